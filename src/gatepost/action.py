@@ -1,0 +1,141 @@
+"""The values that every part of the gate shares: an action, its effects and the decision."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+
+from gatepost.lean import NamedTuple, sha256
+
+
+class Verdict(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+    @staticmethod
+    def strictest(verdicts: Iterable[Verdict]) -> Verdict:
+        found = set(verdicts)
+        return next((v for v in (Verdict.DENY, Verdict.ASK) if v in found), Verdict.ALLOW)
+
+
+class Form(StrEnum):
+    """How to read one input of a call."""
+
+    SHELL = "shell"  # a line of bash
+    READ = "read"  # a path that is read
+    EDIT = "edit"  # a path that is changed in part
+    REPLACE = "replace"  # a path that is written whole
+    TOOL = "tool"  # the name of a tool that we know nothing else about
+
+
+class Input(NamedTuple):
+    form: Form
+    text: str
+
+
+class Action(NamedTuple):
+    """One call that an agent wants to make, from any entry."""
+
+    tool: str
+    arguments: Mapping[str, object]
+    cwd: str
+    inputs: tuple[Input, ...] = ()
+    host: str = ""
+    session: str = ""
+    call_id: str = ""
+
+    @staticmethod
+    def shell(command: str, cwd: str) -> Action:
+        return Action("shell", {"command": command}, cwd, (Input(Form.SHELL, command),))
+
+    def summary(self) -> str:
+        """The call as a person would name it. Neither redacted nor shortened."""
+        if self.inputs and self.inputs[0].form is Form.SHELL:
+            return self.inputs[0].text
+        paths = [text for form, text in self.inputs if form in (Form.READ, Form.EDIT, Form.REPLACE)]
+        return " ".join([self.tool, *(paths or [json.dumps(self.arguments, ensure_ascii=False, default=repr)])])
+
+    def digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
+        """Identifies exactly this call: tool, arguments, directory and the scripts that it runs."""
+        call = [self.tool, self.arguments, self.cwd, sorted(scripts)]
+        return sha256(json.dumps(call, sort_keys=True, default=repr).encode()).hexdigest()
+
+
+class Kind(StrEnum):
+    """What an effect does. The default verdicts are in `policy/defaults.py`."""
+
+    # The target is an absolute path, which may hold glob characters or unknown parts.
+    READ = "read"
+    SEND = "send"  # the contents leave the machine
+    WRITE = "write"  # creates, appends or edits in part
+    OVERWRITE = "overwrite"
+    DELETE = "delete"
+    MOVE = "move"  # the path stops existing, but its contents stay in the project
+    PERMISSIONS = "permissions"  # of a whole tree
+    REVERT = "revert"  # git drops the uncommitted changes to tracked files
+    CLEAN = "clean"  # git removes the untracked files
+    CLEAN_IGNORED = "clean-ignored"  # git removes the ignored files
+
+    # The target is a branch.
+    PUSH = "push"
+
+    # The target names what is affected, for people and for telling effects apart.
+    RUN = "run"  # builds, tests, installs or runs the project's own code
+    UNKNOWN_PROGRAM = "unknown-program"
+    NETWORK_WRITE = "network-write"  # routine and reversible, such as a comment
+    LOSE_WORK = "lose-work"  # no checkpoint can hold it: a stash, history, the line's own edits
+    FORCE_PUSH = "force-push"
+    REMOTE_CHANGE = "remote-change"
+    DESTROY = "destroy"  # anything that is not a local file
+    DATABASE = "database"
+    PUBLISH = "publish"
+    DEPLOY = "deploy"
+    MESSAGE = "message"
+    SECRET = "secret"
+    PRIVILEGE = "privilege"
+    KILL = "kill"
+    SYSTEM = "system"  # services, users, disks, the network, power
+    UNTRUSTED_CODE = "untrusted-code"
+    NOT_UNDERSTOOD = "not-understood"
+    OVER_LIMIT = "over-limit"
+    GATE_CONTROL = "gate-control"
+    WIPE_DEVICE = "wipe-device"
+    FORK_BOMB = "fork-bomb"
+
+
+class Effect(NamedTuple):
+    kind: Kind
+    target: str = ""
+    detail: str = ""  # completes "This would ...", where kind and target do not say enough
+
+
+class Step(NamedTuple):
+    """One parsed command with its effects. Redirects and file tools are steps with no arguments."""
+
+    argv: tuple[str, ...]
+    effects: tuple[Effect, ...]
+    via: tuple[tuple[str, ...], ...] = ()  # the wrappers and scripts that start it
+    spellings: tuple[tuple[str, ...], ...] = ()  # plainer forms of `argv`, for the user's rules
+
+
+class Reason(NamedTuple):
+    verdict: Verdict
+    rule: str
+    message: str
+    advice: str = ""  # what the agent can do instead
+    step: Step | None = None
+    effect: Effect | None = None
+
+
+class Decision(NamedTuple):
+    verdict: Verdict
+    reasons: tuple[Reason, ...] = ()
+    steps: tuple[Step, ...] = ()
+    checkpoint: tuple[str, ...] = ()  # unsaved files that the call would destroy
+    scripts: tuple[tuple[str, str], ...] = ()  # path and SHA-256 of each script that was read
+
+    @property
+    def effects(self) -> list[Effect]:
+        return [effect for step in self.steps for effect in step.effects]
