@@ -19,7 +19,7 @@ class Parameter(NamedTuple):
     source: str  # as written
     quoted: bool = False
     prefix: str = ""  # "#" for a length, "!" for an indirection
-    index: Word | None = None
+    subscript: Word | None = None
     operator: str = ""  # such as ":-", "##", "//", "^^", "@", or ":" for a substring
     operands: tuple[Word, ...] = ()  # two for a replacement or a substring with a length
 
@@ -48,7 +48,7 @@ class Assignment(NamedTuple):
     name: str
     value: Word = ()
     items: tuple[Word, ...] | None = None  # `name=(...)`
-    index: Word | None = None
+    subscript: Word | None = None
     append: bool = False
 
 
