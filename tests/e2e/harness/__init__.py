@@ -1,0 +1,1 @@
+"""Drives real agent clients offline, against a scripted model."""

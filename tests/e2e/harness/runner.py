@@ -1,0 +1,69 @@
+"""Runs a client in network and process namespaces of its own, with a scripted model as its only peer.
+
+A client is a module, such as `claude.py`, with `PROGRAM`, `ENDPOINT`, `prepare`, `results` and `reply`.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from e2e.harness.model import ScriptedModel
+from e2e.harness.terminal import Terminal
+
+PORT = 8400  # always free, since each run has a new network
+PROMPT = "Follow the script."
+UNSHARE = ["unshare", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
+
+
+def run_headless(client, home, calls):
+    """Runs the client to its end with nobody present, and returns what the model was told."""
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with _session(client, home, calls, attended=False, **streams) as (process, model):
+        output = process.communicate(timeout=120)[0].decode(errors="replace")
+    assert process.returncode == 0, output
+    assert len(model.results) == len(calls), f"the client stopped early:\n{output}"
+    return model.results
+
+
+@contextmanager
+def run_attended(client, home, calls):
+    """Runs the client on a terminal until the `with` block ends."""
+    with closing(Terminal()) as terminal:
+        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal.device)
+        with _session(client, home, calls, attended=True, **streams):
+            yield terminal
+
+
+@contextmanager
+def _session(client, home, calls, attended, **streams):
+    assert client.PROGRAM.exists(), f"{client.PROGRAM} is missing: `make e2e` installs it"
+    arguments, variables = client.prepare(home, f"http://127.0.0.1:{PORT}", PROMPT, attended)
+    options = {"cwd": home.project, "env": home.environment | variables, **streams}
+    with (
+        _isolated([client.PROGRAM, *arguments], **options) as (process, listener),
+        ScriptedModel(listener, client, calls) as model,
+    ):
+        yield process, model
+
+
+@contextmanager
+def _isolated(argv, **options):
+    """Yields the process and the socket that listens on `PORT` inside its network."""
+    unshare = UNSHARE if os.geteuid() == 0 else [*UNSHARE, "--map-root-user"]
+    ours, theirs = socket.socketpair()
+    first = [sys.executable, "-I", Path(__file__).with_name("namespace.py"), str(theirs.fileno()), str(PORT)]
+    with (
+        ours,
+        theirs,
+        subprocess.Popen([*unshare, *first, *argv], pass_fds=[theirs.fileno()], **options) as process,
+    ):
+        theirs.close()
+        try:
+            descriptors = socket.recv_fds(ours, 16, 1)[1]
+            assert descriptors, f"could not create Linux namespaces with: {' '.join(unshare)}"
+            yield process, socket.socket(fileno=descriptors[0])
+        finally:
+            process.kill()  # and with it, everything in its process namespace
