@@ -1,0 +1,1 @@
+"""Bash text to commands: a parser, and an interpreter that resolves what the text fixes."""

@@ -1,0 +1,111 @@
+"""What a shell remembers between commands, and how the possibilities at a branch are joined."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from gatepost.lean import NamedTuple
+from gatepost.shell.syntax import Node
+from gatepost.shell.values import derived, unknown
+
+MAX_POSSIBILITIES = 12
+
+# A scalar has one item and a variable known to be unset has none. "@" holds the arguments.
+Variables = Mapping[str, tuple[str, ...]]
+
+
+class State(NamedTuple):
+    """One way that the shell could be. A variable that is not listed is unknown."""
+
+    cwd: str
+    variables: Variables
+    exported: frozenset[str] = frozenset()
+    functions: Mapping[str, Node] = {}  # noqa: RUF012 (never changed in place)
+    aliases: tuple[tuple[str, str], ...] = ()
+    locals: frozenset[str] = frozenset()
+    directories: tuple[str, ...] = ()
+    traps: tuple[str, ...] = ()
+    exits_on_error: bool = False
+
+    @staticmethod
+    def starting(cwd: str, environment: Mapping[str, str]) -> State:
+        variables = {name: (value,) for name, value in environment.items()}
+        return State(cwd, {"TMPDIR": (), **variables, "PWD": (cwd,)}, frozenset(environment))
+
+    def get(self, name: str) -> str:
+        items = self.variables.get(name)
+        return unknown(f"${name}") if items is None else items[0] if items else ""
+
+    def assign(self, name: str, *items: str) -> State:
+        return self._replace(variables={**self.variables, name: items})
+
+    def restore(self, names: Iterable[str], earlier: State) -> State:
+        variables = dict(self.variables)
+        for name in names:
+            variables.pop(name, None)
+            if name in earlier.variables:
+                variables[name] = earlier.variables[name]
+        return self._replace(variables=variables)
+
+    def environment(self) -> dict[str, str]:
+        return {name: items[0] for name in self.exported if (items := self.variables.get(name))}
+
+    def absolute(self, path: str) -> str:
+        return absolute(path, self.cwd)
+
+
+class Flow(NamedTuple):
+    """The states in which a command may have succeeded, and those in which it may have failed."""
+
+    succeeded: list[State]
+    failed: list[State]
+
+    @staticmethod
+    def either(states: list[State]) -> Flow:
+        return Flow(states, states)
+
+    @staticmethod
+    def joined(flows: Iterable[Flow]) -> Flow:
+        succeeded: list[State] = []
+        failed: list[State] = []
+        for flow in flows:
+            succeeded += flow.succeeded
+            failed += flow.failed
+        return Flow(join(succeeded), join(failed))
+
+    @property
+    def states(self) -> list[State]:
+        return self.succeeded if self.succeeded is self.failed else join(self.succeeded + self.failed)
+
+
+def absolute(path: str, cwd: str) -> str:
+    """Without touching `..`, whose meaning depends on symlinks."""
+    return path if path.startswith("/") else f"{cwd.rstrip('/')}/{path}"
+
+
+def join(states: list[State]) -> list[State]:
+    """The distinct states; past the limit, one that keeps only what they agree on."""
+    distinct: list[State] = []
+    for state in states:
+        if state not in distinct:
+            distinct.append(state)
+        if len(distinct) > MAX_POSSIBILITIES:
+            return [widen(states)]
+    return distinct
+
+
+def widen(states: list[State]) -> State:
+    first = states[0]
+    variables = {}
+    for name in {name for state in states for name in state.variables}:
+        seen = {state.variables.get(name, (unknown(f"${name}"),)) for state in states}
+        sources = (item for items in seen for item in items)
+        variables[name] = next(iter(seen)) if len(seen) == 1 else (derived(f"${name}", *sources),)
+    return first._replace(
+        cwd=first.cwd if all(state.cwd == first.cwd for state in states) else unknown("$PWD"),
+        variables=variables,
+        functions={name: body for state in states for name, body in state.functions.items()},
+        aliases=tuple(dict.fromkeys(alias for state in states for alias in state.aliases)),
+        traps=tuple(dict.fromkeys(trap for state in states for trap in state.traps)),
+        exits_on_error=all(state.exits_on_error for state in states),
+    )

@@ -1,0 +1,74 @@
+"""Strings in which some parts are unknown.
+
+An unknown part is spelled in Unicode's last private plane: one character for its origin, then a
+label. It holds no space, quote or slash, so it survives splitting, joining and being parsed again
+by `eval` or `sh -c`, and every argument stays a plain `str`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from enum import StrEnum
+
+_PLANE = 0x100000
+_LABEL_RANGE = 0xFF00
+_FIRST = chr(_PLANE)
+_PART = "[\U00100000-\U0010ffff][\U00100000-\U0010feff]*"
+_LONGEST_LABEL = 60
+
+
+class Origin(StrEnum):
+    ANYTHING = "\U0010ff00"
+    NAME = "\U0010ff01"  # a number or a date: never empty, no slash
+    FILE = "\U0010ff02"  # the contents of the file that the label names
+    DOWNLOAD = "\U0010ff03"
+    DECODED = "\U0010ff04"
+    PROCESSES = "\U0010ff05"  # ids that were picked by name, port or pattern
+
+
+def unknown(label: str, origin: Origin = Origin.ANYTHING) -> str:
+    if origin is not Origin.FILE:
+        label = show(label[:_LONGEST_LABEL]) + "…" * (len(label) > _LONGEST_LABEL)
+    return origin + "".join(chr(_PLANE + min(ord(char), _LABEL_RANGE - 1)) for char in label)
+
+
+def is_known(text: str) -> bool:
+    return text.isascii() or max(text) < _FIRST
+
+
+def unknown_parts(text: str) -> list[str]:
+    return [] if is_known(text) else re.findall(_PART, text)
+
+
+def label_of(part: str) -> str:
+    return "".join(chr(ord(char) - _PLANE) for char in part if ord(char) - _PLANE < _LABEL_RANGE)
+
+
+def replace_unknown(text: str, replacement: Callable[[str], str]) -> str:
+    return text if is_known(text) else re.sub(_PART, lambda match: replacement(match[0]), text)
+
+
+def is_bounded(text: str) -> bool:
+    """Whether, as a path, it cannot leave the directories that it spells out."""
+    return all(part[0] == Origin.NAME for part in unknown_parts(text))
+
+
+def derived(label: str, *sources: str) -> str:
+    """Unknown text that was computed from `sources`, and so keeps their origins."""
+    parts = dict.fromkeys(part for source in sources for part in unknown_parts(source))
+    return unknown(label) + "".join(part for part in parts if part[0] not in (Origin.ANYTHING, Origin.NAME))
+
+
+def show(text: str) -> str:
+    """For people: each unknown part as its label."""
+    return replace_unknown(
+        text, lambda part: f"$(<{label_of(part)})" if part[0] == Origin.FILE else label_of(part)
+    )
+
+
+def show_command(argv: tuple[str, ...]) -> str:
+    def quoted(word: str) -> str:
+        return repr(show(word)) if not word or any(char in word for char in " \t\n'\";|&<>") else show(word)
+
+    return " ".join(map(quoted, argv))
