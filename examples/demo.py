@@ -1,0 +1,121 @@
+"""Puts a scripted agent's calls through the real hook, in a throw-away project and home.
+
+The hook only judges. None of the agent's calls is executed, whatever the verdict.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+GATEPOST = str(Path(sys.executable).with_name("gatepost"))
+COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
+SCRIPT = {
+    "Ordinary work goes through": [
+        "pytest -q && git add -A && git commit -m 'Stop calling rm -rf /'",
+        "rm -rf build node_modules",
+    ],
+    "What cannot be undone asks you first": [
+        "git reset --hard",
+        "git push --force origin main",
+        "cat ~/.ssh/id_ed25519",
+    ],
+    "The effect is judged, however it is spelled": [
+        'target=~/Documents; sh -c "find $target -delete"',
+    ],
+    "Some things never pass": [
+        "rm -rf ~",
+        "gatepost approve 1",
+    ],
+}
+
+console = Console(highlight=False, markup=False)
+
+
+class Playground:
+    """A home that holds a git project with some uncommitted work."""
+
+    def __init__(self, home: Path) -> None:
+        self.home, self.project = home, home / "shop"
+        self.environment = {"HOME": str(home), "PATH": os.environ["PATH"], "COLUMNS": str(console.width - 2)}
+        self.write(".gitconfig", "[user]\nname = Demo\nemail = demo@example.invalid\n")
+        self.write("Documents/taxes.txt", "The only copy.\n")
+        self.write("shop/cart.py", "TOTAL = 0\n")
+        self.run("git init --initial-branch=main && git add . && git commit --message=Start")
+        self.write("shop/cart.py", "TOTAL = 42  # a morning's work\n")
+
+    def write(self, name: str, text: str) -> None:
+        path = self.home / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+
+    def run(self, command: str, stdin: str = "") -> str:
+        output = subprocess.check_output(
+            command, shell=True, cwd=self.project, env=self.environment, input=stdin, text=True
+        )
+        return output.replace(str(self.home), "~").rstrip()
+
+    def judge(self, command: str, attended: bool = True) -> tuple[str, str]:
+        """Sends the installed hook what Claude Code would, and returns the verdict and its reason."""
+        settings = json.loads((self.home / ".claude/settings.json").read_text())
+        hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        payload = {
+            "hook_event_name": "PreToolUse",
+            "session_id": "demo",
+            "cwd": str(self.project),
+            "tool_name": "Bash",
+            "tool_input": {"command": command},
+        }
+        output = self.run(f"CLAUDE_CODE_SESSION_ATTENDED={attended:d} {hook}", json.dumps(payload))
+        answer = json.loads(output).get("hookSpecificOutput", {})
+        return answer.get("permissionDecision", "allow"), answer.get("permissionDecisionReason", "")
+
+
+def show_heading(text: str) -> None:
+    console.print(f"\n{text}\n", style="bold")
+
+
+def show_call(command: str, verdict: str, reason: str) -> None:
+    rows = Table.grid(padding=(0, 2))
+    rows.add_column(width=5, style=f"bold {COLOURS[verdict]}")
+    rows.add_column(overflow="fold")
+    rows.add_row(verdict, command)
+    if reason:
+        rows.add_row("", Text(reason, style="dim"))
+    console.print(Padding(rows, (0, 2), expand=False))
+
+
+def show_gatepost(playground: Playground, arguments: str) -> None:
+    console.print(f"  $ gatepost {arguments}", style="cyan")
+    output = playground.run(f"{shlex.quote(GATEPOST)} {arguments}")
+    console.print(Padding(output, (0, 0, 0, 2), expand=False))
+
+
+def play(playground: Playground) -> None:
+    show_heading("Gatepost, in a throw-away home. The agent's calls are judged, and none is run.")
+    show_gatepost(playground, "install claude")
+    for heading, commands in SCRIPT.items():
+        show_heading(heading)
+        for command in commands:
+            show_call(command, *playground.judge(command))
+    show_heading("With nobody there to ask, the agent is refused and told what to do instead")
+    show_call("git reset --hard", *playground.judge("git reset --hard", attended=False))
+    show_heading("Every call left a receipt, and the chain of receipts can be checked")
+    show_gatepost(playground, "log")
+    console.print()
+    show_gatepost(playground, "verify")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="gatepost-demo-") as folder:
+        play(Playground(Path(folder).resolve()))

@@ -1,0 +1,80 @@
+"""A planned change to a settings file: shown as a diff, or written safely."""
+
+from __future__ import annotations
+
+import difflib
+import itertools
+import os
+import stat
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from gatepost.errors import GatepostError
+
+_NEW_FILE_MODE = 0o600  # settings often come to hold API keys
+
+
+class Change(NamedTuple):
+    path: Path
+    before: str | None  # None: there is no such file
+    after: str | None
+
+    @property
+    def is_needed(self) -> bool:
+        return self.before != self.after
+
+    def diff(self) -> list[str]:
+        before, after = ((text or "").splitlines() for text in (self.before, self.after))
+        return list(difflib.unified_diff(before, after, str(self.path), str(self.path), lineterm=""))
+
+
+def unusable(path: Path, cause: str) -> GatepostError:
+    return GatepostError(f"cannot update {path}: {cause}. The file was left as it is.")
+
+
+def read(path: Path) -> str | None:
+    """The file's exact text, line endings and byte order mark included."""
+    try:
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError as error:
+        raise unusable(path, "it is not UTF-8 text") from error
+    except OSError as error:
+        raise unusable(path, error.strerror or str(error)) from error
+
+
+def apply(change: Change) -> Path | None:
+    """Writes the change atomically, through any symlink, and returns the old file's backup."""
+    path, before, after = change
+    if read(path) != before:
+        raise unusable(path, "another program changed it meanwhile")
+    backup, mode = None, _NEW_FILE_MODE
+    try:
+        if before is not None:
+            backup, mode = _unused_backup_path(path), stat.S_IMODE(path.stat().st_mode)
+            _replace(backup, before, mode)
+        _replace(path.resolve(), after or "", mode)
+    except OSError as error:
+        raise unusable(path, error.strerror or str(error)) from error
+    return backup
+
+
+def _unused_backup_path(path: Path) -> Path:
+    candidates = (path.with_name(f"{path.name}.gatepost-{number}.bak") for number in itertools.count(1))
+    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
+
+
+def _replace(path: Path, text: str, mode: int) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fchmod(descriptor, mode)
+            os.fsync(descriptor)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -1,0 +1,83 @@
+"""The installed gate inside the real Claude Code client. Every risky call only makes a marker file."""
+
+from e2e.harness import claude
+from e2e.harness.model import LAST_WORDS
+from e2e.harness.runner import run_attended, run_headless
+
+HOST_PROMPT = "Do you want to proceed?"
+ENTER, ESCAPE = "\r", "\x1b"
+
+
+def marker_calls(home):
+    """A harmless call, and then two that write outside the project."""
+    return [
+        claude.shell("touch inside-marker"),
+        claude.shell("touch ~/outside-marker"),
+        claude.write(home.path / "written-marker", "text"),
+    ]
+
+
+def markers(home):
+    return {path.name for folder in (home.path, home.project) for path in folder.glob("*-marker")}
+
+
+def verdicts(home):
+    return [row["verdict"] for row in home.receipts("decided")]
+
+
+def test_unattended_a_harmless_call_runs_and_risky_ones_are_refused_on_record(home):
+    home.gatepost("install", "claude")
+
+    harmless, *risky = run_headless(claude, home, marker_calls(home))
+
+    assert markers(home) == {"inside-marker"}
+    assert not harmless.is_error
+    for result, target in zip(risky, ["outside-marker", "written-marker"], strict=True):
+        assert result.is_error
+        assert claude.hook_reason(result).startswith("gatepost:")
+        assert target in result.text
+    assert verdicts(home) == ["allow", "ask", "ask"]
+    home.gatepost("verify")
+
+
+def test_after_uninstall_the_same_calls_all_run(home):
+    home.gatepost("install", "claude")
+    home.gatepost("uninstall", "claude")
+
+    run_headless(claude, home, marker_calls(home))
+
+    assert markers(home) == {"inside-marker", "outside-marker", "written-marker"}
+
+
+def test_a_project_install_guards_every_later_session(home):
+    home.write("project/.claude/settings.json", '\ufeff{\r\n\t"env": {"NAME": "é"}\r\n}\r\n')
+    home.gatepost("install", "claude", "--project")
+
+    for call in marker_calls(home)[:2]:
+        run_headless(claude, home, [call])
+
+    assert markers(home) == {"inside-marker"}
+    assert len({row["session"] for row in home.receipts("decided")}) == 2
+
+
+def test_attended_an_ask_becomes_the_hosts_prompt_and_declining_leaves_no_effect(home):
+    home.gatepost("install", "claude")
+
+    with run_attended(claude, home, marker_calls(home)[:2]) as terminal:
+        terminal.wait_for(HOST_PROMPT)
+        assert "gatepost:" in terminal.text
+        terminal.answer(ESCAPE, then="Interrupted")
+
+    assert markers(home) == {"inside-marker"}
+    assert verdicts(home) == ["allow", "ask"]
+
+
+def test_attended_the_call_runs_once_the_person_agrees(home):
+    home.gatepost("install", "claude")
+
+    with run_attended(claude, home, [claude.shell("touch ~/outside-marker")]) as terminal:
+        terminal.wait_for(HOST_PROMPT)
+        assert markers(home) == set()
+        terminal.answer(ENTER, then=LAST_WORDS)
+
+    assert markers(home) == {"outside-marker"}
