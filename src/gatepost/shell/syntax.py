@@ -136,7 +136,15 @@ class Redirected(NamedTuple):
     redirects: tuple[Redirect, ...]
 
 
-Node = Simple | Pipeline | AndOr | Block | Subshell | If | While | For | Case | Test | Function | Redirected
+class Unreadable(NamedTuple):
+    """Text in backticks or a here-document that is not bash. Bash only finds out when it gets there."""
+
+    text: str
+    problem: str
+
+
+Compound = Block | Subshell | If | While | For | Case | Test | Redirected
+Node = Simple | Pipeline | AndOr | Function | Compound | Unreadable
 
 
 class ParseError(Exception):

@@ -1,0 +1,283 @@
+"""Bash text to a syntax tree: lists, pipelines and compound commands."""
+
+from __future__ import annotations
+
+import re
+
+from gatepost.shell.commands import CommandReader
+from gatepost.shell.scanner import WORD_ENDS
+from gatepost.shell.syntax import (
+    AndOr,
+    Block,
+    Case,
+    For,
+    Function,
+    If,
+    Node,
+    ParseError,
+    Part,
+    Pipeline,
+    Redirected,
+    Simple,
+    Subshell,
+    Test,
+    Text,
+    Unreadable,
+    While,
+    Word,
+)
+from gatepost.shell.words import NAME_CHARACTERS, spelling
+
+_CLOSING_WORDS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}"})
+_OPENING_WORDS = frozenset({"{", "[[", "if", "while", "until", "for", "select", "case"})
+_ARM_ENDS = (";;&", ";;", ";&")
+_SHORT_WORD = re.compile(r"[a-z{}\[\]!-]{1,8}(?=[ \t\n;&|()<>]|\\\n[ \t]|\Z)")
+
+
+def parse(text: str) -> Block:
+    """Raises `ParseError` where bash would, and `LimitExceeded`."""
+    return _Parser(text).script()
+
+
+class _Parser(CommandReader):
+    def script(self) -> Block:
+        commands: list[Node] = []
+        complete = 0
+        try:
+            self.skip_newlines()
+            while self.peek():
+                command, is_separated = self._statement()
+                commands.append(command)
+                self.skip_blanks()
+                if self.newline():
+                    complete = len(commands)
+                elif self.peek() and not is_separated:
+                    raise self.error("unexpected text")
+                self.skip_newlines()
+        except ParseError as error:
+            error.before = Block(tuple(commands[:complete]))
+            raise
+        return Block(tuple(commands))
+
+    def commands_in_parentheses(self) -> Node:
+        outer = self.awaited, self.in_substitution
+        self.awaited, self.in_substitution = [], True
+        self.expect("(")
+        body = self._commands()
+        self.expect(")")
+        self.awaited, self.in_substitution = outer[0] + self.awaited, outer[1]
+        return body
+
+    def commands_in(self, text: str) -> Node:
+        inner = _Parser(text, self.depth)
+        inner.descend()
+        try:
+            return inner.script()
+        except ParseError as error:
+            return Block((error.before, Unreadable(text, str(error))))
+
+    def _keyword(self) -> str:
+        """The word that stands here, if it could be a reserved one."""
+        self.skip_blanks()
+        match = _SHORT_WORD.match(self.text, self.position)
+        return match[0] if match else ""
+
+    def _take_keyword(self, keyword: str) -> bool:
+        return self._keyword() == keyword and bool(self.take(keyword))
+
+    def _expect_keyword(self, keyword: str) -> None:
+        if not self._take_keyword(keyword):
+            raise self.error(f"expected {keyword}")
+
+    def _commands(self) -> Block:
+        """Up to whatever closes the list, which is left to be read."""
+        self.descend()
+        commands = []
+        self.skip_newlines()
+        while self.peek() and not self.at((")", *_ARM_ENDS)) and self._keyword() not in _CLOSING_WORDS:
+            command, is_separated = self._statement()
+            commands.append(command)
+            if not is_separated and not self.at("\n"):
+                break
+            self.skip_newlines()
+        self.ascend()
+        return Block(tuple(commands))
+
+    def _body(self, closer: str = "") -> Block:
+        body = self._commands()
+        if not body.commands:
+            raise self.error("expected a command")
+        if closer:
+            self._expect_keyword(closer)
+        return body
+
+    def _statement(self) -> tuple[Node, bool]:
+        """A command, and whether `;` or `&` ended it."""
+        command = self._and_or()
+        if self.take("&"):
+            return Subshell(command, background=True), True
+        return command, not self.at(_ARM_ENDS) and bool(self.take(";"))
+
+    def _and_or(self) -> Node:
+        first = self._pipeline()
+        rest = []
+        while operator := self.take("&&", "||"):
+            self.skip_newlines()
+            rest.append((operator, self._pipeline()))
+        return AndOr(first, tuple(rest)) if rest else first
+
+    def _pipeline(self) -> Node:
+        negated = has_prefix = False
+        while (prefix := self._keyword()) in ("!", "time"):
+            self.take(prefix)
+            has_prefix = True
+            negated ^= prefix == "!"
+            if prefix == "time":
+                self._take_keyword("-p")
+                self._take_keyword("--")
+        if has_prefix and self.peek() in ("", "\n", ";"):
+            return Block(())
+        commands = [self._command()]
+        while not self.at("||") and self.take("|&", "|"):
+            self.skip_newlines()
+            commands.append(self._command())
+        return Pipeline(tuple(commands), negated) if negated or len(commands) > 1 else commands[0]
+
+    def _command(self) -> Node:
+        keyword = self._keyword()
+        if keyword in _CLOSING_WORDS or keyword in ("in", "]]", "!"):
+            raise self.error("expected a command")
+        if self._at_compound():
+            return self._compound()
+        if self._take_keyword("function"):
+            return self._function(self.required_word(), needs_parentheses=False)
+        if self._take_keyword("coproc"):
+            return self._coprocess()
+        command = self.simple_command()
+        name = command.words[0] if command.words else None
+        if self.at("(") and type(name) is tuple and command == Simple((name,)):
+            return self._function(name, needs_parentheses=True)
+        return command
+
+    def _at_compound(self) -> bool:
+        return self._keyword() in _OPENING_WORDS or self.at("(")
+
+    def _compound(self) -> Node:
+        keyword = self.take(self._keyword())
+        match keyword:
+            case "{":
+                body: Node = self._body("}")
+            case "[[":
+                body = self._test()
+            case "if":
+                body = self._if()
+            case "while" | "until":
+                body = While(self._body("do"), self._body("done"))
+            case "for" | "select":
+                body = self._for()
+            case "case":
+                body = self._case()
+            case _:
+                body = self._parenthesised()
+        redirects = self.redirects()
+        return Redirected(body, tuple(redirects)) if redirects else body
+
+    def _parenthesised(self) -> Node:
+        if (expression := self.arithmetic()) is not None:
+            return Test((expression,), arithmetic=True)
+        self.expect("(")
+        body = self._body()
+        self.expect(")")
+        return Subshell(body)
+
+    def _function(self, name: Word, needs_parentheses: bool) -> Function:
+        self.skip_blanks()
+        if parentheses := re.compile(r"\([ \t]*\)").match(self.text, self.position):
+            self.position = parentheses.end()
+        elif needs_parentheses:
+            raise self.error("unexpected text")
+        self.skip_newlines()
+        if not self._at_compound():
+            raise self.error("expected a function's body")
+        return Function(spelling(name), self._compound())
+
+    def _coprocess(self) -> Node:
+        if not self._at_compound():
+            start = self.position
+            self.take_while(NAME_CHARACTERS)
+            if self.peek() not in WORD_ENDS or not self._at_compound():
+                self.position = start
+        return Subshell(self._compound() if self._at_compound() else self.simple_command(), background=True)
+
+    def _if(self) -> If:
+        branches = [(self._body("then"), self._body())]
+        while self._take_keyword("elif"):
+            branches.append((self._body("then"), self._body()))
+        otherwise = self._body() if self._take_keyword("else") else None
+        self._expect_keyword("fi")
+        return If(tuple(branches), otherwise)
+
+    def _for(self) -> Node:
+        self.skip_blanks()
+        if (header := self.arithmetic()) is not None:
+            return While(Test((header,), arithmetic=True), self._loop_body())
+        name = spelling(self.required_word())
+        self.skip_newlines()
+        if not self._take_keyword("in"):
+            return For(name, None, self._loop_body())
+        words = []
+        self.skip_blanks()
+        while word := self.word():
+            words.append(word)
+            self.skip_blanks()
+        return For(name, tuple(words), self._loop_body())
+
+    def _loop_body(self) -> Block:
+        self.skip_blanks()
+        self.take(";")
+        self.skip_newlines()
+        if self._take_keyword("{"):
+            return self._body("}")
+        self._expect_keyword("do")
+        return self._body("done")
+
+    def _case(self) -> Case:
+        subject = self.required_word()
+        self.skip_newlines()
+        self._expect_keyword("in")
+        arms = []
+        self.skip_newlines()
+        while self._keyword() != "esac":
+            arms.append((self._patterns(), self._commands()))
+            if not self.take(*_ARM_ENDS):
+                break
+            self.skip_newlines()
+        self._expect_keyword("esac")
+        return Case(subject, tuple(arms))
+
+    def _patterns(self) -> tuple[Word, ...]:
+        self.take("(")
+        patterns = []
+        while True:
+            patterns.append(self.required_word())
+            self.skip_blanks()
+            if not self.take("|"):
+                self.expect(")")
+                return tuple(patterns)
+
+    def _test(self) -> Test:
+        words: list[Word] = []
+        self.skip_newlines()
+        while not self._take_keyword("]]"):
+            if words and words[-1] == (Text("=~"),):
+                words.append(self._regular_expression())
+            elif self.at(("<(", ">(")) or not self.take("&&", "||", "(", ")", "<", ">"):
+                words.append(self.required_word())
+            self.skip_newlines()
+        return Test(tuple(words))
+
+    def _regular_expression(self) -> Word:
+        parts: list[Part] = []
+        while piece := self.group() if self.at("(") else [Text("|")] if self.take("|") else self.word():
+            parts += piece
+        return tuple(parts)
