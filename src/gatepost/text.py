@@ -1,0 +1,37 @@
+"""Text that crosses between people and the gate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+def visible(text: str, *, keep_newlines: bool = False) -> str:
+    """Spells out each character that could move the cursor, reorder a line or hide in it."""
+    if text.isprintable():
+        return text
+    kept = "\n" if keep_newlines else ""
+    return "".join(char if char.isprintable() or char == kept else ascii(char)[1:-1] for char in text)
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters, ending in an ellipsis if any were dropped."""
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1] + "…" if limit > 0 else ""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` most resembles, however slightly. None only if there are no choices."""
+    from difflib import get_close_matches  # only a mistake pays for this import
+
+    return next(iter(get_close_matches(word, list(choices), n=1, cutoff=0)), None)
+
+
+def decode(data: bytes) -> str:
+    """Reads a file as editors save it: UTF-8, or UTF-16 with a byte order mark.
+
+    Raises UnicodeDecodeError for anything else.
+    """
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16")
+    return data.decode().removeprefix("\ufeff")
