@@ -1,0 +1,111 @@
+"""A private, durable SQLite file that many processes share."""
+
+from __future__ import annotations
+
+import _sqlite3  # `sqlite3` adds only date adapters, and would make every hook import `datetime`
+import os
+import time
+
+from gatepost.errors import GatepostError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+BUSY_SECONDS = 5.0
+
+
+class LedgerError(GatepostError):
+    """The ledger cannot be read or written."""
+
+    def __init__(self, path: str, cause: object) -> None:
+        super().__init__(path, cause)
+
+    def __str__(self) -> str:
+        return "cannot use the ledger at {}: {}".format(*self.args)
+
+
+class Database:
+    """One connection, for one thread. Every failure is a `LedgerError`."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        try:
+            _create_privately(path)
+            self._connection = _connect(path)
+        except (OSError, ValueError, _sqlite3.Error) as error:
+            raise LedgerError(path, error) from error
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except (_sqlite3.Error, UnicodeError, OverflowError) as error:
+            raise LedgerError(self.path, error) from error
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+class Transaction:
+    """Holds the write lock, and keeps all of a block's changes or none. It may be nested."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def __enter__(self) -> None:
+        self._nested = self._database.in_transaction
+        self._database.execute("SAVEPOINT nested" if self._nested else "BEGIN IMMEDIATE")
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            self._roll_back()
+            return
+        try:
+            self._database.execute("RELEASE nested" if self._nested else "COMMIT")
+        except LedgerError:
+            self._roll_back()
+            raise
+
+    def _roll_back(self) -> None:
+        if not self._database.in_transaction:
+            return  # SQLite rolls back by itself after some errors, such as a full disk
+        for statement in ("ROLLBACK TO nested", "RELEASE nested") if self._nested else ("ROLLBACK",):
+            self._database.execute(statement)
+
+
+def _create_privately(path: str) -> None:
+    """SQLite would create the file readable by all. It gives its side files this file's mode."""
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def _connect(path: str) -> _sqlite3.Connection:
+    connection = _sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    # A row that was edited into invalid UTF-8 must still be readable, so that it can be reported.
+    connection.text_factory = lambda data: data.decode(errors="surrogateescape")
+    try:
+        _enter_wal_mode(connection)
+        connection.execute("PRAGMA synchronous = FULL")
+    except _sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _enter_wal_mode(connection: _sqlite3.Connection) -> None:
+    """When two processes switch a new file at once, SQLite fails one instead of making it wait."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except _sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)

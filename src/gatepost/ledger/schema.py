@@ -1,0 +1,58 @@
+"""The ledger's tables, as a list of migrations."""
+
+from __future__ import annotations
+
+from gatepost.ledger.database import Database, LedgerError, Transaction
+
+_REFUSE = "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
+
+# A file's `user_version` counts the migrations it has had. Add at the end; never edit a released one.
+MIGRATIONS: list[tuple[str, ...]] = [
+    (
+        # The anchor stands for the row before the first, so that a chain can begin after a pruned one.
+        "CREATE TABLE chain (id TEXT NOT NULL, anchor_seq INTEGER NOT NULL, anchor_hash TEXT NOT NULL)",
+        "INSERT INTO chain VALUES (lower(hex(randomblob(16))), 0, hex(zeroblob(32)))",
+        f"CREATE TRIGGER chain_no_insert BEFORE INSERT ON chain {_REFUSE}",
+        f"CREATE TRIGGER chain_no_update BEFORE UPDATE ON chain {_REFUSE}",
+        f"CREATE TRIGGER chain_no_delete BEFORE DELETE ON chain {_REFUSE}",
+        # AUTOINCREMENT remembers the highest number used, which gives away rows cut from the end.
+        """CREATE TABLE receipts (
+            seq INTEGER PRIMARY KEY AUTOINCREMENT,
+            time TEXT NOT NULL,
+            session TEXT NOT NULL,
+            event TEXT NOT NULL,
+            fields TEXT NOT NULL,
+            hash TEXT NOT NULL
+        )""",
+        "CREATE INDEX receipts_by_session ON receipts (session)",
+        f"CREATE TRIGGER receipts_no_update BEFORE UPDATE ON receipts {_REFUSE}",
+        f"CREATE TRIGGER receipts_no_delete BEFORE DELETE ON receipts {_REFUSE}",
+        # INSERT OR REPLACE removes a row without firing the delete trigger.
+        f"""CREATE TRIGGER receipts_no_replace BEFORE INSERT ON receipts
+            WHEN NEW.seq <= (SELECT max(seq) FROM receipts) {_REFUSE}""",
+        # A blob, because a path need not be valid UTF-8.
+        "CREATE TABLE sessions (session TEXT PRIMARY KEY, project BLOB NOT NULL) WITHOUT ROWID",
+    ),
+]
+
+
+def migrate(database: Database) -> None:
+    """Brings the file up to date. One that already is costs a single read and no lock."""
+    if not _pending(database):
+        return
+    with Transaction(database):
+        # Asked again under the lock, since another process may have got here first.
+        for migration in _pending(database):
+            for statement in migration:
+                database.execute(statement)
+        database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _pending(database: Database) -> list[tuple[str, ...]]:
+    [(version,)] = database.execute("PRAGMA user_version")
+    if version > len(MIGRATIONS):
+        raise LedgerError(
+            database.path,
+            f"its schema is version {version}, and this Gatepost knows only {len(MIGRATIONS)}. Upgrade Gatepost.",
+        )
+    return MIGRATIONS[version:]
