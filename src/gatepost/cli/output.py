@@ -1,0 +1,37 @@
+"""Printing for programs and for people."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from gatepost.text import visible
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+# rich is imported on first use, so that `--json` does not wait for it.
+
+
+def print_json(value: object) -> None:
+    """One line of ASCII, flushed, so that a program at the other end of a pipe can answer it."""
+    click.echo(json.dumps(value))
+
+
+def console() -> Console:
+    """A console that reads no markup into a string. Pass an agent's words through `plain`."""
+    from rich.console import Console
+
+    # Only a terminal has an edge to wrap at. In a pipe, whole lines are what `grep` needs.
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=not sys.stdout.isatty())
+
+
+def plain(text: str, style: str = "", *, keep_newlines: bool = False) -> Text:
+    """Untrusted text, shown as it is: it can carry neither markup nor escape sequences."""
+    from rich.text import Text
+
+    return Text(visible(text, keep_newlines=keep_newlines), style)
