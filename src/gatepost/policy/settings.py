@@ -1,0 +1,63 @@
+"""What a policy file can say, with the defaults. A new key is a field here and a row in `schema.KEYS`."""
+
+from __future__ import annotations
+
+from gatepost.action import Verdict
+from gatepost.lean import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+
+class Approvals(NamedTuple):
+    mode: Literal["manual", "smart", "off"] = "manual"
+    unattended: Literal["park", "deny", "halt"] = "park"
+    timeout: float = 60  # seconds to wait at a terminal
+    wait: float = 0  # seconds that a hook waits for the inbox before parking
+
+
+class Execution(NamedTuple):
+    enabled: bool = True
+    timeout: float = 300
+
+
+class Loops(NamedTuple):
+    warn_after: int = 3
+    hard_stop_after: int = 5
+
+
+class Autonomy(NamedTuple):
+    max_consecutive_failures: int | None = None  # None: the entry's own default
+    timeout_minutes: float = 0  # 0: no limit
+
+
+class Tests(NamedTuple):
+    mode: Literal["block", "warn", "off"] = "block"
+
+
+class Git(NamedTuple):
+    protected_branches: tuple[str, ...] = ("main", "master", "prod", "production", "release/*")
+
+
+class Rule(NamedTuple):
+    """One `[[rule]]`. Exactly one of `command`, `tool` and `path` is set."""
+
+    verdict: Verdict
+    command: str = ""  # shell words, each a glob
+    tool: str = ""  # a regular expression
+    path: str = ""  # a glob
+    reason: str = ""
+    source: str = ""  # such as "/home/ada/.config/gatepost/policy.toml, rule 2"
+
+
+class Policy(NamedTuple):
+    profile: Literal["default", "strict"] = "default"
+    approvals: Approvals = Approvals()
+    execution: Execution = Execution()
+    loops: Loops = Loops()
+    autonomy: Autonomy = Autonomy()
+    tests: Tests = Tests()
+    git: Git = Git()
+    rules: tuple[Rule, ...] = ()
+    warnings: tuple[str, ...] = ()  # what an untrusted project file asked for and did not get
