@@ -30,6 +30,8 @@ _BARE = rf"(?P<secret>{_VALUE})"
 # Several words in quotes may be a command for `eval`, so they stay.
 _QUOTED = rf"{_QUOTE}(?P<secret>{_VALUE})(?!\s)"
 _MAYBE_QUOTED = rf"(?P<quote>{_QUOTE})?(?P<secret>{_VALUE})(?(quote)(?!\s))"
+# After a space, a word like `rm`, or like `terraform` in `terraform destroy`, may be what runs.
+_NOT_A_PROGRAM = r"(?![a-z]{1,5}(?![^\s;&|)])|[a-z]++ ++[a-z])"
 
 # How the name of a secret ends: DB_PASSWORD, apiKey, --auth-token.
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
@@ -65,10 +67,11 @@ _SHAPES = (
     _Shape(("curl ",), rf"\s(?:-u ?|--user[ =])(?:{_QUOTE})?[\w.@-]*+:{_BARE}"),
     _Shape(
         ("authorization",),
-        rf"(?i:authorization(?:{_QUOTE})?: *+(?:{_QUOTE})?(?:(?:bearer|basic|token|bot|apikey) ++)?+){_BARE}",
+        rf"(?i:authorization(?:{_QUOTE})?: *+(?:{_QUOTE})?(?:(?:bearer|basic|token|bot|apikey) ++)?+)"
+        rf"{_NOT_A_PROGRAM}{_BARE}",
     ),
     _Shape(_NAME_HINTS, rf"{_NAME}={_MAYBE_QUOTED}"),
-    _Shape(_NAME_HINTS, rf"(?<![\w-])-[\w-]*?{_NAME} ++{_MAYBE_QUOTED}"),
+    _Shape(_NAME_HINTS, rf"(?<![\w-])-(?!-no-|-ask-)[\w-]*?{_NAME} ++{_NOT_A_PROGRAM}{_MAYBE_QUOTED}"),
     _Shape(_NAME_HINTS, rf"{_NAME}(?:{_QUOTE})?(?::| ++=) *+{_QUOTED}"),
     # Without quotes, a plain word after the name is more likely prose or a program.
     _Shape(_NAME_HINTS, rf"{_NAME}(?::| ++=) ++(?![a-z_.]++(?![\w@!#%+/-])){_BARE}"),
