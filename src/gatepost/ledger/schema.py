@@ -53,6 +53,6 @@ def _pending(database: Database) -> list[tuple[str, ...]]:
     if version > len(MIGRATIONS):
         raise LedgerError(
             database.path,
-            f"its schema is version {version}, and this Gatepost knows only {len(MIGRATIONS)}. Upgrade Gatepost.",
+            f"its schema version, {version}, is newer than this Gatepost knows. Upgrade Gatepost.",
         )
     return MIGRATIONS[version:]

@@ -1,0 +1,99 @@
+"""Receipts as people read them: a heading for each run of one session, then an entry a row."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
+
+from rich.console import Console
+from rich.text import Text
+
+from gatepost.cli.output import console, plain
+from gatepost.text import shorten
+
+Receipt = Mapping[str, object]
+
+_STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red", "refused": "red"}
+_SHOWN_ELSEWHERE = {"seq", "time", "session", "event", "host", "project", "action", "reasons"}
+_ONLY_IN_JSON = {"hash", "digest", "call_id", "cwd", "tool"}
+_MAX_LINE = 400
+
+
+def print_timeline(receipts: Sequence[Receipt]) -> None:
+    out = console()
+    seq_width = max((len(str(receipt["seq"])) for receipt in receipts), default=0)
+    label_width = max((len(_label(receipt)) for receipt in receipts), default=0)
+    runs = groupby(receipts, lambda receipt: (_when(receipt, "%a %d %b %Y"), receipt["session"]))
+    for index, ((day, session), group) in enumerate(runs):
+        run = list(group)
+        if index:
+            out.print()
+        out.print(_heading(day, session, run))
+        for receipt in run:
+            margin = plain(f"  {receipt['seq']!s:>{seq_width}}  {_when(receipt, '%H:%M:%S')}  ", "dim")
+            label = _label(receipt)
+            label_cell = plain(f"{label:<{label_width}}  ", _STYLES.get(label, "cyan"))
+            _print_beside(out, Text.assemble(margin, label_cell), list(_lines(receipt)))
+
+
+def _heading(day: str, session: object, run: Sequence[Receipt]) -> Text:
+    known = {key: value for receipt in run for key, value in receipt.items() if value}
+    parts = [plain(day, "bold")]
+    parts += [plain(_brief(known[key])) for key in ("host", "project") if key in known]
+    parts.append(plain(f"session {_brief(session)}" if session else "no session", "dim"))
+    return Text(" · ").join(parts)
+
+
+def _label(receipt: Receipt) -> str:
+    verdict = receipt.get("verdict") if receipt["event"] == "decided" else None
+    return shorten(str(verdict or receipt["event"]), 20)
+
+
+def _lines(receipt: Receipt) -> Iterator[Text]:
+    """The action, the reasons, then whatever else the row holds, so that any event reads well."""
+    if action := receipt.get("action"):
+        yield plain(_brief(action))
+    reasons = receipt.get("reasons") or []
+    for reason in reasons if isinstance(reasons, list) else [reasons]:
+        match reason:
+            case {"rule": rule, "message": message}:
+                yield Text.assemble(plain(_brief(message), "italic"), plain(f" [{_brief(rule)}]", "dim"))
+            case _:
+                yield plain(_brief(reason), "italic")
+    if details := ", ".join(f"{key}: {_brief(value)}" for key, value in _details(receipt).items()):
+        yield plain(details, "dim")
+
+
+def _details(receipt: Receipt) -> Receipt:
+    """The remaining fields, less those that would only repeat the label."""
+    label = _label(receipt)
+    if label == "allow" and not receipt.get("reasons"):
+        return {}  # most rows: one line each keeps the others easy to spot
+    hidden = _SHOWN_ELSEWHERE | _ONLY_IN_JSON
+    return {k: v for k, v in receipt.items() if k not in hidden and v not in (label, None, "", [], {})}
+
+
+def _print_beside(out: Console, margin: Text, lines: list[Text]) -> None:
+    """Every line stays right of the margin, so that an agent's text cannot pose as a row."""
+    if not out.soft_wrap:
+        width = max(out.width - margin.cell_len, 20)
+        lines = [part for line in lines for part in line.wrap(out, width)]
+    for line in lines or [Text()]:
+        entry = margin + line
+        entry.rstrip()
+        out.print(entry, soft_wrap=True)
+        margin = Text(" " * margin.cell_len)
+
+
+def _brief(value: object) -> str:
+    return shorten(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), _MAX_LINE)
+
+
+def _when(receipt: Receipt, form: str) -> str:
+    """In local time. A time that was edited into nonsense is shown as it is."""
+    try:
+        return datetime.fromisoformat(str(receipt["time"])).astimezone().strftime(form)
+    except (ValueError, OverflowError):
+        return shorten(str(receipt["time"]), 24)
