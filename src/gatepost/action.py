@@ -105,6 +105,10 @@ class Kind(StrEnum):
     FORK_BOMB = "fork-bomb"
 
 
+GIT_LOSSES = frozenset({Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED})
+PATH_KINDS = GIT_LOSSES | {Kind.READ, Kind.SEND, Kind.WRITE, Kind.OVERWRITE, Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
+
+
 class Effect(NamedTuple):
     kind: Kind
     target: str = ""

@@ -1,0 +1,86 @@
+"""What programs do. Each family's module has a table `PROGRAMS`, from names to entries.
+
+A key may hold several names, separated by spaces. Families are imported in the order below until
+one knows the name, so that a hook pays only for what the call uses.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.paths import is_glob, normal
+from gatepost.shell.values import Origin, is_known, label_of, show, unknown_parts
+
+FAMILIES = ("basics", "text", "git", "files", "wrappers", "shells", "find", "processes", "disks", "gate")
+
+_known: dict[str, Program] = {}
+_unread = list(reversed(FAMILIES))
+
+
+def find_program(name: str) -> Program | None:
+    while name not in _known and _unread:
+        module = f"{__name__}.{_unread[-1]}"
+        __import__(module)
+        for names, program in sys.modules[module].PROGRAMS.items():
+            _known.update(dict.fromkeys(names.split(), program))
+        del _unread[-1:]
+    return _known.get(name)
+
+
+def dispatch(call: Call) -> str | None:
+    if not is_known(call.name) or (is_glob(call.name) and call.name not in ("[", "[[")):
+        return _computed(call)
+    program = _entry(call.name)
+    if "/" in call.argv[0]:
+        return _by_path(call, program)
+    return (program or _unlisted)(call)
+
+
+def _entry(name: str) -> Program | None:
+    """Also under a version (`python3.12`), and in the capitals that macOS ignores."""
+    plain = name.lower().removesuffix(".exe")
+    return find_program(name) or find_program(plain) or find_program(plain.rstrip("0123456789.-"))
+
+
+def _by_path(call: Call, program: Program | None) -> str | None:
+    from gatepost.effects.programs.shells import run_executable
+
+    call.spellings.append((call.name, *call.arguments))
+    path = call.path(call.argv[0])
+    if not is_known(path):
+        return (program or _computed)(call)
+    if (other := _other_name(call, path)) != call.name and _entry(other):
+        call.run((other, *call.arguments))
+    printed = run_executable(call)
+    return (program or _unlisted)(call) or printed
+
+
+def _other_name(call: Call, path: str) -> str:
+    """The name of the program that `path` links to, or that the line copied there."""
+    parts = unknown_parts(call.overlay.reference(path))
+    source = label_of(parts[0]) if len(parts) == 1 and parts[0][0] == Origin.FILE else normal(path)
+    return (call.facts.real_path(source) if call.is_local else source).rpartition("/")[2]
+
+
+def _computed(call: Call) -> str | None:
+    word = call.argv[0]
+    if not is_known(word) and is_known(text := call.contents(word)):
+        return call.run((*text.split(), *call.arguments))
+    if not call.distrusts(word):
+        call.not_understood("the program's name is computed", show(word))
+    if is_known(word) and call.is_local:
+        for match in call.facts.matches(call.path(word))[:1]:
+            if not is_glob(match):
+                call.run((match, *call.arguments))
+    elif call.arguments and is_known(call.arguments[0]):
+        call.run(call.arguments)  # the name may be empty or a wrapper's, as in `$SUDO rm`
+    return None
+
+
+def _unlisted(call: Call) -> None:
+    from gatepost.effects.programs.gate import look_for_gatepost
+
+    call.add(Kind.UNKNOWN_PROGRAM, call.name)
+    look_for_gatepost(call)

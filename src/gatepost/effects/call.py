@@ -1,0 +1,161 @@
+"""One command, as a program's table entry sees it: what it was given, and how to say what it does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from gatepost.action import Effect, Kind, Step
+from gatepost.effects.places import Place
+from gatepost.paths import normal
+from gatepost.shell.state import State
+from gatepost.shell.system import Command
+from gatepost.shell.values import Origin, derived, is_bounded, is_known, show, unknown, unknown_parts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.effects.analysis import Analysis
+
+_STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
+_DISTRUSTED = {Origin.DOWNLOAD.value: "downloaded", Origin.DECODED.value: "decoded"}
+
+
+class Call:
+    def __init__(self, analysis: Analysis, command: Command) -> None:
+        self._analysis = analysis
+        self._via = analysis.via
+        self.facts = analysis.facts
+        self.overlay = analysis.overlay
+        self.argv, self.state, self.stdin = command
+        self.name = self.argv[0].rpartition("/")[2] if self.argv else ""
+        self.arguments = self.argv[1:]
+        self.effects: list[Effect] = []
+        self.spellings: list[tuple[str, ...]] = []
+
+    def step(self) -> Step:
+        return Step(self.argv, tuple(dict.fromkeys(self.effects)), self._via, tuple(self.spellings))
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the facts about the disk are about the machine that it runs on."""
+        return not self._analysis.places
+
+    # What it does
+
+    def add(self, kind: Kind, target: str = "", detail: str = "") -> None:
+        """`detail` completes "This would ...", where the kind and target do not say enough."""
+        if effect := self._analysis.seen_from_here(Effect(kind, target, detail)):
+            self.effects.append(effect)
+
+    def affect(self, kind: Kind, *paths: str) -> None:
+        """For the kinds whose target is a path. These may be relative, globs or partly unknown."""
+        # A filter passes all its lines on, so a word with several may be any one of them.
+        for path in (line for word in paths for line in word.split("\n") if line):
+            path = self.overlay.followed(self.path(path), to_the_end=kind not in (Kind.DELETE, Kind.MOVE))
+            self.add(kind, path)
+            if kind in (Kind.DELETE, Kind.OVERWRITE, Kind.CLEAN):
+                for source in self.overlay.moved_into(path):
+                    self.add(Kind.DELETE, source)
+            if kind in (Kind.WRITE, Kind.OVERWRITE):
+                self.overlay.written.add(normal(path))
+            if kind is Kind.OVERWRITE:
+                self.overlay.replace(path, "")
+
+    def read(self, *paths: str) -> str:
+        """Returns a stand-in for the files' contents. "-" is the standard input."""
+        self.affect(Kind.READ, *(path for path in paths if path not in _STANDARD_INPUT))
+        return "".join(
+            self.input() if path in _STANDARD_INPUT else self.overlay.reference(self.path(path))
+            for path in paths
+        )
+
+    def write(self, path: str, text: str | None = None, *, append: bool = False) -> None:
+        """Without `text`, what is written is unknown."""
+        text = self.unknown_output() if text is None else text
+        self.affect(Kind.WRITE if append else Kind.OVERWRITE, path)
+        self.overlay.append(self.overlay.followed(self.path(path)), text)
+
+    def send(self, *texts: str) -> None:
+        """The texts leave the machine, and with them any file that they were made from."""
+        self.affect(Kind.SEND, *self.overlay.sources("".join(texts)))
+
+    def not_understood(self, why: str, target: str = "") -> None:
+        self.add(Kind.NOT_UNDERSTOOD, target[:200], why)
+
+    def distrusts(self, code: str) -> bool:
+        """Notes it if `code`, about to be run, was downloaded or decoded."""
+        for part in unknown_parts(code):
+            if how := _DISTRUSTED.get(part[0]):
+                self.add(Kind.UNTRUSTED_CODE, show(part), f"run {how} code that nobody has read ({show(part)})")
+                return True
+        return False
+
+    # What it starts
+
+    def run(self, argv: Sequence[str], state: State | None = None, stdin: str | None = None) -> str:
+        """Starts another program, as a wrapper does, and returns what that prints."""
+        if not argv:
+            return ""
+        analysis, via = self._analysis, self._analysis.via
+        analysis.via = (*via, self.argv)
+        try:
+            return analysis.run(Command(tuple(argv), state or self.state, self.stdin if stdin is None else stdin))
+        finally:
+            analysis.via = via
+
+    def shell(self, text: str, arguments: Sequence[str] = (), state: State | None = None) -> str:
+        """Runs `text` in a new shell. `arguments` begin with `$0`."""
+        parent = state or self.state
+        child = State.starting(parent.cwd, parent.environment())._replace(functions=parent.functions)
+        name, *rest = arguments or ["sh"]
+        child = child.assign("0", name).assign("BASH_SOURCE", name).assign("@", *rest)
+        return self._analysis.interpreter.run_shell(text, child, self.stdin)
+
+    def script(self, path: str, read: Callable[[str], str | None]) -> str | None:
+        """Runs a file: `read` is given its text, if there is any to read."""
+        if path in _STANDARD_INPUT:
+            code, self.stdin = self.contents(self.stdin or ""), None
+            return read(code)
+        return self._analysis.scripts.run(self, self.path(path), read)
+
+    def elsewhere(self, place: Place, start: Callable[[State], str | None], cwd: str = "") -> str | None:
+        """Whatever `start` runs, in the state that it is given, happens in `place`."""
+        analysis, places, home = self._analysis, self._analysis.places, self.facts.home
+        analysis.places = (*places, place)
+        try:
+            return start(State.starting(cwd or home, {"HOME": home}))
+        finally:
+            analysis.places = places
+
+    # What it can know
+
+    def path(self, word: str) -> str:
+        return self.state.absolute(word) if is_bounded(word[:1]) else word
+
+    def with_home(self, word: str) -> str:
+        """For a program that expands `~` itself."""
+        return self.facts.home + word[1:] if word == "~" or word.startswith("~/") else word
+
+    def moved_to(self, directory: str) -> State:
+        path = self.path(directory)
+        path = normal(path) if is_known(path) else path
+        return self.state._replace(cwd=path).assign("PWD", path)
+
+    def with_variables(self, variables: Mapping[str, str], state: State | None = None) -> State:
+        state = state or self.state
+        for name, value in variables.items():
+            state = state.assign(name, value)
+        return state._replace(exported=state.exported.union(variables))
+
+    def input(self) -> str:
+        return unknown("input") if self.stdin is None else self.stdin
+
+    def contents(self, text: str) -> str:
+        """`text`, with the files that it stands for read in. An approval is then bound to them."""
+        return self._analysis.contents(text)
+
+    def unknown_output(self, *sources: str) -> str:
+        return derived(f"$({show(self.name)} …)", self.stdin or "", *self.arguments, *sources)
+
+
+Program = Callable[[Call], str | None]
+"""Notes a call's effects on it, and returns what it prints, or None if that is unknown."""

@@ -1,0 +1,76 @@
+"""A command line as options and operands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+class Options:
+    """Lists of option names are written as one string: `takes="-o --output"`.
+
+    `takes` names the options that have a value. `attaches` names the short ones whose value is
+    optional, and so is never a separate word. `completes` names the long ones that may be abbreviated.
+    `in_order` ends the options at the first operand. Without `bundles`, `-abc` is one option.
+    """
+
+    def __init__(
+        self,
+        arguments: Sequence[str],
+        takes: str = "",
+        *,
+        attaches: str = "",
+        completes: str = "",
+        in_order: bool = False,
+        bundles: bool = True,
+    ) -> None:
+        self.given: list[tuple[str, str | None]] = []
+        self.operands: list[str] = []
+        self.dashes: int | None = None  # how many operands stand before `--`
+        self._takes = takes.split()
+        self._attaches = attaches.split()
+        self._completes = completes.split()
+        rest = list(reversed(arguments))
+        while rest:
+            word = rest.pop()
+            if word == "--":
+                self.dashes = len(self.operands)
+                break
+            if len(word) < 2 or word[0] != "-":
+                self.operands.append(word)
+                if in_order:
+                    break
+            elif word[1] == "-" or not bundles or word.partition("=")[0] in self._takes:
+                self._read_whole(word, rest)
+            else:
+                self._read_bundle(word, rest)
+        self.operands += reversed(rest)
+
+    def has(self, names: str) -> bool:
+        wanted = names.split()
+        return any(name in wanted for name, _ in self.given)
+
+    def values(self, names: str) -> list[str]:
+        wanted = names.split()
+        return [value for name, value in self.given if name in wanted and value is not None]
+
+    def value(self, names: str, default: str = "") -> str:
+        """The last one given."""
+        return (self.values(names) or [default])[-1]
+
+    def _read_whole(self, word: str, rest: list[str]) -> None:
+        name, equals, value = word.partition("=")
+        if name not in self._completes and name not in self._takes:
+            name = next((full for full in self._completes if full.startswith(name)), name)
+        if not equals and name in self._takes and rest:
+            self.given.append((name, rest.pop()))
+        else:
+            self.given.append((name, value if equals else None))
+
+    def _read_bundle(self, word: str, rest: list[str]) -> None:
+        for end, letter in enumerate(word[1:], 2):
+            name = "-" + letter
+            if name in self._takes or name in self._attaches:
+                is_separate = end == len(word) and name in self._takes and rest
+                self.given.append((name, rest.pop() if is_separate else word[end:]))
+                return
+            self.given.append((name, None))

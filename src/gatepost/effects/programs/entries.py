@@ -1,0 +1,65 @@
+"""Builders for the common shapes of a table entry."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.shell.values import Origin, show_command, unknown
+
+
+def inert(call: Call) -> None:
+    """Changes nothing, and reads no file's contents."""
+
+
+def prints(text: str) -> Program:
+    return lambda call: text
+
+
+def prints_a(origin: Origin) -> Program:
+    return lambda call: unknown(f"$({show_command(call.argv)})", origin)
+
+
+def asks_for_help(call: Call) -> bool:
+    return call.arguments in (("--help",), ("--version",))
+
+
+def does(kind: Kind, detail: str = "", *, unless: str = "") -> Program:
+    """Always has this effect, except with one of the words in `unless`."""
+
+    def program(call: Call) -> None:
+        if not asks_for_help(call) and set(unless.split()).isdisjoint(call.arguments):
+            call.add(kind, show_command(call.argv), detail)
+
+    return program
+
+
+def affects(kind: Kind, takes: str = "", *, skip: int = 0) -> Program:
+    """Has this effect on each operand after the first `skip`."""
+    return lambda call: call.affect(kind, *Options(call.arguments, takes).operands[skip:])
+
+
+def reads(takes: str = "", *, skip: int = 0, output: str = "") -> Program:
+    """Prints something made from its operands. The options in `output` name a file to write."""
+
+    def program(call: Call) -> str:
+        options = Options(call.arguments, f"{takes} {output}")
+        printed = call.unknown_output(call.read(*options.operands[skip:]))
+        for path in options.values(output):
+            call.write(path, printed)
+        return printed
+
+    return program
+
+
+def wraps(takes: str = "", *, skip: int = 0, unless: str = "", output: str = "") -> Program:
+    """Runs the command that follows its options and `skip` operands, except with an option in `unless`."""
+
+    def program(call: Call) -> str | None:
+        options = Options(call.arguments, f"{takes} {output}", in_order=True)
+        for path in options.values(output):
+            call.write(path)
+        argv = options.operands[skip:]
+        return None if options.has(unless) else call.run(argv[argv[:1] == ["--"] :])
+
+    return program

@@ -1,0 +1,161 @@
+"""Programs that make, copy, move and remove files."""
+
+from __future__ import annotations
+
+import posixpath
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import affects
+from gatepost.paths import is_within, normal
+from gatepost.shell.values import is_known
+
+_COPY_TAKES = "-t -S --target-directory --suffix"
+_KEEPS_THE_OLD = "-n --no-clobber -b --backup"
+
+
+def _rm(call: Call) -> None:
+    options = Options(call.arguments)
+    if not options.has("--help --version"):
+        call.affect(Kind.DELETE, *options.operands)
+
+
+def _mkdir(call: Call) -> None:
+    for path in Options(call.arguments, "-m --mode").operands:
+        if not (call.is_local and call.overlay.is_directory(call.path(path))):
+            call.add(Kind.WRITE, call.overlay.followed(call.path(path)))
+            call.overlay.directories.add(normal(call.path(path)))
+
+
+def destinations(call: Call, options: Options) -> list[tuple[str, str]]:
+    """Each source, with the path that it ends up at."""
+    directory = options.value("-t --target-directory")
+    *sources, last = [*options.operands, directory] if directory else options.operands or [""]
+    is_directory = bool(directory) or len(sources) > 1 or last.endswith("/")
+    if options.has("-T --no-target-directory") or not (is_directory or call.overlay.is_directory(call.path(last))):
+        return [(source, last) for source in sources]
+    return [(source, posixpath.join(last, posixpath.basename(source.rstrip("/")))) for source in sources]
+
+
+def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = False) -> None:
+    text = call.read(source)
+    if call.is_local and is_known(source) and call.overlay.is_directory(call.path(source)):
+        # Trees are merged: only the files that both hold are lost.
+        root = normal(call.path(source))
+        exists = call.overlay.is_directory(call.path(destination))
+        names = [path[len(root) :] for path in call.facts.matches(root + "/*")] if exists else []
+        call.affect(Kind.WRITE if keeps_the_old else Kind.OVERWRITE, *(destination + name for name in names))
+        call.affect(Kind.WRITE, destination)
+        call.overlay.directories.add(normal(call.path(destination)))
+        for name in names or [""]:
+            call.overlay.replace(call.path(destination + name), call.overlay.reference(root + name))
+    else:
+        call.write(destination, text, append=keeps_the_old)
+
+
+def _cp(call: Call) -> None:
+    options = Options(call.arguments, _COPY_TAKES)
+    for source, destination in destinations(call, options):
+        copy(call, source, destination, keeps_the_old=options.has(_KEEPS_THE_OLD))
+        if options.has("-s --symbolic-link -l --link"):
+            call.overlay.links[normal(call.path(destination))] = call.path(source)
+
+
+def _install(call: Call) -> None:
+    options = Options(call.arguments, f"{_COPY_TAKES} -m -o -g --mode --owner --group")
+    if options.has("-d --directory"):
+        call.affect(Kind.WRITE, *options.operands)
+        return
+    for source, destination in destinations(call, options):
+        copy(call, source, destination)
+
+
+def move(call: Call, source: str, destination: str, *, keeps_the_old: bool = False) -> None:
+    old, new, project = normal(call.path(source)), normal(call.path(destination)), call.facts.project
+    stays = project is not None and is_within(call.facts.real_path(call.overlay.followed(new)), project)
+    text, was_directory = call.overlay.reference(old), call.overlay.is_directory(old)
+    call.affect(Kind.MOVE if stays else Kind.DELETE, source)
+    call.write(destination, text, append=keeps_the_old)
+    call.overlay.moves[new] = call.overlay.moves.pop(old, old)
+    if was_directory:
+        call.overlay.directories.add(new)
+
+
+def _mv(call: Call) -> None:
+    options = Options(call.arguments, _COPY_TAKES)
+    for source, destination in destinations(call, options):
+        if destination == "/dev/null":
+            call.add(Kind.SYSTEM, destination, "replace /dev/null with a file")
+        move(call, source, destination, keeps_the_old=options.has(_KEEPS_THE_OLD))
+
+
+def _ln(call: Call) -> None:
+    options = Options(call.arguments, _COPY_TAKES, completes="--force --symbolic")
+    if len(options.operands) == 1 and not options.has("-t --target-directory"):
+        options.operands.append(".")
+    if options.has("-n -h --no-dereference") and call.facts.file_type(call.path(options.operands[-1])) == "link":
+        options.given.append(("-T", None))
+    for source, name in destinations(call, options):
+        link = normal(call.path(name))
+        call.affect(Kind.DELETE if options.has("-f --force") else Kind.MOVE, name)
+        if options.has("-s --symbolic") and not options.has("-r --relative"):
+            source = posixpath.join(posixpath.dirname(link), source)
+        else:
+            call.read(source)
+            call.affect(Kind.WRITE, source)  # a hard link is a second way to change it
+        call.overlay.links[link] = call.path(source)
+
+
+def _permissions(call: Call) -> None:
+    # chmod's `-x` and `-rwx` are modes, not options.
+    words = [word for word in call.arguments if word[:1] != "-" or not word[1:].strip("rwxXst")]
+    options = Options([word for word in call.arguments if word not in words], completes="--recursive")
+    paths = words[not options.has("--reference") :]
+    call.affect(Kind.PERMISSIONS if options.has("-R --recursive") else Kind.WRITE, *paths)
+
+
+def _truncate(call: Call) -> None:
+    for path in Options(call.arguments, "-s -r --size --reference").operands:
+        call.write(path, "")
+
+
+def _shred(call: Call) -> None:
+    options = Options(call.arguments, "-n -s --iterations --size --random-source")
+    call.affect(Kind.OVERWRITE, *options.operands)
+    if options.has("-u --remove"):
+        call.affect(Kind.DELETE, *options.operands)
+
+
+def _dd(call: Call) -> str | None:
+    settings = dict(word.partition("=")[::2] for word in call.arguments)
+    text = call.read(call.with_home(settings.get("if", "-")))
+    if "of" not in settings:
+        return text
+    call.write(call.with_home(settings["of"]), text)
+    return ""
+
+
+def _split(call: Call) -> None:
+    source, prefix, *_ = [*Options(call.arguments, "-a -b -C -l -n -t -f").operands, "", ""]
+    call.read(source or "-")
+    call.affect(Kind.WRITE, (prefix if call.name == "split" and prefix else "x") + "aa")
+
+
+PROGRAMS: dict[str, Program] = {
+    "rm grm unlink srm rimraf del-cli trash trash-put": _rm,
+    "rmdir": affects(Kind.WRITE),  # only what is empty
+    "mkdir": _mkdir,
+    "touch mkfifo": affects(Kind.WRITE, "-d -r -t --date --reference"),
+    "cp gcp ditto": _cp,
+    "install": _install,
+    "mv gmv": _mv,
+    "ln link": _ln,
+    "chmod chown chgrp": _permissions,
+    "chattr chflags": affects(Kind.WRITE, skip=1),
+    "truncate": _truncate,
+    "fallocate": affects(Kind.OVERWRITE, "-l -o --length --offset"),
+    "shred": _shred,
+    "dd gdd": _dd,
+    "split csplit": _split,
+}

@@ -1,0 +1,53 @@
+"""Gatepost's own command line. Some of it is a person's alone."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.shell.values import is_known, show
+
+# Anything else is refused, so a command that is added later is a person's until it is listed here.
+_OPEN_TO_AGENTS = frozenset(
+    {"check", "log", "verify", "pending", "grants", "doctor", "report", "analyze", "test-review"}
+    | {"allow-test-change", "undo", "run", "mutate", "mcp", "help"}
+)
+
+
+def _gatepost(call: Call) -> str | None:
+    command, *arguments = Options(call.arguments, in_order=True).operands or ["help"]
+    if arguments == ["--help"] or (command == "install" and arguments[:1] == ["--dry-run"]):
+        return None
+    if command in ("run", "mutate", "mcp"):
+        return _wrapper(call, arguments)
+    applies_a_fix = command == "analyze" and any(not is_known(w) or w.startswith("--apply") for w in arguments)
+    if command not in _OPEN_TO_AGENTS or applies_a_fix:
+        call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
+    elif command == "undo" and "--list" not in arguments:
+        call.affect(Kind.WRITE, ".")
+    elif command in ("analyze", "report"):
+        call.affect(Kind.OVERWRITE, *Options(arguments, "--html").values("--html"))
+    elif command == "allow-test-change":
+        call.add(Kind.RUN, "gatepost allow-test-change")
+    return None
+
+
+def _wrapper(call: Call, arguments: list[str]) -> str | None:
+    options = Options(arguments, "-c --command --plan --session --cwd --timeout --base --file", in_order=True)
+    for line in options.values("-c --command"):
+        call.shell(line)
+    for plan in options.values("--plan"):
+        call.script(plan, call.shell)
+    return call.run(options.operands)
+
+
+def look_for_gatepost(call: Call) -> None:
+    """A program that we do not know may be a wrapper: `uvx gatepost approve`, `python -m gatepost deny`."""
+    for position, word in enumerate(call.arguments[:-1], 1):
+        names_it = word.removeprefix("-m").partition("@")[0].rpartition("/")[2] in ("gatepost", "gatepost.cli")
+        if names_it or word.endswith(("gatepost/__main__.py", "gatepost.__main__")):
+            call.run(("gatepost", *call.arguments[position:]))
+            return
+
+
+PROGRAMS: dict[str, Program] = {"gatepost": _gatepost}

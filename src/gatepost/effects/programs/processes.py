@@ -1,0 +1,50 @@
+"""Finding and ending processes."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import asks_for_help, prints_a
+from gatepost.shell.values import Origin, show, show_command, unknown_parts
+
+_HARMLESS_SIGNALS = ("-0", "-l", "-L", "--list", "-CONT", "-SIGCONT")
+
+
+def _kill(call: Call) -> None:
+    """Ending a process by its id is ordinary work: the agent started it, or has looked it up."""
+    words = list(call.arguments)
+    if not words or words[0] in _HARMLESS_SIGNALS or words[:2] == ["-s", "0"]:
+        return
+    signal_words = 2 if words[0] in ("-s", "-n", "--signal") else int(words[0][:1] == "-" and len(words) > 1)
+    for word in words[signal_words:]:
+        if word in ("-1", "0", "1") or word == call.state.get("PPID") or show(word) == "$PPID":
+            call.add(Kind.KILL, word, "end every process of this user or session, or the one that runs them")
+        for part in unknown_parts(word):
+            if part[0] == Origin.PROCESSES:
+                call.add(Kind.KILL, show(part), f"end whatever processes {show(part)} finds")
+
+
+def _kill_by_name(call: Call) -> None:
+    if asks_for_help(call) or any(word in _HARMLESS_SIGNALS for word in call.arguments):
+        return
+    options = Options(call.arguments, "-P --parent -F --pidfile")
+    if options.has("-P --parent -F --pidfile") and options.value("-P --parent") != "1":
+        return
+    call.add(Kind.KILL, show_command(call.argv), f"end every process that `{show_command(call.argv)}` matches")
+
+
+def _fuser(call: Call) -> str | None:
+    if Options(call.arguments).has("-k --kill"):
+        _kill_by_name(call)
+    return _finds_processes(call)
+
+
+_finds_processes = prints_a(Origin.PROCESSES)
+
+PROGRAMS: dict[str, Program] = {
+    "kill": _kill,
+    "pkill killall killall5 skill kill-port fkill taskkill": _kill_by_name,
+    "fuser": _fuser,
+    "pgrep pidof lsof ps ss netstat": _finds_processes,
+}

@@ -1,0 +1,53 @@
+"""Shells, and files that are run by their first line."""
+
+from __future__ import annotations
+
+from gatepost.effects.call import Call, Program
+
+_SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh"
+_LONG_TAKES = ("--rcfile", "--init-file")
+
+
+def _shell(call: Call) -> str | None:
+    letters, words = _split(call.arguments)
+    if "n" in letters or {"--version", "--help"}.intersection(call.arguments[:1]):
+        return None
+    prelude = "set -e; " * ("e" in letters)
+    if "c" in letters:
+        return call.shell(prelude + words[0], words[1:]) if words else None
+    if "s" in letters or not words:
+        words = ["-", *words]
+    return call.script(words[0], lambda text: call.shell(prelude + _with_unix_lines(text), words))
+
+
+def _split(arguments: tuple[str, ...]) -> tuple[str, list[str]]:
+    letters, words = "", list(arguments)
+    while words and words[0][:1] in ("-", "+"):
+        option = words.pop(0)
+        if option in ("-", "--"):
+            break
+        is_long = option.startswith("--")
+        letters += option[1:] if option[0] == "-" and not is_long else "c" * (option == "--command")
+        del words[: option in _LONG_TAKES if is_long else option.lower().count("o")]
+    return letters, words
+
+
+def _with_unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def run_executable(call: Call) -> str | None:
+    """Gives a script to the interpreter that it names. A file that names none is a shell's."""
+
+    def read(text: str) -> str | None:
+        if not text.startswith("#!"):
+            return call.shell(_with_unix_lines(text), call.argv)
+        interpreters.append(text[2:].partition("\n")[0].split())
+        return None
+
+    interpreters: list[list[str]] = []
+    printed = call.script(call.argv[0], read)
+    return call.run([*interpreters[0], *call.argv]) if interpreters and interpreters[0] else printed
+
+
+PROGRAMS: dict[str, Program] = {_SHELLS: _shell}

@@ -1,0 +1,180 @@
+"""Programs that start another one."""
+
+from __future__ import annotations
+
+import re
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.basics import which
+from gatepost.effects.programs.entries import asks_for_help, wraps
+from gatepost.shell.state import State
+from gatepost.shell.values import derived, is_known, show_command, unknown
+
+_MAX_ITEMS = 200
+_SUDO_TAKES = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir"
+_XARGS_TAKES = "-a -d -E -I -J -L -n -P -s -R -S --arg-file --delimiter --max-args --max-procs --max-chars"
+
+
+def run_with_assignments(call: Call, words: list[str], state: State | None = None) -> str:
+    """For `NAME=value ... program ...`."""
+    count = next((n for n, word in enumerate(words) if "=" not in word), len(words))
+    variables = dict(word.partition("=")[::2] for word in words[:count])
+    return call.run(words[count:], call.with_variables(variables, state))
+
+
+def _env(call: Call) -> str | None:
+    takes = "-u -C -S -P --unset --chdir --split-string"
+    options = Options(call.arguments, takes, completes="--chdir --split-string", in_order=True)
+    state = call.moved_to(directory) if (directory := options.value("-C --chdir")) else call.state
+    words = options.operands[options.operands[:1] == ["-"] :]
+    for name in options.values("-u --unset"):
+        state = state.assign(name)
+    if options.has("-i --ignore-environment") or words != options.operands:
+        state = state._replace(exported=frozenset())
+    if line := options.value("-S --split-string"):
+        return call.shell(f'env {line} "$@"', ["env", *words], state)
+    return run_with_assignments(call, words, state) if words else None
+
+
+def _command(call: Call) -> str:
+    options = Options(call.arguments, in_order=True)
+    return which(call) if options.has("-v -V") else call.run(options.operands)
+
+
+def _sudo(call: Call) -> str | None:
+    options = Options(call.arguments, _SUDO_TAKES, in_order=True)
+    if asks_for_help(call) or options.has("-l --list -V") or (options.has("-k -K") and not options.operands):
+        return None
+    call.add(Kind.PRIVILEGE, show_command(call.argv))
+    if call.name == "sudoedit" or options.has("-e --edit"):
+        call.affect(Kind.WRITE, *options.operands)
+        return None
+    state = call.moved_to(directory) if (directory := options.value("-D --chdir")) else None
+    return run_with_assignments(call, options.operands or ["sh"], state)
+
+
+def _su(call: Call) -> str | None:
+    options = Options(call.arguments, "-c -s -g -G -u --command --shell --user")
+    call.add(Kind.PRIVILEGE, show_command(call.argv))
+    if options.has("-c --command"):
+        return call.shell(options.value("-c --command"))
+    return call.run(options.operands if options.has("-u --user") else ["sh"])
+
+
+def _items(call: Call, text: str, separators: str) -> list[str]:
+    text = call.contents(text)
+    items = [item.strip("'\"") for item in re.split(f"[{re.escape(separators)}]", text) if item]
+    return list(dict.fromkeys(items))
+
+
+def _run_on_each(call: Call, argv: list[str], placeholder: str, items: list[str]) -> str:
+    if len(items) > _MAX_ITEMS:
+        items = [*items[:_MAX_ITEMS], derived("more input", *items)]
+    return "".join(call.run([word.replace(placeholder, item) for word in argv], stdin="") for item in items)
+
+
+def _xargs(call: Call) -> str:
+    options = Options(call.arguments, _XARGS_TAKES, attaches="-i -l -e", in_order=True)
+    argv = options.operands or ["echo"]
+    text = call.read(options.value("-a --arg-file", "-"))
+    placeholder = options.value("-I -J -i --replace") or "{}" * options.has("-i --replace")
+    separators = options.value("-d --delimiter") or ("" if placeholder or options.has("-0 --null") else " \t")
+    items = _items(call, text, separators.replace("\\n", "") + "\n\0")
+    if placeholder:
+        return _run_on_each(call, argv, placeholder, items)
+    if options.value("-n -L --max-args") == "1":
+        return _run_on_each(call, [*argv, "\0"], "\0", items)
+    return call.run([*argv, *items], stdin="")
+
+
+def _parallel(call: Call) -> str:
+    words = Options(call.arguments, "-j -n -N -P -I -S -a --jobs --joblog --halt", in_order=True).operands
+    cut = next((n for n, word in enumerate(words) if word.startswith(":::")), len(words))
+    given = [word for word in words[cut:] if not word.startswith(":::")]
+    items = _items(call, call.read(*given) if "::::" in words else "\n".join(given) or call.input(), "\n\0")
+    line = " ".join(words[:cut])
+    if not line:
+        return "".join(map(call.shell, items))
+    line = re.sub(r"\{[\d./#%]+\}", unknown("{}"), line if "{" in line else line + " {}").replace("{}", '"$1"')
+    return _run_on_each(call, ["sh", "-c", line, "sh", "\0"], "\0", items)
+
+
+def _runs_a_line(takes: str = "") -> Program:
+    """Joins its operands and gives them to a shell."""
+    return lambda call: call.shell(" ".join(Options(call.arguments, takes, in_order=True).operands))
+
+
+def _flock(call: Call) -> str:
+    words = Options(call.arguments, "-w -E --timeout --wait", in_order=True).operands[1:]
+    return call.shell(" ".join(words[1:])) if words[:1] in (["-c"], ["--command"]) else call.run(words)
+
+
+def _script(call: Call) -> str:
+    options = Options(call.arguments, "-c -E -I -O -B -T -m --command")
+    if options.has("-c --command"):
+        call.affect(Kind.OVERWRITE, *options.operands[:1])
+        return call.shell(options.value("-c --command"))
+    log, *argv = Options(call.arguments, "-t", in_order=True).operands or ["typescript"]
+    call.write(log)
+    return call.run(argv or ["sh"])
+
+
+def _multiplexer(call: Call) -> None:
+    """tmux and screen: the text that they start or type is a shell's input."""
+    words = Options(call.arguments, "-S -L -f -p -c", in_order=True).operands
+    if not words or not is_known(words[0]):
+        return
+    if words[0] in ("kill-server", "quit"):
+        call.add(Kind.KILL, f"every process under {call.name}")
+    elif words[0] in ("send", "send-keys", "stuff"):
+        keys = Options(words[1:], "-t -N", in_order=True).operands
+        typed = "".join("\n" if key in ("Enter", "C-m") else "" if key.startswith("C-") else key for key in keys)
+        call.shell(typed.replace("\\n", "\n").replace("^M", "\n"))
+    elif call.name == "screen":
+        call.run(words)
+    elif words[0].startswith(("new", "split", "run", "respawn")):
+        argv = Options(words[1:], "-s -n -t -c -x -y -e -l -p -F", in_order=True).operands
+        call.run(argv if len(argv) != 1 else ["sh", "-c", *argv])
+
+
+def _expect(call: Call) -> None:
+    def read(code: str) -> None:
+        for line in re.findall(r"\b(?:spawn|exec)[ \t]+(?:-\w+[ \t]+)*([^;\n]+)", code):
+            call.shell(line)
+
+    options = Options(call.arguments, "-c -f")
+    for code in options.values("-c"):
+        read(code)
+    if not options.has("-c"):
+        call.script([*options.values("-f"), *options.operands, "-"][0], read)
+
+
+PROGRAMS: dict[str, Program] = {
+    "env": _env,
+    "command": _command,
+    "sudo sudoedit doas pkexec run0": _sudo,
+    "su runuser": _su,
+    "xargs gxargs": _xargs,
+    "parallel": _parallel,
+    "timeout gtimeout": wraps("-s -k --signal --kill-after", skip=1),
+    "nohup setsid builtin busybox toybox unbuffer chronic catchsegv fakeroot eatmydata noglob": wraps(),
+    "exec": wraps("-a"),
+    "nice": wraps("-n --adjustment"),
+    "ionice": wraps("-c -n --class --classdata", unless="-p"),
+    "stdbuf": wraps("-i -o -e"),
+    "time gtime": wraps("-f --format", output="-o --output"),
+    "caffeinate": wraps("-t -w"),
+    "taskset chrt": wraps(skip=1, unless="-p"),
+    "strace ltrace": wraps("-e -p -s -P -E -u", output="-o"),
+    "valgrind prlimit numactl unshare setpriv firejail dbus-run-session torsocks": wraps(),
+    "xvfb-run": wraps("-n -s -e -f -p -w --server-args --server-num"),
+    "proxychains": wraps("-f"),
+    "systemd-run": wraps("-u -p -E --unit --property --setenv"),
+    "watch": _runs_a_line("-n --interval"),
+    "flock": _flock,
+    "script": _script,
+    "tmux screen": _multiplexer,
+    "expect": _expect,
+}
