@@ -34,11 +34,27 @@ _MAYBE_QUOTED = rf"(?P<quote>{_QUOTE})?(?P<secret>{_VALUE})(?(quote)(?!\s))"
 _NOT_A_PROGRAM = r"(?![a-z]{1,5}(?![^\s;&|)])|[a-z]++ ++[a-z])"
 
 # How the name of a secret ends: DB_PASSWORD, apiKey, --auth-token.
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
+_ENDINGS = (
+    "password",
+    "passwd",
+    "phrase",
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "key",
+    "credential",
+    "credentials",
+)
 _NAME = (
     r"(?:(?i:pass(?:word|wd|phrase)|[_-]pass|_pwd|secret|token|credentials?"
     r"|(?:api|access|account|secret|private|signing|encryption)[_-]?key)|_KEY)"
 )
+
+
+def _name_then(*separators: str) -> tuple[str, ...]:
+    return tuple(ending + separator for ending in _ENDINGS for separator in separators)
+
 
 _TOKENS = (
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_\w{20,}"),
@@ -63,18 +79,18 @@ _SHAPES = (
     _Shape(("private key",), rf"{_KEY_HEADER}{_KEY_GAP}(?P<secret>{_KEY_LINE}(?:{_KEY_GAP}{_KEY_LINE})*+)"),
     *(_Shape(hints, rf"(?<![\w-])(?P<secret>{token})") for hints, token in _TOKENS),
     _Shape(("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
-    _Shape(("@",), rf"://[^{_SHELL_SYNTAX}/:]*+:(?!\$)(?P<secret>[^{_SHELL_SYNTAX}/]+)(?=@)"),
+    _Shape(("://",), rf"://[^{_SHELL_SYNTAX}/:]*+:(?!\$)(?P<secret>[^{_SHELL_SYNTAX}/]+)(?=@)"),
     _Shape(("curl ",), rf"\s(?:-u ?|--user[ =])(?:{_QUOTE})?[\w.@-]*+:{_BARE}"),
     _Shape(
         ("authorization",),
         rf"(?i:authorization(?:{_QUOTE})?: *+(?:{_QUOTE})?(?:(?:bearer|basic|token|bot|apikey) ++)?+)"
         rf"{_NOT_A_PROGRAM}{_BARE}",
     ),
-    _Shape(_NAME_HINTS, rf"{_NAME}={_MAYBE_QUOTED}"),
-    _Shape(_NAME_HINTS, rf"(?<![\w-])-(?!-no-|-ask-)[\w-]*?{_NAME} ++{_NOT_A_PROGRAM}{_MAYBE_QUOTED}"),
-    _Shape(_NAME_HINTS, rf"{_NAME}(?:{_QUOTE})?(?::| ++=) *+{_QUOTED}"),
+    _Shape(_name_then("="), rf"{_NAME}={_MAYBE_QUOTED}"),
+    _Shape(_name_then(" "), rf"(?<![\w-])-(?!-no-|-ask-)[\w-]*?{_NAME} ++{_NOT_A_PROGRAM}{_MAYBE_QUOTED}"),
+    _Shape(_name_then(":", " =", "  ", '"', "'", "\\"), rf"{_NAME}(?:{_QUOTE})?(?::| ++=) *+{_QUOTED}"),
     # Without quotes, a plain word after the name is more likely prose or a program.
-    _Shape(_NAME_HINTS, rf"{_NAME}(?::| ++=) ++(?![a-z_.]++(?![\w@!#%+/-])){_BARE}"),
+    _Shape(_name_then(": ", " =", "  "), rf"{_NAME}(?::| ++=) ++(?![a-z_.]++(?![\w@!#%+/-])){_BARE}"),
 )
 
 
@@ -111,4 +127,4 @@ def _is_secret(name: str, value: object) -> bool:
     lowered = name.lower()
     if lowered.endswith(("authorization", "cookie")):
         return True
-    return any(hint in lowered for hint in _NAME_HINTS) and re.search(rf"{_NAME}\Z", name) is not None
+    return lowered.endswith(_ENDINGS) and re.search(rf"{_NAME}\Z", name) is not None
