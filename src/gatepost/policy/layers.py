@@ -1,0 +1,50 @@
+"""How a file changes the policy beneath it: freely if it is trusted, else only toward stricter."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from gatepost.action import Verdict
+from gatepost.policy.schema import KEYS, Layer, spell
+from gatepost.policy.settings import Policy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_WHY = "a project's policy can only tighten until you run `gatepost trust`"
+
+
+def override(policy: Policy, layer: Layer) -> Policy:
+    """The layer's settings replace the policy's, and its rules are added."""
+    for name, value in layer.values.items():
+        policy = _replace(policy, name, value)
+    return policy._replace(rules=policy.rules + layer.rules)
+
+
+def tighten(policy: Policy, layer: Layer) -> Policy:
+    """Takes what is stricter from the layer, and names the rest in `warnings`."""
+    values, ignored = {}, []
+    for name, wanted in layer.values.items():
+        present = reduce(getattr, name.split("."), policy)
+        values[name] = KEYS[name].stricter(present, wanted)
+        if values[name] != wanted:
+            outcome = "left at its default" if values[name] is None else spell(values[name])
+            ignored.append(f"{layer.path}: {name} is {outcome}, not {spell(wanted)}")
+
+    rules = []
+    for rule in layer.rules:
+        if rule.verdict is Verdict.ALLOW:
+            ignored.append(f"{rule.source}: this allow rule is ignored")
+        else:
+            rules.append(rule)
+
+    policy = override(policy, Layer(layer.path, values, tuple(rules)))
+    return policy._replace(warnings=(*policy.warnings, *(f"{what}; {_WHY}" for what in ignored)))
+
+
+def _replace(settings: Any, dotted_name: str, value: object) -> Any:
+    field, _, rest = dotted_name.partition(".")
+    if rest:
+        value = _replace(getattr(settings, field), rest, value)
+    return settings._replace(**{field: value})

@@ -1,0 +1,82 @@
+"""Reads the user's policy file, then the project's."""
+
+from __future__ import annotations
+
+import os
+
+from gatepost.files import read_start
+from gatepost.lean import sha256
+from gatepost.policy.cache import recall, remember
+from gatepost.policy.layers import override, tighten
+from gatepost.policy.schema import Layer, PolicyError, validate
+from gatepost.policy.settings import Policy
+from gatepost.text import decode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gatepost.locations import Locations
+
+__all__ = ["PROJECT_FILE", "PolicyError", "load_policy"]
+
+PROJECT_FILE = ".gatepost.toml"
+_LARGEST_FILE = 256 << 10
+
+
+def load_policy(
+    locations: Locations,
+    project: str | None,
+    is_trusted: Callable[[str], bool] = lambda digest: False,
+    *,
+    cache: bool = True,
+) -> Policy:
+    """The policy in force in `project`. Raises PolicyError if either file cannot be used.
+
+    `is_trusted` gets the SHA-256 of the project's file, if there is one.
+    With `cache` off, nothing is written.
+    """
+
+    def layer(path: str, data: bytes) -> Layer:
+        if (document := recall(locations.cache, path, data)) is not None:
+            return validate(document, path)
+        document = _parse(path, data)
+        checked = validate(document, path)  # first, since TOML can hold dates and JSON cannot
+        if cache:
+            remember(locations.cache, path, data, document)
+        return checked
+
+    policy = Policy()
+    if data := _read(locations.policy):
+        policy = override(policy, layer(locations.policy, data))
+    if project and (data := _read(path := os.path.join(project, PROJECT_FILE))):
+        apply = override if is_trusted(sha256(data).hexdigest()) else tighten
+        policy = apply(policy, layer(path, data))
+    return policy
+
+
+def _read(path: str) -> bytes:
+    """Empty if there is no such file. One that is there but unreadable may hold a deny, so it is an error."""
+    try:
+        data = read_start(path, _LARGEST_FILE + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path):
+            raise PolicyError(f"{path}: is a link to a file that does not exist") from None
+        return b""
+    except OSError as error:
+        raise PolicyError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > _LARGEST_FILE:
+        raise PolicyError(f"{path}: is larger than the limit of {_LARGEST_FILE >> 10} KiB")
+    return data
+
+
+def _parse(path: str, data: bytes) -> dict[str, object]:
+    import tomllib
+
+    try:
+        return tomllib.loads(decode(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PolicyError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise PolicyError(f"{path}: is not valid TOML: {error}") from None

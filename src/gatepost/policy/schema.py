@@ -1,0 +1,181 @@
+"""The keys of a policy file: what each accepts, and which way is stricter."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from gatepost.action import Verdict
+from gatepost.errors import GatepostError
+from gatepost.lean import NamedTuple
+from gatepost.policy.settings import Rule
+from gatepost.text import nearest, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping
+    from typing import Any
+
+_LARGEST = 1_000_000  # keeps `inf` and typing slips away from the system's timers
+
+
+class PolicyError(GatepostError):
+    """A policy file cannot be used. The message starts with the file's path."""
+
+
+class Key(NamedTuple):
+    expected: str  # completes "must be ..."
+    accepts: Callable[[Any], bool]
+    stricter: Callable[[Any, Any], Any]  # of the present value and a new one
+
+
+class Layer(NamedTuple):
+    """What one file says, checked."""
+
+    path: str
+    values: Mapping[str, object]  # by dotted name
+    rules: tuple[Rule, ...]
+
+
+def spell(value: object) -> str:
+    """Roughly as TOML writes it."""
+    return shorten(json.dumps(value, default=str), 120)
+
+
+def _choice(*loosest_first: str | bool) -> Key:
+    return Key(
+        " or ".join(map(spell, loosest_first)),
+        lambda value: type(value) is type(loosest_first[0]) and value in loosest_first,
+        lambda present, new: max(present, new, key=loosest_first.index),
+    )
+
+
+def _count(stricter: Callable[[Any, Any], Any] = min) -> Key:
+    return Key(
+        f"a whole number from 1 to {_LARGEST}",
+        lambda value: type(value) is int and 1 <= value <= _LARGEST,
+        stricter,
+    )
+
+
+def _duration(unit: str, least: float = 0, stricter: Callable[[Any, Any], Any] = min) -> Key:
+    return Key(
+        f"a number of {unit} from {least} to {_LARGEST}",
+        lambda value: type(value) in (int, float) and least <= value <= _LARGEST,
+        stricter,
+    )
+
+
+def _globs() -> Key:
+    return Key(
+        "a list of names or globs, each in quotes",
+        lambda value: isinstance(value, tuple) and all(isinstance(item, str) and item for item in value),
+        lambda present, new: (*new, *(item for item in present if item not in new)),
+    )
+
+
+def _fewer_failures(present: int | None, new: int) -> int | None:
+    if present is None:  # each entry then has its own default, of which 3 is the lowest
+        return new if new <= 3 else None
+    return min(present, new)
+
+
+def _sooner_limit(present: float, new: float) -> float:
+    return min(present, new) if present and new else present or new
+
+
+KEYS = {
+    "profile": _choice("default", "strict"),
+    "approvals.mode": _choice("off", "smart", "manual"),
+    "approvals.unattended": _choice("park", "deny", "halt"),
+    "approvals.timeout": _duration("seconds"),
+    "approvals.wait": _duration("seconds"),
+    "execution.enabled": _choice(True, False),
+    "execution.timeout": _duration("seconds", least=0.001),
+    "loops.warn_after": _count(),
+    "loops.hard_stop_after": _count(),
+    "autonomy.max_consecutive_failures": _count(stricter=_fewer_failures),
+    "autonomy.timeout_minutes": _duration("minutes", stricter=_sooner_limit),
+    "tests.mode": _choice("off", "warn", "block"),
+    "git.protected_branches": _globs(),
+}
+_TABLES = {name.partition(".")[0] for name in KEYS if "." in name}
+
+_MATCHERS = ("command", "tool", "path")
+_RULE_KEYS = (*_MATCHERS, "verdict", "reason")
+_VERDICT = _choice(*(verdict.value for verdict in Verdict))
+
+
+def validate(document: Mapping[str, object], path: str) -> Layer:
+    """Checks a parsed file, and raises PolicyError at its first mistake."""
+    values = dict(_settings(document, path))
+    for name, value in values.items():
+        if name not in KEYS:
+            raise _unknown(name, [*KEYS, *_TABLES, "rule"], path)
+        _check(name, KEYS[name], value, path)
+
+    tables = document.get("rule", [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise PolicyError(f"{path}: each rule must be a table that starts with [[rule]]")
+    rules = (_rule(table, f"{path}, rule {number}") for number, table in enumerate(tables, 1))
+    return Layer(path, values, tuple(rules))
+
+
+def _settings(document: Mapping[str, object], path: str) -> Iterator[tuple[str, object]]:
+    for name, value in document.items():
+        if name in _TABLES:
+            if not isinstance(value, dict):
+                raise PolicyError(f"{path}: {name} must be a table, [{name}], not {spell(value)}")
+            for key, item in value.items():
+                yield f"{name}.{key}", tuple(item) if isinstance(item, list) else item
+        elif name != "rule":
+            yield name, value
+
+
+def _rule(table: Mapping[str, Any], source: str) -> Rule:
+    for name, value in table.items():
+        if name not in _RULE_KEYS:
+            raise _unknown(name, _RULE_KEYS, source)
+        if not isinstance(value, str):
+            raise PolicyError(f"{source}: {name} must be a string, not {spell(value)}")
+    if "verdict" not in table:
+        raise PolicyError(f"{source}: needs a verdict: {_VERDICT.expected}")
+    _check("verdict", _VERDICT, table["verdict"], source)
+
+    matchers = [name for name in _MATCHERS if name in table]
+    if len(matchers) != 1:
+        found = " and ".join(matchers) or "none"
+        raise PolicyError(f"{source}: needs exactly one of command, tool and path, but has {found}")
+    if problem := _pattern_problem(matchers[0], table[matchers[0]]):
+        raise PolicyError(f"{source}: {matchers[0]} {problem}")
+    return Rule(**{**table, "verdict": Verdict(table["verdict"]), "source": source})
+
+
+def _pattern_problem(matcher: str, pattern: str) -> str | None:
+    if not pattern.strip():
+        return "is empty"
+    if matcher == "tool":
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            return f"is not a regular expression: {error}"
+    if matcher == "command":
+        import shlex
+
+        try:
+            shlex.split(pattern)
+        except ValueError as error:
+            return f"cannot be split into words: {str(error).lower()}"
+    return None
+
+
+def _check(name: str, key: Key, value: object, where: str) -> None:
+    if not key.accepts(value):
+        raise PolicyError(f"{where}: {name} must be {key.expected}, not {spell(value)}")
+
+
+def _unknown(name: str, valid: Iterable[str], where: str) -> PolicyError:
+    # A right key under the wrong heading is as common as a slip in spelling.
+    misplaced = [key for key in valid if key.rpartition(".")[2] == name.rpartition(".")[2]]
+    suggestion = nearest(name, misplaced or valid)
+    return PolicyError(f"{where}: unknown key {spell(name)}; the nearest valid key is {spell(suggestion)}")

@@ -1,0 +1,201 @@
+import hashlib
+import os
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gatepost.action import Verdict
+from gatepost.locations import Locations, locate
+from gatepost.policy.load import PolicyError, load_policy
+from gatepost.policy.schema import KEYS
+from gatepost.policy.settings import Policy, Rule
+
+RULE = '[[rule]]\ncommand = "touch café*"\nverdict = "deny"\n'
+
+
+class Files:
+    def __init__(self, root):
+        self.user = root / "policy.toml"
+        self.project = root / ".gatepost.toml"
+        self.locations = Locations(str(self.user), str(root / "state"))
+
+    def load(self, user=None, project=None, **options):
+        for path, text in ((self.user, user), (self.project, project)):
+            if text is not None:
+                path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return load_policy(self.locations, str(self.project.parent), **options)
+
+
+@pytest.fixture
+def files(tmp_path):
+    return Files(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("environ", "policy", "state"),
+    [
+        ({}, "/h/.config/gatepost/policy.toml", "/h/.local/state/gatepost"),
+        ({"XDG_CONFIG_HOME": "/c", "XDG_STATE_HOME": "/s/"}, "/c/gatepost/policy.toml", "/s/gatepost"),
+        ({"XDG_CONFIG_HOME": "c"}, "/h/.config/gatepost/policy.toml", "/h/.local/state/gatepost"),
+        ({"GATEPOST_HOME": "/g", "XDG_STATE_HOME": "/s"}, "/g/policy.toml", "/g"),
+        ({"GATEPOST_HOME": "~/g"}, "/h/g/policy.toml", "/h/g"),
+    ],
+)
+def test_locations(environ, policy, state):
+    assert locate({"HOME": "/h", **environ}) == (policy, state)
+
+
+def test_without_files_the_defaults_hold_and_nobody_is_asked_about_trust(files):
+    assert files.load(is_trusted=pytest.fail) == Policy()
+
+
+def test_every_setting_has_a_key():
+    names = set()
+    for name, value in Policy()._asdict().items():
+        names |= {f"{name}.{field}" for field in value._fields} if hasattr(value, "_fields") else {name}
+    assert names - {"rules", "warnings"} == set(KEYS)
+
+
+def test_the_users_file_sets_anything(files):
+    policy = files.load(f'[approvals]\nmode = "off"\n[git]\nprotected_branches = ["trunk"]\n{RULE}')
+    assert (policy.approvals.mode, policy.approvals.timeout) == ("off", 60)
+    assert policy.git.protected_branches == ("trunk",)
+    assert policy.rules == (Rule(Verdict.DENY, command="touch café*", source=f"{files.user}, rule 1"),)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[approvals]\nmdoe = 1", 'unknown key "approvals.mdoe"; the nearest valid key is "approvals.mode"'),
+        ("[aprovals]", 'nearest valid key is "approvals"'),
+        ('[loops]\nprofile = "strict"', 'nearest valid key is "profile"'),
+        ("[[rules]]", 'nearest valid key is "rule"'),
+        ('approvals = "off"', "approvals must be a table"),
+        ('profile = "hard"', 'profile must be "default" or "strict", not "hard"'),
+        ("profile = 2024-01-01", "profile must be"),
+        ("execution.enabled = 1", "must be true or false, not 1"),
+        ("execution.timeout = 0", "execution.timeout must be a number of seconds"),
+        ("approvals.timeout = true", "approvals.timeout must be"),
+        ("approvals.timeout = nan", "approvals.timeout must be"),
+        ("approvals.wait = -1", "approvals.wait must be"),
+        ("loops.warn_after = 2.5", "must be a whole number"),
+        ('git.protected_branches = "main"', "must be a list"),
+        ("[rule]", "[[rule]]"),
+        (f'{RULE}[[rule]]\ntool = "x"', "rule 2: needs a verdict"),
+        (f'{RULE}tool = "x"', "but has command and tool"),
+        (f'{RULE}reson = "x"', 'nearest valid key is "reason"'),
+        (f"{RULE}reason = 3", "reason must be a string"),
+        ('rule = [{verdict = "deny"}]', "but has none"),
+        ('rule = [{verdict = "block", path = "x"}]', 'verdict must be "allow" or "ask" or "deny"'),
+        ('rule = [{verdict = "deny", path = " "}]', "path is empty"),
+        ('rule = [{verdict = "deny", tool = "("}]', "not a regular expression"),
+        ('rule = [{verdict = "deny", command = "echo \'"}]', "no closing quotation"),
+        ("profile = ", "not valid TOML"),
+        (b"\n# caf\xe9", "line 2 is not UTF-8"),
+        pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
+        pytest.param("#" * 300_000, "larger than", id="large"),
+    ],
+)
+def test_a_mistake_is_named(files, text, message):
+    with pytest.raises(PolicyError) as raised:
+        files.load(text)
+    assert str(raised.value).startswith(str(files.user))
+    assert message in str(raised.value)
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to("gone")])
+def test_what_is_not_a_file_is_an_error_rather_than_no_policy(files, make):
+    make(files.project)
+    with pytest.raises(PolicyError, match=r"\.gatepost\.toml"):
+        files.load()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_saved_on_windows(files, encoding):
+    assert files.load(RULE.replace("\n", "\r\n").encode(encoding)).rules[0].command == "touch café*"
+
+
+LOOSE_AND_STRICT = {
+    "profile": ('"default"', '"strict"'),
+    "approvals.mode": ('"smart"', '"manual"'),
+    "approvals.unattended": ('"deny"', '"halt"'),
+    "approvals.timeout": ("90", "30"),
+    "approvals.wait": ("10", "0"),
+    "execution.enabled": ("true", "false"),
+    "execution.timeout": ("600", "0.5"),
+    "loops.warn_after": ("4", "2"),
+    "loops.hard_stop_after": ("9", "4"),
+    "autonomy.max_consecutive_failures": ("30", "10"),
+    "autonomy.timeout_minutes": ("0", "45"),
+    "tests.mode": ('"off"', '"warn"'),
+    "git.protected_branches": ('["main"]', '["main", "next"]'),
+}
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_a_project_can_tighten_every_key_and_loosen_none(files, key):
+    loose, strict = (f"{key} = {value}" for value in LOOSE_AND_STRICT[key])
+    expected = files.load(strict)
+    assert files.load(loose, strict) == expected
+
+    loosened = files.load(strict, loose)
+    assert loosened._replace(warnings=()) == expected
+    [warning] = loosened.warnings
+    assert warning.startswith(f"{files.project}: {key} ")
+
+
+@pytest.mark.parametrize(("wanted", "result"), [(2, 2), (10, None)])
+def test_a_project_cannot_raise_any_entrys_default_for_failures(files, wanted, result):
+    policy = files.load(project=f"autonomy.max_consecutive_failures = {wanted}")
+    assert policy.autonomy.max_consecutive_failures == result
+
+
+def test_a_projects_allow_rules_count_only_while_its_exact_content_is_trusted(files):
+    text = f'approvals.mode = "off"\n{RULE}[[rule]]\ntool = ".*"\nverdict = "allow"\n'
+    is_trusted = hashlib.sha256(text.encode()).hexdigest().__eq__
+
+    trusted = files.load(project=text, is_trusted=is_trusted)
+    assert (trusted.approvals.mode, len(trusted.rules), trusted.warnings) == ("off", 2, ())
+
+    changed = files.load(project=text + "\n", is_trusted=is_trusted)
+    assert (changed.approvals.mode, [rule.verdict for rule in changed.rules]) == ("manual", ["deny"])
+    assert "rule 2: this allow rule is ignored" in changed.warnings[1]
+
+
+def test_a_warm_load_imports_nothing_slow(files):
+    files.load(RULE, 'profile = "strict"')
+    code = f"""
+import sys
+before = set(sys.modules)
+from gatepost.locations import Locations
+from gatepost.policy.load import load_policy
+from gatepost.workspace.disk import DiskFacts
+assert load_policy({files.locations!r}, {str(files.project.parent)!r}).profile == "strict"
+DiskFacts(None, {{}}).repository("/")
+print(*set(sys.modules) - before)
+"""
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"tomllib", "typing", "hashlib", "subprocess", "contextlib", "pathlib"} & set(imported)
+
+
+def test_a_damaged_cache_is_a_miss(files):
+    expected = files.load(RULE)
+    [entry] = Path(files.locations.cache).iterdir()
+    for damaged in (entry.read_bytes().replace(b"deny", b"allow"), b"", b"\xff\n{"):
+        entry.write_bytes(damaged)
+        assert files.load() == expected
+
+
+def test_an_unwritable_cache_is_harmless(files):
+    Path(files.locations.state).touch()
+    assert files.load(RULE).rules
+
+
+def test_the_cache_is_private_and_optional(files):
+    files.load(RULE, cache=False)
+    assert not os.path.exists(files.locations.state)
+    files.load()
+    assert stat.S_IMODE(os.stat(files.locations.state).st_mode) == 0o700
