@@ -1,0 +1,66 @@
+"""What git's own files say about a directory. Most calls need this, so it starts no process."""
+
+from __future__ import annotations
+
+import os
+
+from gatepost.facts import Repository
+from gatepost.files import read_start
+from gatepost.workspace.paths import is_within, real_path
+
+
+def find_project(cwd: str, home: str) -> str | None:
+    """The work tree that holds `cwd`, else `cwd` itself; never the home or a directory above it."""
+    cwd, home = real_path(cwd), real_path(home)
+    if is_within(home, cwd):
+        return None
+    repository = find_repository(cwd)
+    if repository is None or is_within(home, repository.root):  # dotfiles
+        return cwd
+    return repository.root
+
+
+def find_repository(path: str) -> Repository | None:
+    """The innermost work tree that holds a resolved path, which need not exist."""
+    while (repository := repository_at(path)) is None and path != (parent := os.path.dirname(path)):
+        path = parent
+    return repository
+
+
+def repository_at(root: str) -> Repository | None:
+    git_dir = os.path.join(root, ".git")
+    if pointer := _value(git_dir, "gitdir: "):  # a linked work tree or a submodule
+        git_dir = os.path.join(root, pointer)
+    head = _value(os.path.join(git_dir, "HEAD"))
+    if not head:
+        return None
+    common_dir = real_path(os.path.join(git_dir, _value(os.path.join(git_dir, "commondir"))))
+    return Repository(root, common_dir, _after("ref: refs/heads/", head) or None)
+
+
+def uses_reftable(repository: Repository) -> bool:
+    """If so, its references are in a binary table, and the files read here are placeholders."""
+    return os.path.isdir(os.path.join(repository.common_dir, "reftable"))
+
+
+def remote_heads(repository: Repository) -> frozenset[str]:
+    """Git never packs a symbolic reference, so each is a file."""
+    remotes = os.path.join(repository.common_dir, "refs", "remotes")
+    try:
+        names = os.listdir(remotes)
+    except OSError:
+        return frozenset()
+    heads = (_value(os.path.join(remotes, name, "HEAD"), f"ref: refs/remotes/{name}/") for name in names)
+    return frozenset(filter(None, heads))
+
+
+def _value(path: str, prefix: str = "") -> str:
+    """What follows `prefix` in a one-line file. Empty if the file or the prefix is missing."""
+    try:
+        return _after(prefix, os.fsdecode(read_start(path, 8192)).rstrip("\r\n"))
+    except OSError:
+        return ""
+
+
+def _after(prefix: str, text: str) -> str:
+    return text.removeprefix(prefix) if text.startswith(prefix) else ""

@@ -1,0 +1,150 @@
+"""Finds the files whose contents no commit holds.
+
+Git says what is tracked and what is edited. The rest comes from our own walk of the disk, which works
+outside git too, and can stop at `node_modules` whether or not it is ignored.
+"""
+
+from __future__ import annotations
+
+import os
+
+from gatepost.facts import Unsaved
+from gatepost.files import read_start
+from gatepost.policy.rebuildable import is_rebuildable
+from gatepost.workspace.layout import find_repository, repository_at
+from gatepost.workspace.listing import Lister
+from gatepost.workspace.paths import file_type, is_within, real_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from gatepost.workspace.git import Git
+
+_PATHS_PER_QUERY = 500  # keeps a command line within the system's limit
+_LARGEST_BLOB = 16 << 20
+_SUBMODULE = "160000"  # its mode in the index
+
+
+def find_unsaved(paths: Iterable[str], project: str | None, git: Git) -> Unsaved:
+    search = _Search(project, git)
+    by_root: dict[str, list[str]] = {}
+    for path in map(_resolve_parents, paths):
+        if repository := find_repository(os.path.dirname(path) if file_type(path) == "link" else path):
+            by_root.setdefault(repository.root, []).append(path)
+        else:
+            search.untracked.update(search.walk([path], root=None))
+
+    for root, starts in by_root.items():
+        for first in range(0, len(starts), _PATHS_PER_QUERY):
+            search.look_in(root, starts[first : first + _PATHS_PER_QUERY])
+    while search.nested:
+        root = search.nested.pop()
+        search.look_in(root, [root])
+    return Unsaved(*(tuple(sorted(found)) for found in (search.edited, search.untracked, search.ignored)))
+
+
+class _Search:
+    def __init__(self, project: str | None, git: Git) -> None:
+        self.edited: set[str] = set()
+        self.untracked: set[str] = set()
+        self.ignored: set[str] = set()
+        self.nested: set[str] = set()  # work trees met on the way, still to be searched
+        self._project = project
+        self._git = git
+        self._lister = Lister()
+
+    def look_in(self, root: str, starts: list[str]) -> None:
+        """Searches paths that all lie in the work tree at `root`."""
+        pathspecs = [os.path.relpath(start, root) for start in starts]
+        tracked = self._read_index(root, pathspecs)
+        self._read_status(root, pathspecs, tracked)
+        others = set(self.walk(starts, root)) - tracked
+        ignored = self._ignored_among(root, others)
+        self.ignored |= ignored
+        self.untracked |= others - ignored
+
+    def walk(self, starts: Iterable[str], root: str | None) -> Iterator[str]:
+        """The files and links at or under `starts` that cannot be rebuilt."""
+        for start in starts:
+            base = self._base(start, root)
+            pending = [(start, file_type(start))]
+            while pending:
+                path, kind = pending.pop()
+                is_directory = None if kind == "link" else kind == "directory"
+                if is_rebuildable(path[len(base) :].lstrip("/"), is_directory=is_directory):
+                    continue
+                if kind == "directory":
+                    pending += [(child, file_type(child)) for child in self._children(path, root)]
+                elif kind in ("file", "link"):
+                    yield path
+
+    def _children(self, directory: str, root: str | None) -> list[str]:
+        children = {entry.name: entry.path for entry in self._lister.entries(directory)}
+        if directory == root:
+            children.pop(".git", None)
+        elif ".git" in children and repository_at(directory):
+            self.nested.add(directory)
+            # A clone's history would go with it, so that is unsaved too. A submodule's is kept elsewhere.
+            return [children[".git"]] if file_type(children[".git"]) == "directory" else []
+        return list(children.values())
+
+    def _base(self, start: str, root: str | None) -> str:
+        """Where rebuildable names begin to count: a project in ~/build is not a build product."""
+        holders = [holder for holder in (root, self._project) if holder and is_within(start, holder)]
+        return max(holders, key=len, default=os.path.dirname(start))
+
+    def _read_index(self, root: str, pathspecs: list[str]) -> set[str]:
+        """Returns the tracked files, and notes what `git status` will not look at."""
+        tracked = set()
+        for record in self._git.records(root, "ls-files", "-z", "-v", "--stage", "--", *pathspecs):
+            details, _, name = record.partition("\t")
+            tag, mode, blob, _stage = details.split()
+            path = os.path.join(root, name)
+            if mode == _SUBMODULE:
+                if real_path(path) == path and repository_at(path):  # a link could lead back up
+                    self.nested.add(path)
+                continue
+            tracked.add(path)
+            unwatched = tag == "S" or tag.islower()  # skip-worktree, assume-unchanged
+            if unwatched and _is_file(path) and not _holds_blob(path, blob):
+                self.edited.add(path)
+        return tracked
+
+    def _read_status(self, root: str, pathspecs: list[str], tracked: set[str]) -> None:
+        query = ("status", "-z", "--porcelain", "--no-renames", "--untracked-files=no", "--", *pathspecs)
+        for record in self._git.records(root, *query):
+            path = os.path.join(root, record[3:])
+            staged = record[0] not in " D"  # the index holds contents, even if the file is gone
+            if path in tracked and (staged or _is_file(path)):
+                self.edited.add(path)
+
+    def _ignored_among(self, root: str, paths: set[str]) -> set[str]:
+        if not paths:
+            return set()
+        # Absolute, so that a name that starts with a colon is not read as pathspec magic.
+        return set(self._git.records(root, "check-ignore", "-z", "--stdin", "--no-index", feed=paths))
+
+
+def _resolve_parents(path: str) -> str:
+    """A final symlink stays, because deleting it loses the link and not its target."""
+    parent, name = os.path.split(path)
+    resolved = os.path.join(real_path(parent), name)
+    return resolved if file_type(resolved) == "link" else real_path(resolved)
+
+
+def _is_file(path: str) -> bool:
+    return file_type(path) in ("file", "link")
+
+
+def _holds_blob(path: str, blob: str) -> bool:
+    """False too for a file that is unreadable or too large to compare."""
+    import hashlib
+
+    try:
+        data = os.readlink(os.fsencode(path)) if os.path.islink(path) else read_start(path, _LARGEST_BLOB)
+    except OSError:
+        return False
+    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    digest = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
+    return len(data) < _LARGEST_BLOB and digest.hexdigest() == blob
