@@ -66,7 +66,9 @@ def _choices(atoms: list[_Atom], cuts: list[int]) -> list[list[_Atom]]:
 
 
 def _range(text: str) -> list[str]:
-    match = re.fullmatch(r"(?:(-?\d{1,18})\.\.(-?\d{1,18})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d{1,18}))?", text)
+    match = re.fullmatch(
+        r"(?:(-?\d{1,18})\.\.(-?\d{1,18})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d{1,18}))?", text
+    )
     if not match:
         return []
     first, last = (int(match[1]), int(match[2])) if match[1] else (ord(match[3]), ord(match[4]))

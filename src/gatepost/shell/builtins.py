@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os.path
+import posixpath
 from collections.abc import Callable
 
 from gatepost.shell.expansion import Expander
@@ -55,7 +55,7 @@ def _change_directory(shell: Interpreter, argv: Argv, state: State, streams: Str
         target = state.get("OLDPWD") if target == "-" else target
         stack += (state.cwd,) * (argv[0] == "pushd")
     path = state.absolute(target)
-    path = os.path.normpath(path) if is_known(path) else path
+    path = posixpath.normpath(path) if is_known(path) else path
     moved = state._replace(cwd=path, directories=stack).assign("OLDPWD", state.cwd).assign("PWD", path)
     # After a failed `cd`, the rest of the line runs where it was.
     return Flow([moved], [] if shell.system.is_directory(path) else [state])

@@ -5,7 +5,17 @@ from __future__ import annotations
 import re
 
 from gatepost.lean import NamedTuple
-from gatepost.shell.syntax import Assignment, ParseError, Part, Redirect, Simple, Substitution, Text, Unreadable, Word
+from gatepost.shell.syntax import (
+    Assignment,
+    ParseError,
+    Part,
+    Redirect,
+    Simple,
+    Substitution,
+    Text,
+    Unreadable,
+    Word,
+)
 from gatepost.shell.words import DIGITS, NAME_CHARACTERS, WordReader, merged, spelling
 
 _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")

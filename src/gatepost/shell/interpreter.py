@@ -163,7 +163,9 @@ class Interpreter:
 
     def _for(self, node: syntax.For, state: State, streams: Streams) -> Flow:
         every_argument = ((syntax.Parameter("@", '"$@"', quoted=True),),)
-        values = self._expander(state, streams).arguments(every_argument if node.words is None else node.words)
+        values = self._expander(state, streams).arguments(
+            every_argument if node.words is None else node.words
+        )
         states, mark = [state], len(self.escaped)
         for value in dict.fromkeys(values):
             entering = join([each.assign(node.name, value) for each in states])
@@ -188,12 +190,19 @@ class Interpreter:
         expander = self._expander(state, streams)
         text = " ".join(expander.text(word) for word in node.words)
         state = expander.state
-        for name in re.findall(r"([A-Za-z_]\w*+) ?(?:\+\+|--|[-+*/]?=(?!=))", text) if node.arithmetic else ():
+        for name in (
+            re.findall(r"([A-Za-z_]\w*+) ?(?:\+\+|--|[-+*/]?=(?!=))", text) if node.arithmetic else ()
+        ):
             state = state.assign(name, unknown(f"${name}", Origin.NAME))
         return Flow.either([state])
 
     def _function(self, node: syntax.Function, state: State, streams: Streams) -> Flow:
         return Flow.either([state._replace(functions={**state.functions, node.name: node.body})])
+
+    def _unreadable(self, node: syntax.Unreadable, state: State, streams: Streams) -> Flow:
+        self.system.not_understood(node.text, f"it is not valid bash: {node.problem}")
+        streams.stdout.append(unknown(node.text))
+        return Flow.either([state])
 
     def _redirected(self, node: syntax.Redirected, state: State, streams: Streams) -> Flow:
         return self._with_redirects(node.redirects, state, streams, partial(self._run, node.body, [state]))
@@ -216,7 +225,9 @@ class Interpreter:
         temporary = [assignment.name for assignment in node.assignments]
         if temporary:
             inner = inner._replace(exported=inner.exported.union(temporary))
-        flow = self._with_redirects(node.redirects, state, streams, partial(self._dispatch, tuple(argv), inner))
+        flow = self._with_redirects(
+            node.redirects, state, streams, partial(self._dispatch, tuple(argv), inner)
+        )
         if not temporary:
             return flow
         return Flow(*([each.restore(temporary, state) for each in states] for states in flow))
@@ -246,14 +257,22 @@ class Interpreter:
             arguments = tuple(derived(f"${n}", argument) for n, argument in enumerate(arguments, 1))
         self._calls.append((name, self._forks))
         mark = len(self.escaped)
-        flow = self._run(state.functions[name], [state._replace(locals=frozenset()).assign("@", *arguments)], streams)
+        flow = self._run(
+            state.functions[name], [state._replace(locals=frozenset()).assign("@", *arguments)], streams
+        )
         ended = flow.states + self.escaped[mark:]
         del self.escaped[mark:]
         self._calls.pop()
-        return Flow.either(join([s.restore(s.locals | {"@"}, state)._replace(locals=state.locals) for s in ended]))
+        return Flow.either(
+            join([s.restore(s.locals | {"@"}, state)._replace(locals=state.locals) for s in ended])
+        )
 
     def _with_redirects(
-        self, redirects: tuple[syntax.Redirect, ...], state: State, streams: Streams, run: Callable[[Streams], Flow]
+        self,
+        redirects: tuple[syntax.Redirect, ...],
+        state: State,
+        streams: Streams,
+        run: Callable[[Streams], Flow],
     ) -> Flow:
         if not redirects:
             return run(streams)
@@ -328,4 +347,5 @@ _HANDLERS: dict[type, Callable[..., Flow]] = {
     syntax.Test: Interpreter._test,
     syntax.Function: Interpreter._function,
     syntax.Redirected: Interpreter._redirected,
+    syntax.Unreadable: Interpreter._unreadable,
 }
