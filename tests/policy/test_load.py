@@ -93,6 +93,7 @@ def test_the_users_file_sets_anything(files):
         ('rule = [{verdict = "deny", path = " "}]', "path is empty"),
         ('rule = [{verdict = "deny", tool = "("}]', "not a regular expression"),
         ('rule = [{verdict = "deny", command = "echo \'"}]', "no closing quotation"),
+        (RULE.replace("touch ", "touch\xa0"), "command holds the invisible character U+00A0"),
         ("profile = ", "not valid TOML"),
         (b"\n# caf\xe9", "line 2 is not UTF-8"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),

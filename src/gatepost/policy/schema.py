@@ -154,6 +154,9 @@ def _rule(table: Mapping[str, Any], source: str) -> Rule:
 def _pattern_problem(matcher: str, pattern: str) -> str | None:
     if not pattern.strip():
         return "is empty"
+    # Pasted from a web page, a no-break space would leave a deny rule that never matches.
+    if matcher != "path" and (hidden := [c for c in pattern if not (c.isprintable() or c.isascii())]):
+        return f"holds the invisible character U+{ord(hidden[0]):04X}; retype it"
     if matcher == "tool":
         try:
             re.compile(pattern)
