@@ -85,6 +85,7 @@ def _range(text: str) -> list[str]:
 
 def _as_word(atoms: list[_Atom]) -> Word:
     parts: list[Part] = []
-    for is_bare, run in groupby(atoms, lambda atom: isinstance(atom, str)):
+    for is_bare, group in groupby(atoms, lambda atom: isinstance(atom, str)):
+        run = list(group)
         parts += [Text("".join(map(str, run)))] if is_bare else [a for a in run if not isinstance(a, str)]
     return tuple(parts)

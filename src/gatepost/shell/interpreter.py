@@ -330,7 +330,7 @@ def _reading_files(body: Node) -> Node:
     """`$(<file)` means `$(cat <file)`."""
     only = body.commands[0] if isinstance(body, syntax.Block) and len(body.commands) == 1 else body
     if isinstance(only, syntax.Simple) and not only.words and not only.assignments:
-        return only._replace(words=((Text("cat"),),))
+        return syntax.Simple(((Text("cat"),),), redirects=only.redirects)
     return body
 
 

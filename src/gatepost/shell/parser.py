@@ -8,6 +8,7 @@ from gatepost.shell.commands import CommandReader
 from gatepost.shell.scanner import WORD_ENDS
 from gatepost.shell.syntax import (
     AndOr,
+    Assignment,
     Block,
     Case,
     For,
@@ -155,7 +156,7 @@ class _Parser(CommandReader):
             return self._coprocess()
         command = self.simple_command()
         name = command.words[0] if command.words else None
-        if self.at("(") and type(name) is tuple and command == Simple((name,)):
+        if self.at("(") and name and not isinstance(name, Assignment) and command == Simple((name,)):
             return self._function(name, needs_parentheses=True)
         return command
 

@@ -20,7 +20,7 @@ class State(NamedTuple):
     cwd: str
     variables: Variables
     exported: frozenset[str] = frozenset()
-    functions: Mapping[str, Node] = {}  # noqa: RUF012 (never changed in place)
+    functions: Mapping[str, Node] = {}  # never changed in place
     aliases: tuple[tuple[str, str], ...] = ()
     locals: frozenset[str] = frozenset()
     directories: tuple[str, ...] = ()

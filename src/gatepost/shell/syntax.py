@@ -4,6 +4,16 @@ from __future__ import annotations
 
 from gatepost.lean import NamedTuple
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import dataclass_transform
+
+    @dataclass_transform()
+    class _Node:
+        """Not a tuple to mypy, which takes exponential time to compare recursive tuple types."""
+else:
+    _Node = NamedTuple
+
 
 class Text(NamedTuple):
     """Literal characters, with quotes and escapes removed. `""` is an empty quoted text."""
@@ -59,7 +69,7 @@ class Redirect(NamedTuple):
     descriptor: str = ""  # "2" or "{name}", where one is written
 
 
-class Simple(NamedTuple):
+class Simple(_Node):
     """A command. Only the arguments of `declare`, `export` and their kin can be assignments."""
 
     words: tuple[Word | Assignment, ...]
@@ -67,44 +77,44 @@ class Simple(NamedTuple):
     redirects: tuple[Redirect, ...] = ()
 
 
-class Pipeline(NamedTuple):
+class Pipeline(_Node):
     """Two or more commands, or one that is negated."""
 
     commands: tuple[Node, ...]
     negated: bool = False
 
 
-class AndOr(NamedTuple):
+class AndOr(_Node):
     first: Node
     rest: tuple[tuple[str, Node], ...]  # each after "&&" or "||"
 
 
-class Block(NamedTuple):
+class Block(_Node):
     """Commands in sequence: a script, a body or `{ ...; }`."""
 
     commands: tuple[Node, ...]
 
 
-class Subshell(NamedTuple):
+class Subshell(_Node):
     """`( ... )`, or with `background`, `... &` and `coproc`."""
 
     body: Node
     background: bool = False
 
 
-class If(NamedTuple):
+class If(_Node):
     branches: tuple[tuple[Node, Node], ...]  # condition and body, for `if` and each `elif`
     otherwise: Node | None = None
 
 
-class While(NamedTuple):
+class While(_Node):
     """`while` and `until`; also `for ((...))`, with its header as a `Test`."""
 
     condition: Node
     body: Node
 
 
-class For(NamedTuple):
+class For(_Node):
     """`for` and `select`. Without `in`, the words are None."""
 
     name: str
@@ -112,31 +122,31 @@ class For(NamedTuple):
     body: Node
 
 
-class Case(NamedTuple):
+class Case(_Node):
     subject: Word
     arms: tuple[tuple[tuple[Word, ...], Node], ...]  # patterns and body
 
 
-class Test(NamedTuple):
+class Test(_Node):
     """`[[ ... ]]`, or with `arithmetic`, `(( ... ))`."""
 
     words: tuple[Word, ...]
     arithmetic: bool = False
 
 
-class Function(NamedTuple):
+class Function(_Node):
     name: str
     body: Node
 
 
-class Redirected(NamedTuple):
+class Redirected(_Node):
     """A compound command with redirects."""
 
     body: Node
     redirects: tuple[Redirect, ...]
 
 
-class Unreadable(NamedTuple):
+class Unreadable(_Node):
     """Text in backticks or a here-document that is not bash. Bash only finds out when it gets there."""
 
     text: str
