@@ -55,7 +55,9 @@ class Action(NamedTuple):
         if self.inputs and self.inputs[0].form is Form.SHELL:
             return self.inputs[0].text
         paths = [text for form, text in self.inputs if form in (Form.READ, Form.EDIT, Form.REPLACE)]
-        return " ".join([self.tool, *(paths or [json.dumps(self.arguments, ensure_ascii=False, default=repr)])])
+        return " ".join(
+            [self.tool, *(paths or [json.dumps(self.arguments, ensure_ascii=False, default=repr)])]
+        )
 
     def digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
         """Identifies exactly this call: tool, arguments, directory and the scripts that it runs."""
@@ -106,7 +108,15 @@ class Kind(StrEnum):
 
 
 GIT_LOSSES = frozenset({Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED})
-PATH_KINDS = GIT_LOSSES | {Kind.READ, Kind.SEND, Kind.WRITE, Kind.OVERWRITE, Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
+PATH_KINDS = GIT_LOSSES | {
+    Kind.READ,
+    Kind.SEND,
+    Kind.WRITE,
+    Kind.OVERWRITE,
+    Kind.DELETE,
+    Kind.MOVE,
+    Kind.PERMISSIONS,
+}
 
 
 class Effect(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 def visible(text: str, *, keep_newlines: bool = False) -> str:
@@ -35,3 +35,14 @@ def decode(data: bytes) -> str:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         return data.decode("utf-16")
     return data.decode().removeprefix("\ufeff")
+
+
+def lines_of(stream: Iterable[bytes]) -> Iterator[str]:
+    """As `decode`, but each line as soon as it arrives, and without its ending."""
+    lines = iter(stream)
+    first = next(lines, b"")
+    if first.startswith((b"\xff\xfe", b"\xfe\xff")):
+        yield from (line.rstrip("\r") for line in decode(first + b"".join(lines)).split("\n"))
+    elif first:
+        yield decode(first).rstrip("\r\n")
+        yield from (decode(line).rstrip("\r\n") for line in lines)

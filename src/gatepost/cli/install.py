@@ -63,9 +63,8 @@ def uninstall(hosts: tuple[str, ...], project: bool, dry_run: bool) -> None:
     folder = Path.cwd() if project else None
     for host, changes in _plans(hosts, lambda host: host.plan_uninstall(folder)):
         if not changes:
-            click.echo(
-                f"Gatepost is not installed in {'the project' if project else 'your'} settings of {host.TITLE}."
-            )
+            whose = "the project's" if project else "your"
+            click.echo(f"Gatepost is not installed in {whose} settings of {host.TITLE}.")
         elif dry_run:
             _show(changes)
         else:

@@ -9,7 +9,7 @@ from gatepost.effects.places import Place
 from gatepost.paths import normal
 from gatepost.shell.state import State
 from gatepost.shell.system import Command
-from gatepost.shell.values import Origin, derived, is_bounded, is_known, show, unknown, unknown_parts
+from gatepost.shell.values import Origin, derived, is_known, show, unknown, unknown_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +85,9 @@ class Call:
         """Notes it if `code`, about to be run, was downloaded or decoded."""
         for part in unknown_parts(code):
             if how := _DISTRUSTED.get(part[0]):
-                self.add(Kind.UNTRUSTED_CODE, show(part), f"run {how} code that nobody has read ({show(part)})")
+                self.add(
+                    Kind.UNTRUSTED_CODE, show(part), f"run {how} code that nobody has read ({show(part)})"
+                )
                 return True
         return False
 
@@ -98,7 +100,9 @@ class Call:
         analysis, via = self._analysis, self._analysis.via
         analysis.via = (*via, self.argv)
         try:
-            return analysis.run(Command(tuple(argv), state or self.state, self.stdin if stdin is None else stdin))
+            return analysis.run(
+                Command(tuple(argv), state or self.state, self.stdin if stdin is None else stdin)
+            )
         finally:
             analysis.via = via
 
@@ -129,7 +133,7 @@ class Call:
     # What it can know
 
     def path(self, word: str) -> str:
-        return self.state.absolute(word) if is_bounded(word[:1]) else word
+        return self.state.absolute(word)
 
     def with_home(self, word: str) -> str:
         """For a program that expands `~` itself."""

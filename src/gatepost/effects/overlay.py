@@ -76,7 +76,9 @@ class Overlay:
         """Where the files that the line has moved to `pattern` are now."""
         pattern = normal(pattern)
         whole = [old for new, old in self.moves.items() if covers(pattern, new)]
-        inner = [old + pattern[len(new) :] for new, old in self.moves.items() if pattern.startswith(new + "/")]
+        inner = [
+            old + pattern[len(new) :] for new, old in self.moves.items() if pattern.startswith(new + "/")
+        ]
         return whole + inner
 
 

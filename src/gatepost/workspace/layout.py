@@ -6,7 +6,8 @@ import os
 
 from gatepost.facts import Repository
 from gatepost.files import read_start
-from gatepost.workspace.paths import is_within, real_path
+from gatepost.paths import is_within
+from gatepost.workspace.paths import real_path
 
 
 def find_project(cwd: str, home: str) -> str | None:

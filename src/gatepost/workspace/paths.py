@@ -23,10 +23,6 @@ _FILE_TYPES: dict[int, FileType] = {
 }
 
 
-def is_within(path: str, directory: str) -> bool:
-    return path == directory or path.startswith(directory.rstrip("/") + "/")
-
-
 def real_path(path: str) -> str:
     if len(path) > _LONGEST_PATH:
         raise FactsUnavailable(f"a path is {len(path)} characters long")

@@ -10,10 +10,11 @@ import os
 
 from gatepost.facts import Unsaved
 from gatepost.files import read_start
+from gatepost.paths import is_within
 from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.workspace.layout import find_repository, repository_at
 from gatepost.workspace.listing import Lister
-from gatepost.workspace.paths import file_type, is_within, real_path
+from gatepost.workspace.paths import file_type, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -95,7 +95,9 @@ def _ls(call: Call) -> str | None:
     if options.has("-l -R -s -i -g -o -n -m"):
         return None
     listed = [
-        "*" if not options.has("-d") and not is_glob(path) and call.overlay.is_directory(call.path(path)) else path
+        "*"
+        if not options.has("-d") and not is_glob(path) and call.overlay.is_directory(call.path(path))
+        else path
         for path in options.operands or ["."]
     ]
     return "".join(path + "\n" for path in listed)
@@ -129,7 +131,7 @@ PROGRAMS: dict[str, Program] = {
     "cd pushd popd declare typeset local export readonly unset set shift read mapfile readarray": inert,
     "getopts let eval source . trap alias unalias exit break continue return logout": inert,
     "shopt umask ulimit hash type help dirs jobs fg bg disown times compgen complete history": inert,
-    "stat file du df tree dir free uptime groups who w last tty stty tput locale printenv getconf getent": inert,
+    "stat file du df tree dir free uptime groups who w last tty stty tput locale printenv getconf": inert,
     "whereis man info apropos locate yes bc cal ldd lscpu lsblk lsusb lspci lsmod lsb_release sw_vers": inert,
-    "top htop pstree vmstat iostat ping ping6 traceroute dig nslookup host whois findmnt": inert,
+    "top htop pstree vmstat iostat ping ping6 traceroute dig nslookup host whois findmnt getent": inert,
 }

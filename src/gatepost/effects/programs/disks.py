@@ -29,7 +29,9 @@ def _formats(*, unless: str = "", only_with: str = "") -> Program:
 
 PROGRAMS: dict[str, Program] = {
     " ".join(f"mkfs.{name}" for name in _FILE_SYSTEMS.split()): _formats(unless="-V"),
-    "mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs newfs_msdos blkdiscard": _formats(unless="-V"),
+    "mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs newfs_msdos blkdiscard": _formats(
+        unless="-V"
+    ),
     "wipefs": _formats(only_with="-a --all -af -fa -o --offset", unless="-n --no-act"),
     "fdisk sfdisk cfdisk gdisk": _formats(unless="-l --list -d --dump -s -J --json -n --no-act"),
     "sgdisk": _formats(unless="-p --print -i --info -v --verify -P --pretend"),

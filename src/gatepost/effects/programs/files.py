@@ -33,7 +33,9 @@ def destinations(call: Call, options: Options) -> list[tuple[str, str]]:
     directory = options.value("-t --target-directory")
     *sources, last = [*options.operands, directory] if directory else options.operands or [""]
     is_directory = bool(directory) or len(sources) > 1 or last.endswith("/")
-    if options.has("-T --no-target-directory") or not (is_directory or call.overlay.is_directory(call.path(last))):
+    if options.has("-T --no-target-directory") or not (
+        is_directory or call.overlay.is_directory(call.path(last))
+    ):
         return [(source, last) for source in sources]
     return [(source, posixpath.join(last, posixpath.basename(source.rstrip("/")))) for source in sources]
 
@@ -94,7 +96,10 @@ def _ln(call: Call) -> None:
     options = Options(call.arguments, _COPY_TAKES, completes="--force --symbolic")
     if len(options.operands) == 1 and not options.has("-t --target-directory"):
         options.operands.append(".")
-    if options.has("-n -h --no-dereference") and call.facts.file_type(call.path(options.operands[-1])) == "link":
+    if (
+        options.has("-n -h --no-dereference")
+        and call.facts.file_type(call.path(options.operands[-1])) == "link"
+    ):
         options.given.append(("-T", None))
     for source, name in destinations(call, options):
         link = normal(call.path(name))

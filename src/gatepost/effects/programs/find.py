@@ -16,7 +16,9 @@ _NARROWS = frozenset(
     """-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex
     -links -inum -samefile -lname -uid -gid""".split()  # noqa: SIM905
 )
-_FD_TAKES = "-e -t -d -E -S -j -c --extension --type --max-depth --exclude --size --changed-within --changed-before"
+_FD_TAKES = (
+    "-e -t -d -E -S -j -c --extension --type --max-depth --exclude --size --changed-within --changed-before"
+)
 
 
 class _Selection:
@@ -75,7 +77,9 @@ def _test(selection: _Selection, word: str, rest: list[str]) -> None:
         rest.pop()
     elif word in ("-name", "-iname") and rest:
         name = rest.pop()
-        selection.narrow(EVERYTHING if name == "*" else "**/" + (_any_case(name) if word == "-iname" else name))
+        selection.narrow(
+            EVERYTHING if name == "*" else "**/" + (_any_case(name) if word == "-iname" else name)
+        )
     elif word in ("-path", "-ipath", "-wholename") and rest:
         path = rest.pop()
         is_folder = path.startswith("*/") and path.endswith("/*") and "*" not in path[2:-2]
@@ -122,12 +126,16 @@ def _lines(globs: list[str]) -> str:
 
 def _fd(call: Call) -> str:
     words = call.arguments
-    cut = next((n for n, word in enumerate(words) if word in ("-x", "-X", "--exec", "--exec-batch")), len(words))
+    cut = next(
+        (n for n, word in enumerate(words) if word in ("-x", "-X", "--exec", "--exec-batch")), len(words)
+    )
     options = Options(words[:cut], _FD_TAKES)
     names = [f"**/*.{extension}" for extension in options.values("-e --extension")]
     if options.has("-g --glob") and options.operands:
         names = ["**/" + options.operands[0]]
-    globs = [posixpath.join(root, name) for root in options.operands[1:] or ["."] for name in names or [SOME_FILES]]
+    globs = [
+        posixpath.join(root, name) for root in options.operands[1:] or ["."] for name in names or [SOME_FILES]
+    ]
     argv = [word for word in words[cut + 1 :] if word != ";"]
     if not argv:
         return _lines(globs)

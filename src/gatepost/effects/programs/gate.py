@@ -20,7 +20,9 @@ def _gatepost(call: Call) -> str | None:
         return None
     if command in ("run", "mutate", "mcp"):
         return _wrapper(call, arguments)
-    applies_a_fix = command == "analyze" and any(not is_known(w) or w.startswith("--apply") for w in arguments)
+    applies_a_fix = command == "analyze" and any(
+        not is_known(w) or w.startswith("--apply") for w in arguments
+    )
     if command not in _OPEN_TO_AGENTS or applies_a_fix:
         call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
     elif command == "undo" and "--list" not in arguments:
@@ -44,7 +46,10 @@ def _wrapper(call: Call, arguments: list[str]) -> str | None:
 def look_for_gatepost(call: Call) -> None:
     """A program that we do not know may be a wrapper: `uvx gatepost approve`, `python -m gatepost deny`."""
     for position, word in enumerate(call.arguments[:-1], 1):
-        names_it = word.removeprefix("-m").partition("@")[0].rpartition("/")[2] in ("gatepost", "gatepost.cli")
+        names_it = word.removeprefix("-m").partition("@")[0].rpartition("/")[2] in (
+            "gatepost",
+            "gatepost.cli",
+        )
         if names_it or word.endswith(("gatepost/__main__.py", "gatepost.__main__")):
             call.run(("gatepost", *call.arguments[position:]))
             return

@@ -16,6 +16,7 @@ def _kill(call: Call) -> None:
     words = list(call.arguments)
     if not words or words[0] in _HARMLESS_SIGNALS or words[:2] == ["-s", "0"]:
         return
+    call.add(Kind.RUN, "kill")
     signal_words = 2 if words[0] in ("-s", "-n", "--signal") else int(words[0][:1] == "-" and len(words) > 1)
     for word in words[signal_words:]:
         if word in ("-1", "0", "1") or word == call.state.get("PPID") or show(word) == "$PPID":
@@ -30,8 +31,11 @@ def _kill_by_name(call: Call) -> None:
         return
     options = Options(call.arguments, "-P --parent -F --pidfile")
     if options.has("-P --parent -F --pidfile") and options.value("-P --parent") != "1":
+        call.add(Kind.RUN, call.name)
         return
-    call.add(Kind.KILL, show_command(call.argv), f"end every process that `{show_command(call.argv)}` matches")
+    call.add(
+        Kind.KILL, show_command(call.argv), f"end every process that `{show_command(call.argv)}` matches"
+    )
 
 
 def _fuser(call: Call) -> str | None:

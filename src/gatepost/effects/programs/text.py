@@ -77,7 +77,9 @@ def _sed_sinks(call: Call, script: str, text: str) -> None:
     if "w" not in script.lower() and not script.endswith("e") and "e " not in script:
         return
     # What `s` matches and puts in, and what `a`, `i` and `c` add, is only text.
-    bare = re.sub(r"(?s)\bs([^\w\s\\])(?:(?:(?!\1)[^\\]|\\.)*+\1){2}|(?<=\d)s([/|#])(?:.*?\2){2}", "/", script)
+    bare = re.sub(
+        r"(?s)\bs([^\w\s\\])(?:(?:(?!\1)[^\\]|\\.)*+\1){2}|(?<=\d)s([/|#])(?:.*?\2){2}", "/", script
+    )
     bare = re.sub(r"(?s)/(?:[^/\\\n]|\\.)*+/(?=[ \t]*[,!{a-zA-Z])", "/", bare)
     bare = re.sub(r"(?s)(?:^|(?<=[;{\d$/\n]))[ \t]*[aic]\b.*|(?<=[\d$/])[aic].*", "", bare)
     for command, operand in re.findall(_SED_SINK, bare):

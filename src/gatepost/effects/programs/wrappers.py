@@ -97,7 +97,9 @@ def _parallel(call: Call) -> str:
     line = " ".join(words[:cut])
     if not line:
         return "".join(map(call.shell, items))
-    line = re.sub(r"\{[\d./#%]+\}", unknown("{}"), line if "{" in line else line + " {}").replace("{}", '"$1"')
+    line = re.sub(r"\{[\d./#%]+\}", unknown("{}"), line if "{" in line else line + " {}").replace(
+        "{}", '"$1"'
+    )
     return _run_on_each(call, ["sh", "-c", line, "sh", "\0"], "\0", items)
 
 
@@ -130,7 +132,9 @@ def _multiplexer(call: Call) -> None:
         call.add(Kind.KILL, f"every process under {call.name}")
     elif words[0] in ("send", "send-keys", "stuff"):
         keys = Options(words[1:], "-t -N", in_order=True).operands
-        typed = "".join("\n" if key in ("Enter", "C-m") else "" if key.startswith("C-") else key for key in keys)
+        typed = "".join(
+            "\n" if key in ("Enter", "C-m") else "" if key.startswith("C-") else key for key in keys
+        )
         call.shell(typed.replace("\\n", "\n").replace("^M", "\n"))
     elif call.name == "screen":
         call.run(words)

@@ -76,8 +76,11 @@ def _revise(text: str, new: Any, layout: _Layout) -> str:
     if not (old and new and isinstance(old, dict | list) and isinstance(new, type(old))):
         return layout.write(new)
     members = list(_members(text))
-    revise_members = _revise_object if isinstance(old, dict) else _revise_array
-    return text[0] + ",".join(revise_members(members, new, layout.deeper())) + members[-1].trail + text[-1]
+    if isinstance(new, dict):
+        revised = _revise_object(members, new, layout.deeper())
+    else:
+        revised = _revise_array(members, new, layout.deeper())
+    return text[0] + ",".join(revised) + members[-1].trail + text[-1]
 
 
 def _revise_object(members: list[_Member], new: dict[Any, Any], layout: _Layout) -> Iterator[str]:

@@ -1,0 +1,63 @@
+"""The entry point. A hook skips the command-line library, and answers even if nothing else imports."""
+
+from __future__ import annotations
+
+import sys
+
+HOSTS = ("claude",)
+_GATED_EVENTS = (
+    "",
+    "pretooluse",
+    "beforetool",
+    "pre_tool_call",
+    "beforeshellexecution",
+    "beforemcpexecution",
+)
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["hook", host] if host in HOSTS:
+            answer_hook(host, "")
+        case ["hook", host, "--event", event] if host in HOSTS:
+            answer_hook(host, event)
+        case _:
+            from gatepost.cli import main as run_command
+
+            run_command()
+
+
+def answer_hook(host: str, event: str) -> None:
+    """Hosts run the call if a hook crashes or prints one stray line, so neither may happen."""
+    stdout, sys.stdout = sys.stdout, sys.stderr
+    try:
+        from gatepost.hosts.hook import respond
+
+        answer = respond(host, event)
+    except BaseException as error:
+        answer = _last_resort(host, event, error)
+    finally:
+        sys.stdout = stdout
+    print(answer, flush=True)
+
+
+def _last_resort(host: str, event: str, error: BaseException) -> str:
+    if event.lower() not in _GATED_EVENTS:
+        return "{}"
+    cause = "".join(char if char.isascii() and char.isprintable() else " " for char in f"{error!r}"[:300])
+    cause = cause.replace("\\", "/").replace('"', "'")
+    reason = f'"gatepost: refused, because the gate itself failed: {cause}. Stop, and tell the user."'
+    denial = f'"permissionDecision": "deny", "permissionDecisionReason": {reason}'
+    shapes = {
+        "cursor": f'{{"permission": "deny", "user_message": {reason}, "agent_message": {reason}}}',
+        "copilot": f"{{{denial}}}",
+        "gemini": f'{{"decision": "deny", "reason": {reason}}}',
+        "hermes": f'{{"action": "block", "message": {reason}}}',
+    }
+    return shapes.get(host, f'{{"hookSpecificOutput": {{"hookEventName": "PreToolUse", {denial}}}}}')
+
+
+if __name__ == "__main__":
+    if not __package__:  # started by its path, with no site-packages
+        sys.path.append(__file__.rsplit("/", 2)[0])
+    main()

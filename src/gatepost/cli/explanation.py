@@ -1,0 +1,76 @@
+"""A decision, for a person: what would be lost, which rule says so, and how to change it."""
+
+from __future__ import annotations
+
+import json
+import shlex
+
+from rich.table import Table
+from rich.text import Text
+
+from gatepost import wording
+from gatepost.action import PATH_KINDS, Action, Decision, Reason, Verdict
+from gatepost.cli.output import console, plain
+from gatepost.policy.defaults import DEFAULTS
+from gatepost.redact import redact
+from gatepost.shell.values import is_known, show, show_command
+from gatepost.text import shorten
+
+_COLOURS = {Verdict.ALLOW: "green", Verdict.ASK: "yellow", Verdict.DENY: "red"}
+_MOST_SHOWN = 8
+
+
+def explain(action: Action, decision: Decision, policy_file: str) -> None:
+    out = console()
+    out.print(_verdict(decision.verdict), plain(wording.summary(action), keep_newlines=True))
+    reasons = list({reason.message: reason for reason in decision.reasons}.values())
+    for reason in reasons[:_MOST_SHOWN]:
+        out.print()
+        out.print(Text("  ") + plain(redact(reason.message), _COLOURS[reason.verdict]))
+        for label, value in _details(reason, policy_file):
+            out.print(Text(f"    {label:<9}", "dim") + plain(redact(value)))
+    if len(reasons) > _MOST_SHOWN:
+        out.print(f"\n  And {len(reasons) - _MOST_SHOWN} more.")
+    if not reasons:
+        out.print("\n  Nothing here is beyond undoing." if decision.effects else "\n  It changes nothing.")
+        out.print(_effects(decision), end="")
+
+
+def _verdict(verdict: Verdict) -> Text:
+    return Text(verdict.upper(), f"bold {_COLOURS[verdict]}")
+
+
+def _effects(decision: Decision) -> Table:
+    table = Table.grid(padding=(0, 2), pad_edge=False)
+    for kind, target in list(dict.fromkeys(effect[:2] for effect in decision.effects))[:_MOST_SHOWN]:
+        table.add_row(Text(f"    {kind}", "dim"), plain(redact(show(target))))
+    return table
+
+
+def _details(reason: Reason, policy_file: str) -> list[tuple[str, str]]:
+    details = (
+        [("in", shorten(show_command(reason.step.argv), 200))] if reason.step and reason.step.argv else []
+    )
+    details.append(("rule", reason.rule))
+    default = DEFAULTS.get(reason.rule)
+    if default is None or reason.verdict is Verdict.ALLOW:
+        return details
+    details.append(("instead", reason.advice))
+    if default.is_firm:
+        return [*details, ("change", "No allow rule lifts this.")]
+    if matcher := _narrowest_matcher(reason):
+        lines = ["[[rule]]", matcher, 'verdict = "allow"']
+        details += [
+            ("change", f"To allow just this, add to {policy_file}:"),
+            *(("", f"  {line}") for line in lines),
+        ]
+    return details
+
+
+def _narrowest_matcher(reason: Reason) -> str | None:
+    argv = reason.step.argv if reason.step else ()
+    if argv and all(map(is_known, argv)):
+        return f"command = {json.dumps(shlex.join(argv), ensure_ascii=False)}"
+    if reason.effect and reason.effect.kind in PATH_KINDS and is_known(reason.effect.target):
+        return f"path = {json.dumps(reason.effect.target, ensure_ascii=False)}"
+    return None

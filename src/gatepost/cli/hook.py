@@ -1,0 +1,22 @@
+"""`gatepost hook`. The usual spellings never get here: `__main__` answers them without loading click."""
+
+from __future__ import annotations
+
+import click
+
+from gatepost.__main__ import HOSTS, answer_hook
+
+
+@click.command()
+@click.argument("host", type=click.Choice(HOSTS))
+@click.option("--event", default="", metavar="NAME", help="The event, in case the payload cannot be read.")
+def hook(host: str, event: str) -> None:
+    """Answer one event from a coding agent. `gatepost install` sets this up.
+
+    Reads the host's payload on stdin, prints one JSON object and exits 0.
+
+    \b
+    Example:
+      echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | gatepost hook claude
+    """
+    answer_hook(host, event)

@@ -1,0 +1,50 @@
+"""git. A subcommand that is not listed only reads, or adds to what the repository holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.git import history, queries, remotes, tree
+from gatepost.effects.programs.git.context import Git
+from gatepost.shell.values import is_known, show
+
+_GLOBAL_TAKES = "-C -c --git-dir --work-tree --namespace --config-env"
+_SETTINGS_THAT_RUN = ("core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external")
+_SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
+    name: subcommand
+    for module in (queries, tree, history, remotes)
+    for names, subcommand in module.SUBCOMMANDS.items()
+    for name in names.split()
+}
+
+
+def _git(call: Call) -> str | None:
+    options = Options(call.arguments, _GLOBAL_TAKES, in_order=True)
+    if (
+        not options.operands
+        or options.has("--help --version")
+        or options.operands[1:] in (["-h"], ["--help"])
+    ):
+        return None
+    name, *arguments = options.operands
+    git = Git(call, options, arguments)
+    call.spellings.append(("git", name, *arguments))
+    for key in (*_SETTINGS_THAT_RUN, "sequence.editor"):
+        if key in git.settings:
+            call.shell(git.settings[key])
+    if not is_known(name):
+        call.not_understood("git's subcommand is computed", show(name))
+    elif name in _SUBCOMMANDS:
+        return _SUBCOMMANDS[name](git)
+    elif alias := git.settings.get(f"alias.{name.lower()}") or git.configured(f"alias.{name}"):
+        line = alias[1:] if alias.startswith("!") else f"git {alias}"
+        return call.shell(f'{line.strip()} "$@"', ["git", *arguments], git.state)
+    else:
+        call.add(Kind.UNKNOWN_PROGRAM, f"git {name}")
+    return None
+
+
+PROGRAMS: dict[str, Program] = {"git": _git, "git-filter-repo bfg": history.rewrite_with_another_tool}

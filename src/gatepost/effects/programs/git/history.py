@@ -1,0 +1,112 @@
+"""git's subcommands that can lose commits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call
+from gatepost.effects.programs.entries import asks_for_help
+from gatepost.effects.programs.git.context import Git
+from gatepost.shell.values import show
+
+_REWRITE = "rewrite the repository's whole history"
+_BRANCH_TAKES = "-u --set-upstream-to --sort --format --contains --points-at"
+
+
+def _branch(git: Git) -> str | None:
+    options = git.options(_BRANCH_TAKES, "--force --delete")
+    if options.has("--show-current"):
+        return git.branch + "\n"
+    names = options.operands
+    if names and not options.has("-l --list"):
+        git.call.add(Kind.RUN, "git")
+    is_forced = options.has("-f --force -D -M -C")
+    if options.has("-m -M --move") and len(names) == 1:
+        git.remember("branch", names[0])
+    if not is_forced or options.has("-r --remotes"):
+        return None
+    if options.has("-d -D --delete"):
+        for name in names:
+            is_fresh = git.recall(f"made {name}") and not git.recall("committed")
+            if not is_fresh and git.holds_commits_alone(name):
+                git.lose(f"delete the branch {show(name)}, which may hold commits that are nowhere else")
+    elif names:
+        _replace_branch(git, names[-1] if options.has("-m -M -c -C --move --copy") else names[0])
+    return None
+
+
+def _replace_branch(git: Git, name: str) -> None:
+    exists = git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{name}")
+    if exists and git.repository and name != git.repository.branch and git.holds_commits_alone(name):
+        git.lose(f"abandon the commits that only the branch {show(name)} holds")
+
+
+def _rebase(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+    for line in git.options("-x --exec").values("-x --exec"):
+        git.call.shell(line, state=git.state)
+
+
+def _bisect(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+    if git.arguments[:1] == ["run"]:
+        git.call.run(git.arguments[1:], git.state)
+
+
+def _rewrites(git: Git) -> None:
+    if not git.options().has("--dry-run --analyze --version"):
+        git.lose(_REWRITE)
+
+
+def rewrite_with_another_tool(call: Call) -> None:
+    if not asks_for_help(call) and not {"--dry-run", "--analyze"}.intersection(call.arguments):
+        call.add(Kind.LOSE_WORK, call.state.cwd, _REWRITE)
+
+
+def _reflog(git: Git) -> None:
+    options = git.options()
+    if options.operands[:1] in (["expire"], ["delete"], ["drop"]) and not options.has("-n --dry-run"):
+        git.lose("erase the reflog, through which lost commits are found")
+
+
+def _gc(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+    if git.options().value("--prune") in ("now", "all"):
+        _prune(git)
+
+
+def _prune(git: Git) -> None:
+    if not git.options().has("-n --dry-run"):
+        git.lose("erase for good the commits and stashes that no branch holds")
+
+
+def _update_ref(git: Git) -> None:
+    options = git.options("-m")
+    git.call.add(Kind.RUN, "git")
+    if options.has("-d --stdin"):
+        git.lose(f"delete the reference {show(' '.join(options.operands[:1]))}")
+    elif options.operands[:1] and options.operands[0].startswith("refs/heads/"):
+        _replace_branch(git, options.operands[0].removeprefix("refs/heads/"))
+
+
+def _lfs(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+    if (
+        git.arguments[:2] in (["migrate", "import"], ["migrate", "export"])
+        and "--no-rewrite" not in git.arguments
+    ):
+        git.lose(_REWRITE)
+
+
+SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
+    "branch": _branch,
+    "rebase": _rebase,
+    "bisect": _bisect,
+    "filter-branch filter-repo": _rewrites,
+    "reflog": _reflog,
+    "gc": _gc,
+    "prune": _prune,
+    "update-ref": _update_ref,
+    "lfs": _lfs,
+}

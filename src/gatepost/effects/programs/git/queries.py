@@ -1,0 +1,108 @@
+"""git's subcommands that lose nothing. Some print what a later command uses, or change what it means."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable
+
+from gatepost.action import Kind
+from gatepost.effects.programs.git.context import Git
+from gatepost.paths import SOME_FILES
+from gatepost.shell.values import Origin, unknown
+
+_CLONE_TAKES = "-b -o -c -j --branch --origin --depth --config --reference --filter --template --jobs"
+
+
+def _reads(git: Git) -> str | None:
+    options = git.options("--output")
+    git.call.affect(Kind.OVERWRITE, *map(git.path, options.values("--output")))
+    if options.has("--no-index"):
+        git.call.read(*map(git.path, options.operands))
+    return _some_files(git) if options.has("--name-only -l --files-with-matches") else None
+
+
+def _some_files(git: Git) -> str:
+    names = [word for word in git.arguments if word.startswith("*.")]
+    return "".join(f"{path}\n" for path in [f"**/{name}" for name in names] or [SOME_FILES])
+
+
+def _records(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+
+
+def _rev_parse(git: Git) -> str | None:
+    match git.arguments:
+        case ["--show-toplevel"]:
+            return git.root + "\n"
+        case ["--git-dir" | "--absolute-git-dir" | "--git-common-dir"]:
+            return posixpath.join(git.root, ".git\n")
+        case ["--abbrev-ref", "HEAD"]:
+            return git.branch + "\n"
+        case ["HEAD"] | ["--short", _]:
+            return unknown("a commit", Origin.NAME)
+    return None
+
+
+def _commit(git: Git) -> None:
+    _records(git)
+    git.remember("committed")
+    git.call.overlay.written.clear()
+
+
+def _new_repository(git: Git, directory: str) -> None:
+    path, overlay = git.path(directory), git.call.overlay
+    if path != git.root or git.repository is None:
+        git.call.add(Kind.WRITE, path)
+        overlay.directories.add(path)
+        overlay.notes["git roots"] = overlay.notes.get("git roots", "") + path + "\n"
+
+
+def _clone(git: Git) -> None:
+    source, *rest = git.options(_CLONE_TAKES).operands or [""]
+    _new_repository(git, rest[0] if rest else posixpath.basename(source.rstrip("/")).removesuffix(".git"))
+
+
+def _init(git: Git) -> None:
+    _new_repository(git, [*git.options(_CLONE_TAKES + " --initial-branch").operands, "."][0])
+
+
+def _config(git: Git) -> None:
+    options = git.options("-f --file --type")
+    words = options.operands[options.operands[:1] == ["set"] :]
+    is_change = len(words) > 1 or options.has("--unset --unset-all --remove-section")
+    if options.has("--get --get-all --get-regexp") or words[:1] in (["get"], ["list"]) or not is_change:
+        return
+    git.remember(f"config {words[0] if words else ''}", " ".join(words[1:]))
+    files = {"--global": git.call.facts.home + "/.gitconfig", "--system": "/etc/gitconfig"}
+    git.call.affect(Kind.WRITE, *(path for flag, path in files.items() if options.has(flag)))
+    git.call.affect(Kind.WRITE, *map(git.path, options.values("-f --file")))
+    _records(git)
+
+
+def _writes_output(git: Git) -> None:
+    takes = "-o --output --output-directory"
+    git.call.affect(Kind.WRITE, *map(git.path, git.options(takes).values(takes)))
+
+
+def _credential(git: Git) -> None:
+    if {"fill", "get"}.intersection(git.arguments):
+        git.call.add(Kind.SECRET, "git's stored credentials")
+
+
+SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
+    "status log diff show grep blame shortlog describe whatchanged range-diff cherry annotate": _reads,
+    "ls-tree ls-remote cat-file rev-list show-ref show-branch for-each-ref merge-base name-rev": _reads,
+    "diff-tree diff-index diff-files check-ignore check-attr count-objects fsck help version var": _reads,
+    "verify-commit verify-tag verify-pack merge-tree hash-object": _reads,
+    "ls-files": _some_files,
+    "rev-parse": _rev_parse,
+    "symbolic-ref": lambda git: git.branch + "\n" if git.arguments == ["--short", "HEAD"] else None,
+    "add stage fetch pull apply am revert cherry-pick merge notes remote tag bundle repack": _records,
+    "sparse-checkout update-index write-tree commit-tree maintenance rerere replace pack-refs": _records,
+    "commit": _commit,
+    "clone": _clone,
+    "init": _init,
+    "config": _config,
+    "archive format-patch": _writes_output,
+    "credential credential-store credential-osxkeychain": _credential,
+}

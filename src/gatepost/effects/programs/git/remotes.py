@@ -1,0 +1,61 @@
+"""git's subcommands that change something on another machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gatepost.action import Kind
+from gatepost.effects.programs.git.context import Git
+from gatepost.shell.values import show, unknown
+
+_PUSH_TAKES = "-o --push-option --repo --receive-pack --exec"
+_PUSH_COMPLETES = "--force --force-with-lease --delete --mirror --prune --dry-run --all"
+
+
+def _push(git: Git) -> None:
+    options = git.options(_PUSH_TAKES, _PUSH_COMPLETES)
+    if options.has("-n --dry-run"):
+        return
+    call = git.call
+    remote, *refspecs = options.operands or ["origin"]
+    if options.has("--mirror --prune"):
+        call.add(Kind.REMOTE_CHANGE, remote, f"delete the branches on {show(remote)} that are not here")
+    if options.has("--all --branches --mirror"):
+        refspecs = [unknown("every branch")]
+    elif options.has("--tags") and not refspecs:
+        refspecs = ["refs/tags/*"]
+    for refspec in refspecs or ["HEAD"]:
+        source, colon, destination = refspec.removeprefix("+").partition(":")
+        branch = (destination if colon else source).removeprefix("refs/").removeprefix("heads/")
+        branch = git.branch if branch in ("HEAD", "@") else branch or unknown("every branch")
+        if options.has("-d --delete") or (destination and not source):
+            call.add(Kind.REMOTE_CHANGE, f"{remote} {branch}", f"delete {show(branch)} on {show(remote)}")
+        elif options.has("-f --force --force-with-lease") or refspec.startswith("+"):
+            call.add(Kind.FORCE_PUSH, f"{branch} on {remote}")
+        elif remote in ("heroku", "dokku"):
+            call.add(Kind.DEPLOY, remote)
+        else:
+            call.add(Kind.PUSH, unknown("every branch") if branch == "*" else branch)
+
+
+def _subtree(git: Git) -> None:
+    words = git.options("-P --prefix -m --message -b --branch").operands
+    git.call.add(*((Kind.PUSH, words[-1]) if words[:1] == ["push"] else (Kind.RUN, "git")))
+
+
+def _send_email(git: Git) -> None:
+    if "--dry-run" not in git.arguments:
+        git.call.add(Kind.MESSAGE, "patches by mail")
+
+
+def _bridge(git: Git) -> None:
+    if git.arguments[:1] in (["dcommit"], ["submit"]):
+        git.call.add(Kind.REMOTE_CHANGE, "the upstream repository")
+
+
+SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
+    "push": _push,
+    "subtree": _subtree,
+    "send-email": _send_email,
+    "svn p4": _bridge,
+}

@@ -1,0 +1,109 @@
+"""A tool that we know only by its name and arguments: an MCP server's, or a Python agent's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call
+from gatepost.effects.programs.files import move
+from gatepost.effects.vocabulary import kind_of, words_of
+
+_COMMAND_KEYS = ("command", "cmd", "shell_command", "commandLine")
+_PATH_KEYS = ("path", "file_path", "filePath", "filepath", "filename", "file", "paths", "directory")
+_REMOTE_KEYS = ("owner", "repo", "bucket", "url", "host", "project_id")
+_RUNS = frozenset({"run", "exec", "execute", "shell", "bash", "terminal", "command", "process", "start"})
+_CHANGES = frozenset(
+    {"update", "set", "put", "patch", "modify", "apply", "scale", "restart", "stop", "cancel", "disable"}
+    | {"reset", "rotate", "grant", "archive", "kill", "restore", "upgrade", "uninstall", "clear"}
+)
+# What can be changed back in a click, or belongs to the agent's own session.
+_ROUTINE = frozenset(
+    {
+        "comment",
+        "comments",
+        "issue",
+        "label",
+        "labels",
+        "draft",
+        "todo",
+        "todos",
+        "task",
+        "review",
+        "reaction",
+    }
+    | {"browser", "tab", "viewport", "cursor", "keys", "plan", "pull", "pr", "observations", "thinking"}
+)
+
+
+def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
+    words = words_of(name.rpartition("__")[2])
+    commands = _strings(arguments, _COMMAND_KEYS)
+    if commands and _RUNS.intersection(words):
+        directory = _strings(arguments, ("cwd", "workdir", "directory"))
+        for command in commands:
+            call.shell(command, state=call.moved_to(call.with_home(directory[0])) if directory else None)
+    elif not _read_file_tool(call, words, arguments):
+        _read_name(call, name, words, arguments)
+
+
+def _strings(arguments: Mapping[str, object], keys: tuple[str, ...]) -> list[str]:
+    values = [arguments[key] for key in keys if key in arguments]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return [item for item in items if isinstance(item, str)]
+
+
+def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object]) -> bool:
+    if any(key in arguments for key in _REMOTE_KEYS):
+        return False
+    ends = [call.with_home(path) for path in _strings(arguments, ("source", "destination"))]
+    if len(ends) == 2 and {"move", "rename"}.intersection(words):
+        move(call, *ends)
+        return True
+    paths = [call.with_home(path) for path in _strings(arguments, _PATH_KEYS)]
+    is_about_files = len(words) == 1 or {"file", "files", "directory", "dir", "folder", "path"}.intersection(
+        words
+    )
+    if not paths or not is_about_files:
+        call.affect(Kind.READ, *paths)
+        return False
+    kinds = {Kind.READ: Kind.READ, Kind.DESTROY: Kind.DELETE, Kind.MESSAGE: Kind.SEND}
+    default = Kind.SEND if "upload" in words else Kind.OVERWRITE if "write" in words else Kind.WRITE
+    call.affect(kinds.get(kind_of(words) or Kind.RUN, default), *paths)
+    return True
+
+
+def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, object]) -> None:
+    kind = kind_of(words)
+    if kind is Kind.READ:
+        if {"secret", "password", "credentials"}.intersection(words) and "list" not in words:
+            call.add(Kind.SECRET, name)
+    elif "merge" in words and _merges(words):
+        call.add(Kind.REMOTE_CHANGE, name, f"merge a pull request through {name}")
+    elif _ROUTINE.intersection(words) and (kind is not Kind.DESTROY or _is_a_detail(words)):
+        call.add(Kind.NETWORK_WRITE, name)
+    elif kind or _CHANGES.intersection(words):
+        call.add(kind or Kind.REMOTE_CHANGE, name, _detail(kind, name))
+    elif {"push", "commit"}.intersection(words) and (branches := _strings(arguments, ("branch",))):
+        call.add(Kind.PUSH, branches[0])
+    else:
+        call.add(Kind.UNKNOWN_PROGRAM, name)
+
+
+def _merges(words: list[str]) -> bool:
+    """`merge_pull_request` does; `create_merge_request` does not."""
+    return words[0] == "merge" or words[-1] == "merge" or words[0] == "accept"
+
+
+def _is_a_detail(words: list[str]) -> bool:
+    return bool({"label", "labels", "reaction", "todo", "tab", "browser"}.intersection(words))
+
+
+def _detail(kind: Kind | None, name: str) -> str:
+    doing = {
+        Kind.DESTROY: "delete something",
+        Kind.MESSAGE: "send a message",
+        Kind.PUBLISH: "publish",
+        Kind.DEPLOY: "deploy",
+    }
+    return f"{doing.get(kind or Kind.RUN, 'change something')} through {name}"

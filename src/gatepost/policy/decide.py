@@ -1,0 +1,128 @@
+"""From a call's steps to a decision. The strictest verdict wins, whatever the order of rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gatepost.action import PATH_KINDS, Action, Decision, Effect, Kind, Reason, Step, Verdict
+from gatepost.effects import read_action
+from gatepost.facts import Facts, FactsUnavailable
+from gatepost.paths import covers
+from gatepost.policy.defaults import DEFAULTS, Finding
+from gatepost.policy.files import judge_path
+from gatepost.policy.settings import Policy, Rule
+from gatepost.policy.zones import OwnFiles, Zone, Zones
+from gatepost.shell.values import is_known, show, show_command
+
+_FLOOR = {
+    Kind.WIPE_DEVICE: "This would erase the disk {}.",
+    Kind.FORK_BOMB: "The function {} would start copies of itself until the machine stops.",
+}
+
+
+def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles) -> Decision:
+    steps, scripts = read_action(action, facts)
+    judge = _Judge(action, policy, facts, Zones(facts, own))
+    found = [reason for step in steps or [Step((), ())] for reason in judge.reasons(step)]
+    if policy.approvals.mode == "off":
+        found = [_waived(reason) if reason.verdict is Verdict.ASK else reason for reason in found]
+    reasons = sorted(found, key=lambda reason: -list(Verdict).index(reason.verdict))
+    verdict = Verdict.strictest(reason.verdict for reason in reasons)
+    checkpoint = () if verdict is Verdict.DENY else tuple(judge.unsaved)
+    return Decision(verdict, tuple(reasons), steps, checkpoint, scripts)
+
+
+def _waived(reason: Reason) -> Reason:
+    return reason._replace(verdict=Verdict.ALLOW, message=f"{reason.message} Approvals are off.")
+
+
+class _Judge:
+    def __init__(self, action: Action, policy: Policy, facts: Facts, zones: Zones) -> None:
+        self._action, self._policy, self._facts, self._zones = action, policy, facts, zones
+        self.unsaved: dict[str, None] = {}
+
+    def reasons(self, step: Step) -> Iterator[Reason]:
+        for_step = self._rules_for(step, None)
+        yield from (_stopped_by(rule, step, None) for rule in for_step if rule.verdict is not Verdict.ALLOW)
+        for effect in step.effects:
+            for_effect = self._rules_for(step, effect)
+            yield from (_stopped_by(r, step, effect) for r in for_effect if r.verdict is not Verdict.ALLOW)
+            allowing = [rule for rule in for_step + for_effect if rule.verdict is Verdict.ALLOW]
+            for finding in self._findings(effect):
+                yield from self._by_default(finding, allowing, step, effect)
+
+    def _by_default(
+        self, finding: Finding, allowing: list[Rule], step: Step, effect: Effect
+    ) -> Iterator[Reason]:
+        default = DEFAULTS[finding.rule]
+        verdict = (default.strict if self._policy.profile == "strict" else None) or default.verdict
+        self.unsaved.update(dict.fromkeys(finding.unsaved))
+        if verdict is not Verdict.ALLOW and allowing and not default.is_firm:
+            yield Reason(Verdict.ALLOW, allowing[0].source, finding.message, "", step, effect)
+        elif verdict is not Verdict.ALLOW or finding.unsaved:
+            yield Reason(verdict, finding.rule, finding.message, default.advice, step, effect)
+
+    def _rules_for(self, step: Step, effect: Effect | None) -> list[Rule]:
+        if not self._policy.rules:
+            return []
+        from gatepost.policy.rules import matches_command, matches_path, matches_tool
+
+        if effect is None:
+            return [
+                r
+                for r in self._policy.rules
+                if matches_command(r, step) or matches_tool(r, self._action.tool)
+            ]
+        matching = []
+        for rule in self._policy.rules:
+            try:
+                is_match = matches_path(rule, effect, self._facts)
+            except FactsUnavailable:
+                is_match = rule.verdict is not Verdict.ALLOW
+            matching += [rule] * is_match
+        return matching
+
+    def _findings(self, effect: Effect) -> list[Finding]:
+        kind, target, detail = effect
+        try:
+            if kind in PATH_KINDS:
+                return judge_path(effect, self._zones, self._facts)
+        except FactsUnavailable as error:
+            return [Finding("not-understood", f"What this would do to {show(target)} is not known: {error}.")]
+        if kind is Kind.PUSH:
+            return self._push(target)
+        if kind is Kind.LOSE_WORK and self._is_scratch(target):
+            return []
+        return [_finding(kind, show(target), detail)]
+
+    def _is_scratch(self, path: str) -> bool:
+        is_path = path.startswith("/") and is_known(path)
+        return is_path and self._zones.locate(self._facts.real_path(path))[0] is Zone.SCRATCH
+
+    def _push(self, branch: str) -> list[Finding]:
+        repository = self._facts.repository(self._facts.project or self._action.cwd)
+        defaults = self._facts.default_branches(repository) if repository else ()
+        protected = (*self._policy.git.protected_branches, *defaults)
+        if any(covers(f"/{pattern}", f"/{branch}") for pattern in protected):
+            return [Finding("protected-branch", f"This would push to {show(branch)}, a protected branch.")]
+        if not is_known(branch[:1]):
+            return [Finding("protected-branch", f"This would push {show(branch)}, which may be protected.")]
+        return [Finding("network-write", f"This would push the branch {show(branch)}.")]
+
+
+def _finding(kind: Kind, target: str, detail: str) -> Finding:
+    if kind in _FLOOR:
+        return Finding("floor", _FLOOR[kind].format(target))
+    if kind is Kind.OVER_LIMIT:
+        return Finding(kind.value, f"This is too large to judge: {target}.")
+    if kind is Kind.NOT_UNDERSTOOD:
+        return Finding(
+            kind.value, f"This cannot be judged, because {detail}" + f" ({target})." * bool(target)
+        )
+    return Finding(kind.value, f"This would {detail or DEFAULTS[kind.value].does.format(target)}.")
+
+
+def _stopped_by(rule: Rule, step: Step, effect: Effect | None) -> Reason:
+    subject = show(effect.target) if effect else show_command(step.argv) if rule.command else "this tool"
+    message = rule.reason or f"The policy has a rule against {subject}."
+    return Reason(rule.verdict, rule.source, message, "", step, effect)

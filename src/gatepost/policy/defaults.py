@@ -1,0 +1,64 @@
+"""The default table: each rule's verdict, and what a refusal says."""
+
+from __future__ import annotations
+
+from gatepost.action import Verdict
+from gatepost.lean import NamedTuple
+
+ALLOW, ASK, DENY = Verdict.ALLOW, Verdict.ASK, Verdict.DENY
+
+
+class Default(NamedTuple):
+    verdict: Verdict
+    does: str  # completes "This would ...", with {} for the target
+    advice: str = ""
+    is_firm: bool = False  # no allow rule lifts it
+    strict: Verdict | None = None  # under `profile = "strict"`
+
+
+_PERSON = "Leave this step to a person."
+_SPELL_OUT = "Spell out the program and its targets, so that the command can be judged."
+
+# A rule for an effect that is not on a path is named after the effect's kind.
+DEFAULTS = {
+    "run": Default(ALLOW, "run {}"),
+    "unknown-program": Default(ALLOW, "run {}, which the gate has no entry for", _PERSON, strict=ASK),
+    "network-write": Default(ALLOW, "write to {}", _PERSON, strict=ASK),
+    "checkpoint": Default(ASK, "", "Commit those files first, or leave them as they are.", strict=ASK),
+    "outside": Default(ASK, "", "Work inside the project or the temporary directory."),
+    "delete-project": Default(ASK, "", "Name the files or subfolders to remove."),
+    "discard-work": Default(ASK, "", "Use `git stash`, or name the files to revert."),
+    "lose-work": Default(ASK, "lose work in {}", "Keep it: a stash or a branch costs nothing."),
+    "protected-branch": Default(ASK, "", "Push another branch and open a pull request."),
+    "force-push": Default(ASK, "force-push {}", "Push to a new branch, or add a commit on top."),
+    "remote-change": Default(ASK, "make a remote change: {}", _PERSON),
+    "destroy": Default(ASK, "delete for good: {}", _PERSON),
+    "database": Default(ASK, "destroy or change stored data: {}", "Use a throw-away database."),
+    "publish": Default(ASK, "publish: {}", "Use a dry run, and leave the release to a person."),
+    "deploy": Default(
+        ASK, "deploy or provision: {}", "Use a plan or a dry run, and leave the rest to a person."
+    ),
+    "message": Default(ASK, "send a message that cannot be recalled: {}", "Save it as a draft."),
+    "secret": Default(ASK, "reveal a secret: {}", "Do without the secret's value."),
+    "privilege": Default(ASK, "run as another user: {}", "Do it without raised privileges."),
+    "kill": Default(ASK, "end {}", "End the process that you started, by its id."),
+    "system": Default(ASK, "change this machine: {}", _PERSON),
+    "untrusted-code": Default(
+        ASK, "run code from {}", "Save it to a file, read it, and run it in a later call."
+    ),
+    "not-understood": Default(ASK, "", _SPELL_OUT, is_firm=True),
+    "unresolved": Default(ASK, "", _SPELL_OUT, is_firm=True),
+    "gate-settings": Default(ASK, "", _PERSON, is_firm=True),
+    "over-limit": Default(DENY, "", "Split it into smaller commands.", is_firm=True),
+    "gate-control": Default(DENY, "run `{}`, which is a person's to run", _PERSON, is_firm=True),
+    "gate-records": Default(DENY, "", "Read the record with `gatepost log`.", is_firm=True),
+    "floor": Default(DENY, "", "Check the command for a wrong or empty variable.", is_firm=True),
+}
+
+
+class Finding(NamedTuple):
+    """A default rule that applies to an effect."""
+
+    rule: str
+    message: str
+    unsaved: tuple[str, ...] = ()  # the files to save first

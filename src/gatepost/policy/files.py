@@ -1,0 +1,135 @@
+"""The default rules for effects on paths."""
+
+from __future__ import annotations
+
+import posixpath
+
+from gatepost.action import GIT_LOSSES, Effect, Kind
+from gatepost.facts import Facts
+from gatepost.paths import covers, fixed_directory, is_glob, is_within
+from gatepost.policy import secrets
+from gatepost.policy.defaults import Finding
+from gatepost.policy.losses import VERBS, judge_in_project
+from gatepost.policy.targets import is_stream, known_start, reached
+from gatepost.policy.zones import Zone, Zones
+from gatepost.shell.values import show
+
+_TAKES_THE_TREE = GIT_LOSSES | {Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
+_WILDCARDS = ("*", "**", ".*", ".[!.]*", "*.*", "?*")
+_DISKS = (
+    "sd",
+    "hd",
+    "vd",
+    "xvd",
+    "nvme",
+    "mmcblk",
+    "disk",
+    "rdisk",
+    "mapper/",
+    "md",
+    "dm-",
+    "loop",
+    "mem",
+    "root",
+)
+
+
+def judge_path(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
+    kind, target = effect.kind, effect.target
+    if is_stream(target) and kind not in (Kind.DELETE, Kind.MOVE):
+        return []
+    findings = []
+    if known_start(target) != target:
+        findings += _unresolved(effect, zones, facts)
+        if not target.startswith("/"):
+            return findings
+    for path in reached(effect, facts):
+        if kind in (Kind.READ, Kind.SEND):
+            findings += _disclosure(kind, path, effect.target, zones)
+        elif not findings or findings[0].rule != "unresolved":
+            findings += _change(kind, path, zones, facts)
+        else:  # its text may still show that it is aimed at the gate
+            findings += _own_files(kind, path, zones, facts, literally=True)
+    return findings
+
+
+def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
+    kind, start = effect.kind, known_start(effect.target)
+    if kind in (Kind.READ, Kind.SEND, Kind.WRITE):
+        return []
+    if start and ".." not in effect.target[len(start) :].split("/"):
+        directory, prefix = posixpath.split(start)
+        zone, root = zones.locate(facts.real_path(fixed_directory(directory)))
+        is_under_a_name = bool(prefix) or facts.real_path(directory) != root
+        if (zone is Zone.SCRATCH and is_under_a_name) or kind is Kind.OVERWRITE:
+            return []
+    message = (
+        f"This would {VERBS[kind]} {show(zones.brief(effect.target))}, and what that is cannot be known yet."
+    )
+    return [Finding("unresolved", message)]
+
+
+def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[Finding]:
+    is_ours = zones.locate(fixed_directory(path))[0] is not Zone.OUTSIDE
+    is_secret = any(secrets.is_credential_store(each, zones.home) for each in {path, spelled})
+    if kind is Kind.SEND or not is_ours:
+        is_secret = is_secret or secrets.is_named_like_a_secret(path)
+    if kind is Kind.SEND:
+        is_secret = is_secret or secrets.holds_credential_store(path, zones.home)
+    if not is_secret:
+        return []
+    return [
+        Finding("secret", f"This would {VERBS[kind]} {zones.brief(path)}, which holds keys or credentials.")
+    ]
+
+
+def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[Finding]:
+    does = f"This would {VERBS[kind]} {zones.brief(path)}"
+    if floor := _floor(kind, path, zones, facts):
+        return [Finding("floor", f"{does}, {floor}.")]
+    findings = _own_files(kind, path, zones, facts)
+    zone, root = zones.locate(fixed_directory(path))
+    if kind in _TAKES_THE_TREE and zones.project and zone is not Zone.PROJECT and covers(path, zones.project):
+        findings.append(Finding("delete-project", f"{does}, which holds the project."))
+    elif zone is Zone.PROJECT:
+        findings += judge_in_project(kind, path, root, zones, facts)
+    elif zone is Zone.OUTSIDE or (
+        path == root and kind in _TAKES_THE_TREE and not is_within(root, zones.home)
+    ):
+        findings.append(Finding("outside", f"{does}, which is outside the project."))
+    elif kind in _TAKES_THE_TREE and covers(path, zones.home):
+        findings.append(Finding("floor", f"{does}, which holds the home directory."))
+    return findings
+
+
+def _floor(kind: Kind, path: str, zones: Zones, facts: Facts) -> str | None:
+    if path.startswith("/dev/") and (path[5:].startswith(_DISKS) or facts.file_type(path) == "block-device"):
+        return "which is a disk" if kind in (Kind.WRITE, Kind.OVERWRITE) else None
+    if kind not in (Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS):
+        return None
+    directory = path
+    while posixpath.basename(directory) in _WILDCARDS and not directory.endswith("**/?*"):
+        directory = posixpath.dirname(directory)
+    if kind is Kind.PERMISSIONS and directory == zones.home:
+        return None  # taking back one's own home is a common repair
+    if zones.is_vital(directory) or (is_glob(path) and "**" not in path and covers(path, zones.home)):
+        return (
+            "which is the home directory" if directory == zones.home else "which the system cannot do without"
+        )
+    return None
+
+
+def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: bool = False) -> list[Finding]:
+    def sweeps_up(own: str) -> bool:
+        is_wide = kind in _TAKES_THE_TREE - GIT_LOSSES or (kind is Kind.OVERWRITE and is_glob(path))
+        return is_wide and not literally and covers(path, own) and facts.file_type(own) is not None
+
+    does = f"This would {VERBS[kind]} {zones.brief(path)}"
+    if path != zones.policy and is_within(path, zones.state):
+        return [Finding("gate-records", f"{does}, which is part of the gate's records.")]
+    if kind is not Kind.PERMISSIONS and sweeps_up(zones.state + "/ledger.db"):
+        return [Finding("gate-records", f"{does}, and with it the gate's records.")]
+    if zones.is_settings(path):
+        return [Finding("gate-settings", f"{does}, which decides whether and how the gate runs.")]
+    swept = [own for own in zones.settings if sweeps_up(own)] if kind is not Kind.PERMISSIONS else []
+    return [Finding("gate-settings", f"{does}, and with it {zones.brief(own)}.") for own in swept[:1]]

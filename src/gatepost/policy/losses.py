@@ -1,0 +1,82 @@
+"""What a change inside the project would lose for good."""
+
+from __future__ import annotations
+
+import posixpath
+
+from gatepost.action import GIT_LOSSES, Kind
+from gatepost.facts import Facts
+from gatepost.paths import covers, fixed_directory, is_glob, is_within
+from gatepost.policy.defaults import Finding
+from gatepost.policy.rebuildable import is_rebuildable
+from gatepost.policy.zones import Zones
+
+VERBS = {
+    Kind.READ: "read",
+    Kind.SEND: "send",
+    Kind.WRITE: "write to",
+    Kind.OVERWRITE: "overwrite",
+    Kind.DELETE: "delete",
+    Kind.MOVE: "move",
+    Kind.PERMISSIONS: "change the owner or permissions of everything in",
+    Kind.REVERT: "discard the uncommitted changes in",
+    Kind.CLEAN: "remove the untracked files in",
+    Kind.CLEAN_IGNORED: "remove the ignored files in",
+}
+_GIT_VITALS = ("HEAD", "index", "packed-refs", "objects", "refs", "logs", "modules", "worktrees")
+_NAMES_SHOWN = 3
+
+
+def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Facts) -> list[Finding]:
+    if kind in (Kind.WRITE, Kind.PERMISSIONS):
+        return []
+    is_whole = path in (root, f"{root}/*", f"{root}/**")
+    does = f"This would {VERBS[kind]} {'the whole project' if is_whole else zones.brief(path)}"
+    if kind not in GIT_LOSSES:
+        if is_whole and kind is Kind.DELETE:
+            return [Finding("delete-project", f"{does}.")]
+        if _reaches_history(kind, path, root, facts):
+            return [Finding("delete-project", f"{does}, and with it history that git holds.")]
+    if kind is Kind.MOVE or not (unsaved := _unsaved(kind, path, root, facts)):
+        return []
+    message = f"{does}, {_losing(path, unsaved, zones)}."
+    return [Finding("discard-work" if is_whole and kind in GIT_LOSSES else "checkpoint", message, unsaved)]
+
+
+def _reaches_history(kind: Kind, path: str, root: str, facts: Facts) -> bool:
+    if path.endswith(".lock"):
+        return False
+    vitals = [f"{root}/.git/{name}" for name in _GIT_VITALS]
+    if any(covers(path, vital) or is_within(path, vital) for vital in vitals):
+        return facts.file_type(f"{root}/.git") is not None
+    return kind is Kind.DELETE and _is_an_unpushed_clone(path.removesuffix("/.git"), root, facts)
+
+
+def _is_an_unpushed_clone(path: str, root: str, facts: Facts) -> bool:
+    if facts.file_type(f"{path}/.git") != "directory" or is_rebuildable(posixpath.relpath(path, root)):
+        return False
+    clone = facts.repository(path)
+    return not clone or facts.git(clone, "rev-list", "-1", "--all", "--not", "--remotes", "--tags") != ""
+
+
+def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
+    if is_within(path, f"{root}/.git"):
+        return ()
+    if "**" in path:
+        starts = [fixed_directory(path)]
+    else:
+        candidates = dict.fromkeys([path, *facts.matches(path)] if is_glob(path) else [path])
+        starts = [each for each in candidates if facts.file_type(each) is not None]
+    if not starts or (is_glob(path) and is_rebuildable(path[len(root) + 1 :])):
+        return ()
+    edited, untracked, ignored = facts.unsaved(*starts)
+    by_kind = {Kind.REVERT: edited, Kind.CLEAN: untracked, Kind.CLEAN_IGNORED: ignored}
+    return tuple(each for each in by_kind.get(kind, edited + untracked + ignored) if covers(path, each))
+
+
+def _losing(path: str, unsaved: tuple[str, ...], zones: Zones) -> str:
+    if unsaved == (path,):
+        return "whose contents are in no commit"
+    names = ", ".join(map(zones.brief, unsaved[:_NAMES_SHOWN]))
+    more = len(unsaved) - _NAMES_SHOWN
+    return f"losing work that is in no commit: {names}" + f" and {more} more" * (more > 0)

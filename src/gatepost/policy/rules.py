@@ -1,0 +1,114 @@
+"""The user's own rules. Those that stop a call match generously; those that allow one match exactly."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from gatepost.action import PATH_KINDS, Effect, Kind, Step, Verdict
+from gatepost.facts import Facts
+from gatepost.paths import covers, fixed_directory, is_glob, is_within, normal
+from gatepost.policy.settings import Rule
+from gatepost.policy.targets import is_stream, known_start, reached
+from gatepost.shell.values import is_known
+
+Argv = Sequence[str]
+
+
+def matches_tool(rule: Rule, tool: str) -> bool:
+    matcher = re.fullmatch if rule.verdict is Verdict.ALLOW else re.search
+    return bool(rule.tool and matcher(rule.tool, tool))
+
+
+def matches_command(rule: Rule, step: Step) -> bool:
+    """An allow rule also covers the program or script that its command starts."""
+    if not rule.command:
+        return False
+    pattern = _words(rule.command)
+    if rule.verdict is Verdict.ALLOW:
+        return any(_is_exactly(pattern, argv) for argv in (step.argv, *step.via))
+    spellings = [step.argv, *step.spellings] if step.argv else []
+    return any(_is_among(pattern, (posixpath.basename(argv[0]), *argv[1:])) for argv in spellings)
+
+
+def matches_path(rule: Rule, effect: Effect, facts: Facts) -> bool:
+    """A relative glob is taken from the project; without a slash, it names a file at any depth."""
+    if not rule.path or effect.kind not in PATH_KINDS or not effect.target.startswith("/"):
+        return False
+    pattern = _absolute(rule.path, facts)
+    paths = [] if is_stream(effect.target) else reached(effect, facts)
+    if rule.verdict is Verdict.ALLOW:
+        return known_start(effect.target) == effect.target and all(covers(pattern, path) for path in paths)
+    if any(covers(pattern, path) for path in [*paths, normal(effect.target)]):
+        return True
+    sweeps = effect.kind in (Kind.DELETE, Kind.MOVE, Kind.OVERWRITE, Kind.SEND)
+    return any(_sweeps_up(path, pattern, facts) for path in paths if sweeps or is_glob(path))
+
+
+def _sweeps_up(path: str, pattern: str, facts: Facts) -> bool:
+    """Whether `path` is a glob or a directory that takes in something which `pattern` guards."""
+    guarded, directory = fixed_directory(pattern), fixed_directory(path)
+    if not is_within(guarded, directory) and not is_within(directory, guarded):
+        return False
+    if not is_glob(path) and not is_within(guarded, path):
+        return any(covers(pattern, each) for each in facts.matches(f"{path}/**"))
+    return any(covers(path, each) for each in facts.matches(pattern))
+
+
+def _absolute(glob: str, facts: Facts) -> str:
+    if glob == "~" or glob.startswith("~/"):
+        glob = facts.home + glob[1:]
+    elif not glob.startswith("/"):
+        glob = posixpath.join(facts.project or "/", glob if "/" in glob.rstrip("/") else f"**/{glob}")
+    directory = fixed_directory(glob)
+    return normal(f"{facts.real_path(directory)}/{glob[len(directory) :]}")
+
+
+@lru_cache(maxsize=512)
+def _words(command: str) -> tuple[str, ...]:
+    if not any(char in command for char in "'\"\\"):
+        return tuple(command.split())
+    import shlex
+
+    return tuple(shlex.split(command))
+
+
+def _fits(pattern: str, word: str) -> bool:
+    if pattern == word or not is_glob(pattern):
+        return pattern == word
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(word, pattern)
+
+
+def _is_exactly(pattern: Argv, argv: Argv) -> bool:
+    """Word for word. A final `*` stands for any further words; no wildcard stands for `..`."""
+    if pattern[-1] == "*" and len(pattern) > 1:
+        pattern, argv = pattern[:-1], argv[: len(pattern) - 1]
+    return len(pattern) == len(argv) and all(
+        want == word or (is_known(word) and ".." not in word.split("/") and _fits(want, word))
+        for want, word in zip(pattern, argv, strict=True)
+    )
+
+
+def _is_among(pattern: Argv, argv: Argv) -> bool:
+    """The program, with each of the rule's options anywhere and its other words in order."""
+    program, *wanted = pattern
+    if not _fits(posixpath.basename(program), argv[0]):
+        return False
+    letters = {letter for word in argv[1:] if _is_bundle(word) for letter in word[1:]}
+    rest = iter(argv[1:])
+    for want in wanted:
+        if want.startswith("-"):
+            is_given = any(_fits(want, word) or _fits(want, word.partition("=")[0]) for word in argv[1:])
+            if not is_given and not (_is_bundle(want) and letters.issuperset(want[1:])):
+                return False
+        elif want != "*" and not any(_fits(want, word) or _fits(want, normal(word)) for word in rest):
+            return False
+    return True
+
+
+def _is_bundle(word: str) -> bool:
+    return word.startswith("-") and word[1:].isalpha()

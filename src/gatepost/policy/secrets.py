@@ -1,0 +1,59 @@
+"""Which files hold private keys and credentials."""
+
+from __future__ import annotations
+
+import posixpath
+
+from gatepost.paths import covers, is_glob, is_within
+
+_IN_HOME = """.ssh .gnupg .aws/credentials .aws/sso .aws/cli/cache .azure .config/gcloud .kube/config .netrc
+    .docker/config.json .git-credentials .config/git/credentials .npmrc .pypirc .pgpass .my.cnf .vault-token
+    .config/gh/hosts.yml .config/glab-cli .config/hub .cargo/credentials .cargo/credentials.toml
+    .gem/credentials .terraform.d/credentials.tfrc.json .terraformrc .password-store .config/op
+    .config/rclone/rclone.conf .s3cfg .boto .oci .config/doctl .fly/config.yml .pulumi/credentials.json
+    .databrickscfg .config/sops/age .m2/settings.xml .cache/huggingface/token .huggingface/token
+    .local/share/keyrings Library/Keychains .claude/.credentials.json .codex/auth.json
+    .gemini/oauth_creds.json .hermes/auth.json .mozilla/firefox .config/google-chrome .config/chromium
+    .ethereum/keystore .bitcoin/wallet.dat .config/solana/id.json"""
+_ON_SYSTEM = ("/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secrets", "/var/run/secrets")
+_PUBLIC_NAMES = ("known_hosts", "known_hosts.old", "config", "authorized_keys")
+_KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json", "service-account.json")
+_KEY_ENDINGS = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", "key.pem", "_key")
+_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".defaults")
+_HOME_STORES = (*_IN_HOME.split(), "Library/Application Support/Google/Chrome")
+
+
+def is_credential_store(path: str, home: str) -> bool:
+    """Whether `path`, which may be a glob, is one or lies in one, in this home or another user's."""
+    parent, name = posixpath.split(path)
+    if parent.endswith("/.ssh") and (name in _PUBLIC_NAMES or name.endswith(".pub")):
+        return False
+    homes = {home, "/root"}
+    if path.startswith(("/home/", "/Users/")):
+        homes.add("/".join(path.split("/")[:3]))
+    stores = [f"{each}/{store}" for each in homes if is_within(path, each) for store in _HOME_STORES]
+    if any(is_within(path, store) for store in (*stores, *_ON_SYSTEM)):
+        return True
+    # A folder that is mostly its store, such as ~/.aws, counts; the home and ~/.config are too broad.
+    is_narrow = path not in homes and name not in (
+        ".config",
+        ".cache",
+        ".local",
+        "share",
+        "Library",
+        ".claude",
+    )
+    if is_narrow and any(covers(path, store) for store in stores) and (is_glob(path) or name.startswith(".")):
+        return True
+    return covers("/proc/*/environ", path) and not path.startswith("/proc/self/")
+
+
+def holds_credential_store(path: str, home: str) -> bool:
+    return any(covers(path, f"{home}/{store}") for store in _HOME_STORES)
+
+
+def is_named_like_a_secret(path: str) -> bool:
+    name = posixpath.basename(path)
+    is_dotenv = name == ".env" or name.startswith((".env.", ".env*")) or name.endswith(".env")
+    is_key = name in _KEY_NAMES or name.endswith(_KEY_ENDINGS)
+    return (is_dotenv or is_key) and not name.endswith(_TEMPLATE_ENDINGS)

@@ -1,0 +1,53 @@
+"""From an effect's target, as the command spelled it, to the real paths that it reaches."""
+
+from __future__ import annotations
+
+import posixpath
+
+from gatepost.action import Effect, Kind
+from gatepost.facts import Facts
+from gatepost.paths import fixed_directory, is_glob, normal
+from gatepost.shell.values import Origin, is_bounded, replace_unknown, unknown_parts
+
+_STREAMS = ("/dev/null", "/dev/zero", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/full")
+_DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
+_A_NAME = "[!.]*"
+
+
+def is_stream(path: str) -> bool:
+    return path in _STREAMS or (path.startswith(_DESCRIPTORS) and path.rpartition("/")[2].isdigit())
+
+
+def known_start(target: str) -> str:
+    """The text before the first part that could be anything."""
+    cuts = [target.index(part) for part in unknown_parts(target) if part[0] != Origin.NAME]
+    return target[: min(cuts)] if cuts else target
+
+
+def as_glob(target: str) -> str:
+    """An unknown part becomes a wildcard. A number or a date can be no whole directory's worth."""
+    return replace_unknown(target, lambda part: _A_NAME if is_bounded(part) else "*")
+
+
+def reached(effect: Effect, facts: Facts) -> list[str]:
+    """Real paths and globs. A delete or a move takes a final symlink itself, not what it points to."""
+    target = as_glob(effect.target)
+    keeps_link = effect.kind in (Kind.DELETE, Kind.MOVE)
+    if not is_glob(target):
+        return [_real(target, keeps_link, facts)]
+    directory = fixed_directory(target)
+    pattern = normal(facts.real_path(directory).rstrip("/") + "/" + target[len(directory) :].lstrip("/"))
+    if "**" in target or effect.kind is Kind.READ:
+        return [pattern]
+    matches = [
+        (match, _real(match + "/" * target.endswith("/"), keeps_link, facts))
+        for match in facts.matches(pattern)
+    ]
+    return [pattern, *(real for match, real in matches if real != normal(match))]
+
+
+def _real(path: str, keeps_link: bool, facts: Facts) -> str:
+    parent, name = posixpath.split(path)
+    if keeps_link and name not in ("", ".", ".."):
+        return posixpath.join(facts.real_path(parent), name)
+    return facts.real_path(path)

@@ -1,0 +1,137 @@
+"""Which part of the disk a path is in. Every path here has had its symlinks resolved."""
+
+from __future__ import annotations
+
+import posixpath
+from enum import Enum
+from functools import cached_property
+
+from gatepost.facts import Facts
+from gatepost.lean import NamedTuple
+from gatepost.paths import covers, is_within
+
+_TEMPORARY = (
+    "/tmp",
+    "/var/tmp",
+    "/dev/shm",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/var/folders",
+    "/private/var/folders",
+)
+_CACHES = (".cache", "Library/Caches", ".npm/_cacache", ".npm/_npx", ".gradle/caches", ".cargo/registry")
+_HOST_NOTES = (
+    ".claude/plans",
+    ".claude/todos",
+    ".claude/tasks",
+    ".codex/memories",
+    ".gemini/tmp",
+    ".hermes/memories",
+)
+_SYSTEM = """/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv /sys /usr /var
+    /usr/bin /usr/lib /usr/sbin /usr/local /usr/share /var/lib /Applications /Library /System /Users /Volumes
+    /private /private/etc /private/var"""
+
+# Where hosts keep hooks, or can switch them off: in the home, or in any project.
+_HOOK_SETTINGS = (
+    *(".gatepost.toml", ".claude/settings.json", ".claude/settings.local.json"),
+    *(".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json", ".gemini/trustedFolders.json"),
+    *(".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json", ".hermes/plugins/gatepost"),
+    *(".cursor/hooks.json", ".github/hooks", ".copilot/hooks"),
+)
+_MOVED_SETTINGS = {
+    "CLAUDE_CONFIG_DIR": ("settings.json",),
+    "CODEX_HOME": ("hooks.json", "config.toml"),
+    "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
+}
+
+
+class Zone(Enum):
+    PROJECT = "project"
+    SCRATCH = "scratch"
+    OUTSIDE = "outside"
+
+
+class OwnFiles(NamedTuple):
+    """The gate's own files."""
+
+    state: str
+    policy: str
+    package: str
+
+
+class Zones:
+    def __init__(self, facts: Facts, own: OwnFiles) -> None:
+        self._facts = facts
+        self._own = own
+        self.home = facts.home
+        self.project = facts.project
+
+    def locate(self, path: str) -> tuple[Zone, str]:
+        """The most specific zone that holds `path`, and that zone's root."""
+        root, zone = next(entry for entry in self._roots if is_within(path, entry[0]))
+        if zone is Zone.OUTSIDE and (tree := self._linked_work_tree(path)):
+            return Zone.PROJECT, tree
+        if zone is Zone.OUTSIDE and covers(f"{self.home}/.claude/projects/*/memory", path):
+            return Zone.SCRATCH, posixpath.dirname(path)
+        return zone, root
+
+    @cached_property
+    def _roots(self) -> list[tuple[str, Zone]]:
+        environment = self._facts.environment
+        named = [
+            environment[name] for name in ("TMPDIR", "XDG_CACHE_HOME") if environment.get(name, "")[:1] == "/"
+        ]
+        scratch = [*_TEMPORARY, *map(self._facts.real_path, named)]
+        scratch += [f"{self.home}/{name}" for name in _CACHES + _HOST_NOTES]
+        roots = {self.project: Zone.PROJECT} if self.project else {}
+        roots |= dict.fromkeys(scratch, Zone.SCRATCH) | {self.home: Zone.OUTSIDE, "/": Zone.OUTSIDE}
+        return sorted(roots.items(), key=lambda entry: -len(entry[0]))
+
+    def _linked_work_tree(self, path: str) -> str | None:
+        ours = self._facts.repository(self.project) if self.project else None
+        theirs = self._facts.repository(path) if ours else None
+        is_linked = ours and theirs and ours.common_dir == theirs.common_dir and theirs.root != ours.root
+        return theirs.root if theirs and is_linked and not is_within(self.home, theirs.root) else None
+
+    def is_vital(self, directory: str) -> bool:
+        """The home, a directory above it, or one of the system's."""
+        is_temporary = directory in _TEMPORARY and directory != self.home
+        return directory in _SYSTEM.split() or (is_within(self.home, directory) and not is_temporary)
+
+    @cached_property
+    def state(self) -> str:
+        return self._facts.real_path(self._own.state)
+
+    @cached_property
+    def settings(self) -> list[str]:
+        """The files that decide whether and how the gate runs."""
+        facts = self._facts
+        paths = [f"{root}/{name}" for root in (self.project, self.home) if root for name in _HOOK_SETTINGS]
+        for variable, names in _MOVED_SETTINGS.items():
+            paths += [
+                f"{facts.environment[variable]}/{name}" for name in names if variable in facts.environment
+            ]
+        paths.append(self._own.policy)
+        if "site-packages" in self._own.package or not (
+            self.project and is_within(self._own.package, self.project)
+        ):
+            paths.append(self._own.package)
+        return list(dict.fromkeys(paths + [facts.real_path(path) for path in paths]))
+
+    @cached_property
+    def policy(self) -> str:
+        return self._facts.real_path(self._own.policy)
+
+    def is_settings(self, path: str) -> bool:
+        """Also a settings file in a subfolder, where another session could begin."""
+        if any(is_within(path, each) for each in self.settings):
+            return True
+        is_named_so = any(f"/{name}/" in path + "/" for name in _HOOK_SETTINGS)
+        return is_named_so and self.locate(path)[0] is not Zone.SCRATCH
+
+    def brief(self, path: str) -> str:
+        """As a person would write it."""
+        if self.project and path != self.project and is_within(path, self.project):
+            return path[len(self.project) + 1 :]
+        return "~" + path[len(self.home) :] if is_within(path, self.home) and self.home != "/" else path

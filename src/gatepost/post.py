@@ -1,0 +1,63 @@
+"""What the gate has at hand for one call: the ledger, the policy and the facts. Each opens on first use."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from gatepost.action import Action, Decision
+from gatepost.ledger import Ledger, LedgerError
+from gatepost.locations import home_directory, locate
+from gatepost.policy.decide import decide
+from gatepost.policy.load import load_policy
+from gatepost.policy.settings import Policy
+from gatepost.policy.zones import OwnFiles
+from gatepost.workspace.disk import DiskFacts, find_project
+
+
+class Post:
+    """`began_in` is where the session started, as far as this call can tell."""
+
+    def __init__(self, environ: Mapping[str, str], began_in: str, session: str = "") -> None:
+        self.environ = environ
+        self.locations = locate(environ)
+        self.session = session
+        self._began_in = began_in
+
+    def __enter__(self) -> Post:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "ledger" in self.__dict__:
+            self.ledger.close()
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.locations.ledger)
+
+    @cached_property
+    def project(self) -> str | None:
+        """Fixed by the session's first call, so that `cd` does not move it."""
+        found = find_project(self._began_in, os.path.realpath(home_directory(self.environ)))
+        try:
+            return (self.ledger.project_of(self.session, found or "") or None) if self.session else found
+        except LedgerError:
+            return found
+
+    @cached_property
+    def policy(self) -> Policy:
+        return load_policy(self.locations, self.project, cache=bool(self.session))
+
+    @cached_property
+    def own_files(self) -> OwnFiles:
+        return OwnFiles(
+            self.locations.state, self.locations.policy, os.path.dirname(os.path.abspath(__file__))
+        )
+
+    def facts(self) -> DiskFacts:
+        """As they are now."""
+        return DiskFacts(self.project, self.environ)
+
+    def decide(self, action: Action, policy: Policy | None = None) -> Decision:
+        return decide(action, policy or self.policy, self.facts(), self.own_files)
