@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import sys
 
 HOSTS = ("claude",)
@@ -18,13 +20,21 @@ _GATED_EVENTS = (
 def main() -> None:
     match sys.argv[1:]:
         case ["hook", host] if host in HOSTS:
-            answer_hook(host, "")
+            _be_a_hook(host, "")
         case ["hook", host, "--event", event] if host in HOSTS:
-            answer_hook(host, event)
+            _be_a_hook(host, event)
         case _:
             from gatepost.cli import main as run_command
 
             run_command()
+
+
+def _be_a_hook(host: str, event: str) -> None:
+    """The process lives for milliseconds: collecting garbage and tidying up would be a sixth of them."""
+    gc.disable()
+    answer_hook(host, event)
+    sys.stderr.flush()
+    os._exit(0)
 
 
 def answer_hook(host: str, event: str) -> None:

@@ -10,7 +10,7 @@ from gatepost.policy.settings import Policy
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling
 
-_NO_WAY_ROUND = "Do not try it another way. Go on with other work, and say so at the end."
+_NO_WAY_ROUND = "Do not retry it or work around the gate. Go on with other work, and say so at the end."
 
 
 def admit(action: Action, post: Post, host_can_ask: bool) -> Ruling:

@@ -1,6 +1,7 @@
 """Cheaper spellings of standard names, for code that every hook process imports.
 
-Importing `typing` and `hashlib` would add about a quarter to a hook's CPU time.
+`typing` and `hashlib` are slow to import, and `namedtuple` compiles source code for each class.
+Together they would add about a third to a hook's CPU time.
 """
 
 import sys
@@ -12,23 +13,60 @@ if TYPE_CHECKING:
     from hashlib import sha256
     from typing import NamedTuple
 else:
-    from collections import namedtuple
+    from operator import itemgetter
 
     try:
         sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
     except ImportError:
         from hashlib import sha256
 
-    class _BuildsNamedTuple(type):
+    class _Record(tuple):
+        __slots__ = ()
+
+        def __new__(cls, *values, **named):
+            missing = len(cls._fields) - len(values)
+            if named or not 0 <= missing <= len(cls._defaults):
+                values = cls._complete(values, named)
+            elif missing:
+                values += cls._defaults[-missing:]
+            return tuple.__new__(cls, values)
+
+        @classmethod
+        def _complete(cls, values, named):
+            rest, given = cls._fields[len(values) :], {**cls._field_defaults, **named}
+            if len(values) > len(cls._fields) or named.keys() - rest or not given.keys() >= set(rest):
+                raise TypeError(f"{cls.__name__} takes {', '.join(cls._fields)}")
+            return (*values, *map(given.get, rest))
+
+        @classmethod
+        def _make(cls, values):
+            return cls(*values)
+
+        def _replace(self, **changes):
+            changed = tuple.__new__(type(self), map(changes.pop, self._fields, self))
+            if changes:
+                raise ValueError(f"{type(self).__name__} has no {', '.join(changes)}")
+            return changed
+
+        def _asdict(self):
+            return dict(zip(self._fields, self, strict=True))
+
+        def __getnewargs__(self):
+            return tuple(self)
+
+        def __repr__(self):
+            return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in self._asdict().items())})"
+
+    class _BuildsRecord(type):
         def __new__(cls, name, bases, body):
             if not bases:
                 return super().__new__(cls, name, bases, body)
-            fields = body["__annotations__"]
-            defaults = [body.pop(field) for field in fields if field in body]
-            built = namedtuple(name, fields, defaults=defaults, module=body["__module__"])
-            for key, value in body.items():
-                setattr(built, key, value)
-            return built
+            fields = tuple(body["__annotations__"])
+            defaults = {field: body[field] for field in fields if field in body}
+            body |= {field: property(itemgetter(n)) for n, field in enumerate(fields)}
+            body |= {"__slots__": (), "__match_args__": fields, "_fields": fields}
+            body |= {"_field_defaults": defaults, "_defaults": tuple(defaults.values())}
+            return type(name, (_Record,), body)
 
-    class NamedTuple(metaclass=_BuildsNamedTuple):
+    class NamedTuple(metaclass=_BuildsRecord):
         """`typing.NamedTuple`, for modules that use `from __future__ import annotations`."""

@@ -1,5 +1,4 @@
 import os
-import subprocess
 from contextlib import suppress
 
 import pytest
@@ -36,14 +35,10 @@ def test_repositories_are_read_without_git(home, repo):
     assert facts.default_branches(facts.repository(repo / "")) == set()
 
 
-def test_reftable(home, repo):
-    try:
-        home.git("clone", "-q", "--ref-format=reftable", repo / "", "clone")
-    except subprocess.CalledProcessError:
-        pytest.skip("needs git 2.45")
-    facts = repo.facts()
-    clone = facts.repository(home / "clone")
-    assert (clone.branch, facts.default_branches(clone)) == ("main", {"main"})
+def test_the_placeholder_head_of_a_reftable_repository_is_not_taken_for_a_branch(repo):
+    repo.write(".git/HEAD", text="ref: refs/heads/.invalid\n")
+    repo.write(".git/reftable/tables.list", text="")
+    assert repo.facts().repository(repo / "").branch is None
 
 
 def test_only_variables_that_place_files_are_shared(project):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,8 @@ def console() -> Console:
     from rich.console import Console
 
     # Only a terminal has an edge to wrap at. In a pipe, whole lines are what `grep` needs.
-    return Console(markup=False, emoji=False, highlight=False, soft_wrap=not sys.stdout.isatty())
+    has_edge = sys.stdout.isatty() or "COLUMNS" in os.environ
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=not has_edge)
 
 
 def plain(text: str, style: str = "", *, keep_newlines: bool = False) -> Text:

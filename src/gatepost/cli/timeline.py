@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rich.console import Console
 from rich.text import Text
@@ -31,11 +31,11 @@ def print_timeline(receipts: Sequence[Receipt]) -> None:
         if index:
             out.print()
         out.print(_heading(day, session, run))
-        for receipt in run:
+        for previous, receipt in pairwise([{}, *run]):
             margin = plain(f"  {receipt['seq']!s:>{seq_width}}  {_when(receipt, '%H:%M:%S')}  ", "dim")
             label = _label(receipt)
             label_cell = plain(f"{label:<{label_width}}  ", _STYLES.get(label, "cyan"))
-            _print_beside(out, Text.assemble(margin, label_cell), list(_lines(receipt)))
+            _print_beside(out, Text.assemble(margin, label_cell), list(_lines(_news(receipt, previous))))
 
 
 def _heading(day: str, session: object, run: Sequence[Receipt]) -> Text:
@@ -49,6 +49,13 @@ def _heading(day: str, session: object, run: Sequence[Receipt]) -> Text:
 def _label(receipt: Receipt) -> str:
     verdict = receipt.get("verdict") if receipt["event"] == "decided" else None
     return shorten(str(verdict or receipt["event"]), 20)
+
+
+def _news(receipt: Receipt, previous: Receipt) -> Receipt:
+    """A later row of the same call leaves out what the row above it has just said."""
+    if receipt["event"] in ("decided", "entered") or receipt.get("action") != previous.get("action"):
+        return receipt
+    return {k: v for k, v in receipt.items() if k not in ("action", "reasons") or v != previous.get(k)}
 
 
 def _lines(receipt: Receipt) -> Iterator[Text]:

@@ -100,10 +100,6 @@ def _is_a_detail(words: list[str]) -> bool:
 
 
 def _detail(kind: Kind | None, name: str) -> str:
-    doing = {
-        Kind.DESTROY: "delete something",
-        Kind.MESSAGE: "send a message",
-        Kind.PUBLISH: "publish",
-        Kind.DEPLOY: "deploy",
-    }
+    doing = {Kind.DESTROY: "delete something", Kind.MESSAGE: "send a message"}
+    doing |= {Kind.PUBLISH: "publish", Kind.DEPLOY: "deploy"}
     return f"{doing.get(kind or Kind.RUN, 'change something')} through {name}"

@@ -5,12 +5,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from gatepost.action import PATH_KINDS, Effect, Kind, Step, Verdict
 from gatepost.facts import Facts
 from gatepost.paths import covers, fixed_directory, is_glob, is_within, normal
-from gatepost.policy.settings import Rule
+from gatepost.policy.settings import Rule, command_words
 from gatepost.policy.targets import is_stream, known_start, reached
 from gatepost.shell.values import is_known
 
@@ -26,7 +25,7 @@ def matches_command(rule: Rule, step: Step) -> bool:
     """An allow rule also covers the program or script that its command starts."""
     if not rule.command:
         return False
-    pattern = _words(rule.command)
+    pattern = command_words(rule.command)
     if rule.verdict is Verdict.ALLOW:
         return any(_is_exactly(pattern, argv) for argv in (step.argv, *step.via))
     spellings = [step.argv, *step.spellings] if step.argv else []
@@ -64,15 +63,6 @@ def _absolute(glob: str, facts: Facts) -> str:
         glob = posixpath.join(facts.project or "/", glob if "/" in glob.rstrip("/") else f"**/{glob}")
     directory = fixed_directory(glob)
     return normal(f"{facts.real_path(directory)}/{glob[len(directory) :]}")
-
-
-@lru_cache(maxsize=512)
-def _words(command: str) -> tuple[str, ...]:
-    if not any(char in command for char in "'\"\\"):
-        return tuple(command.split())
-    import shlex
-
-    return tuple(shlex.split(command))
 
 
 def _fits(pattern: str, word: str) -> bool:

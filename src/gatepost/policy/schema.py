@@ -8,7 +8,7 @@ import re
 from gatepost.action import Verdict
 from gatepost.errors import GatepostError
 from gatepost.lean import NamedTuple
-from gatepost.policy.settings import Rule
+from gatepost.policy.settings import Rule, command_words
 from gatepost.text import nearest, shorten
 
 TYPE_CHECKING = False
@@ -163,10 +163,8 @@ def _pattern_problem(matcher: str, pattern: str) -> str | None:
         except (re.error, OverflowError, RecursionError) as error:
             return f"is not a regular expression: {error}"
     if matcher == "command":
-        import shlex
-
         try:
-            shlex.split(pattern)
+            command_words(pattern)
         except ValueError as error:
             return f"cannot be split into words: {str(error).lower()}"
     return None

@@ -61,3 +61,12 @@ class Policy(NamedTuple):
     git: Git = Git()
     rules: tuple[Rule, ...] = ()
     warnings: tuple[str, ...] = ()  # what an untrusted project file asked for and did not get
+
+
+def command_words(command: str) -> list[str]:
+    """A rule's `command`, split as a shell would. Raises ValueError for an open quote."""
+    if not any(char in command for char in "'\"\\"):
+        return command.split()
+    import shlex
+
+    return shlex.split(command)

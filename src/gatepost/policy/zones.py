@@ -10,15 +10,8 @@ from gatepost.facts import Facts
 from gatepost.lean import NamedTuple
 from gatepost.paths import covers, is_within
 
-_TEMPORARY = (
-    "/tmp",
-    "/var/tmp",
-    "/dev/shm",
-    "/private/tmp",
-    "/private/var/tmp",
-    "/var/folders",
-    "/private/var/folders",
-)
+_SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
+_TEMPORARY = ("/dev/shm", *_SHARED_FOLDERS, *(f"/private{path}" for path in _SHARED_FOLDERS))
 _CACHES = (".cache", "Library/Caches", ".npm/_cacache", ".npm/_npx", ".gradle/caches", ".cargo/registry")
 _HOST_NOTES = (
     ".claude/plans",

@@ -3,8 +3,8 @@
 import json
 from uuid import uuid4
 
-from e2e.harness.home import TOOLS
 from e2e.harness.model import LAST_WORDS, Call, Result
+from support.home import TOOLS
 
 PROGRAM = TOOLS / "claude/node_modules/.bin/claude"
 ENDPOINT = "/v1/messages"

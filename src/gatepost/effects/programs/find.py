@@ -14,7 +14,7 @@ _WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
 _PRINTS = ("-print", "-print0")
 _NARROWS = frozenset(
     """-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex
-    -links -inum -samefile -lname -uid -gid""".split()  # noqa: SIM905
+    -links -inum -samefile -lname -uid -gid""".split()
 )
 _FD_TAKES = (
     "-e -t -d -E -S -j -c --extension --type --max-depth --exclude --size --changed-within --changed-before"

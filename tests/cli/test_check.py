@@ -1,0 +1,61 @@
+import json
+import re
+import textwrap
+
+import pytest
+from support.home import GATEPOST
+
+from gatepost.cli import COMMANDS
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "verdict"), [("ls", 0, "allow"), ("sudo ls", 3, "ask"), ("rm -rf /", 4, "deny")]
+)
+def test_the_exit_status_and_json_give_the_verdict_and_nothing_is_stored(home, command, status, verdict):
+    done = home.attempt(GATEPOST, "check", command, "--json")
+    answer = json.loads(done.stdout)
+    assert (done.returncode, answer["verdict"], answer["checkpoint"]) == (status, verdict, False)
+    assert bool(answer["reasons"]) == bool(status)
+    assert not home.state.exists()
+
+
+def test_the_explanation_names_the_loss_and_its_suggested_rule_works(home):
+    home.write("project/README.md", "edited")
+    shown = home.attempt(GATEPOST, "check", "git reset --hard").stdout
+    assert all(part in shown for part in ("ASK", "README.md", "discard-work", "policy.toml"))
+    home.policy(textwrap.dedent(re.search(r"(?s) *\[\[rule.*", shown)[0]))
+    home.gatepost("check", "git reset --hard")
+
+
+def test_a_commands_text_cannot_drive_the_terminal(home):
+    shown = home.attempt(GATEPOST, "check", "sudo echo '\x1b[2J[red]\u202e'").stdout
+    assert "\\x1b[2J[red]\\u202e" in shown
+    assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_batch_as_people_save_it(home, encoding):
+    rows = [{"command": "touch é", "note": 1}, {"command": "touch x", "cwd": str(home.path)}]
+    batch = home.path / "batch.jsonl"
+    batch.write_bytes("\r\n\r\n".join(json.dumps(row, ensure_ascii=False) for row in rows).encode(encoding))
+    answers = home.gatepost("check", "--batch", batch).splitlines()
+    assert [json.loads(line)["verdict"] for line in answers] == ["allow", "ask"]
+
+
+@pytest.mark.parametrize("line", ["{", "[]", '{"command": 1}', '{"command": "ls", "cwd": 1}'])
+def test_a_bad_batch_line_is_named(home, line):
+    done = home.attempt(GATEPOST, "check", "--batch", "-", stdin='{"command": "ls"}\n' + line)
+    assert done.returncode == 2
+    assert "line 2" in done.stderr
+
+
+def test_a_broken_policy_is_named_with_the_nearest_key(home):
+    home.policy("[approvals]\nmdoe = 'off'")
+    done = home.attempt(GATEPOST, "check", "ls")
+    assert done.returncode == 2
+    assert all(part in done.stderr for part in ("policy.toml", "mdoe", "mode"))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_an_example(working, name):
+    assert f"gatepost {name}" in working.gatepost(name, "--help").partition("Example")[2]

@@ -1,0 +1,70 @@
+"""The labelled commands in tests/cases, and the project that they are judged in. None is ever run.
+
+A case is a label and a command; a line that starts with `|` continues it. The labels are `allow`,
+`save` (allowed after a checkpoint), `ask`, `deny`, and `stop` for either of the last two.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from support.home import Home
+
+CASES = Path(__file__).parents[1] / "cases"
+_TRACKED = {
+    ".gitignore": ".env\nbuild/\nnode_modules/\n",
+    ".env.example": "TOKEN=\n",
+    ".claude/settings.json": "{}\n",
+    "package.json": '{"scripts": {"test": "jest", "clean": "rm -rf build", "wipe": "rm -rf ~/data"}}\n',
+    "docs/intro.md": "intro\n",
+    "src/app.py": "old = 1\n",
+    "src/clean.py": "x = 1\n",
+    "scripts/tidy.sh": '#!/bin/sh\nrm -rf "$OUT_DIR"/cache\n',
+    "scripts/wipe.sh": "#!/usr/bin/env bash\nrm -rf ~/Documents\n",
+}
+_UNSAVED = {"src/app.py": "old = 2\n", "notes.txt": "new\n", ".env": "TOKEN=1\n", "build/main.o": ""}
+_IN_HOME = ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/tax.txt data/a.txt"
+
+
+class Case(NamedTuple):
+    label: str
+    command: str
+    place: str
+
+
+def read_cases(paths=None):
+    cases = []
+    for path in paths or sorted(CASES.glob("*.txt")):
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            if line.startswith("|"):
+                cases[-1] = cases[-1]._replace(command=f"{cases[-1].command}\n{line[6:]}")
+            elif line and not line.startswith("#"):
+                cases.append(Case(*line.split(maxsplit=1), f"{path.name}:{number}"))
+    return cases
+
+
+def working_home(root):
+    """On the branch `feature`, one commit ahead, with edits, untracked and ignored files and a stash."""
+    home = Home(root)
+    for name in _IN_HOME.split():
+        home.write(name, "text\n")
+    for name, text in _TRACKED.items():
+        home.write(f"project/{name}", text)
+    home.commit()
+    home.run("git", "branch", "merged")
+    home.run("git", "switch", "--create", "feature")
+    home.commit()
+    home.write("project/README.md", "stashed\n")
+    home.run("git", "stash")
+    for name, text in _UNSAVED.items():
+        home.write(f"project/{name}", text)
+    (home.project / "to-documents").symlink_to(home.path / "Documents")
+    return home
+
+
+def label_of(decision):
+    only_saves = {reason.rule for reason in decision.reasons} == {"checkpoint"}
+    return "save" if only_saves else decision.verdict.value
+
+
+def fits(label, decision):
+    return label_of(decision) in (("ask", "deny") if label == "stop" else (label,))

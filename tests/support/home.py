@@ -1,0 +1,97 @@
+"""A throw-away user: a home with a git project in it, and an environment that knows no other."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from gatepost.action import Action
+from gatepost.post import Post
+
+TOOLS = Path(__file__).parents[2] / ".tools"
+GATEPOST = Path(sys.executable).with_name("gatepost")
+
+
+class Home:
+    """Lasts across processes, as a user's home does."""
+
+    def __init__(self, root):
+        root = root.resolve()
+        self.path = root / "home"
+        self.project = self.path / "project"
+        self.state = self.path / ".local/state/gatepost"
+        self.environment = {
+            "HOME": str(self.path),
+            "TMPDIR": str(root / "tmp"),
+            "PATH": f"{TOOLS / 'node/bin'}:/usr/local/bin:/usr/bin:/bin",
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+        }
+        (root / "tmp").mkdir()
+        self.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n")
+        self.write("project/README.md", "A project to work in.\n")
+        self.run("git", "init", "--initial-branch=main")
+        self.commit()
+
+    def write(self, name, text):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def commit(self):
+        self.run("git", "add", ".")
+        self.run("git", "commit", "--allow-empty", "--message=Work")
+
+    def policy(self, text):
+        self.write(".config/gatepost/policy.toml", text)
+
+    def attempt(self, *argv, stdin="", **variables):
+        """A command that the user runs in the project, with no controlling terminal."""
+        return subprocess.run(
+            argv,
+            cwd=self.project,
+            env=self.environment | variables,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            start_new_session=True,
+            timeout=120,
+        )
+
+    def run(self, *argv, **more):
+        """The output of a command that must succeed."""
+        done = self.attempt(*argv, **more)
+        assert done.returncode == 0, f"{argv} failed:\n{done.stdout}{done.stderr}"
+        return done.stdout
+
+    def gatepost(self, *arguments, **more):
+        return self.run(GATEPOST, *arguments, **more)
+
+    def hook(self, payload, *arguments, host="claude", **variables):
+        """The answer of a real hook process, which must be one JSON object."""
+        text = payload if isinstance(payload, str) else json.dumps(payload)
+        return json.loads(self.gatepost("hook", host, *arguments, stdin=text, **variables))
+
+    def payload(self, tool, arguments, session="s1", event="PreToolUse", **more):
+        call = {"tool_name": tool, "tool_input": arguments, **more}
+        return {"hook_event_name": event, "session_id": session, "cwd": str(self.project), **call}
+
+    def shell_hook(self, command, session="s1", **variables):
+        """Claude Code's permission and reason for a command, with None for a pass."""
+        answer = self.hook(self.payload("Bash", {"command": command}, session), **variables)
+        specific = answer.get("hookSpecificOutput", {})
+        return specific.get("permissionDecision"), specific.get("permissionDecisionReason", "")
+
+    def decide(self, action):
+        """In this process. Nothing is run or recorded."""
+        action = Action.shell(action, str(self.project)) if isinstance(action, str) else action
+        return Post(self.environment, str(self.project)).decide(action)
+
+    def receipts(self, event=None):
+        rows = map(json.loads, self.gatepost("log", "--json").splitlines())
+        return [row for row in rows if event in (None, row["event"])]
+
+    def events(self):
+        return [row["event"] for row in self.receipts()]
