@@ -132,6 +132,8 @@ class Step(NamedTuple):
     effects: tuple[Effect, ...]
     via: tuple[tuple[str, ...], ...] = ()  # the wrappers and scripts that start it
     spellings: tuple[tuple[str, ...], ...] = ()  # plainer forms of `argv`, for the user's rules
+    cwd: str = ""
+    variables: tuple[tuple[str, str], ...] = ()  # those that the line itself exports to it
 
 
 class Reason(NamedTuple):
@@ -153,3 +155,7 @@ class Decision(NamedTuple):
     @property
     def effects(self) -> list[Effect]:
         return [effect for step in self.steps for effect in step.effects]
+
+    @property
+    def only_reads(self) -> bool:
+        return self.verdict is Verdict.ALLOW and all(effect.kind is Kind.READ for effect in self.effects)

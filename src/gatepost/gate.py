@@ -3,73 +3,92 @@
 from __future__ import annotations
 
 from gatepost import wording
-from gatepost.action import Action, Decision, Kind, Reason, Verdict
+from gatepost.action import Action, Decision, Reason, Verdict
+from gatepost.approval.answers import Attendance
+from gatepost.breakers import pauses
+from gatepost.case import Case
+from gatepost.errors import GatepostError
 from gatepost.ledger import LedgerError
 from gatepost.policy.load import PolicyError
 from gatepost.policy.settings import Policy
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling
 
-_NO_WAY_ROUND = "Do not retry it or work around the gate. Go on with other work, and say so at the end."
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.approval.seek import Approval
 
 
-def admit(action: Action, post: Post, host_can_ask: bool) -> Ruling:
-    """Never raises: an error in the gate is a refusal."""
+def admit(action: Action, post: Post, attendance: Attendance) -> Ruling:
+    """Decides, asks if need be, and records. An error in the gate is a refusal."""
+    is_on_record = False
     try:
-        decision = post.decide(action)
+        case = Case(action, post.decide(action), post)
+        approval = _approval_for(case)
         with post.ledger.transaction():
-            _record_decision(action, decision, post)
-            if decision.verdict is Verdict.ALLOW:
-                return Ruling(Outcome.PASSED, decision)
-            if decision.verdict is Verdict.ASK and host_can_ask:
-                return Ruling(Outcome.HOST_ASKS, decision, f"gatepost: {wording.why(decision)}")
-            cause = Cause.POLICY if decision.verdict is Verdict.DENY else Cause.NOBODY_PRESENT
-            _record_refusal(action, decision, post, cause)
-        instead = f"{wording.advice(decision)} {_NO_WAY_ROUND}".strip()
-        return Ruling(
-            Outcome.REFUSED, decision, wording.refusal(action, wording.why(decision), instead), cause
-        )
+            case.record_decision()
+            ruling = _without_asking(case, approval)
+        is_on_record = True
+        if ruling:
+            return ruling
+        return _halt_if_told(case, approval.seek(attendance)) if approval else case.ruling(Outcome.PASSED)
     except Exception as error:
-        return fail_closed(action, post, error)
+        return fail_closed(action, post, error, is_on_record)
 
 
-def fail_closed(action: Action, post: Post, error: Exception) -> Ruling:
-    problem = str(error)
-    decision = Decision(Verdict.DENY, (Reason(Verdict.DENY, "gate-error", problem),))
-    message = wording.refusal(action, f"The gate cannot work: {problem}.", "Stop, and tell the user.")
+def _approval_for(case: Case) -> Approval | None:
+    """Most calls neither ask nor have an approval to spend, and do not pay for the import."""
+    unspent = "SELECT 1 FROM requests WHERE digest = ? AND state = 'approved'"
+    if case.decision.verdict is Verdict.ASK or case.post.ledger.execute(unspent, [case.digest]):
+        from gatepost.approval.seek import Approval
+
+        return Approval(case)
+    return None
+
+
+def _without_asking(case: Case, approval: Approval | None) -> Ruling | None:
+    if case.decision.verdict is Verdict.DENY:
+        return case.refuse(Cause.POLICY)
+    if approval and (approved := approval.given_earlier()):
+        return approved
+    if not case.decision.only_reads and (reason := pauses.reason_for(case.post.ledger, case.action.session)):
+        refusal = case.refuse(Cause.PAUSED, f"This session is paused: {reason}", pauses.WHILE_PAUSED)
+        return refusal._replace(outcome=Outcome.PAUSED)
+    if approval and case.decision.verdict is Verdict.ASK:
+        return approval.refused_earlier()
+    return case.ruling(Outcome.PASSED)
+
+
+def _halt_if_told(case: Case, ruling: Ruling) -> Ruling:
+    is_alone = ruling.cause in (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
+    if not is_alone or case.post.policy.approvals.unattended != "halt":
+        return ruling
+    pauses.pause(case.post.ledger, case.action.session, "a call needed approval, and nobody was there.")
+    because = f"{wording.why(case.decision)} Nobody is here to approve it, so the session is paused."
+    return ruling._replace(
+        outcome=Outcome.PAUSED, message=wording.refusal(case.action, because, pauses.WHILE_PAUSED)
+    )
+
+
+def fail_closed(action: Action, post: Post, error: Exception, is_on_record: bool = False) -> Ruling:
+    """With a broken policy or ledger, a call that only reads still passes."""
+    problem = str(error) if isinstance(error, GatepostError) else repr(error)
+    decision = Decision(
+        Verdict.DENY, (Reason(Verdict.DENY, "gate-error", f"The gate cannot work: {problem}."),)
+    )
+    message = wording.refusal(action, wording.why(decision), "Stop, and tell the user.")
     ruling = Ruling(Outcome.REFUSED, decision, message, Cause.GATE_ERROR)
     if isinstance(error, PolicyError | LedgerError):
         judged = post.decide(action, Policy() if isinstance(error, PolicyError) else None)
-        if judged.verdict is Verdict.ALLOW and all(effect.kind is Kind.READ for effect in judged.effects):
+        if judged.only_reads:
             ruling = Ruling(Outcome.PASSED, judged, warning=f"gatepost: only reading is allowed: {problem}")
+    case = Case(action, ruling.decision, post)
     try:
         with post.ledger.transaction():
-            _record_decision(action, ruling.decision, post)
-            if ruling.outcome is Outcome.REFUSED:
-                _record_refusal(action, decision, post, Cause.GATE_ERROR)
-    except LedgerError:
-        pass
+            if not is_on_record:
+                case.record_decision()
+            if not ruling.may_run:
+                case.refuse(Cause.GATE_ERROR)
+    except LedgerError as unrecorded:
+        return ruling._replace(warning=ruling.warning or f"gatepost: this is not on record: {unrecorded}")
     return ruling
-
-
-def _record_decision(action: Action, decision: Decision, post: Post) -> None:
-    post.ledger.append(
-        "decided",
-        action.session,
-        **wording.describe(action),
-        project=post.project,
-        digest=action.digest(decision.scripts),
-        verdict=decision.verdict,
-        reasons=wording.reasons_as_json(decision),
-    )
-
-
-def _record_refusal(action: Action, decision: Decision, post: Post, cause: Cause) -> None:
-    post.ledger.append(
-        "refused",
-        action.session,
-        **wording.describe(action),
-        cause=cause,
-        digest=action.digest(decision.scripts),
-        reasons=wording.reasons_as_json(decision),
-    )

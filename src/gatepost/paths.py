@@ -6,6 +6,10 @@ import posixpath
 import re
 from functools import lru_cache
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.facts import Facts
+
 EVERYTHING = "**"
 SOME_FILES = "**/?*"  # any files of a tree, picked by something other than their names
 
@@ -22,17 +26,31 @@ def is_glob(path: str) -> bool:
     return "*" in path or "?" in path or "[" in path
 
 
+def has_wildcard(path: str) -> bool:
+    """Brackets alone are as likely to be part of a name, such as `app/[id]`."""
+    return "*" in path or "?" in path
+
+
 def fixed_directory(pattern: str) -> str:
-    """The part before the first component that holds a glob character."""
-    cuts = [cut for cut in map(pattern.find, "*?[") if cut >= 0]
+    """The part before the first component that holds a wildcard."""
+    cuts = [cut for cut in map(pattern.find, "*?") if cut >= 0]
     return posixpath.dirname(pattern[: min(cuts)]) if cuts else pattern
+
+
+def expand(pattern: str, facts: Facts) -> list[str]:
+    """The existing paths that a glob may mean. Where a name on disk has brackets, they are read both ways."""
+    named = pattern
+    while "[" in named and facts.file_type(named) is None:
+        named = posixpath.dirname(named)
+    escaped = named.replace("[", "[[]") + pattern[len(named) :]
+    return sorted({*facts.matches(pattern), *facts.matches(escaped)})
 
 
 def covers(pattern: str, path: str) -> bool:
     """Whether `pattern` names `path` or a directory above it. `**` crosses directories."""
     if is_within(path, pattern):
         return True
-    if not is_glob(pattern) or not is_within(path, fixed_directory(pattern)):
+    if not is_glob(pattern) or not path.startswith(fixed_directory(pattern).partition("[")[0]):
         return False
     names = path.split("/")
     reached = {0}

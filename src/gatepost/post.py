@@ -8,6 +8,7 @@ from functools import cached_property
 
 from gatepost.action import Action, Decision
 from gatepost.ledger import Ledger, LedgerError
+from gatepost.ledger.trust import is_trusted
 from gatepost.locations import home_directory, locate
 from gatepost.policy.decide import decide
 from gatepost.policy.load import load_policy
@@ -47,7 +48,15 @@ class Post:
 
     @cached_property
     def policy(self) -> Policy:
-        return load_policy(self.locations, self.project, cache=bool(self.session))
+        return load_policy(self.locations, self.project, self._is_trusted, cache=bool(self.session))
+
+    def _is_trusted(self, digest: str) -> bool:
+        if not os.path.exists(self.locations.ledger):
+            return False
+        try:
+            return is_trusted(self.ledger, self.project or "", digest)
+        except LedgerError:
+            return False
 
     @cached_property
     def own_files(self) -> OwnFiles:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import time
 from typing import TYPE_CHECKING
 
 import click
@@ -37,3 +38,7 @@ def plain(text: str, style: str = "", *, keep_newlines: bool = False) -> Text:
     from rich.text import Text
 
     return Text(visible(text, keep_newlines=keep_newlines), style)
+
+
+def iso_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Effect, Kind, Step
 from gatepost.effects.places import Place
-from gatepost.paths import normal
+from gatepost.paths import expand, has_wildcard, normal
 from gatepost.shell.state import State
 from gatepost.shell.system import Command
 from gatepost.shell.values import Origin, derived, is_known, show, unknown, unknown_parts
@@ -32,7 +32,9 @@ class Call:
         self.spellings: list[tuple[str, ...]] = []
 
     def step(self) -> Step:
-        return Step(self.argv, tuple(dict.fromkeys(self.effects)), self._via, tuple(self.spellings))
+        effects, state, start = tuple(dict.fromkeys(self.effects)), self.state, self._analysis.start
+        exported = sorted((name, state.get(name)) for name in state.exported - start.exported)
+        return Step(self.argv, effects, self._via, tuple(self.spellings), state.cwd, tuple(exported))
 
     @property
     def is_local(self) -> bool:
@@ -119,7 +121,10 @@ class Call:
         if path in _STANDARD_INPUT:
             code, self.stdin = self.contents(self.stdin or ""), None
             return read(code)
-        return self._analysis.scripts.run(self, self.path(path), read)
+        path = self.path(path)
+        found = expand(path, self.facts) if has_wildcard(path) and is_known(path) and self.is_local else []
+        printed = [self._analysis.scripts.run(self, each, read) for each in found or [path]]
+        return printed[0] if len(printed) == 1 else None
 
     def elsewhere(self, place: Place, start: Callable[[State], str | None], cwd: str = "") -> str | None:
         """Whatever `start` runs, in the state that it is given, happens in `place`."""

@@ -15,6 +15,7 @@ MOMENTS = {
     "PostToolUseFailure": Moment.AFTER_TOOL,
     "Stop": Moment.STOP,
 }
+LONGEST_WAIT = 540
 _TOOLS = {
     "Bash": (Form.SHELL, "command"),
     "Read": (Form.READ, "file_path"),
@@ -36,6 +37,7 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         session,
         cwd,
         _action(payload, session, cwd) if has_action else None,
+        failed=name == "PostToolUseFailure",
         began_in=environ.get("CLAUDE_PROJECT_DIR", ""),
         can_ask=environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
         and payload.get("permission_mode") != "dontAsk",
@@ -66,6 +68,8 @@ def _inputs(tool: str, arguments: Json) -> tuple[Input, ...]:
 
 
 def answer(name: str, reply: Reply) -> Json:
+    if name == "Stop":  # the only way to say something there is to keep the agent going
+        return {"decision": "block", "reason": reply.context} if reply.context else {}
     specific: Json = {}
     if reply.permission:
         specific |= {"permissionDecision": reply.permission.value, "permissionDecisionReason": reply.reason}

@@ -22,6 +22,9 @@ class Deadline:
         signal.alarm(self._seconds)
         return self
 
+    def extend(self, seconds: float) -> None:
+        signal.alarm(signal.alarm(0) + int(seconds) + 1)
+
     def __exit__(self, *_: object) -> None:
         signal.alarm(0)
 

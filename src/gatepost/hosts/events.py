@@ -35,6 +35,7 @@ class Event(NamedTuple):
     action: Action | None = None
     began_in: str = ""  # the session's first directory, if the host tells
     can_ask: bool = False  # a person is there, and the host will show them our "ask"
+    failed: bool = False  # the tool call that has just ended
 
 
 class Permission(Enum):
@@ -57,6 +58,10 @@ class Host(Protocol):
 
     @property
     def MOMENTS(self) -> Mapping[str, Moment]: ...
+
+    @property
+    def LONGEST_WAIT(self) -> float:
+        """Seconds that a hook may wait for an answer, well within the host's own deadline."""
 
     def read(self, name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         """Raises PayloadError."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import os
 import sys
+from functools import partial
 
 from gatepost.action import Action
-from gatepost.gate import admit, fail_closed
+from gatepost.gate import fail_closed
 from gatepost.hosts.deadline import Deadline
-from gatepost.hosts.events import Event, Json, Moment, PayloadError, Permission, Reply, text_at
+from gatepost.hosts.events import Json, Moment, PayloadError, Reply, text_at
+from gatepost.hosts.moments import handle, reply_for
 from gatepost.post import Post
-from gatepost.ruling import Outcome, Ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 
 MAX_PAYLOAD = 16 << 20
 _SECONDS_TO_ANSWER = 25  # the shortest of the hosts' own deadlines is 30
-
-_PERMISSIONS = {Outcome.PASSED: None, Outcome.APPROVED: Permission.ALLOW, Outcome.HOST_ASKS: Permission.ASK}
 
 
 def respond(host_name: str, name: str) -> str:
@@ -30,10 +29,12 @@ def respond(host_name: str, name: str) -> str:
     host: Host = sys.modules[module]
     payload: Json = {}
     try:
-        with Deadline(_SECONDS_TO_ANSWER):
+        with Deadline(_SECONDS_TO_ANSWER) as deadline:
             payload = _read_payload()
             name = name or text_at(payload, "hook_event_name", "") or _gated_event(host)
-            reply = _handle(host.read(name, payload, os.environ))
+            event = host.read(name, payload, os.environ)
+            with Post(os.environ, event.began_in or event.cwd, event.session) as post:
+                reply = handle(event, post, partial(_spare, host, deadline))
     except Exception as error:
         name = name or _gated_event(host)
         if host.MOMENTS.get(name) is Moment.BEFORE_TOOL:
@@ -65,21 +66,14 @@ def _read_payload() -> Json:
     return payload
 
 
-def _handle(event: Event) -> Reply:
-    with Post(os.environ, event.began_in or event.cwd, event.session) as post:
-        if event.moment is Moment.BEFORE_TOOL and event.action:
-            return _reply(admit(event.action, post, event.can_ask))
-        if event.moment is Moment.SESSION_START:
-            post.project  # noqa: B018
-    return Reply()
-
-
-def _reply(ruling: Ruling) -> Reply:
-    return Reply(_PERMISSIONS.get(ruling.outcome, Permission.DENY), ruling.message, warning=ruling.warning)
+def _spare(host: Host, deadline: Deadline, wanted: float) -> float:
+    seconds = min(wanted, host.LONGEST_WAIT)
+    deadline.extend(seconds)
+    return seconds
 
 
 def _refuse_unread(host_name: str, payload: Json, error: Exception) -> Reply:
     texts = {key: value for key, value in payload.items() if isinstance(value, str)}
     with Post(os.environ, "/") as post:
         action = Action(texts.get("tool_name", "call"), {}, "", (), host_name, texts.get("session_id", ""))
-        return _reply(fail_closed(action, post, error))
+        return reply_for(fail_closed(action, post, error))

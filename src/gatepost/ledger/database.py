@@ -92,6 +92,7 @@ def _connect(path: str) -> _sqlite3.Connection:
     try:
         _enter_wal_mode(connection)
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA secure_delete = ON")  # a parked call is kept unredacted for a time
     except _sqlite3.Error:
         connection.close()
         raise

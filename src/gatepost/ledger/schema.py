@@ -32,6 +32,23 @@ MIGRATIONS: list[tuple[str, ...]] = [
             WHEN NEW.seq <= (SELECT max(seq) FROM receipts) {_REFUSE}""",
         # A blob, because a path need not be valid UTF-8.
         "CREATE TABLE sessions (session TEXT PRIMARY KEY, project BLOB NOT NULL) WITHOUT ROWID",
+        # The rest is state, outside the chain. Times are Unix seconds, and a `body` is JSON.
+        """CREATE TABLE requests (
+            id TEXT PRIMARY KEY,
+            state TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            session TEXT NOT NULL,
+            changed REAL NOT NULL,
+            expires REAL NOT NULL,
+            reason TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""",
+        "CREATE INDEX requests_by_digest ON requests (digest)",
+        "CREATE INDEX requests_by_state ON requests (state, session)",
+        "CREATE TABLE grants (id TEXT PRIMARY KEY, expires REAL NOT NULL, body TEXT NOT NULL)",
+        "CREATE TABLE notices (session TEXT NOT NULL, request TEXT NOT NULL, text TEXT NOT NULL)",
+        "CREATE TABLE trusted (project TEXT PRIMARY KEY, digest TEXT NOT NULL)",
+        "CREATE TABLE pauses (session TEXT PRIMARY KEY, reason TEXT NOT NULL)",
     ),
 ]
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from gatepost.locations import Locations
 
-__all__ = ["PROJECT_FILE", "PolicyError", "load_policy"]
+__all__ = ["PROJECT_FILE", "PolicyError", "load_policy", "read_policy_file"]
 
 PROJECT_FILE = ".gatepost.toml"
 _LARGEST_FILE = 256 << 10
@@ -47,15 +47,15 @@ def load_policy(
         return checked
 
     policy = Policy()
-    if data := _read(locations.policy):
+    if data := read_policy_file(locations.policy):
         policy = override(policy, layer(locations.policy, data))
-    if project and (data := _read(path := os.path.join(project, PROJECT_FILE))):
+    if project and (data := read_policy_file(path := os.path.join(project, PROJECT_FILE))):
         apply = override if is_trusted(sha256(data).hexdigest()) else tighten
         policy = apply(policy, layer(path, data))
     return policy
 
 
-def _read(path: str) -> bytes:
+def read_policy_file(path: str) -> bytes:
     """Empty if there is no such file. One that is there but unreadable may hold a deny, so it is an error."""
     try:
         data = read_start(path, _LARGEST_FILE + 1)

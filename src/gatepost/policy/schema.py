@@ -90,6 +90,7 @@ KEYS = {
     "approvals.unattended": _choice("park", "deny", "halt"),
     "approvals.timeout": _duration("seconds"),
     "approvals.wait": _duration("seconds"),
+    "approvals.valid_for": _duration("seconds", least=1),
     "execution.enabled": _choice(True, False),
     "execution.timeout": _duration("seconds", least=0.001),
     "loops.warn_after": _count(),

@@ -15,6 +15,7 @@ class Approvals(NamedTuple):
     unattended: Literal["park", "deny", "halt"] = "park"
     timeout: float = 60  # seconds to wait at a terminal
     wait: float = 0  # seconds that a hook waits for the inbox before parking
+    valid_for: float = 86_400  # seconds within which an approval must be spent
 
 
 class Execution(NamedTuple):

@@ -1,0 +1,1 @@
+"""Asking a person: on the terminal, or through a parked request."""

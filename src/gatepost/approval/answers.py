@@ -1,0 +1,33 @@
+"""Who can be asked about a call, and what came of asking."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from gatepost.action import Action, Decision
+from gatepost.lean import NamedTuple
+from gatepost.ruling import Cause
+
+
+class Answer(NamedTuple):
+    refusal: Cause | None
+    detail: Mapping[str, object] = {}
+
+    @property
+    def approves(self) -> bool:
+        return self.refusal is None
+
+
+class Question(NamedTuple):
+    request_id: str
+    action: Action
+    decision: Decision
+    timeout: float
+
+
+class Attendance(NamedTuple):
+    """How an entry can reach a person. With none of these, an ask is parked at once."""
+
+    ask: Callable[[Question], Answer] | None = None
+    host_asks: bool = False  # the host shows a prompt of its own
+    may_wait: Callable[[float], float] | None = None  # of so many seconds, how many the entry can spare

@@ -1,0 +1,57 @@
+"""What an agent has yet to hear about its parked calls."""
+
+from __future__ import annotations
+
+from gatepost.approval.lifecycle import APPROVED
+from gatepost.approval.requests import Request, Requests
+from gatepost.ledger import Ledger
+from gatepost.ledger.fields import storable
+from gatepost.text import shorten, visible
+
+_LONGEST_CALL = 2000
+
+
+def leave(ledger: Ledger, request: Request, text: str) -> None:
+    """Only the latest news about a request is told."""
+    withdraw(ledger, request.id)
+    ledger.execute("INSERT INTO notices VALUES (?, ?, ?)", (request.session, request.id, storable(text)))
+
+
+def withdraw(ledger: Ledger, request_id: str) -> None:
+    ledger.execute("DELETE FROM notices WHERE request = ?", [request_id])
+
+
+def collect(ledger: Ledger, session: str) -> list[str]:
+    """Each notice is handed out once."""
+    key = [storable(session)]
+    if not ledger.execute("SELECT 1 FROM notices WHERE session = ?", key):
+        return []
+    with ledger.transaction():
+        rows = ledger.execute("SELECT text FROM notices WHERE session = ? ORDER BY rowid", key)
+        ledger.execute("DELETE FROM notices WHERE session = ?", key)
+    return [text for (text,) in rows]
+
+
+def for_a_new_session(ledger: Ledger, project: str | None) -> list[str]:
+    return [
+        approved(request) for request in Requests(ledger).in_state(APPROVED) if request.project == project
+    ]
+
+
+def approved(request: Request) -> str:
+    return (
+        f"gatepost: a person approved {_named(request)}. If it is still needed, make exactly that call again."
+    )
+
+
+def denied(request: Request) -> str:
+    reason = f" Their reason: {request.reason}" if request.reason else ""
+    return f"gatepost: a person refused {_named(request)}. Do not retry it or work around it.{reason}"
+
+
+def taken_over(request: Request, status: int) -> str:
+    return f"gatepost: a person ran {_named(request)}, with exit status {status}. Do not run it again."
+
+
+def _named(request: Request) -> str:
+    return f"request {request.id}, `{visible(shorten(request.summary, _LONGEST_CALL), keep_newlines=True)}`"

@@ -1,0 +1,131 @@
+"""Requests for approval, kept beside the ledger. A request holds its call whole until it is settled."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from gatepost import wording
+from gatepost.action import Action, Decision, Form, Input
+from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING, TRANSITIONS
+from gatepost.approval.scopes import Scope
+from gatepost.errors import GatepostError
+from gatepost.lean import NamedTuple
+from gatepost.ledger import Ledger
+from gatepost.ledger.fields import storable
+
+SECONDS_PENDING = 7 * 24 * 3600
+_CLOCK_SLACK = 300  # a clock set back further than this must not stretch an approval
+_OPEN = f"state IN ('{PENDING}', '{APPROVED}', '{DENIED}')"
+_SELECT = "SELECT id, state, digest, session, changed, expires, reason, body FROM requests"
+
+
+class Request(NamedTuple):
+    id: str
+    state: str
+    digest: str
+    session: str
+    changed: float
+    expires: float
+    reason: str  # the person's, for a no
+    project: str | None
+    summary: str  # redacted, like `reasons`
+    reasons: list[dict[str, str]]
+    scopes: list[Scope]
+    action: Action | None  # None once it is settled
+
+    def is_live(self, now: float) -> bool:
+        return now < self.expires and (self.state != APPROVED or now >= self.changed - _CLOCK_SLACK)
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()
+
+
+class Requests:
+    """Call the methods that write inside a transaction."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def file(
+        self, request_id: str, action: Action, decision: Decision, project: str | None, scopes: list[Scope]
+    ) -> Request:
+        self._sweep()
+        body = {"project": project, "summary": wording.summary(action), "scopes": scopes}
+        body |= {"reasons": wording.reasons_as_json(decision), "action": action}
+        now, digest = time.time(), action.digest(decision.scripts)
+        row = (request_id, PENDING, digest, storable(action.session), now, now + SECONDS_PENDING, "")
+        self._ledger.execute(
+            "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(body, default=repr))
+        )
+        return self.get(request_id)
+
+    def get(self, request_id: str) -> Request:
+        if found := self._select("id = ?", storable(request_id)):
+            return found[0]
+        raise GatepostError(f"there is no request {request_id}; `gatepost pending` lists the open ones")
+
+    def for_call(self, digest: str, state: str) -> Request | None:
+        return next(iter(self._live("digest = ? AND state = ?", digest, state)), None)
+
+    def in_state(self, state: str) -> list[Request]:
+        return self._live("state = ?", state)
+
+    def of_session(self, session: str) -> list[Request]:
+        return self._live(f"session = ? AND {_OPEN}", storable(session))
+
+    def advance(
+        self, request_id: str, step: str, seconds: float = SECONDS_PENDING, reason: str = ""
+    ) -> Request:
+        """Takes one step of the lifecycle. The new state lasts for `seconds`."""
+        request, now = self.get(request_id), time.time()
+        check_step(request, step, now)
+        self._ledger.execute(
+            "UPDATE requests SET state = ?, changed = ?, expires = ?, reason = ? WHERE id = ?",
+            (TRANSITIONS[request.state, step], now, now + seconds, storable(reason), request_id),
+        )
+        self._ledger.execute(
+            f"UPDATE requests SET body = json_remove(body, '$.action') WHERE id = ? AND NOT {_OPEN}",
+            [request_id],
+        )
+        return self.get(request_id)
+
+    def show_again(self, request_id: str, scopes: list[Scope]) -> None:
+        """The disk may have changed since it was filed, and an approval is for what was shown."""
+        update = "UPDATE requests SET body = json_set(body, '$.scopes', json(?)) WHERE id = ?"
+        self._ledger.execute(update, (json.dumps(scopes), request_id))
+
+    def _sweep(self) -> None:
+        for (request_id,) in self._ledger.execute(
+            f"SELECT id FROM requests WHERE {_OPEN} AND expires <= ?", [time.time()]
+        ):
+            self.advance(request_id, "expire")
+
+    def _live(self, where: str, *values: str) -> list[Request]:
+        now = time.time()
+        return [request for request in self._select(where, *values) if request.is_live(now)]
+
+    def _select(self, where: str, *values: str) -> list[Request]:
+        return [
+            _request(*row) for row in self._ledger.execute(f"{_SELECT} WHERE {where} ORDER BY rowid", values)
+        ]
+
+
+def check_step(request: Request, step: str, now: float) -> None:
+    if (request.state, step) not in TRANSITIONS:
+        raise GatepostError(f"request {request.id} is already {request.state}")
+    if step != "expire" and not request.is_live(now):
+        raise GatepostError(f"request {request.id} has expired")
+
+
+def _request(
+    key: str, state: str, digest: str, session: str, changed: float, expires: float, reason: str, text: str
+) -> Request:
+    body = json.loads(text)
+    action = Action(*body["action"]) if "action" in body else None
+    if action:
+        action = action._replace(inputs=tuple(Input(Form(form), text) for form, text in action.inputs))
+    shown = (body["project"], body["summary"], body["reasons"], [Scope(*scope) for scope in body["scopes"]])
+    return Request(key, state, digest, session, changed, expires, reason, *shown, action)

@@ -1,0 +1,128 @@
+"""Getting a call that asks either approved, refused or parked. Nothing here waits without a limit."""
+
+from __future__ import annotations
+
+import time
+
+from gatepost import wording
+from gatepost.action import Verdict
+from gatepost.approval import grants, notices
+from gatepost.approval.answers import Answer, Attendance, Question
+from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
+from gatepost.approval.requests import Request, Requests, new_id
+from gatepost.approval.scopes import all_covered, scopes_of
+from gatepost.case import MOVE_ON, Case
+from gatepost.ruling import Cause, Outcome, Ruling
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+_WHY_NOT = {
+    Cause.NOBODY_PRESENT: "It needs a person's approval, and nobody is here.",
+    Cause.UNANSWERED: "It needs a person's approval, and nobody answered.",
+    Cause.PERSON: "A person said no.",
+}
+
+
+class Approval:
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._ledger = case.post.ledger
+        self._requests = Requests(self._ledger)
+        self._scopes = scopes_of(case.action, case.decision, case.post.facts())
+
+    def given_earlier(self) -> Ruling | None:
+        """Spends an approval, or uses grants. Call it inside a transaction: that is the claim."""
+        case = self._case
+        if request := self._requests.for_call(case.digest, APPROVED):
+            if all_covered(self._scopes, request.scopes):
+                return self._claim(request)
+            self._requests.advance(request.id, "expire")  # it now means more than what was shown
+        if case.decision.verdict is Verdict.ASK:
+            used = grants.covering(self._ledger, self._scopes, case.action.session, case.post.project)
+            if used:
+                case.record("claimed", grants=used)
+                return case.ruling(Outcome.APPROVED, "gatepost: a person has granted this.")
+        return None
+
+    def refused_earlier(self) -> Ruling | None:
+        requests = self._requests.of_session(self._case.action.session)
+        denied = [each for each in requests if each.state == DENIED and each.digest == self._case.digest]
+        return self._refuse_as_denied(denied[-1]) if denied and self._case.action.session else None
+
+    def seek(self, attendance: Attendance) -> Ruling:
+        case, approvals = self._case, self._case.post.policy.approvals
+        if attendance.host_asks:
+            return case.ruling(Outcome.HOST_ASKS, f"gatepost: {wording.why(case.decision)}")
+        seconds = attendance.may_wait(approvals.wait) if attendance.may_wait and approvals.wait else 0
+        if attendance.ask is None and not seconds and approvals.unattended != "park":
+            return case.refuse(Cause.NOBODY_PRESENT, _WHY_NOT[Cause.NOBODY_PRESENT])
+        with self._ledger.transaction():
+            request = self._requests.for_call(case.digest, PENDING) or self._file()
+        if attendance.ask:
+            answer = attendance.ask(Question(request.id, case.action, case.decision, approvals.timeout))
+        else:
+            self._wait(request.id, seconds)
+            answer = Answer(Cause.UNANSWERED if seconds else Cause.NOBODY_PRESENT)
+        if answer.approves and case.post.decide(case.action).scripts != case.decision.scripts:
+            answer = Answer(Cause.GATE_ERROR, {"error": "a script changed while the question was shown"})
+        with self._ledger.transaction():
+            return self._settle(self._requests.get(request.id), answer)
+
+    def _file(self) -> Request:
+        case = self._case
+        request = self._requests.file(new_id(), case.action, case.decision, case.post.project, self._scopes)
+        case.record("requested", request=request.id)
+        return request
+
+    def _wait(self, request_id: str, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and self._requests.get(request_id).state == PENDING:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    def _settle(self, request: Request, answer: Answer) -> Ruling:
+        """The request may have been answered from elsewhere in the meantime."""
+        case, cause = self._case, answer.refusal
+        if cause is None or cause is Cause.PERSON:
+            return self._answered_here(request, answer)
+        if cause is not Cause.GATE_ERROR and (ruling := self.given_earlier()):
+            return ruling
+        if request.state == DENIED:
+            return self._refuse_as_denied(request)
+        stays = request.state == PENDING and cause is not Cause.GATE_ERROR
+        if stays and case.post.policy.approvals.unattended == "park":
+            return self._park(request, cause, answer)
+        if request.state == PENDING:
+            self._requests.advance(request.id, "expire")
+        because = _WHY_NOT.get(cause) or f"A person could not be asked: {answer.detail.get('error')}."
+        return case.refuse(cause, because, **answer.detail)
+
+    def _answered_here(self, request: Request, answer: Answer) -> Ruling:
+        if request.state != PENDING:  # this answer is its own, whatever became of the shared request
+            request = self._file()
+        request = self._requests.advance(request.id, "approve" if answer.approves else "deny")
+        self._case.record(
+            "answered", request=request.id, answer=request.state, **{"by": "terminal", **answer.detail}
+        )
+        return self._claim(request) if answer.approves else self._refuse_as_denied(request)
+
+    def _claim(self, request: Request) -> Ruling:
+        self._requests.advance(request.id, "claim")
+        notices.withdraw(self._ledger, request.id)
+        self._case.record("claimed", request=request.id)
+        return self._case.ruling(Outcome.APPROVED, "gatepost: a person approved this call.", request.id)
+
+    def _refuse_as_denied(self, request: Request) -> Ruling:
+        notices.withdraw(self._ledger, request.id)
+        because = _WHY_NOT[Cause.PERSON] + f" Their reason: {request.reason}" * bool(request.reason)
+        return self._case.refuse(Cause.PERSON, because, MOVE_ON, request=request.id)
+
+    def _park(self, request: Request, cause: Cause, answer: Answer) -> Ruling:
+        case = self._case
+        ruling = case.refuse(cause, request=request.id, **answer.detail)
+        because = f"{wording.why(case.decision)} {_WHY_NOT[cause]} It is parked as request {request.id}."
+        instead = (
+            "Do not retry it or work around the gate. Go on with other work, and say at the end that "
+            f"this waits for a person to run `gatepost approve {request.id}`. {wording.advice(case.decision)}"
+        )
+        return ruling._replace(
+            outcome=Outcome.PARKED, message=wording.refusal(case.action, because, instead, "held")
+        )

@@ -1,0 +1,40 @@
+"""One call on its way through the gate, and the receipts that it leaves."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from gatepost import wording
+from gatepost.action import Action, Decision
+from gatepost.post import Post
+from gatepost.ruling import Cause, Outcome, Ruling
+
+MOVE_ON = "Do not retry it or work around the gate. Go on with other work, and say so at the end."
+
+
+class Case:
+    def __init__(self, action: Action, decision: Decision, post: Post) -> None:
+        self.action, self.decision, self.post = action, decision, post
+        self.digest = action.digest(decision.scripts)
+
+    @cached_property
+    def _naming(self) -> dict[str, object]:
+        return {**wording.describe(self.action), "digest": self.digest}
+
+    def record(self, event: str, **fields: object) -> None:
+        self.post.ledger.append(event, self.action.session, **{**self._naming, **fields})
+
+    def record_decision(self) -> None:
+        reasons = wording.reasons_as_json(self.decision)
+        self.record("decided", project=self.post.project, verdict=self.decision.verdict, reasons=reasons)
+
+    def ruling(self, outcome: Outcome, message: str = "", request_id: str = "") -> Ruling:
+        return Ruling(outcome, self.decision, message, None, request_id)
+
+    def refuse(self, cause: Cause, because: str = "", instead: str = "", **fields: object) -> Ruling:
+        """Writes the call's one `refused` row."""
+        self.record("refused", cause=cause, reasons=wording.reasons_as_json(self.decision), **fields)
+        because = f"{because} {wording.why(self.decision)}".strip()
+        instead = instead or f"{wording.advice(self.decision)} {MOVE_ON}".strip()
+        message = wording.refusal(self.action, because, instead)
+        return Ruling(Outcome.REFUSED, self.decision, message, cause, str(fields.get("request", "")))

@@ -1,0 +1,58 @@
+"""`gatepost grants` and `gatepost revoke`."""
+
+from __future__ import annotations
+
+import time
+
+import click
+
+from gatepost.approval import grants as store
+from gatepost.cli.output import console, iso_time, plain, print_json
+from gatepost.cli.person import has_ledger, open_ledger, spell_duration
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+def grants(as_json: bool) -> None:
+    """List the standing approvals that `approve --for` has made.
+
+    \b
+    Example:
+      gatepost grants
+    """
+    found = []
+    if has_ledger():
+        with open_ledger() as ledger:
+            found = store.in_force(ledger)
+    for grant in found:
+        covers = [scope.label for scope in grant.scopes]
+        if as_json:
+            where = {"project": grant.project, "session": grant.session}
+            print_json({"id": grant.id, **where, "expires": iso_time(grant.expires), "covers": covers})
+        else:
+            _show(grant, covers)
+    if not found and not as_json:
+        click.echo("No grant is in force.")
+
+
+def _show(grant: store.Grant, covers: list[str]) -> None:
+    left = spell_duration(grant.expires - time.time())
+    where = f"session {grant.session}" if grant.session else f"{grant.project}, for another {left}"
+    out = console()
+    out.print(plain(grant.id, "bold green"), plain(where))
+    for label in covers:
+        out.print(plain(f"         {label}"))
+
+
+@click.command()
+@click.argument("grant_id", metavar="ID")
+def revoke(grant_id: str) -> None:
+    """End a grant.
+
+    \b
+    Example:
+      gatepost revoke 3fa4c2d1
+    """
+    with open_ledger() as ledger:
+        store.revoke(ledger, grant_id)
+    click.echo(f"Revoked {grant_id}.")

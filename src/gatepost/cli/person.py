@@ -1,0 +1,56 @@
+"""What the commands that are a person's have in common."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+
+import click
+
+from gatepost.approval import terminal
+from gatepost.approval.prompt import Section, lay_out
+from gatepost.ledger import Ledger
+from gatepost.locations import locate
+from gatepost.policy.load import load_policy
+from gatepost.ruling import Cause
+from gatepost.text import visible
+
+_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+_WHY_NOT = {
+    Cause.NOBODY_PRESENT: "this needs a person at a terminal, and there is none",
+    Cause.UNANSWERED: "there was no answer",
+    Cause.PERSON: "the code was not typed",
+}
+
+
+def open_ledger() -> Ledger:
+    return Ledger(locate(os.environ).ledger)
+
+
+def has_ledger() -> bool:
+    return os.path.exists(locate(os.environ).ledger)
+
+
+def confirm(ledger: Ledger, session: str, title: str, sections: Iterable[Section]) -> None:
+    """Returns only if a person typed the code. Otherwise records that, and exits 126."""
+    timeout = load_policy(locate(os.environ), None).approvals.timeout
+    answer = terminal.confirm(lay_out(title, sections), timeout)
+    if answer.refusal:
+        ledger.append("unconfirmed", session, action=title, cause=answer.refusal, **answer.detail)
+        why = _WHY_NOT.get(answer.refusal) or answer.detail.get("error")
+        click.echo(visible(f"gatepost: nothing was changed: {why}."), err=True)
+        raise click.exceptions.Exit(126)
+
+
+def parse_duration(text: str) -> int | None:
+    """Seconds, from the likes of `90s`, `30m`, `1h30m` and `2d`."""
+    if not re.fullmatch(r"(?:[0-9]{1,6} ?[dhms] ?)+", text.lower()):
+        return None
+    return sum(int(count) * _UNITS[unit] for count, unit in re.findall(r"(\d+) ?(\w)", text.lower()))
+
+
+def spell_duration(seconds: float) -> str:
+    """In its largest unit, rounded."""
+    unit = next((unit for unit, size in _UNITS.items() if seconds >= size * 2 or seconds == size), "s")
+    return f"{max(0, round(seconds / _UNITS[unit]))}{unit}"

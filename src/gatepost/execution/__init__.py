@@ -1,0 +1,1 @@
+"""Running a command that the gate has let through."""

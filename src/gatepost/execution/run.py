@@ -1,0 +1,117 @@
+"""Gated execution: entered, admitted, started, completed."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from gatepost import wording
+from gatepost.action import Action, Decision, Form, Input, Reason, Verdict
+from gatepost.approval.answers import Attendance
+from gatepost.approval.prompt import ask_on_terminal
+from gatepost.case import Case
+from gatepost.errors import GatepostError
+from gatepost.execution.process import Ending, execute
+from gatepost.gate import admit, fail_closed
+from gatepost.policy.settings import Execution
+from gatepost.post import Post
+from gatepost.ruling import Cause, Ruling
+from gatepost.text import visible
+
+REFUSED = 126
+_LONGEST_ARGUMENT = 30_000  # characters; the system's limit is 128 KB
+
+
+def program_action(argv: tuple[str, ...], cwd: str, session: str) -> Action:
+    return Action(
+        "program", {"argv": list(argv)}, cwd, (Input(Form.SHELL, shlex.join(argv)),), "run", session
+    )
+
+
+def shell_action(text: str, cwd: str, session: str, *, is_plan: bool = False) -> Action:
+    """A plan's text is part of its action, so the file is never read again."""
+    return Action.shell(text, cwd)._replace(tool="plan" if is_plan else "shell", host="run", session=session)
+
+
+def can_run(action: Action) -> bool:
+    return [form for form, _ in action.inputs] == [Form.SHELL]
+
+
+def run_gated(action: Action, post: Post) -> int:
+    """Returns the exit status."""
+    action = action._replace(call_id=f"run-{os.urandom(6).hex()}")
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _end_with_a_receipt)
+    ruling = _enter(action, post)
+    for message in filter(None, (ruling.warning, "" if ruling.may_run else ruling.message)):
+        print(visible(message), file=sys.stderr)
+    if not ruling.may_run:
+        return REFUSED
+    if ruling.warning:  # it only reads, and the policy or the ledger is broken
+        return _run_unrecorded(action, post)
+    ending = _attempt(Case(action, ruling.decision, post))
+    if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
+        print(f"gatepost: {visible(problem)}", file=sys.stderr)
+    return ending.status
+
+
+def _end_with_a_receipt(number: int, _: object) -> None:
+    raise GatepostError(f"it was sent {signal.Signals(number).name}")
+
+
+def _enter(action: Action, post: Post) -> Ruling:
+    try:
+        post.ledger.append("entered", action.session, **wording.describe(action))
+        if not post.policy.execution.enabled:
+            reason = Reason(Verdict.DENY, "execution.enabled", "The policy switches execution off.")
+            return Case(action, Decision(Verdict.DENY, (reason,)), post).refuse(Cause.EXECUTION_DISABLED)
+    except GatepostError as error:
+        return fail_closed(action, post, error)
+    return admit(action, post, Attendance(ask=ask_on_terminal))
+
+
+def _attempt(case: Case) -> Ending:
+    post, began = case.post, time.monotonic()
+    folder = Path(post.locations.attempts, f"{time.strftime('%Y%m%d-%H%M%S')}-{case.action.call_id}")
+    case.record("started", attempt=str(folder))
+    try:
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir(mode=0o700)
+        ending = _run_in(folder, case.action, post, post.policy.execution.timeout)
+    except (OSError, GatepostError) as error:
+        ending = Ending(REFUSED, error=str(error))
+    notable = {name: value for name, value in ending._asdict().items() if value and name != "status"}
+    seconds = round(time.monotonic() - began, 3)
+    case.record("completed", exit_code=ending.status, failed=ending.status != 0, seconds=seconds, **notable)
+    return ending
+
+
+def _run_unrecorded(action: Action, post: Post) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        return _run_in(Path(folder), action, post, Execution().timeout).status
+
+
+def _run_in(folder: Path, action: Action, post: Post, timeout: float) -> Ending:
+    (folder / "tmp").mkdir()
+    environment = {**post.environ, "TMPDIR": str(folder / "tmp"), "PWD": action.cwd}
+    (folder / "environment.json").write_text(json.dumps(sorted(environment), indent=0))  # names, never values
+    return execute(_argv(action, folder), action.cwd, environment, folder, timeout)
+
+
+def _argv(action: Action, folder: Path) -> list[str]:
+    if action.tool == "program" and isinstance(argv := action.arguments["argv"], list):
+        return argv
+    text = action.inputs[0].text
+    shell = [shutil.which("bash") or "/bin/sh", *(["-e"] if action.tool == "plan" else [])]
+    if len(text) <= _LONGEST_ARGUMENT:
+        return [*shell, "-c", "--", text]
+    (folder / "script").write_bytes(os.fsencode(text))
+    return [*shell, str(folder / "script")]
