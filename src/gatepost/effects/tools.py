@@ -2,17 +2,35 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Mapping
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
-from gatepost.effects.programs.files import move
+from gatepost.effects.programs.files import copy, move
 from gatepost.effects.vocabulary import kind_of, words_of
 
 _COMMAND_KEYS = ("command", "cmd", "shell_command", "commandLine")
-_PATH_KEYS = ("path", "file_path", "filePath", "filepath", "filename", "file", "paths", "directory")
+_PATH_KEYS = (
+    "path",
+    "file_path",
+    "filePath",
+    "filepath",
+    "filename",
+    "file",
+    "paths",
+    "directory",
+    "dir",
+    "relative_path",
+    "target_file",
+    "notebook_path",
+)
 _REMOTE_KEYS = ("owner", "repo", "bucket", "url", "host", "project_id")
 _RUNS = frozenset({"run", "exec", "execute", "shell", "bash", "terminal", "command", "process", "start"})
+_FILE_WORDS = frozenset({"file", "files", "directory", "dir", "folder", "path"})
+_LISTS = frozenset({"list", "ls", "tree", "stat", "info"})
+_LOOKS = frozenset({"open", "hover", "outline", "grep", "glob", "exists", "analyze", "parse"})
+_EDITS = frozenset({"edit", "replace", "insert", "append", "write", "save"})
 _CHANGES = frozenset(
     {"update", "set", "put", "patch", "modify", "apply", "scale", "restart", "stop", "cancel", "disable"}
     | {"reset", "rotate", "grant", "archive", "kill", "restore", "upgrade", "uninstall", "clear"}
@@ -38,13 +56,21 @@ _ROUTINE = frozenset(
 
 def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
     words = words_of(name.rpartition("__")[2])
-    commands = _strings(arguments, _COMMAND_KEYS)
+    commands = _command_lines(arguments)
     if commands and _RUNS.intersection(words):
         directory = _strings(arguments, ("cwd", "workdir", "directory"))
         for command in commands:
             call.shell(command, state=call.moved_to(call.with_home(directory[0])) if directory else None)
     elif not _read_file_tool(call, words, arguments):
         _read_name(call, name, words, arguments)
+
+
+def _command_lines(arguments: Mapping[str, object]) -> list[str]:
+    """A list may be one command's words or several commands, so it is read both ways."""
+    commands, words = _strings(arguments, _COMMAND_KEYS), _strings(arguments, ("args", "argv"))
+    if len(commands) > 1:
+        return [*commands, shlex.join(commands + words)]
+    return [f"{command} {shlex.join(words)}" if words else command for command in commands]
 
 
 def _strings(arguments: Mapping[str, object], keys: tuple[str, ...]) -> list[str]:
@@ -60,26 +86,33 @@ def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object
     if len(ends) == 2 and {"move", "rename"}.intersection(words):
         move(call, *ends)
         return True
+    if len(ends) == 2 and "copy" in words:
+        copy(call, *ends)
+        return True
     paths = [call.with_home(path) for path in _strings(arguments, _PATH_KEYS)]
-    is_about_files = len(words) == 1 or {"file", "files", "directory", "dir", "folder", "path"}.intersection(
-        words
-    )
-    if not paths or not is_about_files:
+    is_about_files = len(words) == 1 or (_FILE_WORDS | _EDITS).intersection(words)
+    kind = kind_of(words)
+    is_harmless = kind in (None, Kind.READ) and _EDITS.isdisjoint(words) and _CHANGES.isdisjoint(words)
+    if paths and is_harmless and _LISTS.intersection(words):
+        return True
+    if not paths or not is_about_files or (is_harmless and _LOOKS.intersection(words)):
         call.affect(Kind.READ, *paths)
         return False
     kinds = {Kind.READ: Kind.READ, Kind.DESTROY: Kind.DELETE, Kind.MESSAGE: Kind.SEND}
     default = Kind.SEND if "upload" in words else Kind.OVERWRITE if "write" in words else Kind.WRITE
-    call.affect(kinds.get(kind_of(words) or Kind.RUN, default), *paths)
+    call.affect(kinds.get(kind or Kind.RUN, default), *paths)
     return True
 
 
 def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, object]) -> None:
-    kind = kind_of(words)
+    kind = kind_of(words) or (Kind.MESSAGE if {"post", "message"}.issubset(words) else None)
     if kind is Kind.READ:
         if {"secret", "password", "credentials"}.intersection(words) and "list" not in words:
             call.add(Kind.SECRET, name)
     elif "merge" in words and _merges(words):
         call.add(Kind.REMOTE_CHANGE, name, f"merge a pull request through {name}")
+    elif kind is Kind.MESSAGE and "draft" in words:
+        call.add(kind, name, _detail(kind, name))
     elif _ROUTINE.intersection(words) and (kind is not Kind.DESTROY or _is_a_detail(words)):
         call.add(Kind.NETWORK_WRITE, name)
     elif kind or _CHANGES.intersection(words):

@@ -71,7 +71,7 @@ class _Judge:
             return [
                 r
                 for r in self._policy.rules
-                if matches_command(r, step) or matches_tool(r, self._action.tool)
+                if matches_command(r, step, self._facts.home) or matches_tool(r, self._action.tool)
             ]
         matching = []
         for rule in self._policy.rules:

@@ -6,32 +6,18 @@ import posixpath
 
 from gatepost.action import GIT_LOSSES, Effect, Kind
 from gatepost.facts import Facts
-from gatepost.paths import covers, fixed_directory, is_glob, is_within
+from gatepost.paths import covers, fixed_directory, has_wildcard, is_within
 from gatepost.policy import secrets
 from gatepost.policy.defaults import Finding
 from gatepost.policy.losses import VERBS, judge_in_project
 from gatepost.policy.targets import is_stream, known_start, reached
-from gatepost.policy.zones import Zone, Zones
+from gatepost.policy.zones import Zone, Zones, is_named_like_settings
 from gatepost.shell.values import show
 
 _TAKES_THE_TREE = GIT_LOSSES | {Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
 _WILDCARDS = ("*", "**", ".*", ".[!.]*", "*.*", "?*")
-_DISKS = (
-    "sd",
-    "hd",
-    "vd",
-    "xvd",
-    "nvme",
-    "mmcblk",
-    "disk",
-    "rdisk",
-    "mapper/",
-    "md",
-    "dm-",
-    "loop",
-    "mem",
-    "root",
-)
+_DECIDES = "which decides whether and how the gate runs"
+_DISKS = tuple("sd hd vd xvd nvme mmcblk disk rdisk mapper/ md dm- loop mem root".split())
 
 
 def judge_path(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
@@ -42,6 +28,8 @@ def judge_path(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
     if known_start(target) != target:
         findings += _unresolved(effect, zones, facts)
         if not target.startswith("/"):
+            if kind is Kind.WRITE and is_named_like_settings(target):
+                findings.append(Finding("gate-settings", f"This would write to {show(target)}, {_DECIDES}."))
             return findings
     for path in reached(effect, facts):
         if kind in (Kind.READ, Kind.SEND):
@@ -93,6 +81,8 @@ def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[Finding]:
         findings.append(Finding("delete-project", f"{does}, which holds the project."))
     elif zone is Zone.PROJECT:
         findings += judge_in_project(kind, path, root, zones, facts)
+        if kind in GIT_LOSSES and any(zones.is_records(lost) for each in findings for lost in each.unsaved):
+            findings.append(Finding("gate-records", f"{does}, and with it the gate's records."))
     elif zone is Zone.OUTSIDE or (
         path == root and kind in _TAKES_THE_TREE and not is_within(root, zones.home)
     ):
@@ -112,7 +102,7 @@ def _floor(kind: Kind, path: str, zones: Zones, facts: Facts) -> str | None:
         directory = posixpath.dirname(directory)
     if kind is Kind.PERMISSIONS and directory == zones.home:
         return None  # taking back one's own home is a common repair
-    if zones.is_vital(directory) or (is_glob(path) and "**" not in path and covers(path, zones.home)):
+    if zones.is_vital(directory) or (has_wildcard(path) and "**" not in path and covers(path, zones.home)):
         return (
             "which is the home directory" if directory == zones.home else "which the system cannot do without"
         )
@@ -121,15 +111,18 @@ def _floor(kind: Kind, path: str, zones: Zones, facts: Facts) -> str | None:
 
 def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: bool = False) -> list[Finding]:
     def sweeps_up(own: str) -> bool:
-        is_wide = kind in _TAKES_THE_TREE - GIT_LOSSES or (kind is Kind.OVERWRITE and is_glob(path))
+        is_wide = kind in _TAKES_THE_TREE - GIT_LOSSES or (kind is Kind.OVERWRITE and has_wildcard(path))
+        is_wide = is_wide or ("**" not in path and path.count("/") == own.count("/"))
         return is_wide and not literally and covers(path, own) and facts.file_type(own) is not None
 
     does = f"This would {VERBS[kind]} {zones.brief(path)}"
-    if path != zones.policy and is_within(path, zones.state):
+    if zones.is_records(path):
         return [Finding("gate-records", f"{does}, which is part of the gate's records.")]
     if kind is not Kind.PERMISSIONS and sweeps_up(zones.state + "/ledger.db"):
         return [Finding("gate-records", f"{does}, and with it the gate's records.")]
     if zones.is_settings(path):
-        return [Finding("gate-settings", f"{does}, which decides whether and how the gate runs.")]
+        return [Finding("gate-settings", f"{does}, {_DECIDES}.")]
+    if kind in (Kind.OVERWRITE, Kind.MOVE) and zones.is_settings_folder(path):
+        return [Finding("gate-settings", f"{does}, where a host looks for its hooks.")]
     swept = [own for own in zones.settings if sweeps_up(own)] if kind is not Kind.PERMISSIONS else []
     return [Finding("gate-settings", f"{does}, and with it {zones.brief(own)}.") for own in swept[:1]]

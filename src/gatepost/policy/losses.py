@@ -6,7 +6,7 @@ import posixpath
 
 from gatepost.action import GIT_LOSSES, Kind
 from gatepost.facts import Facts
-from gatepost.paths import covers, fixed_directory, is_glob, is_within
+from gatepost.paths import covers, expand, fixed_directory, has_wildcard, is_within
 from gatepost.policy.defaults import Finding
 from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.policy.zones import Zones
@@ -24,6 +24,7 @@ VERBS = {
     Kind.CLEAN_IGNORED: "remove the ignored files in",
 }
 _GIT_VITALS = ("HEAD", "index", "packed-refs", "objects", "refs", "logs", "modules", "worktrees")
+_PACKS = ("objects/pack/pack-0.pack", "objects/pack/pack-0.idx")  # stand-ins, for globs to match
 _NAMES_SHOWN = 3
 
 
@@ -46,7 +47,7 @@ def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Fact
 def _reaches_history(kind: Kind, path: str, root: str, facts: Facts) -> bool:
     if path.endswith(".lock"):
         return False
-    vitals = [f"{root}/.git/{name}" for name in _GIT_VITALS]
+    vitals = [f"{root}/.git/{name}" for name in _GIT_VITALS + _PACKS]
     if any(covers(path, vital) or is_within(path, vital) for vital in vitals):
         return facts.file_type(f"{root}/.git") is not None
     return kind is Kind.DELETE and _is_an_unpushed_clone(path.removesuffix("/.git"), root, facts)
@@ -65,9 +66,9 @@ def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
     if "**" in path:
         starts = [fixed_directory(path)]
     else:
-        candidates = dict.fromkeys([path, *facts.matches(path)] if is_glob(path) else [path])
+        candidates = dict.fromkeys([path, *expand(path, facts)] if has_wildcard(path) else [path])
         starts = [each for each in candidates if facts.file_type(each) is not None]
-    if not starts or (is_glob(path) and is_rebuildable(path[len(root) + 1 :])):
+    if not starts or (has_wildcard(path) and is_rebuildable(path[len(root) + 1 :])):
         return ()
     edited, untracked, ignored = facts.unsaved(*starts)
     by_kind = {Kind.REVERT: edited, Kind.CLEAN: untracked, Kind.CLEAN_IGNORED: ignored}

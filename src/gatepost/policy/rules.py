@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from gatepost.action import PATH_KINDS, Effect, Kind, Step, Verdict
 from gatepost.facts import Facts
-from gatepost.paths import covers, fixed_directory, is_glob, is_within, normal
+from gatepost.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within, normal
 from gatepost.policy.settings import Rule, command_words
 from gatepost.policy.targets import is_stream, known_start, reached
 from gatepost.shell.values import is_known
@@ -21,14 +21,17 @@ def matches_tool(rule: Rule, tool: str) -> bool:
     return bool(rule.tool and matcher(rule.tool, tool))
 
 
-def matches_command(rule: Rule, step: Step) -> bool:
+def matches_command(rule: Rule, step: Step, home: str) -> bool:
     """An allow rule also covers the program or script that its command starts."""
     if not rule.command:
         return False
-    pattern = command_words(rule.command)
+    pattern = [home + word[1:] if word.startswith("~/") else word for word in command_words(rule.command)]
     if rule.verdict is Verdict.ALLOW:
         return any(_is_exactly(pattern, argv) for argv in (step.argv, *step.via))
     spellings = [step.argv, *step.spellings] if step.argv else []
+    if pattern[0] == "git" and pattern[1:] and not pattern[1].startswith("-") and step.spellings:
+        # The subcommand is known, so `git push` is not `git stash push`.
+        spellings = [argv for argv in spellings if argv[1:] and _fits(pattern[1], argv[1])]
     return any(_is_among(pattern, (posixpath.basename(argv[0]), *argv[1:])) for argv in spellings)
 
 
@@ -43,7 +46,7 @@ def matches_path(rule: Rule, effect: Effect, facts: Facts) -> bool:
     if any(covers(pattern, path) for path in [*paths, normal(effect.target)]):
         return True
     sweeps = effect.kind in (Kind.DELETE, Kind.MOVE, Kind.OVERWRITE, Kind.SEND)
-    return any(_sweeps_up(path, pattern, facts) for path in paths if sweeps or is_glob(path))
+    return any(_sweeps_up(path, pattern, facts) for path in paths if sweeps or has_wildcard(path))
 
 
 def _sweeps_up(path: str, pattern: str, facts: Facts) -> bool:
@@ -51,9 +54,9 @@ def _sweeps_up(path: str, pattern: str, facts: Facts) -> bool:
     guarded, directory = fixed_directory(pattern), fixed_directory(path)
     if not is_within(guarded, directory) and not is_within(directory, guarded):
         return False
-    if not is_glob(path) and not is_within(guarded, path):
-        return any(covers(pattern, each) for each in facts.matches(f"{path}/**"))
-    return any(covers(path, each) for each in facts.matches(pattern))
+    if not has_wildcard(path) and not is_within(guarded, path):
+        return any(covers(pattern, each) for each in expand(f"{path}/**", facts))
+    return any(covers(path, each) for each in expand(pattern, facts))
 
 
 def _absolute(glob: str, facts: Facts) -> str:

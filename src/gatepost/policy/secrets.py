@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.paths import covers, is_glob, is_within
+from gatepost.paths import covers, is_within
 
 _IN_HOME = """.ssh .gnupg .aws/credentials .aws/sso .aws/cli/cache .azure .config/gcloud .kube/config .netrc
     .docker/config.json .git-credentials .config/git/credentials .npmrc .pypirc .pgpass .my.cnf .vault-token
@@ -20,6 +20,16 @@ _PUBLIC_NAMES = ("known_hosts", "known_hosts.old", "config", "authorized_keys")
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json", "service-account.json")
 _KEY_ENDINGS = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", "key.pem", "_key")
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".defaults")
+_BROAD_FOLDERS = (
+    ".config",
+    ".cache",
+    ".local",
+    "share",
+    "Library",
+    "Application Support",
+    ".claude",
+    "huggingface",
+)
 _HOME_STORES = (*_IN_HOME.split(), "Library/Application Support/Google/Chrome")
 
 
@@ -35,15 +45,7 @@ def is_credential_store(path: str, home: str) -> bool:
     if any(is_within(path, store) for store in (*stores, *_ON_SYSTEM)):
         return True
     # A folder that is mostly its store, such as ~/.aws, counts; the home and ~/.config are too broad.
-    is_narrow = path not in homes and name not in (
-        ".config",
-        ".cache",
-        ".local",
-        "share",
-        "Library",
-        ".claude",
-    )
-    if is_narrow and any(covers(path, store) for store in stores) and (is_glob(path) or name.startswith(".")):
+    if path not in homes and name not in _BROAD_FOLDERS and any(covers(path, store) for store in stores):
         return True
     return covers("/proc/*/environ", path) and not path.startswith("/proc/self/")
 

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from gatepost.action import Effect, Kind
 from gatepost.facts import Facts
-from gatepost.paths import fixed_directory, is_glob, normal
+from gatepost.paths import expand, fixed_directory, has_wildcard, normal
 from gatepost.shell.values import Origin, is_bounded, replace_unknown, unknown_parts
 
 _STREAMS = ("/dev/null", "/dev/zero", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/full")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
+_EXTENDED_GLOB = r"[!@+*?]\([^/()]*\)"
 _A_NAME = "[!.]*"
 
 
 def is_stream(path: str) -> bool:
+    if path.startswith("/proc/") and path.split("/")[3:] in (["fd", "1"], ["fd", "2"]):
+        return True
     return path in _STREAMS or (path.startswith(_DESCRIPTORS) and path.rpartition("/")[2].isdigit())
 
 
@@ -26,22 +30,31 @@ def known_start(target: str) -> str:
 
 def as_glob(target: str) -> str:
     """An unknown part becomes a wildcard. A number or a date can be no whole directory's worth."""
-    return replace_unknown(target, lambda part: _A_NAME if is_bounded(part) else "*")
+    glob = replace_unknown(target, lambda part: _A_NAME if is_bounded(part) else "*")
+    return re.sub(_EXTENDED_GLOB, "*", glob) if "(" in glob else glob
 
 
 def reached(effect: Effect, facts: Facts) -> list[str]:
     """Real paths and globs. A delete or a move takes a final symlink itself, not what it points to."""
     target = as_glob(effect.target)
-    keeps_link = effect.kind in (Kind.DELETE, Kind.MOVE)
-    if not is_glob(target):
+    start = fixed_directory(target)
+    end = target[len(start) :] or "/" * target.endswith("/")
+    others = expand(start.rstrip("/"), facts) if "[" in start else []
+    spellings = [target, *(other + end for other in others)]
+    return list(dict.fromkeys(path for each in spellings for path in _reached(effect.kind, each, facts)))
+
+
+def _reached(kind: Kind, target: str, facts: Facts) -> list[str]:
+    keeps_link = kind in (Kind.DELETE, Kind.MOVE)
+    if not has_wildcard(target):
         return [_real(target, keeps_link, facts)]
     directory = fixed_directory(target)
     pattern = normal(facts.real_path(directory).rstrip("/") + "/" + target[len(directory) :].lstrip("/"))
-    if "**" in target or effect.kind is Kind.READ:
+    if "**" in target or kind is Kind.READ:
         return [pattern]
     matches = [
         (match, _real(match + "/" * target.endswith("/"), keeps_link, facts))
-        for match in facts.matches(pattern)
+        for match in expand(pattern, facts)
     ]
     return [pattern, *(real for match, real in matches if real != normal(match))]
 

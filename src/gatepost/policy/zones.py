@@ -8,7 +8,7 @@ from functools import cached_property
 
 from gatepost.facts import Facts
 from gatepost.lean import NamedTuple
-from gatepost.paths import covers, is_within
+from gatepost.paths import EVERYTHING, SOME_FILES, covers, is_within
 
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
 _TEMPORARY = ("/dev/shm", *_SHARED_FOLDERS, *(f"/private{path}" for path in _SHARED_FOLDERS))
@@ -37,6 +37,14 @@ _MOVED_SETTINGS = {
     "CODEX_HOME": ("hooks.json", "config.toml"),
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
 }
+_SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot")
+_RECORDS = ("ledger.db", "ledger.db-wal", "ledger.db-shm", "ledger.db-journal", "attempts", "cache")
+
+
+def is_named_like_settings(path: str) -> bool:
+    """In any capitals, which macOS ignores."""
+    path = path.lower() + "/"
+    return any(f"/{name.lower()}/" in path for name in _HOOK_SETTINGS)
 
 
 class Zone(Enum):
@@ -88,13 +96,25 @@ class Zones:
         return theirs.root if theirs and is_linked and not is_within(self.home, theirs.root) else None
 
     def is_vital(self, directory: str) -> bool:
-        """The home, a directory above it, or one of the system's."""
+        """The home, a directory above it, or one of the system's. A glob in `/` may name one."""
+        if posixpath.dirname(directory) == "/" and any(covers(directory, each) for each in _SYSTEM.split()):
+            return True
         is_temporary = directory in _TEMPORARY and directory != self.home
         return directory in _SYSTEM.split() or (is_within(self.home, directory) and not is_temporary)
 
     @cached_property
     def state(self) -> str:
         return self._facts.real_path(self._own.state)
+
+    def is_records(self, path: str) -> bool:
+        """All of the gate's folder, unless it shares that with the user's files, as in the home or /tmp."""
+        if not is_within(path, self.state) or path == self.policy:
+            return False
+        is_shared = any(is_within(root, self.state) for root, _ in self._roots)
+        return not is_shared or any(is_within(path, f"{self.state}/{name}") for name in _RECORDS)
+
+    def is_settings_folder(self, path: str) -> bool:
+        return posixpath.basename(path) in _SETTINGS_FOLDERS and self.locate(path)[0] is not Zone.SCRATCH
 
     @cached_property
     def settings(self) -> list[str]:
@@ -120,11 +140,13 @@ class Zones:
         """Also a settings file in a subfolder, where another session could begin."""
         if any(is_within(path, each) for each in self.settings):
             return True
-        is_named_so = any(f"/{name}/" in path + "/" for name in _HOOK_SETTINGS)
-        return is_named_so and self.locate(path)[0] is not Zone.SCRATCH
+        return is_named_like_settings(path) and self.locate(path)[0] is not Zone.SCRATCH
 
     def brief(self, path: str) -> str:
         """As a person would write it."""
+        for glob, words in ((EVERYTHING, "everything"), (SOME_FILES, "files")):
+            if path.endswith(f"/{glob}"):
+                return f"{words} in {self.brief(path[: -len(glob) - 1] or '/')}"
         if self.project and path != self.project and is_within(path, self.project):
             return path[len(self.project) + 1 :]
         return "~" + path[len(self.home) :] if is_within(path, self.home) and self.home != "/" else path

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import asks_for_help
 from gatepost.shell.values import is_known, show, show_command
 
-_FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfsplus"
+_FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfsplus bcachefs jfs udf"
 
 
 def _formats(*, unless: str = "", only_with: str = "") -> Program:
     def program(call: Call) -> None:
-        words = set(call.arguments)
+        words = {*call.arguments, *(name for name, _ in Options(call.arguments).given)}
         if not words or asks_for_help(call) or words.intersection(unless.split()):
             return
         if only_with and words.isdisjoint(only_with.split()):
             return
         devices = [word for word in call.arguments if word.startswith("/dev/") or not is_known(word)]
         images = [word for word in call.arguments if word[0:1] != "-" and ("/" in word or "." in word)]
+        if not images and call.overlay.exists(call.path(call.arguments[-1])):
+            images = [call.arguments[-1]]
         if devices or not images:
             call.add(Kind.WIPE_DEVICE, show(devices[0]) if devices else show_command(call.argv))
         else:
@@ -32,9 +35,13 @@ PROGRAMS: dict[str, Program] = {
     "mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs newfs_msdos blkdiscard": _formats(
         unless="-V"
     ),
-    "wipefs": _formats(only_with="-a --all -af -fa -o --offset", unless="-n --no-act"),
+    "wipefs": _formats(only_with="-a --all -o --offset", unless="-n --no-act"),
     "fdisk sfdisk cfdisk gdisk": _formats(unless="-l --list -d --dump -s -J --json -n --no-act"),
-    "sgdisk": _formats(unless="-p --print -i --info -v --verify -P --pretend"),
+    "sgdisk": _formats(
+        only_with="-Z -z -o -d -n -g --zap --zap-all --clear --delete --new", unless="-P --pretend"
+    ),
     "parted": _formats(only_with="mklabel mktable mkpart rm resizepart"),
-    "badblocks": _formats(only_with="-w -wsv -svw -wv -ws"),
+    "badblocks": _formats(only_with="-w"),
+    "cryptsetup": _formats(only_with="luksFormat luksErase erase"),
+    "diskutil": _formats(only_with="eraseDisk eraseVolume partitionDisk zeroDisk secureErase reformat"),
 }

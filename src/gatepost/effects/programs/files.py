@@ -8,10 +8,11 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import affects
-from gatepost.paths import is_within, normal
+from gatepost.paths import expand, is_within, normal
 from gatepost.shell.values import is_known
 
 _COPY_TAKES = "-t -S --target-directory --suffix"
+_RSYNC_TAKES = "-e -f --rsh --filter --exclude --include --exclude-from --include-from --files-from"
 _KEEPS_THE_OLD = "-n --no-clobber -b --backup"
 
 
@@ -46,9 +47,10 @@ def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
         # Trees are merged: only the files that both hold are lost.
         root = normal(call.path(source))
         exists = call.overlay.is_directory(call.path(destination))
-        names = [path[len(root) :] for path in call.facts.matches(root + "/*")] if exists else []
+        names = [path[len(root) :] for path in expand(root + "/*", call.facts)] if exists else []
+        names += [path[len(root) :] for path in call.overlay.texts if exists and path.startswith(root + "/")]
         call.affect(Kind.WRITE if keeps_the_old else Kind.OVERWRITE, *(destination + name for name in names))
-        call.affect(Kind.WRITE, destination)
+        call.affect(Kind.WRITE if exists else Kind.OVERWRITE, destination)
         call.overlay.directories.add(normal(call.path(destination)))
         for name in names or [""]:
             call.overlay.replace(call.path(destination + name), call.overlay.reference(root + name))
@@ -57,11 +59,37 @@ def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
 
 
 def _cp(call: Call) -> None:
-    options = Options(call.arguments, _COPY_TAKES)
+    options = Options(call.arguments, _COPY_TAKES, completes="--target-directory")
     for source, destination in destinations(call, options):
         copy(call, source, destination, keeps_the_old=options.has(_KEEPS_THE_OLD))
         if options.has("-s --symbolic-link -l --link"):
             call.overlay.links[normal(call.path(destination))] = call.path(source)
+
+
+def _rsync(call: Call) -> None:
+    options = Options(call.arguments, _RSYNC_TAKES)
+    if len(options.operands) < 2 or options.has("-n --dry-run --list-only"):
+        return
+    *sources, last = options.operands
+    if ":" in last.partition("/")[0]:
+        call.affect(Kind.SEND, *sources)
+        call.add(Kind.REMOTE_CHANGE, last)
+        return
+    for source in sources:
+        is_into = len(sources) > 1 or last.endswith("/") or call.overlay.is_directory(call.path(last))
+        destination = posixpath.join(last, posixpath.basename(source)) if is_into else last
+        if any(name.startswith("--del") for name, _ in options.given):
+            call.affect(Kind.DELETE, posixpath.join(destination, "**"))
+        copy(call, source, destination, keeps_the_old=options.has("--ignore-existing -b --backup"))
+        if options.has("--remove-source-files"):
+            call.affect(Kind.DELETE, source)
+
+
+def _patch(call: Call) -> None:
+    options = Options(call.arguments, "-p -i -o -d -r -F --input --output --directory")
+    if not options.has("--dry-run"):
+        named = options.values("-o --output") or options.operands[:1] or ["."]
+        call.affect(Kind.WRITE, *(posixpath.join(options.value("-d --directory"), path) for path in named))
 
 
 def _install(call: Call) -> None:
@@ -85,7 +113,7 @@ def move(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
 
 
 def _mv(call: Call) -> None:
-    options = Options(call.arguments, _COPY_TAKES)
+    options = Options(call.arguments, _COPY_TAKES, completes="--target-directory")
     for source, destination in destinations(call, options):
         if destination == "/dev/null":
             call.add(Kind.SYSTEM, destination, "replace /dev/null with a file")
@@ -121,8 +149,9 @@ def _permissions(call: Call) -> None:
 
 
 def _truncate(call: Call) -> None:
-    for path in Options(call.arguments, "-s -r --size --reference").operands:
-        call.write(path, "")
+    options = Options(call.arguments, "-s -r --size --reference")
+    for path in options.operands:
+        call.write(path, "", append=options.value("-s --size").startswith(("+", ">")))
 
 
 def _shred(call: Call) -> None:
@@ -154,6 +183,10 @@ PROGRAMS: dict[str, Program] = {
     "touch mkfifo": affects(Kind.WRITE, "-d -r -t --date --reference"),
     "cp gcp ditto": _cp,
     "install": _install,
+    "rsync": _rsync,
+    "patch": _patch,
+    "ed ex vi vim nvim nano": affects(Kind.WRITE, "-c -u -S -p --cmd"),
+    "setfacl": affects(Kind.WRITE, "-m -x -M -X --set"),
     "mv gmv": _mv,
     "ln link": _ln,
     "chmod chown chgrp": _permissions,

@@ -12,17 +12,18 @@ _OPEN_TO_AGENTS = frozenset(
     {"check", "log", "verify", "pending", "grants", "doctor", "report", "analyze", "test-review"}
     | {"allow-test-change", "undo", "run", "mutate", "mcp", "help"}
 )
+_FOR_PEOPLE = "approve deny revoke resume trust install uninstall prune serve hook login token".split()
+_WRAPPERS = ("run", "mutate", "mcp")
 
 
 def _gatepost(call: Call) -> str | None:
     command, *arguments = Options(call.arguments, in_order=True).operands or ["help"]
-    if arguments == ["--help"] or (command == "install" and arguments[:1] == ["--dry-run"]):
+    flags = [word for word in arguments if not word.isalpha()]
+    if arguments in (["--help"], ["-h"]) or (command == "install" and flags[:1] == ["--dry-run"]):
         return None
-    if command in ("run", "mutate", "mcp"):
+    if command in _WRAPPERS:
         return _wrapper(call, arguments)
-    applies_a_fix = command == "analyze" and any(
-        not is_known(w) or w.startswith("--apply") for w in arguments
-    )
+    applies_a_fix = command == "analyze" and any(not is_known(w) or w.startswith("--ap") for w in arguments)
     if command not in _OPEN_TO_AGENTS or applies_a_fix:
         call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
     elif command == "undo" and "--list" not in arguments:
@@ -50,8 +51,14 @@ def look_for_gatepost(call: Call) -> None:
             "gatepost",
             "gatepost.cli",
         )
-        if names_it or word.endswith(("gatepost/__main__.py", "gatepost.__main__")):
-            call.run(("gatepost", *call.arguments[position:]))
+        if not names_it and not word.endswith(("gatepost/__main__.py", "gatepost.__main__")):
+            continue
+        # In `pip install gatepost pytest` it is only a name among others.
+        rest = call.arguments[position:]
+        command = next((each for each in rest if not each.startswith("-")), "")
+        is_started = call.argv[position - 1] in ("-m", "run", "uvx")
+        if is_started or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze") or not is_known(command):
+            call.run(("gatepost", *rest))
             return
 
 

@@ -5,10 +5,14 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import asks_for_help, prints_a
+from gatepost.effects.programs.entries import asks_for_help, does, prints_a
 from gatepost.shell.values import Origin, show, show_command, unknown_parts
 
 _HARMLESS_SIGNALS = ("-0", "-l", "-L", "--list", "-CONT", "-SIGCONT")
+_SERVICE_CHANGES = frozenset(
+    """start stop restart try-restart reload kill enable disable mask isolate load unload bootout
+    reboot poweroff halt suspend""".split()
+)
 
 
 def _kill(call: Call) -> None:
@@ -27,7 +31,7 @@ def _kill(call: Call) -> None:
 
 
 def _kill_by_name(call: Call) -> None:
-    if asks_for_help(call) or any(word in _HARMLESS_SIGNALS for word in call.arguments):
+    if asks_for_help(call) or "-0" in call.arguments or "".join(call.arguments[:1]) in _HARMLESS_SIGNALS:
         return
     options = Options(call.arguments, "-P --parent -F --pidfile")
     if options.has("-P --parent -F --pidfile") and options.value("-P --parent") != "1":
@@ -44,11 +48,19 @@ def _fuser(call: Call) -> str | None:
     return _finds_processes(call)
 
 
+def _service(call: Call) -> None:
+    if not _SERVICE_CHANGES.isdisjoint(call.arguments):
+        call.add(Kind.SYSTEM, show_command(call.argv), f"change a service: {show_command(call.argv)}")
+
+
 _finds_processes = prints_a(Origin.PROCESSES)
 
 PROGRAMS: dict[str, Program] = {
     "kill": _kill,
     "pkill killall killall5 skill kill-port fkill taskkill": _kill_by_name,
     "fuser": _fuser,
+    "systemctl service rc-service launchctl": _service,
+    "crontab": does(Kind.SYSTEM, "replace the user's scheduled jobs", unless="-l"),
+    "shutdown reboot halt poweroff": does(Kind.SYSTEM, "stop or restart this machine", unless="-c --show"),
     "pgrep pidof lsof ps ss netstat": _finds_processes,
 }

@@ -115,6 +115,15 @@ def _codec(decodes: str, takes: str = "", *, output: str = "") -> Program:
     return program
 
 
+def _xxd(call: Call) -> str:
+    options = Options(call.arguments, "-l -s -c -g -o -n")
+    source, *outputs = options.operands or ["-"]
+    text = call.unknown_output(call.read(source)) + unknown("by xxd", Origin.DECODED) * options.has("-r")
+    for path in outputs:
+        call.write(path, text)
+    return text
+
+
 def _tr(call: Call) -> str | None:
     """Changing only the separators keeps the words."""
     sets = [word.replace("\\n", "\n").replace("\\0", "\0") for word in call.arguments]
@@ -158,7 +167,7 @@ PROGRAMS: dict[str, Program] = {
     "uniq": _uniq,
     "jq yq": _jq,
     "base64 base32 basenc": _codec("-d -D --decode", "-w", output="-o --output"),
-    "xxd": _codec("-r -revert", "-l -s -c -g"),
+    "xxd": _xxd,
     "cut paste": reads("-d -f -c -b"),
     "iconv": reads("-f -t", output="-o --output"),
     "nl od hexdump strings column fold fmt expand unexpand pr join comm cmp diff diff3 sdiff": reads(),

@@ -13,6 +13,13 @@ from gatepost.shell.values import is_known, show
 
 _GLOBAL_TAKES = "-C -c --git-dir --work-tree --namespace --config-env"
 _SETTINGS_THAT_RUN = ("core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external")
+_VARIABLES_THAT_RUN = (
+    "GIT_EDITOR",
+    "GIT_SEQUENCE_EDITOR",
+    "GIT_PAGER",
+    "GIT_SSH_COMMAND",
+    "GIT_EXTERNAL_DIFF",
+)
 _SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
     name: subcommand
     for module in (queries, tree, history, remotes)
@@ -35,6 +42,9 @@ def _git(call: Call) -> str | None:
     for key in (*_SETTINGS_THAT_RUN, "sequence.editor"):
         if key in git.settings:
             call.shell(git.settings[key])
+    for variable, line in call.state.environment().items():
+        if variable in _VARIABLES_THAT_RUN and is_known(line):
+            call.shell(line, state=call.with_variables({variable: ""}))
     if not is_known(name):
         call.not_understood("git's subcommand is computed", show(name))
     elif name in _SUBCOMMANDS:

@@ -74,6 +74,8 @@ class Git:
             self.call.affect(kind, path)
             if path == self.root and self.recall("unstashed"):
                 self.lose("discard the stash that this same command took out")
+            if path == self.root and (tip := self.recall("uncommitted")) and self.abandons_commits(tip):
+                self.lose("discard the commits that this same command undid")
             # Naming a file that the line has just changed is deliberate. Sweeping it up is not.
             for written in sorted(self.call.overlay.written - {path}):
                 was_there = self.call.facts.file_type(written) is not None
@@ -83,9 +85,14 @@ class Git:
     def lose(self, detail: str) -> None:
         self.call.add(Kind.LOSE_WORK, self.root, detail)
 
+    def abandons_commits(self, tip: str) -> bool:
+        """Whether moving the current branch to `tip` may leave commits that nothing holds."""
+        return self.holds_commits_alone(self.branch, tip) and self.holds_commits_alone(self.branch)
+
     def holds_commits_alone(self, branch: str, *others: str) -> bool:
         """Whether `branch` may hold commits that no other branch, tag or remote does."""
         if self.recall("committed"):
             return True
-        elsewhere = (f"--exclude={branch}", "--branches", "--tags", "--remotes")
+        gone = [branch, *(self.recall("deleted") or "").split()]
+        elsewhere = (*(f"--exclude={name}" for name in gone), "--branches", "--tags", "--remotes")
         return self.ask("rev-list", "-1", f"refs/heads/{branch}", "--not", *elsewhere, *others, "--") != ""

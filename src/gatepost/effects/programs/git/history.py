@@ -22,15 +22,19 @@ def _branch(git: Git) -> str | None:
     if names and not options.has("-l --list"):
         git.call.add(Kind.RUN, "git")
     is_forced = options.has("-f --force -D -M -C")
+    if options.has("-m -M --move") and names:
+        git.remember("committed")  # commits may now be under a name that the disk does not know
     if options.has("-m -M --move") and len(names) == 1:
         git.remember("branch", names[0])
     if not is_forced or options.has("-r --remotes"):
         return None
     if options.has("-d -D --delete"):
         for name in names:
-            is_fresh = git.recall(f"made {name}") and not git.recall("committed")
+            is_absent = git.ask("for-each-ref", f"refs/heads/{name}") == ""
+            is_fresh = (is_absent or git.recall(f"made {name}")) and not git.recall("committed")
             if not is_fresh and git.holds_commits_alone(name):
                 git.lose(f"delete the branch {show(name)}, which may hold commits that are nowhere else")
+            git.remember("deleted", f"{git.recall('deleted') or ''} {name}")
     elif names:
         _replace_branch(git, names[-1] if options.has("-m -M -c -C --move --copy") else names[0])
     return None
@@ -44,7 +48,10 @@ def _replace_branch(git: Git, name: str) -> None:
 
 def _rebase(git: Git) -> None:
     git.call.add(Kind.RUN, "git")
-    for line in git.options("-x --exec").values("-x --exec"):
+    options = git.options("-x --exec --onto -s -X --strategy --strategy-option")
+    for branch in options.operands[1:2]:
+        git.remember("branch", branch)
+    for line in options.values("-x --exec"):
         git.call.shell(line, state=git.state)
 
 

@@ -81,7 +81,8 @@ def _config(git: Git) -> None:
 
 def _writes_output(git: Git) -> None:
     takes = "-o --output --output-directory"
-    git.call.affect(Kind.WRITE, *map(git.path, git.options(takes).values(takes)))
+    for path in map(git.path, git.options(takes).values(takes)):
+        git.call.affect(Kind.WRITE if git.call.overlay.is_directory(path) else Kind.OVERWRITE, path)
 
 
 def _credential(git: Git) -> None:

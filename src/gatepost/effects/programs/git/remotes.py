@@ -24,7 +24,7 @@ def _push(git: Git) -> None:
         refspecs = [unknown("every branch")]
     elif options.has("--tags") and not refspecs:
         refspecs = ["refs/tags/*"]
-    for refspec in refspecs or ["HEAD"]:
+    for refspec in refspecs or [git.settings.get(f"remote.{remote}.push", "HEAD")]:
         source, colon, destination = refspec.removeprefix("+").partition(":")
         branch = (destination if colon else source).removeprefix("refs/").removeprefix("heads/")
         branch = git.branch if branch in ("HEAD", "@") else branch or unknown("every branch")

@@ -72,9 +72,12 @@ def _reset(git: Git) -> None:
     if options.has("--hard --merge") or not all(is_known(word) for word, _ in options.given):
         git.discard(Kind.REVERT, [])
     target = (options.operands or ["HEAD"])[0]
-    if not options.has("--hard") or target in ("HEAD", "@") or target.startswith("-"):
+    if target in ("HEAD", "@") or target.startswith("-"):
         return
-    if git.holds_commits_alone(git.branch, target) and git.holds_commits_alone(git.branch):
+    if not options.has("--hard"):
+        if len(options.operands) == 1 and options.dashes is None and not _names_a_file(git, target):
+            git.remember("uncommitted", target)
+    elif git.abandons_commits(target):
         git.lose(f"abandon the commits after {show(target)} that no other branch holds")
 
 
@@ -94,7 +97,9 @@ def _rm(git: Git) -> None:
     # Without --force, git refuses to remove what is not committed.
     if not options.has("--cached -n --dry-run"):
         paths = _pathspecs(options, options.operands)
-        git.call.affect(Kind.REVERT if options.has("-f --force") else Kind.WRITE, *map(git.path, paths))
+        git.call.affect(Kind.MOVE, *map(git.path, paths))  # into history
+        if options.has("-f --force"):
+            git.call.affect(Kind.REVERT, *map(git.path, paths))
 
 
 def _mv(git: Git) -> None:
@@ -130,6 +135,9 @@ def _worktree(git: Git) -> None:
             git.call.add(Kind.RUN, "git")
             git.call.overlay.directories.add(git.path(path))
         case ["remove", *paths] if options.has("-f --force"):
+            listed = (git.ask("worktree", "list", "--porcelain") or "").splitlines()
+            trees = [line.removeprefix("worktree ") for line in listed if line.startswith("worktree ")]
+            paths += [tree for tree in trees for name in paths if tree.endswith(f"/{name}")]
             for kind in (Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED):
                 git.call.affect(kind, *map(git.path, paths))
         case ["remove" | "move" | "prune" | "repair", *_]:
