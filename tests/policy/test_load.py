@@ -125,6 +125,7 @@ LOOSE_AND_STRICT = {
     "approvals.unattended": ('"deny"', '"halt"'),
     "approvals.timeout": ("90", "30"),
     "approvals.wait": ("10", "0"),
+    "approvals.valid_for": ("3600", "60"),
     "execution.enabled": ("true", "false"),
     "execution.timeout": ("600", "0.5"),
     "loops.warn_after": ("4", "2"),
