@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from itertools import groupby, pairwise
 
-from gatepost.shell.syntax import LimitExceeded, Part, Text, Word
+from gatepost.shell.budget import Budget
+from gatepost.shell.syntax import LimitExceeded, Parameter, Part, Text, Word
 from gatepost.shell.values import Origin, unknown
+from gatepost.shell.words import NAME_CHARACTERS
 
 MAX_WORDS = 4096
-MAX_CHARACTERS = 1_000_000
 _LONGEST_SPELLED_RANGE = 16  # a longer range of numbers is one unknown number
 
 _Atom = str | Part  # unquoted text, cut at each brace and comma, or any other part
 
 
-def expand_braces(word: Word) -> list[Word]:
+def expand_braces(word: Word, budget: Budget) -> list[Word]:
     if not any(isinstance(part, Text) and not part.quoted and "{" in part.value for part in word):
         return [word]
     atoms: list[_Atom] = []
@@ -27,18 +28,18 @@ def expand_braces(word: Word) -> list[Word]:
     size = sum(len(atom) if isinstance(atom, str) else 1 for atom in atoms)
     pending = [atoms]
     words: list[Word] = []
-    for step in range(2 * MAX_WORDS):
+    for _ in range(2 * MAX_WORDS):
         if not pending:
             return words
-        if step * size > MAX_CHARACTERS:
-            break
         atoms = pending.pop()
+        budget.spend(len(atoms) / 4, characters=size)
         if group := _first_group(atoms):
             start, end, choices = group
+            budget.spend(len(choices), characters=len(choices) * len(atoms))
             pending += (atoms[:start] + choice + atoms[end + 1 :] for choice in reversed(choices))
         else:
             words.append(_as_word(atoms))
-    raise LimitExceeded(f"braces expand to more than {MAX_WORDS} words or {MAX_CHARACTERS} characters")
+    raise LimitExceeded(f"braces expand to more than {MAX_WORDS} words")
 
 
 def _first_group(atoms: list[_Atom]) -> tuple[int, int, list[list[_Atom]]] | None:
@@ -87,5 +88,19 @@ def _as_word(atoms: list[_Atom]) -> Word:
     parts: list[Part] = []
     for is_bare, group in groupby(atoms, lambda atom: isinstance(atom, str)):
         run = list(group)
-        parts += [Text("".join(map(str, run)))] if is_bare else [a for a in run if not isinstance(a, str)]
+        if is_bare:
+            _append_text(parts, "".join(map(str, run)))
+        else:
+            parts += (atom for atom in run if not isinstance(atom, str))
     return tuple(parts)
+
+
+def _append_text(parts: list[Part], text: str) -> None:
+    """Braces expand first, so `$a{b,c}` means `$ab $ac`."""
+    last = parts[-1] if parts else None
+    if isinstance(last, Parameter) and not last.quoted and last.source[1:].isidentifier():
+        rest = text.lstrip(NAME_CHARACTERS)
+        name = last.name + text.removesuffix(rest)
+        parts[-1], text = Parameter(name, f"${name}"), rest
+    if text:
+        parts.append(Text(text))

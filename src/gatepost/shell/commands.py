@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from gatepost.lean import NamedTuple
+from gatepost.shell.budget import Budget
+from gatepost.shell.scanner import WORD_ENDS
 from gatepost.shell.syntax import (
     Assignment,
     ParseError,
@@ -19,6 +19,7 @@ from gatepost.shell.syntax import (
 from gatepost.shell.words import DIGITS, NAME_CHARACTERS, WordReader, merged, spelling
 
 _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
+_REDIRECT_STARTS = frozenset("<>&{" + DIGITS)
 _DECLARATIONS = [(Text(name),) for name in ("declare", "typeset", "local", "export", "readonly")]
 
 
@@ -32,8 +33,8 @@ class HereDocument(NamedTuple):
 
 
 class CommandReader(WordReader):
-    def __init__(self, text: str, depth: int = 0) -> None:
-        super().__init__(text, depth)
+    def __init__(self, text: str, budget: Budget) -> None:
+        super().__init__(text, budget)
         self.awaited: list[HereDocument] = []
         self.in_substitution = False
 
@@ -41,20 +42,27 @@ class CommandReader(WordReader):
         words: list[Word | Assignment] = []
         assignments: list[Assignment] = []
         redirects: list[Redirect] = []
+        has_subscripts = True
         while True:
-            redirects += self.redirects()
-            if (not words or words[0] in _DECLARATIONS) and (assignment := self._assignment()):
-                (words if words else assignments).append(assignment)
-            elif word := self.word():
-                words.append(word)
-            elif words or assignments or redirects:
-                return Simple(tuple(words), tuple(assignments), tuple(redirects))
+            char = self.skip_blanks()
+            if char in _REDIRECT_STARTS and (redirect := self._redirect()):
+                redirects.append(redirect)
+                has_subscripts = not assignments
+            elif char in WORD_ENDS and not self.at(("<(", ">(")):
+                break
+            elif words:
+                words.append(self._assignment_or_word() if words[0] in _DECLARATIONS else self.word())
+            elif not isinstance(first := self._assignment_or_word(has_subscripts), Assignment):
+                words.append(first)
             else:
-                raise self.error("expected a command")
+                assignments.append(first)
+        if not (words or assignments or redirects):
+            raise self.error("expected a command")
+        return Simple(tuple(words), tuple(assignments), tuple(redirects))
 
     def redirects(self) -> list[Redirect]:
         found = []
-        while redirect := self._redirect():
+        while self.skip_blanks() in _REDIRECT_STARTS and (redirect := self._redirect()):
             found.append(redirect)
         return found
 
@@ -65,48 +73,50 @@ class CommandReader(WordReader):
         raise self.error("expected a word")
 
     def skip_newlines(self) -> None:
-        self.skip_blanks()
-        while self.newline():
-            self.skip_blanks()
+        while self.skip_blanks() == "\n":
+            self.newline()
 
     def newline(self) -> bool:
         """Moves past a newline, and the here-documents that waited for it."""
         if not self.take("\n"):
             return False
+        self.budget.spend(0.5)
         documents, self.awaited = self.awaited, []
         for document in documents:
             text = self._document_text(document)
-            document.body.extend(self._document_parts(text) if document.expands else [Text(text, True)])
+            parts = type(self)(text, self.budget).document() if document.expands else [Text(text, True)]
+            document.body.extend(parts)
         return True
 
-    def _assignment(self) -> Assignment | None:
+    def _assignment_or_word(self, has_subscripts: bool = False) -> Assignment | Word:
+        """Where bash looks for subscripts, `name[...]` holds blanks and operators even with no `=`."""
         start = self.position
-        name = self.take_while(NAME_CHARACTERS)
-        subscript = self._subscript() if name else None
-        operator = self.take("=", "+=")
-        if not name or name[0] in DIGITS or not operator:
+        name = "" if self.peek() in DIGITS else self.take_while(NAME_CHARACTERS)
+        if not name:
+            return self.word()
+        brackets = self.group() if has_subscripts and self.at("[") else []
+        self.skip_continuations()
+        if not (operator := self.take("=", "+=")):
+            if brackets:
+                return self.word(Text(name), *brackets)
             self.position = start
-            return None
-        if self.take("("):
-            return Assignment(name, (), self._array_items(), subscript, operator == "+=")
-        return Assignment(name, self.word(), None, subscript, operator == "+=")
-
-    def _subscript(self) -> Word | None:
-        # Looking ahead keeps `a[$(b[$(...)])]` from being read twice at every level.
-        if self.at("[") and re.compile(r"(?:[^\n\]]|\](?=[^\s;&|]))*?\]\+?=").match(self.peek(1024)):
-            return merged(self.group()[1:-1])
-        return None
+            return self.word()
+        subscript = merged(brackets[1:-1]) if brackets else None
+        items = self._array_items() if self.take("(") else None
+        value = self.word()
+        if items is not None and value:  # `a=(b c)d` is one string
+            value, items = tuple(part for word in (*items, value) for part in word), None
+        return Assignment(name, value, items, subscript, operator == "+=")
 
     def _array_items(self) -> tuple[Word, ...]:
         items = []
         self.skip_newlines()
         while not self.take(")"):
-            items.append(self.required_word())
+            items.append(self.word(*self.group()) if self.at("[") else self.required_word())
             self.skip_newlines()
         return tuple(items)
 
     def _redirect(self) -> Redirect | None:
-        self.skip_blanks()
         start = self.position
         descriptor = self.take_while(DIGITS) or self._named_descriptor()
         is_word = self.at(("<(", ">(")) or (descriptor and self.at("&"))
@@ -116,30 +126,36 @@ class CommandReader(WordReader):
             return None
         if operator in ("<<", "<<-"):
             return Redirect(operator, self._await_document(strips_tabs=operator == "<<-"), descriptor)
+        if operator in ("<&", ">&") and self.skip_blanks() == "-":  # `>&-a` closes, and then runs `a`
+            return Redirect(operator, [Text(self.take("-"))], descriptor)
         return Redirect(operator, list(self.required_word()), descriptor)
 
     def _named_descriptor(self) -> str:
         start = self.position
-        if self.take("{") and self.take_while(NAME_CHARACTERS) and self.take("}"):
+        if self.take("{") and self.take_while(NAME_CHARACTERS + "[]") and self.take("}"):
             return self._since(start)
         self.position = start
         return ""
 
     def _await_document(self, strips_tabs: bool) -> list[Part]:
         word = self.required_word()
+        if any(char in part.source for part in word if not isinstance(part, Text) for char in "'\"\\(`"):
+            # Bash respells such a delimiter, and to miss the end would be to take commands for text.
+            raise self.error("a here-document's delimiter holds a substitution")
         expands = not any(getattr(part, "quoted", False) for part in word)
         self.awaited.append(HereDocument([], spelling(word), expands, strips_tabs))
         return self.awaited[-1].body
 
     def _document_text(self, document: HereDocument) -> str:
-        lines = []
+        lines, delimiter = [], document.delimiter
         while self.peek():
-            line = self._document_line(document)
-            if self.in_substitution and line.startswith(document.delimiter + ")"):
-                self.position -= len(line) - len(document.delimiter)
+            written = self._document_line(document)
+            line = written.lstrip("\t") if document.strips_tabs else written
+            if self.in_substitution and line.startswith(delimiter) and ")" in line[len(delimiter) :]:
+                self._unread(line[len(delimiter) :])  # `EOF)` ends both
                 break
             self.take("\n")
-            if line == document.delimiter:
+            if delimiter in (line, written):
                 break
             lines.append(line + "\n")
         return "".join(lines)
@@ -148,14 +164,21 @@ class CommandReader(WordReader):
         pieces = [self.take_line()]
         while document.expands and _is_continued(pieces[-1]) and self.take("\n"):
             pieces[-1:] = [pieces[-1][:-1], self.take_line()]
-        line = "".join(pieces)
-        return line.lstrip("\t") if document.strips_tabs else line
+        self.budget.spend(len(pieces) / 2)
+        return "".join(pieces)
 
-    def _document_parts(self, text: str) -> Word:
+    def _unread(self, text: str) -> None:
+        if not self.text.endswith(text, 0, self.position):
+            raise self.error("a here-document's last line is continued")
+        self.position -= len(text)
+
+    def document(self) -> Word:
+        """All of the text, as the body of a here-document that expands."""
         try:
-            return type(self)(text, self.depth + 1).quoted("")
+            with self.budget:
+                return self.quoted("")
         except ParseError as error:
-            return (Substitution(Unreadable(text, str(error)), text, quoted=True),)
+            return (Substitution(Unreadable(self.text, str(error)), self.text, quoted=True),)
 
 
 def _is_continued(line: str) -> bool:

@@ -6,23 +6,26 @@ Every branch is taken, so it carries a list of possible states, and each command
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial
 
 from gatepost.lean import NamedTuple
 from gatepost.shell import syntax
-from gatepost.shell.builtins import BUILTINS, assign
+from gatepost.shell.budget import Budget
+from gatepost.shell.builtins import BUILTINS, assign, assign_at_once
 from gatepost.shell.expansion import Expander
 from gatepost.shell.parser import parse
+from gatepost.shell.redirects import Descriptors
 from gatepost.shell.state import Flow, State, join, widen
 from gatepost.shell.syntax import LimitExceeded, Node, ParseError, Substitution, Text
 from gatepost.shell.system import Command, System
-from gatepost.shell.values import Origin, derived, is_known, unknown
+from gatepost.shell.values import derived, is_known, unknown
 
 MAX_COMMANDS = 30_000
-MAX_DEPTH = 60
-MAX_TEXT = 40_000_000
+_PREFIXES = ("builtin", "command")
+_TAKE_NAMES = frozenset({"read", "unset", "declare", "typeset", "local", "export", "readonly"})
+_TAKE_NAMES_AFTER_V = frozenset({"printf", "test", "["})
+_ARITHMETIC_TESTS = frozenset({"-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v"})
 
 
 class Streams(NamedTuple):
@@ -34,20 +37,28 @@ class Interpreter:
     def __init__(self, system: System) -> None:
         self.system = system
         self.escaped: list[State] = []  # states that left through break, continue or return
-        self._commands = self._depth = self._forks = self._conditions = self._pipes = self._text = 0
+        self.enclosing: list[str] = []  # "break" for each running loop, "return" for each function
+        self.budget = Budget()
+        self._commands = self._forks = self._conditions = self._pipes = 0
+        self._diverted: list[str] = []  # what was printed with `>&2` and the like
         self._calls: list[tuple[str, int]] = []  # running functions, with the forks before each
 
     def run_shell(self, text: str, state: State, stdin: str | None = None) -> str:
         """Run `text` in a shell of its own, and return what it prints."""
-        streams = Streams(stdin, [])
-        self.run_traps(self.evaluate(text, state, streams).states, streams)
+        streams, outer = Streams(stdin, []), self.enclosing
+        self.enclosing = []
+        try:
+            self.run_traps(self.evaluate(text, state, streams).states, streams)
+        except RecursionError:  # the system's frames lie between ours, and the budget cannot count those
+            raise LimitExceeded("it nests too deeply") from None
+        finally:
+            self.enclosing = outer
         return "".join(streams.stdout)
 
     def evaluate(self, text: str, state: State, streams: Streams) -> Flow:
         text = self.system.contents(text)
-        self._count_text(text)
         try:
-            script = parse(text)
+            script = parse(text, self.budget)
         except ParseError as error:
             self.system.not_understood(text, f"it is not valid bash: {error}")
             script = error.before
@@ -58,22 +69,20 @@ class Interpreter:
             for trap in state.traps:
                 self.evaluate(trap, state._replace(traps=()), streams)
 
-    def _count_text(self, text: str) -> None:
-        self._text += len(text)
-        if self._text > MAX_TEXT:
-            raise LimitExceeded(f"it evaluates or prints more than {MAX_TEXT} characters")
+    def expander(self, state: State, streams: Streams) -> Expander:
+        return Expander(state, partial(self._substitute, streams.stdin), self.budget)
 
     def _run(self, node: Node, states: list[State], streams: Streams) -> Flow:
         self._commands += len(states)
         if self._commands > MAX_COMMANDS:
             raise LimitExceeded(f"it runs more than {MAX_COMMANDS} commands")
-        if self._depth >= MAX_DEPTH:
-            raise LimitExceeded(f"commands nest more than {MAX_DEPTH} deep")
-        self._depth += 1
         start = len(streams.stdout)
         handler = _HANDLERS[type(node)]
-        flows = [handler(self, node, state, streams) for state in states]
-        self._depth -= 1
+        flows = []
+        with self.budget:
+            for state in states:
+                self.budget.spend(1 + (len(state.variables) + len(state.functions) + len(state.aliases)) / 32)
+                flows.append(handler(self, node, state, streams))
         if len(flows) > 1 or _chooses(node):
             _mark_uncertain(streams.stdout, start)
         return flows[0] if len(flows) == 1 else Flow.joined(flows)
@@ -135,7 +144,7 @@ class Interpreter:
         self._forks -= forks
         del self.escaped[mark:]
         output = "".join(streams.stdout)
-        self._count_text(output)
+        self.budget.spend(characters=len(output))
         return output
 
     def _if(self, node: syntax.If, state: State, streams: Streams) -> Flow:
@@ -163,10 +172,10 @@ class Interpreter:
 
     def _for(self, node: syntax.For, state: State, streams: Streams) -> Flow:
         every_argument = ((syntax.Parameter("@", '"$@"', quoted=True),),)
-        values = self._expander(state, streams).arguments(
-            every_argument if node.words is None else node.words
-        )
+        values = self.expander(state, streams).arguments(every_argument if node.words is None else node.words)
         states, mark = [state], len(self.escaped)
+        if not values:
+            self._round(node.body, [], [state.assign(node.name, unknown(f"${node.name}"))], streams)
         for value in dict.fromkeys(values):
             entering = join([each.assign(node.name, value) for each in states])
             states = self._round(node.body, entering, [state.assign(node.name, value)], streams)
@@ -176,28 +185,36 @@ class Interpreter:
 
     def _round(self, body: Node, states: list[State], fallback: list[State], streams: Streams) -> list[State]:
         mark = len(self.escaped)
-        return join(self._branch(body, states, fallback, streams).states + self.escaped[mark:])
+        self.enclosing.append("break")
+        flow = self._branch(body, states, fallback, streams)
+        self.enclosing.pop()
+        return join(flow.states + self.escaped[mark:])
 
     def _case(self, node: syntax.Case, state: State, streams: Streams) -> Flow:
-        expander = self._expander(state, streams)
+        expander = self.expander(state, streams)
         for word in (node.subject, *(pattern for patterns, _ in node.arms for pattern in patterns)):
             expander.text(word)
-        flows = [self._run(body, [state], streams) for _, body in node.arms]
+        flows, entering = [], [expander.state]
+        for _, body in node.arms:
+            flows.append(self._run(body, entering, streams))
+            if node.falls_through:
+                entering = join(entering + flows[-1].states)
         always_matches = any((Text("*"),) in patterns for patterns, _ in node.arms)
         return Flow.joined(flows if always_matches else [*flows, Flow.either([state])])
 
     def _test(self, node: syntax.Test, state: State, streams: Streams) -> Flow:
-        expander = self._expander(state, streams)
-        text = " ".join(expander.text(word) for word in node.words)
-        state = expander.state
-        for name in (
-            re.findall(r"([A-Za-z_]\w*+) ?(?:\+\+|--|[-+*/]?=(?!=))", text) if node.arithmetic else ()
-        ):
-            state = state.assign(name, unknown(f"${name}", Origin.NAME))
-        return Flow.either([state])
+        expander = self.expander(state, streams)
+        words = [expander.text(word) for word in node.words]
+        if node.arithmetic or not _ARITHMETIC_TESTS.isdisjoint(words):
+            for word in words:
+                expander.arithmetic(word)
+        return Flow.either([expander.state])
 
     def _function(self, node: syntax.Function, state: State, streams: Streams) -> Flow:
-        return Flow.either([state._replace(functions={**state.functions, node.name: node.body})])
+        state = state._replace(functions={**state.functions, node.name: node.body})
+        if node.name == "command_not_found_handle":  # any later command may call it
+            self._call(node.name, (unknown("$@"),), state, streams)
+        return Flow.either([state])
 
     def _unreadable(self, node: syntax.Unreadable, state: State, streams: Streams) -> Flow:
         self.system.not_understood(node.text, f"it is not valid bash: {node.problem}")
@@ -208,7 +225,7 @@ class Interpreter:
         return self._with_redirects(node.redirects, state, streams, partial(self._run, node.body, [state]))
 
     def _simple(self, node: syntax.Simple, state: State, streams: Streams) -> Flow:
-        expander = self._expander(state, streams)
+        expander = self.expander(state, streams)
         argv: list[str] = []
         declared: list[syntax.Assignment] = []
         for word in node.words:
@@ -217,20 +234,21 @@ class Interpreter:
                 argv.append(word.name)
             else:
                 argv += expander.arguments([word])
-        for assignment in (*node.assignments, *declared):
+        if declared:
+            expander.state = assign_at_once(declared, expander, are_local=argv[0] == "local")
+        for assignment in node.assignments:
             expander.state = assign(assignment, expander)
         inner = expander.state
         if not argv:
-            return self._with_redirects(node.redirects, state, streams, lambda _: Flow.either([inner]))
-        temporary = [assignment.name for assignment in node.assignments]
+            return self._with_redirects(node.redirects, inner, streams, lambda _: Flow.either([inner]))
+        temporary = {assignment.name for assignment in node.assignments}
         if temporary:
-            inner = inner._replace(exported=inner.exported.union(temporary))
-        flow = self._with_redirects(
-            node.redirects, state, streams, partial(self._dispatch, tuple(argv), inner)
-        )
+            inner = inner._replace(exported=inner.exported | temporary)
+        dispatch = partial(self._dispatch, tuple(argv), inner)
+        flow = self._with_redirects(node.redirects, state, streams, dispatch)
         if not temporary:
             return flow
-        return Flow(*([each.restore(temporary, state) for each in states] for states in flow))
+        return Flow(*([_without(temporary, each, state) for each in states] for states in flow))
 
     def _dispatch(self, argv: tuple[str, ...], state: State, streams: Streams) -> Flow:
         if alias := dict(state.aliases).get(argv[0]):
@@ -238,9 +256,14 @@ class Interpreter:
             self.evaluate(f'{alias} "$@"', state._replace(aliases=others).assign("@", *argv[1:]), streams)
         if argv[0] in state.functions:
             return self._call(argv[0], argv[1:], state, streams)
-        while argv[0] in ("builtin", "command") and len(argv) > 1 and argv[1] in BUILTINS:
-            argv = argv[1:]
+        if argv[0] in _PREFIXES:
+            argv = _without_prefixes(argv)
+        if argv[0] in _TAKE_NAMES or (argv[0] in _TAKE_NAMES_AFTER_V and "-v" in argv):
+            for word in argv:
+                if "[" in word.partition("=")[0][1:]:
+                    self.expander(state, streams).arithmetic(word)
         printed = self.system.run(Command(argv, state, streams.stdin))
+        self.budget.spend(characters=len(printed) + len(streams.stdin or ""))
         if argv[0] in BUILTINS and (flow := BUILTINS[argv[0]](self, argv, state, streams)):
             return flow
         streams.stdout.append(printed)
@@ -256,12 +279,14 @@ class Interpreter:
         if forks_before:  # one more round, on any arguments, stands for all the recursion
             arguments = tuple(derived(f"${n}", argument) for n, argument in enumerate(arguments, 1))
         self._calls.append((name, self._forks))
+        self.enclosing.append("return")
         mark = len(self.escaped)
         flow = self._run(
             state.functions[name], [state._replace(locals=frozenset()).assign("@", *arguments)], streams
         )
         ended = flow.states + self.escaped[mark:]
         del self.escaped[mark:]
+        self.enclosing.pop()
         self._calls.pop()
         return Flow.either(
             join([s.restore(s.locals | {"@"}, state)._replace(locals=state.locals) for s in ended])
@@ -276,41 +301,39 @@ class Interpreter:
     ) -> Flow:
         if not redirects:
             return run(streams)
-        expander = self._expander(state, streams)
-        stdin, files, keeps_stdout = streams.stdin, {}, True
-        for operator, target, descriptor in redirects:
-            if operator.startswith("<<"):
-                stdin = expander.text(target) + "\n" * (operator == "<<<")
-                continue
-            for word in expander.arguments([tuple(target)]):
-                is_stdout = operator[0] != "<" and descriptor in ("", "1")
-                keeps_stdout = keeps_stdout and not is_stdout
-                if operator in (">&", "<&") and (word.rstrip("-").isdigit() or word == "-"):
-                    continue
-                path = state.absolute(word)
-                mode = "r" if operator in ("<", "<&") else "a" if operator in (">>", "&>>", "<>") else "w"
-                self.system.open(path, mode)
-                if operator[0] == "<":
-                    stdin = unknown(path, Origin.FILE)
-                else:
-                    files[path] = is_stdout
-        printed = streams.stdout if keeps_stdout else []
-        flow = run(Streams(stdin, printed))
-        for path, is_stdout in files.items():
-            self.system.store(path, "".join(printed) if is_stdout else unknown("error output"))
+        descriptors = Descriptors(self.system, self.expander(state, streams), streams.stdin)
+        for redirect in redirects:
+            descriptors.apply(redirect)
+        printed: list[str] = []
+        outer, self._diverted = self._diverted, []
+        flow = run(Streams(descriptors.stdin, printed))
+        text, diverted = "".join(printed), "".join(self._diverted)
+        self.budget.spend(characters=len(text) + len(diverted))
+        descriptors.deliver(text, diverted, streams.stdout, outer)
+        self._diverted = outer
         return flow
-
-    def _expander(self, state: State, streams: Streams) -> Expander:
-        return Expander(state, partial(self._substitute, streams.stdin))
 
     def _substitute(self, stdin: str | None, part: Substitution, state: State) -> str:
         if part.opener == "$":
+            state = state._replace(exits_on_error=False)
             return self._capture(_reading_files(part.body), state, stdin).rstrip("\n")
         self._pipes += 1
         path = f"/dev/fd/{62 + self._pipes}"
         piped = derived(part.source, stdin or "") if part.opener == ">" else stdin
         self.system.store(path, self._capture(part.body, state, piped))
         return path
+
+
+def _without_prefixes(argv: tuple[str, ...]) -> tuple[str, ...]:
+    """`command -p eval` is `eval`. A program that is started this way is left to the system."""
+    start = next((at for at, word in enumerate(argv) if word not in (*_PREFIXES, "-p", "--")), 0)
+    return argv[start:] if argv[start] in BUILTINS else argv
+
+
+def _without(temporary: set[str], state: State, earlier: State) -> State:
+    """The state once the assignments in front of a command have ended."""
+    exported = state.exported - (temporary - earlier.exported)
+    return state.restore(temporary, earlier)._replace(exported=exported)
 
 
 def _chooses(node: Node) -> bool:

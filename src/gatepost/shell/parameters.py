@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 
+from gatepost.shell.budget import Budget
+
 _LONGEST_VALUE = 1024  # matching a pattern at every cut is quadratic
 
 
-def edit(value: str, operator: str, operands: list[str]) -> str | None:
+def edit(value: str, operator: str, operands: list[str], budget: Budget) -> str | None:
     """None where we do not work out the result."""
-    if len(value) > _LONGEST_VALUE:
+    if len(value) + sum(map(len, operands)) > _LONGEST_VALUE:
         return None
     first, second = [*operands, "", ""][:2]
     if operator in ("#", "##", "%", "%%"):
+        budget.spend(len(first) * 4, characters=len(value) ** 2 * (len(first) + 1))
         return _trim(value, operator, first)
     if operator in ("/", "//") and first and not any(char in first for char in "*?[#%\\"):
         return None if "&" in second else value.replace(first, second, 1 if operator == "/" else -1)

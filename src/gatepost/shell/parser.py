@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gatepost.shell.budget import Budget
 from gatepost.shell.commands import CommandReader
 from gatepost.shell.scanner import WORD_ENDS
 from gatepost.shell.syntax import (
@@ -32,12 +33,17 @@ from gatepost.shell.words import NAME_CHARACTERS, spelling
 _CLOSING_WORDS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}"})
 _OPENING_WORDS = frozenset({"{", "[[", "if", "while", "until", "for", "select", "case"})
 _ARM_ENDS = (";;&", ";;", ";&")
-_SHORT_WORD = re.compile(r"[a-z{}\[\]!-]{1,8}(?=[ \t\n;&|()<>]|\\\n[ \t]|\Z)")
+_SHORT_WORD = re.compile(r"[a-z{}\[\]!-]{1,8}(?=[ \t\n;&|()<>]|\Z)")
 
 
-def parse(text: str) -> Block:
+def parse(text: str, budget: Budget | None = None) -> Block:
     """Raises `ParseError` where bash would, and `LimitExceeded`."""
-    return _Parser(text).script()
+    return _Parser(text, budget or Budget()).script()
+
+
+def parse_document(text: str, budget: Budget) -> Word:
+    """The expansions in text where quotes mean nothing, as in a here-document."""
+    return _Parser(text, budget).document()
 
 
 class _Parser(CommandReader):
@@ -70,10 +76,9 @@ class _Parser(CommandReader):
         return body
 
     def commands_in(self, text: str) -> Node:
-        inner = _Parser(text, self.depth)
-        inner.descend()
         try:
-            return inner.script()
+            with self.budget:
+                return parse(text, self.budget)
         except ParseError as error:
             return Block((error.before, Unreadable(text, str(error))))
 
@@ -92,16 +97,15 @@ class _Parser(CommandReader):
 
     def _commands(self) -> Block:
         """Up to whatever closes the list, which is left to be read."""
-        self.descend()
         commands = []
         self.skip_newlines()
-        while self.peek() and not self.at((")", *_ARM_ENDS)) and self._keyword() not in _CLOSING_WORDS:
-            command, is_separated = self._statement()
-            commands.append(command)
-            if not is_separated and not self.at("\n"):
-                break
-            self.skip_newlines()
-        self.ascend()
+        with self.budget:
+            while self.peek() and not self.at((")", *_ARM_ENDS)) and self._keyword() not in _CLOSING_WORDS:
+                command, is_separated = self._statement()
+                commands.append(command)
+                if not is_separated and not self.at("\n"):
+                    break
+                self.skip_newlines()
         return Block(tuple(commands))
 
     def _body(self, closer: str = "") -> Block:
@@ -131,6 +135,7 @@ class _Parser(CommandReader):
         negated = has_prefix = False
         while (prefix := self._keyword()) in ("!", "time"):
             self.take(prefix)
+            self.budget.spend()
             has_prefix = True
             negated ^= prefix == "!"
             if prefix == "time":
@@ -148,11 +153,14 @@ class _Parser(CommandReader):
         keyword = self._keyword()
         if keyword in _CLOSING_WORDS or keyword in ("in", "]]", "!"):
             raise self.error("expected a command")
-        if self._at_compound():
+        self.budget.spend(2)
+        if keyword in _OPENING_WORDS or self.at("("):
             return self._compound()
-        if self._take_keyword("function"):
+        if keyword == "function":
+            self.take(keyword)
             return self._function(self.required_word(), needs_parentheses=False)
-        if self._take_keyword("coproc"):
+        if keyword == "coproc":
+            self.take(keyword)
             return self._coprocess()
         command = self.simple_command()
         name = command.words[0] if command.words else None
@@ -246,15 +254,16 @@ class _Parser(CommandReader):
         subject = self.required_word()
         self.skip_newlines()
         self._expect_keyword("in")
-        arms = []
+        arms, falls_through = [], False
         self.skip_newlines()
         while self._keyword() != "esac":
             arms.append((self._patterns(), self._commands()))
-            if not self.take(*_ARM_ENDS):
+            if not (end := self.take(*_ARM_ENDS)):
                 break
+            falls_through |= end != ";;"
             self.skip_newlines()
         self._expect_keyword("esac")
-        return Case(subject, tuple(arms))
+        return Case(subject, tuple(arms), falls_through)
 
     def _patterns(self) -> tuple[Word, ...]:
         self.take("(")
@@ -270,6 +279,7 @@ class _Parser(CommandReader):
         words: list[Word] = []
         self.skip_newlines()
         while not self._take_keyword("]]"):
+            self.budget.spend()
             if words and words[-1] == (Text("=~"),):
                 words.append(self._regular_expression())
             elif self.at(("<(", ">(")) or not self.take("&&", "||", "(", ")", "<", ">"):
@@ -280,5 +290,6 @@ class _Parser(CommandReader):
     def _regular_expression(self) -> Word:
         parts: list[Part] = []
         while piece := self.group() if self.at("(") else [Text("|")] if self.take("|") else self.word():
+            self.budget.spend()
             parts += piece
         return tuple(parts)

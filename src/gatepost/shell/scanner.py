@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from gatepost.shell.syntax import LimitExceeded, ParseError
+import re
 
-MAX_NESTING = 64
+from gatepost.shell.budget import Budget
+from gatepost.shell.syntax import ParseError
+
 WORD_ENDS = " \t\n;&|()<>"
+_SPLIT_TOKEN = r"""([^ \t\n;&|()<>'"\\$`#]*+[;&|<>(]{0,3}+)\\\n"""
 
 
 class Scanner:
-    def __init__(self, text: str, depth: int = 0) -> None:
+    def __init__(self, text: str, budget: Budget) -> None:
+        budget.spend(characters=len(text))
         self.text = text
         self.position = 0
-        self.depth = depth
+        self.budget = budget
+        self._has_continuations = "\\\n" in text
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.position : self.position + length]
@@ -35,6 +40,12 @@ class Scanner:
         self.position = end
         return self.text[start:end]
 
+    def take_match(self, pattern: re.Pattern[str]) -> str:
+        if not (match := pattern.match(self.text, self.position)):
+            return ""
+        self.position = match.end()
+        return match[0]
+
     def take_line(self) -> str:
         """Up to the end of the line, which is left to be read."""
         start = self.position
@@ -50,20 +61,30 @@ class Scanner:
         while self.take("\\\n"):
             pass
 
-    def skip_blanks(self) -> None:
-        """Also a comment: this is only called where a word could begin."""
-        while self.take_while(" \t") or self.take("\\\n"):
-            pass
+    def skip_blanks(self) -> str:
+        """Also a comment, as this is only called where a word could begin. Returns the next character."""
+        while (char := self.text[self.position : self.position + 1]) in (" ", "\t"):
+            self.position += 1
+        if char == "#":
+            self.take_line()
+        elif self._has_continuations:
+            self._skip_continued_blanks()
+        else:
+            return char
+        return self.peek()
+
+    def _skip_continued_blanks(self) -> None:
+        """Also moves a continuation out of the next token: bash reads a keyword or operator across one."""
+        while True:
+            self.take_while(" \t")
+            if not (match := re.compile(_SPLIT_TOKEN).match(self.text, self.position)):
+                break
+            if match[1]:
+                self.budget.spend(characters=len(self.text) // 16)
+                self.text = f"{self.text[: self.position]}\\\n{match[1]}{self.text[match.end() :]}"
+            self.position += 2
         if self.at("#"):
             self.take_line()
-
-    def descend(self) -> None:
-        self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise LimitExceeded(f"the command nests more than {MAX_NESTING} levels deep")
-
-    def ascend(self) -> None:
-        self.depth -= 1
 
     def error(self, problem: str) -> ParseError:
         line = self.text.count("\n", 0, self.position) + 1

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from gatepost.lean import NamedTuple
-from gatepost.shell.syntax import Node
-from gatepost.shell.values import derived, unknown
+from gatepost.shell.syntax import Block, If, LimitExceeded, Node, Parameter, Simple, Text
+from gatepost.shell.values import derived, is_bounded, unknown
 
 MAX_POSSIBILITIES = 12
+MAX_VARIABLES = 2000
 
 # A scalar has one item and a variable known to be unset has none. "@" holds the arguments.
 Variables = Mapping[str, tuple[str, ...]]
@@ -37,6 +38,8 @@ class State(NamedTuple):
         return unknown(f"${name}") if items is None else items[0] if items else ""
 
     def assign(self, name: str, *items: str) -> State:
+        if len(self.variables) >= MAX_VARIABLES:
+            raise LimitExceeded(f"it sets more than {MAX_VARIABLES} variables")
         return self._replace(variables={**self.variables, name: items})
 
     def restore(self, names: Iterable[str], earlier: State) -> State:
@@ -79,12 +82,14 @@ class Flow(NamedTuple):
 
 
 def absolute(path: str, cwd: str) -> str:
-    """Without touching `..`, whose meaning depends on symlinks."""
-    return path if path.startswith("/") else f"{cwd.rstrip('/')}/{path}"
+    """Without touching `..`, whose meaning depends on symlinks. An unknown start may itself be absolute."""
+    return path if path.startswith("/") or not is_bounded(path[:1]) else f"{cwd.rstrip('/')}/{path}"
 
 
 def join(states: list[State]) -> list[State]:
     """The distinct states; past the limit, one that keeps only what they agree on."""
+    if len(states) < 2:
+        return states[:]
     distinct: list[State] = []
     for state in states:
         if state not in distinct:
@@ -98,14 +103,25 @@ def widen(states: list[State]) -> State:
     first = states[0]
     variables = {}
     for name in {name for state in states for name in state.variables}:
-        seen = {state.variables.get(name, (unknown(f"${name}"),)) for state in states}
-        sources = (item for items in seen for item in items)
-        variables[name] = next(iter(seen)) if len(seen) == 1 else (derived(f"${name}", *sources),)
+        seen = dict.fromkeys(state.variables.get(name) for state in states)
+        sources = (item for items in seen for item in items or ())
+        variables[name] = first.variables[name] if len(seen) == 1 else (derived(f"${name}", *sources),)
+    if any(state.variables.get("@") != first.variables.get("@") for state in states):
+        del variables["@"]  # one unknown item would leave $2 and on unset
+    functions = dict.fromkeys(name for state in states for name in state.functions)
     return first._replace(
         cwd=first.cwd if all(state.cwd == first.cwd for state in states) else unknown("$PWD"),
         variables=variables,
-        functions={name: body for state in states for name, body in state.functions.items()},
+        exported=first.exported.union(*(state.exported for state in states)),
+        functions={name: _any_definition(name, states) for name in functions},
         aliases=tuple(dict.fromkeys(alias for state in states for alias in state.aliases)),
         traps=tuple(dict.fromkeys(trap for state in states for trap in state.traps)),
         exits_on_error=all(state.exits_on_error for state in states),
     )
+
+
+def _any_definition(name: str, states: list[State]) -> Node:
+    """A body that runs each state's function, and the program itself where a state has none."""
+    program = Simple(((Text("command"),), (Text(name, quoted=True),), (Parameter("@", "$@", quoted=True),)))
+    first, *others = {id(body): body for body in (s.functions.get(name, program) for s in states)}.values()
+    return If(tuple((Block(()), body) for body in others), first) if others else first

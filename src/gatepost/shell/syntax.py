@@ -125,6 +125,7 @@ class For(_Node):
 class Case(_Node):
     subject: Word
     arms: tuple[tuple[tuple[Word, ...], Node], ...]  # patterns and body
+    falls_through: bool = False  # an arm ends in ";&" or ";;&"
 
 
 class Test(_Node):

@@ -16,6 +16,7 @@ _LABEL_RANGE = 0xFF00
 _FIRST = chr(_PLANE)
 _PART = "[\U00100000-\U0010ffff][\U00100000-\U0010feff]*"
 _LONGEST_LABEL = 60
+_ASCII_IN_PLANE = range(_PLANE, _PLANE + 128)
 
 
 class Origin(StrEnum):
@@ -30,6 +31,8 @@ class Origin(StrEnum):
 def unknown(label: str, origin: Origin = Origin.ANYTHING) -> str:
     if origin is not Origin.FILE:
         label = show(label[:_LONGEST_LABEL]) + "…" * (len(label) > _LONGEST_LABEL)
+    if label.isascii():
+        return origin + label.translate(_ASCII_IN_PLANE)
     return origin + "".join(chr(_PLANE + min(ord(char), _LABEL_RANGE - 1)) for char in label)
 
 

@@ -13,12 +13,13 @@ from gatepost.shell.syntax import Arithmetic, Node, Parameter, Part, Substitutio
 DIGITS = "0123456789"
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" + DIGITS
 
-_ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`{}\[\]/:]+")
-_ORDINARY_IN_QUOTES = re.compile(r'[^"\\$`]+')
+_ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
+_ORDINARY_IN_QUOTES = re.compile(r'"?[^"\\$`]*')
 _SPECIAL_PARAMETERS = ("@", "*", "#", "?", "-", "$", "!")
-_OPERATORS = ":- := :? :+ - = ? + ## # %% % // /# /% / ^^ ^ ,, , @ :".split()  # noqa: SIM905
+_OPERATORS = ":- := :? :+ - = ? + ## # %% % // /# /% / ^^ ^ ,, , @ :".split()
 _EXTENDED_GLOBS = ("?", "*", "+", "@", "!")
 _CLOSERS = {"(": ")", "[": "]"}
+_QUOTING = "'\"\\$`"
 
 
 class WordReader(Scanner):
@@ -30,41 +31,52 @@ class WordReader(Scanner):
     def commands_in(self, text: str) -> Node:
         raise NotImplementedError
 
-    def word(self) -> Word:
-        """Empty if no word begins here."""
-        parts: list[Part] = []
-        while char := self.peek():
+    def word(self, *beginning: Part) -> Word:
+        """Empty if no word begins here. `beginning` is as much of it as was already read."""
+        parts = list(beginning)
+        while True:
+            self.budget.spend()
+            if text := self.take_match(_ORDINARY):
+                parts.append(Text(text))
+            char = self.peek()
             if char not in WORD_ENDS:
-                parts += self._piece()
-            elif self.at(("<(", ">(")):
+                parts += self._quoting()
+            elif char in "<>" and self.at(("<(", ">(")):
                 parts.append(self._substitution(self.position, opener=self.take("<", ">")))
             elif char == "(" and _ends_unquoted(parts, _EXTENDED_GLOBS):
                 parts += self.group()
             else:
-                break
-        return merged(parts)
+                return merged(parts)
 
-    def until(self, ends: str, opener: str = "") -> Word:
+    def until(self, ends: str, opener: str = "", is_arithmetic: bool = False) -> Word:
         """Up to one of `ends`, blanks included. An `opener` is read with its own closer."""
-        self.descend()
         parts: list[Part] = []
-        while (char := self.peek()) not in ends:
-            parts += self.group() if char == opener else self._piece()
+        with self.budget:
+            while (char := self.peek()) not in ends:
+                self.budget.spend()
+                if char == opener:
+                    parts += self.group(is_arithmetic)
+                elif char in _QUOTING:
+                    parts += self._quoting()
+                elif not is_arithmetic and self.at(("<(", ">(")):
+                    parts.append(self._substitution(self.position, opener=self.take("<", ">")))
+                else:
+                    parts.append(Text(self.take_while(NAME_CHARACTERS) or self.take(char)))
         if not char:
             raise self.error(f"expected {ends[-1]}")
-        self.ascend()
         return merged(parts)
 
-    def group(self) -> list[Part]:
+    def group(self, is_arithmetic: bool = False) -> list[Part]:
         """`(...)` or `[...]`, as text of the word."""
         opener = self.take("(", "[")
-        inner = self.until(_CLOSERS[opener], opener)
+        inner = self.until(_CLOSERS[opener], opener, is_arithmetic)
         return [Text(opener), *inner, Text(self.take(_CLOSERS[opener]))]
 
     def quoted(self, closer: str) -> Word:
         """The inside of double quotes, or with no `closer`, of a here-document."""
         parts: list[Part] = [Text("", quoted=True)]
         while (char := self.peek()) != closer:
+            self.budget.spend()
             if not char:
                 raise self.error("a double quote is not closed")
             if char == "$":
@@ -74,7 +86,7 @@ class WordReader(Scanner):
             elif char == "\\":
                 parts.append(Text(self._escape_in_quotes(closer), quoted=True))
             else:
-                parts.append(Text(self._run(_ORDINARY_IN_QUOTES), quoted=True))
+                parts.append(Text(self.take_match(_ORDINARY_IN_QUOTES), quoted=True))
         self.take(closer)
         # "$@" with no arguments is no word at all, so the empty text only stands alone.
         return merged(parts[1:] or parts)
@@ -84,20 +96,24 @@ class WordReader(Scanner):
         if not self.at("((") or not self._closes_as_arithmetic():
             return None
         self.position += 2
-        expression = self.until(")", opener="(")
+        expression = self.until(")", opener="(", is_arithmetic=True)
         self.expect("))")
         return expression
 
     def _closes_as_arithmetic(self) -> bool:
         depth = 0
-        tokens = re.compile(r"""(?s)[()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+\"""")
+        tokens = re.compile(r"""(?s)[()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+"|[^()\\'"]+""")
         for token in tokens.finditer(self.text, self.position + 1):
+            self.budget.spend(characters=len(token[0]))
             depth += {"(": 1, ")": -1}.get(token[0], 0)
+            if "esac" in token[0]:  # bash respells `(a)` as `a)` before it counts the parentheses
+                return False
             if depth == 0:
                 return self.text.startswith(")", token.end())
         return False
 
-    def _piece(self) -> Iterable[Part]:
+    def _quoting(self) -> Iterable[Part]:
+        """What begins with one of `_QUOTING`."""
         if self.take("'"):
             return [Text(self._single_quoted(), quoted=True)]
         if self.take('"'):
@@ -107,13 +123,7 @@ class WordReader(Scanner):
             return [] if char == "\n" else [Text(char or "\\", quoted=True)]
         if self.at("$"):
             return self._dollar(quoted=False)
-        if self.at("`"):
-            return [self._backticks(quoted=False, escapable="$`\\")]
-        return [Text(self._run(_ORDINARY))]
-
-    def _run(self, pattern: re.Pattern[str]) -> str:
-        match = pattern.match(self.text, self.position)
-        return self.take(match[0] if match else self.peek())
+        return [self._backticks(quoted=False, escapable="$`\\")]
 
     def _single_quoted(self) -> str:
         start, end = self.position, self.text.find("'", self.position)
@@ -137,7 +147,9 @@ class WordReader(Scanner):
         if self.at("("):
             return [self._substitution(start, "$", quoted)]
         if self.at("["):
-            return [Arithmetic(tuple(self.group()), self._since(start))]
+            return [Arithmetic(tuple(self.group(is_arithmetic=True)), self._since(start))]
+        if self.at(("{ ", "{\t", "{\n", "{|")):
+            return [self._braced_commands(start, quoted)]
         if self.take("{"):
             return [self._braced_parameter(start, quoted)]
         if not quoted and self.take("'"):
@@ -149,20 +161,22 @@ class WordReader(Scanner):
         return [Text("$", quoted)]
 
     def _name(self) -> str:
-        name = self.take_while(NAME_CHARACTERS)
-        while name and self.take("\\\n"):
-            name += self.take_while(NAME_CHARACTERS)
-        return name
+        pieces = [self.take_while(NAME_CHARACTERS)]
+        while pieces[0] and self.take("\\\n"):
+            pieces.append(self.take_while(NAME_CHARACTERS))
+        return "".join(pieces)
 
     def _ansi_quoted(self) -> str:
         match = re.compile(r"(?s)((?:[^'\\]|\\.)*+)'").match(self.text, self.position)
         if not match:
             raise self.error("a single quote is not closed")
         self.position = match.end()
+        self.budget.spend(match[1].count("\\") / 4)
         return decode_escapes(match[1]).partition("\0")[0]
 
     def _substitution(self, start: int, opener: str, quoted: bool = False) -> Substitution:
-        body = self.commands_in_parentheses()
+        with self.budget:
+            body = self.commands_in_parentheses()
         return Substitution(body, self._since(start), quoted, opener)
 
     def _backticks(self, quoted: bool, escapable: str) -> Substitution:
@@ -170,13 +184,24 @@ class WordReader(Scanner):
         if not match:
             raise self.error("a backtick is not closed")
         self.position = match.end()
-        inner = re.sub(r"(?s)\\(.)", lambda pair: pair[1] if pair[1] in escapable else pair[0], match[1])
+        self.budget.spend(match[1].count("\\") / 4)
+        unescaped = {"\n": "", **{char: char for char in escapable}}
+        inner = re.sub(r"(?s)\\(.)", lambda pair: unescaped.get(pair[1], pair[0]), match[1])
         return Substitution(self.commands_in(inner), match[0], quoted)
+
+    def _braced_commands(self, start: int, quoted: bool) -> Substitution:
+        """`${ commands; }`, which bash runs since 5.3."""
+        self.take("{|", "{")
+        inside = self.position
+        self.until("}")
+        body = self.commands_in(self._since(inside))
+        self.expect("}")
+        return Substitution(body, self._since(start), quoted)
 
     def _braced_parameter(self, start: int, quoted: bool) -> Parameter:
         prefix = "" if self.peek(2)[1:] in ("}", ":") else self.take("#", "!")
         name = self._name() or ("" if self.at(("$(", "${")) else self.take(*_SPECIAL_PARAMETERS))
-        subscript = merged(self.group()[1:-1]) if self.at("[") else None
+        subscript = self._parameter_subscript() if self.take("[") else None
         operator = self.take(*_OPERATORS)
         separator = operator[0] if operator == ":" or operator.startswith("/") else ""
         operands = [] if self.at("}") else [self._operand(separator, quoted, operator)]
@@ -187,33 +212,45 @@ class WordReader(Scanner):
             prefix = "!"  # bash rejects it when it gets there, and zsh has many such forms
         return Parameter(name, self._since(start), quoted, prefix, subscript, operator, tuple(operands))
 
+    def _parameter_subscript(self) -> Word:
+        subscript = self.until("}]", opener="[", is_arithmetic=True)
+        self.expect("]")
+        return subscript
+
     def _operand(self, separator: str, quoted: bool, operator: str) -> Word:
         start = self.position
-        operand = self.until(separator + "}")
+        operand = self.until(separator + "}", is_arithmetic=operator == ":")
         source = self._since(start)
-        if quoted and operator.lstrip(":") in ("-", "=", "+", "?") and "'" in source:
-            # In "${x:-'$(a)'}" the single quotes are plain text, so `a` runs.
-            return type(self)(source, self.depth + 1).quoted("")
-        return operand
+        if not quoted or operator.lstrip(":") not in ("-", "=", "+", "?") or "'" not in source:
+            return operand
+        # In "${x:-'$(a)'}" the single quotes are plain text, so `a` runs, even if $'...' spells it.
+        if any(char in part.value for part in operand if isinstance(part, Text) for char in "$`"):
+            source = re.sub(r"(?s)\\.|\$'((?:[^'\\]|\\.)*+)'", _decoded_if_ansi, source)
+        return type(self)(source, self.budget).quoted("")
 
     def _since(self, start: int) -> str:
+        self.budget.spend(characters=self.position - start)
         return self.text[start : self.position]
 
 
-def merged(parts: Iterable[Part]) -> Word:
+def merged(parts: list[Part]) -> Word:
     """Joins neighbouring texts that are quoted alike."""
+    if len(parts) < 2:
+        return tuple(parts)
     word: list[Part] = []
-    for quoted, run in groupby(parts, lambda part: part.quoted if isinstance(part, Text) else None):
-        if quoted is None:
-            word += run
-        else:
-            word.append(Text("".join(part.value for part in run if isinstance(part, Text)), quoted))
+    for quoted, group in groupby(parts, lambda part: part.quoted if isinstance(part, Text) else None):
+        run = tuple(group)
+        word += run if quoted is None else [Text(spelling(run), quoted)]
     return tuple(word)
 
 
 def spelling(word: Word) -> str:
     """The word without its quotes, and with nothing expanded."""
     return "".join(part.value if isinstance(part, Text) else part.source for part in word)
+
+
+def _decoded_if_ansi(match: re.Match[str]) -> str:
+    return match[0] if match[1] is None else decode_escapes(match[1])
 
 
 def _ends_unquoted(parts: list[Part], endings: tuple[str, ...]) -> bool:
