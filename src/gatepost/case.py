@@ -31,7 +31,7 @@ class Case:
     def ruling(self, outcome: Outcome, message: str = "", request_id: str = "") -> Ruling:
         return Ruling(outcome, self.decision, message, None, request_id)
 
-    def refuse(self, cause: Cause, because: str = "", instead: str = "", **fields: object) -> Ruling:
+    def refuse(self, cause: Cause, because: str = "", instead: str = "", /, **fields: object) -> Ruling:
         """Writes the call's one `refused` row."""
         self.record("refused", cause=cause, reasons=wording.reasons_as_json(self.decision), **fields)
         because = f"{because} {wording.why(self.decision)}".strip()

@@ -81,3 +81,20 @@ def test_attended_the_call_runs_once_the_person_agrees(home):
         terminal.answer(ENTER, then=LAST_WORDS)
 
     assert markers(home) == {"outside-marker"}
+
+
+def test_a_headless_run_parks_a_call_and_after_approval_the_next_run_executes_it_once(home):
+    home.gatepost("install", "claude")
+    call = claude.shell("echo ran >> ~/outside-marker")
+
+    parked, other_work = run_headless(claude, home, [call, claude.shell("touch inside-marker")])
+    [request] = home.listed("pending")
+    assert request["id"] in parked.text
+    assert not other_work.is_error
+    assert markers(home) == {"inside-marker"}
+
+    home.confirm("approve", request["id"])
+    first, second = run_headless(claude, home, [call, call])
+
+    assert (first.is_error, second.is_error) == (False, True)
+    assert (home.path / "outside-marker").read_text() == "ran\n"

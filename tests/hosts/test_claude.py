@@ -28,7 +28,8 @@ def test_a_harmless_call_is_left_to_the_host_and_recorded_once(home):
 
 
 def test_a_refusal_says_what_why_and_what_to_do_instead(home):
-    decision, text = home.shell_hook("git push --force")
+    with home.untouched():
+        decision, text = home.shell_hook("git push --force")
     assert decision == "deny"
     assert text.startswith("gatepost:")
     assert all(part in text for part in ("git push --force", "force-push main", "Push to a new branch"))
@@ -125,8 +126,8 @@ def test_a_damaged_installation_still_gives_one_well_formed_deny(home, damage):
 
 def test_secrets_reach_neither_the_ledger_nor_the_answer(home):
     token = "ghp_" + "a1B2" * 9
-    _, text = home.shell_hook(f"sudo env GITHUB_TOKEN={token} make")
-    assert "sudo env" in text
+    _, text = home.shell_hook(f"GITHUB_TOKEN={token} gatepost trust")
+    assert "GITHUB_TOKEN" in text
     assert token not in text
     assert not any(token.encode() in path.read_bytes() for path in home.state.glob("ledger.db*"))
 

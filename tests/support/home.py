@@ -1,12 +1,14 @@
 """A throw-away user: a home with a git project in it, and an environment that knows no other."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 from gatepost.action import Action
 from gatepost.post import Post
+from gatepost.testing import TerminalRun, no_side_effects
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 GATEPOST = Path(sys.executable).with_name("gatepost")
@@ -69,6 +71,30 @@ class Home:
     def gatepost(self, *arguments, **more):
         return self.run(GATEPOST, *arguments, **more)
 
+    def on_terminal(self, *arguments, **options):
+        return TerminalRun([GATEPOST, *arguments], cwd=self.project, env=self.environment, **options)
+
+    def confirm(self, *arguments):
+        """Runs a person's command and types its code. Returns what the terminal showed."""
+        with self.on_terminal(*arguments) as run:
+            run.type(run.code() + "\n")
+            assert run.finish() == 0, run.screen
+            return run.screen
+
+    def untouched(self):
+        """Nothing may change but the gate's records, and no attempt may begin."""
+        return no_side_effects(self.path, ignore=["ledger.db*", self.state.as_posix() + "/cache"])
+
+    def listed(self, command):
+        return [json.loads(line) for line in self.gatepost(command, "--json").splitlines()]
+
+    def park(self, command, session="s1"):
+        """Returns the id of the request."""
+        with self.untouched():
+            permission, reason = self.shell_hook(command, session)
+        assert permission == "deny"
+        return re.search(r"request (\w+)", reason)[1]
+
     def hook(self, payload, *arguments, host="claude", **variables):
         """The answer of a real hook process, which must be one JSON object."""
         text = payload if isinstance(payload, str) else json.dumps(payload)
@@ -90,8 +116,7 @@ class Home:
         return Post(self.environment, str(self.project)).decide(action)
 
     def receipts(self, event=None):
-        rows = map(json.loads, self.gatepost("log", "--json").splitlines())
-        return [row for row in rows if event in (None, row["event"])]
+        return [row for row in self.listed("log") if event in (None, row["event"])]
 
     def events(self):
         return [row["event"] for row in self.receipts()]

@@ -53,7 +53,7 @@ class Requests:
         self, request_id: str, action: Action, decision: Decision, project: str | None, scopes: list[Scope]
     ) -> Request:
         self._sweep()
-        body = {"project": project, "summary": wording.summary(action), "scopes": scopes}
+        body: dict[str, object] = {"project": project, "summary": wording.summary(action), "scopes": scopes}
         body |= {"reasons": wording.reasons_as_json(decision), "action": action}
         now, digest = time.time(), action.digest(decision.scripts)
         row = (request_id, PENDING, digest, storable(action.session), now, now + SECONDS_PENDING, "")

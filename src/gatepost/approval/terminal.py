@@ -31,6 +31,8 @@ def confirm(text: str, timeout: float) -> Answer:
     except Exception as error:
         return answer_for(error)
     try:
+        if os.tcgetpgrp(terminal) != os.getpgrp():
+            return Answer(Cause.UNANSWERED, {"how": "a background process cannot read the terminal"})
         with _reading_lines(terminal):
             return _converse(terminal, text, time.monotonic() + timeout)
     except Exception as error:  # somebody was there, whatever its errno says
@@ -52,8 +54,6 @@ def answer_for(error: Exception) -> Answer:
 
 @contextmanager
 def _reading_lines(terminal: int) -> Iterator[None]:
-    if os.tcgetpgrp(terminal) != os.getpgrp():
-        raise OSError(errno.EIO, "a background process cannot read the terminal")
     # If we are put in the background later, a read then fails instead of stopping the process.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTIN, signal.SIGTTOU})
     try:
@@ -82,6 +82,8 @@ def _converse(terminal: int, text: str, deadline: float) -> Answer:
         answer = Answer(Cause.PERSON, {"how": "interrupted"})
     except TimeoutError:
         answer = Answer(Cause.UNANSWERED, {"how": "timed out"})
+    except InterruptedError as error:
+        answer = Answer(Cause.UNANSWERED, {"how": str(error)})
     except EOFError:
         answer = Answer(Cause.UNANSWERED, {"how": "end of input"})
     else:

@@ -6,8 +6,8 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,20 +29,22 @@ class Ending(NamedTuple):
 def execute(
     argv: Sequence[str], cwd: str, environment: Mapping[str, str], folder: Path, timeout: float
 ) -> Ending:
-    """A timeout of 0 is none. Call it from the main thread."""
+    """Call it from the main thread."""
     pipes = subprocess.PIPE
-    try:
-        process = subprocess.Popen(
-            argv, cwd=cwd, env=environment, stdout=pipes, stderr=pipes, process_group=0
-        )
-    except (OSError, ValueError) as error:
-        return Ending(127 if isinstance(error, FileNotFoundError) else 126, error=str(error))
-    assert process.stdout and process.stderr
-    relays = [Relay(process.stdout, 1, folder / "stdout"), Relay(process.stderr, 2, folder / "stderr")]
-    with _forwarding_signals(process.pid), _Job(process.pid) as job:
-        code = job.wait(timeout or float("inf"))
-        timed_out = code is None
-        process.returncode = code = job.end() if code is None else code
+    with _Forwarder() as forwarder:
+        try:
+            process = subprocess.Popen(
+                argv, cwd=cwd, env=environment, stdout=pipes, stderr=pipes, process_group=0
+            )
+        except (OSError, ValueError) as error:
+            return Ending(127 if isinstance(error, FileNotFoundError) else 126, error=str(error))
+        forwarder.send_to(process.pid)
+        assert process.stdout and process.stderr
+        relays = [Relay(process.stdout, 1, folder / "stdout"), Relay(process.stderr, 2, folder / "stderr")]
+        with _Job(process.pid) as job:
+            code = job.wait(timeout)
+            timed_out = code is None
+            process.returncode = code = job.end() if code is None else code
     for relay in relays:
         relay.finish()
     name = signal.strsignal(-code) if code < 0 else None
@@ -57,18 +59,29 @@ def _signal_group(group: int, number: int) -> bool:
     return True
 
 
-@contextmanager
-def _forwarding_signals(group: int) -> Iterator[None]:
-    def forward(number: int, _: object) -> None:
-        _signal_group(group, number)
+class _Forwarder:
+    """Passes our signals on. It listens from before the command starts, so that none falls in between."""
 
-    wanted = [number for number in _FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, forward) for number in wanted}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
+    def __enter__(self) -> _Forwarder:
+        self._group = 0
+        self._held: list[int] = []
+        wanted = [number for number in _FORWARDED if signal.getsignal(number) != signal.SIG_IGN]
+        self._before = {number: signal.signal(number, self._receive) for number in wanted}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._before.items():
             signal.signal(number, handler)
+
+    def send_to(self, group: int) -> None:
+        self._group = group
+        while self._held:
+            _signal_group(group, self._held.pop())
+
+    def _receive(self, number: int, _: object) -> None:
+        self._held.append(number)
+        if self._group:
+            self.send_to(self._group)
 
 
 class _Job:

@@ -64,7 +64,7 @@ def run_gated(action: Action, post: Post) -> int:
 
 
 def _end_with_a_receipt(number: int, _: object) -> None:
-    raise GatepostError(f"it was sent {signal.Signals(number).name}")
+    raise InterruptedError(f"it was sent {signal.Signals(number).name}")
 
 
 def _enter(action: Action, post: Post) -> Ruling:
@@ -73,7 +73,7 @@ def _enter(action: Action, post: Post) -> Ruling:
         if not post.policy.execution.enabled:
             reason = Reason(Verdict.DENY, "execution.enabled", "The policy switches execution off.")
             return Case(action, Decision(Verdict.DENY, (reason,)), post).refuse(Cause.EXECUTION_DISABLED)
-    except GatepostError as error:
+    except (GatepostError, InterruptedError) as error:
         return fail_closed(action, post, error)
     return admit(action, post, Attendance(ask=ask_on_terminal))
 
