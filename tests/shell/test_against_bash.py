@@ -9,6 +9,7 @@ import pytest
 from shell import grammar
 from shell.recording import HOME, Recording
 
+from gatepost.shell.parser import LOST_SEMICOLON
 from gatepost.shell.values import is_known
 
 BASH = shutil.which("bash") or "bash"
@@ -125,6 +126,11 @@ def test_a_hidden_command_is_found(text: str, tmp_path: Path) -> None:
     assert not recording.problems
 
 
+def test_a_semicolon_that_bash_may_drop_is_reported() -> None:
+    assert Recording(": $(: <<E\nE\nm; 1)").problems
+    assert not Recording(": $(: <<E\nE\nm\nm); m; m").problems
+
+
 EXPANSIONS = [
     "m ~ ~/a '~' \\~ a~ b=~/c $HOME \"${HOME}\"/d",
     "a=b:~/c:~; m $a",
@@ -159,7 +165,7 @@ def test_generated_scripts_hide_no_command(tmp_path: Path) -> None:
         text = grammar.script(seed)
         recording = Recording(text)
         seen = {command.argv[1] for command in recording.calls("m")}
-        assert not recording.problems, f"seed {seed}:\n{text}"
+        assert all(LOST_SEMICOLON in problem for problem in recording.problems), f"seed {seed}:\n{text}"
         assert {call[0] for call in really_run(text, tmp_path)} <= seen, f"seed {seed}:\n{text}"
 
 

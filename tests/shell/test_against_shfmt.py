@@ -12,7 +12,7 @@ from shell import grammar
 
 from gatepost.shell import syntax
 from gatepost.shell.escapes import decode_escapes
-from gatepost.shell.parser import parse
+from gatepost.shell.parser import LOST_SEMICOLON, parse
 
 SHFMT = Path(sys.executable).with_name("shfmt")
 CASES = Path(__file__).with_name("cases")
@@ -32,7 +32,7 @@ def ours(text: str) -> Counter:
         return "".join(part.value if isinstance(part, syntax.Text) else EXPANSION for part in word)
 
     def find(node):
-        assert not isinstance(node, syntax.Unreadable)
+        assert not isinstance(node, syntax.Unreadable) or node.problem == LOST_SEMICOLON
         if isinstance(node, syntax.Simple) and node.words:
             if spelled(node.words[0]) not in ("declare", "typeset", "local", "export", "readonly", "let"):
                 yield tuple(map(spelled, node.words))

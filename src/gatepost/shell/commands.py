@@ -37,6 +37,7 @@ class CommandReader(WordReader):
         super().__init__(text, budget)
         self.awaited: list[HereDocument] = []
         self.in_substitution = False
+        self.substitution_has_document = False
 
     def simple_command(self) -> Simple:
         words: list[Word | Assignment] = []
@@ -143,6 +144,7 @@ class CommandReader(WordReader):
             # Bash respells such a delimiter, and to miss the end would be to take commands for text.
             raise self.error("a here-document's delimiter holds a substitution")
         expands = not any(getattr(part, "quoted", False) for part in word)
+        self.substitution_has_document = self.in_substitution
         self.awaited.append(HereDocument([], spelling(word), expands, strips_tabs))
         return self.awaited[-1].body
 

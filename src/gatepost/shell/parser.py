@@ -33,6 +33,8 @@ from gatepost.shell.words import NAME_CHARACTERS, spelling
 _CLOSING_WORDS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}"})
 _OPENING_WORDS = frozenset({"{", "[[", "if", "while", "until", "for", "select", "case"})
 _ARM_ENDS = (";;&", ";;", ";&")
+# In `$(cat <<E ... E` and then `a; b)`, it runs `a b`.
+LOST_SEMICOLON = "bash 5.2 drops a `;` after a here-document in `$(...)`, so use a newline"
 _SHORT_WORD = re.compile(r"[a-z{}\[\]!-]{1,8}(?=[ \t\n;&|()<>]|\Z)")
 
 
@@ -67,12 +69,13 @@ class _Parser(CommandReader):
         return Block(tuple(commands))
 
     def commands_in_parentheses(self) -> Node:
-        outer = self.awaited, self.in_substitution
-        self.awaited, self.in_substitution = [], True
+        awaited, outer = self.awaited, (self.in_substitution, self.substitution_has_document)
+        self.awaited, self.in_substitution, self.substitution_has_document = [], True, False
         self.expect("(")
         body = self._commands()
         self.expect(")")
-        self.awaited, self.in_substitution = outer[0] + self.awaited, outer[1]
+        self.awaited = awaited + self.awaited
+        self.in_substitution, self.substitution_has_document = outer
         return body
 
     def commands_in(self, text: str) -> Node:
@@ -97,10 +100,13 @@ class _Parser(CommandReader):
 
     def _commands(self) -> Block:
         """Up to whatever closes the list, which is left to be read."""
-        commands = []
+        commands: list[Node] = []
+        is_separated = False
         self.skip_newlines()
         with self.budget:
             while self.peek() and not self.at((")", *_ARM_ENDS)) and self._keyword() not in _CLOSING_WORDS:
+                if is_separated and self.substitution_has_document:
+                    commands.append(Unreadable(self.peek(40), LOST_SEMICOLON))
                 command, is_separated = self._statement()
                 commands.append(command)
                 if not is_separated and not self.at("\n"):
