@@ -6,7 +6,7 @@ Together they would add about a third to a hook's CPU time.
 
 import sys
 
-__all__ = ["NamedTuple", "sha256"]
+__all__ = ["NamedTuple", "find_installed_packages", "sha256"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,3 +70,11 @@ else:
 
     class NamedTuple(metaclass=_BuildsRecord):
         """`typing.NamedTuple`, for modules that use `from __future__ import annotations`."""
+
+
+def find_installed_packages() -> None:
+    """A hook starts without `site`. Call this before importing a library."""
+    if "site" not in sys.modules:
+        import site
+
+        site.main()

@@ -92,6 +92,7 @@ def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object
     paths = [call.with_home(path) for path in _strings(arguments, _PATH_KEYS)]
     is_about_files = len(words) == 1 or (_FILE_WORDS | _EDITS).intersection(words)
     kind = kind_of(words)
+    kind = None if kind in (Kind.RUN, Kind.NETWORK_WRITE) else kind
     is_harmless = kind in (None, Kind.READ) and _EDITS.isdisjoint(words) and _CHANGES.isdisjoint(words)
     if paths and is_harmless and _LISTS.intersection(words):
         return True

@@ -30,6 +30,8 @@ def real_path(path: str) -> str:
         return os.path.realpath(path)
     except ValueError:  # a NUL or a stray surrogate; the directories above it can still be links
         return os.path.realpath(path.replace("\0", "?").encode("utf-8", "replace").decode())
+    except OSError:  # a link that may not be read, as under /proc
+        return os.path.normpath(path)
     except RecursionError:
         raise FactsUnavailable(f"{path} leads through too many links") from None
 

@@ -13,7 +13,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.paths import is_glob, normal
 from gatepost.shell.values import Origin, is_known, label_of, show, unknown_parts
 
-FAMILIES = ("basics", "text", "git", "files", "wrappers", "shells", "find", "processes", "disks", "gate")
+FAMILIES = (*("basics", "text", "git", "files", "wrappers", "shells", "find", "processes", "disks", "gate"),)
 
 _known: dict[str, Program] = {}
 _unread = list(reversed(FAMILIES))
@@ -79,8 +79,7 @@ def _computed(call: Call) -> str | None:
     return None
 
 
-def _unlisted(call: Call) -> None:
-    from gatepost.effects.programs.gate import look_for_gatepost
+def _unlisted(call: Call) -> str | None:
+    from gatepost.effects.programs.unlisted import read_unlisted
 
-    call.add(Kind.UNKNOWN_PROGRAM, call.name)
-    look_for_gatepost(call)
+    return read_unlisted(call, find_program)

@@ -1,0 +1,199 @@
+"""The general reading of `program [noun...] verb`, and tables for where it is not enough."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE, kind_of, words_of
+from gatepost.shell.values import is_known, show, show_command
+
+Subcommand = Callable[[Call, list[str]], str | None]
+"""Gets the call, and its arguments less the words that chose the subcommand."""
+Meaning = Kind | tuple[Kind, str] | Subcommand
+
+_MOST_WORDS = 7
+_DRY_RUNS = "--dry-run --dryrun -dry-run --dry --what-if --whatif --noop --no-op --simulate --pretend".split()
+_SWITCHES = frozenset(
+    """-y -v -vv -q -f --yes --force --verbose --debug --quiet --silent --json --all --insecure --confirm
+    --non-interactive --recursive --global --wait --color --sudo""".split()
+)
+_VALUED = frozenset(
+    """-m -e -k -t -n -o -p -c -s --name --label --tag --type --kind --filter --grep --match --query --mode
+    --action --format --output --message --title --text --status --state --event --method --operation --verb
+    --pattern --search --strategy --policy --rule --only --skip --exclude --include --command --task""".split()
+)
+_DESTRUCTIVE_FLAGS = frozenset({"delete", "destroy", "purge", "drop", "wipe", "erase", "truncate", "nuke"})
+# Verbs that are as often the name of a thing: `run delete`, `build cancel`, `export destroy`.
+_ALSO_NOUNS = frozenset(
+    """run build export import sync trigger commit merge migrate upgrade plan scan query preview version bundle
+    check test history watch search dump copy patch grant view deploy transfer charge payout restore""".split()
+)
+
+
+def cli(
+    verbs: Mapping[str, Meaning] | None = None,
+    *,
+    takes: str = "",
+    switches: str = "",
+    dry_run: str = "",
+    changes: Kind = Kind.RUN,
+    otherwise: Meaning | None = None,
+) -> Program:
+    """A program with subcommands.
+
+    A key of `verbs` is the first subcommand words: `pr merge|close`, `* ls`, `get-*`. The longest that
+    fits wins. `Kind.READ` means no effect, and a pair adds what completes "This would ...". Where no key
+    fits, `otherwise` applies if given, and else the general reading, in which a verb such as `create` or
+    `update` has the effect `changes`. `takes` and `switches` name the options with and without a value that
+    may stand before a subcommand. Help and a dry run, with this program's own flags in `dry_run`, pass.
+    """
+
+    def program(call: Call) -> str | None:
+        if is_rehearsal(call.arguments, dry_run):
+            return None
+        places = subcommand_places(call.arguments, takes, switches)
+        words = [call.arguments[place] for place in places]
+        fitting = [key for key in verbs or () if _fits(key.split(), words)]
+        if verbs and fitting:
+            key = max(fitting, key=lambda key: (key.count(" "), -key.count("*")))
+            used = places[: key.count(" ") + 1]
+            return _apply(call, verbs[key], [word for n, word in enumerate(call.arguments) if n not in used])
+        if words and not is_known(words[0]):
+            call.not_understood("its subcommand is computed", show(words[0]))
+            return None
+        if otherwise is not None:
+            return _apply(call, otherwise, list(call.arguments))
+        kind = read_verb(words, call.arguments) or Kind.RUN
+        return _apply(call, changes if kind is Kind.NETWORK_WRITE else kind, [])
+
+    return program
+
+
+def service(
+    verbs: Mapping[str, Meaning] | None = None, *, takes: str = "", switches: str = "", dry_run: str = ""
+) -> Program:
+    """The client of a live service, where any change asks."""
+    return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, changes=Kind.REMOTE_CHANGE)
+
+
+def with_flag(flags: str, meaning: Meaning, otherwise: Meaning = Kind.RUN) -> Subcommand:
+    """One meaning if any of the flags is given, and another if none is."""
+
+    def subcommand(call: Call, rest: list[str]) -> str | None:
+        wanted = flags.split()
+        letters = {
+            f"-{letter}"
+            for word in rest
+            if word[:1] == "-" and word[1:].isalpha() and len(word) < 5
+            for letter in word[1:]
+        }
+        is_given = any(word.removesuffix("=true") in wanted for word in rest) or not letters.isdisjoint(
+            wanted
+        )
+        return _apply(call, meaning if is_given else otherwise, rest)
+
+    return subcommand
+
+
+def read_generally(call: Call, arguments: Sequence[str]) -> None:
+    """For a program, script or task that we know nothing else about."""
+    if is_rehearsal(arguments):
+        return
+    words = [arguments[place] for place in subcommand_places(arguments)]
+    kind = read_verb(words, arguments)
+    is_a_cache = any("cache" in word.lower() for word in words[:2])
+    if kind and kind not in ROUTINE and not is_a_cache:
+        call.add(kind, show_command(call.argv))
+
+
+def read_verb(words: Sequence[str], arguments: Sequence[str] = ()) -> Kind | None:
+    """The first verb among the subcommand words. What follows a verb is its operand."""
+    for position, word in enumerate(words):
+        if kind := _kind_of_subcommand(word):
+            is_noun = (
+                word in _ALSO_NOUNS and position + 1 < len(words) and words[position + 1] in KIND_OF_WORD
+            )
+            if not is_noun or (kind is Kind.READ and position == 0 and word != "preview"):
+                return kind if kind is not Kind.NETWORK_WRITE else _by_flag(arguments) or kind
+    return _by_flag(arguments)
+
+
+def is_rehearsal(arguments: Sequence[str], dry_run: str = "") -> bool:
+    """Help, or a real dry run. `--dry-run=false` is none."""
+    own = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if "--help" in own or "-help" in own or tuple(own[-1:]) == ("-h",) or tuple(own[:1]) == ("help",):
+        return True
+    flags = _DRY_RUNS + dry_run.split()
+    settings = [
+        word.partition("=")[2] or "".join(own[n + 1 : n + 2])
+        for n, word in enumerate(own)
+        if word.partition("=")[0] in flags
+    ]
+    return (
+        bool(settings)
+        and settings[-1].lower() not in ("false", "none", "0", "no")
+        and "--no-dry-run" not in own
+    )
+
+
+def subcommand_places(arguments: Sequence[str], takes: str = "", switches: str = "") -> list[int]:
+    """Where the words stand that are neither options nor their values."""
+    valued, bare = takes.split(), switches.split()
+    places: list[int] = []
+    previous = ""
+    for place, word in enumerate(arguments):
+        if word == "--" or len(places) == _MOST_WORDS:
+            break
+        if word[:1] == "-" and previous not in valued:
+            previous = "" if "=" in word else word
+            continue
+        if not previous or (previous not in valued and _is_switch(previous, bare, arguments[place:], places)):
+            places.append(place)
+        previous = ""
+    return places
+
+
+def _is_switch(option: str, switches: list[str], following: Sequence[str], places: list[int]) -> bool:
+    if option in switches or option in _SWITCHES or option.startswith("--no-"):
+        return True
+    # `--unheard-of delete thing`: before any subcommand, a verb with an operand is the subcommand.
+    has_operand = len(following) > 1 and following[1][:1] != "-" and following[1] not in KIND_OF_WORD
+    return not places and option not in _VALUED and following[0] in KIND_OF_WORD and has_operand
+
+
+def _kind_of_subcommand(word: str) -> Kind | None:
+    """A path, a file's name or a sentence is an operand."""
+    is_a_name = word.replace("-", "").replace("_", "").replace(":", "").isalnum()
+    return kind_of(words_of(word.partition("[")[0])) if is_a_name or word.endswith("]") else None
+
+
+def _by_flag(arguments: Sequence[str]) -> Kind | None:
+    """`--delete` and `--purge-all` are verbs too."""
+    for word in arguments:
+        if (
+            word.startswith("-")
+            and word.lstrip("-").partition("=")[0].partition("-")[0] in _DESTRUCTIVE_FLAGS
+        ):
+            return None if word.endswith("=false") else Kind.DESTROY
+    return None
+
+
+def _fits(pattern: list[str], words: list[str]) -> bool:
+    return len(pattern) <= len(words) and all(
+        any(
+            word == choice or (choice[-1] == "*" and word.startswith(choice[:-1]))
+            for choice in want.split("|")
+        )
+        for want, word in zip(pattern, words, strict=False)
+    )
+
+
+def _apply(call: Call, meaning: Meaning, rest: list[str]) -> str | None:
+    if callable(meaning):
+        return meaning(call, rest)
+    kind, detail = meaning if isinstance(meaning, tuple) else (meaning, "")
+    if kind is not Kind.READ:
+        call.add(kind, call.name if kind is Kind.RUN else show_command((call.name, *call.arguments)), detail)
+    return None
