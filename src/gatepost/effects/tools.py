@@ -91,8 +91,7 @@ def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object
         return True
     paths = [call.with_home(path) for path in _strings(arguments, _PATH_KEYS)]
     is_about_files = len(words) == 1 or (_FILE_WORDS | _EDITS).intersection(words)
-    kind = kind_of(words)
-    kind = None if kind in (Kind.RUN, Kind.NETWORK_WRITE) else kind
+    kind = _verb(words)
     is_harmless = kind in (None, Kind.READ) and _EDITS.isdisjoint(words) and _CHANGES.isdisjoint(words)
     if paths and is_harmless and _LISTS.intersection(words):
         return True
@@ -106,7 +105,7 @@ def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object
 
 
 def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, object]) -> None:
-    kind = kind_of(words) or (Kind.MESSAGE if {"post", "message"}.issubset(words) else None)
+    kind = _verb(words) or (Kind.MESSAGE if {"post", "message"}.issubset(words) else None)
     if kind is Kind.READ:
         if {"secret", "password", "credentials"}.intersection(words) and "list" not in words:
             call.add(Kind.SECRET, name)
@@ -122,6 +121,11 @@ def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, 
         call.add(Kind.PUSH, branches[0])
     else:
         call.add(Kind.UNKNOWN_PROGRAM, name)
+
+
+def _verb(words: list[str]) -> Kind | None:
+    kind = kind_of(words)
+    return None if kind in (Kind.RUN, Kind.NETWORK_WRITE) else kind
 
 
 def _merges(words: list[str]) -> bool:

@@ -13,7 +13,8 @@ _WORDS_BY_KIND = {
         check validate verify lint diff plan preview help version history count stat whoami explain print
         tail head watch download scan grep top wait ping display retrieve simulate estimate exists compare""",
     Kind.RUN: """test build compile generate gen init new install login logout configure completion serve dev
-        fmt format bundle render convert export dump pull clone open use select doctor analyze synth echo say""",
+        fmt format bundle render convert export dump pull clone open use select doctor analyze synth echo
+        say""",
     Kind.NETWORK_WRITE: """create add update set put patch edit modify apply scale start stop restart enable
         attach import upload push sync migrate upgrade run exec execute invoke trigger commit rename move mv
         copy cp write insert assign grant replace resize register submit merge approve close pause resume""",

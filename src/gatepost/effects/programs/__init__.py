@@ -8,12 +8,22 @@ from __future__ import annotations
 
 import sys
 
-from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.paths import is_glob, normal
 from gatepost.shell.values import Origin, is_known, label_of, show, unknown_parts
 
-FAMILIES = (*("basics", "text", "git", "files", "wrappers", "shells", "find", "processes", "disks", "gate"),)
+FAMILIES = (
+    "basics",
+    "text",
+    "git",
+    "files",
+    "wrappers",
+    "shells",
+    "find",
+    "processes",
+    "disks",
+    "gate",
+)
 
 _known: dict[str, Program] = {}
 _unread = list(reversed(FAMILIES))

@@ -22,13 +22,15 @@ _SWITCHES = frozenset(
 _VALUED = frozenset(
     """-m -e -k -t -n -o -p -c -s --name --label --tag --type --kind --filter --grep --match --query --mode
     --action --format --output --message --title --text --status --state --event --method --operation --verb
-    --pattern --search --strategy --policy --rule --only --skip --exclude --include --command --task""".split()
+    --pattern --search --strategy --policy --rule --only --skip --exclude --include --command
+    --task""".split()
 )
 _DESTRUCTIVE_FLAGS = frozenset({"delete", "destroy", "purge", "drop", "wipe", "erase", "truncate", "nuke"})
 # Verbs that are as often the name of a thing: `run delete`, `build cancel`, `export destroy`.
 _ALSO_NOUNS = frozenset(
-    """run build export import sync trigger commit merge migrate upgrade plan scan query preview version bundle
-    check test history watch search dump copy patch grant view deploy transfer charge payout restore""".split()
+    """run build export import sync trigger commit merge migrate upgrade plan scan query preview version
+    bundle check test history watch search dump copy patch grant view deploy transfer charge payout
+    restore""".split()
 )
 
 
