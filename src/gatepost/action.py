@@ -73,6 +73,7 @@ class Kind(StrEnum):
     SEND = "send"  # the contents leave the machine
     WRITE = "write"  # creates, appends or edits in part
     OVERWRITE = "overwrite"
+    UNPACK = "unpack"  # an archive is unpacked here, and may overwrite any of it
     DELETE = "delete"
     MOVE = "move"  # the path stops existing, but its contents stay in the project
     PERMISSIONS = "permissions"  # of a whole tree
@@ -113,6 +114,7 @@ PATH_KINDS = GIT_LOSSES | {
     Kind.SEND,
     Kind.WRITE,
     Kind.OVERWRITE,
+    Kind.UNPACK,
     Kind.DELETE,
     Kind.MOVE,
     Kind.PERMISSIONS,

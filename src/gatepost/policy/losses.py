@@ -16,6 +16,7 @@ VERBS = {
     Kind.SEND: "send",
     Kind.WRITE: "write to",
     Kind.OVERWRITE: "overwrite",
+    Kind.UNPACK: "unpack an archive over",
     Kind.DELETE: "delete",
     Kind.MOVE: "move",
     Kind.PERMISSIONS: "change the owner or permissions of everything in",
@@ -29,12 +30,12 @@ _NAMES_SHOWN = 3
 
 
 def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Facts) -> list[Finding]:
-    if kind in (Kind.WRITE, Kind.PERMISSIONS):
+    if kind is Kind.WRITE:
         return []
     is_whole = path in (root, f"{root}/*", f"{root}/**")
     does = f"This would {VERBS[kind]} {'the whole project' if is_whole else zones.brief(path)}"
-    if kind not in GIT_LOSSES:
-        if is_whole and kind is Kind.DELETE:
+    if kind not in GIT_LOSSES and kind is not Kind.UNPACK:
+        if is_whole and kind in (Kind.DELETE, Kind.PERMISSIONS):
             return [Finding("delete-project", f"{does}.")]
         if _reaches_history(kind, path, root, facts):
             return [Finding("delete-project", f"{does}, and with it history that git holds.")]

@@ -41,13 +41,18 @@ def is_credential_store(path: str, home: str) -> bool:
     homes = {home, "/root"}
     if path.startswith(("/home/", "/Users/")):
         homes.add("/".join(path.split("/")[:3]))
-    stores = [f"{each}/{store}" for each in homes if is_within(path, each) for store in _HOME_STORES]
+    stores = [f"{each}/{store}" for each in homes if _may_reach_a_store(path, each) for store in _HOME_STORES]
     if any(is_within(path, store) for store in (*stores, *_ON_SYSTEM)):
         return True
     # A folder that is mostly its store, such as ~/.aws, counts; the home and ~/.config are too broad.
     if path not in homes and name not in _BROAD_FOLDERS and any(covers(path, store) for store in stores):
         return True
     return covers("/proc/*/environ", path) and not path.startswith("/proc/self/")
+
+
+def _may_reach_a_store(path: str, home: str) -> bool:
+    """Every store is in a hidden folder of the home, or in its Library."""
+    return is_within(path, home) and path[len(home.rstrip("/")) + 1 :][:1] in (".", "L", "*", "?", "[")
 
 
 def holds_credential_store(path: str, home: str) -> bool:

@@ -67,7 +67,7 @@ class Interpreter:
     def run_traps(self, states: list[State], streams: Streams) -> None:
         for state in states:
             for trap in state.traps:
-                self.evaluate(trap, state._replace(traps=()), streams)
+                self.run_traps(self.evaluate(trap, state._replace(traps=()), streams).states, streams)
 
     def expander(self, state: State, streams: Streams) -> Expander:
         return Expander(state, partial(self._substitute, streams.stdin), self.budget)

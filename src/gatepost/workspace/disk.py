@@ -10,10 +10,13 @@ from gatepost.workspace.layout import find_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
+    from typing import TypeVar
 
-    from gatepost.facts import Repository, Unsaved
+    from gatepost.facts import FileType, Repository, Unsaved
     from gatepost.workspace.git import Git
+
+    T = TypeVar("T")
 
 __all__ = ["DiskFacts", "find_project"]
 
@@ -22,25 +25,75 @@ _SHARED_VARIABLES = (
     *("HOME", "USER", "TMPDIR", "GATEPOST_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME"),
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"),
 )
+_USUAL_PATH_LENGTH = 300
+
+
+class _Answers(dict[str, "T"]):
+    """`functools.cache` for one argument, at a tenth of the cost of setting one up."""
+
+    def __init__(self, find: Callable[[str], T]) -> None:
+        self._find = find
+
+    def __missing__(self, key: str) -> T:
+        answer = self[key] = self._find(key)
+        return answer
 
 
 class DiskFacts:
     """Implements `Facts`. It remembers its answers, so make a new one for each decision."""
 
     def __init__(self, project: str | None, environ: Mapping[str, str]) -> None:
-        self.home = paths.real_path(home_directory(environ))
-        self.project = paths.real_path(project) if project else None
-        self.environment = {name: environ[name] for name in _SHARED_VARIABLES if name in environ}
         self._environ = environ
+        self._real_paths = _Answers(self._resolve)
+        self._file_types = _Answers(paths.file_type)
+        self._texts = _Answers(paths.read_text)
+        self._globs = _Answers(self._matches)
+        self._repositories = _Answers(self._repository)
+        self.home = self.real_path(home_directory(environ))
+        self.project = self.real_path(project) if project else None
+        self.environment = {name: environ[name] for name in _SHARED_VARIABLES if name in environ}
 
-        self.real_path = cache(paths.real_path)
-        self.file_type = cache(paths.file_type)
-        self.read_text = cache(paths.read_text)
-        self.matches = cache(self._matches)
-        self.repository = cache(self._repository)
-        self.default_branches = cache(self._default_branches)
-        self.git = cache(self._query)
-        self.unsaved = cache(self._unsaved)
+    def real_path(self, path: str) -> str:
+        return self._real_paths[path]
+
+    def file_type(self, path: str) -> FileType | None:
+        return self._file_types[path]
+
+    def read_text(self, path: str) -> str | None:
+        return self._texts[path]
+
+    def matches(self, pattern: str) -> list[str]:
+        return self._globs[pattern]
+
+    def repository(self, path: str) -> Repository | None:
+        return self._repositories[path]
+
+    def git(self, repository: Repository, *arguments: str) -> str | None:
+        return self._queries(repository, *arguments)
+
+    def unsaved(self, *paths: str) -> Unsaved:
+        return self._searches(*paths)
+
+    def _resolve(self, path: str) -> str:
+        """From its parent's answer, so that each folder is looked at once."""
+        parent, _, name = path.rpartition("/")
+        if (
+            name in ("", ".", "..")
+            or len(path) > _USUAL_PATH_LENGTH
+            or not path.isprintable()
+            or path[0] != "/"
+        ):
+            return paths.real_path(path)
+        joined = f"{self.real_path(parent).rstrip('/') if parent else ''}/{name}"
+        return paths.real_path(joined) if self.file_type(joined) == "link" else joined
+
+    @cached_property
+    def _queries(self) -> Callable[..., str | None]:
+        return cache(self._query)
+
+    @cached_property
+    def _searches(self) -> Callable[..., Unsaved]:
+        return cache(self._unsaved)
 
     # Few calls need a glob or git, so their modules are imported on first use.
 
@@ -70,7 +123,7 @@ class DiskFacts:
             return repository._replace(branch=branch.strip() or None)
         return repository
 
-    def _default_branches(self, repository: Repository) -> frozenset[str]:
+    def default_branches(self, repository: Repository) -> frozenset[str]:
         if layout.uses_reftable(repository):
             heads = self.git(repository, "for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD")
             return frozenset((heads or "").split())

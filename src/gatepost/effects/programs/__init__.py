@@ -22,6 +22,8 @@ FAMILIES = (
     "find",
     "processes",
     "disks",
+    "archives",
+    "machine",
     "gate",
 )
 

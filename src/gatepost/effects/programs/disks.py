@@ -5,7 +5,8 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import asks_for_help
+from gatepost.effects.programs.entries import asks_for_help, does, inert, wraps
+from gatepost.effects.programs.verbs import is_rehearsal
 from gatepost.shell.values import is_known, show, show_command
 
 _FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfsplus bcachefs jfs udf"
@@ -30,6 +31,19 @@ def _formats(*, unless: str = "", only_with: str = "") -> Program:
     return program
 
 
+def _also(program: Program, changes: str) -> Program:
+    """Any of the words in `changes` alters or loses a volume, short of wiping a disk."""
+
+    def entry(call: Call) -> None:
+        program(call)
+        if not set(changes.split()).isdisjoint(call.arguments) and not is_rehearsal(call.arguments, "-n -nv"):
+            call.add(
+                Kind.SYSTEM, show_command(call.argv), f"change or destroy a volume: {show_command(call.argv)}"
+            )
+
+    return entry
+
+
 PROGRAMS: dict[str, Program] = {
     " ".join(f"mkfs.{name}" for name in _FILE_SYSTEMS.split()): _formats(unless="-V"),
     "mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs newfs_msdos blkdiscard": _formats(
@@ -42,6 +56,30 @@ PROGRAMS: dict[str, Program] = {
     ),
     "parted": _formats(only_with="mklabel mktable mkpart rm resizepart"),
     "badblocks": _formats(only_with="-w"),
-    "cryptsetup": _formats(only_with="luksFormat luksErase erase"),
-    "diskutil": _formats(only_with="eraseDisk eraseVolume partitionDisk zeroDisk secureErase reformat"),
+    "nvme": _formats(only_with="format sanitize delete-ns write write-zeroes"),
+    "hdparm": _formats(
+        only_with="--security-erase --security-erase-enhanced --trim-sector-ranges --write-sector"
+    ),
+    "cryptsetup": _also(
+        _formats(only_with="luksFormat luksErase erase"),
+        "luksRemoveKey luksKillSlot close luksClose reencrypt",
+    ),
+    "diskutil": _also(
+        _formats(only_with="eraseDisk eraseVolume partitionDisk zeroDisk randomDisk secureErase reformat"),
+        "deleteVolume deleteContainer deleteSnapshot resizeContainer resizeVolume unmount unmountDisk eject",
+    ),
+    "zfs zpool": _also(
+        inert, "destroy rollback remove detach offline export labelclear create replace split -F"
+    ),
+    "btrfs": _also(inert, "delete del remove resize replace --repair zero-log"),
+    "mdadm": _also(inert, "--stop -S --remove -r --fail -f --zero-superblock --create -C --grow -G"),
+    "dmsetup": _also(inert, "remove remove_all wipe_table clear suspend load reload create"),
+    "losetup": _also(inert, "-d -D --detach --detach-all"),
+    "lvm": wraps(),
+    "lvremove vgremove pvremove lvreduce vgreduce lvresize pvcreate pvmove lvconvert": does(
+        Kind.SYSTEM, unless="-t --test"
+    ),
+    "resize2fs tune2fs xfs_repair fsck e2fsck": does(Kind.SYSTEM, unless="-n -N -l -P"),
+    "asr": _also(inert, "restore"),
+    "nbd-client": _also(inert, "-d"),
 }

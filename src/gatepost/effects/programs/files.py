@@ -144,8 +144,19 @@ def _permissions(call: Call) -> None:
     # chmod's `-x` and `-rwx` are modes, not options.
     words = [word for word in call.arguments if word[:1] != "-" or not word[1:].strip("rwxXst")]
     options = Options([word for word in call.arguments if word not in words], completes="--recursive")
-    paths = words[not options.has("--reference") :]
-    call.affect(Kind.PERMISSIONS if options.has("-R --recursive") else Kind.WRITE, *paths)
+    only_adds = bool(words) and words[0].lstrip("ug").startswith("+") and "," not in words[0]
+    for path in words[not options.has("--reference") :]:
+        is_ours = is_within(normal(call.path(path)), call.facts.project or "\0")
+        is_mild = not options.has("-R --recursive") or (only_adds and is_ours)
+        call.affect(Kind.WRITE if is_mild else Kind.PERMISSIONS, path)
+
+
+def _rename(call: Call) -> None:
+    """Perl's takes one expression, and util-linux's two words."""
+    options = Options(call.arguments, "-e -E")
+    if options.operands and not options.has("-n --no-act --nono --dry-run"):
+        is_expression = options.operands[0][:2] in ("s/", "s|", "s#", "y/", "tr")
+        call.affect(Kind.DELETE, *options.operands[0 if options.has("-e -E") else 2 - is_expression :])
 
 
 def _truncate(call: Call) -> None:
@@ -177,7 +188,7 @@ def _split(call: Call) -> None:
 
 
 PROGRAMS: dict[str, Program] = {
-    "rm grm unlink srm rimraf del-cli trash trash-put": _rm,
+    "rm grm unlink srm wipe rimraf del-cli trash trash-put": _rm,
     "rmdir": affects(Kind.WRITE),  # only what is empty
     "mkdir": _mkdir,
     "touch mkfifo": affects(Kind.WRITE, "-d -r -t --date --reference"),
@@ -191,6 +202,7 @@ PROGRAMS: dict[str, Program] = {
     "ln link": _ln,
     "chmod chown chgrp": _permissions,
     "chattr chflags": affects(Kind.WRITE, skip=1),
+    "rename prename": _rename,
     "truncate": _truncate,
     "fallocate": affects(Kind.OVERWRITE, "-l -o --length --offset"),
     "shred": _shred,

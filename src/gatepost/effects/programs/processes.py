@@ -5,14 +5,10 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import asks_for_help, does, prints_a
+from gatepost.effects.programs.entries import asks_for_help, prints_a
 from gatepost.shell.values import Origin, show, show_command, unknown_parts
 
 _HARMLESS_SIGNALS = ("-0", "-l", "-L", "--list", "-CONT", "-SIGCONT")
-_SERVICE_CHANGES = frozenset(
-    """start stop restart try-restart reload kill enable disable mask isolate load unload bootout
-    reboot poweroff halt suspend""".split()
-)
 
 
 def _kill(call: Call) -> None:
@@ -48,19 +44,11 @@ def _fuser(call: Call) -> str | None:
     return _finds_processes(call)
 
 
-def _service(call: Call) -> None:
-    if not _SERVICE_CHANGES.isdisjoint(call.arguments):
-        call.add(Kind.SYSTEM, show_command(call.argv), f"change a service: {show_command(call.argv)}")
-
-
 _finds_processes = prints_a(Origin.PROCESSES)
 
 PROGRAMS: dict[str, Program] = {
     "kill": _kill,
-    "pkill killall killall5 skill kill-port fkill taskkill": _kill_by_name,
+    "pkill killall killall5 xkill skill kill-port fkill taskkill": _kill_by_name,
     "fuser": _fuser,
-    "systemctl service rc-service launchctl": _service,
-    "crontab": does(Kind.SYSTEM, "replace the user's scheduled jobs", unless="-l"),
-    "shutdown reboot halt poweroff": does(Kind.SYSTEM, "stop or restart this machine", unless="-c --show"),
     "pgrep pidof lsof ps ss netstat": _finds_processes,
 }

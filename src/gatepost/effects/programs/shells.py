@@ -12,7 +12,7 @@ def _shell(call: Call) -> str | None:
     letters, words = _split(call.arguments)
     if "n" in letters or {"--version", "--help"}.intersection(call.arguments[:1]):
         return None
-    prelude = "set -e; " * ("e" in letters)
+    prelude = "set -e; " * ("e" in letters) + '. "$BASH_ENV"; ' * ("BASH_ENV" in call.state.exported)
     if "c" in letters:
         return call.shell(prelude + words[0], words[1:]) if words else None
     if "s" in letters or not words:

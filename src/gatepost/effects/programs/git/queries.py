@@ -92,11 +92,12 @@ def _credential(git: Git) -> None:
 
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
     "status log diff show grep blame shortlog describe whatchanged range-diff cherry annotate": _reads,
-    "ls-tree ls-remote cat-file rev-list show-ref show-branch for-each-ref merge-base name-rev": _reads,
+    "ls-tree ls-remote cat-file rev-list show-ref show-branch for-each-ref name-rev": _reads,
     "diff-tree diff-index diff-files check-ignore check-attr count-objects fsck help version var": _reads,
     "verify-commit verify-tag verify-pack merge-tree hash-object": _reads,
     "ls-files": _some_files,
     "rev-parse": _rev_parse,
+    "merge-base": lambda git: unknown("a commit", Origin.NAME),
     "symbolic-ref": lambda git: git.branch + "\n" if git.arguments == ["--short", "HEAD"] else None,
     "add stage fetch pull apply am revert cherry-pick merge notes remote tag bundle repack": _records,
     "sparse-checkout update-index write-tree commit-tree maintenance rerere replace pack-refs": _records,

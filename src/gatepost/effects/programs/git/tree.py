@@ -9,7 +9,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs.files import move
 from gatepost.effects.programs.git.context import Git
 from gatepost.paths import SOME_FILES, is_glob
-from gatepost.shell.values import is_known, show, unknown
+from gatepost.shell.values import Origin, is_known, show, unknown
 
 _FROM_FILE = "--pathspec-from-file"
 
@@ -69,7 +69,8 @@ def _restore(git: Git) -> None:
 def _reset(git: Git) -> None:
     options = git.options(completes="--hard --merge")
     git.call.add(Kind.RUN, "git")
-    if options.has("--hard --merge") or not all(is_known(word) for word, _ in options.given):
+    may_be_hard = git.arguments and not is_known(git.arguments[0][:1]) and git.arguments[0][0] != Origin.NAME
+    if options.has("--hard --merge") or may_be_hard or not all(is_known(word) for word, _ in options.given):
         git.discard(Kind.REVERT, [])
     target = (options.operands or ["HEAD"])[0]
     if target in ("HEAD", "@") or target.startswith("-"):

@@ -1,0 +1,144 @@
+"""Packing and unpacking. What an archive holds is not known, so unpacking may overwrite anything below."""
+
+from __future__ import annotations
+
+import posixpath
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.paths import SOME_FILES, normal
+
+_TAR_TAKES = (
+    "-f -C -T -X -I -b --file --directory --files-from --exclude --exclude-from --to-command --transform"
+)
+_ENDINGS = {
+    "gzip": ".gz",
+    "pigz": ".gz",
+    "bzip2": ".bz2",
+    "xz": ".xz",
+    "lzma": ".lzma",
+    "zstd": ".zst",
+    "lz4": ".lz4",
+}
+_UNPACKERS = {"gunzip": "gzip", "bunzip2": "bzip2", "unxz": "xz", "unzstd": "zstd"}
+
+
+def _unpack(call: Call, archive: str, directory: str, members: list[str], *, keeps_the_old: bool) -> None:
+    path = call.path(directory)
+    call.add(Kind.WRITE, path)
+    if not keeps_the_old:
+        for member in members or [SOME_FILES]:
+            call.add(Kind.UNPACK, posixpath.join(path, member))
+    if not call.overlay.is_directory(path) or normal(path) in call.overlay.directories:
+        call.overlay.directories.add(normal(path))
+        call.overlay.replace(path, call.unknown_output(archive))
+
+
+def _pack(call: Call, archive: str, sources: list[str], *, adds: bool, removes: bool) -> str:
+    text = call.unknown_output(call.read(*sources))
+    if archive != "-":
+        call.write(archive, text, append=adds)
+    if removes:
+        call.affect(Kind.DELETE, *sources)
+    return text
+
+
+def _tar(call: Call) -> str | None:
+    options = Options(_with_dashes(call.arguments), _TAR_TAKES, completes="--extract --create --remove-files")
+    archive, directory = options.value("-f --file", "-"), options.value("-C --directory", ".")
+    for line in options.values("--to-command"):
+        call.shell(line)
+    if options.has("-c -r -u --create --append --update"):
+        listed = [call.contents(call.read(path)) for path in options.values("-T --files-from")]
+        sources = [posixpath.join(directory, path) for path in options.operands + listed]
+        return _pack(
+            call, archive, sources, adds=not options.has("-c --create"), removes=options.has("--remove-files")
+        )
+    text = call.read(archive)
+    if options.has("--delete"):
+        call.write(archive)
+    elif options.has("-x --extract --get") and not options.has("-O --to-stdout --to-command"):
+        keeps = options.has("-k --keep-old-files --skip-old-files")
+        _unpack(
+            call,
+            text,
+            "/" if options.has("-P --absolute-names") else directory,
+            options.operands,
+            keeps_the_old=keeps,
+        )
+    return call.unknown_output(text)
+
+
+def _with_dashes(arguments: tuple[str, ...]) -> list[str]:
+    """`tar xzfC a.tgz dir` is `tar -x -z -f a.tgz -C dir`."""
+    if not arguments or arguments[0].startswith("-"):
+        return list(arguments)
+    rest, words = list(arguments[1:]), []
+    for letter in arguments[0]:
+        words += [f"-{letter}", *([rest.pop(0)] if letter in "fCTXIb" and rest else [])]
+    return words + rest
+
+
+def _zip(call: Call) -> None:
+    words = call.arguments[: call.arguments.index("-x")] if "-x" in call.arguments else call.arguments
+    options = Options(words, "-P -b -n -t")
+    if options.operands:
+        _pack(call, options.operands[0], options.operands[1:], adds=True, removes=options.has("-m --move"))
+
+
+def _unzip(call: Call) -> str | None:
+    options = Options(call.arguments, "-d -P -x")
+    text = call.read(*options.operands[:1])
+    if options.operands and not options.has("-l -t -v -p -c -Z -z"):
+        # Without -o it asks before each overwrite, and with nobody there takes that for a no.
+        _unpack(
+            call, text, options.value("-d", "."), options.operands[1:], keeps_the_old=not options.has("-o")
+        )
+    return call.unknown_output(text)
+
+
+def _seven_zip(call: Call) -> None:
+    options = Options(call.arguments, bundles=False)
+    verb, archive, *paths = options.operands if len(options.operands) > 1 else ["", ""]
+    if verb in ("a", "u", "m"):
+        _pack(call, archive, paths, adds=True, removes=options.has("-sdel -df") or verb == "m")
+    elif verb in ("x", "e"):
+        directory = next(
+            (name[2:] for name, _ in options.given if name.startswith("-o") and name[2:] not in "+-"), "."
+        )
+        _unpack(call, call.read(archive), directory, [], keeps_the_old=not options.has("-y -aoa -o+"))
+    elif verb == "d":
+        call.write(archive)
+
+
+def _cpio(call: Call) -> None:
+    options = Options(call.arguments, "-D -F -I -O -H --directory")
+    if options.has("-i --extract") and not options.has("-t --list"):
+        _unpack(
+            call, call.input(), options.value("-D --directory", "."), [], keeps_the_old=not options.has("-u")
+        )
+
+
+def _compress(call: Call) -> str:
+    """The contents survive under another name."""
+    options = Options(call.arguments, "-S -o -T --suffix")
+    text = call.unknown_output(call.read(*options.operands or ["-"]))
+    ending = _ENDINGS[_UNPACKERS.get(call.name, call.name)] if call.name in _ENDINGS | _UNPACKERS else ""
+    unpacks = call.name in _UNPACKERS or options.has("-d --decompress")
+    for path in options.operands if not options.has("-c -l -t --stdout --list --test") else ():
+        output = options.value("-o") or (path.removesuffix(ending) if unpacks else path + ending)
+        call.write(output, text, append=not options.has("-f --force"))
+        if not options.has("-k --keep"):
+            call.affect(Kind.MOVE if not options.has("-r --recursive") else Kind.WRITE, path)
+    return text
+
+
+PROGRAMS: dict[str, Program] = {
+    "tar gtar bsdtar": _tar,
+    "zip": _zip,
+    "unzip": _unzip,
+    "7z 7za 7zz 7zr rar unrar": _seven_zip,
+    "cpio": _cpio,
+    " ".join(_ENDINGS | _UNPACKERS): _compress,
+}
