@@ -18,6 +18,7 @@ _GATED_EVENTS = (
 
 
 def main() -> None:
+    _open_closed_streams()
     match sys.argv[1:]:
         case ["hook", host] if host in HOSTS:
             _be_a_hook(host, "")
@@ -27,6 +28,15 @@ def main() -> None:
             from gatepost.cli import main as run_command
 
             run_command()
+
+
+def _open_closed_streams() -> None:
+    """Otherwise the next file that we open takes a stream's number, and gets its output."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            stream = open(os.devnull, mode, errors="backslashreplace")  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
 
 
 def _be_a_hook(host: str, event: str) -> None:

@@ -11,6 +11,8 @@ _REASONS_RECORDED = 20
 
 
 def summary(action: Action) -> str:
+    if not action.arguments and not action.inputs:
+        return redact(action.tool)
     arguments = redact_value(action.arguments)
     return redact((action._replace(arguments=arguments) if isinstance(arguments, dict) else action).summary())
 

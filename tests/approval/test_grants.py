@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from support.home import GATEPOST
 
 
@@ -60,3 +61,15 @@ def test_a_project_file_loosens_only_while_it_is_the_one_that_was_trusted(home):
     assert permissions(home, "sudo ls") == [None]
     home.write("project/.gatepost.toml", text + "# edited")
     assert permissions(home, "sudo ls") == ["deny"]
+
+
+@pytest.mark.parametrize("elsewhere", ["git push production main", "git -C ../other push origin main"])
+def test_a_grant_does_not_reach_another_remote_or_repository(home, elsewhere):
+    assert "as in `git push origin main`" in home.confirm(
+        "approve", home.park("git push origin main"), "--for", "2h"
+    )
+    assert permissions(home, "git push origin main", elsewhere) == ["allow", "deny"]
+
+
+def test_the_prompt_for_a_grant_says_that_it_runs_the_call(home):
+    assert "this call, now" in home.confirm("approve", home.park("touch ~/marker"), "--for", "2h", "--run")

@@ -169,3 +169,23 @@ def test_a_wait_that_runs_out_parks_the_call_as_unanswered(home):
     home.policy("[approvals]\nwait = 0.2")
     home.park(MARK)
     assert [row["cause"] for row in home.receipts("refused")] == ["unanswered"]
+
+
+def test_the_prompt_shows_what_a_call_holds_beside_its_command(home):
+    home.hook(home.payload("Bash", {"command": MARK, "dangerouslyDisableSandbox": True}))
+    assert "dangerouslyDisableSandbox" in home.confirm("approve", home.listed("pending")[0]["id"])
+
+
+def test_a_no_names_its_request_so_that_it_can_be_taken_back(home):
+    home.gatepost("deny", request := home.park(MARK))
+    assert request in home.shell_hook(MARK)[1]
+
+
+def test_approve_run_spends_nothing_on_what_cannot_start(home):
+    gone = home.project / "gone"
+    home.hook(home.payload("Bash", {"command": MARK}) | {"cwd": str(gone)})
+    [request] = home.listed("pending")
+    assert "no longer exists" in home.attempt(GATEPOST, "approve", request["id"], "--run").stderr
+    home.policy("[execution]\nenabled = false")
+    assert "execution off" in home.attempt(GATEPOST, "approve", request["id"], "--run").stderr
+    assert home.listed("pending") == [request]

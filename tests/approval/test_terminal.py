@@ -142,3 +142,27 @@ def test_a_script_that_changes_at_the_prompt_does_not_run(home):
 )
 def test_which_errors_mean_that_nobody_is_here(error, cause):
     assert answer_for(error).refusal == cause
+
+
+def test_a_link_that_moves_at_the_prompt_is_not_followed(home):
+    link = home.project / "link"
+    link.symlink_to(home.write("shown/a", "").parent)
+    with home.on_terminal("run", "touch", "link/marker") as run:
+        code = run.code()
+        link.unlink()
+        link.symlink_to(home.write("swapped/a", "").parent)
+        with home.untouched():
+            run.type(code + "\n")
+            assert run.finish() == 126
+    assert "changed" in refusal(home)["error"]
+
+
+@pytest.mark.parametrize(("keys", "status"), [("{code}\n", 0), ("no\n", 126)])
+def test_an_approval_from_elsewhere_does_not_outlive_the_answer_at_the_prompt(home, keys, status):
+    with home.on_terminal(*MARK) as run:
+        code = run.code()
+        home.confirm("approve", home.listed("pending")[0]["id"])
+        run.type(keys.format(code=code))
+        assert run.finish() == status
+    with home.untouched():
+        assert home.attempt(GATEPOST, *MARK).returncode == 126

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import pytest
 from support.home import GATEPOST
 
+from gatepost.testing import TerminalRun
+
 
 @contextmanager
 def running(home, command):
@@ -115,3 +117,35 @@ def test_the_command_can_read_the_terminal(home):
         run.type("you\n")
         assert run.finish() == 0
         assert "hello you" in run.screen
+
+
+def test_ctrl_z_stops_the_command_too_and_fg_continues_it(home):
+    job = (
+        f"set -m; {GATEPOST} run -c 'echo pid $$.; until [ -e go ]; do sleep 0.1; done'; echo away; read; fg"
+    )
+    with TerminalRun(["bash", "-c", job], cwd=home.project, env=home.environment) as run:
+        pid = run.wait_for(r"pid (\d+)\.")[1]
+        run.type("\x1a")
+        run.wait_for("away")
+        state = home.run("ps", "-o", "stat=", "-p", pid)
+        home.write("project/go", "")
+        run.type("\n")
+        assert (run.finish(), state.strip()[0]) == (0, "T")
+
+
+def test_a_program_that_cannot_start_shows_no_secret(home):
+    done = home.attempt(GATEPOST, "run", "TOKEN=ghp_" + "a1B2" * 9, "ls")
+    assert done.stderr.startswith("gatepost: cannot run TOKEN=[redacted]")
+
+
+def test_reading_under_a_broken_policy_has_its_receipts(home):
+    home.policy("not TOML")
+    home.gatepost("run", "cat", "README.md")
+    assert home.events() == ["entered", "decided", "started", "completed"]
+
+
+def test_a_broken_ledger_lets_reading_run_unless_execution_is_off(home):
+    home.write(".local/state/gatepost/ledger.db", "not a database" * 100)
+    assert "A project" in home.gatepost("run", "cat", "README.md")
+    home.policy("[execution]\nenabled = false")
+    assert home.attempt(GATEPOST, "run", "cat", "README.md").returncode == 126

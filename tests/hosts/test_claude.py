@@ -88,6 +88,7 @@ def test_an_unreadable_payload_is_denied_but_never_blocks_a_stop(home, payload):
     assert permission(answer) == "deny"
     assert reason(answer).startswith("gatepost:")
     assert "payload" in reason(answer)
+    assert "{}" not in reason(answer)
     assert home.hook(payload, "--event", "Stop") == {}
     assert [row["cause"] for row in home.receipts("refused")] == ["gate-error"]
 

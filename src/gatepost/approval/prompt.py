@@ -27,6 +27,7 @@ def describe_call(action: Action, decision: Decision) -> list[Section]:
     reasons = dict.fromkeys(f"{reason.message} [{reason.rule}]" for reason in decision.reasons)
     return [
         ("Action", quoted(_in_full(action))),
+        ("Options", _options(action)),
         ("Directory", [action.cwd]),
         ("Scripts", [f"{path} (SHA-256 {digest[:12]})" for path, digest in decision.scripts]),
         ("Effects", effects),
@@ -48,8 +49,21 @@ def lay_out(title: str, sections: Iterable[Section]) -> str:
     return "\n".join([visible(title), "", *rows])
 
 
+def _is_command(action: Action) -> bool:
+    return bool(action.inputs) and action.inputs[0].form is Form.SHELL
+
+
+def _options(action: Action) -> list[str]:
+    """What a call holds beside its command, such as leave to skip the host's sandbox."""
+    others = {key: value for key, value in action.arguments.items() if key not in ("command", "argv")}
+    return [_as_json(others)] if others and _is_command(action) else []
+
+
+def _as_json(value: object, indent: int | None = None) -> str:
+    return json.dumps(redact_value(value), indent=indent, ensure_ascii=False, default=repr)
+
+
 def _in_full(action: Action) -> str:
-    if action.inputs and action.inputs[0].form is Form.SHELL:
+    if _is_command(action):
         return wording.summary(action)
-    arguments = json.dumps(redact_value(action.arguments), indent=2, ensure_ascii=False, default=repr)
-    return f"{action.tool} {arguments}"
+    return f"{action.tool} {_as_json(action.arguments, indent=2)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 
 from gatepost import wording
@@ -15,6 +16,8 @@ from gatepost.policy.losses import VERBS
 from gatepost.policy.targets import reached
 from gatepost.redact import redact
 from gatepost.shell.values import is_known, show, show_command
+
+_BARE_OPTION = r"-\w|--[\w-]+"
 
 
 class Scope(NamedTuple):
@@ -52,11 +55,14 @@ def _scopes(action: Action, decision: Decision, reason: Reason, facts: Facts) ->
         return [Scope("call", action.digest(decision.scripts), label)]
     # The same words may mean another cluster or database in another directory or environment.
     is_command = effect is None or not is_known(effect.target) or default is None
-    what = step.argv if is_command else effect
-    key = sha256(json.dumps([what, step.cwd, step.variables]).encode()).hexdigest()
-    doing = f"run {show_command(step.argv)}" if is_command else reason.message.removeprefix("This would ")
+    # An effect need not name its remote or repository, so only the spelling of options is left free.
+    words = [word for word in step.argv if is_command or not re.fullmatch(_BARE_OPTION, word)]
+    key = sha256(json.dumps([effect, words, step.cwd, step.variables]).encode()).hexdigest()
+    command = show_command(step.argv)
+    doing = f"run {command}" if is_command else reason.message.removeprefix("This would ").rstrip(".")
+    example = "" if command in doing else f", as in `{command}`"
     setting = "".join(f", with {name}={show(value)}" for name, value in step.variables)
-    return [Scope(reason.rule, key, redact(f"{doing.rstrip('.')}, from {show(step.cwd)}{setting}"))]
+    return [Scope(reason.rule, key, redact(f"{doing}{example}, from {show(step.cwd)}{setting}"))]
 
 
 def _on_path(verb: str, path: str, facts: Facts) -> str:

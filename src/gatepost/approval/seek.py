@@ -18,7 +18,6 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 _WHY_NOT = {
     Cause.NOBODY_PRESENT: "It needs a person's approval, and nobody is here.",
     Cause.UNANSWERED: "It needs a person's approval, and nobody answered.",
-    Cause.PERSON: "A person said no.",
 }
 
 
@@ -62,10 +61,19 @@ class Approval:
         else:
             self._wait(request.id, seconds)
             answer = Answer(Cause.UNANSWERED if seconds else Cause.NOBODY_PRESENT)
-        if answer.approves and case.post.decide(case.action).scripts != case.decision.scripts:
-            answer = Answer(Cause.GATE_ERROR, {"error": "a script changed while the question was shown"})
+        if answer.approves and not self._is_as_shown():
+            answer = Answer(Cause.GATE_ERROR, {"error": "a script or a target changed at the prompt"})
         with self._ledger.transaction():
             return self._settle(self._requests.get(request.id), answer)
+
+    def _is_as_shown(self) -> bool:
+        case = self._case
+        now = case.post.decide(case.action)
+        return (
+            now.verdict is not Verdict.DENY
+            and now.scripts == case.decision.scripts
+            and all_covered(scopes_of(case.action, now, case.post.facts()), self._scopes)
+        )
 
     def _file(self) -> Request:
         case = self._case
@@ -92,10 +100,13 @@ class Approval:
             return self._park(request, cause, answer)
         if request.state == PENDING:
             self._requests.advance(request.id, "expire")
-        because = _WHY_NOT.get(cause) or f"A person could not be asked: {answer.detail.get('error')}."
+        because = _WHY_NOT.get(cause) or f"It could not be approved: {answer.detail.get('error')}."
         return case.refuse(cause, because, **answer.detail)
 
     def _answered_here(self, request: Request, answer: Answer) -> Ruling:
+        if request.state == APPROVED:  # from elsewhere, meanwhile: it must not outlive this answer
+            self._requests.advance(request.id, "expire")
+            notices.withdraw(self._ledger, request.id)
         if request.state != PENDING:  # this answer is its own, whatever became of the shared request
             request = self._file()
         request = self._requests.advance(request.id, "approve" if answer.approves else "deny")
@@ -112,7 +123,9 @@ class Approval:
 
     def _refuse_as_denied(self, request: Request) -> Ruling:
         notices.withdraw(self._ledger, request.id)
-        because = _WHY_NOT[Cause.PERSON] + f" Their reason: {request.reason}" * bool(request.reason)
+        because = f"A person said no to request {request.id}."
+        if request.reason:
+            because += f' Their reason: "{request.reason}"'
         return self._case.refuse(Cause.PERSON, because, MOVE_ON, request=request.id)
 
     def _park(self, request: Request, cause: Cause, answer: Answer) -> Ruling:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 from importlib import import_module
 
@@ -10,6 +11,7 @@ import click
 
 from gatepost import __version__
 from gatepost.errors import GatepostError
+from gatepost.redact import redact
 from gatepost.text import visible
 
 # In the order that `--help` lists them.
@@ -51,8 +53,17 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except (GatepostError, OSError) as error:
-            click.echo(f"gatepost: {visible(str(error), keep_newlines=True)}", err=True)
+            click.echo(f"gatepost: {visible(redact(_problem(error)), keep_newlines=True)}", err=True)
             ctx.exit(2)
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError) and error.filename is None:
+        try:
+            os.getcwd()
+        except FileNotFoundError:
+            return "the current directory no longer exists; change to another"
+    return str(error)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

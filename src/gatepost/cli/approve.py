@@ -50,7 +50,9 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
             f"request {request.id} has no {'project' if seconds else 'session'} to grant it for"
         )
     with Post(os.environ, request.project or request.action.cwd, request.action.session) as post:
-        decision = _judge_again(request, request.action, post, run_now)
+        decision = _judge_again(request, request.action, post)
+        if run_now:
+            _check_runnable(request.action, post)
         scopes = scopes_of(request.action, decision, post.facts())
         sections = [*describe_call(request.action, decision), *_reach(request, scopes, extent, run_now)]
         confirm(post.ledger, request.session, f"Approve request {request.id}", sections)
@@ -78,7 +80,7 @@ def _seconds(extent: str | None) -> int | None:
     return seconds
 
 
-def _judge_again(request: Request, action: Action, post: Post, run_now: bool) -> Decision:
+def _judge_again(request: Request, action: Action, post: Post) -> Decision:
     decision = post.decide(action)
     if decision.verdict is Verdict.DENY:
         click.echo(f"gatepost: this is now denied, and cannot be approved. {wording.why(decision)}", err=True)
@@ -87,9 +89,17 @@ def _judge_again(request: Request, action: Action, post: Post, run_now: bool) ->
         with post.ledger.transaction():
             Requests(post.ledger).advance(request.id, "expire")
         raise GatepostError(f"a script has changed since request {request.id} was made, so it has expired")
-    if run_now and not can_run(action):
-        raise GatepostError(f"--run is for commands, and request {request.id} is a call of {action.tool}")
     return decision
+
+
+def _check_runnable(action: Action, post: Post) -> None:
+    """Before the prompt, so that no approval is spent on what cannot start."""
+    if not can_run(action):
+        raise GatepostError(f"--run is for commands, and this is a call of {action.tool}")
+    if not post.policy.execution.enabled:
+        raise GatepostError("--run cannot work, because the policy switches execution off")
+    if not os.path.isdir(action.cwd):
+        raise GatepostError(f"--run cannot work, because {action.cwd} no longer exists")
 
 
 def _reach(request: Request, scopes: list[Scope], extent: str | None, run_now: bool) -> list[Section]:
@@ -99,7 +109,8 @@ def _reach(request: Request, scopes: list[Scope], extent: str | None, run_now: b
     where = (
         f"in session {request.session}" if is_session else f"in the project {request.project} for {extent}"
     )
-    return [("Grants", [f"{where}, any call that needs no more than to:", *(f"  {s.label}" for s in scopes)])]
+    covers = [f"{where}, any number of times:", *(f"  {scope.label}" for scope in scopes)]
+    return [("Grants", covers), ("Runs", ["this call, now"] * run_now)]
 
 
 def _run(request: Request, action: Action, post: Post) -> int:

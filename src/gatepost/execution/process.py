@@ -14,7 +14,7 @@ from typing import NamedTuple
 from gatepost.execution.relay import Relay
 
 TIMED_OUT = 124
-_FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
+_FORWARDED = [signal.Signals[f"SIG{name}"] for name in ("INT", "TERM", "HUP", "QUIT", "TSTP", "USR1", "USR2")]
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.01
 
@@ -37,7 +37,8 @@ def execute(
                 argv, cwd=cwd, env=environment, stdout=pipes, stderr=pipes, process_group=0
             )
         except (OSError, ValueError) as error:
-            return Ending(127 if isinstance(error, FileNotFoundError) else 126, error=str(error))
+            problem = f"cannot run {getattr(error, 'filename', argv[0])}: {getattr(error, 'strerror', error)}"
+            return Ending(127 if isinstance(error, FileNotFoundError) else 126, error=problem)
         forwarder.send_to(process.pid)
         assert process.stdout and process.stderr
         relays = [Relay(process.stdout, 1, folder / "stdout"), Relay(process.stderr, 2, folder / "stderr")]
@@ -118,9 +119,11 @@ class _Job:
         return os.waitstatus_to_exitcode(os.waitpid(self._leader, 0)[1]) if code is None else code
 
     def _stopped_by(self, number: int) -> None:
-        if number == signal.SIGTSTP and self._has_terminal:
+        if number == signal.SIGTSTP:
             self._take_terminal_back()
-            os.kill(os.getpid(), signal.SIGTSTP)
+            forward = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGTSTP)  # returns at `fg`
+            signal.signal(signal.SIGTSTP, forward)
             _signal_group(self._leader, signal.SIGCONT)
         elif number in (signal.SIGTTIN, signal.SIGTTOU) and _pass_terminal(os.getpgrp(), self._leader):
             self._has_terminal = True

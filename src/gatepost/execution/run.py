@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from gatepost import wording
@@ -20,8 +21,10 @@ from gatepost.case import Case
 from gatepost.errors import GatepostError
 from gatepost.execution.process import Ending, execute
 from gatepost.gate import admit, fail_closed
+from gatepost.ledger import LedgerError
 from gatepost.policy.settings import Execution
 from gatepost.post import Post
+from gatepost.redact import redact
 from gatepost.ruling import Cause, Ruling
 from gatepost.text import visible
 
@@ -55,11 +58,10 @@ def run_gated(action: Action, post: Post) -> int:
         print(visible(message), file=sys.stderr)
     if not ruling.may_run:
         return REFUSED
-    if ruling.warning:  # it only reads, and the policy or the ledger is broken
-        return _run_unrecorded(action, post)
-    ending = _attempt(Case(action, ruling.decision, post))
+    case = Case(action, ruling.decision, post)
+    ending = _read_through_a_broken_gate(case) if ruling.warning else _attempt(case)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
-        print(f"gatepost: {visible(problem)}", file=sys.stderr)
+        print(f"gatepost: {visible(redact(problem))}", file=sys.stderr)
     return ending.status
 
 
@@ -74,8 +76,16 @@ def _enter(action: Action, post: Post) -> Ruling:
             reason = Reason(Verdict.DENY, "execution.enabled", "The policy switches execution off.")
             return Case(action, Decision(Verdict.DENY, (reason,)), post).refuse(Cause.EXECUTION_DISABLED)
     except (GatepostError, InterruptedError) as error:
+        if isinstance(error, LedgerError) and _is_switched_off(post):
+            error = GatepostError(str(error))  # not even reading passes
         return fail_closed(action, post, error)
     return admit(action, post, Attendance(ask=ask_on_terminal))
+
+
+def _is_switched_off(post: Post) -> bool:
+    with suppress(GatepostError):
+        return not post.policy.execution.enabled
+    return False
 
 
 def _attempt(case: Case) -> Ending:
@@ -88,15 +98,26 @@ def _attempt(case: Case) -> Ending:
         ending = _run_in(folder, case.action, post, post.policy.execution.timeout)
     except (OSError, GatepostError) as error:
         ending = Ending(REFUSED, error=str(error))
+    return _complete(case, ending, began)
+
+
+def _complete(case: Case, ending: Ending, began: float) -> Ending:
     notable = {name: value for name, value in ending._asdict().items() if value and name != "status"}
     seconds = round(time.monotonic() - began, 3)
     case.record("completed", exit_code=ending.status, failed=ending.status != 0, seconds=seconds, **notable)
     return ending
 
 
-def _run_unrecorded(action: Action, post: Post) -> int:
+def _read_through_a_broken_gate(case: Case) -> Ending:
+    """With receipts, unless the ledger is what is broken."""
+    began = time.monotonic()
+    with suppress(LedgerError):
+        case.record("started")
     with tempfile.TemporaryDirectory() as folder:
-        return _run_in(Path(folder), action, post, Execution().timeout).status
+        ending = _run_in(Path(folder), case.action, case.post, Execution().timeout)
+    with suppress(LedgerError):
+        _complete(case, ending, began)
+    return ending
 
 
 def _run_in(folder: Path, action: Action, post: Post, timeout: float) -> Ending:

@@ -75,5 +75,7 @@ def _spare(host: Host, deadline: Deadline, wanted: float) -> float:
 def _refuse_unread(host_name: str, payload: Json, error: Exception) -> Reply:
     texts = {key: value for key, value in payload.items() if isinstance(value, str)}
     with Post(os.environ, "/") as post:
-        action = Action(texts.get("tool_name", "call"), {}, "", (), host_name, texts.get("session_id", ""))
+        action = Action(
+            texts.get("tool_name", "unreadable call"), {}, "", (), host_name, texts.get("session_id", "")
+        )
         return reply_for(fail_closed(action, post, error))
