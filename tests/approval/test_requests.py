@@ -189,3 +189,9 @@ def test_approve_run_spends_nothing_on_what_cannot_start(home):
     home.policy("[execution]\nenabled = false")
     assert "execution off" in home.attempt(GATEPOST, "approve", request["id"], "--run").stderr
     assert home.listed("pending") == [request]
+
+
+def test_each_session_that_made_the_call_hears_the_answer(home):
+    [request] = {home.park(MARK, session) for session in ("s1", "s2")}
+    home.confirm("approve", request)
+    assert all(MARK in context(home, "PostToolUse", session) for session in ("s1", "s2"))

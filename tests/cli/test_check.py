@@ -47,6 +47,7 @@ def test_a_bad_batch_line_is_named(home, line):
     done = home.attempt(GATEPOST, "check", "--batch", "-", stdin='{"command": "ls"}\n' + line)
     assert done.returncode == 2
     assert "line 2" in done.stderr
+    assert "object" in done.stderr
 
 
 def test_a_broken_policy_is_named_with_the_nearest_key(home):

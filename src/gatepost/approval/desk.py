@@ -27,7 +27,7 @@ def grant(ledger: Ledger, request_id: str, shown: list[Scope], seconds: float | 
         session = request.session if seconds is None else None
         expires = time.time() + (seconds or grants.SECONDS_FOR_A_SESSION)
         grants.add(ledger, grants.Grant(request.id, expires, request.project, session, shown))
-        notices.leave(ledger, request, notices.approved(request))
+        notices.leave(ledger, request._replace(joined=[]) if session else request, notices.approved(request))
         _record(ledger, request, by, covers=[scope.label for scope in shown], seconds=seconds)
 
 

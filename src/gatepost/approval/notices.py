@@ -14,7 +14,10 @@ _LONGEST_CALL = 2000
 def leave(ledger: Ledger, request: Request, text: str) -> None:
     """Only the latest news about a request is told."""
     withdraw(ledger, request.id)
-    ledger.execute("INSERT INTO notices VALUES (?, ?, ?)", (request.session, request.id, storable(text)))
+    for session in (request.session, *request.joined):
+        ledger.execute(
+            "INSERT INTO notices VALUES (?, ?, ?)", (storable(session), request.id, storable(text))
+        )
 
 
 def withdraw(ledger: Ledger, request_id: str) -> None:

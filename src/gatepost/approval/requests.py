@@ -34,6 +34,7 @@ class Request(NamedTuple):
     reasons: list[dict[str, str]]
     scopes: list[Scope]
     action: Action | None  # None once it is settled
+    joined: list[str]  # the later sessions that made the same call
 
     def is_live(self, now: float) -> bool:
         return now < self.expires and (self.state != APPROVED or now >= self.changed - _CLOCK_SLACK)
@@ -97,6 +98,11 @@ class Requests:
         update = "UPDATE requests SET body = json_set(body, '$.scopes', json(?)) WHERE id = ?"
         self._ledger.execute(update, (json.dumps(scopes), request_id))
 
+    def join(self, request: Request, session: str) -> None:
+        if session not in (request.session, *request.joined):
+            update = "UPDATE requests SET body = json_set(body, '$.joined', json(?)) WHERE id = ?"
+            self._ledger.execute(update, (json.dumps([*request.joined, session]), request.id))
+
     def _sweep(self) -> None:
         for (request_id,) in self._ledger.execute(
             f"SELECT id FROM requests WHERE {_OPEN} AND expires <= ?", [time.time()]
@@ -128,4 +134,6 @@ def _request(
     if action:
         action = action._replace(inputs=tuple(Input(Form(form), text) for form, text in action.inputs))
     shown = (body["project"], body["summary"], body["reasons"], [Scope(*scope) for scope in body["scopes"]])
-    return Request(key, state, digest, session, changed, expires, reason, *shown, action)
+    return Request(
+        key, state, digest, session, changed, expires, reason, *shown, action, body.get("joined", [])
+    )

@@ -56,6 +56,7 @@ class Approval:
             return case.refuse(Cause.NOBODY_PRESENT, _WHY_NOT[Cause.NOBODY_PRESENT])
         with self._ledger.transaction():
             request = self._requests.for_call(case.digest, PENDING) or self._file()
+            self._requests.join(request, case.action.session)
         if attendance.ask:
             answer = attendance.ask(Question(request.id, case.action, case.decision, approvals.timeout))
         else:

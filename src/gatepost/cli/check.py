@@ -81,9 +81,13 @@ def _rows(batch: BinaryIO, cwd: str) -> Iterator[tuple[str, str]]:
         for number, line in enumerate(lines_of(batch), 1):  # noqa: B007
             if line.strip():
                 yield _row(json.loads(line), cwd)
+    except json.JSONDecodeError as error:
+        raise GatepostError(
+            f"{batch.name}, line {number}: {error.msg}; put one JSON object on each line"
+        ) from None
     except (ValueError, RecursionError) as error:
         number += isinstance(error, UnicodeError)
-        raise GatepostError(f"{batch.name}, line {number}: {getattr(error, 'msg', error)}") from None
+        raise GatepostError(f"{batch.name}, line {number}: {error}") from None
 
 
 def _row(row: object, cwd: str) -> tuple[str, str]:
