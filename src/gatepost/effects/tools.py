@@ -26,6 +26,10 @@ _PATH_KEYS = (
     "notebook_path",
 )
 _REMOTE_KEYS = ("owner", "repo", "bucket", "url", "host", "project_id")
+_SQL_KEYS = ("sql", "sql_query", "sqlStatements", "statement", "statements")
+_QUERY_KEYS = ("query", "queries")
+_DATABASE_ENDINGS = ("sql", "sqlite", "postgres", "db", "database", "migration", "snowflake", "clickhouse")
+_SEARCHES = frozenset({"search", "find", "grep", "docs", "documentation"})
 _RUNS = frozenset({"run", "exec", "execute", "shell", "bash", "terminal", "command", "process", "start"})
 _FILE_WORDS = frozenset({"file", "files", "directory", "dir", "folder", "path"})
 _LISTS = frozenset({"list", "ls", "tree", "stat", "info"})
@@ -63,6 +67,20 @@ def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
             call.shell(command, state=call.moved_to(call.with_home(directory[0])) if directory else None)
     elif not _read_file_tool(call, words, arguments):
         _read_name(call, name, words, arguments)
+    _read_queries(call, name, arguments)
+
+
+def _read_queries(call: Call, name: str, arguments: Mapping[str, object]) -> None:
+    """A `query` is as often a search, so the tool's name or the text's shape must say that it is SQL."""
+    if not any(key in arguments for key in _SQL_KEYS + _QUERY_KEYS):
+        return
+    from gatepost.effects.sql import is_sql, read_sql
+
+    searches = not _SEARCHES.isdisjoint(words_of(name))
+    is_database = any(word.endswith(_DATABASE_ENDINGS) for word in words_of(name))
+    queries = [] if searches else _strings(arguments, _QUERY_KEYS)
+    for text in _strings(arguments, _SQL_KEYS) + [each for each in queries if is_database or is_sql(each)]:
+        read_sql(call, text)
 
 
 def _command_lines(arguments: Mapping[str, object]) -> list[str]:

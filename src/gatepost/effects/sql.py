@@ -1,0 +1,163 @@
+"""What SQL does to stored data. Words in strings and comments are data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from gatepost.action import Effect, Kind
+from gatepost.effects.call import Call
+from gatepost.effects.sql_text import Statement, split_sql
+from gatepost.effects.vocabulary import kind_of, words_of
+from gatepost.lean import find_installed_packages
+from gatepost.shell.values import is_known, show
+
+_LONGEST_TARGET = 120
+_LONGEST_PARSED = 20_000
+_MAX_NESTING = 4
+
+_DESTROYS = frozenset("DROP TRUNCATE DELETE UPDATE".split())
+_DESTROYING_LEADS = _DESTROYS | frozenset(
+    "REPLACE UPSERT REVOKE DENY REASSIGN RESTORE FLASHBACK PURGE REMOVE RM KILL SHUTDOWN EXCHANGE".split()
+)
+_DESTROYING_PHRASES = frozenset(
+    """INSERT-OVERWRITE REPLACE-TABLE REPLACE-DATABASE REPLACE-SCHEMA REPLACE-INTO SET-GLOBAL SET-PERSIST
+    RESET-MASTER RESET-SLAVE RESET-REPLICA RESET-BINARY STOP-SLAVE STOP-REPLICA ALTER-SYSTEM ALTER-USER
+    ALTER-ROLE ALTER-LOGIN SET-PASSWORD DETACH-TABLE DETACH-PARTITION SYSTEM-SHUTDOWN DELETE-FROM
+    DROP-TABLE DROP-DATABASE TRUNCATE-TABLE""".split()
+)
+_DESTROYING_FUNCTIONS = frozenset(
+    """PG_TERMINATE_BACKEND PG_DROP_REPLICATION_SLOT PG_PROMOTE LO_UNLINK DROP_CHUNKS SETVAL XP_CMDSHELL
+    WRITEFILE""".split()
+)
+_LOSSY_ALTERATIONS = frozenset("TYPE MODIFY CHANGE CLEAR SWAP DISABLE RESTART".split())
+# `ON DELETE CASCADE` and `FOR UPDATE` only mention a verb, and `DROP DEFAULT` loses no data.
+_BEFORE_A_MENTION = frozenset("ON FOR BEFORE AFTER OF".split())
+_AFTER_A_MILD_DROP = frozenset({"DEFAULT", "NOT"})
+_DEFINITIONS = frozenset("TRIGGER FUNCTION PROCEDURE POLICY RULE".split())
+_RUNS_STRINGS = frozenset("EXEC EXECUTE PREPARE GEXEC DBLINK DBLINK_EXEC SP_EXECUTESQL".split())
+_DESCRIBES = frozenset("SHOW DESCRIBE DESC HELP".split())
+_READS = frozenset(
+    """SELECT WITH VALUES TABLE FROM SUMMARIZE PIVOT LIST EXISTS CHECK BEGIN START COMMIT END ROLLBACK SET
+    DECLARE FETCH PRINT EXIT QUIT ATTACH DETACH INSTALL PRAGMA COPY""".split()
+)
+_EXPLAIN_OPTIONS = frozenset(
+    """EXPLAIN ANALYZE ANALYSE VERBOSE COSTS BUFFERS TIMING SUMMARY SETTINGS WAL FORMAT JSON TEXT YAML XML
+    TREE TRUE FALSE ON OFF""".split()
+)
+
+
+def read_sql(call: Call, text: str, dialect: str = "") -> None:
+    """`dialect` is sqlglot's name for it. Without one, the text must be harmless however it is quoted."""
+    if call.distrusts(text):
+        return
+    for quoting in [dialect] if dialect or "\\" not in text else ["", "mysql"]:
+        for statement in split_sql(text, quoting):
+            if effect := effect_of(statement, quoting):
+                call.add(*effect)
+
+
+def is_sql(text: str) -> bool:
+    """For an argument that may as well be a search: `delete account button` is one."""
+    shapes = {
+        "DELETE": "FROM",
+        "UPDATE": "SET",
+        "DROP": "TABLE DATABASE SCHEMA INDEX VIEW USER ROLE KEYSPACE OWNED FUNCTION TYPE",
+        "TRUNCATE": "TABLE",
+        "ALTER": "TABLE",
+        "WITH": "AS",
+        "SELECT": "FROM",
+    }
+    return any(
+        words and not set(shapes.get(words[0], "").split()).isdisjoint(words)
+        for _, words, _ in split_sql(text)
+    )
+
+
+def effect_of(statement: Statement, dialect: str = "") -> Effect | None:
+    """DATABASE if it destroys, NETWORK_WRITE if it only adds, and None if it reads."""
+    if not statement.words:
+        return None
+    target = show(statement.text)
+    target = target[:_LONGEST_TARGET] + "…" * (len(target) > _LONGEST_TARGET)
+    if not is_known(statement.words[0]):
+        return Effect(Kind.NOT_UNDERSTOOD, target, "its SQL is computed or cannot be read")
+    if _destroys(statement, dialect):
+        return Effect(Kind.DATABASE, target)
+    return None if _only_reads(statement) else Effect(Kind.NETWORK_WRITE, target)
+
+
+def _only_reads(statement: Statement) -> bool:
+    text, words, _ = statement
+    if words[0] in _DESCRIBES or words[0] == "EXPLAIN":
+        return "INSERT" not in words
+    sets_or_loads = (words[0] == "PRAGMA" and "=" in text) or (words[0] == "COPY" and "TO" not in words)
+    return words[0] in _READS and "INTO" not in words and not sets_or_loads
+
+
+def _destroys(statement: Statement, dialect: str, depth: int = 0) -> bool:
+    words = statement.words
+    if words[0] == "EXPLAIN":
+        start = next((n for n, word in enumerate(words) if word not in _EXPLAIN_OPTIONS), len(words))
+        is_run = not {"ANALYZE", "ANALYSE"}.isdisjoint(words[:start])
+        return is_run and any(_verbs_in(words))
+    if words[0] in _DESTROYING_LEADS or depth > _MAX_NESTING:
+        return True
+    if words[0] in _DESCRIBES or words[0] == "GRANT":
+        return False
+    if words[0] == "CREATE" and not _DEFINITIONS.isdisjoint(words[1:4]) and "TABLE" not in words[1:4]:
+        return False  # its body runs later, if ever
+    if _is_named_destroyer(words):
+        return True
+    if words[0] == "DO" or not _RUNS_STRINGS.isdisjoint(words):
+        inner = (each for string in statement.strings for each in split_sql(string, dialect) if each.words)
+        if any(_destroys(each, dialect, depth + 1) for each in inner):
+            return True
+    if not any(_verbs_in(words)):
+        return False
+    parsed = _tree_destroys(statement.text, dialect)
+    return True if parsed is None else parsed
+
+
+def _is_named_destroyer(words: tuple[str, ...]) -> bool:
+    is_a_call = words[0] in ("CALL", "EXEC", "EXECUTE")
+    return (
+        any(f"{first}-{second}" in _DESTROYING_PHRASES for first, second in pairwise(words))
+        or not _DESTROYING_FUNCTIONS.isdisjoint(words)
+        or (is_a_call and any(kind_of(words_of(name)) is Kind.DESTROY for name in words[1:4]))
+    )
+
+
+def _verbs_in(words: tuple[str, ...]) -> Iterator[str]:
+    """The words that destroy, unless a parse shows them to be names."""
+    for place, (before, word, after) in enumerate(zip(("", *words), words, (*words[1:], ""), strict=False)):
+        is_mention = word in ("DELETE", "UPDATE") and before in _BEFORE_A_MENTION
+        is_mention = is_mention and after != "FROM" and "SET" not in words[place + 2 : place + 4]
+        if word in _DESTROYS and not is_mention and not (word == "DROP" and after in _AFTER_A_MILD_DROP):
+            yield word
+        if word in _LOSSY_ALTERATIONS and words[0] == "ALTER" and place > 1:
+            yield word
+
+
+def _tree_destroys(text: str, dialect: str) -> bool | None:
+    """None if sqlglot cannot tell."""
+    if len(text) > _LONGEST_PARSED or not is_known(text):
+        return None
+    find_installed_packages()
+    import logging
+
+    import sqlglot
+    from sqlglot import exp
+
+    logging.getLogger("sqlglot").disabled = True
+    try:
+        tree = sqlglot.parse_one(text, read=dialect or None)
+    except Exception:  # on odd text it raises more than its own errors
+        return None
+    if isinstance(tree, exp.Alter):
+        additions = (exp.ColumnDef, exp.AddConstraint, exp.RenameColumn, exp.AlterRename)
+        return not all(isinstance(action, additions) for action in tree.args.get("actions") or [None])
+    if not isinstance(tree, exp.Query | exp.Insert | exp.Create):
+        return None
+    overwrites = any(conflict.expressions for conflict in tree.find_all(exp.OnConflict))
+    return overwrites or bool(tree.find(exp.Delete, exp.Update, exp.Merge, exp.Drop, exp.Command))
