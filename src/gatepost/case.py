@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gatepost import wording
 from gatepost.action import Action, Decision
+from gatepost.policy.settings import MEGABYTE
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling
 
@@ -16,6 +17,7 @@ class Case:
     def __init__(self, action: Action, decision: Decision, post: Post) -> None:
         self.action, self.decision, self.post = action, decision, post
         self.digest = action.digest(decision.scripts)
+        self.saving: dict[str, object] | None = None  # the receipt's fields, once it has been tried
 
     @cached_property
     def _naming(self) -> dict[str, object]:
@@ -27,6 +29,30 @@ class Case:
     def record_decision(self) -> None:
         reasons = wording.reasons_as_json(self.decision)
         self.record("decided", project=self.post.project, verdict=self.decision.verdict, reasons=reasons)
+
+    def save(self) -> None:
+        """Saves what the call would destroy. If that fails, the call is judged again, as a loss for good."""
+        from gatepost.checkpoints.capture import capture
+        from gatepost.checkpoints.model import CheckpointError
+        from gatepost.checkpoints.save import save
+        from gatepost.checkpoints.store import Store
+        from gatepost.workspace.git import Git
+
+        post, limits = self.post, self.post.policy.checkpoints
+        call = {
+            "project": post.project or "",
+            "action": wording.summary(self.action),
+            "session": self.action.session,
+        }
+        try:
+            contents = capture(self.decision.checkpoint, Git(post.environ), limits.max_megabytes * MEGABYTE)
+            saved = save(Store(post.locations.checkpoints), contents, limits, **call) if contents else None
+        except CheckpointError as error:
+            self.saving = {"error": str(error)}
+            self.decision = post.decide(self.action, cannot_save=str(error))
+        else:
+            size = sum(map(len, contents.values()))
+            self.saving = {"checkpoint": saved.id, "files": len(contents), "bytes": size} if saved else {}
 
     def ruling(self, outcome: Outcome, message: str = "", request_id: str = "") -> Ruling:
         return Ruling(outcome, self.decision, message, None, request_id)

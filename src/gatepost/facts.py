@@ -73,3 +73,9 @@ class Facts(Protocol):
 
     def unsaved(self, *paths: str) -> Unsaved:
         """What is unsaved at or under `paths`, leaving out what can be rebuilt."""
+
+    def size_to_save(self, *files: str) -> int:
+        """The bytes in these files, and in the versions of them that only git's index holds."""
+
+    def restored_by_undo(self, checkpoint: str | None, cwd: str, /) -> Mapping[str, str | None]:
+        """The paths that `gatepost undo` would write, each with its target if it is a symlink."""

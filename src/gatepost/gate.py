@@ -20,20 +20,25 @@ if TYPE_CHECKING:
 
 
 def admit(action: Action, post: Post, attendance: Attendance) -> Ruling:
-    """Decides, asks if need be, and records. An error in the gate is a refusal."""
+    """Decides, asks if need be, saves what would be lost, and records. An error in the gate is a refusal."""
     is_on_record = False
     try:
         case = Case(action, post.decide(action), post)
+        if _hangs_on_a_checkpoint(case):
+            case.save()  # first, because a failure changes the verdict
         approval = _approval_for(case)
         with post.ledger.transaction():
             case.record_decision()
             ruling = _without_asking(case, approval)
         is_on_record = True
-        if ruling:
-            return ruling
-        return _halt_if_told(case, approval.seek(attendance)) if approval else case.ruling(Outcome.PASSED)
+        return _after_saving(case, ruling or _ask(case, approval, attendance), attendance)
     except Exception as error:
         return fail_closed(action, post, error, is_on_record)
+
+
+def _hangs_on_a_checkpoint(case: Case) -> bool:
+    is_allowed = case.decision.verdict is Verdict.ALLOW and bool(case.decision.checkpoint)
+    return is_allowed and not pauses.reason_for(case.post.ledger, case.action.session)
 
 
 def _approval_for(case: Case) -> Approval | None:
@@ -57,6 +62,32 @@ def _without_asking(case: Case, approval: Approval | None) -> Ruling | None:
     if approval and case.decision.verdict is Verdict.ASK:
         return approval.refused_earlier()
     return case.ruling(Outcome.PASSED)
+
+
+def _ask(case: Case, approval: Approval | None, attendance: Attendance) -> Ruling:
+    assert approval  # `_without_asking` rules on every call that has none
+    return _halt_if_told(case, approval.seek(attendance))
+
+
+def _after_saving(case: Case, ruling: Ruling, attendance: Attendance) -> Ruling:
+    """A call that asked is saved only now, so that a refusal leaves no checkpoint."""
+    if _may_go_ahead(ruling) and case.saving is None and case.decision.checkpoint:
+        case.save()
+        if case.decision != ruling.decision and not ruling.request_id:
+            # It failed. A grant did not cover that, and the host's prompt has to say so.
+            approval = _approval_for(case)
+            with case.post.ledger.transaction():
+                again = _without_asking(case, approval)
+            ruling = again or _ask(case, approval, attendance)
+    if not case.saving or not _may_go_ahead(ruling):
+        return ruling
+    case.record("checkpoint", **case.saving)
+    error = case.saving.get("error")
+    return ruling._replace(warning=f"gatepost: nothing was saved for undo: {error}") if error else ruling
+
+
+def _may_go_ahead(ruling: Ruling) -> bool:
+    return ruling.may_run or ruling.outcome is Outcome.HOST_ASKS
 
 
 def _halt_if_told(case: Case, ruling: Ruling) -> Ruling:

@@ -22,6 +22,10 @@ class Locations(NamedTuple):
         return os.path.join(self.state, "ledger.db")
 
     @property
+    def checkpoints(self) -> str:
+        return os.path.join(self.state, "checkpoints.db")
+
+    @property
     def attempts(self) -> str:
         return os.path.join(self.state, "attempts")
 

@@ -66,7 +66,13 @@ class Post:
 
     def facts(self) -> DiskFacts:
         """As they are now."""
-        return DiskFacts(self.project, self.environ)
+        return DiskFacts(self.project, self.environ, self._restored_by_undo)
 
-    def decide(self, action: Action, policy: Policy | None = None) -> Decision:
-        return decide(action, policy or self.policy, self.facts(), self.own_files)
+    def _restored_by_undo(self, checkpoint: str | None, cwd: str) -> Mapping[str, str | None]:
+        from gatepost.checkpoints.choice import would_restore
+        from gatepost.checkpoints.store import Store
+
+        return would_restore(Store(self.locations.checkpoints), checkpoint, cwd, home_directory(self.environ))
+
+    def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:
+        return decide(action, policy or self.policy, self.facts(), self.own_files, cannot_save)

@@ -62,8 +62,7 @@ def working_home(root):
 
 
 def label_of(decision):
-    only_saves = {reason.rule for reason in decision.reasons} == {"checkpoint"}
-    return "save" if only_saves else decision.verdict.value
+    return "save" if decision.verdict == "allow" and decision.checkpoint else decision.verdict.value
 
 
 def fits(label, decision):

@@ -28,6 +28,7 @@ COMMANDS = {
     "revoke": "gatepost.cli.grants:revoke",
     "resume": "gatepost.cli.resume:resume",
     "trust": "gatepost.cli.trust:trust",
+    "undo": "gatepost.cli.undo:undo",
     "log": "gatepost.cli.log:log",
     "verify": "gatepost.cli.verify:verify",
 }

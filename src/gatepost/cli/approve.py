@@ -16,6 +16,7 @@ from gatepost.approval.scopes import Scope, scopes_of
 from gatepost.cli.person import confirm, open_ledger, parse_duration
 from gatepost.errors import GatepostError
 from gatepost.execution.run import REFUSED, can_run, run_gated
+from gatepost.policy.saving import failure_in
 from gatepost.post import Post
 from gatepost.text import visible
 
@@ -81,7 +82,7 @@ def _seconds(extent: str | None) -> int | None:
 
 
 def _judge_again(request: Request, action: Action, post: Post) -> Decision:
-    decision = post.decide(action)
+    decision = post.decide(action, cannot_save=failure_in(request.reasons))
     if decision.verdict is Verdict.DENY:
         click.echo(f"gatepost: this is now denied, and cannot be approved. {wording.why(decision)}", err=True)
         raise click.exceptions.Exit(REFUSED)

@@ -23,6 +23,8 @@ _MOST_SHOWN = 8
 def explain(action: Action, decision: Decision, policy_file: str) -> None:
     out = console()
     out.print(_verdict(decision.verdict), plain(wording.summary(action), keep_newlines=True))
+    if count := len(decision.checkpoint):
+        out.print(f"\n  Before it ran, {count:,} file{'s' * (count > 1)} would be saved for `gatepost undo`.")
     reasons = list({reason.message: reason for reason in decision.reasons}.values())
     for reason in reasons[:_MOST_SHOWN]:
         out.print()

@@ -59,7 +59,8 @@ def run_gated(action: Action, post: Post) -> int:
     if not ruling.may_run:
         return REFUSED
     case = Case(action, ruling.decision, post)
-    ending = _read_through_a_broken_gate(case) if ruling.warning else _attempt(case)
+    is_broken = ruling.warning and ruling.decision.only_reads
+    ending = _read_through_a_broken_gate(case) if is_broken else _attempt(case)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
         print(f"gatepost: {visible(redact(problem))}", file=sys.stderr)
     return ending.status

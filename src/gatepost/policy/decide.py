@@ -10,6 +10,7 @@ from gatepost.facts import Facts, FactsUnavailable
 from gatepost.paths import covers
 from gatepost.policy.defaults import DEFAULTS, Finding
 from gatepost.policy.files import judge_path
+from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
 from gatepost.policy.zones import OwnFiles, Zone, Zones
 from gatepost.shell.values import is_known, show, show_command
@@ -20,10 +21,14 @@ _FLOOR = {
 }
 
 
-def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles) -> Decision:
+def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_save: str = "") -> Decision:
+    """`cannot_save` says why, if a checkpoint has been tried and has failed."""
     steps, scripts = read_action(action, facts)
     judge = _Judge(action, policy, facts, Zones(facts, own))
-    found = [reason for step in steps or [Step((), ())] for reason in judge.reasons(step)]
+    found = judge.reasons(steps)
+    if judge.unsaved and (why := cannot_save or too_much_to_save(judge.unsaved, policy.checkpoints, facts)):
+        judge = _Judge(action, policy, facts, Zones(facts, own), why)
+        found = judge.reasons(steps)
     if policy.approvals.mode == "off":
         found = [_waived(reason) if reason.verdict is Verdict.ASK else reason for reason in found]
     reasons = sorted(found, key=lambda reason: -list(Verdict).index(reason.verdict))
@@ -37,11 +42,17 @@ def _waived(reason: Reason) -> Reason:
 
 
 class _Judge:
-    def __init__(self, action: Action, policy: Policy, facts: Facts, zones: Zones) -> None:
+    def __init__(
+        self, action: Action, policy: Policy, facts: Facts, zones: Zones, cannot_save: str = ""
+    ) -> None:
         self._action, self._policy, self._facts, self._zones = action, policy, facts, zones
+        self._cannot_save = cannot_save
         self.unsaved: dict[str, None] = {}
 
-    def reasons(self, step: Step) -> Iterator[Reason]:
+    def reasons(self, steps: tuple[Step, ...]) -> list[Reason]:
+        return [reason for step in steps or [Step((), ())] for reason in self._reasons(step)]
+
+    def _reasons(self, step: Step) -> Iterator[Reason]:
         for_step = self._rules_for(step, None)
         yield from (_stopped_by(rule, step, None) for rule in for_step if rule.verdict is not Verdict.ALLOW)
         for effect in step.effects:
@@ -54,6 +65,8 @@ class _Judge:
     def _by_default(
         self, finding: Finding, allowing: list[Rule], step: Step, effect: Effect
     ) -> Iterator[Reason]:
+        if finding.unsaved and self._cannot_save:
+            finding = without_checkpoint(finding, self._cannot_save)
         default = DEFAULTS[finding.rule]
         verdict = (default.strict if self._policy.profile == "strict" else None) or default.verdict
         self.unsaved.update(dict.fromkeys(finding.unsaved))

@@ -17,6 +17,7 @@ class Default(NamedTuple):
 
 
 _PERSON = "Leave this step to a person."
+_COMMIT_FIRST = "Commit those files first, or leave them as they are."
 _SPELL_OUT = "Spell out the program and its targets, so that the command can be judged."
 
 # A rule for an effect that is not on a path is named after the effect's kind.
@@ -24,7 +25,8 @@ DEFAULTS = {
     "run": Default(ALLOW, "run {}"),
     "unknown-program": Default(ALLOW, "run {}, which the gate has no entry for", _PERSON, strict=ASK),
     "network-write": Default(ALLOW, "write to {}", _PERSON, strict=ASK),
-    "checkpoint": Default(ASK, "", "Commit those files first, or leave them as they are.", strict=ASK),
+    "checkpoint": Default(ALLOW, "", _COMMIT_FIRST, strict=ASK),
+    "no-checkpoint": Default(ASK, "", _COMMIT_FIRST),
     "outside": Default(ASK, "", "Work inside the project or the temporary directory."),
     "delete-project": Default(ASK, "", "Name the files or subfolders to remove."),
     "discard-work": Default(ASK, "", "Use `git stash`, or name the files to revert."),

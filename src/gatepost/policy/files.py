@@ -9,7 +9,7 @@ from gatepost.facts import Facts
 from gatepost.paths import covers, fixed_directory, has_wildcard, is_within
 from gatepost.policy import secrets
 from gatepost.policy.defaults import Finding
-from gatepost.policy.losses import VERBS, judge_in_project
+from gatepost.policy.losses import VERBS, judge_in_project, unsaved_if_known
 from gatepost.policy.targets import is_stream, known_start, reached
 from gatepost.policy.zones import Zone, Zones, is_named_like_settings
 from gatepost.shell.values import show
@@ -60,6 +60,7 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
 def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[Finding]:
     is_ours = zones.locate(fixed_directory(path))[0] is not Zone.OUTSIDE
     is_secret = any(secrets.is_credential_store(each, zones.home) for each in {path, spelled})
+    is_secret = is_secret or path == f"{zones.state}/checkpoints.db"  # it holds every project's `.env`
     if kind is Kind.SEND or not is_ours:
         is_secret = is_secret or secrets.is_named_like_a_secret(path)
     if kind is Kind.SEND:
@@ -78,7 +79,8 @@ def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[Finding]:
     findings = _own_files(kind, path, zones, facts)
     zone, root = zones.locate(fixed_directory(path))
     if kind in _TAKES_THE_TREE and zones.project and zone is not Zone.PROJECT and covers(path, zones.project):
-        findings.append(Finding("delete-project", f"{does}, which holds the project."))
+        unsaved = unsaved_if_known(kind, zones.project, zones.project, facts)
+        findings.append(Finding("delete-project", f"{does}, which holds the project.", unsaved))
     elif zone is Zone.PROJECT:
         findings += judge_in_project(kind, path, root, zones, facts)
         if kind in GIT_LOSSES and any(zones.is_records(lost) for each in findings for lost in each.unsaved):

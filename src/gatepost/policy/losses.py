@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from gatepost.action import GIT_LOSSES, Kind
-from gatepost.facts import Facts
+from gatepost.facts import Facts, FactsUnavailable
 from gatepost.paths import covers, expand, fixed_directory, has_wildcard, is_within
 from gatepost.policy.defaults import Finding
 from gatepost.policy.rebuildable import is_rebuildable
@@ -36,22 +36,34 @@ def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Fact
     does = f"This would {VERBS[kind]} {'the whole project' if is_whole else zones.brief(path)}"
     if kind not in GIT_LOSSES and kind is not Kind.UNPACK:
         if is_whole and kind in (Kind.DELETE, Kind.PERMISSIONS):
-            return [Finding("delete-project", f"{does}.")]
-        if _reaches_history(kind, path, root, facts):
-            return [Finding("delete-project", f"{does}, and with it history that git holds.")]
+            return [Finding("delete-project", f"{does}.", unsaved_if_known(kind, path, root, facts))]
+        is_ours = _reaches_history(path, root, facts)
+        if is_ours or (
+            kind is Kind.DELETE and _is_an_unpushed_clone(path.removesuffix("/.git"), root, facts)
+        ):
+            # Without its history, nothing would tell the project's edits from the rest.
+            unsaved = unsaved_if_known(kind, root if is_ours else path, root, facts)
+            return [Finding("delete-project", f"{does}, and with it history that git holds.", unsaved)]
     if kind is Kind.MOVE or not (unsaved := _unsaved(kind, path, root, facts)):
         return []
     message = f"{does}, {_losing(path, unsaved, zones)}."
     return [Finding("discard-work" if is_whole and kind in GIT_LOSSES else "checkpoint", message, unsaved)]
 
 
-def _reaches_history(kind: Kind, path: str, root: str, facts: Facts) -> bool:
+def unsaved_if_known(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
+    """For a loss that asks anyway, and whose own reason says more than "not known" would."""
+    try:
+        return () if kind is Kind.MOVE else _unsaved(kind, path, root, facts)
+    except FactsUnavailable:
+        return ()
+
+
+def _reaches_history(path: str, root: str, facts: Facts) -> bool:
     if path.endswith(".lock"):
         return False
     vitals = [f"{root}/.git/{name}" for name in _GIT_VITALS + _PACKS]
-    if any(covers(path, vital) or is_within(path, vital) for vital in vitals):
-        return facts.file_type(f"{root}/.git") is not None
-    return kind is Kind.DELETE and _is_an_unpushed_clone(path.removesuffix("/.git"), root, facts)
+    is_reached = any(covers(path, vital) or is_within(path, vital) for vital in vitals)
+    return is_reached and facts.file_type(f"{root}/.git") is not None
 
 
 def _is_an_unpushed_clone(path: str, root: str, facts: Facts) -> bool:
@@ -68,7 +80,8 @@ def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
         starts = [fixed_directory(path)]
     else:
         candidates = dict.fromkeys([path, *expand(path, facts)] if has_wildcard(path) else [path])
-        starts = [each for each in candidates if facts.file_type(each) is not None]
+        # The index may hold a file that the disk does not.
+        starts = [each for each in candidates if kind is Kind.REVERT or facts.file_type(each) is not None]
     if not starts or (has_wildcard(path) and is_rebuildable(path[len(root) + 1 :])):
         return ()
     edited, untracked, ignored = facts.unsaved(*starts)

@@ -58,7 +58,7 @@ def _count(stricter: Callable[[Any, Any], Any] = min) -> Key:
     )
 
 
-def _duration(unit: str, least: float = 0, stricter: Callable[[Any, Any], Any] = min) -> Key:
+def _amount(unit: str, least: float = 0, stricter: Callable[[Any, Any], Any] = min) -> Key:
     return Key(
         f"a number of {unit} from {least} to {_LARGEST}",
         lambda value: type(value) in (int, float) and least <= value <= _LARGEST,
@@ -88,15 +88,20 @@ KEYS = {
     "profile": _choice("default", "strict"),
     "approvals.mode": _choice("off", "smart", "manual"),
     "approvals.unattended": _choice("park", "deny", "halt"),
-    "approvals.timeout": _duration("seconds"),
-    "approvals.wait": _duration("seconds"),
-    "approvals.valid_for": _duration("seconds", least=1),
+    "approvals.timeout": _amount("seconds"),
+    "approvals.wait": _amount("seconds"),
+    "approvals.valid_for": _amount("seconds", least=1),
     "execution.enabled": _choice(True, False),
-    "execution.timeout": _duration("seconds", least=0.001),
+    "execution.timeout": _amount("seconds", least=0.001),
+    "checkpoints.max_megabytes": _amount("megabytes"),
+    "checkpoints.max_files": _count(),
+    "checkpoints.keep_days": _amount("days", least=1, stricter=max),
+    # A smaller store would push out the checkpoints of other projects.
+    "checkpoints.store_megabytes": _amount("megabytes", least=1, stricter=max),
     "loops.warn_after": _count(),
     "loops.hard_stop_after": _count(),
     "autonomy.max_consecutive_failures": _count(stricter=_fewer_failures),
-    "autonomy.timeout_minutes": _duration("minutes", stricter=_sooner_limit),
+    "autonomy.timeout_minutes": _amount("minutes", stricter=_sooner_limit),
     "tests.mode": _choice("off", "warn", "block"),
     "git.protected_branches": _globs(),
 }

@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
+MEGABYTE = 1 << 20
+
 
 class Approvals(NamedTuple):
     mode: Literal["manual", "smart", "off"] = "manual"
@@ -21,6 +23,13 @@ class Approvals(NamedTuple):
 class Execution(NamedTuple):
     enabled: bool = True
     timeout: float = 300
+
+
+class Checkpoints(NamedTuple):
+    max_megabytes: float = 100  # in one checkpoint
+    max_files: int = 20_000
+    keep_days: float = 14
+    store_megabytes: float = 2000  # in all of them together
 
 
 class Loops(NamedTuple):
@@ -56,6 +65,7 @@ class Policy(NamedTuple):
     profile: Literal["default", "strict"] = "default"
     approvals: Approvals = Approvals()
     execution: Execution = Execution()
+    checkpoints: Checkpoints = Checkpoints()
     loops: Loops = Loops()
     autonomy: Autonomy = Autonomy()
     tests: Tests = Tests()

@@ -38,7 +38,12 @@ _MOVED_SETTINGS = {
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
 }
 _SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot")
-_RECORDS = ("ledger.db", "ledger.db-wal", "ledger.db-shm", "ledger.db-journal", "attempts", "cache")
+_DATABASES = ("ledger.db", "checkpoints.db")
+_RECORDS = (
+    *(name + end for name in _DATABASES for end in ("", "-wal", "-shm", "-journal")),
+    "attempts",
+    "cache",
+)
 
 
 def is_named_like_settings(path: str) -> bool:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gatepost.workspace.git import Git
 
     T = TypeVar("T")
+    Restorer = Callable[[str | None, str], Mapping[str, str | None]]
 
 __all__ = ["DiskFacts", "find_project"]
 
@@ -42,8 +43,11 @@ class _Answers(dict[str, "T"]):
 class DiskFacts:
     """Implements `Facts`. It remembers its answers, so make a new one for each decision."""
 
-    def __init__(self, project: str | None, environ: Mapping[str, str]) -> None:
+    def __init__(
+        self, project: str | None, environ: Mapping[str, str], restorer: Restorer = lambda *_: {}
+    ) -> None:
         self._environ = environ
+        self.restored_by_undo = restorer  # the checkpoints are a layer above this one
         self._real_paths = _Answers(self._resolve)
         self._file_types = _Answers(paths.file_type)
         self._texts = _Answers(paths.read_text)
@@ -73,6 +77,11 @@ class DiskFacts:
 
     def unsaved(self, *paths: str) -> Unsaved:
         return self._searches(*paths)
+
+    def size_to_save(self, *files: str) -> int:
+        from gatepost.workspace.staged import find_staged
+
+        return sum(map(paths.size, files)) + sum(each.size for each in find_staged(files, self._git))
 
     def _resolve(self, path: str) -> str:
         """From its parent's answer, so that each folder is looked at once."""

@@ -66,6 +66,10 @@ class Git:
         """The NUL-separated output of a query that has to work. `feed` goes to its input likewise."""
         return _records(self._query(root, arguments, os.fsencode("".join(f"{item}\0" for item in feed))))
 
+    def data(self, root: str, *arguments: str, feed: bytes) -> bytes:
+        """The raw output of a query that has to work."""
+        return _checked(self._query(root, arguments, feed))
+
     def _query(self, root: str, arguments: Sequence[str], feed: bytes = b"") -> CompletedProcess[bytes]:
         command, *rest = arguments
         if root not in self._filters_off:
@@ -103,7 +107,11 @@ class Git:
 
 
 def _records(result: CompletedProcess[bytes]) -> list[str]:
+    return os.fsdecode(_checked(result)).split("\0")[:-1]
+
+
+def _checked(result: CompletedProcess[bytes]) -> bytes:
     if result.returncode not in (0, 1):  # 1 means that nothing matched
         cause = result.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise FactsUnavailable(f"git failed: {cause or f'status {result.returncode}'}")
-    return os.fsdecode(result.stdout).split("\0")[:-1]
+    return result.stdout

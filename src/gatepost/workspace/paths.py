@@ -43,6 +43,14 @@ def file_type(path: str) -> FileType | None:
         return None
 
 
+def size(path: str) -> int:
+    """0 if nothing is there. A final symlink is not followed."""
+    try:
+        return os.lstat(path).st_size
+    except (OSError, ValueError):
+        return 0
+
+
 def read_text(path: str) -> str | None:
     try:
         data = read_start(path, _LARGEST_TEXT + 1)

@@ -108,7 +108,7 @@ class _Search:
                 continue
             tracked.add(path)
             unwatched = tag == "S" or tag.islower()  # skip-worktree, assume-unchanged
-            if unwatched and _is_file(path) and not _holds_blob(path, blob):
+            if unwatched and _is_file(path) and not holds_blob(path, blob):
                 self.edited.add(path)
         return tracked
 
@@ -138,7 +138,7 @@ def _is_file(path: str) -> bool:
     return file_type(path) in ("file", "link")
 
 
-def _holds_blob(path: str, blob: str) -> bool:
+def holds_blob(path: str, blob: str) -> bool:
     """False too for a file that is unreadable or too large to compare."""
     import hashlib
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
+from collections.abc import Mapping
+
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.facts import FactsUnavailable
 from gatepost.shell.values import is_known, show
 
 # Anything else is refused, so a command that is added later is a person's until it is listed here.
@@ -14,6 +18,7 @@ _OPEN_TO_AGENTS = frozenset(
 )
 _FOR_PEOPLE = "approve deny revoke resume trust install uninstall prune serve hook login token".split()
 _WRAPPERS = ("run", "mutate", "mcp")
+_PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")
 
 
 def _gatepost(call: Call) -> str | None:
@@ -27,12 +32,38 @@ def _gatepost(call: Call) -> str | None:
     if command not in _OPEN_TO_AGENTS or applies_a_fix:
         call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
     elif command == "undo" and "--list" not in arguments:
-        call.affect(Kind.WRITE, ".")
+        _undo(call, arguments)
     elif command in ("analyze", "report"):
         call.affect(Kind.OVERWRITE, *Options(arguments, "--html").values("--html"))
     elif command == "allow-test-change":
         call.add(Kind.RUN, "gatepost allow-test-change")
     return None
+
+
+def _undo(call: Call, arguments: list[str]) -> None:
+    """Judged by the files that it would bring back. It saves what it overwrites, so they are only written."""
+    call.add(Kind.RUN, "gatepost undo")
+    try:
+        restored = _restored(call, arguments)
+    except FactsUnavailable as error:
+        call.not_understood(str(error), "gatepost undo")
+        return
+    for path, target in restored.items():
+        if target is None:
+            call.write(path, append=True)
+        else:  # as `ln -s` would
+            call.affect(Kind.MOVE, path)
+            call.overlay.links[path] = posixpath.join(posixpath.dirname(path), target)
+
+
+def _restored(call: Call, arguments: list[str]) -> Mapping[str, str | None]:
+    theirs, ours = call.state.environment(), call.facts.environment
+    if not all(map(is_known, (*arguments, call.state.cwd))):
+        raise FactsUnavailable("the checkpoint to restore is not known")
+    if not call.is_local or any(theirs.get(name) != ours.get(name) for name in _PLACE_THE_STORE):
+        raise FactsUnavailable("it would restore from another store of checkpoints")
+    name = next(iter(Options(arguments).operands), None)
+    return call.facts.restored_by_undo(name, call.overlay.followed(call.state.cwd))
 
 
 def _wrapper(call: Call, arguments: list[str]) -> str | None:
@@ -57,7 +88,7 @@ def look_for_gatepost(call: Call) -> None:
         rest = call.arguments[position:]
         command = next((each for each in rest if not each.startswith("-")), "")
         is_started = call.argv[position - 1] in ("-m", "run", "uvx")
-        if is_started or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze") or not is_known(command):
+        if is_started or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo") or not is_known(command):
             call.run(("gatepost", *rest))
             return
 

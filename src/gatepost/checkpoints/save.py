@@ -1,0 +1,36 @@
+"""Making a checkpoint."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from contextlib import suppress
+
+from gatepost.checkpoints.model import Checkpoint, Contents
+from gatepost.checkpoints.store import Store
+from gatepost.policy.settings import MEGABYTE, Checkpoints
+from gatepost.workspace.layout import find_repository
+
+
+def save(
+    store: Store, contents: Contents, limits: Checkpoints, *, project: str, action: str, session: str = ""
+) -> Checkpoint:
+    parents = {os.path.dirname(file.path) for file in contents}
+    trees = sorted({repository.root for repository in map(find_repository, parents) if repository})
+    now = time.time()
+    # Random, so that no call can name a checkpoint that did not exist when it was judged.
+    name, expires = os.urandom(5).hex(), now + limits.keep_days * 86_400
+    checkpoint = Checkpoint(name, now, expires, session, action, project, trees, _modes_above(parents))
+    store.add(checkpoint, contents, limits.store_megabytes * MEGABYTE)
+    return checkpoint
+
+
+def _modes_above(folders: set[str]) -> dict[str, int]:
+    modes: dict[str, int] = {}
+    for folder in folders:
+        while folder != "/" and folder not in modes:
+            with suppress(OSError):  # the folder of a file that is only staged may be gone
+                modes[folder] = stat.S_IMODE(os.lstat(folder).st_mode)
+            folder = os.path.dirname(folder)
+    return modes

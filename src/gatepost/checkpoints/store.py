@@ -1,0 +1,149 @@
+"""The checkpoints of all projects, in one private SQLite file. Equal contents are stored once.
+
+Saving and expiry are one transaction, which is what keeps concurrent and killed hooks from harming it.
+The file is not the ledger's, so that a large save never holds up another call's receipt.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from hashlib import sha256
+
+from gatepost.checkpoints.model import Checkpoint, CheckpointError, Contents, File
+
+FORMAT = 1
+_BUSY_SECONDS = 8.0
+_SAFE_SECONDS = 86_400  # a checkpoint this young never makes way for another
+_SCHEMA = (
+    "CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, id TEXT UNIQUE, time REAL, expires REAL, body TEXT)",
+    "CREATE TABLE contents (digest BLOB PRIMARY KEY, data BLOB)",
+    "CREATE TABLE files (checkpoint TEXT, path BLOB, mode INTEGER, is_staged INTEGER, digest BLOB)",
+    "CREATE INDEX files_by_checkpoint ON files (checkpoint)",
+    "CREATE INDEX files_by_digest ON files (digest)",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+class Store:
+    """Only `add` creates the file. Every failure is a `CheckpointError`."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def add(self, checkpoint: Checkpoint, contents: Contents, capacity: float) -> None:
+        """It is on disk when this returns. The store stays within `capacity` bytes."""
+        digests = {file: sha256(data).digest() for file, data in contents.items()}  # before the lock
+        row = (checkpoint.id, checkpoint.time, checkpoint.expires, json.dumps(checkpoint._asdict()))
+        with self._transaction(writes=True) as database:
+            database.execute("INSERT INTO checkpoints VALUES (NULL, ?, ?, ?, ?)", row)
+            database.executemany(
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
+                ((checkpoint.id, os.fsencode(f.path), f.mode, f.is_staged, digests[f]) for f in contents),
+            )
+            database.executemany(
+                # Comparing also mends a damaged copy, which would otherwise spoil this checkpoint too.
+                "INSERT INTO contents VALUES (?, ?)"
+                " ON CONFLICT (digest) DO UPDATE SET data = excluded.data WHERE data IS NOT excluded.data",
+                ((digests[file], data) for file, data in contents.items()),
+            )
+            _expire(database, checkpoint.time, capacity)
+
+    def checkpoints(self) -> list[Checkpoint]:
+        """Newest first."""
+        rows = self._select("SELECT body FROM checkpoints ORDER BY seq DESC")
+        try:
+            return [Checkpoint(**json.loads(body)) for (body,) in rows]
+        except (TypeError, ValueError) as error:
+            raise self._error(error) from error
+
+    def files(self, checkpoint: Checkpoint) -> list[File]:
+        query = "SELECT path, mode, is_staged FROM files WHERE checkpoint = ? ORDER BY path, is_staged"
+        return [_file(*row) for row in self._select(query, checkpoint.id)]
+
+    def contents(self, checkpoint: Checkpoint) -> Contents:
+        """A version that no longer matches its digest is left out."""
+        query = "SELECT path, mode, is_staged, digest, data FROM files NATURAL JOIN contents"
+        return {
+            _file(path, mode, is_staged): data
+            for path, mode, is_staged, digest, data in self._select(
+                f"{query} WHERE checkpoint = ?", checkpoint.id
+            )
+            if isinstance(data, bytes) and sha256(data).digest() == digest
+        }
+
+    def _select(self, query: str, *values: str) -> list[sqlite3.Row]:
+        if not os.path.exists(self.path):
+            return []
+        with self._transaction(writes=False) as database:
+            return database.execute(query, values).fetchall() if _format(database) else []
+
+    @contextmanager
+    def _transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
+        """Closing without a commit rolls back."""
+        try:
+            if writes:
+                _create_privately(self.path)
+            with closing(sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as database:
+                if writes and not _format(database):
+                    database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
+                database.execute("PRAGMA secure_delete = ON")  # an expired `.env` must be gone
+                database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                if _format(database) > FORMAT:
+                    raise self._error("a newer Gatepost wrote it")
+                for statement in _SCHEMA if writes and not _format(database) else ():
+                    database.execute(statement)
+                yield database
+                database.execute("COMMIT")
+        except (OSError, OverflowError, sqlite3.Error) as error:
+            raise self._error(error) from error
+
+    def _error(self, cause: object) -> CheckpointError:
+        return CheckpointError(f"cannot use the checkpoints in {self.path}: {cause}")
+
+
+def _create_privately(path: str) -> None:
+    """Only if it is missing: closing a descriptor would drop the locks that other threads hold on it."""
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def _file(path: bytes, mode: int, is_staged: int) -> File:
+    return File(os.fsdecode(path), mode, bool(is_staged))
+
+
+def _format(database: sqlite3.Connection) -> int:
+    """0 for a file that holds nothing yet."""
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _expire(database: sqlite3.Connection, now: float, capacity: float) -> None:
+    for (expired,) in database.execute("SELECT id FROM checkpoints WHERE expires < ?", [now]).fetchall():
+        _remove(database, expired)
+    while _bytes_used(database) > capacity:
+        query = "SELECT id FROM checkpoints WHERE time < ? ORDER BY seq LIMIT 1"
+        if not (oldest := database.execute(query, [now - _SAFE_SECONDS]).fetchone()):
+            raise CheckpointError("the last day's checkpoints fill checkpoints.store_megabytes")
+        _remove(database, oldest[0])
+
+
+def _remove(database: sqlite3.Connection, checkpoint_id: str) -> None:
+    for statement in (
+        "DELETE FROM contents WHERE digest IN (SELECT digest FROM files WHERE checkpoint = :id)"
+        " AND NOT EXISTS (SELECT 1 FROM files WHERE digest = contents.digest AND checkpoint != :id)",
+        "DELETE FROM files WHERE checkpoint = :id",
+        "DELETE FROM checkpoints WHERE id = :id",
+    ):
+        database.execute(statement, {"id": checkpoint_id})
+
+
+def _bytes_used(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
+    )
+    return int((pages - free) * size)

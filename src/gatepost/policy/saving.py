@@ -1,0 +1,37 @@
+"""When no checkpoint can be made, and what follows from that."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+
+from gatepost.facts import Facts, FactsUnavailable
+from gatepost.policy.defaults import Finding
+from gatepost.policy.settings import MEGABYTE, Checkpoints
+
+_BECAUSE = " It cannot be saved for `gatepost undo`: "
+
+
+def too_much_to_save(files: Collection[str], limits: Checkpoints, facts: Facts) -> str:
+    """Why, or nothing."""
+    if len(files) > limits.max_files:
+        return f"{len(files):,} files are over the limit of {limits.max_files:,} (checkpoints.max_files)"
+    try:
+        megabytes = facts.size_to_save(*files) / MEGABYTE
+    except FactsUnavailable as error:
+        return str(error)
+    if megabytes > limits.max_megabytes:
+        limit = f"{limits.max_megabytes:g} MB (checkpoints.max_megabytes)"
+        return f"{megabytes:,.1f} MB is over the limit of {limit}"
+    return ""
+
+
+def without_checkpoint(finding: Finding, why: str) -> Finding:
+    """What passed only because it could be undone now asks."""
+    rule = "no-checkpoint" if finding.rule == "checkpoint" else finding.rule
+    return Finding(rule, f"{finding.message}{_BECAUSE}{why}.")
+
+
+def failure_in(reasons: Iterable[Mapping[str, str]]) -> str:
+    """Why saving failed, by the reasons on record. Judging a call again would not find out."""
+    causes = (reason["message"].partition(_BECAUSE)[2].removesuffix(".") for reason in reasons)
+    return next(filter(None, causes), "")
