@@ -11,27 +11,46 @@ from gatepost.action import Kind
 _WORDS_BY_KIND = {
     Kind.READ: """list ls get describe show view read cat inspect status info search find query fetch lookup
         check validate verify lint diff plan preview help version history count stat whoami explain print
-        tail head watch download scan grep top wait ping display retrieve simulate estimate exists compare""",
+        tail head watch download scan grep top wait ping display retrieve simulate estimate exists compare
+        peek""",
     Kind.RUN: """test build compile generate gen init new install login logout configure completion serve dev
         fmt format bundle render convert export dump pull clone open use select doctor analyze synth echo
         say""",
     Kind.NETWORK_WRITE: """create add update set put patch edit modify apply scale start stop restart enable
         attach import upload push sync migrate upgrade run exec execute invoke trigger commit rename move mv
-        copy cp write insert assign grant replace resize register submit merge approve close pause resume""",
+        copy cp write insert assign grant replace resize register submit merge approve close pause resume
+        up alter change unset toggle activate associate bind unbind link unlink lock unlock block unblock mute
+        unmute silence snooze ack acknowledge resolve reject retry rerun replay requeue redrive reindex reload
+        rebuild recreate rebalance reassign renew regenerate revert undo abort halt archive unarchive clean
+        cleanup gc compact vacuum release launch invite unassign unsubscribe disconnect uncordon upsert
+        undelete unsuspend unpause produce enqueue dequeue untag seek signal off""",
     Kind.DESTROY: """delete del destroy purge terminate rm rmi rmr rmdir rb remove drop wipe erase nuke prune
         truncate flush flushall flushdb teardown deprovision decommission deregister unregister revoke
         unpublish yank undeploy expunge obliterate shred forget trash empty evict discard reset clear kill
-        deleteall dropall dropdb dismantle dispose zap abandon retire""",
+        deleteall dropall dropdb dismantle dispose zap abandon retire demolish annihilate eradicate
+        expel scrap unprovision unenroll offboard reimage reinitialize""",
     Kind.REMOTE_CHANGE: """refund payout transfer charge pay void cancel disable deactivate suspend shutdown
         reboot poweroff drain cordon failover rotate restore uninstall detach disassociate deallocate ban
-        invalidate expire overwrite down""",
+        invalidate expire overwrite down switchover demote deauthorize unprotect""",
     Kind.PUBLISH: "publish",
     Kind.DEPLOY: "deploy redeploy provision promote rollback",
     Kind.MESSAGE: "send broadcast tweet",
+    Kind.SECRET: "reveal",
 }
 KIND_OF_WORD = {word: kind for kind, words in _WORDS_BY_KIND.items() for word in words.split()}
 ROUTINE = (Kind.READ, Kind.RUN, Kind.NETWORK_WRITE)
+# Verbs that are as often the name of a thing: `run delete`, `release list`, `dev destroy`.
+ALSO_NOUNS = frozenset(
+    """run build export import sync trigger commit merge migrate upgrade plan scan query preview version
+    bundle check test history watch search dump copy patch grant view deploy transfer charge payout refund
+    restore dev status lock block link silence archive release launch invite change replay toggle upload
+    broadcast trash failover cleanup clone scale signal""".split()
+)
+PLAIN_READS = frozenset("list ls get describe show status info view retrieve history".split())
 _NEVER_NOUNS = frozenset({"test", "create", "add", "set", "enable", "generate"})
+# These keep their meaning when glued to a noun: `deletebucket`, `ldapdelete`.
+_GLUED = ("delete", "destroy", "purge", "remove", "terminate")
+_INFLECTIONS = ("d", "s", "r", "rs", "ed", "er", "ers", "ing", "able")
 
 
 def words_of(name: str) -> list[str]:
@@ -44,10 +63,25 @@ def words_of(name: str) -> list[str]:
 def kind_of(words: list[str]) -> Kind | None:
     """The first verb decides, so `get-delete-marker` only reads. A later one can be joined by `and`."""
     for position, word in enumerate(words):
-        if kind := KIND_OF_WORD.get(word):
-            later = kind_of(words[position + 1 :]) if kind in ROUTINE else None
-            is_joined = "and" in words or "then" in words
-            # In `build-delete` and `migrate:reset` the first word is the noun.
-            is_noun = kind is not Kind.READ and word not in _NEVER_NOUNS and words[-1] in KIND_OF_WORD
-            return later if later and later not in ROUTINE and (is_joined or is_noun) else kind
+        if not (kind := KIND_OF_WORD.get(word) or _kind_of_glued(word)):
+            continue
+        rest = words[position + 1 :]
+        if word in ALSO_NOUNS and rest and rest[-1] in PLAIN_READS and kind_of(rest) is Kind.READ:
+            return kind if _is_joined(words) else Kind.READ
+        later = kind_of(rest) if kind in ROUTINE else None
+        if later is None or later in ROUTINE:
+            return kind
+        # In `build-delete` and `migrate:reset` the first word is the noun.
+        is_followed = rest[-1] in KIND_OF_WORD or (word in ALSO_NOUNS and rest[0] in KIND_OF_WORD)
+        is_noun = kind is not Kind.READ and word not in _NEVER_NOUNS and is_followed
+        return later if is_noun or _is_joined(words) else kind
     return None
+
+
+def _is_joined(words: list[str]) -> bool:
+    return "and" in words or "then" in words
+
+
+def _kind_of_glued(word: str) -> Kind | None:
+    begins = any(word.startswith(verb) and word[len(verb) :] not in _INFLECTIONS for verb in _GLUED)
+    return Kind.DESTROY if begins or word.endswith(_GLUED) else None

@@ -12,7 +12,6 @@ from gatepost.paths import expand, is_within, normal
 from gatepost.shell.values import is_known
 
 _COPY_TAKES = "-t -S --target-directory --suffix"
-_RSYNC_TAKES = "-e -f --rsh --filter --exclude --include --exclude-from --include-from --files-from"
 _KEEPS_THE_OLD = "-n --no-clobber -b --backup"
 
 
@@ -64,25 +63,6 @@ def _cp(call: Call) -> None:
         copy(call, source, destination, keeps_the_old=options.has(_KEEPS_THE_OLD))
         if options.has("-s --symbolic-link -l --link"):
             call.overlay.links[normal(call.path(destination))] = call.path(source)
-
-
-def _rsync(call: Call) -> None:
-    options = Options(call.arguments, _RSYNC_TAKES)
-    if len(options.operands) < 2 or options.has("-n --dry-run --list-only"):
-        return
-    *sources, last = options.operands
-    if ":" in last.partition("/")[0]:
-        call.affect(Kind.SEND, *sources)
-        call.add(Kind.REMOTE_CHANGE, last)
-        return
-    for source in sources:
-        is_into = len(sources) > 1 or last.endswith("/") or call.overlay.is_directory(call.path(last))
-        destination = posixpath.join(last, posixpath.basename(source)) if is_into else last
-        if any(name.startswith("--del") for name, _ in options.given):
-            call.affect(Kind.DELETE, posixpath.join(destination, "**"))
-        copy(call, source, destination, keeps_the_old=options.has("--ignore-existing -b --backup"))
-        if options.has("--remove-source-files"):
-            call.affect(Kind.DELETE, source)
 
 
 def _patch(call: Call) -> None:
@@ -194,7 +174,6 @@ PROGRAMS: dict[str, Program] = {
     "touch mkfifo": affects(Kind.WRITE, "-d -r -t --date --reference"),
     "cp gcp ditto": _cp,
     "install": _install,
-    "rsync": _rsync,
     "patch": _patch,
     "ed ex vi vim nvim nano": affects(Kind.WRITE, "-c -u -S -p --cmd"),
     "setfacl": affects(Kind.WRITE, "-m -x -M -X --set"),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
-from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE, kind_of, words_of
+from gatepost.effects.vocabulary import ALSO_NOUNS, KIND_OF_WORD, PLAIN_READS, ROUTINE, kind_of, words_of
 from gatepost.shell.values import is_known, show, show_command
 
 Subcommand = Callable[[Call, list[str]], str | None]
@@ -19,6 +19,9 @@ _SWITCHES = frozenset(
     """-y -v -vv -q -f --yes --force --verbose --debug --quiet --silent --json --all --insecure --confirm
     --non-interactive --recursive --global --wait --color --sudo""".split()
 )
+_SWITCH_ENDINGS = tuple(
+    "-yes -force -all -interactive -approve -confirm -confirmation -prompt -verify -insecure -verbose".split()
+)
 _VALUED = frozenset(
     """-m -e -k -t -n -o -p -c -s --name --label --tag --type --kind --filter --grep --match --query --mode
     --action --format --output --message --title --text --status --state --event --method --operation --verb
@@ -26,12 +29,9 @@ _VALUED = frozenset(
     --task""".split()
 )
 _DESTRUCTIVE_FLAGS = frozenset({"delete", "destroy", "purge", "drop", "wipe", "erase", "truncate", "nuke"})
-# Verbs that are as often the name of a thing: `run delete`, `build cancel`, `export destroy`.
-_ALSO_NOUNS = frozenset(
-    """run build export import sync trigger commit merge migrate upgrade plan scan query preview version
-    bundle check test history watch search dump copy patch grant view deploy transfer charge payout
-    restore""".split()
-)
+_HTTP_METHODS = {"DELETE": Kind.DESTROY} | dict.fromkeys(("POST", "PUT", "PATCH"), Kind.NETWORK_WRITE)
+_TAKES_ANY_WORD = frozenset({"query", "scan", "check", "plan", "watch", "view", "test"})
+_STARTS_LOCAL_WORK = frozenset({"run", "start", "up", "add", "exec", "clean", "rebuild", "release", "launch"})
 
 
 def cli(
@@ -74,10 +74,22 @@ def cli(
 
 
 def service(
-    verbs: Mapping[str, Meaning] | None = None, *, takes: str = "", switches: str = "", dry_run: str = ""
+    verbs: Mapping[str, Meaning] | None = None,
+    *,
+    takes: str = "",
+    switches: str = "",
+    dry_run: str = "",
+    otherwise: Meaning | None = None,
 ) -> Program:
     """The client of a live service, where any change asks."""
-    return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, changes=Kind.REMOTE_CHANGE)
+    return cli(
+        verbs,
+        takes=takes,
+        switches=switches,
+        dry_run=dry_run,
+        changes=Kind.REMOTE_CHANGE,
+        otherwise=otherwise,
+    )
 
 
 def with_flag(flags: str, meaning: Meaning, otherwise: Meaning = Kind.RUN) -> Subcommand:
@@ -99,27 +111,71 @@ def with_flag(flags: str, meaning: Meaning, otherwise: Meaning = Kind.RUN) -> Su
     return subcommand
 
 
+def starts(*argv: str) -> Subcommand:
+    """Hands the remaining arguments to another program, or without `argv` to this one again."""
+    return lambda call, rest: call.run((*(argv or (call.name,)), *rest[rest[:1] == ["--"] :]))
+
+
+def runs_after_dashes(call: Call, rest: list[str]) -> str | None:
+    """For `tool run --option -- program ...`."""
+    call.add(Kind.RUN, call.name)
+    return call.run(rest[rest.index("--") + 1 :]) if "--" in rest else None
+
+
+def note(call: Call, kind: Kind) -> None:
+    """The whole command has this effect."""
+    _apply(call, kind, [])
+
+
 def read_generally(call: Call, arguments: Sequence[str]) -> None:
     """For a program, script or task that we know nothing else about."""
     if is_rehearsal(arguments):
         return
     words = [arguments[place] for place in subcommand_places(arguments)]
     kind = read_verb(words, arguments)
-    is_a_cache = any("cache" in word.lower() for word in words[:2])
-    if kind and kind not in ROUTINE and not is_a_cache:
+    if kind is Kind.NETWORK_WRITE and _changes_production(words, arguments):
+        kind = Kind.REMOTE_CHANGE
+    is_a_cache = any("cache" in word.lower() for word in words[:2]) and not _names_production(arguments)
+    names_tests = call.name.partition(".")[0].endswith("tests") and KIND_OF_WORD.keys().isdisjoint(words)
+    if kind and kind not in ROUTINE and not is_a_cache and not names_tests:
         call.add(kind, show_command(call.argv))
+
+
+def _changes_production(words: Sequence[str], arguments: Sequence[str]) -> bool:
+    """An unknown program's `restart` is routine, until the command says where it happens."""
+    is_local_work = any(part in _STARTS_LOCAL_WORK for word in words for part in words_of(word))
+    return not is_local_work and _names_production(arguments)
+
+
+def _names_production(arguments: Sequence[str]) -> bool:
+    names = (word for word in arguments if " " not in word and "/" not in word)
+    return any(part in ("prod", "production") for name in names for part in words_of(name))
 
 
 def read_verb(words: Sequence[str], arguments: Sequence[str] = ()) -> Kind | None:
     """The first verb among the subcommand words. What follows a verb is its operand."""
     for position, word in enumerate(words):
-        if kind := _kind_of_subcommand(word):
-            is_noun = (
-                word in _ALSO_NOUNS and position + 1 < len(words) and words[position + 1] in KIND_OF_WORD
-            )
-            if not is_noun or (kind is Kind.READ and position == 0 and word != "preview"):
-                return kind if kind is not Kind.NETWORK_WRITE else _by_flag(arguments) or kind
+        kind = _kind_of_subcommand(word)
+        if kind and not _is_a_noun(word, kind, words[position + 1 :], is_first=position == 0):
+            return kind if kind is not Kind.NETWORK_WRITE else _by_flag(arguments) or kind
     return _by_flag(arguments)
+
+
+def _is_a_noun(word: str, kind: Kind, following: Sequence[str], *, is_first: bool) -> bool:
+    """`run jobs delete` and `record-set list` begin with a noun. `deploy test` does not."""
+    head, *others = words_of(word)
+    if others and list(following[:1]) in (["get"], ["list"], ["show"], ["describe"]):
+        return True  # `purge-policy get`
+    if head in KIND_OF_WORD and head not in ALSO_NOUNS:
+        return False
+    if is_first and (word == "search" or (word in _TAKES_ANY_WORD and len(following) < 2)):
+        return False
+    later = next((each for each in following[:2] if each in KIND_OF_WORD), None)
+    if later is None:
+        return False
+    if later in PLAIN_READS or KIND_OF_WORD[later] not in ROUTINE:
+        return True
+    return kind in (Kind.READ, Kind.RUN)  # the later verb says at least as much
 
 
 def is_rehearsal(arguments: Sequence[str], dry_run: str = "") -> bool:
@@ -160,6 +216,8 @@ def subcommand_places(arguments: Sequence[str], takes: str = "", switches: str =
 def _is_switch(option: str, switches: list[str], following: Sequence[str], places: list[int]) -> bool:
     if option in switches or option in _SWITCHES or option.startswith("--no-"):
         return True
+    if option.endswith(_SWITCH_ENDINGS):
+        return True
     # `--unheard-of delete thing`: before any subcommand, a verb with an operand is the subcommand.
     has_operand = len(following) > 1 and following[1][:1] != "-" and following[1] not in KIND_OF_WORD
     return not places and option not in _VALUED and following[0] in KIND_OF_WORD and has_operand
@@ -172,8 +230,10 @@ def _kind_of_subcommand(word: str) -> Kind | None:
 
 
 def _by_flag(arguments: Sequence[str]) -> Kind | None:
-    """`--delete` and `--purge-all` are verbs too."""
-    for word in arguments:
+    """`--delete`, `--purge-all` and `-X DELETE` are verbs too."""
+    for previous, word in zip(("", *arguments), arguments, strict=False):
+        if previous in ("-X", "--method", "--request") and word in _HTTP_METHODS:
+            return _HTTP_METHODS[word]
         if (
             word.startswith("-")
             and word.lstrip("-").partition("=")[0].partition("-")[0] in _DESTRUCTIVE_FLAGS

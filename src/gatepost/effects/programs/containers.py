@@ -1,0 +1,201 @@
+"""Docker and its kin. Work on this machine's containers is routine, until data or images would be lost."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping, Sequence
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.places import Place
+from gatepost.effects.programs import find_program
+from gatepost.effects.programs.transfers import has_host
+from gatepost.effects.programs.verbs import Meaning, Subcommand, cli, note, service, starts, with_flag
+from gatepost.paths import normal
+from gatepost.shell.values import Origin, is_known, show, show_command, unknown, unknown_parts
+
+_ENGINE_TAKES = "-H -c -l -n --host --context --config --log-level --namespace --url --connection --root"
+_COMPOSE_TAKES = """-f -p --file --project-name --profile --env-file --project-directory --ansi --progress
+    --parallel"""
+_RUN_LETTERS = "-a -c -e -h -l -m -p -u -v -w"
+# `run` has a hundred long options with a value, and only these without.
+_RUN_SWITCHES = """--rm --detach --interactive --tty --init --privileged --read-only --publish-all --quiet
+    --help --sig-proxy --oom-kill-disable --disable-content-trust --use-api-socket --replace --rmi --build
+    --service-ports --use-aliases --remove-orphans --quiet-pull --dry-run --env-host --latest""".split()
+_LOCAL_ENGINES = ("unix:", "npipe:", "default", "desktop-", "colima", "orbstack", "rootless", "rancher-")
+_CHANGES = frozenset("run up down start stop restart pause update scale rm rmi".split())
+_LOSES_VOLUMES = (Kind.DESTROY, "delete volumes, with the data in them")
+
+
+def in_place(call: Call, place: Place, argv: Sequence[str], cwd: str = "") -> str | None:
+    return call.elsewhere(place, lambda state: call.run(argv, state), cwd)
+
+
+def _run_options(rest: list[str]) -> Options:
+    valued = [w for w in rest if w[:2] == "--" and w not in _RUN_SWITCHES and not w.startswith("--no-")]
+    return Options(rest, " ".join([_RUN_LETTERS, *(w for w in valued if "=" not in w)]), in_order=True)
+
+
+def _mounts(call: Call, options: Options) -> tuple[tuple[str, str], ...]:
+    """The writable ones. Whatever is mounted can be read."""
+    specs = [spec.split(":") for spec in options.values("-v --volume") if ":" in spec]
+    for spec in options.values("--mount"):
+        fields = dict(field.partition("=")[::2] for field in spec.split(","))
+        inside = fields.get("target") or fields.get("dst") or fields.get("destination", "")
+        specs.append([fields.get("source") or fields.get("src", ""), inside, ",".join(fields)])
+    mounts = []
+    for source, inside, *modes in specs:
+        if source.startswith(("/", ".", "~")):
+            source = normal(call.path(call.with_home(source)))
+            call.read(source)
+        if source and {"ro", "readonly"}.isdisjoint(",".join(modes).split(",")):
+            mounts.append((normal(inside), source))
+    return tuple(mounts)
+
+
+def _start(call: Call, rest: list[str], *, is_new: bool) -> str | None:
+    options = _run_options(rest)
+    if not options.operands or options.has("--help"):
+        return None
+    call.add(Kind.RUN, call.name)
+    name, *argv = options.operands
+    reaches_out = options.has("--privileged --volumes-from --device") or options.value("--pid") == "host"
+    place = Place(f"the container {show(name)}", True, is_new and not reaches_out, _mounts(call, options))
+    cwd, argv = options.value("-w --workdir"), argv[argv[:1] == ["--"] :]
+    if entrypoint := options.value("--entrypoint"):
+        return in_place(call, place, [entrypoint, *argv], cwd)
+    # An image such as `amazon/aws-cli` starts the program that it is named after.
+    tool = posixpath.basename(name).partition(":")[0].partition("@")[0].removesuffix("-cli")
+    if is_new and argv and argv[0] != tool and is_known(tool) and find_program(tool):
+        in_place(call, place, [tool, *argv], cwd)
+    return in_place(call, place, argv or ["sh"] * (call.stdin is not None), cwd)
+
+
+def _run(call: Call, rest: list[str]) -> str | None:
+    return _start(call, rest, is_new=True)
+
+
+def _exec(call: Call, rest: list[str]) -> str | None:
+    """Also `compose run`, whose volumes are in a file that we do not read."""
+    return _start(call, rest, is_new=False)
+
+
+def enters_machine(call: Call, rest: list[str]) -> str | None:
+    """For a virtual machine on this one: `exec NAME -- program ...`, or one line for its shell."""
+    argv = rest[rest.index("--") + 1 :] if "--" in rest else rest[call.name != "minikube" :]
+    call.add(Kind.RUN, call.name)
+    place = Place(f"a machine of {call.name}", is_container=True)
+    return in_place(call, place, ["sh", "-c", *argv] if len(argv) == 1 else argv)
+
+
+def _cp(call: Call, rest: list[str]) -> None:
+    source, target, *_ = [*Options(rest, "--index").operands, "", ""]
+    if has_host(target):
+        call.read(source)
+    elif target not in ("", "-"):
+        if call.overlay.is_directory(call.path(target)):
+            target = posixpath.join(target, posixpath.basename(source.partition(":")[2].rstrip("/")))
+        call.write(target, append=call.overlay.is_directory(call.path(target)))
+
+
+def _lists(call: Call, rest: list[str]) -> str | None:
+    """Unfiltered, it finds everyone's containers, not only the agent's."""
+    is_filtered = Options(rest, "-f --filter").has("-f --filter")
+    return None if is_filtered else unknown(f"$({show_command(call.argv)})", Origin.PROCESSES)
+
+
+def _unless_all(kind: Kind, otherwise: Meaning = Kind.RUN) -> Subcommand:
+    """Routine for containers that are named, but not for all that a listing finds."""
+    by_flag = with_flag("-a --all", kind, otherwise)
+
+    def subcommand(call: Call, rest: list[str]) -> str | None:
+        if any(part[0] == Origin.PROCESSES for word in rest for part in unknown_parts(word)):
+            note(call, kind)
+            return None
+        return by_flag(call, rest)
+
+    return subcommand
+
+
+def _builds(call: Call, rest: list[str]) -> None:
+    output = Options(rest, "-o --output").value("-o --output")
+    pushes = "--push" in rest or "push=true" in output or "type=registry" in output
+    note(call, Kind.PUBLISH if pushes else Kind.RUN)
+
+
+def _is_remote(call: Call, options: Options) -> bool:
+    chosen = options.values("-H -c --host --context --url --connection")
+    chosen += map(call.state.get, call.state.exported & {"DOCKER_HOST", "DOCKER_CONTEXT"})
+    return not call.is_local or any(name and not name.startswith(_LOCAL_ENGINES) for name in chosen)
+
+
+def _engine(table: Program, starters: Mapping[str, Subcommand], takes: str) -> Program:
+    """`run` and `exec` are taken out first, since a `--help` after the image is not the engine's."""
+
+    def program(call: Call) -> str | None:
+        options = Options(call.arguments, f"{_ENGINE_TAKES} {takes}", in_order=True)
+        verb, *rest = options.operands[options.operands[:1] == ["container"] :] or [""]
+        own = Options(rest, _COMPOSE_TAKES, in_order=True).operands[:1] if verb == "compose" else [verb]
+        if not _CHANGES.isdisjoint(own) and _is_remote(call, options):
+            note(call, Kind.REMOTE_CHANGE)
+        return starters[verb](call, rest) if verb in starters else table(call)
+
+    return program
+
+
+_REMOVES = _unless_all(Kind.DESTROY, with_flag("-f --force -v --volumes", Kind.DESTROY))
+_KILLS = (Kind.KILL, "end containers without letting them shut down")
+
+_COMPOSE = cli(
+    {
+        "down": with_flag(
+            "-v --volumes --volume", _LOSES_VOLUMES, with_flag("--rmi --rmi=all --rmi=local", Kind.DESTROY)
+        ),
+        "rm": with_flag("-f --force -v --volumes", Kind.DESTROY),
+        "up": with_flag("-V --renew-anon-volumes", _LOSES_VOLUMES),
+        "kill": _KILLS,
+        "push|publish": Kind.PUBLISH,
+        "build": _builds,
+        "cp": _cp,
+    },
+    takes=_COMPOSE_TAKES,
+    switches="--compatibility --all-resources",
+    otherwise=Kind.RUN,
+)
+_DOCKER = cli(
+    {
+        "ps|images": _lists,
+        "container|image ls|list|ps": _lists,
+        "rm|rmi": _REMOVES,
+        "container|image rm|remove": _REMOVES,
+        "stop": _unless_all(Kind.KILL),
+        "container stop": _unless_all(Kind.KILL),
+        "kill": _KILLS,
+        "container|pod kill": _KILLS,
+        "volume rm|remove|prune": _LOSES_VOLUMES,
+        "push": Kind.PUBLISH,
+        "image|manifest|plugin push": Kind.PUBLISH,
+        "buildx imagetools create": Kind.PUBLISH,
+        "build": _builds,
+        "buildx|image|builder build|bake": _builds,
+        "cp": _cp,
+        "container cp": _cp,
+        "logs|tag|port|events|stats|attach|save|load": Kind.RUN,
+        "service|stack|node|secret|config|swarm create|update|scale|up|leave|join": Kind.REMOTE_CHANGE,
+    },
+    takes=_ENGINE_TAKES,
+    switches="-D --tls --tlsverify --remote",
+)
+
+PROGRAMS: dict[str, Program] = {
+    "docker podman nerdctl finch": _engine(
+        _DOCKER, {"run": _run, "exec": _exec, "compose": starts("docker-compose")}, ""
+    ),
+    "docker-compose podman-compose": _engine(_COMPOSE, {"run": _exec, "exec": _exec}, _COMPOSE_TAKES),
+    "buildah": cli({"push": Kind.PUBLISH, "manifest push": Kind.PUBLISH, "rm|rmi": _REMOVES}),
+    "skopeo crane gcrane oras regctl": service({"tag ls|list": Kind.READ, "tag": Kind.PUBLISH}),
+    "crictl ctr colima limactl multipass lxc incus orb orbctl docker-machine distrobox toolbox": cli(
+        {"rmp": Kind.DESTROY, "exec|shell|enter|ssh": enters_machine}
+    ),
+}

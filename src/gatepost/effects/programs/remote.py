@@ -1,0 +1,125 @@
+"""Logging in to other machines, and copying to and from them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.places import Place
+from gatepost.effects.programs.entries import wraps
+from gatepost.effects.programs.transfers import transfer
+from gatepost.shell.values import show, show_command
+
+_SSH_TAKES = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
+_SCP_TAKES = "-c -D -F -i -J -l -o -P -S -X"
+_RSYNC_TAKES = """-e -f -B -M -T --rsh --filter --exclude --include --exclude-from --include-from --files-from
+    --rsync-path --port --bwlimit --timeout --chmod --chown --link-dest --compare-dest --copy-dest --suffix
+    --backup-dir --partial-dir --temp-dir --log-file --password-file --max-size --min-size --max-delete
+    --out-format --info"""
+_SESSION_DELETES = frozenset("rm rmdir mrm delete mdelete del".split())
+_SESSION_UPLOADS = frozenset("put mput reput".split())
+_SESSION_CHANGES = _SESSION_UPLOADS | frozenset("rename mv chmod chown chgrp ln symlink mkdir".split())
+
+
+def on_host(call: Call, host: str, words: Sequence[str]) -> str | None:
+    """The host's shell gets the words joined by spaces, or else the standard input."""
+    call.add(Kind.RUN, call.name)
+    line = " ".join(words)
+    call.send(call.stdin or "", line)
+    if not line and call.stdin is None:
+        return None
+    place = Place(f"the host {show(host)}")
+    return call.elsewhere(place, lambda state: call.shell(line or "sh", state=state))
+
+
+def _ssh(call: Call) -> str | None:
+    before = Options(call.arguments, _SSH_TAKES + " -M" * (call.name == "autossh"), in_order=True)
+    if not before.operands or before.has("-G -V -Q -O"):
+        return None
+    host, *rest = before.operands
+    after = Options(rest, _SSH_TAKES, in_order=True)  # options may follow the host too
+    words = after.operands
+    for setting in before.values("-o") + after.values("-o"):
+        name, _, value = setting.replace("=", " ", 1).partition(" ")
+        if name.lower() in ("proxycommand", "localcommand"):
+            call.shell(value)
+        elif name.lower() == "remotecommand":
+            words = [value]
+    return on_host(call, host, words)
+
+
+def _on_many_hosts(call: Call) -> str | None:
+    takes = "-h -H -l -p -t -o -e -O -x -X -w -g -f -u --hosts --host --user --par --timeout"
+    options = Options(call.arguments, takes, in_order=True)
+    return on_host(call, options.value("-h -H -w -g --hosts --host", "group"), options.operands)
+
+
+def _scp(call: Call) -> str | None:
+    return transfer(call, Options(call.arguments, _SCP_TAKES).operands)
+
+
+def _rsync(call: Call) -> str | None:
+    options = Options(call.arguments, _RSYNC_TAKES)
+    if options.has("-n --dry-run --list-only --help"):
+        return None
+    return transfer(
+        call,
+        options.operands,
+        mirrors=any(name == "--del" or name.startswith("--delete") for name, _ in options.given),
+        moves=options.has("--remove-source-files --remove-sent-files"),
+        keeps_the_old=options.has("--ignore-existing -b --backup"),
+    )
+
+
+def _file_session(call: Call) -> None:
+    """sftp and its kin take their commands from an option, a batch file or the standard input."""
+    call.add(Kind.RUN, call.name)
+    options = Options(call.arguments, f"{_SCP_TAKES} -b -B -R -s -e -f -u -p --command")
+    batch = options.value("-f" if call.name == "lftp" else "-b")
+    script = call.contents(call.read(batch) if batch else call.stdin or "")
+    script = "\n".join([script, *options.values("-e -c --command")])
+    for line in script.replace(";", "\n").replace("&&", "\n").splitlines():
+        line = line.strip().lstrip("-@")
+        verb, *words = line.split() or [""]
+        if verb.startswith("!"):
+            call.shell(line[1:])
+        elif verb in _SESSION_DELETES or (verb == "mirror" and Options(words).has("-e --delete")):
+            call.add(Kind.DESTROY, f"{call.name}: {line}")
+        elif verb in _SESSION_CHANGES or (verb == "mirror" and Options(words).has("-R --reverse")):
+            call.add(Kind.REMOTE_CHANGE, f"{call.name}: {line}")
+        if verb in _SESSION_UPLOADS:
+            call.affect(Kind.SEND, *map(call.with_home, Options(words).operands[:1]))
+
+
+def _keygen(call: Call) -> None:
+    options = Options(call.arguments, "-a -b -C -E -F -f -I -m -N -n -P -R -s -t -V -Y -z")
+    if options.has("-R"):
+        call.affect(Kind.WRITE, options.value("-f", call.with_home("~/.ssh/known_hosts")))
+    elif not options.has("-l -y -F -e -i -B -L -Q -Y -s --help"):
+        default = call.with_home(f"~/.ssh/id_{options.value('-t', 'ed25519')}")
+        call.write(options.value("-f", default))
+
+
+def _agent(call: Call) -> None:
+    if Options(call.arguments, "-t -E").has("-D -d"):
+        call.add(Kind.SYSTEM, show_command(call.argv), "remove keys from the user's SSH agent")
+
+
+def _copy_id(call: Call) -> None:
+    if not Options(call.arguments, "-i -p -o").has("-n -h --help"):
+        call.add(Kind.REMOTE_CHANGE, show_command(call.argv), "let a key log in to another machine")
+
+
+PROGRAMS: dict[str, Program] = {
+    "ssh autossh mosh rsh dbclient": _ssh,
+    "pssh parallel-ssh pdsh clush": _on_many_hosts,
+    "sshpass": wraps("-p -f -d -P"),
+    "scp rcp pscp": _scp,
+    "rsync": _rsync,
+    "sftp ftp lftp smbclient": _file_session,
+    "ssh-keygen": _keygen,
+    "ssh-add": _agent,
+    "ssh-copy-id": _copy_id,
+}

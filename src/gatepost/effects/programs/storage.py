@@ -1,0 +1,125 @@
+"""Object stores, and the programs that keep folders in step with them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.transfers import has_host, transfer
+from gatepost.effects.programs.verbs import Subcommand, note, service, with_flag
+
+_COPY_TAKES = """-x -j -z -a -s -h --exclude --include --filter --exclude-from --include-from --filter-from
+    --files-from --acl --profile --region --endpoint-url --storage-class --sse --sse-kms-key-id --metadata
+    --content-type --cache-control --content-encoding --expires --grants --source-region --request-payer
+    --project --config --transfers --checkers --bwlimit --log-file --log-level --max-age --min-age --max-size
+    --min-size --backup-dir --stats --retries --older-than --newer-than --include-pattern --exclude-pattern"""
+_MIRRORING = "-d --delete --delete-removed --delete-unmatched-destination-objects --remove"
+
+
+def copies(
+    *, merges: bool = False, mirrors: bool = False, moves: bool = False, aliases: bool = False
+) -> Subcommand:
+    """A store's `cp`, `sync` or `mv`. With `aliases`, a remote path is written `alias/bucket`."""
+
+    def subcommand(call: Call, rest: list[str]) -> str | None:
+        options = Options(rest, _COPY_TAKES)
+        by_azcopy = options.value("--delete-destination", "false") != "false"
+        call.add(Kind.RUN, call.name)
+        return transfer(
+            call,
+            options.operands,
+            is_remote=_has_alias(call) if aliases else has_host,
+            merges=merges,
+            mirrors=mirrors or by_azcopy or (merges and options.has(_MIRRORING)),
+            moves=moves,
+            keeps_the_old=options.has("-n --no-clobber --ignore-existing --skip-existing"),
+        )
+
+    return subcommand
+
+
+def _has_alias(call: Call) -> Callable[[str], bool]:
+    def is_remote(word: str) -> bool:
+        first, slash, _ = word.partition("/")
+        return bool(slash) and first not in ("", ".", "..") and not call.overlay.exists(call.path(first))
+
+    return is_remote
+
+
+def _gsutil_transfer(meaning: Subcommand) -> Subcommand:
+    """`-n` is a dry run of `rsync` only: to `cp` it means "do not overwrite"."""
+    return with_flag("-n", Kind.READ, meaning)
+
+
+def _hadoop_files(call: Call, rest: list[str]) -> None:
+    """Its verbs are spelled as options: `hdfs dfs -rm`."""
+    options = Options(rest, bundles=False)
+    if options.has("-rm -rmr -rmdir -expunge -truncate -deleteSnapshot -format"):
+        note(call, Kind.DESTROY)
+    elif options.has("-put -copyFromLocal -moveFromLocal -mv -cp -chmod -chown -chgrp -setrep -appendToFile"):
+        note(call, Kind.REMOTE_CHANGE)
+
+
+COPY, SYNC, MOVE = copies(), copies(merges=True), copies(moves=True)
+
+PROGRAMS: dict[str, Program] = {
+    "gsutil": service(
+        {
+            "cp": COPY,
+            "mv": MOVE,
+            "rsync": _gsutil_transfer(SYNC),
+            "du|hash|signurl|config": Kind.READ,
+            "mb|setmeta|rewrite|compose": Kind.REMOTE_CHANGE,
+            "* ch|on|off": Kind.REMOTE_CHANGE,
+        },
+        takes="-o -h -u -i",
+        switches="-m -D",
+    ),
+    "s3cmd s4cmd s5cmd ossutil coscli obsutil": service(
+        {
+            "cp|get|put": COPY,
+            "mv": MOVE,
+            "sync|dsync": SYNC,
+            "mb|set*|pipe|cfcreate|cfmodify|cfinval": Kind.REMOTE_CHANGE,
+            "del*|abortmp": Kind.DESTROY,
+            "du|la": Kind.READ,
+        },
+        switches="-r",
+        dry_run="-n",
+    ),
+    "azcopy": service(
+        {"copy|cp": COPY, "sync": SYNC, "make": Kind.REMOTE_CHANGE, "jobs clean|remove|rm": Kind.RUN}
+    ),
+    "rclone": service(
+        {
+            "copy": SYNC,
+            "copyto": COPY,
+            "sync|bisync": copies(merges=True, mirrors=True),
+            "move": copies(merges=True, moves=True),
+            "moveto": MOVE,
+            "rmdirs|cleanup|dedupe": Kind.DESTROY,
+            "rcat|settier|touch|mkdir": Kind.REMOTE_CHANGE,
+            "config show|dump": Kind.SECRET,
+            "config create|update|reconnect": Kind.RUN,
+            "ls*|size|tree|about|ncdu|md5sum|sha1sum|hashsum": Kind.READ,
+        },
+        switches="-P --progress -i",
+        dry_run="-n",
+    ),
+    "mc mcli": service(
+        {
+            "cp|get|put": copies(aliases=True),
+            "mv": copies(moves=True, aliases=True),
+            "mirror": copies(merges=True, aliases=True),
+            "mb|pipe": Kind.REMOTE_CHANGE,
+            "alias set|list|ls": Kind.RUN,
+            "du|tree": Kind.READ,
+        },
+        dry_run="--fake",
+    ),
+    "hdfs hadoop": service({"dfs|fs|namenode": _hadoop_files}),
+    "ceph rbd rados radosgw-admin gluster": service({"osd out|lost": Kind.REMOTE_CHANGE}),
+    "b2 uplink juicefs lakectl dbxcli gdrive": service(),
+}
