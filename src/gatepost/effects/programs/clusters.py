@@ -100,5 +100,5 @@ PROGRAMS: dict[str, Program] = {
     "skaffold devspace garden werf okteto": service({"run|converge": Kind.DEPLOY}),
     "argo tkn kn kapp kpt tk kubecfg linkerd calicoctl clusterctl talosctl": service(),
     "rancher rke": service(),
-    "kubectl-argo-rollouts virtctl cmctl crossplane kumactl vcluster rosa ocm kubefedctl karmadactl": service(),
+    "kubectl-argo-rollouts virtctl cmctl crossplane kumactl vcluster rosa ocm karmadactl": service(),
 }
