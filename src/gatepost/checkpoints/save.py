@@ -10,14 +10,14 @@ from contextlib import suppress
 from gatepost.checkpoints.model import Checkpoint, Contents
 from gatepost.checkpoints.store import Store
 from gatepost.policy.settings import MEGABYTE, Checkpoints
-from gatepost.workspace.layout import find_repository
+from gatepost.workspace.layout import work_trees_of
 
 
 def save(
     store: Store, contents: Contents, limits: Checkpoints, *, project: str, action: str, session: str = ""
 ) -> Checkpoint:
     parents = {os.path.dirname(file.path) for file in contents}
-    trees = sorted({repository.root for repository in map(find_repository, parents) if repository})
+    trees = work_trees_of(file.path for file in contents)
     now = time.time()
     # Random, so that no call can name a checkpoint that did not exist when it was judged.
     name, expires = os.urandom(5).hex(), now + limits.keep_days * 86_400

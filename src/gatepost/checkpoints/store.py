@@ -6,14 +6,18 @@ The file is not the ledger's, so that a large save never holds up another call's
 
 from __future__ import annotations
 
+import _sqlite3  # as in the ledger: `sqlite3` would import `datetime`
 import json
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from hashlib import sha256
 
 from gatepost.checkpoints.model import Checkpoint, CheckpointError, Contents, File
+from gatepost.lean import sha256
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 FORMAT = 1
 _BUSY_SECONDS = 8.0
@@ -75,19 +79,19 @@ class Store:
             if isinstance(data, bytes) and sha256(data).digest() == digest
         }
 
-    def _select(self, query: str, *values: str) -> list[sqlite3.Row]:
+    def _select(self, query: str, *values: str) -> list[Any]:
         if not os.path.exists(self.path):
             return []
         with self._transaction(writes=False) as database:
             return database.execute(query, values).fetchall() if _format(database) else []
 
     @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, *, writes: bool) -> Iterator[_sqlite3.Connection]:
         """Closing without a commit rolls back."""
         try:
             if writes:
                 _create_privately(self.path)
-            with closing(sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as database:
+            with closing(_sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as database:
                 if writes and not _format(database):
                     database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
                 database.execute("PRAGMA secure_delete = ON")  # an expired `.env` must be gone
@@ -98,7 +102,7 @@ class Store:
                     database.execute(statement)
                 yield database
                 database.execute("COMMIT")
-        except (OSError, OverflowError, sqlite3.Error) as error:
+        except (OSError, OverflowError, _sqlite3.Error) as error:
             raise self._error(error) from error
 
     def _error(self, cause: object) -> CheckpointError:
@@ -116,12 +120,12 @@ def _file(path: bytes, mode: int, is_staged: int) -> File:
     return File(os.fsdecode(path), mode, bool(is_staged))
 
 
-def _format(database: sqlite3.Connection) -> int:
+def _format(database: _sqlite3.Connection) -> int:
     """0 for a file that holds nothing yet."""
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _expire(database: sqlite3.Connection, now: float, capacity: float) -> None:
+def _expire(database: _sqlite3.Connection, now: float, capacity: float) -> None:
     for (expired,) in database.execute("SELECT id FROM checkpoints WHERE expires < ?", [now]).fetchall():
         _remove(database, expired)
     while _bytes_used(database) > capacity:
@@ -131,7 +135,7 @@ def _expire(database: sqlite3.Connection, now: float, capacity: float) -> None:
         _remove(database, oldest[0])
 
 
-def _remove(database: sqlite3.Connection, checkpoint_id: str) -> None:
+def _remove(database: _sqlite3.Connection, checkpoint_id: str) -> None:
     for statement in (
         "DELETE FROM contents WHERE digest IN (SELECT digest FROM files WHERE checkpoint = :id)"
         " AND NOT EXISTS (SELECT 1 FROM files WHERE digest = contents.digest AND checkpoint != :id)",
@@ -141,7 +145,7 @@ def _remove(database: sqlite3.Connection, checkpoint_id: str) -> None:
         database.execute(statement, {"id": checkpoint_id})
 
 
-def _bytes_used(database: sqlite3.Connection) -> int:
+def _bytes_used(database: _sqlite3.Connection) -> int:
     pages, free, size = (
         database.execute(f"PRAGMA {name}").fetchone()[0]
         for name in ("page_count", "freelist_count", "page_size")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from gatepost.facts import Repository
 from gatepost.files import read_start
@@ -26,6 +27,18 @@ def find_repository(path: str) -> Repository | None:
     while (repository := repository_at(path)) is None and path != (parent := os.path.dirname(path)):
         path = parent
     return repository
+
+
+def work_trees_of(files: Iterable[str]) -> list[str]:
+    """As `find_repository` for each, but looking at every folder only once."""
+    roots, seen = [], set()
+    for path in files:
+        while (path := os.path.dirname(path)) not in seen:
+            seen.add(path)
+            if os.path.lexists(f"{path}/.git") and repository_at(path):
+                roots.append(path)
+                break
+    return sorted(roots)
 
 
 def repository_at(root: str) -> Repository | None:

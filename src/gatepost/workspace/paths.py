@@ -43,6 +43,11 @@ def file_type(path: str) -> FileType | None:
         return None
 
 
+def entry_type(entry: os.DirEntry[str]) -> FileType | None:
+    """For most entries the listing has told already, which saves a system call."""
+    return "file" if entry.is_file(follow_symlinks=False) else file_type(entry.path)
+
+
 def size(path: str) -> int:
     """0 if nothing is there. A final symlink is not followed."""
     try:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from gatepost.facts import FactsUnavailable
 from gatepost.lean import NamedTuple
 from gatepost.workspace.git import Git
-from gatepost.workspace.layout import find_repository
+from gatepost.workspace.layout import work_trees_of
 from gatepost.workspace.unsaved import holds_blob
 
 _FILE_MODES = ("100644", "100755", "120000")  # not a deletion, a conflict or a submodule
@@ -25,9 +25,8 @@ class Staged(NamedTuple):
 
 def find_staged(paths: Iterable[str], git: Git) -> list[Staged]:
     wanted = set(paths)
-    repositories = map(find_repository, {os.path.dirname(path) for path in wanted})
     found = []
-    for root in sorted({repository.root for repository in repositories if repository}):
+    for root in work_trees_of(wanted):
         records = git.records(root, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames")
         versions = []
         for details, name in zip(records[::2], records[1::2], strict=True):

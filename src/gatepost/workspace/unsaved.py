@@ -14,11 +14,11 @@ from gatepost.paths import is_within
 from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.workspace.layout import find_repository, repository_at
 from gatepost.workspace.listing import Lister
-from gatepost.workspace.paths import file_type, real_path
+from gatepost.workspace.paths import entry_type, file_type, real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Container, Iterable, Iterator
 
     from gatepost.workspace.git import Git
 
@@ -60,34 +60,35 @@ class _Search:
         pathspecs = [os.path.relpath(start, root) for start in starts]
         tracked = self._read_index(root, pathspecs)
         self._read_status(root, pathspecs, tracked)
-        others = set(self.walk(starts, root)) - tracked
+        others = set(self.walk(starts, root, tracked))
         ignored = self._ignored_among(root, others)
         self.ignored |= ignored
         self.untracked |= others - ignored
 
-    def walk(self, starts: Iterable[str], root: str | None) -> Iterator[str]:
-        """The files and links at or under `starts` that cannot be rebuilt."""
+    def walk(self, starts: Iterable[str], root: str | None, tracked: Container[str] = ()) -> Iterator[str]:
+        """The files and links at or under `starts` that are not tracked, and cannot be rebuilt."""
         for start in starts:
             base = self._base(start, root)
             pending = [(start, file_type(start))]
             while pending:
                 path, kind = pending.pop()
                 is_directory = None if kind == "link" else kind == "directory"
-                if is_rebuildable(path[len(base) :].lstrip("/"), is_directory=is_directory):
+                is_in_git = not is_directory and path in tracked
+                if is_in_git or is_rebuildable(path[len(base) :].lstrip("/"), is_directory=is_directory):
                     continue
                 if kind == "directory":
-                    pending += [(child, file_type(child)) for child in self._children(path, root)]
+                    pending += [(child.path, entry_type(child)) for child in self._children(path, root)]
                 elif kind in ("file", "link"):
                     yield path
 
-    def _children(self, directory: str, root: str | None) -> list[str]:
-        children = {entry.name: entry.path for entry in self._lister.entries(directory)}
+    def _children(self, directory: str, root: str | None) -> list[os.DirEntry[str]]:
+        children = {entry.name: entry for entry in self._lister.entries(directory)}
         if directory == root:
             children.pop(".git", None)
         elif ".git" in children and repository_at(directory):
             self.nested.add(directory)
             # A clone's history would go with it, so that is unsaved too. A submodule's is kept elsewhere.
-            return [children[".git"]] if file_type(children[".git"]) == "directory" else []
+            return [children[".git"]] if entry_type(children[".git"]) == "directory" else []
         return list(children.values())
 
     def _base(self, start: str, root: str | None) -> str:
@@ -97,11 +98,11 @@ class _Search:
 
     def _read_index(self, root: str, pathspecs: list[str]) -> set[str]:
         """Returns the tracked files, and notes what `git status` will not look at."""
-        tracked = set()
+        tracked, prefix = set(), os.path.join(root, "")
         for record in self._git.records(root, "ls-files", "-z", "-v", "--stage", "--", *pathspecs):
             details, _, name = record.partition("\t")
             tag, mode, blob, _stage = details.split()
-            path = os.path.join(root, name)
+            path = prefix + name
             if mode == _SUBMODULE:
                 if real_path(path) == path and repository_at(path):  # a link could lead back up
                     self.nested.add(path)
