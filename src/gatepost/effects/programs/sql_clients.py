@@ -1,0 +1,152 @@
+"""Clients that take SQL from options, files and their input, and the tools that come with a server."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.endpoints import is_aimed_at_a_live_system
+from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import asks_for_help, does
+from gatepost.effects.programs.verbs import service
+from gatepost.effects.sql_session import FileSession, Session
+from gatepost.shell.values import show_command
+
+_MYSQL_TAKES = "-u -P -D -S --user --port --database --socket"
+_POSTGRES_TAKES = "-d -U -p --dbname --username --port"
+_EMBEDDED_TAKES = "-cmd -init -c -s -f -separator -newline -nullvalue -vfs -mmap -maxsize -escape"
+_MYSQLADMIN_CHANGES = frozenset(
+    "drop shutdown kill password stop-slave stop-replica flush-hosts flush-logs flush-status".split()
+)
+
+
+def _client(
+    dialect: str = "",
+    *,
+    sql: str = "-e --execute",
+    files: str = "-f --file",
+    takes: str = "",
+    attaches: str = "",
+    hosts: str = "-h --host",
+    output: str = "",
+) -> Program:
+    """The options in `sql` hold statements, and those in `files` name them. Else they are the input."""
+
+    def program(call: Call) -> None:
+        options = Options(call.arguments, f"{sql} {files} {takes} {hosts} {output}", attaches=attaches)
+        if options.has("--help --version"):
+            return
+        session = Session(call, dialect, is_live=is_aimed_at_a_live_system(call, *options.values(hosts)))
+        for text in options.values(sql):
+            session.feed(text)
+        scripts = options.values(files) + [word[1:] for word in options.operands if word.startswith("@")]
+        for path in scripts or ["-"] * (not options.has(sql) or options.has("--init-command")):
+            session.feed_file(path)
+        for path in options.values(output):
+            call.write(path)
+
+    return program
+
+
+def _embedded(call: Call) -> None:
+    """sqlite3 and duckdb: `[options] [file] [sql...]`, with one dash or two."""
+    words = [word[1:] if word[:2] == "--" and word[2:].isalpha() else word for word in call.arguments]
+    options = Options(words, _EMBEDDED_TAKES, bundles=False)
+    if options.has("-help -version"):
+        return
+    database, *texts = options.operands or [""]
+    session = FileSession(call, "duckdb" if call.name == "duckdb" else "sqlite", database)
+    texts += options.values("-c -s")
+    for text in options.values("-cmd") + texts:
+        session.feed(text)
+    for path in options.values("-init -f") + ["-"] * (not texts):
+        session.feed_file(path)
+
+
+def _sqlite_utils(call: Call) -> None:
+    verb, database, *rest = [*Options(call.arguments).operands, "", ""]
+    if verb.endswith((".db", ".sqlite", ".sqlite3")):
+        FileSession(call, "sqlite", verb).feed(database)
+    elif verb == "query":
+        FileSession(call, "sqlite", database).feed(rest[0])
+    elif verb.startswith("drop-") or not {"--truncate", "--replace", "--drop"}.isdisjoint(call.arguments):
+        FileSession(call, "sqlite", database).feed(f"DROP TABLE {rest[0]}")
+    elif verb.startswith(("insert", "upsert", "create", "add-", "transform", "convert", "rename", "vacuum")):
+        call.affect(Kind.WRITE, database)
+
+
+def _dump(takes: str, output: str) -> Program:
+    def program(call: Call) -> None:
+        call.add(Kind.RUN, call.name)
+        for path in Options(call.arguments, f"{takes} {output}", attaches="-p").values(output):
+            call.write(path)
+
+    return program
+
+
+def _pg_restore(call: Call) -> None:
+    options = Options(call.arguments, f"{_POSTGRES_TAKES} -h --host -f --file -F -j -n -t -L -I -T -P -S")
+    if not options.has("-d --dbname") or options.has("-l --list"):
+        call.affect(Kind.OVERWRITE, *(path for path in options.values("-f --file") if path != "-"))
+    elif options.has("-c --clean") or is_aimed_at_a_live_system(call, *options.values("-h --host")):
+        call.add(Kind.DATABASE, show_command(call.argv))
+    else:
+        call.add(Kind.NETWORK_WRITE, call.name)
+
+
+def _mysqladmin(call: Call) -> None:
+    words = Options(call.arguments, f"{_MYSQL_TAKES} -h --host", attaches="-p").operands
+    if not _MYSQLADMIN_CHANGES.isdisjoint(words) and not asks_for_help(call):
+        call.add(Kind.DATABASE, show_command(("mysqladmin", *words)))
+
+
+def _mysqlimport(call: Call) -> None:
+    replaces = Options(call.arguments, _MYSQL_TAKES, attaches="-p").has("-d --delete -r --replace")
+    call.add(Kind.DATABASE if replaces else Kind.NETWORK_WRITE, show_command(call.argv))
+
+
+def _pg_ctl(call: Call) -> None:
+    words = Options(call.arguments, "-D -l -m -o -t --pgdata --log --mode").operands
+    if not {"stop", "restart", "kill", "promote"}.isdisjoint(words):
+        call.add(Kind.SYSTEM, show_command(call.argv), "stop or change a database server")
+
+
+def _pgbench(call: Call) -> None:
+    recreates_tables = Options(call.arguments, f"{_POSTGRES_TAKES} -h").has("-i --initialize")
+    call.add(Kind.DATABASE if recreates_tables else Kind.RUN, show_command(call.argv))
+
+
+_query = _client(sql="-q --query", files="-f --filename", takes="-a -u -d -s -w -r -c -o -D")
+_execute = _client(takes="-u -p -k -d -n")
+
+PROGRAMS: dict[str, Program] = {
+    "psql pgcli ysqlsh usql vsql": _client(
+        "postgres", sql="-c --command", takes=f"{_POSTGRES_TAKES} -v -F -P -R -L -T", output="-o --output"
+    ),
+    "mysql mariadb mycli mysqlsh singlestore": _client(
+        "mysql", sql="-e --execute --init-command", files="--file", takes=_MYSQL_TAKES, attaches="-p"
+    ),
+    "sqlite3 sqlite duckdb litecli sqlcipher": _embedded,
+    "sqlite-utils": _sqlite_utils,
+    "clickhouse clickhouse-client": _client(
+        "clickhouse", sql="-q --query", files="--queries-file", takes="-u -d -f --password"
+    ),
+    "sqlcmd osql mssql-cli": _client(
+        "tsql", sql="-Q -q --query", files="-i --input-file", takes="-U -P -d -v -h", hosts="-S", output="-o"
+    ),
+    "snowsql impala-shell": _query,
+    "snow": service({"sql": lambda call, rest: _query(call), "object drop": Kind.DATABASE}),
+    "cqlsh ycqlsh trino presto spark-sql hive beeline ksql": _execute,
+    "cockroach": service({"sql": lambda call, rest: _execute(call), "start*|demo|init": Kind.RUN}),
+    "crash": _client(sql="-c --command", hosts="--hosts"),
+    "sqlplus sqlcl": _client("oracle", sql="", files=""),
+    "pg_dump pg_dumpall": _dump("-d -U -h -F -n -N -t -T -j -Z", "-f --file"),
+    "mysqldump mariadb-dump mysqlpump": _dump(f"{_MYSQL_TAKES} -h -w", "-r --result-file"),
+    "pg_restore": _pg_restore,
+    "mysqladmin mariadb-admin": _mysqladmin,
+    "mysqlimport mariadb-import": _mysqlimport,
+    "pg_ctl pg_ctlcluster": _pg_ctl,
+    "pgbench": _pgbench,
+    "dropdb dropuser pg_dropcluster pg_archivecleanup": does(Kind.DATABASE, unless="-n --dry-run"),
+    "pg_resetwal pg_resetxlog pg_rewind": does(Kind.DATABASE, unless="-n --dry-run"),
+    "createdb createuser initdb vacuumdb reindexdb pg_isready pg_config mysqlshow mysqlcheck": does(Kind.RUN),
+}

@@ -1,0 +1,57 @@
+"""A task that cannot be read is judged by its name: `db:drop`, `deploy-prod`, `publishToSonatype`."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call
+from gatepost.effects.endpoints import is_aimed_at_a_live_system
+from gatepost.effects.vocabulary import kind_of, words_of
+from gatepost.shell.values import show
+
+_DATABASES = frozenset(
+    "db database migrate migration migrations schema ecto flyway liquibase prisma alembic doctrine".split()
+)
+_LOSES_DATA = frozenset(
+    """drop reset rollback down downgrade fresh refresh redo undo revert wipe purge truncate replant clean
+    flush load restore recreate nuke destroy prev""".split()
+)
+_MIGRATES = frozenset("migrate up upgrade update push seed run setup deploy".split())
+_ONLY_LOOKS = frozenset("status sql check generate gen make create new dump list validate info".split())
+_REBUILDABLE = frozenset(
+    """cache caches tmp temp log logs build dist pyc pycache assets deps modules coverage venv unused imports
+    artifacts generated snapshots compiled config view route optimize local""".split()
+)
+_CHECKS = frozenset("test tests spec lint check verify validate assemble compile dry".split())
+_ARTIFACTS = frozenset("docker image images gem nuget pypi registry archives jib".split())
+_INFRASTRUCTURE = frozenset("tf terraform infra k8s helm prod production".split())
+_ASKING = (Kind.DESTROY, Kind.PUBLISH, Kind.DEPLOY, Kind.MESSAGE)
+
+
+def read_task(call: Call, name: str) -> None:
+    kind = _kind_of_task(call, words_of(name.partition("[")[0]))
+    call.add(kind, call.name if kind is Kind.RUN else f"{call.name} {show(name)}")
+
+
+def migrates(call: Call, rest: list[str]) -> None:
+    """Going forward is routine in development."""
+    kind = Kind.DATABASE if is_aimed_at_a_live_system(call) else Kind.RUN
+    call.add(kind, show(" ".join((call.name, *call.arguments))))
+
+
+def _kind_of_task(call: Call, words: list[str]) -> Kind:
+    named = set(words)
+    if not words or words[0] in _CHECKS or "dry" in named or (named & _DATABASES and "test" in named):
+        return Kind.RUN
+    if named & _DATABASES and not named & {"cache", "build"}:
+        goes_live = named & _MIGRATES and (named & _INFRASTRUCTURE or is_aimed_at_a_live_system(call))
+        is_risky = (named & _LOSES_DATA or goes_live) and not named & _ONLY_LOOKS
+        return Kind.DATABASE if is_risky or kind_of(words) is Kind.DESTROY else Kind.RUN
+    if words[0] == "release" and not named & (_ONLY_LOOKS | _REBUILDABLE | {"notes", "clean"}):
+        return Kind.PUBLISH
+    if named & {"push", "upload"} and named & _ARTIFACTS:
+        return Kind.PUBLISH
+    if "apply" in named and named & _INFRASTRUCTURE:
+        return Kind.DEPLOY
+    kind = kind_of(words)
+    is_harmless = "local" in named or (kind is Kind.DESTROY and named & _REBUILDABLE)
+    return kind if kind and kind in _ASKING and not is_harmless else Kind.RUN
