@@ -22,6 +22,7 @@ e2e: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/hook_cpu.py
+	$(BIN)/python benchmarks/checkpoint.py
 	$(BIN)/python benchmarks/decisions.py
 
 $(READY): pyproject.toml
