@@ -18,7 +18,7 @@ _ONLY_ANSWERS = frozenset(
 )
 _ECHO_HOSTS = ("httpbin.org", "postman-echo.com")
 _MESSAGES = frozenset("webhook webhooks webhookb hooks mail email emails sms messages message tweets".split())
-_ALSO_DESTROYS = frozenset({"shutdown", "refund", "refunds"})
+_ALSO_DESTROYS = frozenset({"shutdown", "quit", "refund", "refunds"})
 # A key, a tag, or the value of a key that names an action. A verb anywhere else in a body is prose.
 _NAMED_ACTION = (
     r"""(?i)(?:action|op|operation|method|command|cmd)["']?\s*[:=]\s*["']?([\w.-]+)"""
@@ -108,7 +108,8 @@ def _kind_of_post(host: str, path: str, body: str) -> Kind:
         return Kind.DESTROY
     if _holds_destructive_sql(body):
         return Kind.DATABASE
-    if "update" not in words and not _ONLY_ANSWERS.isdisjoint(words[-2:]):
+    ends_in_a_change = KIND_OF_WORD.get("".join(words[-1:]), Kind.READ) not in (Kind.READ, Kind.RUN)
+    if "update" not in words and not ends_in_a_change and not _ONLY_ANSWERS.isdisjoint(words[-2:]):
         return Kind.READ
     if is_loopback(host) or host in _ECHO_HOSTS:
         return Kind.NETWORK_WRITE

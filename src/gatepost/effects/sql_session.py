@@ -57,14 +57,14 @@ class Session:
 
     def _command(self, text: str) -> None:
         call, (name, rest) = self._call, split_command(text)
-        path = call.with_home(rest.strip("'\"; "))
+        path = rest.strip("'\"; ")
         if name in _SHELLS:
             call.shell(rest)
         elif name in _SOURCES + _OUTPUTS and path.startswith("|"):
             printed = call.shell(path[1:])
             self.feed(printed if name in _SOURCES else "")
         elif name in _SOURCES:
-            self.feed_file(path)
+            self.feed_file(call.with_home(path))
         elif name in _OUTPUTS and path not in ("", "stdout", "stderr") and path[0] != "(":
             call.write(call.with_home(path.split()[-1].strip("'\"")))
         elif name == "\\copy":

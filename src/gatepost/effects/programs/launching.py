@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.verbs import Subcommand
+from gatepost.effects.programs.verbs import Meaning, Subcommand, cli
 from gatepost.shell.state import State
 
 _PACKAGE_PROGRAMS = {
@@ -20,6 +21,17 @@ _PACKAGE_PROGRAMS = {
     "httpie": "http",
     "@changesets/cli": "changeset",
 }
+
+
+def manager(verbs: Mapping[str, Meaning], takes: str = "", dry_run: str = "") -> Program:
+    """Whatever `verbs` does not list is routine, so an unknown option must not swallow one that it does."""
+
+    def program(call: Call) -> str | None:
+        firsts = {word for key in verbs for word in key.partition(" ")[0].split("|")}
+        switches = " ".join(word for word, after in pairwise(call.arguments) if after in firsts)
+        return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, otherwise=Kind.RUN)(call)
+
+    return program
 
 
 def launches(

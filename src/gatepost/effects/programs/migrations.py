@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.launching import manager
 from gatepost.effects.programs.task_names import migrates, read_task
-from gatepost.effects.programs.verbs import Meaning, cli, is_rehearsal, with_flag
+from gatepost.effects.programs.verbs import cli, is_rehearsal, with_flag
 from gatepost.effects.sql import read_sql
 from gatepost.effects.sql_session import Session
 from gatepost.shell.values import show, show_command
@@ -18,10 +17,6 @@ _MODEL_DESTROYERS = (
     *(".destroy", ".delete", ".update_all", ".drop_table", ".truncate"),
     *("::truncate(", "::destroy(", "::drop", "->delete(", "->forceDelete(", "->truncate(", "->update("),
 )
-
-
-def _tool(verbs: Mapping[str, Meaning], takes: str = "", dry_run: str = "") -> Program:
-    return cli(verbs, takes=takes, dry_run=dry_run, otherwise=Kind.RUN)
 
 
 def _anywhere(loses: str, forward: str, takes: str = "", dry_run: str = "") -> Program:
@@ -113,7 +108,7 @@ def _back_to_a_name(call: Call, rest: list[str]) -> None:
 _REBUILDS_TABLES = with_flag("--full-refresh -f", _LOSES, migrates)
 
 PROGRAMS: dict[str, Program] = {
-    "prisma": _tool(
+    "prisma": manager(
         {
             "migrate reset": _LOSES,
             "migrate dev|deploy|resolve": migrates,
@@ -123,17 +118,17 @@ PROGRAMS: dict[str, Program] = {
         },
         takes="--schema",
     ),
-    "drizzle-kit": _tool(
+    "drizzle-kit": manager(
         {"drop": _LOSES, "push*": with_flag("--force", _LOSES, migrates), "migrate": migrates}
     ),
-    "knex": _tool(
+    "knex": manager(
         {"migrate:rollback|migrate:down": _LOSES, "migrate:latest|migrate:up|seed:run": migrates},
         takes="--env --knexfile",
     ),
-    "sequelize sequelize-cli": _tool(
+    "sequelize sequelize-cli": manager(
         {"db:drop|db:migrate:undo*|db:seed:undo*": _LOSES, "db:migrate|db:seed*": migrates}
     ),
-    "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm": _tool(
+    "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm": manager(
         {
             "schema:drop|schema:sync|migration:revert": _LOSES,
             "migration:run": migrates,
@@ -141,11 +136,11 @@ PROGRAMS: dict[str, Program] = {
         },
         takes="-d --dataSource",
     ),
-    "mikro-orm": _tool(
+    "mikro-orm": manager(
         {"schema:drop|schema:fresh|migration:down|migration:fresh": _LOSES, "migration:up": migrates},
         dry_run="--dump",
     ),
-    "alembic aerich": _tool({"downgrade": _LOSES, "upgrade": migrates}, "-c -n -x", dry_run="--sql"),
+    "alembic aerich": manager({"downgrade": _LOSES, "upgrade": migrates}, "-c -n -x", dry_run="--sql"),
     "flask": cli(
         {
             "db downgrade": with_flag("--sql", Kind.RUN, _LOSES),
@@ -214,7 +209,7 @@ PROGRAMS: dict[str, Program] = {
         "up apply migrate deploy goto force",
         "-path -database -source -dir -ext",
     ),
-    "diesel sqlx sea-orm-cli": _tool(
+    "diesel sqlx sea-orm-cli": manager(
         {
             "database|db reset|drop": _LOSES,
             "migration|migrate revert|redo|down|fresh|refresh|reset": _LOSES,
@@ -222,7 +217,7 @@ PROGRAMS: dict[str, Program] = {
         },
         takes="--database-url -D",
     ),
-    "dotnet-ef": _tool({"database drop": _LOSES, "database update": _back_to_a_name}),
+    "dotnet-ef": manager({"database drop": _LOSES, "database update": _back_to_a_name}),
     # Ariga's schema tool, and MongoDB's cloud.
     "atlas": cli(
         {
@@ -234,7 +229,7 @@ PROGRAMS: dict[str, Program] = {
         },
         changes=Kind.REMOTE_CHANGE,
     ),
-    "dbt": _tool(
+    "dbt": manager(
         {"run|build|seed": _REBUILDS_TABLES, "snapshot": migrates, "run-operation": _first_is_a_task}
     ),
 }

@@ -10,7 +10,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.entries import does
-from gatepost.effects.programs.launching import launches, run_command, whole, with_runners
+from gatepost.effects.programs.launching import launches, manager, run_command, whole, with_runners
 from gatepost.effects.programs.task_names import read_task
 from gatepost.effects.programs.verbs import Meaning, cli, with_flag
 from gatepost.effects.programs.wrappers import run_with_assignments
@@ -148,9 +148,14 @@ def _yarn_workspace(call: Call, rest: list[str]) -> str:
     return call.run(["yarn", "--workspace", *rest] if len(rest) > 1 else [])
 
 
+def _yarn_foreach(call: Call, rest: list[str]) -> str:
+    words = Options(rest, "-j --jobs --from --include --exclude", in_order=True).operands
+    return call.run(["yarn", "--recursive", *words])
+
+
 def _corepack(call: Call) -> str:
-    manager = "".join(call.arguments[:1]).partition("@")[0]
-    return call.run([manager, *call.arguments[1:]] if manager in ("npm", "npx", "pnpm", "yarn") else [])
+    name = "".join(call.arguments[:1]).partition("@")[0]
+    return call.run([name, *call.arguments[1:]] if name in ("npm", "npx", "pnpm", "yarn") else [])
 
 
 def _dotenv(call: Call) -> str:
@@ -183,18 +188,17 @@ def _each_a_task(call: Call, rest: list[str]) -> None:
         read_task(call, name)
 
 
-_own_command = cli(
-    _REGISTRY | {f"npm {key}": meaning for key, meaning in _REGISTRY.items()},
-    takes=f"{_TAKES} -w",
-    switches="-r -g --workspaces",
-    otherwise=Kind.RUN,
+_own_command = manager(
+    _REGISTRY | {f"npm {key}": meaning for key, meaning in _REGISTRY.items()}, f"{_TAKES} -w"
 )
 _npx = launches(f"{_TAKES} -p --package -w", chdir=_DIRECTORY, line="-c --call", is_package=True)
 _RUNNERS = {"run|run-script|rum|urn": _run, "exec|x|dlx": _npx}
 
 PROGRAMS: dict[str, Program] = {
     "npm": with_runners(_RUNNERS, _npm, f"{_TAKES} -w"),
-    "pnpm yarn yarnpkg": with_runners({**_RUNNERS, "workspace": _yarn_workspace}, _pnpm_or_yarn, _TAKES),
+    "pnpm yarn yarnpkg": with_runners(
+        {**_RUNNERS, "workspace": _yarn_workspace, "workspaces foreach": _yarn_foreach}, _pnpm_or_yarn, _TAKES
+    ),
     "npx pnpx bunx": whole(_npx),
     "corepack": _corepack,
     "cross-env": lambda call: run_with_assignments(call, list(call.arguments)),

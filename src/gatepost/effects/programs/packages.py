@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.launching import launches, removes_packages, run_command, whole, with_runners
+from gatepost.effects.programs import find_program
+from gatepost.effects.programs.launching import (
+    launches,
+    manager,
+    removes_packages,
+    run_command,
+    whole,
+    with_runners,
+)
 from gatepost.effects.programs.task_names import read_task
 from gatepost.effects.programs.verbs import Meaning, cli, read_generally, starts, with_flag
 
@@ -19,10 +25,6 @@ _REMOVES: dict[str, Meaning] = {"uninstall|remove": removes_packages}
 _DELETES_AN_INSTALLATION = (Kind.SYSTEM, "delete an installation outside the project, with all that is in it")
 
 
-def _manager(verbs: Mapping[str, Meaning], takes: str = "", dry_run: str = "") -> Program:
-    return cli(verbs, takes=takes, dry_run=dry_run, otherwise=Kind.RUN)
-
-
 def _sets_up_the_shell(call: Call, rest: list[str]) -> str:
     """What it prints for `eval` only sets variables and defines functions."""
     return ""
@@ -32,6 +34,17 @@ def _task(call: Call, rest: list[str]) -> None:
     call.add(Kind.RUN, call.name)
     for name in Options(rest, "-C --cd -E -j").operands[:1]:
         read_task(call, name)
+
+
+def _own_script(call: Call, rest: list[str]) -> None:
+    """The subcommand is itself a task's name."""
+    _task(call, list(call.arguments))
+
+
+def _script_or_program(call: Call, rest: list[str]) -> str | None:
+    if len(rest) == 1 and not find_program(rest[0]) and " " not in rest[0] and "." not in rest[0]:
+        read_task(call, rest[0])
+    return _runs(call, rest)
 
 
 def _uv_run(call: Call, rest: list[str]) -> str | None:
@@ -72,7 +85,7 @@ def _cargo(call: Call) -> str | None:
     return _cargo_subcommands(call)
 
 
-_cargo_subcommands = _manager(
+_cargo_subcommands = manager(
     {
         "publish": Kind.PUBLISH,
         "release": with_flag("-x --execute", Kind.PUBLISH),
@@ -89,21 +102,24 @@ _uvx = launches(_UV_TAKES, chdir="--directory", is_package=True)
 _runs = launches("-C -P --directory --project -e --environment --manifest-path --gemfile")
 
 PROGRAMS: dict[str, Program] = {
-    "pip": _manager(_REMOVES),
+    "pip": manager(_REMOVES),
     "uv": with_runners(
         {"run": _uv_run, "tool run": _uvx},
-        _manager(_PUBLISHES | {"pip|tool uninstall": removes_packages}, _UV_TAKES),
+        manager(_PUBLISHES | {"pip|tool uninstall": removes_packages}, _UV_TAKES),
         _UV_TAKES,
     ),
     "uvx": whole(_uvx),
-    "pipx": with_runners({"run": _uvx}, _manager(_REMOVES | {"uninstall-all": _DELETES_AN_INSTALLATION})),
+    "pipx": with_runners({"run": _uvx}, manager(_REMOVES | {"uninstall-all": _DELETES_AN_INSTALLATION})),
     "poetry pdm pipenv rye hatch pixi": with_runners(
-        {"run": _runs}, _manager(_PUBLISHES | {"env activate": _sets_up_the_shell}), "-C --directory -e"
+        {"run": _script_or_program},
+        manager(_PUBLISHES | {"env activate": _sets_up_the_shell}),
+        "-C --directory -e",
     ),
-    "twine flit maturin": _manager(_PUBLISHES),
+    "twine flit maturin": manager(_PUBLISHES),
+    "setup.py": whole(with_flag("upload register", Kind.PUBLISH)),
     "conda mamba micromamba": with_runners(
         {"run": launches("-n -p --name --prefix", chdir="--cwd")},
-        _manager(
+        manager(
             {
                 "env remove": _DELETES_AN_INSTALLATION,
                 "remove|uninstall": with_flag("--all", _DELETES_AN_INSTALLATION, removes_packages),
@@ -111,23 +127,25 @@ PROGRAMS: dict[str, Program] = {
             }
         ),
     ),
-    "go": _manager({"run": _go_run}, takes="-C"),
+    "go": manager({"run": _go_run}, takes="-C"),
     "goreleaser": cli(
         {"release|publish": with_flag("--snapshot --skip=publish --skip-publish", Kind.RUN, Kind.PUBLISH)},
         otherwise=Kind.RUN,
     ),
     "cargo": _cargo,
-    "rustup": with_runners({"run": launches(skip=1)}, _manager({"self uninstall": _DELETES_AN_INSTALLATION})),
-    "gem": _manager(
+    "rustup": with_runners({"run": launches(skip=1)}, manager({"self uninstall": _DELETES_AN_INSTALLATION})),
+    "gem": manager(
         {
             "push": Kind.PUBLISH,
             "yank": Kind.DESTROY,
             "owner": with_flag("-a --add -r --remove", Kind.REMOTE_CHANGE),
         }
     ),
-    "bundle bundler": with_runners({"exec|e": _runs}, _manager({})),
-    "composer": with_runners({"exec": _runs}, _manager({"run|run-script": _task})),
-    "dotnet": _manager(
+    "bundle bundler": with_runners({"exec|e": _runs}, manager({})),
+    "composer": with_runners(
+        {"exec": _runs}, manager({"run|run-script": _task, "db:*|deploy*|migrate*": _own_script})
+    ),
+    "dotnet": manager(
         {
             "nuget push": Kind.PUBLISH,
             "nuget delete": Kind.DESTROY,
@@ -137,16 +155,16 @@ PROGRAMS: dict[str, Program] = {
             "user-secrets clear": Kind.DESTROY,
         }
     ),
-    "nuget": _manager({"push": Kind.PUBLISH, "delete": Kind.DESTROY}),
-    "dart flutter": _manager({"pub publish": Kind.PUBLISH}),
-    "pod": _manager(
+    "nuget": manager({"push": Kind.PUBLISH, "delete": Kind.DESTROY}),
+    "dart flutter": manager({"pub publish": Kind.PUBLISH}),
+    "pod": manager(
         {
             "trunk|repo push": Kind.PUBLISH,
             "trunk delete": Kind.DESTROY,
             "trunk deprecate|add-owner|remove-owner": Kind.REMOTE_CHANGE,
         }
     ),
-    "cabal stack luarocks conan": _manager(_PUBLISHES),
+    "cabal stack luarocks conan": manager(_PUBLISHES),
     "mise rtx": with_runners(
         {"exec|x": _after_dashes, "run|r|tasks run": _task},
         cli(
@@ -161,7 +179,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "pyenv rbenv nodenv goenv jenv asdf": with_runners(
         {"exec": launches()},
-        _manager(
+        manager(
             {
                 "init|virtualenv-init": _sets_up_the_shell,
                 "uninstall|virtualenv-delete": _DELETES_AN_INSTALLATION,
@@ -169,8 +187,8 @@ PROGRAMS: dict[str, Program] = {
         ),
     ),
     "fnm nvm volta sdk": with_runners(
-        {"exec|run": _after_dashes}, _manager({"env|completions": _sets_up_the_shell})
+        {"exec|run": _after_dashes}, manager({"env|completions": _sets_up_the_shell})
     ),
-    "direnv": with_runners({"exec": launches(skip=1)}, _manager({"hook|export": _sets_up_the_shell})),
-    "opam": with_runners({"exec": _after_dashes}, _manager(_PUBLISHES | {"env": _sets_up_the_shell})),
+    "direnv": with_runners({"exec": launches(skip=1)}, manager({"hook|export": _sets_up_the_shell})),
+    "opam": with_runners({"exec": _after_dashes}, manager(_PUBLISHES | {"env": _sets_up_the_shell})),
 }

@@ -21,7 +21,8 @@ _REBUILDABLE = frozenset(
     """cache caches tmp temp log logs build dist pyc pycache assets deps modules coverage venv unused imports
     artifacts generated snapshots compiled config view route optimize local""".split()
 )
-_CHECKS = frozenset("test tests spec lint check verify validate assemble compile dry".split())
+_CHECKS = frozenset("test tests spec lint check verify validate assemble compile".split())
+_REHEARSALS = frozenset("dry check status plan diff".split())
 _ARTIFACTS = frozenset("docker image images gem nuget pypi registry archives jib".split())
 _INFRASTRUCTURE = frozenset("tf terraform infra k8s helm prod production".split())
 _ASKING = (Kind.DESTROY, Kind.PUBLISH, Kind.DEPLOY, Kind.MESSAGE)
@@ -40,7 +41,7 @@ def migrates(call: Call, rest: list[str]) -> None:
 
 def _kind_of_task(call: Call, words: list[str]) -> Kind:
     named = set(words)
-    if not words or words[0] in _CHECKS or "dry" in named or (named & _DATABASES and "test" in named):
+    if not words or words[0] in _CHECKS or named & _REHEARSALS or (named & _DATABASES and "test" in named):
         return Kind.RUN
     if named & _DATABASES and not named & {"cache", "build"}:
         goes_live = named & _MIGRATES and (named & _INFRASTRUCTURE or is_aimed_at_a_live_system(call))
