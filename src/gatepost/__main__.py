@@ -6,24 +6,18 @@ import gc
 import os
 import sys
 
-HOSTS = ("claude",)
-_GATED_EVENTS = (
-    "",
-    "pretooluse",
-    "beforetool",
-    "pre_tool_call",
-    "beforeshellexecution",
-    "beforemcpexecution",
-)
+HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot")
+_SWITCHES = ("--auto-approve",)
+_GATED_EVENTS = "pretooluse beforetool pre_tool_call beforeshellexecution beforemcpexecution beforereadfile"
 
 
 def main() -> None:
     _open_closed_streams()
     match sys.argv[1:]:
         case ["hook", host] if host in HOSTS:
-            _be_a_hook(host, "")
-        case ["hook", host, "--event", event] if host in HOSTS:
-            _be_a_hook(host, event)
+            _be_a_hook(host, "", {})
+        case ["hook", host, "--event", event, *switches] if host in HOSTS and set(switches) <= set(_SWITCHES):
+            _be_a_hook(host, event, dict.fromkeys(switches, ""))
         case _:
             from gatepost.cli import main as run_command
 
@@ -39,21 +33,21 @@ def _open_closed_streams() -> None:
             setattr(sys, name, stream)
 
 
-def _be_a_hook(host: str, event: str) -> None:
+def _be_a_hook(host: str, event: str, flags: dict[str, str]) -> None:
     """The process lives for milliseconds: collecting garbage and tidying up would be a sixth of them."""
     gc.disable()
-    answer_hook(host, event)
+    answer_hook(host, event, flags)
     sys.stderr.flush()
     os._exit(0)
 
 
-def answer_hook(host: str, event: str) -> None:
+def answer_hook(host: str, event: str, flags: dict[str, str]) -> None:
     """Hosts run the call if a hook crashes or prints one stray line, so neither may happen."""
     stdout, sys.stdout = sys.stdout, sys.stderr
     try:
         from gatepost.hosts.hook import respond
 
-        answer = respond(host, event)
+        answer = respond(host, event, flags)
     except BaseException as error:
         answer = _last_resort(host, event, error)
     finally:
@@ -62,7 +56,7 @@ def answer_hook(host: str, event: str) -> None:
 
 
 def _last_resort(host: str, event: str, error: BaseException) -> str:
-    if event.lower() not in _GATED_EVENTS:
+    if event and event.lower() not in _GATED_EVENTS.split():
         return "{}"
     cause = "".join(char if char.isascii() and char.isprintable() else " " for char in f"{error!r}"[:300])
     cause = cause.replace("\\", "/").replace('"', "'")

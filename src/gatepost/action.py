@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
-from gatepost.lean import NamedTuple, sha256
+from gatepost.lean import NamedTuple, digest_of
 
 
 class Verdict(StrEnum):
@@ -24,9 +24,12 @@ class Form(StrEnum):
     """How to read one input of a call."""
 
     SHELL = "shell"  # a line of bash
+    PYTHON = "python"  # a program
+    PATCH = "patch"  # in the format of Codex's `apply_patch`
     READ = "read"  # a path that is read
     EDIT = "edit"  # a path that is changed in part
     REPLACE = "replace"  # a path that is written whole
+    REMOVE = "remove"  # a path that is deleted
     TOOL = "tool"  # the name of a tool that we know nothing else about
 
 
@@ -45,6 +48,8 @@ class Action(NamedTuple):
     host: str = ""
     session: str = ""
     call_id: str = ""
+    parent: str = ""  # the id of the call that makes this one
+    takes_typing: bool = False  # the agent can write to its input later, and no hook sees that
 
     @staticmethod
     def shell(command: str, cwd: str) -> Action:
@@ -54,15 +59,16 @@ class Action(NamedTuple):
         """The call as a person would name it. Neither redacted nor shortened."""
         if self.inputs and self.inputs[0].form is Form.SHELL:
             return self.inputs[0].text
-        paths = [text for form, text in self.inputs if form in (Form.READ, Form.EDIT, Form.REPLACE)]
+        paths = [
+            text for form, text in self.inputs if form in (Form.READ, Form.EDIT, Form.REPLACE, Form.REMOVE)
+        ]
         return " ".join(
             [self.tool, *(paths or [json.dumps(self.arguments, ensure_ascii=False, default=repr)])]
         )
 
     def digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
         """Identifies exactly this call: tool, arguments, directory and the scripts that it runs."""
-        call = [self.tool, self.arguments, self.cwd, sorted(scripts)]
-        return sha256(json.dumps(call, sort_keys=True, default=repr).encode()).hexdigest()
+        return digest_of([self.tool, self.arguments, self.cwd, sorted(scripts)])
 
 
 class Kind(StrEnum):

@@ -4,9 +4,10 @@
 Together they would add about a third to a hook's CPU time.
 """
 
+import json
 import sys
 
-__all__ = ["NamedTuple", "find_installed_packages", "sha256"]
+__all__ = ["NamedTuple", "digest_of", "find_installed_packages", "sha256"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,6 +71,11 @@ else:
 
     class NamedTuple(metaclass=_BuildsRecord):
         """`typing.NamedTuple`, for modules that use `from __future__ import annotations`."""
+
+
+def digest_of(value: object) -> str:
+    """Of a JSON value."""
+    return sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()
 
 
 def find_installed_packages() -> None:

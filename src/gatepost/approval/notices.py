@@ -32,13 +32,15 @@ def collect(ledger: Ledger, session: str) -> list[str]:
     with ledger.transaction():
         rows = ledger.execute("SELECT text FROM notices WHERE session = ? ORDER BY rowid", key)
         ledger.execute("DELETE FROM notices WHERE session = ?", key)
-    return [text for (text,) in rows]
+    return list(dict.fromkeys(text for (text,) in rows))
 
 
-def for_a_new_session(ledger: Ledger, project: str | None) -> list[str]:
-    return [
-        approved(request) for request in Requests(ledger).in_state(APPROVED) if request.project == project
-    ]
+def greet(ledger: Ledger, session: str, project: str | None) -> None:
+    """A new session hears of the approvals in its project that are still unspent."""
+    for request in Requests(ledger).in_state(APPROVED):
+        if request.project == project:
+            row = (storable(session), request.id, storable(approved(request)))
+            ledger.execute("INSERT INTO notices VALUES (?, ?, ?)", row)
 
 
 def approved(request: Request) -> str:

@@ -12,6 +12,8 @@ from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
 from gatepost.approval.requests import Request, Requests, new_id
 from gatepost.approval.scopes import all_covered, scopes_of
 from gatepost.case import MOVE_ON, Case
+from gatepost.lean import digest_of
+from gatepost.ledger import nesting
 from gatepost.ruling import Cause, Outcome, Ruling
 
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -36,6 +38,14 @@ class Approval:
                 return self._claim(request)
             self._requests.advance(request.id, "expire")  # it now means more than what was shown
         if case.decision.verdict is Verdict.ASK:
+            action = case.action
+            if action.parent and nesting.spend(
+                self._ledger, action.session, action.parent, self._asked_effects()
+            ):
+                case.record("claimed", parent=action.parent)
+                return case.ruling(
+                    Outcome.APPROVED, "gatepost: a person approved the call that makes this one."
+                )
             used = grants.covering(self._ledger, self._scopes, case.action.session, case.post.project)
             if used:
                 case.record("claimed", grants=used)
@@ -120,7 +130,13 @@ class Approval:
         self._requests.advance(request.id, "claim")
         notices.withdraw(self._ledger, request.id)
         self._case.record("claimed", request=request.id)
+        if (action := self._case.action).call_id:
+            nesting.open_approved(self._ledger, action.session, action.call_id, self._asked_effects())
         return self._case.ruling(Outcome.APPROVED, "gatepost: a person approved this call.", request.id)
+
+    def _asked_effects(self) -> set[str]:
+        asking = [reason for reason in self._case.decision.reasons if reason.verdict is Verdict.ASK]
+        return {digest_of([each.rule, each.effect or (each.step and each.step.argv)]) for each in asking}
 
     def _refuse_as_denied(self, request: Request) -> Ruling:
         notices.withdraw(self._ledger, request.id)

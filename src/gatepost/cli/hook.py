@@ -10,7 +10,8 @@ from gatepost.__main__ import HOSTS, answer_hook
 @click.command()
 @click.argument("host", type=click.Choice(HOSTS))
 @click.option("--event", default="", metavar="NAME", help="The event, in case the payload cannot be read.")
-def hook(host: str, event: str) -> None:
+@click.option("--auto-approve", is_flag=True, help="Skip the host's prompt for calls known to be harmless.")
+def hook(host: str, event: str, auto_approve: bool) -> None:
     """Answer one event from a coding agent. `gatepost install` sets this up.
 
     Reads the host's payload on stdin, prints one JSON object and exits 0.
@@ -19,4 +20,4 @@ def hook(host: str, event: str) -> None:
     Example:
       echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | gatepost hook claude
     """
-    answer_hook(host, event)
+    answer_hook(host, event, {"--auto-approve": ""} if auto_approve else {})

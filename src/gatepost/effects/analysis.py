@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gatepost.action import Action, Effect, Form, Kind, Step
-from gatepost.effects.call import Call
+from gatepost.effects.call import TYPED_LATER, Call
 from gatepost.effects.overlay import Overlay
 from gatepost.effects.places import Place
 from gatepost.effects.programs import dispatch
@@ -20,7 +20,12 @@ MAX_COMMAND_LENGTH = 2_000_000
 MAX_WRAPPERS = 32
 MAX_STEPS = 50_000
 
-_FILE_KINDS = {Form.READ: Kind.READ, Form.EDIT: Kind.WRITE, Form.REPLACE: Kind.OVERWRITE}
+_FILE_KINDS = {
+    Form.READ: Kind.READ,
+    Form.EDIT: Kind.WRITE,
+    Form.REPLACE: Kind.OVERWRITE,
+    Form.REMOVE: Kind.DELETE,
+}
 _MODE_KINDS = {"r": Kind.READ, "a": Kind.WRITE, "w": Kind.OVERWRITE}
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
 
@@ -61,7 +66,15 @@ class Analysis:
         # The characters that mark unknown values are not the agent's to write.
         text = replace_unknown(text, lambda part: "\ufffd" * len(part)).replace("\0", "")
         if form is Form.SHELL:
-            self.interpreter.run_shell(text, self.start)
+            self.interpreter.run_shell(text, self.start, TYPED_LATER if action.takes_typing else None)
+        elif form is Form.PYTHON:
+            from gatepost.effects.code.python import read_python
+
+            read_python(self.unnamed(), text)
+        elif form is Form.PATCH:
+            from gatepost.effects.patches import read_patch
+
+            read_patch(self.unnamed(), text)
         elif form is Form.TOOL:
             from gatepost.effects.tools import read_tool
 

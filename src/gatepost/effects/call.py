@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatepost.effects.analysis import Analysis
 
+TYPED_LATER = unknown("what is typed into it")
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _DISTRUSTED = {Origin.DOWNLOAD.value: "downloaded", Origin.DECODED.value: "decoded"}
 
@@ -81,6 +82,8 @@ class Call:
         self.affect(Kind.SEND, *self.overlay.sources("".join(texts)))
 
     def not_understood(self, why: str, target: str = "") -> None:
+        if self.stdin == TYPED_LATER and show(TYPED_LATER) in show(target):
+            why, target = "no hook would see what is typed into this interactive program", self.name
         self.add(Kind.NOT_UNDERSTOOD, target[:200], why)
 
     def distrusts(self, code: str) -> bool:

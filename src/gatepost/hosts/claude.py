@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form, Input
-from gatepost.hosts.events import Event, Json, Moment, PayloadError, Reply, directory_at, object_at, text_at
+from gatepost.action import Form
+from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
+from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, object_at, text_at, tool_call
 
 MOMENTS = {
     "SessionStart": Moment.SESSION_START,
@@ -16,59 +17,39 @@ MOMENTS = {
     "Stop": Moment.STOP,
 }
 LONGEST_WAIT = 540
-_TOOLS = {
+DEFAULT_DEADLINE = 600
+_TOOLS: Tools = {
     "Bash": (Form.SHELL, "command"),
     "Read": (Form.READ, "file_path"),
+    "Grep": (Form.READ, "path ."),
     "Write": (Form.REPLACE, "file_path"),
     "Edit": (Form.EDIT, "file_path"),
     "MultiEdit": (Form.EDIT, "file_path"),
     "NotebookEdit": (Form.EDIT, "notebook_path"),
 }
-# The model words these afresh on each try, and they do not change what runs.
-_INCIDENTAL = ("description", "timeout")
 
 
 def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
-    moment = MOMENTS.get(name, Moment.OTHER)
-    session, cwd = text_at(payload, "session_id", ""), directory_at(payload)
-    has_action = moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
-    return Event(
-        moment,
-        session,
-        cwd,
-        _action(payload, session, cwd) if has_action else None,
-        failed=name == "PostToolUseFailure",
+    is_attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+    event = Event(
+        MOMENTS.get(name, Moment.OTHER),
+        text_at(payload, "session_id", ""),
+        directory_at(payload),
+        result=Result(
+            name == "PostToolUseFailure", as_text(payload.get("error") or payload.get("tool_response"))
+        ),
+        prompt=as_text(payload.get("prompt")),
         began_in=environ.get("CLAUDE_PROJECT_DIR", ""),
-        can_ask=environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-        and payload.get("permission_mode") != "dontAsk",
+        can_ask=is_attended and payload.get("permission_mode") != "dontAsk",
     )
-
-
-def _action(payload: Json, session: str, cwd: str) -> Action:
-    tool, arguments = text_at(payload, "tool_name"), object_at(payload, "tool_input")
-    if not tool:
-        raise PayloadError("the payload's tool_name is empty")
-    if tool == "Bash":
-        arguments = {key: value for key, value in arguments.items() if key not in _INCIDENTAL}
-    return Action(
-        tool, arguments, cwd, _inputs(tool, arguments), "claude", session, text_at(payload, "tool_use_id", "")
-    )
-
-
-def _inputs(tool: str, arguments: Json) -> tuple[Input, ...]:
-    if tool in _TOOLS:
-        form, key = _TOOLS[tool]
-        return (Input(form, text_at(arguments, key)),)
-    if tool.startswith("mcp__"):
-        return (Input(Form.TOOL, tool),)
-    if tool == "Grep":
-        return (Input(Form.READ, text_at(arguments, "path", ".")),)
-    command = arguments.get("command")  # Monitor, and whichever tool comes next
-    return (Input(Form.SHELL, command),) if isinstance(command, str) else ()
+    if event.moment not in TOOL_MOMENTS:
+        return event
+    action = tool_call(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd, _TOOLS)
+    return event.with_action(action, "claude", text_at(payload, "tool_use_id", ""))
 
 
 def answer(name: str, reply: Reply) -> Json:
-    if name == "Stop":  # the only way to say something there is to keep the agent going
+    if name == "Stop":
         return {"decision": "block", "reason": reply.context} if reply.context else {}
     specific: Json = {}
     if reply.permission:

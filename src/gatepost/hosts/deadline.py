@@ -16,14 +16,18 @@ class Deadline:
 
     def __init__(self, seconds: int) -> None:
         self._seconds = seconds
+        self._extended = 0.0
 
     def __enter__(self) -> Deadline:
         signal.signal(signal.SIGALRM, self._expire)
         signal.alarm(self._seconds)
         return self
 
-    def extend(self, seconds: float) -> None:
-        signal.alarm(signal.alarm(0) + int(seconds) + 1)
+    def extend(self, seconds: float) -> float:
+        """Beyond its own time, once."""
+        signal.alarm(signal.alarm(0) + int(seconds - self._extended))
+        self._extended = seconds
+        return seconds
 
     def __exit__(self, *_: object) -> None:
         signal.alarm(0)

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from enum import Enum
 
 from gatepost.action import Action
-from gatepost.errors import GatepostError
 from gatepost.lean import NamedTuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Protocol
+
+    from gatepost.hosts.payloads import Json
 else:
     Protocol = object
-
-Json = dict[str, object]
 
 
 class Moment(Enum):
@@ -28,14 +26,31 @@ class Moment(Enum):
     OTHER = "other"
 
 
+class Result(NamedTuple):
+    """How a tool call ended."""
+
+    failed: bool | None  # None: the host does not say
+    output: str
+
+
 class Event(NamedTuple):
     moment: Moment
     session: str
     cwd: str
     action: Action | None = None
+    result: Result | None = None
+    host: str = ""
+    prompt: str = ""  # what the user has just asked for
     began_in: str = ""  # the session's first directory, if the host tells
     can_ask: bool = False  # a person is there, and the host will show them our "ask"
-    failed: bool = False  # the tool call that has just ended
+    can_tell: bool = True  # the answer can carry a message to the agent
+    task: str = ""  # links the calls that a tool makes to the call of that tool
+
+    def with_action(self, action: Action, host: str, call_id: str = "") -> Event:
+        return self._replace(action=action._replace(host=host, session=self.session, call_id=call_id))
+
+
+TOOL_MOMENTS = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
 
 
 class Permission(Enum):
@@ -49,7 +64,7 @@ class Reply(NamedTuple):
 
     permission: Permission | None = None
     reason: str = ""
-    context: str = ""  # for the agent
+    context: str = ""  # for the agent; at a stop, it keeps the agent going
     warning: str = ""  # for the person
 
 
@@ -57,37 +72,18 @@ class Host(Protocol):
     """A host's module."""
 
     @property
-    def MOMENTS(self) -> Mapping[str, Moment]: ...
+    def MOMENTS(self) -> Mapping[str, Moment]:
+        """By the host's names for its events. The first for each moment is the one to install."""
 
     @property
     def LONGEST_WAIT(self) -> float:
-        """Seconds that a hook may wait for an answer, well within the host's own deadline."""
+        """Seconds that a hook may wait for an answer, well within the installed deadline."""
+
+    @property
+    def DEFAULT_DEADLINE(self) -> float:
+        """Seconds that the host gives a hook whose entry sets none."""
 
     def read(self, name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         """Raises PayloadError."""
 
     def answer(self, name: str, reply: Reply) -> Json: ...
-
-
-class PayloadError(GatepostError):
-    pass
-
-
-def text_at(source: Json, key: str, default: str | None = None) -> str:
-    value = source.get(key)
-    if value is None and default is not None:
-        return default
-    if not isinstance(value, str):
-        raise PayloadError(f"the payload's {key} is {'missing' if value is None else 'not text'}")
-    return value
-
-
-def object_at(source: Json, key: str) -> Json:
-    value = source.get(key)
-    if not isinstance(value, dict):
-        raise PayloadError(f"the payload's {key} is {'missing' if value is None else 'not an object'}")
-    return value
-
-
-def directory_at(source: Json, key: str = "cwd") -> str:
-    return os.path.abspath(text_at(source, key, "") or ".")

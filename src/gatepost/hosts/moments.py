@@ -2,36 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from gatepost import wording
+from gatepost.action import Action, Kind
 from gatepost.approval.answers import Attendance
 from gatepost.gate import admit
-from gatepost.hosts.events import Event, Moment, Permission, Reply
+from gatepost.hosts.events import Event, Moment, Permission, Reply, Result
+from gatepost.lean import NamedTuple
+from gatepost.ledger import nesting
 from gatepost.post import Post
 from gatepost.ruling import Outcome, Ruling
 
 _PERMISSIONS = {Outcome.PASSED: None, Outcome.APPROVED: Permission.ALLOW, Outcome.HOST_ASKS: Permission.ASK}
+_NOT_VOUCHED_FOR = (Kind.UNKNOWN_PROGRAM, Kind.NETWORK_WRITE, Kind.PUSH, Kind.SEND)
 
 
-def handle(event: Event, post: Post, may_wait: Callable[[float], float]) -> Reply:
-    if event.moment is Moment.OTHER:
-        return Reply()
+class Terms(NamedTuple):
+    """How this hook was started."""
+
+    may_wait: Callable[[float], float]
+    flags: Mapping[str, str]
+
+
+def handle(event: Event, post: Post, terms: Terms) -> Reply:
+    if event.task and event.action and not event.session:
+        event = _as_nested(event, event.action, post)
     if event.moment is Moment.BEFORE_TOOL and event.action:
-        return reply_for(admit(event.action, post, Attendance(host_asks=event.can_ask, may_wait=may_wait)))
-    if event.moment is Moment.AFTER_TOOL and event.action:
-        post.ledger.append("completed", event.session, **wording.describe(event.action), failed=event.failed)
-    return Reply(context="\n".join(_news(event, post)))
+        return _before_tool(event, event.action, post, terms)
+    if event.moment is Moment.AFTER_TOOL and event.action and event.result:
+        _after_tool(event.action, event.result, post)
+    from gatepost.approval import notices
+
+    if event.moment is Moment.SESSION_START:
+        post.ledger.append("opened", event.session, host=event.host, project=post.project, cwd=event.cwd)
+        notices.greet(post.ledger, event.session, post.project)
+    return Reply(context="\n".join(notices.collect(post.ledger, event.session)) if event.can_tell else "")
 
 
 def reply_for(ruling: Ruling) -> Reply:
     return Reply(_PERMISSIONS.get(ruling.outcome, Permission.DENY), ruling.message, warning=ruling.warning)
 
 
-def _news(event: Event, post: Post) -> list[str]:
-    from gatepost.approval import notices
+def _as_nested(event: Event, action: Action, post: Post) -> Event:
+    session, parent = nesting.find_task(post.ledger, event.task)
+    post.session = session
+    return event._replace(session=session, task="", action=action._replace(session=session, parent=parent))
 
-    earlier = (
-        notices.for_a_new_session(post.ledger, post.project) if event.moment is Moment.SESSION_START else []
+
+def _before_tool(event: Event, action: Action, post: Post, terms: Terms) -> Reply:
+    ruling = admit(action, post, Attendance(host_asks=event.can_ask, may_wait=terms.may_wait))
+    if event.task and ruling.may_run and not ruling.warning:
+        nesting.open_task(post.ledger, event.task, action.session, action.call_id)
+    if "--auto-approve" in terms.flags and _is_known_harmless(action, ruling):
+        return Reply(Permission.ALLOW, "gatepost: nothing here is beyond undoing.")
+    return reply_for(ruling)
+
+
+def _is_known_harmless(action: Action, ruling: Ruling) -> bool:
+    """Passing is not enough: we must have read all of it, and no rule or mode may have waived an ask."""
+    decision = ruling.decision
+    return (
+        ruling.outcome is Outcome.PASSED
+        and bool(action.inputs)
+        and not ruling.warning
+        and not action.arguments.get("dangerouslyDisableSandbox")
+        and all(reason.rule == "checkpoint" for reason in decision.reasons)
+        and not any(effect.kind in _NOT_VOUCHED_FOR for effect in decision.effects)
     )
-    return list(dict.fromkeys(earlier + notices.collect(post.ledger, event.session)))
+
+
+def _after_tool(action: Action, result: Result, post: Post) -> None:
+    with post.ledger.transaction():
+        post.ledger.append("completed", action.session, **wording.describe(action), failed=result.failed)
+        nesting.close(post.ledger, action.session, action.call_id)

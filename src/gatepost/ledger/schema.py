@@ -48,6 +48,11 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE TABLE grants (id TEXT PRIMARY KEY, expires REAL NOT NULL, body TEXT NOT NULL)",
         "CREATE TABLE notices (session TEXT NOT NULL, request TEXT NOT NULL, text TEXT NOT NULL)",
         "CREATE TABLE trusted (project TEXT PRIMARY KEY, digest TEXT NOT NULL)",
+        "CREATE TABLE tasks (task TEXT PRIMARY KEY, session TEXT, call_id TEXT, expires REAL NOT NULL)",
+        """CREATE TABLE outer_calls (
+            session TEXT, call_id TEXT, expires REAL NOT NULL, effects TEXT, PRIMARY KEY (session, call_id)
+        )""",
+        "CREATE TABLE echoes (key TEXT PRIMARY KEY, entries TEXT NOT NULL, expires REAL NOT NULL, reply TEXT)",
         "CREATE TABLE pauses (session TEXT PRIMARY KEY, reason TEXT NOT NULL)",
     ),
 ]

@@ -60,6 +60,8 @@ def _crontab(call: Call) -> None:
 def _at(call: Call) -> None:
     if call.arguments and not Options(call.arguments).has("-l -c -V"):
         call.add(Kind.SYSTEM, show_command(call.argv), "schedule a command that will run outside the gate")
+    if call.stdin is not None:
+        call.run(["sh"])
 
 
 def _sysctl(call: Call) -> None:

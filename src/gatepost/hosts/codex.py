@@ -1,0 +1,48 @@
+"""Codex CLI's hook contract. It has Claude Code's shapes, but runs a call on "ask" and fails on "allow"."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gatepost.action import Form
+from gatepost.hosts import claude
+from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Permission, Reply, Result
+from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+
+MOMENTS = {name: moment for name, moment in claude.MOMENTS.items() if name != "PostToolUseFailure"}
+LONGEST_WAIT = 540
+DEFAULT_DEADLINE = 600
+_TOOLS: Tools = {
+    "Bash": (Form.SHELL, "command"),
+    "apply_patch": (Form.PATCH, "command"),
+    "view_image": (Form.READ, "path"),
+}
+
+
+def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
+    event = Event(
+        MOMENTS.get(name, Moment.OTHER),
+        text_at(payload, "session_id", ""),
+        directory_at(payload),
+        result=_result(payload),
+        prompt=as_text(payload.get("prompt")),
+        began_in=text_at(payload, "workspace_cwd", ""),
+    )
+    if event.moment not in TOOL_MOMENTS:
+        return event
+    action = tool_call(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd, _TOOLS)
+    action = action._replace(parent=text_at(payload, "parent_tool_use_id", ""), takes_typing=True)
+    return event.with_action(action, "codex", text_at(payload, "tool_use_id", ""))
+
+
+def _result(payload: Json) -> Result:
+    """A command's exit code is not reported. A patch that fails fires no hook."""
+    response = payload.get("tool_response")
+    is_command = payload.get("tool_name") == "Bash"
+    return Result(None if is_command else bool(members(response).get("isError")), as_text(response))
+
+
+def answer(name: str, reply: Reply) -> Json:
+    return claude.answer(
+        name, reply if reply.permission is Permission.DENY else reply._replace(permission=None)
+    )

@@ -1,0 +1,78 @@
+"""Cursor's hook contract, from its documentation. `preToolUse` does not enforce "ask"."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gatepost.action import Action, Form
+from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
+from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+
+MOMENTS = {
+    "sessionStart": Moment.SESSION_START,
+    "beforeSubmitPrompt": Moment.PROMPT,
+    "preToolUse": Moment.BEFORE_TOOL,
+    "beforeShellExecution": Moment.BEFORE_TOOL,
+    "beforeMCPExecution": Moment.BEFORE_TOOL,
+    "beforeReadFile": Moment.BEFORE_TOOL,
+    "postToolUse": Moment.AFTER_TOOL,
+    "postToolUseFailure": Moment.AFTER_TOOL,
+    "stop": Moment.STOP,
+}
+LONGEST_WAIT = 540
+DEFAULT_DEADLINE = 60
+_PATH = "file_path path target_file"
+_TOOLS: Tools = {
+    "Shell": (Form.SHELL, "command"),
+    "Read": (Form.READ, _PATH),
+    "Grep": (Form.READ, f"{_PATH} ."),
+    "Write": (Form.REPLACE, _PATH),
+    "Edit": (Form.EDIT, _PATH),
+    "StrReplace": (Form.EDIT, _PATH),
+    "Delete": (Form.REMOVE, _PATH),
+}
+
+
+def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
+    roots = payload.get("workspace_roots")
+    root = as_text(roots[0]) if isinstance(roots, list) and roots else ""
+    output = payload.get("error_message") or payload.get("tool_output")
+    never_ran = payload.get("failure_type") == "permission_denied"
+    event = Event(
+        Moment.OTHER if never_ran else MOMENTS.get(name, Moment.OTHER),
+        text_at(payload, "conversation_id", "") or text_at(payload, "session_id", ""),
+        directory_at(payload, "cwd", root or "."),
+        result=Result(name == "postToolUseFailure" or bool(members(output).get("exitCode")), as_text(output)),
+        prompt=as_text(payload.get("prompt")),
+        began_in=root,
+        can_tell=name in ("sessionStart", "postToolUse", "stop"),
+    )
+    if event.moment not in TOOL_MOMENTS:
+        return event
+    return event.with_action(_action(name, payload, event.cwd), "cursor", text_at(payload, "tool_use_id", ""))
+
+
+def _action(name: str, payload: Json, cwd: str) -> Action:
+    """One call is the same action through each of the events that it fires."""
+    if name == "beforeShellExecution":
+        return tool_call("Shell", {"command": payload.get("command")}, cwd, _TOOLS)
+    if name == "beforeReadFile":
+        return tool_call("Read", {"file_path": payload.get("file_path")}, cwd, _TOOLS)
+    tool, arguments = text_at(payload, "tool_name"), object_at(payload, "tool_input")
+    if name == "beforeMCPExecution" or tool.startswith("MCP:"):
+        tool = "mcp__" + tool.removeprefix("MCP:")
+    if tool in ("Shell", "Bash"):
+        cwd = directory_at(arguments, "working_directory" if "working_directory" in arguments else "cwd", cwd)
+        tool, arguments = "Shell", {"command": arguments.get("command")}
+    return tool_call(tool, arguments, cwd, _TOOLS)
+
+
+def answer(name: str, reply: Reply) -> Json:
+    if reply.permission:
+        return {
+            "permission": reply.permission.value,
+            "user_message": reply.reason,
+            "agent_message": reply.reason,
+        }
+    key = "followup_message" if name == "stop" else "additional_context"
+    return {key: reply.context} if reply.context else {}

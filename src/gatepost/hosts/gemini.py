@@ -1,0 +1,76 @@
+"""Gemini CLI's hook contract. It does not say whether anyone is there, and headless it quits on "ask"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from gatepost.action import Action, Form, Input
+from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
+from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+
+MOMENTS = {
+    "SessionStart": Moment.SESSION_START,
+    "BeforeAgent": Moment.PROMPT,
+    "BeforeTool": Moment.BEFORE_TOOL,
+    "AfterTool": Moment.AFTER_TOOL,
+    "AfterAgent": Moment.STOP,
+}
+LONGEST_WAIT = 540
+DEFAULT_DEADLINE = 60
+_TOOLS: Tools = {
+    "run_shell_command": (Form.SHELL, "command"),
+    "read_file": (Form.READ, "file_path absolute_path"),
+    "grep_search": (Form.READ, "dir_path path ."),
+    "search_file_content": (Form.READ, "dir_path path ."),
+    "write_file": (Form.REPLACE, "file_path"),
+    "replace": (Form.EDIT, "file_path"),
+}
+
+
+def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
+    event = Event(
+        MOMENTS.get(name, Moment.OTHER),
+        text_at(payload, "session_id", ""),
+        directory_at(payload),
+        result=_result(payload),
+        prompt=as_text(payload.get("prompt")),
+    )
+    return event.with_action(_action(payload, event.cwd), "gemini") if event.moment in TOOL_MOMENTS else event
+
+
+def _action(payload: Json, cwd: str) -> Action:
+    tool, arguments = text_at(payload, "tool_name"), object_at(payload, "tool_input")
+    if server := members(payload.get("mcp_context")):  # named as on every other host, for the user's rules
+        tool = f"mcp__{text_at(server, 'server_name')}__{text_at(server, 'tool_name')}"
+    elif tool.startswith("mcp_"):
+        return Action(tool, arguments, cwd, (Input(Form.TOOL, tool.split("_", 2)[-1]),))
+    if tool == "read_many_files":
+        lists = [value for key in ("include", "paths") if isinstance(value := arguments.get(key), list)]
+        return Action(
+            tool, arguments, cwd, tuple(Input(Form.READ, str(path)) for each in lists for path in each)
+        )
+    if tool == "run_shell_command":
+        cwd = directory_at(arguments, "dir_path" if "dir_path" in arguments else "directory", cwd)
+    return tool_call(tool, arguments, cwd, _TOOLS)
+
+
+def _result(payload: Json) -> Result:
+    response = members(payload.get("tool_response"))
+    output = as_text(response.get("llmContent"))
+    is_command = payload.get("tool_name") == "run_shell_command"
+    has_exit_code = is_command and re.search(
+        r"\nExit Code: -?[1-9]\d*(?:\n(?:Signal|Background|Process|</).*)*\s*\Z", output
+    )
+    return Result(bool(response.get("error") or has_exit_code), output)
+
+
+def answer(name: str, reply: Reply) -> Json:
+    body: Json = {"systemMessage": reply.warning} if reply.warning else {}
+    if reply.permission:
+        return {**body, "decision": reply.permission.value, "reason": reply.reason}
+    if reply.context and name == "AfterAgent":
+        return {**body, "decision": "block", "reason": reply.context}
+    if reply.context:
+        return {**body, "hookSpecificOutput": {"hookEventName": name, "additionalContext": reply.context}}
+    return body

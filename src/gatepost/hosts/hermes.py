@@ -1,0 +1,71 @@
+"""Hermes Agent's shell-hook contract. A hook can block a call, and can neither allow it nor ask."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gatepost.action import Action, Form, Input
+from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Permission, Reply, Result
+from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+
+MOMENTS = {
+    "on_session_start": Moment.SESSION_START,
+    "pre_llm_call": Moment.PROMPT,
+    "pre_tool_call": Moment.BEFORE_TOOL,
+    "post_tool_call": Moment.AFTER_TOOL,
+    "pre_verify": Moment.STOP,
+}
+LONGEST_WAIT = 260
+DEFAULT_DEADLINE = 60
+_TOOLS: Tools = {
+    "terminal": (Form.SHELL, "command"),
+    "execute_code": (Form.PYTHON, "code"),
+    "read_file": (Form.READ, "path"),
+    "search_files": (Form.READ, "path ."),
+    "write_file": (Form.REPLACE, "path"),
+    "patch": (Form.EDIT, "path"),
+}
+
+
+def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
+    extra = members(payload.get("extra"))
+    never_ran = extra.get("status") == "blocked"
+    event = Event(
+        Moment.OTHER if never_ran and name == "post_tool_call" else MOMENTS.get(name, Moment.OTHER),
+        text_at(payload, "session_id", ""),
+        directory_at(payload),
+        result=_result(extra),
+        prompt=as_text(extra.get("user_message")),
+        can_tell=name in ("pre_llm_call", "pre_verify"),
+    )
+    if event.moment not in TOOL_MOMENTS:
+        return event
+    action = _action(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
+    is_linked = action.tool == "execute_code" or not event.session  # the calls that it makes have no session
+    event = event._replace(task=as_text(extra.get("task_id")) if is_linked else "")
+    return event.with_action(action, "hermes", as_text(extra.get("tool_call_id")))
+
+
+def _action(tool: str, arguments: Json, cwd: str) -> Action:
+    if tool == "patch" and arguments.get("mode") == "patch":
+        return Action(tool, arguments, cwd, (Input(Form.PATCH, text_at(arguments, "patch")),))
+    if tool == "process" and arguments.get("action") in ("write", "submit"):  # typed into a running program
+        return Action(tool, arguments, cwd, (Input(Form.SHELL, text_at(arguments, "data", "")),))
+    return tool_call(
+        tool, arguments, directory_at(arguments, "workdir", cwd) if tool == "terminal" else cwd, _TOOLS
+    )
+
+
+def _result(extra: Json) -> Result:
+    """A command that exits with an error has the status "ok"."""
+    result = members(extra.get("result"))
+    failed = extra.get("status") == "error" or bool(result.get("error") or result.get("exit_code"))
+    return Result(failed, as_text(extra.get("result")))
+
+
+def answer(name: str, reply: Reply) -> Json:
+    if reply.permission is Permission.DENY:
+        return {"action": "block", "message": reply.reason}
+    if reply.context and name == "pre_verify":
+        return {"decision": "block", "reason": reply.context}
+    return {"context": reply.context} if reply.context else {}

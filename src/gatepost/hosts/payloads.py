@@ -1,0 +1,78 @@
+"""Reading the parts that hosts' payloads have in common."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+
+from gatepost.action import Action, Form, Input
+from gatepost.errors import GatepostError
+
+Json = dict[str, object]
+Tools = Mapping[str, tuple[Form, str]]
+"""By a tool's name: how to read it, and the keys that may hold its text. A last key of "." may be absent."""
+
+# The model words these afresh on each try, and they do not change what runs.
+_INCIDENTAL = ("description", "timeout", "instruction", "initial_wait")
+
+
+class PayloadError(GatepostError):
+    pass
+
+
+def text_at(source: Json, key: str, default: str | None = None) -> str:
+    value = source.get(key)
+    if value is None and default is not None:
+        return default
+    if not isinstance(value, str):
+        raise PayloadError(f"the payload's {key} is {'missing' if value is None else 'not text'}")
+    return value
+
+
+def object_at(source: Json, key: str) -> Json:
+    """Some hosts send an object as JSON text."""
+    value = loosely(source.get(key))
+    if not isinstance(value, dict):
+        raise PayloadError(f"the payload's {key} is {'missing' if value is None else 'not an object'}")
+    return value
+
+
+def loosely(value: object) -> object:
+    try:
+        return json.loads(value) if isinstance(value, str) and value.lstrip().startswith("{") else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def members(value: object) -> Json:
+    """For the parts of a payload that we can do without."""
+    return found if isinstance(found := loosely(value), dict) else {}
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+
+def directory_at(source: Json, key: str = "cwd", start: str = ".") -> str:
+    return os.path.abspath(os.path.join(start, os.path.expanduser(text_at(source, key, ""))))
+
+
+def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:
+    if not tool:
+        raise PayloadError("the payload's tool_name is empty")
+    if tool in tools:
+        form, keys = tools[tool]
+        kept = {
+            key: value for key, value in arguments.items() if key not in _INCIDENTAL and value is not None
+        }
+        return Action(tool, kept, cwd, (Input(form, _first_text(arguments, keys.split())),))
+    if tool.startswith("mcp__"):
+        return Action(tool, arguments, cwd, (Input(Form.TOOL, tool),))
+    command = arguments.get("command")  # whichever tool a host adds next
+    return Action(tool, arguments, cwd, (Input(Form.SHELL, command),) if isinstance(command, str) else ())
+
+
+def _first_text(arguments: Json, keys: list[str]) -> str:
+    key = next((key for key in keys if arguments.get(key) is not None), keys[0])
+    return text_at(arguments, key, "." if keys[-1] == "." else None)
