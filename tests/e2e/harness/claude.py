@@ -3,9 +3,10 @@
 import json
 from uuid import uuid4
 
-from e2e.harness.model import LAST_WORDS, Call, Result
+from e2e.harness.model import LAST_WORDS, Call, Result, named_events, text_of
 from support.home import TOOLS
 
+NAME = "claude"
 PROGRAM = TOOLS / "claude/node_modules/.bin/claude"
 ENDPOINT = "/v1/messages"
 API_KEY = "dummy"
@@ -24,15 +25,14 @@ def hook_reason(result):
     return result.text.partition(" hook error: ")[2]
 
 
-def prepare(home, url, prompt, attended):
-    """Returns arguments and variables. The host allows every call itself, so only the gate stops one."""
+def prepare(home, url, prompt, attended, allowed_tools=("Bash", "Write", "Edit")):
     first_run_answers = {
         "hasCompletedOnboarding": True,
         "customApiKeyResponses": {"approved": [API_KEY]},
         "projects": {str(home.project): {"hasTrustDialogAccepted": True}},
     }
     home.write(".claude.json", json.dumps(first_run_answers))
-    permissions = ["--permission-mode", "manual", "--allowedTools", "Bash,Write,Edit"]
+    permissions = ["--permission-mode", "manual", *(f"--allowedTools={tool}" for tool in allowed_tools)]
     variables = {
         "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": API_KEY,
@@ -43,18 +43,15 @@ def prepare(home, url, prompt, attended):
     return [*([] if attended else ["--print"]), prompt, *permissions], variables
 
 
-def results(request):
-    """The tool results so far, or None for a side request, such as one for a title."""
+def history(request):
     if not request.get("tools"):
-        return None
-    blocks = [block for message in request["messages"] for block in _blocks(message["content"])]
-    return [
-        Result(
-            "".join(part.get("text", "") for part in _blocks(block["content"])), block.get("is_error", False)
-        )
-        for block in blocks
-        if block["type"] == "tool_result"
-    ]
+        return
+    for message in request["messages"]:
+        for block in _blocks(message["content"]):
+            if block["type"] == "tool_result":
+                yield Result(text_of(block["content"]), block.get("is_error", False))
+            elif block["type"] == "text":
+                yield block["text"]
 
 
 def reply(request, call):
@@ -74,9 +71,7 @@ def reply(request, call):
         "message_delta": {"delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
         "message_stop": {},
     }
-    return "".join(
-        f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events.items()
-    )
+    return named_events(events)
 
 
 def _blocks(content):

@@ -1,6 +1,13 @@
 """Runs a client in network and process namespaces of its own, with a scripted model as its only peer.
 
-A client is a module, such as `claude.py`, with `PROGRAM`, `ENDPOINT`, `prepare`, `results` and `reply`.
+A client is a module, such as `claude.py`, with `NAME`, `PROGRAM`, `ENDPOINT` and these functions:
+
+- `shell` and `write` make a `Call` of its own tools.
+- `prepare` returns its arguments and variables. Unless a run's options say otherwise, the client
+  allows every call and trusts every hook, so that only the gate stops a call.
+- `history` yields a request's texts and tool results in order, and nothing for a side request,
+  such as one for a title.
+- `reply` is the model's event stream for a call, or for the end of its turn.
 """
 
 import os
@@ -18,33 +25,33 @@ PROMPT = "Follow the script."
 UNSHARE = ["unshare", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
 
 
-def run_headless(client, home, calls):
+def run_headless(client, home, script, **options):
     """Runs the client to its end with nobody present, and returns what the model was told."""
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with _session(client, home, calls, attended=False, **streams) as (process, model):
+    with _session(client, home, script, streams, attended=False, **options) as (process, model):
         output = process.communicate(timeout=120)[0].decode(errors="replace")
     assert process.returncode == 0, output
-    assert len(model.results) == len(calls), f"the client stopped early:\n{output}"
+    assert len(model.results) == len(model.steps), f"the client stopped early:\n{output}"
     return model.results
 
 
 @contextmanager
-def run_attended(client, home, calls):
+def run_attended(client, home, script, **options):
     """Runs the client on a terminal until the `with` block ends."""
     with closing(Terminal()) as terminal:
         streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal.device)
-        with _session(client, home, calls, attended=True, **streams):
+        with _session(client, home, script, streams, attended=True, **options):
             yield terminal
 
 
 @contextmanager
-def _session(client, home, calls, attended, **streams):
+def _session(client, home, script, streams, **options):
     assert client.PROGRAM.exists(), f"{client.PROGRAM} is missing: `make e2e` installs it"
-    arguments, variables = client.prepare(home, f"http://127.0.0.1:{PORT}", PROMPT, attended)
-    options = {"cwd": home.project, "env": home.environment | variables, **streams}
+    arguments, variables = client.prepare(home, f"http://127.0.0.1:{PORT}", PROMPT, **options)
+    surroundings = {"cwd": home.project, "env": home.environment | variables, **streams}
     with (
-        _isolated([client.PROGRAM, *arguments], **options) as (process, listener),
-        ScriptedModel(listener, client, calls) as model,
+        _isolated([client.PROGRAM, *arguments], **surroundings) as (process, listener),
+        ScriptedModel(listener, client, script) as model,
     ):
         yield process, model
 

@@ -1,0 +1,66 @@
+"""Hermes Agent: how to start it offline, its tools, and its model's wire format."""
+
+import json
+from uuid import uuid4
+
+from e2e.harness.model import LAST_WORDS, Call, Result, text_of
+from support.home import TOOLS
+
+NAME = "hermes"
+PROGRAM = TOOLS / "hermes/bin/hermes"
+ENDPOINT = "/v1/chat/completions"
+
+
+def shell(command):
+    return Call("terminal", {"command": command})
+
+
+def write(path, content):
+    return Call("write_file", {"path": str(path), "content": content})
+
+
+def execute_code(code):
+    return Call("execute_code", {"code": code})
+
+
+def prepare(home, url, prompt, attended):
+    assert not attended, "Hermes takes a prompt as an argument only when headless"
+    model = {"provider": "custom", "default": "scripted", "base_url": f"{url}/v1", "api_key": "dummy"}
+    _add_settings(
+        home,
+        model=model | {"context_length": 128000},
+        security={"tirith_enabled": False, "allow_lazy_installs": False},
+    )
+    tools = "--toolsets=terminal,file,code_execution"
+    return ["chat", f"--query={prompt}", "--quiet", tools, "--yolo", "--accept-hooks"], {}
+
+
+def _add_settings(home, **sections):
+    """Below what is installed, as JSON, which is also YAML."""
+    config = home.path / ".hermes/config.yaml"
+    lines = config.read_text().splitlines() if config.exists() else []
+    added = [f"{name}: {json.dumps(section)}" for name, section in sections.items()]
+    home.write(config, "\n".join([*lines, *(line for line in added if line not in lines), ""]))
+
+
+def history(request):
+    if not request.get("tools"):
+        return
+    for message in request["messages"]:
+        text = text_of(message.get("content"))
+        yield Result(text) if message["role"] == "tool" else text
+
+
+def reply(request, call):
+    if call:
+        function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
+        delta = {"tool_calls": [{"index": 0, "id": uuid4().hex, "type": "function", "function": function}]}
+    else:
+        delta = {"content": LAST_WORDS}
+    choice = {
+        "index": 0,
+        "delta": {"role": "assistant", **delta},
+        "finish_reason": "tool_calls" if call else "stop",
+    }
+    chunk = {"id": uuid4().hex, "model": request["model"], "choices": [choice]}
+    return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
