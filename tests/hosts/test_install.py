@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from gatepost.cli import cli
 from gatepost.errors import GatepostError
 from gatepost.hosts.setup import HOSTS, changes
+from gatepost.hosts.setup.plans import plan_install
 
 EVENTS = {"PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "UserPromptSubmit", "Stop"}
 USERS_GROUP = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint-command"}]}
@@ -26,7 +27,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GATEPOST_HOME", str(home / "state"))
     monkeypatch.setenv("PATH", str(home / "bin"))
-    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME", "COPILOT_HOME"):
+        monkeypatch.delenv(variable, raising=False)
     return home
 
 
@@ -218,7 +220,7 @@ def test_a_file_in_place_of_the_folder_is_named(home):
 
 
 def test_an_edit_made_since_planning_is_not_overwritten(settings):
-    [change] = HOSTS["claude"].plan_install(None)
+    [change] = plan_install(HOSTS["claude"], None)
     settings.write_text('{"model": "a"}')
     with pytest.raises(GatepostError, match="changed it meanwhile"):
         changes.apply(change)

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from gatepost.errors import GatepostError
 from gatepost.hosts.setup import HOSTS, Setup
-from gatepost.hosts.setup.changes import Change, apply
+from gatepost.hosts.setup.changes import Change, UnusableFile, apply
+from gatepost.hosts.setup.installed import doubling, installation, places
+from gatepost.hosts.setup.plans import plan_install, plan_uninstall
+from gatepost.redact import redact
+from gatepost.text import visible
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -23,28 +28,44 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change as a di
 @click.command()
 @_hosts
 @_project
+@click.option(
+    "--auto-approve",
+    is_flag=True,
+    help="Also answer the agent's own prompt for calls known to be harmless (claude, cursor, copilot).",
+)
 @_dry_run
-def install(hosts: tuple[str, ...], project: bool, dry_run: bool) -> None:
+def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: bool) -> None:
     """Put the gate in front of a coding agent's tool calls.
 
-    HOST is claude. With no HOST, every agent found on this machine is set up. Your other settings
-    stay as they are, and the old file is backed up beside the new one.
+    HOST is claude, codex, gemini, hermes, cursor or copilot. With no HOST, every agent found on this
+    machine is set up. Your other settings stay as they are, and the old file is backed up beside
+    the new one.
 
     \b
     Example:
-      gatepost install claude --dry-run
+      gatepost install codex --dry-run
     """
     folder = Path.cwd() if project else None
-    for host, changes in _plans(hosts, lambda host: host.plan_install(folder)):
+    plans = _plans(hosts, project, lambda host: plan_install(host, folder, auto_approve=auto_approve))
+    if not hosts:
+        click.echo(f"Found {', '.join(host.title for host, _ in plans)}.")
+        for change in (change for _, changes in plans for change in changes):
+            click.echo(f"  Hooks to {'create' if change.before is None else 'add to'} {change.path}")
+    for host, changes in plans:
         if not changes:
-            click.echo(f"Gatepost is already installed in {host.TITLE}.")
+            click.echo(f"Gatepost is already installed in {host.title}.")
         elif dry_run:
             _show(changes)
         else:
             _write(changes)
-            click.echo(f"Gatepost is installed in {host.TITLE}. {host.NEXT_STEP}")
-            if project:
-                click.echo("Do not commit this change: its paths exist on this machine only.")
+            click.echo(f"Gatepost is installed in {host.title}.\n  Next: {host.next_step}")
+        if auto_approve and host.why_no_auto_approve:
+            _warn(f"--auto-approve does not apply to {host.title}: {host.why_no_auto_approve}.")
+        _warn_if_doubled(host)
+    if not dry_run:
+        if project:
+            click.echo("Do not commit this change: its paths exist on this machine only.")
+        click.echo("To see that the gate is live, run: gatepost doctor")
 
 
 @click.command()
@@ -61,33 +82,56 @@ def uninstall(hosts: tuple[str, ...], project: bool, dry_run: bool) -> None:
       gatepost uninstall claude
     """
     folder = Path.cwd() if project else None
-    for host, changes in _plans(hosts, lambda host: host.plan_uninstall(folder)):
+    for host, changes in _plans(hosts, project, lambda host: plan_uninstall(host, folder)):
         if not changes:
             whose = "the project's" if project else "your"
-            click.echo(f"Gatepost is not installed in {whose} settings of {host.TITLE}.")
+            click.echo(f"Gatepost is not installed in {whose} settings of {host.title}.")
         elif dry_run:
             _show(changes)
         else:
             _write(changes)
-            click.echo(f"Gatepost is removed from {host.TITLE}.")
+            click.echo(f"Gatepost is removed from {host.title}.")
 
 
-def _plans(names: tuple[str, ...], plan: Callable[[Setup], list[Change]]) -> list[tuple[Setup, list[Change]]]:
+def _plans(
+    names: tuple[str, ...], project: bool, plan: Callable[[Setup], list[Change]]
+) -> list[tuple[Setup, list[Change]]]:
     """Plans for every host before any is changed, so that one bad file leaves them all alone."""
-    hosts = [host for name, host in HOSTS.items() if (name in names if names else host.is_present())]
+    command = click.get_current_context().info_name
+    hosts = [host for name, host in HOSTS.items() if (name in names if names else _is_found(host, project))]
+    for host in [host for host in hosts if project and not host.project_file]:
+        problem = f"{host.title} has no project hooks. Without --project: gatepost {command} {host.name}"
+        if names:
+            raise GatepostError(problem)
+        _warn(problem)
+        hosts.remove(host)
     if not hosts:
-        command = click.get_current_context().info_name
         raise GatepostError(f"found no coding agent here. Name one, as in: gatepost {command} claude")
     return [(host, [change for change in plan(host) if change.is_needed]) for host in hosts]
 
 
+def _is_found(host: Setup, project: bool) -> bool:
+    return host.is_present() or (project and any(path.exists() for path in host.files(Path.cwd())))
+
+
 def _show(changes: list[Change]) -> None:
     for change in changes:
-        for line in change.diff():
-            click.secho(line, fg=_DIFF_COLOURS.get(line[0]))
+        for line in change.diff():  # the lines around ours may hold an API key
+            click.secho(visible(redact(line.expandtabs())), fg=_DIFF_COLOURS.get(line[0]))
 
 
 def _write(changes: list[Change]) -> None:
     for change in changes:
         backup = apply(change)
-        click.echo(f"Wrote {change.path}" + (f" (backup: {backup.name})" if backup else ""))
+        verb = "Deleted" if change.after is None else "Wrote"
+        click.echo(f"{verb} {change.path}" + (f" (backup: {backup.name})" if backup else ""))
+
+
+def _warn_if_doubled(host: Setup) -> None:
+    with suppress(UnusableFile):  # a file that we did not touch; `doctor` reports it
+        if problem := doubling(host, [installation(host, *place) for place in places(host, Path.cwd())]):
+            _warn(f"{problem} Keep one, as with: gatepost uninstall {host.name} --project")
+
+
+def _warn(message: str) -> None:
+    click.secho(message, fg="yellow", err=True)

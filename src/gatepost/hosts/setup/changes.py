@@ -29,8 +29,10 @@ class Change(NamedTuple):
         return list(difflib.unified_diff(before, after, str(self.path), str(self.path), lineterm=""))
 
 
-def unusable(path: Path, cause: str) -> GatepostError:
-    return GatepostError(f"cannot update {path}: {cause}. The file was left as it is.")
+class UnusableFile(GatepostError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"cannot update {path}: {cause}. The file was left as it is.")
+        self.path, self.cause = path, cause
 
 
 def read(path: Path) -> str | None:
@@ -40,24 +42,27 @@ def read(path: Path) -> str | None:
     except FileNotFoundError:
         return None
     except UnicodeDecodeError as error:
-        raise unusable(path, "it is not UTF-8 text") from error
+        raise UnusableFile(path, "it is not UTF-8 text") from error
     except OSError as error:
-        raise unusable(path, error.strerror or str(error)) from error
+        raise UnusableFile(path, error.strerror or str(error)) from error
 
 
 def apply(change: Change) -> Path | None:
     """Writes the change atomically, through any symlink, and returns the old file's backup."""
     path, before, after = change
     if read(path) != before:
-        raise unusable(path, "another program changed it meanwhile")
+        raise UnusableFile(path, "another program changed it meanwhile")
     backup, mode = None, _NEW_FILE_MODE
     try:
+        if after is None:  # a file that held nothing but the gate
+            path.unlink()
+            return None
         if before is not None:
             backup, mode = _unused_backup_path(path), stat.S_IMODE(path.stat().st_mode)
             _replace(backup, before, mode)
-        _replace(path.resolve(), after or "", mode)
+        _replace(path.resolve(), after, mode)
     except OSError as error:
-        raise unusable(path, error.strerror or str(error)) from error
+        raise UnusableFile(path, error.strerror or str(error)) from error
     return backup
 
 

@@ -9,11 +9,14 @@ from pathlib import Path, PurePath
 
 import gatepost
 
+AUTO_APPROVE = "--auto-approve"
 
-def hook_command(host: str, event: str) -> str:
+
+def hook_command(host: str, event: str, *, auto_approve: bool = False) -> str:
     """Absolute, and isolated from the project's modules and Python variables. `-S` starts fastest."""
     main = Path(gatepost.__file__).absolute().with_name("__main__.py")
-    return shlex.join([sys.executable, "-I", "-S", str(main), "hook", host, "--event", event])
+    switches = [AUTO_APPROVE] if auto_approve else []
+    return shlex.join([sys.executable, "-I", "-S", str(main), "hook", host, "--event", event, *switches])
 
 
 def is_hook_command(command: str, host: str) -> bool:
@@ -22,7 +25,7 @@ def is_hook_command(command: str, host: str) -> bool:
         words = shlex.split(command)
     except ValueError:
         return False
-    match words:
+    match [word for word in words if word != AUTO_APPROVE]:
         case [*start, "hook", name, "--event", _] | [*start, "hook", name]:
             return name == host and _starts_gatepost(start)
     return False

@@ -1,4 +1,4 @@
-"""Changes a JSON document while all that stays the same keeps its exact text."""
+"""Changes a JSON document while all that stays the same, and every comment, keeps its exact text."""
 
 from __future__ import annotations
 
@@ -7,10 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, NoReturn
 
+from gatepost.hosts.setup.alignment import align
+
 _BOM = "\ufeff"
 _BLANKS = " \t\r\n"
 _SEPARATORS = re.compile(r"[ \t\r\n:]*")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
 _DECODER = json.JSONDecoder()
+_REMOVED = object()
 
 
 class _Layout(NamedTuple):
@@ -27,90 +31,124 @@ class _Layout(NamedTuple):
             "\n", self.line_break
         )
 
+    def join(self, *pieces: str) -> str:
+        """Breaks the line wherever a `//` comment would swallow the next piece."""
+        text = ""
+        for piece in filter(None, pieces):
+            is_swallowed = piece[0] not in "\r\n" and _masked(text + ".").endswith(" ")
+            text += (self.line_break or "\n") + piece if is_swallowed else piece
+        return text
+
 
 class _Member(NamedTuple):
     key: str | None  # None in an array
     value: Any
-    lead: str  # the text before the value: blanks, and the key with its colon
+    gap: str  # the blanks and comments before it
+    label: str  # the key with its colon
     text: str
-    trail: str
+    trail: str  # before its comma
 
 
 def parse(document: str) -> Any:
     """The document's value; a blank document is an empty object. Raises ValueError."""
+    body = document.removeprefix(_BOM)
     try:
-        return json.loads(_split(document)[1], parse_constant=_refuse_constant)
+        return json.loads(body, parse_constant=_refuse_constant) if body.strip(_BLANKS) else {}
     except json.JSONDecodeError as error:
-        line = error.lineno + _split(document)[0].count("\n")
-        raise ValueError(f"not valid JSON at line {line} ({error.msg})") from error
+        raise ValueError(f"not valid JSON at line {error.lineno} ({error.msg})") from error
     except RecursionError as error:
         raise ValueError("its JSON is nested too deeply") from error
 
 
+def parse_commented(document: str) -> Any:
+    return parse(_masked(document))
+
+
 def revise(document: str, value: object) -> str:
     """`document`, which must parse, changed to hold `value`."""
-    head, body, tail = _split(document)
     newline = "\r\n" if "\r\n" in document else "\n"
-    if not parse(body):
-        return head + _Layout("  ", newline).write(value) + (tail or newline)
-    indent = re.search(r"\n([ \t]*)\S", body)
-    return head + _revise(body, value, _Layout(indent[1], newline) if indent else _Layout("", "")) + tail
+    usual = _Layout("  ", newline)
+    masked = _masked(document).replace(_BOM, " ", document.startswith(_BOM))
+    start, end = len(masked) - len(masked.lstrip(_BLANKS)), len(masked.rstrip(_BLANKS))
+    if not end:
+        return usual.join(document.rstrip(_BLANKS), usual.write(value), newline)
+    if indent := re.search(r"\n([ \t]*)\S", document[start : end - 1]):
+        layout = _Layout(indent[1], newline)
+    else:
+        layout = _Layout("", "") if parse(masked) else usual
+    return document[:start] + _revise(document[start:end], value, layout) + document[end:]
 
 
 def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"not valid JSON ({name} is not a number)")
 
 
-def _split(document: str) -> tuple[str, str, str]:
-    """The text before the value, of it, and after it."""
-    body = document.removeprefix(_BOM).strip(_BLANKS)
-    if not body:
-        return _BOM if document.startswith(_BOM) else "", "{}", ""
-    return document.partition(body)
+def _masked(text: str) -> str:
+    """With blanks in place of comments, so that every offset and line number still holds."""
+    return _STRING_OR_COMMENT.sub(
+        lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text
+    )
+
+
+def _comments(text: str) -> list[str]:
+    return list(filter(None, _STRING_OR_COMMENT.findall(text)))
 
 
 def _revise(text: str, new: Any, layout: _Layout) -> str:
-    old = json.loads(text)
+    old = json.loads(_masked(text))
     if old == new:
         return text
-    if not (old and new and isinstance(old, dict | list) and isinstance(new, type(old))):
+    if not (isinstance(old, dict | list) and isinstance(new, type(old))):
         return layout.write(new)
-    members = list(_members(text))
-    if isinstance(new, dict):
-        revised = _revise_object(members, new, layout.deeper())
-    else:
-        revised = _revise_array(members, new, layout.deeper())
-    return text[0] + ",".join(revised) + members[-1].trail + text[-1]
+    members, inner = list(_members(text)) if old else [], layout.deeper()
+    closing = text[len(_masked(text[:-1]).rstrip(_BLANKS)) : -1]
+    last_words = closing.rstrip(_BLANKS)
+    blanks = closing.removeprefix(last_words) if members else layout.line_break
+    parts: list[str] = []
+    orphans: list[str] = []  # comments that have lost their member, and go before the next
+    for member, key, value in _fates(members, new):
+        if member and value is _REMOVED:
+            within = _comments(member.label + member.text + member.trail)
+            orphans += [member.gap.rstrip(_BLANKS), *(inner.line_break + comment for comment in within)]
+            continue
+        if member:
+            part = member.gap + member.label + _revise(member.text, value, inner) + member.trail
+        else:
+            orphans, last_words = [*orphans, last_words], ""  # a remark on the last line stays there
+            label = "" if key is None else f"{json.dumps(key)}: "
+            part = (inner.line_break or " ") + label + inner.write(value)
+        parts.append(inner.join(*orphans, part))
+        orphans = []
+    body = inner.join(",".join(parts), *orphans, last_words)
+    return layout.join(text[0] + body, (blanks if body else "") + text[-1])
 
 
-def _revise_object(members: list[_Member], new: dict[Any, Any], layout: _Layout) -> Iterator[str]:
+def _fates(members: list[_Member], new: Any) -> Iterator[tuple[_Member | None, str | None, Any]]:
+    """Each member, or None for a new one, with its key and its new value."""
+    if isinstance(new, list):
+        for before, after in align([member.value for member in members], new):
+            yield None if before is None else members[before], None, _REMOVED if after is None else new[after]
+        return
     in_force = {member.key: member for member in members}  # the last of a repeated key
     for member in members:
-        if member.key in new:
-            value = new[member.key] if member is in_force[member.key] else member.value
-            yield member.lead + _revise(member.text, value, layout)
-    for key, value in new.items():
-        if key not in in_force:
-            yield f"{layout.line_break or ' '}{json.dumps(key)}: {layout.write(value)}"
-
-
-def _revise_array(members: list[_Member], new: list[Any], layout: _Layout) -> Iterator[str]:
-    kept = {json.dumps(member.value): member.lead + member.text for member in members}
-    for value in new:
-        yield kept.get(json.dumps(value)) or layout.line_break + layout.write(value)
+        is_shadowed = member.key in new and member is not in_force[member.key]
+        yield member, member.key, member.value if is_shadowed else new.get(member.key, _REMOVED)
+    yield from ((None, key, value) for key, value in new.items() if key not in in_force)
 
 
 def _members(text: str) -> Iterator[_Member]:
     """The members of a valid object or array that is not empty."""
-    start = 1
+    masked, start = _masked(text), 1
     while start < len(text):
-        key, at = None, _skip(text, start)
+        key, first = None, _skip(masked, start)
+        at = first
         if text[0] == "{":
-            key, at = _DECODER.raw_decode(text, at)
-            at = _skip(text, at)
-        value, end = _DECODER.raw_decode(text, at)
-        stop = _skip(text, end)
-        yield _Member(key, value, text[start:at], text[at:end], text[end:stop])
+            key, at = _DECODER.raw_decode(masked, at)
+            at = _skip(masked, at)
+        value, end = _DECODER.raw_decode(masked, at)
+        stop = _skip(masked, end)
+        trail = text[end:stop] if masked[stop] == "," else ""
+        yield _Member(key, value, text[start:first], text[first:at], text[at:end], trail)
         start = stop + 1
 
 

@@ -1,0 +1,46 @@
+"""What installing and uninstalling would change. `project` is None for the user's own settings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from gatepost.hosts.setup.changes import Change, UnusableFile, read
+from gatepost.hosts.setup.command import hook_command
+from gatepost.hosts.setup.entries import check_shape, with_entries
+from gatepost.hosts.setup.model import Object, Setup
+
+
+def plan_install(host: Setup, project: Path | None, *, auto_approve: bool = False) -> list[Change]:
+    entries = {event: _entry(host, event, auto_approve) for event in host.events}
+    return [_plan(host, path, entries) for path in host.files(project)]
+
+
+def plan_uninstall(host: Setup, project: Path | None) -> list[Change]:
+    return [_plan(host, path, {}) for path in host.files(project)]
+
+
+def _entry(host: Setup, event: str, auto_approve: bool) -> Object:
+    is_gate = event == host.gated_event
+    approves = is_gate and auto_approve and not host.why_no_auto_approve
+    return {
+        **host.fields,
+        host.command_key: hook_command(host.name, event, auto_approve=approves),
+        host.timeout_key: host.timeout,
+        # A hook that cannot start must stop tool calls, but never trap a prompt or the end of a session.
+        **(host.fail_closed if is_gate else {}),
+    }
+
+
+def _plan(host: Setup, path: Path, entries: Mapping[str, Object]) -> Change:
+    before = read(path)
+    try:
+        settings = host.syntax.parse(before or "")
+        check_shape(host, settings)
+        wanted = with_entries(host, settings, entries)
+        if wanted == settings:
+            return Change(path, before, before)
+        is_our_empty_file = path.stem == "gatepost" and wanted == host.skeleton and not path.is_symlink()
+        return Change(path, before, None if is_our_empty_file else host.syntax.revise(before or "", wanted))
+    except ValueError as error:
+        raise UnusableFile(path, str(error)) from error
