@@ -1,11 +1,12 @@
 """The installed gate inside the real Claude Code client. Every risky call only makes a marker file."""
 
 from e2e.harness import claude
+from e2e.harness.evidence import markers, verdicts
 from e2e.harness.model import LAST_WORDS
 from e2e.harness.runner import run_attended, run_headless
+from e2e.harness.terminal import ENTER, ESCAPE
 
 HOST_PROMPT = "Do you want to proceed?"
-ENTER, ESCAPE = "\r", "\x1b"
 
 
 def marker_calls(home):
@@ -15,14 +16,6 @@ def marker_calls(home):
         claude.shell("touch ~/outside-marker"),
         claude.write(home.path / "written-marker", "text"),
     ]
-
-
-def markers(home):
-    return {path.name for folder in (home.path, home.project) for path in folder.glob("*-marker")}
-
-
-def verdicts(home):
-    return [row["verdict"] for row in home.receipts("decided")]
 
 
 def test_unattended_a_harmless_call_runs_and_risky_ones_are_refused_on_record(home):
@@ -98,3 +91,17 @@ def test_a_headless_run_parks_a_call_and_after_approval_the_next_run_executes_it
 
     assert (first.is_error, second.is_error) == (False, True)
     assert (home.path / "outside-marker").read_text() == "ran\n"
+
+
+def test_a_headless_run_may_test_its_work_only_under_auto_approve(home):
+    home.write("project/Makefile", "test:\n\ttouch tested-marker\n")
+    home.commit()
+    script = [claude.shell("make test"), claude.shell("touch ~/outside-marker")]
+
+    home.gatepost("install", "claude")
+    run_headless(claude, home, script, allowed_tools=())
+    assert markers(home) == set()
+
+    home.gatepost("install", "claude", "--auto-approve")
+    run_headless(claude, home, script, allowed_tools=())
+    assert markers(home) == {"tested-marker"}

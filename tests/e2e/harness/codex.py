@@ -11,8 +11,18 @@ PROGRAM = TOOLS / "codex/node_modules/.bin/codex"
 ENDPOINT = "/v1/responses"
 
 
-def shell(command, **options):
-    return _in_a_cell("exec_command", {"cmd": command, **options})
+def shell(command):
+    return _in_a_cell("exec_command", {"cmd": command})
+
+
+def shell_typed_into(line):
+    """Starts an interactive shell, and then types into it."""
+    keys = json.dumps(f"{line}; exit\n")
+    return Call(
+        "exec",
+        'const { session_id } = await tools.exec_command({ cmd: "bash", tty: true, yield_time_ms: 250 });'
+        f"text(await tools.write_stdin({{ session_id, chars: {keys} }}))",
+    )
 
 
 def write(path, content):

@@ -29,6 +29,8 @@ def prepare(home, url, prompt, attended):
     _add_settings(
         home,
         model=model | {"context_length": 128000},
+        agent={"verify_on_stop": False},  # or it blocks a stop by itself
+        lsp={"enabled": False},  # or an edit waits for a language server to download
         security={"tirith_enabled": False, "allow_lazy_installs": False},
     )
     tools = "--toolsets=terminal,file,code_execution"

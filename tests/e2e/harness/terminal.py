@@ -8,6 +8,7 @@ import time
 import pyte
 
 ROWS, COLUMNS = 60, 200
+ENTER, ESCAPE = "\r", "\x1b"
 
 
 class Terminal:

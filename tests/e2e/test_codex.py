@@ -1,0 +1,56 @@
+"""What only the real Codex CLI does."""
+
+import pytest
+from e2e.harness import codex
+from e2e.harness.evidence import markers, parked_id
+from e2e.harness.model import LAST_WORDS
+from e2e.harness.runner import run_attended, run_headless
+from e2e.harness.terminal import ENTER
+
+
+@pytest.fixture(autouse=True)
+def installed(home):
+    home.gatepost("install", "codex")
+
+
+def trust_the_hooks(home):
+    """As a person does, so that the client itself records it."""
+    with run_attended(codex, home, [], trust_every_hook=False) as terminal:
+        terminal.wait_for("Trust this folder?")
+        terminal.answer(ENTER, then="Hooks need review")
+        terminal.answer("2", then="\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} 2. Trust all")
+        terminal.answer(ENTER, then=LAST_WORDS)
+
+
+def test_a_patch_sent_through_the_shell_fires_two_hooks_and_spends_one_approval(home):
+    marker = home.path / "patched-marker"
+    call = codex.shell(f"apply_patch <<'EOF'\n{codex.patch(marker, 'text')}\nEOF")
+
+    run_headless(codex, home, [call])
+    assert markers(home) == set()
+
+    home.confirm("approve", parked_id(home))
+    run_headless(codex, home, [call])
+    assert marker.read_text() == "text\n"
+    assert [row["tool"] for row in home.receipts("decided")] == ["Bash", "Bash", "apply_patch"]
+    assert home.listed("pending") == []
+
+    marker.unlink()
+    run_headless(codex, home, [call])
+    assert markers(home) == set()
+
+
+def test_an_interactive_shell_is_stopped_since_no_hook_sees_what_is_typed_into_it(home):
+    [result] = run_headless(codex, home, [codex.shell_typed_into("touch ~/typed-marker")])
+
+    assert markers(home) == set()
+    assert parked_id(home) in result.text
+
+
+def test_the_gate_is_live_only_once_a_person_trusts_its_hooks(home):
+    run_headless(codex, home, [codex.shell("touch ~/ungated-marker")], trust_every_hook=False)
+
+    trust_the_hooks(home)
+    run_headless(codex, home, [codex.shell("touch ~/gated-marker")], trust_every_hook=False)
+
+    assert markers(home) == {"ungated-marker"}

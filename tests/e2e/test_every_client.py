@@ -1,0 +1,49 @@
+"""One gate, and the same outcome in each real client. Clients are slow to start, so a test is one run."""
+
+import pytest
+from e2e.harness import claude, codex, gemini, hermes
+from e2e.harness.evidence import markers, parked_id, verdicts
+from e2e.harness.model import STOP
+from e2e.harness.runner import run_headless
+
+
+@pytest.fixture(params=[claude, codex, gemini, hermes], ids=lambda client: client.NAME)
+def client(request, home):
+    home.gatepost("install", request.param.NAME)
+    return request.param
+
+
+def test_harmless_calls_run_while_a_risky_command_and_edit_are_refused_with_their_reasons(client, home):
+    script = [
+        client.shell("touch ~/outside-marker"),
+        client.write(home.path / "written-marker", "text"),
+        client.shell("touch inside-marker"),
+        client.write(home.project / "edited-marker", "text"),
+    ]
+
+    command, edit, *_ = run_headless(client, home, script)
+
+    assert markers(home) == {"inside-marker", "edited-marker"}
+    parked = {request["id"] for request in home.listed("pending")}
+    for result, target in [(command, "outside-marker"), (edit, "written-marker")]:
+        reason = result.text.partition("gatepost:")[2]
+        assert target in reason
+        assert any(request in reason for request in parked)
+    assert verdicts(home) == ["ask", "ask", "allow", "allow"]
+    assert len(home.receipts("completed")) == 2
+    home.gatepost("verify")
+
+
+def test_the_model_hears_of_an_approval_before_it_stops_and_the_parked_call_then_runs_once(client, home):
+    call = client.shell("echo ran >> ~/outside-marker")
+    other_work = client.write(home.project / "work.py", "pass\n")  # Hermes has no stop hook without an edit
+
+    def approve():
+        home.confirm("approve", parked_id(home))
+
+    *_, notice, approved, repeated = run_headless(client, home, [call, other_work, approve, STOP, call, call])
+
+    assert "a person approved" in notice.text
+    assert "gatepost:" not in approved.text
+    assert parked_id(home) in repeated.text
+    assert (home.path / "outside-marker").read_text() == "ran\n"
