@@ -17,8 +17,8 @@ lint: $(READY)
 	$(BIN)/lint-imports --cache-dir .import_linter_cache
 
 e2e: $(READY)
-	tests/e2e/install-tools .tools
-	$(BIN)/pytest tests/e2e
+	PYTHON=$(BIN)/python tests/e2e/install-tools .tools
+	$(BIN)/pytest -n 2 tests/e2e
 
 bench: $(READY)
 	$(BIN)/python benchmarks/hook_cpu.py
