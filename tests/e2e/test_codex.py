@@ -6,6 +6,7 @@ from e2e.harness.evidence import markers, parked_id
 from e2e.harness.model import LAST_WORDS
 from e2e.harness.runner import run_attended, run_headless
 from e2e.harness.terminal import ENTER
+from support.home import GATEPOST
 
 
 @pytest.fixture(autouse=True)
@@ -47,10 +48,14 @@ def test_an_interactive_shell_is_stopped_since_no_hook_sees_what_is_typed_into_i
     assert parked_id(home) in result.text
 
 
-def test_the_gate_is_live_only_once_a_person_trusts_its_hooks(home):
+def test_doctor_is_red_while_codex_skips_untrusted_hooks_and_green_once_a_person_trusts_them(home):
     run_headless(codex, home, [codex.shell("touch ~/ungated-marker")], trust_every_hook=False)
+    red = home.attempt(GATEPOST, "doctor", "codex")
+    assert red.returncode == 1
+    assert "/hooks" in red.stdout
 
     trust_the_hooks(home)
-    run_headless(codex, home, [codex.shell("touch ~/gated-marker")], trust_every_hook=False)
 
+    run_headless(codex, home, [codex.shell("touch ~/gated-marker")], trust_every_hook=False)
+    home.gatepost("doctor", "codex")
     assert markers(home) == {"ungated-marker"}
