@@ -7,9 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from support.settings import gatepost, load, move_into
 
-from gatepost.cli import cli
 from gatepost.errors import GatepostError
 from gatepost.hosts.setup import HOSTS, changes
 from gatepost.hosts.setup.plans import plan_install
@@ -21,31 +20,13 @@ USERS_SETTINGS = {"model": "é", "hooks": {"PreToolUse": [USERS_GROUP], "Notific
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    home = tmp_path / "a home"
-    (home / "project").mkdir(parents=True)
-    monkeypatch.chdir(home / "project")
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("GATEPOST_HOME", str(home / "state"))
-    monkeypatch.setenv("PATH", str(home / "bin"))
-    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME", "COPILOT_HOME"):
-        monkeypatch.delenv(variable, raising=False)
-    return home
+    return move_into(tmp_path, monkeypatch)
 
 
 @pytest.fixture
 def settings(home):
     (home / ".claude").mkdir()
     return home / ".claude/settings.json"
-
-
-def gatepost(*arguments, status=0):
-    result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
-
-
-def load(path):
-    return json.loads(path.read_text("utf-8-sig"))
 
 
 def entries(path, event="PreToolUse"):

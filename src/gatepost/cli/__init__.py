@@ -20,6 +20,7 @@ COMMANDS = {
     "hook": "gatepost.cli.hook:hook",
     "install": "gatepost.cli.install:install",
     "uninstall": "gatepost.cli.install:uninstall",
+    "doctor": "gatepost.cli.doctor:doctor",
     "run": "gatepost.cli.run:run",
     "pending": "gatepost.cli.pending:pending",
     "approve": "gatepost.cli.approve:approve",

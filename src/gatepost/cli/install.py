@@ -129,8 +129,8 @@ def _write(changes: list[Change]) -> None:
 
 def _warn_if_doubled(host: Setup) -> None:
     with suppress(UnusableFile):  # a file that we did not touch; `doctor` reports it
-        if problem := doubling(host, [installation(host, *place) for place in places(host, Path.cwd())]):
-            _warn(f"{problem} Keep one, as with: gatepost uninstall {host.name} --project")
+        if doubled := doubling(host, [installation(host, *place) for place in places(host, Path.cwd())]):
+            _warn(" To keep one: ".join(doubled))
 
 
 def _warn(message: str) -> None:

@@ -40,14 +40,16 @@ def places(host: Setup, project: Path) -> list[tuple[Path, Path | None]]:
     return [*((path, None) for path in users), *((path, project) for path in own)]
 
 
-def doubling(host: Setup, installations: Iterable[Installation]) -> str | None:
-    """A warning if one call would meet the gate twice."""
+def doubling(host: Setup, installations: Iterable[Installation]) -> tuple[str, str] | None:
+    """The problem and its fix, if one call would meet the gate twice."""
     gates = [(each.path, gate.command) for each in installations for gate in each.gates]
     runs = len({command for _, command in gates}) if host.merges_twins else len(gates)
     if runs < 2 or host.profiles:  # a session reads one profile only
         return None
-    files = " and ".join(dict.fromkeys(str(path) for path, _ in gates))
-    return (
-        f"{host.title} runs the gate twice for each call, from {files}. "
+    files = dict.fromkeys(str(path) for path, _ in gates)
+    problem = (
+        f"{host.title} runs the gate twice for each call, from {' and '.join(files)}. "
         "The second hook would refuse an approved call that the first has claimed."
     )
+    fix = f"gatepost uninstall {host.name} --project" if len(files) > 1 else f"gatepost install {host.name}"
+    return problem, fix

@@ -15,7 +15,7 @@ from gatepost.hosts.hook import host_module
 
 Object = dict[str, Any]
 
-_SECONDS_TO_ANSWER = 25  # what a hook may take beyond its wait for a person
+SECONDS_TO_ANSWER = 25  # what a hook may take beyond its wait for a person
 
 
 class Syntax(NamedTuple):
@@ -36,6 +36,7 @@ class Setup:
     project_file: str | None
     profiles: str | None = None  # a subfolder that holds further user folders
     syntax: Syntax
+    refuses_bom: bool = False
     skeleton: Object = field(default_factory=dict)  # keys that the file must have
 
     is_grouped: bool  # each event lists `{"matcher": ..., "hooks": [ENTRY, ...]}`, not entries
@@ -65,7 +66,7 @@ class Setup:
     @property
     def timeout(self) -> int:
         """In the host's unit. Hosts run the call when a hook is late, so this outlasts the longest wait."""
-        minutes = math.ceil((self.contract.LONGEST_WAIT + _SECONDS_TO_ANSWER + 1) / 60)
+        minutes = math.ceil((self.contract.LONGEST_WAIT + SECONDS_TO_ANSWER + 1) / 60)
         return minutes * 60 * self.ticks_per_second
 
     def is_present(self) -> bool:

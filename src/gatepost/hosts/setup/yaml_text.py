@@ -12,12 +12,15 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import CollectionNode, MappingNode
 
 from gatepost.hosts.setup.alignment import align
 
 _BOM = "\ufeff"
+_LINE_END = re.compile(r"\r\n?|\n")
+_COMMENTED_LINE = re.compile(r"""(?:[^#'"]|'[^']*'|"[^"]*")*?(?<!\S)(#.*)""")
 
 
 class _Edit(NamedTuple):
@@ -44,11 +47,13 @@ def parse(document: str) -> Any:
 def revise(document: str, value: dict[str, Any]) -> str:
     """`document`, which must parse, changed to hold `value`. Raises ValueError."""
     body = document.removeprefix(_BOM)
-    newline = "\r\n" if "\r\n" in body else "\r" if "\r" in body else "\n"
-    lines = re.split(r"\r\n?|\n", body)
+    lines, endings = _LINE_END.split(body), _LINE_END.findall(body)
+    newline = endings[0] if endings else "\n"
+    pairs = list(zip(lines, [*endings, newline], strict=True))
     for start, stop, new in reversed(list(_edit_document(lines, parse(body), value))):
-        lines[start:stop] = new
-    revised = document.removesuffix(body) + newline.join(lines)
+        pairs[start:stop] = [(line, newline) for line in new]
+    pieces = [piece for pair in pairs for piece in pair]
+    revised = document.removesuffix(body) + "".join(pieces[:-1])
     if not _holds(revised, value):
         raise ValueError("its hooks use YAML anchors or a layout that cannot be edited safely")
     return revised
@@ -105,12 +110,8 @@ def _replace(lines: list[str], first: Any, last: Any, value: object) -> _Edit:
     start = first.start_mark.line
     stop = max(start + 1, _stop(last))
     column = _indent(lines[start])
-    remarks = (
-        re.fullmatch(r"""(?:[^#'"]|'[^']*'|"[^"]*")*?(?<!\S)(#.*)""", line) for line in lines[start:stop]
-    )
-    return _Edit(
-        start, stop, [*(" " * column + found[1] for found in remarks if found), *_write(value, column)]
-    )
+    comments = [found[1] for found in map(_COMMENTED_LINE.fullmatch, lines[start:stop]) if found]
+    return _Edit(start, stop, [*(" " * column + comment for comment in comments), *_write(value, column)])
 
 
 def _stop(node: Any) -> int:

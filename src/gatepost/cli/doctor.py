@@ -1,0 +1,66 @@
+"""`gatepost doctor`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from gatepost.cli.output import console, plain, print_json
+from gatepost.hosts.doctor import Finding, Status, examine
+from gatepost.hosts.setup import HOSTS
+from gatepost.redact import redact
+
+_MARKS = {
+    Status.OK: ("ok", "green"),
+    Status.NOTE: ("note", "dim"),
+    Status.WARNING: ("warn", "yellow"),
+    Status.FAILED: ("FAIL", "bold red"),
+}
+
+
+@click.command()
+@click.argument("hosts", nargs=-1, type=click.Choice(list(HOSTS)), metavar="[HOST]...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each finding.")
+def doctor(hosts: tuple[str, ...], as_json: bool) -> None:
+    """Check that the gate is live in each coding agent, and not merely installed.
+
+    Run it in your project, whose settings can switch hooks off. With no HOST, it checks every agent
+    that has the gate. Exits 1 if a check fails, and says how to fix it. It changes nothing.
+
+    \b
+    Example:
+      gatepost doctor
+      gatepost doctor codex --json
+    """
+    report = {
+        subject: [each._replace(message=redact(each.message)) for each in findings]
+        for subject, findings in examine(hosts, Path.cwd()).items()
+    }
+    failed = [name for name, found in report.items() if any(each.status is Status.FAILED for each in found)]
+    if as_json:
+        for subject, findings in report.items():
+            for finding in findings:
+                print_json({"subject": subject, **finding._asdict()})
+    else:
+        for subject, findings in report.items():
+            _show(_title(subject), findings)
+        verdict = f"Needs fixing: {', '.join(map(_title, failed))}." if failed else "The gate is live."
+        click.secho(verdict, fg="red" if failed else "green")
+    click.get_current_context().exit(1 if failed else 0)
+
+
+def _title(subject: str) -> str:
+    return HOSTS[subject].title if subject in HOSTS else "Gatepost"
+
+
+def _show(title: str, findings: list[Finding]) -> None:
+    click.secho(title, bold=True)
+    screen = console()
+    for status, check, message, fix in findings:
+        mark, style = _MARKS[status]
+        # Left for the terminal to wrap, so that a path or a command can be copied whole.
+        screen.print(plain(f"  {mark:4}", style), plain(f" {check:8} "), plain(message), soft_wrap=True)
+        if fix:
+            screen.print(plain(f"{'Fix:':>22}", "bold"), plain(fix), soft_wrap=True)
+    click.echo()

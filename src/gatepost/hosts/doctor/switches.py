@@ -1,0 +1,81 @@
+"""Settings that switch a host's hooks off. One at any level counts, even where another may outrank it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from gatepost.hosts.doctor.findings import Finding, failure, ok
+from gatepost.hosts.doctor.settings import Site, dig, is_yes, load
+from gatepost.hosts.setup import Setup
+
+
+class _Switches(NamedTuple):
+    off: dict[str, bool]  # by dotted key, the value that switches hooks off
+    user_files: tuple[str, ...] = ()
+    project_files: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
+
+
+_CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_SWITCHES = {
+    "claude": _Switches(
+        {"disableAllHooks": True, "allowManagedHooksOnly": True}, ("settings.json",), _CLAUDES_FILES
+    ),
+    "codex": _Switches(
+        {"features.hooks": False, "features.codex_hooks": False, "allow_managed_hooks_only": True},
+        ("config.toml",),
+        (".codex/config.toml",),
+    ),
+    "gemini": _Switches({"hooksConfig.enabled": False}, ("settings.json",), (".gemini/settings.json",)),
+    "hermes": _Switches({}, variables=("HERMES_SAFE_MODE",)),
+    "copilot": _Switches(
+        {"disableAllHooks": True},
+        ("config.json", "settings.json", "hooks/gatepost.json"),
+        (
+            ".github/copilot/settings.json",
+            ".github/copilot/settings.local.json",
+            ".github/hooks/gatepost.json",
+        ),
+    ),
+}
+# An administrator's, on Linux and macOS.
+MANAGED_FILES = {
+    "claude": (
+        "/etc/claude-code/managed-settings.json",
+        "/Library/Application Support/ClaudeCode/managed-settings.json",
+    ),
+    "codex": ("/etc/codex/config.toml", "/etc/codex/requirements.toml"),
+    "gemini": ("/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"),
+}
+
+
+def check(host: Setup, site: Site) -> list[Finding]:
+    if host.name not in _SWITCHES:
+        return []
+    return list(_problems(host, site)) or [ok("switches", "No setting turns hooks off.")]
+
+
+def layers(host: Setup, site: Site) -> list[Path]:
+    """The files that a session at `site` takes its settings from."""
+    switches = _SWITCHES[host.name]
+    users = [host.user_folder() / name for name in switches.user_files]
+    projects = [folder / name for folder in site.folders for name in switches.project_files]
+    paths = dict.fromkeys([*users, *projects, *map(Path, MANAGED_FILES.get(host.name, ()))])
+    return [path for path in paths if os.path.exists(path)]
+
+
+def _problems(host: Setup, site: Site) -> Iterator[Finding]:
+    switches = _SWITCHES[host.name]
+    for path in layers(host, site):
+        settings = load(path)
+        for key, value in switches.off.items():
+            if dig(settings, *key.split(".")) is value:
+                problem = f"{path} turns hooks off: {key} is {json.dumps(value)}."
+                yield failure("switches", problem, f"Remove {key} from that file.")
+    for variable in switches.variables:
+        if is_yes(os.environ.get(variable)):
+            yield failure("switches", f"${variable} turns hooks off.", f"unset {variable}")

@@ -1,0 +1,94 @@
+"""Whether the user has taken the host's own trust step. Until then, a host skips the hook silently."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from gatepost.hosts.doctor import codex_trust, switches
+from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
+from gatepost.hosts.doctor.settings import Site, dig, is_yes, listed, load
+from gatepost.hosts.setup.entries import Found
+from gatepost.hosts.setup.installed import Installation
+
+
+def check(installed: Installation, site: Site) -> Iterator[Finding]:
+    return _CHECKS.get(installed.host.name, _unreadable)(installed, site)
+
+
+def _codex(installed: Installation, site: Site) -> Iterator[Finding]:
+    config = load(installed.host.user_folder() / "config.toml")
+    if installed.project:
+        levels = (dig(config, "projects", str(at), "trust_level") for at in (installed.project, site.project))
+        if next(filter(None, levels), None) != "trusted":
+            problem = f"Codex does not trust {installed.project}, so it ignores the project's hooks."
+            yield failure("trust", problem, "Start codex there, and trust the folder.")
+
+    def objection(hook: Found) -> str:
+        state = dig(config, "hooks", "state", codex_trust.key_of(installed, hook))
+        if (trusted := dig(state, "trusted_hash")) != codex_trust.hash_of(hook):
+            return "changed since you trusted it" if trusted else "not trusted"
+        return "disabled" if dig(state, "enabled") is False else ""
+
+    yield _each_hook(installed, objection, "Start codex, type /hooks, and trust and enable the gate's hooks.")
+
+
+def _hermes(installed: Installation, site: Site) -> Iterator[Finding]:
+    config, folder = load(installed.path, installed.host.syntax.parse), installed.path.parent
+    accepts_all = is_yes(dig(config, "hooks_auto_accept")) or is_yes(os.environ.get("HERMES_ACCEPT_HOOKS"))
+    approvals = listed(load(folder / "shell-hooks-allowlist.json"), "approvals")
+    accepted = [(dig(approval, "event"), dig(approval, "command")) for approval in approvals]
+
+    def objection(hook: Found) -> str:
+        return "" if accepts_all or (hook.event, hook.command.strip()) in accepted else "not accepted"
+
+    profile = f" -p {folder.name}" if folder.parent.name == installed.host.profiles else ""
+    yield _each_hook(installed, objection, f"Start `hermes{profile}` on a terminal, and accept the hooks.")
+
+
+def _gemini(installed: Installation, site: Site) -> Iterator[Finding]:
+    layers = [load(path) for path in switches.layers(installed.host, site)]
+    disabled = [name for settings in layers for name in listed(settings, "hooksConfig", "disabled")]
+    if not _gemini_trusts(installed.host.user_folder(), site.cwd):
+        problem = f"Gemini does not trust {site.cwd}, so it runs no hook there."
+        yield failure("trust", problem, "Start gemini there, and trust the folder.")
+        return
+
+    def objection(hook: Found) -> str:
+        return "disabled" if (hook.entry.get("name") or hook.command) in disabled else ""
+
+    yield _each_hook(installed, objection, "Take the gate out of hooksConfig.disabled in Gemini's settings.")
+
+
+def _gemini_trusts(home: Path, cwd: Path) -> bool:
+    forced = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
+    if os.environ.get("GEMINI_RESTRICTED_MODE") == "true" or forced == "false":
+        return False
+    if forced == "true" or dig(load(home / "settings.json"), "security", "folderTrust", "enabled") is False:
+        return True
+    rules = load(Path(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or home / "trustedFolders.json"))
+    for rule in sorted(rules if isinstance(rules, dict) else (), key=len, reverse=True):  # the longest wins
+        folder = Path(rule).parent if rules[rule] == "TRUST_PARENT" else Path(rule)
+        if cwd.is_relative_to(os.path.realpath(folder)):
+            return rules[rule] in ("TRUST_FOLDER", "TRUST_PARENT")
+    return False
+
+
+def _unreadable(installed: Installation, site: Site) -> Iterator[Finding]:
+    if installed.project:
+        yield note("trust", f"{installed.host.title} may need you to trust this folder. That is not checked.")
+
+
+def _each_hook(installed: Installation, objection: Callable[[Found], str], fix: str) -> Finding:
+    """Only the pre-tool hook decides whether the gate is live."""
+    host, path = installed.host, installed.path
+    if all(objections := [objection(gate) for gate in installed.gates]):
+        problem = f"The {host.gated_event} hook in {path} is {objections[0]}, so {host.title} skips it."
+        return failure("trust", problem, fix)
+    if skipped := [hook.event for hook in installed.hooks if objection(hook)]:
+        return warning("trust", f"{host.title} skips the hooks for {', '.join(skipped)} in {path}.", fix)
+    return ok("trust", f"The hooks in {path} are trusted.")
+
+
+_CHECKS = {"codex": _codex, "gemini": _gemini, "hermes": _hermes}
