@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint e2e bench
+.PHONY: demo test lint e2e bench index
 
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
@@ -24,6 +24,10 @@ bench: $(READY)
 	$(BIN)/python benchmarks/hook_cpu.py
 	$(BIN)/python benchmarks/checkpoint.py
 	$(BIN)/python benchmarks/decisions.py
+
+index: $(READY)
+	$(BIN)/python tools/index_programs.py
+	$(BIN)/ruff format --quiet src/gatepost/effects/programs/index.py
 
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -3,3 +3,7 @@
 
 class GatepostError(Exception):
     """An expected failure. Its message is for people, and names the cause."""
+
+
+class PolicyError(GatepostError):
+    """A policy file cannot be used. The message starts with the file's path."""

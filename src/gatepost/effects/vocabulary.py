@@ -28,7 +28,8 @@ _WORDS_BY_KIND = {
         truncate flush flushall flushdb teardown deprovision decommission deregister unregister revoke
         unpublish yank undeploy expunge obliterate shred forget trash empty evict discard reset clear kill
         deleteall dropall dropdb dismantle dispose zap abandon retire demolish annihilate eradicate
-        expel scrap unprovision unenroll offboard reimage reinitialize""",
+        expel scrap unprovision unenroll offboard reimage reinitialize undefine recycle
+        unpersist decom nullify wipeout""",
     Kind.REMOTE_CHANGE: """refund payout transfer charge pay void cancel disable deactivate suspend shutdown
         reboot poweroff drain cordon failover rotate restore uninstall detach disassociate deallocate ban
         invalidate expire overwrite down switchover demote deauthorize unprotect""",
@@ -49,7 +50,7 @@ ALSO_NOUNS = frozenset(
 PLAIN_READS = frozenset("list ls get describe show status info view retrieve history".split())
 _NEVER_NOUNS = frozenset({"test", "create", "add", "set", "enable", "generate"})
 # These keep their meaning when glued to a noun: `deletebucket`, `ldapdelete`.
-_GLUED = ("delete", "destroy", "purge", "remove", "terminate")
+_GLUED = ("delete", "destroy", "purge", "remove", "terminate", "unregister", "deregister")
 _INFLECTIONS = ("d", "s", "r", "rs", "ed", "er", "ers", "ing", "able")
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gatepost.hosts.events import Host
 
 MAX_PAYLOAD = 16 << 20
-_SECONDS_TO_ANSWER = 25  # the shortest of the hosts' own deadlines is 30
+SECONDS_TO_ANSWER = 25  # the shortest of the hosts' own deadlines is 30
 _SECONDS_OF_MARGIN = 10
 _RUN_CLAUDES_HOOKS = ("cursor", "copilot")
 
@@ -31,7 +31,7 @@ def respond(installed_for: str, installed_event: str, flags: Mapping[str, str]) 
     caller, name = installed_for, installed_event
     payload: Json = {}
     try:
-        with Deadline(_SECONDS_TO_ANSWER) as deadline:
+        with Deadline(SECONDS_TO_ANSWER) as deadline:
             payload = _read_payload()
             caller = _caller(installed_for, payload)
             name = _event_name(host_module(caller), payload, installed_event)
@@ -101,7 +101,7 @@ def _handle(event: Event, terms: Terms, entry: str) -> Reply:
             from gatepost.hosts.echoes import once
 
             try:
-                patience = terms.may_wait(post.policy.approvals.wait) + _SECONDS_TO_ANSWER
+                patience = terms.may_wait(post.policy.approvals.wait) + SECONDS_TO_ANSWER
                 ledger = post.ledger
             except GatepostError:  # the gate has its own answer to a broken policy or ledger
                 return handle(event, post, terms)

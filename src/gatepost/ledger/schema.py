@@ -52,7 +52,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
         """CREATE TABLE outer_calls (
             session TEXT, call_id TEXT, expires REAL NOT NULL, effects TEXT, PRIMARY KEY (session, call_id)
         )""",
-        "CREATE TABLE echoes (key TEXT PRIMARY KEY, entries TEXT NOT NULL, expires REAL NOT NULL, reply TEXT)",
+        "CREATE TABLE echoes (key TEXT PRIMARY KEY, entries TEXT, expires REAL NOT NULL, reply TEXT)",
         "CREATE TABLE pauses (session TEXT PRIMARY KEY, reason TEXT NOT NULL)",
     ),
 ]

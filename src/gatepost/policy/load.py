@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 
+from gatepost.errors import PolicyError
 from gatepost.files import read_start
 from gatepost.lean import sha256
-from gatepost.policy.cache import recall, remember
-from gatepost.policy.layers import override, tighten
-from gatepost.policy.schema import Layer, PolicyError, validate
 from gatepost.policy.settings import Policy
 from gatepost.text import decode
 
@@ -17,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gatepost.locations import Locations
+    from gatepost.policy.schema import Layer
 
 __all__ = ["PROJECT_FILE", "PolicyError", "load_policy", "read_policy_file"]
 
@@ -37,22 +36,31 @@ def load_policy(
     With `cache` off, nothing is written.
     """
 
-    def layer(path: str, data: bytes) -> Layer:
-        if (document := recall(locations.cache, path, data)) is not None:
-            return validate(document, path)
-        document = _parse(path, data)
-        checked = validate(document, path)  # first, since TOML can hold dates and JSON cannot
-        if cache:
-            remember(locations.cache, path, data, document)
-        return checked
+    policy, path = Policy(), os.path.join(project or "", PROJECT_FILE)
+    users, projects = read_policy_file(locations.policy), read_policy_file(path) if project else b""
+    if not users and not projects:
+        return policy
+    from gatepost.policy.layers import override, tighten
 
-    policy = Policy()
-    if data := read_policy_file(locations.policy):
-        policy = override(policy, layer(locations.policy, data))
-    if project and (data := read_policy_file(path := os.path.join(project, PROJECT_FILE))):
-        apply = override if is_trusted(sha256(data).hexdigest()) else tighten
-        policy = apply(policy, layer(path, data))
+    if users:
+        policy = override(policy, _layer(locations.policy, users, locations, cache))
+    if projects:
+        apply = override if is_trusted(sha256(projects).hexdigest()) else tighten
+        policy = apply(policy, _layer(path, projects, locations, cache))
     return policy
+
+
+def _layer(path: str, data: bytes, locations: Locations, cache: bool) -> Layer:
+    from gatepost.policy.cache import recall, remember
+    from gatepost.policy.schema import validate
+
+    if (document := recall(locations.cache, path, data)) is not None:
+        return validate(document, path)
+    document = _parse(path, data)
+    checked = validate(document, path)  # first, since TOML can hold dates and JSON cannot
+    if cache:
+        remember(locations.cache, path, data, document)
+    return checked
 
 
 def read_policy_file(path: str) -> bytes:

@@ -6,7 +6,7 @@ import json
 import re
 
 from gatepost.action import Verdict
-from gatepost.errors import GatepostError
+from gatepost.errors import PolicyError
 from gatepost.lean import NamedTuple
 from gatepost.policy.settings import Rule, command_words
 from gatepost.text import nearest, shorten
@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LARGEST = 1_000_000  # keeps `inf` and typing slips away from the system's timers
-
-
-class PolicyError(GatepostError):
-    """A policy file cannot be used. The message starts with the file's path."""
 
 
 class Key(NamedTuple):

@@ -31,6 +31,8 @@ _HOOK_SETTINGS = (
     *(".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json", ".gemini/trustedFolders.json"),
     *(".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json", ".hermes/plugins/gatepost"),
     *(".cursor/hooks.json", ".github/hooks", ".copilot/hooks"),
+    *(".copilot/settings.json", ".copilot/config.json", ".github/copilot/settings.json"),
+    *(".github/copilot/settings.local.json", ".gemini/.env", ".hermes/.env"),
 )
 _MOVED_SETTINGS = {
     "CLAUDE_CONFIG_DIR": ("settings.json",),
@@ -49,6 +51,9 @@ _RECORDS = (
 def is_named_like_settings(path: str) -> bool:
     """In any capitals, which macOS ignores."""
     path = path.lower() + "/"
+    before, is_profile, profile = path.partition("/.hermes/profiles/")
+    if is_profile:  # each profile is a home of its own
+        path = f"{before}/.hermes/{profile.partition('/')[2]}"
     return any(f"/{name.lower()}/" in path for name in _HOOK_SETTINGS)
 
 

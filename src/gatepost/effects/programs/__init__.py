@@ -1,7 +1,6 @@
 """What programs do. Each family's module has a table `PROGRAMS`, from names to entries.
 
-A key may hold several names, separated by spaces. Families are imported in the order below until
-one knows the name, so that a hook pays only for what the call uses.
+A key may hold several names, separated by spaces. After adding a name, run `make index`.
 """
 
 from __future__ import annotations
@@ -9,57 +8,24 @@ from __future__ import annotations
 import sys
 
 from gatepost.effects.call import Call, Program
+from gatepost.effects.programs.index import FAMILIES
 from gatepost.paths import is_glob, normal
 from gatepost.shell.values import Origin, is_known, label_of, show, unknown_parts
 
-FAMILIES = (
-    "basics",
-    "text",
-    "git",
-    "files",
-    "wrappers",
-    "shells",
-    "find",
-    "everyday",
-    "processes",
-    "packages",
-    "tasks",
-    "node_packages",
-    "forges",
-    "web",
-    "disks",
-    "archives",
-    "machine",
-    "sql_clients",
-    "data_stores",
-    "migrations",
-    "messages",
-    "gate",
-    "containers",
-    "remote",
-    "clusters",
-    "clouds",
-    "storage",
-    "provisioning",
-    "hosting",
-    "vaults",
-    "queues",
-    "backups",
-    "operations",
-)
-
 _known: dict[str, Program] = {}
-_unread = list(reversed(FAMILIES))
 
 
 def find_program(name: str) -> Program | None:
-    while name not in _known and _unread:
-        module = f"{__name__}.{_unread[-1]}"
-        __import__(module)
+    if name not in _known and (family := _family_of(name)):
+        __import__(module := f"{__name__}.{family}")
         for names, program in sys.modules[module].PROGRAMS.items():
             _known.update(dict.fromkeys(names.split(), program))
-        del _unread[-1:]
     return _known.get(name)
+
+
+def _family_of(name: str) -> str | None:
+    word = f" {name} "
+    return next((family for family, names in FAMILIES.items() if word in names), None)
 
 
 def dispatch(call: Call) -> str | None:
@@ -115,4 +81,4 @@ def _computed(call: Call) -> str | None:
 def _unlisted(call: Call) -> str | None:
     from gatepost.effects.programs.unlisted import read_unlisted
 
-    return read_unlisted(call, find_program)
+    return read_unlisted(call, lambda name: _family_of(name) is not None)

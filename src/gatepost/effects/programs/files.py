@@ -175,7 +175,6 @@ PROGRAMS: dict[str, Program] = {
     "cp gcp ditto": _cp,
     "install": _install,
     "patch": _patch,
-    "ed ex vi vim nvim nano": affects(Kind.WRITE, "-c -u -S -p --cmd"),
     "setfacl": affects(Kind.WRITE, "-m -x -M -X --set"),
     "mv gmv": _mv,
     "ln link": _ln,

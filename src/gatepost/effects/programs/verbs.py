@@ -29,6 +29,25 @@ _VALUED = frozenset(
     --task""".split()
 )
 _DESTRUCTIVE_FLAGS = frozenset({"delete", "destroy", "purge", "drop", "wipe", "erase", "truncate", "nuke"})
+# Only as the whole flag: `--remove-unused-imports` is a linter's.
+_VERB_FLAGS = frozenset(
+    """remove terminate kill cancel revoke uninstall unregister flush force-reset force-delete
+    accept-data-loss remove-all remove-all-storage""".split()
+)
+# A program has these only if it would otherwise ask "are you sure?".
+_CONFIRMATIONS = (
+    "--confirm",
+    "--no-confirm",
+    "--noconfirm",
+    "--auto-approve",
+    "--yes-i-",
+    "--i-am-sure",
+    "--i-know",
+)
+_LOSES_IF_FORCED = frozenset(
+    "clean cleanup gc compact revert undo abort replace rebuild recreate import".split()
+)
+_SENDS = frozenset({"upload", "push"})
 _HTTP_METHODS = {"DELETE": Kind.DESTROY} | dict.fromkeys(("POST", "PUT", "PATCH"), Kind.NETWORK_WRITE)
 _TAKES_ANY_WORD = frozenset({"query", "scan", "check", "plan", "watch", "view", "test"})
 _STARTS_LOCAL_WORK = frozenset({"run", "start", "up", "add", "exec", "clean", "rebuild", "release", "launch"})
@@ -135,10 +154,24 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
     kind = read_verb(words, arguments)
     if kind is Kind.NETWORK_WRITE and _changes_production(words, arguments):
         kind = Kind.REMOTE_CHANGE
+    if kind in (None, Kind.NETWORK_WRITE) and _looks_final(words, arguments):
+        kind = Kind.REMOTE_CHANGE
     is_a_cache = any("cache" in word.lower() for word in words[:2]) and not _names_production(arguments)
     names_tests = call.name.partition(".")[0].endswith("tests") and KIND_OF_WORD.keys().isdisjoint(words)
     if kind and kind not in ROUTINE and not is_a_cache and not names_tests:
         call.add(kind, show_command(call.argv))
+
+
+def _looks_final(words: Sequence[str], arguments: Sequence[str]) -> bool:
+    """Whether a routine or unheard-of verb shows, by its company, that it cannot be taken back."""
+    verb = next((word for word in words if word in KIND_OF_WORD), None)
+    is_forced = not {"-f", "-y", "--force", "--yes"}.isdisjoint(arguments)
+    is_remote = any(
+        "://" in word and "localhost" not in word and "127.0.0.1" not in word for word in arguments
+    )
+    if verb in _LOSES_IF_FORCED and (is_forced or (is_remote and verb != "import")):
+        return True
+    return verb in _SENDS or (bool(words) and any(word.startswith(_CONFIRMATIONS) for word in arguments))
 
 
 def _changes_production(words: Sequence[str], arguments: Sequence[str]) -> bool:
@@ -225,6 +258,9 @@ def _is_switch(option: str, switches: list[str], following: Sequence[str], place
 
 def _kind_of_subcommand(word: str) -> Kind | None:
     """A path, a file's name or a sentence is an operand."""
+    noun, _, verb = word.rpartition(".")
+    if noun.replace(".", "").isalpha() and KIND_OF_WORD.get(verb) not in (None, *ROUTINE) and len(verb) > 3:
+        return KIND_OF_WORD[verb]  # `vm.destroy`
     is_a_name = word.replace("-", "").replace("_", "").replace(":", "").isalnum()
     return kind_of(words_of(word.partition("[")[0])) if is_a_name or word.endswith("]") else None
 
@@ -234,10 +270,8 @@ def _by_flag(arguments: Sequence[str]) -> Kind | None:
     for previous, word in zip(("", *arguments), arguments, strict=False):
         if previous in ("-X", "--method", "--request") and word in _HTTP_METHODS:
             return _HTTP_METHODS[word]
-        if (
-            word.startswith("-")
-            and word.lstrip("-").partition("=")[0].partition("-")[0] in _DESTRUCTIVE_FLAGS
-        ):
+        name = word.lstrip("-").partition("=")[0]
+        if word.startswith("-") and (name.partition("-")[0] in _DESTRUCTIVE_FLAGS or name in _VERB_FLAGS):
             return None if word.endswith("=false") else Kind.DESTROY
     return None
 

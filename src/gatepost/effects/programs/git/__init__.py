@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
+from functools import cache
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.git import history, queries, remotes, tree
 from gatepost.effects.programs.git.context import Git
 from gatepost.shell.values import is_known, show
 
@@ -20,12 +21,18 @@ _VARIABLES_THAT_RUN = (
     "GIT_SSH_COMMAND",
     "GIT_EXTERNAL_DIFF",
 )
-_SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
-    name: subcommand
-    for module in (queries, tree, history, remotes)
-    for names, subcommand in module.SUBCOMMANDS.items()
-    for name in names.split()
-}
+_PARTS = ("queries", "tree", "history", "remotes")  # loaded in this order, as far as need be
+
+
+@cache
+def _subcommand(name: str) -> Callable[[Git], str | None] | None:
+    for part in _PARTS:
+        __import__(module := f"{__name__}.{part}")
+        table: dict[str, Callable[[Git], str | None]] = sys.modules[module].SUBCOMMANDS
+        for names, subcommand in table.items():
+            if name in names.split():
+                return subcommand
+    return None
 
 
 def _git(call: Call) -> str | None:
@@ -47,8 +54,8 @@ def _git(call: Call) -> str | None:
             call.shell(line, state=call.with_variables({variable: ""}))
     if not is_known(name):
         call.not_understood("git's subcommand is computed", show(name))
-    elif name in _SUBCOMMANDS:
-        return _SUBCOMMANDS[name](git)
+    elif subcommand := _subcommand(name):
+        return subcommand(git)
     elif alias := git.settings.get(f"alias.{name.lower()}") or git.configured(f"alias.{name}"):
         line = alias[1:] if alias.startswith("!") else f"git {alias}"
         return call.shell(f'{line.strip()} "$@"', ["git", *arguments], git.state)
@@ -57,4 +64,7 @@ def _git(call: Call) -> str | None:
     return None
 
 
-PROGRAMS: dict[str, Program] = {"git": _git, "git-filter-repo bfg": history.rewrite_with_another_tool}
+PROGRAMS: dict[str, Program] = {
+    "git": _git,
+    "git-filter-repo bfg": lambda call: call.run(("git", "filter-repo", *call.arguments)),
+}

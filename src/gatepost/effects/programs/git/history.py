@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from gatepost.action import Kind
-from gatepost.effects.call import Call
-from gatepost.effects.programs.entries import asks_for_help
 from gatepost.effects.programs.git.context import Git
 from gatepost.shell.values import show
 
@@ -64,11 +62,6 @@ def _bisect(git: Git) -> None:
 def _rewrites(git: Git) -> None:
     if not git.options().has("--dry-run --analyze --version"):
         git.lose(_REWRITE)
-
-
-def rewrite_with_another_tool(call: Call) -> None:
-    if not asks_for_help(call) and not {"--dry-run", "--analyze"}.intersection(call.arguments):
-        call.add(Kind.LOSE_WORK, call.state.cwd, _REWRITE)
 
 
 def _reflog(git: Git) -> None:

@@ -1,0 +1,32 @@
+"""Writes `effects/programs/index.py`, through which a hook loads only the families that a call names."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+import textwrap
+from pathlib import Path
+
+from gatepost.effects import programs
+
+INDEX = Path(programs.__file__).with_name("index.py")
+HEADER = '"""Which family knows each program. Written by `make index`."""\n\nFAMILIES = {\n'
+
+
+def names_by_family() -> dict[str, list[str]]:
+    found = pkgutil.iter_modules(programs.__path__)
+    modules = {each.name: importlib.import_module(f"{programs.__name__}.{each.name}") for each in found}
+    tables = {name: module.PROGRAMS for name, module in modules.items() if hasattr(module, "PROGRAMS")}
+    return {family: sorted(" ".join(table).split()) for family, table in sorted(tables.items())}
+
+
+def source() -> str:
+    rows = []
+    for family, names in names_by_family().items():
+        lines = textwrap.wrap(" ".join(names), 80, break_on_hyphens=False)
+        rows.append(f'    "{family}": ' + "\n    ".join(f'" {line} "' for line in lines) + ",\n")
+    return HEADER + "".join(rows) + "}\n"
+
+
+if __name__ == "__main__":
+    INDEX.write_text(source())
