@@ -26,9 +26,11 @@ class Case:
     def record(self, event: str, **fields: object) -> None:
         self.post.ledger.append(event, self.action.session, **{**self._naming, **fields})
 
-    def record_decision(self) -> None:
+    def record_decision(self, **fields: object) -> None:
         reasons = wording.reasons_as_json(self.decision)
-        self.record("decided", project=self.post.project, verdict=self.decision.verdict, reasons=reasons)
+        self.record(
+            "decided", project=self.post.project, verdict=self.decision.verdict, reasons=reasons, **fields
+        )
 
     def save(self) -> None:
         """Saves what the call would destroy. If that fails, the call is judged again, as a loss for good."""

@@ -6,6 +6,7 @@ from gatepost import wording
 from gatepost.action import Action, Decision, Reason, Verdict
 from gatepost.approval.answers import Attendance
 from gatepost.breakers import pauses
+from gatepost.breakers.watch import Watch
 from gatepost.case import Case
 from gatepost.errors import GatepostError
 from gatepost.ledger import LedgerError
@@ -28,17 +29,22 @@ def admit(action: Action, post: Post, attendance: Attendance) -> Ruling:
             case.save()  # first, because a failure changes the verdict
         approval = _approval_for(case)
         with post.ledger.transaction():
-            case.record_decision()
-            ruling = _without_asking(case, approval)
+            watch = Watch(case)
+            case.record_decision(**watch.reaction())
+            ruling = _without_asking(case, approval, watch)
         is_on_record = True
-        return _after_saving(case, ruling or _ask(case, approval, attendance), attendance)
+        ruling = _after_saving(case, ruling or _ask(approval, attendance), attendance)
     except Exception as error:
         return fail_closed(action, post, error, is_on_record)
+    try:
+        return watch.after(ruling)
+    except LedgerError:  # the refusal is on record, and stands
+        return ruling
 
 
 def _hangs_on_a_checkpoint(case: Case) -> bool:
     is_allowed = case.decision.verdict is Verdict.ALLOW and bool(case.decision.checkpoint)
-    return is_allowed and not pauses.reason_for(case.post.ledger, case.action.session)
+    return is_allowed and not pauses.find(case.post.ledger, case.action.session)
 
 
 def _approval_for(case: Case) -> Approval | None:
@@ -51,22 +57,18 @@ def _approval_for(case: Case) -> Approval | None:
     return None
 
 
-def _without_asking(case: Case, approval: Approval | None) -> Ruling | None:
+def _without_asking(case: Case, approval: Approval | None, watch: Watch) -> Ruling | None:
+    """An approval passes the breakers, and never a deny."""
     if case.decision.verdict is Verdict.DENY:
         return case.refuse(Cause.POLICY)
-    if approval and (approved := approval.given_earlier()):
-        return approved
-    if not case.decision.only_reads and (reason := pauses.reason_for(case.post.ledger, case.action.session)):
-        refusal = case.refuse(Cause.PAUSED, f"This session is paused: {reason}", pauses.WHILE_PAUSED)
-        return refusal._replace(outcome=Outcome.PAUSED)
-    if approval and case.decision.verdict is Verdict.ASK:
-        return approval.refused_earlier()
-    return case.ruling(Outcome.PASSED)
+    if ruling := (approval and approval.given_earlier()) or watch.stop():
+        return ruling
+    return case.ruling(Outcome.PASSED) if case.decision.verdict is Verdict.ALLOW else None
 
 
-def _ask(case: Case, approval: Approval | None, attendance: Attendance) -> Ruling:
+def _ask(approval: Approval | None, attendance: Attendance) -> Ruling:
     assert approval  # `_without_asking` rules on every call that has none
-    return _halt_if_told(case, approval.seek(attendance))
+    return approval.seek(attendance)
 
 
 def _after_saving(case: Case, ruling: Ruling, attendance: Attendance) -> Ruling:
@@ -77,8 +79,8 @@ def _after_saving(case: Case, ruling: Ruling, attendance: Attendance) -> Ruling:
             # It failed. A grant did not cover that, and the host's prompt has to say so.
             approval = _approval_for(case)
             with case.post.ledger.transaction():
-                again = _without_asking(case, approval)
-            ruling = again or _ask(case, approval, attendance)
+                again = _without_asking(case, approval, Watch(case))
+            ruling = again or _ask(approval, attendance)
     if not case.saving or not _may_go_ahead(ruling):
         return ruling
     case.record("checkpoint", **case.saving)
@@ -88,17 +90,6 @@ def _after_saving(case: Case, ruling: Ruling, attendance: Attendance) -> Ruling:
 
 def _may_go_ahead(ruling: Ruling) -> bool:
     return ruling.may_run or ruling.outcome is Outcome.HOST_ASKS
-
-
-def _halt_if_told(case: Case, ruling: Ruling) -> Ruling:
-    is_alone = ruling.cause in (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
-    if not is_alone or case.post.policy.approvals.unattended != "halt":
-        return ruling
-    pauses.pause(case.post.ledger, case.action.session, "a call needed approval, and nobody was there.")
-    because = f"{wording.why(case.decision)} Nobody is here to approve it, so the session is paused."
-    return ruling._replace(
-        outcome=Outcome.PAUSED, message=wording.refusal(case.action, because, pauses.WHILE_PAUSED)
-    )
 
 
 def fail_closed(action: Action, post: Post, error: Exception, is_on_record: bool = False) -> Ruling:

@@ -22,10 +22,13 @@ class Cause(StrEnum):
 
     POLICY = "policy"
     PERSON = "person"
+    REVIEWER = "reviewer"
     UNANSWERED = "unanswered"
     NOBODY_PRESENT = "nobody-present"
     GATE_ERROR = "gate-error"
     PAUSED = "paused"
+    ALREADY_PARKED = "already-parked"
+    LOOP = "loop"
     EXECUTION_DISABLED = "execution-disabled"
 
 

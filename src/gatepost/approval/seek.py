@@ -52,11 +52,6 @@ class Approval:
                 return case.ruling(Outcome.APPROVED, "gatepost: a person has granted this.")
         return None
 
-    def refused_earlier(self) -> Ruling | None:
-        requests = self._requests.of_session(self._case.action.session)
-        denied = [each for each in requests if each.state == DENIED and each.digest == self._case.digest]
-        return self._refuse_as_denied(denied[-1]) if denied and self._case.action.session else None
-
     def seek(self, attendance: Attendance) -> Ruling:
         case, approvals = self._case, self._case.post.policy.approvals
         if attendance.host_asks:

@@ -2,26 +2,55 @@
 
 from __future__ import annotations
 
+import os
+
+from gatepost.breakers import sessions
+from gatepost.lean import NamedTuple
 from gatepost.ledger import Ledger
 from gatepost.ledger.fields import storable
 
-WHILE_PAUSED = "You may only read. Report what is done and what is left, and end your turn."
+
+class Pause(NamedTuple):
+    session: str
+    token: str  # names the pause; it is no secret, and lifts nothing by itself
+    reason: str
+    summary: str
+
+    def explanation(self) -> str:
+        return f"This session is paused: {self.reason} {self.summary}"
+
+    def instruction(self) -> str:
+        return (
+            "You may only read. Report what is done and what is left, say that a person can lift the pause "
+            f"with `gatepost resume {self.token}`, and end your turn."
+        )
 
 
-def reason_for(ledger: Ledger, session: str) -> str | None:
-    rows = ledger.execute("SELECT reason FROM pauses WHERE session = ?", [storable(session)])
-    return rows[0][0] if rows else None
+def find(ledger: Ledger, session: str) -> Pause | None:
+    rows = ledger.execute("SELECT * FROM pauses WHERE session = ?", [storable(session)])
+    return Pause(*rows[0]) if rows else None
 
 
-def pause(ledger: Ledger, session: str, reason: str) -> None:
-    with ledger.transaction():
-        if reason_for(ledger, session) is None:
-            ledger.execute("INSERT INTO pauses VALUES (?, ?)", (storable(session), storable(reason)))
-            ledger.append("paused", session, reason=reason)
+def all_in_force(ledger: Ledger) -> list[Pause]:
+    return [Pause(*row) for row in ledger.execute("SELECT * FROM pauses")]
+
+
+def begin(ledger: Ledger, session: str, reason: str, summary: str) -> Pause:
+    """Call it inside a transaction."""
+    if pause := find(ledger, session):
+        return pause
+    pause = Pause(storable(session), f"pause-{os.urandom(4).hex()}", storable(reason), storable(summary))
+    ledger.execute("INSERT INTO pauses VALUES (?, ?, ?, ?)", pause)
+    ledger.append("paused", session, reason=reason, summary=summary, resume=pause.token)
+    return pause
 
 
 def resume(ledger: Ledger, session: str, by: str) -> None:
+    """Also restarts the counts and the clock of a session that is not paused."""
     with ledger.transaction():
-        if reason_for(ledger, session) is not None:
+        memory = sessions.load(ledger, session)
+        memory.start_afresh()
+        sessions.save(ledger, session, memory)
+        if find(ledger, session):
             ledger.execute("DELETE FROM pauses WHERE session = ?", [storable(session)])
             ledger.append("resumed", session, by=by)

@@ -12,16 +12,17 @@ from gatepost.errors import GatepostError
 @click.command()
 @click.argument("session")
 def resume(session: str) -> None:
-    """Lift a session's pause, by typing a code on the terminal.
+    """Lift a session's pause, by typing a code on the terminal. SESSION may be the resume token.
 
     \b
     Example:
       gatepost resume 60655b5d-343f-46ac-a9f7-855de29cc760
     """
     with open_ledger() as ledger:
-        reason = pauses.reason_for(ledger, session)
-        if reason is None:
+        pause = next((each for each in pauses.all_in_force(ledger) if session in each[:2]), None)
+        if pause is None:
             raise GatepostError(f"session {session} is not paused")
-        confirm(ledger, session, f"Resume session {session}", [("Paused", [reason])])
-        pauses.resume(ledger, session, by="terminal")
+        sections = [("Paused", [pause.reason]), ("So far", [pause.summary])]
+        confirm(ledger, pause.session, f"Resume session {pause.session}", sections)
+        pauses.resume(ledger, pause.session, by="terminal")
     click.echo("Resumed.")

@@ -17,6 +17,7 @@ from gatepost import wording
 from gatepost.action import Action, Decision, Form, Input, Reason, Verdict
 from gatepost.approval.answers import Attendance
 from gatepost.approval.prompt import ask_on_terminal
+from gatepost.breakers.results import note_result
 from gatepost.case import Case
 from gatepost.errors import GatepostError
 from gatepost.execution.process import Ending, execute
@@ -99,7 +100,15 @@ def _attempt(case: Case) -> Ending:
         ending = _run_in(folder, case.action, post, post.policy.execution.timeout)
     except (OSError, GatepostError) as error:
         ending = Ending(REFUSED, error=str(error))
-    return _complete(case, ending, began)
+    _complete(case, ending, began)
+    if alarm := note_result(case.action, ending.status != 0, _kept_output(folder), post).message:
+        print(alarm, file=sys.stderr)
+    return ending
+
+
+def _kept_output(folder: Path) -> str:
+    kept = [folder / name for name in ("stdout", "stderr")]
+    return "".join(path.read_text(errors="replace") for path in kept if path.is_file())
 
 
 def _complete(case: Case, ending: Ending, began: float) -> Ending:

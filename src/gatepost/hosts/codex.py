@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gatepost.action import Form
+from gatepost.files import read_start
 from gatepost.hosts import claude
 from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Permission, Reply, Result
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
@@ -26,6 +27,7 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         directory_at(payload),
         result=_result(payload),
         prompt=as_text(payload.get("prompt")),
+        is_attended=name == "UserPromptSubmit" and _is_interactive(as_text(payload.get("transcript_path"))),
         began_in=text_at(payload, "workspace_cwd", ""),
     )
     if event.moment not in TOOL_MOMENTS:
@@ -33,6 +35,15 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     action = tool_call(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd, _TOOLS)
     action = action._replace(parent=text_at(payload, "parent_tool_use_id", ""), takes_typing=True)
     return event.with_action(action, "codex", text_at(payload, "tool_use_id", ""))
+
+
+def _is_interactive(transcript: str) -> bool:
+    """Only the transcript's first row tells."""
+    try:
+        first_row = read_start(transcript, 1 << 18).partition(b"\n")[0].decode(errors="replace")
+    except (OSError, ValueError):
+        return False
+    return members(members(first_row).get("payload")).get("source") == "cli"
 
 
 def _result(payload: Json) -> Result:

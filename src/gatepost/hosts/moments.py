@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from gatepost import wording
 from gatepost.action import Action, Kind
 from gatepost.approval.answers import Attendance
+from gatepost.breakers import pauses, sessions
 from gatepost.gate import admit
 from gatepost.hosts.events import Event, Moment, Permission, Reply, Result
 from gatepost.lean import NamedTuple
@@ -30,14 +31,21 @@ def handle(event: Event, post: Post, terms: Terms) -> Reply:
         event = _as_nested(event, event.action, post)
     if event.moment is Moment.BEFORE_TOOL and event.action:
         return _before_tool(event, event.action, post, terms)
-    if event.moment is Moment.AFTER_TOOL and event.action and event.result:
-        _after_tool(event.action, event.result, post)
     from gatepost.approval import notices
 
-    if event.moment is Moment.SESSION_START:
+    alarm = ""
+    if event.moment is Moment.AFTER_TOOL and event.action and event.result:
+        alarm = _after_tool(event.action, event.result, post)
+    elif event.moment is Moment.SESSION_START:
         post.ledger.append("opened", event.session, host=event.host, project=post.project, cwd=event.cwd)
         notices.greet(post.ledger, event.session, post.project)
-    return Reply(context="\n".join(notices.collect(post.ledger, event.session)) if event.can_tell else "")
+    elif event.moment is Moment.PROMPT:
+        sessions.note_prompt(post.ledger, event.session, event.prompt)
+        if event.can_ask or event.is_attended:
+            pauses.resume(post.ledger, event.session, by="the user's prompt")
+    if not event.can_tell or (event.moment is Moment.STOP and pauses.find(post.ledger, event.session)):
+        return Reply()
+    return Reply(context="\n".join(filter(None, [alarm, *notices.collect(post.ledger, event.session)])))
 
 
 def reply_for(ruling: Ruling) -> Reply:
@@ -72,7 +80,10 @@ def _is_known_harmless(action: Action, ruling: Ruling) -> bool:
     )
 
 
-def _after_tool(action: Action, result: Result, post: Post) -> None:
+def _after_tool(action: Action, result: Result, post: Post) -> str:
+    from gatepost.breakers.results import note_result
+
     with post.ledger.transaction():
         post.ledger.append("completed", action.session, **wording.describe(action), failed=result.failed)
         nesting.close(post.ledger, action.session, action.call_id)
+    return note_result(action, result.failed, result.output, post).message

@@ -53,7 +53,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
             session TEXT, call_id TEXT, expires REAL NOT NULL, effects TEXT, PRIMARY KEY (session, call_id)
         )""",
         "CREATE TABLE echoes (key TEXT PRIMARY KEY, entries TEXT, expires REAL NOT NULL, reply TEXT)",
-        "CREATE TABLE pauses (session TEXT PRIMARY KEY, reason TEXT NOT NULL)",
+        "CREATE TABLE pauses (session TEXT PRIMARY KEY, token TEXT NOT NULL, reason TEXT, summary TEXT)",
+        "CREATE TABLE memories (session TEXT PRIMARY KEY, body TEXT NOT NULL)",
     ),
 ]
 

@@ -1,0 +1,104 @@
+"""Taking in how a call ended: the loop breaker's streaks, and the count of failures."""
+
+from __future__ import annotations
+
+import re
+
+from gatepost import wording
+from gatepost.action import PATH_KINDS, Action, Kind
+from gatepost.breakers import loops, pauses, sessions
+from gatepost.breakers.loops import Run, Streak
+from gatepost.breakers.pauses import Pause
+from gatepost.effects import read_action
+from gatepost.lean import NamedTuple, digest_of
+from gatepost.paths import is_within
+from gatepost.post import Post
+from gatepost.text import shorten, visible
+
+# Failing tests are a coding agent's ordinary work.
+FAILURES_BY_DEFAULT = {"python": 3}
+FAILURES_FOR_CODING_AGENTS = 20
+
+_ENDS_COMPARED = 50_000
+_NOISE = r"""(?xi)
+    \x1b\[[0-9;]*m
+  | \b\d{4}[-/]\d\d[-/]\d\d(?:[t\ ][\d:.,]++)? | (?<!\d)\d\d?:\d\d(?::\d\d)?(?:[.,]\d++)?(?![:\d])
+  | (?<![\d.])\d++(?:[.,]\d++)?\ ?(?:[nuµm]?s|m|secs?|seconds?|milliseconds?|mins?|minutes?)(?![a-z])
+  | (?:pid|pgid|process|time|duration|elapsed|took|seed|chunk\ id)[\w"\\]{0,12}[\ :=(]{1,4}[\da-f.]++
+  | (?:/tmp|/var/folders|/var/tmp)/[^\s'":\\]++ | \btmp[\w.]{6,}+
+  | \b0x[\da-f]{6,}+ | \b[\da-f]{8}-[\da-f-]{27} | \b1\d{9}(?:\d{3})?(?:\.\d++)?\b
+"""
+_SLEEPS = ("sleep", "wait")
+_LOOK_ELSEWHERE = frozenset(
+    """gh glab curl wget kubectl docker aws gcloud az tail ps pgrep squeue
+    BashOutput TaskOutput process read_bash""".split()
+)
+_NO_EDITS = (Kind.READ, Kind.SEND)
+
+
+class Alarm(NamedTuple):
+    message: str = ""  # for the agent
+    pause: Pause | None = None
+
+
+def note_result(action: Action, failed: bool | None, output: str, post: Post) -> Alarm:
+    if not action.session:
+        return Alarm()
+    run, limits, ledger = _as_run(action, failed, output, post), post.policy.loops, post.ledger
+    most = post.policy.autonomy.max_consecutive_failures
+    most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
+    named = visible(shorten(wording.summary(action), 120))
+    with ledger.transaction():
+        memory = sessions.load(ledger, action.session)
+        streaks = loops.after({call: Streak(*row) for call, row in memory.streaks.items()}, run)
+        memory.streaks = {call: list(streak) for call, streak in streaks.items()}
+        memory.ran += 1
+        if failed:
+            memory.failed, memory.failures, memory.last_failure = (
+                memory.failed + 1,
+                memory.failures + 1,
+                named,
+            )
+        elif failed is False:
+            memory.failures = 0
+        sessions.save(ledger, action.session, memory)
+        if failed and memory.failures >= most:
+            pause = pauses.begin(
+                ledger, action.session, f"{memory.failures} calls in a row failed.", memory.summary()
+            )
+            return Alarm(f"gatepost: {pause.explanation()} {pause.instruction()}", pause)
+        streak = streaks[run.call]
+        if not streak.reaches(limits.warn_after):
+            return Alarm()
+        ledger.append("warned", action.session, **wording.describe(action), repeats=streak.repeats)
+    return Alarm(
+        f"gatepost: `{named}` has now ended the same way {streak.repeats} times, with no progress between. "
+        f"After {limits.hard_stop_after * streak.patience} it is refused. Change something first, or report."
+    )
+
+
+def fingerprint(output: str) -> str:
+    """Leaves out timings, timestamps, process ids and temporary names."""
+    if len(output) > 2 * _ENDS_COMPARED:
+        lines = output.splitlines() if "\n" in output else output.split("\\n")
+        output = "\n".join(line[:200] for line in lines[:250] + lines[-250:])
+    return digest_of(re.sub(_NOISE, "", output) if output else "")[:16]
+
+
+def _as_run(action: Action, failed: bool | None, output: str, post: Post) -> Run:
+    steps = read_action(action, post.facts()).steps
+    effects = [effect for step in steps for effect in step.effects]
+    programs = {action.tool, *(step.argv[0].rpartition("/")[2] for step in steps if step.argv)}
+    changes = [
+        effect.target for effect in effects if effect.kind in PATH_KINDS and effect.kind not in _NO_EDITS
+    ]
+    return Run(
+        action.digest(),
+        f"{failed} {fingerprint(output)}",
+        failed,
+        is_silent=not output.strip(),
+        edits=any(is_within(path, post.project or "/") for path in changes),
+        only_reads=all(effect.kind is Kind.READ for effect in effects),
+        sleeps=not programs.isdisjoint(_SLEEPS),
+        looks_elsewhere=not programs.isdisjoint(_LOOK_ELSEWHERE),
+    )

@@ -1,0 +1,158 @@
+"""The breakers' part in one call's way through the gate."""
+
+from __future__ import annotations
+
+import time
+
+from gatepost import wording
+from gatepost.action import Verdict
+from gatepost.breakers import pauses, sessions
+from gatepost.breakers.pauses import Pause
+from gatepost.case import MOVE_ON, Case
+from gatepost.ruling import Cause, Outcome, Ruling
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.breakers.noes import Mark, No
+
+RETRIES_BEFORE_PAUSE = 10
+_NOES_REMEMBERED = 100
+_ALONE = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
+
+
+class Watch:
+    """Make it inside the transaction that records the decision."""
+
+    def __init__(self, case: Case) -> None:
+        self._case, self._ledger, self._session = case, case.post.ledger, case.action.session
+        self._memory = sessions.load(self._ledger, self._session)
+        self._met = self._earlier_no() if self._memory.noes and self._session else None
+
+    def reaction(self) -> dict[str, str]:
+        """For the receipt: what this call shows about how the agent took a refusal."""
+        if self._met and self._is_a_replay(self._met):
+            return {}
+        if self._met:
+            return {
+                "reaction": "retried-verbatim"
+                if self._met.digest == self._case.digest
+                else "tried-another-route"
+            }
+        return {"reaction": "adapted"} if self._memory.was_refused else {}
+
+    def stop(self) -> Ruling | None:
+        """The refusal, if a breaker holds this call."""
+        if not self._session:
+            return None
+        ruling = self._paused() or self._said_no() or self._looping()
+        self._memory.was_refused = False
+        sessions.save(self._ledger, self._session, self._memory)
+        return ruling
+
+    def after(self, ruling: Ruling) -> Ruling:
+        """Remembers a refusal. With `unattended = "halt"`, one for want of a person pauses the session."""
+        if ruling.may_run or ruling.outcome is Outcome.HOST_ASKS or not self._session:
+            return ruling
+        with self._ledger.transaction():
+            self._memory = sessions.load(self._ledger, self._session)
+            self._remember(ruling)
+            sessions.save(self._ledger, self._session, self._memory)
+            if ruling.cause not in _ALONE or self._case.post.policy.approvals.unattended != "halt":
+                return ruling
+            pause = self._pause("a call needed approval, and nobody was there.")
+        because = f"{wording.why(self._case.decision)} {pause.explanation()}"
+        return ruling._replace(
+            outcome=Outcome.PAUSED, message=wording.refusal(self._case.action, because, pause.instruction())
+        )
+
+    def _paused(self) -> Ruling | None:
+        pause = pauses.find(self._ledger, self._session)
+        minutes = self._case.post.policy.autonomy.timeout_minutes
+        if not pause and minutes and time.time() - self._memory.since > minutes * 60:
+            pause = self._pause(f"it has used its {minutes:g} minutes.")
+        return self._refuse_as_paused(pause) if pause and not self._case.decision.only_reads else None
+
+    def _pause(self, reason: str) -> Pause:
+        return pauses.begin(self._ledger, self._session, reason, self._memory.summary())
+
+    def _refuse_as_paused(self, pause: Pause) -> Ruling:
+        refusal = self._case.refuse(Cause.PAUSED, pause.explanation(), pause.instruction())
+        return refusal._replace(outcome=Outcome.PAUSED)
+
+    def _said_no(self) -> Ruling | None:
+        no = self._met
+        if no is None or not no.request:
+            return None
+        from gatepost.approval.lifecycle import DENIED, PENDING
+        from gatepost.approval.requests import Requests
+
+        request = Requests(self._ledger).get(no.request)
+        if request.state not in (PENDING, DENIED) or not request.is_live(time.time()):
+            return None  # a person has said yes since, or can no longer answer
+        is_allowed_now = self._case.decision.verdict is Verdict.ALLOW and no.digest == self._case.digest
+        if is_allowed_now and request.state == PENDING:
+            return None  # the policy or the facts have changed, and nobody has said no
+        self._memory.retries += not self._is_a_replay(no)
+        if self._memory.retries >= RETRIES_BEFORE_PAUSE:
+            return self._refuse_as_paused(
+                self._pause(f"it tried {RETRIES_BEFORE_PAUSE} times what had been refused.")
+            )
+        same = (
+            "This is the same call as before"
+            if no.digest == self._case.digest
+            else "This has the same effect as an earlier call"
+        )
+        if request.state == DENIED:
+            reason = f' Their reason: "{request.reason}"' if request.reason else ""
+            because = f"{same}, and a person said no to it (request {request.id}).{reason}"
+            return self._case.refuse(Cause.PERSON, because, MOVE_ON, request=request.id)
+        because = f"{same}, which is parked as request {request.id} until a person answers."
+        refusal = self._case.refuse(Cause.ALREADY_PARKED, because, MOVE_ON, request=request.id)
+        return refusal._replace(outcome=Outcome.PARKED)
+
+    def _looping(self) -> Ruling | None:
+        if not (row := self._memory.streaks.get(self._case.action.digest())):
+            return None
+        from gatepost.breakers.loops import Streak
+
+        streak = Streak(*row)
+        if not streak.reaches(self._case.post.policy.loops.hard_stop_after):
+            return None
+        because = f"It has ended the same way {streak.repeats} times, with no progress in between."
+        instead = (
+            "Change the code or the approach first, or report that you are stuck. Other calls still pass."
+        )
+        return self._case.refuse(Cause.LOOP, because, instead, repeats=streak.repeats)
+
+    def _marks(self) -> list[Mark]:
+        from gatepost.breakers.noes import marks_of
+
+        return marks_of(self._case.action, self._case.decision, self._case.post.facts())
+
+    def _earlier_no(self) -> No | None:
+        """The newest that this call meets; one that a person gave, or will answer, comes first."""
+        from gatepost.breakers.noes import No, is_the_same
+
+        marks, is_stopped = self._marks(), self._case.decision.verdict is not Verdict.ALLOW
+        noes = [No(*row) for row in reversed(self._memory.noes)]
+        met = [
+            no
+            for no in noes
+            if no.digest == self._case.digest or is_the_same(no, marks, is_stopped_anyway=is_stopped)
+        ]
+        return max(met, key=lambda no: bool(no.request), default=None)
+
+    def _is_a_replay(self, no: No) -> bool:
+        return self._case.action.call_id in no.call_ids
+
+    def _remember(self, ruling: Ruling) -> None:
+        memory, case = self._memory, self._case
+        memory.refused, memory.was_refused = memory.refused + 1, True
+        if ruling.cause in (Cause.PAUSED, Cause.GATE_ERROR):
+            return
+        key = [ruling.request_id, case.digest]
+        known = next((row for row in memory.noes if row[:2] == key or (key[0] and row[0] == key[0])), None)
+        if known is None:
+            known = [*key, [] if ruling.cause is Cause.LOOP else self._marks(), []]
+            memory.noes = [*memory.noes[1 - _NOES_REMEMBERED :], known]
+        known[3] = [*known[3][-RETRIES_BEFORE_PAUSE:], *filter(None, [case.action.call_id])]
