@@ -1,0 +1,1 @@
+"""Telling honest changes to tests from those that only make them pass."""
