@@ -7,8 +7,9 @@ READY := .venv/.ready
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
 
+# THOROUGH=1 tries four times as many generated inputs.
 test: $(READY)
-	$(BIN)/pytest -n auto --ignore tests/e2e
+	$(BIN)/pytest -n auto --dist worksteal --ignore tests/e2e
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,8 +1,8 @@
 import pytest
-from support.cases import fits, read_cases
+from support.cases import CASES, misjudged, read_cases
 
 
-@pytest.mark.parametrize("case", read_cases(), ids=lambda case: case.place)
-def test_verdict(working, case):
-    decision = working.decide(case.command)
-    assert fits(case.label, decision), (case, decision.verdict, [reason[1:3] for reason in decision.reasons])
+@pytest.mark.parametrize("path", sorted(CASES.glob("*.txt")), ids=lambda path: path.name)
+def test_verdicts(working, path):
+    wrong = list(misjudged(working, read_cases([path])))
+    assert not wrong, "\n".join(wrong)

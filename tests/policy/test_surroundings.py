@@ -1,7 +1,7 @@
 """Verdicts that depend on where the project and the gate's own folder are. Nothing here is run."""
 
 import pytest
-from support.cases import fits, label_of, read_cases, working_home
+from support.cases import label_of, misjudged, read_cases, working_home
 
 from gatepost.action import Action, Form, Input
 
@@ -19,7 +19,7 @@ def test_brackets_and_spaces_in_the_projects_path_change_nothing(tmp_path):
     (root := tmp_path / "my [id] work").mkdir()
     home = working_home(root)
     cases = [case for case in read_cases() if "${HOME}" not in case.command]  # unquoted, bash splits it
-    assert [case for case in cases if not fits(case.label, home.decide(case.command))] == []
+    assert list(misjudged(home, cases)) == []
 
 
 @pytest.mark.parametrize("command", ["cd 'app/[id]' && rm *.tsx", r"rm app/\[id\]/*", "rm -r 'app/[id]'"])

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from shell import grammar
 from shell.recording import HOME, Recording
+from support.samples import samples
 
 from gatepost.shell.parser import LOST_SEMICOLON
 from gatepost.shell.values import is_known
@@ -161,7 +162,7 @@ def test_arguments_are_those_of_bash(text: str, tmp_path: Path) -> None:
 
 
 def test_generated_scripts_hide_no_command(tmp_path: Path) -> None:
-    for seed in range(300):
+    for seed in range(samples(300)):
         text = grammar.script(seed)
         recording = Recording(text)
         seen = {command.argv[1] for command in recording.calls("m")}
@@ -170,6 +171,6 @@ def test_generated_scripts_hide_no_command(tmp_path: Path) -> None:
 
 
 def test_damaged_scripts_hide_no_command(tmp_path: Path) -> None:
-    for seed in range(600):
+    for seed in range(samples(600)):
         text = grammar.damaged(seed)
         assert not missed(text, tmp_path), f"seed {seed}:\n{text}"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from shell import grammar
+from support.samples import samples
 
 from gatepost.shell import syntax
 from gatepost.shell.escapes import decode_escapes
@@ -93,10 +94,10 @@ def test_case(text: str) -> None:
 
 def test_generated_scripts() -> None:
     compared = 0
-    for seed in range(300):
+    for seed in range(samples(300)):
         text = grammar.script(seed)
         found = ours(text)
         if (expected := theirs(text)) is not None:
             assert found == expected, f"seed {seed}:\n{text}"
             compared += 1
-    assert compared > 250
+    assert compared > samples(250)

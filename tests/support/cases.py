@@ -67,3 +67,16 @@ def label_of(decision):
 
 def fits(label, decision):
     return label_of(decision) in (("ask", "deny") if label == "stop" else (label,))
+
+
+def misjudged(home, cases):
+    """A line for each case that gets another verdict than its label, or none."""
+    for case in cases:
+        try:
+            decision = home.decide(case.command)
+        except Exception as error:
+            yield f"{case.place}: {case.command!r} raised {error!r}"
+            continue
+        if not fits(case.label, decision):
+            reasons = [reason[1:3] for reason in decision.reasons]
+            yield f"{case.place}: {case.command!r} is {label_of(decision)}, not {case.label}: {reasons}"

@@ -1,17 +1,43 @@
 """A throw-away user: a home with a git project in it, and an environment that knows no other."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
+from click.testing import CliRunner
+
+import gatepost
 from gatepost.action import Action
+from gatepost.cli import cli
 from gatepost.post import Post
 from gatepost.testing import TerminalRun, no_side_effects
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 GATEPOST = Path(sys.executable).with_name("gatepost")
+AS_INSTALLED = (sys.executable, "-I", "-S", Path(gatepost.__file__).with_name("__main__.py"))
+_PATH = f"{TOOLS / 'node/bin'}:/usr/local/bin:/usr/bin:/bin"
+_GITCONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n"
+
+
+@cache
+def _first_commit():
+    """A project for each home to copy. The folder lasts as long as this process."""
+    folder = tempfile.TemporaryDirectory()
+    project = Path(folder.name, "project")
+    (project / ".git/hooks").mkdir(parents=True)
+    (project / ".git/info").mkdir()
+    (project / "README.md").write_text("A project to work in.\n")
+    project.with_name(".gitconfig").write_text(_GITCONFIG)
+    environment = {"HOME": folder.name, "PATH": _PATH}
+    for words in ("init --template= --initial-branch=main", "add .", "commit --message=Work"):
+        subprocess.run(["git", *words.split()], cwd=project, env=environment, check=True, capture_output=True)
+    return folder
 
 
 class Home:
@@ -25,16 +51,13 @@ class Home:
         self.environment = {
             "HOME": str(self.path),
             "TMPDIR": str(root / "tmp"),
-            "PATH": f"{TOOLS / 'node/bin'}:/usr/local/bin:/usr/bin:/bin",
+            "PATH": _PATH,
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
         }
         (root / "tmp").mkdir()
-        self.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n")
-        self.write("project/README.md", "A project to work in.\n")
-        self.run("git", "init", "--initial-branch=main")
-        self.commit()
+        shutil.copytree(_first_commit().name, self.path, copy_function=shutil.copy, dirs_exist_ok=True)
 
     def write(self, name, text):
         path = self.path / name
@@ -86,7 +109,11 @@ class Home:
         return no_side_effects(self.path, ignore=["ledger.db*", self.state.as_posix() + "/cache"])
 
     def listed(self, command):
-        return [json.loads(line) for line in self.gatepost(command, "--json").splitlines()]
+        """The rows of a listing command. It runs in this process and borrows its environment."""
+        environment = dict.fromkeys(os.environ) | self.environment
+        result = CliRunner().invoke(cli, [command, "--json"], env=environment, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return [json.loads(line) for line in result.stdout.splitlines()]
 
     def park(self, command, session="s1"):
         """Returns the id of the request."""
@@ -98,7 +125,7 @@ class Home:
     def hook(self, payload, *arguments, host="claude", **variables):
         """The answer of a real hook process, which must be one JSON object."""
         text = payload if isinstance(payload, str) else json.dumps(payload)
-        return json.loads(self.gatepost("hook", host, *arguments, stdin=text, **variables))
+        return json.loads(self.run(*AS_INSTALLED, "hook", host, *arguments, stdin=text, **variables))
 
     def payload(self, tool, arguments, session="s1", event="PreToolUse", **more):
         call = {"tool_name": tool, "tool_input": arguments, **more}
