@@ -113,10 +113,13 @@ def test_a_host_that_cannot_ask_parks_and_passes_the_call_once_approved(home, ho
         ("codex/PreToolUse", "Bash", {"command": "bash"}),
         ("codex/PreToolUse", "Bash", {"command": "env python3"}),
         ("codex/PreToolUse", "Bash", {"command": "echo 'hooks = false' >> .codex/config.toml"}),
-        ("codex/PreToolUse", "mcp__db__drop_table", {}),
+        ("codex/PreToolUse", "mcp__db__drop_table", None),
+        ("codex/PreToolUse", "shell", {"command": ["bash", "-c", RISKY]}),
         ("gemini/BeforeTool", "run_shell_command", {"command": "touch a", "dir_path": ".."}),
         ("gemini/BeforeTool", "write_file", {"file_path": ".gemini/settings.json", "content": ""}),
         ("gemini/BeforeTool", "read_many_files", {"include": ["README.md", "../.ssh/*"]}),
+        ("gemini/BeforeTool", "read_many_files", {"include": "../.ssh/id_rsa"}),
+        ("gemini/BeforeTool", "run_shell_command", {"command": "touch a", "dir_path": "", "directory": ".."}),
         ("gemini/BeforeTool", "mcp_db_drop_table", {}),
         ("hermes/pre_tool_call", "terminal", {"command": "touch a", "workdir": "/etc"}),
         ("hermes/pre_tool_call", "patch", {"mode": "patch", "patch": PATCH}),
@@ -129,6 +132,19 @@ def test_each_hosts_tools_are_read(home, name, tool, arguments):
     host = name.partition("/")[0]
     reason = denial(host, home.hook(captured(home, name, tool_name=tool, tool_input=arguments), host=host))
     assert "parked" in reason
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "arguments"),
+    [
+        ("claude", "SlashCommand", {"command": "/review what's new"}),
+        ("codex", "mcp__db__list_tables", None),
+        ("hermes", "browser_back", None),
+        ("copilot", "str_replace_editor", {"command": "view", "path": "/etc/hosts"}),
+    ],
+)
+def test_a_harmless_tool_passes_whatever_its_arguments_look_like(home, host, tool, arguments):
+    assert home.hook(home.payload(tool, arguments, event=None), host=host) == {}
 
 
 @pytest.mark.parametrize(

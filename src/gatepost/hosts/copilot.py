@@ -66,6 +66,8 @@ def _action(payload: Json, cwd: str) -> Action:
     if tool in ("apply_patch", "edit") and isinstance(patch := loosely(payload.get(key)), str):
         return tool_call("apply_patch", {"input": patch}, cwd, _TOOLS)
     arguments = object_at(payload, key)
+    if tool == "str_replace_editor" and arguments.get("command") in ("view", "create"):
+        tool = text_at(arguments, "command")
     if "-" in tool:  # an MCP server's, as in `github-delete_file`
         return Action(
             tool, arguments, cwd, (Input(Form.TOOL, tool.rpartition("-")[2] if "_" in tool else tool),)

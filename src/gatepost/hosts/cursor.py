@@ -62,7 +62,9 @@ def _action(name: str, payload: Json, cwd: str) -> Action:
     if name == "beforeMCPExecution" or tool.startswith("MCP:"):
         tool = "mcp__" + tool.removeprefix("MCP:")
     if tool in ("Shell", "Bash"):
-        cwd = directory_at(arguments, "working_directory" if "working_directory" in arguments else "cwd", cwd)
+        cwd = directory_at(
+            arguments, "working_directory" if arguments.get("working_directory") else "cwd", cwd
+        )
         tool, arguments = "Shell", {"command": arguments.get("command")}
     return tool_call(tool, arguments, cwd, _TOOLS)
 

@@ -46,12 +46,11 @@ def _action(payload: Json, cwd: str) -> Action:
     elif tool.startswith("mcp_"):
         return Action(tool, arguments, cwd, (Input(Form.TOOL, tool.split("_", 2)[-1]),))
     if tool == "read_many_files":
-        lists = [value for key in ("include", "paths") if isinstance(value := arguments.get(key), list)]
-        return Action(
-            tool, arguments, cwd, tuple(Input(Form.READ, str(path)) for each in lists for path in each)
-        )
+        given = [arguments.get(key) or [] for key in ("include", "paths")]
+        paths = [path for each in given for path in (each if isinstance(each, list) else [each])]
+        return Action(tool, arguments, cwd, tuple(Input(Form.READ, str(path)) for path in paths))
     if tool == "run_shell_command":
-        cwd = directory_at(arguments, "dir_path" if "dir_path" in arguments else "directory", cwd)
+        cwd = directory_at(arguments, "dir_path" if arguments.get("dir_path") else "directory", cwd)
     return tool_call(tool, arguments, cwd, _TOOLS)
 
 

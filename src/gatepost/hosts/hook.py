@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from gatepost.action import Action
 from gatepost.errors import GatepostError
 from gatepost.gate import fail_closed
-from gatepost.hosts.deadline import Deadline
+from gatepost.hosts.deadline import SECONDS_TO_ANSWER, Deadline
 from gatepost.hosts.events import Event, Moment, Reply
 from gatepost.hosts.moments import Terms, handle, reply_for
-from gatepost.hosts.payloads import Json, PayloadError, text_at
+from gatepost.hosts.payloads import Json, PayloadError
 from gatepost.post import Post
 
 TYPE_CHECKING = False
@@ -21,44 +21,66 @@ if TYPE_CHECKING:
     from gatepost.hosts.events import Host
 
 MAX_PAYLOAD = 16 << 20
-SECONDS_TO_ANSWER = 25  # the shortest of the hosts' own deadlines is 30
-_SECONDS_OF_MARGIN = 10
+_SECONDS_OF_MARGIN = 5
 _RUN_CLAUDES_HOOKS = ("cursor", "copilot")
 
 
 def respond(installed_for: str, installed_event: str, flags: Mapping[str, str]) -> str:
     """`installed_event` is empty if the command does not name one."""
-    caller, name = installed_for, installed_event
-    payload: Json = {}
+    call = _Call(installed_for, installed_event, {})
     try:
         with Deadline(SECONDS_TO_ANSWER) as deadline:
-            payload = _read_payload()
-            caller = _caller(installed_for, payload)
-            name = _event_name(host_module(caller), payload, installed_event)
-            event = host_module(caller).read(name, payload, os.environ)._replace(host=caller)
-            is_ours = bool(installed_event) and caller == installed_for
-            terms = Terms(lambda wanted: deadline.extend(min(wanted, _longest_wait(caller, is_ours))), flags)
-            reply = _handle(event, terms, f"{installed_for}:{name}" if caller in _RUN_CLAUDES_HOOKS else "")
+            call = _Call(installed_for, installed_event, _read_payload())
+            reply = call.reply(deadline, flags)
     except Exception as error:
-        name = name or _gated_event(host_module(caller))
-        if host_module(caller).MOMENTS.get(name) is Moment.BEFORE_TOOL:
-            reply = _refuse_unread(caller, payload, error)
-        else:  # only a tool call may be stopped by our own trouble
-            print(f"gatepost: {error}", file=sys.stderr)
-            reply = Reply()
+        reply = call.reply_to_failure(error)
     if reply.warning:
         print(reply.warning, file=sys.stderr)
-    answer = host_module(caller).answer(name, reply)
-    if caller != installed_for:  # it may expect either host's shape
-        answer = (
-            host_module(installed_for).answer(installed_event or name[:1].upper() + name[1:], reply) | answer
-        )
-    return json.dumps(answer)
+    return json.dumps(call.answer(reply))
 
 
 def host_module(name: str) -> Host:
     __import__(f"gatepost.hosts.{name}")
     return sys.modules[f"gatepost.hosts.{name}"]
+
+
+class _Call:
+    """A host's call of the hook: which host it really is, and for which event."""
+
+    def __init__(self, installed_for: str, installed_event: str, payload: Json) -> None:
+        self._installed_for, self._installed_event, self._payload = installed_for, installed_event, payload
+        self._caller = _caller(installed_for, payload)
+        self._host = host_module(self._caller)
+        self._name = _event_name(self._host, payload, installed_event)
+
+    def reply(self, deadline: Deadline, flags: Mapping[str, str]) -> Reply:
+        event = self._host.read(self._name, self._payload, os.environ)._replace(host=self._caller)
+        terms = Terms(
+            lambda wanted: deadline.extend(min(wanted, self._host.LONGEST_WAIT), self._limit()), flags
+        )
+        may_echo = self._caller in _RUN_CLAUDES_HOOKS
+        return _handle(event, terms, f"{self._installed_for}:{self._name}" if may_echo else "")
+
+    def _limit(self) -> float:
+        """An entry that we did not install for this host has its default deadline."""
+        if self._installed_event and self._caller == self._installed_for:
+            return self._host.LONGEST_WAIT + SECONDS_TO_ANSWER
+        return self._host.DEFAULT_DEADLINE - _SECONDS_OF_MARGIN
+
+    def reply_to_failure(self, error: Exception) -> Reply:
+        """Only a tool call may be stopped by our own trouble."""
+        if self._host.MOMENTS.get(self._name) is Moment.BEFORE_TOOL:
+            return _refuse_unread(self._caller, self._payload, error)
+        print(f"gatepost: {error}", file=sys.stderr)
+        return Reply()
+
+    def answer(self, reply: Reply) -> Json:
+        """A host that runs another's hook may expect either's shape."""
+        answer = self._host.answer(self._name, reply)
+        if self._caller == self._installed_for:
+            return answer
+        name = self._installed_event or self._name[:1].upper() + self._name[1:]
+        return host_module(self._installed_for).answer(name, reply) | answer
 
 
 def _caller(installed_for: str, payload: Json) -> str:
@@ -72,25 +94,15 @@ def _caller(installed_for: str, payload: Json) -> str:
 
 
 def _event_name(host: Host, payload: Json, installed_event: str) -> str:
-    sent = payload.get("hook_event_name")
-    for name in (installed_event, sent, installed_event[:1].lower() + installed_event[1:]):
-        if isinstance(name, str) and name in host.MOMENTS:
-            return name
-    if isinstance(sent, str) and (lowered := sent[:1].lower() + sent[1:]) in host.MOMENTS:
-        return lowered
-    is_a_result = "toolResult" in payload  # Copilot names no event
-    unnamed = "postToolUse" if is_a_result else _gated_event(host)
-    return installed_event or text_at(payload, "hook_event_name", "") or unnamed
-
-
-def _gated_event(host: Host) -> str:
-    return next(name for name, moment in host.MOMENTS.items() if moment is Moment.BEFORE_TOOL)
-
-
-def _longest_wait(host_name: str, is_ours: bool) -> float:
-    """An entry that we did not install has the host's default deadline."""
-    host = host_module(host_name)
-    return host.LONGEST_WAIT if is_ours else host.DEFAULT_DEADLINE - _SECONDS_OF_MARGIN
+    """As the host spells it, which may be Claude Code's name with a small first letter."""
+    given = [
+        name for name in (installed_event, payload.get("hook_event_name")) if name and isinstance(name, str)
+    ]
+    if given:
+        spellings = [*given, *(name[0].lower() + name[1:] for name in given)]
+        return next((name for name in spellings if name in host.MOMENTS), given[0])
+    moment = Moment.AFTER_TOOL if "toolResult" in payload else Moment.BEFORE_TOOL  # Copilot names no event
+    return next(name for name, at in host.MOMENTS.items() if at is moment)
 
 
 def _handle(event: Event, terms: Terms, entry: str) -> Reply:

@@ -15,6 +15,7 @@ Tools = Mapping[str, tuple[Form, str]]
 
 # The model words these afresh on each try, and they do not change what runs.
 _INCIDENTAL = ("description", "timeout", "instruction", "initial_wait")
+_TAKE_SLASH_COMMANDS = ("Skill", "SlashCommand")
 
 
 class PayloadError(GatepostError):
@@ -31,10 +32,11 @@ def text_at(source: Json, key: str, default: str | None = None) -> str:
 
 
 def object_at(source: Json, key: str) -> Json:
-    """Some hosts send an object as JSON text."""
-    value = loosely(source.get(key))
+    """Some hosts send an object as JSON text, and nothing for a tool that takes no arguments."""
+    if (value := loosely(source.get(key))) is None:
+        return {}
     if not isinstance(value, dict):
-        raise PayloadError(f"the payload's {key} is {'missing' if value is None else 'not an object'}")
+        raise PayloadError(f"the payload's {key} is not an object")
     return value
 
 
@@ -69,7 +71,11 @@ def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:
         return Action(tool, kept, cwd, (Input(form, _first_text(arguments, keys.split())),))
     if tool.startswith("mcp__"):
         return Action(tool, arguments, cwd, (Input(Form.TOOL, tool),))
-    command = arguments.get("command")  # whichever tool a host adds next
+    command = None if tool in _TAKE_SLASH_COMMANDS else arguments.get("command")  # whichever a host adds next
+    if isinstance(command, list):
+        import shlex
+
+        command = shlex.join(map(str, command))
     return Action(tool, arguments, cwd, (Input(Form.SHELL, command),) if isinstance(command, str) else ())
 
 

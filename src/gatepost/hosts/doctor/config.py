@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from gatepost.hosts.deadline import SECONDS_TO_ANSWER
 from gatepost.hosts.doctor.findings import Finding, failure, ok, warning
 from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.changes import read
 from gatepost.hosts.setup.command import AUTO_APPROVE
 from gatepost.hosts.setup.entries import Found
 from gatepost.hosts.setup.installed import Installation
-from gatepost.hosts.setup.model import SECONDS_TO_ANSWER
 
 
 def check(installed: Installation) -> list[Finding]:

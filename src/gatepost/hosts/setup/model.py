@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gatepost.hosts.deadline import SECONDS_TO_ANSWER
 from gatepost.hosts.events import Host, Moment
 from gatepost.hosts.hook import host_module
 
 Object = dict[str, Any]
-
-SECONDS_TO_ANSWER = 25  # what a hook may take beyond its wait for a person
 
 
 class Syntax(NamedTuple):
