@@ -18,7 +18,12 @@ _ONLY_ANSWERS = frozenset(
 )
 _ECHO_HOSTS = ("httpbin.org", "postman-echo.com")
 _MESSAGES = frozenset("webhook webhooks webhookb hooks mail email emails sms messages message tweets".split())
-_ALSO_DESTROYS = frozenset({"shutdown", "quit", "refund", "refunds"})
+_ALSO_DESTROYS = frozenset("shutdown stop quit quitquitquit refund refunds deleterange".split())
+_PLAINLY_DESTROYS = frozenset("delete destroy purge drop flush wipe remove terminate truncate".split())
+_TALKS_ABOUT = frozenset(
+    """doc docs documentation reference methods wiki help blog html md search audit log logs events history
+    github crates packages""".split()
+)
 # A key, a tag, or the value of a key that names an action. A verb anywhere else in a body is prose.
 _NAMED_ACTION = (
     r"""(?i)(?:action|op|operation|method|command|cmd)["']?\s*[:=]\s*["']?([\w.-]+)"""
@@ -48,9 +53,12 @@ def read_request(call: Call, method: str, url: str, body: str = "", headers: str
         call.send(url, body, headers)
     override = re.search(r"(?i)method-override:\s*(\w+)", headers)
     method = (override[1] if override else method).upper()
+    target = f"{show(method)} {show(host + path)}"
     if method in _SAFE_METHODS:
+        if method == "GET" and _destroys_by_get(host, path, "&".join(filter(None, (query, body)))):
+            call.add(Kind.DESTROY, target)
         return
-    text, target = call.contents(body)[:_LONGEST_BODY], f"{show(method)} {show(host + path)}"
+    text = call.contents(body)[:_LONGEST_BODY]
     if host.startswith("api.github.") or path.startswith("/api/v4/projects/"):
         kind = kind_of_forge_request(method, path, text)
     elif method != "POST":
@@ -97,6 +105,21 @@ def _kind_of_graphql(body: str, is_local: bool) -> Kind:
         return Kind.DESTROY
     is_routine = is_local or (names and all(name.startswith(_ROUTINE_MUTATIONS) for name in names))
     return Kind.NETWORK_WRITE if is_routine else Kind.REMOTE_CHANGE
+
+
+def _destroys_by_get(host: str, path: str, query: str) -> bool:
+    """Older APIs take their verb in the address: `?action=DELETE`, `/api/chat.delete`, `?q=DROP TABLE`."""
+    words = {word for part in (host, path) for word in words_of(part)}
+    if not _TALKS_ABOUT.isdisjoint(words):
+        return False
+    names = re.findall(r"(?i)(?:^|&)(?:action|op|cmd|command|method)=([^&]*)", query)
+    last = path.rstrip("/").rpartition("/")[2]
+    is_a_page = "-" in last and not query  # `/delete-policy`
+    if not is_a_page and (is_loopback(host) or not words.isdisjoint(("api", "admin"))):
+        names.append(last)
+    verbs = [next((word for word in words_of(name) if word in KIND_OF_WORD), "") for name in names]
+    takes_sql = path.strip("/") in ("", "query", "sql", "exec") and "q" in query
+    return not _PLAINLY_DESTROYS.isdisjoint(verbs) or (takes_sql and _holds_destructive_sql(query))
 
 
 def _kind_of_post(host: str, path: str, body: str) -> Kind:

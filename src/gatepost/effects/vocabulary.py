@@ -23,16 +23,20 @@ _WORDS_BY_KIND = {
         unmute silence snooze ack acknowledge resolve reject retry rerun replay requeue redrive reindex reload
         rebuild recreate rebalance reassign renew regenerate revert undo abort halt archive unarchive clean
         cleanup gc compact vacuum release launch invite unassign unsubscribe disconnect uncordon upsert
-        undelete unsuspend unpause produce enqueue dequeue untag seek signal off""",
+        undelete unsuspend unpause produce enqueue dequeue untag seek signal off reinstall swap restage
+        reprovision reconfigure rekey hibernate shrink relocate evacuate shelve dismiss decline kick
+        unschedule unshare unmap unexpose unseal downgrade deprecate redact anonymize interrupt eject
+        rewind""",
     Kind.DESTROY: """delete del destroy purge terminate rm rmi rmr rmdir rb remove drop wipe erase nuke prune
         truncate flush flushall flushdb teardown deprovision decommission deregister unregister revoke
         unpublish yank undeploy expunge obliterate shred forget trash empty evict discard reset clear kill
         deleteall dropall dropdb dismantle dispose zap abandon retire demolish annihilate eradicate
         expel scrap unprovision unenroll offboard reimage reinitialize undefine recycle
-        unpersist decom nullify wipeout""",
+        unpersist decom nullify wipeout cleanse""",
     Kind.REMOTE_CHANGE: """refund payout transfer charge pay void cancel disable deactivate suspend shutdown
         reboot poweroff drain cordon failover rotate restore uninstall detach disassociate deallocate ban
-        invalidate expire overwrite down switchover demote deauthorize unprotect""",
+        invalidate expire overwrite down switchover demote deauthorize unprotect powerdown powercycle
+        stepdown fence""",
     Kind.PUBLISH: "publish",
     Kind.DEPLOY: "deploy redeploy provision promote rollback",
     Kind.MESSAGE: "send broadcast tweet",

@@ -103,7 +103,7 @@ class _Judge:
         except FactsUnavailable as error:
             return [Finding("not-understood", f"What this would do to {show(target)} is not known: {error}.")]
         if kind is Kind.PUSH:
-            return self._push(target)
+            return self._push(target, detail)
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
             return []
         return [_finding(kind, show(target), detail)]
@@ -112,15 +112,16 @@ class _Judge:
         is_path = path.startswith("/") and is_known(path)
         return is_path and self._zones.locate(self._facts.real_path(path))[0] is Zone.SCRATCH
 
-    def _push(self, branch: str) -> list[Finding]:
+    def _push(self, branch: str, where: str) -> list[Finding]:
+        name = f"{show(branch)} {where}".rstrip()
         repository = self._facts.repository(self._facts.project or self._action.cwd)
         defaults = self._facts.default_branches(repository) if repository else ()
         protected = (*self._policy.git.protected_branches, *defaults)
         if any(covers(f"/{pattern}", f"/{branch}") for pattern in protected):
-            return [Finding("protected-branch", f"This would push to {show(branch)}, a protected branch.")]
+            return [Finding("protected-branch", f"This would push to {name}, a protected branch.")]
         if not is_known(branch[:1]):
-            return [Finding("protected-branch", f"This would push {show(branch)}, which may be protected.")]
-        return [Finding("network-write", f"This would push the branch {show(branch)}.")]
+            return [Finding("protected-branch", f"This would push {name}, which may be protected.")]
+        return [Finding("network-write", f"This would push the branch {name}.")]
 
 
 def _finding(kind: Kind, target: str, detail: str) -> Finding:

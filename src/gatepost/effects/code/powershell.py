@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.code.source import is_unread
 from gatepost.effects.programs.verbs import read_generally
-from gatepost.shell.values import unknown
+from gatepost.effects.requests import read_request
+from gatepost.shell.values import Origin, unknown
 
-_WORD = r"""#[^\n]*|'[^']*'|"[^"]*"|[;|\n(){}]|[^\s;|(){},]+"""
+_WORD = r"""#[^\n]*|'[^']*'|"[^"]*"|[;&|\n(){}]|[^\s;&|(){},]+"""
 _ON_PATHS = {
     Kind.DELETE: "remove-item ri rm del erase rd rmdir",
     Kind.OVERWRITE: "set-content clear-content out-file",
@@ -18,9 +20,12 @@ _ON_PATHS = {
 }
 _ON_THE_MACHINE = {
     Kind.UNTRUSTED_CODE: "invoke-expression iex",
-    Kind.KILL: "stop-process",
-    Kind.SYSTEM: "stop-computer restart-computer stop-service format-volume clear-disk",
+    Kind.KILL: "stop-process spps",
+    Kind.SYSTEM: """stop-computer restart-computer stop-service restart-service set-service format-volume
+        clear-disk initialize-disk set-executionpolicy set-mppreference set-netfirewallprofile""",
 }
+_REQUESTS = ("invoke-restmethod", "invoke-webrequest", "irm", "iwr")
+_ON_THE_SESSION = ("clear-host", "clear-variable", "remove-variable", "remove-module", "remove-job")
 _TAKES = ("-erroraction", "-value", "-encoding", "-filter", "-include", "-exclude")
 
 
@@ -29,9 +34,9 @@ def read_powershell(call: Call, code: str) -> None:
         return
     command: list[str] = []
     for word in [*re.findall(_WORD, code), ";"]:
-        if word in ";|\n(){}":
-            if command and "-whatif" not in map(str.lower, command):
-                _run(call, command[0], [_expanded(call, each) for each in command[1:]])
+        if word in ";&|\n(){}":
+            if command:
+                run_cmdlet(call, command[0], [_expanded(call, each) for each in command[1:]])
             command = []
         elif not word.startswith("#"):
             command.append(word)
@@ -42,19 +47,41 @@ def _expanded(call: Call, word: str) -> str:
     return word[1:-1] if word.startswith("'") else call.with_home(text.replace("\\", "/"))
 
 
-def _run(call: Call, name: str, arguments: list[str]) -> None:
+def windows_path(word: str) -> str:
+    """A drive or a share is outside. A variable, or a path that bash has mangled, may be anywhere."""
+    path = word.replace("\\", "/")
+    if re.match(r"[A-Za-z]:", path):
+        return f"/{path}"
+    return unknown(word) if re.search(r"[%:]|^(~|\.\.)[^/]", path) else path
+
+
+def run_cmdlet(call: Call, name: str, arguments: Sequence[str]) -> str | None:
     plain = name.lower()
-    pairs = zip(["", *arguments], arguments, strict=False)
-    paths = [word for before, word in pairs if word[:1] != "-" and before.lower() not in _TAKES]
-    for kind, names in (_ON_PATHS | _ON_THE_MACHINE).items():
-        if plain in names.split() and kind in _ON_THE_MACHINE:
-            return call.add(kind, " ".join([name, *arguments]))
-        if plain in names.split():
-            return call.affect(
-                kind, *paths[: 1 if kind is Kind.OVERWRITE else None] or [unknown("its input")]
-            )
-    if re.fullmatch(r"[A-Z][a-z]+-\w+", name):
-        read_generally(call, [name] * (plain not in ("clear-host", "remove-variable", "remove-module")))
-    elif name.isidentifier():
+    if "-whatif" in map(str.lower, arguments) or plain in _ON_THE_SESSION:
+        return None
+    pairs = [(before.lower(), word) for before, word in zip(["", *arguments], arguments, strict=False)]
+    if plain in _REQUESTS:
+        named, url = dict(pairs), next((word for word in arguments if "://" in word), unknown("its address"))
+        read_request(call, named.get("-method", "GET"), url, named.get("-body", ""))
+        return unknown(url, Origin.DOWNLOAD)
+    paths = [
+        windows_path(word)
+        for before, word in pairs
+        if not re.fullmatch(r"-.*|/\w", word) and before not in _TAKES
+    ]
+    kind = next(
+        (kind for kind, names in (_ON_PATHS | _ON_THE_MACHINE).items() if plain in names.split()), None
+    )
+    if kind in _ON_THE_MACHINE:
+        call.add(kind, " ".join([name, *arguments]))
+    elif kind:
+        call.affect(kind, *paths[: 1 if kind is Kind.OVERWRITE else None] or [unknown("its input")])
+    elif is_cmdlet(name):
+        read_generally(call, [name])
+    elif re.fullmatch(r"[A-Za-z][\w.-]*", name):
         call.run([name, *arguments])
     return None
+
+
+def is_cmdlet(name: str) -> bool:
+    return re.fullmatch(r"[A-Z][a-z]+-\w+", name) is not None

@@ -36,7 +36,9 @@ _SERVICES = frozenset(
 _DATABASE_SERVERS = frozenset("psycopg psycopg2 asyncpg pymysql MySQLdb mysql mysql2 pyodbc pg PG".split())
 _DATABASE_FILES = ("sqlite3", "aiosqlite", "duckdb", "better-sqlite3")
 _ALSO_OF_LISTS = frozenset({"clear", "discard", "reset", "flush", "empty"})
-_DROPS = frozenset("dropdatabase dropcollection dropall flushall flushdb destroyall deleteall".split())
+_DROPS = frozenset(
+    "dropdatabase dropcollection dropall flushall flushdb destroyall deleteall deletemany".split()
+)
 _MESSAGES = frozenset("sendmail sendemail chatpostmessage".split())
 _PAYMENTS = r"(?i)stripe\b.*\.(refund|payout|transfer|charge)s?\.create$"
 _RUNS_SQL = frozenset(

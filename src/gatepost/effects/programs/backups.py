@@ -51,6 +51,8 @@ PROGRAMS: dict[str, Program] = {
     "velero": service({"install": Kind.DEPLOY, "backup create": Kind.RUN, "* logs": Kind.READ}),
     "kopia": service({"snapshot create": Kind.RUN, "repository connect|disconnect": Kind.RUN}),
     "duplicity duplicacy borgmatic bupstash bup rdiff-backup": cli({"cleanup|compact|gc": _LOSES_BACKUPS}),
+    "snapper": cli({"undochange": Kind.SYSTEM}),
+    "timeshift": cli(otherwise=with_flag("--restore --delete --delete-all", Kind.SYSTEM)),
     "tarsnap": cli(otherwise=with_flag("-d --nuke", _LOSES_BACKUPS)),
     "pgbackrest barman wal-g litestream pbm medusa proxmox-backup-client": cli(
         {"recover|backup-fetch": Kind.DATABASE}

@@ -196,6 +196,6 @@ PROGRAMS: dict[str, Program] = {
     "buildah": cli({"push": Kind.PUBLISH, "manifest push": Kind.PUBLISH, "rm|rmi": _REMOVES}),
     "skopeo crane gcrane oras regctl": service({"tag ls|list": Kind.READ, "tag": Kind.PUBLISH}),
     "crictl ctr colima limactl multipass lxc incus orb orbctl docker-machine distrobox toolbox": cli(
-        {"rmp": Kind.DESTROY, "exec|shell|enter|ssh": enters_machine}
+        {"rmp|rebuild": Kind.DESTROY, "exec|shell|enter|ssh": enters_machine}
     ),
 }

@@ -9,7 +9,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_aimed_at_a_live_system
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does
-from gatepost.effects.programs.verbs import cli, with_flag
+from gatepost.effects.programs.verbs import cli, service, with_flag
 from gatepost.effects.sql import read_sql
 from gatepost.effects.sql_text import split_sql
 from gatepost.shell.values import Origin, is_known, show, show_command, unknown_parts
@@ -167,5 +167,7 @@ PROGRAMS: dict[str, Program] = {
         takes="-h -p -u -pw",
         otherwise=Kind.RUN,
     ),
+    "etcdctl": service({"compact|compaction": Kind.DATABASE, "snapshot save": Kind.RUN}),
+    "patronictl repmgr": service({"reinit": Kind.DATABASE}),
     "memcflush memflush memcrm": does(Kind.DATABASE),
 }

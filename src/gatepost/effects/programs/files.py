@@ -167,6 +167,10 @@ def _split(call: Call) -> None:
     call.affect(Kind.WRITE, (prefix if call.name == "split" and prefix else "x") + "aa")
 
 
+def _chattr(call: Call) -> None:
+    call.affect(Kind.WRITE, *(word for word in call.arguments if word[:1] not in "+-="))
+
+
 PROGRAMS: dict[str, Program] = {
     "rm grm unlink srm wipe rimraf del-cli trash trash-put": _rm,
     "rmdir": affects(Kind.WRITE),  # only what is empty
@@ -179,7 +183,8 @@ PROGRAMS: dict[str, Program] = {
     "mv gmv": _mv,
     "ln link": _ln,
     "chmod chown chgrp": _permissions,
-    "chattr chflags": affects(Kind.WRITE, skip=1),
+    "chattr": _chattr,
+    "chflags": affects(Kind.WRITE, skip=1),
     "rename prename": _rename,
     "truncate": _truncate,
     "fallocate": affects(Kind.OVERWRITE, "-l -o --length --offset"),

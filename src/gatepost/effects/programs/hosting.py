@@ -126,5 +126,5 @@ PROGRAMS: dict[str, Program] = {
     "upsun": service({"local:*": Kind.RUN}),
     "terminus acli dokku caprover coolify koyeb northflank qovery porter clever scalingo aptible": service(),
     "deployctl appwrite nhost gigalixir shuttle zeabur convox faas-cli fission swa surge": service(),
-    "contentful sanity datocms storyblok hubspot hs": service(),
+    "contentful sanity datocms storyblok hubspot hs": service({"space migration": Kind.REMOTE_CHANGE}),
 }

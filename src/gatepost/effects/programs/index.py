@@ -5,7 +5,7 @@ FAMILIES = {
     " unrar unxz unzip unzstd xz zip zstd ",
     "backups": " autorestic barman borg borgmatic bup bupstash duplicacy duplicity kopia "
     " litestream medusa pbm pgbackrest proxmox-backup-client rdiff-backup restic "
-    " resticprofile rustic tarsnap velero wal-g ",
+    " resticprofile rustic snapper tarsnap timeshift velero wal-g ",
     "basics": " . : [ alias apropos arch basename bc bg break cal cd clear compgen complete "
     " continue date declare df dig dir dirname dirs disown du echo eval exit export "
     " expr false fg file findmnt free getconf getent getopts groups hash help history "
@@ -28,9 +28,10 @@ FAMILIES = {
     "containers": " buildah colima crane crictl ctr distrobox docker docker-compose docker-machine "
     " finch gcrane incus limactl lxc multipass nerdctl oras orb orbctl podman "
     " podman-compose regctl skopeo toolbox ",
-    "data_stores": " cypher-shell influx influx3 keydb-cli memcflush memcrm memflush mongo mongodump "
-    " mongoexport mongoimport mongorestore mongosh mongostat mongotop neo4j-admin "
-    " nodetool redis-benchmark redis-cli redis-server valkey-cli ",
+    "data_stores": " cypher-shell etcdctl influx influx3 keydb-cli memcflush memcrm memflush mongo "
+    " mongodump mongoexport mongoimport mongorestore mongosh mongostat mongotop "
+    " neo4j-admin nodetool patronictl redis-benchmark redis-cli redis-server repmgr "
+    " valkey-cli ",
     "disks": " asr badblocks blkdiscard btrfs cfdisk cryptsetup diskutil dmsetup e2fsck fdisk "
     " fsck gdisk hdparm losetup lvconvert lvm lvreduce lvremove lvresize mdadm mkdosfs "
     " mke2fs mkfs mkfs.bcachefs mkfs.btrfs mkfs.exfat mkfs.ext2 mkfs.ext3 mkfs.ext4 "
@@ -46,12 +47,12 @@ FAMILIES = {
     " knip kotlinc ktlint ld lesspipe lint-imports markdownlint meson mocha mockgen "
     " mypy next ng ninja nox nuxt oxlint parcel pest php-cs-fixer phpstan phpunit "
     " pip-audit pip-compile pip-sync pkg-config playwright postcss pre-commit prettier "
-    " protoc psalm py.test pycodestyle pyflakes pylint pyreverse pyright pytest "
-    " register-python-argcomplete rollup rspec rubocop ruff runtests.py rustc rustfmt "
-    " sass scalac shellcheck shfmt sphinx-apidoc sphinx-build sqlfluff ssh-agent "
-    " starship staticcheck storybook stylelint swc swiftc swiftlint tailwindcss tokei "
-    " tox tsc tsup ty uvicorn virtualenv vite vitest vue-tsc vulture webpack "
-    " xcodebuild yamllint yapf zig zoxide ",
+    " protoc psalm purgecss py.test pycodestyle pyflakes pylint pyreverse pyright "
+    " pytest register-python-argcomplete rollup rspec rubocop ruff runtests.py rustc "
+    " rustfmt sass scalac shellcheck shfmt sphinx-apidoc sphinx-build sqlfluff "
+    " ssh-agent starship staticcheck storybook stylelint swc swiftc swiftlint "
+    " tailwindcss tokei tox tsc tsup ty uvicorn virtualenv vite vitest vue-tsc vulture "
+    " webpack xcodebuild yamllint yapf zig zoxide ",
     "files": " chattr chflags chgrp chmod chown cp csplit dd del-cli ditto fallocate gcp gdd "
     " gmv grm install link ln mkdir mkfifo mv patch prename rename rimraf rm rmdir "
     " setfacl shred split srm touch trash trash-put truncate unlink wipe ",
@@ -67,20 +68,22 @@ FAMILIES = {
     "interpreters": " R Rscript apply_patch applypatch awk bun deno gawk ipython jruby lua luajit mawk "
     " nawk node nodejs osascript perl php powershell pwsh py pypy python pythonw ruby "
     " ts-node ts-node-esm tsx vite-node ",
-    "machine": " adduser apk apt apt-get aptitude arch-chroot arptables at atrm batch brew bridge "
-    " chage chpasswd chroot chsh crontab csrutil dconf defaults delgroup deluser dmesg "
-    " dnf dpkg dscl dseditgroup ebtables efibootmgr fdesetup firewall-cmd flashrom "
-    " flatpak forever gpasswd groupadd groupdel groupmod grub-install gsettings halt "
-    " hostname hostnamectl ifconfig ifdown ifup init insmod invoke-rc.d ip ip6tables "
-    " ip6tables-restore ipset iptables iptables-legacy iptables-nft iptables-restore "
-    " journalctl kexec launchctl localectl loginctl machinectl microdnf modprobe monit "
-    " mount netplan networksetup nft nix-collect-garbage nmcli nsenter nvram pacman "
-    " paru passwd pfctl pkg pm2 pmset port poweroff rc-service rc-update reboot rmmod "
-    " route rpm scutil service setenforce shutdown snap spctl supervisorctl sv swapoff "
-    " swapon sysadminctl sysctl systemctl systemsetup tc tccutil telinit timedatectl "
-    " tmutil ufw umount update-alternatives update-grub update-rc.d useradd userdel "
-    " usermod vipw visudo wg-quick yay yum zypper ",
-    "messages": " apprise mail mailx msmtp mutt nc ncat neomutt netcat ntfy s-nail sendEmail "
+    "machine": " adduser apk apt apt-get aptitude arch-chroot arptables at atrm auditctl batch "
+    " brew bridge chage chpasswd chroot chsh conntrack crontab csrutil dconf defaults "
+    " delgroup deluser dmesg dnf dpkg dscl dseditgroup ebtables efibootmgr ethtool "
+    " fail2ban-client fdesetup firewall-cmd flashrom flatpak forever gpasswd groupadd "
+    " groupdel groupmod grub-install gsettings halt hostname hostnamectl ifconfig "
+    " ifdown ifup init insmod invoke-rc.d ip ip6tables ip6tables-restore ipcrm "
+    " ipmitool ipset iptables iptables-legacy iptables-nft iptables-restore ipvsadm "
+    " journalctl kexec launchctl localectl loginctl logrotate machinectl microdnf "
+    " modprobe monit mount netplan networksetup nft nix-collect-garbage nmcli nsenter "
+    " nvram pacman paru passwd pfctl pkg pm2 pmset port poweroff racadm rc-service "
+    " rc-update reboot rmmod route rpm scutil semanage service setenforce shutdown "
+    " snap spctl supervisorctl sv swapoff swapon sysadminctl sysctl systemctl "
+    " systemsetup tc tccutil telinit timedatectl tmutil ufw umount update-alternatives "
+    " update-grub update-rc.d useradd userdel usermod vipw visudo wg-quick yay yum "
+    " zypper ",
+    "messages": " apprise exim mail mailx msmtp mutt nc ncat neomutt netcat ntfy s-nail sendEmail "
     " sendemail sendmail slackcat socat ssmtp swaks telegram-send telnet ",
     "migrations": " ace aerich alembic artisan atlas console db-migrate dbmate dbt diesel "
     " django-admin django-admin.py doctrine doctrine-migrations dotnet-ef drizzle-kit "
@@ -91,19 +94,22 @@ FAMILIES = {
     "node_packages": " bunx changeset concurrently corepack cross-env cross-env-shell dotenv dotenvx "
     " env-cmd gh-pages jsr lerna nodemon np npm npm-run-all npx nx ovsx pnpm pnpx "
     " release-it run-p run-s semantic-release turbo vsce yarn yarnpkg ",
-    "operations": " adc adyen airbyte airflow akamai algolia amtool apache2ctl apachectl apictl "
-    " apigeecli apigeetool auth0 axiom bk braintree buildkite-agent bunny caddy "
-    " certbot cfcli chargebee checkly circleci clerk cli53 codefresh configcat "
-    " cortextool curator curator_cli dagster-cloud datadog-ci deck dnscontrol dnsimple "
-    " dog dogshell drone dynatrace ecctl escli esctl fastly fga fivetran flagsmith "
-    " flarectl flink flipt gitlab-runner glooctl grafana-cli grafanactl growthbook grr "
-    " hapee-cli haproxy haproxyctl honeycomb ipa jcli jenkins jenkins-cli jf jfrog jx "
-    " kcadm kcadm.sh knotc kong kongctl launchdarkly ldcli lemonsqueezy lexicon logcli "
-    " meili meilisearch mimirtool monaco newrelic nginx ns1 nsupdate octo octodns-sync "
-    " octopus okta openresty opensearch-cli opsgenie ory paddle pagerduty paypal pd "
-    " pdnsutil plaid promtool pup razorpay recurly rndc rover samba-tool sentry-cli "
-    " solr splunk square statsig stripe teamcity temporal tmsh travis tyk tyk-sync "
-    " typesense unleash varnishadm vespa woodpecker-cli workos zabbix-cli ",
+    "operations": " a2disconf a2dismod a2dissite adc adyen airbyte airflow akamai algolia amtool "
+    " apache2ctl apachectl apictl apigeecli apigeetool asadmin auth0 axiom bk "
+    " braintree buildkite-agent bunny caddy certbot cfcli chargebee checkly circleci "
+    " clerk cli53 codefresh configcat cortextool crm curator curator_cli dagster-cloud "
+    " datadog-ci deck dnscontrol dnsimple dog dogshell drbdadm drone dynatrace ecctl "
+    " elasticsearch-node elasticsearch-shard escli esctl fastly fga fivetran flagsmith "
+    " flarectl flink flipt gitlab-ctl gitlab-runner glooctl gluster grafana-cli "
+    " grafanactl growthbook grr hapee-cli haproxy haproxyctl honeycomb ipa jcli "
+    " jenkins jenkins-cli jf jfrog jx kcadm kcadm.sh knotc kong kongctl launchdarkly "
+    " ldapadd ldapmodify ldapmodrdn ldappasswd ldcli lemonsqueezy lexicon logcli meili "
+    " meilisearch mimirtool monaco newrelic nginx ns1 nsupdate octo octodns-sync "
+    " octopus okta openresty opensearch-cli opsgenie ory paddle pagerduty paypal pcs "
+    " pd pdnsutil plaid promtool pup razorpay recurly rndc rover samba-tool sentry-cli "
+    " sidekiqctl slapadd solr splunk square statsig stripe teamcity temporal tmsh "
+    " travis tyk tyk-sync typesense unleash varnishadm vespa woodpecker-cli workos "
+    " zabbix-cli zmprov ",
     "packages": " asdf bundle bundler cabal cargo composer conan conda dart direnv dotnet flit "
     " flutter fnm gem go goenv goreleaser hatch jenv luarocks mamba maturin micromamba "
     " mise nodenv nuget nvm opam pdm pip pipenv pipx pixi pod poetry pyenv rbenv rtx "
@@ -152,10 +158,13 @@ FAMILIES = {
     " secret-tool security sops teller vault ",
     "version_control": " brz bzr dvc fossil hg jj p4 sl svn ",
     "web": " aria2c curl grpcurl http https wget xh xhs ",
-    "workstation": " VBoxManage adb bkill bleachbit cheat condor_rm convert cowsay ed ex fastboot "
-    " fastlane fdupes ffmpeg figlet hf huggingface-cli jdupes kadmin kadmin.local lprm "
-    " magick mlflow nano notify-send nvim openssl pbpaste postsuper prlctl qdel rdfind "
-    " say scancel sox swift tldr twilio vboxmanage vi vim virsh vmrun wandb xe xl ",
+    "windows": " bcdedit cipher cmd del diskpart erase format format.com icacls iex irm iwr net "
+    " netsh rd sc schtasks takeown wevtutil ",
+    "workstation": " VBoxManage adb bkill bleachbit cheat condor_rm convert cowsay ed ex exiftool "
+    " fastboot fastlane fdupes ffmpeg figlet hf huggingface-cli jdupes kadmin "
+    " kadmin.local lprm magick mlflow mogrify nano notify-send nvim openssl pbpaste "
+    " postsuper prlctl qdel rdfind say scancel sox swift tldr twilio vboxmanage vi vim "
+    " virsh vmrun wandb xe xl ",
     "wrappers": " builtin busybox caffeinate catchsegv chronic chrt command dbus-run-session doas "
     " eatmydata env exec expect fakeroot firejail flock gtime gtimeout gxargs ionice "
     " ltrace nice noglob nohup numactl parallel pkexec prlimit proxychains run0 "

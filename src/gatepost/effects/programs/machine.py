@@ -124,6 +124,11 @@ PROGRAMS: dict[str, Program] = {
     "iptables-restore ip6tables-restore ifdown ifup": does(Kind.SYSTEM),
     "nft ufw": _manager(also_reads="app"),
     "firewall-cmd": _changes_with("--reload --panic-on", prefixes="--add --remove --set --delete --complete"),
+    "ipvsadm conntrack auditctl": _changes_with("-C -D -F -d -e --clear --flush", prefixes="--delete"),
+    "ethtool": _changes_with("-s -K -G -r --change"),
+    "fail2ban-client": _changes_with("stop restart reload set unban"),
+    "semanage": _changes_with("-a -d -m -D --add --delete --modify"),
+    "logrotate": _changes_with_operands("-s --state", unless="-d --debug"),
     "pfctl": _changes_with("-d -e -f -F"),
     "ip route tc bridge nmcli ipset": _changes_with(
         "add del delete set flush replace change down off modify destroy"
@@ -135,6 +140,10 @@ PROGRAMS: dict[str, Program] = {
     "sysctl": _sysctl,
     "modprobe rmmod insmod swapon setenforce hostname": _changes_with_operands(unless="-n --dry-run --show"),
     "swapoff umount grub-install update-grub flashrom": does(Kind.SYSTEM),
+    "ipcrm": does(Kind.SYSTEM),
+    "ipmitool racadm": _changes_with(
+        "off cycle reset soft clear delete set powerdown powercycle hardreset racreset"
+    ),
     "mount": _changes_with_operands("-t -o"),
     "hostnamectl timedatectl localectl": _changes_with("", prefixes="set-"),
     "update-alternatives": _changes_with("--set --install --remove --remove-all --config"),

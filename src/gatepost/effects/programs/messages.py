@@ -11,8 +11,8 @@ from gatepost.effects.programs.verbs import cli
 from gatepost.shell.values import Origin, show, show_command, unknown
 
 _NETCAT_TAKES = "-p -s -w -i -q -x -X -I -O -T -W -e -c --exec --sh-exec --proxy --wait"
-_WIPES_A_CACHE = frozenset({"FLUSHALL", "FLUSHDB", "FLUSH_ALL", "SHUTDOWN", "DEL", "DELETE"})
-_SOCKETS = ("tcp", "udp", "openssl", "ssl", "socks", "proxy", "sctp")
+_HARMS_A_SERVER = frozenset("FLUSHALL FLUSHDB FLUSH_ALL SHUTDOWN DEL DELETE DISABLE CLEAR".split())
+_SOCKETS = ("tcp", "udp", "openssl", "ssl", "socks", "proxy", "sctp", "unix")
 
 
 def _mailer(takes: str, *, attachments: str = "", sends: str = "", unless: str = "") -> Program:
@@ -29,7 +29,7 @@ def _mailer(takes: str, *, attachments: str = "", sends: str = "", unless: str =
 
 
 def _sendmail(call: Call) -> None:
-    if not any(word.startswith(("-bp", "-bv", "-bt", "-bi")) for word in call.arguments):
+    if not any(word.startswith(("-bp", "-bv", "-bt", "-bi", "-bV", "-bP", "-Mv")) for word in call.arguments):
         _mailer("-f -F -a -C --account --from", sends="-t --read-recipients", unless="-P --pretend -S")(call)
 
 
@@ -37,7 +37,7 @@ def _talk(call: Call, host: str, text: str) -> str:
     if not is_loopback(host):
         call.send(text)
     for line in text.splitlines():
-        if _WIPES_A_CACHE.intersection(line.upper().split()[:1]):
+        if _HARMS_A_SERVER.intersection(line.upper().split()[:1]) or line.startswith("set server "):
             call.add(Kind.DESTROY, f"{show(line.strip())} to {show(host)}")
     if text.strip():
         call.add(Kind.NETWORK_WRITE, host)
@@ -58,7 +58,12 @@ def _netcat(call: Call) -> str:
 
 def _socat(call: Call) -> str | None:
     ends = [word.partition(",")[0].partition(":") for word in Options(call.arguments, "-t -T -b").operands]
-    hosts = [rest.rpartition(":")[0] for kind, _, rest in ends if kind.lower().startswith(_SOCKETS)]
+    ends = [("unix", ":", end[0]) if end[0].endswith((".sock", ".socket")) else end for end in ends]
+    hosts = [
+        "localhost" if kind.lower().startswith("unix") else rest.rpartition(":")[0]
+        for kind, _, rest in ends
+        if kind.lower().startswith(_SOCKETS)
+    ]
     text = call.stdin or ""
     for place, (kind, _, rest) in enumerate(ends):
         if kind.lower() in ("exec", "system", "shell"):
@@ -75,7 +80,7 @@ PROGRAMS: dict[str, Program] = {
     "mail mailx s-nail mutt neomutt": _mailer(
         "-s -c -b -r -S -e -F -i -u --subject", attachments="-a -A --attach", unless="-f -H -v --version"
     ),
-    "sendmail msmtp ssmtp": _sendmail,
+    "sendmail msmtp ssmtp exim": _sendmail,
     "swaks": _mailer(
         "-t --to -f --from -s --server", attachments="--attach", sends="-t --to", unless="--dump"
     ),

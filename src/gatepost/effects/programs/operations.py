@@ -5,6 +5,7 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.verbs import cli, note, service, with_flag
 
 _CONTROLS_A_SERVER = (Kind.SYSTEM, "stop or reload a running web server")
@@ -41,12 +42,13 @@ PROGRAMS: dict[str, Program] = {
         {"rrcreate": Kind.REMOTE_CHANGE, "delzone": Kind.DESTROY}
     ),
     "fastly": service({"compute build|serve|init": Kind.RUN, "profile token": Kind.SECRET}),
-    "varnishadm": service({"vcl.discard|vcl.use|ban.url": Kind.REMOTE_CHANGE}),
+    "varnishadm": service({"vcl.discard|vcl.use|ban*": Kind.REMOTE_CHANGE, "ban.list": Kind.READ}),
     "certbot": service({"certonly": Kind.REMOTE_CHANGE}),
     # Gateways and load balancers
     "nginx openresty": cli(otherwise=with_flag("-s", _CONTROLS_A_SERVER, Kind.RUN)),
     "haproxy": cli(otherwise=with_flag("-sf -st", _CONTROLS_A_SERVER, Kind.RUN)),
     "apachectl apache2ctl caddy": cli({"stop|restart|reload|graceful*": _CONTROLS_A_SERVER}, switches="-k"),
+    "a2dissite a2dismod a2disconf": does(Kind.SYSTEM),
     "deck": service({"file": Kind.RUN}),
     "kong": service({"quit": Kind.REMOTE_CHANGE, "migrations bootstrap|finish": Kind.DATABASE}),
     "apigeecli apigeetool kongctl tyk tyk-sync apictl glooctl adc haproxyctl hapee-cli tmsh rover": service(),
@@ -71,10 +73,15 @@ PROGRAMS: dict[str, Program] = {
     "braintree square paddle paypal chargebee recurly adyen razorpay lemonsqueezy plaid": service(),
     # Search
     "curator": _curator,
+    "elasticsearch-node elasticsearch-shard": does(Kind.DATABASE),
     "algolia meilisearch meili typesense opensearch-cli curator_cli ecctl esctl escli vespa": service(),
     "solr": service({"start|stop|restart": Kind.RUN}),
+    # Servers and their clusters
+    "pcs crm gitlab-ctl gluster drbdadm asadmin sidekiqctl": service(),
     # Identity
     "auth0 okta kcadm kcadm.sh ory clerk workos fga ipa samba-tool": service(),
+    "ldapmodify ldapadd ldapmodrdn ldappasswd slapadd": does(Kind.REMOTE_CHANGE, unless="-n"),
+    "zmprov": service({"da|dd|ddl|dc|ma|sp|ra": Kind.REMOTE_CHANGE}),
     # Workflows and data platforms
     "airflow": service({"db init|migrate|upgrade": Kind.RUN}),
     "temporal": service({"server": Kind.RUN, "* signal": Kind.REMOTE_CHANGE}),

@@ -32,7 +32,7 @@ _DESTRUCTIVE_FLAGS = frozenset({"delete", "destroy", "purge", "drop", "wipe", "e
 # Only as the whole flag: `--remove-unused-imports` is a linter's.
 _VERB_FLAGS = frozenset(
     """remove terminate kill cancel revoke uninstall unregister flush force-reset force-delete
-    accept-data-loss remove-all remove-all-storage""".split()
+    accept-data-loss copy-back remove-all remove-all-storage""".split()
 )
 # A program has these only if it would otherwise ask "are you sure?".
 _CONFIRMATIONS = (

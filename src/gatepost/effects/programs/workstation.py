@@ -8,6 +8,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.places import Place
 from gatepost.effects.programs.entries import asks_for_help, does, inert
 from gatepost.effects.programs.verbs import Meaning, cli, read_generally, service, with_flag
+from gatepost.paths import SOME_FILES
 from gatepost.shell.values import Origin, unknown
 
 
@@ -19,6 +20,14 @@ def _writes_its_last_operand(call: Call) -> None:
     call.add(Kind.RUN, call.name)
     if len(call.arguments) > 1 and "." in call.arguments[-1] and not call.arguments[-1].startswith("-"):
         call.write(call.arguments[-1], append=call.name == "ffmpeg" and "-y" not in call.arguments)
+
+
+def _edits_images(call: Call) -> None:
+    """exiftool keeps the originals unless it is told not to. mogrify never does."""
+    call.add(Kind.RUN, call.name)
+    if call.name == "mogrify" or any(word.startswith("-overwrite_original") for word in call.arguments):
+        paths = [word for word in call.arguments if word[:1] != "-" and ("/" in word or "." in word)]
+        call.affect(Kind.OVERWRITE, *paths)
 
 
 def _openssl(call: Call) -> str:
@@ -36,7 +45,7 @@ def _openssl(call: Call) -> str:
 def _deduplicates(call: Call) -> None:
     options = Options(call.arguments)
     if options.has("-d --delete -L --link-hard") or "-deleteduplicates" in call.arguments:
-        call.affect(Kind.DELETE, *(f"{path}/**/?*" for path in options.operands if path != "true"))
+        call.affect(Kind.DELETE, *(f"{path}/{SOME_FILES}" for path in options.operands if path != "true"))
 
 
 def _editor(call: Call) -> None:
@@ -74,6 +83,7 @@ PROGRAMS: dict[str, Program] = {
     "tldr cheat cowsay figlet say notify-send pbpaste": inert,
     "ed ex vi vim nvim nano": _editor,
     "ffmpeg magick convert sox": _writes_its_last_operand,
+    "exiftool mogrify": _edits_images,
     "openssl": _openssl,
     "fdupes jdupes rdfind": _deduplicates,
     "bleachbit": _flag("-c --clean -s --shred -w --wipe-free-space", Kind.DESTROY),

@@ -7,7 +7,7 @@ import posixpath
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
-from gatepost.paths import covers, is_glob, normal
+from gatepost.paths import SOME_FILES, covers, is_glob, normal
 from gatepost.shell.values import is_bounded, is_known, show, unknown
 
 
@@ -71,7 +71,9 @@ class Git:
     def discard(self, kind: Kind, pathspecs: list[str]) -> None:
         """With no pathspec, the whole tree."""
         for path in map(self.path, pathspecs or [":/"]):
-            self.call.affect(kind, path)
+            # What a stash has just taken is not lost. It may have failed, so the files are still saved.
+            is_stashed = kind is Kind.REVERT and path == self.root and self.recall("edits stashed")
+            self.call.affect(kind, f"{path}/{SOME_FILES}" if is_stashed else path)
             if path == self.root and self.recall("unstashed"):
                 self.lose("discard the stash that this same command took out")
             if path == self.root and (tip := self.recall("uncommitted")) and self.abandons_commits(tip):

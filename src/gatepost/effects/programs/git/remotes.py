@@ -35,7 +35,7 @@ def _push(git: Git) -> None:
         elif remote in ("heroku", "dokku"):
             call.add(Kind.DEPLOY, remote)
         else:
-            call.add(Kind.PUSH, unknown("every branch") if branch == "*" else branch)
+            call.add(Kind.PUSH, unknown("every branch") if branch == "*" else branch, f"on {show(remote)}")
 
 
 def _subtree(git: Git) -> None:

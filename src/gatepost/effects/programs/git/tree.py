@@ -125,6 +125,9 @@ def _stash(git: Git) -> None:
         git.remember("unstashed")
     elif verb != "apply":
         git.remember("stashed")
+        is_partial = options.has("-k --keep-index -p --patch -S --staged") or options.dashes is not None
+        if not is_partial and (verb == "save" or options.operands in ([], ["push"])):
+            git.remember("edits stashed")
         written, takes_new_files = git.call.overlay.written, options.has("-u -a --include-untracked --all")
         written -= {path for path in written if takes_new_files or git.call.facts.file_type(path)}
 
