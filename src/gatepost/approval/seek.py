@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from gatepost import wording
-from gatepost.action import Verdict
+from gatepost.action import Reason, Verdict
 from gatepost.approval import grants, notices
 from gatepost.approval.answers import Answer, Attendance, Question
 from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
@@ -54,14 +54,17 @@ class Approval:
 
     def seek(self, attendance: Attendance) -> Ruling:
         case, approvals = self._case, self._case.post.policy.approvals
+        began, wanted = time.monotonic(), case.post.policy.longest_wait
+        spare = attendance.may_wait(wanted) if attendance.may_wait and wanted else wanted
+        if approvals.mode == "smart" and (ruling := self._review(spare)):
+            return ruling
         if attendance.host_asks:
             return case.ruling(Outcome.HOST_ASKS, f"gatepost: {wording.why(case.decision)}")
-        seconds = attendance.may_wait(approvals.wait) if attendance.may_wait and approvals.wait else 0
+        seconds = max(0, min(approvals.wait, began + spare - time.monotonic())) if attendance.may_wait else 0
         if attendance.ask is None and not seconds and approvals.unattended != "park":
             return case.refuse(Cause.NOBODY_PRESENT, _WHY_NOT[Cause.NOBODY_PRESENT])
         with self._ledger.transaction():
-            request = self._requests.for_call(case.digest, PENDING) or self._file()
-            self._requests.join(request, case.action.session)
+            request = self._pending()
         if attendance.ask:
             answer = attendance.ask(Question(request.id, case.action, case.decision, approvals.timeout))
         else:
@@ -72,6 +75,31 @@ class Approval:
         with self._ledger.transaction():
             return self._settle(self._requests.get(request.id), answer)
 
+    def _review(self, seconds: float) -> Ruling | None:
+        """None leaves the call to a person."""
+        from gatepost.approval.review.hearing import hear, is_with_a_person
+        from gatepost.approval.review.opinion import Advice
+
+        case = self._case
+        if (opinion := hear(case, self._scopes, seconds)) is None:
+            return None
+        if opinion.verdict is Advice.DENY:
+            return self._refuse_as_advised(opinion.rationale)
+        if not self._is_as_shown() or is_with_a_person(case, self._scopes):  # since the model was asked
+            return None
+        # It passes as a waived ask does: the host's own permissions apply, and nothing auto-approves it.
+        waiver = Reason(Verdict.ALLOW, "reviewer", f"{opinion.model} approved this call.")
+        case.decision = case.decision._replace(reasons=(*case.decision.reasons, waiver))
+        return case.ruling(Outcome.PASSED)
+
+    def _refuse_as_advised(self, rationale: str) -> Ruling:
+        """The request is left open, so that a person can overrule the reviewer."""
+        with self._ledger.transaction():
+            request = self._pending()
+            because = f'A reviewing model said no to request {request.id}: "{rationale}"'
+            instead = f"{MOVE_ON} A person can overrule it with `gatepost approve {request.id}`."
+            return self._case.refuse(Cause.REVIEWER, because, instead, request=request.id)
+
     def _is_as_shown(self) -> bool:
         case = self._case
         now = case.post.decide(case.action)
@@ -80,6 +108,12 @@ class Approval:
             and now.scripts == case.decision.scripts
             and all_covered(scopes_of(case.action, now, case.post.facts()), self._scopes)
         )
+
+    def _pending(self) -> Request:
+        """The same call twice is one request."""
+        request = self._requests.for_call(self._case.digest, PENDING) or self._file()
+        self._requests.join(request, self._case.action.session)
+        return request
 
     def _file(self) -> Request:
         case = self._case

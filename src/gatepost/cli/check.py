@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import click
 
@@ -19,7 +19,17 @@ from gatepost.redact import redact
 from gatepost.shell.values import show
 from gatepost.text import lines_of, visible
 
+if TYPE_CHECKING:
+    from gatepost.approval.review.opinion import Opinion
+
 _EXIT_CODES = {Verdict.ALLOW: 0, Verdict.ASK: 3, Verdict.DENY: 4}
+_LABELS = ("approve", "deny", "escalate")
+
+
+class _Row(NamedTuple):
+    action: Action
+    task: str = ""
+    label: str = ""
 
 
 @click.command()
@@ -31,40 +41,80 @@ _EXIT_CODES = {Verdict.ALLOW: 0, Verdict.ASK: 3, Verdict.DENY: 4}
 @click.option(
     "--batch", type=click.File("rb"), help='Judge each line {"command", "cwd"?} of a file, or of "-".'
 )
-@click.pass_context
+@click.option(
+    "--review",
+    is_flag=True,
+    help="Also ask the policy's reviewers. With --batch, score them by each line's \"label\".",
+)
+@click.option("--task", default="", help="With --review: what the user asked the agent to do.")
 def check(
-    context: click.Context, command: str | None, cwd: str, as_json: bool, batch: BinaryIO | None
+    command: str | None, cwd: str, as_json: bool, batch: BinaryIO | None, review: bool, task: str
 ) -> None:
     """Explain what the gate would say to a command. Runs and records nothing.
 
-    Exits 0 for allow, 3 for ask and 4 for deny.
+    Exits 0 for allow, 3 for ask and 4 for deny; a reviewer's approve, escalate and deny count as those.
 
     \b
     Example:
       gatepost check 'git reset --hard && rm -rf build'
+      gatepost check --review --task 'Release 2.1' 'npm publish'
     """
     if (command is None) == (batch is None):
         raise click.UsageError("Give either one command, in quotes, or --batch FILE.")
-    post_at = cache(_open_post)
-    if batch is not None:
-        for line, directory in _rows(batch, cwd):
-            print_json(_as_json(_decide(post_at(directory), Action.shell(line, directory))))
-        return
-    action = Action.shell(command or "", os.path.abspath(cwd))
-    decision = _decide(post := post_at(action.cwd), action)
+    if task and not review:
+        raise click.UsageError("--task is for a reviewer, so it needs --review.")
+    if batch is None:
+        row = _Row(Action.shell(command or "", os.path.abspath(cwd)), task)
+        click.get_current_context().exit(_EXIT_CODES[_check_one(row, as_json, review)])
+    elif review:  # all lines first, so that a mistake in the last wastes no paid calls
+        _review_all(list(_rows(batch, cwd, for_review=True)), task)
+    else:
+        post_at = cache(_open_post)
+        for action, _, _ in _rows(batch, cwd):
+            print_json(_as_json(_decide(post_at(action.cwd), action)))
+
+
+def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
+    post = _open_post(row.action.cwd, review)
+    decision = _decide(post, row.action)
+    verdict, fields, remarks = decision.verdict, _as_json(decision), []
+    if review:
+        from gatepost.cli import trial
+
+        opinion = trial.try_reviewers(row.action, decision, post, row.task)
+        verdict = trial.VERDICTS[opinion.verdict] if opinion else verdict
+        fields, remarks = _with_review(decision, opinion), ["", *trial.describe(opinion)]
     if as_json:
-        print_json(_as_json(decision))
+        print_json(fields)
     else:
         from gatepost.cli.explanation import explain
 
-        explain(action, decision, post.locations.policy)
-    context.exit(_EXIT_CODES[decision.verdict])
+        explain(row.action, decision, post.locations.policy)
+        for remark in remarks:
+            click.echo(visible(remark))
+    return verdict
 
 
-def _open_post(directory: str) -> Post:
+def _review_all(rows: Iterable[_Row], default_task: str) -> None:
+    from gatepost.cli import trial
+
+    post_at, score = cache(_open_post), trial.Score()
+    for action, task, label in rows:
+        decision = _decide(post := post_at(action.cwd, True), action)
+        opinion = trial.try_reviewers(action, decision, post, task or default_task)
+        print_json({**_with_review(decision, opinion), "label": label or None})
+        if label:
+            score.add(label, opinion)
+    if score:
+        print_json({"score": score.as_json()})
+
+
+def _open_post(directory: str, as_if_smart: bool = False) -> Post:
     post = Post(os.environ, directory)
     for warning in post.policy.warnings:
         click.echo(f"gatepost: {visible(warning)}", err=True)
+    if as_if_smart:
+        post.policy = post.policy._replace(approvals=post.policy.approvals._replace(mode="smart"))
     return post
 
 
@@ -75,12 +125,13 @@ def _decide(post: Post, action: Action) -> Decision:
         return Decision(Verdict.DENY, (Reason(Verdict.DENY, "gate-error", f"The gate failed: {error!r}."),))
 
 
-def _rows(batch: BinaryIO, cwd: str) -> Iterator[tuple[str, str]]:
+def _rows(batch: BinaryIO, cwd: str, for_review: bool = False) -> Iterator[_Row]:
     number = 0
     try:
         for number, line in enumerate(lines_of(batch), 1):  # noqa: B007
             if line.strip():
-                yield _row(json.loads(line), cwd)
+                action = _action(row := json.loads(line), cwd)
+                yield _labelled(action, row) if for_review else _Row(action)
     except json.JSONDecodeError as error:
         raise GatepostError(
             f"{batch.name}, line {number}: {error.msg}; put one JSON object on each line"
@@ -90,11 +141,22 @@ def _rows(batch: BinaryIO, cwd: str) -> Iterator[tuple[str, str]]:
         raise GatepostError(f"{batch.name}, line {number}: {error}") from None
 
 
-def _row(row: object, cwd: str) -> tuple[str, str]:
+def _action(row: object, cwd: str) -> Action:
     match row:
         case {"command": str(command), **rest} if isinstance(directory := rest.get("cwd") or ".", str):
-            return command, os.path.abspath(os.path.join(cwd, os.path.expanduser(directory)))
+            return Action.shell(command, os.path.abspath(os.path.join(cwd, os.path.expanduser(directory))))
     raise ValueError('expected an object with a "command", and perhaps a "cwd", both text')
+
+
+def _labelled(action: Action, row: dict[str, object]) -> _Row:
+    match row.get("task") or "", row.get("label") or "":
+        case str(task), str(label) if label in ("", *_LABELS):
+            return _Row(action, task, label)
+    raise ValueError(f'a "task" must be text, and a "label" one of {", ".join(_LABELS)}')
+
+
+def _with_review(decision: Decision, opinion: Opinion | None) -> dict[str, object]:
+    return {**_as_json(decision), "review": opinion._asdict() if opinion else None}
 
 
 def _as_json(decision: Decision) -> dict[str, object]:

@@ -16,10 +16,10 @@ _WHY = "a project's policy can only tighten until you run `gatepost trust`"
 
 
 def override(policy: Policy, layer: Layer) -> Policy:
-    """The layer's settings replace the policy's, and its rules are added."""
+    """The layer's settings and reviewers replace the policy's, and its rules are added."""
     for name, value in layer.values.items():
         policy = _replace(policy, name, value)
-    return policy._replace(rules=policy.rules + layer.rules)
+    return policy._replace(rules=policy.rules + layer.rules, reviewers=layer.reviewers or policy.reviewers)
 
 
 def tighten(policy: Policy, layer: Layer) -> Policy:
@@ -38,6 +38,8 @@ def tighten(policy: Policy, layer: Layer) -> Policy:
             ignored.append(f"{rule.source}: this allow rule is ignored")
         else:
             rules.append(rule)
+    if layer.reviewers:  # one of its own would approve anything, and could be sent any variable as its key
+        ignored.append(f"{layer.path}: its reviewers are ignored")
 
     policy = override(policy, Layer(layer.path, values, tuple(rules)))
     return policy._replace(warnings=(*policy.warnings, *(f"{what}; {_WHY}" for what in ignored)))

@@ -8,7 +8,7 @@ import re
 from gatepost.action import Verdict
 from gatepost.errors import PolicyError
 from gatepost.lean import NamedTuple
-from gatepost.policy.settings import Rule, command_words
+from gatepost.policy.settings import Reviewer, Rule, command_words
 from gatepost.text import nearest, shorten
 
 TYPE_CHECKING = False
@@ -31,6 +31,7 @@ class Layer(NamedTuple):
     path: str
     values: Mapping[str, object]  # by dotted name
     rules: tuple[Rule, ...]
+    reviewers: tuple[Reviewer, ...] = ()
 
 
 def spell(value: object) -> str:
@@ -107,20 +108,38 @@ _MATCHERS = ("command", "tool", "path")
 _RULE_KEYS = (*_MATCHERS, "verdict", "reason")
 _VERDICT = _choice(*(verdict.value for verdict in Verdict))
 
+_LISTS = ("rule", "reviewer")
+_REVIEWER_KEYS = {
+    "api": _choice("openai", "anthropic"),
+    "timeout": _amount("seconds", least=0.1),
+}
+# A mistake in these may be a pasted key, so no message repeats the value.
+_REVIEWER_TEXTS = {
+    "url": (r"(?=[!-~]+\Z)https?://[^/@?#]+(/[^#]*)?", "an http:// or https:// address with no login in it"),
+    "model": (r"\S.*", "the name of a model"),
+    "key_env": (r"[A-Z_][A-Z0-9_]*", "the name of a variable, in capitals, and not the key itself"),
+}
+
 
 def validate(document: Mapping[str, object], path: str) -> Layer:
     """Checks a parsed file, and raises PolicyError at its first mistake."""
     values = dict(_settings(document, path))
     for name, value in values.items():
         if name not in KEYS:
-            raise _unknown(name, [*KEYS, *_TABLES, "rule"], path)
+            raise _unknown(name, [*KEYS, *_TABLES, *_LISTS], path)
         _check(name, KEYS[name], value, path)
 
-    tables = document.get("rule", [])
+    rules = tuple(_rule(*each) for each in _listed(document, "rule", path))
+    reviewers = tuple(_reviewer(*each) for each in _listed(document, "reviewer", path))
+    return Layer(path, values, rules, reviewers)
+
+
+def _listed(document: Mapping[str, object], name: str, path: str) -> list[tuple[Mapping[str, Any], str]]:
+    """Each `[[name]]` table, and where it is."""
+    tables = document.get(name, [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise PolicyError(f"{path}: each rule must be a table that starts with [[rule]]")
-    rules = (_rule(table, f"{path}, rule {number}") for number, table in enumerate(tables, 1))
-    return Layer(path, values, tuple(rules))
+        raise PolicyError(f"{path}: each {name} must be a table that starts with [[{name}]]")
+    return [(table, f"{path}, {name} {number}") for number, table in enumerate(tables, 1)]
 
 
 def _settings(document: Mapping[str, object], path: str) -> Iterator[tuple[str, object]]:
@@ -130,7 +149,7 @@ def _settings(document: Mapping[str, object], path: str) -> Iterator[tuple[str, 
                 raise PolicyError(f"{path}: {name} must be a table, [{name}], not {spell(value)}")
             for key, item in value.items():
                 yield f"{name}.{key}", tuple(item) if isinstance(item, list) else item
-        elif name != "rule":
+        elif name not in _LISTS:
             yield name, value
 
 
@@ -151,6 +170,21 @@ def _rule(table: Mapping[str, Any], source: str) -> Rule:
     if problem := _pattern_problem(matchers[0], table[matchers[0]]):
         raise PolicyError(f"{source}: {matchers[0]} {problem}")
     return Rule(**{**table, "verdict": Verdict(table["verdict"]), "source": source})
+
+
+def _reviewer(table: Mapping[str, Any], source: str) -> Reviewer:
+    for name, value in table.items():
+        if name in _REVIEWER_KEYS:
+            _check(name, _REVIEWER_KEYS[name], value, source)
+        elif name in _REVIEWER_TEXTS:
+            pattern, expected = _REVIEWER_TEXTS[name]
+            if not isinstance(value, str) or not re.fullmatch(pattern, value):
+                raise PolicyError(f"{source}: {name} must be {expected}")
+        else:
+            raise _unknown(name, Reviewer._fields, source)
+    if missing := [name for name in ("url", "model") if name not in table]:
+        raise PolicyError(f"{source}: needs a {' and a '.join(missing)}")
+    return Reviewer(**table)
 
 
 def _pattern_problem(matcher: str, pattern: str) -> str | None:

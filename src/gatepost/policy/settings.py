@@ -61,6 +61,16 @@ class Rule(NamedTuple):
     source: str = ""  # such as "/home/ada/.config/gatepost/policy.toml, rule 2"
 
 
+class Reviewer(NamedTuple):
+    """One `[[reviewer]]`."""
+
+    url: str  # the API's base, such as "http://127.0.0.1:11434/v1"
+    model: str
+    api: Literal["openai", "anthropic"] = "openai"
+    key_env: str = ""  # the name of the variable that holds the key
+    timeout: float = 15  # seconds for the whole exchange
+
+
 class Policy(NamedTuple):
     profile: Literal["default", "strict"] = "default"
     approvals: Approvals = Approvals()
@@ -71,7 +81,14 @@ class Policy(NamedTuple):
     tests: Tests = Tests()
     git: Git = Git()
     rules: tuple[Rule, ...] = ()
+    reviewers: tuple[Reviewer, ...] = ()  # each is the fallback of the one before
     warnings: tuple[str, ...] = ()  # what an untrusted project file asked for and did not get
+
+    @property
+    def longest_wait(self) -> float:
+        """The seconds that one call may spend on reviewers, and then on the inbox."""
+        reviewers = self.reviewers if self.approvals.mode == "smart" else ()
+        return sum(reviewer.timeout for reviewer in reviewers) + self.approvals.wait
 
 
 def command_words(command: str) -> list[str]:

@@ -1,0 +1,41 @@
+"""One call before the reviewers, and the receipt of what they said."""
+
+from __future__ import annotations
+
+from gatepost.approval.lifecycle import DENIED, PENDING
+from gatepost.approval.requests import Requests
+from gatepost.approval.review.opinion import Advice, Opinion
+from gatepost.approval.review.remit import is_reviewable, review
+from gatepost.approval.scopes import Scope
+from gatepost.breakers.sessions import task_of
+from gatepost.case import Case
+from gatepost.ledger.fields import storable
+
+_ESCALATED = """SELECT 1 FROM receipts WHERE session = ? AND event = 'reviewed'
+    AND json_extract(fields, '$.digest') = ? AND json_extract(fields, '$.verdict') = 'escalate'"""
+
+
+def hear(case: Case, scopes: list[Scope], seconds: float) -> Opinion | None:
+    """An approval or a denial; None if the call is for a person."""
+    has_failed_to_save = "error" in (case.saving or {})
+    if not is_reviewable(case.decision) or has_failed_to_save or is_with_a_person(case, scopes):
+        return None
+    ledger, session = case.post.ledger, case.action.session
+    # The gate never hears of a no at the host's own prompt, so what went there once goes there again.
+    if session and ledger.execute(_ESCALATED, (storable(session), case.digest)):
+        return None
+    opinion = review(case.action, case.decision, case.post, task_of(ledger, session), seconds)
+    case.record("reviewed", **opinion._asdict())
+    return None if opinion.verdict is Advice.ESCALATE else opinion
+
+
+def is_with_a_person(case: Case, scopes: list[Scope]) -> bool:
+    """In any session: the call waits for a person, or one has refused it or a part of what it does."""
+    requests = Requests(case.post.ledger)
+    denied = requests.in_state(DENIED)
+    refused = [scope for request in denied for scope in request.scopes]
+    return (
+        requests.for_call(case.digest, PENDING) is not None
+        or any(request.digest == case.digest for request in denied)
+        or any(no.covers(scope) or scope.covers(no) for no in refused for scope in scopes)
+    )

@@ -1,0 +1,8 @@
+import pytest
+from support.reviewer import ModelServer
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as server:
+        yield server
