@@ -30,6 +30,7 @@ COMMANDS = {
     "resume": "gatepost.cli.resume:resume",
     "trust": "gatepost.cli.trust:trust",
     "undo": "gatepost.cli.undo:undo",
+    "test-review": "gatepost.cli.test_review:test_review",
     "log": "gatepost.cli.log:log",
     "verify": "gatepost.cli.verify:verify",
 }

@@ -71,6 +71,10 @@ def _globs() -> Key:
     )
 
 
+def _in_both(present: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(item for item in new if item in present)
+
+
 def _fewer_failures(present: int | None, new: int) -> int | None:
     if present is None:  # each entry then has its own default, of which 3 is the lowest
         return new if new <= 3 else None
@@ -100,6 +104,8 @@ KEYS = {
     "autonomy.max_consecutive_failures": _count(stricter=_fewer_failures),
     "autonomy.timeout_minutes": _amount("minutes", stricter=_sooner_limit),
     "tests.mode": _choice("off", "warn", "block"),
+    "tests.paths": _globs(),
+    "tests.ignore": _globs()._replace(stricter=_in_both),
     "git.protected_branches": _globs(),
 }
 _TABLES = {name.partition(".")[0] for name in KEYS if "." in name}

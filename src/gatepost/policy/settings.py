@@ -44,6 +44,8 @@ class Autonomy(NamedTuple):
 
 class Tests(NamedTuple):
     mode: Literal["block", "warn", "off"] = "block"
+    paths: tuple[str, ...] = ()  # globs of test files that no convention names
+    ignore: tuple[str, ...] = ()  # globs of files that are never reviewed
 
 
 class Git(NamedTuple):
