@@ -9,7 +9,7 @@ demo: $(READY)
 
 # THOROUGH=1 tries four times as many generated inputs.
 test: $(READY)
-	$(BIN)/pytest -n auto --dist worksteal --ignore tests/e2e
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal --ignore tests/e2e
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -4,8 +4,9 @@ from support.home import Home
 
 
 @pytest.fixture
-def home(tmp_path):
-    return Home(tmp_path)
+def home(tmp_path_factory):
+    """At a short path: Hermes makes a socket under it, whose whole name must fit in 108 bytes."""
+    return Home(tmp_path_factory.mktemp("user"))
 
 
 @pytest.fixture(scope="session")
