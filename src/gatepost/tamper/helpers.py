@@ -1,0 +1,61 @@
+"""Finds the helper function that a call in a test means, and passes it its arguments."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from gatepost.tamper.folding import listed, rows_of
+from gatepost.tamper.outline import Expr, Function, Outline
+from gatepost.tamper.scope import Scope
+
+# `helpers.total()` may be ours; `invoice.total()` is the code under test, whatever we have of that name.
+_HELPER_OWNER = re.compile("^(self|this|cls|super)$|help|util|common|support|fixture|test", re.IGNORECASE)
+
+
+class Helpers:
+    """A function named "Suite > check" is preferred by the tests of that suite, and hidden from others."""
+
+    def __init__(self, outline: Outline, shared: Sequence[Outline]) -> None:
+        self._by_name: dict[str, list[tuple[str, Function]]] = defaultdict(list)
+        for source in (*shared, outline):
+            for function in source.functions:
+                name = function.name.rpartition(" > ")[2]
+                self._by_name[name].insert(0, (function.name.removesuffix(name), function))
+
+    def find(self, callee: Expr, argument_count: int, test_name: str) -> Function | None:
+        match callee:
+            case Expr("name", str(name)):
+                pass
+            case Expr("attribute", str(name), (Expr("name", str(owner)),)) if _HELPER_OWNER.search(owner):
+                pass
+            case _:
+                return None
+        ranked = [
+            ((len(suite), len(function.parameters) == argument_count), function)
+            for suite, function in self._by_name.get(name, ())
+            if f"{test_name} > ".startswith(suite)
+        ]
+        return max(ranked, key=lambda entry: entry[0])[1] if ranked else None
+
+
+def pass_arguments(function: Function, arguments: Sequence[Expr], outer: Scope) -> Scope:
+    """A parameter named "*rest" takes the arguments that are left."""
+    scope, positional = outer.fork(), list[Expr]()
+    for name in function.parameters:
+        scope.pop(name, None)
+    for argument in arguments:
+        if argument.op == "keyword":
+            scope.bind(Expr("name", argument.value), argument.parts[0])
+        elif argument[:2] == ("other", "spread"):
+            positional += rows_of(argument.parts[0]) or [argument]
+        else:
+            positional.append(argument)
+    for position, name in enumerate(function.parameters):
+        if name.startswith("*"):
+            scope.bind(Expr("name", name[1:]), listed(*positional[position:]))
+            break
+        if position < len(positional):
+            scope.bind(Expr("name", name), positional[position])
+    return scope
