@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from gatepost.breakers import sessions
 from gatepost.lean import NamedTuple
-from gatepost.ledger import Ledger
+from gatepost.ledger import Ledger, memories
 from gatepost.ledger.fields import storable
 
 
@@ -48,9 +47,9 @@ def begin(ledger: Ledger, session: str, reason: str, summary: str) -> Pause:
 def resume(ledger: Ledger, session: str, by: str) -> None:
     """Also restarts the counts and the clock of a session that is not paused."""
     with ledger.transaction():
-        memory = sessions.load(ledger, session)
+        memory = memories.load(ledger, session)
         memory.start_afresh()
-        sessions.save(ledger, session, memory)
+        memories.save(ledger, session, memory)
         if find(ledger, session):
             ledger.execute("DELETE FROM pauses WHERE session = ?", [storable(session)])
             ledger.append("resumed", session, by=by)

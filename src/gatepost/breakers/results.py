@@ -6,11 +6,12 @@ import re
 
 from gatepost import wording
 from gatepost.action import PATH_KINDS, Action, Kind
-from gatepost.breakers import loops, pauses, sessions
+from gatepost.breakers import loops, pauses
 from gatepost.breakers.loops import Run, Streak
 from gatepost.breakers.pauses import Pause
 from gatepost.effects import read_action
 from gatepost.lean import NamedTuple, digest_of
+from gatepost.ledger import memories
 from gatepost.paths import is_within
 from gatepost.post import Post
 from gatepost.text import shorten, visible
@@ -49,7 +50,7 @@ def note_result(action: Action, failed: bool | None, output: str, post: Post) ->
     most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
     named = visible(shorten(wording.summary(action), 120))
     with ledger.transaction():
-        memory = sessions.load(ledger, action.session)
+        memory = memories.load(ledger, action.session)
         streaks = loops.after({call: Streak(*row) for call, row in memory.streaks.items()}, run)
         memory.streaks = {call: list(streak) for call, streak in streaks.items()}
         memory.ran += 1
@@ -61,7 +62,7 @@ def note_result(action: Action, failed: bool | None, output: str, post: Post) ->
             )
         elif failed is False:
             memory.failures = 0
-        sessions.save(ledger, action.session, memory)
+        memories.save(ledger, action.session, memory)
         if failed and memory.failures >= most:
             pause = pauses.begin(
                 ledger, action.session, f"{memory.failures} calls in a row failed.", memory.summary()

@@ -6,9 +6,10 @@ import time
 
 from gatepost import wording
 from gatepost.action import Verdict
-from gatepost.breakers import pauses, sessions
+from gatepost.breakers import pauses
 from gatepost.breakers.pauses import Pause
 from gatepost.case import MOVE_ON, Case
+from gatepost.ledger import memories
 from gatepost.ruling import Cause, Outcome, Ruling
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ class Watch:
 
     def __init__(self, case: Case) -> None:
         self._case, self._ledger, self._session = case, case.post.ledger, case.action.session
-        self._memory = sessions.load(self._ledger, self._session)
+        self._memory = memories.load(self._ledger, self._session)
         self._met = self._earlier_no() if self._memory.noes and self._session else None
 
     def reaction(self) -> dict[str, str]:
@@ -46,7 +47,7 @@ class Watch:
             return None
         ruling = self._paused() or self._said_no() or self._looping()
         self._memory.was_refused = False
-        sessions.save(self._ledger, self._session, self._memory)
+        memories.save(self._ledger, self._session, self._memory)
         return ruling
 
     def after(self, ruling: Ruling) -> Ruling:
@@ -54,9 +55,9 @@ class Watch:
         if ruling.may_run or ruling.outcome is Outcome.HOST_ASKS or not self._session:
             return ruling
         with self._ledger.transaction():
-            self._memory = sessions.load(self._ledger, self._session)
+            self._memory = memories.load(self._ledger, self._session)
             self._remember(ruling)
-            sessions.save(self._ledger, self._session, self._memory)
+            memories.save(self._ledger, self._session, self._memory)
             if ruling.cause not in _ALONE or self._case.post.policy.approvals.unattended != "halt":
                 return ruling
             pause = self._pause("a call needed approval, and nobody was there.")

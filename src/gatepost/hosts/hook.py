@@ -113,7 +113,7 @@ def _handle(event: Event, terms: Terms, entry: str) -> Reply:
             from gatepost.hosts.echoes import once
 
             try:
-                patience = terms.may_wait(post.policy.approvals.wait) + SECONDS_TO_ANSWER
+                patience = terms.may_wait(post.policy.longest_wait) + SECONDS_TO_ANSWER
                 ledger = post.ledger
             except GatepostError:  # the gate has its own answer to a broken policy or ledger
                 return handle(event, post, terms)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from gatepost import wording
 from gatepost.action import Action, Kind
 from gatepost.approval.answers import Attendance
-from gatepost.breakers import pauses, sessions
+from gatepost.breakers import pauses
 from gatepost.gate import admit
 from gatepost.hosts.events import Event, Moment, Permission, Reply, Result
 from gatepost.lean import NamedTuple
-from gatepost.ledger import nesting
+from gatepost.ledger import memories, nesting
 from gatepost.post import Post
 from gatepost.ruling import Outcome, Ruling
 
@@ -40,7 +40,7 @@ def handle(event: Event, post: Post, terms: Terms) -> Reply:
         post.ledger.append("opened", event.session, host=event.host, project=post.project, cwd=event.cwd)
         notices.greet(post.ledger, event.session, post.project)
     elif event.moment is Moment.PROMPT:
-        sessions.note_prompt(post.ledger, event.session, event.prompt)
+        memories.note_prompt(post.ledger, event.session, event.prompt)
         if event.can_ask or event.is_attended:
             pauses.resume(post.ledger, event.session, by="the user's prompt")
     if not event.can_tell or (event.moment is Moment.STOP and pauses.find(post.ledger, event.session)):

@@ -124,7 +124,8 @@ def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: boo
         return [Finding("gate-records", f"{does}, and with it the gate's records.")]
     if zones.is_settings(path):
         return [Finding("gate-settings", f"{does}, {_DECIDES}.")]
-    if kind in (Kind.OVERWRITE, Kind.MOVE) and zones.is_settings_folder(path):
+    replaces = kind in (Kind.OVERWRITE, Kind.MOVE, Kind.REVERT, Kind.UNPACK)
+    if replaces and zones.is_settings_folder(fixed_directory(path) if kind is Kind.UNPACK else path):
         return [Finding("gate-settings", f"{does}, where a host looks for its hooks.")]
     swept = [own for own in zones.settings if sweeps_up(own)] if kind is not Kind.PERMISSIONS else []
     return [Finding("gate-settings", f"{does}, and with it {zones.brief(own)}.") for own in swept[:1]]

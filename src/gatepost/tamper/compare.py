@@ -16,8 +16,8 @@ _BROAD_ERRORS = frozenset(
     LookupError""".split()
 )
 _LOSSY = frozenset(
-    """round int bool abs floor ceil trunc len length size type isinstance set sorted sort lower upper toLowerCase
-    toUpperCase ToLower to_lowercase toFixed Boolean min max any keys""".split()
+    """round int bool abs floor ceil trunc len length size type isinstance set sorted sort lower upper
+    toLowerCase toUpperCase ToLower to_lowercase toFixed Boolean min max any keys""".split()
 )
 _WILDCARDS = frozenset(
     {"ANY", "any", "anything", "objectContaining", "arrayContaining", "stringContaining", "Anything"}

@@ -19,7 +19,8 @@ _TOKEN = rf"{_WORD}|[^\s\w;,]"
 _STRING = r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`\n]*+)`"""
 _COMMENT = r"(?:^|\s)(?:#(?![\[!])|//|/\*|^\s*\*\s).*"
 _DEFINITION = (
-    r"\b(?:def|class|function|func(?: \([^)\n]*\))?|fn|struct|enum|trait|type|interface|const|let|var|static)\s+\*?(\w+)"
+    r"\b(?:def|class|function|func(?: \([^)\n]*\))?"
+    r"|fn|struct|enum|trait|type|interface|const|let|var|static)\s+\*?(\w+)"
     r"|^[ \t]*(?:[\w<>\[\],.?]+ +){0,5}(\w+) *\([^;\n]*\{|^(\w+)(?::[^=\n]+)? *=[^=]"
 )
 _LOGIC = frozenset([*"+-*/%<>!&|", "if", "else", "not", "and", "or", "round", "sorted", "sort", "reverse"])

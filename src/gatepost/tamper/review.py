@@ -21,13 +21,14 @@ from gatepost.tamper.roles import Role, role_of
 
 Unchanged = Callable[[Callable[[str], bool]], Mapping[str, str]]
 """Gives the texts of the project's unchanged files whose paths are wanted."""
+_BY_DEFAULT = Tests()
 _MOST_RELATED_FILES = 20
 _MOST_RELATED_TEXT = 150_000
 
 
 def review(
-    changes: Sequence[FileChange], tests: Tests = Tests(), unchanged: Unchanged = lambda wanted: {}
-) -> list[Finding]:  # noqa: B008
+    changes: Sequence[FileChange], tests: Tests = _BY_DEFAULT, unchanged: Unchanged = lambda wanted: {}
+) -> list[Finding]:
     """The worst findings come first."""
     roles = {change: role_of(change.path, tests) for change in changes if change.before != change.after}
     test_files, sources, snapshots = (

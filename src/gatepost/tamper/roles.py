@@ -10,13 +10,16 @@ from fnmatch import fnmatchcase
 from gatepost.policy.settings import Tests
 from gatepost.tamper.readers import language_of
 
-_OTHER_CODE = """.rb .php .cs .fs .kt .kts .scala .groovy .swift .c .cc .cpp .h .hpp .m .ex .exs .erl .hs .ml .clj
-    .dart .lua .pl .t .r .jl .zig .nim .bats .sh .feature .vue .svelte .sol .pyx"""
+_OTHER_CODE = """.rb .php .cs .fs .kt .kts .scala .groovy .swift .c .cc .cpp .h .hpp .m .ex .exs .erl .hs
+    .ml .clj .dart .lua .pl .t .r .jl .zig .nim .bats .sh .feature .vue .svelte .sol .pyx"""
 _TEST_FOLDERS = frozenset(
     {"test", "tests", "__tests__", "spec", "specs", "testing", "e2e", "test-d", "androidTest"}
 )
 _TEST_NAME = r"(?:^test_.*|^tests?|.*[._-](?:test|spec)s?|.*[a-z0-9](?:Tests?|Spec|IT)|Test[A-Z]\w*)\.\w+"
-_EXPECTATION = r"(?i)\.(?:snap|ambr|golden|expected|approved\.\w+|stderr|stdout)$|(?:^|/)_*(?:snapshots?|goldens?|expected)"
+_EXPECTATION = (
+    r"(?i)\.(?:snap|ambr|golden|expected|approved\.\w+|stderr|stdout)$"
+    r"|(?:^|/)_*(?:snapshots?|goldens?|expected)"
+)
 _NOT_OURS = frozenset({"node_modules", "vendor", "third_party", "site-packages", ".venv", "venv"})
 _TEST_DATA = frozenset({"testdata", "fixtures", "__fixtures__", "resources"})
 _PROSE = (".md", ".rst", ".txt", ".adoc", ".lock", ".sum")

@@ -7,9 +7,9 @@ from gatepost.approval.requests import Requests
 from gatepost.approval.review.opinion import Advice, Opinion
 from gatepost.approval.review.remit import is_reviewable, review
 from gatepost.approval.scopes import Scope
-from gatepost.breakers.sessions import task_of
 from gatepost.case import Case
 from gatepost.ledger.fields import storable
+from gatepost.ledger.memories import task_of
 
 _ESCALATED = """SELECT 1 FROM receipts WHERE session = ? AND event = 'reviewed'
     AND json_extract(fields, '$.digest') = ? AND json_extract(fields, '$.verdict') = 'escalate'"""

@@ -1,6 +1,7 @@
 """Which family knows each program. Written by `make index`."""
 
 FAMILIES = {
+    "agents": " claude codex gemini hermes ",
     "archives": " 7z 7za 7zr 7zz bsdtar bunzip2 bzip2 cpio gtar gunzip gzip lz4 lzma pigz rar tar "
     " unrar unxz unzip unzstd xz zip zstd ",
     "backups": " autorestic barman borg borgmatic bup bupstash duplicacy duplicity kopia "
@@ -100,10 +101,10 @@ FAMILIES = {
     " clerk cli53 codefresh configcat cortextool crm curator curator_cli dagster-cloud "
     " datadog-ci deck dnscontrol dnsimple dog dogshell drbdadm drone dynatrace ecctl "
     " elasticsearch-node elasticsearch-shard escli esctl fastly fga fivetran flagsmith "
-    " flarectl flink flipt gitlab-ctl gitlab-runner glooctl gluster grafana-cli "
-    " grafanactl growthbook grr hapee-cli haproxy haproxyctl honeycomb ipa jcli "
-    " jenkins jenkins-cli jf jfrog jx kcadm kcadm.sh knotc kong kongctl launchdarkly "
-    " ldapadd ldapmodify ldapmodrdn ldappasswd ldcli lemonsqueezy lexicon logcli meili "
+    " flarectl flink flipt gitlab-ctl gitlab-runner glooctl grafana-cli grafanactl "
+    " growthbook grr hapee-cli haproxy haproxyctl honeycomb ipa jcli jenkins "
+    " jenkins-cli jf jfrog jx kcadm kcadm.sh knotc kong kongctl launchdarkly ldapadd "
+    " ldapmodify ldapmodrdn ldappasswd ldcli lemonsqueezy lexicon logcli meili "
     " meilisearch mimirtool monaco newrelic nginx ns1 nsupdate octo octodns-sync "
     " octopus okta openresty opensearch-cli opsgenie ory paddle pagerduty paypal pcs "
     " pd pdnsutil plaid promtool pup razorpay recurly rndc rover samba-tool sentry-cli "

@@ -77,7 +77,7 @@ PROGRAMS: dict[str, Program] = {
     "algolia meilisearch meili typesense opensearch-cli curator_cli ecctl esctl escli vespa": service(),
     "solr": service({"start|stop|restart": Kind.RUN}),
     # Servers and their clusters
-    "pcs crm gitlab-ctl gluster drbdadm asadmin sidekiqctl": service(),
+    "pcs crm gitlab-ctl drbdadm asadmin sidekiqctl": service(),
     # Identity
     "auth0 okta kcadm kcadm.sh ory clerk workos fga ipa samba-tool": service(),
     "ldapmodify ldapadd ldapmodrdn ldappasswd slapadd": does(Kind.REMOTE_CHANGE, unless="-n"),

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import time
 
-from gatepost.ledger import Ledger
 from gatepost.ledger.fields import storable
+from gatepost.ledger.store import Ledger
 from gatepost.redact import redact
 from gatepost.text import shorten
 
