@@ -75,8 +75,14 @@ class Zones:
     def __init__(self, facts: Facts, own: OwnFiles) -> None:
         self._facts = facts
         self._own = own
-        self.home = facts.home
-        self.project = facts.project
+
+    @property
+    def home(self) -> str:
+        return self._facts.home
+
+    @property
+    def project(self) -> str | None:
+        return self._facts.project
 
     def locate(self, path: str) -> tuple[Zone, str]:
         """The most specific zone that holds `path`, and that zone's root."""

@@ -53,9 +53,16 @@ class DiskFacts:
         self._texts = _Answers(paths.read_text)
         self._globs = _Answers(self._matches)
         self._repositories = _Answers(self._repository)
-        self.home = self.real_path(home_directory(environ))
-        self.project = self.real_path(project) if project else None
+        self._project = project
         self.environment = {name: environ[name] for name in _SHARED_VARIABLES if name in environ}
+
+    @cached_property
+    def home(self) -> str:
+        return self.real_path(home_directory(self._environ))
+
+    @cached_property
+    def project(self) -> str | None:
+        return self.real_path(self._project) if self._project else None
 
     def real_path(self, path: str) -> str:
         return self._real_paths[path]

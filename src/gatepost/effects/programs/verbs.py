@@ -76,7 +76,8 @@ def cli(
             return None
         places = subcommand_places(call.arguments, takes, switches)
         words = [call.arguments[place] for place in places]
-        fitting = [key for key in verbs or () if _fits(key.split(), words)]
+        first = words[0] if words else ""
+        fitting = [key for key in verbs or () if (first in key or "*" in key) and _fits(key.split(), words)]
         if verbs and fitting:
             key = max(fitting, key=lambda key: (key.count(" "), -key.count("*")))
             used = places[: key.count(" ") + 1]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import posixpath
+from functools import cached_property
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
+from gatepost.facts import Repository
 from gatepost.paths import SOME_FILES, covers, is_glob, normal
 from gatepost.shell.values import is_bounded, is_known, show, unknown
 
@@ -26,12 +28,19 @@ class Git:
         tree = options.value("--work-tree", variables.get("GIT_WORK_TREE", git_dir.removesuffix(".git")))
         self.state = call.moved_to(posixpath.join(directory, tree) if tree else directory)
         self.directory = call.overlay.followed(self.state.cwd)
-        is_on_disk = call.is_local and is_known(self.directory)
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        call = self.call
         is_new = any(
             covers(made, self.directory) for made in call.overlay.notes.get("git roots", "").splitlines()
         )
-        self.repository = call.facts.repository(self.directory) if is_on_disk and not is_new else None
-        self.root = self.repository.root if self.repository else self.directory
+        is_on_disk = call.is_local and is_known(self.directory) and not is_new
+        return call.facts.repository(self.directory) if is_on_disk else None
+
+    @property
+    def root(self) -> str:
+        return self.repository.root if self.repository else self.directory
 
     def options(self, takes: str = "", completes: str = "") -> Options:
         return Options(self.arguments, takes, completes=completes)
