@@ -138,7 +138,8 @@ def _select(items: tuple[Expr, ...], key: Expr) -> Expr | None:
         if key.op == "literal" and isinstance(key.value, int):
             return items[key.value]
         if key[:2] == ("other", "slice") and all(bound.op == "literal" for bound in key.parts):
-            return listed(*items[slice(*(bound.value for bound in key.parts))])
+            bounds: list[Any] = [bound.value for bound in key.parts]
+            return listed(*items[slice(*bounds)])
     return None
 
 

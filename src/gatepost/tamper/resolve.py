@@ -93,6 +93,7 @@ class _Walk:
         self.marks: list[Mark] = []
         self.mocks: list[Mock] = []
         self.calls: list[tuple[Expr, bool]] = []  # with whether the result is kept
+        self.fixtures: set[str] = set()
         self.budget = _MAX_STATEMENTS
 
     def steps(self) -> tuple[Expr, ...]:
@@ -154,6 +155,8 @@ class _Walk:
                 return
             if value.value == "fixture" and not self.helpers.find(value.parts[0], 0, self.test_name):
                 return
+            if value.value == "fixture":
+                self.fixtures.add(str(target.value))
             value = value.parts[0] if value.value == "default" else Expr("call", None, value.parts)
         value = self._value(value, place)
         self._note_call(value, place, is_kept=True)
@@ -196,9 +199,11 @@ class _Walk:
             rows = tuple(entry.parts[0] for entry in rows)
         if len(rows) > _MAX_ROWS:
             rows = (*rows[:_MAX_ROWS], opaque("element", listed(*rows[_MAX_ROWS:])))
-        exits = []
+        exits, earlier = [], set(self.fixtures)
         for entry in rows:  # One row's exit spares the next: rows are often tests of their own.
             condition, row = entry.parts if entry[:2] == ("other", "when") else (literal(True), entry)
+            for name in self.fixtures - earlier:  # Fixtures are made anew for each row.
+                self.scope.pop(name, None)
             self.scope.bind(loop.target, row)
             exits += self.block(loop.body, place.under(condition)._replace(row=row))
         return [leaving for leaving in dict.fromkeys(exits) if not leaving.is_local]
