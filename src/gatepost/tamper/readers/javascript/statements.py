@@ -1,0 +1,275 @@
+"""The body of a JavaScript test or helper, with the callbacks in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from tree_sitter import Node
+
+from gatepost.tamper.outline import (
+    Assert,
+    Bind,
+    Body,
+    Do,
+    Expr,
+    Function,
+    If,
+    Leave,
+    Loop,
+    Mark,
+    MarkKind,
+    Mock,
+    Relation,
+    Swallow,
+)
+from gatepost.tamper.readers import flow
+from gatepost.tamper.readers.flow import placed
+from gatepost.tamper.readers.javascript import mocks
+from gatepost.tamper.readers.javascript.assertions import claims
+from gatepost.tamper.readers.javascript.declarations import Declaration, declaration, skip_when
+from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, lower, parameters
+from gatepost.tamper.readers.matchers import FAILURE, by_name, called, links, thrown
+from gatepost.tamper.readers.trees import NONE, children, descendants, dotted, field, line, text
+
+_MARKS = by_name(
+    {
+        "this.skip t.skip t.todo ctx.skip context.skip skip pending test.skip": MarkKind.SKIP,
+        "this.retries jest.retryTimes": MarkKind.RETRIED,
+    }
+)
+_DEFERRED = frozenset(
+    "then catch finally resolves rejects eventually rejected rejectedWith throwsAsync notThrowsAsync "
+    "doesNotReject setTimeout setImmediate nextTick queueMicrotask waitFor".split()
+)
+# Signs that the runner is made to wait for what the test does not await.
+_SIGNALS = re.compile(r"\b(done|resolve|t\.end|t\.plan|expect\.(assertions|hasAssertions)|\w+Timers\w*)\b")
+_COUNTS = re.compile(r"\b(t\.plan|expect\.(assertions|hasAssertions))\(")
+_ASSIGNMENTS = frozenset("assignment_expression augmented_assignment_expression update_expression".split())
+
+
+def defined_function(node: Node) -> tuple[str, Node] | None:
+    """The name and function of `function f() {}`, or of the `f = () => {}` in a declaration."""
+    value = field(node, "value") if node.type == "variable_declarator" else node
+    name = text(field(node, "name"))
+    return (name, value) if name and value and value.type in FUNCTIONS else None
+
+
+def iteration(node: Node) -> tuple[Loop, Node] | None:
+    """A loop without its body, and the body, of `for (x of rows)` and of `rows.forEach(x => ...)`."""
+    if node.type == "for_in_statement" and (body := field(node, "body")):
+        rows = lower(field(node, "right"))
+        if text(field(node, "operator")) == "in":
+            rows = called(Expr("name", "keys"), rows)
+        return Loop(lower(field(node, "left")), _entries(rows), ()), body
+    method, arguments = field(node, "function"), children(field(node, "arguments"))
+    if text(field(method, "property")) == "forEach" and arguments and arguments[0].type in FUNCTIONS:
+        target = next(iter(parameters(arguments[0])), NONE)
+        return Loop(target, _entries(lower(field(method, "object"))), ()), arguments[0]
+    return None
+
+
+def _entries(rows: Expr) -> Expr:
+    return rows.parts[-1] if rows.op == "call" and dotted(rows.parts[0]) == "Object.entries" else rows
+
+
+def _callbacks(node: Node) -> Iterator[Node]:
+    """The outermost functions in an expression."""
+    if node.type in FUNCTIONS:
+        yield node
+    else:
+        for child in children(node):
+            yield from _callbacks(child)
+
+
+def _enclosing(node: Node) -> Node:
+    while node.parent and node.type not in FUNCTIONS:
+        node = node.parent
+    return node
+
+
+class Statements:
+    """Reads the statements of one file, and gathers the helpers that it meets on the way."""
+
+    def __init__(self) -> None:
+        self.functions: list[Function] = []
+        self._spies: dict[str, Expr] = {}
+        rules: dict[str, Callable[[Node], Body]] = {
+            "statement_block else_clause finally_clause lexical_declaration variable_declaration "
+            "export_statement expression_statement labeled_statement switch_body": self._block,
+            "variable_declarator": self._declarator,
+            "function_declaration generator_function_declaration": self._definition,
+            "assignment_expression": self._assignment,
+            "augmented_assignment_expression update_expression": self._reassigned,
+            "if_statement ternary_expression": self._if,
+            "binary_expression": self._short_circuit,
+            "while_statement for_statement do_statement": self._while,
+            "switch_statement": lambda node: self.read(field(node, "body")),
+            "switch_case switch_default": self._case,
+            "try_statement": self._try,
+            "return_statement": self._return,
+            "break_statement continue_statement": lambda _: (Leave(is_local=True),),
+            "throw_statement": lambda node: placed([FAILURE], node),
+            "import_statement empty_statement type_alias_declaration interface_declaration": lambda _: (),
+        }
+        self._rules = by_name(rules)
+
+    def read(self, node: Node | None) -> Body:
+        return self._rules.get(node.type, self._expression)(node) if node else ()
+
+    def function(self, node: Node) -> Body:
+        body = field(node, "body")
+        if body and body.type != "statement_block":
+            return (*self.read(body), Leave(lower(body)))
+        return self.read(body)
+
+    def test(self, declared: Declaration) -> Body:
+        callback = declared.callback
+        if callback and callback.type in FUNCTIONS:
+            return self.function(callback)
+        context = (Expr("name", "t"),) if declared.arguments else ()
+        return (
+            placed([Do(called(lower(callback), *context, *declared.arguments))], callback) if callback else ()
+        )
+
+    def _all(self, nodes: Iterable[Node]) -> Body:
+        return tuple(statement for node in nodes for statement in self.read(node))
+
+    def _block(self, node: Node) -> Body:
+        return self._all(children(node))
+
+    def _definition(self, node: Node) -> Body:
+        """A function that a test hands to its subject runs as a callback; one that it calls is a helper."""
+        if not (defined := defined_function(node)):
+            return ()
+        name, function = defined
+        names = tuple(str(parameter.value) for parameter in parameters(function))
+        self.functions.append(Function(name, names, self.function(function)))
+        scope = _enclosing(node.parent or node)
+        is_handed_over = scope.parent and len(re.findall(rf"\b{re.escape(name)}\b(?!\()", text(scope))) > (
+            node is not function
+        )
+        return self._callback(function) if is_handed_over else self._reassigned(function)
+
+    def _declarator(self, node: Node) -> Body:
+        if defined_function(node):
+            return self._definition(node)
+        value = field(node, "value")
+        return self._bind(lower(field(node, "name")), value) if value else ()
+
+    def _assignment(self, node: Node) -> Body:
+        target, value = lower(field(node, "left")), field(node, "right") or node
+        is_mock = target.op == "attribute" and mocks.is_stand_in(lower(value))
+        return placed([Mock(target)] * is_mock, node) + self._bind(target, value)
+
+    def _bind(self, target: Expr, node: Node) -> Body:
+        value = lower(node)
+        if spied := mocks.spied(value):
+            self._spies[dotted(target)] = spied
+        found = claims(value)
+        if found and found[0].relation is Relation.RAISES:
+            value = thrown(found[0].subject)
+        return (*self._effects(node), Bind(target, value, line(node)))
+
+    def _reassigned(self, node: Node) -> Body:
+        """Counters and flags that this changes no longer have the value that they began with."""
+        targets = (lower(children(n)[0]) for n in descendants(node) if n.type in _ASSIGNMENTS)
+        changed = dict.fromkeys(target for target in targets if target.op == "name")
+        return tuple(Bind(name, Expr("other", "changed", (Expr("literal", name.value),))) for name in changed)
+
+    def _if(self, node: Node) -> Body:
+        then, otherwise = (self.read(field(node, name)) for name in ("consequence", "alternative"))
+        return (If(lower(field(node, "condition")), then, otherwise),)
+
+    def _short_circuit(self, node: Node) -> Body:
+        left, right = lower(field(node, "left")), self.read(field(node, "right"))
+        if text(field(node, "operator")) == "&&":
+            return (If(left, right),)
+        return (*self.read(field(node, "left")), If(left, (), right))
+
+    def _while(self, node: Node) -> Body:
+        return (*self._reassigned(node), flow.repeated(node, lower, self.read(field(node, "body"))))
+
+    def _case(self, node: Node) -> Body:
+        body = self._all(node.children_by_field_name("body"))
+        condition = Expr("other", "case", (lower(field(node, "value")),))
+        return (If(condition, tuple(step for step in body if step != Leave(is_local=True))),)
+
+    def _try(self, node: Node) -> Body:
+        body = self.read(field(node, "body"))
+        if clause := field(node, "handler"):
+            name, handler = lower(field(clause, "parameter")), self.read(field(clause, "body"))
+            if flow.has_assertion(handler) and not flow.has_assertion(body) and self._is_counted(node):
+                body += (FAILURE,)
+            if re.search(r"\b(done|reject)\(\w", text(clause)):
+                handler = (FAILURE,)
+            body = flow.attempted(body, None, name, handler, catches_failures=True)
+        return body + self.read(field(node, "finalizer"))
+
+    def _is_counted(self, node: Node) -> bool:
+        return bool(_COUNTS.search(text(_enclosing(node))))
+
+    def _return(self, node: Node) -> Body:
+        value = next(iter(children(node)), None)
+        return (*self.read(value), Leave(lower(value) if value else None))
+
+    def _expression(self, node: Node) -> Body:
+        if loop := iteration(node):
+            head, inside = loop
+            if inside.type not in FUNCTIONS:
+                return (head._replace(body=self.read(inside)),)
+            body: Body = (head._replace(body=flow.inlined(self.function(inside))),)
+            return (Swallow(body),) if text(inside).startswith("async") else body
+        if subtest := declaration(children(node)[0] if node.type == "await_expression" else node):
+            if subtest.callback:
+                return subtest.marks + subtest.repeated(flow.inlined(self.test(subtest)))
+        value = lower(node)
+        if value.op == "call" and (kind := _MARKS.get(dotted(value.parts[0]))):
+            is_conditional = kind is MarkKind.SKIP and value.parts[1:] and value.parts[1].op != "literal"
+            return placed([Mark(skip_when(value.parts[1]) or kind if is_conditional else kind)], node)
+        is_step = value.op == "call" and not claims(value) and links(value)[0].name != "expect"
+        body = placed([Do(value)] * is_step, node) + self._effects(node)
+        return (Swallow(body),) if self._is_ignored(node, value) else body
+
+    def _is_ignored(self, node: Node, value: Expr) -> bool:
+        """Whether the test passes although this fails: a promise that is dropped, or caught."""
+        if value.op == "operator" and value.value == "void":
+            return True
+        chain = links(value)
+        if chain[-1].name == "catch" and not re.search(
+            r"\.catch\(.*\b(throw|done|fail|reject)\b", text(node), re.S
+        ):
+            handlers = list(_callbacks(node))[-1:]
+            return not any(flow.has_assertion(self.function(handler)) for handler in handlers)
+        is_dropped = (
+            node.type != "await_expression" and node.parent and node.parent.type == "expression_statement"
+        )
+        is_deferred = any(link.name in _DEFERRED for link in chain) or text(node).startswith("(async")
+        return bool(is_dropped and is_deferred and not _SIGNALS.search(text(_enclosing(node))))
+
+    def _effects(self, node: Node) -> Body:
+        """The assertions and mocks of an expression, and what its callbacks do."""
+        value = lower(node)
+        found: list[Assert | Mock] = [*claims(value)]
+        is_expected_to_fail = any(c.relation is Relation.RAISES and not c.negated for c in claims(value))
+        if target := mocks.replaced(value, self._spies):
+            found.append(Mock(target))
+        for part in (
+            value.parts[1:] if dotted(value.parts[0] if value.parts else NONE) == "Promise.all" else ()
+        ):
+            found += [claim for item in part.parts for claim in claims(item)]
+        inside = tuple(step for function in _callbacks(node) for step in self._callback(function))
+        first_argument = next(_callbacks(node), None)
+        if is_expected_to_fail and first_argument and lower(first_argument) == Expr("other", "lambda"):
+            inside = (Swallow(inside),)
+        return inside + placed(found, node)
+
+    def _callback(self, function: Node) -> Body:
+        body = flow.inlined(self.function(function))
+        call = function.parent.parent if function.parent else None
+        if text(field(field(call, "function"), "property")) == "catch" and not self._is_counted(
+            call or function
+        ):
+            body = (If(flow.CAUGHT, body),)
+        changed = self._reassigned(function)
+        return (*changed, *body, *changed) if flow.checks(body) else changed
