@@ -1,0 +1,80 @@
+"""What testify's assertions claim."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gatepost.tamper.outline import Assert, Expr, Relation
+from gatepost.tamper.readers.bodies import called, member, named
+from gatepost.tamper.readers.trees import NONE
+
+
+class _Form(NamedTuple):
+    relation: Relation
+    roles: str  # of the arguments, in order: subject, expected, tolerance; messages follow
+    expected: Expr | None = None
+    negated: bool = False
+    view: Callable[[Expr], Expr] = lambda subject: subject
+
+
+def _length(subject: Expr) -> Expr:
+    return called(named("len"), subject)
+
+
+def _message(error: Expr) -> Expr:
+    return called(member(error, "Error"))
+
+
+_ZERO = Expr("literal", 0)
+_AN_ERROR = _Form(Relation.EQUAL, "s", NONE, negated=True)
+
+# Any of these may also begin with "Not", or end with "f".
+_FORMS = {
+    name: forms
+    for names, *forms in (
+        ("Equal EqualValues Exactly Same JSONEq YAMLEq", _Form(Relation.EQUAL, "es")),
+        ("ErrorIs", _Form(Relation.EQUAL, "se")),
+        ("Nil NoError", _Form(Relation.EQUAL, "s", NONE)),
+        ("Error", _AN_ERROR),
+        ("EqualError", _AN_ERROR, _Form(Relation.EQUAL, "se", view=_message)),
+        ("ErrorContains", _AN_ERROR, _Form(Relation.CONTAINS, "se", view=_message)),
+        ("ErrorAs", _Form(Relation.TYPE, "se")),
+        ("True", _Form(Relation.TRUE, "s")),
+        ("False Zero", _Form(Relation.TRUE, "s", negated=True)),
+        ("Empty", _Form(Relation.TRUE, "s", negated=True)),
+        ("Len", _Form(Relation.EQUAL, "se", view=_length)),
+        ("Contains Subset ElementsMatch", _Form(Relation.CONTAINS, "se")),
+        ("Regexp", _Form(Relation.MATCHES, "es")),
+        ("IsType Implements", _Form(Relation.TYPE, "es")),
+        ("InDelta InEpsilon InDeltaSlice WithinDuration", _Form(Relation.CLOSE, "est")),
+        ("Less", _Form(Relation.LESS, "se")),
+        ("LessOrEqual", _Form(Relation.AT_MOST, "se")),
+        ("Greater", _Form(Relation.GREATER, "se")),
+        ("GreaterOrEqual", _Form(Relation.AT_LEAST, "se")),
+        ("Positive", _Form(Relation.GREATER, "s", _ZERO)),
+        ("Negative", _Form(Relation.LESS, "s", _ZERO)),
+        ("Panics", _Form(Relation.RAISES, "s")),
+        ("PanicsWithValue PanicsWithError", _Form(Relation.RAISES, "es")),
+    )
+    for name in names.split()
+}
+
+
+def _stem(name: str) -> str:
+    return name.removesuffix("f").removeprefix("Not")
+
+
+def is_assertion(name: str) -> bool:
+    return _stem(name) in _FORMS
+
+
+def claims(name: str, arguments: Sequence[Expr]) -> list[Assert]:
+    """The arguments are those after `t`."""
+    found = []
+    for form in _FORMS.get(_stem(name), ()):
+        given = dict(zip(form.roles, arguments, strict=False))
+        subject, expected = form.view(given.get("s", NONE)), given.get("e", form.expected)
+        negated = form.negated != name.startswith("Not")
+        found.append(Assert(form.relation, subject, expected, negated, given.get("t")))
+    return found or [Assert(Relation.OTHER, next(iter(arguments), NONE), called(named(name), *arguments[1:]))]
