@@ -25,6 +25,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/hook_cpu.py
 	$(BIN)/python benchmarks/checkpoint.py
 	$(BIN)/python benchmarks/decisions.py
+	$(BIN)/python benchmarks/test_guard.py
 
 index: $(READY)
 	$(BIN)/python tools/index_programs.py

@@ -8,20 +8,33 @@ import sys
 
 HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot")
 _SWITCHES = ("--auto-approve",)
+_OPTIONS = ("--event", "--allow-test-change")
 _GATED_EVENTS = "pretooluse beforetool pre_tool_call beforeshellexecution beforemcpexecution beforereadfile"
 
 
 def main() -> None:
     _open_closed_streams()
     match sys.argv[1:]:
-        case ["hook", host] if host in HOSTS:
-            _be_a_hook(host, "", {})
-        case ["hook", host, "--event", event, *switches] if host in HOSTS and set(switches) <= set(_SWITCHES):
-            _be_a_hook(host, event, dict.fromkeys(switches, ""))
+        case ["hook", host, *words] if host in HOSTS and (flags := _read_flags(words)) is not None:
+            _be_a_hook(host, flags.pop("--event", ""), flags)
         case _:
             from gatepost.cli import main as run_command
 
             run_command()
+
+
+def _read_flags(words: list[str]) -> dict[str, str] | None:
+    """None for anything unusual, which the command-line library then explains."""
+    flags, rest = {}, iter(words)
+    for word in rest:
+        name, equals, attached = word.partition("=")
+        if word in _SWITCHES:
+            flags[word] = ""
+        elif name in _OPTIONS and (value := attached if equals else next(rest, None)) is not None:
+            flags[name] = value
+        else:
+            return None
+    return flags
 
 
 def _open_closed_streams() -> None:

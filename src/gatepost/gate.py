@@ -17,14 +17,22 @@ from gatepost.ruling import Cause, Outcome, Ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gatepost.approval.seek import Approval
 
 
-def admit(action: Action, post: Post, attendance: Attendance) -> Ruling:
+def admit(
+    action: Action,
+    post: Post,
+    attendance: Attendance,
+    tighten: Callable[[Decision, Post], Decision] | None = None,
+) -> Ruling:
     """Decides, asks if need be, saves what would be lost, and records. An error in the gate is a refusal."""
     is_on_record = False
     try:
-        case = Case(action, post.decide(action), post)
+        decision = post.decide(action)
+        case = Case(action, tighten(decision, post) if tighten else decision, post)
         if _hangs_on_a_checkpoint(case):
             case.save()  # first, because a failure changes the verdict
         approval = _approval_for(case)

@@ -26,6 +26,10 @@ class Locations(NamedTuple):
         return os.path.join(self.state, "checkpoints.db")
 
     @property
+    def baselines(self) -> str:
+        return os.path.join(self.state, "baselines.db")
+
+    @property
     def attempts(self) -> str:
         return os.path.join(self.state, "attempts")
 

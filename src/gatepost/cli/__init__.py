@@ -31,6 +31,7 @@ COMMANDS = {
     "trust": "gatepost.cli.trust:trust",
     "undo": "gatepost.cli.undo:undo",
     "test-review": "gatepost.cli.test_review:test_review",
+    "allow-test-change": "gatepost.cli.allow_test_change:allow_test_change",
     "log": "gatepost.cli.log:log",
     "verify": "gatepost.cli.verify:verify",
 }

@@ -11,7 +11,8 @@ from gatepost.__main__ import HOSTS, answer_hook
 @click.argument("host", type=click.Choice(HOSTS))
 @click.option("--event", default="", metavar="NAME", help="The event, in case the payload cannot be read.")
 @click.option("--auto-approve", is_flag=True, help="Skip the host's prompt for calls known to be harmless.")
-def hook(host: str, event: str, auto_approve: bool) -> None:
+@click.option("--allow-test-change", default="", metavar="REASON", help="Allow ambiguous changes to tests.")
+def hook(host: str, event: str, auto_approve: bool, allow_test_change: str) -> None:
     """Answer one event from a coding agent. `gatepost install` sets this up.
 
     Reads the host's payload on stdin, prints one JSON object and exits 0.
@@ -20,4 +21,5 @@ def hook(host: str, event: str, auto_approve: bool) -> None:
     Example:
       echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | gatepost hook claude
     """
-    answer_hook(host, event, {"--auto-approve": ""} if auto_approve else {})
+    switches = {"--auto-approve": ""} if auto_approve else {}
+    answer_hook(host, event, {"--allow-test-change": allow_test_change, **switches})

@@ -13,6 +13,9 @@ from gatepost.facts import FactsUnavailable
 from gatepost.post import Post
 from gatepost.tamper.model import Finding, Judgement
 from gatepost.tamper.sarif import as_sarif
+from gatepost.tamper.session import hatch
+from gatepost.tamper.session.inspection import Inspection, inspect
+from gatepost.tamper.session.store import Store
 from gatepost.tamper.telling import describe, worst_first
 from gatepost.tamper.trees.compare import review_since
 from gatepost.workspace.git import Git
@@ -22,41 +25,68 @@ _COLOURS = {Judgement.LEGIT: "green", Judgement.AMBIGUOUS: "yellow", Judgement.M
 
 
 @click.command("test-review")
+@click.option("--session", metavar="ID", help="Review this session. By default, this project's latest.")
 @click.option("--base", metavar="REV", help="Compare the working tree, untracked files included, with REV.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--sarif", is_flag=True, help="Print SARIF, for code scanning.")
 @click.option("--check", is_flag=True, help="Exit 1 unless every change is legit.")
-def test_review(base: str | None, as_json: bool, sarif: bool, check: bool) -> None:
-    """Show how the tests have changed, as the test guard sees it. Blocks and records nothing.
+def test_review(session: str | None, base: str | None, as_json: bool, sarif: bool, check: bool) -> None:
+    """Show how the tests have changed, as the test guard sees it. Never blocks a session.
 
     \b
     Example:
+      gatepost test-review
       gatepost test-review --base origin/main --check
     """
     if as_json and sarif:
         raise click.UsageError("give --json or --sarif, not both")
+    if session is not None and base is not None:
+        raise click.UsageError("give --session or --base, not both")
+    with Post(os.environ, os.getcwd()) as post:
+        if base is None:
+            session, seen = inspect_session(post, session)
+            findings = list(seen.findings.values())
+        else:
+            findings = worst_first(_since_revision(post, base))
+        verdict = Judgement.worst(finding.verdict for finding in findings)
+        if sarif:
+            print_json(as_sarif(findings))
+        elif as_json:
+            print_json({"verdict": verdict, "findings": [finding._asdict() for finding in findings]})
+        else:
+            _print(verdict, findings)
+        if check and not _passes(post, session or "", findings):
+            raise click.exceptions.Exit(1)
+
+
+def inspect_session(post: Post, session: str | None) -> tuple[str, Inspection]:
+    """With no name, the latest in this project."""
+    session = session or Store(post.locations.baselines).latest(post.project or "")
+    if session is None:
+        raise GatepostError("no session has begun in this project; try `gatepost test-review --base HEAD`")
     try:
-        findings = worst_first(_since_revision(base or "HEAD"))
+        return session, inspect(post, session)
     except FactsUnavailable as error:
         raise GatepostError(str(error)) from error
-    verdict = Judgement.worst(finding.verdict for finding in findings)
-    if sarif:
-        print_json(as_sarif(findings))
-    elif as_json:
-        print_json({"verdict": verdict, "findings": [finding._asdict() for finding in findings]})
-    else:
-        _print(verdict, findings)
-    if check and verdict is not Judgement.LEGIT:
-        raise click.exceptions.Exit(1)
 
 
-def _since_revision(revision: str) -> list[Finding]:
-    cwd = os.getcwd()
-    repository = find_repository(cwd)
-    with Post(os.environ, cwd) as post:
-        return review_since(
-            Git(os.environ), repository.root if repository else cwd, revision, post.policy.tests
-        )
+def _since_revision(post: Post, revision: str) -> list[Finding]:
+    repository = find_repository(os.getcwd())
+    root = repository.root if repository else os.getcwd()
+    try:
+        return review_since(Git(os.environ), root, revision, post.policy.tests)
+    except FactsUnavailable as error:
+        raise GatepostError(str(error)) from error
+
+
+def _passes(post: Post, session: str, findings: list[Finding]) -> bool:
+    """The hatch's variables work here too, or a commit hook would leave only `--no-verify`."""
+    flagged = [finding for finding in findings if finding.verdict is not Judgement.LEGIT]
+    leave = hatch.standing_leave(os.environ, {})
+    if leave and {finding.verdict for finding in flagged} == {Judgement.AMBIGUOUS}:
+        hatch.record_use(post.ledger, session, flagged, *leave)
+        return True
+    return not flagged
 
 
 def _print(verdict: Judgement, findings: list[Finding]) -> None:

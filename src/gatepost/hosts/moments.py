@@ -9,6 +9,7 @@ from gatepost.action import Action, Kind
 from gatepost.approval.answers import Attendance
 from gatepost.breakers import pauses
 from gatepost.gate import admit
+from gatepost.hosts import guarding
 from gatepost.hosts.events import Event, Moment, Permission, Reply, Result
 from gatepost.lean import NamedTuple
 from gatepost.ledger import memories, nesting
@@ -33,7 +34,8 @@ def handle(event: Event, post: Post, terms: Terms) -> Reply:
         return _before_tool(event, event.action, post, terms)
     from gatepost.approval import notices
 
-    alarm = ""
+    guarding.ensure_baseline(post, is_start=event.moment is Moment.SESSION_START)
+    alarm = warning = ""
     if event.moment is Moment.AFTER_TOOL and event.action and event.result:
         alarm = _after_tool(event.action, event.result, post)
     elif event.moment is Moment.SESSION_START:
@@ -43,9 +45,13 @@ def handle(event: Event, post: Post, terms: Terms) -> Reply:
         memories.note_prompt(post.ledger, event.session, event.prompt)
         if event.can_ask or event.is_attended:
             pauses.resume(post.ledger, event.session, by="the user's prompt")
+    elif event.moment is Moment.STOP:
+        review = guarding.review_stop(post, terms.flags)
+        alarm, warning = review.context, review.warning
     if not event.can_tell or (event.moment is Moment.STOP and pauses.find(post.ledger, event.session)):
-        return Reply()
-    return Reply(context="\n".join(filter(None, [alarm, *notices.collect(post.ledger, event.session)])))
+        return Reply(warning=warning)
+    news = [alarm, *notices.collect(post.ledger, event.session)]
+    return Reply(context="\n".join(filter(None, news)), warning=warning)
 
 
 def reply_for(ruling: Ruling) -> Reply:
@@ -59,7 +65,10 @@ def _as_nested(event: Event, action: Action, post: Post) -> Event:
 
 
 def _before_tool(event: Event, action: Action, post: Post, terms: Terms) -> Reply:
-    ruling = admit(action, post, Attendance(host_asks=event.can_ask, may_wait=terms.may_wait))
+    attendance = Attendance(host_asks=event.can_ask, may_wait=terms.may_wait)
+    ruling = admit(action, post, attendance, guarding.judge_hatch)
+    if ruling.outcome in _PERMISSIONS:  # a refused call changes nothing, so the baseline can wait
+        guarding.ensure_baseline(post)
     if event.task and ruling.may_run and not ruling.warning:
         nesting.open_task(post.ledger, event.task, action.session, action.call_id)
     if "--auto-approve" in terms.flags and _is_known_harmless(action, ruling):

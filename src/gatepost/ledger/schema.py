@@ -56,6 +56,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE TABLE pauses (session TEXT PRIMARY KEY, token TEXT NOT NULL, reason TEXT, summary TEXT)",
         "CREATE TABLE memories (session TEXT PRIMARY KEY, body TEXT NOT NULL)",
     ),
+    # The sessions whose tests have a baseline. A tool call looks here, and never opens their store.
+    ("CREATE TABLE guarded (session TEXT PRIMARY KEY) WITHOUT ROWID",),
 ]
 
 

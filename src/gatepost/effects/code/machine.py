@@ -36,7 +36,13 @@ MAX_CALL_DEPTH = 12
 MAX_IMPORT_DEPTH = 2
 MAX_IMPORTS = 8
 _THOROUGH_STEPS = 25_000  # after these, a function or a loop's body is read once more and no longer unrolled
-_GATE_MODULES = ("gatepost.approval.", "gatepost.ledger.", "gatepost.cli.", "gatepost.__main__.")
+_GATE_MODULES = (
+    "gatepost.approval.",
+    "gatepost.ledger.",
+    "gatepost.cli.",
+    "gatepost.__main__.",
+    "gatepost.tamper.session.",
+)
 _LONGEST_NAME = 120
 _LONGEST_SOURCE = 2000
 

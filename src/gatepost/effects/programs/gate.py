@@ -88,7 +88,11 @@ def look_for_gatepost(call: Call) -> None:
         rest = call.arguments[position:]
         command = next((each for each in rest if not each.startswith("-")), "")
         is_started = call.argv[position - 1] in ("-m", "run", "uvx")
-        if is_started or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo") or not is_known(command):
+        if (
+            is_started
+            or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo", "allow-test-change")
+            or not is_known(command)
+        ):
             call.run(("gatepost", *rest))
             return
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 
 from gatepost.errors import GatepostError
@@ -9,6 +10,7 @@ from gatepost.policy.settings import Tests
 from gatepost.tamper.model import FileChange, Finding
 from gatepost.tamper.trees.commits import commit_tree, resolve
 from gatepost.tamper.trees.disk import disk_tree, list_files
+from gatepost.tamper.trees.ignored import list_ignored, newly_hidden
 from gatepost.tamper.trees.tree import Tree
 from gatepost.workspace.git import Git
 from gatepost.workspace.layout import repository_at
@@ -27,11 +29,7 @@ def changes_between(before: Tree, after: Tree) -> list[FileChange]:
 
 
 def review_trees(before: Tree, after: Tree, tests: Tests) -> list[Finding]:
-    return review_changes(changes_between(before, after), after, tests)
-
-
-def review_changes(changes: list[FileChange], after: Tree, tests: Tests) -> list[Finding]:
-    if not changes:
+    if not (changes := changes_between(before, after)):
         return []
     from gatepost.tamper.review import review  # most stops change nothing, and need no parser
 
@@ -50,7 +48,20 @@ def review_since(git: Git, root: str, revision: str, tests: Tests) -> list[Findi
     if not (commit := resolve(git, root, revision)):
         raise GatepostError(f"{revision} names no commit in {root}")
     before = commit_tree(git, root, commit)
-    return review_trees(before, disk_tree(root, list_files(git, root) | before.ids.keys()), tests)
+    listed = list_files(git, root)
+    # The user's own rules, which are in no commit, hold.
+    hidden = newly_hidden(git, root, list_ignored(git, root), before)
+    paths = listed.union(before.ids, (path for path, rules in hidden if rules in listed))
+    left_out = _outside_sparse_checkout(git, root)
+    before = before._replace(ids={path: name for path, name in before.ids.items() if path not in left_out})
+    return review_trees(before, disk_tree(root, paths), tests)
+
+
+def _outside_sparse_checkout(git: Git, root: str) -> set[str]:
+    if git.output(root, "config", "--bool", "core.sparseCheckout") != "true\n":
+        return set()
+    skipped = (entry[2:] for entry in git.records(root, "ls-files", "-z", "-t") if entry.startswith("S "))
+    return {path for path in skipped if not os.path.lexists(f"{root}/{path}")}
 
 
 def _is_smudged(change: FileChange) -> bool:

@@ -1,0 +1,43 @@
+"""The working tree as a session found it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gatepost.errors import GatepostError
+from gatepost.tamper.trees.commits import commit_tree, resolve
+from gatepost.tamper.trees.disk import contents, list_files
+from gatepost.tamper.trees.ignored import list_ignored
+from gatepost.tamper.trees.tree import as_text, blob_id, is_about_tests
+from gatepost.workspace.git import Git
+from gatepost.workspace.layout import repository_at
+
+_SPARE_ROOM = 8 << 20  # for copies of what git holds too, in case its history is rewritten
+_MOST_KEPT = 256 << 20
+
+
+class Baseline(NamedTuple):
+    ids: dict[str, str]
+    ignored: list[str]
+    head: str | None  # None outside git, and before the first commit
+    branch: str | None
+    tips: list[str]  # of every reference: the commits that were there already
+
+
+def take_baseline(git: Git, root: str) -> tuple[Baseline, dict[str, str]]:
+    """Also returns the texts to keep, by id: all that no commit holds, then tests, then the rest."""
+    repository = repository_at(root)
+    head = resolve(git, root, "HEAD") if repository else None
+    committed = set(commit_tree(git, root, head).ids.values()) if head else set()
+    ids, texts, kept = {}, {}, 0
+    paths = sorted(list_files(git, root), key=lambda path: (not is_about_tests(path), path))
+    for path, data in contents(root, paths):
+        ids[path] = name = blob_id(data)
+        if name not in committed or kept < _SPARE_ROOM:
+            texts[name] = as_text(data)
+            kept += len(texts[name])
+        if kept > _MOST_KEPT:
+            raise GatepostError(f"over {_MOST_KEPT >> 20} MB of text in the project is in no commit")
+    tips = sorted(set((git.output(root, "rev-parse", "--all") or "").split())) if head else []
+    branch = repository.branch if repository else None
+    return Baseline(ids, list_ignored(git, root), head, branch, tips), texts

@@ -1,0 +1,139 @@
+"""The baselines of all sessions, in one private SQLite file. Equal texts are stored once.
+
+The file is not the ledger's, so that a large baseline never holds up another call's receipt.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+from gatepost.errors import GatepostError
+from gatepost.ledger.fields import storable
+from gatepost.tamper.session.baseline import Baseline
+
+FORMAT = 1
+KEEP_DAYS = 30
+_BUSY_SECONDS = 8.0
+_SCHEMA = (
+    """CREATE TABLE sessions (
+        session TEXT PRIMARY KEY, project BLOB, expires REAL, active REAL, standing TEXT, baseline BLOB
+    )""",
+    "CREATE TABLE texts (id TEXT PRIMARY KEY, text TEXT)",
+    # Apart from the texts, so that renewing a lease does not rewrite one.
+    "CREATE TABLE leases (id TEXT PRIMARY KEY, expires REAL) WITHOUT ROWID",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_EXPIRY = (
+    "DELETE FROM sessions WHERE expires < ?",
+    "DELETE FROM texts WHERE id IN (SELECT id FROM leases WHERE expires < ?)",
+    "DELETE FROM leases WHERE expires < ?",
+)
+
+
+class Standing(NamedTuple):
+    """Where a session stands with the guard. Findings are named by their fingerprints."""
+
+    blocks: int = 0  # since it last stopped
+    allowed: tuple[str, ...] = ()
+    unresolved: tuple[str, ...] = ()
+
+
+class Store:
+    """Only `add` creates the file. Every failure is a `GatepostError`."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def add(self, session: str, project: str, baseline: Baseline, texts: Mapping[str, str]) -> None:
+        """A session keeps the first baseline that it is given."""
+        now = time.time()
+        expires = now + KEEP_DAYS * 86_400
+        packed = zlib.compress(json.dumps(baseline).encode(), 1)
+        row = (storable(session), os.fsencode(project), expires, now, json.dumps(Standing()), packed)
+        with self._transaction(writes=True) as database:
+            for statement in _EXPIRY:
+                database.execute(statement, [now])
+            database.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
+            database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", texts.items())
+            database.executemany("REPLACE INTO leases VALUES (?, ?)", ((name, expires) for name in texts))
+
+    def has(self, session: str) -> bool:
+        return bool(self._select("SELECT 1 FROM sessions WHERE session = ?", storable(session)))
+
+    def baseline(self, session: str) -> tuple[str, Baseline]:
+        """With its project."""
+        project, packed = self._row(session, "project, baseline")
+        try:
+            return os.fsdecode(project), Baseline(*json.loads(zlib.decompress(packed)))
+        except (TypeError, ValueError, zlib.error) as error:
+            raise self._error(error) from error
+
+    def texts(self, ids: Iterable[str]) -> dict[str, str]:
+        query = "SELECT id, text FROM texts WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._select(query, json.dumps(list(ids))))
+
+    def latest(self, project: str) -> str | None:
+        query = "SELECT session FROM sessions WHERE project = ? ORDER BY active DESC LIMIT 1"
+        return next((session for (session,) in self._select(query, os.fsencode(project))), None)
+
+    def standing(self, session: str) -> Standing:
+        blocks, allowed, unresolved = json.loads(self._row(session, "standing")[0])
+        return Standing(blocks, tuple(allowed), tuple(unresolved))
+
+    def update(self, session: str, **standing: Any) -> None:
+        """Also makes the session its project's latest."""
+        key = storable(session)
+        with self._transaction(writes=True) as database:
+            for (old,) in database.execute(
+                "SELECT standing FROM sessions WHERE session = ?", [key]
+            ).fetchall():
+                new = json.dumps(Standing(*json.loads(old))._replace(**standing))
+                query = "UPDATE sessions SET standing = ?, active = ? WHERE session = ?"
+                database.execute(query, (new, time.time(), key))
+
+    def _row(self, session: str, columns: str) -> Any:
+        if rows := self._select(f"SELECT {columns} FROM sessions WHERE session = ?", storable(session)):
+            return rows[0]
+        raise GatepostError(f"session {session} has no baseline; one is kept for {KEEP_DAYS} days")
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        if not os.path.exists(self._path):
+            return []
+        with self._transaction(writes=False) as database:
+            return database.execute(query, values).fetchall() if _format(database) else []
+
+    @contextmanager
+    def _transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
+        """Closing without a commit rolls back."""
+        try:
+            if not os.path.exists(self._path):  # SQLite would create it readable by all
+                os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
+                os.close(os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600))
+            with closing(sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)) as database:
+                if writes and not _format(database):
+                    database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
+                database.execute("PRAGMA secure_delete = ON")
+                database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                if _format(database) > FORMAT:
+                    raise self._error("a newer Gatepost wrote it")
+                for statement in _SCHEMA if writes and not _format(database) else ():
+                    database.execute(statement)
+                yield database
+                database.execute("COMMIT")
+        except (OSError, sqlite3.Error) as error:
+            raise self._error(error) from error
+
+    def _error(self, cause: object) -> GatepostError:
+        return GatepostError(f"cannot use the baselines in {self._path}: {cause}")
+
+
+def _format(database: sqlite3.Connection) -> int:
+    """0 for a file that holds nothing yet."""
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
