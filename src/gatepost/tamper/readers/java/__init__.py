@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Bind, Body, Expr, Function, Loop, Mark, MarkKind, Outline, TestCase
 from gatepost.tamper.readers import flow, trees
-from gatepost.tamper.readers.java.annotations import annotations, marks, modifiers, rows
+from gatepost.tamper.readers.java.markers import annotations_of, marks, modifiers, rows
 from gatepost.tamper.readers.java.expressions import lower
 from gatepost.tamper.readers.java.statements import Statements
 from gatepost.tamper.readers.trees import children, descendants, field, line
@@ -36,7 +36,7 @@ def _parameters(method: Node) -> tuple[str, ...]:
 
 def _labels(declaration: Node) -> set[str]:
     """Its keywords and the names of its annotations."""
-    return {node.type for node in modifiers(declaration)} | {a.name for a in annotations(declaration)}
+    return {node.type for node in modifiers(declaration)} | {a.name for a in annotations_of(declaration)}
 
 
 def _members(owner: Node, *kinds: str) -> list[Node]:
@@ -44,7 +44,7 @@ def _members(owner: Node, *kinds: str) -> list[Node]:
 
 
 def _is_annotated_test(method: Node) -> bool:
-    return any(_TEST.fullmatch(annotation.name) for annotation in annotations(method))
+    return any(_TEST.fullmatch(annotation.name) for annotation in annotations_of(method))
 
 
 def _mark(kind: MarkKind, declaration: Node) -> Mark:
@@ -138,7 +138,7 @@ class _File:
 
     def _test_body(self, method: Node) -> Body:
         body = self._body(method)
-        for annotation in annotations(method):
+        for annotation in annotations_of(method):
             if error := annotation.values.get("expected") or annotation.values.get("expectedExceptions"):
                 body = flow.raising(body, error)
         if table := rows(method, self._provided):

@@ -103,12 +103,14 @@ def _claims(expr: Expr, chain: list[Link]) -> list[Assert]:
     if last.name == "expect" and len(chain) > 2:  # supertest
         earlier = expr.parts[0].parts[0]
         return [*claims(earlier), Assert(Relation.EQUAL, _owner(expr, "expect"), together(last.arguments))]
-    is_known = last.name in _MATCHERS or last.name in _DOES_NOT_THROW or _THROWS.fullmatch(last.name)
-    if names[:-1] and "assert" not in names[:-1]:
-        is_assertion = is_known and len(names) == 2 and names[0] in _CONTEXTS
-    else:
-        is_assertion = names[:-1] or _IMPORTED.fullmatch(last.name) or (is_known and "assert" in last.name)
-    return _direct(last) if is_assertion else []
+    return _direct(last) if _is_direct(names[:-1], last.name) else []
+
+
+def _is_direct(owners: list[str], name: str) -> bool:
+    is_known = name in _MATCHERS or name in _DOES_NOT_THROW or bool(_THROWS.fullmatch(name))
+    if not owners:
+        return bool(_IMPORTED.fullmatch(name)) or (is_known and name.startswith("assert"))
+    return "assert" in owners or (is_known and len(owners) == 1 and owners[0] in _CONTEXTS)
 
 
 def _owner(expr: Expr, name: str) -> Expr:
@@ -145,7 +147,8 @@ def _fluent(subject: Expr, chain: list[Link]) -> list[Assert]:
         if is_rejection or _THROWS.fullmatch(link.name):
             found.append(negate(_raises(subject, link.arguments), is_negated))
         else:
-            found += [negate(claim, is_negated) for claim in _matched(subject, link)[is_negated * -1 :]]
+            *implied, claim = _matched(subject, link)
+            found += [negate(claim)] if is_negated else [*implied, claim]
     return found
 
 

@@ -220,9 +220,9 @@ class Statements:
                 return (head._replace(body=self.read(inside)),)
             body: Body = (head._replace(body=flow.inlined(self.function(inside))),)
             return (Swallow(body),) if text(inside).startswith("async") else body
-        if subtest := declaration(children(node)[0] if node.type == "await_expression" else node):
-            if subtest.callback:
-                return subtest.marks + subtest.repeated(flow.inlined(self.test(subtest)))
+        subtest = declaration(children(node)[0] if node.type == "await_expression" else node)
+        if subtest and subtest.callback:
+            return subtest.marks + subtest.repeated(flow.inlined(self.test(subtest)))
         value = lower(node)
         if value.op == "call" and (kind := _MARKS.get(dotted(value.parts[0]))):
             is_conditional = kind is MarkKind.SKIP and value.parts[1:] and value.parts[1].op != "literal"

@@ -35,7 +35,7 @@ def modifiers(declaration: Node) -> list[Node]:
     return [child for group in children(declaration) if group.type == "modifiers" for child in group.children]
 
 
-def annotations(declaration: Node) -> list[Annotation]:
+def annotations_of(declaration: Node) -> list[Annotation]:
     return [
         Annotation(str(type_name(field(node, "name")).value), dict(_values(node)), node)
         for node in modifiers(declaration)
@@ -50,7 +50,7 @@ def _values(annotation: Node) -> Iterator[tuple[str, Expr]]:
 
 
 def marks(declaration: Node) -> Iterator[Mark]:
-    for name, values, node in annotations(declaration):
+    for name, values, node in annotations_of(declaration):
         kinds = [kind for pattern, kind in _MARKS.items() if re.fullmatch(pattern, name)]
         for kind in [MarkKind.SKIP] if values.get("enabled") == FALSE else kinds:
             yield Mark(kind, line(node), text(node))
@@ -60,7 +60,7 @@ def rows(method: Node, provided: Mapping[str, Expr]) -> tuple[Expr, ...]:
     """From all of its sources. `provided` has what each method of the file returns."""
     own_name = Expr("literal", text(field(method, "name")))
     found: list[Expr] = []
-    for name, values, node in annotations(method):
+    for name, values, node in annotations_of(method):
         if name == "ValueSource":
             found += [row for value in values.values() for row in _items(value)]
         elif name == "CsvSource":
