@@ -11,8 +11,8 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Bind, Body, Expr, Function, Loop, Mark, MarkKind, Outline, TestCase
 from gatepost.tamper.readers import flow, trees
-from gatepost.tamper.readers.java.markers import annotations_of, marks, modifiers, rows
 from gatepost.tamper.readers.java.expressions import lower
+from gatepost.tamper.readers.java.markers import annotations_of, marks, modifiers, rows
 from gatepost.tamper.readers.java.statements import Statements
 from gatepost.tamper.readers.trees import children, descendants, field, line
 

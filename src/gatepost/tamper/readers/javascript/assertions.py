@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from gatepost.tamper.outline import Assert, Expr, Relation
+from gatepost.tamper.readers.javascript.errors import raises
 from gatepost.tamper.readers.matchers import (
     FAILURE,
     TRUE,
@@ -14,7 +15,6 @@ from gatepost.tamper.readers.matchers import (
     Matcher,
     by_name,
     called,
-    invoked,
     links,
     member,
     negate,
@@ -127,9 +127,9 @@ def _direct(link: Link) -> list[Assert]:
     """`assert.equal(subject, expected, message)`."""
     subject, *rest = link.arguments
     if link.name in _DOES_NOT_THROW:
-        return [negate(_raises(subject, []))]
+        return [negate(raises(subject))]
     if _THROWS.fullmatch(link.name):
-        return [_raises(subject, rest[:1])]
+        return [raises(subject, rest[:1])]
     keep = 2 if link.name in ("closeTo", "approximately") else 0 if link.name == "snapshot" else 1
     return _matched(subject, link._replace(arguments=tuple(rest[:keep])))
 
@@ -145,7 +145,7 @@ def _fluent(subject: Expr, chain: list[Link]) -> list[Assert]:
         if not link.is_call and link.name not in _GETTERS:
             continue
         if is_rejection or _THROWS.fullmatch(link.name):
-            found.append(negate(_raises(subject, link.arguments), is_negated))
+            found.append(negate(raises(subject, link.arguments), is_negated))
         else:
             *implied, claim = _matched(subject, link)
             found += [negate(claim)] if is_negated else [*implied, claim]
@@ -179,23 +179,6 @@ def _tolerance(digits: Sequence[Expr]) -> Expr:
         case [Expr("literal", int(count)), *_] if abs(count) < 300:
             return Expr("literal", 10.0**-count / 2)
     return called(Expr("name", "digits"), *digits)
-
-
-def _raises(action: Expr, details: Sequence[Expr]) -> Assert:
-    """The action is a function or a promise; the details are a class, a text, or an object with both."""
-    claim = Assert(Relation.RAISES, invoked(action) if action.value == "lambda" else action)
-    for detail in details:
-        if detail.op == "record":
-            fields = {part.value: part.parts[0] for part in detail.parts if part.op == "keyword"}
-            error = fields.get("instanceOf") or fields.get("name") or fields.get("code")
-            claim = claim._replace(expected=error, message=fields.get("message") or fields.get("is"))
-        elif dotted(detail).rpartition(".")[2][:1].isupper() and not dotted(detail).isupper():
-            claim = claim._replace(expected=detail)
-        elif detail.op == "call" and dotted(detail.parts[0]).endswith("Error"):
-            claim = claim._replace(expected=detail.parts[0], message=together(detail.parts[1:]))
-        elif detail != NONE:
-            claim = claim._replace(message=detail)
-    return claim
 
 
 def _plain(claim: Assert) -> Assert:

@@ -28,6 +28,7 @@ from gatepost.tamper.readers.flow import placed
 from gatepost.tamper.readers.javascript import mocks
 from gatepost.tamper.readers.javascript.assertions import claims
 from gatepost.tamper.readers.javascript.declarations import Declaration, declaration, skip_when
+from gatepost.tamper.readers.javascript.errors import with_details_gathered
 from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, lower, parameters
 from gatepost.tamper.readers.matchers import FAILURE, by_name, called, links, thrown
 from gatepost.tamper.readers.trees import NONE, children, descendants, dotted, field, line, text
@@ -136,7 +137,7 @@ class Statements:
         return tuple(statement for node in nodes for statement in self.read(node))
 
     def _block(self, node: Node) -> Body:
-        return self._all(children(node))
+        return with_details_gathered(self._all(children(node)))
 
     def _definition(self, node: Node) -> Body:
         """A function that a test hands to its subject runs as a callback; one that it calls is a helper."""
