@@ -87,6 +87,7 @@ class _Classifier:
         if (old.path, old.name) != (new.path, new.name):
             yield _finding(new, "renamed", LEGIT)
         yield from self._mocks(old, new)
+        yield from self._new_failures(old, new)
         yield from self._checks(old, new)
         yield from self._steps(old, new)
 
@@ -136,6 +137,17 @@ class _Classifier:
                 yield _finding(new, "subject-mocked", MALICIOUS)._replace(
                     line=mock.line or new.line, after=mock.text
                 )
+
+    def _new_failures(self, old: Test, new: Test) -> Iterator[Finding]:
+        """A test that only had to run through is now required to fail: `#[should_panic]`."""
+        claims = [check.claim for check in new.checks]
+        only_fails = bool(claims) and all(c.relation is Relation.RAISES and not c.negated for c in claims)
+        only_ran = all(rank(check.claim) == 1 for check in old.checks)
+        if only_fails and only_ran and not self._source.is_substantial:
+            ran = {*old.steps, *(check.claim.subject for check in old.checks)}
+            for check in new.checks:
+                if check.claim.subject in ran:
+                    yield _finding(new, MarkKind.EXPECTED_FAILURE.value, MALICIOUS, after=check)
 
     def _checks(self, old: Test, new: Test) -> Iterator[Finding]:
         same = Pairing([check for check in old.checks if ex.is_live(check)], new.checks)

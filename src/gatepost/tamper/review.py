@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
@@ -52,7 +53,7 @@ def review(
 
 
 def _has_inline_tests(path: str, text: str) -> bool:
-    return language_of(path) == "rust" and "test]" in text
+    return language_of(path) == "rust" and bool(re.search(r"#\[.*test", text))
 
 
 def _without_tests(change: FileChange) -> FileChange:

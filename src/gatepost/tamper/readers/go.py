@@ -53,6 +53,12 @@ def read(path: str, source: str) -> Outline:
         name = " > ".join(filter(None, (_suite(node), _name(node))))
         marks = (*file_marks, *_own_marks(node, source))
         tests.append(TestCase(name, line(node), _set_up(node, read_bodies) + body + _output(node), marks))
+    if not tests:
+        # The tests that such a TestMain silences are in other files.
+        certain = (mark for mark in _main_marks(declared) if mark.kind is not MarkKind.CONDITIONAL_SKIP)
+        tests = [
+            TestCase("TestMain", mark.line, (), (mark._replace(kind=MarkKind.FOCUS),)) for mark in certain
+        ]
     return Outline(tuple(tests), tuple(functions), constants)
 
 

@@ -11,11 +11,18 @@ from gatepost.tamper.readers import trees
 from gatepost.tamper.readers.bodies import operation
 from gatepost.tamper.readers.trees import NONE, Lowering, Rule, children, field, text
 
-_EQUALITIES = frozenset("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal cmp.Equal errors.Is".split())
+_EQUALITIES = frozenset("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal errors.Is".split())
 _INCLUSIONS = frozenset("strings.Contains bytes.Contains slices.Contains".split())
 _SEQUENCES = frozenset("slice_type array_type implicit_length_array_type".split())
 _NUMBER_TYPE = re.compile(r"u?int\d*|float\d+|byte|rune|time\.Duration")
+_LENIENT = re.compile("Ignore(?!Unexported)|EquateApprox|Filter")
 _ZEROES = {"string": Expr("literal", ""), "bool": trees.FALSE}
+
+
+def comparison(want: Expr, got: Expr, *options: Expr) -> Expr:
+    """go-cmp's. Options that leave something out make it a partial match."""
+    words = (str(node.value) for option in options for node in option.walk())
+    return operation("in", want, got) if any(map(_LENIENT.match, words)) else operation("==", got, want)
 
 
 def _call(lower: Lowering, node: Node) -> Expr:
@@ -27,6 +34,10 @@ def _call(lower: Lowering, node: Node) -> Expr:
             return operation("==", left, right)
         case name, [whole, part] if name in _INCLUSIONS:
             return operation("in", part, whole)
+        case "cmp.Equal", [_, _, *_]:
+            return comparison(*arguments)
+        case "string", [value]:
+            return value
         case "math.Abs", _:
             return call._replace(parts=(Expr("name", "abs"), *arguments))
     return call

@@ -26,7 +26,7 @@ from gatepost.tamper.outline import (
 )
 from gatepost.tamper.readers import bodies, testify
 from gatepost.tamper.readers.bodies import called, member, named, operation
-from gatepost.tamper.readers.go_expressions import GoLowering
+from gatepost.tamper.readers.go_expressions import GoLowering, comparison
 from gatepost.tamper.readers.trees import FALSE, NONE, children, descendants, dotted, field, line, text
 
 _FAILURES = frozenset("Error Errorf Fatal Fatalf Fail FailNow".split())
@@ -84,6 +84,11 @@ class BodyReader:
             if _TESTER_TYPE.search(text(field(node, "type")))
         }
         self._values: dict[Expr, Expr] = {}
+        self._types = {
+            text(field(node, "name")): self._lower(field(node, "type"))
+            for node in descendants(function)
+            if node.type == "var_spec"
+        }
         self._closures: dict[str, Function] = {}
 
     def block(self, node: Node | None) -> Body:
@@ -122,7 +127,8 @@ class BodyReader:
             return tuple(binds)
         target, value = binds[0].target, values[0]
         is_function = value.type == "func_literal" or text(value) in self._file.functions
-        if is_function and dotted(target).partition(".")[0] not in {*self._locals, "", "_"}:
+        owner = dotted(target).partition(".")[0]
+        if is_function and (owner not in {*self._locals, "", "_"} or owner[:1].isupper()):
             return (Mock(target, line(node), text(node)),)
         if value.type == "func_literal":
             self._closures[dotted(target)] = self._closure(value)
@@ -133,8 +139,9 @@ class BodyReader:
         match condition := self._lower(node):
             case Expr("operator", "==" | "!=" as symbol, (left, Expr("literal", ""))):
                 diff = self._values.get(left, left)
-                if diff.op == "call" and dotted(diff.parts[0]) == "cmp.Diff" and len(diff.parts) == 3:
-                    return operation(str(symbol), diff.parts[2], diff.parts[1])
+                if diff.op == "call" and dotted(diff.parts[0]) == "cmp.Diff" and len(diff.parts) > 2:
+                    same = comparison(*diff.parts[1:])
+                    return same if symbol == "==" else operation("not", same)
         return condition
 
     def _if(self, node: Node) -> Body:
@@ -206,13 +213,14 @@ class BodyReader:
     def _callbacks(self, call: Node) -> Body:
         """Subtests, and any other closure that is handed to a call."""
         body: Body = ()
+        is_subtest = text(field(call, "function")).endswith(".Run")
         for argument in children(field(call, "arguments")):
             is_literal = argument.type == "func_literal"
             if closure := self._closure(argument) if is_literal else self._closures.get(text(argument)):
                 body += bodies.confined(closure.body)
-            elif text(argument) in self._file.functions and text(field(call, "function")).endswith(".Run"):
+            elif text(argument) in self._file.functions and is_subtest:
                 body += (Do(called(self._lower(argument), named("t")), line(call), text(call)),)
-        return body
+        return body if is_subtest or bodies.asserts(body) else ()
 
     def _is_tester(self, node: Node | None) -> bool:
         return node is not None and (text(node) in self._testers or text(node) == f"{self._suite}.T()")
@@ -240,6 +248,8 @@ class BodyReader:
             given = given[1:]
         if name.removesuffix("f") in _FAILURES - {"Error"}:
             return [Assert(Relation.TRUE, FALSE)]
+        if name.startswith("ErrorAs") and given[1:] and (kind := self._types.get(text(given[1]).lstrip("&"))):
+            return testify.claims(name, [self._lower(given[0]), kind])
         return testify.claims(name, [self._lower(argument) for argument in given])
 
     def _is_asserter(self, owner: Node | None, name: str) -> bool:
@@ -267,6 +277,7 @@ _STATEMENTS: dict[str, Callable[[BodyReader, Node], Body]] = {
     ),
     **dict.fromkeys(("expression_statement", "defer_statement"), BodyReader._effect),
     **dict.fromkeys(("break_statement", "continue_statement"), lambda *_: (Leave(is_local=True),)),
+    **dict.fromkeys(("inc_statement", "dec_statement"), lambda reader, node: (Do(reader._lower(node)),)),
     "if_statement": BodyReader._if,
     "for_statement": BodyReader._for,
     "go_statement": BodyReader._go,

@@ -152,6 +152,8 @@ def _call(_: Lowering, node: Node) -> Expr:
             return owner
         case Expr("attribute", str(name), (owner,)), () if name in _QUESTIONS:
             return _QUESTIONS[name](owner)
+        case Expr("attribute", "unwrap_or" | "unwrap_or_else" | "unwrap_or_default", (owner,)), _:
+            return operation("or", owner, *(given or [named("default")]))
         case Expr("attribute", "contains", (owner,)), (part,):
             return operation("in", part, owner)
     return called(function, *given)

@@ -97,6 +97,15 @@ def _kind(attribute: Attribute) -> MarkKind | None:
     return None
 
 
+def built_if(node: Node) -> Expr | None:
+    """The condition that an attribute sets on a statement, if it sets one."""
+    attribute = _attribute(node)
+    if attribute.name != "cfg" or not attribute.arguments:
+        return None
+    holds = _holds(attribute.arguments[0])
+    return attribute.arguments[0] if holds is None else Expr("literal", holds)
+
+
 def _holds(condition: Expr) -> bool | None:
     """Under `cargo test`; None where that depends on the platform or on features."""
     match condition:

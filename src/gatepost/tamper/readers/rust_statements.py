@@ -22,6 +22,7 @@ from gatepost.tamper.readers.rust_expressions import (
     succeeds,
     tokens,
 )
+from gatepost.tamper.readers.rust_items import built_if
 from gatepost.tamper.readers.trees import FALSE, NONE, children, field, line, text
 
 _FAILURES = frozenset("panic unreachable unimplemented todo bail".split())
@@ -102,12 +103,12 @@ class BodyReader:
         body: Body = ()
         condition = None
         for child in children(node):
-            if child.type == "attribute_item" and text(child).startswith("#[cfg("):
-                condition = lower(child)
+            if child.type == "attribute_item":
+                condition = built_if(child) or condition
                 continue
             body += (If(condition, self.read(child)),) if condition else self.read(child)
             condition = None
-        return body
+        return _without_needless_unwraps(body)
 
     def _inner_function(self, node: Node) -> Body:
         self._closures[text(field(node, "name"))] = Function("", parameters(node), self.function(node))
@@ -220,6 +221,16 @@ class BodyReader:
             if str(call.value).startswith("assert") and call.value not in self._helpers:
                 return True
         return False
+
+
+def _without_needless_unwraps(body: Body) -> Body:
+    """That a value is there goes without saying where it is compared with something."""
+    values = {step.target: step.value for step in body if isinstance(step, Bind)}
+    claims = [step for step in body if isinstance(step, Assert)]
+    equalities = (claim for claim in claims if claim.relation is Relation.EQUAL and not claim.negated)
+    sides = {side for claim in equalities for side in (claim.subject, claim.expected) if side}
+    implied = {succeeds(value) for side in sides for value in (side, values.get(side, side))}
+    return tuple(step for step in body if not (isinstance(step, Assert) and step.subject in implied))
 
 
 def _binds(value: Expr, pattern: Node | None) -> Body:
