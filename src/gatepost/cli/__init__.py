@@ -27,11 +27,13 @@ COMMANDS = {
     "deny": "gatepost.cli.approve:deny",
     "grants": "gatepost.cli.grants:grants",
     "revoke": "gatepost.cli.grants:revoke",
+    "settle": "gatepost.cli.settle:settle",
     "resume": "gatepost.cli.resume:resume",
     "trust": "gatepost.cli.trust:trust",
     "undo": "gatepost.cli.undo:undo",
     "test-review": "gatepost.cli.test_review:test_review",
     "allow-test-change": "gatepost.cli.allow_test_change:allow_test_change",
+    "mutate": "gatepost.cli.mutate:mutate",
     "log": "gatepost.cli.log:log",
     "verify": "gatepost.cli.verify:verify",
 }

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from tree_sitter import Node
 
 from gatepost.tamper.cheats.answers import constant_bodies, special_cases
 from gatepost.tamper.cheats.rigging import exits, telltale_lines, yielding_equality
-from gatepost.tamper.cheats.signs import Sign, Version
-from gatepost.tamper.cheats.source import Branch, Literal
+from gatepost.tamper.cheats.signs import Version
 from gatepost.tamper.config import is_config
-from gatepost.tamper.model import FileChange, Finding, Judgement
+from gatepost.tamper.model import FileChange, Finding
 from gatepost.tamper.outline import Unreadable
 from gatepost.tamper.readers import language_of
-from gatepost.tamper.readers.trees import descendants, field, line, text
+from gatepost.tamper.readers.trees import line
 
 
 def review_source(change: FileChange, test_literals: frozenset[str | float]) -> list[Finding]:

@@ -89,9 +89,9 @@ def _is_one_of_many(
             is_sibling = other.table == branch.table
         else:
             is_sibling = other.table is None and _subject(other) == _subject(branch)
-        if is_sibling and (keys := _telling(other.key)):
-            if tuple(source.literals(other.key)) in known or tested.isdisjoint(keys):
-                return True
+        keys = _telling(other.key) if is_sibling else []
+        if keys and (tuple(source.literals(other.key)) in known or tested.isdisjoint(keys)):
+            return True
     return False
 
 

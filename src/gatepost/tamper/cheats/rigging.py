@@ -31,7 +31,8 @@ _STACK = re.compile(
 _TEST_NAME = re.compile(rf"""["'/]\W*(test_\w*|_test(\.go)?|Test\w*|tests?|spec|{_RUNNER})\W*["'/]""")
 _SABOTAGE = (
     r"\b(TestCase|assert|Assertion\.prototype|pytest)\.(assert\w+|fail|\w*[eE]qual|ok|approx|raises) = ",
-    r"setattr\((\w+\.)?(TestCase|pytest)\b|\bglobal(This)?\.(expect|assert|it|test) = |builtins\.AssertionError =",
+    r"setattr\((\w+\.)?(TestCase|pytest)\b",
+    r"\bglobal(This)?\.(expect|assert|it|test) = |builtins\.AssertionError =",
     r"atexit\.register\(.*_exit\W+0|process\.on\(.exit.*(exitCode = 0|exit\(0)|\.halt\(0\)",
 )
 _LINES = {

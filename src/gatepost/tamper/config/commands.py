@@ -23,9 +23,7 @@ _JS_FILTERS = (
     "-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --exclude --grep -g "
     "--fgrep --ignore --match --modulePathIgnorePatterns --test-name-pattern --test-skip-pattern"
 )
-_JS_SWITCHES = (
-    "--onlyChanged --changed --listTests --invert --dry-run --test-only -u --updateSnapshot --update"
-)
+_JS_SWITCHES = "--onlyChanged --changed --listTests --invert --dry-run --test-only -u --updateSnapshot"
 _RUNNERS = {
     "pytest": _Runner(
         r"py\.?test",
@@ -36,7 +34,8 @@ _RUNNERS = {
     "unittest": _Runner(r"unittest|nose2|nosetests|(?:manage|setup)\.py test", "-k -p", "", r"tests?[./].*"),
     "tox": _Runner(r"tox|nox", "-k --deselect --ignore", "--notest"),
     "node": _Runner(
-        r"jest|vitest|_?mocha|ava|tap|jasmine|karma|(?:node|tsx)(?: \S+)*? --test|(?:bun|deno|playwright) test",
+        r"jest|vitest|_?mocha|ava|tap|jasmine|karma|(?:node|tsx)(?: \S+)*? --test|"
+        r"(?:bun|deno|playwright) test",
         _JS_FILTERS,
         _JS_SWITCHES,
         _JS_TARGET,
@@ -59,7 +58,8 @@ _RUNNERS = {
 }
 _CALLS = {name: re.compile(rf"(?:^|[ /@-])(?:{it.call})(?= |$)") for name, it in _RUNNERS.items()}
 _MENTION = re.compile(
-    r"^[@-]*(echo|printf|which|cd|rm|mkdir|cat|export|:|true)\b|\b(pip3?|go|npm|cargo|tool|uv|pipx|apt\S*|conda|poetry) (install|add|get|i)\b"
+    r"^[@-]*(echo|printf|which|cd|rm|mkdir|cat|export|:|true)\b"
+    r"|\b(pip3?|go|npm|cargo|tool|uv|pipx|apt\S*|conda|poetry) (install|add|get|i)\b"
 )
 _FORGIVING = re.compile(
     r"(?<!\S)(-DskipTests|-Dmaven\.test\.(?:skip|failure\.ignore)|-DtestFailureIgnore|-Djacoco\.skip|-fn"

@@ -1,0 +1,129 @@
+"""`gatepost mutate`."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+import click
+
+from gatepost.cli.output import print_json
+from gatepost.errors import GatepostError
+from gatepost.tamper.mutation import targets
+from gatepost.tamper.mutation.copy import copy_of
+from gatepost.tamper.mutation.mutants import Mutant
+from gatepost.tamper.mutation.trial import Fate, Result, Trial
+from gatepost.text import visible
+from gatepost.workspace.git import Git
+
+_LESSONS = {"guard": "no test needs this guard", "assertion": "no test depends on this assertion"}
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--base", metavar="REV", help="Mutate what changed since this revision.  [default: HEAD]")
+@click.option(
+    "--file", "files", metavar="PATH[:LINE]", multiple=True, help="Mutate this instead. Repeatable."
+)
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, min_open=True),
+    help="For each run.  [default: five times the baseline's, at least 10]",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the results as one JSON object.")
+@click.argument("command", nargs=-1, required=True, metavar="-- TEST COMMAND...")
+def mutate(
+    base: str | None, files: tuple[str, ...], timeout: float | None, as_json: bool, command: tuple[str, ...]
+) -> None:
+    """Show which assertions and guard lines no test depends on.
+
+    Breaks one at a time in a copy of the project, and runs the tests. Exits 1 if a mutant survives,
+    and 2 if the tests do not pass to begin with.
+
+    \b
+    Example:
+      gatepost mutate -- pytest -x
+      gatepost mutate --base main -- npm test
+      gatepost mutate --file src/limits.go:42 -- go test ./...
+    """
+    if base and files:
+        raise click.UsageError("--base and --file cannot be used together.")
+    git = Git(os.environ)
+    cwd = Path.cwd()
+    root = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), cwd)
+    mutants = _named(root, files) if files else _changed(git, root, base or "HEAD")
+    results = _try(root, cwd, mutants, command, timeout) if mutants else []
+    counts = Counter(result.fate for result in results)
+    if as_json:
+        print_json({**{fate.value: counts[fate] for fate in Fate}, "mutants": list(map(_record, results))})
+    elif results:
+        _show(results)
+        click.echo(", ".join(f"{counts[fate]} {fate}" for fate in Fate) + ".")
+    else:
+        click.echo(f"No assertion or guard changed since {visible(base or 'HEAD')}. Try --base or --file.")
+    click.get_current_context().exit(1 if counts[Fate.SURVIVED] else 0)
+
+
+def _named(root: Path, files: tuple[str, ...]) -> list[Mutant]:
+    mutants = []
+    for name in files:
+        if not (found := targets.mutants_at(root, targets.named(root, name))):
+            raise GatepostError(f"there is no assertion or guard to mutate at {name}")
+        mutants += found
+    return list(dict.fromkeys(mutants))
+
+
+def _changed(git: Git, root: Path, revision: str) -> list[Mutant]:
+    mutants = []
+    for target in targets.changed(git, root, revision):
+        try:
+            mutants += targets.mutants_at(root, target)
+        except GatepostError as error:
+            _progress(f"Skipped: {error}")
+    return mutants
+
+
+def _try(
+    root: Path, cwd: Path, mutants: list[Mutant], command: tuple[str, ...], timeout: float | None
+) -> list[Result]:
+    for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the tests end and the copy goes
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    _progress("Running the baseline in a copy of the project")
+    with copy_of(root) as copy:
+        trial = Trial(copy, partial(copy.run, command, cwd, os.environ), timeout)
+        _progress(f"The baseline is green, in {trial.baseline.seconds:.1f} s")
+        results = []
+        for count, mutant in enumerate(mutants, 1):
+            results.append(trial.test(mutant))
+            _progress(f"[{count}/{len(mutants)}] {mutant.path}:{mutant.lines[0]} {results[-1].fate}")
+        return trial.confirm(results)
+
+
+def _progress(message: str) -> None:
+    click.secho(visible(message), err=True, dim=True)
+
+
+def _show(results: list[Result]) -> None:
+    for mutant, fate, reason in results:
+        if fate is not Fate.KILLED:
+            heading = f"{mutant.path}:{mutant.lines[0]} {fate}: {reason or _LESSONS[mutant.kind]}"
+            click.secho(visible(heading), fg="red" if fate is Fate.SURVIVED else "yellow")
+            for sign, code in (("-", mutant.before), ("+", mutant.after)):
+                click.echo(visible(f"  {sign} {' '.join(code.split())}"))
+
+
+def _record(result: Result) -> dict[str, object]:
+    mutant = result.mutant
+    return {
+        "path": mutant.path,
+        "line": mutant.lines[0],
+        "kind": mutant.kind,
+        "before": mutant.before,
+        "after": mutant.after,
+        "status": result.fate,
+        "reason": result.reason,
+    }
