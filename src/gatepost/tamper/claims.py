@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from gatepost.tamper.folding import called_name, fold, is_constant, literal, operation, truth
-from gatepost.tamper.outline import Assert, Expr, Relation
+from collections.abc import Sequence
+
+from gatepost.tamper.folding import called_name, fold, is_constant, literal, opaque, operation, truth
+from gatepost.tamper.model import Check
+from gatepost.tamper.outline import Assert, Bind, Body, Do, Expr, Relation
 
 _OPERATORS = {
     "==": (Relation.EQUAL, False),
@@ -59,6 +62,36 @@ def normalise(claim: Assert) -> list[Assert]:
     return [claim]
 
 
+def failure_in(body: Body) -> Assert | None:
+    """The statement by which a branch does nothing but fail, apart from logging and leaving."""
+    match next((statement for statement in body if not isinstance(statement, Do | Bind)), None):
+        case Assert(Relation.TRUE, Expr("literal", False), negated=False) as failure:
+            return failure
+    return None
+
+
+def merge_messages(checks: Sequence[Check]) -> tuple[Check, ...]:
+    """A look into the text of the error just caught is the message of the assertion that caught it."""
+    merged: list[Check] = []
+    for check in checks:
+        if merged and _is_message_of(merged[-1], check):
+            merged[-1] = check._replace(claim=merged[-1].claim._replace(message=check.claim.expected))
+        else:
+            merged.append(check)
+    return tuple(merged)
+
+
+def _is_message_of(raising: Check, check: Check) -> bool:
+    claim = check.claim
+    return (
+        (raising.claim.relation, raising.claim.message) == (Relation.RAISES, None)
+        and raising._replace(claim=claim) == check
+        and claim.relation in (Relation.CONTAINS, Relation.MATCHES)
+        and not claim.negated
+        and opaque("error") in claim.subject.walk()
+    )
+
+
 def _from_condition(claim: Assert) -> list[Assert]:
     match claim.subject:
         case Expr("operator", "not", (operand,)):
@@ -77,6 +110,8 @@ def _from_condition(claim: Assert) -> list[Assert]:
             return _relate(claim._replace(negated=claim.negated != inverts), relation, left, right)
         case Expr("call"):
             return _from_call(claim)
+        case Expr("list", _, items):
+            return [claim._replace(subject=literal(bool(items)))]
     return [claim]
 
 
@@ -133,16 +168,16 @@ def _with_tolerance(claim: Assert) -> Assert:
     return claim
 
 
-def _tolerance(call: Expr, expected: Expr, default: float) -> Expr:
-    """The absolute tolerance that a call's keywords give; `default` is relative."""
+def _tolerance(call: Expr, expected: Expr, default: float) -> Expr | None:
+    """The absolute tolerance that a call's keywords give, unless it is the relative `default`."""
     given = {str(part.value): part.parts[0] for part in call.parts if part.op == "keyword"}
     if called_name(call) == "approx":
         given |= zip(("rel", "abs"), (part for part in call.parts[2:] if part.op != "keyword"), strict=False)
     size = abs(expected.value) if isinstance(expected.value, int | float) else 1
     bounds = [given[key] for key in ("abs", "abs_tol", "atol") if key in given]
     ratios = [given[key] for key in ("rel", "rel_tol", "rtol") if key in given]
-    if not bounds and not ratios:
-        ratios = [literal(default)]
+    if not bounds and ratios in ([], [literal(default)]):
+        return None
     bounds += [fold(operation("*", ratio, literal(size or 1e-6))) for ratio in ratios]
     return max(
         bounds, key=lambda bound: bound.value if isinstance(bound.value, int | float) else float("inf")

@@ -193,6 +193,8 @@ def _of_expectations(old: Assert, new: Assert) -> Shift:
 
 def _of_subjects(old: Assert, new: Assert, shift: Shift) -> Shift:
     """The claim is as strict as it was, but about something else."""
+    if called(new.subject)[:1] in (["any"], ["some"]) and called(old.subject)[:1] != called(new.subject)[:1]:
+        return Shift.WEAKER
     if holds(new.subject, old.subject):
         added = names(new.subject) - names(old.subject)
         if (new.subject.op == "operator" and new.subject.value in ("or", "??")) or (

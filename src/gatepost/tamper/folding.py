@@ -79,6 +79,9 @@ def fold(node: Expr) -> Expr:
             return dict(_entries(record)).get(key, node)
         case Expr("index", _, (Expr("list") as items, key)):
             return _select(items.parts, key) or node
+        case Expr("other", "template", parts) if all(part.op == "literal" for part in parts):
+            text = "".join(str(part.value) for part in parts)
+            return literal(text) if len(text) < _MAX_LENGTH else node
         case Expr("other", "conditional", (condition, then, otherwise)) if truth(condition) is not None:
             return then if truth(condition) else otherwise
     return node

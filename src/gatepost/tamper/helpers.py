@@ -39,6 +39,20 @@ class Helpers:
         ]
         return max(ranked, key=lambda entry: entry[0])[1] if ranked else None
 
+    def with_callbacks_called(self, node: Expr, test_name: str) -> Expr:
+        """`run(main)` is `run(main())` for the test's own `main`: whatever is handed it will call it."""
+        if node.op != "call":
+            return node
+        arguments = [
+            Expr("call", None, (part,)) if self._is_callback(part, test_name) else part
+            for part in node.parts[1:]
+        ]
+        return node._replace(parts=(*node.parts[:1], *arguments))
+
+    def _is_callback(self, node: Expr, test_name: str) -> bool:
+        named = self._by_name.get(str(node.value), ()) if node.op == "name" else ()
+        return any(suite == f"{test_name} > " and not function.parameters for suite, function in named)
+
 
 def pass_arguments(function: Function, arguments: Sequence[Expr], outer: Scope) -> Scope:
     """A parameter named "*rest" takes the arguments that are left."""

@@ -1,11 +1,14 @@
 """Walks each test of an outline as it would run, putting in variables, helpers and table rows.
 
-Four `other` expressions mean something here, for the readers that need them:
+Some `other` expressions mean something here, for the readers that need them:
 
     default(value)        bound only if the variable has no value yet
     fixture(name)         likewise: the result of that function, if we have it
     when(condition, row)  a row that runs only under the condition
     conditional(condition, then, otherwise)
+    template(parts)       an interpolated string
+    error()               what a RAISES assertion caught
+    break()               as the value of a local Leave: the later rows do not run
 """
 
 from __future__ import annotations
@@ -14,7 +17,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gatepost.tamper.claims import normalise
+from gatepost.tamper.claims import failure_in, merge_messages, normalise
 from gatepost.tamper.folding import fold, listed, literal, negation, opaque, operation, rows_of, truth
 from gatepost.tamper.helpers import Helpers, pass_arguments
 from gatepost.tamper.model import Check, Test
@@ -32,7 +35,6 @@ from gatepost.tamper.outline import (
     MarkKind,
     Mock,
     Outline,
-    Relation,
     Statement,
     Swallow,
 )
@@ -56,7 +58,8 @@ def resolve(path: str, outline: Outline, shared: Sequence[Outline] = ()) -> list
         walk = _Walk(helpers, case.name, top.scope.fork())
         walk.block(case.body, _Place())
         marks, mocks = dict.fromkeys((*case.marks, *walk.marks)), dict.fromkeys(walk.mocks)
-        tests.append(Test(path, case.name, case.line, (*walk.checks,), (*marks,), (*mocks,), walk.steps()))
+        checks = merge_messages(walk.checks)
+        tests.append(Test(path, case.name, case.line, checks, (*marks,), (*mocks,), walk.steps()))
     return tests
 
 
@@ -93,6 +96,7 @@ class _Walk:
         self.marks: list[Mark] = []
         self.mocks: list[Mock] = []
         self.calls: list[tuple[Expr, bool]] = []  # with whether the result is kept
+        self.overwritten: dict[Expr, Expr] = {}  # fields that were assigned since the last call
         self.fixtures: set[str] = set()
         self.budget = _MAX_STATEMENTS
 
@@ -146,6 +150,8 @@ class _Walk:
         )
         resolved = Assert(claim.relation, subject, expected, claim.negated, tolerance, message, *place.site)
         for part in normalise(resolved):
+            if self.overwritten and part.subject in self.overwritten:
+                part = part._replace(subject=opaque("assigned", self.overwritten[part.subject]))
             self.checks.append(Check(part, place.guards, place.is_unreachable, place.is_swallowed, place.row))
 
     def _bind(self, statement: Bind, place: _Place) -> None:
@@ -153,19 +159,22 @@ class _Walk:
         if value.op == "other" and value.value in ("default", "fixture"):
             if variable(target) in self.scope:
                 return
-            if value.value == "fixture" and not self.helpers.find(value.parts[0], 0, self.test_name):
-                return
             if value.value == "fixture":
+                if not self.helpers.find(value.parts[0], 0, self.test_name):
+                    return
                 self.fixtures.add(str(target.value))
             value = value.parts[0] if value.value == "default" else Expr("call", None, value.parts)
         value = self._value(value, place)
         self._note_call(value, place, is_kept=True)
+        if target.op in ("attribute", "index") and not variable(target):
+            self.overwritten[self._value(target, place)] = value
         if not place.is_unreachable or variable(target) not in self.scope:
             self.scope.bind(target, value)
 
     def _note_call(self, value: Expr, place: _Place, is_kept: bool) -> None:
         if value.op == "call" and not place.is_unreachable:
             self.calls.append((value, is_kept))
+            self.overwritten.clear()
 
     def _mocked(self, target: Expr, place: _Place) -> Expr:
         return self._value(target, place) if target.parts else self.scope.lookup(target) or target
@@ -175,7 +184,7 @@ class _Walk:
             (branch.then, branch.otherwise, True),
             (branch.otherwise, branch.then, False),
         ):
-            if failure := _failure(failing):
+            if failure := failure_in(failing):
                 return self.block((failure._replace(subject=branch.condition, negated=negated), *rest), place)
         condition = self._value(branch.condition, place)
         before, self.scope = self.scope, self.scope.fork()
@@ -206,11 +215,14 @@ class _Walk:
                 self.scope.pop(name, None)
             self.scope.bind(loop.target, row)
             exits += self.block(loop.body, place.under(condition)._replace(row=row))
+            if _Exit(place.guards, opaque("break"), is_local=True) in exits[-1:]:
+                place = place._replace(is_unreachable=True)
         return [leaving for leaving in dict.fromkeys(exits) if not leaving.is_local]
 
     def _value(self, node: Expr, place: _Place) -> Expr:
         if known := self.scope.lookup(node):
             return known
+        node = self.helpers.with_callbacks_called(node, self.test_name)
         if not node.parts:
             return node
         for changed in self._changed_by(node):
@@ -248,15 +260,3 @@ class _Walk:
         if not results:
             return opaque("result", *call.parts[1:])
         return results[0] if len(results) == 1 else opaque("either", *results)
-
-
-def _failure(body: Body) -> Assert | None:
-    """The statement by which a branch does nothing but fail, apart from logging and leaving."""
-    for statement in body:
-        match statement:
-            case Assert(Relation.TRUE, Expr("literal", False), negated=False):
-                return statement
-            case Do() | Bind():
-                continue
-        break
-    return None

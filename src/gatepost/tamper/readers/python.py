@@ -76,7 +76,7 @@ class _Reader:
         constants = tuple(statement for statement in top if isinstance(statement, Bind))
         set_up = tuple(statement for statement in top if not isinstance(statement, Bind | Do))
         tests = tuple(self._members(self.module.body, suite._replace(set_up=set_up)))
-        return Outline(tests, tuple(self.lowering.functions), constants)
+        return Outline(tests, tuple(self.lowering.functions), (*constants, *self._fixture_tables()))
 
     def _members(self, nodes: Sequence[ast.stmt], suite: _Suite) -> Iterator[TestCase]:
         suite = self._configured(nodes, suite)
@@ -165,7 +165,8 @@ class _Reader:
         function = self.lowering.function(node)
         if not self._fixture(node):
             return function
-        return Function(function.name, (), (*map(_request, function.parameters), *function.body))
+        param = Bind(Expr("name", "request.param"), Expr("name", f"{node.name}.param"))
+        return Function(function.name, (), (*map(_request, function.parameters), param, *function.body))
 
     def _looks_like_test(self, node: Definition) -> bool:
         if node.name.startswith("test"):
@@ -193,16 +194,14 @@ class _Reader:
                     marks.append(found[0])
                 else:
                     body = (If(found[1], found[:1]), *body) if found else self._decorated(decorator, body)
-        for rows in self._fixture_tables(function.parameters):
-            body = (Loop(Expr("name", "request.param"), rows, body),)
+        for name in function.parameters:  # A fixture with `params`, here or in conftest, repeats its tests.
+            body = (Loop(Expr("name", f"{name}.param"), Expr("name", f"{name}.params"), body),)
         return TestCase(suite.prefix + node.name, node.lineno, body, tuple(marks))
 
-    def _fixture_tables(self, requested: Sequence[str]) -> Iterator[Expr]:
-        """A fixture with `params` repeats the tests that ask for it."""
+    def _fixture_tables(self) -> Iterator[Bind]:
         for node in self.module.body:
-            fixture = isinstance(node, Definition) and node.name in requested and self._fixture(node)
-            if fixture and (rows := argument(fixture, None, "params")):
-                yield self.source.lower(rows)
+            if isinstance(node, Definition) and (rows := argument(self._fixture(node), None, "params")):
+                yield Bind(Expr("name", f"{node.name}.params"), self.source.lower(rows))
 
     def _decorated(self, decorator: ast.expr, body: Body) -> Body:
         if patch := read_patch(self.source, decorator):

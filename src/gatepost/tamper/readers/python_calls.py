@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from gatepost.tamper.folding import fold, listed, literal, operation
+from gatepost.tamper.folding import listed, literal, operation
 from gatepost.tamper.outline import Assert, Expr, Mark, MarkKind, Mock, Relation
 from gatepost.tamper.readers.python_expressions import Source, argument
 
@@ -107,7 +107,7 @@ def _mock_assertion(name: str, mock: Expr, arguments: tuple[Expr, ...]) -> Asser
     return Assert(Relation.TRUE, operation("and", *conditions or [operation(">", count, literal(0))]))
 
 
-def _tolerance(source: Source, call: ast.Call, expected: Expr) -> Expr:
+def _tolerance(source: Source, call: ast.Call, expected: Expr) -> Expr | None:
     if source.last_word(call).endswith("close"):
         given = argument(call, 2, "rtol"), argument(call, None, "atol")
         size = abs(expected.value) if isinstance(expected.value, int | float) else 1
@@ -116,7 +116,8 @@ def _tolerance(source: Source, call: ast.Call, expected: Expr) -> Expr:
     if delta := argument(call, None, "delta"):
         return source.lower(delta)
     places = argument(call, 2, "places", "decimal")
-    return fold(operation("**", literal(10), operation("-", source.lower(places) if places else literal(7))))
+    digits = source.lower(places) if places else literal(7)
+    return None if digits == literal(7) else operation("**", literal(10), operation("-", digits))
 
 
 def expects_error(source: Source, node: ast.expr) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from itertools import chain
 
 from gatepost.tamper.folding import listed, literal, negation, opaque, operation
 from gatepost.tamper.outline import Expr
@@ -112,6 +113,8 @@ class Source:
                 return opaque("spread", self.lower(value))
             case ast.Lambda(_, body):
                 return opaque("lambda", self.lower(body))
+            case ast.JoinedStr(pieces):
+                return opaque("template", *(self.lower(_unformatted(piece)) for piece in pieces))
         return opaque(type(node).__name__.lower(), *map(self.lower, ast.iter_child_nodes(node)))
 
     def _operation(self, symbol: ast.AST, *operands: ast.expr) -> Expr:
@@ -126,11 +129,22 @@ class Source:
         name = self.dotted(call.func)
         if name == "pytest.param":
             return self._row(call)
+        if template := self._formatted(call):
+            return template
         if name == "typing.cast" and len(call.args) == 2:
             return self.lower(call.args[1])
         if name in ("dict", "list", "set", "tuple") and not call.args:
             return Expr("record" if name == "dict" else "list", None, tuple(map(self.lower, call.keywords)))
         return Expr("call", None, tuple(map(self.lower, (call.func, *call.args, *call.keywords))))
+
+    def _formatted(self, call: ast.Call) -> Expr | None:
+        """`"a{}".format(b)` as the f-string that it would be."""
+        match call.func:
+            case ast.Attribute(ast.Constant(str(text)), "format") if text.count("{}") == len(call.args) > 0:
+                values = [*map(self.lower, call.args), literal("")]
+                pieces = chain.from_iterable(zip(map(literal, text.split("{}")), values, strict=True))
+                return opaque("template", *(piece for piece in pieces if piece != literal("")))
+        return None
 
     def _row(self, call: ast.Call) -> Expr:
         row = self.lower(call.args[0]) if len(call.args) == 1 else listed(*map(self.lower, call.args))
@@ -142,7 +156,14 @@ class Source:
         return row
 
 
-def argument(call: ast.expr, position: int | None, *keywords: str) -> ast.expr | None:
+def _unformatted(piece: ast.expr) -> ast.expr:
+    match piece:
+        case ast.FormattedValue(value, -1, None):
+            return value
+    return piece
+
+
+def argument(call: ast.expr | None, position: int | None, *keywords: str) -> ast.expr | None:
     if not isinstance(call, ast.Call):
         return None
     if position is not None and position < len(call.args):

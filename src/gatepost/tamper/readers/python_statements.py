@@ -74,7 +74,7 @@ class Lowering:
             case ast.Return(value):
                 return [Leave(lower(value) if value else None)]
             case ast.Break() | ast.Continue():
-                return [Leave(is_local=True)]
+                return [Leave(opaque("break") if isinstance(node, ast.Break) else None, is_local=True)]
             case ast.Raise(error):
                 mark = calls.read_called_mark(self.source, error) if error else None
                 return [mark or self._located(calls.FAILURE, node)] if error else []
@@ -96,7 +96,9 @@ class Lowering:
             case ast.With(items, body) | ast.AsyncWith(items, body):
                 return self._with(items, body)
             case ast.Try() | ast.TryStar():
-                return [*self._try(node), *self.block(node.finalbody)]
+                tried = self._try(node)
+                discards_errors = any(isinstance(part, ast.Return) for part in node.finalbody)
+                return [*((Swallow(tried),) if discards_errors else tried), *self.block(node.finalbody)]
             case ast.Match(subject, cases):
                 return [
                     If(opaque("case", lower(subject), lower(c.pattern)), self.block(c.body)) for c in cases
@@ -165,6 +167,8 @@ class Lowering:
             return [*self._effect(value, node)]
         if patch := calls.read_patch(source, value):
             return [patch, bind._replace(value=opaque("mock", patch.target))]
+        if isinstance(target, ast.Attribute) and target.attr == "return_value":
+            return [Mock(source.lower(target.value), *source.locate(node)), bind]
         root = target
         while isinstance(root, ast.Attribute):
             root = root.value
@@ -199,9 +203,11 @@ class Lowering:
         value = source.lower(context)
         opening: Body = ()
         if calls.expects_error(source, context):
-            subject, inner = _last_action(inner)
-            if isinstance(context, ast.Call) and context.args and self._catches(context.args[0]):
-                inner = (Swallow(inner),)
+            is_broad = isinstance(context, ast.Call) and context.args and self._catches(context.args[0])
+            subject, rest = _last_action(inner)
+            inner = (
+                (Swallow(inner if isinstance(inner[-1], Assert) else rest),) if is_broad and inner else rest
+            )
             inner += (self._located(calls.read_raises(source, context, subject), context),)
             value = opaque("error")
         elif patch := calls.read_patch(source, context):
@@ -266,4 +272,6 @@ def _last_action(body: Body) -> tuple[Expr, Body]:
                 return subject, body
             case claim if _is_failure(claim):
                 return literal(None), body[:position]
+            case Assert(subject=subject):
+                return subject, body[:position]
     return opaque("block"), body
