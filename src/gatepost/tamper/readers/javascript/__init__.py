@@ -28,6 +28,7 @@ from gatepost.tamper.readers.javascript.statements import Statements, defined_fu
 from gatepost.tamper.readers.trees import children, descendants, field, line
 
 _HOOK = re.compile(r"(?:test\.)?(?:serial\.)?(?:(?P<before>before|setup)|after|teardown)(?:Each|All)?")
+_DECLARES = re.compile(r"\b[xf]?(it|test|specify|describe|context|suite)\b")  # a cheap first look
 _RUNNER_NAMES = frozenset("expect assert it test describe".split())
 
 
@@ -104,7 +105,7 @@ class _Collector:
                 scope = scope._replace(
                     after=scope.after + body * (not is_before and flow.has_assertion(body))
                 )
-            elif any(map(declaration, descendants(node))):
+            elif _DECLARES.search(trees.text(node)) and any(map(declaration, descendants(node))):
                 holders.append((node, reached))
             else:
                 body = self.statements.read(node)

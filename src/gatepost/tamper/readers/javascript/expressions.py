@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr
@@ -29,6 +31,7 @@ def _function(lower: Lowering, node: Node) -> Expr:
     return Expr("other", "lambda", tuple(step for step in steps if not claims(step)))
 
 
+@lru_cache(maxsize=1024)  # a call is looked at again for each callback that it stands in
 def _call(lower: Lowering, node: Node) -> Expr:
     function, arguments = (
         lower(field(node, "function") or field(node, "constructor")),

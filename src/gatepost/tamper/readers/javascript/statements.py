@@ -31,7 +31,7 @@ from gatepost.tamper.readers.javascript.declarations import Declaration, declara
 from gatepost.tamper.readers.javascript.errors import with_details_gathered
 from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, lower, parameters
 from gatepost.tamper.readers.matchers import FAILURE, by_name, called, links, thrown
-from gatepost.tamper.readers.trees import NONE, children, descendants, dotted, field, line, text
+from gatepost.tamper.readers.trees import NONE, children, dotted, field, line, text
 
 _MARKS = by_name(
     {
@@ -46,7 +46,10 @@ _DEFERRED = frozenset(
 # Signs that the runner is made to wait for what the test does not await.
 _SIGNALS = re.compile(r"\b(done|resolve|t\.end|t\.plan|expect\.(assertions|hasAssertions)|\w+Timers\w*)\b")
 _COUNTS = re.compile(r"\b(t\.plan|expect\.(assertions|hasAssertions))\(")
-_ASSIGNMENTS = frozenset("assignment_expression augmented_assignment_expression update_expression".split())
+_CHANGED = re.compile(
+    r"(?<![\w.$])(?<!const )(?<!let )([\w$]+)(?=\s*(?:\+\+|--|[-+*|&?]*=[^=>]|\.(?:push|unshift|add)\())"
+    r"|(?:\+\+|--)([\w$]+)"
+)
 
 
 def defined_function(node: Node) -> tuple[str, Node] | None:
@@ -173,10 +176,11 @@ class Statements:
         return (*self._effects(node), Bind(target, value, line(node)))
 
     def _reassigned(self, node: Node) -> Body:
-        """Counters and flags that this changes no longer have the value that they began with."""
-        targets = (lower(children(n)[0]) for n in descendants(node) if n.type in _ASSIGNMENTS)
-        changed = dict.fromkeys(target for target in targets if target.op == "name")
-        return tuple(Bind(name, Expr("other", "changed", (Expr("literal", name.value),))) for name in changed)
+        """Counters, flags and logs that this changes no longer have the value that they began with."""
+        names = dict.fromkeys(map("".join, _CHANGED.findall(text(node))))
+        return tuple(
+            Bind(Expr("name", name), Expr("other", "changed", (Expr("literal", name),))) for name in names
+        )
 
     def _if(self, node: Node) -> Body:
         then, otherwise = (self.read(field(node, name)) for name in ("consequence", "alternative"))
