@@ -81,7 +81,8 @@ def pair_changed_checks(old: Sequence[Check], new: Sequence[Check]) -> Pairing[C
     def score(a: int, b: int) -> float:
         one, other = olds[a].claim, news[b].claim
         is_about_it = holds(other.subject, one.subject) or holds(one.subject, other.subject)
-        return likeness(before[a], after[b]) + is_about_it + (one.expected == other.expected) / 4
+        agreements = (one.expected == other.expected) / 4 + (one.negated == other.negated) / 20
+        return likeness(before[a], after[b]) + is_about_it + agreements
 
     pairing.by_score(score, _ALIKE_CHECKS)
     return pairing

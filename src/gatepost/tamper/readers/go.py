@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import tree_sitter_go
@@ -43,10 +44,10 @@ def read(path: str, source: str) -> Outline:
     )
     read_bodies = {node: BodyReader(file, node).block(field(node, "body")) for node in declared}
     file_marks = (*_place_marks(path), *_tag_marks(root), *_main_marks(declared))
-    words = [text(node) for node in descendants(root) if node.type.endswith("identifier")]
+    words = Counter(re.findall(r"\w+", re.sub(r"//.*", "", source)))
     tests, functions = [], []
     for node, body in read_bodies.items():
-        is_used = words.count(_name(node)) > 1
+        is_used = words[_name(node)] > 1
         if not _is_test(node, is_used):
             functions.append(Function(_name(node), parameters(node), body))
             continue

@@ -67,10 +67,15 @@ def _fields(struct: Node | None) -> dict[str, Node | None]:
     }
 
 
+def _type_specs(root: Node) -> list[Node]:
+    declaring = (node for node in children(root) if "type " in text(node))
+    return [node for top in declaring for node in trees.descendants(top) if node.type == "type_spec"]
+
+
 class GoLowering(Lowering):
     def __init__(self, root: Node) -> None:
         super().__init__({**_RULES, "composite_literal": self._composite})
-        self._types = [node for node in trees.descendants(root) if node.type == "type_spec"]
+        self._types = _type_specs(root)
 
     def _composite(self, _: Lowering, node: Node) -> Expr:
         return self._value(field(node, "body"), field(node, "type"))

@@ -33,6 +33,7 @@ _FAILURES = frozenset("Error Errorf Fatal Fatalf Fail FailNow".split())
 _SKIPS = frozenset("Skip Skipf SkipNow".split())
 _HOUSEKEEPING = frozenset("Helper Parallel Log Logf".split())
 _EXITS = frozenset("os.Exit runtime.Goexit".split())
+_SORTS = frozenset("sort.Strings sort.Ints sort.Float64s sort.Slice slices.Sort".split())
 _CHECKER = re.compile(r"(assert|check|expect|require|verify)", re.IGNORECASE)
 _TESTER_TYPE = re.compile(r"testing\.(T|TB|B|F)$|TestingT$")
 _BLANK = named("_")
@@ -84,11 +85,7 @@ class BodyReader:
             if _TESTER_TYPE.search(text(field(node, "type")))
         }
         self._values: dict[Expr, Expr] = {}
-        self._types = {
-            text(field(node, "name")): self._lower(field(node, "type"))
-            for node in descendants(function)
-            if node.type == "var_spec"
-        }
+        self._types: dict[str, Expr] = {}
         self._closures: dict[str, Function] = {}
 
     def block(self, node: Node | None) -> Body:
@@ -115,6 +112,8 @@ class BodyReader:
     def _bind(self, node: Node) -> Body:
         binds = pairs(self._lower, node)
         values = children(field(node, "value") or field(node, "right"))
+        if kind := field(node, "type"):
+            self._types[text(field(node, "name"))] = self._lower(kind)
         if node.type != "assignment_statement":
             self._locals.update(text(part) for part in node.children_by_field_name("name"))
             self._locals.update(map(text, children(field(node, "left"))))
@@ -197,6 +196,8 @@ class BodyReader:
 
     def _effect(self, statement: Node) -> Body:
         node = children(statement)[0]
+        if checks := self._assertion(node) or self._callbacks(node):
+            return checks
         value, function = self._lower(node), field(node, "function")
         if not function or value.op != "call":
             return (Do(value, line(node), text(node)),)
@@ -204,11 +205,13 @@ class BodyReader:
         closure = self._closure(function) if function.type == "func_literal" else self._closures.get(name)
         if closure:
             return bodies.applied(closure, arguments, line(node))
+        if name in _SORTS and arguments:
+            return (Bind(arguments[0], testify.in_order(arguments[0]), line(node)),)
         if name in _EXITS:
             return (Leave(),)
         if self._is_tester(field(function, "operand")) and name.rpartition(".")[2] in _HOUSEKEEPING:
             return ()
-        return self._assertion(node) or self._callbacks(node) or (Do(value, line(node), text(node)),)
+        return (Do(value, line(node), text(node)),)
 
     def _callbacks(self, call: Node) -> Body:
         """Subtests, and any other closure that is handed to a call."""

@@ -32,7 +32,7 @@ from gatepost.tamper.readers.bodies import called, named
 from gatepost.tamper.readers.rust_expressions import arguments, lower, macro_name, reparse, tokens
 from gatepost.tamper.readers.rust_items import Item, items, marks
 from gatepost.tamper.readers.rust_statements import BodyReader, macro_function, parameters
-from gatepost.tamper.readers.trees import NONE, children, descendants, field, line, parse, text
+from gatepost.tamper.readers.trees import NONE, children, field, line, parse, text
 
 _TEST_PATH = re.compile(r"(^|/)tests?/|(^|[/_])tests?\.rs$")
 
@@ -54,7 +54,7 @@ def read(path: str, source: str) -> Outline:
         return Outline()
     root = parse(tree_sitter_rust.language(), source)
     placed = list(_test_code(root, (), (), is_test_file))
-    words = Counter(text(node) for node in descendants(root) if node.type == "identifier")
+    words = Counter(re.findall(r"\w+", re.sub(r"//.*", "", source)))
     helpers = {
         item.name: item.node
         for item, _, _ in placed
@@ -173,9 +173,10 @@ def _made_by_macro(entry: _Placed, helpers: frozenset[str]) -> TestCase | None:
     start = next((at for at, argument in enumerate(given[:2]) if argument.type == "identifier"), None)
     if start is None or len(given) < 2:
         return None
-    name, values = text(given[start]), [lower(argument) for argument in given]
+    name = text(given[start])
     if given[-1].type == "closure_expression":
         return entry.test(name, BodyReader(helpers).read(field(given[-1], "body")))
+    values = [lower(argument) for argument in given]
     values[start] = NONE  # a new name is no new claim
     if (helper := macro_function(macro_name(node), len(given))) in helpers:
         return entry.test(name, (Do(called(named(helper), *values), line(node), text(node)),))

@@ -218,7 +218,7 @@ class BodyReader:
         """`assert_sorted(..)` from another file, or a chain such as `command.assert().success()`."""
         while call.op in ("call", "attribute"):
             call = call.parts[0]
-            if str(call.value).startswith("assert") and call.value not in self._helpers:
+            if str(call.value).startswith(("assert", "expected")) and call.value not in self._helpers:
                 return True
         return False
 

@@ -22,11 +22,16 @@ def _length(subject: Expr) -> Expr:
     return called(named("len"), subject)
 
 
+def in_order(items: Expr) -> Expr:
+    return items if items.op == "list" else called(named("sorted"), items)
+
+
 def _message(error: Expr) -> Expr:
     return called(member(error, "Error"))
 
 
 _ZERO = Expr("literal", 0)
+_EMPTY = Expr("literal", "")
 _AN_ERROR = _Form(Relation.EQUAL, "s", NONE, negated=True)
 
 # Any of these may also begin with "Not", or end with "f".
@@ -41,10 +46,12 @@ _FORMS = {
         ("ErrorContains", _AN_ERROR, _Form(Relation.CONTAINS, "se", view=_message)),
         ("ErrorAs", _Form(Relation.TYPE, "se")),
         ("True", _Form(Relation.TRUE, "s")),
-        ("False Zero", _Form(Relation.TRUE, "s", negated=True)),
-        ("Empty", _Form(Relation.TRUE, "s", negated=True)),
+        ("False", _Form(Relation.TRUE, "s", negated=True)),
+        ("Zero", _Form(Relation.EQUAL, "s", _ZERO)),
+        ("Empty", _Form(Relation.EQUAL, "s", _EMPTY)),
+        ("ElementsMatch", _Form(Relation.EQUAL, "es", view=in_order)),
         ("Len", _Form(Relation.EQUAL, "se", view=_length)),
-        ("Contains Subset ElementsMatch", _Form(Relation.CONTAINS, "se")),
+        ("Contains Subset", _Form(Relation.CONTAINS, "se")),
         ("Regexp", _Form(Relation.MATCHES, "es")),
         ("IsType Implements", _Form(Relation.TYPE, "es")),
         ("InDelta InEpsilon InDeltaSlice WithinDuration", _Form(Relation.CLOSE, "est")),
@@ -75,6 +82,10 @@ def claims(name: str, arguments: Sequence[Expr]) -> list[Assert]:
     for form in _FORMS.get(_stem(name), ()):
         given = dict(zip(form.roles, arguments, strict=False))
         subject, expected = form.view(given.get("s", NONE)), given.get("e", form.expected)
+        if form.view is in_order and expected:
+            expected = in_order(expected)
+        elif form.relation is Relation.EQUAL and expected in (Expr("list"), Expr("record")):
+            expected = _EMPTY
         negated = form.negated != name.startswith("Not")
         found.append(Assert(form.relation, subject, expected, negated, given.get("t")))
     return found or [Assert(Relation.OTHER, next(iter(arguments), NONE), called(named(name), *arguments[1:]))]
