@@ -30,6 +30,9 @@ class Form(StrEnum):
     EDIT = "edit"  # a path that is changed in part
     REPLACE = "replace"  # a path that is written whole
     REMOVE = "remove"  # a path that is deleted
+    SQL = "sql"
+    DANGEROUS = "dangerous"  # the name of a tool that its application wants approved
+    ROUTINE = "routine"  # the name of one that its application vouches for
     TOOL = "tool"  # the name of a tool that we know nothing else about
 
 
@@ -102,6 +105,7 @@ class Kind(StrEnum):
     PUBLISH = "publish"
     DEPLOY = "deploy"
     MESSAGE = "message"
+    DANGEROUS_TOOL = "dangerous-tool"
     SECRET = "secret"
     PRIVILEGE = "privilege"
     KILL = "kill"

@@ -16,15 +16,22 @@ from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
 from gatepost.workspace.disk import DiskFacts, find_project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.policy.schema import Layer
+
 
 class Post:
     """`began_in` is where the session started, as far as this call can tell."""
 
-    def __init__(self, environ: Mapping[str, str], began_in: str, session: str = "") -> None:
+    def __init__(
+        self, environ: Mapping[str, str], began_in: str, session: str = "", in_code: Layer | None = None
+    ) -> None:
         self.environ = environ
         self.locations = locate(environ)
         self.session = session
         self._began_in = began_in
+        self._in_code = in_code
 
     def __enter__(self) -> Post:
         return self
@@ -48,7 +55,15 @@ class Post:
 
     @cached_property
     def policy(self) -> Policy:
-        return load_policy(self.locations, self.project, self._is_trusted, cache=bool(self.session))
+        policy = load_policy(self.locations, self.project, self._is_trusted, cache=bool(self.session))
+        if self._in_code is None:
+            return policy
+        from gatepost.policy.layers import override
+
+        return override(policy, self._in_code)
+
+    def forget_policy(self) -> None:
+        self.__dict__.pop("policy", None)
 
     def _is_trusted(self, digest: str) -> bool:
         if not os.path.exists(self.locations.ledger):

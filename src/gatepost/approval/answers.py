@@ -30,4 +30,5 @@ class Attendance(NamedTuple):
 
     ask: Callable[[Question], Answer] | None = None
     host_asks: bool = False  # the host shows a prompt of its own
+    parks_silence: bool = True  # a question that `ask` leaves unanswered stays open
     may_wait: Callable[[float], float] | None = None  # of so many seconds, how many the entry can spare

@@ -73,7 +73,7 @@ class Approval:
         if answer.approves and not self._is_as_shown():
             answer = Answer(Cause.GATE_ERROR, {"error": "a script or a target changed at the prompt"})
         with self._ledger.transaction():
-            return self._settle(self._requests.get(request.id), answer)
+            return self._settle(self._requests.get(request.id), answer, attendance.parks_silence)
 
     def _review(self, seconds: float) -> Ruling | None:
         """None leaves the call to a person."""
@@ -126,7 +126,7 @@ class Approval:
         while time.monotonic() < deadline and self._requests.get(request_id).state == PENDING:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
-    def _settle(self, request: Request, answer: Answer) -> Ruling:
+    def _settle(self, request: Request, answer: Answer, may_park: bool) -> Ruling:
         """The request may have been answered from elsewhere in the meantime."""
         case, cause = self._case, answer.refusal
         if cause is None or cause is Cause.PERSON:
@@ -135,7 +135,7 @@ class Approval:
             return ruling
         if request.state == DENIED:
             return self._refuse_as_denied(request)
-        stays = request.state == PENDING and cause is not Cause.GATE_ERROR
+        stays = may_park and request.state == PENDING and cause is not Cause.GATE_ERROR
         if stays and case.post.policy.approvals.unattended == "park":
             return self._park(request, cause, answer)
         if request.state == PENDING:

@@ -55,7 +55,13 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
         if run_now:
             _check_runnable(request.action, post)
         scopes = scopes_of(request.action, decision, post.facts())
-        sections = [*describe_call(request.action, decision), *_reach(request, scopes, extent, run_now)]
+        sections = describe_call(request.action, decision)
+        if request.action.host == "python":  # its application may have a policy that we cannot see
+            scopes = list(dict.fromkeys(scopes + request.scopes))
+            sections.append(
+                ("Parked as", [reason["message"] for reason in request.reasons if not decision.reasons])
+            )
+        sections += _reach(request, scopes, extent, run_now)
         confirm(post.ledger, request.session, f"Approve request {request.id}", sections)
         if extent:
             desk.grant(post.ledger, request.id, scopes, seconds, by="terminal")

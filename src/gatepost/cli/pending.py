@@ -10,6 +10,7 @@ from gatepost.approval.lifecycle import PENDING
 from gatepost.approval.requests import Request, Requests
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration
+from gatepost.ledger import executions
 from gatepost.text import shorten
 
 
@@ -22,17 +23,33 @@ def pending(as_json: bool) -> None:
     Example:
       gatepost pending
     """
-    requests = []
+    requests, unknown = [], []
     if has_ledger():
         with open_ledger() as ledger:
-            requests = Requests(ledger).in_state(PENDING)
+            requests, unknown = Requests(ledger).in_state(PENDING), executions.unknown(ledger)
     if as_json:
-        for request in requests:
-            print_json(_as_json(request))
-    elif requests:
+        for row in [*map(_as_json, requests), *map(_unknown_as_json, unknown)]:
+            print_json(row)
+        return
+    if requests:
         _show(requests)
-    else:
+    if unknown:
+        _show_unknown(unknown)
+    if not requests and not unknown:
         click.echo("Nothing is waiting.")
+
+
+def _unknown_as_json(execution: executions.Execution) -> dict[str, object]:
+    call = {"session": execution.session, "action": execution.summary, "time": iso_time(execution.began)}
+    return {"id": execution.id, "state": "unknown", **call}
+
+
+def _show_unknown(unknown: list[executions.Execution]) -> None:
+    out = console()
+    for execution in unknown:
+        out.print(plain(execution.id, "bold red"), plain(shorten(execution.summary, 300), "bold"))
+        out.print("             Outcome unknown: it started, and its process ended first.", end="\n\n")
+    out.print("Check what happened, then: gatepost settle ID happened|did-not-happen")
 
 
 def _as_json(request: Request) -> dict[str, object]:
@@ -42,6 +59,7 @@ def _as_json(request: Request) -> dict[str, object]:
     shown = {"action": request.summary, "reasons": request.reasons, "digest": request.digest}
     return {
         "id": request.id,
+        "state": request.state,
         "session": request.session,
         "project": request.project,
         **call,

@@ -75,6 +75,12 @@ class Analysis:
             from gatepost.effects.patches import read_patch
 
             read_patch(self.unnamed(), text)
+        elif form is Form.SQL:
+            from gatepost.effects.sql import read_sql
+
+            read_sql(self.unnamed(), text)
+        elif form in (Form.DANGEROUS, Form.ROUTINE):
+            self.unnamed().add(Kind.RUN if form is Form.ROUTINE else Kind.DANGEROUS_TOOL, text)
         elif form is Form.TOOL:
             from gatepost.effects.tools import read_tool
 

@@ -45,7 +45,7 @@ def shell_action(text: str, cwd: str, session: str, *, is_plan: bool = False) ->
 
 
 def can_run(action: Action) -> bool:
-    return [form for form, _ in action.inputs] == [Form.SHELL]
+    return [form for form, _ in action.inputs] == [Form.SHELL] and action.host != "python"
 
 
 def run_gated(action: Action, post: Post) -> int:

@@ -58,6 +58,16 @@ MIGRATIONS: list[tuple[str, ...]] = [
     ),
     # The sessions whose tests have a baseline. A tool call looks here, and never opens their store.
     ("CREATE TABLE guarded (session TEXT PRIMARY KEY) WITHOUT ROWID",),
+    (
+        """CREATE TABLE executions (
+            key TEXT PRIMARY KEY, session TEXT, summary TEXT, pid INTEGER, began REAL, status TEXT, value TEXT
+        )""",
+        "CREATE INDEX executions_with_results ON executions (began) WHERE value IS NOT NULL",
+        "CREATE INDEX executions_unfinished ON executions (began) WHERE status IS NULL",
+        """CREATE TABLE first_requests (
+            session TEXT, call_id TEXT, request TEXT, PRIMARY KEY (session, call_id)
+        )""",
+    ),
 ]
 
 

@@ -41,6 +41,7 @@ DEFAULTS = {
         ASK, "deploy or provision: {}", "Use a plan or a dry run, and leave the rest to a person."
     ),
     "message": Default(ASK, "send a message that cannot be recalled: {}", "Save it as a draft."),
+    "dangerous-tool": Default(ASK, "call {}, which is marked as dangerous", _PERSON),
     "secret": Default(ASK, "reveal a secret: {}", "Do without the secret's value."),
     "privilege": Default(ASK, "run as another user: {}", "Do it without raised privileges."),
     "kill": Default(ASK, "end {}", "End the process that you started, by its id."),

@@ -1,0 +1,1 @@
+"""The gate for Python agents. Its public names are in `gatepost` itself."""

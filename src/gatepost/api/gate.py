@@ -1,0 +1,302 @@
+"""`Gate`: the few lines that put a Python agent's tools behind the policy and the ledger."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+import functools
+import inspect
+import logging
+import os
+import re
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from typing import Any, ParamSpec, TypeVar, overload
+
+from gatepost.api.approvers import Approver, Terminal, consult, settled
+from gatepost.api.outcomes import Event, Outcome, feedback
+from gatepost.api.passage import Ask, Passage
+from gatepost.api.tools import DANGEROUS_BY_DEFAULT, Marks, Pattern, action_for, fits
+from gatepost.approval import desk
+from gatepost.approval.lifecycle import PENDING
+from gatepost.approval.prompt import ask_on_terminal
+from gatepost.approval.requests import Requests
+from gatepost.breakers import pauses
+from gatepost.errors import GatepostError
+from gatepost.ledger import executions
+from gatepost.policy.schema import validate
+from gatepost.post import Post
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Function = Callable[..., Any]
+_key: ContextVar[str] = ContextVar("gatepost idempotency key")
+
+
+def idempotency_key() -> str:
+    """Inside a gated tool: the same for every repeat of this call, to hand to the tool's own provider."""
+    return _key.get(None) or os.urandom(32).hex()
+
+
+class Gate:
+    """One session's gate. It may be shared between threads, and any number of processes may use one session.
+
+    `approver` is asked before a dangerous call; with none, the call is parked. `dangerous` adds names to
+    the default ones. `policy` has the keys of a policy file, and applies on top of the user's.
+    `listener` hears each event as it happens. With `enabled` off, calls pass through and nothing is kept.
+    """
+
+    def __init__(
+        self,
+        session: str | None = None,
+        approver: Approver | None = None,
+        *,
+        dangerous: Iterable[Pattern] = (),
+        policy: Mapping[str, Any] | None = None,
+        listener: Callable[[Event], object] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        enabled: bool = True,
+        host: str = "python",
+    ) -> None:
+        self.session = session or f"{host}-{os.urandom(4).hex()}"
+        self.enabled = enabled
+        self._approver, self._listener, self._host = approver, listener, host
+        self._patterns = (dangerous,) if isinstance(dangerous, str) else tuple(dangerous)
+        self._layer = validate(policy, "the policy given to Gate") if policy else None
+        self._cwd = os.path.abspath(cwd) if cwd else None
+        self._environ = dict(os.environ)
+        self._tools: dict[str, tuple[Function | None, Marks]] = {}
+        self._per_thread = threading.local()
+        self._has_checked_rules = False
+
+    # Tools
+
+    def register(self, name: str, function: Function | None = None, **marks: Any) -> None:
+        """`marks` are those of `Marks`: `dangerous`, `shell`, `sql`, `reads`, `writes` and `deletes`."""
+        self._tools[name] = (function, Marks(**marks))
+
+    @overload
+    def tool(self, function: Callable[P, R], /) -> Callable[P, R]: ...
+    @overload
+    def tool(
+        self, /, *, name: str | None = None, **marks: Any
+    ) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
+    def tool(self, function: Function | None = None, /, *, name: str | None = None, **marks: Any) -> Any:
+        """Gates a function, sync or async. A call that does not run raises `Refused`."""
+        if function is None:
+            return functools.partial(self.tool, name=name, **marks)
+        from gatepost.api.decorator import gated
+
+        self.register(name or function.__name__, function, **marks)
+        return gated(self, name or function.__name__, function)
+
+    def unused_rules(self) -> list[str]:
+        """The name patterns and tool rules given to this gate that fit no registered tool."""
+        rules = [re.compile(rule.tool) for rule in self._layer.rules if rule.tool] if self._layer else []
+        unused = [
+            each for each in (*self._patterns, *rules) if not any(fits(each, name) for name in self._tools)
+        ]
+        return [each if isinstance(each, str) else each.pattern for each in unused]
+
+    # Calls
+
+    def call(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        function: Function | None = None,
+        *,
+        call_id: str | None = None,
+    ) -> Outcome:
+        """Calls `function(**arguments)` if the gate lets it, and at most once for one `call_id`."""
+        function = function or self._tools.get(tool, (None,))[0]
+        if inspect.iscoroutinefunction(function):
+            raise TypeError(f"{tool} is async: use `await gate.acall(...)`")
+        prepared = self._prepare(tool, arguments, function, call_id, None)
+        if isinstance(prepared, Outcome):
+            return prepared
+        passage, run = prepared
+        if passage and (outcome := passage.enter(self._asker(None), self._parks_silence)):
+            return outcome
+        token = _key.set(passage.key if passage else "")
+        try:
+            value, error = run(), None
+        except Exception as raised:
+            value, error = None, raised
+        except BaseException:
+            _abandon(passage)
+            raise
+        finally:
+            _key.reset(token)
+        return _leave(passage, value, error)
+
+    async def acall(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        function: Function | None = None,
+        *,
+        call_id: str | None = None,
+    ) -> Outcome:
+        """As `call`. The gate's own work, and a tool that is not async, run in threads."""
+        loop = asyncio.get_running_loop()
+        function = function or self._tools.get(tool, (None,))[0]
+        prepared = self._prepare(tool, arguments, function, call_id, loop)
+        if isinstance(prepared, Outcome):
+            return prepared
+        passage, run = prepared
+        token = _key.set(passage.key if passage else "")
+        try:
+            if passage and (
+                outcome := await _in_thread(passage.enter, self._asker(loop), self._parks_silence)
+            ):
+                return outcome
+            value = run() if inspect.iscoroutinefunction(function) else await asyncio.to_thread(run)
+            value, error = await value if inspect.isawaitable(value) else value, None
+        except Exception as raised:
+            value, error = None, raised
+        except BaseException:
+            loop.run_in_executor(None, _abandon, passage)
+            raise
+        finally:
+            _key.reset(token)
+        return await asyncio.shield(asyncio.to_thread(_leave, passage, value, error))
+
+    # A person's part, for an application that has its own way of asking one
+
+    def answer(self, call_id: str, approved: bool, reason: str = "") -> bool:
+        """Answers the request that was first parked for `call_id`. False if it no longer waits.
+
+        The answer is for the arguments that were parked, so a call that comes back with others gets nothing.
+        """
+        post = self._open_post()
+        with post.ledger.transaction():
+            request_id = executions.first_request(post.ledger, self.session, call_id)
+            request = Requests(post.ledger).get(request_id) if request_id else None
+            if request is None or request.state != PENDING:
+                return False
+            try:
+                if approved is True:
+                    desk.approve(
+                        post.ledger,
+                        request.id,
+                        request.scopes,
+                        post.policy.approvals.valid_for,
+                        "application",
+                    )
+                else:
+                    desk.deny(post.ledger, request.id, reason, "application")
+            except GatepostError:  # it has expired
+                return False
+        return True
+
+    def resume(self, token: str) -> None:
+        """Lifts the pause whose `autonomy_paused` event had this `resume_token`."""
+        ledger = self._open_post().ledger
+        pause = pauses.find(ledger, self.session)
+        if pause is None or pause.token != token:
+            raise ValueError(f"session {self.session} has no pause with the token {token!r}")
+        pauses.resume(ledger, self.session, by="application")
+
+    def _prepare(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        function: Function | None,
+        call_id: str | None,
+        loop: asyncio.AbstractEventLoop | None,
+    ) -> tuple[Passage | None, Callable[[], Any]] | Outcome:
+        if function is None:
+            known = ", ".join(sorted(self._tools)) or "none"
+            return Outcome(
+                "failed", feedback("tool_not_found", f"Tool {tool!r} not found. The tools are: {known}.", 127)
+            )
+        if not self.enabled:
+            return None, functools.partial(function, **arguments)
+        self._report_unused_rules()
+        try:
+            frozen = {name: _copy_of(value) for name, value in arguments.items()}
+            with suppress(ValueError):  # a builtin may have no signature
+                inspect.signature(function).bind(**frozen)
+            marks = self._tools.get(tool, (None, Marks()))[1]
+            action = action_for(
+                tool, frozen, marks, (*DANGEROUS_BY_DEFAULT, *self._patterns), self._cwd or os.getcwd()
+            )
+        except Exception as error:
+            return Outcome(
+                "failed", feedback("tool_execution_failed", f"{tool} was not run: {error}"), error=error
+            )
+        action = action._replace(host=self._host, session=self.session, call_id=str(call_id or ""))
+        return Passage(action, self._open_post, functools.partial(self._tell, loop)), functools.partial(
+            function, **frozen
+        )
+
+    def _report_unused_rules(self) -> None:
+        if self._tools and not self._has_checked_rules:
+            self._has_checked_rules = True
+            for rule in self.unused_rules():
+                warnings.warn(f"gatepost: {rule!r} names no registered tool", stacklevel=4)
+
+    def _open_post(self) -> Post:
+        """With this thread's own connection, and the policy as it is now."""
+        held: Post | None = getattr(self._per_thread, "post", None)
+        if held is None or self._per_thread.pid != os.getpid():
+            held = Post(self._environ, self._cwd or os.getcwd(), self.session, self._layer)
+            self._per_thread.post, self._per_thread.pid = held, os.getpid()
+        held.forget_policy()
+        return held
+
+    @property
+    def _parks_silence(self) -> bool:
+        return not callable(self._approver)
+
+    def _asker(self, loop: asyncio.AbstractEventLoop | None) -> Ask | None:
+        approver = self._approver
+        if approver is None:
+            return None
+        if isinstance(approver, Terminal):
+            return lambda question, _: ask_on_terminal(question)
+        return lambda question, request: consult(approver, request, question.timeout, loop)
+
+    def _tell(self, loop: asyncio.AbstractEventLoop | None, event: Event) -> None:
+        try:
+            if self._listener:
+                settled(self._listener(event), loop)
+        except Exception:
+            logging.getLogger("gatepost").exception("the listener failed")
+
+
+async def _in_thread(function: Callable[..., R], *arguments: object) -> R:
+    """Not in the loop's pool, which calls that wait for a person would fill."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(copy_context().run, function, *arguments)
+    pool.shutdown(wait=False)
+    return await asyncio.wrap_future(future)
+
+
+def _copy_of(value: Any) -> Any:
+    """Data is copied, so that what runs is what was shown. A client or a connection is passed as it is."""
+    is_data = isinstance(value, dict | list | set | bytearray) or hasattr(value, "model_dump")
+    try:
+        return copy.deepcopy(value) if is_data or hasattr(value, "__dataclass_fields__") else value
+    except (TypeError, copy.Error):
+        return value
+
+
+def _leave(passage: Passage | None, value: Any, error: Exception | None) -> Outcome:
+    if passage:
+        return passage.leave(value, error)
+    if error:
+        return Outcome(
+            "failed", feedback("tool_execution_failed", f"{type(error).__name__}: {error}"), error=error
+        )
+    return Outcome("completed", value)
+
+
+def _abandon(passage: Passage | None) -> None:
+    if passage:
+        passage.abandon()

@@ -1,0 +1,29 @@
+"""`gatepost settle`."""
+
+from __future__ import annotations
+
+import click
+
+from gatepost.approval.prompt import quoted
+from gatepost.cli.person import confirm, open_ledger
+from gatepost.ledger import executions
+
+
+@click.command()
+@click.argument("execution_id", metavar="ID")
+@click.argument("finding", type=click.Choice(["happened", "did-not-happen"]))
+def settle(execution_id: str, finding: str) -> None:
+    """Say what became of a call whose process died, once you have checked. Confirms on the terminal.
+
+    A call that happened is never run again. One that did not may be asked for anew.
+
+    \b
+    Example:
+      gatepost settle 3fa4c2d19b07 happened
+    """
+    with open_ledger() as ledger:
+        execution = executions.get_unknown(ledger, execution_id)
+        sections = [("Action", quoted(execution.summary)), ("You found", [f"it {finding.replace('-', ' ')}"])]
+        confirm(ledger, execution.session, f"Settle call {execution.id}", sections)
+        executions.settle(ledger, execution.id, finding == "happened", by="terminal")
+    click.echo("Settled.")
