@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+ALL := .venv/.all
 
 .PHONY: demo test lint e2e bench index
 
@@ -11,13 +12,13 @@ demo: $(READY)
 test: $(READY)
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal --ignore tests/e2e
 
-lint: $(READY)
+lint: $(ALL)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --cache-dir .import_linter_cache
 
-e2e: $(READY)
+e2e: $(ALL)
 	PYTHON=$(BIN)/python tests/e2e/install-tools .tools
 	$(BIN)/pytest -n 2 tests/e2e
 
@@ -25,6 +26,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/hook_cpu.py
 	$(BIN)/python benchmarks/checkpoint.py
 	$(BIN)/python benchmarks/decisions.py
+	$(BIN)/python benchmarks/gate_overhead.py
 	$(BIN)/python benchmarks/test_guard.py
 
 index: $(READY)
@@ -36,4 +38,9 @@ $(READY): pyproject.toml
 		{ echo 'Gatepost needs Python 3.11 or later. Name one with: make PYTHON=python3.12' >&2; exit 1; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+# The frameworks are large, and `make test` does without them.
+$(ALL): $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[all]'
 	@touch $@
