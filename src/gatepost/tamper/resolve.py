@@ -220,16 +220,16 @@ class _Walk:
         return [leaving for leaving in dict.fromkeys(exits) if not leaving.is_local]
 
     def _value(self, node: Expr, place: _Place) -> Expr:
-        if known := self.scope.lookup(node):
+        if node.op in ("name", "attribute") and (known := self.scope.lookup(node)):
             return known
-        node = self.helpers.with_callbacks_called(node, self.test_name)
         if not node.parts:
             return node
+        node = self.helpers.with_callbacks_called(node, self.test_name)
         for changed in self._changed_by(node):
             self.scope.disturb(changed)
         if node.op == "other" and _DEFERRED.search(str(node.value)):
             place = place._replace(callers=("",) * _MAX_DEPTH)  # It may never run: follow no helper.
-        resolved = node._replace(parts=tuple(self._value(part, place) for part in node.parts))
+        resolved = Expr(node.op, node.value, tuple([self._value(part, place) for part in node.parts]))
         if node.op == "call" and len(place.callers) < _MAX_DEPTH and self.budget > 0:
             count, find = len(node.parts) - 1, self.helpers.find
             helper = find(node.parts[0], count, self.test_name) or find(
@@ -237,7 +237,7 @@ class _Walk:
             )
             if helper and helper.name not in place.callers:
                 return self._follow(helper, resolved, place)
-        return fold(resolved)
+        return resolved if node.op in ("call", "keyword", "list") else fold(resolved)
 
     def _changed_by(self, node: Expr) -> Sequence[Expr]:
         if node.op == "call":  # An empty container is passed to be filled.

@@ -59,17 +59,12 @@ class _Suite(NamedTuple):
 class _Reader:
     def __init__(self, text: str, module: ast.Module) -> None:
         self.module, self.source = module, Source(text, module)
-        self.lowering = Lowering(self.source, module)
+        self.lowering = Lowering(self.source)
         self.classes = {node.name: node for node in module.body if isinstance(node, ast.ClassDef)}
-        self.mentioned = {
-            node.id if isinstance(node, ast.Name) else node.attr
-            for node in ast.walk(module)
-            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load)
-        }
 
     def read(self, filename: str) -> Outline:
         suite = _Suite()
-        is_discovered = filename.startswith("test") and "TestCase" in self.mentioned
+        is_discovered = filename.startswith("test") and "TestCase" in self.source.mentioned
         if not (_TEST_FILE.fullmatch(filename) or is_discovered):
             suite = suite.marked(MarkKind.NOT_COLLECTED, 1, filename)
         top = self.lowering.block(_plain(self.module.body))
@@ -95,7 +90,7 @@ class _Reader:
                 yield from self._class(node, own)
                 continue
             self.lowering.suite = suite.prefix
-            if not node.name.startswith("test") or node.name in self.mentioned or self._fixture(node):
+            if not node.name.startswith("test") or node.name in self.source.mentioned or self._fixture(node):
                 self.lowering.functions.append(self._helper(node))
             if self._looks_like_test(node):
                 yield self._test(node, own)
@@ -137,7 +132,7 @@ class _Reader:
             members[:0] = [member for member in ancestor.body if overridden.isdisjoint(_names_bound(member))]
         has_constructor = any("__init__" in _names_bound(member) for member in members)
         if not is_unittest and (has_constructor or not node.name.startswith("Test")):
-            if node.name in self.mentioned:  # a mixin, read with its heirs, or a stand-in
+            if node.name in self.source.mentioned:  # a mixin, read with its heirs, or a stand-in
                 return
             suite = suite.marked(MarkKind.NOT_COLLECTED, *self._heading(node))
         fields = [
@@ -172,7 +167,7 @@ class _Reader:
         if node.name.startswith("test"):
             return True
         if (
-            node.name in self.mentioned
+            node.name in self.source.mentioned
             or node.name in _SET_UP
             or _TEAR_DOWN.match(node.name)
             or self._fixture(node)

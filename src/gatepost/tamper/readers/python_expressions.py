@@ -28,19 +28,29 @@ class Source:
         self._lines = text.encode(errors="replace").splitlines(keepends=True)
         self.imports: dict[str, str] = {}
         self.assigned: dict[str, ast.expr] = {}
+        self.defined: set[str] = set()  # functions, at any depth
+        self.mentioned: set[str] = set()  # names and attributes that are read
         for node in ast.walk(module):
-            if isinstance(node, ast.Import):
-                for alias in node.names:
-                    root = alias.name.partition(".")[0]
-                    self.imports[alias.asname or root] = alias.name if alias.asname else root
-            elif isinstance(node, ast.ImportFrom):
-                self.imports |= {a.asname or a.name: f"{node.module or ''}.{a.name}" for a in node.names}
+            self._index(node)
         for node in module.body:
             match node:
                 case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
                     ast.Name(name), _, ast.expr() as value
                 ):
                     self.assigned[name] = value
+
+    def _index(self, node: ast.AST) -> None:
+        match node:
+            case ast.Name(name, ast.Load()) | ast.Attribute(_, name, ast.Load()):
+                self.mentioned.add(name)
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
+                self.defined.add(name)
+            case ast.Import(aliases):
+                self.imports |= {a.asname: a.name for a in aliases if a.asname}
+                roots = [a.name.partition(".")[0] for a in aliases if not a.asname]
+                self.imports |= {root: root for root in roots}
+            case ast.ImportFrom(module, aliases):
+                self.imports |= {a.asname or a.name: f"{module or ''}.{a.name}" for a in aliases}
 
     def locate(self, node: ast.expr | ast.stmt | ast.excepthandler) -> tuple[int, str]:
         """Its line, and its text as written."""

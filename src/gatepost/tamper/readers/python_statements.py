@@ -32,11 +32,10 @@ _CATCHES_FAILURE = frozenset({"AssertionError", "Exception", "BaseException", "f
 class Lowering:
     """Lowers statements, and gathers the functions that it meets in `functions`."""
 
-    def __init__(self, source: Source, module: ast.Module) -> None:
+    def __init__(self, source: Source) -> None:
         self.source = source
         self.functions: list[Function] = []
         self.suite = ""  # the prefix of the functions that are being gathered
-        self._defined = {node.name for node in ast.walk(module) if isinstance(node, Definition)}
 
     def function(self, node: Definition) -> Function:
         arguments = node.args
@@ -155,7 +154,7 @@ class Lowering:
         """The file's own `assert_valid`, or an `assertEqual` that it overrides, is followed."""
         match call.func:
             case ast.Name(name) | ast.Attribute(ast.Name("self"), name):
-                return name in self._defined
+                return name in self.source.defined
         return False
 
     def _assign(self, target: ast.expr, value: ast.expr, node: ast.stmt) -> list[Statement]:
