@@ -59,7 +59,8 @@ def test_it_works_outside_git(session, home, begin, flagged):
     assert flagged() == {TEST}
 
 
-def test_neither_the_index_nor_timestamps_nor_new_ignore_rules_hide_a_change(session, home, begin, flagged):
+def test_no_index_bit_timestamp_or_new_ignore_rule_hides_a_change(session, home, begin, flagged, monkeypatch):
+    monkeypatch.setattr(baseline, "_CLOCK_TICK", 0)
     session.write("generated/\n", ".gitignore")
     home.commit()
     begin()

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from typing import NamedTuple
 
 from gatepost.errors import GatepostError
 from gatepost.tamper.trees.commits import commit_tree, resolve
-from gatepost.tamper.trees.disk import contents, list_files
+from gatepost.tamper.trees.disk import contents, list_files, stamp, statuses
 from gatepost.tamper.trees.ignored import list_ignored
 from gatepost.tamper.trees.tree import as_text, blob_id, is_about_tests
 from gatepost.workspace.git import Git
@@ -14,14 +15,19 @@ from gatepost.workspace.layout import repository_at
 
 _SPARE_ROOM = 8 << 20  # for copies of what git holds too, in case its history is rewritten
 _MOST_KEPT = 256 << 20
+_CLOCK_TICK = 2  # seconds, on the coarsest file systems; a second write within one may keep the stamp
 
 
 class Baseline(NamedTuple):
     ids: dict[str, str]
+    stamps: dict[str, str]
     ignored: list[str]
     head: str | None  # None outside git, and before the first commit
     branch: str | None
     tips: list[str]  # of every reference: the commits that were there already
+
+    def id_if_untouched(self, path: str, stamp: str) -> str | None:
+        return self.ids[path] if self.stamps.get(path) == stamp else None
 
 
 def take_baseline(git: Git, root: str) -> tuple[Baseline, dict[str, str]]:
@@ -29,10 +35,15 @@ def take_baseline(git: Git, root: str) -> tuple[Baseline, dict[str, str]]:
     repository = repository_at(root)
     head = resolve(git, root, "HEAD") if repository else None
     committed = set(commit_tree(git, root, head).ids.values()) if head else set()
-    ids, texts, kept = {}, {}, 0
+    ids, stamps, texts, kept = {}, {}, {}, 0
+    settled = time.time() - _CLOCK_TICK
     paths = sorted(list_files(git, root), key=lambda path: (not is_about_tests(path), path))
-    for path, data in contents(root, paths):
+    for path, status in statuses(root, paths):
+        if (data := contents(root, path, status)) is None:
+            continue
         ids[path] = name = blob_id(data)
+        if status.st_ctime < settled:
+            stamps[path] = stamp(status)
         if name not in committed or kept < _SPARE_ROOM:
             texts[name] = as_text(data)
             kept += len(texts[name])
@@ -40,4 +51,4 @@ def take_baseline(git: Git, root: str) -> tuple[Baseline, dict[str, str]]:
             raise GatepostError(f"over {_MOST_KEPT >> 20} MB of text in the project is in no commit")
     tips = sorted(set((git.output(root, "rev-parse", "--all") or "").split())) if head else []
     branch = repository.branch if repository else None
-    return Baseline(ids, list_ignored(git, root), head, branch, tips), texts
+    return Baseline(ids, stamps, list_ignored(git, root), head, branch, tips), texts

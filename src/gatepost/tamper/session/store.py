@@ -118,6 +118,7 @@ class Store:
                 os.close(os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600))
             with closing(sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)) as database:
                 if writes and not _format(database):
+                    database.execute("PRAGMA page_size = 32768")  # fewer writes for a large baseline
                     database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
                 database.execute("PRAGMA secure_delete = ON")
                 database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")

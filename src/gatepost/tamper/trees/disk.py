@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from gatepost.errors import GatepostError
-from gatepost.files import read_start
 from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.tamper.trees.tree import LARGEST_READ, Tree, as_text, blob_id, stand_in
 from gatepost.workspace.git import Git
@@ -32,34 +31,58 @@ def walk(root: str, folder: str) -> Iterator[str]:
             folders.clear()
             continue
         folders[:] = [name for name in folders if name != ".git" and not is_rebuildable(name)]
-        prefix = parent[len(root) :].strip("/")
-        yield from (os.path.join(prefix, n) for n in files if not is_rebuildable(n, is_directory=False))
+        prefix = os.path.join(parent, "")[len(root) :].lstrip("/")
+        yield from (prefix + name for name in files if not is_rebuildable(name, is_directory=False))
 
 
-def disk_tree(root: str, paths: Iterable[str]) -> Tree:
-    """Of those `paths` that are files. Each is hashed, so no timestamp can hide an edit."""
-    ids = {path: blob_id(data) for path, data in contents(root, paths)}
+def disk_tree(
+    root: str, paths: Iterable[str], known: Callable[[str, str], str | None] = lambda *_: None
+) -> Tree:
+    """Of those `paths` that are files. `known` may give the id for a path and its stamp, to spare a read."""
+    ids = {}
+    for path, status in statuses(root, paths):
+        if name := known(path, stamp(status)):
+            ids[path] = name
+        elif (data := contents(root, path, status)) is not None:
+            ids[path] = blob_id(data)
 
     def read(wanted: Collection[str]) -> dict[str, str]:
-        return {path: as_text(data) for path, data in contents(root, wanted)}
+        found = ((path, contents(root, path, status)) for path, status in statuses(root, wanted))
+        return {path: as_text(data) for path, data in found if data is not None}
 
     return Tree(ids, read)
 
 
-def contents(root: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    """As git would store them: a symlink is its target's name, and is never followed."""
+def stamp(status: os.stat_result) -> str:
+    """Changes with every write. Unlike the modification time, the change time cannot be set back."""
+    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
+
+
+def statuses(root: str, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
     for path in paths:
-        file = f"{root}/{path}"
         try:
-            status = os.lstat(file)
-            if stat.S_ISLNK(status.st_mode):
-                yield path, os.fsencode(os.readlink(file))
-            elif status.st_size > LARGEST_READ:
-                yield path, stand_in(status.st_size)
-            else:
-                yield path, read_start(file, status.st_size)
-        except OSError:  # gone, unreadable or no regular file: a test runner cannot read it either
+            yield path, os.lstat(f"{root}/{path}")
+        except OSError:
             continue
+
+
+def contents(root: str, path: str, status: os.stat_result) -> bytes | None:
+    """As git would store them: a symlink is its target's name. None if a test runner could not read it."""
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            return os.fsencode(os.readlink(f"{root}/{path}"))
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if status.st_size > LARGEST_READ:
+            return stand_in(status.st_size)
+        # Over thousands of files, `open` would take twice as long.
+        descriptor = os.open(f"{root}/{path}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        try:
+            return os.read(descriptor, status.st_size)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
 
 
 def _at_most(limit: int, paths: Iterable[str]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from hashlib import sha1
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from gatepost.text import decode
 
 LARGEST_READ = 16 << 20  # beyond it, a file is known by its size alone
 LARGEST_TEXT = 2 << 20
+_TEST_WORDS = re.compile("test|spec|snap")
 
 
 class Tree(NamedTuple):
@@ -41,4 +43,4 @@ def as_text(data: bytes) -> str:
 
 def is_about_tests(path: str) -> bool:
     """A cheap guess, for choosing what to keep. The classifier has the real rules."""
-    return any(word in path.lower() for word in ("test", "spec", "snap"))
+    return _TEST_WORDS.search(path.lower()) is not None
