@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr
 from gatepost.tamper.readers import trees
-from gatepost.tamper.readers.bodies import operation
+from gatepost.tamper.readers.bodies import called, named, operation
 from gatepost.tamper.readers.trees import NONE, Lowering, Rule, children, field, text
 
 _EQUALITIES = frozenset("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal errors.Is".split())
@@ -36,10 +36,12 @@ def _call(lower: Lowering, node: Node) -> Expr:
             return operation("in", part, whole)
         case "cmp.Equal", [_, _, *_]:
             return comparison(*arguments)
+        case "errors.As", [error, target]:
+            return called(named("isinstance"), error, target)
         case "string", [value]:
             return value
         case "math.Abs", _:
-            return call._replace(parts=(Expr("name", "abs"), *arguments))
+            return called(named("abs"), *arguments)
     return call
 
 
@@ -126,7 +128,7 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(("interpreted_string_literal", "rune_literal"), trees.string),
     **dict.fromkeys(("parenthesized_expression", "type_assertion_expression"), trees.inner(0)),
     "raw_string_literal": lambda _, node: Expr("literal", text(node)[1:-1]),
-    "interface_type": lambda _, node: Expr("name", _type_name(node)),
+    "interface_type": lambda _, node: named(_type_name(node)),
     "type_conversion_expression": trees.inner(-1),
     "true": trees.constant(True),
     "false": trees.constant(False),

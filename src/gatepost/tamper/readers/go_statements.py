@@ -63,6 +63,10 @@ def pairs(lower: GoLowering, node: Node) -> list[Bind]:
     targets = tuple(lower(name) for name in names if name.is_named)
     values = lower.each(field(node, "value") or field(node, "right"))
     if len(values) == 1 < len(targets):
+        source = children(field(node, "value") or field(node, "right"))[0]
+        if source.type == "type_assertion_expression":
+            is_one = called(named("isinstance"), values[0], lower(field(source, "type")))
+            values = (Expr("list", None, (values[0], is_one)),)
         return [Bind(Expr("list", None, targets), values[0], line(node))]
     return [Bind(target, value, line(node)) for target, value in zip(targets, values, strict=False)]
 
