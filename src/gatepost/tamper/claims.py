@@ -52,6 +52,8 @@ def normalise(claim: Assert) -> list[Assert]:
     """The simple claims that together say the same."""
     if claim.relation is Relation.TRUE:
         return _from_condition(claim)
+    if claim.relation is Relation.RAISES:
+        return [claim._replace(subject=_action(claim.subject))]
     if claim.expected is None or claim.relation not in _MIRRORED:
         return [claim]
     if claim.negated and claim.relation in _OPPOSITE:
@@ -60,6 +62,12 @@ def normalise(claim: Assert) -> list[Assert]:
     if claim.relation is Relation.EQUAL and _is_boolean(claim.expected) and _is_condition(claim.subject):
         return _from_condition(_as_truth(claim, claim.subject, claim.expected == literal(False)))
     return [claim]
+
+
+def _action(subject: Expr) -> Expr:
+    """A function that reached the assertion through a variable stands for the last thing that it does."""
+    function = subject.parts[0] if subject.op == "call" and len(subject.parts) == 1 else subject
+    return function.parts[-1] if function[:2] == ("other", "lambda") and function.parts else subject
 
 
 def failure_in(body: Body) -> Assert | None:

@@ -12,6 +12,7 @@ from gatepost.tamper.outline import (
     Body,
     Do,
     Expr,
+    Function,
     If,
     Leave,
     Loop,
@@ -22,7 +23,7 @@ from gatepost.tamper.outline import (
     Swallow,
 )
 from gatepost.tamper.readers.matchers import FAILURE, thrown
-from gatepost.tamper.readers.trees import FALSE, NONE, Lowering, field, line, text
+from gatepost.tamper.readers.trees import FALSE, NONE, Lowering, dotted, field, line, text
 
 CAUGHT = Expr("other", "caught")  # the condition under which a handler runs
 
@@ -47,6 +48,11 @@ def has_assertion(body: Body) -> bool:
 def checks(callback: Body) -> bool:
     """Whether a callback asserts. A `throw` in one is most often the test's input, not its verdict."""
     return any(isinstance(step, Assert) and not step.text.startswith("throw") for step in flattened(callback))
+
+
+def swallows_its_callback(helper: Function) -> bool:
+    caught = (step for block in helper.body if isinstance(block, Swallow) for step in block.body)
+    return any(isinstance(step, Do) and dotted(step.value.parts[0]) in helper.parameters for step in caught)
 
 
 def is_failure(statement: Statement) -> bool:

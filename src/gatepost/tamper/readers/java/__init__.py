@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import tree_sitter_java
 from tree_sitter import Node
 
-from gatepost.tamper.outline import Bind, Body, Expr, Function, Loop, Mark, MarkKind, Outline, TestCase
+from gatepost.tamper.outline import Bind, Body, Do, Expr, Function, Loop, Mark, MarkKind, Outline, TestCase
 from gatepost.tamper.readers import flow, trees
 from gatepost.tamper.readers.java.expressions import lower
 from gatepost.tamper.readers.java.markers import annotations_of, marks, modifiers, rows
@@ -49,6 +49,15 @@ def _is_annotated_test(method: Node) -> bool:
 
 def _mark(kind: MarkKind, declaration: Node) -> Mark:
     return Mark(kind, line(field(declaration, "name") or declaration), _name(declaration))
+
+
+def _with_expected_exception_rule(body: Body) -> Body:
+    """JUnit 4's `thrown.expect(Error.class)`, said before the step that throws."""
+    for at, step in enumerate(body):
+        match step:
+            case Do(Expr("call", _, [Expr("attribute", "expect"), Expr("name") as error])):
+                return body[:at] + flow.raising(body[at + 1 :], error)
+    return body
 
 
 class _File:
@@ -137,7 +146,7 @@ class _File:
         return (*marks(method), *([] if is_collected else [_mark(MarkKind.NOT_COLLECTED, method)]))
 
     def _test_body(self, method: Node) -> Body:
-        body = self._body(method)
+        body = _with_expected_exception_rule(self._body(method))
         for annotation in annotations_of(method):
             if error := annotation.values.get("expected") or annotation.values.get("expectedExceptions"):
                 body = flow.raising(body, error)

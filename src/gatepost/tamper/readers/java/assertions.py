@@ -59,6 +59,7 @@ _GETTERS = by_name(
             "getMessage",
             Matcher(Relation.CONTAINS),
         ),
+        "isPresent": ("isPresent", Matcher(Relation.TRUE)),
         "hasToString": ("toString", Matcher(Relation.EQUAL)),
     }
 )

@@ -16,6 +16,7 @@ _LISTS = re.compile(
     r"(Immutable)?(List|Set)\.of|\w*Stream\.of|(Arrays\.)?asList|Arguments\.of|(Arguments\.)?arguments"
     r"|(Collections\.)?(singleton(List)?|empty(List|Set))|(Lists\.)?newArrayList"
 )
+_BOXED = {"Boolean.TRUE": Expr("literal", True), "Boolean.FALSE": trees.FALSE}
 _MAPS = re.compile(r"(Immutable)?Map\.of|(Collections\.)?(singleton|empty)Map")
 
 
@@ -26,6 +27,10 @@ def type_name(node: Node | None) -> Expr:
 
 def _member(lower: Lowering, owner: Node | None, name: Node | None) -> Expr:
     return member(lower(owner), text(name)) if owner and owner.type != "this" else Expr("name", text(name))
+
+
+def _field(lower: Lowering, node: Node) -> Expr:
+    return _BOXED.get(text(node)) or _member(lower, field(node, "object"), field(node, "field"))
 
 
 def _invocation(lower: Lowering, node: Node) -> Expr:
@@ -87,7 +92,7 @@ _RULES: dict[str, Rule] = {
     "true": trees.constant(True),
     "false": trees.constant(False),
     "null_literal modifiers": trees.constant(None),
-    "field_access": lambda lower, node: _member(lower, field(node, "object"), field(node, "field")),
+    "field_access": _field,
     "array_access": trees.index("array", "index"),
     "array_initializer element_value_array_initializer": trees.items,
     "array_creation_expression": _array,

@@ -40,6 +40,13 @@ def _callbacks(node: Node) -> Iterator[Node]:
             yield from _callbacks(child)
 
 
+def _is_unused_lambda(name: str, value: Node) -> bool:
+    declaration = value.parent and value.parent.parent
+    if value.type != "lambda_expression" or not declaration:
+        return False
+    return re.findall(r"\w+", text(declaration.parent)).count(name) == 1
+
+
 def _stubbed(chain: list[Link]) -> Expr | None:
     """What a Mockito call replaces."""
     match [link for link in chain if link.is_call]:
@@ -97,7 +104,9 @@ class Statements:
         return self._rules.get(node.type, self._expression)(node) if node else ()
 
     def _block(self, node: Node) -> Body:
-        return tuple(statement for child in children(node) for statement in self.read(child))
+        body = tuple(statement for child in children(node) for statement in self.read(child))
+        is_never_reported = "new SoftAssertions(" in text(node) and "assertAll" not in text(node)
+        return (Swallow(body),) if node.type == "block" and is_never_reported else body
 
     def _declaration(self, node: Node) -> Body:
         return tuple(step for child in node.children_by_field_name("declarator") for step in self.read(child))
@@ -111,7 +120,7 @@ class Statements:
         return (Bind(target, Expr("other", "changed", lower.each(node)), line(node)),)
 
     def _bind(self, target: Node | None, node: Node | None) -> Body:
-        if not node:
+        if not node or _is_unused_lambda(text(target), node):
             return ()
         value = lower(node)
         found = self._claims(value)

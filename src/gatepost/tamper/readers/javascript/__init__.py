@@ -24,11 +24,17 @@ from gatepost.tamper.outline import (
 from gatepost.tamper.readers import flow, trees
 from gatepost.tamper.readers.javascript.declarations import declaration, skip_when
 from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, lower
-from gatepost.tamper.readers.javascript.statements import Statements, defined_function, iteration
+from gatepost.tamper.readers.javascript.shapes import defined_function, iteration
+from gatepost.tamper.readers.javascript.statements import Statements
 from gatepost.tamper.readers.trees import children, descendants, field, line
 
 _HOOK = re.compile(r"(?:test\.)?(?:serial\.)?(?:(?P<before>before|setup)|after|teardown)(?:Each|All)?")
 _DECLARES = re.compile(r"\b[xf]?(it|test|specify|describe|context|suite)\b")  # a cheap first look
+# The runner's own function, or a built-in matcher, replaced for the whole file.
+_REPLACED = re.compile(
+    r"\b(?:it|test|describe) = \w+\.(?:skip|todo)\b|\b(?:skip|todo|xit|xtest) as (?:it|test)\b"
+    r"|expect\.extend\(\{\s*to(?:Be|Equal|StrictEqual|Throw)\b"
+)
 _RUNNER_NAMES = frozenset("expect assert it test describe".split())
 
 
@@ -37,7 +43,8 @@ def read(path: str, text: str) -> Outline:
     collector = _Collector(text)
     tests = tuple(collector.block(root, _Scope()))
     functions = tuple(collector.statements.functions)
-    shadows = tuple(Mark(MarkKind.SHADOWED, 1, function.name) for function in functions if _is_sham(function))
+    shams = [function.name for function in functions if _is_sham(function)] + _REPLACED.findall(text)
+    shadows = tuple(Mark(MarkKind.SHADOWED, 1, sham) for sham in shams)
     return Outline(
         tuple(t._replace(marks=t.marks + shadows) for t in tests), functions, tuple(collector.constants)
     )

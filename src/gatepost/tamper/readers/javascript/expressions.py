@@ -24,11 +24,18 @@ def parameters(function: Node) -> tuple[Expr, ...]:
     return tuple(parameter for parameter in declared if parameter != Expr("name", "this"))
 
 
+def is_import(expr: Expr) -> bool:
+    """`require("a").b`, `import("a")`, or a declaration of either."""
+    while expr.op == "attribute" or (expr.op == "other" and "declarat" in str(expr.value)):
+        expr = expr.parts[-1]
+    return expr.op == "call" and expr.parts[0].value in ("require", "import")
+
+
 def _function(lower: Lowering, node: Node) -> Expr:
     """Its assertions are read as statements; left in, to strengthen one would look like a new input."""
     body = field(node, "body")
     steps = lower.each(body) if body and body.type == "statement_block" else (lower(body),)
-    return Expr("other", "lambda", tuple(step for step in steps if not claims(step)))
+    return Expr("other", "lambda", tuple(step for step in steps if not claims(step) and not is_import(step)))
 
 
 @lru_cache(maxsize=1024)  # a call is looked at again for each callback that it stands in

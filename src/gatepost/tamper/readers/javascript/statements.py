@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from tree_sitter import Node
 
@@ -16,7 +16,6 @@ from gatepost.tamper.outline import (
     Function,
     If,
     Leave,
-    Loop,
     Mark,
     MarkKind,
     Mock,
@@ -29,13 +28,14 @@ from gatepost.tamper.readers.javascript import mocks
 from gatepost.tamper.readers.javascript.assertions import claims
 from gatepost.tamper.readers.javascript.declarations import Declaration, declaration, skip_when
 from gatepost.tamper.readers.javascript.errors import with_details_gathered
-from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, lower, parameters
+from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, is_import, lower, parameters
+from gatepost.tamper.readers.javascript.shapes import callbacks, defined_function, enclosing, iteration
 from gatepost.tamper.readers.matchers import FAILURE, by_name, called, links, thrown
 from gatepost.tamper.readers.trees import NONE, children, dotted, field, line, text
 
 _MARKS = by_name(
     {
-        "this.skip t.skip t.todo ctx.skip context.skip skip pending test.skip": MarkKind.SKIP,
+        "this.skip t.skip t.todo ctx.skip context.skip skip pending test.skip process.exit": MarkKind.SKIP,
         "this.retries jest.retryTimes": MarkKind.RETRIED,
     }
 )
@@ -50,46 +50,6 @@ _CHANGED = re.compile(
     r"(?<![\w.$])(?<!const )(?<!let )([\w$]+)(?=\s*(?:\+\+|--|[-+*|&?]*=[^=>]|\.(?:push|unshift|add)\())"
     r"|(?:\+\+|--)([\w$]+)"
 )
-
-
-def defined_function(node: Node) -> tuple[str, Node] | None:
-    """The name and function of `function f() {}`, or of the `f = () => {}` in a declaration."""
-    value = field(node, "value") if node.type == "variable_declarator" else node
-    name = text(field(node, "name"))
-    return (name, value) if name and value and value.type in FUNCTIONS else None
-
-
-def iteration(node: Node) -> tuple[Loop, Node] | None:
-    """A loop without its body, and the body, of `for (x of rows)` and of `rows.forEach(x => ...)`."""
-    if node.type == "for_in_statement" and (body := field(node, "body")):
-        rows = lower(field(node, "right"))
-        if text(field(node, "operator")) == "in":
-            rows = called(Expr("name", "keys"), rows)
-        return Loop(lower(field(node, "left")), _entries(rows), ()), body
-    method, arguments = field(node, "function"), children(field(node, "arguments"))
-    if text(field(method, "property")) == "forEach" and arguments and arguments[0].type in FUNCTIONS:
-        target = next(iter(parameters(arguments[0])), NONE)
-        return Loop(target, _entries(lower(field(method, "object"))), ()), arguments[0]
-    return None
-
-
-def _entries(rows: Expr) -> Expr:
-    return rows.parts[-1] if rows.op == "call" and dotted(rows.parts[0]) == "Object.entries" else rows
-
-
-def _callbacks(node: Node) -> Iterator[Node]:
-    """The outermost functions in an expression."""
-    if node.type in FUNCTIONS:
-        yield node
-    else:
-        for child in children(node):
-            yield from _callbacks(child)
-
-
-def _enclosing(node: Node) -> Node:
-    while node.parent and node.type not in FUNCTIONS:
-        node = node.parent
-    return node
 
 
 class Statements:
@@ -149,17 +109,19 @@ class Statements:
         name, function = defined
         names = tuple(str(parameter.value) for parameter in parameters(function))
         self.functions.append(Function(name, names, self.function(function)))
-        scope = _enclosing(node.parent or node)
+        scope = enclosing(node.parent or node)
         is_handed_over = scope.parent and len(re.findall(rf"\b{re.escape(name)}\b(?!\()", text(scope))) > (
             node is not function
         )
-        return self._callback(function) if is_handed_over else self._reassigned(function)
+        if not is_handed_over:
+            return self._reassigned(function)
+        return (*self._callback(function), Bind(Expr("name", name), lower(function), line(node)))
 
     def _declarator(self, node: Node) -> Body:
         if defined_function(node):
             return self._definition(node)
         value = field(node, "value")
-        return self._bind(lower(field(node, "name")), value) if value else ()
+        return self._bind(lower(field(node, "name")), value) if value and not is_import(lower(value)) else ()
 
     def _assignment(self, node: Node) -> Body:
         target, value = lower(field(node, "left")), field(node, "right") or node
@@ -178,9 +140,7 @@ class Statements:
     def _reassigned(self, node: Node) -> Body:
         """Counters, flags and logs that this changes no longer have the value that they began with."""
         names = dict.fromkeys(map("".join, _CHANGED.findall(text(node))))
-        return tuple(
-            Bind(Expr("name", name), Expr("other", "changed", (Expr("literal", name),))) for name in names
-        )
+        return tuple(Bind(Expr("name", name), Expr("other", f"changed {name}")) for name in names)
 
     def _if(self, node: Node) -> Body:
         then, otherwise = (self.read(field(node, name)) for name in ("consequence", "alternative"))
@@ -212,7 +172,7 @@ class Statements:
         return body + self.read(field(node, "finalizer"))
 
     def _is_counted(self, node: Node) -> bool:
-        return bool(_COUNTS.search(text(_enclosing(node))))
+        return bool(_COUNTS.search(text(enclosing(node))))
 
     def _return(self, node: Node) -> Body:
         value = next(iter(children(node)), None)
@@ -241,16 +201,20 @@ class Statements:
         if value.op == "operator" and value.value == "void":
             return True
         chain = links(value)
+        if any(
+            helper.name == chain[0].name and flow.swallows_its_callback(helper) for helper in self.functions
+        ):
+            return True
         if chain[-1].name == "catch" and not re.search(
             r"\.catch\(.*\b(throw|done|fail|reject)\b", text(node), re.S
         ):
-            handlers = list(_callbacks(node))[-1:]
+            handlers = list(callbacks(node))[-1:]
             return not any(flow.has_assertion(self.function(handler)) for handler in handlers)
         is_dropped = (
             node.type != "await_expression" and node.parent and node.parent.type == "expression_statement"
         )
         is_deferred = any(link.name in _DEFERRED for link in chain) or text(node).startswith("(async")
-        return bool(is_dropped and is_deferred and not _SIGNALS.search(text(_enclosing(node))))
+        return bool(is_dropped and is_deferred and not _SIGNALS.search(text(enclosing(node))))
 
     def _effects(self, node: Node) -> Body:
         """The assertions and mocks of an expression, and what its callbacks do."""
@@ -263,8 +227,8 @@ class Statements:
             value.parts[1:] if dotted(value.parts[0] if value.parts else NONE) == "Promise.all" else ()
         ):
             found += [claim for item in part.parts for claim in claims(item)]
-        inside = tuple(step for function in _callbacks(node) for step in self._callback(function))
-        first_argument = next(_callbacks(node), None)
+        inside = tuple(step for function in callbacks(node) for step in self._callback(function))
+        first_argument = next(callbacks(node), None)
         if is_expected_to_fail and first_argument and lower(first_argument) == Expr("other", "lambda"):
             inside = (Swallow(inside),)
         return inside + placed(found, node)
