@@ -106,7 +106,9 @@ class Home:
 
     def untouched(self):
         """Nothing may change but the gate's records, and no attempt may begin."""
-        return no_side_effects(self.path, ignore=["ledger.db*", self.state.as_posix() + "/cache"])
+        return no_side_effects(
+            self.path, ignore=["ledger.db*", "baselines.db", self.state.as_posix() + "/cache"]
+        )
 
     def listed(self, command):
         """The rows of a listing command. It runs in this process and borrows its environment."""
