@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from gatepost.lean import NamedTuple
 
@@ -94,13 +95,25 @@ _SHAPES = (
 )
 
 
+# Most texts hold none of these, and are done with after one pass.
+_ANY_HINT = {*_ENDINGS, *(hint for shape in _SHAPES for hint in shape.hints if not hint.startswith(_ENDINGS))}
+_SHORT = 200
+
+
 def redact(text: str) -> str:
     """The text with each secret that we recognise replaced by `MASK`."""
-    lowered = text.lower()
-    for hints, pattern in _SHAPES:
-        if any(hint in lowered for hint in hints):
+    return _redact_short(text) if len(text) <= _SHORT else _redact(text)
+
+
+def _redact(text: str) -> str:
+    has = text.lower().__contains__
+    for hints, pattern in _SHAPES if any(map(has, _ANY_HINT)) else ():
+        if any(map(has, hints)):
             text = re.sub(pattern, _mask, text)
     return text
+
+
+_redact_short = lru_cache(maxsize=256)(_redact)  # names, ids and paths recur in every row
 
 
 def redact_value(value: object) -> object:

@@ -18,9 +18,7 @@ def gated(gate: Gate, name: str, function: Callable[..., Any]) -> Callable[..., 
         bound = signature.bind(*args, **kwargs)
         bound.apply_defaults()
         # An object's address is no part of what a person approves.
-        receiver: dict[str, Any] = {
-            key: bound.arguments.pop(key) for key in ("self", "cls") if key in bound.arguments
-        }
+        receiver = {str(key): bound.arguments.pop(key) for key in ("self", "cls") if key in bound.arguments}
 
         def run(**arguments: Any) -> Any:
             final = inspect.BoundArguments(signature, {**receiver, **arguments})

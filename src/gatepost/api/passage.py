@@ -39,6 +39,7 @@ class Passage:
         self._events: list[Event] = []
         self._request_id: str | None = None
         self._has_begun = False
+        self._naming = wording.describe(action)
         self.key = digest_of(
             [action.session, action.call_id or os.urandom(16).hex(), action.tool, action.arguments]
         )
@@ -67,9 +68,7 @@ class Passage:
         with suppress(GatepostError), post.ledger.transaction():
             if self._has_begun:
                 executions.end(post.ledger, self.key, status, stored)
-            post.ledger.append(
-                "completed", self._action.session, **wording.describe(self._action), failed=bool(error)
-            )
+            post.ledger.append("completed", self._action.session, **self._naming, failed=bool(error))
             with suppress(PolicyError):
                 alarm = note_result(self._action, bool(error), json.dumps(stored), post)
         if alarm.pause:
@@ -106,8 +105,8 @@ class Passage:
         with post.ledger.transaction():
             if earlier := executions.find(post.ledger, self.key):
                 return _replay(earlier)
-            executions.begin(post.ledger, self.key, action.session, wording.summary(action))
-            post.ledger.append("started", action.session, **wording.describe(action))
+            executions.begin(post.ledger, self.key, action.session, str(self._naming["action"]))
+            post.ledger.append("started", action.session, **self._naming)
         self._has_begun = True
         return None
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from gatepost.lean import NamedTuple
 
-CALLS_REMEMBERED = 64
+CALLS_REMEMBERED = 24
 # How many repeats weigh as much as one identical failure.
 SUCCESS_PATIENCE = 4
 POLLING_PATIENCE = 40

@@ -48,7 +48,6 @@ def note_result(action: Action, failed: bool | None, output: str, post: Post) ->
     run, limits, ledger = _as_run(action, failed, output, post), post.policy.loops, post.ledger
     most = post.policy.autonomy.max_consecutive_failures
     most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
-    named = visible(shorten(wording.summary(action), 120))
     with ledger.transaction():
         memory = memories.load(ledger, action.session)
         streaks = loops.after({call: Streak(*row) for call, row in memory.streaks.items()}, run)
@@ -58,7 +57,7 @@ def note_result(action: Action, failed: bool | None, output: str, post: Post) ->
             memory.failed, memory.failures, memory.last_failure = (
                 memory.failed + 1,
                 memory.failures + 1,
-                named,
+                _named(action),
             )
         elif failed is False:
             memory.failures = 0
@@ -73,9 +72,13 @@ def note_result(action: Action, failed: bool | None, output: str, post: Post) ->
             return Alarm()
         ledger.append("warned", action.session, **wording.describe(action), repeats=streak.repeats)
     return Alarm(
-        f"gatepost: `{named}` has now ended the same way {streak.repeats} times, with no progress between. "
+        f"gatepost: `{_named(action)}` has now ended the same way {streak.repeats} times in a row. "
         f"After {limits.hard_stop_after * streak.patience} it is refused. Change something first, or report."
     )
+
+
+def _named(action: Action) -> str:
+    return visible(shorten(wording.summary(action), 120))
 
 
 def fingerprint(output: str) -> str:

@@ -28,16 +28,24 @@ def storable(text: str) -> str:
 
 
 def _record(name: str, value: object) -> object:
+    if isinstance(value, str) and len(value) <= MAX_TEXT:
+        return _bound(_redacted(name, value), MAX_DEPTH)
     try:
         plain = json.loads(json.dumps(value, default=_stand_in), parse_constant=str)
         # Redacted before it is cut: half a secret would no longer be recognised.
-        redacted = redact_value({name: plain})
+        redacted = _redacted(name, plain)
     except (TypeError, ValueError, RecursionError) as error:
         return f"[not recordable: {error}]"
-    assert isinstance(redacted, dict)
-    bounded = _bound(redacted[name], MAX_DEPTH)
+    bounded = _bound(redacted, MAX_DEPTH)
     text = json.dumps(bounded, ensure_ascii=False)
     return bounded if len(text) <= MAX_FIELD else storable(text)
+
+
+def _redacted(name: str, value: object) -> object:
+    """The name too can show that a value is a secret."""
+    field = redact_value({name: value})
+    assert isinstance(field, dict)
+    return field[name]
 
 
 def _stand_in(value: object) -> object:
