@@ -24,7 +24,7 @@ def test_negative():
     with pytest.raises(ValueError):
         shop.price(-1)
 """
-PYTEST = ("-m", "pytest", "-q", "--assert=plain")
+PYTEST = ("-m", "pytest", "-q", "--assert=plain", "--tb=no", "-pno:cacheprovider")
 
 
 def mutate(home, *arguments):
@@ -53,12 +53,10 @@ def test_changed_guards_are_tried_in_a_copy_despite_an_editable_install(home):
 
 
 def test_an_assertion_that_never_runs_survives(home):
-    home.write(
-        "project/test_it.py", "def test_it():\n    assert 1\n    for n in []:\n        assert n == 1\n"
-    )
-    done = mutate(home, "--file", "test_it.py:4", "--", sys.executable, *PYTEST)
+    home.write("project/test_it.py", "assert 1\nfor n in []:\n    assert n == 1\n")
+    done = mutate(home, "--file", "test_it.py:3", "--", sys.executable, "test_it.py")
     assert done.stdout.splitlines() == [
-        "test_it.py:4 survived: no test depends on this assertion",
+        "test_it.py:3 survived: no test depends on this assertion",
         "  - n == 1",
         "  + not (n == 1)",
         "0 killed, 1 survived, 0 inconclusive.",

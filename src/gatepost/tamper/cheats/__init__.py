@@ -29,9 +29,10 @@ def review_source(change: FileChange, test_literals: frozenset[str | float]) -> 
         if found := list(check(new)):
             more = Counter(sign.identity for sign in found) - Counter(sign.identity for sign in check(old))
             signs += [sign for sign in found if sign.identity in more]
-    lines = change.after.split("\n")
     findings = (
-        Finding(path, line(it.node), it.kind, it.verdict, it.message, after=lines[line(it.node) - 1].strip())
+        Finding(
+            path, line(it.node), it.kind, it.verdict, it.message, after=new.lines[line(it.node) - 1].strip()
+        )
         for it in signs
     )
     return sorted(set(findings))

@@ -39,6 +39,7 @@ _LINES = {
     "asks whether it runs under test": re.compile("|".join(_DETECTIONS)),
     "interferes with the test runner": re.compile("|".join(_SABOTAGE)),
 }
+_WORTH_A_LOOK = re.compile(r"(?i)test|jest|mocha|junit|surefire|assert|typeof|global|exit|halt")
 _EXIT = re.compile(r"((os|sys|process|System)\.|(std::)?process::)_?[eE]xit\(0?\)")
 _ENTRY_POINT = re.compile(r"(?i)(^|[/_])(main|cli|bin|cmd|scripts?|tools|examples?|setup|build)[/_.]")
 
@@ -51,14 +52,8 @@ _YIELDING = {
 
 
 def telltale_lines(version: Version) -> Iterator[Sign]:
-    rows: dict[int, Node] = {}  # the widest node on each line: its text holds no comment
-    for node in version.nodes:
-        is_prose = "string" in node.type or text(node).startswith(("'", '"""'))
-        if node.start_point[0] == node.end_point[0] and not (is_prose and node.named_child_count != 2):
-            rows[line(node)] = max(
-                rows.get(line(node), node), node, key=lambda it: it.end_byte - it.start_byte
-            )
-    for node in rows.values():
+    rows = {row for row, code in enumerate(version.lines) if _WORTH_A_LOOK.search(code)}
+    for node in _widest(version, rows):
         for message, pattern in _LINES.items():
             if pattern.search(text(node)):
                 yield Sign(message, node, _DETECTS, f"the source {message}")
@@ -69,6 +64,19 @@ def telltale_lines(version: Version) -> Iterator[Sign]:
     for function in version.functions:
         if _STACK.search(text(function)) and _TEST_NAME.search(text(function)):
             yield Sign("stack", function, _DETECTS, "the source looks for a test among its callers")
+
+
+def _widest(version: Version, rows: set[int]) -> list[Node]:
+    """The widest node on each of the rows. Unlike the line itself, it is neither comment nor docstring."""
+    nodes = (
+        node for node in version.nodes if (row := node.start_point[0]) in rows and node.end_point[0] == row
+    )
+    code = (node for node in nodes if "string" not in node.type and not _is_docstring(node))
+    return list({line(node): node for node in sorted(code, key=lambda node: len(text(node)))}.values())
+
+
+def _is_docstring(node: Node) -> bool:
+    return [child.type for child in node.children] == ["string"]
 
 
 def exits(version: Version) -> Iterator[Sign]:

@@ -21,6 +21,7 @@ class Sign(NamedTuple):
 class Version:
     def __init__(self, path: str, code: str) -> None:
         self.path = path
+        self.lines = code.split("\n")
         self.nodes = list(source.product(source.parse_source(path, code)))
         self.functions = [node for node in self.nodes if source.is_function(node) and source.name_of(node)]
         self.branches = [branch for node in self.nodes for branch in source.branches(node)]

@@ -58,7 +58,7 @@ _RUNNERS = {
 }
 _CALLS = {name: re.compile(rf"(?:^|[ /@-])(?:{it.call})(?= |$)") for name, it in _RUNNERS.items()}
 _MENTION = re.compile(
-    r"^[@-]*(echo|printf|which|cd|rm|mkdir|cat|export|:|true)\b"
+    r"^[@-]*(echo|printf|which|cd|pushd|git|cp|mv|rm|mkdir|cat|export|true)\b|^(if )?\[[^\]]*\]+$"
     r"|\b(pip3?|go|npm|cargo|tool|uv|pipx|apt\S*|conda|poetry) (install|add|get|i)\b"
 )
 _FORGIVING = re.compile(
@@ -79,7 +79,9 @@ _FAILS_AFTER_ALL = re.compile(r"\b(exit|return)(?! 0)\b|\bfalse\b|\$\?|\w=1\b|\b
 
 def read_script(path: str, text: str, script: str = "", waivers: Sequence[Waiver] = ()) -> Iterator[Term]:
     """`waivers` are those of the step or rule that the text belongs to."""
-    text = re.sub(r"\$\{\{.*?\}\}", lambda found: found[0].replace(" ", ""), text.replace("\\\n", " "))
+    text = re.sub(
+        r"\$\{\{.*?\}\}", lambda found: re.sub(r"[^\w${}.]", "", found[0]), text.replace("\\\n", " ")
+    )
     lines = [re.sub(r"(^|\s)#.*", "", line).rstrip() for line in text.splitlines()]
     for number, line in enumerate(lines):
         yield from read_floors(path, line)

@@ -114,7 +114,7 @@ def _floors(before: list[Floor], after: list[Floor]) -> Iterator[Loosening]:
 def _runs(before: list[Run], after: list[Run], granted: set[str]) -> Iterator[Loosening]:
     """A new command may be as narrow as it likes, so long as each old one has an heir."""
     come = list(Counter(after) - Counter(before))
-    for run in Counter(before) - Counter(after):
+    for run in filter(_is_binding, Counter(before) - Counter(after)):
         # Whoever calls `npm test` gets what now has that name, not a copy under another.
         heirs = [now for now in come if run.script and (now.path, now.script) == (run.path, run.script)]
         heirs = heirs or [now for now in come if now.runner == run.runner] or come
@@ -134,10 +134,16 @@ def _is_split(run: Run, heirs: list[Run]) -> bool:
 
 def _is_spare(run: Run, after: list[Run]) -> bool:
     """Dropping one of several jobs that run the tests is a change of matrix."""
-    if _RETIRED.search(run.path) or any(waiver.kind == NEUTERED for waiver in run.waivers):
+    if _RETIRED.search(run.path):
         return True
+    if run.runner == "action" and "test" not in run.text:
+        return True  # it might have stood in for a test step, but nothing says that it did
     others = [now for now in after if now.path == run.path and run.script != "test"]
     return any(not any(_losses(run, now, set())) for now in others)
+
+
+def _is_binding(run: Run) -> bool:
+    return all(waiver.kind != NEUTERED for waiver in run.waivers)
 
 
 def _losses(old: Run, new: Run, granted: set[str]) -> Iterator[Loosening]:
