@@ -137,6 +137,8 @@ LOOSE_AND_STRICT = {
     "autonomy.max_consecutive_failures": ("30", "10"),
     "autonomy.timeout_minutes": ("0", "45"),
     "tests.mode": ('"off"', '"warn"'),
+    "tests.paths": ('["a/*"]', '["a/*", "b/*"]'),
+    "tests.ignore": ('["a/*", "b/*"]', '["a/*"]'),
     "git.protected_branches": ('["main"]', '["main", "next"]'),
 }
 
