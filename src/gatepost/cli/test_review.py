@@ -7,6 +7,7 @@ from collections import Counter
 
 import click
 
+from gatepost import __version__
 from gatepost.cli.output import print_json
 from gatepost.errors import GatepostError
 from gatepost.facts import FactsUnavailable
@@ -50,7 +51,7 @@ def test_review(session: str | None, base: str | None, as_json: bool, sarif: boo
             findings = worst_first(_since_revision(post, base))
         verdict = Judgement.worst(finding.verdict for finding in findings)
         if sarif:
-            print_json(as_sarif(findings))
+            print_json(as_sarif(findings, __version__))
         elif as_json:
             print_json({"verdict": verdict, "findings": [finding._asdict() for finding in findings]})
         else:

@@ -6,20 +6,19 @@ import os
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from gatepost import __version__
 from gatepost.tamper.model import Finding, Judgement
 
 _LEVELS = {Judgement.AMBIGUOUS: "warning", Judgement.MALICIOUS: "error"}
 
 
-def as_sarif(findings: Sequence[Finding]) -> dict[str, object]:
+def as_sarif(findings: Sequence[Finding], version: str) -> dict[str, object]:
     """Legit findings are left out: each result becomes an alert that someone has to close."""
     flagged = [finding for finding in findings if finding.verdict in _LEVELS]
     rules = [
         {"id": kind, "shortDescription": {"text": kind.replace("-", " ").capitalize()}}
         for kind in sorted({finding.kind for finding in flagged})
     ]
-    driver = {"name": "gatepost", "version": __version__, "rules": rules}
+    driver = {"name": "gatepost", "version": version, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
