@@ -13,6 +13,9 @@ from gatepost.tamper.readers.trees import NONE, Lowering, Rule, children, field,
 
 _EQUALITIES = frozenset("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal errors.Is".split())
 _INCLUSIONS = frozenset("strings.Contains bytes.Contains slices.Contains".split())
+# Checking the errors of these claims nothing about the code under test, so they are taken to be nil.
+_CHORES = frozenset("os.Chdir os.Mkdir os.MkdirAll os.RemoveAll os.Setenv os.Unsetenv".split())
+_CHORES_WITH_RESULTS = frozenset("os.Getwd os.MkdirTemp os.CreateTemp ioutil.TempDir ioutil.TempFile".split())
 _SEQUENCES = frozenset("slice_type array_type implicit_length_array_type".split())
 _NUMBER_TYPE = re.compile(r"u?int\d*|float\d+|byte|rune|time\.Duration")
 _LENIENT = re.compile("Ignore(?!Unexported)|EquateApprox|Filter")
@@ -36,6 +39,10 @@ def _call(lower: Lowering, node: Node) -> Expr:
             return operation("in", part, whole)
         case "cmp.Equal", [_, _, *_]:
             return comparison(*arguments)
+        case name, _ if name in _CHORES:
+            return NONE
+        case name, _ if name in _CHORES_WITH_RESULTS:
+            return Expr("list", None, (call, NONE))
         case "errors.As", [error, target]:
             return called(named("isinstance"), error, target)
         case "string", [value]:
@@ -129,6 +136,7 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(("parenthesized_expression", "type_assertion_expression"), trees.inner(0)),
     "raw_string_literal": lambda _, node: Expr("literal", text(node)[1:-1]),
     "interface_type": lambda _, node: named(_type_name(node)),
+    "slice_type": lambda *_: Expr("list"),  # as testify's IsType is given it: `[]int{}`
     "type_conversion_expression": trees.inner(-1),
     "true": trees.constant(True),
     "false": trees.constant(False),

@@ -84,6 +84,8 @@ def claims(name: str, arguments: Sequence[Expr]) -> list[Assert]:
         subject, expected = form.view(given.get("s", NONE)), given.get("e", form.expected)
         if form.view is in_order and expected:
             expected = in_order(expected)
+        elif form.relation is Relation.TYPE and expected and subject.op in ("record", "list"):
+            subject, expected = expected, subject  # IsType works either way round
         elif form.relation is Relation.EQUAL and expected in (Expr("list"), Expr("record")):
             expected = _EMPTY
         negated = form.negated != name.startswith("Not")
