@@ -130,7 +130,7 @@ def read_raises(source: Source, call: ast.expr, subject: Expr) -> Assert:
     return Assert(
         Relation.RAISES,
         subject,
-        source.lower(error) if error else None,
+        source.lower(error) if error and not isinstance(error, ast.Constant) else None,
         message=source.lower(message) if message else None,
     )
 
