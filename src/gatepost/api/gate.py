@@ -17,11 +17,13 @@ from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from typing import Any, ParamSpec, TypeVar, overload
 
+from gatepost.action import Action, Form, Input
 from gatepost.api.approvers import Approver, Terminal, consult, settled
 from gatepost.api.outcomes import Event, Outcome, feedback
 from gatepost.api.passage import Ask, Passage
 from gatepost.api.tools import DANGEROUS_BY_DEFAULT, Marks, Pattern, action_for, fits
 from gatepost.approval import desk
+from gatepost.approval.answers import Attendance
 from gatepost.approval.lifecycle import PENDING
 from gatepost.approval.prompt import ask_on_terminal
 from gatepost.approval.requests import Requests
@@ -48,6 +50,7 @@ class Gate:
     `approver` is asked before a dangerous call; with none, the call is parked. `dangerous` adds names to
     the default ones. `policy` has the keys of a policy file, and applies on top of the user's.
     `listener` hears each event as it happens. With `enabled` off, calls pass through and nothing is kept.
+    With `parks_unanswered`, a call whose approver times out is parked instead of refused.
     """
 
     def __init__(
@@ -60,16 +63,19 @@ class Gate:
         listener: Callable[[Event], object] | None = None,
         cwd: str | os.PathLike[str] | None = None,
         enabled: bool = True,
+        parks_unanswered: bool = False,
         host: str = "python",
     ) -> None:
         self.session = session or f"{host}-{os.urandom(4).hex()}"
         self.enabled = enabled
         self._approver, self._listener, self._host = approver, listener, host
+        self._parks_silence = parks_unanswered or not callable(approver)
         self._patterns = (dangerous,) if isinstance(dangerous, str) else tuple(dangerous)
         self._layer = validate(policy, "the policy given to Gate") if policy else None
         self._cwd = os.path.abspath(cwd) if cwd else None
         self._environ = dict(os.environ)
         self._tools: dict[str, tuple[Function | None, Marks]] = {}
+        self._judged: dict[str, Passage] = {}
         self._per_thread = threading.local()
         self._has_checked_rules = False
 
@@ -78,6 +84,11 @@ class Gate:
     def register(self, name: str, function: Function | None = None, **marks: Any) -> None:
         """`marks` are those of `Marks`: `dangerous`, `shell`, `sql`, `reads`, `writes` and `deletes`."""
         self._tools[name] = (function, Marks(**marks))
+
+    def introduce(self, names: Iterable[str]) -> None:
+        """Registers a framework's tools, and keeps the marks of those that are already known."""
+        for name in names:
+            self._tools.setdefault(name, (None, Marks()))
 
     @overload
     def tool(self, function: Callable[P, R], /) -> Callable[P, R]: ...
@@ -111,8 +122,13 @@ class Gate:
         function: Function | None = None,
         *,
         call_id: str | None = None,
+        control_flow: tuple[type[Exception], ...] = (),
     ) -> Outcome:
-        """Calls `function(**arguments)` if the gate lets it, and at most once for one `call_id`."""
+        """Calls `function(**arguments)` if the gate lets it, and at most once for one `call_id`.
+
+        A `control_flow` exception is a framework's signal, and no failure: it is raised, and the call may be
+        made again. An approval that the call used stays spent.
+        """
         function = function or self._tools.get(tool, (None,))[0]
         if inspect.iscoroutinefunction(function):
             raise TypeError(f"{tool} is async: use `await gate.acall(...)`")
@@ -125,6 +141,9 @@ class Gate:
         token = _key.set(passage.key if passage else "")
         try:
             value, error = run(), None
+        except control_flow:
+            _release(passage)
+            raise
         except Exception as raised:
             value, error = None, raised
         except BaseException:
@@ -141,6 +160,7 @@ class Gate:
         function: Function | None = None,
         *,
         call_id: str | None = None,
+        control_flow: tuple[type[Exception], ...] = (),
     ) -> Outcome:
         """As `call`. The gate's own work, and a tool that is not async, run in threads."""
         loop = asyncio.get_running_loop()
@@ -152,11 +172,14 @@ class Gate:
         token = _key.set(passage.key if passage else "")
         try:
             if passage and (
-                outcome := await _in_thread(passage.enter, self._asker(loop), self._parks_silence)
+                outcome := await in_thread(passage.enter, self._asker(loop), self._parks_silence)
             ):
                 return outcome
             value = run() if inspect.iscoroutinefunction(function) else await asyncio.to_thread(run)
             value, error = await value if inspect.isawaitable(value) else value, None
+        except control_flow:
+            await asyncio.shield(asyncio.to_thread(_release, passage))
+            raise
         except Exception as raised:
             value, error = None, raised
         except BaseException:
@@ -166,13 +189,34 @@ class Gate:
             _key.reset(token)
         return await asyncio.shield(asyncio.to_thread(_leave, passage, value, error))
 
+    async def must_wait(self, tool: str, arguments: Mapping[str, Any], *, call_id: str) -> bool:
+        """Judges a call ahead, for a framework that can pause only before it runs one. True if it is parked.
+
+        Any other ruling is kept for the `acall` that follows, so that nobody is asked twice.
+        """
+        loop = asyncio.get_running_loop()
+        prepared = self._prepare(tool, arguments, lambda **_: None, call_id, loop)
+        if isinstance(prepared, Outcome) or (passage := prepared[0]) is None:
+            return False
+        outcome = await _in_thread(passage.judge_ahead, self._asker(loop), self._parks_silence)
+        if outcome and outcome.status == "parked":
+            return True
+        self._judged[passage.key] = passage
+        return False
+
     # A person's part, for an application that has its own way of asking one
+
+    def parked_calls(self) -> list[str]:
+        """The ids of this session's calls whose first request still waits."""
+        return executions.parked_calls(self._open_post().ledger, self.session) if self.enabled else []
 
     def answer(self, call_id: str, approved: bool, reason: str = "") -> bool:
         """Answers the request that was first parked for `call_id`. False if it no longer waits.
 
         The answer is for the arguments that were parked, so a call that comes back with others gets nothing.
         """
+        if not self.enabled:
+            return False
         post = self._open_post()
         with post.ledger.transaction():
             request_id = executions.first_request(post.ledger, self.session, call_id)
@@ -201,6 +245,22 @@ class Gate:
         if pause is None or pause.token != token:
             raise ValueError(f"session {self.session} has no pause with the token {token!r}")
         pauses.resume(ledger, self.session, by="application")
+
+    # For an adapter whose framework runs the tools itself
+
+    def new_post(self, cwd: str) -> Post:
+        return Post(self._environ, self._cwd or cwd, self.session, self._layer)
+
+    def with_own_names(self, action: Action) -> Action:
+        """Marks it dangerous if this gate's names say so, with or without an MCP server's prefix."""
+        names = (action.tool, action.tool.rpartition("__")[2])
+        if any(fits(each, name) for each in (*DANGEROUS_BY_DEFAULT, *self._patterns) for name in names):
+            return action._replace(inputs=(*action.inputs, Input(Form.DANGEROUS, action.tool)))
+        return action
+
+    def attendance(self, action: Action, loop: asyncio.AbstractEventLoop) -> Attendance:
+        passage = Passage(action, self._open_post, functools.partial(self._tell, loop))
+        return passage.attendance(self._asker(loop), self._parks_silence)
 
     def _prepare(
         self,
@@ -231,9 +291,8 @@ class Gate:
                 "failed", feedback("tool_execution_failed", f"{tool} was not run: {error}"), error=error
             )
         action = action._replace(host=self._host, session=self.session, call_id=str(call_id or ""))
-        return Passage(action, self._open_post, functools.partial(self._tell, loop)), functools.partial(
-            function, **frozen
-        )
+        passage = Passage(action, self._open_post, functools.partial(self._tell, loop))
+        return self._judged.pop(passage.key, passage), functools.partial(function, **frozen)
 
     def _report_unused_rules(self) -> None:
         if self._tools and not self._has_checked_rules:
@@ -245,14 +304,10 @@ class Gate:
         """With this thread's own connection, and the policy as it is now."""
         held: Post | None = getattr(self._per_thread, "post", None)
         if held is None or self._per_thread.pid != os.getpid():
-            held = Post(self._environ, self._cwd or os.getcwd(), self.session, self._layer)
+            held = self.new_post(os.getcwd())
             self._per_thread.post, self._per_thread.pid = held, os.getpid()
         held.forget_policy()
         return held
-
-    @property
-    def _parks_silence(self) -> bool:
-        return not callable(self._approver)
 
     def _asker(self, loop: asyncio.AbstractEventLoop | None) -> Ask | None:
         approver = self._approver
@@ -270,7 +325,7 @@ class Gate:
             logging.getLogger("gatepost").exception("the listener failed")
 
 
-async def _in_thread(function: Callable[..., R], *arguments: object) -> R:
+async def in_thread(function: Callable[..., R], *arguments: object) -> R:
     """Not in the loop's pool, which calls that wait for a person would fill."""
     pool = ThreadPoolExecutor(1)
     future = pool.submit(copy_context().run, function, *arguments)
@@ -295,6 +350,11 @@ def _leave(passage: Passage | None, value: Any, error: Exception | None) -> Outc
             "failed", feedback("tool_execution_failed", f"{type(error).__name__}: {error}"), error=error
         )
     return Outcome("completed", value)
+
+
+def _release(passage: Passage | None) -> None:
+    if passage:
+        passage.release()
 
 
 def _abandon(passage: Passage | None) -> None:

@@ -51,12 +51,15 @@ class Passage:
             with self._alone(post):
                 if self._action.call_id and (earlier := executions.find(post.ledger, self.key)):
                     return _replay(earlier)
-                asking = None if ask is None else lambda question: self._ask(ask, question)
-                ruling = admit(self._action, post, Attendance(ask=asking, parks_silence=parks_silence))
+                ruling = admit(self._action, post, self.attendance(ask, parks_silence))
                 return self._begin(ruling, post) if ruling.may_run else self._refusal(ruling, post)
         except (GatepostError, OSError) as error:
             ruling = fail_closed(self._action, post, error)
             return None if ruling.may_run else self._not_run(ruling)
+
+    def attendance(self, ask: Ask | None, parks_silence: bool) -> Attendance:
+        asking = None if ask is None else lambda question: self._ask(ask, question)
+        return Attendance(ask=asking, parks_silence=parks_silence)
 
     def leave(self, value: Any, error: Exception | None) -> Outcome:
         status: Status = "failed" if error else "completed"
