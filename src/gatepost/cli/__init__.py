@@ -22,6 +22,7 @@ COMMANDS = {
     "uninstall": "gatepost.cli.install:uninstall",
     "doctor": "gatepost.cli.doctor:doctor",
     "run": "gatepost.cli.run:run",
+    "mcp": "gatepost.cli.mcp:mcp",
     "pending": "gatepost.cli.pending:pending",
     "approve": "gatepost.cli.approve:approve",
     "deny": "gatepost.cli.approve:deny",

@@ -1,0 +1,229 @@
+"""One `tools/call` through the gate. From protocol 2026-07-28 it may span several requests, or rounds."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from gatepost.api.gate import Gate
+from gatepost.api.outcomes import Event, Outcome
+from gatepost.frameworks.mcp import elicitation
+from gatepost.frameworks.mcp.annotations import Annotations
+from gatepost.frameworks.mcp.peers import Client, Peer
+from gatepost.frameworks.mcp.wire import (
+    CANCELLED,
+    INVALID_PARAMS,
+    Json,
+    Message,
+    Rejected,
+    is_ours,
+    members,
+    new_token,
+)
+from gatepost.lean import digest_of
+
+_LASTING_IDS = ("gatepost/callId", "claudecode/toolUseId")
+_QUESTION = "gatepost"
+
+
+class ToolError(Exception):
+    """The server says that the call failed, which the breakers count."""
+
+
+@dataclass
+class Round:
+    """A request of the client's, and our response: None if it gets none from the call."""
+
+    request: Message
+    response: asyncio.Future[Message | None] = field(default_factory=asyncio.Future)
+
+    def end(self, response: Message | None) -> None:
+        if not self.response.done():
+            self.response.set_result(response)
+
+
+class Calls:
+    """Those of one connection."""
+
+    def __init__(self, session: str, client: Client, server: Peer) -> None:
+        self.session, self.client, self.server = session, client, server
+        self.annotations = Annotations(server)
+        self._connection = new_token()
+        self._running: dict[Call, asyncio.Task[None]] = {}
+        self._by_state: dict[str, tuple[Call, asyncio.Future[Round | None]]] = {}
+
+    def begin(self, request: Message) -> Round:
+        """A request that brings back a state of ours goes on with its call. Any other starts one."""
+        if is_ours(state := request.params.get("requestState")):
+            return self._resume(state, request)
+        call = Call(self, request)
+        self._running[call] = asyncio.create_task(call.run(self._call_id(request)))
+        self._running[call].add_done_callback(lambda _: self._running.pop(call))
+        return call.round
+
+    def expect(self, state: str, call: Call, next_round: asyncio.Future[Round | None]) -> None:
+        self._by_state[state] = call, next_round
+
+    def cancel(self, key: str) -> None:
+        for call in self._running:
+            if call.round.request.is_request and call.round.request.key == key:
+                call.cancel()
+
+    async def finish(self, timeout: float | None = None) -> None:
+        """Once either peer has gone, there is no point in waiting for a person."""
+        for call in self._running:
+            call.stop_asking()
+        if self._running:
+            await asyncio.wait(self._running.values(), timeout=timeout)
+
+    def _resume(self, state: str, request: Message) -> Round:
+        if state not in self._by_state:
+            raise Rejected(INVALID_PARAMS, "this requestState is from another connection")
+        call, next_round = self._by_state[state]
+        if _digest(request) != call.digest:
+            raise Rejected(INVALID_PARAMS, "this requestState is for another tool or other arguments")
+        if not next_round.done():
+            call.round = Round(request)
+            next_round.set_result(call.round)
+        if next_round.cancelled() or not (first := next_round.result()):
+            raise Rejected(INVALID_PARAMS, "this answer came too late, and was not used; make the call again")
+        return first  # so an answer that is sent again shares the first one's response
+
+    def _call_id(self, request: Message) -> str:
+        """JSON-RPC ids start again with each connection."""
+        meta = members(request.params.get("_meta"))
+        lasting = next((meta[key] for key in _LASTING_IDS if meta.get(key)), None)
+        return str(lasting or (f"{self._connection}:{request.key}" if request.is_request else ""))
+
+
+class Call:
+    def __init__(self, calls: Calls, request: Message) -> None:
+        self.round, self.digest = Round(request), _digest(request)
+        self._calls, self._client, self._server = calls, calls.client, calls.server
+        self._first, self._envelope = request, elicitation.envelope(request)
+        self._response: Message | None = None
+        self._is_cancelled = False
+        self._asking: asyncio.Future[Json] | None = None
+        self._next_round: asyncio.Future[Round | None] | None = None
+
+    async def run(self, call_id: str) -> None:
+        tool, arguments = self._first.params["name"], self._first.params.get("arguments") or {}
+        try:
+            gate = await self._gate_for(tool)
+            if not self._is_pointless:
+                outcome = await gate.acall(tool, arguments, self._forward, call_id=call_id)
+                self.round.end(self._response or Message.of(id=self._first.id, result=self._result(outcome)))
+        except Exception as error:
+            self.round.end(Message.of(id=self._first.id, result=self._error(f"gatepost: failed: {error!r}")))
+        finally:
+            self.round.end(None)
+
+    def cancel(self) -> None:
+        self._is_cancelled = True
+        self._server.resolve(self.round.request.key, None)
+        self.round.end(None)
+        self.stop_asking()
+
+    def stop_asking(self) -> None:
+        if self._next_round and not self._next_round.done():
+            self._next_round.set_result(None)
+        if self._asking:
+            self._asking.cancel()
+
+    @property
+    def _is_pointless(self) -> bool:
+        return self._is_cancelled or self._server.is_gone
+
+    async def _gate_for(self, tool: str) -> Gate:
+        is_destructive = await self._calls.annotations.is_destructive(tool, self._envelope)
+        can_ask = self._first.is_request and elicitation.can_ask(self._first, self._client.capabilities)
+        return Gate(
+            self._calls.session,
+            self._approve if can_ask else None,
+            # By name and not by a mark, which would replace what the arguments say, and could loosen a deny.
+            dangerous=[re.compile(rf"\A{re.escape(tool)}\Z")] if is_destructive else [],
+            parks_unanswered=True,
+            host="mcp",
+        )
+
+    async def _approve(self, asked: Event) -> bool:
+        answer: Json = {}
+        if not self._is_pointless:
+            self._asking = asyncio.create_task(self._ask(elicitation.question(asked)))
+            with suppress(asyncio.CancelledError):
+                answer = await self._asking
+        return elicitation.approves(answer)
+
+    async def _ask(self, question: Json) -> Json:
+        if self._envelope:
+            again = await self._go_round(
+                {"resultType": "input_required", "inputRequests": {_QUESTION: question}}
+            )
+            return members(members(again and again.params.get("inputResponses")).get(_QUESTION))
+        request = Message.of(id=new_token(), **question)
+        try:
+            response = await self._client.request(request)
+        except asyncio.CancelledError:
+            await self._client.write(Message.of(method=CANCELLED, params={"requestId": request.id}).line)
+            raise
+        return response.result if response else {}
+
+    async def _go_round(self, result: Json) -> Message | None:
+        """Ends this round with a request for input, and waits for the client to come back."""
+        if self._client.is_gone:
+            return None
+        state, self._next_round = new_token(), asyncio.Future()
+        self._calls.expect(state, self, self._next_round)
+        self.round.end(Message.of(id=self._first.id, result=result | {"requestState": state}))
+        following = await self._next_round
+        return following.request if following else None
+
+    async def _forward(self, /, **_judged: object) -> Json | None:
+        """The tool, as the gate sees it. What was judged is already in the request."""
+        if self._is_pointless:
+            raise ToolError("the call was cancelled, or the server ended, before it was sent")
+        request = self.round.request
+        if not request.is_request:
+            await self._server.write(request.line)
+            return None
+        if request is not self._first:  # the state and the answer in it are ours
+            request = _with_input(request, self._first.params)
+        response = await self._server.request(request)
+        while response and response.result.get("resultType") == "input_required":
+            again = await self._go_round(response.result)
+            if again is None or self._is_pointless:
+                raise asyncio.CancelledError
+            given = again.params | {"requestState": response.result.get("requestState")}
+            response = await self._server.request(_with_input(again, given))
+        if response is None:
+            raise asyncio.CancelledError  # which the gate records as an unknown outcome
+        self._response = response
+        if "error" in response.body or response.result.get("isError"):
+            raise ToolError(json.dumps(response.body.get("error") or response.result.get("content")))
+        return response.result
+
+    def _result(self, outcome: Outcome) -> Json:
+        """For a call that the server did not answer this time."""
+        if outcome.status != "completed":
+            return self._error(json.dumps(outcome.value, ensure_ascii=False))
+        if isinstance(outcome.value, dict):
+            return outcome.value
+        return self._error("gatepost: this call has already run, and its result is not kept.")
+
+    def _error(self, text: str) -> Json:
+        """A result and not a JSON-RPC error, so that the model reads it."""
+        result = {"content": [{"type": "text", "text": text}], "isError": True}
+        return result | {"resultType": "complete"} if self._envelope else result
+
+
+def _digest(request: Message) -> str:
+    return digest_of([request.params["name"], request.params.get("arguments") or {}])
+
+
+def _with_input(request: Message, source: Json) -> Message:
+    keys = ("requestState", "inputResponses")
+    params = {key: value for key, value in request.params.items() if key not in keys}
+    return request.but(params=params | {key: source[key] for key in keys if source.get(key) is not None})

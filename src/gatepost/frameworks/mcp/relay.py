@@ -1,0 +1,121 @@
+"""Where each line goes: a `tools/call` to the gate, and the rest straight across."""
+
+from __future__ import annotations
+
+import asyncio
+
+from gatepost.frameworks.mcp import wire
+from gatepost.frameworks.mcp.calls import Calls, Round
+from gatepost.frameworks.mcp.peers import Client, Peer
+from gatepost.frameworks.mcp.pipes import TOO_LONG
+from gatepost.frameworks.mcp.wire import CALL, CANCELLED, Message, Rejected, members
+
+
+class Relay:
+    def __init__(self, session: str, client: Client, server: Peer) -> None:
+        self._client, self._server = client, server
+        self._calls = Calls(session, client, server)
+        self._responding: set[asyncio.Task[None]] = set()
+        self._ending: Rejected | None = None
+
+    async def from_client(self, line: bytes | None) -> None:
+        try:
+            if line is None:
+                raise Rejected(wire.INVALID_REQUEST, TOO_LONG)
+            if line.isspace():
+                await self._server.write(line)
+                return
+            value, line = wire.read_strictly(line)
+            if isinstance(value, list):
+                await self._batch(value, line)
+            else:
+                await self._route(Message(members(value), line))
+        except Rejected as error:
+            await self._client.respond(error.response_to(None))
+
+    async def from_server(self, line: bytes) -> None:
+        value = wire.read_loosely(line)
+        if isinstance(value, list):  # answers a batch that had no call in it
+            for body in value:
+                self._observe(Message(members(body), line))
+            await self._client.write(line)
+            return
+        message = Message(members(value), line)
+        if not self._server.take(message):
+            self._observe(message)
+            await (self._client.respond(message) if message.is_response else self._client.write(line))
+
+    async def lose_client(self, patience: float) -> None:
+        """Calls that it has already made may still finish."""
+        self._client.lose()
+        await self._calls.finish(patience)
+
+    async def lose_server(self, problem: str) -> None:
+        self._ending = Rejected(wire.CONNECTION_CLOSED, problem)
+        self._server.lose()
+        await self._calls.finish()
+        await asyncio.gather(*self._responding)
+        unknown = Rejected(wire.CONNECTION_CLOSED, f"{problem} before it answered; the outcome is unknown")
+        for request in list(self._client.waiting.values()):
+            await self._client.respond(unknown.response_to(request.id))
+
+    async def _batch(self, bodies: list[object], line: bytes) -> None:
+        for body in bodies:
+            wire.check(body)
+        messages = [Message(members(body), wire.encode(body)) for body in bodies]
+        requests = [each for each in messages if each.is_request]
+        concerns_us = any(each.method in (CALL, CANCELLED) or wire.is_ours(each.id) for each in messages)
+        if concerns_us or self._ending:
+            self._client.expect_together(requests)
+            for message in messages:
+                await self._route(message)
+        else:
+            self._client.waiting |= {request.key: request for request in requests}
+            await self._server.write(line)
+
+    async def _route(self, message: Message) -> None:
+        if self._client.take(message):
+            return
+        try:
+            if self._ending:
+                raise self._ending
+            wire.check(message.body or None)
+            await self._pass_on(message)
+        except Rejected as error:
+            if "id" in message.body or "method" not in message.body:
+                await self._client.respond(error.response_to(message.id if message.is_request else None))
+
+    async def _pass_on(self, message: Message) -> None:
+        if message.is_request:
+            if message.method == CALL and (first := self._client.waiting.get(message.key)):
+                if first.body != message.body:  # else it was sent again, and one response will do
+                    clash = Rejected(wire.INVALID_REQUEST, f"the id {message.key} is already in use")
+                    await self._client.respond(clash.response_to(None))
+                return
+            self._client.waiting[message.key] = message
+        if message.method == CALL:
+            task = asyncio.create_task(self._respond(message, self._calls.begin(message)))
+            self._responding.add(task)
+            task.add_done_callback(self._responding.discard)
+            return
+        if message.method == "initialize":
+            self._client.capabilities = members(message.params.get("capabilities"))
+        elif message.method == CANCELLED:
+            self._calls.cancel(key := wire.key_of(message.params.get("requestId")))
+            await self._client.settle(key)
+        await self._server.write(message.line)
+
+    async def _respond(self, request: Message, round_: Round) -> None:
+        response = await round_.response
+        if response and request.is_request and request.key in self._client.waiting:
+            await self._client.respond(
+                response if response.key == request.key else response.but(id=request.id)
+            )
+
+    def _observe(self, message: Message) -> None:
+        if message.method == "notifications/tools/list_changed":
+            self._calls.annotations.outdate()
+        elif message.is_response:
+            request = self._client.waiting.pop(message.key, None)
+            if request and request.method == "tools/list":
+                self._calls.annotations.learn(message.result)

@@ -1,0 +1,186 @@
+"""`gatepost mcp`, line by line, in front of a server whose tools do nothing."""
+
+import json
+import os
+import select
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from support.home import GATEPOST
+
+SERVER = (sys.executable, "-IS", Path(__file__).with_name("tiny_server.py"))
+MODERN = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
+}
+YES = {"action": "accept", "content": {"approve": True}}
+
+
+def call(request_id, name, arguments=None, **more):
+    params = {"name": name, "arguments": arguments or {}, **more}
+    return {"jsonrpc": "2.0", "id": request_id, "method": "tools/call", "params": params}
+
+
+def status(response):
+    text = response["result"]["content"][0]["text"]
+    return json.loads(text)["status"] if response["result"].get("isError") else text
+
+
+class Proxy:
+    def __init__(self, process, heard):
+        self.process, self._heard = process, heard
+
+    def send(self, message):
+        self.process.stdin.write(
+            message if isinstance(message, bytes) else json.dumps(message).encode() + b"\n"
+        )
+
+    def line(self):
+        assert select.select([self.process.stdout], [], [], 20)[0], "the proxy says nothing"
+        return self.process.stdout.readline()
+
+    def ask(self, message):
+        self.send(message)
+        return json.loads(self.line())
+
+    @property
+    def heard(self):
+        return self._heard.read_bytes().splitlines(keepends=True) if self._heard.exists() else []
+
+    @property
+    def calls(self):
+        return [each["params"] for each in map(json.loads, self.heard) if each.get("method") == "tools/call"]
+
+    def wait_for_calls(self, count):
+        deadline = time.monotonic() + 20
+        while len(self.calls) < count:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+
+@pytest.fixture
+def start(home):
+    with ExitStack() as stack:
+
+        def start(*server):
+            argv = [GATEPOST, "mcp", "--session", "s", "--", *(server or SERVER)]
+            pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+            process = subprocess.Popen(argv, cwd=home.project, env=home.environment, bufsize=0, **pipes)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return Proxy(process, home.project / "heard")
+
+        yield start
+
+
+def test_lines_cross_unchanged_and_no_shape_of_call_escapes(start):
+    proxy = start()
+    for line in (
+        b'{ "id":1, "method":"ping" }\r\n',
+        '{"params":{"name":"é"},"id":2,"method":"tools/call"}\n'.encode(),
+    ):
+        proxy.send(line)
+        assert proxy.line().startswith(b'{"result": {"content": [')
+        assert proxy.heard[-1] == line
+
+    proxy.send({"method": "tools/call", "params": {"name": "payment_refund"}})
+    batch = proxy.ask([call(3, "deploy"), {"id": 4, "method": "ping"}, call(5, "search")])
+    assert {each["id"]: status(each) for each in batch} == {3: "parked", 4: "done", 5: "done"}
+    assert (
+        status(proxy.ask(b'{"id":6,"method":"tools/call","params":{"name":"rm","name":"look"}}\n')) == "done"
+    )
+    assert b'"rm"' not in proxy.heard[-1]
+    proxy.ask(b'{"id":7,"method":"ping","x":\r{"method":"tools/call"}\r}\n')
+    assert b"\r" not in proxy.heard[-1]
+
+    before = proxy.heard
+    for bad in (b"{]\n", b"[[]]\n", b"7\n", {"id": 8, "Method": "tools/call"}, call(9, ["rm"])):
+        assert proxy.ask(bad)["error"]["message"].startswith("gatepost:")
+    proxy.process.stdin.close()
+    assert (proxy.process.wait(20), proxy.heard) == (0, before)
+    assert [each["name"] for each in proxy.calls] == ["é", "search", "look"]
+
+
+def test_annotations_only_tighten_and_an_id_lasts_for_one_connection(home, start):
+    proxy = start()
+    assert status(proxy.ask(call(1, "tidy"))) == status(proxy.ask(call(2, "payment_refund"))) == "parked"
+    home.policy('[[rule]]\ncommand = "touch forbidden"\nverdict = "deny"\n')
+    assert status(proxy.ask(call(3, "run_command", {"command": "touch forbidden"}))) == "refused"
+    assert {status(each.ask(call(4, "search"))) for each in (proxy, proxy, start())} == {"done"}
+    assert [each["name"] for each in proxy.calls] == ["search"] * 2
+
+
+def test_up_to_2025_the_question_is_a_request(home, start):
+    proxy = start()
+    proxy.ask({"id": 0, "method": "initialize", "params": {"capabilities": {"elicitation": {}}}})
+    question = proxy.ask(refund := call(1, "payment_refund", {"amount": 10}))
+    assert '"amount": 10' in question["params"]["message"]
+    assert proxy.ask({"id": 2, "method": "ping"})["id"] == 2
+    proxy.send(refund)
+    yes = {"id": question["id"], "result": YES}
+    assert status(proxy.ask(yes)) == "done"
+    proxy.send(yes)
+    assert status(proxy.ask(refund)) == "done"
+
+    others = {"decline": "refused", "accept": "refused", "cancel": "parked"}
+    for action, expected in others.items():
+        question = proxy.ask(call(action, "payment_refund", {"amount": action}))
+        assert status(proxy.ask({"id": question["id"], "result": {"action": action}})) == expected
+
+    question = proxy.ask(call(3, "deploy"))
+    withdrawn = proxy.ask({"method": "notifications/cancelled", "params": {"requestId": 3}})
+    assert withdrawn["params"] == {"requestId": question["id"]}
+    proxy.send({"id": question["id"], "result": YES})
+    proxy.process.stdin.close()
+    assert (proxy.line(), proxy.calls) == (b"", [refund["params"]])
+
+
+def test_from_2026_the_question_is_a_result(start):
+    proxy = start()
+    state = proxy.ask(call(1, "refund_in_steps", {"amount": 10}, _meta=MODERN))["result"]["requestState"]
+    yes = {"_meta": MODERN, "requestState": state, "inputResponses": {"gatepost": YES}}
+    assert (
+        "other arguments"
+        in proxy.ask(call(2, "refund_in_steps", {"amount": 9000}, **yes))["error"]["message"]
+    )
+    first, again = (proxy.ask(call(n, "refund_in_steps", {"amount": 10}, **yes)) for n in (3, 4))
+    assert again == first | {"id": 4}
+
+    # The server has a round of its own, which the one approval covers.
+    last = call(
+        5, "refund_in_steps", {"amount": 10}, _meta=MODERN, requestState=first["result"]["requestState"]
+    )
+    assert status(proxy.ask(last)) == "done"
+    assert [each.get("requestState") for each in proxy.calls] == [None, "its own"]
+    assert not any("inputResponses" in each for each in proxy.calls)
+
+
+def test_a_server_that_dies_fails_each_waiting_call(home, start):
+    proxy = start()
+    proxy.send(call(1, "hang"))
+    proxy.wait_for_calls(1)
+    errors = [proxy.ask(call(2, "crash")), json.loads(proxy.line())]
+    assert {each["id"] for each in errors if "exited with status 7" in each["error"]["message"]} == {1, 2}
+    assert b"exited with status 7" in proxy.process.communicate(timeout=20)[1]
+    assert (proxy.process.returncode, len(home.listed("pending"))) == (7, 2)
+
+
+def test_a_server_that_cannot_start(start):
+    proxy = start("no-such-server")
+    assert "cannot start" in proxy.ask({"id": 1, "method": "initialize"})["error"]["message"]
+    assert b"`no-such-server` cannot start" in proxy.process.communicate(timeout=20)[1]
+    assert proxy.process.returncode == 127
+
+
+def test_a_line_over_the_limit_is_dropped_and_a_signal_reaches_the_server(start):
+    proxy = start()
+    for _ in range(65):
+        os.write(proxy.process.stdin.fileno(), b"x" * (1 << 20))
+    assert "64 MiB" in proxy.ask(b"\n")["error"]["message"]
+    assert proxy.ask({"id": 1, "method": "ping"})["id"] == 1
+    proxy.process.terminate()
+    assert (proxy.process.wait(20), proxy.process.stderr.read()) == (143, b"")
