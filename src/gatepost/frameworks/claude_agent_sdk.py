@@ -1,0 +1,73 @@
+"""The Claude Agent SDK: `ClaudeAgentOptions(hooks=hooks(gate))`. The command hook's work, in this process."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from typing import cast
+
+from claude_agent_sdk import HookContext, HookInput, HookJSONOutput, HookMatcher
+from claude_agent_sdk.types import HookEvent
+
+from gatepost.action import Action
+from gatepost.api.gate import Gate, in_thread
+from gatepost.gate import admit, fail_closed
+from gatepost.hosts import claude, guarding
+from gatepost.hosts.events import Moment, Reply
+from gatepost.hosts.moments import Terms, handle, reply_for
+from gatepost.hosts.payloads import Json
+
+_HOST = "claude-agent-sdk"
+_EVENTS: tuple[HookEvent, ...] = (
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",
+)
+_TERMS = Terms(lambda wanted: min(wanted, claude.LONGEST_WAIT), {})
+
+
+def hooks(gate: Gate) -> dict[HookEvent, list[HookMatcher]]:
+    """A call that may pass gets no opinion, so the SDK's own permissions still apply."""
+
+    async def hook(payload: HookInput, _tool_use_id: str | None, _context: HookContext) -> HookJSONOutput:
+        name = payload["hook_event_name"]
+        reply = await in_thread(_reply, gate, name, dict(payload), asyncio.get_running_loop())
+        return cast("HookJSONOutput", claude.answer(name, reply))
+
+    def matcher(name: HookEvent) -> HookMatcher:
+        # By default a call runs if its hook fails. Only a tool call may be stopped by our own trouble.
+        return HookMatcher(
+            hooks=[hook],
+            timeout=claude.DEFAULT_DEADLINE,
+            on_failure="block" if name == "PreToolUse" else None,
+        )
+
+    return {name: [matcher(name)] for name in _EVENTS if gate.enabled}
+
+
+def _reply(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop) -> Reply:
+    try:
+        return _handle(gate, name, payload, loop)
+    except Exception as error:
+        if claude.MOMENTS.get(name) is not Moment.BEFORE_TOOL:
+            logging.getLogger("gatepost").exception("the %s hook failed", name)
+            return Reply()
+        unread = Action(str(payload.get("tool_name", "unreadable call")), {}, "", (), _HOST, gate.session)
+        with gate.new_post("/") as post:
+            return reply_for(fail_closed(unread, post, error))
+
+
+def _handle(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop) -> Reply:
+    # This process's environment is not the client's, so it cannot say that a person is there.
+    event = claude.read(name, payload | {"session_id": gate.session}, {})._replace(host=_HOST)
+    action = event.action and gate.with_own_names(event.action._replace(host=_HOST))
+    with gate.new_post(event.cwd) as post:
+        if action is None or event.moment is not Moment.BEFORE_TOOL:
+            return handle(event._replace(action=action), post, _TERMS)
+        attendance = gate.attendance(action, loop)._replace(may_wait=_TERMS.may_wait)
+        ruling = admit(action, post, attendance, guarding.judge_hatch)
+        if ruling.may_run:
+            guarding.ensure_baseline(post)
+        return reply_for(ruling)
