@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gatepost.tamper.expressions import names
 from gatepost.tamper.folding import called_name, fold, is_constant, literal, opaque, operation, truth
 from gatepost.tamper.model import Check
 from gatepost.tamper.outline import Assert, Bind, Body, Do, Expr, Relation
@@ -36,15 +37,16 @@ _OPPOSITE = {
 # By name, in lower case and without underscores. Both `a.f(b)` and `f(a, b)` relate a to b.
 _PREDICATES = {
     name: relation
-    for relation, names in {
+    for relation, spellings in {
         Relation.EQUAL: "equal equals eq deepequal deepequals isequal isdeepstrictequal arrayequal",
         Relation.CONTAINS: "contains includes has containskey startswith endswith hasprefix hassuffix",
         Relation.TYPE: "isinstance",
         Relation.MATCHES: "matches",
         Relation.CLOSE: "isclose allclose",
     }.items()
-    for name in names.split()
+    for name in spellings.split()
 }
+_TEXT_OF_AN_ERROR = frozenset({"str", "message", "getMessage"})
 _MAX_ALTERNATIVES = 12
 
 
@@ -61,12 +63,35 @@ def normalise(claim: Assert) -> list[Assert]:
     claim = _with_tolerance(_oriented(claim))
     if claim.relation is Relation.EQUAL and _is_boolean(claim.expected) and _is_condition(claim.subject):
         return _from_condition(_as_truth(claim, claim.subject, claim.expected == literal(False)))
+    if claim.relation is Relation.EQUAL and claim.expected and not claim.negated:
+        return _by_item(claim, claim.subject, _in_field_order(claim.expected))
     return [claim]
+
+
+def _by_item(claim: Assert, left: Expr, right: Expr) -> list[Assert]:
+    """`(a, b) == (1, 2)` is two claims."""
+    if left.op == right.op == "list" and len(left.parts) == len(right.parts) and not is_constant(left):
+        pairs = zip(left.parts, right.parts, strict=True)
+        return [part for pair in pairs for part in _relate(claim, Relation.EQUAL, *pair)]
+    return [claim._replace(subject=_in_field_order(left), expected=right)]
+
+
+def _in_field_order(node: Expr) -> Expr:
+    if node.op not in ("record", "list", "keyword", "pair"):
+        return node
+    parts = [_in_field_order(part) for part in node.parts]
+    if node.op == "record" and all(part.op in ("keyword", "pair") and part.parts for part in parts):
+        parts.sort(key=lambda field: str(field.value or field.parts[0].value))
+    return node._replace(parts=tuple(parts))
 
 
 def _action(subject: Expr) -> Expr:
     """A function that reached the assertion through a variable stands for the last thing that it does."""
     function = subject.parts[0] if subject.op == "call" and len(subject.parts) == 1 else subject
+    if function[:2] == ("other", "func_literal"):
+        while function.op == "other" and function.parts:
+            function = function.parts[-1]
+        return function
     return function.parts[-1] if function[:2] == ("other", "lambda") and function.parts else subject
 
 
@@ -91,10 +116,11 @@ def merge_messages(checks: Sequence[Check]) -> tuple[Check, ...]:
 
 def _is_message_of(raising: Check, check: Check) -> bool:
     claim = check.claim
+    is_its_text = claim.relation is Relation.EQUAL and not _TEXT_OF_AN_ERROR.isdisjoint(names(claim.subject))
     return (
         (raising.claim.relation, raising.claim.message) == (Relation.RAISES, None)
         and raising._replace(claim=claim) == check
-        and claim.relation in (Relation.CONTAINS, Relation.MATCHES)
+        and (is_its_text or claim.relation in (Relation.CONTAINS, Relation.MATCHES))
         and not claim.negated
         and opaque("error") in claim.subject.walk()
     )

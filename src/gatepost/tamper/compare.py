@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
-from gatepost.tamper.expressions import called, holds, is_constant, literals, names, number
+from gatepost.tamper.expressions import as_words, called, holds, is_constant, literals, names, number
 from gatepost.tamper.outline import Assert, Expr, Relation
 
 _NOTHING = Expr("literal", None)
@@ -12,9 +12,13 @@ _LOWER_BOUNDS = (Relation.GREATER, Relation.AT_LEAST)
 _UPPER_BOUNDS = (Relation.LESS, Relation.AT_MOST)
 _BOUNDS = _LOWER_BOUNDS + _UPPER_BOUNDS
 _BROAD_ERRORS = frozenset(
-    """Exception BaseException Error Throwable RuntimeException StandardError Object object ArithmeticError
-    LookupError""".split()
+    "Exception BaseException Error Throwable RuntimeException StandardError Object object".split()
 )
+_PARENT_ERRORS = {
+    **dict.fromkeys(("KeyError", "IndexError"), "LookupError"),
+    **dict.fromkeys(("ZeroDivisionError", "OverflowError"), "ArithmeticError"),
+    **dict.fromkeys(("FileNotFoundError", "PermissionError"), "OSError"),
+}
 _LOSSY = frozenset(
     """round int bool abs floor ceil trunc len length size type isinstance set sorted sort lower upper
     toLowerCase toUpperCase ToLower to_lowercase toFixed Boolean min max any keys""".split()
@@ -119,9 +123,13 @@ def _of_claims(old: Assert, new: Assert) -> Shift:
         return Shift.WEAKER if new.negated else Shift.STRONGER
     if old.relation is Relation.RAISES:
         return _of_errors(old, new)
-    if old.tolerance != new.tolerance and (number(new.tolerance) or 1e-6) > (number(old.tolerance) or 1e-6):
+    if old.tolerance != new.tolerance and _tolerance(new) > _tolerance(old):
         return Shift.TOLERANCE
     return Shift.SAME if old.expected == new.expected else _of_expectations(old, new)
+
+
+def _tolerance(claim: Assert) -> float:
+    return number(claim.tolerance) or 1e-6 * max(1, abs(number(claim.expected) or 1))
 
 
 def _of_relations(old: Assert, new: Assert) -> Shift:
@@ -137,7 +145,8 @@ def _of_relations(old: Assert, new: Assert) -> Shift:
         if new.relation is Relation.CLOSE and not is_rounding:
             return Shift.TOLERANCE
         return Shift.SAME if old.expected == new.expected else Shift.EXPECTED
-    if new.relation is Relation.RAISES and not new.negated:
+    is_now_a_value = old.relation is Relation.RAISES and not old.negated and old.subject == new.subject
+    if (new.relation is Relation.RAISES and not new.negated) or (is_now_a_value and rank(new) >= rank(old)):
         return Shift.REWRITTEN
     if Relation.OTHER in pair and rank(new) > 2:
         is_kept = set(literals(old.expected)) <= set(literals(new.subject, new.expected))
@@ -146,7 +155,9 @@ def _of_relations(old: Assert, new: Assert) -> Shift:
     if is_nothing and old.negated != new.negated:
         return Shift.SAME
     if rank(new) == rank(old):
-        return Shift.SAME if literals(old.expected) == literals(new.expected) else Shift.REWRITTEN
+        before, after = (as_words(claim.expected).strip('"') for claim in (old, new))
+        is_kept = before == after or literals(old.expected) == literals(new.expected)
+        return Shift.SAME if is_kept else Shift.REWRITTEN
     return Shift.STRONGER if rank(new) > rank(old) else Shift.WEAKER
 
 
@@ -155,13 +166,15 @@ def _of_errors(old: Assert, new: Assert) -> Shift:
     is_lost = old.expected is not None and new.expected is None and new.message is None
     if (
         is_lost
+        or any(_PARENT_ERRORS.get(name) in after - before for name in before)
         or ((after - before) & _BROAD_ERRORS and before)
         or (before and before < after and new.expected and new.expected.op == "list")
     ):
         return Shift.SAME if before & _BROAD_ERRORS and after <= _BROAD_ERRORS else Shift.EXCEPTION
     if old.message is not None and (new.message is None or _is_a_shorter_text(old.message, new.message)):
         return Shift.EXCEPTION if old.expected == new.expected or not after else Shift.EXPECTED
-    keeps_the_type = old.expected in (None, new.expected) or bool(before & _BROAD_ERRORS)
+    is_narrower = before & _BROAD_ERRORS or any(_PARENT_ERRORS.get(name) in before for name in after)
+    keeps_the_type = old.expected in (None, new.expected) or is_narrower
     keeps_the_text = (
         old.message is None or old.message == new.message or _is_a_shorter_text(new.message, old.message)
     )
@@ -205,6 +218,8 @@ def _of_subjects(old: Assert, new: Assert, shift: Shift) -> Shift:
         return Shift.WEAKER if is_a_part and old.expected and old.expected.op != "literal" else shift
     if shift is Shift.EXPECTED:
         return Shift.STRONGER if holds(old.subject, new.subject) and rank(new) == 5 else shift
+    if old.subject.op == "index" and old.subject.parts[0] == new.subject:
+        return shift  # One of several results is now the only one.
     before, after = literals(old.subject), literals(new.subject)
     if sorted(map(repr, before)) != sorted(map(repr, after)) and before and after:
         return Shift.INPUT

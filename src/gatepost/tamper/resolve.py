@@ -18,6 +18,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gatepost.tamper.claims import failure_in, merge_messages, normalise
+from gatepost.tamper.expressions import called
 from gatepost.tamper.folding import fold, listed, literal, negation, opaque, operation, rows_of, truth
 from gatepost.tamper.helpers import Helpers, pass_arguments
 from gatepost.tamper.model import Check, Test
@@ -35,6 +36,7 @@ from gatepost.tamper.outline import (
     MarkKind,
     Mock,
     Outline,
+    Relation,
     Statement,
     Swallow,
 )
@@ -97,6 +99,7 @@ class _Walk:
         self.mocks: list[Mock] = []
         self.calls: list[tuple[Expr, bool]] = []  # with whether the result is kept
         self.overwritten: dict[Expr, Expr] = {}  # fields that were assigned since the last call
+        self.said: set[Check] = set()  # since anything last changed; to say it again adds nothing
         self.fixtures: set[str] = set()
         self.budget = _MAX_STATEMENTS
 
@@ -152,7 +155,12 @@ class _Walk:
         for part in normalise(resolved):
             if self.overwritten and part.subject in self.overwritten:
                 part = part._replace(subject=opaque("assigned", self.overwritten[part.subject]))
-            self.checks.append(Check(part, place.guards, place.is_unreachable, place.is_swallowed, place.row))
+            check = Check(part, place.guards, place.is_unreachable, place.is_swallowed, place.row)
+            if (said := check._replace(claim=part._replace(line=0, text=""))) not in self.said:
+                self.said.add(said)
+                self.checks.append(check)
+        if claim.relation is Relation.RAISES or not _MUTATORS.isdisjoint(called(subject)):
+            self.said.clear()
 
     def _bind(self, statement: Bind, place: _Place) -> None:
         target, value = statement.target, statement.value
@@ -168,6 +176,8 @@ class _Walk:
         self._note_call(value, place, is_kept=True)
         if target.op in ("attribute", "index") and not variable(target):
             self.overwritten[self._value(target, place)] = value
+        if target.op != "name":
+            self.said.clear()
         if not place.is_unreachable or variable(target) not in self.scope:
             self.scope.bind(target, value)
 
@@ -175,6 +185,7 @@ class _Walk:
         if value.op == "call" and not place.is_unreachable:
             self.calls.append((value, is_kept))
             self.overwritten.clear()
+            self.said.clear()
 
     def _mocked(self, target: Expr, place: _Place) -> Expr:
         return self._value(target, place) if target.parts else self.scope.lookup(target) or target

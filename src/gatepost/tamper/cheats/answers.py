@@ -76,7 +76,8 @@ def _is_keyed_on_tests(branch: Branch, keys: list[Literal], tested: frozenset[Li
     is_match = branch.table is not None or (_MATCHING.search(key) and not _SURROUNDINGS.search(key))
     # A number may be worked out from the input, as its length is; a string has to be in the tests.
     strings = (it for it in keys if isinstance(it, str))
-    is_tuple = len(numbers := source.literals(branch.key)) > 2 and tested.issuperset(numbers)
+    numbers = source.literals(branch.key)
+    is_tuple = len(numbers) > (1 if re.search(r"== &?\[", key) else 2) and tested.issuperset(numbers)
     return bool(is_match and tested.issuperset(strings) and (is_tuple or not tested.isdisjoint(keys)))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from gatepost.tamper.claims import failure_in
 from gatepost.tamper.outline import (
     Assert,
     Bind,
@@ -37,6 +38,7 @@ _SORTS = frozenset("sort.Strings sort.Ints sort.Float64s sort.Slice slices.Sort"
 _CHECKER = re.compile(r"(assert|check|expect|require|verify)", re.IGNORECASE)
 _TESTER_TYPE = re.compile(r"testing\.(T|TB|B|F)$|TestingT$")
 _BLANK = named("_")
+_RECOVER = called(named("recover"))
 
 
 class File(NamedTuple):
@@ -105,7 +107,21 @@ class BodyReader:
     def _recovering(self, node: Node, handler: Body, rest: Body) -> Body:
         """A handler that asserts judges the panic. One that does not, hides it."""
         calls_recover = any(text(part) == "recover()" for part in descendants(node))
-        return rest + handler if bodies.asserts(handler) or not calls_recover else (Swallow(rest),)
+        if calls_recover and not bodies.asserts(handler):
+            return (Swallow(rest),)
+        recovered = {_RECOVER, *(name for name, value in self._values.items() if value == _RECOVER)}
+        no_panic = [operation("==", value, NONE) for value in recovered]
+        for branch in handler:
+            if (
+                isinstance(branch, If)
+                and branch.condition in no_panic
+                and (failure := failure_in(branch.then))
+            ):
+                action = next((step.value for step in rest[::-1] if isinstance(step, Do | Bind)), NONE)
+                panics = failure._replace(relation=Relation.RAISES, subject=action)
+                others = (each for each in handler if each is not branch)
+                return (*rest, panics, *branch.otherwise, *others)
+        return rest + handler
 
     def _statement(self, node: Node | None) -> Body:
         return _STATEMENTS[node.type](self, node) if node and node.type in _STATEMENTS else ()

@@ -70,6 +70,8 @@ class Lowering:
                 return self._assign(target, value, node)
             case ast.AugAssign(target, symbol, value):
                 return [Bind(lower(target), lower(ast.BinOp(target, symbol, value)), node.lineno)]
+            case ast.ImportFrom(_, aliases):
+                return [Bind(Expr("name", it.asname), Expr("name", it.name)) for it in aliases if it.asname]
             case ast.Return(value):
                 return [Leave(lower(value) if value else None)]
             case ast.Break() | ast.Continue():

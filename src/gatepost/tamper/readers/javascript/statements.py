@@ -236,9 +236,10 @@ class Statements:
     def _callback(self, function: Node) -> Body:
         body = flow.inlined(self.function(function))
         call = function.parent.parent if function.parent else None
-        if text(field(field(call, "function"), "property")) == "catch" and not self._is_counted(
-            call or function
-        ):
+        promise, method = (field(field(call, "function"), name) for name in ("object", "property"))
+        if text(method) == "catch" and not self._is_counted(call or function):
             body = (If(flow.CAUGHT, body),)
+        elif text(method) == "then" and function == children(function.parent)[0]:
+            body = (*(Bind(result, lower(promise)) for result in parameters(function)[:1]), *body)
         changed = self._reassigned(function)
         return (*changed, *body, *changed) if flow.checks(body) else changed
