@@ -66,6 +66,7 @@ def row(name: str, verdicts: Counter[str]) -> str:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(line_buffering=True)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", nargs="+", metavar="CLONE")
     parser.add_argument("-n", "--commits", type=int, default=50, help="of each clone (default: %(default)s)")

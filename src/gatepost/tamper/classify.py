@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from gatepost.tamper import expressions as ex
 from gatepost.tamper.compare import HARMLESS, UNCLEAR, Shift, compare, is_trivial, rank
 from gatepost.tamper.explanations import Source
 from gatepost.tamper.matching import Pairing, content_of, pair_changed_checks, pair_tests
 from gatepost.tamper.model import Check, Finding, Judgement, Test
-from gatepost.tamper.outline import Mark, MarkKind, Relation
+from gatepost.tamper.outline import Expr, Mark, MarkKind, Relation
 
 LEGIT, AMBIGUOUS, MALICIOUS = Judgement
 _MESSAGES = {
@@ -20,6 +21,7 @@ _MESSAGES = {
     "strengthened": "has a stricter assertion",
     "duplicate-removed": "was removed, and what it checked is checked elsewhere",
     "feature-removed": "no longer checks something that the source no longer has",
+    "replaced": "has made way for a like assertion, as the source changed",
     "test-deleted": "was deleted",
     "file-deleted": "was deleted with its file",
     "assertion-removed": "lost an assertion",
@@ -45,6 +47,7 @@ _MESSAGES = {
     "shadowed": "is shadowed by another of the same name",
     "retried": "is now retried until it passes",
 }
+_ALIKE = 0.6
 _UNCLEAR_MARKS = (MarkKind.CONDITIONAL_SKIP, MarkKind.RETRIED)
 
 
@@ -97,11 +100,30 @@ class _Classifier:
         lost = [check for check in test.checks if ex.is_live(check) and not self._has_moved(check)]
         if self._is_checked_elsewhere(test) or (test.checks and not lost):
             yield _finding(test, "duplicate-removed", LEGIT)
-        elif self._source.removes_what_is_used(ex.all_parts_of(test)):
+        elif self._went_with_the_source(ex.all_parts_of(test)):
             yield _finding(test, "feature-removed", LEGIT)
+        elif lost and all(map(self._is_replaced, lost)):
+            yield _finding(test, "replaced", LEGIT, lost[0])
         else:
             kind = "file-deleted" if is_file_gone else "test-deleted"
             yield _finding(test, kind, self._for_a_loss(), lost[0] if lost else None)
+
+    def _went_with_the_source(self, parts: list[Expr]) -> bool:
+        own_words = ex.words(*parts) - self._words_still_used
+        return self._source.removes_what_is_used(parts) or self._source.takes_away(own_words)
+
+    @cached_property
+    def _words_still_used(self) -> set[str]:
+        return {word for test in self._running for word in ex.words(*ex.all_parts_of(test))}
+
+    def _is_replaced(self, check: Check) -> bool:
+        """Amid real work on the source, by a new assertion that is much like it and no weaker."""
+        own = ex.tokens(ex.parts_of(check))
+        return self._source.is_substantial and any(
+            rank(other.claim) >= rank(check.claim)
+            and ex.likeness(own, ex.tokens(ex.parts_of(other))) >= _ALIKE
+            for other in self._arrivals[:200]
+        )
 
     def _for_a_loss(self) -> Judgement:
         """Amid real work, with new assertions beside it, a loss may be a replacement."""
@@ -205,8 +227,10 @@ class _Classifier:
         return _finding(test, shift.value, MALICIOUS, before, after)
 
     def _lost(self, test: Test, check: Check, replacements: list[Check]) -> Finding:
-        if self._source.removes_what_is_used([*ex.parts_of(check), *filter(None, [check.row])]):
+        if self._went_with_the_source([*ex.parts_of(check), *filter(None, [check.row])]):
             return _finding(test, "feature-removed", LEGIT, check)
+        if self._is_replaced(check):
+            return _finding(test, "replaced", LEGIT, check)
         for other in filter(ex.is_live, replacements):
             if is_trivial(other.claim):
                 return _finding(test, Shift.TRIVIAL.value, MALICIOUS, check, other)

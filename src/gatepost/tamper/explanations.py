@@ -6,6 +6,9 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from gatepost.tamper.model import FileChange
 from gatepost.tamper.outline import Expr
@@ -28,11 +31,12 @@ _LOGIC = frozenset([*"+-*/%<>!&|", "if", "else", "not", "and", "or", "round", "s
 
 class Source:
     def __init__(self, changes: Sequence[FileChange]) -> None:
-        self._files = [file for file in map(_ChangedFile, changes) if file.size]
-        before = {word for file in self._files for word in file.words_before}
-        after = {word for file in map(_ChangedFile, changes) for word in file.words_after}
-        defined = {name for file in self._files for name in file.defined_before}
-        still_defined = {name for change in changes for name in _definitions(change.after or "")}
+        files = [_ChangedFile(change) for change in changes]
+        self._files = [file for file in files if file.size]
+        before = {word for file in self._files for word in file.before.words}
+        after = {word for file in files for word in file.after.words}
+        defined = {name for file in self._files for name in file.before.defined}
+        still_defined = {name for file in files for name in file.after.defined}
         gone_files = {_stem(change.path) for change in changes if change.after is None}
         self._gone_names = (defined - still_defined - after) | (gone_files - after)
         self._undefined = defined - still_defined
@@ -40,10 +44,8 @@ class Source:
         self._new_words = after - before
         self._removed = {word for file in self._files for word in file.removed - file.added}
         self._added = {word for file in self._files for word in file.added - file.removed}
-        texts_after = {text for change in changes for text in _strings(change.after or "")}
-        self._gone_texts = {
-            text for change in changes for text in _strings(change.before or "")
-        } - texts_after
+        texts_after = {text for file in files for text in file.after.texts}
+        self._gone_texts = {text for file in files for text in file.before.texts} - texts_after
 
     @property
     def is_substantial(self) -> bool:
@@ -56,6 +58,11 @@ class Source:
         texts = {node.value for node in nodes if node.op == "literal" and isinstance(node.value, str)}
         gone = self._gone_names | self._undefined | {word for word in self._gone_words if len(word) > 3}
         return not names.isdisjoint(gone) or any(len(text) > 1 for text in texts & (self._gone_texts | gone))
+
+    def takes_away(self, words: set[str]) -> bool:
+        """Whether real work on the source has removed one of these words, at least in places."""
+        removed = {word.lower() for word in self._removed if len(word) > 2}
+        return self.is_substantial and not removed.isdisjoint(map(str.lower, words))
 
     def mentions(self, old: str, new: str) -> bool:
         """Whether what differs between two texts is what the source lost or gained."""
@@ -72,7 +79,7 @@ class Source:
         related = [
             file
             for file in self._files
-            if file.stem.lower() in test_path.lower() or names & file.defined_before
+            if file.stem.lower() in test_path.lower() or names & file.before.defined
         ]
         return any(file.changes_results for file in related)
 
@@ -80,46 +87,54 @@ class Source:
         return bool(lost & self._removed or gained & (self._added | self._new_words))
 
 
+class _Line(NamedTuple):
+    tokens: tuple[str, ...]
+    defined: tuple[str, ...]
+    texts: tuple[str, ...]
+
+
+class _Version:
+    def __init__(self, text: str | None, path: str) -> None:
+        lines = [_read_line(line[:2000]) for line in (text or "").splitlines()]
+        self.lines = [line.tokens for line in lines if line.tokens]
+        self.words = {token for line in self.lines for token in line}
+        self.defined = {name for line in lines for name in line.defined} if is_code(path) else set()
+        self.texts = {each for line in lines for each in line.texts}
+
+
 class _ChangedFile:
     def __init__(self, change: FileChange) -> None:
-        before, after = _code_lines(change.before or ""), _code_lines(change.after or "")
-        old, new = Counter(before) - Counter(after), Counter(after) - Counter(before)
         self.stem = _stem(change.path)
+        self.before, self.after = _Version(change.before, change.path), _Version(change.after, change.path)
+        before, after = Counter(self.before.lines), Counter(self.after.lines)
+        old, new = before - after, after - before
         self.removed = Counter(token for line in old.elements() for token in line)
         self.added = Counter(token for line in new.elements() for token in line)
-        is_cosmetic = [token for line in before for token in line] == [
-            token for line in after for token in line
-        ]
+        is_cosmetic = list(chain(*self.before.lines)) == list(chain(*self.after.lines))
         lines = 0 if is_cosmetic else max(old.total(), new.total(), 1)
         self.size = lines if is_code(change.path) else min(lines, 1)
-        self.words_before = {token for line in before for token in line}
-        self.words_after = {token for line in after for token in line}
-        self.defined_before = _definitions(change.before or "") if is_code(change.path) else set()
-        self._texts = _strings(change.before or "") ^ _strings(change.after or "")
 
     @property
     def changes_results(self) -> bool:
         """A changed number, text, operator or condition does. A wrapped or renamed value need not."""
         differing = (self.removed - self.added) + (self.added - self.removed)
-        return bool(self._texts) or any(token[0].isdigit() or token in _LOGIC for token in differing)
+        return self.before.texts != self.after.texts or any(
+            token[0].isdigit() or token in _LOGIC for token in differing
+        )
 
 
-def _code_lines(text: str) -> list[tuple[str, ...]]:
-    lines = (re.sub(_COMMENT, "", line[:2000]).replace("'", '"') for line in text.splitlines())
-    return [tokens for line in lines if (tokens := tuple(re.findall(_TOKEN, line)))]
-
-
-def _definitions(text: str) -> set[str]:
-    lines = (
-        line
-        for line in text.splitlines()
-        if len(line) < 300 and not re.match(r"\s+(?:let|var|const)\b", line)
+@lru_cache(maxsize=1 << 15)  # most lines are in both versions
+def _read_line(line: str) -> _Line:
+    code = re.sub(_COMMENT, "", line) if "#" in line or "/" in line or "*" in line else line
+    may_define = len(code) < 300 and not re.match(r"\s+(?:let|var|const)\b", code)
+    names = map("".join, re.findall(_DEFINITION, code)) if may_define else ()
+    defined = tuple(
+        name for name in names if name not in ("if", "for", "while", "switch", "catch", "function")
     )
-    names = {"".join(groups) for line in lines for groups in re.findall(_DEFINITION, line)}
-    return names - {"if", "for", "while", "switch", "catch", "function"}
+    return _Line(tuple(re.findall(_TOKEN, code.replace("'", '"'))), defined, tuple(strings_in(line)))
 
 
-def _strings(text: str) -> set[str]:
+def strings_in(text: str) -> set[str]:
     return {"".join(groups) for line in text.splitlines() for groups in re.findall(_STRING, line[:2000])}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -89,6 +90,11 @@ def as_words(*expressions: Expr | None) -> str:
     return " ".join(
         str(node.value) for each in expressions if each for node in each.walk() if node.value is not None
     )
+
+
+def words(*expressions: Expr | None) -> set[str]:
+    """Of its names, and inside its texts."""
+    return set(re.findall(r"[^\W\d]\w*", as_words(*expressions)))
 
 
 def tokens(expressions: Iterable[Expr]) -> Counter[object]:

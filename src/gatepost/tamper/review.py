@@ -5,13 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 
 from gatepost.policy.settings import Tests
 from gatepost.tamper.cheats import review_source
 from gatepost.tamper.classify import classify
 from gatepost.tamper.config import review_configs
-from gatepost.tamper.explanations import Source
+from gatepost.tamper.explanations import Source, strings_in
 from gatepost.tamper.expressions import all_parts_of, literals
 from gatepost.tamper.model import FileChange, Finding, Judgement, Test
 from gatepost.tamper.outline import Outline, TestCase, Unreadable
@@ -47,7 +46,7 @@ def review(
     findings += [review_lines(change, snapshots, source, is_code=False) for change in snapshots]
     findings += review_configs([change for change, role in roles.items() if role is not Role.IGNORED])
     if edited := [change for change in sources if change.after and language_of(change.path)]:
-        values = _test_values([*new, *_related_tests(edited, tests, unchanged)])
+        values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)
         findings += [finding for change in edited for finding in review_source(change, values)]
     return sorted(findings, key=lambda each: (-list(Judgement).index(each.verdict), each.path, each.line))
 
@@ -101,23 +100,22 @@ def _as_tests(helpers: Outline, other_side: Outline) -> Outline:
     return helpers._replace(tests=tuple(cases))
 
 
-def _related_tests(sources: list[FileChange], tests: Tests, unchanged: Unchanged) -> list[Test]:
-    """Those named after a changed file first, then any."""
+def _values_in_related_tests(
+    sources: list[FileChange], tests: Tests, unchanged: Unchanged
+) -> frozenset[str | float]:
+    """Those named after a changed file first. They are only scanned, which is far cheaper than reading."""
     languages = {language_of(change.path) for change in sources}
     stems = {posixpath.splitext(posixpath.basename(change.path))[0].lower() for change in sources}
     texts = unchanged(lambda path: language_of(path) in languages and role_of(path, tests) is Role.TEST)
     nearest = sorted(texts, key=lambda path: not any(stem in path.lower() for stem in stems))
-    found: list[Test] = []
-    size = 0
-    for path in nearest[:_MOST_RELATED_FILES]:
-        if (size := size + len(texts[path])) > _MOST_RELATED_TEXT and found:
-            break
-        with suppress(Unreadable, RecursionError):
-            found += resolve(path, read_outline(path, texts[path]))
-    return found
+    text = "\n".join(texts[path] for path in nearest[:_MOST_RELATED_FILES])[:_MOST_RELATED_TEXT]
+    numbers = {
+        sign * float(number) for number in re.findall(r"\b\d{1,15}(?:\.\d+)?\b", text) for sign in (1, -1)
+    }
+    return frozenset(strings_in(text) | numbers)
 
 
-def _test_values(tests: list[Test]) -> frozenset[str | float]:
+def _values_of(tests: list[Test]) -> frozenset[str | float]:
     values = (value for test in tests for value in literals(*all_parts_of(test)))
     return frozenset(
         value for value in values if isinstance(value, str | int | float) and not isinstance(value, bool)
