@@ -6,16 +6,18 @@ import asyncio
 import logging
 from typing import cast
 
-from claude_agent_sdk import HookContext, HookInput, HookJSONOutput, HookMatcher
-from claude_agent_sdk.types import HookEvent
-
 from gatepost.action import Action
 from gatepost.api.gate import Gate, in_thread
+from gatepost.frameworks.extras import needs_extra
 from gatepost.gate import admit, fail_closed
 from gatepost.hosts import claude, guarding
 from gatepost.hosts.events import Moment, Reply
 from gatepost.hosts.moments import Terms, handle, reply_for
 from gatepost.hosts.payloads import Json
+
+with needs_extra("claude-agent-sdk"):
+    from claude_agent_sdk import HookContext, HookInput, HookJSONOutput, HookMatcher
+    from claude_agent_sdk.types import HookEvent
 
 _HOST = "claude-agent-sdk"
 _EVENTS: tuple[HookEvent, ...] = (
