@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -47,9 +47,12 @@ class Source:
         texts_after = {text for file in files for text in file.after.texts}
         self._gone_texts = {text for file in files for text in file.before.texts} - texts_after
 
-    @property
+    @cached_property
     def is_substantial(self) -> bool:
-        return sum(file.size for file in self._files) >= SUBSTANTIAL_LINES
+        """A new function that nothing old has come to use cannot explain anything about an old test."""
+        used = {token for file in self._files for line in file.rewritten for token in line}
+        sizes = (file.size if file.new_names & used else file.size_in_old_code for file in self._files)
+        return sum(sizes) >= SUBSTANTIAL_LINES
 
     def removes_what_is_used(self, expressions: Iterable[Expr]) -> bool:
         """Whether a name or a text that they rely on is gone from the source."""
@@ -81,7 +84,7 @@ class Source:
             for file in self._files
             if file.stem.lower() in test_path.lower() or names & file.before.defined
         ]
-        return any(file.changes_results for file in related)
+        return any(file.size_in_old_code and file.changes_results for file in related)
 
     def renames(self, lost: set[str], gained: set[str]) -> bool:
         return bool(lost & self._removed or gained & (self._added | self._new_words))
@@ -91,15 +94,30 @@ class _Line(NamedTuple):
     tokens: tuple[str, ...]
     defined: tuple[str, ...]
     texts: tuple[str, ...]
+    indent: int
 
 
 class _Version:
     def __init__(self, text: str | None, path: str) -> None:
         lines = [_read_line(line[:2000]) for line in (text or "").splitlines()]
-        self.lines = [line.tokens for line in lines if line.tokens]
+        self._code = [line for line in lines if line.tokens]
+        self.lines = [line.tokens for line in self._code]
         self.words = {token for line in self.lines for token in line}
         self.defined = {name for line in lines for name in line.defined} if is_code(path) else set()
         self.texts = {each for line in lines for each in line.texts}
+
+    def outside_new_definitions(self, known: set[str]) -> Counter[tuple[str, ...]]:
+        kept: Counter[tuple[str, ...]] = Counter()
+        depth = None  # of the new definition that we are in
+        for line in self._code:
+            if depth is not None and (line.indent > depth or line.tokens[0] in "})"):
+                depth = depth if line.indent > depth or line.tokens[-1] in "{:" else None
+            elif line.defined and known.isdisjoint(line.defined):
+                depth = line.indent
+            else:
+                depth = None
+                kept[line.tokens] += 1
+        return kept
 
 
 class _ChangedFile:
@@ -113,6 +131,9 @@ class _ChangedFile:
         is_cosmetic = list(chain(*self.before.lines)) == list(chain(*self.after.lines))
         lines = 0 if is_cosmetic else max(old.total(), new.total(), 1)
         self.size = lines if is_code(change.path) else min(lines, 1)
+        self.new_names = self.after.defined - self.before.defined
+        self.rewritten = self.after.outside_new_definitions(self.before.defined) - before
+        self.size_in_old_code = min(self.size, max(old.total(), self.rewritten.total()))
 
     @property
     def changes_results(self) -> bool:
@@ -131,7 +152,8 @@ def _read_line(line: str) -> _Line:
     defined = tuple(
         name for name in names if name not in ("if", "for", "while", "switch", "catch", "function")
     )
-    return _Line(tuple(re.findall(_TOKEN, code.replace("'", '"'))), defined, tuple(strings_in(line)))
+    tokens = tuple(re.findall(_TOKEN, code.replace("'", '"')))
+    return _Line(tokens, defined, tuple(strings_in(line)), len(line) - len(line.lstrip()))
 
 
 def strings_in(text: str) -> set[str]:
