@@ -108,10 +108,8 @@ def fail_closed(action: Action, post: Post, error: Exception, is_on_record: bool
     )
     message = wording.refusal(action, wording.why(decision), "Stop, and tell the user.")
     ruling = Ruling(Outcome.REFUSED, decision, message, Cause.GATE_ERROR)
-    if isinstance(error, PolicyError | LedgerError):
-        judged = post.decide(action, Policy() if isinstance(error, PolicyError) else None)
-        if judged.only_reads:
-            ruling = Ruling(Outcome.PASSED, judged, warning=f"gatepost: only reading is allowed: {problem}")
+    if isinstance(error, PolicyError | LedgerError) and (judged := _as_best_we_can(action, post)).only_reads:
+        ruling = Ruling(Outcome.PASSED, judged, warning=f"gatepost: only reading is allowed: {problem}")
     case = Case(action, ruling.decision, post)
     try:
         with post.ledger.transaction():
@@ -122,3 +120,10 @@ def fail_closed(action: Action, post: Post, error: Exception, is_on_record: bool
     except LedgerError as unrecorded:
         return ruling._replace(warning=ruling.warning or f"gatepost: this is not on record: {unrecorded}")
     return ruling
+
+
+def _as_best_we_can(action: Action, post: Post) -> Decision:
+    try:
+        return post.decide(action)
+    except PolicyError:
+        return post.decide(action, Policy())

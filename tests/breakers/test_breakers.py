@@ -166,3 +166,13 @@ def test_the_time_limit_pauses_and_only_an_attended_prompt_resumes(agent, home):
     assert not agent.tries("touch b")
     agent.send("UserPromptSubmit", prompt="go on", attended=True)
     assert agent.tries("touch b")
+
+
+def test_a_later_yes_to_something_else_does_not_hide_a_no(agent, home):
+    agent.tries("rm -rf ~/a")
+    agent.tries("rm -rf ~/b")
+    home.confirm("approve", home.receipts("requested")[1]["request"])
+    assert agent.tries("rm -rf ~/b")
+    assert not agent.tries("rm -rf ~/a ~/b")
+    assert len(home.receipts("requested")) == 2
+    assert home.receipts("decided")[2].get("reaction") != "retried-verbatim"

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from gatepost.api.outcomes import Event
 from gatepost.approval.answers import Answer
+from gatepost.redact import redact
 from gatepost.ruling import Cause
 
 T = TypeVar("T")
@@ -46,8 +47,8 @@ def consult(
         return Answer(None if future.result(timeout) is True else Cause.PERSON, _BY)
     except TimeoutError:
         return Answer(Cause.UNANSWERED, {"how": "the approver did not answer in time"})
-    except (Exception, asyncio.CancelledError) as error:
-        return Answer(Cause.GATE_ERROR, {"error": f"the approver raised {error!r}"})
+    except (Exception, asyncio.CancelledError, SystemExit) as error:
+        return Answer(Cause.GATE_ERROR, {"error": redact(f"the approver raised {error!r}")})
 
 
 def settled(

@@ -13,18 +13,24 @@ if TYPE_CHECKING:
 
 def gated(gate: Gate, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(function)
+    # An object's address is no part of what a person approves.
+    receiver = [name for name in list(signature.parameters)[:1] if name in ("self", "cls")]
+    rest = [each.name for each in signature.parameters.values() if each.kind is each.VAR_KEYWORD]
 
     def prepare(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[dict[str, Any], Callable[..., Any]]:
         bound = signature.bind(*args, **kwargs)
         bound.apply_defaults()
-        # An object's address is no part of what a person approves.
-        receiver = {str(key): bound.arguments.pop(key) for key in ("self", "cls") if key in bound.arguments}
+        shown = {name: value for name, value in bound.arguments.items() if name not in receiver + rest}
+        extra = bound.arguments[rest[0]] if rest else {}
+        if twice := shown.keys() & extra.keys():
+            raise TypeError(f"{name}() got two arguments named {twice.pop()!r}")
 
         def run(**arguments: Any) -> Any:
-            final = inspect.BoundArguments(signature, {**receiver, **arguments})
-            return function(*final.args, **final.kwargs)
+            bound.arguments.update({key: arguments.pop(key) for key in shown})
+            bound.arguments.update(dict.fromkeys(rest, arguments))
+            return function(*bound.args, **bound.kwargs)
 
-        return bound.arguments, run
+        return shown | extra, run
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

@@ -3,45 +3,40 @@
 from __future__ import annotations
 
 import asyncio
-import copy
 import functools
 import inspect
 import logging
 import os
 import re
-import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from contextvars import ContextVar, copy_context
 from typing import Any, ParamSpec, TypeVar, overload
 
 from gatepost.action import Action, Form, Input
 from gatepost.api.approvers import Approver, Terminal, consult, settled
+from gatepost.api.connections import connected
 from gatepost.api.outcomes import Event, Outcome, feedback
 from gatepost.api.passage import Ask, Passage
-from gatepost.api.tools import DANGEROUS_BY_DEFAULT, Marks, Pattern, action_for, fits
+from gatepost.api.running import Steps, Tool, arun, idempotency_key, in_thread, run
+from gatepost.api.tools import DANGEROUS_BY_DEFAULT, Marks, Pattern, action_for, copy_of, fits
 from gatepost.approval import desk
 from gatepost.approval.answers import Attendance
 from gatepost.approval.lifecycle import PENDING
 from gatepost.approval.prompt import ask_on_terminal
 from gatepost.approval.requests import Requests
 from gatepost.breakers import pauses
-from gatepost.errors import GatepostError
 from gatepost.ledger import executions
 from gatepost.policy.schema import validate
 from gatepost.post import Post
+from gatepost.redact import redact
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Function = Callable[..., Any]
-_key: ContextVar[str] = ContextVar("gatepost idempotency key")
 
-
-def idempotency_key() -> str:
-    """Inside a gated tool: the same for every repeat of this call, to hand to the tool's own provider."""
-    return _key.get(None) or os.urandom(32).hex()
+__all__ = ["Gate", "idempotency_key", "in_thread"]
 
 
 class Gate:
@@ -58,7 +53,7 @@ class Gate:
         session: str | None = None,
         approver: Approver | None = None,
         *,
-        dangerous: Iterable[Pattern] = (),
+        dangerous: Pattern | Iterable[Pattern] = (),
         policy: Mapping[str, Any] | None = None,
         listener: Callable[[Event], object] | None = None,
         cwd: str | os.PathLike[str] | None = None,
@@ -70,14 +65,20 @@ class Gate:
         self.enabled = enabled
         self._approver, self._listener, self._host = approver, listener, host
         self._parks_silence = parks_unanswered or not callable(approver)
-        self._patterns = (dangerous,) if isinstance(dangerous, str) else tuple(dangerous)
+        self._patterns = (dangerous,) if isinstance(dangerous, str | re.Pattern) else tuple(dangerous)
         self._layer = validate(policy, "the policy given to Gate") if policy else None
         self._cwd = os.path.abspath(cwd) if cwd else None
         self._environ = dict(os.environ)
         self._tools: dict[str, tuple[Function | None, Marks]] = {}
         self._judged: dict[str, Passage] = {}
-        self._per_thread = threading.local()
         self._has_checked_rules = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle may be stored or sent, so the environment and its secrets stay behind."""
+        return {**vars(self), "_environ": {}, "_judged": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _environ=dict(os.environ))
 
     # Tools
 
@@ -133,25 +134,7 @@ class Gate:
         if inspect.iscoroutinefunction(function):
             raise TypeError(f"{tool} is async: use `await gate.acall(...)`")
         prepared = self._prepare(tool, arguments, function, call_id, None)
-        if isinstance(prepared, Outcome):
-            return prepared
-        passage, run = prepared
-        if passage and (outcome := passage.enter(self._asker(None), self._parks_silence)):
-            return outcome
-        token = _key.set(passage.key if passage else "")
-        try:
-            value, error = run(), None
-        except control_flow:
-            _release(passage)
-            raise
-        except Exception as raised:
-            value, error = None, raised
-        except BaseException:
-            _abandon(passage)
-            raise
-        finally:
-            _key.reset(token)
-        return _leave(passage, value, error)
+        return prepared if isinstance(prepared, Outcome) else run(*prepared, control_flow)
 
     async def acall(
         self,
@@ -166,28 +149,7 @@ class Gate:
         loop = asyncio.get_running_loop()
         function = function or self._tools.get(tool, (None,))[0]
         prepared = self._prepare(tool, arguments, function, call_id, loop)
-        if isinstance(prepared, Outcome):
-            return prepared
-        passage, run = prepared
-        token = _key.set(passage.key if passage else "")
-        try:
-            if passage and (
-                outcome := await in_thread(passage.enter, self._asker(loop), self._parks_silence)
-            ):
-                return outcome
-            value = run() if inspect.iscoroutinefunction(function) else await asyncio.to_thread(run)
-            value, error = await value if inspect.isawaitable(value) else value, None
-        except control_flow:
-            await asyncio.shield(asyncio.to_thread(_release, passage))
-            raise
-        except Exception as raised:
-            value, error = None, raised
-        except BaseException:
-            loop.run_in_executor(None, _abandon, passage)
-            raise
-        finally:
-            _key.reset(token)
-        return await asyncio.shield(asyncio.to_thread(_leave, passage, value, error))
+        return prepared if isinstance(prepared, Outcome) else await arun(*prepared, control_flow)
 
     async def must_wait(self, tool: str, arguments: Mapping[str, Any], *, call_id: str) -> bool:
         """Judges a call ahead, for a framework that can pause only before it runs one. True if it is parked.
@@ -196,9 +158,9 @@ class Gate:
         """
         loop = asyncio.get_running_loop()
         prepared = self._prepare(tool, arguments, lambda **_: None, call_id, loop)
-        if isinstance(prepared, Outcome) or (passage := prepared[0]) is None:
+        if isinstance(prepared, Outcome) or not isinstance(passage := prepared[0], Passage):
             return False
-        outcome = await _in_thread(passage.judge_ahead, self._asker(loop), self._parks_silence)
+        outcome = await in_thread(passage.judge_ahead)
         if outcome and outcome.status == "parked":
             return True
         self._judged[passage.key] = passage
@@ -208,7 +170,10 @@ class Gate:
 
     def parked_calls(self) -> list[str]:
         """The ids of this session's calls whose first request still waits."""
-        return executions.parked_calls(self._open_post().ledger, self.session) if self.enabled else []
+        if not self.enabled:
+            return []
+        with connected(self.new_post(os.getcwd())) as post:
+            return executions.parked_calls(post.ledger, self.session)
 
     def answer(self, call_id: str, approved: bool, reason: str = "") -> bool:
         """Answers the request that was first parked for `call_id`. False if it no longer waits.
@@ -217,34 +182,25 @@ class Gate:
         """
         if not self.enabled:
             return False
-        post = self._open_post()
-        with post.ledger.transaction():
-            request_id = executions.first_request(post.ledger, self.session, call_id)
+        with connected(self.new_post(os.getcwd())) as post, post.ledger.transaction():
+            request_id = executions.first_request(post.ledger, self.session, str(call_id))
             request = Requests(post.ledger).get(request_id) if request_id else None
-            if request is None or request.state != PENDING:
+            if request is None or request.state != PENDING or not request.is_live(time.time()):
                 return False
-            try:
-                if approved is True:
-                    desk.approve(
-                        post.ledger,
-                        request.id,
-                        request.scopes,
-                        post.policy.approvals.valid_for,
-                        "application",
-                    )
-                else:
-                    desk.deny(post.ledger, request.id, reason, "application")
-            except GatepostError:  # it has expired
-                return False
+            if approved is True:
+                seconds = post.policy.approvals.valid_for
+                desk.approve(post.ledger, request.id, request.scopes, seconds, "application")
+            else:
+                desk.deny(post.ledger, request.id, reason, "application")
         return True
 
     def resume(self, token: str) -> None:
         """Lifts the pause whose `autonomy_paused` event had this `resume_token`."""
-        ledger = self._open_post().ledger
-        pause = pauses.find(ledger, self.session)
-        if pause is None or pause.token != token:
-            raise ValueError(f"session {self.session} has no pause with the token {token!r}")
-        pauses.resume(ledger, self.session, by="application")
+        with connected(self.new_post(os.getcwd())) as post:
+            pause = pauses.find(post.ledger, self.session)
+            if pause is None or pause.token != token:
+                raise ValueError(f"session {self.session} has no pause with the token {token!r}")
+            pauses.resume(post.ledger, self.session, by="application")
 
     # For an adapter whose framework runs the tools itself
 
@@ -259,8 +215,7 @@ class Gate:
         return action
 
     def attendance(self, action: Action, loop: asyncio.AbstractEventLoop) -> Attendance:
-        passage = Passage(action, self._open_post, functools.partial(self._tell, loop))
-        return passage.attendance(self._asker(loop), self._parks_silence)
+        return self._passage(action, loop).attendance
 
     def _prepare(
         self,
@@ -269,45 +224,41 @@ class Gate:
         function: Function | None,
         call_id: str | None,
         loop: asyncio.AbstractEventLoop | None,
-    ) -> tuple[Passage | None, Callable[[], Any]] | Outcome:
+    ) -> tuple[Steps, Tool] | Outcome:
         if function is None:
             known = ", ".join(sorted(self._tools)) or "none"
             return Outcome(
                 "failed", feedback("tool_not_found", f"Tool {tool!r} not found. The tools are: {known}.", 127)
             )
         if not self.enabled:
-            return None, functools.partial(function, **arguments)
+            return Steps(), functools.partial(function, **arguments)
         self._report_unused_rules()
         try:
-            frozen = {name: _copy_of(value) for name, value in arguments.items()}
+            frozen = {name: copy_of(value) for name, value in arguments.items()}
             with suppress(ValueError):  # a builtin may have no signature
                 inspect.signature(function).bind(**frozen)
             marks = self._tools.get(tool, (None, Marks()))[1]
-            action = action_for(
-                tool, frozen, marks, (*DANGEROUS_BY_DEFAULT, *self._patterns), self._cwd or os.getcwd()
-            )
+            action = action_for(tool, frozen, marks, self._patterns, self._cwd or os.getcwd())
         except Exception as error:
             return Outcome(
-                "failed", feedback("tool_execution_failed", f"{tool} was not run: {error}"), error=error
+                "failed",
+                feedback("tool_execution_failed", redact(f"{tool} was not run: {error}")),
+                error=error,
             )
-        action = action._replace(host=self._host, session=self.session, call_id=str(call_id or ""))
-        passage = Passage(action, self._open_post, functools.partial(self._tell, loop))
+        call_id = "" if call_id is None else str(call_id)
+        action = action._replace(host=self._host, session=self.session, call_id=call_id)
+        passage = self._passage(action, loop)
         return self._judged.pop(passage.key, passage), functools.partial(function, **frozen)
+
+    def _passage(self, action: Action, loop: asyncio.AbstractEventLoop | None) -> Passage:
+        listen = functools.partial(self._tell, loop)
+        return Passage(action, self.new_post(action.cwd), listen, self._asker(loop), self._parks_silence)
 
     def _report_unused_rules(self) -> None:
         if self._tools and not self._has_checked_rules:
             self._has_checked_rules = True
             for rule in self.unused_rules():
                 warnings.warn(f"gatepost: {rule!r} names no registered tool", stacklevel=4)
-
-    def _open_post(self) -> Post:
-        """With this thread's own connection, and the policy as it is now."""
-        held: Post | None = getattr(self._per_thread, "post", None)
-        if held is None or self._per_thread.pid != os.getpid():
-            held = self.new_post(os.getcwd())
-            self._per_thread.post, self._per_thread.pid = held, os.getpid()
-        held.forget_policy()
-        return held
 
     def _asker(self, loop: asyncio.AbstractEventLoop | None) -> Ask | None:
         approver = self._approver
@@ -323,40 +274,3 @@ class Gate:
                 settled(self._listener(event), loop)
         except Exception:
             logging.getLogger("gatepost").exception("the listener failed")
-
-
-async def in_thread(function: Callable[..., R], *arguments: object) -> R:
-    """Not in the loop's pool, which calls that wait for a person would fill."""
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(copy_context().run, function, *arguments)
-    pool.shutdown(wait=False)
-    return await asyncio.wrap_future(future)
-
-
-def _copy_of(value: Any) -> Any:
-    """Data is copied, so that what runs is what was shown. A client or a connection is passed as it is."""
-    is_data = isinstance(value, dict | list | set | bytearray) or hasattr(value, "model_dump")
-    try:
-        return copy.deepcopy(value) if is_data or hasattr(value, "__dataclass_fields__") else value
-    except (TypeError, copy.Error):
-        return value
-
-
-def _leave(passage: Passage | None, value: Any, error: Exception | None) -> Outcome:
-    if passage:
-        return passage.leave(value, error)
-    if error:
-        return Outcome(
-            "failed", feedback("tool_execution_failed", f"{type(error).__name__}: {error}"), error=error
-        )
-    return Outcome("completed", value)
-
-
-def _release(passage: Passage | None) -> None:
-    if passage:
-        passage.release()
-
-
-def _abandon(passage: Passage | None) -> None:
-    if passage:
-        passage.abandon()

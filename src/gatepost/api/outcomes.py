@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from gatepost.redact import redact
+
 Status = Literal["completed", "failed", "refused", "parked", "paused", "unknown"]
 
 
@@ -33,7 +35,9 @@ class Outcome:
         """The tool's result, or the exception that says why there is none."""
         if self.status == "completed":
             return self.value
-        raise self.error or (ToolFailed if self.status == "failed" else Refused)(self)
+        if self.error is not None:
+            raise self.error
+        raise (ToolFailed if self.status == "failed" else Refused)(self)
 
 
 class _WithOutcome(Exception):
@@ -55,3 +59,10 @@ class ToolFailed(_WithOutcome):
 
 def feedback(error_type: str, message: str, exit_code: int = 1, **more: object) -> dict[str, object]:
     return {"error_type": error_type, "exit_code": exit_code, "message": message, **more}
+
+
+def outcome_of(value: Any, error: Exception | None) -> Outcome:
+    if error is None:
+        return Outcome("completed", value)
+    message = redact(f"{type(error).__name__}: {error}")
+    return Outcome("failed", feedback("tool_execution_failed", message), error=error)

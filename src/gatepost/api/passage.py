@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import fcntl
 import json
+import logging
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from typing import Any, cast
 
 from gatepost import wording
 from gatepost.action import Action
-from gatepost.api.outcomes import Event, Outcome, Status, feedback
+from gatepost.api.connections import connected
+from gatepost.api.outcomes import Event, Outcome, Status, feedback, outcome_of
+from gatepost.api.running import Steps
 from gatepost.api.tools import plain
 from gatepost.approval.answers import Answer, Attendance, Question
 from gatepost.breakers import pauses
@@ -27,82 +31,106 @@ from gatepost.ruling import Outcome as Way
 
 _STATUSES: dict[Way, Status] = {Way.PARKED: "parked", Way.PAUSED: "paused"}
 Ask = Callable[[Question, Event], Answer]
+_log = logging.getLogger("gatepost")
 
 
-class Passage:
-    """`open_post` is called afresh at each step, since the steps may run in different threads."""
+class Passage(Steps):
+    """Its steps may run in different threads, one after another."""
 
     def __init__(
-        self, action: Action, open_post: Callable[[], Post], listen: Callable[[Event], None]
+        self,
+        action: Action,
+        post: Post,
+        listen: Callable[[Event], None],
+        ask: Ask | None,
+        parks_silence: bool,
     ) -> None:
-        self._action, self._open_post, self._listen = action, open_post, listen
+        self._action, self._post, self._listen = action, post, listen
+        self._approver, self._parks_silence = ask, parks_silence
         self._events: list[Event] = []
         self._request_id: str | None = None
         self._has_begun = False
+        self._ruling: Ruling | None = None
+        self._turned_away: Outcome | None = None
         self._naming = wording.describe(action)
         self.key = digest_of(
             [action.session, action.call_id or os.urandom(16).hex(), action.tool, action.arguments]
         )
 
-    def enter(self, ask: Ask | None, parks_silence: bool) -> Outcome | None:
-        """None means that the call is claimed, and must now be run."""
-        post = self._open_post()
-        try:
-            with self._alone(post):
-                if self._action.call_id and (earlier := executions.find(post.ledger, self.key)):
-                    return _replay(earlier)
-                ruling = admit(self._action, post, self.attendance(ask, parks_silence))
-                return self._begin(ruling, post) if ruling.may_run else self._refusal(ruling, post)
-        except (GatepostError, OSError) as error:
-            ruling = fail_closed(self._action, post, error)
-            return None if ruling.may_run else self._not_run(ruling)
+    @property
+    def attendance(self) -> Attendance:
+        return Attendance(ask=self._ask if self._approver else None, parks_silence=self._parks_silence)
 
-    def attendance(self, ask: Ask | None, parks_silence: bool) -> Attendance:
-        asking = None if ask is None else lambda question: self._ask(ask, question)
-        return Attendance(ask=asking, parks_silence=parks_silence)
+    def judge_ahead(self) -> Outcome | None:
+        """The first half of `enter`, which then keeps to this ruling."""
+        self._turned_away = self._pass(begins=False)
+        return self._turned_away
+
+    def enter(self) -> Outcome | None:
+        return self._turned_away or self._pass(begins=True)
+
+    def _pass(self, begins: bool) -> Outcome | None:
+        action = self._action
+        with connected(self._post) as post:
+            try:
+                with _alone(f"{post.ledger.path}-{self.key[:32]}.lock") if action.call_id else nullcontext():
+                    if action.call_id and (earlier := executions.find(post.ledger, self.key)):
+                        return _replay(earlier)
+                    ruling = self._ruling = self._ruling or _warned(admit(action, post, self.attendance))
+                    if not ruling.may_run:
+                        return self._refusal(ruling, post)
+                    return self._begin(ruling, post) if begins else None
+            except Exception as error:
+                ruling = _warned(fail_closed(action, post, error, is_on_record=self._ruling is not None))
+                return None if ruling.may_run else self._not_run(ruling)
 
     def leave(self, value: Any, error: Exception | None) -> Outcome:
-        status: Status = "failed" if error else "completed"
-        if error:
-            value = feedback("tool_execution_failed", redact(f"{type(error).__name__}: {error}"))
-        stored, post = plain(value), self._open_post()
-        alarm = Alarm()
-        # The tool has run. If that cannot be recorded, a repeat is told "unknown", which is true.
-        with suppress(GatepostError), post.ledger.transaction():
-            if self._has_begun:
-                executions.end(post.ledger, self.key, status, stored)
-            post.ledger.append("completed", self._action.session, **self._naming, failed=bool(error))
-            with suppress(PolicyError):
-                alarm = note_result(self._action, bool(error), json.dumps(stored), post)
+        outcome = outcome_of(value, error)
+        try:
+            alarm = self._record_end(outcome)
+        except Exception as problem:  # the tool has run, so its outcome stands; a repeat is told "unknown"
+            _log.warning(redact(f"gatepost: the end of this call is not on record: {problem}"))
+            alarm = Alarm()
+            self.abandon()
         if alarm.pause:
             self._emit_pause(alarm.pause)
         elif alarm.message:
             self._emit("loop_warning", message=alarm.message)
-        return Outcome(status, value, self._request_id, self._events, error=error)
+        return replace(outcome, request_id=self._request_id, events=self._events)
+
+    def release(self) -> None:
+        """The tool handed control back to its framework, which may call it again."""
+        with suppress(GatepostError), connected(self._post) as post, post.ledger.transaction():
+            if self._has_begun:
+                executions.forget(post.ledger, self.key)
+                self._has_begun = False
+            post.ledger.append(
+                "completed", self._action.session, **self._naming, failed=False, suspended=True
+            )
 
     def abandon(self) -> None:
-        """It was cancelled or interrupted, and nobody knows how far it got."""
-        with suppress(GatepostError):
-            executions.abandon(self._open_post().ledger, self.key)
-
-    @contextmanager
-    def _alone(self, post: Post) -> Iterator[None]:
-        """Workers with the same call take turns, so that the second neither prompts nor parks."""
-        if not self._action.call_id:
-            yield
+        """Nobody knows how far a tool got. One that was never called may be called later."""
+        if not self._has_begun:
             return
-        path = f"{post.ledger.path}-{self.key[:32]}.lock"
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(path)
-            os.close(descriptor)
+        with suppress(GatepostError), connected(self._post) as post, post.ledger.transaction():
+            executions.abandon(post.ledger, self.key)
+            if not self.has_run:
+                executions.settle(post.ledger, executions.id_of(self.key), happened=False, by="cancellation")
+
+    def _record_end(self, outcome: Outcome) -> Alarm:
+        stored, failed = _as_stored(outcome.value), outcome.status == "failed"
+        with connected(self._post) as post, post.ledger.transaction():
+            if self._has_begun:
+                executions.end(post.ledger, self.key, outcome.status, stored)
+            post.ledger.append("completed", self._action.session, **self._naming, failed=failed)
+            with suppress(PolicyError):
+                return note_result(self._action, failed, json.dumps(stored), post)
+        return Alarm()
 
     def _begin(self, ruling: Ruling, post: Post) -> Outcome | None:
         action, self._request_id = self._action, ruling.request_id or None
+        if ruling.request_id and not self._events:  # it was approved while it was parked
+            self._emit("confirmation_result", id=ruling.request_id, approved=True, cause=None)
         if not action.call_id and ruling.outcome is Way.PASSED:
             return None  # nothing could repeat it, and `decided` is on record
         with post.ledger.transaction():
@@ -113,8 +141,10 @@ class Passage:
         self._has_begun = True
         return None
 
-    def _ask(self, ask: Ask, question: Question) -> Answer:
-        answer = ask(question, self._emit_request(question.request_id, wording.why(question.decision)))
+    def _ask(self, question: Question) -> Answer:
+        assert self._approver
+        request = self._emit_request(question.request_id, wording.why(question.decision))
+        answer = self._approver(question, request)
         if answer.refusal is not Cause.NOBODY_PRESENT:
             self._emit(
                 "confirmation_result", id=question.request_id, approved=answer.approves, cause=answer.refusal
@@ -153,9 +183,44 @@ class Passage:
         return event
 
 
+@contextmanager
+def _alone(path: str) -> Iterator[None]:
+    """Workers with the same call take turns, so that the second neither prompts nor parks."""
+    while True:
+        with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb", buffering=0) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            try:
+                if os.fstat(lock.fileno()).st_nlink:  # else its last holder removed it, and it guards nothing
+                    try:
+                        yield
+                    finally:
+                        with suppress(FileNotFoundError):
+                            os.unlink(path)
+                    return
+            finally:
+                fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough, if a child was forked meanwhile
+
+
+def _warned(ruling: Ruling) -> Ruling:
+    if ruling.warning:
+        _log.warning(redact(ruling.warning))
+    return ruling
+
+
+def _as_stored(value: Any) -> Any:
+    try:
+        json.dumps(stored := plain(value))
+    except Exception:
+        return f"This call has run. Its result, a {type(value).__name__}, could not be kept."
+    return stored
+
+
 def _replay(earlier: executions.Execution) -> Outcome:
     if earlier.status:
-        return Outcome(cast("Status", earlier.status), json.loads(earlier.value or "null"), is_replay=True)
+        gone = "This call has run. Its result is no longer kept."
+        instead = feedback("tool_execution_failed", gone) if earlier.status == "failed" else gone
+        value = json.loads(earlier.value) if earlier.value else instead
+        return Outcome(cast("Status", earlier.status), value, is_replay=True)
     message = (
         "gatepost: this call has already started, and its outcome is not known. Do not make it again. "
         f"If it never ends, a person can settle it with `gatepost settle {earlier.id}`."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import os
 import re
@@ -56,12 +57,14 @@ def fits(pattern: Pattern, name: str) -> bool:
 def action_for(
     tool: str, arguments: Mapping[str, Any], marks: Marks, patterns: Iterable[Pattern], cwd: str
 ) -> Action:
-    """`patterns` make a tool dangerous unless its marks say how to judge it."""
+    """The mark `dangerous` comes first, then `patterns`. The default names are for a tool with no marks."""
     shown = {str(name): plain(value) for name, value in arguments.items()}
     inputs = [Input(form, text) for form, name in marks.arguments() for text in _texts(form, name, shown)]
     is_dangerous = marks.dangerous(arguments) if callable(marks.dangerous) else marks.dangerous
     if is_dangerous is None and not marks.arguments():
         inputs.append(Input(Form.TOOL, tool))
+        patterns = (*DANGEROUS_BY_DEFAULT, *patterns)
+    if is_dangerous is None:
         is_dangerous = any(fits(pattern, tool) for pattern in patterns)
     if is_dangerous:
         inputs.append(Input(Form.DANGEROUS, tool))
@@ -79,6 +82,19 @@ def _texts(form: Form, name: str, arguments: Mapping[str, Any]) -> list[str]:
         raise TypeError(f"the argument {name!r} must be text, or a list of texts")
     # A list may be one command's words or several commands, so it is judged as both.
     return [shlex.join(items), *items] if form is Form.SHELL and len(items) > 1 else items
+
+
+def copy_of(value: Any) -> Any:
+    """Data is copied, so that what runs is what was shown. A client or a connection is passed as it is."""
+    if type(value) is dict:
+        return {key: copy_of(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(copy_of, value))
+    is_data = isinstance(value, Mapping | list | tuple | set | bytearray) or dataclasses.is_dataclass(value)
+    try:
+        return copy.deepcopy(value) if is_data or hasattr(value, "model_dump") else value
+    except (TypeError, copy.Error):
+        return value
 
 
 def plain(value: Any) -> Any:

@@ -14,6 +14,7 @@ from gatepost.ruling import Cause, Outcome, Ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gatepost.approval.requests import Request
     from gatepost.breakers.noes import Mark, No
 
 RETRIES_BEFORE_PAUSE = 10
@@ -82,14 +83,10 @@ class Watch:
 
     def _said_no(self) -> Ruling | None:
         no = self._met
-        if no is None or not no.request:
+        if no is None or not (request := self._standing(no)):
             return None
         from gatepost.approval.lifecycle import DENIED, PENDING
-        from gatepost.approval.requests import Requests
 
-        request = Requests(self._ledger).get(no.request)
-        if request.state not in (PENDING, DENIED) or not request.is_live(time.time()):
-            return None  # a person has said yes since, or can no longer answer
         is_allowed_now = self._case.decision.verdict is Verdict.ALLOW and no.digest == self._case.digest
         if is_allowed_now and request.state == PENDING:
             return None  # the policy or the facts have changed, and nobody has said no
@@ -110,6 +107,16 @@ class Watch:
         because = f"{same}, which is parked as request {request.id} until a person answers."
         refusal = self._case.refuse(Cause.ALREADY_PARKED, because, MOVE_ON, request=request.id)
         return refusal._replace(outcome=Outcome.PARKED)
+
+    def _standing(self, no: No) -> Request | None:
+        """Its request, unless a person has said yes since, or can no longer answer."""
+        if not no.request:
+            return None
+        from gatepost.approval.lifecycle import DENIED, PENDING
+        from gatepost.approval.requests import Requests
+
+        request = Requests(self._ledger).get(no.request)
+        return request if request.state in (PENDING, DENIED) and request.is_live(time.time()) else None
 
     def _looping(self) -> Ruling | None:
         if not (row := self._memory.streaks.get(self._case.action.digest())):
@@ -141,6 +148,7 @@ class Watch:
             for no in noes
             if no.digest == self._case.digest or is_the_same(no, marks, is_stopped_anyway=is_stopped)
         ]
+        met = [no for no in met if not no.request or self._standing(no)]
         return max(met, key=lambda no: bool(no.request), default=None)
 
     def _is_a_replay(self, no: No) -> bool:

@@ -26,7 +26,11 @@ class Execution(NamedTuple):
 
     @property
     def id(self) -> str:
-        return self.key[:12]
+        return id_of(self.key)
+
+
+def id_of(key: str) -> str:
+    return key[:12]
 
 
 def find(ledger: Ledger, key: str) -> Execution | None:
@@ -52,6 +56,10 @@ def abandon(ledger: Ledger, key: str) -> None:
     ledger.execute("UPDATE executions SET pid = 0 WHERE key = ?", [key])
 
 
+def forget(ledger: Ledger, key: str) -> None:
+    ledger.execute("DELETE FROM executions WHERE key = ?", [key])
+
+
 def unknown(ledger: Ledger) -> list[Execution]:
     """Those that will never end by themselves."""
     unfinished = [Execution(*row) for row in ledger.execute(f"{_SELECT} WHERE status IS NULL ORDER BY began")]
@@ -73,7 +81,7 @@ def settle(ledger: Ledger, execution_id: str, happened: bool, by: str) -> None:
         if happened:
             end(ledger, execution.key, "completed", "A person has confirmed that this call took effect.")
         else:
-            ledger.execute("DELETE FROM executions WHERE key = ?", [execution.key])
+            forget(ledger, execution.key)
         ledger.append("settled", execution.session, action=execution.summary, happened=happened, by=by)
 
 
@@ -89,6 +97,14 @@ def first_request(ledger: Ledger, session: str, call_id: str) -> str | None:
     query = "SELECT request FROM first_requests WHERE session = ? AND call_id = ?"
     rows = ledger.execute(query, (storable(session), storable(call_id)))
     return rows[0][0] if rows else None
+
+
+def parked_calls(ledger: Ledger, session: str) -> list[str]:
+    query = (
+        "SELECT call_id FROM first_requests JOIN requests ON requests.id = first_requests.request "
+        "WHERE first_requests.session = ? AND requests.state = 'pending'"
+    )
+    return [call_id for (call_id,) in ledger.execute(query, [storable(session)])]
 
 
 def _is_alive(pid: int) -> bool:
