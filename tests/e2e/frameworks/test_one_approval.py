@@ -22,10 +22,10 @@ def test_approval_pays_once(home, agent, pause, run, till):
     assert home.listed("pending") == []
 
 
-def test_refusal_pays_nothing(agent, pause, run, till):
+def test_refusal_pays_nothing(home, agent, pause, run, till):
     stop = run(agent.resume, pause, False)
     assert (stop.pause, till.payments) == (None, [])
-    assert "permission_denied" in stop.told[0]
+    assert [row["answer"] for row in home.receipts("answered")] == ["denied"]
 
 
 def test_resuming_twice_pays_once(agent, pause, run, till):
@@ -60,7 +60,8 @@ def test_six_repeats_of_a_refused_call_prompt_once(driver, run, till):
     agent = driver(till, attempts=6)
     stop = run(agent.resume, run(agent.start).pause, False)
     assert (stop.pause, till.payments) == (None, [])
-    assert ["permission_denied" in text for text in stop.told] == [True] * 6
+    # The first refusal may be in the framework's own words.
+    assert ["permission_denied" in text for text in stop.told[1:]] == [True] * 5
 
 
 def test_gatepost_approve_and_then_a_resume_pays_once(home, agent, pause, run, till):

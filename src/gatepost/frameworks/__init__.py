@@ -1,0 +1,1 @@
+"""The gate in each Python framework, and in front of an MCP server."""

@@ -1,0 +1,124 @@
+"""LangChain and LangGraph: a parked call is an `interrupt`."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import Any
+
+from gatepost.api.gate import Gate
+from gatepost.api.outcomes import Outcome
+from gatepost.frameworks.extras import needs_extra
+
+with needs_extra("langchain"):
+    from langchain.agents.middleware import AgentMiddleware
+    from langchain_core.messages import ToolCall, ToolMessage
+    from langchain_core.tools import ToolException
+    from langgraph.errors import GraphBubbleUp
+    from langgraph.prebuilt.tool_node import ToolCallRequest
+    from langgraph.types import Command, Interrupt, Send, interrupt
+
+Result = ToolMessage | Command[Any]
+
+
+class GateMiddleware(AgentMiddleware[Any, Any]):
+    """For `create_agent(middleware=[...])`. A plain graph hands its two methods to `ToolNode`."""
+
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+
+    def wrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Result]
+    ) -> Result:
+        call = self._take(request)
+
+        def run(**arguments: Any) -> Any:
+            return _store(handler(request.override(tool_call={**call, "args": arguments})))
+
+        while True:
+            outcome = self._gate.call(
+                call["name"], call["args"], run, call_id=call["id"], control_flow=(GraphBubbleUp,)
+            )
+            if outcome.status != "parked":
+                return _result(call, outcome)
+            self._hear(interrupt(_question(call, outcome)))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Result]]
+    ) -> Result:
+        call = self._take(request)
+
+        async def run(**arguments: Any) -> Any:
+            return _store(await handler(request.override(tool_call={**call, "args": arguments})))
+
+        while True:
+            outcome = await self._gate.acall(
+                call["name"], call["args"], run, call_id=call["id"], control_flow=(GraphBubbleUp,)
+            )
+            if outcome.status != "parked":
+                return _result(call, outcome)
+            await asyncio.to_thread(self._hear, interrupt(_question(call, outcome)))
+
+    def _take(self, request: ToolCallRequest) -> ToolCall:
+        self._gate.introduce(tool.name for tool in request.runtime.tools)
+        return request.tool_call
+
+    def _hear(self, answer: object) -> None:
+        """LangGraph hands out answers by position, so one that names no call may be meant for another."""
+        match answer:
+            case {"call_id": str(call_id), "approved": bool(approved), **rest}:
+                self._gate.answer(call_id, approved, str(rest.get("reason", "")))
+
+
+def resume(answers: Iterable[tuple[Interrupt, bool]], reason: str = "") -> Command[Any]:
+    """The input that resumes a graph, with a yes or a no for each of the gate's interrupts."""
+    return Command(
+        resume={
+            asked.id: {"call_id": asked.value["call_id"], "approved": approved, "reason": reason}
+            for asked, approved in answers
+        }
+    )
+
+
+def _question(call: ToolCall, parked: Outcome) -> dict[str, Any]:
+    return {
+        "type": "confirmation_request",
+        "id": parked.request_id,
+        "call_id": call["id"],
+        "tool": call["name"],
+        "arguments": call["args"],
+    }
+
+
+def _result(call: ToolCall, outcome: Outcome) -> Result:
+    if outcome.status == "completed":
+        result: Result = _rebuild(call, outcome.value)
+        return result
+    return ToolMessage(json.dumps(outcome.value), name=call["name"], tool_call_id=call["id"], status="error")
+
+
+def _store(result: Result | list[Result]) -> Any:
+    """Without the call's id, so that the loop breaker can see that two results are the same."""
+    if isinstance(result, list):
+        return [_store(each) for each in result]
+    if isinstance(result, Command):
+        targets = [result.goto] if isinstance(result.goto, str | Send) else result.goto
+        goto = [{"node": to.node, "arg": to.arg} if isinstance(to, Send) else to for to in targets]
+        return {"command": {"graph": result.graph, "update": result.update, "goto": goto}}
+    if result.status == "error":  # the tool raised, and LangGraph caught it
+        raise ToolException(result.text)
+    return {"message": {name: value for name, value in result if name not in ("id", "tool_call_id")}}
+
+
+def _rebuild(call: ToolCall, stored: Any) -> Any:
+    match stored:
+        case list():
+            return [_rebuild(call, each) for each in stored]
+        case {"command": fields}:
+            goto = [Send(**to) if isinstance(to, Mapping) else to for to in fields["goto"]]
+            return Command(graph=fields["graph"], update=fields["update"], goto=goto)
+        case {"message": fields}:
+            return ToolMessage(**fields, tool_call_id=call["id"])
+        case _:  # a person settled the call, or its result has expired
+            return ToolMessage(str(stored), name=call["name"], tool_call_id=call["id"])

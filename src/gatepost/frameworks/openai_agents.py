@@ -1,0 +1,84 @@
+"""OpenAI Agents: a parked call is an interruption, which `RunState.approve` or `reject` answers."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+import inspect
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from gatepost.api.gate import Gate
+from gatepost.api.outcomes import feedback
+from gatepost.frameworks.extras import needs_extra
+
+with needs_extra("openai-agents"):
+    from agents import AgentBase, FunctionTool, RunContextWrapper, Tool, exceptions
+    from agents.tool import set_function_tool_failure_error_function
+    from agents.tool_context import ToolContext
+
+_CONTROL_FLOW = (
+    exceptions.InputGuardrailTripwireTriggered,
+    exceptions.MaxTurnsExceeded,
+    exceptions.OutputGuardrailTripwireTriggered,
+    exceptions.ToolInputGuardrailTripwireTriggered,
+    exceptions.ToolOutputGuardrailTripwireTriggered,
+)
+
+
+def gated(gate: Gate, tools: Iterable[FunctionTool]) -> list[Tool]:
+    """Copies of the tools, behind the gate, for `Agent(tools=...)`."""
+    return [_Gated(gate, tool).as_tool() for tool in tools]
+
+
+class _Gated:
+    def __init__(self, gate: Gate, tool: FunctionTool) -> None:
+        if not isinstance(tool, FunctionTool) or tool._is_agent_tool:
+            raise TypeError(f"{tool.name} is not a function tool; of an agent, gate its own tools instead")
+        if tool.needs_approval:
+            raise ValueError(
+                f"{tool.name} has its own needs_approval; "
+                f"use gate.register({tool.name!r}, dangerous=...) in its place"
+            )
+        gate.introduce([tool.name])
+        self._gate = gate
+        # Left to itself, the tool would turn an exception into text, and no failure would be counted.
+        self._tool = set_function_tool_failure_error_function(copy.copy(tool), None)
+
+    def as_tool(self) -> FunctionTool:
+        tool = copy.copy(self._tool)
+        tool.is_enabled, tool.needs_approval = self._is_enabled, self._needs_approval
+        tool.on_invoke_tool = self._invoke
+        return tool
+
+    async def _is_enabled(self, context: RunContextWrapper[Any], agent: AgentBase[Any]) -> bool:
+        """Asked before each turn. A rejected call never reaches the tool, so the gate learns of it here."""
+        for call_id in await asyncio.to_thread(self._gate.parked_calls):
+            if self._answer_to(context, call_id) is False:
+                await asyncio.to_thread(self._gate.answer, call_id, False)
+        own = self._tool.is_enabled
+        is_enabled = own(context, agent) if callable(own) else own
+        return bool(await is_enabled if inspect.isawaitable(is_enabled) else is_enabled)
+
+    async def _needs_approval(self, _: object, arguments: dict[str, Any], call_id: str) -> bool:
+        return await self._gate.must_wait(self._tool.name, arguments, call_id=call_id)
+
+    async def _invoke(self, context: ToolContext[Any], text: str) -> Any:
+        async def run(**arguments: Any) -> Any:
+            return await self._tool.on_invoke_tool(context, json.dumps(arguments))
+
+        try:
+            arguments = {**json.loads(text or "{}")}
+        except (ValueError, TypeError):
+            return json.dumps(feedback("tool_execution_failed", "The arguments are not a JSON object."))
+        call_id = context.tool_call_id
+        if self._answer_to(context, call_id):
+            await asyncio.to_thread(self._gate.answer, call_id, True)
+        outcome = await self._gate.acall(
+            self._tool.name, arguments, run, call_id=call_id, control_flow=_CONTROL_FLOW
+        )
+        return outcome.value if outcome.status == "completed" else json.dumps(outcome.value)
+
+    def _answer_to(self, context: RunContextWrapper[Any], call_id: str) -> bool | None:
+        return context.is_tool_approved(self._tool.qualified_name, call_id)

@@ -1,0 +1,111 @@
+"""What is particular to each framework. Each scenario runs in a worker, and asserts there."""
+
+import asyncio
+
+import agents
+import pydantic_ai
+import pytest
+from agents.testing import ScriptedModel, assistant_message, function_call
+from e2e.frameworks.drivers.langchain import THREAD, told
+from langchain_core.messages import AIMessage, ToolMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.types import Command, interrupt
+from pydantic_ai.models.test import TestModel as CallsEveryTool
+
+from gatepost import Gate
+from gatepost.frameworks.langchain import GateMiddleware, resume
+from gatepost.frameworks.openai_agents import gated
+from gatepost.frameworks.pydantic_ai import GateCapability
+
+
+@pytest.fixture
+def scenario(run):
+    def play(function):
+        assert run(lambda: function() or "ended") == "ended"
+
+    return play
+
+
+def plain_graph(gate, tool):
+    gating = GateMiddleware(gate)
+    node = ToolNode([tool], wrap_tool_call=gating.wrap_tool_call, awrap_tool_call=gating.awrap_tool_call)
+    graph = StateGraph(MessagesState).add_node("tools", node).add_edge(START, "tools")
+    return graph.compile(InMemorySaver())
+
+
+def calls(name, *arguments):
+    made = [{"name": name, "args": each, "id": f"c{n}"} for n, each in enumerate(arguments)]
+    return {"messages": [AIMessage("", tool_calls=made)]}
+
+
+def test_in_langgraph_a_yes_is_for_one_of_two_parallel_calls(scenario, till):
+    def payment_refund(amount: int) -> str:
+        """Refund."""
+        return till.pay(amount)
+
+    async def converse():
+        graph = plain_graph(Gate(), payment_refund)
+        await graph.ainvoke(calls("payment_refund", {"amount": 10}, {"amount": 9000}), THREAD)
+        state = await graph.ainvoke(Command(resume=True), THREAD)
+        assert till.payments == []
+        while asked := state.get("__interrupt__"):
+            answers = [(each, each.value["arguments"] == {"amount": 10}) for each in asked]
+            state = await graph.ainvoke(resume(answers), THREAD)
+
+    scenario(lambda: asyncio.run(converse()))
+    assert till.payments == [10]
+
+
+def test_in_langgraph_a_tools_own_interrupt_and_command_pass_through(home, scenario):
+    def ask_name() -> Command:
+        """Ask."""
+        return Command(update={"messages": [ToolMessage(interrupt("Name?"), tool_call_id="c0")]})
+
+    @scenario
+    def _():
+        gate = Gate(dangerous=["wier_*"])
+        graph = plain_graph(gate, ask_name)
+        with pytest.warns(UserWarning, match="wier_"):
+            graph.invoke(calls("ask_name", {}), THREAD)
+        assert told(graph.invoke(Command(resume="Ada"), THREAD)["messages"]) == ["Ada"]
+        replayed = plain_graph(gate, ask_name).invoke(calls("ask_name", {}), THREAD)
+        assert told(replayed["messages"]) == ["Ada"]
+
+    assert [row["failed"] for row in home.receipts("completed")] == [False, False]
+
+
+def test_in_openai_agents_an_approver_is_asked_once_and_a_failure_counts(home, scenario):
+    @agents.function_tool
+    def payment_refund(amount: int) -> str:
+        raise ConnectionError("the bank is closed")
+
+    @scenario
+    def _():
+        asked = []
+        gate = Gate(approver=lambda request: asked.append(request) or True)
+        call = function_call("payment_refund", {"amount": 10}, call_id="c1")
+        model = ScriptedModel([[call], [assistant_message("Sorry.")]])
+        agent = agents.Agent("Support", model=model, tools=gated(gate, [payment_refund]))
+        result = agents.Runner.run_sync(agent, "Go.", run_config=agents.RunConfig(tracing_disabled=True))
+        assert "tool_execution_failed" in result.new_items[1].output
+        assert len(asked) == 1
+
+    assert [row["failed"] for row in home.receipts("completed")] == [True]
+
+
+def test_in_pydantic_ai_a_retry_is_no_failure_and_a_replay_keeps_its_metadata(home, scenario):
+    def search(context: pydantic_ai.RunContext) -> pydantic_ai.ToolReturn:
+        if not context.retry:
+            raise pydantic_ai.ModelRetry("Once more.")
+        return pydantic_ai.ToolReturn("found", metadata={"page": 1})
+
+    @scenario
+    def _():
+        agent = pydantic_ai.Agent(CallsEveryTool(), tools=[search], capabilities=[GateCapability(Gate())])
+        for _ in range(2):
+            [part] = agent.run_sync("Go.").all_messages()[-2].parts
+            assert (part.content, part.metadata) == ("found", {"page": 1})
+
+    assert {row["failed"] for row in home.receipts("completed")} == {False}
