@@ -90,6 +90,7 @@ def test_endless_successes_end_but_polling_goes_on(agent):
             True,
         ),
         ('{"duration_seconds": 0.48}', '{"duration_seconds": 1.2}', True),
+        ("<shellId: 1 completed>", "<shellId: 2 completed>", True),
         ("3 failed", "2 failed", False),
         ("a.py:10:12: error", "a.py:14:12: error", False),
         ("assert 1 == 2", "assert 1 == 3", False),
@@ -176,3 +177,8 @@ def test_a_later_yes_to_something_else_does_not_hide_a_no(agent, home):
     assert not agent.tries("rm -rf ~/a ~/b")
     assert len(home.receipts("requested")) == 2
     assert home.receipts("decided")[2].get("reaction") != "retried-verbatim"
+
+
+def test_failures_are_not_in_a_row_across_calls_whose_status_the_host_does_not_give(agent, home):
+    home.policy("[autonomy]\nmax_consecutive_failures = 2")
+    assert all(agent.tries(f"make a{n}", True) and agent.tries(f"make b{n}", None) for n in range(3))

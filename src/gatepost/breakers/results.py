@@ -25,7 +25,7 @@ _NOISE = r"""(?xi)
     \x1b\[[0-9;]*m
   | \b\d{4}[-/]\d\d[-/]\d\d(?:[t\ ][\d:.,]++)? | (?<!\d)\d\d?:\d\d(?::\d\d)?(?:[.,]\d++)?(?![:\d])
   | (?<![\d.])\d++(?:[.,]\d++)?\ ?(?:[nuµm]?s|m|secs?|seconds?|milliseconds?|mins?|minutes?)(?![a-z])
-  | (?:pid|pgid|process|time|duration|elapsed|took|seed|chunk\ id)[\w"\\]{0,12}[\ :=(]{1,4}[\da-f.]++
+  | (?:pid|pgid|process|time|duration|elapsed|took|seed|chunk\ id|shell\ ?id)[\w"\\]{0,12}[\ :=(]{1,4}[\da-f.]++
   | (?:/tmp|/var/folders|/var/tmp)/[^\s'":\\]++ | \btmp[\w.]{6,}+
   | \b0x[\da-f]{6,}+ | \b[\da-f]{8}-[\da-f-]{27} | \b1\d{9}(?:\d{3})?(?:\.\d++)?\b
 """
@@ -59,7 +59,7 @@ def note_result(action: Action, failed: bool | None, output: str, post: Post) ->
                 memory.failures + 1,
                 _named(action),
             )
-        elif failed is False:
+        else:  # also where the host does not say, or failures hours apart would add up
             memory.failures = 0
         memories.save(ledger, action.session, memory)
         if failed and memory.failures >= most:
