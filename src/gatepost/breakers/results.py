@@ -25,7 +25,8 @@ _NOISE = r"""(?xi)
     \x1b\[[0-9;]*m
   | \b\d{4}[-/]\d\d[-/]\d\d(?:[t\ ][\d:.,]++)? | (?<!\d)\d\d?:\d\d(?::\d\d)?(?:[.,]\d++)?(?![:\d])
   | (?<![\d.])\d++(?:[.,]\d++)?\ ?(?:[nuµm]?s|m|secs?|seconds?|milliseconds?|mins?|minutes?)(?![a-z])
-  | (?:pid|pgid|process|time|duration|elapsed|took|seed|chunk\ id|shell\ ?id)[\w"\\]{0,12}[\ :=(]{1,4}[\da-f.]++
+  | (?:pid|pgid|process|time|duration|elapsed|took|seed|chunk\ id|shell\ ?id)
+    [\w"\\]{0,12}[\ :=(]{1,4}[\da-f.]++
   | (?:/tmp|/var/folders|/var/tmp)/[^\s'":\\]++ | \btmp[\w.]{6,}+
   | \b0x[\da-f]{6,}+ | \b[\da-f]{8}-[\da-f-]{27} | \b1\d{9}(?:\d{3})?(?:\.\d++)?\b
 """
