@@ -4,11 +4,10 @@ import os
 import traceback
 
 import pytest
-
 from e2e.frameworks.driver import Till
 
 # `drivers/NAME.py` has a class `Agent`, which is a `Driver`.
-DRIVERS = ["langchain", "openai_agents", "pydantic_ai"]
+DRIVERS = ["langchain", "mcp", "openai_agents", "pydantic_ai"]
 NO_TELEMETRY = {"LANGSMITH_TRACING": "false", "OPENAI_AGENTS_DISABLE_TRACING": "1"}
 
 
