@@ -8,7 +8,6 @@ from functools import cached_property
 
 from gatepost.action import Action, Decision
 from gatepost.ledger import Ledger, LedgerError
-from gatepost.ledger.trust import is_trusted
 from gatepost.locations import home_directory, locate
 from gatepost.policy.decide import decide
 from gatepost.policy.load import load_policy
@@ -47,11 +46,16 @@ class Post:
     @cached_property
     def project(self) -> str | None:
         """Fixed by the session's first call, so that `cd` does not move it."""
-        found = find_project(self._began_in, os.path.realpath(home_directory(self.environ)))
         try:
-            return (self.ledger.project_of(self.session, found or "") or None) if self.session else found
+            stored = self.ledger.project_of(self.session, None) if self.session else None
+            if stored is None and self.session:
+                stored = self.ledger.project_of(self.session, self._project_here() or "")
         except LedgerError:
-            return found
+            stored = None
+        return self._project_here() if stored is None else stored or None
+
+    def _project_here(self) -> str | None:
+        return find_project(self._began_in, os.path.realpath(home_directory(self.environ)))
 
     @cached_property
     def policy(self) -> Policy:
@@ -68,6 +72,8 @@ class Post:
     def _is_trusted(self, digest: str) -> bool:
         if not os.path.exists(self.locations.ledger):
             return False
+        from gatepost.ledger.trust import is_trusted
+
         try:
             return is_trusted(self.ledger, self.project or "", digest)
         except LedgerError:

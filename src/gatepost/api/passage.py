@@ -124,7 +124,8 @@ class Passage(Steps):
                 executions.end(post.ledger, self.key, outcome.status, stored)
             post.ledger.append("completed", self._action.session, **self._naming, failed=failed)
             with suppress(PolicyError):
-                return note_result(self._action, failed, json.dumps(stored), post)
+                steps = self._ruling.decision.steps if self._ruling else ()
+                return note_result(self._action, failed, json.dumps(stored), post, steps)
         return Alarm()
 
     def _begin(self, ruling: Ruling, post: Post) -> Outcome | None:

@@ -51,7 +51,7 @@ def _seen_by(streak: Streak, run: Run, is_new: bool) -> Streak:
     could_help = not run.failed and not run.only_reads
     # An edit is always worth another test run, but edits that only repeat each other are a cycle too.
     if could_help and (is_new or (run.edits and not streak.edits)):
-        return streak._replace(repeats=0)
+        return streak._replace(repeats=0) if streak.repeats else streak
     return streak._replace(has_slept=True) if run.sleeps else streak
 
 

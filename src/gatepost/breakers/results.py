@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from gatepost import wording
-from gatepost.action import PATH_KINDS, Action, Kind
+from gatepost.action import PATH_KINDS, Action, Kind, Step
 from gatepost.breakers import loops, pauses
 from gatepost.breakers.loops import Run, Streak
 from gatepost.breakers.pauses import Pause
@@ -43,10 +44,14 @@ class Alarm(NamedTuple):
     pause: Pause | None = None
 
 
-def note_result(action: Action, failed: bool | None, output: str, post: Post) -> Alarm:
+def note_result(
+    action: Action, failed: bool | None, output: str, post: Post, steps: Sequence[Step] = ()
+) -> Alarm:
+    """`steps` save reading the call again, where its decision is at hand."""
     if not action.session:
         return Alarm()
-    run, limits, ledger = _as_run(action, failed, output, post), post.policy.loops, post.ledger
+    run = _as_run(action, steps or read_action(action, post.facts()).steps, failed, output, post.project)
+    limits, ledger = post.policy.loops, post.ledger
     most = post.policy.autonomy.max_consecutive_failures
     most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
     with ledger.transaction():
@@ -90,8 +95,9 @@ def fingerprint(output: str) -> str:
     return digest_of(re.sub(_NOISE, "", output) if output else "")[:16]
 
 
-def _as_run(action: Action, failed: bool | None, output: str, post: Post) -> Run:
-    steps = read_action(action, post.facts()).steps
+def _as_run(
+    action: Action, steps: Sequence[Step], failed: bool | None, output: str, project: str | None
+) -> Run:
     effects = [effect for step in steps for effect in step.effects]
     programs = {action.tool, *(step.argv[0].rpartition("/")[2] for step in steps if step.argv)}
     changes = [
@@ -102,7 +108,7 @@ def _as_run(action: Action, failed: bool | None, output: str, post: Post) -> Run
         f"{failed} {fingerprint(output)}",
         failed,
         is_silent=not output.strip(),
-        edits=any(is_within(path, post.project or "/") for path in changes),
+        edits=any(is_within(path, project or "/") for path in changes),
         only_reads=all(effect.kind is Kind.READ for effect in effects),
         sleeps=not programs.isdisjoint(_SLEEPS),
         looks_elsewhere=not programs.isdisjoint(_LOOK_ELSEWHERE),

@@ -5,7 +5,6 @@ from __future__ import annotations
 from gatepost.action import Action, Effect, Form, Kind, Step
 from gatepost.effects.call import TYPED_LATER, Call
 from gatepost.effects.overlay import Overlay
-from gatepost.effects.places import Place
 from gatepost.effects.programs import dispatch
 from gatepost.effects.scripts import Scripts
 from gatepost.facts import Facts, FactsUnavailable
@@ -15,6 +14,10 @@ from gatepost.shell.state import State
 from gatepost.shell.syntax import LimitExceeded
 from gatepost.shell.system import Command
 from gatepost.shell.values import Origin, is_known, label_of, replace_unknown, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.effects.places import Place
 
 MAX_COMMAND_LENGTH = 2_000_000
 MAX_WRAPPERS = 32

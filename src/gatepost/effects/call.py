@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Effect, Kind, Step
-from gatepost.effects.places import Place
 from gatepost.paths import expand, has_wildcard, normal
 from gatepost.shell.state import State
 from gatepost.shell.system import Command
@@ -14,6 +13,7 @@ from gatepost.shell.values import Origin, derived, is_known, show, unknown, unkn
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatepost.effects.analysis import Analysis
+    from gatepost.effects.places import Place
 
 TYPED_LATER = unknown("what is typed into it")
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")

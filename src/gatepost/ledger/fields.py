@@ -28,6 +28,8 @@ def storable(text: str) -> str:
 
 
 def _record(name: str, value: object) -> object:
+    if value is None or isinstance(value, bool) or (isinstance(value, list) and not value):
+        return value
     if isinstance(value, str) and len(value) <= MAX_TEXT:
         return _bound(_redacted(name, value), MAX_DEPTH)
     try:

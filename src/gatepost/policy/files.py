@@ -64,7 +64,7 @@ def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[Findi
         is_secret = is_secret or posixpath.dirname(path) == zones.state
     if kind is Kind.SEND or not is_ours:
         is_secret = is_secret or secrets.is_named_like_a_secret(path)
-    if kind is Kind.SEND:
+    if kind is Kind.SEND or is_within(zones.home, path):
         is_secret = is_secret or secrets.holds_credential_store(path, zones.home)
     if not is_secret:
         return []

@@ -9,7 +9,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import affects, prints_a, reads
-from gatepost.paths import SOME_FILES
+from gatepost.paths import SOME_FILES, is_within, normal
 from gatepost.shell.values import Origin, is_known, unknown
 
 _GREP_TAKES = """-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude --exclude-dir
@@ -45,7 +45,13 @@ def _grep(call: Call) -> str:
     paths = options.operands[not options.has("-e -f --regexp --file --files") :]
     is_recursive = options.has("-r -R --recursive") or (is_ripgrep and (bool(paths) or call.stdin is None))
     paths = paths or ["." if is_recursive else "-"]
-    text = call.read(*paths, *options.values("-f --file"))
+    # A search of the whole home shows what is in its keys, unless it prints names or passes them by.
+    is_narrow = options.has("-l -L -c -q --include --files --files-with-matches") or not is_recursive
+    skips_hidden = is_narrow or (is_ripgrep and not options.has("--hidden -. -u"))
+    shown = [
+        path for path in paths if not (skips_hidden and is_within(call.facts.home, normal(call.path(path))))
+    ]
+    text = call.read(*shown, *options.values("-f --file"))
     for preprocessor in options.values("--pre"):
         call.run([preprocessor, *paths])
     if options.has("-l -L --files-with-matches --files-without-match --files"):
