@@ -49,6 +49,7 @@ class _Commands(click.Group):
             return None
         module, attribute = COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(module), attribute)
+        command.short_help = command.get_short_help_str(limit=200)  # wrapped, rather than cut off
         return command
 
     def invoke(self, ctx: click.Context) -> object:
