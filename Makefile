@@ -10,7 +10,7 @@ demo: $(READY)
 
 # THOROUGH=1 tries four times as many generated inputs.
 test: $(READY)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal --ignore tests/e2e
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal --ignore tests/e2e -m 'not slow'
 
 lint: $(ALL)
 	$(BIN)/ruff check .
@@ -21,6 +21,7 @@ lint: $(ALL)
 e2e: $(ALL)
 	PYTHON=$(BIN)/python tests/e2e/install-tools .tools
 	$(BIN)/pytest -n 2 tests/e2e
+	$(BIN)/pytest -n 2 --ignore tests/e2e -m slow
 
 bench: $(READY)
 	$(BIN)/python benchmarks/hook_cpu.py

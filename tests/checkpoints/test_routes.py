@@ -6,6 +6,8 @@ import shutil
 import pytest
 from support.home import GATEPOST
 
+pytestmark = pytest.mark.slow
+
 ROUTES = [
     "rm notes.txt .env src/app.py",
     "rm -rf drafts",

@@ -1,7 +1,7 @@
 """Verdicts that depend on where the project and the gate's own folder are. Nothing here is run."""
 
 import pytest
-from support.cases import label_of, misjudged, read_cases, working_home
+from support.cases import CASES, label_of, misjudged, read_cases, working_home
 
 from gatepost.action import Action, Form, Input
 
@@ -18,7 +18,8 @@ def label(home, action):
 def test_brackets_and_spaces_in_the_projects_path_change_nothing(tmp_path):
     (root := tmp_path / "my [id] work").mkdir()
     home = working_home(root)
-    cases = [case for case in read_cases() if "${HOME}" not in case.command]  # unquoted, bash splits it
+    about_paths = read_cases([CASES / f"{name}.txt" for name in ("files", "git", "wrappers")])
+    cases = [case for case in about_paths if "${HOME}" not in case.command]  # unquoted, bash splits it
     assert list(misjudged(home, cases)) == []
 
 

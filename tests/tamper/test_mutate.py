@@ -9,6 +9,8 @@ from support.home import GATEPOST
 from gatepost.tamper.cheats.source import parse_source
 from gatepost.tamper.mutation.mutants import find_mutants
 
+pytestmark = pytest.mark.slow
+
 SHOP = """\
 def price(count):
     if count < 0:

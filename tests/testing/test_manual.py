@@ -8,6 +8,8 @@ import pytest
 
 from gatepost.testing import Cell, TerminalRun
 
+pytestmark = pytest.mark.slow
+
 MANUAL = Path(__file__).parents[2] / "docs/testing.md"
 
 

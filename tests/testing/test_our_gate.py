@@ -3,9 +3,12 @@
 import sys
 from pathlib import Path
 
+import pytest
 from support.home import GATEPOST, Home
 
 from gatepost.testing import Fault, GateCommand, mark, mutant_table
+
+pytestmark = pytest.mark.slow
 
 MUTATED = Path(__file__).with_name("mutated_gatepost.py")
 NEVER, UNASKED = Fault.NEVER_ASKED, Fault.RAN_UNASKED
