@@ -1,4 +1,4 @@
-"""Reading a file that someone else may have chosen, without hanging or filling memory."""
+"""Files that need care: one that someone else may have chosen, and one that only we may read."""
 
 import errno
 import os
@@ -16,3 +16,13 @@ def read_start(path: str, size: int) -> bytes:
     # Non-blocking, in case it has been swapped since.
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY), "rb") as file:
         return file.read(size) or b""
+
+
+def create_privately(path: str) -> None:
+    """SQLite would create the file readable by all. It gives its side files this file's mode.
+
+    Only if it is missing: closing a descriptor would drop the locks that other threads hold on it.
+    """
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))

@@ -66,9 +66,6 @@ class Post:
 
         return override(policy, self._in_code)
 
-    def forget_policy(self) -> None:
-        self.__dict__.pop("policy", None)
-
     def _is_trusted(self, digest: str) -> bool:
         if not os.path.exists(self.locations.ledger):
             return False

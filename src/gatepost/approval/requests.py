@@ -74,9 +74,6 @@ class Requests:
     def in_state(self, state: str) -> list[Request]:
         return self._live("state = ?", state)
 
-    def of_session(self, session: str) -> list[Request]:
-        return self._live(f"session = ? AND {_OPEN}", storable(session))
-
     def advance(
         self, request_id: str, step: str, seconds: float = SECONDS_PENDING, reason: str = ""
     ) -> Request:

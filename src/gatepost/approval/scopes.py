@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable
 
 from gatepost import wording
 from gatepost.action import PATH_KINDS, Action, Decision, Reason, Verdict
 from gatepost.facts import Facts
-from gatepost.lean import NamedTuple, sha256
+from gatepost.lean import NamedTuple, digest_of
 from gatepost.paths import is_glob, is_within
 from gatepost.policy.defaults import DEFAULTS
 from gatepost.policy.losses import VERBS
@@ -57,7 +56,7 @@ def _scopes(action: Action, decision: Decision, reason: Reason, facts: Facts) ->
     is_command = effect is None or not is_known(effect.target) or default is None
     # An effect need not name its remote or repository, so only the spelling of options is left free.
     words = [word for word in step.argv if is_command or not re.fullmatch(_BARE_OPTION, word)]
-    key = sha256(json.dumps([effect, words, step.cwd, step.variables]).encode()).hexdigest()
+    key = digest_of([effect, words, step.cwd, step.variables])
     command = show_command(step.argv)
     doing = f"run {command}" if is_command else reason.message.removeprefix("This would ").rstrip(".")
     example = "" if command in doing else f", as in `{command}`"

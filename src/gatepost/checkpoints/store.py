@@ -6,21 +6,15 @@ The file is not the ledger's, so that a large save never holds up another call's
 
 from __future__ import annotations
 
-import _sqlite3  # as in the ledger: `sqlite3` would import `datetime`
+import _sqlite3
 import json
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 
 from gatepost.checkpoints.model import Checkpoint, CheckpointError, Contents, File
 from gatepost.lean import sha256
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from gatepost.side_store import SideStore
 
 FORMAT = 1
-_BUSY_SECONDS = 8.0
 _SAFE_SECONDS = 86_400  # a checkpoint this young never makes way for another
 _SCHEMA = (
     "CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, id TEXT UNIQUE, time REAL, expires REAL, body TEXT)",
@@ -32,11 +26,10 @@ _SCHEMA = (
 )
 
 
-class Store:
+class Store(SideStore):
     """Only `add` creates the file. Every failure is a `CheckpointError`."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    format, schema = FORMAT, _SCHEMA
 
     def add(self, checkpoint: Checkpoint, contents: Contents, capacity: float) -> None:
         """It is on disk when this returns. The store stays within `capacity` bytes."""
@@ -79,50 +72,12 @@ class Store:
             if isinstance(data, bytes) and sha256(data).digest() == digest
         }
 
-    def _select(self, query: str, *values: str) -> list[Any]:
-        if not os.path.exists(self.path):
-            return []
-        with self._transaction(writes=False) as database:
-            return database.execute(query, values).fetchall() if _format(database) else []
-
-    @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[_sqlite3.Connection]:
-        """Closing without a commit rolls back."""
-        try:
-            if writes:
-                _create_privately(self.path)
-            with closing(_sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as database:
-                if writes and not _format(database):
-                    database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
-                database.execute("PRAGMA secure_delete = ON")  # an expired `.env` must be gone
-                database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-                if _format(database) > FORMAT:
-                    raise self._error("a newer Gatepost wrote it")
-                for statement in _SCHEMA if writes and not _format(database) else ():
-                    database.execute(statement)
-                yield database
-                database.execute("COMMIT")
-        except (OSError, OverflowError, _sqlite3.Error) as error:
-            raise self._error(error) from error
-
     def _error(self, cause: object) -> CheckpointError:
         return CheckpointError(f"cannot use the checkpoints in {self.path}: {cause}")
 
 
-def _create_privately(path: str) -> None:
-    """Only if it is missing: closing a descriptor would drop the locks that other threads hold on it."""
-    if not os.path.exists(path):
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-
-
 def _file(path: bytes, mode: int, is_staged: int) -> File:
     return File(os.fsdecode(path), mode, bool(is_staged))
-
-
-def _format(database: _sqlite3.Connection) -> int:
-    """0 for a file that holds nothing yet."""
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _expire(database: _sqlite3.Connection, now: float, capacity: float) -> None:

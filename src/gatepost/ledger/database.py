@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import _sqlite3  # `sqlite3` adds only date adapters, and would make every hook import `datetime`
-import os
 import time
 
 from gatepost.errors import GatepostError
+from gatepost.files import create_privately
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Database:
     def __init__(self, path: str) -> None:
         self.path = path
         try:
-            _create_privately(path)
+            create_privately(path)
             self._connection = _connect(path)
         except (OSError, ValueError, _sqlite3.Error) as error:
             raise LedgerError(path, error) from error
@@ -76,13 +76,6 @@ class Transaction:
             return  # SQLite rolls back by itself after some errors, such as a full disk
         for statement in ("ROLLBACK TO nested", "RELEASE nested") if self._nested else ("ROLLBACK",):
             self._database.execute(statement)
-
-
-def _create_privately(path: str) -> None:
-    """SQLite would create the file readable by all. It gives its side files this file's mode."""
-    if not os.path.exists(path):
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
 
 
 def _connect(path: str) -> _sqlite3.Connection:

@@ -16,10 +16,6 @@ def operation(symbol: str, *operands: Expr) -> Expr:
     return Expr("operator", symbol, operands)
 
 
-def called(function: Expr, *arguments: Expr) -> Expr:
-    return Expr("call", None, (function, *arguments))
-
-
 def member(owner: Expr, name: str) -> Expr:
     return Expr("attribute", name, (owner,))
 

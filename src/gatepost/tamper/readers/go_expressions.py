@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr
 from gatepost.tamper.readers import trees
-from gatepost.tamper.readers.bodies import called, named, operation
-from gatepost.tamper.readers.trees import NONE, Lowering, Rule, children, field, text
+from gatepost.tamper.readers.bodies import named, operation
+from gatepost.tamper.readers.trees import NONE, Lowering, Rule, called, children, field, text
 
 _EQUALITIES = frozenset("reflect.DeepEqual bytes.Equal slices.Equal maps.Equal errors.Is".split())
 _INCLUSIONS = frozenset("strings.Contains bytes.Contains slices.Contains".split())

@@ -26,9 +26,19 @@ from gatepost.tamper.outline import (
     Swallow,
 )
 from gatepost.tamper.readers import bodies, testify
-from gatepost.tamper.readers.bodies import called, member, named, operation
+from gatepost.tamper.readers.bodies import member, named, operation
 from gatepost.tamper.readers.go_expressions import GoLowering, comparison
-from gatepost.tamper.readers.trees import FALSE, NONE, children, descendants, dotted, field, line, text
+from gatepost.tamper.readers.trees import (
+    FALSE,
+    NONE,
+    called,
+    children,
+    descendants,
+    dotted,
+    field,
+    line,
+    text,
+)
 
 _FAILURES = frozenset("Error Errorf Fatal Fatalf Fail FailNow".split())
 _SKIPS = frozenset("Skip Skipf SkipNow".split())

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from gatepost.tamper.outline import Assert, Expr, Relation
-from gatepost.tamper.readers.trees import FALSE
+from gatepost.tamper.readers.trees import FALSE, called
 
 T = TypeVar("T")
 
@@ -37,10 +37,6 @@ def links(expr: Expr) -> list[Link]:
 
 def member(owner: Expr, name: str) -> Expr:
     return Expr("attribute", name, (owner,))
-
-
-def called(function: Expr, *arguments: Expr) -> Expr:
-    return Expr("call", None, (function, *arguments))
 
 
 def invoked(function: Expr) -> Expr:

@@ -28,11 +28,11 @@ from gatepost.tamper.outline import (
     Unreadable,
 )
 from gatepost.tamper.readers import bodies
-from gatepost.tamper.readers.bodies import called, named
+from gatepost.tamper.readers.bodies import named
 from gatepost.tamper.readers.rust_expressions import arguments, lower, macro_name, reparse, tokens
 from gatepost.tamper.readers.rust_items import Item, items, marks
 from gatepost.tamper.readers.rust_statements import BodyReader, macro_function, parameters
-from gatepost.tamper.readers.trees import NONE, children, field, line, parse, text
+from gatepost.tamper.readers.trees import NONE, called, children, field, line, parse, text
 
 _TEST_PATH = re.compile(r"(^|/)tests?/|(^|[/_])tests?\.rs$")
 

@@ -14,8 +14,8 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr, Unreadable
 from gatepost.tamper.readers import trees
-from gatepost.tamper.readers.bodies import called, member, named, operation
-from gatepost.tamper.readers.trees import NONE, Lowering, Rule, children, field, text
+from gatepost.tamper.readers.bodies import member, named, operation
+from gatepost.tamper.readers.trees import NONE, Lowering, Rule, called, children, field, text
 
 TRUE = Expr("literal", True)
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Assert, Bind, Body, Do, Expr, Function, If, Leave, Loop, Relation, Swallow
 from gatepost.tamper.readers import bodies
-from gatepost.tamper.readers.bodies import called, named
+from gatepost.tamper.readers.bodies import named
 from gatepost.tamper.readers.rust_expressions import (
     TRUE,
     arguments,
@@ -23,7 +23,7 @@ from gatepost.tamper.readers.rust_expressions import (
     tokens,
 )
 from gatepost.tamper.readers.rust_items import built_if
-from gatepost.tamper.readers.trees import FALSE, NONE, children, field, line, text
+from gatepost.tamper.readers.trees import FALSE, NONE, called, children, field, line, text
 
 _FAILURES = frozenset("panic unreachable unimplemented todo bail".split())
 _PRINTS = frozenset("print println eprint eprintln".split())

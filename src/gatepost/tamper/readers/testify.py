@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gatepost.tamper.outline import Assert, Expr, Relation
-from gatepost.tamper.readers.bodies import called, member, named
-from gatepost.tamper.readers.trees import NONE
+from gatepost.tamper.readers.bodies import member, named
+from gatepost.tamper.readers.trees import NONE, called
 
 
 class _Form(NamedTuple):

@@ -153,3 +153,7 @@ def operator(lower: Lowering, node: Node) -> Expr:
         case "-", [Expr("literal", int() | float() as value)]:
             return Expr("literal", -value)
     return Expr("operator", _OPERATORS.get(symbol, symbol), operands)
+
+
+def called(function: Expr, *arguments: Expr) -> Expr:
+    return Expr("call", None, (function, *arguments))

@@ -7,20 +7,18 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from gatepost.errors import GatepostError
 from gatepost.ledger.fields import storable
+from gatepost.side_store import SideStore
 from gatepost.tamper.session.baseline import Baseline
 
 FORMAT = 1
 KEEP_DAYS = 30
-_BUSY_SECONDS = 8.0
 _SCHEMA = (
     """CREATE TABLE sessions (
         session TEXT PRIMARY KEY, project BLOB, expires REAL, active REAL, standing TEXT, baseline BLOB
@@ -45,11 +43,11 @@ class Standing(NamedTuple):
     unresolved: tuple[str, ...] = ()
 
 
-class Store:
+class Store(SideStore):
     """Only `add` creates the file. Every failure is a `GatepostError`."""
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    format, schema = FORMAT, _SCHEMA
+    file_settings = ("PRAGMA page_size = 32768",)  # fewer writes for a large baseline
 
     def add(self, session: str, project: str, baseline: Baseline, texts: Mapping[str, str]) -> None:
         """A session keeps the first baseline that it is given."""
@@ -103,38 +101,5 @@ class Store:
             return rows[0]
         raise GatepostError(f"session {session} has no baseline; one is kept for {KEEP_DAYS} days")
 
-    def _select(self, query: str, *values: object) -> list[Any]:
-        if not os.path.exists(self._path):
-            return []
-        with self._transaction(writes=False) as database:
-            return database.execute(query, values).fetchall() if _format(database) else []
-
-    @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
-        """Closing without a commit rolls back."""
-        try:
-            if not os.path.exists(self._path):  # SQLite would create it readable by all
-                os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-                os.close(os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600))
-            with closing(sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)) as database:
-                if writes and not _format(database):
-                    database.execute("PRAGMA page_size = 32768")  # fewer writes for a large baseline
-                    database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
-                database.execute("PRAGMA secure_delete = ON")
-                database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-                if _format(database) > FORMAT:
-                    raise self._error("a newer Gatepost wrote it")
-                for statement in _SCHEMA if writes and not _format(database) else ():
-                    database.execute(statement)
-                yield database
-                database.execute("COMMIT")
-        except (OSError, sqlite3.Error) as error:
-            raise self._error(error) from error
-
     def _error(self, cause: object) -> GatepostError:
-        return GatepostError(f"cannot use the baselines in {self._path}: {cause}")
-
-
-def _format(database: sqlite3.Connection) -> int:
-    """0 for a file that holds nothing yet."""
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
+        return GatepostError(f"cannot use the baselines in {self.path}: {cause}")

@@ -12,7 +12,6 @@ from gatepost.tamper.readers.matchers import (
     Link,
     Matcher,
     by_name,
-    called,
     invoked,
     links,
     member,
@@ -21,7 +20,7 @@ from gatepost.tamper.readers.matchers import (
     together,
     unknown,
 )
-from gatepost.tamper.readers.trees import NONE
+from gatepost.tamper.readers.trees import NONE, called
 
 _MATCHERS = by_name(
     {

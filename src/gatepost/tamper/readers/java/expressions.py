@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr
 from gatepost.tamper.readers import trees
-from gatepost.tamper.readers.matchers import by_name, called, member
-from gatepost.tamper.readers.trees import Lowering, Rule, children, dotted, field, text
+from gatepost.tamper.readers.matchers import by_name, member
+from gatepost.tamper.readers.trees import Lowering, Rule, called, children, dotted, field, text
 
 _LISTS = re.compile(
     r"(Immutable)?(List|Set)\.of|\w*Stream\.of|(Arrays\.)?asList|Arguments\.of|(Arguments\.)?arguments"

@@ -11,8 +11,8 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr, Mark, MarkKind
 from gatepost.tamper.readers.java.expressions import lower, type_name
-from gatepost.tamper.readers.matchers import TRUE, called
-from gatepost.tamper.readers.trees import FALSE, NONE, children, field, line, text
+from gatepost.tamper.readers.matchers import TRUE
+from gatepost.tamper.readers.trees import FALSE, NONE, called, children, field, line, text
 
 _MARKS = {
     r"Disabled|Ignore": MarkKind.SKIP,

@@ -14,14 +14,13 @@ from gatepost.tamper.readers.matchers import (
     Link,
     Matcher,
     by_name,
-    called,
     links,
     member,
     negate,
     together,
     unknown,
 )
-from gatepost.tamper.readers.trees import FALSE, NONE, dotted
+from gatepost.tamper.readers.trees import FALSE, NONE, called, dotted
 
 _MATCHERS = by_name(
     {

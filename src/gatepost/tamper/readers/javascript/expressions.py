@@ -9,8 +9,8 @@ from tree_sitter import Node
 from gatepost.tamper.outline import Expr
 from gatepost.tamper.readers import trees
 from gatepost.tamper.readers.javascript.assertions import claims
-from gatepost.tamper.readers.matchers import by_name, called
-from gatepost.tamper.readers.trees import Lowering, Rule, children, field, text
+from gatepost.tamper.readers.matchers import by_name
+from gatepost.tamper.readers.trees import Lowering, Rule, called, children, field, text
 
 FUNCTIONS = frozenset(
     "arrow_function function_expression function_declaration generator_function "

@@ -8,8 +8,7 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr, Loop
 from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, lower, parameters
-from gatepost.tamper.readers.matchers import called
-from gatepost.tamper.readers.trees import NONE, children, dotted, field, text
+from gatepost.tamper.readers.trees import NONE, called, children, dotted, field, text
 
 
 def defined_function(node: Node) -> tuple[str, Node] | None:

@@ -30,8 +30,8 @@ from gatepost.tamper.readers.javascript.declarations import Declaration, declara
 from gatepost.tamper.readers.javascript.errors import with_details_gathered
 from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, is_import, lower, parameters
 from gatepost.tamper.readers.javascript.shapes import callbacks, defined_function, enclosing, iteration
-from gatepost.tamper.readers.matchers import FAILURE, by_name, called, links, thrown
-from gatepost.tamper.readers.trees import NONE, children, dotted, field, line, text
+from gatepost.tamper.readers.matchers import FAILURE, by_name, links, thrown
+from gatepost.tamper.readers.trees import NONE, called, children, dotted, field, line, text
 
 _MARKS = by_name(
     {

@@ -1,0 +1,63 @@
+"""A private SQLite file beside the ledger, for what is too large to write under the ledger's lock."""
+
+from __future__ import annotations
+
+import _sqlite3  # as in the ledger: `sqlite3` would import `datetime`
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from gatepost.files import create_privately
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_BUSY_SECONDS = 8.0
+
+
+class SideStore:
+    """Only a write creates the file. A subclass gives its format, and the error for every failure."""
+
+    format: int
+    schema: tuple[str, ...]
+    file_settings: tuple[str, ...] = ()  # pragmas that only an empty file takes
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def _error(self, cause: object) -> Exception:
+        raise NotImplementedError
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        if not os.path.exists(self.path):
+            return []
+        with self._transaction(writes=False) as database:
+            return database.execute(query, values).fetchall() if _format(database) else []
+
+    @contextmanager
+    def _transaction(self, *, writes: bool) -> Iterator[_sqlite3.Connection]:
+        """Closing without a commit rolls back."""
+        try:
+            if writes:
+                create_privately(self.path)
+            with closing(_sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as database:
+                if writes and not _format(database):
+                    for statement in self.file_settings:
+                        database.execute(statement)
+                    database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
+                database.execute("PRAGMA secure_delete = ON")  # an expired `.env` must be gone
+                database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                if _format(database) > self.format:
+                    raise self._error("a newer Gatepost wrote it")
+                for statement in self.schema if writes and not _format(database) else ():
+                    database.execute(statement)
+                yield database
+                database.execute("COMMIT")
+        except (OSError, OverflowError, _sqlite3.Error) as error:
+            raise self._error(error) from error
+
+
+def _format(database: _sqlite3.Connection) -> int:
+    """0 for a file that holds nothing yet."""
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
