@@ -27,6 +27,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
+        self._under_way: dict[asyncio.Event, object] = {}  # each async call, and the step that it is part of
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Result]
@@ -45,6 +46,23 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
             self._hear(interrupt(_question(call, outcome)))
 
     async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Result]]
+    ) -> Result:
+        step, ended = request.runtime.config.get("configurable", {}).get("checkpoint_ns"), asyncio.Event()
+        self._under_way[ended] = step
+        try:
+            try:
+                return await self._acall(request, handler)
+            finally:
+                del self._under_way[ended]
+                ended.set()
+        except GraphBubbleUp:
+            # LangGraph leaves a step at its first interrupt, and would orphan an approved call beside it.
+            for other in [each for each, its_step in self._under_way.copy().items() if its_step == step]:
+                await other.wait()
+            raise
+
+    async def _acall(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Result]]
     ) -> Result:
         call = self._take(request)

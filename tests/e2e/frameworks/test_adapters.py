@@ -109,3 +109,20 @@ def test_in_pydantic_ai_a_retry_is_no_failure_and_a_replay_keeps_its_metadata(ho
             assert (part.content, part.metadata) == ("found", {"page": 1})
 
     assert {row["failed"] for row in home.receipts("completed")} == {False}
+
+
+def test_in_langgraph_a_parked_call_does_not_orphan_the_one_beside_it(scenario, till):
+    async def payment_refund(amount: int) -> str:
+        """Refund."""
+        await asyncio.sleep(0.5)
+        return till.pay(amount)
+
+    async def converse():
+        gate = Gate()
+        gate.register("payment_refund", dangerous=lambda arguments: arguments["amount"] > 10)
+        graph = plain_graph(gate, payment_refund)
+        state = await graph.ainvoke(calls("payment_refund", {"amount": 10}, {"amount": 9000}), THREAD)
+        assert len(state["__interrupt__"]) == 1
+
+    scenario(lambda: asyncio.run(converse()))
+    assert till.payments == [10]
