@@ -21,16 +21,16 @@ else:
     except ImportError:
         from hashlib import sha256
 
+    _new = tuple.__new__
+
     class _Record(tuple):
         __slots__ = ()
 
         def __new__(cls, *values, **named):
-            missing = len(cls._fields) - len(values)
-            if named or not 0 <= missing <= len(cls._defaults):
-                values = cls._complete(values, named)
-            elif missing:
-                values += cls._defaults[-missing:]
-            return tuple.__new__(cls, values)
+            rest = cls._rest_after.get(len(values))
+            if named or rest is None:
+                return _new(cls, cls._complete(values, named))
+            return _new(cls, values + rest)
 
         @classmethod
         def _complete(cls, values, named):
@@ -44,7 +44,7 @@ else:
             return cls(*values)
 
         def _replace(self, **changes):
-            changed = tuple.__new__(type(self), map(changes.pop, self._fields, self))
+            changed = _new(type(self), map(changes.pop, self._fields, self))
             if changes:
                 raise ValueError(f"{type(self).__name__} has no {', '.join(changes)}")
             return changed
@@ -66,7 +66,9 @@ else:
             defaults = {field: body[field] for field in fields if field in body}
             body |= {field: property(itemgetter(n)) for n, field in enumerate(fields)}
             body |= {"__slots__": (), "__match_args__": fields, "_fields": fields}
-            body |= {"_field_defaults": defaults, "_defaults": tuple(defaults.values())}
+            last, required = tuple(defaults.values()), len(fields) - len(defaults)
+            rest_after = {required + n: last[n:] for n in range(len(last) + 1)}
+            body |= {"_field_defaults": defaults, "_rest_after": rest_after}
             return type(name, (_Record,), body)
 
     class NamedTuple(metaclass=_BuildsRecord):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gatepost.lean import NamedTuple
 from gatepost.shell.budget import Budget
 from gatepost.shell.scanner import WORD_ENDS
@@ -20,6 +22,7 @@ from gatepost.shell.words import DIGITS, NAME_CHARACTERS, WordReader, merged, sp
 
 _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
 _REDIRECT_STARTS = frozenset("<>&{" + DIGITS)
+_ASSIGNED_NAME = re.compile(r"[A-Za-z_][A-Za-z_0-9]*+(?=[=+[\\])")
 _DECLARATIONS = [(Text(name),) for name in ("declare", "typeset", "local", "export", "readonly")]
 
 
@@ -92,7 +95,7 @@ class CommandReader(WordReader):
     def _assignment_or_word(self, has_subscripts: bool = False) -> Assignment | Word:
         """Where bash looks for subscripts, `name[...]` holds blanks and operators even with no `=`."""
         start = self.position
-        name = "" if self.peek() in DIGITS else self.take_while(NAME_CHARACTERS)
+        name = self.take_match(_ASSIGNED_NAME)
         if not name:
             return self.word()
         brackets = self.group() if has_subscripts and self.at("[") else []

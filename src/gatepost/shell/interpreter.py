@@ -140,7 +140,8 @@ class Interpreter:
     def _capture(self, node: Node, state: State, stdin: str | None, *, forks: bool = False) -> str:
         streams, mark = Streams(stdin, []), len(self.escaped)
         self._forks += forks
-        self.run_traps(self._run(node, [state._replace(traps=())], streams).states, streams)
+        inner = state._replace(traps=()) if state.traps else state
+        self.run_traps(self._run(node, [inner], streams).states, streams)
         self._forks -= forks
         del self.escaped[mark:]
         output = "".join(streams.stdout)
@@ -226,14 +227,10 @@ class Interpreter:
 
     def _simple(self, node: syntax.Simple, state: State, streams: Streams) -> Flow:
         expander = self.expander(state, streams)
-        argv: list[str] = []
-        declared: list[syntax.Assignment] = []
-        for word in node.words:
-            if isinstance(word, syntax.Assignment):
-                declared.append(word)
-                argv.append(word.name)
-            else:
-                argv += expander.arguments([word])
+        declared = [word for word in node.words if isinstance(word, syntax.Assignment)]
+        argv = expander.arguments(
+            [(Text(word.name),) if isinstance(word, syntax.Assignment) else word for word in node.words]
+        )
         if declared:
             expander.state = assign_at_once(declared, expander, are_local=argv[0] == "local")
         for assignment in node.assignments:
@@ -251,7 +248,7 @@ class Interpreter:
         return Flow(*([_without(temporary, each, state) for each in states] for states in flow))
 
     def _dispatch(self, argv: tuple[str, ...], state: State, streams: Streams) -> Flow:
-        if alias := dict(state.aliases).get(argv[0]):
+        if state.aliases and (alias := dict(state.aliases).get(argv[0])):
             others = tuple(entry for entry in state.aliases if entry[0] != argv[0])
             self.evaluate(f'{alias} "$@"', state._replace(aliases=others).assign("@", *argv[1:]), streams)
         if argv[0] in state.functions:

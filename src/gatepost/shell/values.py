@@ -16,7 +16,7 @@ _LABEL_RANGE = 0xFF00
 _FIRST = chr(_PLANE)
 _PART = "[\U00100000-\U0010ffff][\U00100000-\U0010feff]*"
 _LONGEST_LABEL = 60
-_ASCII_IN_PLANE = range(_PLANE, _PLANE + 128)
+_INTO_PLANE = range(_PLANE, _PLANE + _LABEL_RANGE)
 
 
 class Origin(StrEnum):
@@ -28,11 +28,14 @@ class Origin(StrEnum):
     PROCESSES = "\U0010ff05"  # ids that were picked by name, port or pattern
 
 
+_NO_SOURCE = Origin.ANYTHING + Origin.NAME
+
+
 def unknown(label: str, origin: Origin = Origin.ANYTHING) -> str:
     if origin is not Origin.FILE:
         label = show(label[:_LONGEST_LABEL]) + "…" * (len(label) > _LONGEST_LABEL)
-    if label.isascii():
-        return origin + label.translate(_ASCII_IN_PLANE)
+    if label.isascii() or ord(max(label)) < _LABEL_RANGE:
+        return origin + label.translate(_INTO_PLANE)
     return origin + "".join(chr(_PLANE + min(ord(char), _LABEL_RANGE - 1)) for char in label)
 
 
@@ -59,8 +62,8 @@ def is_bounded(text: str) -> bool:
 
 def derived(label: str, *sources: str) -> str:
     """Unknown text that was computed from `sources`, and so keeps their origins."""
-    parts = dict.fromkeys(part for source in sources for part in unknown_parts(source))
-    return unknown(label) + "".join(part for part in parts if part[0] not in (Origin.ANYTHING, Origin.NAME))
+    parts = dict.fromkeys(unknown_parts(" ".join([each for each in sources if not each.isascii()])))
+    return unknown(label) + "".join([part for part in parts if part[0] not in _NO_SOURCE])
 
 
 def show(text: str) -> str:

@@ -14,6 +14,7 @@ DIGITS = "0123456789"
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" + DIGITS
 
 _ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
+_ENDS_ANY_WORD = " \t\n;&|)"
 _ORDINARY_IN_QUOTES = re.compile(r'"?[^"\\$`]*')
 _SPECIAL_PARAMETERS = ("@", "*", "#", "?", "-", "$", "!")
 _OPERATORS = ":- := :? :+ - = ? + ## # %% % // /# /% / ^^ ^ ,, , @ :".split()
@@ -36,9 +37,12 @@ class WordReader(Scanner):
         parts = list(beginning)
         while True:
             self.budget.spend()
-            if text := self.take_match(_ORDINARY):
-                parts.append(Text(text))
-            char = self.peek()
+            if match := _ORDINARY.match(self.text, self.position):
+                self.position = match.end()
+                parts.append(Text(match[0]))
+            char = self.text[self.position : self.position + 1]
+            if char in _ENDS_ANY_WORD:
+                return merged(parts)
             if char not in WORD_ENDS:
                 parts += self._quoting()
             elif char in "<>" and self.at(("<(", ">(")):

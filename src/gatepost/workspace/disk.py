@@ -100,8 +100,9 @@ class DiskFacts:
             or path[0] != "/"
         ):
             return paths.real_path(path)
-        joined = f"{self.real_path(parent).rstrip('/') if parent else ''}/{name}"
-        return paths.real_path(joined) if self.file_type(joined) == "link" else joined
+        real_parent = self._real_paths[parent].rstrip("/") if parent else ""
+        joined = f"{real_parent}/{name}"
+        return paths.real_path(joined) if self._file_types[joined] == "link" else joined
 
     @cached_property
     def _queries(self) -> Callable[..., str | None]:
