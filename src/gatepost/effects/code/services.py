@@ -37,7 +37,8 @@ _DATABASE_SERVERS = frozenset("psycopg psycopg2 asyncpg pymysql MySQLdb mysql my
 _DATABASE_FILES = ("sqlite3", "aiosqlite", "duckdb", "better-sqlite3")
 _ALSO_OF_LISTS = frozenset({"clear", "discard", "reset", "flush", "empty"})
 _DROPS = frozenset(
-    "dropdatabase dropcollection dropall flushall flushdb destroyall deleteall deletemany".split()
+    """dropdatabase dropcollection dropall droptable droptables droptableifexists dropschema dropkeyspace
+    flushall flushdb destroyall deleteall deletemany""".split()
 )
 _MESSAGES = frozenset("sendmail sendemail chatpostmessage".split())
 _PAYMENTS = r"(?i)stripe\b.*\.(refund|payout|transfer|charge)s?\.create$"
