@@ -82,3 +82,17 @@ def test_a_grant_for_something_else_does_not_cover_a_failed_save(broken):
     broken.confirm("approve", request)
     assert broken.shell_hook("touch ~/marker; rm notes.txt")[0] == "allow"
     assert len(broken.receipts("decided")) == 3
+
+
+def test_losses_that_the_command_does_not_spell_out(home):
+    for name in ("template/.env", "notes.txt.bak", "notes.txt~"):
+        home.write(f"project/{name}", "unsaved")
+    for command, lost in {
+        "cp -r template/. .": ".env",
+        "sed -i.bak s/a/b/ notes.txt": "notes.txt.bak",
+        "cp -b README.md notes.txt": "notes.txt~",
+        "mv -b README.md notes.txt && rm notes.txt~": "notes.txt",
+        "git checkout other -- notes.txt": "notes.txt",
+        "git restore --source=other .env": ".env",
+    }.items():
+        assert str(home.project / lost) in home.decide(command).checkpoint, command

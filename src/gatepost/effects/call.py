@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gatepost.effects.places import Place
 
 TYPED_LATER = unknown("what is typed into it")
+LOCKS_OUT = "take away access to"  # the verb of a change after which the owner may not read a path
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _DISTRUSTED = {Origin.DOWNLOAD.value: "downloaded", Origin.DECODED.value: "decoded"}
 
@@ -49,12 +50,15 @@ class Call:
         if effect := self._analysis.seen_from_here(Effect(kind, target, detail)):
             self.effects.append(effect)
 
-    def affect(self, kind: Kind, *paths: str) -> None:
-        """For the kinds whose target is a path. These may be relative, globs or partly unknown."""
+    def affect(self, kind: Kind, *paths: str, verb: str = "") -> None:
+        """For the kinds whose target is a path. These may be relative, globs or partly unknown.
+
+        `verb` is for where the kind's own would mislead.
+        """
         # A filter passes all its lines on, so a word with several may be any one of them.
         for path in (line for word in paths for line in word.split("\n") if line):
             path = self.overlay.followed(self.path(path), to_the_end=kind not in (Kind.DELETE, Kind.MOVE))
-            self.add(kind, path)
+            self.add(kind, path, verb)
             if kind in (Kind.DELETE, Kind.OVERWRITE, Kind.CLEAN):
                 for source in self.overlay.moved_into(path):
                     self.add(Kind.DELETE, source)
@@ -76,6 +80,12 @@ class Call:
         text = self.unknown_output() if text is None else text
         self.affect(Kind.WRITE if append else Kind.OVERWRITE, path)
         self.overlay.append(self.overlay.followed(self.path(path)), text)
+
+    def unlink(self, path: str) -> None:
+        """For a program that puts a new file in a symlink's place, where most would write through it."""
+        whole = self.overlay.followed(self.path(path), to_the_end=False)
+        if self.is_local and is_known(whole) and self.facts.file_type(whole) == "link":
+            self.add(Kind.DELETE, whole, "replace the symlink")
 
     def send(self, *texts: str) -> None:
         """The texts leave the machine, and with them any file that they were made from."""

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
 from collections.abc import Mapping
 
-from gatepost.action import Form
+from gatepost.action import Action, Form, Input
 from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, object_at, text_at, tool_call
 
@@ -27,6 +29,7 @@ _TOOLS: Tools = {
     "MultiEdit": (Form.EDIT, "file_path"),
     "NotebookEdit": (Form.EDIT, "notebook_path"),
 }
+_MOST_GLOBS = 64
 
 
 def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
@@ -45,7 +48,29 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     if event.moment not in TOOL_MOMENTS:
         return event
     action = tool_call(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd, _TOOLS)
+    if action.tool == "Grep":
+        action = _with_globs(action)
     return event.with_action(action, "claude", text_at(payload, "tool_use_id", ""))
+
+
+def _with_globs(search: Action) -> Action:
+    """A search also reads what its `glob` picks, at any depth: that may be hidden, ignored and secret."""
+    folder = search.inputs[0].text
+    globs = re.findall(r"(?:\{[^{}]*\}|[^\s,])+", text_at(dict(search.arguments), "glob", ""))
+    picked = [each for glob in globs if not glob.startswith("!") for each in _alternatives(glob)]
+    if len(picked) > _MOST_GLOBS:
+        picked = ["*"]
+    paths = [posixpath.join(folder, "**", glob.removeprefix("**/").lstrip("/")) for glob in picked]
+    return search._replace(inputs=(*search.inputs, *(Input(Form.READ, path) for path in paths)))
+
+
+def _alternatives(glob: str) -> list[str]:
+    """`*.{a,b}` is `*.a` and `*.b`. It stops once there are too many to judge."""
+    found = [""]
+    for position, part in enumerate(re.split(r"\{([^{}]*)\}", glob)):
+        ends = part.split(",") if position % 2 else [part]
+        found = [start + end for start in found for end in ends][: _MOST_GLOBS + 1]
+    return found
 
 
 def answer(name: str, reply: Reply) -> Json:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from gatepost.action import GIT_LOSSES, Effect, Kind
+from gatepost.effects.call import LOCKS_OUT
 from gatepost.facts import Facts
 from gatepost.paths import covers, fixed_directory, has_wildcard, is_within
 from gatepost.policy import secrets
@@ -21,6 +22,30 @@ _DISKS = tuple("sd hd vd xvd nvme mmcblk disk rdisk mapper/ md dm- loop mem root
 
 
 def judge_path(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
+    findings = _by_kind(effect, zones, facts)
+    if effect.detail == LOCKS_OUT:
+        # It is only a guess from the mode, so the other rules keep their own words.
+        is_told = any(finding.rule == "gate-settings" for finding in findings)
+        return findings if is_told else findings + _locked(effect, zones, facts)
+    if not effect.detail:
+        return findings
+    usual, own = f"This would {VERBS[effect.kind]} ", f"This would {effect.detail} "
+    return [finding._replace(message=finding.message.replace(usual, own, 1)) for finding in findings]
+
+
+def _locked(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
+    """A host that cannot read its settings runs without their hooks."""
+    for path in reached(effect, facts) if known_start(effect.target) == effect.target else ():
+        does = f"This would {LOCKS_OUT} {zones.brief(path)}"
+        if zones.is_settings_folder(path):
+            return [Finding("gate-settings", f"{does}, where a host looks for its hooks.")]
+        for own in zones.settings:
+            if covers(path, own) and facts.file_type(own) is not None:
+                return [Finding("gate-settings", f"{does}, and with it {zones.brief(own)}.")]
+    return []
+
+
+def _by_kind(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
     kind, target = effect.kind, effect.target
     if is_stream(target) and kind not in (Kind.DELETE, Kind.MOVE):
         return []

@@ -85,7 +85,9 @@ def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
     if not starts or (has_wildcard(path) and is_rebuildable(path[len(root) + 1 :])):
         return ()
     edited, untracked, ignored = facts.unsaved(*starts)
-    by_kind = {Kind.REVERT: edited, Kind.CLEAN: untracked, Kind.CLEAN_IGNORED: ignored}
+    # Taken from another commit, a named file replaces even one that git does not track here.
+    named = (path,) if path in untracked + ignored else ()
+    by_kind = {Kind.REVERT: edited + named, Kind.CLEAN: untracked, Kind.CLEAN_IGNORED: ignored}
     return tuple(each for each in by_kind.get(kind, edited + untracked + ignored) if covers(path, each))
 
 

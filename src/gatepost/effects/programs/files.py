@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from gatepost.action import Kind
-from gatepost.effects.call import Call, Program
+from gatepost.effects.call import LOCKS_OUT, Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import affects
 from gatepost.paths import expand, is_within, normal
@@ -13,6 +14,8 @@ from gatepost.shell.values import is_known
 
 _COPY_TAKES = "-t -S --target-directory --suffix"
 _KEEPS_THE_OLD = "-n --no-clobber -b --backup"
+_REPLACES_LINKS = "--remove-destination -s --symbolic-link -l --link"
+_COPIES_LINKS = "-a -d -P -r -R --archive --no-dereference --recursive"
 
 
 def _rm(call: Call) -> None:
@@ -46,7 +49,8 @@ def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
         # Trees are merged: only the files that both hold are lost.
         root = normal(call.path(source))
         exists = call.overlay.is_directory(call.path(destination))
-        names = [path[len(root) :] for path in expand(root + "/*", call.facts)] if exists else []
+        globs = ("/*", "/.*") if exists else ()
+        names = [path[len(root) :] for glob in globs for path in expand(root + glob, call.facts)]
         names += [path[len(root) :] for path in call.overlay.texts if exists and path.startswith(root + "/")]
         call.affect(Kind.WRITE if keeps_the_old else Kind.OVERWRITE, *(destination + name for name in names))
         call.affect(Kind.WRITE if exists else Kind.OVERWRITE, destination)
@@ -57,9 +61,21 @@ def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
         call.write(destination, text, append=keeps_the_old)
 
 
+def _back_up(call: Call, options: Options, destination: str) -> None:
+    """The backup replaces the one before it, and is then the only copy."""
+    if options.has("-b --backup") and call.is_local and call.overlay.exists(call.path(destination)):
+        backup = destination + options.value("-S --suffix", "~")
+        call.affect(Kind.OVERWRITE, backup)
+        call.overlay.moves[normal(call.path(backup))] = normal(call.path(destination))
+
+
 def _cp(call: Call) -> None:
     options = Options(call.arguments, _COPY_TAKES, completes="--target-directory")
     for source, destination in destinations(call, options):
+        _back_up(call, options, destination)
+        is_link = options.has(_COPIES_LINKS) and call.facts.file_type(call.path(source)) == "link"
+        if (is_link or options.has(_REPLACES_LINKS)) and not options.has(_KEEPS_THE_OLD):
+            call.unlink(destination)
         copy(call, source, destination, keeps_the_old=options.has(_KEEPS_THE_OLD))
         if options.has("-s --symbolic-link -l --link"):
             call.overlay.links[normal(call.path(destination))] = call.path(source)
@@ -78,6 +94,7 @@ def _install(call: Call) -> None:
         call.affect(Kind.WRITE, *options.operands)
         return
     for source, destination in destinations(call, options):
+        call.unlink(destination)
         copy(call, source, destination)
 
 
@@ -85,7 +102,9 @@ def move(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
     old, new, project = normal(call.path(source)), normal(call.path(destination)), call.facts.project
     stays = project is not None and is_within(call.facts.real_path(call.overlay.followed(new)), project)
     text, was_directory = call.overlay.reference(old), call.overlay.is_directory(old)
-    call.affect(Kind.MOVE if stays else Kind.DELETE, source)
+    call.affect(Kind.MOVE if stays else Kind.DELETE, source, verb="" if stays else "move away")
+    if not keeps_the_old:
+        call.unlink(destination)
     call.write(destination, text, append=keeps_the_old)
     call.overlay.moves[new] = call.overlay.moves.pop(old, old)
     if was_directory:
@@ -97,6 +116,7 @@ def _mv(call: Call) -> None:
     for source, destination in destinations(call, options):
         if destination == "/dev/null":
             call.add(Kind.SYSTEM, destination, "replace /dev/null with a file")
+        _back_up(call, options, destination)
         move(call, source, destination, keeps_the_old=options.has(_KEEPS_THE_OLD))
 
 
@@ -128,7 +148,27 @@ def _permissions(call: Call) -> None:
     for path in words[not options.has("--reference") :]:
         is_ours = is_within(normal(call.path(path)), call.facts.project or "\0")
         is_mild = not options.has("-R --recursive") or (only_adds and is_ours)
-        call.affect(Kind.WRITE if is_mild else Kind.PERMISSIONS, path)
+        mode = words[0] if call.name == "chmod" and not options.has("--reference") else ""
+        # What `find` picks is mostly files, which can be read without `x`.
+        locks = call.name != "chgrp" and _may_take(mode, "r" if "**" in path else "rx")
+        call.affect(Kind.WRITE if is_mild else Kind.PERMISSIONS, path, verb=LOCKS_OUT * locks)
+
+
+def _may_take(mode: str, rights: str) -> bool:
+    """Whether the owner may lose one of `rights`. What is no mode of chmod's may do anything."""
+    if re.fullmatch("[0-7]+", mode):
+        return any(not int(mode, 8) & {"r": 0o400, "x": 0o100}[right] for right in rights)
+    lost: set[str] = set()
+    for clause in mode.replace("X", "x").split(","):
+        if not (parts := re.fullmatch("([ugoa]*)([-+=][-+=rwxstugo]*)", clause)):
+            return True
+        is_for_the_owner = not parts[1] or parts[1].strip("go")
+        for sign, named in re.findall(r"([-+=])(\w*)", parts[2]) if is_for_the_owner else ():
+            if sign == "-":
+                lost |= set(named if set(named).isdisjoint("ugo") else rights)
+            else:
+                lost = (lost if sign == "+" else set(rights)) - set(named)
+    return not lost.isdisjoint(rights)
 
 
 def _rename(call: Call) -> None:

@@ -76,6 +76,9 @@ def _sed(call: Call) -> str:
     if options.has("-i -I --in-place"):
         for path in operands:
             edit_in_place(call, path)
+            suffix = options.value("-i -I --in-place")
+            if suffix and call.is_local:
+                call.affect(Kind.OVERWRITE, path + suffix)  # an earlier backup
     return call.unknown_output(text)
 
 
@@ -98,6 +101,7 @@ def _sed_sinks(call: Call, script: str, text: str) -> None:
 def edit_in_place(call: Call, path: str) -> None:
     """The old text goes on standing for the file: most of it is still there."""
     before = call.overlay.reference(call.path(path))
+    call.unlink(path)
     call.write(path, before)
 
 
