@@ -80,3 +80,10 @@ def test_tools(home, name, arguments, expected):
 
 def test_a_message_names_what_find_selects_in_words(home):
     assert "delete everything in ~/data," in home.decide("find ~/data -delete").reasons[0].message
+
+
+def test_a_tag_does_not_make_a_nested_repository_safe_to_delete(home):
+    home.run("git", "clone", ".", "inner")
+    assert label(home, "rm -rf inner") == "allow"
+    home.run("sh", "-c", "cd inner && git commit --allow-empty -m Mine && git tag v1")
+    assert label(home, "rm -rf inner") == "ask"

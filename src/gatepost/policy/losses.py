@@ -70,7 +70,9 @@ def _is_an_unpushed_clone(path: str, root: str, facts: Facts) -> bool:
     if facts.file_type(f"{path}/.git") != "directory" or is_rebuildable(posixpath.relpath(path, root)):
         return False
     clone = facts.repository(path)
-    return not clone or facts.git(clone, "rev-list", "-1", "--all", "--not", "--remotes", "--tags") != ""
+    # A tag may have been fetched, so it vouches for a detached HEAD. It does not for a branch.
+    queries = (("--all", "--not", "--remotes", "--tags"), ("--branches", "--not", "--remotes"))
+    return not clone or any(facts.git(clone, "rev-list", "-1", *query) != "" for query in queries)
 
 
 def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
