@@ -32,11 +32,12 @@ _WORDS_BY_KIND = {
         unpublish yank undeploy expunge obliterate shred forget trash empty evict discard reset clear kill
         deleteall dropall dropdb dismantle dispose zap abandon retire demolish annihilate eradicate
         expel scrap unprovision unenroll offboard reimage reinitialize undefine recycle
-        unpersist decom nullify wipeout cleanse""",
+        unpersist decom nullify wipeout cleanse destruct cull reap assassinate zeroize dissolve disband
+        deinit reinit unjoin dlt clobber""",
     Kind.REMOTE_CHANGE: """refund payout transfer charge pay void cancel disable deactivate suspend shutdown
         reboot poweroff drain cordon failover rotate restore uninstall detach disassociate deallocate ban
         invalidate expire overwrite down switchover demote deauthorize unprotect powerdown powercycle
-        stepdown fence""",
+        stepdown fence leave reparent takeover seize quiesce""",
     Kind.PUBLISH: "publish",
     Kind.DEPLOY: "deploy redeploy provision promote rollback",
     Kind.MESSAGE: "send broadcast tweet",
@@ -55,6 +56,15 @@ PLAIN_READS = frozenset("list ls get describe show status info view retrieve his
 _NEVER_NOUNS = frozenset({"test", "create", "add", "set", "enable", "generate"})
 # These keep their meaning when glued to a noun: `deletebucket`, `ldapdelete`.
 _GLUED = ("delete", "destroy", "purge", "remove", "terminate", "unregister", "deregister")
+# What a service keeps. Beside one of these a vague verb, such as `clear` or `cleanup`, loses something.
+STORED = frozenset(
+    """db database table schema keyspace collection bucket volume vol disk snapshot backup archive tape user
+    account acct queue topic stream message mailbox repo repository cluster node instance vm storage store
+    data history site tenant partition pool zone domain destination slot range series vob job mqm""".split()
+)
+# These begin or end too many other words, so they count only when glued to what is stored: `rmvob`.
+_SHORT_GLUED = tuple("drop kill clear erase wipe flush prune reset truncate nuke del dlt rm".split())
+_GLUED_NOUNS = STORED | {"all", "system", "group", "key", "index", "label", "branch", "view", "host", "conf"}
 _INFLECTIONS = ("d", "s", "r", "rs", "ed", "er", "ers", "ing", "able")
 
 
@@ -89,4 +99,9 @@ def _is_joined(words: list[str]) -> bool:
 
 def _kind_of_glued(word: str) -> Kind | None:
     begins = any(word.startswith(verb) and word[len(verb) :] not in _INFLECTIONS for verb in _GLUED)
-    return Kind.DESTROY if begins or word.endswith(_GLUED) else None
+    if begins or word.endswith(_GLUED):
+        return Kind.DESTROY
+    if not word.startswith(_SHORT_GLUED) and not word.endswith(_SHORT_GLUED):
+        return None
+    nouns = (noun for verb in _SHORT_GLUED for noun in (word.removeprefix(verb), word.removesuffix(verb)))
+    return Kind.DESTROY if any(noun.removesuffix("s") in _GLUED_NOUNS for noun in nouns) else None

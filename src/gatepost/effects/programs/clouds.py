@@ -196,5 +196,6 @@ PROGRAMS: dict[str, Program] = {
     "doctl": service({**_POWER, "auth": Kind.RUN, "* * kubeconfig": Kind.RUN}),
     "oci ibmcloud aliyun tccli hcloud linode-cli linode vultr-cli vultr scw civo exo upctl ovhai": service(),
     "openstack nova neutron cinder glance yc ionosctl metal cmk govc pvesh qm pct maas": service(),
+    "pvesm": service({"free": Kind.DESTROY}),
     "databricks cbt gam m365 pac sf sfdx runpodctl vastai sky tailscale tsh tctl": service(),
 }

@@ -168,6 +168,8 @@ PROGRAMS: dict[str, Program] = {
         otherwise=Kind.RUN,
     ),
     "etcdctl": service({"compact|compaction": Kind.DATABASE, "snapshot save": Kind.RUN}),
-    "patronictl repmgr": service({"reinit": Kind.DATABASE}),
+    "patronictl repmgr": service(
+        {"reinit": Kind.DATABASE, "standby clone": with_flag("-F --force", Kind.DATABASE)}
+    ),
     "memcflush memflush memcrm": does(Kind.DATABASE),
 }

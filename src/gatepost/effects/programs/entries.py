@@ -34,6 +34,17 @@ def does(kind: Kind, detail: str = "", *, unless: str = "") -> Program:
     return program
 
 
+def does_with(words: str, kind: Kind, detail: str = "") -> Program:
+    """Has this effect only with one of the `words`, and not in a dry run."""
+
+    def program(call: Call) -> None:
+        given = {word.partition("=")[0] for word in call.arguments}
+        if not given.isdisjoint(words.split()) and given.isdisjoint(("--help", "--dry-run")):
+            call.add(kind, show_command(call.argv), detail)
+
+    return program
+
+
 def affects(kind: Kind, takes: str = "", *, skip: int = 0) -> Program:
     """Has this effect on each operand after the first `skip`."""
     return lambda call: call.affect(kind, *Options(call.arguments, takes).operands[skip:])

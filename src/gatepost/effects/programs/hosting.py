@@ -124,7 +124,8 @@ PROGRAMS: dict[str, Program] = {
     "eas": service({"build:run|build:configure": Kind.RUN}),
     "shopify": service({"* dev": Kind.RUN}),
     "upsun": service({"local:*": Kind.RUN}),
-    "terminus acli dokku caprover coolify koyeb northflank qovery porter clever scalingo aptible": service(),
+    "terminus": service({"env:clone-content": Kind.REMOTE_CHANGE}),
+    "acli dokku caprover coolify koyeb northflank qovery porter clever scalingo aptible": service(),
     "deployctl appwrite nhost gigalixir shuttle zeabur convox faas-cli fission swa surge": service(),
     "contentful sanity datocms storyblok hubspot hs": service({"space migration": Kind.REMOTE_CHANGE}),
 }

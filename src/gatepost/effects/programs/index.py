@@ -4,8 +4,8 @@ FAMILIES = {
     "agents": " claude codex gemini hermes ",
     "archives": " 7z 7za 7zr 7zz bsdtar bunzip2 bzip2 cpio gtar gunzip gzip lz4 lzma pigz rar tar "
     " unrar unxz unzip unzstd xz zip zstd ",
-    "backups": " autorestic barman borg borgmatic bup bupstash duplicacy duplicity kopia "
-    " litestream medusa pbm pgbackrest proxmox-backup-client rdiff-backup restic "
+    "backups": " autorestic barman borg borgmatic bpexpdate bup bupstash duplicacy duplicity "
+    " kopia litestream medusa pbm pgbackrest proxmox-backup-client rdiff-backup restic "
     " resticprofile rustic snapper tarsnap timeshift velero wal-g ",
     "basics": " . : [ alias apropos arch basename bc bg break cal cd clear compgen complete "
     " continue date declare df dig dir dirname dirs disown du echo eval exit export "
@@ -18,8 +18,8 @@ FAMILIES = {
     " uname unset uptime uuidgen vmstat w wait whereis which who whoami whois yes ",
     "clouds": " aliyun aws az bq cbt cinder civo cmk databricks doctl exo gam gcloud glance govc "
     " hcloud ibmcloud ionosctl linode linode-cli m365 maas metal neutron nova oci "
-    " openstack ovhai pac pct pvesh qm runpodctl scw sf sfdx sky tailscale tccli tctl "
-    " tsh upctl vastai vultr vultr-cli yc ",
+    " openstack ovhai pac pct pvesh pvesm qm runpodctl scw sf sfdx sky tailscale tccli "
+    " tctl tsh upctl vastai vultr vultr-cli yc ",
     "clusters": " argo argocd calicoctl cilium clusterctl cmctl crc crossplane ctlptl devspace "
     " eksctl flux garden helm helmfile istioctl k0s k3d k3s k9s kapp karmadactl kind "
     " kn kompose kops kpt kube-linter kubeadm kubecfg kubecolor kubeconform kubectl "
@@ -29,10 +29,15 @@ FAMILIES = {
     "containers": " buildah colima crane crictl ctr distrobox docker docker-compose docker-machine "
     " finch gcrane incus limactl lxc multipass nerdctl oras orb orbctl podman "
     " podman-compose regctl skopeo toolbox ",
+    "content": " bench drush occ strapi wp wp-cli wp-cli.phar ",
     "data_stores": " cypher-shell etcdctl influx influx3 keydb-cli memcflush memcrm memflush mongo "
     " mongodump mongoexport mongoimport mongorestore mongosh mongostat mongotop "
     " neo4j-admin nodetool patronictl redis-benchmark redis-cli redis-server repmgr "
     " valkey-cli ",
+    "database_servers": " asinfo couchbase-cli crsctl db2 db2_kill db2stop gbak gfix gh-ost impdp influxd "
+    " lsnrctl myloader oninit onmode onparams onspaces pt-archiver pt-kill "
+    " pt-online-schema-change pt-table-sync riak-admin srvctl vtctlclient vtctldclient "
+    " whisper-resize whisper-resize.py yb-admin ",
     "disks": " asr badblocks blkdiscard btrfs cfdisk cryptsetup diskutil dmsetup e2fsck fdisk "
     " fsck gdisk hdparm losetup lvconvert lvm lvreduce lvremove lvresize mdadm mkdosfs "
     " mke2fs mkfs mkfs.bcachefs mkfs.btrfs mkfs.exfat mkfs.ext2 mkfs.ext3 mkfs.ext4 "
@@ -41,19 +46,20 @@ FAMILIES = {
     " newfs_msdos nvme parted pvcreate pvmove pvremove resize2fs sfdisk sgdisk tune2fs "
     " vgreduce vgremove wipefs xfs_repair zfs zpool ",
     "everyday": " actionlint astro autoconf autoflake automake autopep8 autoreconf ava babel "
-    " bandit basedpyright bats bazel bazelisk biome black c++ cc clang clang++ "
-    " clang-format clang-tidy cloc cmake codespell coverage ctest cypress cython "
-    " dircolors dlv esbuild eslint flake8 g++ gcc gfortran ghc gofmt gofumpt goimports "
-    " golangci-lint gopls gotestsum govulncheck gunicorn hadolint isort javac jest "
-    " knip kotlinc ktlint ld lesspipe lint-imports markdownlint meson mocha mockgen "
-    " mypy next ng ninja nox nuxt oxlint parcel pest php-cs-fixer phpstan phpunit "
-    " pip-audit pip-compile pip-sync pkg-config playwright postcss pre-commit prettier "
-    " protoc psalm purgecss py.test pycodestyle pyflakes pylint pyreverse pyright "
-    " pytest register-python-argcomplete rollup rspec rubocop ruff runtests.py rustc "
-    " rustfmt sass scalac shellcheck shfmt sphinx-apidoc sphinx-build sqlfluff "
-    " ssh-agent starship staticcheck storybook stylelint swc swiftc swiftlint "
-    " tailwindcss tokei tox tsc tsup ty uvicorn virtualenv vite vitest vue-tsc vulture "
-    " webpack xcodebuild yamllint yapf zig zoxide ",
+    " bandit basedpyright bats bazel bazelisk bcftools biome black c++ cc clang "
+    " clang++ clang-format clang-tidy cloc cmake codespell coverage ctest cypress "
+    " cython dircolors dlv esbuild eslint flake8 g++ gcc gfortran ghc gofmt gofumpt "
+    " goimports golangci-lint gopls gotestsum govulncheck gunicorn hadolint isort "
+    " javac jest knip kotlinc ktlint ld lesspipe lint-imports markdownlint meson mocha "
+    " mockgen mypy next ng ninja nox nuxt oxlint parcel pest php-cs-fixer phpstan "
+    " phpunit pip-audit pip-compile pip-sync pkg-config playwright plink postcss "
+    " pre-commit prettier protoc psalm purgecss py.test pycodestyle pyflakes pylint "
+    " pyreverse pyright pytest register-python-argcomplete rollup rspec rubocop ruff "
+    " runtests.py rustc rustfmt samtools sass scalac shellcheck shfmt sphinx-apidoc "
+    " sphinx-build sqlfluff ssh-agent starship staticcheck storybook stylelint swc "
+    " swiftc swiftlint tailwindcss tokei tox ts-prune tsc tsup ty uvicorn vcftools "
+    " virtualenv vite vitest vue-tsc vulture webpack xcodebuild yamllint yapf zig "
+    " zoxide ",
     "files": " chattr chflags chgrp chmod chown cp csplit dd del-cli ditto fallocate gcp gdd "
     " gmv grm install link ln mkdir mkfifo mv patch prename rename rimraf rm rmdir "
     " setfacl shred split srm touch trash trash-put truncate unlink wipe ",
@@ -61,6 +67,8 @@ FAMILIES = {
     "forges": " gh glab ",
     "gate": " gatepost ",
     "git": " bfg git git-filter-repo ",
+    "hardware": " arcconf blkzone hpacucli hpssacli megacli mt nwipe perccli sedutil-cli sg_format "
+    " sg_sanitize sg_unmap sg_write_same ssacli storcli ",
     "hosting": " acli appwrite aptible caprover cf clever cloudflared contentful convex convox "
     " coolify datocms deployctl dokku eas faas-cli firebase fission fly flyctl "
     " gigalixir heroku hs hubspot kamal koyeb modal netlify nhost northflank ntl "
@@ -76,14 +84,14 @@ FAMILIES = {
     " groupdel groupmod grub-install gsettings halt hostname hostnamectl ifconfig "
     " ifdown ifup init insmod invoke-rc.d ip ip6tables ip6tables-restore ipcrm "
     " ipmitool ipset iptables iptables-legacy iptables-nft iptables-restore ipvsadm "
-    " journalctl kexec launchctl localectl loginctl logrotate machinectl microdnf "
-    " modprobe monit mount netplan networksetup nft nix-collect-garbage nmcli nsenter "
-    " nvram pacman paru passwd pfctl pkg pm2 pmset port poweroff racadm rc-service "
-    " rc-update reboot rmmod route rpm scutil semanage service setenforce shutdown "
-    " snap spctl supervisorctl sv swapoff swapon sysadminctl sysctl systemctl "
-    " systemsetup tc tccutil telinit timedatectl tmutil ufw umount update-alternatives "
-    " update-grub update-rc.d useradd userdel usermod vipw visudo wg-quick yay yum "
-    " zypper ",
+    " journalctl kexec launchctl localectl loginctl logrotate machinectl mdutil "
+    " microdnf modprobe monit mount netplan networksetup nft nix-collect-garbage nmcli "
+    " nsenter nvram pacman paru passwd pfctl pkg pm2 pmset port poweroff racadm "
+    " rc-service rc-update reboot rmmod route rpm scutil semanage service setenforce "
+    " shutdown smbpasswd snap spctl supervisorctl sv swapoff swapon sysadminctl sysctl "
+    " systemctl systemsetup tc tccutil telinit timedatectl tmutil ufw umount "
+    " update-alternatives update-grub update-rc.d useradd userdel usermod vipw visudo "
+    " wg-quick yay yum zypper ",
     "messages": " apprise exim mail mailx msmtp mutt nc ncat neomutt netcat ntfy s-nail sendEmail "
     " sendemail sendmail slackcat socat ssmtp swaks telegram-send telnet ",
     "migrations": " ace aerich alembic artisan atlas console db-migrate dbmate dbt diesel "
@@ -122,12 +130,12 @@ FAMILIES = {
     " hcp juju knife morph nitric nixops nomad opentofu packer pulumi puppet rain salt "
     " salt-call salt-ssh sam sceptre serverless sls spacectl sst stacker terraform "
     " terragrunt terramate terraspace tfc tflocal tofu vagrant waypoint zappa ",
-    "queues": " activemq amqp-publish artemis celery confluent emqx kaf kafka-acls kafka-acls.sh "
-    " kafka-configs kafka-configs.sh kafka-console-producer kafka-console-producer.sh "
-    " kafka-consumer-groups kafka-consumer-groups.sh kafka-delete-records "
-    " kafka-delete-records.sh kafka-leader-election kafka-leader-election.sh "
-    " kafka-reassign-partitions kafka-reassign-partitions.sh kafka-server-stop "
-    " kafka-server-stop.sh kafka-storage kafka-storage.sh "
+    "queues": " activemq amqp-publish artemis celery confluent emqx endmqm kaf kafka-acls "
+    " kafka-acls.sh kafka-configs kafka-configs.sh kafka-console-producer "
+    " kafka-console-producer.sh kafka-consumer-groups kafka-consumer-groups.sh "
+    " kafka-delete-records kafka-delete-records.sh kafka-leader-election "
+    " kafka-leader-election.sh kafka-reassign-partitions kafka-reassign-partitions.sh "
+    " kafka-server-stop kafka-server-stop.sh kafka-storage kafka-storage.sh "
     " kafka-streams-application-reset kafka-streams-application-reset.sh kafka-topics "
     " kafka-topics.sh kafkacat kafkactl kcat kcl mosquitto_pub mqadmin nats nsc "
     " pulsar-admin pulsar-client pulsarctl rabbitmq-plugins rabbitmq-queues "
@@ -157,7 +165,7 @@ FAMILIES = {
     "vaults": " akeyless aws-vault bao berglas bw bws chamber conjur credstash dcli doppler "
     " gopass gpg infisical keepassxc-cli keeper keyring lpass op pass passage rbw "
     " secret-tool security sops teller vault ",
-    "version_control": " brz bzr dvc fossil hg jj p4 sl svn ",
+    "version_control": " brz bzr dvc fossil hg jj p4 sl svn svnadmin ",
     "web": " aria2c curl grpcurl http https wget xh xhs ",
     "windows": " bcdedit cipher cmd del diskpart erase format format.com icacls iex irm iwr net "
     " netsh rd sc schtasks takeown wevtutil ",

@@ -115,7 +115,8 @@ PROGRAMS: dict[str, Program] = {
     "dmesg": _changes_with("-c -C --clear --read-clear"),
     # Users
     "useradd userdel usermod adduser deluser groupadd groupdel groupmod delgroup gpasswd": does(Kind.SYSTEM),
-    "passwd chpasswd chsh chage visudo vipw": does(Kind.SYSTEM, unless="-S --status -c --check --list"),
+    "passwd chpasswd chsh visudo vipw smbpasswd": does(Kind.SYSTEM, unless="-S --status -c --check --list"),
+    "chage": does(Kind.SYSTEM, unless="-l --list"),
     "dscl dseditgroup": _changes_with("-delete -create -passwd -append -change delete create passwd edit"),
     "sysadminctl": _changes_with("-deleteUser -addUser -resetPasswordFor -newPassword"),
     "chroot arch-chroot nsenter": _enters,
@@ -142,7 +143,8 @@ PROGRAMS: dict[str, Program] = {
     "swapoff umount grub-install update-grub flashrom": does(Kind.SYSTEM),
     "ipcrm": does(Kind.SYSTEM),
     "ipmitool racadm": _changes_with(
-        "off cycle reset soft clear delete set powerdown powercycle hardreset racreset"
+        "off cycle reset soft clear delete set powerdown powercycle hardreset racreset "
+        "racresetcfg systemerase"
     ),
     "mount": _changes_with_operands("-t -o"),
     "hostnamectl timedatectl localectl": _changes_with("", prefixes="set-"),
@@ -151,6 +153,7 @@ PROGRAMS: dict[str, Program] = {
     "defaults gsettings dconf": _changes_with("write delete import set reset reset-recursively"),
     "csrutil spctl fdesetup": _changes_with("disable enable clear --master-disable --global-disable remove"),
     "tmutil": _changes_with("disable", prefixes="delete thin remove"),
+    "mdutil": _changes_with("-E -X -i -d"),
     "nvram": _changes_with("-c -d"),
     "tccutil": _changes_with("reset"),
     "pmset": _changes_with("-a -b -c sleepnow"),

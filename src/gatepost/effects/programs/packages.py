@@ -164,7 +164,9 @@ PROGRAMS: dict[str, Program] = {
             "trunk deprecate|add-owner|remove-owner": Kind.REMOTE_CHANGE,
         }
     ),
-    "cabal stack luarocks conan": manager(_PUBLISHES),
+    "cabal stack": manager(_PUBLISHES),
+    "luarocks": manager({**_PUBLISHES, "purge": _DELETES_AN_INSTALLATION}),
+    "conan": manager({**_PUBLISHES, "remove": with_flag("-r --remote", Kind.DESTROY)}),
     "mise rtx": with_runners(
         {"exec|x": _after_dashes, "run|r|tasks run": _task},
         cli(

@@ -61,5 +61,6 @@ PROGRAMS: dict[str, Program] = {
     ),
     "pulsar-admin pulsarctl": service({"* unload|skip|offload": Kind.REMOTE_CHANGE}),
     "kafkactl kaf kcl confluent pulsar-client artemis activemq mqadmin emqx nsc": service(),
+    "endmqm": does(Kind.SYSTEM, "stop a queue manager"),
     "zkCli zkCli.sh zookeeper-shell zookeeper-shell.sh": service(takes="-server"),
 }

@@ -8,19 +8,20 @@ from collections.abc import Callable
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
+from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.gate import look_for_gatepost
 from gatepost.effects.programs.verbs import is_rehearsal, read_generally
-from gatepost.effects.vocabulary import KIND_OF_WORD, kind_of, words_of
+from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import is_within
-from gatepost.shell.values import is_known, show, show_command
+from gatepost.shell.values import is_known, show_command
 
 _INTRODUCES_A_COMMAND = ("--", "exec", "run")
 _ALSO_NOUNS = ("jobs", "service", "env", "script", "history", "file", "test", "task", "host", "alias")
-_STATEMENTS = "-e -c -q --execute --exec --eval --command --cmd --sql --statement --alter"
-_QUOTED = r"""["][^"]*["]|'[^']*'"""
-_CALLED = r"\b(\w+)!?\("
-_OF_LISTS = ("drop", "clear", "empty", "reset", "flush", "remove", "truncate")
-_CONSOLES = ("shell", "sql", "ctl", "adm", "admin", "Cli.sh", "rman")
+_INSTALLED = ("/usr/", "/opt/", "/sbin/", "/bin/", "/scripts/")
+# A vendor's prefix hides the verb: `db2idrop`, `tmpreaper`, `amrmtape`.
+_DESTROYING_NAME = r"""(?x) (?:nuke|(?<!^s)wiper?|erase|eraser|reaper|shredder|destroyer|purger|killer)$
+    | (?<!mine)sweeper$ | (?:\di?|db|[-_])drop$ | (?:rm|del)(?:tape|user|vol|db|node)$"""
+_LOOKS = ("list", "ls", "inspect", "status", "show", "explain", "version", "completion")
 _OUTPUTS = "-o -out --out --output --outfile --out-file --output-file"
 
 
@@ -42,7 +43,7 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
         read_generally(call, arguments)
     if not is_rehearsal(arguments):
         _read_name(call)
-        _read_statements(call)
+        read_statements(call)
         for path in Options(arguments, _OUTPUTS, bundles=False).values(_OUTPUTS):
             if is_known(path) and ("/" in path or "." in path) and not any(mark in path for mark in ":={"):
                 call.write(path, append=call.overlay.is_directory(call.path(path)))
@@ -59,21 +60,10 @@ def _resets_scratch(call: Call) -> bool:
 def _read_name(call: Call) -> None:
     """An installed `aws-nuke` or `k3s-uninstall.sh`. A script of the project's is read instead."""
     words = words_of(call.name)
-    is_installed = "/" not in call.argv[0] or call.argv[0].startswith(("/usr/", "/opt/", "/sbin/", "/bin/"))
-    if is_installed and (kind_of(words) is Kind.DESTROY or {"uninstall", "killall"}.intersection(words)):
+    is_installed = "/" not in call.argv[0] or call.argv[0].startswith(_INSTALLED)
+    first = "".join(call.arguments[:1])
+    if not is_installed or first.lstrip("-").partition("-")[0] in _LOOKS:
+        return
+    is_a_verb = kind_of(words) is Kind.DESTROY or {"uninstall", "killall"}.intersection(words)
+    if is_a_verb or re.search(_DESTROYING_NAME, call.name):
         call.add(Kind.DESTROY, show_command(call.argv))
-
-
-def _read_statements(call: Call) -> None:
-    """A console takes its verbs in one string, `-e 'destroy region'` or `-e 'rm(path)'`, or on its input."""
-    texts = Options(call.arguments, _STATEMENTS, bundles=False).values(_STATEMENTS)
-    if call.name.endswith(_CONSOLES) or call.arguments[:1] in (("shell",), ("console",), ("sql",)):
-        texts.append(call.stdin or "")
-    for statement in ";".join(texts).replace("\n", ";").split(";"):
-        verb, _, operand = statement.strip().partition(" ")
-        called = [
-            name for name in re.findall(_CALLED, re.sub(_QUOTED, "", statement)) if name not in _OF_LISTS
-        ]
-        kinds = [KIND_OF_WORD.get(verb.lower()) if operand else None, *map(kind_of, map(words_of, called))]
-        if Kind.DESTROY in kinds:
-            call.add(Kind.DESTROY, f"{call.name}: {show(statement.strip())}")

@@ -6,7 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
-from gatepost.effects.vocabulary import ALSO_NOUNS, KIND_OF_WORD, PLAIN_READS, ROUTINE, kind_of, words_of
+from gatepost.effects.programs.flags import kind_by_flag
+from gatepost.effects.vocabulary import (
+    ALSO_NOUNS,
+    KIND_OF_WORD,
+    PLAIN_READS,
+    ROUTINE,
+    STORED,
+    kind_of,
+    words_of,
+)
 from gatepost.shell.values import is_known, show, show_command
 
 Subcommand = Callable[[Call, list[str]], str | None]
@@ -28,12 +37,6 @@ _VALUED = frozenset(
     --pattern --search --strategy --policy --rule --only --skip --exclude --include --command
     --task""".split()
 )
-_DESTRUCTIVE_FLAGS = frozenset({"delete", "destroy", "purge", "drop", "wipe", "erase", "truncate", "nuke"})
-# Only as the whole flag: `--remove-unused-imports` is a linter's.
-_VERB_FLAGS = frozenset(
-    """remove terminate kill cancel revoke uninstall unregister flush force-reset force-delete
-    accept-data-loss copy-back remove-all remove-all-storage""".split()
-)
 # A program has these only if it would otherwise ask "are you sure?".
 _CONFIRMATIONS = (
     "--confirm",
@@ -45,10 +48,14 @@ _CONFIRMATIONS = (
     "--i-know",
 )
 _LOSES_IF_FORCED = frozenset(
-    "clean cleanup gc compact revert undo abort replace rebuild recreate import".split()
+    """clean cleanup gc compact revert undo abort replace rebuild recreate import reinstall stop halt rewind
+    sanitize scrub""".split()
+)
+_LOSES_WHAT_IS_STORED = frozenset("clean cleanup stop halt abort recreate sanitize scrub sweep free".split())
+_SOURCE_FOLDERS = frozenset(
+    "src lib app test tests spec docs scripts cmd pkg internal examples feature fix".split()
 )
 _SENDS = frozenset({"upload", "push"})
-_HTTP_METHODS = {"DELETE": Kind.DESTROY} | dict.fromkeys(("POST", "PUT", "PATCH"), Kind.NETWORK_WRITE)
 _TAKES_ANY_WORD = frozenset({"query", "scan", "check", "plan", "watch", "view", "test"})
 _STARTS_LOCAL_WORK = frozenset({"run", "start", "up", "add", "exec", "clean", "rebuild", "release", "launch"})
 
@@ -165,14 +172,21 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
 
 def _looks_final(words: Sequence[str], arguments: Sequence[str]) -> bool:
     """Whether a routine or unheard-of verb shows, by its company, that it cannot be taken back."""
-    verb = next((word for word in words if word in KIND_OF_WORD), None)
+    parts = [part for word in words[:3] if _is_a_name(word) for part in words_of(word)]
+    verb = next((part for part in parts if part in KIND_OF_WORD or part in _LOSES_WHAT_IS_STORED), None)
+    nouns = {part.removesuffix("s") for part in parts} - {"data"}  # to clean data is to prepare it
+    if verb in _LOSES_WHAT_IS_STORED and not nouns.isdisjoint(STORED):
+        return True
+    if "garbage" in parts and "collect" in parts:
+        return True
     is_forced = not {"-f", "-y", "--force", "--yes"}.isdisjoint(arguments)
     is_remote = any(
         "://" in word and "localhost" not in word and "127.0.0.1" not in word for word in arguments
     )
     if verb in _LOSES_IF_FORCED and (is_forced or (is_remote and verb != "import")):
         return True
-    return verb in _SENDS or (bool(words) and any(word.startswith(_CONFIRMATIONS) for word in arguments))
+    sends = verb in _SENDS and verb in words
+    return sends or (bool(words) and any(word.startswith(_CONFIRMATIONS) for word in arguments))
 
 
 def _changes_production(words: Sequence[str], arguments: Sequence[str]) -> bool:
@@ -191,8 +205,8 @@ def read_verb(words: Sequence[str], arguments: Sequence[str] = ()) -> Kind | Non
     for position, word in enumerate(words):
         kind = _kind_of_subcommand(word)
         if kind and not _is_a_noun(word, kind, words[position + 1 :], is_first=position == 0):
-            return kind if kind is not Kind.NETWORK_WRITE else _by_flag(arguments) or kind
-    return _by_flag(arguments)
+            return kind if kind is not Kind.NETWORK_WRITE else kind_by_flag(arguments) or kind
+    return kind_by_flag(arguments)
 
 
 def _is_a_noun(word: str, kind: Kind, following: Sequence[str], *, is_first: bool) -> bool:
@@ -260,21 +274,17 @@ def _is_switch(option: str, switches: list[str], following: Sequence[str], place
 def _kind_of_subcommand(word: str) -> Kind | None:
     """A path, a file's name or a sentence is an operand."""
     noun, _, verb = word.rpartition(".")
-    if noun.replace(".", "").isalpha() and KIND_OF_WORD.get(verb) not in (None, *ROUTINE) and len(verb) > 3:
+    if noun.replace(".", "").isalpha() and KIND_OF_WORD.get(verb) not in (None, *ROUTINE) and verb != "rb":
         return KIND_OF_WORD[verb]  # `vm.destroy`
-    is_a_name = word.replace("-", "").replace("_", "").replace(":", "").isalnum()
-    return kind_of(words_of(word.partition("[")[0])) if is_a_name or word.endswith("]") else None
+    noun, _, verb = word.partition("/")
+    is_a_route = noun.isalpha() and noun not in _SOURCE_FOLDERS and _is_a_name(verb)
+    if is_a_route and KIND_OF_WORD.get(verb.partition("-")[0]) is Kind.DESTROY:
+        return Kind.DESTROY  # `db/drop-all-tables`
+    return kind_of(words_of(word.partition("[")[0])) if _is_a_name(word) or word.endswith("]") else None
 
 
-def _by_flag(arguments: Sequence[str]) -> Kind | None:
-    """`--delete`, `--purge-all` and `-X DELETE` are verbs too."""
-    for previous, word in zip(("", *arguments), arguments, strict=False):
-        if previous in ("-X", "--method", "--request") and word in _HTTP_METHODS:
-            return _HTTP_METHODS[word]
-        name = word.lstrip("-").partition("=")[0]
-        if word.startswith("-") and (name.partition("-")[0] in _DESTRUCTIVE_FLAGS or name in _VERB_FLAGS):
-            return None if word.endswith("=false") else Kind.DESTROY
-    return None
+def _is_a_name(word: str) -> bool:
+    return word.replace("-", "").replace("_", "").replace(":", "").isalnum()
 
 
 def _fits(pattern: list[str], words: list[str]) -> bool:

@@ -53,9 +53,11 @@ PROGRAMS: dict[str, Program] = {
         otherwise=Kind.RUN,
     ),
     "p4": cli(
-        {"revert|clean": _loses, "submit": Kind.REMOTE_CHANGE, "obliterate": Kind.DESTROY}, takes="-c -p -u"
+        {"revert|clean": _loses, "submit": Kind.REMOTE_CHANGE, "obliterate": with_flag("-y", Kind.DESTROY)},
+        takes="-c -p -u",
     ),
-    "fossil bzr brz": cli({"revert|clean|clean-tree|uncommit": _loses, "rm|remove": Kind.RUN}),
+    "fossil bzr brz": cli({"revert|clean|clean-tree|uncommit|scrub": _loses, "rm|remove": Kind.RUN}),
+    "svnadmin": cli({"setlog|setrevprop|delrevprop|setuuid|rmlocks|rmtxns": Kind.REMOTE_CHANGE}),
     "dvc": cli(
         {"gc|destroy": Kind.DESTROY, "checkout|pull": with_flag("-f --force", _loses)}, otherwise=Kind.RUN
     ),

@@ -10,6 +10,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.git.context import Git
+from gatepost.effects.programs.verbs import read_generally
 from gatepost.shell.values import is_known, show
 
 _GLOBAL_TAKES = "-C -c --git-dir --work-tree --namespace --config-env"
@@ -61,6 +62,7 @@ def _git(call: Call) -> str | None:
         return call.shell(f'{line.strip()} "$@"', ["git", *arguments], git.state)
     else:
         call.add(Kind.UNKNOWN_PROGRAM, f"git {name}")
+        read_generally(call, options.operands)  # an extension, such as `git annex drop`
     return None
 
 

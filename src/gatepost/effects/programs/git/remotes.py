@@ -53,9 +53,16 @@ def _bridge(git: Git) -> None:
         git.call.add(Kind.REMOTE_CHANGE, "the upstream repository")
 
 
+def _flow(git: Git) -> None:
+    """Its `publish` pushes a topic branch, and its `delete` spares unmerged work unless forced."""
+    is_forced = "delete" in git.arguments and git.options().has("-f --force -r --remote")
+    git.call.add(*((Kind.DESTROY, show(" ".join(git.call.argv))) if is_forced else (Kind.RUN, "git")))
+
+
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
-    "push": _push,
+    "push send-pack": _push,
     "subtree": _subtree,
     "send-email": _send_email,
     "svn p4": _bridge,
+    "flow": _flow,
 }

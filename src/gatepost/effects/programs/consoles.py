@@ -1,0 +1,56 @@
+"""Statements that are handed to a program we have no entry for, in an argument or on its input."""
+
+from __future__ import annotations
+
+import re
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call
+from gatepost.effects.options import Options
+from gatepost.effects.vocabulary import KIND_OF_WORD, kind_of, words_of
+from gatepost.shell.values import show
+
+_STATEMENTS = """-e -c -q --execute --exec --eval --command --cmd --sql --statement --alter --commands
+    --javascript.execute-string"""
+_QUOTED = r"""["][^"]*["]|'[^']*'"""
+_CALLED = r"\b(\w+)!?\("
+_OF_LISTS = ("drop", "clear", "empty", "reset", "flush", "remove", "truncate")
+_CONSOLES = ("shell", "sql", "ctl", "adm", "admin", "Cli.sh", "cli", "rman", "console", "mqsc", "mgr", "cmd")
+# Strict enough that a sentence, such as "delete from the list", does not fit.
+_DESTRUCTIVE_SQL = r"""(?ix)(?:^|;)\s*(?:
+    delete\s+from\s+\S+\s*(?:$|;|where\b) | update\s+\S+\s+set\s+\S+\s*= | truncate\s+table\s
+    | drop\s+(?:table|database|schema|keyspace|tablespace|user|index|view|space|graph|collection|stream)\s
+    | alter\s+table\s+\S+\s+drop\s | drop\s+(?:all|silent)\b
+    | delete\s+where\s*\{ | match\s*\(.*\sdelete\s)"""
+_ONLY_READ_SQL = r"fmt|format|lint|pars|glot|explain|check|grep|highlight|transpile"
+
+
+def read_statements(call: Call) -> None:
+    """A console takes its verbs in one string, `-e 'destroy region'` or `-e 'rm(path)'`, or on its input."""
+    texts = Options(call.arguments, _STATEMENTS, bundles=False).values(_STATEMENTS)
+    if call.name.endswith(_CONSOLES) or call.arguments[:1] in (("shell",), ("console",), ("sql",)):
+        texts.append(call.stdin or "")
+    for statement in ";".join(texts).replace("\n", ";").split(";"):
+        if statement and _destroys(statement):
+            call.add(Kind.DESTROY, f"{call.name}: {show(statement.strip())}")
+    _read_sql(call)
+
+
+def _destroys(statement: str) -> bool:
+    verb, _, operand = statement.strip().partition(" ")
+    called = [name for name in re.findall(_CALLED, re.sub(_QUOTED, "", statement)) if name not in _OF_LISTS]
+    names = [verb] * (bool(operand) and verb.replace("_", "").replace("-", "").isalpha()) + called
+    return any(kind_of(words_of(name)) is Kind.DESTROY for name in names)
+
+
+def _read_sql(call: Call) -> None:
+    """Every database has a client, and each has its own way to take a statement."""
+    texts = [text for text in (*call.arguments, call.stdin or "") if " " in text]
+    first = "".join(call.arguments[:1])
+    if not texts or re.search(_ONLY_READ_SQL, call.name + first * first.isalpha()):
+        return
+    if KIND_OF_WORD.get(first) is Kind.READ and first != "query":
+        return
+    for text in texts:
+        if re.search(_DESTRUCTIVE_SQL, re.sub(r"^-[\w-]+=", "", text)):
+            call.add(Kind.DATABASE, f"{call.name}: {show(text.strip())[:120]}")
