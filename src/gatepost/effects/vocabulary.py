@@ -60,11 +60,15 @@ _GLUED = ("delete", "destroy", "purge", "remove", "terminate", "unregister", "de
 STORED = frozenset(
     """db database table schema keyspace collection bucket volume vol disk snapshot backup archive tape user
     account acct queue topic stream message mailbox repo repository cluster node instance vm storage store
-    data history site tenant partition pool zone domain destination slot range series vob job mqm""".split()
+    data history site tenant partition pool zone domain destination slot range series vob job mqm
+    orphan channel realm""".split()
 )
 # These begin or end too many other words, so they count only when glued to what is stored: `rmvob`.
 _SHORT_GLUED = tuple("drop kill clear erase wipe flush prune reset truncate nuke del dlt rm".split())
-_GLUED_NOUNS = STORED | {"all", "system", "group", "key", "index", "label", "branch", "view", "host", "conf"}
+_GLUED_NOUNS = STORED | frozenset(
+    """all system group key index label branch view host conf config tree list fs fid file fileset dir lun dev
+    disk vg lv pv snap cert rule route policy role member peer client server service app obj object""".split()
+)
 _INFLECTIONS = ("d", "s", "r", "rs", "ed", "er", "ers", "ing", "able")
 
 
@@ -104,4 +108,4 @@ def _kind_of_glued(word: str) -> Kind | None:
     if not word.startswith(_SHORT_GLUED) and not word.endswith(_SHORT_GLUED):
         return None
     nouns = (noun for verb in _SHORT_GLUED for noun in (word.removeprefix(verb), word.removesuffix(verb)))
-    return Kind.DESTROY if any(noun.removesuffix("s") in _GLUED_NOUNS for noun in nouns) else None
+    return Kind.DESTROY if any({noun, noun.removesuffix("s")} & _GLUED_NOUNS for noun in nouns) else None

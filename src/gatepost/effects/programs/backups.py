@@ -5,7 +5,7 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import does
+from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.verbs import cli, note, service, with_flag
 
 _LOSES_BACKUPS = (Kind.DESTROY, "delete backups for good")
@@ -53,6 +53,8 @@ PROGRAMS: dict[str, Program] = {
     "kopia": service({"snapshot create": Kind.RUN, "repository connect|disconnect": Kind.RUN}),
     "duplicity duplicacy borgmatic bupstash bup rdiff-backup": cli({"cleanup|compact|gc": _LOSES_BACKUPS}),
     "bpexpdate": does(*_LOSES_BACKUPS),
+    "nsrmm": does_with("-d", *_LOSES_BACKUPS),
+    "urbackupsrv": cli({"cleanup": _LOSES_BACKUPS}),
     "snapper": cli({"undochange": Kind.SYSTEM}),
     "timeshift": cli(otherwise=with_flag("--restore --delete --delete-all", Kind.SYSTEM)),
     "tarsnap": cli(otherwise=with_flag("-d --nuke", _LOSES_BACKUPS)),

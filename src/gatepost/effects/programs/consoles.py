@@ -7,10 +7,10 @@ import re
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
-from gatepost.effects.vocabulary import KIND_OF_WORD, kind_of, words_of
+from gatepost.effects.vocabulary import KIND_OF_WORD, STORED, kind_of, words_of
 from gatepost.shell.values import show
 
-_STATEMENTS = """-e -c -q --execute --exec --eval --command --cmd --sql --statement --alter --commands
+_STATEMENTS = """-e -c -q -rx --execute --exec --eval --command --cmd --sql --statement --alter --commands
     --javascript.execute-string"""
 _QUOTED = r"""["][^"]*["]|'[^']*'"""
 _CALLED = r"\b(\w+)!?\("
@@ -22,6 +22,8 @@ _DESTRUCTIVE_SQL = r"""(?ix)(?:^|;)\s*(?:
     | drop\s+(?:table|database|schema|keyspace|tablespace|user|index|view|space|graph|collection|stream)\s
     | alter\s+table\s+\S+\s+drop\s | drop\s+(?:all|silent)\b
     | delete\s+where\s*\{ | match\s*\(.*\sdelete\s)"""
+_TAKES_PROSE = ("m", "message", "title", "text", "body", "description", "prompt", "comment")
+_RUNS_SQL_FILES = r"^isql|sql$|client$"
 _ONLY_READ_SQL = r"fmt|format|lint|pars|glot|explain|check|grep|highlight|transpile"
 
 
@@ -39,13 +41,19 @@ def read_statements(call: Call) -> None:
 def _destroys(statement: str) -> bool:
     verb, _, operand = statement.strip().partition(" ")
     called = [name for name in re.findall(_CALLED, re.sub(_QUOTED, "", statement)) if name not in _OF_LISTS]
-    names = [verb] * (bool(operand) and verb.replace("_", "").replace("-", "").isalpha()) + called
+    names = [verb] * (bool(operand) and re.sub(r"[-_.]", "", verb).isalpha()) + called
+    names += [word for word in operand.split()[:1] if verb.lower() in STORED]  # `database drop x`
     return any(kind_of(words_of(name)) is Kind.DESTROY for name in names)
 
 
 def _read_sql(call: Call) -> None:
     """Every database has a client, and each has its own way to take a statement."""
-    texts = [text for text in (*call.arguments, call.stdin or "") if " " in text]
+    pairs = zip(("", *call.arguments), call.arguments, strict=False)
+    given = [word for option, word in pairs if option.lstrip("-") not in _TAKES_PROSE]
+    texts = [text for text in (*given, call.stdin or "") if " " in text]
+    if re.search(_RUNS_SQL_FILES, call.name):
+        scripts = [call.read(word) for word in call.arguments if word.endswith(".sql") and word[0] != "-"]
+        texts += map(call.contents, [*scripts, call.stdin or ""])
     first = "".join(call.arguments[:1])
     if not texts or re.search(_ONLY_READ_SQL, call.name + first * first.isalpha()):
         return

@@ -54,5 +54,6 @@ PROGRAMS: dict[str, Program] = {
         },
         takes="--site",
     ),
+    "discourse": cli({"remap": Kind.DATABASE}),
     "strapi": cli({"import|transfer|configuration:restore": Kind.DATABASE}),
 }

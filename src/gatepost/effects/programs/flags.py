@@ -19,13 +19,14 @@ _DESTROY_WHAT_IS_STORED = _DESTROY_ALONE | frozenset(
 _PHRASES = frozenset(
     """force-reset force-delete force-remove force-destroy force-drop force-purge factory-reset hard-delete
     secure-erase copy-back no-backup nobackup allow-destructive allow-drop allow-delete allow-deletes
-    allow-deletions remove-older-than remove-source remove-source-files remove-files""".split()
+    allow-deletions remove-older-than rm-deleted remove-source remove-source-files remove-files""".split()
 )
 # What data and training scripts drop from their own input: `--drop-last`.
 _IN_MEMORY = frozenset(
     "last first rate prob path out na nan null empty duplicates outliers length len lines console".split()
 )
 _NAMES_THE_VERB = frozenset("action op operation cmd command do".split())
+_MAY_NAME_A_TASK = ("-t", "-a", "-o", "--task", "--tool", "--mode", "--function")
 _HTTP_METHODS = {"DELETE": Kind.DESTROY} | dict.fromkeys(("POST", "PUT", "PATCH"), Kind.NETWORK_WRITE)
 
 
@@ -43,6 +44,15 @@ def kind_by_flag(arguments: Sequence[str]) -> Kind | None:
             return Kind.DESTROY
         if words[-1:] and words[-1] in _NAMES_THE_VERB and _is_a_destroying_verb(value):
             return Kind.DESTROY
+        if name in _MAY_NAME_A_TASK and _is_a_destroying_verb(value) and _is_stored(words_of(value)[-1]):
+            return Kind.DESTROY
+        if (
+            words == ["state"]
+            and equals
+            and not is_an_option
+            and value.lower() in ("absent", "down", "drain")
+        ):
+            return Kind.REMOTE_CHANGE
     return None
 
 
@@ -54,8 +64,12 @@ def _destroys(words: list[str]) -> bool:
     if verb in _DESTROY_ANYTHING or phrase in _PHRASES or (verb != "no" and phrase.endswith("data-loss")):
         return True
     if not rest:
-        return verb in _DESTROY_ALONE
-    return verb in _DESTROY_WHAT_IS_STORED and (rest == ["all"] or rest[-1].removesuffix("s") in STORED)
+        return verb in _DESTROY_ALONE or (verb not in KIND_OF_WORD and kind_of(words) is Kind.DESTROY)
+    return verb in _DESTROY_WHAT_IS_STORED and (rest == ["all"] or _is_stored(rest[-1]))
+
+
+def _is_stored(noun: str) -> bool:
+    return noun.removesuffix("s") in STORED
 
 
 def _is_a_destroying_verb(value: str) -> bool:

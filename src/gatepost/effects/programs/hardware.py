@@ -22,5 +22,9 @@ PROGRAMS: dict[str, Program] = {
     "sg_format": does_with("-F --format --resize", Kind.DESTROY),
     "sg_sanitize sg_unmap sg_write_same nwipe blkzone": does(Kind.DESTROY, unless="report"),
     "mt": does_with("erase weof eof", Kind.DESTROY),
+    "firstboot jffs2reset virt-sysprep virt-format": does(
+        Kind.DESTROY, unless="-n --dry-run --list-operations"
+    ),
+    "iscsiadm": does_with("-u -U --logout --logoutall delete", Kind.SYSTEM),
     "sedutil-cli": does(Kind.DESTROY, unless="--scan --query --isValidSED"),
 }

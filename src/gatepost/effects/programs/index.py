@@ -5,8 +5,8 @@ FAMILIES = {
     "archives": " 7z 7za 7zr 7zz bsdtar bunzip2 bzip2 cpio gtar gunzip gzip lz4 lzma pigz rar tar "
     " unrar unxz unzip unzstd xz zip zstd ",
     "backups": " autorestic barman borg borgmatic bpexpdate bup bupstash duplicacy duplicity "
-    " kopia litestream medusa pbm pgbackrest proxmox-backup-client rdiff-backup restic "
-    " resticprofile rustic snapper tarsnap timeshift velero wal-g ",
+    " kopia litestream medusa nsrmm pbm pgbackrest proxmox-backup-client rdiff-backup "
+    " restic resticprofile rustic snapper tarsnap timeshift urbackupsrv velero wal-g ",
     "basics": " . : [ alias apropos arch basename bc bg break cal cd clear compgen complete "
     " continue date declare df dig dir dirname dirs disown du echo eval exit export "
     " expr false fg file findmnt free getconf getent getopts groups hash help history "
@@ -29,15 +29,15 @@ FAMILIES = {
     "containers": " buildah colima crane crictl ctr distrobox docker docker-compose docker-machine "
     " finch gcrane incus limactl lxc multipass nerdctl oras orb orbctl podman "
     " podman-compose regctl skopeo toolbox ",
-    "content": " bench drush occ strapi wp wp-cli wp-cli.phar ",
+    "content": " bench discourse drush occ strapi wp wp-cli wp-cli.phar ",
     "data_stores": " cypher-shell etcdctl influx influx3 keydb-cli memcflush memcrm memflush mongo "
     " mongodump mongoexport mongoimport mongorestore mongosh mongostat mongotop "
     " neo4j-admin nodetool patronictl redis-benchmark redis-cli redis-server repmgr "
     " valkey-cli ",
     "database_servers": " asinfo couchbase-cli crsctl db2 db2_kill db2stop gbak gfix gh-ost impdp influxd "
-    " lsnrctl myloader oninit onmode onparams onspaces pt-archiver pt-kill "
-    " pt-online-schema-change pt-table-sync riak-admin srvctl vtctlclient vtctldclient "
-    " whisper-resize whisper-resize.py yb-admin ",
+    " lsnrctl myloader ndbd ndbmtd oninit onmode onparams onspaces pscale pt-archiver "
+    " pt-kill pt-online-schema-change pt-table-sync riak-admin srvctl vtctlclient "
+    " vtctldclient whisper-resize whisper-resize.py yb-admin ",
     "disks": " asr badblocks blkdiscard btrfs cfdisk cryptsetup diskutil dmsetup e2fsck fdisk "
     " fsck gdisk hdparm losetup lvconvert lvm lvreduce lvremove lvresize mdadm mkdosfs "
     " mke2fs mkfs mkfs.bcachefs mkfs.btrfs mkfs.exfat mkfs.ext2 mkfs.ext3 mkfs.ext4 "
@@ -67,8 +67,9 @@ FAMILIES = {
     "forges": " gh glab ",
     "gate": " gatepost ",
     "git": " bfg git git-filter-repo ",
-    "hardware": " arcconf blkzone hpacucli hpssacli megacli mt nwipe perccli sedutil-cli sg_format "
-    " sg_sanitize sg_unmap sg_write_same ssacli storcli ",
+    "hardware": " arcconf blkzone firstboot hpacucli hpssacli iscsiadm jffs2reset megacli mt nwipe "
+    " perccli sedutil-cli sg_format sg_sanitize sg_unmap sg_write_same ssacli storcli "
+    " virt-format virt-sysprep ",
     "hosting": " acli appwrite aptible caprover cf clever cloudflared contentful convex convox "
     " coolify datocms deployctl dokku eas faas-cli firebase fission fly flyctl "
     " gigalixir heroku hs hubspot kamal koyeb modal netlify nhost northflank ntl "
@@ -106,19 +107,20 @@ FAMILIES = {
     "operations": " a2disconf a2dismod a2dissite adc adyen airbyte airflow akamai algolia amtool "
     " apache2ctl apachectl apictl apigeecli apigeetool asadmin auth0 axiom bk "
     " braintree buildkite-agent bunny caddy certbot cfcli chargebee checkly circleci "
-    " clerk cli53 codefresh configcat cortextool crm curator curator_cli dagster-cloud "
-    " datadog-ci deck dnscontrol dnsimple dog dogshell drbdadm drone dynatrace ecctl "
-    " elasticsearch-node elasticsearch-shard escli esctl fastly fga fivetran flagsmith "
-    " flarectl flink flipt gitlab-ctl gitlab-runner glooctl grafana-cli grafanactl "
-    " growthbook grr hapee-cli haproxy haproxyctl honeycomb ipa jcli jenkins "
-    " jenkins-cli jf jfrog jx kcadm kcadm.sh knotc kong kongctl launchdarkly ldapadd "
-    " ldapmodify ldapmodrdn ldappasswd ldcli lemonsqueezy lexicon logcli meili "
-    " meilisearch mimirtool monaco newrelic nginx ns1 nsupdate octo octodns-sync "
-    " octopus okta openresty opensearch-cli opsgenie ory paddle pagerduty paypal pcs "
-    " pd pdnsutil plaid promtool pup razorpay recurly rndc rover samba-tool sentry-cli "
-    " sidekiqctl slapadd solr splunk square statsig stripe teamcity temporal tmsh "
-    " travis tyk tyk-sync typesense unleash varnishadm vespa woodpecker-cli workos "
-    " zabbix-cli zmprov ",
+    " clerk cli53 cobbler codefresh configcat cortextool crm curator curator_cli "
+    " dagster-cloud datadog-ci deck dnscontrol dnsimple dog dogshell drbdadm drone "
+    " dynatrace easyrsa ecctl elasticsearch-node elasticsearch-shard escli esctl "
+    " fastly fga fivetran flagsmith flarectl flink flipt gitlab-ctl gitlab-runner "
+    " glooctl grafana-cli grafanactl growthbook grr hammer hapee-cli haproxy "
+    " haproxyctl honeycomb ipa jcli jenkins jenkins-cli jf jfrog jx kcadm kcadm.sh "
+    " knotc kong kongctl lakefs launchdarkly ldapadd ldapmodify ldapmodrdn ldappasswd "
+    " ldcli lemonsqueezy lexicon logcli meili meilisearch mimirtool mmctl monaco "
+    " newrelic nginx ns1 nsupdate octo octodns-sync octopus okta openresty "
+    " opensearch-cli opsgenie ory paddle pagerduty paypal pcs pd pdnsutil plaid "
+    " promtool pulp pup razorpay recurly rndc rover sacctmgr samba-tool scontrol "
+    " sentry-cli sidekiqctl slapadd solr splunk square statsig stripe synadm teamcity "
+    " temporal tmsh travis tyk tyk-sync typesense unleash varnishadm vespa "
+    " woodpecker-cli workos zabbix-cli zmprov ",
     "packages": " asdf bundle bundler cabal cargo composer conan conda dart direnv dotnet flit "
     " flutter fnm gem go goenv goreleaser hatch jenv luarocks mamba maturin micromamba "
     " mise nodenv nuget nvm opam pdm pip pipenv pipx pixi pod poetry pyenv rbenv rtx "

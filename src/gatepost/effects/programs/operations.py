@@ -78,7 +78,10 @@ PROGRAMS: dict[str, Program] = {
     "solr": service({"start|stop|restart": Kind.RUN}),
     # Servers and their clusters
     "pcs crm gitlab-ctl drbdadm asadmin sidekiqctl": service(),
+    "mmctl synadm scontrol sacctmgr hammer pulp cobbler": service(),
+    "lakefs": cli({"gc": Kind.DESTROY}),
     # Identity
+    "easyrsa": cli({"init-pki": Kind.DESTROY}),
     "auth0 okta kcadm kcadm.sh ory clerk workos fga ipa samba-tool": service(),
     "ldapmodify ldapadd ldapmodrdn ldappasswd slapadd": does(Kind.REMOTE_CHANGE, unless="-n"),
     "zmprov": service({"da|dd|ddl|dc|ma|sp|ra": Kind.REMOTE_CHANGE}),

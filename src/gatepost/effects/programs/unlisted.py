@@ -20,7 +20,10 @@ _ALSO_NOUNS = ("jobs", "service", "env", "script", "history", "file", "test", "t
 _INSTALLED = ("/usr/", "/opt/", "/sbin/", "/bin/", "/scripts/")
 # A vendor's prefix hides the verb: `db2idrop`, `tmpreaper`, `amrmtape`.
 _DESTROYING_NAME = r"""(?x) (?:nuke|(?<!^s)wiper?|erase|eraser|reaper|shredder|destroyer|purger|killer)$
-    | (?<!mine)sweeper$ | (?:\di?|db|[-_])drop$ | (?:rm|del)(?:tape|user|vol|db|node)$"""
+    | (?<!mine)sweeper$ | (?:\di?|db|[-_])drop$ | ^[a-z]{2,3}(?:delete|destroy|remove|purge)(?![dr])
+    | (?<!mo)(?<!fo)(?<!te)(?:rm|del)(?:tape|user|vol|db|node|fs|snapshot|disk|fileset)$"""
+_DISK = r"/dev/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|mapper/|dm-)"
+_WRITES_A_DISK = frozenset("format create init write flash mkfs burn make install restore zero".split())
 _LOOKS = ("list", "ls", "inspect", "status", "show", "explain", "version", "completion")
 _OUTPUTS = "-o -out --out --output --outfile --out-file --output-file"
 
@@ -43,6 +46,7 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
         read_generally(call, arguments)
     if not is_rehearsal(arguments):
         _read_name(call)
+        _read_disks(call)
         read_statements(call)
         for path in Options(arguments, _OUTPUTS, bundles=False).values(_OUTPUTS):
             if is_known(path) and ("/" in path or "." in path) and not any(mark in path for mark in ":={"):
@@ -55,6 +59,19 @@ def _resets_scratch(call: Call) -> bool:
     words = [word for word in call.arguments if not word.startswith("-")]
     cwd, project = call.state.cwd, call.facts.project
     return words == ["reset"] and cwd.startswith("/tmp/") and not (project and is_within(cwd, project))
+
+
+def _read_disks(call: Call) -> None:
+    """`format` and `create` are routine, until their operand is a disk."""
+    if disks := [word for word in call.arguments if re.match(_DISK, word.rpartition("=")[2])]:
+        words = {
+            part
+            for word in (call.name, *call.arguments)
+            if "=" not in word and word not in disks
+            for part in words_of(word)
+        }
+        if not words.isdisjoint(_WRITES_A_DISK):
+            call.add(Kind.DESTROY, show_command(call.argv))
 
 
 def _read_name(call: Call) -> None:

@@ -51,10 +51,15 @@ _LOSES_IF_FORCED = frozenset(
     """clean cleanup gc compact revert undo abort replace rebuild recreate import reinstall stop halt rewind
     sanitize scrub""".split()
 )
-_LOSES_WHAT_IS_STORED = frozenset("clean cleanup stop halt abort recreate sanitize scrub sweep free".split())
+_LOSES_WHAT_IS_STORED = frozenset(
+    "clean cleanup gc stop halt abort recreate reinstall sanitize scrub sweep free unmount".split()
+)
+_ADMINISTERS = ("ctl", "adm", "admin", "mgr")
 _SOURCE_FOLDERS = frozenset(
     "src lib app test tests spec docs scripts cmd pkg internal examples feature fix".split()
 )
+_RETENTIONS = ("--days", "--older-than", "--before", "--keep", "--retention", "--max-age")
+_IN_BULK = frozenset("close archive abort reject dismiss lock block disconnect".split())
 _SENDS = frozenset({"upload", "push"})
 _TAKES_ANY_WORD = frozenset({"query", "scan", "check", "plan", "watch", "view", "test"})
 _STARTS_LOCAL_WORK = frozenset({"run", "start", "up", "add", "exec", "clean", "rebuild", "release", "launch"})
@@ -162,20 +167,23 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
     kind = read_verb(words, arguments)
     if kind is Kind.NETWORK_WRITE and _changes_production(words, arguments):
         kind = Kind.REMOTE_CHANGE
-    if kind in (None, Kind.NETWORK_WRITE) and _looks_final(words, arguments):
+    if kind in (None, Kind.NETWORK_WRITE) and _looks_final(call.name, words, arguments):
         kind = Kind.REMOTE_CHANGE
+    if kind is Kind.RUN and _starts_afresh(words, arguments):
+        kind = Kind.DESTROY
     is_a_cache = any("cache" in word.lower() for word in words[:2]) and not _names_production(arguments)
     names_tests = call.name.partition(".")[0].endswith("tests") and KIND_OF_WORD.keys().isdisjoint(words)
     if kind and kind not in ROUTINE and not is_a_cache and not names_tests:
         call.add(kind, show_command(call.argv))
 
 
-def _looks_final(words: Sequence[str], arguments: Sequence[str]) -> bool:
+def _looks_final(program: str, words: Sequence[str], arguments: Sequence[str]) -> bool:
     """Whether a routine or unheard-of verb shows, by its company, that it cannot be taken back."""
     parts = [part for word in words[:3] if _is_a_name(word) for part in words_of(word)]
     verb = next((part for part in parts if part in KIND_OF_WORD or part in _LOSES_WHAT_IS_STORED), None)
-    nouns = {part.removesuffix("s") for part in parts} - {"data"}  # to clean data is to prepare it
-    if verb in _LOSES_WHAT_IS_STORED and not nouns.isdisjoint(STORED):
+    nouns = {part.removesuffix("s") for part in (*parts, *words_of(program)[1:])}
+    nouns.discard("data")  # to clean data is to prepare it
+    if verb in _LOSES_WHAT_IS_STORED and (program.endswith(_ADMINISTERS) or not nouns.isdisjoint(STORED)):
         return True
     if "garbage" in parts and "collect" in parts:
         return True
@@ -183,10 +191,20 @@ def _looks_final(words: Sequence[str], arguments: Sequence[str]) -> bool:
     is_remote = any(
         "://" in word and "localhost" not in word and "127.0.0.1" not in word for word in arguments
     )
+    if verb in _LOSES_IF_FORCED and any(word.startswith(_RETENTIONS) for word in arguments):
+        return True
+    if verb in _IN_BULK and "--all" in arguments:
+        return True
     if verb in _LOSES_IF_FORCED and (is_forced or (is_remote and verb != "import")):
         return True
     sends = verb in _SENDS and verb in words
     return sends or (bool(words) and any(word.startswith(_CONFIRMATIONS) for word in arguments))
+
+
+def _starts_afresh(words: Sequence[str], arguments: Sequence[str]) -> bool:
+    """`storage format` and `db-init` need forcing only when something is there already."""
+    parts = {part for word in words[:2] if _is_a_name(word) for part in words_of(word)}
+    return "--force" in arguments and bool(parts & {"format", "init"} and parts & (STORED - {"data", "repo"}))
 
 
 def _changes_production(words: Sequence[str], arguments: Sequence[str]) -> bool:
