@@ -35,7 +35,8 @@ class Call:
 
     def step(self) -> Step:
         effects, state, start = tuple(dict.fromkeys(self.effects)), self.state, self._analysis.start
-        exported = sorted((name, state.get(name)) for name in state.exported - start.exported)
+        added = state.exported - start.exported
+        exported = sorted((name, state.get(name)) for name in added) if added else ()
         return Step(self.argv, effects, self._via, tuple(self.spellings), state.cwd, tuple(exported))
 
     @property

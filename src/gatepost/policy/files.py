@@ -83,12 +83,11 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
 
 
 def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[Finding]:
-    is_ours = zones.locate(fixed_directory(path))[0] is not Zone.OUTSIDE
     is_secret = any(secrets.is_credential_store(each, zones.home) for each in {path, spelled})
     if path.endswith("/checkpoints.db"):  # it holds every project's `.env`
         is_secret = is_secret or posixpath.dirname(path) == zones.state
-    if kind is Kind.SEND or not is_ours:
-        is_secret = is_secret or secrets.is_named_like_a_secret(path)
+    if not is_secret and secrets.is_named_like_a_secret(path):  # the project's own may be read
+        is_secret = kind is Kind.SEND or zones.locate(fixed_directory(path))[0] is Zone.OUTSIDE
     if kind is Kind.SEND or is_within(zones.home, path):
         is_secret = is_secret or secrets.holds_credential_store(path, zones.home)
     if not is_secret:

@@ -32,7 +32,7 @@ _NO_SOURCE = Origin.ANYTHING + Origin.NAME
 
 
 def unknown(label: str, origin: Origin = Origin.ANYTHING) -> str:
-    if origin is not Origin.FILE:
+    if origin is not Origin.FILE and (len(label) > _LONGEST_LABEL or not is_known(label)):
         label = show(label[:_LONGEST_LABEL]) + "…" * (len(label) > _LONGEST_LABEL)
     if label.isascii() or ord(max(label)) < _LABEL_RANGE:
         return origin + label.translate(_INTO_PLANE)
