@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from gatepost.api.gate import Gate
-from gatepost.api.outcomes import Outcome
+from gatepost.api.outcomes import Outcome, feedback
 from gatepost.frameworks.extras import needs_extra
 
 with needs_extra("langchain"):
@@ -42,7 +42,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
                 call["name"], call["args"], run, call_id=call["id"], control_flow=(GraphBubbleUp,)
             )
             if outcome.status != "parked":
-                return _result(call, outcome)
+                return _result(request, outcome)
             self._hear(interrupt(_question(call, outcome)))
 
     async def awrap_tool_call(
@@ -75,7 +75,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
                 call["name"], call["args"], run, call_id=call["id"], control_flow=(GraphBubbleUp,)
             )
             if outcome.status != "parked":
-                return _result(call, outcome)
+                return _result(request, outcome)
             await asyncio.to_thread(self._hear, interrupt(_question(call, outcome)))
 
     def _take(self, request: ToolCallRequest) -> ToolCall:
@@ -109,11 +109,15 @@ def _question(call: ToolCall, parked: Outcome) -> dict[str, Any]:
     }
 
 
-def _result(call: ToolCall, outcome: Outcome) -> Result:
+def _result(request: ToolCallRequest, outcome: Outcome) -> Result:
+    call, value = request.tool_call, outcome.value
     if outcome.status == "completed":
-        result: Result = _rebuild(call, outcome.value)
+        result: Result = _rebuild(call, value)
         return result
-    return ToolMessage(json.dumps(outcome.value), name=call["name"], tool_call_id=call["id"], status="error")
+    # Only now, since later middleware may supply a tool that the graph does not have.
+    if request.tool is None and outcome.status == "failed" and "is not a valid tool" in value["message"]:
+        value = feedback("tool_not_found", value["message"].removeprefix("ToolException: "), 127)
+    return ToolMessage(json.dumps(value), name=call["name"], tool_call_id=call["id"], status="error")
 
 
 def _store(result: Result | list[Result]) -> Any:

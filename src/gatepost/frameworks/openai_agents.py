@@ -81,4 +81,8 @@ class _Gated:
         return outcome.value if outcome.status == "completed" else json.dumps(outcome.value)
 
     def _answer_to(self, context: RunContextWrapper[Any], call_id: str) -> bool | None:
-        return context.is_tool_approved(self._tool.qualified_name, call_id)
+        """Only one given for this very call. `is_tool_approved` would also count another's "always"."""
+        for record in context._approval_records_for_key(self._tool.qualified_name, call_id=call_id):
+            if (answer := context._get_per_call_approval_status_for_record(record, call_id)) is not None:
+                return answer
+        return None

@@ -126,3 +126,34 @@ def test_in_langgraph_a_parked_call_does_not_orphan_the_one_beside_it(scenario, 
 
     scenario(lambda: asyncio.run(converse()))
     assert till.payments == [10]
+
+
+@pytest.mark.parametrize("approves", [True, False])
+def test_in_openai_agents_always_answers_only_the_call_that_it_names(home, scenario, till, approves):
+    @agents.function_tool
+    def payment_refund(amount: int) -> str:
+        return till.pay(amount)
+
+    async def converse():
+        agents.set_tracing_disabled(True)
+        made = [function_call("payment_refund", {"amount": n}, call_id=f"c{n}") for n in (10, 9000)]
+        model, gate = ScriptedModel([made, [assistant_message("Done.")]]), Gate()
+        agent = agents.Agent("Support", model=model, tools=gated(gate, [payment_refund]))
+        state = (await agents.Runner.run(agent, "Go.")).to_state()
+        [small] = [each for each in state.get_interruptions() if each.call_id == "c10"]
+        state.approve(small, always_approve=True) if approves else state.reject(small, always_reject=True)
+        await agents.Runner.run(agent, state)
+        assert gate.parked_calls() == ["c9000"]
+
+    scenario(lambda: asyncio.run(converse()))
+    assert till.payments == [10] * approves
+
+
+def test_in_langgraph_an_unknown_tool_is_not_found(scenario):
+    def search() -> str:
+        """Search."""
+
+    @scenario
+    def _():
+        state = plain_graph(Gate(), search).invoke(calls("serch", {}), THREAD)
+        assert '"tool_not_found"' in state["messages"][-1].text
