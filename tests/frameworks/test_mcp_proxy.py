@@ -1,5 +1,6 @@
 """`gatepost mcp`, line by line, in front of a server whose tools do nothing."""
 
+import asyncio
 import json
 import os
 import select
@@ -8,9 +9,13 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.home import GATEPOST
+
+from gatepost.frameworks.mcp.annotations import Annotations
+from gatepost.frameworks.mcp.wire import new_token
 
 SERVER = (sys.executable, "-IS", Path(__file__).with_name("tiny_server.py"))
 MODERN = {
@@ -66,10 +71,10 @@ class Proxy:
 def start(home):
     with ExitStack() as stack:
 
-        def start(*server):
+        def start(*server, **options):
             argv = [GATEPOST, "mcp", "--session", "s", "--", *(server or SERVER)]
-            pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-            process = subprocess.Popen(argv, cwd=home.project, env=home.environment, bufsize=0, **pipes)
+            options |= dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+            process = subprocess.Popen(argv, cwd=home.project, env=home.environment, bufsize=0, **options)
             stack.enter_context(process)
             stack.callback(process.kill)
             return Proxy(process, home.project / "heard")
@@ -184,3 +189,50 @@ def test_a_line_over_the_limit_is_dropped_and_a_signal_reaches_the_server(start)
     assert proxy.ask({"id": 1, "method": "ping"})["id"] == 1
     proxy.process.terminate()
     assert (proxy.process.wait(20), proxy.process.stderr.read()) == (143, b"")
+
+
+def test_a_call_that_waits_for_a_person_is_told_that_the_server_died(start):
+    proxy = start()
+    proxy.ask({"id": 0, "method": "initialize", "params": {"capabilities": {"elicitation": {}}}})
+    proxy.ask(call(1, "payment_refund"))
+    proxy.send(call(2, "crash"))
+    ends = {each.get("id"): each for each in map(json.loads, iter(proxy.process.stdout.readline, b""))}
+    assert "status 7; this call was not sent" in ends[1]["error"]["message"]
+    assert "unknown" in ends[2]["error"]["message"]
+
+
+def test_another_proxys_ids_cross_and_a_sloppy_response_ends_its_call(home, start):
+    proxy = start()
+    foreign = "gatepost-" + "0" * (len(new_token()) - len("gatepost-"))
+    assert proxy.ask({"id": foreign, "method": "ping"})["id"] == foreign
+    proxy.send(call(1, "echo", {"text": "RAW TAB"}))
+    assert b"\t" in proxy.line()
+    assert [row["failed"] for row in home.receipts("completed")] == [False]
+
+
+def test_streams_may_be_non_blocking(start):
+    def unblock():
+        os.set_blocking(0, False)
+        os.set_blocking(1, False)
+
+    proxy = start(preexec_fn=unblock)
+    proxy.ask({"id": 0, "method": "ping"})
+    proxy.send(call(1, "echo", {"text": (text := "x " * 50_000)}))
+    assert select.select([proxy.process.stdout], [], [], 20)[0]
+    time.sleep(0.05)  # so that the pipe fills
+    assert status(json.loads(proxy.line())) == text
+
+
+def test_a_listed_tool_does_not_wait_for_the_listing_of_another():
+    async def never(_):
+        await asyncio.Future()
+
+    async def converse():
+        annotations = Annotations(SimpleNamespace(request=never))
+        annotations.learn({"tools": [{"name": "search"}]})
+        listing = asyncio.create_task(annotations.is_destructive("other", {}))
+        await asyncio.sleep(0)
+        assert not await asyncio.wait_for(annotations.is_destructive("search", {}), 1)
+        listing.cancel()
+
+    asyncio.run(converse())

@@ -15,6 +15,8 @@ def result_for(method, params):
         return {"tools": TOOLS} if "cursor" in params else {"tools": [], "nextCursor": "2"}
     if params.get("name") == "crash":
         sys.exit(7)
+    if params.get("name") == "echo":
+        return {"content": [{"type": "text", "text": params["arguments"]["text"]}]}
     if params.get("name") == "refund_in_steps" and params.get("requestState") != "its own":
         return {"resultType": "input_required", "requestState": "its own"}
     return {"content": [{"type": "text", "text": "done"}]}
@@ -27,4 +29,5 @@ for line in sys.stdin.buffer:
     params = message.get("params", {})
     if "id" in message and "method" in message and params.get("name") != "hang":
         result = result_for(message["method"], params)
-        print(json.dumps({"result": result, "id": message["id"], "jsonrpc": "2.0"}), flush=True)
+        text = json.dumps({"result": result, "id": message["id"], "jsonrpc": "2.0"})
+        print(text.replace("RAW TAB", "\t"), flush=True)

@@ -29,6 +29,8 @@ class Annotations:
 
     async def is_destructive(self, tool: str, envelope: Json) -> bool:
         """A client may call a tool that it has not listed on this connection, so then we list them."""
+        if tool in self._listed:  # so it does not queue behind the listing for another
+            return tool in self._destructive
         try:
             async with asyncio.timeout(_SECONDS_TO_LIST), self._listing:
                 if tool not in self._listed:

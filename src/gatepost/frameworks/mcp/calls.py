@@ -15,11 +15,12 @@ from gatepost.frameworks.mcp.annotations import Annotations
 from gatepost.frameworks.mcp.peers import Client, Peer
 from gatepost.frameworks.mcp.wire import (
     CANCELLED,
+    CONNECTION_CLOSED,
     INVALID_PARAMS,
     Json,
     Message,
     Rejected,
-    is_ours,
+    is_token,
     members,
     new_token,
 )
@@ -31,6 +32,10 @@ _QUESTION = "gatepost"
 
 class ToolError(Exception):
     """The server says that the call failed, which the breakers count."""
+
+
+class NotSent(Exception):
+    """The call was cancelled, or the server ended, while it was judged. No failure, and no outcome."""
 
 
 @dataclass
@@ -51,13 +56,14 @@ class Calls:
     def __init__(self, session: str, client: Client, server: Peer) -> None:
         self.session, self.client, self.server = session, client, server
         self.annotations = Annotations(server)
+        self.server_problem = ""
         self._connection = new_token()
         self._running: dict[Call, asyncio.Task[None]] = {}
         self._by_state: dict[str, tuple[Call, asyncio.Future[Round | None]]] = {}
 
     def begin(self, request: Message) -> Round:
         """A request that brings back a state of ours goes on with its call. Any other starts one."""
-        if is_ours(state := request.params.get("requestState")):
+        if is_token(state := request.params.get("requestState")):
             return self._resume(state, request)
         call = Call(self, request)
         self._running[call] = asyncio.create_task(call.run(self._call_id(request)))
@@ -113,9 +119,17 @@ class Call:
         tool, arguments = self._first.params["name"], self._first.params.get("arguments") or {}
         try:
             gate = await self._gate_for(tool)
-            if not self._is_pointless:
-                outcome = await gate.acall(tool, arguments, self._forward, call_id=call_id)
-                self.round.end(self._response or Message.of(id=self._first.id, result=self._result(outcome)))
+            if self._is_pointless:
+                raise NotSent
+            outcome = await gate.acall(
+                tool, arguments, self._forward, call_id=call_id, control_flow=(NotSent,)
+            )
+            if outcome.status == "parked" and self._server.is_gone:  # our question was withdrawn
+                raise NotSent
+            self.round.end(self._response or Message.of(id=self._first.id, result=self._result(outcome)))
+        except NotSent:  # if it was cancelled, its round has already ended
+            unsent = Rejected(CONNECTION_CLOSED, f"{self._calls.server_problem}; this call was not sent")
+            self.round.end(unsent.response_to(self._first.id))
         except Exception as error:
             self.round.end(Message.of(id=self._first.id, result=self._error(f"gatepost: failed: {error!r}")))
         finally:
@@ -184,7 +198,7 @@ class Call:
     async def _forward(self, /, **_judged: object) -> Json | None:
         """The tool, as the gate sees it. What was judged is already in the request."""
         if self._is_pointless:
-            raise ToolError("the call was cancelled, or the server ended, before it was sent")
+            raise NotSent
         request = self.round.request
         if not request.is_request:
             await self._server.write(request.line)

@@ -3,15 +3,34 @@
 from __future__ import annotations
 
 import asyncio
+import io
 import os
+import select
 import threading
 from collections.abc import AsyncIterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
-from typing import IO
+from typing import IO, Any
 
 MAX_LINE = 64 << 20
 TOO_LONG = f"a line is longer than {MAX_LINE >> 20} MiB"
+
+
+class _Waiting(io.RawIOBase):
+    """An inherited descriptor may be non-blocking, and a plain file would take "not yet" for its end."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while True:
+            try:
+                return os.readv(self._descriptor, [buffer])
+            except BlockingIOError:
+                select.select([self._descriptor], [], [])
 
 
 async def read_lines(descriptor: int) -> AsyncIterator[bytes | None]:
@@ -20,7 +39,7 @@ async def read_lines(descriptor: int) -> AsyncIterator[bytes | None]:
     lines: asyncio.Queue[bytes | None] = asyncio.Queue(1)  # a slow reader holds the writer back
 
     def pump() -> None:
-        with suppress(RuntimeError, CancelledError), open(descriptor, "rb", closefd=False) as stream:
+        with suppress(RuntimeError, CancelledError), io.BufferedReader(_Waiting(descriptor)) as stream:
             line: bytes | None = None
             while line != b"":
                 line = _next_line(stream)
@@ -60,4 +79,7 @@ class Writer:
         rest = memoryview(line if line.endswith(b"\n") else line + b"\n")
         with suppress(OSError, ValueError):
             while rest:
-                rest = rest[os.write(self._stream.fileno(), rest) :]
+                try:
+                    rest = rest[os.write(self._stream.fileno(), rest) :]
+                except BlockingIOError:
+                    select.select([], [self._stream], [])

@@ -52,6 +52,7 @@ class Relay:
 
     async def lose_server(self, problem: str) -> None:
         self._ending = Rejected(wire.CONNECTION_CLOSED, problem)
+        self._calls.server_problem = problem
         self._server.lose()
         await self._calls.finish()
         await asyncio.gather(*self._responding)

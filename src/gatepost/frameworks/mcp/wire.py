@@ -15,6 +15,7 @@ Json = dict[str, Any]
 PARSE_ERROR, INVALID_REQUEST, INVALID_PARAMS, CONNECTION_CLOSED = -32700, -32600, -32602, -32000
 CALL, CANCELLED = "tools/call", "notifications/cancelled"
 _OURS = "gatepost-"
+_THIS_PROXY = _OURS + os.urandom(8).hex()
 
 
 class Rejected(GatepostError):
@@ -81,11 +82,17 @@ def key_of(request_id: object) -> str:
 
 def new_token() -> str:
     """For our own requests and rounds. A server cannot guess one, so it cannot pose our question."""
-    return _OURS + os.urandom(16).hex()
+    return _THIS_PROXY + os.urandom(16).hex()
 
 
-def is_ours(token: object) -> TypeGuard[str]:
-    return isinstance(token, str) and token.startswith(_OURS) and len(token) == len(_OURS) + 32
+def is_token(token: object) -> TypeGuard[str]:
+    """From any proxy, such as that of an earlier connection."""
+    return isinstance(token, str) and token.startswith(_OURS) and len(token) == len(_THIS_PROXY) + 32
+
+
+def is_ours(token: object) -> bool:
+    """Another proxy may be in front of this one or behind it, and its messages have to cross."""
+    return is_token(token) and token.startswith(_THIS_PROXY)
 
 
 def encode(value: object) -> bytes:
@@ -112,9 +119,9 @@ def read_strictly(line: bytes) -> tuple[Any, bytes]:
 
 
 def read_loosely(line: bytes) -> Any:
-    """A server's line is relayed whatever it holds."""
+    """A server's line is relayed whatever it holds. A response that we missed would never end its call."""
     try:
-        return json.loads(line.decode(errors="replace"))
+        return json.loads(line.decode("utf-8-sig", errors="replace"), strict=False)
     except (ValueError, RecursionError):
         return None
 
