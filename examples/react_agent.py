@@ -20,7 +20,7 @@ MOST_STEPS = 20
 
 
 def approver(request: Event) -> bool:
-    return bool(request.arguments["target"] == "staging")
+    return bool(request.arguments.get("target") == "staging")
 
 
 gate = Gate(approver=approver)
@@ -62,7 +62,11 @@ def next_message(url: str, model: str, messages: list[Any]) -> Any:
 
 
 def act(call: Any) -> Outcome:
-    name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+    try:
+        name, arguments = call["function"]["name"], {**json.loads(call["function"]["arguments"] or "{}")}
+    except (ValueError, TypeError):
+        problem = "The arguments are not a JSON object."
+        return Outcome("failed", {"error_type": "tool_execution_failed", "message": problem})
     outcome = gate.call(name, arguments, TOOLS.get(name), call_id=call["id"])
     print(f"{name}({arguments.get('target')}): {outcome.status}")
     for event in outcome.events:
