@@ -14,6 +14,10 @@ from gatepost import Gate
 ROUNDS = 500
 
 
+def search(n: int) -> int:
+    return n
+
+
 def milliseconds(step: Callable[[int], object], number: int) -> float:
     start = time.process_time()
     step(number)
@@ -28,9 +32,9 @@ def main() -> None:
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (n)")
         steps: dict[str, Callable[[int], object]] = {
             "one durable SQLite row": lambda n: database.execute("INSERT INTO rows VALUES (?)", [n]),
-            "allowed call": lambda n: gate.call("search", {"n": n}, lambda n: n).result(),
+            "allowed call": lambda n: gate.call("search", {"n": n}, search).result(),
             "the same, with a call id": lambda n: gate.call(
-                "search", {"n": -n}, lambda n: n, call_id=f"c{n}"
+                "search", {"n": -n}, search, call_id=f"c{n}"
             ).result(),
         }
         samples = [[milliseconds(step, number) for step in steps.values()] for number in range(ROUNDS)]

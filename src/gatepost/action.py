@@ -8,6 +8,8 @@ from enum import StrEnum
 
 from gatepost.lean import NamedTuple, digest_of
 
+_READABLE = json.JSONEncoder(ensure_ascii=False, default=repr)
+
 
 class Verdict(StrEnum):
     ALLOW = "allow"
@@ -65,9 +67,7 @@ class Action(NamedTuple):
         paths = [
             text for form, text in self.inputs if form in (Form.READ, Form.EDIT, Form.REPLACE, Form.REMOVE)
         ]
-        return " ".join(
-            [self.tool, *(paths or [json.dumps(self.arguments, ensure_ascii=False, default=repr)])]
-        )
+        return " ".join([self.tool, *(paths or [_READABLE.encode(self.arguments)])])
 
     def digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
         """Identifies exactly this call: tool, arguments, directory and the scripts that it runs."""

@@ -27,11 +27,12 @@ def admit(
     post: Post,
     attendance: Attendance,
     tighten: Callable[[Decision, Post], Decision] | None = None,
+    decision: Decision | None = None,
 ) -> Ruling:
     """Decides, asks if need be, saves what would be lost, and records. An error in the gate is a refusal."""
     is_on_record = False
     try:
-        decision = post.decide(action)
+        decision = decision or post.decide(action)
         case = Case(action, tighten(decision, post) if tighten else decision, post)
         if _hangs_on_a_checkpoint(case):
             case.save()  # first, because a failure changes the verdict

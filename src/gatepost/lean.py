@@ -9,6 +9,8 @@ import sys
 
 __all__ = ["NamedTuple", "digest_of", "find_installed_packages", "sha256"]
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=repr)
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hashlib import sha256
@@ -77,7 +79,7 @@ else:
 
 def digest_of(value: object) -> str:
     """Of a JSON value."""
-    return sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()
+    return sha256(_CANONICAL.encode(value).encode()).hexdigest()
 
 
 def find_installed_packages() -> None:

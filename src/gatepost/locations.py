@@ -19,23 +19,23 @@ class Locations(NamedTuple):
 
     @property
     def ledger(self) -> str:
-        return os.path.join(self.state, "ledger.db")
+        return f"{self.state}/ledger.db"
 
     @property
     def checkpoints(self) -> str:
-        return os.path.join(self.state, "checkpoints.db")
+        return f"{self.state}/checkpoints.db"
 
     @property
     def baselines(self) -> str:
-        return os.path.join(self.state, "baselines.db")
+        return f"{self.state}/baselines.db"
 
     @property
     def attempts(self) -> str:
-        return os.path.join(self.state, "attempts")
+        return f"{self.state}/attempts"
 
     @property
     def cache(self) -> str:
-        return os.path.join(self.state, "cache")
+        return f"{self.state}/cache"
 
 
 def locate(environ: Mapping[str, str]) -> Locations:

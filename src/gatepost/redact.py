@@ -121,13 +121,15 @@ def redact_value(value: object) -> object:
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, Mapping):
-        return {
-            redact(str(key)): MASK if _is_secret(str(key), item) else redact_value(item)
-            for key, item in value.items()
-        }
+        return {redact(str(key)): redact_named(str(key), item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [redact_value(item) for item in value]
     return value
+
+
+def redact_named(name: str, value: object) -> object:
+    """The name too can show that a value is a secret."""
+    return MASK if _is_secret(name, value) else redact_value(value)
 
 
 def _mask(match: re.Match[str]) -> str:

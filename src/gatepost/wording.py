@@ -14,6 +14,8 @@ def summary(action: Action) -> str:
     if not action.arguments and not action.inputs:
         return redact(action.tool)
     arguments = redact_value(action.arguments)
+    if arguments == action.arguments:
+        return redact(action.summary())
     return redact((action._replace(arguments=arguments) if isinstance(arguments, dict) else action).summary())
 
 

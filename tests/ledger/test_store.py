@@ -128,3 +128,15 @@ def test_processes_race_to_create_one_chain(path, attempt):
         found = ledger.verify()
         assert (found.rows, found.problem) == (48, None)
         assert len({receipt["project"] for receipt in ledger.receipts()}) == 1
+
+
+def test_only_the_transaction_that_asks_for_it_skips_the_disk_sync(tmp_path):
+    normal, full = [(1,)], [(2,)]
+    with Ledger(tmp_path / "ledger.db") as ledger:
+        with ledger.transaction(durable=False):
+            assert ledger.execute("PRAGMA synchronous") == normal
+        with ledger.transaction():
+            assert ledger.execute("PRAGMA synchronous") == full
+        with ledger.transaction(durable=False):
+            ledger.append("completed", "s1")
+        assert ledger.execute("PRAGMA synchronous") == full

@@ -11,7 +11,6 @@ import re
 import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar, overload
 
 from gatepost.action import Action, Form, Input
@@ -20,7 +19,15 @@ from gatepost.api.connections import connected
 from gatepost.api.outcomes import Event, Outcome, feedback
 from gatepost.api.passage import Ask, Passage
 from gatepost.api.running import Steps, Tool, arun, idempotency_key, in_thread, run
-from gatepost.api.tools import DANGEROUS_BY_DEFAULT, Marks, Pattern, action_for, copy_of, fits
+from gatepost.api.tools import (
+    DANGEROUS_BY_DEFAULT,
+    Marks,
+    Pattern,
+    action_for,
+    check_arguments,
+    copy_of,
+    fits,
+)
 from gatepost.approval import desk
 from gatepost.approval.answers import Attendance
 from gatepost.approval.lifecycle import PENDING
@@ -35,6 +42,8 @@ from gatepost.redact import redact
 P = ParamSpec("P")
 R = TypeVar("R")
 Function = Callable[..., Any]
+
+_UNREGISTERED = (None, Marks())
 
 __all__ = ["Gate", "idempotency_key", "in_thread"]
 
@@ -89,7 +98,7 @@ class Gate:
     def introduce(self, names: Iterable[str]) -> None:
         """Registers a framework's tools, and keeps the marks of those that are already known."""
         for name in names:
-            self._tools.setdefault(name, (None, Marks()))
+            self._tools.setdefault(name, _UNREGISTERED)
 
     @overload
     def tool(self, function: Callable[P, R], /) -> Callable[P, R]: ...
@@ -235,9 +244,8 @@ class Gate:
         self._report_unused_rules()
         try:
             frozen = {name: copy_of(value) for name, value in arguments.items()}
-            with suppress(ValueError):  # a builtin may have no signature
-                inspect.signature(function).bind(**frozen)
-            marks = self._tools.get(tool, (None, Marks()))[1]
+            check_arguments(function, frozen)
+            marks = self._tools.get(tool, _UNREGISTERED)[1]
             action = action_for(tool, frozen, marks, self._patterns, self._cwd or os.getcwd())
         except Exception as error:
             return Outcome(

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import logging
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, cast
 
 from gatepost import wording
-from gatepost.action import Action
+from gatepost.action import Action, Decision, Verdict
 from gatepost.api.connections import connected
 from gatepost.api.outcomes import Event, Outcome, Status, feedback, outcome_of
 from gatepost.api.running import Steps
 from gatepost.api.tools import plain
+from gatepost.api.turns import alone
 from gatepost.approval.answers import Answer, Attendance, Question
 from gatepost.breakers import pauses
 from gatepost.breakers.results import Alarm, note_result
@@ -73,16 +73,37 @@ class Passage(Steps):
         action = self._action
         with connected(self._post) as post:
             try:
-                with _alone(f"{post.ledger.path}-{self.key[:32]}.lock") if action.call_id else nullcontext():
+                decision = self._decided(post)
+                with self._turn(decision, post):
                     if action.call_id and (earlier := executions.find(post.ledger, self.key)):
                         return _replay(earlier)
-                    ruling = self._ruling = self._ruling or _warned(admit(action, post, self.attendance))
-                    if not ruling.may_run:
-                        return self._refusal(ruling, post)
-                    return self._begin(ruling, post) if begins else None
+                    ruling = self._ruling or _warned(admit(action, post, self.attendance, None, decision))
+                    self._ruling = ruling
+                    earlier = self._begin(ruling, post) if ruling.may_run and begins else None
+                    self._note_request(ruling, post)
+                if not ruling.may_run:
+                    return self._refusal(ruling, post)
             except Exception as error:
+                self._has_begun = False
                 ruling = _warned(fail_closed(action, post, error, is_on_record=self._ruling is not None))
                 return None if ruling.may_run else self._not_run(ruling)
+        if begins and ruling.request_id and not self._events:  # it was approved while it was parked
+            self._emit("confirmation_result", id=ruling.request_id, approved=True, cause=None)
+        return _replay(earlier) if earlier else None
+
+    def _decided(self, post: Post) -> Decision | None:
+        """None leaves an error to the gate, so that a repeat still gets its stored outcome."""
+        with suppress(Exception):
+            return self._ruling.decision if self._ruling else post.decide(self._action)
+        return None
+
+    def _turn(self, decision: Decision | None, post: Post) -> AbstractContextManager[None]:
+        """Workers with the same call take turns. One that waits for nothing does it all in one commit."""
+        if not self._action.call_id:
+            return nullcontext()
+        if decision and decision.verdict is Verdict.ALLOW and not decision.checkpoint:
+            return post.ledger.transaction()
+        return alone(f"{post.ledger.path}-{self.key[:32]}.lock")
 
     def leave(self, value: Any, error: Exception | None) -> Outcome:
         outcome = outcome_of(value, error)
@@ -119,7 +140,9 @@ class Passage(Steps):
 
     def _record_end(self, outcome: Outcome) -> Alarm:
         stored, failed = _as_stored(outcome.value), outcome.status == "failed"
-        with connected(self._post) as post, post.ledger.transaction():
+        # If a power cut loses this, a repeat is told "unknown". For a harmless call that is no loss.
+        was_approved = self._ruling is not None and self._ruling.outcome is Way.APPROVED
+        with connected(self._post) as post, post.ledger.transaction(durable=was_approved):
             if self._has_begun:
                 executions.end(post.ledger, self.key, outcome.status, stored)
             post.ledger.append("completed", self._action.session, **self._naming, failed=failed)
@@ -128,15 +151,18 @@ class Passage(Steps):
                 return note_result(self._action, failed, json.dumps(stored), post, steps)
         return Alarm()
 
-    def _begin(self, ruling: Ruling, post: Post) -> Outcome | None:
+    def _note_request(self, ruling: Ruling, post: Post) -> None:
+        if ruling.outcome is Way.PARKED and (call_id := self._action.call_id):
+            executions.note_request(post.ledger, self._action.session, call_id, ruling.request_id)
+
+    def _begin(self, ruling: Ruling, post: Post) -> executions.Execution | None:
+        """Returns the earlier execution, if there is one."""
         action, self._request_id = self._action, ruling.request_id or None
-        if ruling.request_id and not self._events:  # it was approved while it was parked
-            self._emit("confirmation_result", id=ruling.request_id, approved=True, cause=None)
         if not action.call_id and ruling.outcome is Way.PASSED:
             return None  # nothing could repeat it, and `decided` is on record
         with post.ledger.transaction():
             if earlier := executions.find(post.ledger, self.key):
-                return _replay(earlier)
+                return earlier
             executions.begin(post.ledger, self.key, action.session, str(self._naming["action"]))
             post.ledger.append("started", action.session, **self._naming)
         self._has_begun = True
@@ -154,8 +180,6 @@ class Passage(Steps):
 
     def _refusal(self, ruling: Ruling, post: Post) -> Outcome:
         action = self._action
-        if ruling.outcome is Way.PARKED and action.call_id:
-            executions.note_request(post.ledger, action.session, action.call_id, ruling.request_id)
         if ruling.outcome is Way.PARKED and ruling.cause is Cause.NOBODY_PRESENT and not self._events:
             self._emit_request(ruling.request_id, wording.why(ruling.decision))
         if ruling.outcome is Way.PAUSED and (pause := pauses.find(post.ledger, action.session)):
@@ -182,24 +206,6 @@ class Passage(Steps):
         self._events.append(event := Event(type=kind, **members))
         self._listen(event)
         return event
-
-
-@contextmanager
-def _alone(path: str) -> Iterator[None]:
-    """Workers with the same call take turns, so that the second neither prompts nor parks."""
-    while True:
-        with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb", buffering=0) as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            try:
-                if os.fstat(lock.fileno()).st_nlink:  # else its last holder removed it, and it guards nothing
-                    try:
-                        yield
-                    finally:
-                        with suppress(FileNotFoundError):
-                            os.unlink(path)
-                    return
-            finally:
-                fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough, if a child was forked meanwhile
 
 
 def _warned(ruling: Ruling) -> Ruling:

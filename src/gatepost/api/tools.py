@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import inspect
 import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from gatepost.action import Action, Form, Input
 
@@ -29,6 +33,8 @@ DANGEROUS_BY_DEFAULT = (
     "refund*",
     "*_refund",
 )
+
+_signatures: WeakKeyDictionary[Callable[..., Any], inspect.Signature] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -54,18 +60,38 @@ def fits(pattern: Pattern, name: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
+def is_named_by(patterns: tuple[Pattern, ...], name: str) -> bool:
+    return any(fits(pattern, name) for pattern in patterns)
+
+
+def check_arguments(function: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
+    """Raises TypeError if the function would not take them."""
+    try:
+        signature = _signatures[function]
+    except (KeyError, TypeError):
+        try:
+            signature = inspect.signature(function)
+        except ValueError:  # a builtin may have none
+            return
+        with suppress(TypeError):
+            _signatures[function] = signature
+    signature.bind(**arguments)
+
+
 def action_for(
     tool: str, arguments: Mapping[str, Any], marks: Marks, patterns: Iterable[Pattern], cwd: str
 ) -> Action:
     """The mark `dangerous` comes first, then `patterns`. The default names are for a tool with no marks."""
     shown = {str(name): plain(value) for name, value in arguments.items()}
-    inputs = [Input(form, text) for form, name in marks.arguments() for text in _texts(form, name, shown)]
+    judged = marks.arguments()
+    inputs = [Input(form, text) for form, name in judged for text in _texts(form, name, shown)]
     is_dangerous = marks.dangerous(arguments) if callable(marks.dangerous) else marks.dangerous
-    if is_dangerous is None and not marks.arguments():
+    if is_dangerous is None and not judged:
         inputs.append(Input(Form.TOOL, tool))
         patterns = (*DANGEROUS_BY_DEFAULT, *patterns)
     if is_dangerous is None:
-        is_dangerous = any(fits(pattern, tool) for pattern in patterns)
+        is_dangerous = is_named_by(tuple(patterns), tool)
     if is_dangerous:
         inputs.append(Input(Form.DANGEROUS, tool))
     elif not inputs:

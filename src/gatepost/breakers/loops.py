@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from gatepost.lean import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+    Row = Sequence[Any]  # a streak, or its members as they were stored
 
 CALLS_REMEMBERED = 24
 # How many repeats weigh as much as one identical failure.
@@ -36,14 +41,18 @@ class Streak(NamedTuple):
         return self.repeats >= limit * self.patience
 
 
-def after(streaks: Mapping[str, Streak], run: Run) -> dict[str, Streak]:
-    before = streaks.get(run.call)
+def after(streaks: Mapping[str, Row], run: Run) -> dict[str, Row]:
+    others = dict(streaks)
+    before = Streak(*others.pop(run.call)) if run.call in others else None
     is_new = before is None or before.result != run.result
-    others = {call: _seen_by(streak, run, is_new) for call, streak in streaks.items() if call != run.call}
+    if run.sleeps or not (run.failed or run.only_reads):
+        others = {call: _seen_by(Streak(*row), run, is_new) for call, row in others.items()}
     repeats = 1 if before is None or is_new else before.repeats + 1
     patience = _patience(run, run.sleeps or (before is not None and before.has_slept))
-    recent = list(others.items())[1 - CALLS_REMEMBERED :]
-    return {**dict(recent), run.call: Streak(run.result, repeats, patience, run.edits)}
+    while len(others) >= CALLS_REMEMBERED:
+        del others[next(iter(others))]
+    others[run.call] = Streak(run.result, repeats, patience, run.edits)
+    return others
 
 
 def _seen_by(streak: Streak, run: Run, is_new: bool) -> Streak:

@@ -56,8 +56,7 @@ def note_result(
     most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
     with ledger.transaction():
         memory = memories.load(ledger, action.session)
-        streaks = loops.after({call: Streak(*row) for call, row in memory.streaks.items()}, run)
-        memory.streaks = {call: list(streak) for call, streak in streaks.items()}
+        memory.streaks = loops.after(memory.streaks, run)
         memory.ran += 1
         if failed:
             memory.failed, memory.failures, memory.last_failure = (
@@ -73,7 +72,7 @@ def note_result(
                 ledger, action.session, f"{memory.failures} calls in a row failed.", memory.summary()
             )
             return Alarm(f"gatepost: {pause.explanation()} {pause.instruction()}", pause)
-        streak = streaks[run.call]
+        streak = Streak(*memory.streaks[run.call])
         if not streak.reaches(limits.warn_after):
             return Alarm()
         ledger.append("warned", action.session, **wording.describe(action), repeats=streak.repeats)

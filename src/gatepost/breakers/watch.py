@@ -47,8 +47,9 @@ class Watch:
         if not self._session:
             return None
         ruling = self._paused() or self._said_no() or self._looping()
-        self._memory.was_refused = False
-        memories.save(self._ledger, self._session, self._memory)
+        if ruling or self._memory.was_refused or not self._memory.ran:  # its first call starts the clock
+            self._memory.was_refused = False
+            memories.save(self._ledger, self._session, self._memory)
         return ruling
 
     def after(self, ruling: Ruling) -> Ruling:
@@ -119,7 +120,8 @@ class Watch:
         return request if request.state in (PENDING, DENIED) and request.is_live(time.time()) else None
 
     def _looping(self) -> Ruling | None:
-        if not (row := self._memory.streaks.get(self._case.action.digest())):
+        call = self._case.action.digest() if self._case.decision.scripts else self._case.digest
+        if not (row := self._memory.streaks.get(call)):
             return None
         from gatepost.breakers.loops import Streak
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 from gatepost.lean import NamedTuple, sha256
 
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
+
 
 class Chain(NamedTuple):
     id: str
@@ -33,7 +35,7 @@ class Verification(NamedTuple):
 def seal(chain: Chain, previous_hash: str, row: Row) -> str:
     """The hash that the row must have."""
     covered = [chain.id, previous_hash, row.seq, row.time, row.session, row.event, row.fields]
-    return sha256(json.dumps(covered, separators=(",", ":")).encode()).hexdigest()
+    return sha256(_COMPACT.encode(covered).encode()).hexdigest()
 
 
 def verify(chain: Chain, rows: Iterable[Row], last_seq: int, saved_head: str | None = None) -> Verification:

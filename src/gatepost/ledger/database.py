@@ -31,6 +31,7 @@ class Database:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self._is_durable = True
         try:
             create_privately(path)
             self._connection = _connect(path)
@@ -38,6 +39,20 @@ class Database:
             raise LedgerError(path, error) from error
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        if not self._is_durable and not self._connection.in_transaction:
+            self._set_durable(True)
+        return self._execute(sql, parameters)
+
+    def begin(self, durable: bool) -> None:
+        if durable != self._is_durable:
+            self._set_durable(durable)
+        self._execute("BEGIN IMMEDIATE")
+
+    def _set_durable(self, durable: bool) -> None:
+        self._execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        self._is_durable = durable
+
+    def _execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except (_sqlite3.Error, UnicodeError, OverflowError) as error:
@@ -52,14 +67,20 @@ class Database:
 
 
 class Transaction:
-    """Holds the write lock, and keeps all of a block's changes or none. It may be nested."""
+    """Holds the write lock, and keeps all of a block's changes or none. It may be nested.
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    One that is not `durable` survives a killed process, but a power cut only once a durable one follows.
+    """
+
+    def __init__(self, database: Database, durable: bool = True) -> None:
+        self._database, self._is_durable = database, durable
 
     def __enter__(self) -> None:
         self._nested = self._database.in_transaction
-        self._database.execute("SAVEPOINT nested" if self._nested else "BEGIN IMMEDIATE")
+        if self._nested:
+            self._database.execute("SAVEPOINT nested")
+        else:
+            self._database.begin(self._is_durable)
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if failure:

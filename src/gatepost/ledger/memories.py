@@ -12,6 +12,7 @@ from gatepost.text import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 _LONGEST_TASK = 4000
@@ -26,7 +27,7 @@ class Memory:
         self.ran = self.failed = self.refused = 0
         self.failures = 0  # in a row
         self.last_failure = ""
-        self.streaks: dict[str, list[Any]] = {}
+        self.streaks: dict[str, Sequence[Any]] = {}
         self.noes: list[list[Any]] = []
         self.retries = 0
         self.was_refused = False  # its latest call

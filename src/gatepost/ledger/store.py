@@ -8,7 +8,7 @@ import time
 
 from gatepost.ledger.chain import Chain, Row, Verification, seal, verify
 from gatepost.ledger.database import Database, LedgerError, Transaction
-from gatepost.ledger.fields import encode, storable
+from gatepost.ledger.fields import encode, recordable, storable
 from gatepost.ledger.schema import migrate
 
 TYPE_CHECKING = False
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 # The casts keep a row readable whatever was edited into it.
 _SELECT_ROWS = f"SELECT seq, {', '.join(f'CAST({name} AS TEXT)' for name in Row._fields[1:])} FROM receipts"
+_SELECT_END = """SELECT id, anchor_seq, anchor_hash,
+    (SELECT max(CAST(seq AS INTEGER)) FROM sqlite_sequence WHERE name = 'receipts'),
+    (SELECT CAST(hash AS TEXT) FROM receipts ORDER BY seq DESC LIMIT 1) FROM chain"""
 _PAGE = 1000
 
 
@@ -44,9 +47,9 @@ class Ledger:
     def close(self) -> None:
         self._database.close()
 
-    def transaction(self) -> Transaction:
+    def transaction(self, durable: bool = True) -> Transaction:
         """Makes a `with` block atomic, and keeps other writers out of it. It may be nested."""
-        return Transaction(self._database)
+        return Transaction(self._database, durable)
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Runs one statement, for the state tables outside the chain."""
@@ -56,14 +59,21 @@ class Ledger:
         """Records one event, redacted. It is on disk when this returns, or its transaction ends."""
         if taken := fields.keys() & {"seq", "time", "hash"}:
             raise ValueError(f"the ledger sets {', '.join(sorted(taken))} itself")
-        encoded = encode(fields)  # the slow part, so it comes before the lock
-        with self.transaction():
-            chain = self._chain()
-            newest = self.execute("SELECT CAST(hash AS TEXT) FROM receipts ORDER BY seq DESC LIMIT 1")
-            row = Row(self._last_seq(chain) + 1, _now(), storable(session), storable(event), encoded)
-            row = row._replace(hash=seal(chain, newest[0][0] if newest else chain.anchor_hash, row))
-            self.execute("INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?)", row)
-        return _receipt(row)
+        recorded = recordable(fields)  # the slow part, so it comes before the lock
+        entry = (storable(session), storable(event), encode(recorded))
+        if self._database.in_transaction:
+            row = self._insert(*entry)
+        else:
+            with self.transaction():
+                row = self._insert(*entry)
+        return {**_envelope(row), **recorded}
+
+    def _insert(self, session: str, event: str, fields: str) -> Row:
+        chain, last_seq, head = self._end()
+        row = Row(last_seq + 1, _now(), session, event, fields)
+        row = Row(*row[:-1], seal(chain, head, row))
+        self._database.execute("INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?)", row)
+        return row
 
     def receipts(self, session: str | None = None, limit: int | None = None) -> list[Receipt]:
         """Oldest first. A limit keeps the newest."""
@@ -86,19 +96,16 @@ class Ledger:
 
     def verify(self, head: str | None = None) -> Verification:
         """Checks the whole chain, and that it holds `head`. Writers are not kept waiting."""
-        chain = self._chain()
-        return verify(chain, self._rows(), self._last_seq(chain), head)
+        chain, last_seq, _ = self._end()
+        return verify(chain, self._rows(), last_seq, head)
 
-    def _chain(self) -> Chain:
-        match self.execute("SELECT id, anchor_seq, anchor_hash FROM chain"):
-            case [(str(chain_id), int(anchor_seq), str(anchor_hash))]:
-                return Chain(chain_id, anchor_seq, anchor_hash)
+    def _end(self) -> tuple[Chain, int, str]:
+        """The chain; the highest number ever given to a row, even if that row is gone; the newest hash."""
+        match self._database.execute(_SELECT_END):
+            case [(str(chain_id), int(anchor_seq), str(anchor_hash), used, newest)]:
+                chain = Chain(chain_id, anchor_seq, anchor_hash)
+                return chain, max(anchor_seq, used or 0), anchor_hash if newest is None else newest
         raise LedgerError(self.path, "the chain's anchor is missing or damaged")
-
-    def _last_seq(self, chain: Chain) -> int:
-        """The highest number ever given to a row, even if that row is gone."""
-        used = self.execute("SELECT CAST(seq AS INTEGER) FROM sqlite_sequence WHERE name = 'receipts'")
-        return max([chain.anchor_seq, *(seq for (seq,) in used if seq)])
 
     def _rows(self) -> Iterator[Row]:
         page = self.execute(f"{_SELECT_ROWS} ORDER BY seq LIMIT {_PAGE}")
@@ -107,14 +114,12 @@ class Ledger:
             page = self.execute(f"{_SELECT_ROWS} WHERE seq > ? ORDER BY seq LIMIT {_PAGE}", [page[-1][0]])
 
 
+def _envelope(row: Row) -> Receipt:
+    return {"seq": row.seq, "time": row.time, "session": row.session, "event": row.event, "hash": row.hash}
+
+
 def _receipt(row: Row) -> Receipt:
-    envelope = {
-        "seq": row.seq,
-        "time": row.time,
-        "session": row.session,
-        "event": row.event,
-        "hash": row.hash,
-    }
+    envelope = _envelope(row)
     try:
         # The envelope comes first in the output, and no field can override it.
         return {**envelope, **json.loads(row.fields), **envelope}
