@@ -65,7 +65,7 @@ class GateCapability(AbstractCapability[Any]):
         async def run(**arguments: Any) -> Any:
             return _store(await handler(arguments))
 
-        if ctx.tool_call_approved:
+        if ctx.tool_call_approved and not _is_edited(ctx, call):
             await asyncio.to_thread(self.gate.answer, call.tool_call_id, True)
         outcome = await self.gate.acall(
             call.tool_name, args, run, call_id=call.tool_call_id, control_flow=_CONTROL_FLOW
@@ -75,6 +75,15 @@ class GateCapability(AbstractCapability[Any]):
         if outcome.status != "completed":
             raise exceptions.ToolFailed(json.dumps(outcome.value))
         return _rebuild(outcome.value)
+
+
+def _is_edited(ctx: RunContext[Any], call: ToolCallPart) -> bool:
+    """A yes with `override_args` is no yes to the parked call, which could otherwise run later unasked."""
+    for message in reversed(ctx.messages):
+        for part in message.parts:
+            if isinstance(part, ToolCallPart) and part.tool_call_id == call.tool_call_id:
+                return part.args_as_dict() != call.args_as_dict()
+    return False
 
 
 def _store(result: Any) -> dict[str, Any]:

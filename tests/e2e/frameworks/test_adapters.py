@@ -157,3 +157,26 @@ def test_in_langgraph_an_unknown_tool_is_not_found(scenario):
     def _():
         state = plain_graph(Gate(), search).invoke(calls("serch", {}), THREAD)
         assert '"tool_not_found"' in state["messages"][-1].text
+
+
+def test_in_pydantic_ai_a_yes_to_other_arguments_leaves_the_parked_call_unapproved(scenario, till):
+    def payment_refund(amount: int) -> str:
+        return till.pay(amount)
+
+    @scenario
+    def _():
+        agent = pydantic_ai.Agent(
+            CallsEveryTool(),
+            tools=[payment_refund],
+            output_type=[str, pydantic_ai.DeferredToolRequests],
+            capabilities=[GateCapability(Gate())],
+        )
+        paused = agent.run_sync("Go.")
+        edit = {
+            paused.output.approvals[0].tool_call_id: pydantic_ai.ToolApproved(override_args={"amount": 5})
+        }
+        answers = pydantic_ai.DeferredToolResults(approvals=edit)
+        agent.run_sync(message_history=paused.all_messages(), deferred_tool_results=answers)
+        agent.run_sync("Go.")
+
+    assert till.payments == []
