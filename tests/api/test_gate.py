@@ -94,6 +94,15 @@ def test_an_applications_answer_is_for_the_arguments_that_were_parked(refund, pa
     assert (gate.call(*REFUND, refund, call_id="c1").status, paid) == ("completed", [10])
 
 
+def test_an_answer_to_an_id_that_two_waiting_calls_share_approves_neither(paid):
+    gate, refund = Gate("s"), lambda amount: paid.append(amount)
+    for amount in (9000, 10):
+        gate.call("payment_refund", {"amount": amount}, refund, call_id="call_0")
+    assert not gate.answer("call_0", True)
+    assert gate.call("payment_refund", {"amount": 9000}, refund, call_id="call_0").status == "parked"
+    assert paid == []
+
+
 def test_what_runs_is_what_was_shown(paid):
     order = {"amount": 10}
 

@@ -188,6 +188,7 @@ class Gate:
         """Answers the request that was first parked for `call_id`. False if it no longer waits.
 
         The answer is for the arguments that were parked, so a call that comes back with others gets nothing.
+        If two calls wait under one id, neither is answered.
         """
         if not self.enabled:
             return False

@@ -86,9 +86,14 @@ def settle(ledger: Ledger, execution_id: str, happened: bool, by: str) -> None:
 
 
 def note_request(ledger: Ledger, session: str, call_id: str, request_id: str) -> None:
-    """Only the first counts: a later one with the same id has other arguments than the person saw."""
+    """Only the first counts: a later one with the same id has other arguments than the person saw.
+
+    While both wait, an answer by that id could mean either, so it names neither.
+    """
     ledger.execute(
-        "INSERT OR IGNORE INTO first_requests VALUES (?, ?, ?)",
+        "INSERT INTO first_requests VALUES (?, ?, ?) ON CONFLICT (session, call_id) "
+        "DO UPDATE SET request = '' WHERE request != excluded.request "
+        "AND EXISTS (SELECT 1 FROM requests WHERE id = first_requests.request AND state = 'pending')",
         (storable(session), storable(call_id), request_id),
     )
 
