@@ -35,6 +35,8 @@ COMMANDS = {
     "test-review": "gatepost.cli.test_review:test_review",
     "allow-test-change": "gatepost.cli.allow_test_change:allow_test_change",
     "mutate": "gatepost.cli.mutate:mutate",
+    "analyze": "gatepost.cli.analyze:analyze",
+    "report": "gatepost.cli.report:report",
     "log": "gatepost.cli.log:log",
     "verify": "gatepost.cli.verify:verify",
 }

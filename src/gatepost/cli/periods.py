@@ -1,0 +1,30 @@
+"""Points in time, as people write them."""
+
+from __future__ import annotations
+
+import time
+from datetime import datetime, timedelta
+
+import click
+
+from gatepost.cli.person import parse_duration
+
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+
+
+class When(click.ParamType):
+    """Unix seconds. A date or time with no zone is local."""
+
+    name = "when"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        text = str(value).strip()
+        if (seconds := parse_duration(text.lower().removesuffix(" ago"))) is not None:
+            return time.time() - seconds
+        if text.lower() in _DAYS_AGO:
+            midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+            return (midnight - timedelta(days=_DAYS_AGO[text.lower()])).timestamp()
+        try:
+            return datetime.fromisoformat(text.upper()).timestamp()
+        except (ValueError, OverflowError):
+            self.fail(f"{text!r} is no time. Give the likes of 12h, 7d, yesterday or 2026-03-01T22:00.")

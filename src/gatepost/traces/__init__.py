@@ -1,0 +1,1 @@
+"""Why agents got stuck, and what to change: readers of their transcripts, diagnoses and fixes."""

@@ -1,0 +1,112 @@
+"""What an analysis found. Its texts are redacted, and still the agent's: each output must escape them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Evidence:
+    path: str
+    line: int  # in a database, the row's id
+    session: str
+    time: float  # Unix seconds; 0 if unknown
+    call: str
+    text: str
+
+
+@dataclass
+class Finding:
+    """`kind` is one of `KINDS`, and is unique but for "blocked", of which there is one for each `cause`."""
+
+    kind: str
+    title: str
+    count: int = 0
+    sessions: int = 0
+    seconds_lost: float = 0
+    cause: str = ""
+    explanation: str = ""
+    patterns: dict[str, int] = field(default_factory=dict)  # what triggered it, the most frequent first
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+KINDS = (
+    "blocked",
+    "retry-other-route",
+    "retry-verbatim",
+    "unstopped-loop",
+    "command-timeout",
+    "write-before-read",
+    "provider-error",
+    "provider-error-with-fallback",
+    "unchallenged",
+)
+
+
+@dataclass(frozen=True)
+class Fix:
+    id: str
+    title: str
+    file: str  # where the change goes
+    change: str  # exactly what to put there, or the command to run
+    removes: int  # recorded blocks
+    basis: str  # how `removes` was found
+    risk: str
+    limited_by: str
+    addresses: int = 0  # other recorded trouble, such as timeouts
+
+
+@dataclass(frozen=True)
+class Trap:
+    """A setting that does not do what it seems to."""
+
+    id: str
+    path: str
+    line: int  # 0 if the key is absent
+    key: str
+    message: str
+
+
+@dataclass
+class Replay:
+    """Every recorded call, judged under a policy."""
+
+    policy: str
+    note: str
+    judged: int = 0
+    would_pass: int = 0  # of those that were blocked
+    would_stay_blocked: int = 0
+    would_stop: int = 0  # of those that ran
+    passing: list[Evidence] = field(default_factory=list)
+    stopping: list[Evidence] = field(default_factory=list)
+
+
+@dataclass
+class Bucket:
+    """One bar of the timeline."""
+
+    start: float
+    seconds: float
+    calls: int = 0
+    blocked: int = 0
+
+
+@dataclass
+class Analysis:
+    sessions: int
+    tool_calls: int
+    blocked: int
+    seconds_lost: float
+    root_cause: str  # a sentence; empty if nothing went wrong
+    findings: list[Finding]
+    fixes: list[Fix]  # the best first
+    no_fix: list[str]  # what no change of settings mends
+    traps: list[Trap]
+    replay: Replay
+    timeline: list[Bucket]  # at most about 100, evenly spaced, with the empty ones
+    hosts: dict[str, int]  # calls
+    files: int
+    skipped: dict[str, int]
+    since: float | None = None
+    until: float | None = None
+    before: Analysis | None = None  # the earlier period, in a comparison
