@@ -1,0 +1,92 @@
+"""`gatepost report`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import time
+
+import click
+
+from gatepost.cli.output import iso_time, print_json
+from gatepost.cli.periods import When
+from gatepost.errors import GatepostError
+from gatepost.locations import locate
+from gatepost.text import visible
+from gatepost.traces.morning import formats, steps
+from gatepost.traces.morning.gather import gather
+from gatepost.traces.morning.summary import Summary, calm, summarise
+
+_DAY = 86_400
+_PIPE_WIDTH = 1000  # in a pipe, whole lines are what `grep` needs
+
+
+@click.command()
+@click.option("--since", type=When(), help="Such as 12h or yesterday. By default 24h, or all of a session.")
+@click.option("--session", metavar="ID", help="Report on this session only.")
+@click.option("--check", is_flag=True, help="Exit 1 if something needs a person.")
+@click.option("--all", "whole", is_flag=True, help="Cut no list short.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--markdown", is_flag=True, help="Print Markdown.")
+@click.option("--html", metavar="FILE", help="Write one self-contained page.")
+def report(
+    since: float | None,
+    session: str | None,
+    check: bool,
+    whole: bool,
+    as_json: bool,
+    markdown: bool,
+    html: str | None,
+) -> None:
+    """Show what happened while you were away, what waits for you, and the command for each next step.
+
+    \b
+    Example:
+      gatepost report
+      gatepost report --since 12h --check
+    """
+    if as_json + markdown + (html is not None) > 1:
+        raise click.UsageError("give only one of --json, --markdown and --html")
+    now, rest = time.time(), None if whole else _command_for_all(since, session)
+    if since is None and session is None:
+        since = now - _DAY
+    morning = gather(locate(os.environ), since, session, now)
+    summary = summarise(morning, rest)
+    if not morning.is_on_record and not summary.sections:
+        is_text = not (as_json or markdown or html is not None)
+        click.echo(calm(morning), err=not is_text)
+        if is_text:
+            return
+    if as_json:
+        print_json(formats.as_json(morning))
+    elif markdown:
+        click.echo(formats.as_markdown(summary))
+    elif html is not None:
+        _write_page(summary, html)
+    else:
+        click.echo("\n".join(formats.as_text(summary, _width())))
+    if check and summary.needs_a_person:
+        raise click.exceptions.Exit(1)
+
+
+def _command_for_all(since: float | None, session: str | None) -> str:
+    words = [] if since is None else ["--since", iso_time(since)]
+    return steps.command("report", "--all", *words, *([] if session is None else ["--session", session]))
+
+
+def _width() -> int:
+    has_edge = sys.stdout.isatty() or "COLUMNS" in os.environ
+    return max(40, shutil.get_terminal_size().columns) if has_edge else _PIPE_WIDTH
+
+
+def _write_page(summary: Summary, path: str) -> None:
+    page = formats.as_html(summary)
+    try:
+        with open(
+            path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
+        ) as file:
+            file.write(page)
+    except OSError as error:
+        raise GatepostError(f"cannot write {path}: {error.strerror}") from error
+    click.echo(f"{summary.verdict}\nWrote {visible(path)}")
