@@ -1,0 +1,65 @@
+"""`gatepost analyze --apply`: writes the safe fixes to Hermes' config, once a person agrees."""
+
+from __future__ import annotations
+
+import sys
+from datetime import UTC, datetime
+
+import click
+
+from gatepost.cli.person import confirm, open_ledger
+from gatepost.errors import GatepostError
+from gatepost.hosts.setup.changes import Change, UnusableFile, apply, read
+from gatepost.redact import redact
+from gatepost.text import visible
+from gatepost.traces.hermes_config import Advice
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def apply_advice(advice: Advice) -> None:
+    if not advice.has_config:
+        raise GatepostError("--apply needs the file to change, as in: --config ~/.hermes/config.yaml")
+    changes = advice.changes()
+    for fix in advice.left:
+        click.echo(f"Left to you: {fix.title}")
+    if not changes:
+        click.echo("There is nothing to apply.")
+        return
+    diff = [line for change in changes for line in _redacted_diff(change)]
+    for line in diff:
+        click.secho(line, fg=_DIFF_COLOURS.get(line[0]))
+    sections = [
+        ("Diff", [] if sys.stdout.isatty() else diff),  # whoever confirms must have seen it
+        ("Files", [str(change.path) for change in changes]),
+        ("Fixes", [fix.title for fix in advice.fixes if fix not in advice.left]),
+    ]
+    _refuse_if_changed(changes)
+    with open_ledger() as ledger:
+        confirm(ledger, "", "Change Hermes' settings", sections)
+        _refuse_if_changed(changes)
+        for change in changes:
+            backup = apply(change)
+            ledger.append(
+                "applied",
+                "",
+                path=str(change.path.absolute()),
+                backup=backup and str(backup.absolute()),
+                diff="\n".join(_redacted_diff(change)),
+            )
+            click.echo(visible(f"Wrote {change.path}" + (f" (backup: {backup.name})" if backup else "")))
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    click.echo(f"Restart Hermes. After its next runs, see what changed: gatepost analyze --compare {now}")
+
+
+def _redacted_diff(change: Change) -> list[str]:
+    """Whole files are redacted, as the diff's context may begin in the middle of a secret."""
+    redacted = Change(change.path, redact(change.before or ""), redact(change.after or ""))
+    return [visible(redact(line.expandtabs())) for line in redacted.diff()]
+
+
+def _refuse_if_changed(changes: list[Change]) -> None:
+    """Looks at all before any is written."""
+    for change in changes:
+        if read(change.path) != change.before:
+            raise UnusableFile(change.path, "another program changed it meanwhile")
