@@ -47,10 +47,13 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     )
     if event.moment not in TOOL_MOMENTS:
         return event
-    action = tool_call(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd, _TOOLS)
-    if action.tool == "Grep":
-        action = _with_globs(action)
+    action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
     return event.with_action(action, "claude", text_at(payload, "tool_use_id", ""))
+
+
+def action_of(tool: str, arguments: Json, cwd: str) -> Action:
+    action = tool_call(tool, arguments, cwd, _TOOLS)
+    return _with_globs(action) if tool == "Grep" else action
 
 
 def _with_globs(search: Action) -> Action:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Form
+from gatepost.action import Action, Form
 from gatepost.files import read_start
 from gatepost.hosts import claude
 from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Permission, Reply, Result
@@ -32,9 +32,13 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     )
     if event.moment not in TOOL_MOMENTS:
         return event
-    action = tool_call(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd, _TOOLS)
-    action = action._replace(parent=text_at(payload, "parent_tool_use_id", ""), takes_typing=True)
+    action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
+    action = action._replace(parent=text_at(payload, "parent_tool_use_id", ""))
     return event.with_action(action, "codex", text_at(payload, "tool_use_id", ""))
+
+
+def action_of(tool: str, arguments: Json, cwd: str) -> Action:
+    return tool_call(tool, arguments, cwd, _TOOLS)._replace(takes_typing=True)
 
 
 def _is_interactive(transcript: str) -> bool:

@@ -43,7 +43,11 @@ def _action(payload: Json, cwd: str) -> Action:
     tool, arguments = text_at(payload, "tool_name"), object_at(payload, "tool_input")
     if server := members(payload.get("mcp_context")):  # named as on every other host, for the user's rules
         tool = f"mcp__{text_at(server, 'server_name')}__{text_at(server, 'tool_name')}"
-    elif tool.startswith("mcp_"):
+    return action_of(tool, arguments, cwd, is_renamed=bool(server))
+
+
+def action_of(tool: str, arguments: Json, cwd: str, is_renamed: bool = False) -> Action:
+    if tool.startswith("mcp_") and not is_renamed:
         return Action(tool, arguments, cwd, (Input(Form.TOOL, tool.split("_", 2)[-1]),))
     if tool == "read_many_files":
         given = [arguments.get(key) or [] for key in ("include", "paths")]
