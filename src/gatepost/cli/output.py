@@ -6,10 +6,12 @@ import json
 import os
 import sys
 import time
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
+from gatepost.errors import GatepostError
 from gatepost.text import visible
 
 if TYPE_CHECKING:
@@ -38,6 +40,16 @@ def plain(text: str, style: str = "", *, keep_newlines: bool = False) -> Text:
     from rich.text import Text
 
     return Text(visible(text, keep_newlines=keep_newlines), style)
+
+
+def write_page(path: str, page: str) -> None:
+    """A new file is private, since it tells what the agents did."""
+    try:
+        with open(path, "w", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
+            file.write(page)
+    except OSError as error:
+        raise GatepostError(f"cannot write {path}: {error.strerror}") from error
+    click.echo(f"Wrote {visible(path)}")
 
 
 def iso_time(seconds: float) -> str:

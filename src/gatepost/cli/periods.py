@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,7 +13,13 @@ from gatepost.cli.person import parse_duration
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
-class When(click.ParamType):
+if TYPE_CHECKING:
+    _Seconds = click.ParamType[float]
+else:
+    _Seconds = click.ParamType  # generic only in the newest releases
+
+
+class When(_Seconds):
     """Unix seconds. A date or time with no zone is local."""
 
     name = "when"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gatepost.locations import Locations
     from gatepost.policy.schema import Layer
 
-__all__ = ["PROJECT_FILE", "PolicyError", "load_policy", "read_policy_file"]
+__all__ = ["PROJECT_FILE", "PolicyError", "load_policy", "policy_in", "read_policy_file"]
 
 PROJECT_FILE = ".gatepost.toml"
 _LARGEST_FILE = 256 << 10
@@ -48,6 +48,14 @@ def load_policy(
         apply = override if is_trusted(sha256(projects).hexdigest()) else tighten
         policy = apply(policy, _layer(path, projects, locations, cache))
     return policy
+
+
+def policy_in(path: str) -> Policy:
+    """What one file says, on top of the defaults."""
+    from gatepost.policy.layers import override
+    from gatepost.policy.schema import validate
+
+    return override(Policy(), validate(_parse(path, read_policy_file(path)), path))
 
 
 def _layer(path: str, data: bytes, locations: Locations, cache: bool) -> Layer:
