@@ -40,13 +40,13 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     )
     if event.moment not in TOOL_MOMENTS:
         return event
-    action = _action(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
+    action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
     is_linked = action.tool == "execute_code" or not event.session  # the calls that it makes have no session
     event = event._replace(task=as_text(extra.get("task_id")) if is_linked else "")
     return event.with_action(action, "hermes", as_text(extra.get("tool_call_id")))
 
 
-def _action(tool: str, arguments: Json, cwd: str) -> Action:
+def action_of(tool: str, arguments: Json, cwd: str) -> Action:
     if tool == "patch" and arguments.get("mode") == "patch":
         return Action(tool, arguments, cwd, (Input(Form.PATCH, text_at(arguments, "patch")),))
     if tool == "process" and arguments.get("action") in ("write", "submit"):  # typed into a running program
