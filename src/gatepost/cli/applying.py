@@ -10,7 +10,7 @@ import click
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.errors import GatepostError
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply, read
-from gatepost.redact import redact
+from gatepost.redact import MASK, redact
 from gatepost.text import visible
 from gatepost.traces.hermes_config import Advice
 
@@ -53,9 +53,14 @@ def apply_advice(advice: Advice) -> None:
 
 
 def _redacted_diff(change: Change) -> list[str]:
-    """Whole files are redacted, as the diff's context may begin in the middle of a secret."""
-    redacted = Change(change.path, redact(change.before or ""), redact(change.after or ""))
-    return [visible(redact(line.expandtabs())) for line in redacted.diff()]
+    """The context may begin in the middle of a secret, which only the whole file shows to be one."""
+    safe = set(redact(change.before or "").splitlines())
+    lines = []
+    for position, line in enumerate(change.diff()):
+        mark, text = line[0], redact(line[1:])
+        is_old_text = position > 1 and mark in " -"
+        lines.append(visible((mark + (MASK if is_old_text and text not in safe else text)).expandtabs()))
+    return lines
 
 
 def _refuse_if_changed(changes: list[Change]) -> None:

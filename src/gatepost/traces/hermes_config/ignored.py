@@ -10,7 +10,7 @@ from gatepost.traces.hermes_config.release import LATER_KEYS, Release
 
 _COMPLETE: dict[Key, tuple[str, ...]] = {
     ("approvals",): (
-        *("mode", "timeout", "cron_mode", "deny", "gateway_timeout"),
+        *("mode", "timeout", "cron_mode", "deny"),
         *("mcp_reload_confirm", "destructive_slash_confirm"),
     ),
     (LOOPS,): (
@@ -20,6 +20,7 @@ _COMPLETE: dict[Key, tuple[str, ...]] = {
     ),
     **{(LOOPS, name): COUNTERS for name in THRESHOLDS},
 }
+_FORMER_KEYS = (("approvals", "gateway_timeout"),)
 _MISPLACED: dict[Key, str] = {
     ("approval",): "approvals",
     ("approval_mode",): "approvals.mode",
@@ -48,6 +49,8 @@ def ignored_keys(profile: Profile, release: Release) -> Iterator[tuple[Key, str]
         for name in map(str, found) if isinstance(found, dict) else ():
             key = (*section, name)
             if name in known or key in _MISPLACED:
+                continue
+            if key in _FORMER_KEYS and release.is_older:
                 continue
             if key in LATER_KEYS:
                 if not release.is_later:
