@@ -147,4 +147,4 @@ def test_every_hosts_tools_are_rebuilt(host):
     for tool, (form, keys) in tools.items():
         action = tool_call(tool, {keys.split()[0]: "bash x"}, "/p", tools)
         expected = () if form in (Form.PATCH, Form.PYTHON) else action.inputs
-        assert rebuild(host, tool, action.summary(), "/p").inputs == expected, tool
+        assert rebuild(host, tool, action.summary())[1] == expected, tool

@@ -71,8 +71,10 @@ def _item_lines(item: Item, width: int) -> Iterator[str]:
     yield f"  {click.style(item.label, bold=True)}  {text}".rstrip()
     for line in textwrap.wrap(item.detail, width - len(_INDENT), max_lines=3, placeholder=" …"):
         yield _INDENT + click.style(line, dim=True)
-    for command in item.commands:
-        yield f"  $ {click.style(command, fg='cyan')}"
+    commands = [f"$ {click.style(command, fg='cyan')}" for command in item.commands]
+    if len(click.unstyle(together := "   ".join(commands))) + len(_INDENT) <= width:
+        commands = [together] if commands else []
+    yield from (_INDENT + command for command in commands)
 
 
 def as_markdown(summary: Summary) -> str:

@@ -15,15 +15,19 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def needs(morning: Morning) -> list[str]:
+def is_lost(group: Refusals) -> bool:
     """A rule's refusal is the gate at work. One for want of a person, with nothing parked, is lost work."""
+    return group.cause in _ALONE and group.unparked > 0
+
+
+def needs(morning: Morning) -> list[str]:
     counts = {
         "request": len(morning.requests),
         "unknown outcome": len(morning.unknown),
         "paused session": len(morning.pauses),
         "open test review": sum(review.is_open for review in morning.reviews),
         "gate error": sum(trouble.times for trouble in morning.errors),
-        "unattended refusal": sum(each.unparked for each in morning.refusals if each.cause in _ALONE),
+        "unattended refusal": sum(each.unparked for each in morning.refusals if is_lost(each)),
     }
     return [count(number, noun) for noun, number in counts.items() if number]
 

@@ -75,13 +75,14 @@ def summarise(morning: Morning, rest: str | None) -> Summary:
             sections.append(Section(title, items, is_urgent, len(rows) - len(shown), rest or ""))
 
     calls = sum(each.calls for each in m.sessions)
+    refusals = sorted(m.refusals, key=lambda group: not steps.is_lost(group))
     add("Waiting for your answer", m.requests, lines.request, True)
     add("Outcome unknown: check what happened", m.unknown, lines.unknown, True)
     add("Paused", m.pauses, lines.pause, True)
     add("Gate errors", m.errors, lines.error, True)
     add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
     add("Test changes let through the hatch", m.hatch_uses, lines.hatch)
-    add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", m.refusals, lines.refusals)
+    add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
     add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
     add("You could undo", m.checkpoints, lines.checkpoint)
     needs = steps.needs(m)
@@ -143,7 +144,7 @@ class _Lines:
         return _item(self._age(call.time), call.action, "", steps.for_unknown(call))
 
     def pause(self, pause: Paused) -> Item:
-        return _item(_name(pause.session), pause.reason, "", steps.for_pause(pause))
+        return _item(_name(pause.session), "", pause.reason, steps.for_pause(pause))
 
     def error(self, trouble: Trouble) -> Item:
         return _item(f"{trouble.times:,}x {trouble.kind}", "", trouble.message, steps.for_error(trouble))
@@ -161,7 +162,7 @@ class _Lines:
         )
         if not group.unparked:  # its request tells the rest
             return _item(label, group.action)
-        return _item(label, group.action, group.reason, steps.for_session(group))
+        return _item(label, group.action, group.reason, steps.for_session(group) * steps.is_lost(group))
 
     def session(self, ran: Ran) -> Item:
         numbers = {"refused": ran.refused, "failed": ran.failed, "unfinished": ran.unfinished}

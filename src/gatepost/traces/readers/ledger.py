@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatepost.action import Verdict
+from gatepost.action import Action, Verdict
 from gatepost.ruling import Cause
 from gatepost.traces.readers.ledger_actions import rebuild
 from gatepost.traces.readers.ledger_rows import Receipt, receipts
@@ -44,9 +44,9 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
         # With execution off, a call is refused before it is judged.
         if receipt.event == "decided" or receipt.text("cause") == Cause.EXECUTION_DISABLED:
             window.open(receipt)
+            yield from window.release(keep=WINDOW)
         if receipt.event in _SEQUELS and not window.follow(receipt):
             yield Skipped("a receipt whose call was not found")
-        yield from window.release(keep=WINDOW)
     yield from window.release(keep=0)
 
 
@@ -58,9 +58,10 @@ class _Window:
         self._announced: set[tuple[str, str]] = set()
 
     def open(self, receipt: Receipt) -> None:
-        action = rebuild(*map(receipt.text, ("host", "tool", "action", "cwd")))
-        call_id = receipt.text("call_id") or f"receipt-{receipt.seq}"
-        action = action._replace(session=receipt.session, call_id=call_id)
+        text = receipt.text
+        host, tool, call_id = text("host"), text("tool"), text("call_id") or f"receipt-{receipt.seq}"
+        arguments, inputs = rebuild(host, tool, text("action"))
+        action = Action(tool, arguments, text("cwd"), inputs, host, receipt.session, call_id)
         call = Call(action, Source(self._path, receipt.seq), receipt.time, receipt.time, Ending.UNKNOWN)
         held = _Held(_key(receipt), call, receipt.text("verdict") == Verdict.ASK)
         self._calls.append(held)

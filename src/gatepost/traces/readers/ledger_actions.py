@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from gatepost.action import Action, Form, Input
+from gatepost.action import Form, Input
 
 _NAMES = {
     Form.SHELL: "Bash Shell bash write_bash run_shell_command terminal shell plan program",
@@ -16,19 +16,19 @@ _NAMES = {
 _FORMS = {tool: form for form, tools in _NAMES.items() for tool in tools.split()}
 
 
-def rebuild(host: str, tool: str, summary: str, cwd: str) -> Action:
-    bare = Action(tool, {}, cwd, host=host)
+def rebuild(host: str, tool: str, summary: str) -> tuple[dict[str, object], tuple[Input, ...]]:
+    """The action's arguments and inputs."""
     if summary in ("", tool):  # a payload that could not be read
-        return bare
+        return {}, ()
     form = None if host == "python" else _FORMS.get(tool)  # an application's names may mean anything
     rest = summary.removeprefix(f"{tool} ")
     if rest != summary and (arguments := _object(rest)) is not None:
-        return bare._replace(arguments=arguments)
+        return arguments, ()
     if form is Form.SHELL or rest == summary:  # only a command is recorded without its tool's name
-        return bare._replace(arguments={"command": summary}, inputs=(Input(Form.SHELL, summary),))
+        return {"command": summary}, (Input(Form.SHELL, summary),)
     if form and not rest.startswith('{"'):
-        return bare._replace(arguments={"path": rest}, inputs=(Input(form, rest),))
-    return bare._replace(arguments={"summary": rest})  # which still tells one call from another
+        return {"path": rest}, (Input(form, rest),)
+    return {"summary": rest}, ()  # which still tells one call from another
 
 
 def _object(text: str) -> dict[str, object] | None:
