@@ -1,0 +1,1 @@
+"""Reports as terminal text, Markdown, JSON and HTML. In each, what an agent wrote stays text."""
