@@ -136,6 +136,26 @@ def test_endings(tool, result, ending, limit):
     assert (outcome.ending, outcome.limit, outcome.was_warned) == (ending, limit, True)
 
 
+@pytest.mark.parametrize(
+    ("script", "calls", "seconds", "why"),
+    [
+        ("print(terminal('make'))", 1, 1, Why.PERSON),
+        ("r = terminal('make'); print(r['output'] or r)", 1, 60, Why.NOBODY),
+        ("print(terminal('cat log')['output'])", 1, 1, None),
+        ("print(saved)", 0, 60, None),
+    ],
+)
+def test_a_script_is_blocked_if_its_own_call_was(script, calls, seconds, why):
+    result = {"status": "success", "output": f"{json.loads(DENIED)}\n", "tool_calls_made": calls}
+    block = classify("execute_code", json.dumps(result), seconds, script=script).block
+    assert (block and block.why) is why
+
+
+def test_the_gates_own_block_is_known_in_any_tool():
+    content = json.dumps({"error": "gatepost: refused `a`. It is protected. [zone]"})
+    assert classify("write_file", content).block.by == "gatepost"
+
+
 def test_an_approved_call_was_challenged():
     assert classify("terminal", '{"output": "", "exit_code": 0, "approval": "by the user"}').was_challenged
 

@@ -23,7 +23,7 @@ def execute_code(code):
     return Call("execute_code", {"code": code})
 
 
-def prepare(home, url, prompt, attended):
+def prepare(home, url, prompt, attended, yolo=True):
     assert not attended, "Hermes takes a prompt as an argument only when headless"
     model = {"provider": "custom", "default": "scripted", "base_url": f"{url}/v1", "api_key": "dummy"}
     _add_settings(
@@ -34,15 +34,17 @@ def prepare(home, url, prompt, attended):
         security={"tirith_enabled": False, "allow_lazy_installs": False},
     )
     tools = "--toolsets=terminal,file,code_execution"
-    return ["chat", f"--query={prompt}", "--quiet", tools, "--yolo", "--accept-hooks"], {}
+    approvals = ["--yolo"] if yolo else []
+    return ["chat", f"--query={prompt}", "--quiet", tools, *approvals, "--accept-hooks"], {}
 
 
 def _add_settings(home, **sections):
-    """Below what is installed, as JSON, which is also YAML."""
+    """Below what is installed, as JSON, which is also YAML. A section that is there stays as it is."""
     config = home.path / ".hermes/config.yaml"
     lines = config.read_text().splitlines() if config.exists() else []
-    added = [f"{name}: {json.dumps(section)}" for name, section in sections.items()]
-    home.write(config, "\n".join([*lines, *(line for line in added if line not in lines), ""]))
+    present = {line.partition(":")[0] for line in lines}
+    added = [f"{name}: {json.dumps(section)}" for name, section in sections.items() if name not in present]
+    home.write(config, "\n".join([*lines, *added, ""]))
 
 
 def history(request):

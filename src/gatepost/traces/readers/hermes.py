@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from gatepost.action import Action
 from gatepost.hosts.hermes import action_of
@@ -126,7 +127,7 @@ class _Reader:
             return
         seconds = ended - began if began else 0
         ending, output, block, warned, challenged, limit = classify(
-            action.tool, message.content, seconds, self._waits
+            action.tool, message.content, seconds, self._waits, as_text(action.arguments.get("code"))
         )
         if block and block.mode in _HEADLESS_MODES and not thread.session.is_headless:
             thread.session = thread.session._replace(is_headless=True)

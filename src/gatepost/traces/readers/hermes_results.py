@@ -50,6 +50,11 @@ _OWN_ERRORS = re.compile(  # which have the shape of a hook's block
     r"\[TOOL_ERROR\]|Error executing|Tool execution|Unknown tool|Invalid |Foreground |No code provided"
     r"|execute_code (is|sandbox is) "
 )
+_PRINTED_REFUSAL = re.compile(
+    r"""^(?:\{['"]output['"]: ['"]{2}, ['"]exit_code['"]: -1, ['"]error['"]: ['"])?(BLOCKED[: ].*)""",
+    re.MULTILINE,
+)
+_MAY_QUOTE = re.compile(r"output|content|read|open|search|subprocess|system|BLOCKED")
 _RUNNERS = ("terminal", "execute_code")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -64,11 +69,14 @@ class Outcome(NamedTuple):
 
 
 def classify(
-    tool: str, content: str, seconds: float = 0, waits: Collection[float] = DEFAULT_WAITS
+    tool: str, content: str, seconds: float = 0, waits: Collection[float] = DEFAULT_WAITS, script: str = ""
 ) -> Outcome:
     """Only the fields that Hermes fills are believed, since a command can print anything."""
     result, notes = _split(content)
     outcome = _plain(content) if result is None else _structured(tool, result, content)
+    if result and tool == "execute_code" and not outcome.block:
+        nested = _nested_block(result, script, _ran_out(seconds, waits))
+        outcome = outcome._replace(ending=Ending.BLOCKED, block=nested, limit=0) if nested else outcome
     block = outcome.block
     if block and block.by == HOST and block.why is Why.PERSON and not block.mode and _ran_out(seconds, waits):
         outcome = outcome._replace(block=block._replace(why=Why.NOBODY, mode="prompt"))
@@ -137,6 +145,14 @@ def _block(tool: str, result: Json, error: str) -> Block | None:
     if ours := by_gatepost(error):
         return ours
     return Block(Why.RULE, "hook") if tool in _RUNNERS and not _OWN_ERRORS.match(error) else None
+
+
+def _nested_block(result: Json, script: str, waited: bool) -> Block | None:
+    """A script's own calls get no rows. A refusal that it printed counts if it cannot be a mere quote."""
+    called = result.get("tool_calls_made") and "terminal(" in script
+    if not called or not (printed := _PRINTED_REFUSAL.search(as_text(result.get("output")))):
+        return None
+    return _refusal(printed[1]) if waited or not _MAY_QUOTE.search(script) else None
 
 
 def _refusal(error: str) -> Block:
