@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import textwrap
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from gatepost.text import shorten
 from gatepost.traces.morning import steps
 from gatepost.traces.morning.model import Morning
 from gatepost.traces.morning.summary import Item, Summary
+from gatepost.traces.render.escape import iso, markdown, markdown_code
 
 _INDENT = "    "
 
@@ -22,8 +22,8 @@ def as_json(morning: Morning) -> dict[str, object]:
     """No list is cut."""
     needs = steps.needs(morning)
     return {
-        "time": _iso(morning.now),
-        "since": None if morning.since is None else _iso(morning.since),
+        "time": iso(morning.now),
+        "since": iso(morning.since),
         "session": redact_value(morning.session),
         "is_on_record": morning.is_on_record,
         "needs_a_person": bool(needs),
@@ -42,14 +42,10 @@ def as_json(morning: Morning) -> dict[str, object]:
 
 def _rows(rows: Sequence[Any], commands: Callable[[Any], list[str]]) -> list[dict[str, object]]:
     return [
-        {key: _iso(value) if key == "time" else redact_value(value) for key, value in row._asdict().items()}
+        {key: iso(value) if key == "time" else redact_value(value) for key, value in row._asdict().items()}
         | {"commands": commands(row)}
         for row in rows
     ]
-
-
-def _iso(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def as_text(summary: Summary, width: int) -> Iterator[str]:
@@ -78,15 +74,11 @@ def _item_lines(item: Item, width: int) -> Iterator[str]:
 
 
 def as_markdown(summary: Summary) -> str:
-    from gatepost.traces.render.escape import markdown, markdown_code
-
     lines = [f"# {markdown(summary.title)}", "", markdown(summary.verdict)]
     for section in summary.sections:
         lines += ["", f"## {markdown(section.title)}", ""]
         for item in section.items:
-            lines.append(
-                f"- **{markdown(item.label)}** {markdown_code(item.text) if item.text else ''}".rstrip()
-            )
+            lines.append(f"- **{markdown(item.label)}** {markdown_code(item.text)}".rstrip())
             lines += [f"  - {markdown(item.detail)}"] if item.detail else []
             lines += [f"  - Run {markdown_code(command)}" for command in item.commands]
         if section.more:

@@ -7,12 +7,9 @@ import shlex
 from gatepost.redact import redact
 from gatepost.ruling import Cause
 from gatepost.traces.morning.model import Morning, Paused, Ran, Refusals, Review, Trouble, Undoable, Waiting
+from gatepost.traces.render.escape import count
 
 _ALONE = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def is_lost(group: Refusals) -> bool:

@@ -21,7 +21,7 @@ from gatepost.traces.morning.model import (
     Undoable,
     Waiting,
 )
-from gatepost.traces.morning.steps import count
+from gatepost.traces.render.escape import count
 
 T = TypeVar("T")
 
