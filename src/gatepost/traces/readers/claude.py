@@ -112,7 +112,8 @@ class _Reader:
             yield from self.outage.end(moment(row.get("timestamp")), fell_back=True)
 
     def _error(self, row: Json, line: int, told: str, code: object) -> list[ProviderError]:
-        status = str(int(number(code))) if number(code) else status_in(told)
+        status = str(int(number(code))) if number(code) else ""
+        status = status or text(row.get("trigger")).replace("_", "-")[:40] or status_in(told)
         source, time = Source(self._path, line), moment(row.get("timestamp"))
         return self.outage.add(ProviderError(HOST, self._session.id, source, time, status, excerpt(told)))
 

@@ -12,7 +12,7 @@ from gatepost.traces.readers.values import fields, number, text
 from gatepost.traces.records import Block, Ending, Why
 
 _HOOK = re.compile(r"PreToolUse:\S+ hook (?:blocking )?error: (?:\[.*?\]: )?|Hook PreToolUse:\S+ denied")
-_TIMED_OUT = re.compile(r"(?:Exit code (?:143|137|124)\n)?Command timed out after ((?:[\d.]+[a-z]+ ?)+)")
+_TIMED_OUT = re.compile(r"(?:Exit code (?:143|137|124)\n)?Command timed out after ((?:[\d.]{1,12}[a-z]+ ?)+)")
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _NEEDS_APPROVAL = (
     r"Claude requested permissions to |This (?:Bash )?command (?:requires approval|contains multiple)"
@@ -41,7 +41,7 @@ _SANDBOX = re.compile(r"<sandbox_violations>\n.*</sandbox_violations>\s*\Z", re.
 
 
 def outcome_of(action: Action, output: str, is_error: bool, row: Json) -> Outcome:
-    if not is_error:
+    if not is_error:  # even after its timeout: newer versions let it go on in the background
         return RAN
     told = output[:4000].removeprefix("<tool_use_error>").removeprefix("Error: ").lstrip()
     decision = fields(row.get("permissionDecision"))
@@ -83,6 +83,6 @@ def _block(told: str, decision: Json, kind: str) -> Block | None:
         return Block(Why.RULE, "hook")
     if reason == "classifier" or kind.startswith("automode"):
         return Block(Why.REVIEWER, "claude", mode="auto")
-    if source.startswith("user") or kind.startswith("user"):
+    if source.startswith("user"):  # the kind is "user-rejected" even when no prompt could be shown
         return Block(Why.PERSON, "claude")
-    return Block(Why.RULE if reason == "rule" else Why.NOBODY, "claude")
+    return Block(Why.RULE if reason == "rule" or kind == "permission-rule" else Why.NOBODY, "claude")

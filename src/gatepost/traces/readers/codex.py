@@ -9,7 +9,7 @@ from pathlib import Path
 from gatepost.action import Action
 from gatepost.hosts.payloads import Json
 from gatepost.traces.readers.codex_calls import CELL, as_one, command_line, direct, directory, in_cell
-from gatepost.traces.readers.codex_endings import outcome_of, parts_of
+from gatepost.traces.readers.codex_endings import in_sandbox, outcome_of, parts_of
 from gatepost.traces.readers.lines import Rows
 from gatepost.traces.readers.outages import Outage
 from gatepost.traces.readers.pairing import FAILED, NO_ID, RAN, UNKNOWN_DIRECTORY, Pairing, ended
@@ -57,6 +57,8 @@ def read(rows: Rows, path: Path) -> Iterator[Record]:
         elif kind == "turn_context":
             reader.cwd = directory(payload.get("cwd"), reader.cwd)
             reader.model = text(payload.get("model"))
+            sandbox = fields(payload.get("sandbox_policy"))
+            reader.is_sandboxed = sandbox.get("type", sandbox.get("mode")) in ("read-only", "workspace-write")
         elif kind == "session_meta" or _is_old_header(row) or recognises_document(row):
             yield from reader.introduce(payload or fields(row.get("session")) or row)
         elif "record_type" not in row:
@@ -66,12 +68,12 @@ def read(rows: Rows, path: Path) -> Iterator[Record]:
 
 class _Reader:
     def __init__(self, path: Path) -> None:
-        self.cwd, self.model = UNKNOWN_DIRECTORY, ""
+        self.cwd, self.model, self.is_sandboxed = UNKNOWN_DIRECTORY, "", False
         self._calls, self._outage, self._path = Pairing(), Outage(), str(path)
         self._session, self._is_introduced, self._failing_model = Session(HOST, path.stem, 0), False, ""
         # Commands do not name the cell that ran them, so they go to the newest that is open.
         self._cell, self._has_failed = "", False
-        self._ran: list[Action] = []
+        self._ran: list[tuple[str, str]] = []  # each command, and its directory
 
     def introduce(self, meta: Json) -> Iterator[Record]:
         name = text(meta.get("session_id")) or text(meta.get("id")) or self._session.id
@@ -97,37 +99,34 @@ class _Reader:
         elif self.cwd == UNKNOWN_DIRECTORY and (found := _DIRECTORY.match(content(item.get("content")))):
             self.cwd = found[1].strip()
 
-    def event(self, event: Json, line: int, timestamp: object) -> Iterator[Record]:
+    def event(self, event: Json, line: int, timestamp: object) -> list[ProviderError]:
         kind = event.get("type")
-        ran = event if kind == "exec_command_end" else fields(event.get("item"))
-        if ran is event or (kind == "item_completed" and ran.get("type") == "CommandExecution"):
-            if (
-                self._cell
-                and len(self._ran) < _MOST_COMMANDS
-                and (command := command_line(ran.get("command")))
-            ):
-                self._ran.append(
-                    direct("exec_command", {"cmd": command, "workdir": ran.get("cwd")}, self.cwd)
-                )
-                self._has_failed |= bool(ran.get("exit_code"))
+        if kind == "exec_command_end":
+            self._note(event)
+        elif (
+            kind == "item_completed" and (item := fields(event.get("item"))).get("type") == "CommandExecution"
+        ):
+            self._note(item)
         elif kind in ("error", "stream_error") or (kind == "task_complete" and event.get("error")):
-            error = fields(event.get("error")) or event
-            told = f"{text(error.get('message'))} {text(error.get('additional_details'))}".strip()
-            if (
-                kind == "task_complete"
-                and self._outage.errors
-                and self._outage.errors[-1].text == excerpt(told)
-            ):
-                return
-            status = status_in(f"{told} {error.get('codex_error_info') or ''}")
-            source, time, self._failing_model = Source(self._path, line), moment(timestamp), self.model
-            yield from self._outage.add(
-                ProviderError(HOST, self._session.id, source, time, status, excerpt(told))
-            )
+            return self._error(fields(event.get("error")) or event, line, timestamp, kind == "task_complete")
+        return []
 
     def rest(self) -> Iterator[Record]:
         yield from self._outage.end()
         yield from map(self._opened, self._calls.rest())
+
+    def _note(self, ran: Json) -> None:
+        if self._cell and len(self._ran) < _MOST_COMMANDS and (command := command_line(ran.get("command"))):
+            self._ran.append((command, text(ran.get("cwd"))))
+            self._has_failed |= bool(ran.get("exit_code"))
+
+    def _error(self, error: Json, line: int, timestamp: object, may_repeat: bool) -> list[ProviderError]:
+        told = excerpt(f"{text(error.get('message'))} {text(error.get('additional_details'))}".strip())
+        if may_repeat and self._outage.errors and self._outage.errors[-1].text == told:
+            return []
+        status = status_in(f"{error.get('codex_error_info') or ''} {told}".strip())
+        source, time, self._failing_model = Source(self._path, line), moment(timestamp), self.model
+        return self._outage.add(ProviderError(HOST, self._session.id, source, time, status, told))
 
     def _begin(self, item: Json, line: int, time: float) -> Iterator[Record]:
         call_id = text(item.get("call_id")) or text(item.get("id"))
@@ -153,10 +152,11 @@ class _Reader:
             yield from self._calls.stray(call_id)
             return
         parts = parts_of(item.get("output"))
-        outcome = outcome_of(parts, call.action.tool == CELL)
+        outcome = outcome_of(parts, call.action.tool in (CELL, "wait"))
         if outcome == RAN and call_id == self._cell and self._has_failed:
             outcome = FAILED
-        yield ended(self._opened(call), time, outcome, "\n".join(parts))
+        call = ended(self._opened(call), time, outcome, "\n".join(parts))
+        yield in_sandbox(call) if outcome == FAILED and self.is_sandboxed else call
 
     def _opened(self, call: Call) -> Call:
         """A cell, as the calls that it makes."""
@@ -165,7 +165,8 @@ class _Reader:
             return call
         inner = in_cell(text(cell.arguments.get("code")), cell.cwd)
         if cell.call_id == self._cell:
-            written = {action.inputs for action in inner}
-            inner += [action for action in self._ran if action.inputs not in written]
+            written = {each.text for action in inner for each in action.inputs}
+            computed = [{"cmd": line, "workdir": cwd} for line, cwd in self._ran if line not in written]
+            inner += [direct("exec_command", arguments, cell.cwd) for arguments in computed]
             self._cell, self._ran = "", []
         return call._replace(action=as_one(cell, inner))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
 import shlex
@@ -16,8 +15,9 @@ from gatepost.traces.readers.values import text
 
 CELL = "exec"
 SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec", "unified_exec")
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
-_TOKEN = re.compile(rf"//[^\n]*|/\*.*?(?:\*/|\Z)|{_STRING}|\w+|\S", re.DOTALL)
+# A string need not be closed, or each quote within it would be searched from again.
+_STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?"""
+_TOKEN = re.compile(rf"//[^\n]*|/\*.*?(?:\*/|\Z)|({_STRING}|\w+|\S)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _LONGEST_ARGUMENTS = 400  # in tokens
@@ -58,7 +58,7 @@ def directory(given: object, start: str) -> str:
 
 def in_cell(code: str, cwd: str) -> list[Action]:
     """The calls whose arguments are written out. Of computed commands, only those that ran are known."""
-    tokens = [token for token in _TOKEN.findall(code) if not token.startswith(("//", "/*"))]
+    tokens = [token for token in _TOKEN.findall(code) if token]
     return [direct(tool, given, cwd) for tool, given in _calls(tokens)]
 
 
@@ -114,10 +114,11 @@ def _value(tokens: list[str], constants: dict[str, str]) -> str | None:
         return constants.get(literal)
     if literal[0] == "`" and re.search(r"(?<!\\)\$\{", literal):
         return None
-    try:
-        return str(json.loads(literal))
-    except ValueError:
-        return _ESCAPE.sub(_unescaped, literal[1:-1])
+    body = literal[1:-1]
+    if "\\" not in body:
+        return body
+    # JavaScript escapes a rare character as two halves.
+    return _ESCAPE.sub(_unescaped, body).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _unescaped(found: re.Match[str]) -> str:

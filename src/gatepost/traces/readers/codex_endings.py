@@ -8,7 +8,7 @@ from gatepost.hosts.payloads import members
 from gatepost.traces.readers.pairing import FAILED, RAN, UNKNOWN, Outcome
 from gatepost.traces.readers.refusals import by_hook
 from gatepost.traces.readers.values import fields, objects, text
-from gatepost.traces.records import Block, Ending, Why
+from gatepost.traces.records import Block, Call, Ending, Why
 
 _HOOK = re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook: ")
 _EXIT_CODE = re.compile(r"(?:(?:Chunk ID|Wall time).*\n)*(?:Exit code:|Process exited with code) (-?\d+)\n")
@@ -22,12 +22,23 @@ _BLOCKS = [
         (r"This action was rejected due to unacceptable risk|[Aa]utomatic approval review", Why.REVIEWER, ""),
         (r"(?:`.*` rejected: )?approval (?:required by policy|policy is )", Why.NOBODY, "never"),
         (r"patch rejected: .*rejected by user approval settings", Why.NOBODY, "never"),
-        (r"[\w ]*approval is not supported in exec mode", Why.NOBODY, ""),
+        (r"approval request failed|[\w ]*approval is not supported in exec mode", Why.NOBODY, ""),
         (r"`.*` rejected: |patch rejected: |rejected by configuration", Why.RULE, "policy"),
         (r"failed in sandbox|sandbox (?:error: command )?denied|Sandbox\(Denied", Why.RULE, "sandbox"),
     )
 ]
 _PREFIX = re.compile(r"policy forbids commands starting with `([^`\n]+)`")
+
+
+_DENIED = re.compile(r"(?:: |\] )(Read-only file system|Operation not permitted)(?:$|\\n|[:,]| \(os)", re.M)
+
+
+def in_sandbox(failed: Call) -> Call:
+    """Newer versions pass on only the system's own error, so this is a guess, as Codex's own is."""
+    found = _DENIED.search(failed.output)
+    if not found or any(found[1] in each.text for each in failed.action.inputs):
+        return failed
+    return failed._replace(ending=Ending.BLOCKED, block=Block(Why.RULE, "codex", mode="sandbox"))
 
 
 def parts_of(output: object) -> list[str]:
@@ -41,9 +52,10 @@ def outcome_of(parts: list[str], is_cell: bool) -> Outcome:
     if parts[0].startswith("Script failed"):
         error = next((part for part in reversed(parts) if part.startswith("Script error:\n")), parts[-1])
         return _refused(error.partition("Script error:\n")[2]) or FAILED
-    results = [members(part) for part in parts[1:]]
-    outcomes = [_exited(each.get("exit_code", 0), text(each.get("output"))) for each in results]
-    return next((outcome for outcome in outcomes if outcome != RAN), RAN)
+    for part in parts[1:]:
+        if '"chunk_id"' in part[:100] and (result := members(part)).get("exit_code"):
+            return _exited(result["exit_code"], text(result.get("output")))
+    return RAN
 
 
 def _of_one(output: str) -> Outcome:

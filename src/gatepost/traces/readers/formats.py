@@ -18,6 +18,7 @@ from gatepost.traces.readers.lines import Advance, Rows
 
 _FIRST_LOOK = 1 << 16
 _ROWS_TRIED = 200
+_MOST_BROKEN = 3  # before the first known row; with more, it is a text that quotes a transcript
 
 
 class Format(NamedTuple):
@@ -57,10 +58,13 @@ def _by_rows(start: bytes) -> Format | None:
             return Format(gemini.HOST, documents.rows)
         if isinstance(header, dict) and codex.recognises_document(header):
             return Format(codex.HOST, documents.rows)
+    broken = 0
     for _, row in islice(lines.rows(BytesIO(start), _ignore), _ROWS_TRIED):
-        for host in (codex, claude, gemini):
-            if isinstance(row, dict) and host.recognises(row):
-                return Format(host.HOST, lines.rows)
+        if not isinstance(row, dict):
+            if (broken := broken + 1) > _MOST_BROKEN:
+                break
+        elif host := next((host for host in (codex, claude, gemini) if host.recognises(row)), None):
+            return Format(host.HOST, lines.rows)
     return None
 
 

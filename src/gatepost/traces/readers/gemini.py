@@ -57,7 +57,7 @@ class _Reader:
                 yield from self._introduce(text(row["sessionId"]), moment(row.get("startTime")))
             for message in objects(fields(row.get("$set", row)).get("messages")):
                 yield from self._message(message, line)
-        elif "$rewindTo" not in row:  # what was rewound had still run
+        elif "$rewindTo" not in row and "$patch" not in row:  # these change only what the model remembers
             yield unknown(next((key for key in row if key.startswith("$")), None))
 
     def rest(self) -> Iterator[Record]:
@@ -76,10 +76,10 @@ class _Reader:
         if not self._is_introduced:
             yield from self._introduce("", time)
         if kind == "gemini":
-            model = text(row.get("model"))
-            if self._outage.errors:
+            model = text(row.get("model"))  # the client's own stand-in for an answer has none
+            if model and self._outage.errors:
                 self._hold(self._outage.end(time, fell_back=self._model not in ("", model)))
-            self._model = model
+            self._model = model or self._model
             for entry in objects(row.get("toolCalls")):
                 yield from self._call(entry, Source(self._path, line), time)
         elif kind in ("user", "info", "warning", "error"):
