@@ -90,8 +90,8 @@ def _comparison(out: _Printer, comparison: Comparison) -> None:
 
 
 def _finding(out: _Printer, finding: Finding) -> None:
-    out.say(f"{finding.title}: {summary.extent(finding)}", "bold", lead="- ")
-    out.say(finding.explanation, lead="  ")
+    out.say(finding.title, "bold", lead="- ")
+    out.say(f"{summary.extent(finding)}. {finding.explanation}", lead="  ")
     patterns, rest = summary.most_frequent(finding, _PATTERNS)
     if patterns:
         listed = ", ".join(f"{shorten(pattern, _LONGEST_CALL)} ({times:,})" for pattern, times in patterns)
@@ -111,8 +111,8 @@ def _fix(out: _Printer, rank: int, fix: Fix) -> None:
     lead = f"{rank}. "
     under = " " * len(lead)
     out.say(fix.title, "bold", lead=lead)
-    out.say(summary.gain(fix) + (f" ({fix.basis.rstrip('.')})." if fix.basis else "."), "green", lead=under)
-    for label, text in (("Risk", fix.risk), ("Limited by", fix.limited_by)):
+    out.say(f"{summary.gain(fix)}.", "green", lead=under)
+    for label, text in (("Basis", fix.basis), ("Risk", fix.risk), ("Limited by", fix.limited_by)):
         out.say(text and f"{label}: {text}", lead=under)
     if fix.file:
         out.verbatim(f"{under}In {visible(fix.file)}:", "")
