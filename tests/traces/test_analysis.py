@@ -93,6 +93,7 @@ def test_a_loop_is_reported_unless_it_was_stopped():
     assert counts(analysis_of(*loop(was_warned=True))) == {"unstopped-loop": 1}
     assert counts(analysis_of(*loop())) == {"unstopped-loop": 1}
     assert counts(analysis_of(*loop()[:4])) == {}
+    assert analysis_of(call("make", UNANSWERED, seconds=60, was_warned=True)).seconds_lost == 60
     assert counts(analysis_of(*loop(was_warned=True), stop)) == {"loop": 1}
 
 

@@ -9,14 +9,12 @@ import time
 
 import click
 
-from gatepost.cli.output import iso_time, print_json
+from gatepost.cli.output import iso_time, print_json, write_page
 from gatepost.cli.periods import When
-from gatepost.errors import GatepostError
 from gatepost.locations import locate
-from gatepost.text import visible
 from gatepost.traces.morning import formats, steps
 from gatepost.traces.morning.gather import gather
-from gatepost.traces.morning.summary import Summary, calm, summarise
+from gatepost.traces.morning.summary import calm, summarise
 
 _DAY = 86_400
 _PIPE_WIDTH = 1000  # in a pipe, whole lines are what `grep` needs
@@ -63,7 +61,8 @@ def report(
     elif markdown:
         click.echo(formats.as_markdown(summary))
     elif html is not None:
-        _write_page(summary, html)
+        click.echo(summary.verdict)
+        write_page(html, formats.as_html(summary))
     else:
         click.echo("\n".join(formats.as_text(summary, _width())))
     if check and summary.needs_a_person:
@@ -78,15 +77,3 @@ def _command_for_all(since: float | None, session: str | None) -> str:
 def _width() -> int:
     has_edge = sys.stdout.isatty() or "COLUMNS" in os.environ
     return max(40, shutil.get_terminal_size().columns) if has_edge else _PIPE_WIDTH
-
-
-def _write_page(summary: Summary, path: str) -> None:
-    page = formats.as_html(summary)
-    try:
-        with open(
-            path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
-        ) as file:
-            file.write(page)
-    except OSError as error:
-        raise GatepostError(f"cannot write {path}: {error.strerror}") from error
-    click.echo(f"{summary.verdict}\nWrote {visible(path)}")

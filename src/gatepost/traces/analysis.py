@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from gatepost.policy.settings import Policy
 from gatepost.redact import redact
 from gatepost.text import shorten
 from gatepost.traces import diagnoses, fixes
@@ -46,7 +47,8 @@ class Study:
     skipped: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self._tallies = {period: Tally(self.judge, self.policy_file) for period in self.periods}
+        name = "the default policy" if self.judge.policy == Policy() else self.policy_file
+        self._tallies = {period: Tally(self.judge, name) for period in self.periods}
 
     def take(self, records: Iterable[Record]) -> None:
         session: Session | None = None
@@ -113,7 +115,7 @@ class Study:
             seconds_lost=diagnoses.seconds_lost(findings),
             root_cause=diagnoses.root_cause(findings, is_headless),
             findings=findings,
-            fixes=fixes.ranked(found),
+            fixes=fixes.ranked(found, advice.left),
             no_fix=fixes.beyond_fixing(findings, tally.needs),
             traps=advice.traps,
             replay=tally.replay,

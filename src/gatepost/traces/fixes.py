@@ -111,8 +111,8 @@ def _claude_limits(needs: Needs) -> Iterator[Fix]:
         )
 
 
-def ranked(fixes: list[Fix]) -> list[Fix]:
-    return sorted(fixes, key=lambda fix: (-fix.removes, -fix.addresses))
+def ranked(fixes: list[Fix], risky: list[Fix]) -> list[Fix]:
+    return sorted(fixes, key=lambda fix: (fix in risky, -fix.removes, -fix.addresses))
 
 
 def beyond_fixing(findings: list[Finding], needs: Mapping[str, Needs]) -> list[str]:

@@ -64,7 +64,7 @@ class Course:
         if has_room and (call.was_warned or self._failures >= FAILURES_THAT_LOOP):
             loop = self._loops.setdefault(tool, Loop(call))
             loop.repeats += 1
-            loop.seconds += call.seconds
+            loop.seconds += call.seconds if call.ending in (Ending.RAN, Ending.FAILED) else 0  # else counted
 
     def unstopped_loops(self) -> list[Loop]:
         return list(self._loops.values())
