@@ -57,6 +57,7 @@ def main() -> None:
         "--megabytes", type=int, default=20, help="the smaller size; the larger is ten times it"
     )
     parser.add_argument("--output", type=int, default=2000, help="bytes that a command prints, on average")
+    parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
     parser.add_argument("--only", choices=["reader", "analyze"])
     options = parser.parse_args()
     names = ["json.loads", options.only] if options.only else list(PROGRAMS)
@@ -68,7 +69,7 @@ def main() -> None:
             write(large, sample, 10 * options.megabytes, options.output)
             yardstick = 0.0
             for name in names:
-                seconds, peak = measure(PROGRAMS[name], large)
+                seconds, peak = min(measure(PROGRAMS[name], large) for _ in range(options.runs))
                 yardstick = yardstick or seconds
                 speed, small_peak = large.stat().st_size / 1e6 / seconds, measure(PROGRAMS[name], small)[1]
                 print(

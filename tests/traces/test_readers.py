@@ -70,6 +70,7 @@ def test_a_sample_is_one_session_of_three_calls_that_point_to_their_lines(name):
         (lambda text: text.replace(b"No such", b"No \xff such").rstrip(), []),
         (lambda text: b"".join(line * 2 for line in text.splitlines(True)), []),
         (lambda text: text + text, []),
+        (lambda text: text.replace(b'"exit_code":0', b'"exit_code":"0"'), []),
         (lambda text: text.replace(b"}\n", b"}", 3), []),
         (lambda text: text + b'{"type":"us', ["a cut-off last line"]),
         (lambda text: b'of a row"}\n' + text, ["a line that is not JSON"]),
@@ -158,11 +159,12 @@ def test_an_empty_file_is_skipped(records, content):
     ("content", "cause"),
     [
         (b'{"name": "a package"}', "is not a transcript"),
+        (b'[{"type": "user"}]', "is a JSON array"),
         (b"Some\nnotes\nthat\nquote:\n" + sample("claude"), "is not a transcript"),
         (sample("claude").decode().encode("utf-16"), "is UTF-16"),
         (b"SQLite format 3\0" + b"x" * 200, "cannot be read"),
     ],
-    ids=["json", "notes", "utf-16", "database"],
+    ids=["json", "array", "notes", "utf-16", "database"],
 )
 def test_another_file_is_refused_with_the_cause(records, content, cause):
     with pytest.raises(GatepostError, match=f"any-name {cause}"):

@@ -63,7 +63,7 @@ def gemini_call(status, **response):
     ("because", "why", "rule"),
     [
         ("This would wipe a disk. [wipe-device] Do not retry it.", Why.RULE, "wipe-device"),
-        ("You deny this. [shell(git push *)] Do not retry it.", Why.RULE, "shell(git push *)"),
+        ("not here [/a b/policy.toml, rule 1] Do not retry it.", Why.RULE, "/a b/policy.toml, rule 1"),
         ('A person said no to request 1. Their reason: "not [now] ok" Risky. [kill] Do', Why.PERSON, "kill"),
         ("This is the same call as before, and a person said no to it (request 1).", Why.PERSON, ""),
         ('A reviewing model said no to request 1: "No." Risky. [kill] Do', Why.REVIEWER, "kill"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -34,8 +35,10 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
         with open(path, "rb", buffering=STEP) as file:
             if found and found.rows:
                 yield from _READERS[found.name](found.rows(file, advance), path)
-            elif not file.read(STEP).removeprefix(b"\xef\xbb\xbf").strip():
+            elif not (start := file.read(STEP).removeprefix(b"\xef\xbb\xbf").strip()):
                 yield Skipped("an empty file")
+            elif re.match(rb"\[\s*\{", start):
+                raise GatepostError(f"{path} is a JSON array, and a transcript has one object on each line")
             else:
                 raise GatepostError(
                     f"{path} is not a transcript of Claude Code, Codex, Gemini or Hermes, nor a ledger"

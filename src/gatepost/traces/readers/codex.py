@@ -9,7 +9,7 @@ from pathlib import Path
 from gatepost.action import Action
 from gatepost.hosts.payloads import Json
 from gatepost.traces.readers.codex_calls import CELL, as_one, command_line, direct, directory, in_cell
-from gatepost.traces.readers.codex_endings import in_sandbox, outcome_of, parts_of
+from gatepost.traces.readers.codex_endings import SUCCESS, in_sandbox, outcome_of, parts_of
 from gatepost.traces.readers.lines import Rows
 from gatepost.traces.readers.outages import Outage
 from gatepost.traces.readers.pairing import FAILED, NO_ID, RAN, UNKNOWN_DIRECTORY, Pairing, ended
@@ -118,7 +118,7 @@ class _Reader:
     def _note(self, ran: Json) -> None:
         if self._cell and len(self._ran) < _MOST_COMMANDS and (command := command_line(ran.get("command"))):
             self._ran.append((command, text(ran.get("cwd"))))
-            self._has_failed |= bool(ran.get("exit_code"))
+            self._has_failed |= ran.get("exit_code") not in SUCCESS
 
     def _error(self, error: Json, line: int, timestamp: object, may_repeat: bool) -> list[ProviderError]:
         told = excerpt(f"{text(error.get('message'))} {text(error.get('additional_details'))}".strip())

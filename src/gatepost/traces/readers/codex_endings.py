@@ -10,6 +10,7 @@ from gatepost.traces.readers.refusals import by_hook
 from gatepost.traces.readers.values import fields, objects, text
 from gatepost.traces.records import Block, Call, Ending, Why
 
+SUCCESS = (0, "0", None)
 _HOOK = re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook: ")
 _EXIT_CODE = re.compile(r"(?:(?:Chunk ID|Wall time).*\n)*(?:Exit code:|Process exited with code) (-?\d+)\n")
 _TIMED_OUT = re.compile(r"^command timed out after (\d{1,12}) milliseconds", re.MULTILINE)
@@ -53,7 +54,7 @@ def outcome_of(parts: list[str], is_cell: bool) -> Outcome:
         error = next((part for part in reversed(parts) if part.startswith("Script error:\n")), parts[-1])
         return _refused(error.partition("Script error:\n")[2]) or FAILED
     for part in parts[1:]:
-        if '"chunk_id"' in part[:100] and (result := members(part)).get("exit_code"):
+        if '"chunk_id"' in part[:100] and (result := members(part)).get("exit_code") not in SUCCESS:
             return _exited(result["exit_code"], text(result.get("output")))
     return RAN
 
@@ -61,7 +62,7 @@ def outcome_of(parts: list[str], is_cell: bool) -> Outcome:
 def _of_one(output: str) -> Outcome:
     """Whatever a command printed comes after the client's own header, so it never starts the text."""
     if found := _EXIT_CODE.match(output):
-        return _exited(0 if found[1] == "0" else 124 if found[1] == "124" else 1, output)
+        return _exited(found[1], output)
     if output.startswith("{") and "metadata" in (old := members(output)):
         return _exited(fields(old["metadata"]).get("exit_code", 0), text(old.get("output")))
     if output.startswith("aborted") or re.match(r"Wall time: .*\naborted by user", output):
@@ -70,11 +71,13 @@ def _of_one(output: str) -> Outcome:
 
 
 def _exited(code: object, output: str) -> Outcome:
-    if code == 124 and (found := _TIMED_OUT.search(output[:500])):
+    if code in SUCCESS:
+        return RAN
+    if code in (124, "124") and (found := _TIMED_OUT.search(output[:500])):
         return Outcome(Ending.TIMED_OUT, limit=int(found[1]) / 1000)
-    if code and output.startswith("failed in sandbox"):
+    if output.startswith("failed in sandbox"):
         return _refused(output) or FAILED
-    return FAILED if code else RAN
+    return FAILED
 
 
 def _refused(error: str) -> Outcome | None:

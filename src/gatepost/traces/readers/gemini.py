@@ -108,21 +108,28 @@ class _Reader:
         if not tool or not call_id:
             yield NO_ID
             return
-        arguments, cwd = members(entry.get("args")), self._cwd or UNKNOWN_DIRECTORY
-        try:
-            action = action_of(tool, arguments, cwd)
-        except (PayloadError, ValueError):
-            action = Action(tool, arguments, cwd)
-        action = action._replace(host=HOST, session=self._session, call_id=call_id)
+        earlier, arguments = self.held.get(call_id), members(entry.get("args"))
+        if isinstance(earlier, Call) and earlier.action.arguments == arguments:
+            action = earlier.action
+        else:
+            action = self._action(tool, arguments, call_id)
         call = Call(action, source, began, began, Ending.UNKNOWN)
         if entry.get("status") in ("success", "error", "cancelled"):
             output, is_error = output_of(entry)
             call = ended(call, moment(entry.get("timestamp")), outcome_of(entry, output, is_error), output)
-        if isinstance(earlier := self.held.get(call_id), Call):
+        if isinstance(earlier, Call):
             if call.ending is Ending.UNKNOWN:
                 return
             call = call._replace(was_warned=earlier.was_warned)
         self.held[call_id], self._last_call = call, call_id
+
+    def _action(self, tool: str, arguments: Json, call_id: str) -> Action:
+        cwd = self._cwd or UNKNOWN_DIRECTORY
+        try:
+            action = action_of(tool, arguments, cwd)
+        except (PayloadError, ValueError):
+            action = Action(tool, arguments, cwd)
+        return action._replace(host=HOST, session=self._session, call_id=call_id)
 
     def _hold(self, errors: list[ProviderError]) -> None:
         self.held.update((f"\0{error.time} {error.text}", error) for error in errors)

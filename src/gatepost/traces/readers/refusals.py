@@ -11,7 +11,7 @@ _REFUSAL = re.compile(
     r"\s*(?:[^\n`]{0,120}?: )?gatepost: (?:refused|held)(?: `.*?`\. |, because )", re.DOTALL
 )
 _ASKED = re.compile(r"\s*(?:[^\n`]{0,120}?: )?gatepost: ")
-_RULE = re.compile(r"(?<=[.?!…\"'`)] )\[([^\n]{1,200}?)\](?= [A-Z`]|\s*\Z)|(?<= )\[([\w.:-]+)\](?= |\s*\Z)")
+_RULE = re.compile(r" \[([\w.:-]+|[^\[\n]+, rule \d+)\](?=\s|\Z)")  # a default, or one of the user's
 _LONGEST = 4000
 _CAUSES = (
     (r"A person said no|This [^.]*, and a person said no", Why.PERSON),
@@ -47,4 +47,4 @@ def _rule(because: str) -> str:
     found = _RULE.search(
         re.sub(r'(?:Their reason|request \S+): ".*?"(?= |\Z)', ".", because, flags=re.DOTALL)
     )
-    return found[1] or found[2] if found else ""
+    return found[1] if found else ""
