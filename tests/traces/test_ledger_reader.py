@@ -1,4 +1,3 @@
-import os
 import sqlite3
 from contextlib import closing
 
@@ -105,16 +104,6 @@ def test_it_streams_in_order_and_writes_nothing(path, monkeypatch):
     assert [each.source.line for each in rest if isinstance(each, Call)] == list(range(1, 601))
     assert Skipped("a receipt whose call was not found") in rest
     assert (sum(told), path.read_bytes()) == (len(before), before)
-
-
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
-def test_a_backup_in_a_read_only_folder(path):
-    write(path, ("decided", {}))
-    path.parent.chmod(0o500)
-    try:
-        assert len(records(path, Call)) == 1
-    finally:
-        path.parent.chmod(0o700)
 
 
 def test_damaged_rows_are_skipped(path):

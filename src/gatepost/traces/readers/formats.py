@@ -6,7 +6,6 @@ import os
 import sqlite3
 import stat
 from collections.abc import Callable
-from contextlib import closing
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import BinaryIO, NamedTuple
 from gatepost.errors import GatepostError
 from gatepost.traces.readers import claude, codex, documents, gemini, lines
 from gatepost.traces.readers.lines import Advance, Rows
+from gatepost.traces.readers.read_only import connected
 
 _FIRST_LOOK = 1 << 16
 _ROWS_TRIED = 200
@@ -69,16 +69,12 @@ def _by_rows(start: bytes) -> Format | None:
 
 
 def _by_tables(path: Path) -> Format | None:
-    problem = None
-    for mode in ("mode=ro", "immutable=1"):  # in a read-only folder, only the second opens a WAL database
-        try:
-            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as database:
-                tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        except sqlite3.Error as error:
-            problem = error
-        else:
-            return LEDGER if "receipts" in tables else HERMES if {"messages", "sessions"} <= tables else None
-    raise GatepostError(f"{path} cannot be read: {problem}")
+    try:
+        with connected(path) as database:
+            tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    except sqlite3.Error as error:
+        raise GatepostError(f"{path} cannot be read: {error}") from error
+    return LEDGER if "receipts" in tables else HERMES if {"messages", "sessions"} <= tables else None
 
 
 def _ignore(_: int) -> None:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from gatepost.errors import GatepostError
+from gatepost.traces.readers.read_only import connected
 
 _BATCH = 128
 
@@ -81,32 +80,7 @@ def _time(present: set[str], name: str) -> str:
 @contextmanager
 def opened(path: Path) -> Iterator[Database]:
     try:
-        with ExitStack() as stack:
-            yield Database(_reader(path.resolve(), stack), path)
+        with connected(path) as connection:
+            yield Database(connection, path)
     except (sqlite3.Error, OSError) as error:
         raise GatepostError(f"{path} cannot be read as Hermes' state.db: {error}") from error
-
-
-def _reader(path: Path, stack: ExitStack) -> sqlite3.Connection:
-    log = Path(f"{path}-wal")
-    with path.open("rb") as file:
-        uses_log = file.read(20)[18:] == b"\2\2"
-    if uses_log and not log.exists():  # nobody has it open, and a plain reader would leave two files behind
-        return _connect(path, "immutable=1", stack)
-    try:
-        return _connect(path, "mode=ro", stack)
-    except sqlite3.OperationalError:
-        if not log.exists():
-            raise
-    # The log cannot be read without an index, which cannot be made in a read-only folder.
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    for original in (path, log):
-        shutil.copyfile(original, folder / original.name)
-    return _connect(folder / path.name, "mode=ro", stack)
-
-
-def _connect(path: Path, option: str, stack: ExitStack) -> sqlite3.Connection:
-    connection = stack.enter_context(closing(sqlite3.connect(f"{path.as_uri()}?{option}", uri=True)))
-    connection.text_factory = lambda raw: raw.decode(errors="replace")
-    connection.execute("PRAGMA schema_version").fetchall()  # connecting alone opens nothing
-    return connection

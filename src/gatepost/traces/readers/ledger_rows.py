@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatepost.ledger import LedgerError
-from gatepost.ledger.database import BUSY_SECONDS
 from gatepost.ledger.schema import MIGRATIONS
+from gatepost.traces.readers.read_only import connected
 
 # Each page is a read of its own, so that a slow analysis does not make the hooks' WAL grow.
 _PAGE = """SELECT seq, CAST(time AS TEXT), CAST(session AS TEXT), CAST(event AS TEXT), CAST(fields AS TEXT)
@@ -34,7 +33,7 @@ def receipts(path: Path, advance: Callable[[int], None]) -> Iterator[Receipt | N
     """None stands for a damaged row. What `advance` is given adds up to the file's size."""
     try:
         size, told, seq = path.stat().st_size, 0, 0
-        with closing(_connect(path)) as database:
+        with connected(path) as database:
             [(version,)] = database.execute("PRAGMA user_version")
             if version > len(MIGRATIONS):
                 newer = f"its schema version, {version}, is newer than this Gatepost knows. Upgrade Gatepost."
@@ -48,22 +47,6 @@ def receipts(path: Path, advance: Callable[[int], None]) -> Iterator[Receipt | N
         advance(size - told)
     except (OSError, sqlite3.Error) as error:
         raise LedgerError(str(path), error) from error
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?mode=ro"
-    database = sqlite3.connect(uri, BUSY_SECONDS, uri=True)
-    try:
-        database.execute("PRAGMA user_version")
-    except sqlite3.Error as error:
-        database.close()
-        # In a folder that we may not write, such as a backup, SQLite cannot make the WAL that it wants.
-        is_locked_out = error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN"))
-        if not is_locked_out or Path(f"{path.resolve()}-wal").exists():
-            raise
-        database = sqlite3.connect(f"{uri}&immutable=1", uri=True)
-    database.text_factory = lambda data: data.decode(errors="replace")
-    return database
 
 
 def _receipt(seq: int, time: str, session: str, event: str, text: str) -> Receipt | None:
