@@ -13,6 +13,7 @@ from gatepost.policy.zones import OwnFiles
 from gatepost.traces.analysis import Period, Study
 from gatepost.traces.counting import Timeline
 from gatepost.traces.records import Block, Call, Ending, ProviderError, Session, Source, Why
+from gatepost.traces.render.summary import gain
 from gatepost.traces.replay import Judge
 
 PROJECT = "/home/dev/project"
@@ -170,3 +171,23 @@ def test_the_timeline_stays_short_and_loses_no_call():
     bars = timeline.buckets()
     assert len(bars) <= 100
     assert (sum(bar.calls for bar in bars), sum(bar.blocked for bar in bars)) == (500, 100)
+
+
+def test_the_root_cause_blames_only_the_setting_behind_the_blocks():
+    headless = Session("hermes", "s1", NOON, is_headless=True)
+    cron = analysis_of(headless, call("rm -rf build", UNANSWERED._replace(mode="cron"))).root_cause
+    assert "approvals.cron_mode" in cron
+    assert "manual" not in cron
+    by_rule = call("rm -rf build", Block(Why.RULE, "hermes"))
+    attended = [call("make", Block(Why.NOBODY, "claude"), host="claude", session="s2") for _ in range(2)]
+    assert "headless" not in analysis_of(headless, by_rule, *attended).root_cause
+
+
+def test_an_estimate_is_not_promised():
+    gains = {fix.id: gain(fix) for fix in analysis_of(call("rm -rf build", UNANSWERED)).fixes}
+    assert gains == {"hermes-allowlist": "Removes 1 block", "hermes-smart-mode": "Removes up to 1 block"}
+
+
+def test_a_secret_in_a_transcripts_name_is_redacted():
+    source = Source(f"/traces/ghp_{'Zq8x' * 9}.jsonl", 1)
+    assert "Zq8x" not in repr(analysis_of(call("rm -rf build", UNANSWERED)._replace(source=source)))

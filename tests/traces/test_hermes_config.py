@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -234,7 +235,7 @@ def test_apply_keeps_the_file_as_it_was_kept_and_is_idempotent(config, home, cap
     link.symlink_to(real)
     needs = needing(held(), versions={"0.19.0"}, timeouts=1, longest_timeout=60)
     for _ in range(2):
-        applying.apply_advice(advise(link, needs))
+        applying.apply_advice(advise(link, needs), [Path("/my runs/state.db")])
     after, shown = real.read_bytes().decode(), capsys.readouterr().out
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
     assert after.count("\n") == after.count("\r\n")
@@ -242,7 +243,7 @@ def test_apply_keeps_the_file_as_it_was_kept_and_is_idempotent(config, home, cap
     assert traps(advise(link, needs)).isdisjoint({"short-timeout", "scalar-threshold", "hard-stop-off"})
     assert [backup.read_bytes().decode() for backup in link.parent.glob("*.bak")] == [before]
     assert "+  - rm -rf build" in shown
-    assert re.search(r"gatepost analyze --compare \d{4}-\S+Z\n", shown)
+    assert re.search(r"gatepost analyze '/my runs/state.db' --compare \d{4}-\S+Z\n", shown)
     assert shown.endswith("There is nothing to apply.\n")
     assert home.events() == ["applied"]
     assert SECRET not in shown + str(home.receipts())

@@ -80,7 +80,7 @@ def analyze(
     if applies:
         from gatepost.cli.applying import apply_advice
 
-        apply_advice(advise(config, study.needs_of("hermes")))
+        apply_advice(advise(config, study.needs_of("hermes")), paths)
 
 
 def _periods(since: float | None, until: float | None, compare: float | None) -> list[Period]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 
 import click
 
@@ -13,11 +15,12 @@ from gatepost.hosts.setup.changes import Change, UnusableFile, apply, read
 from gatepost.redact import MASK, redact
 from gatepost.text import visible
 from gatepost.traces.hermes_config import Advice
+from gatepost.traces.morning import steps
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def apply_advice(advice: Advice) -> None:
+def apply_advice(advice: Advice, transcripts: Sequence[Path] = ()) -> None:
     if not advice.has_config:
         raise GatepostError("--apply needs the file to change, as in: --config ~/.hermes/config.yaml")
     changes = advice.changes()
@@ -49,7 +52,9 @@ def apply_advice(advice: Advice) -> None:
             )
             click.echo(visible(f"Wrote {change.path}" + (f" (backup: {backup.name})" if backup else "")))
     now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    click.echo(f"Restart Hermes. After its next runs, see what changed: gatepost analyze --compare {now}")
+    # The same transcripts, or other agents' sessions would blur the comparison.
+    again = steps.command("analyze", *(str(path.absolute()) for path in transcripts), "--compare", now)
+    click.echo(f"Restart Hermes. After its next runs, see what changed: {again}")
 
 
 def _redacted_diff(change: Change) -> list[str]:

@@ -107,13 +107,12 @@ class Study:
         found = [*advice.fixes, *allow_rules(held, tally.blocked_calls, self.judge, self.policy_file)]
         for host, needs in tally.needs.items():
             found += fixes.for_host(host, needs, tally.unchallenged[host])
-        is_headless = any(needs.has_headless_sessions and needs.held for needs in tally.needs.values())
         return Analysis(
             sessions=tally.sessions,
             tool_calls=tally.hosts.total(),
             blocked=tally.blocked,
             seconds_lost=diagnoses.seconds_lost(findings),
-            root_cause=diagnoses.root_cause(findings, is_headless),
+            root_cause=diagnoses.root_cause(findings, diagnoses.why_nobody_was_there(tally.needs.values())),
             findings=findings,
             fixes=fixes.ranked(found, advice.left),
             no_fix=fixes.beyond_fixing(findings, tally.needs),

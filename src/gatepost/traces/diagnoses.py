@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from gatepost.traces.records import Why
+from collections import Counter
+from collections.abc import Iterable
+
+from gatepost.traces.hermes_config.situation import UNPROMPTED
+from gatepost.traces.needs import Needs
+from gatepost.traces.records import Block, Why
 from gatepost.traces.results import Finding
 
 BLOCKS = {
@@ -59,8 +64,8 @@ def seconds_lost(findings: list[Finding]) -> float:
     return round(sum(each.seconds_lost for each in findings if each.kind not in _SYMPTOMS), 3)
 
 
-def root_cause(findings: list[Finding], is_headless: bool) -> str:
-    """Blocks come first. Without any, whatever cost the most time."""
+def root_cause(findings: list[Finding], setting: str) -> str:
+    """Blocks come first. Without any, whatever cost the most time. `setting` is why nobody was there."""
     if blocks := [each for each in findings if each.kind == "blocked"]:
         top, total = (
             max(blocks, key=lambda each: (each.count, each.seconds_lost)),
@@ -68,14 +73,28 @@ def root_cause(findings: list[Finding], is_headless: bool) -> str:
         )
         share = f"{top.count} of {total} blocked calls" if total > 1 else "The one blocked call"
         root = _ROOTS[Why(top.cause)].replace("were ", "was " if top.count == 1 else "were ")
-        setting = ": the agent runs headless, with manual approval" * (
-            top.cause == Why.NOBODY and is_headless
-        )
-        return f"{share} {root}{setting}.{_trigger(top)}"
+        because = f": {setting}" if setting and top.cause == Why.NOBODY else ""
+        return f"{share} {root}{because}.{_trigger(top)}"
     if others := [each for each in findings if each.kind not in _SYMPTOMS]:
         top = max(others, key=lambda each: (each.seconds_lost, each.count))
         return f"Nothing was blocked. The main trouble: {top.title.lower()} ({top.count}).{_trigger(top)}"
     return ""
+
+
+def why_nobody_was_there(hosts: Iterable[Needs]) -> str:
+    """What explains most of those blocks; empty if the transcripts do not show it."""
+    settings: Counter[str] = Counter()
+    for needs in hosts:
+        for held, times in needs.held.items():
+            if held.block.why is Why.NOBODY:
+                settings[_setting(held.block, needs.has_headless_sessions)] += times
+    return max(settings, key=settings.__getitem__, default="")
+
+
+def _setting(block: Block, is_headless: bool) -> str:
+    if block.by == "hermes" and (key := UNPROMPTED.get(block.mode)):
+        return f"Hermes' {block.mode} runs refuse unasked, by approvals.{key}"
+    return "the agent runs headless, with manual approval" if is_headless else ""
 
 
 def _trigger(finding: Finding) -> str:

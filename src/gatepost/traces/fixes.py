@@ -12,7 +12,7 @@ from gatepost.traces.needs import Held, Needs
 from gatepost.traces.records import Why
 from gatepost.traces.results import Finding, Fix
 
-_HOOKED = ("claude", "codex", "gemini", "hermes")
+_HOOKED = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "hermes": "Hermes"}
 _CLAUDE_SETTINGS = ".claude/settings.json"
 _MOST_ENTRIES = 20
 _NO_FIX = {
@@ -37,7 +37,7 @@ def for_host(host: str, needs: Needs, unchallenged: int) -> Iterator[Fix]:
     if host in _HOOKED and (unchallenged or needs.unstopped_loops):
         yield Fix(
             f"install-{host}",
-            f"Put the gate before {host}'s calls",
+            f"Install the gate in {_HOOKED[host]}",
             "a terminal",
             f"gatepost install {host}",
             0,
@@ -74,6 +74,7 @@ def _claude_permissions(waited: Counter[Held]) -> Iterator[Fix]:
             "by replay, at most: a program that Gatepost does not know still prompts",
             "A call that Gatepost misjudges as harmless runs unasked.",
             "Your own deny and ask rules still hold, and unsaved work is saved first.",
+            is_estimate=True,
         )
 
 

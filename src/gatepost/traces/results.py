@@ -54,6 +54,7 @@ class Fix:
     risk: str
     limited_by: str
     addresses: int = 0  # other recorded trouble, such as timeouts
+    is_estimate: bool = False  # `removes` is only the most that it could be
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from gatepost.traces import diagnoses
 from gatepost.traces.counting import MOST_KEYS, Seen, Timeline, count_in
 from gatepost.traces.needs import Held, Needs
 from gatepost.traces.past import ASSUMPTIONS
-from gatepost.traces.records import Block, Call, Ending, ProviderError, Session, Why
+from gatepost.traces.records import Block, Call, Ending, ProviderError, Session, Source, Why
 from gatepost.traces.replay import Judge, Replayed, destructive_reason
 from gatepost.traces.results import Evidence, Finding, Replay
 from gatepost.traces.retries import Course
@@ -51,7 +51,7 @@ class Tally:
         self._course(error.session)
         self.needs[error.host].provider_errors += not error.fell_back
         kind = "provider-error-with-fallback" if error.fell_back else "provider-error"
-        evidence = Evidence(*error.source, error.session, error.time, "", _brief(error.text))
+        evidence = Evidence(*_place(error.source), error.session, error.time, "", _brief(error.text))
         self._note((kind, None), error.session, error.seconds, error.status, evidence)
 
     def add_call(self, call: Call) -> None:
@@ -184,7 +184,12 @@ def _sample(shown: list[Evidence], call: Call, text: str) -> None:
 
 def _evidence(call: Call, text: str) -> Evidence:
     summary = shorten(wording.summary(call.action), 300)
-    return Evidence(*call.source, _brief(call.action.session), call.began, summary, _brief(text))
+    return Evidence(*_place(call.source), _brief(call.action.session), call.began, summary, _brief(text))
+
+
+def _place(source: Source) -> tuple[str, int]:
+    """Hosts name files after the session and its directory."""
+    return redact(source.path), source.line
 
 
 def _brief(text: str, limit: int = 300) -> str:

@@ -93,4 +93,5 @@ def _fix(proposal: Proposal) -> Fix:
         risk=proposal.risk,
         limited_by=proposal.limited_by + note,
         addresses=proposal.addresses,
+        is_estimate=proposal.is_estimate,
     )

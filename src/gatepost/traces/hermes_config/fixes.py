@@ -26,6 +26,7 @@ class Proposal(NamedTuple):
     removes: int = 0
     addresses: int = 0
     left_because: str = ""  # why --apply does not make it
+    is_estimate: bool = False
 
 
 def propose(situation: Situation) -> list[Proposal]:
@@ -125,6 +126,7 @@ def _smart(situation: Situation) -> Iterator[Proposal]:
             limited_by="A yes covers one command, and doubt still prompts. Cron jobs are not reviewed.",
             basis="At most: the unanswered prompts for harmless calls. A model's answers cannot be replayed.",
             removes=prompts,
+            is_estimate=True,
             left_because="it hands your decisions to a model",
         )
 

@@ -48,11 +48,12 @@ def extent(finding: Finding) -> str:
 
 
 def gain(fix: Fix) -> str:
+    blocks = "up to " * fix.is_estimate + count(fix.removes, "block")
     if not fix.addresses:
-        return f"Removes {count(fix.removes, 'block') if fix.removes else 'no recorded block'}"
+        return f"Removes {blocks if fix.removes else 'no recorded block'}"
     if not fix.removes:
         return f"Addresses {count(fix.addresses, 'recorded problem')}"
-    return f"Removes {count(fix.removes, 'block')}, addresses {count(fix.addresses, 'other problem')}"
+    return f"Removes {blocks}, addresses {count(fix.addresses, 'other problem')}"
 
 
 def place(source: Evidence | Trap) -> str:
