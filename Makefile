@@ -29,6 +29,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/decisions.py
 	$(BIN)/python benchmarks/gate_overhead.py
 	$(BIN)/python benchmarks/test_guard.py
+	$(BIN)/python benchmarks/traces.py
 
 index: $(READY)
 	$(BIN)/python tools/index_programs.py

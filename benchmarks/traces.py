@@ -54,10 +54,10 @@ def measure(arguments: list[str], path: Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--megabytes", type=int, default=20, help="the smaller size; the larger is ten times it"
+        "--megabytes", type=int, default=5, help="the smaller size; the larger is ten times it"
     )
     parser.add_argument("--output", type=int, default=2000, help="bytes that a command prints, on average")
-    parser.add_argument("--runs", type=int, default=3, help="the fastest counts")
+    parser.add_argument("--runs", type=int, default=2, help="the fastest counts")
     parser.add_argument("--only", choices=["reader", "analyze"])
     options = parser.parse_args()
     names = ["json.loads", options.only] if options.only else list(PROGRAMS)

@@ -154,7 +154,7 @@ class Zones:
 
     def is_settings(self, path: str) -> bool:
         """Also a settings file in a subfolder, where another session could begin."""
-        if any(is_within(path, each) for each in self.settings):
+        if any(is_within(path, each) for each in self.settings if each in path):
             return True
         return is_named_like_settings(path) and self.locate(path)[0] is not Zone.SCRATCH
 

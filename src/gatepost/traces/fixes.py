@@ -125,6 +125,11 @@ def beyond_fixing(findings: list[Finding], needs: Mapping[str, Needs]) -> list[s
         "Blocked calls that cannot be undone or cannot be read ({}): they should wait for a person.": sum(
             n for each, n in held.items() if each.block.why is not Why.PERSON and not each.is_harmless
         ),
+        "Harmless calls that a host's deny rule or reviewer refused ({}): look at that rule.": sum(
+            n
+            for each, n in held.items()
+            if each.block.by in _HOOKED and each.block.why in (Why.RULE, Why.REVIEWER) and each.is_harmless
+        ),
         "Blocks by another tool's hook ({}): change that hook.": sum(
             n for each, n in held.items() if each.block.by == "hook" and each.is_harmless
         ),

@@ -38,7 +38,8 @@ class Course:
         self.began_in = ""
         self._number = 0
         self._blocks: deque[_Blocked] = deque(maxlen=_BLOCKS_REMEMBERED)
-        self._failure, self._failures = "", 0
+        self._failure: Call | None = None
+        self._failures = 0
         self._loops: dict[str, Loop] = {}  # by tool, since a host also warns of one tool's varied failures
 
     def retry_kind(self, call: Call, marks: list[Mark]) -> str | None:
@@ -46,7 +47,7 @@ class Course:
         action = call.action
         block = _Blocked(self._number, action.tool, action.digest(), frozenset(marks), _words(action))
         is_verbatim = any(earlier.digest == block.digest for earlier in self._blocks)
-        is_rerouted = any(_has_the_same_aim(earlier, block) for earlier in self._blocks)
+        is_rerouted = not is_verbatim and any(_has_the_same_aim(earlier, block) for earlier in self._blocks)
         self._blocks.append(block)
         return "retry-verbatim" if is_verbatim else "retry-other-route" if is_rerouted else None
 
@@ -57,8 +58,8 @@ class Course:
             self._loops.pop(tool, None)
             self._failures = 0
             return
-        failure = call.action.digest() + fingerprint(call.output) if call.ending is Ending.FAILED else ""
-        self._failures = self._failures + 1 if failure and failure == self._failure else 1
+        failure = call if call.ending is Ending.FAILED else None
+        self._failures = self._failures + 1 if _fail_alike(self._failure, failure) else 1
         self._failure = failure
         has_room = tool in self._loops or len(self._loops) < _LOOPS_REMEMBERED
         if has_room and (call.was_warned or self._failures >= FAILURES_THAT_LOOP):
@@ -68,6 +69,12 @@ class Course:
 
     def unstopped_loops(self) -> list[Loop]:
         return list(self._loops.values())
+
+
+def _fail_alike(one: Call | None, other: Call | None) -> bool:
+    if not one or not other or one.action[:3] != other.action[:3]:  # tool, arguments and directory
+        return False
+    return one.output == other.output or fingerprint(one.output) == fingerprint(other.output)
 
 
 def _has_the_same_aim(earlier: _Blocked, later: _Blocked) -> bool:
