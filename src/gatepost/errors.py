@@ -7,3 +7,7 @@ class GatepostError(Exception):
 
 class PolicyError(GatepostError):
     """A policy file cannot be used. The message starts with the file's path."""
+
+
+class NoAnswer(GatepostError):
+    """A reviewer or a server gave no usable answer."""

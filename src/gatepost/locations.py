@@ -30,6 +30,15 @@ class Locations(NamedTuple):
         return f"{self.state}/baselines.db"
 
     @property
+    def server(self) -> str:
+        """Who may log in to the inbox of this machine."""
+        return f"{self.state}/server.db"
+
+    @property
+    def team_token(self) -> str:
+        return f"{self.state}/team-token"
+
+    @property
     def attempts(self) -> str:
         return f"{self.state}/attempts"
 

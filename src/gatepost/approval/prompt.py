@@ -14,6 +14,7 @@ from gatepost.shell.values import show
 from gatepost.text import visible
 
 Section = tuple[str, Iterable[str]]
+_LOSSES_NAMED = 50
 
 
 def ask_on_terminal(question: Question) -> Answer:
@@ -23,16 +24,25 @@ def ask_on_terminal(question: Question) -> Answer:
 
 def describe_call(action: Action, decision: Decision) -> list[Section]:
     """The action comes first, so that a long one cannot push its effects off the screen."""
-    effects = dict.fromkeys(f"{e.kind} {show(e.target)}" for e in decision.effects if e.kind is not Kind.RUN)
     reasons = dict.fromkeys(f"{reason.message} [{reason.rule}]" for reason in decision.reasons)
-    return [
-        ("Action", quoted(_in_full(action))),
-        ("Options", _options(action)),
-        ("Directory", [action.cwd]),
-        ("Scripts", [f"{path} (SHA-256 {digest[:12]})" for path, digest in decision.scripts]),
-        ("Effects", effects),
-        ("Reason", reasons),
-    ]
+    return [("Action", quoted(in_full(action))), *particulars(action, decision), ("Reason", reasons)]
+
+
+def particulars(action: Action, decision: Decision) -> list[tuple[str, list[str]]]:
+    effects = dict.fromkeys(f"{e.kind} {show(e.target)}" for e in decision.effects if e.kind is not Kind.RUN)
+    sections = {
+        "Options": _options(action),
+        "Directory": [action.cwd],
+        "Scripts": [f"{path} (SHA-256 {digest[:12]})" for path, digest in decision.scripts],
+        "Effects": list(effects),
+    }
+    return [(label, list(map(redact, lines))) for label, lines in sections.items() if lines]
+
+
+def losses(decision: Decision) -> list[str]:
+    """The unsaved files that the call would destroy."""
+    more = len(decision.checkpoint) - _LOSSES_NAMED
+    return [*map(redact, decision.checkpoint[:_LOSSES_NAMED]), *[f"and {more} more"] * (more > 0)]
 
 
 def quoted(text: str) -> list[str]:
@@ -63,7 +73,7 @@ def _as_json(value: object, indent: int | None = None) -> str:
     return json.dumps(redact_value(value), indent=indent, ensure_ascii=False, default=repr)
 
 
-def _in_full(action: Action) -> str:
+def in_full(action: Action) -> str:
     if _is_command(action):
         return wording.summary(action)
-    return f"{action.tool} {_as_json(action.arguments, indent=2)}"
+    return redact(f"{action.tool} {_as_json(action.arguments, indent=2)}")

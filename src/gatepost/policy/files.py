@@ -84,7 +84,7 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
 
 def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[Finding]:
     is_secret = any(secrets.is_credential_store(each, zones.home) for each in {path, spelled})
-    if path.endswith("/checkpoints.db"):  # it holds every project's `.env`
+    if path.endswith(("/checkpoints.db", "/team-token")):  # the first holds every project's `.env`
         is_secret = is_secret or posixpath.dirname(path) == zones.state
     if not is_secret and secrets.is_named_like_a_secret(path):  # the project's own may be read
         is_secret = kind is Kind.SEND or zones.locate(fixed_directory(path))[0] is Zone.OUTSIDE

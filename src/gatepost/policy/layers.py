@@ -28,7 +28,9 @@ def tighten(policy: Policy, layer: Layer) -> Policy:
     for name, wanted in layer.values.items():
         present = reduce(getattr, name.split("."), policy)
         values[name] = KEYS[name].stricter(present, wanted)
-        if values[name] != wanted:
+        if values[name] != wanted and KEYS[name].is_secret:
+            ignored.append(f"{layer.path}: {name} is ignored")
+        elif values[name] != wanted:
             outcome = "left at its default" if values[name] is None else spell(values[name])
             ignored.append(f"{layer.path}: {name} is {outcome}, not {spell(wanted)}")
 

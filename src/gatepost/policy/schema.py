@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LARGEST = 1_000_000  # keeps `inf` and typing slips away from the system's timers
+_ADDRESS = r"(?=[!-~]+\Z)https?://[^/@?#]+(/[^#]*)?"
 
 
 class Key(NamedTuple):
     expected: str  # completes "must be ..."
     accepts: Callable[[Any], bool]
     stricter: Callable[[Any, Any], Any]  # of the present value and a new one
+    is_secret: bool = False  # no message repeats its value
 
 
 class Layer(NamedTuple):
@@ -71,6 +73,24 @@ def _globs() -> Key:
     )
 
 
+def _address() -> Key:
+    return Key(
+        "an http:// or https:// address with no login in it",
+        lambda value: isinstance(value, str) and (not value or bool(re.fullmatch(_ADDRESS, value))),
+        _unchanged,
+        is_secret=True,
+    )
+
+
+def _are_urls(value: object) -> bool:
+    return isinstance(value, tuple) and all(isinstance(item, str) and "://" in item for item in value)
+
+
+def _unchanged(present: Any, new: Any) -> Any:
+    """Where asks and news go is not for a project to say."""
+    return present
+
+
 def _in_both(present: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(item for item in new if item in present)
 
@@ -107,6 +127,10 @@ KEYS = {
     "tests.paths": _globs(),
     "tests.ignore": _globs()._replace(stricter=_in_both),
     "git.protected_branches": _globs(),
+    "team.url": _address(),
+    "team.allow_http": _choice(True, False),
+    "notify.urls": Key("a list of Apprise URLs, each in quotes", _are_urls, _unchanged, is_secret=True),
+    "notify.inbox": _address(),
 }
 _TABLES = {name.partition(".")[0] for name in KEYS if "." in name}
 
@@ -121,7 +145,7 @@ _REVIEWER_KEYS = {
 }
 # A mistake in these may be a pasted key, so no message repeats the value.
 _REVIEWER_TEXTS = {
-    "url": (r"(?=[!-~]+\Z)https?://[^/@?#]+(/[^#]*)?", "an http:// or https:// address with no login in it"),
+    "url": (_ADDRESS, "an http:// or https:// address with no login in it"),
     "model": (r"\S.*", "the name of a model"),
     "key_env": (r"[A-Z_][A-Z0-9_]*", "the name of a variable, in capitals, and not the key itself"),
 }
@@ -214,7 +238,8 @@ def _pattern_problem(matcher: str, pattern: str) -> str | None:
 
 def _check(name: str, key: Key, value: object, where: str) -> None:
     if not key.accepts(value):
-        raise PolicyError(f"{where}: {name} must be {key.expected}, not {spell(value)}")
+        found = "" if key.is_secret else f", not {spell(value)}"
+        raise PolicyError(f"{where}: {name} must be {key.expected}{found}")
 
 
 def _unknown(name: str, valid: Iterable[str], where: str) -> PolicyError:

@@ -52,6 +52,16 @@ class Git(NamedTuple):
     protected_branches: tuple[str, ...] = ("main", "master", "prod", "production", "release/*")
 
 
+class Team(NamedTuple):
+    url: str = ""  # of the server that answers this machine's asks
+    allow_http: bool = False
+
+
+class Notify(NamedTuple):
+    urls: tuple[str, ...] = ()  # as Apprise spells them; they hold secrets
+    inbox: str = ""  # the address to link to, if not the team's
+
+
 class Rule(NamedTuple):
     """One `[[rule]]`. Exactly one of `command`, `tool` and `path` is set."""
 
@@ -82,6 +92,8 @@ class Policy(NamedTuple):
     autonomy: Autonomy = Autonomy()
     tests: Tests = Tests()
     git: Git = Git()
+    team: Team = Team()
+    notify: Notify = Notify()
     rules: tuple[Rule, ...] = ()
     reviewers: tuple[Reviewer, ...] = ()  # each is the fallback of the one before
     warnings: tuple[str, ...] = ()  # what an untrusted project file asked for and did not get

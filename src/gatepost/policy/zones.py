@@ -40,9 +40,10 @@ _MOVED_SETTINGS = {
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
 }
 _SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot")
-_DATABASES = ("ledger.db", "checkpoints.db", "baselines.db")
+_DATABASES = ("ledger.db", "checkpoints.db", "baselines.db", "server.db")
 _RECORDS = (
     *(name + end for name in _DATABASES for end in ("", "-wal", "-shm", "-journal")),
+    "team-token",
     "attempts",
     "cache",
 )

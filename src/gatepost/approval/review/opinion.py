@@ -6,7 +6,7 @@ import json
 import re
 from enum import StrEnum
 
-from gatepost.errors import GatepostError
+from gatepost.errors import NoAnswer
 from gatepost.lean import NamedTuple
 
 
@@ -24,10 +24,6 @@ class Opinion(NamedTuple):
     model: str = ""  # empty if none answered
     seconds: float = 0
     failures: tuple[str, ...] = ()  # of the reviewers that were tried first
-
-
-class NoAnswer(GatepostError):
-    """This reviewer gave no usable answer, so it is the next one's turn."""
 
 
 # The rationale comes first, so that the verdict follows from it.

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
 
 from gatepost.approval.review.brief import INSTRUCTIONS
-from gatepost.approval.review.opinion import Advice, NoAnswer, Opinion, read_opinion
+from gatepost.approval.review.opinion import Advice, Opinion, read_opinion
 from gatepost.approval.review.protocols import PROTOCOLS
-from gatepost.approval.review.transport import Response, post
+from gatepost.errors import NoAnswer
 from gatepost.policy.settings import Reviewer
 from gatepost.redact import MASK, redact
 from gatepost.text import shorten, visible
+from gatepost.transport import Response, post
 
 _LONGEST_REMARK = 500
 _SHORTEST_KEY = 8  # a local server's placeholder, such as "x", is no secret to hide in every word

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from gatepost.approval.review.opinion import SCHEMA, NoAnswer
+from gatepost.approval.review.opinion import SCHEMA
+from gatepost.errors import NoAnswer
 from gatepost.lean import NamedTuple
 
 _MAX_TOKENS = 2048  # a model's reasoning counts too

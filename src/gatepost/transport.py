@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from http.client import HTTPException
 
 from gatepost import __version__
-from gatepost.approval.review.opinion import NoAnswer
+from gatepost.errors import NoAnswer
 from gatepost.lean import NamedTuple
 
 MAX_BYTES = 256 << 10
@@ -24,14 +24,16 @@ class Response(NamedTuple):
     body: bytes
 
 
-def post(url: str, headers: Mapping[str, str], body: object, deadline: float) -> Response:
+def post(
+    url: str, headers: Mapping[str, str], body: object, deadline: float, most: int = MAX_BYTES
+) -> Response:
     """`deadline` is on the monotonic clock. Raises NoAnswer."""
     results: queue.SimpleQueue[Response | NoAnswer] = queue.SimpleQueue()
 
     def work() -> None:
         try:
             request = urllib.request.Request(url, json.dumps(body).encode(), {**_HEADERS, **headers})
-            results.put(_exchange(request, deadline))
+            results.put(_exchange(request, deadline, most))
         except NoAnswer as error:
             results.put(error)
         except (OSError, HTTPException, ValueError) as error:
@@ -49,13 +51,13 @@ def post(url: str, headers: Mapping[str, str], body: object, deadline: float) ->
     return result
 
 
-def _exchange(request: urllib.request.Request, deadline: float) -> Response:
+def _exchange(request: urllib.request.Request, deadline: float, most: int) -> Response:
     body = bytearray()
     with _opener().open(request, timeout=max(deadline - time.monotonic(), 0.001)) as response:
         while chunk := response.read1(MAX_BYTES):
             body += chunk
-            if len(body) > MAX_BYTES:
-                raise NoAnswer(f"the response is larger than {MAX_BYTES >> 10} KiB")
+            if len(body) > most:
+                raise NoAnswer(f"the response is larger than {most >> 10} KiB")
             if time.monotonic() > deadline:
                 raise NoAnswer(_TOO_LATE)
         return Response(response.status, bytes(body))

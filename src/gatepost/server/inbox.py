@@ -1,0 +1,139 @@
+"""What an approver sees and does, whether the server holds one machine's ledger or a team's.
+
+Every text here is redacted, and still an agent's. Times are Unix seconds, except inside a receipt.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from gatepost.errors import GatepostError
+
+Receipt = dict[str, Any]
+"""As `log --json` prints it, with its `agent`, and a `position` to page from."""
+
+
+class NotFound(GatepostError):
+    pass
+
+
+class Conflict(GatepostError):
+    """It has changed since it was shown, or that step is no longer open."""
+
+
+class Unavailable(GatepostError):
+    """The database cannot be reached."""
+
+
+@dataclass(frozen=True)
+class RequestView:
+    id: str
+    state: str
+    digest: str  # of the call and of what it would reach; an answer must repeat it
+    agent: str  # in a team, the credential's name; else empty
+    host: str
+    session: str
+    project: str | None
+    cwd: str
+    action: str  # in full
+    reasons: list[dict[str, str]]  # its effects, in plain words
+    loses: list[str]  # unsaved files
+    covers: list[str]  # what a grant would allow
+    details: list[tuple[str, list[str]]]  # further labelled lines, such as options and scripts
+    changed: float
+    expires: float
+    reason: str = ""  # the person's, for a no
+    by: str = ""
+
+
+@dataclass(frozen=True)
+class PauseView:
+    token: str
+    reason: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class SessionView:
+    id: str
+    agent: str
+    host: str
+    project: str | None
+    last_seen: float
+    pause: PauseView | None
+
+
+@dataclass(frozen=True)
+class GrantView:
+    id: str
+    agent: str
+    project: str | None
+    session: str | None
+    covers: list[str]
+    expires: float
+
+
+@dataclass(frozen=True)
+class ChainView:
+    id: str
+    agent: str
+    machine: str
+    rows: int
+    head: str
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Search:
+    """The newest first. An empty member does not narrow it."""
+
+    text: str = ""  # anywhere in the row, in any case
+    events: tuple[str, ...] = ()
+    session: str | None = None
+    agent: str | None = None
+    before: int | None = None  # a receipt's `position`
+    limit: int = 50
+
+
+class Inbox(Protocol):
+    """Its methods block, and may be called from any thread. `by` is the approver's name."""
+
+    def pending(self) -> list[RequestView]:
+        """Oldest first."""
+
+    def request(self, request_id: str) -> RequestView: ...
+
+    def approve(self, request_id: str, digest: str, by: str) -> None:
+        """For one call."""
+
+    def grant(self, request_id: str, digest: str, by: str, seconds: float | None) -> None:
+        """Without `seconds`, for the request's session."""
+
+    def deny(self, request_id: str, digest: str, by: str, reason: str) -> None: ...
+
+    def grants(self) -> list[GrantView]: ...
+
+    def revoke(self, grant_id: str, by: str) -> None: ...
+
+    def sessions(self, limit: int) -> list[SessionView]:
+        """All that are paused, then the most recently active."""
+
+    def session(self, agent: str, session: str) -> SessionView: ...
+
+    def resume(self, token: str, by: str) -> None: ...
+
+    def receipts(self, search: Search) -> list[Receipt]: ...
+
+    def chains(self) -> list[ChainView]: ...
+
+    def counts(self) -> Mapping[str, float]:
+        """Cheap figures, for metrics: `requests_pending`, `oldest_pending_seconds`, `sessions_paused`,
+        `receipts`, `chains` and `chains_broken`."""
+
+    async def changed(self, mark: int, seconds: float) -> int:
+        """Waits until requests or pauses may differ from when `mark` was returned. Returns the new mark.
+
+        A mark of -1 returns at once. After `seconds`, it returns the same mark.
+        """
