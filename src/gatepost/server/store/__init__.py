@@ -1,0 +1,1 @@
+"""A team's requests and receipts, on SQLite or PostgreSQL."""

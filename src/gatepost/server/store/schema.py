@@ -1,0 +1,81 @@
+"""The server's tables. A released migration never changes: add another."""
+
+from __future__ import annotations
+
+from gatepost.errors import GatepostError
+from gatepost.server.store.driver import Transaction
+
+# A `session_key` is `key_of(session)`. `{serial}` is a primary key that counts up.
+_FIRST = [
+    """CREATE TABLE credentials (hash TEXT PRIMARY KEY, kind TEXT, name TEXT, created DOUBLE PRECISION,
+        expires DOUBLE PRECISION NULL, revoked DOUBLE PRECISION NULL)""",
+    "CREATE INDEX credentials_by_name ON credentials (name)",
+    """CREATE TABLE requests (id TEXT PRIMARY KEY, agent TEXT NOT NULL, state TEXT NOT NULL,
+        digest TEXT NOT NULL, filed DOUBLE PRECISION NOT NULL, changed DOUBLE PRECISION NOT NULL,
+        expires DOUBLE PRECISION NOT NULL, reason TEXT NOT NULL, answered_by TEXT NOT NULL,
+        filing TEXT NOT NULL)""",
+    "CREATE INDEX requests_by_call ON requests (agent, digest, state)",
+    "CREATE INDEX requests_by_state ON requests (state, expires)",
+    """CREATE TABLE joins (agent TEXT NOT NULL, id TEXT NOT NULL, request TEXT NOT NULL,
+        PRIMARY KEY (agent, id))""",
+    """CREATE TABLE grants (id TEXT PRIMARY KEY, agent TEXT NOT NULL, project TEXT, session TEXT,
+        scopes TEXT NOT NULL, expires DOUBLE PRECISION NOT NULL, granted_by TEXT NOT NULL)""",
+    "CREATE INDEX grants_by_agent ON grants (agent)",
+    """CREATE TABLE claims (agent TEXT NOT NULL, id TEXT NOT NULL, digest TEXT NOT NULL,
+        answer TEXT NOT NULL, PRIMARY KEY (agent, id))""",
+    """CREATE TABLE executions (key TEXT PRIMARY KEY, agent TEXT NOT NULL, status TEXT, value TEXT,
+        ended DOUBLE PRECISION)""",
+    "CREATE INDEX executions_with_values ON executions (agent, ended) WHERE value IS NOT NULL",
+    """CREATE TABLE chains (number {serial}, agent TEXT NOT NULL, id TEXT NOT NULL, machine TEXT NOT NULL,
+        anchor_seq BIGINT NOT NULL, anchor_hash TEXT NOT NULL, seq BIGINT NOT NULL, head TEXT NOT NULL,
+        problem TEXT, UNIQUE (agent, id))""",
+    # `about` is the agent on whose timeline the row belongs, which for the server's own rows is another.
+    """CREATE TABLE receipts (position {serial}, chain BIGINT NOT NULL, about TEXT NOT NULL,
+        session_key TEXT NOT NULL, seq BIGINT NOT NULL, time TEXT NOT NULL, session TEXT NOT NULL,
+        event TEXT NOT NULL, fields TEXT NOT NULL, hash TEXT NOT NULL, UNIQUE (chain, seq))""",
+    "CREATE INDEX receipts_by_session ON receipts (session_key, position)",
+    "CREATE INDEX receipts_by_agent ON receipts (about, position)",
+    "CREATE INDEX receipts_by_event ON receipts (event, position)",
+    # One row for each chain that a session appears in, so that chains share no lock.
+    """CREATE TABLE sessions (agent TEXT NOT NULL, session_key TEXT NOT NULL, chain BIGINT NOT NULL,
+        session TEXT NOT NULL, host TEXT, project TEXT, last_seen DOUBLE PRECISION NOT NULL,
+        PRIMARY KEY (agent, session_key, chain))""",
+    "CREATE INDEX sessions_by_time ON sessions (last_seen)",
+    """CREATE TABLE pauses (token TEXT PRIMARY KEY, agent TEXT NOT NULL, session_key TEXT NOT NULL,
+        chain BIGINT NOT NULL, reason TEXT NOT NULL, summary TEXT NOT NULL, resumed_by TEXT)""",
+    "CREATE INDEX pauses_in_force ON pauses (agent, session_key) WHERE resumed_by IS NULL",
+]
+_FIRST_ON_SQLITE = [
+    "CREATE TABLE signals (topic TEXT PRIMARY KEY, number INTEGER NOT NULL UNIQUE)",
+    *(
+        f"""CREATE TRIGGER receipts_never_{change} BEFORE {change} ON receipts
+            BEGIN SELECT RAISE(ABORT, 'receipts are append-only'); END"""
+        for change in ("update", "delete")
+    ),
+]
+_FIRST_ON_POSTGRESQL = [
+    """CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql
+        AS $$ BEGIN RAISE EXCEPTION 'receipts are append-only'; END $$""",
+    """CREATE TRIGGER receipts_never_change BEFORE UPDATE OR DELETE OR TRUNCATE ON receipts
+        FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()""",
+]
+
+MIGRATIONS = [
+    {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
+]
+_SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
+
+
+def migrate(tx: Transaction) -> None:
+    tx.lock("schema")
+    tx.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)")
+    [(held,)] = tx.execute("SELECT coalesce(max(version), 0) FROM migrations")
+    if held > len(MIGRATIONS):
+        raise GatepostError(
+            f"the database is from a newer Gatepost (schema {held}; this one knows {len(MIGRATIONS)}), "
+            "so upgrade this one"
+        )
+    for version, migration in enumerate(MIGRATIONS[held:], held + 1):
+        for statement in migration[tx.dialect]:
+            tx.execute(statement.replace("{serial}", _SERIAL[tx.dialect]))
+        tx.execute("INSERT INTO migrations VALUES (?)", [version])

@@ -1,0 +1,86 @@
+"""SQLite, where a writer excludes all others and listeners poll."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import Any
+
+from gatepost.server.inbox import Unavailable
+
+_SECONDS_FOR_THE_LOCK = 10
+_SECONDS_BETWEEN_POLLS = 0.05
+
+
+class SQLite:
+    name = "sqlite"
+    trouble: tuple[type[Exception], ...] = (sqlite3.OperationalError,)
+
+    def __init__(self, path: str) -> None:
+        self._path = os.path.abspath(path)
+        try:
+            os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
+            # Closing a file that SQLite has open would drop this process's locks on it.
+            if not os.path.exists(self._path):
+                os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+            self._use_wal()
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise Unavailable(f"cannot open the database {self.describe(error)}") from None
+
+    def _use_wal(self) -> None:
+        deadline = time.monotonic() + _SECONDS_FOR_THE_LOCK
+        while True:
+            try:
+                with closing(self.connect()) as connection:
+                    connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                # This pragma does not wait for another process that is doing the same.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._path, _SECONDS_FOR_THE_LOCK, isolation_level=None, check_same_thread=False
+        )
+        connection.execute("PRAGMA synchronous = FULL")
+        return connection
+
+    def begin(self, writes: bool) -> str:
+        return "BEGIN IMMEDIATE" if writes else "BEGIN"
+
+    def is_cut(self, connection: Any) -> bool:
+        return False
+
+    def describe(self, error: Exception) -> str:
+        return f"{self._path}: {error}"
+
+    def execute(self, connection: Any, sql: str, params: Sequence[object]) -> list[tuple[Any, ...]]:
+        return list(connection.execute(sql, params))
+
+    def insert(self, connection: Any, table: str, columns: str, rows: list[list[object]]) -> None:
+        marks = ", ".join("?" for _ in columns.split(","))
+        connection.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", rows)
+
+    def lock(self, connection: Any, name: str) -> None:
+        """The transaction already holds the whole file."""
+
+    def notify(self, connection: Any, topic: str) -> None:
+        connection.execute(
+            "REPLACE INTO signals VALUES (?, (SELECT coalesce(max(number), 0) + 1 FROM signals))", [topic]
+        )
+
+    def listen(self, hear: Callable[[str | None], None], stop: threading.Event) -> None:
+        with closing(self.connect()) as connection:
+            [(last,)] = connection.execute("SELECT coalesce(max(number), 0) FROM signals")
+            hear(None)
+            while not stop.wait(_SECONDS_BETWEEN_POLLS):
+                news = connection.execute("SELECT topic, number FROM signals WHERE number > ?", [last])
+                for topic, number in news.fetchall():
+                    last = max(last, number)
+                    hear(topic)
