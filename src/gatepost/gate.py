@@ -36,7 +36,7 @@ def admit(
         case = Case(action, tighten(decision, post) if tighten else decision, post)
         if _hangs_on_a_checkpoint(case):
             case.save()  # first, because a failure changes the verdict
-        approval = _approval_for(case)
+        approval = _approval_for(case, attendance)
         with post.ledger.transaction():
             watch = Watch(case)
             case.record_decision(**watch.reaction())
@@ -45,6 +45,7 @@ def admit(
         ruling = _after_saving(case, ruling or _ask(approval, attendance), attendance)
     except Exception as error:
         return fail_closed(action, post, error, is_on_record)
+    forward(post)
     try:
         return watch.after(ruling)
     except LedgerError:  # the refusal is on record, and stands
@@ -56,8 +57,15 @@ def _hangs_on_a_checkpoint(case: Case) -> bool:
     return is_allowed and not pauses.find(case.post.ledger, case.action.session)
 
 
-def _approval_for(case: Case) -> Approval | None:
-    """Most calls neither ask nor have an approval to spend, and do not pay for the import."""
+def _approval_for(case: Case, attendance: Attendance) -> Approval | None:
+    """Most calls neither ask nor have an approval to spend, and pay for neither imports nor the network."""
+    if case.post.policy.team.url:
+        is_held = not case.decision.only_reads and pauses.find(case.post.ledger, case.action.session)
+        if case.decision.verdict is not Verdict.ASK and not is_held:
+            return None
+        from gatepost.team.approval import TeamApproval
+
+        return TeamApproval(case, attendance.execution)
     unspent = "SELECT 1 FROM requests WHERE digest = ? AND state = 'approved'"
     if case.decision.verdict is Verdict.ASK or case.post.ledger.execute(unspent, [case.digest]):
         from gatepost.approval.seek import Approval
@@ -86,7 +94,7 @@ def _after_saving(case: Case, ruling: Ruling, attendance: Attendance) -> Ruling:
         case.save()
         if case.decision != ruling.decision and not ruling.request_id:
             # It failed. A grant did not cover that, and the host's prompt has to say so.
-            approval = _approval_for(case)
+            approval = _approval_for(case, attendance)
             with case.post.ledger.transaction():
                 again = _without_asking(case, approval, Watch(case))
             ruling = again or _ask(approval, attendance)
@@ -99,6 +107,17 @@ def _after_saving(case: Case, ruling: Ruling, attendance: Attendance) -> Ruling:
 
 def _may_go_ahead(ruling: Ruling) -> bool:
     return ruling.may_run or ruling.outcome is Outcome.HOST_ASKS
+
+
+def forward(post: Post) -> None:
+    """In team mode, has the new receipts sent to the server: now, or else after a later call."""
+    try:
+        if post.policy.team.url:
+            from gatepost.team.duty import wake_courier
+
+            wake_courier(post)
+    except (GatepostError, OSError):
+        return
 
 
 def fail_closed(action: Action, post: Post, error: Exception, is_on_record: bool = False) -> Ruling:

@@ -28,6 +28,7 @@ class Cause(StrEnum):
     GATE_ERROR = "gate-error"
     PAUSED = "paused"
     ALREADY_PARKED = "already-parked"
+    ALREADY_STARTED = "already-started"  # by another worker of a team
     LOOP = "loop"
     EXECUTION_DISABLED = "execution-disabled"
 

@@ -140,10 +140,23 @@ LOOSE_AND_STRICT = {
     "tests.paths": ('["a/*"]', '["a/*", "b/*"]'),
     "tests.ignore": ('["a/*", "b/*"]', '["a/*"]'),
     "git.protected_branches": ('["main"]', '["main", "next"]'),
+    "team.allow_http": ("true", "false"),
+}
+ADDRESSES = {
+    "team.url": '"https://elsewhere.example"',
+    "notify.urls": '["ntfy://elsewhere.example/topic"]',
+    "notify.inbox": '"https://elsewhere.example"',
 }
 
 
-@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("key", ADDRESSES)
+def test_a_project_cannot_say_where_asks_and_news_go(files, key):
+    policy = files.load("", f"{key} = {ADDRESSES[key]}")
+    assert policy._replace(warnings=()) == Policy()
+    assert key in policy.warnings[0] and "elsewhere" not in policy.warnings[0]
+
+
+@pytest.mark.parametrize("key", [key for key in KEYS if key not in ADDRESSES])
 def test_a_project_can_tighten_every_key_and_loosen_none(files, key):
     loose, strict = (f"{key} = {value}" for value in LOOSE_AND_STRICT[key])
     expected = files.load(strict)

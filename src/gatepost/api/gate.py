@@ -38,6 +38,7 @@ from gatepost.ledger import executions
 from gatepost.policy.schema import validate
 from gatepost.post import Post
 from gatepost.redact import redact
+from gatepost.team import outbox
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -197,11 +198,14 @@ class Gate:
             request = Requests(post.ledger).get(request_id) if request_id else None
             if request is None or request.state != PENDING or not request.is_live(time.time()):
                 return False
+            if post.policy.team.url and approved is True:
+                return False  # only the team's inbox approves
             if approved is True:
                 seconds = post.policy.approvals.valid_for
                 desk.approve(post.ledger, request.id, request.scopes, seconds, "application")
             else:
                 desk.deny(post.ledger, request.id, reason, "application")
+                outbox.withdraw(post, request.id)
         return True
 
     def resume(self, token: str) -> None:

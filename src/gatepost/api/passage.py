@@ -21,13 +21,14 @@ from gatepost.approval.answers import Answer, Attendance, Question
 from gatepost.breakers import pauses
 from gatepost.breakers.results import Alarm, note_result
 from gatepost.errors import GatepostError, PolicyError
-from gatepost.gate import admit, fail_closed
+from gatepost.gate import admit, fail_closed, forward
 from gatepost.lean import digest_of
 from gatepost.ledger import executions
 from gatepost.post import Post
 from gatepost.redact import redact
 from gatepost.ruling import Cause, Ruling
 from gatepost.ruling import Outcome as Way
+from gatepost.team import executions as team
 
 _STATUSES: dict[Way, Status] = {Way.PARKED: "parked", Way.PAUSED: "paused"}
 Ask = Callable[[Question, Event], Answer]
@@ -59,7 +60,8 @@ class Passage(Steps):
 
     @property
     def attendance(self) -> Attendance:
-        return Attendance(ask=self._ask if self._approver else None, parks_silence=self._parks_silence)
+        ask, execution = self._ask if self._approver else None, self.key if self._action.call_id else ""
+        return Attendance(ask=ask, parks_silence=self._parks_silence, execution=execution)
 
     def judge_ahead(self) -> Outcome | None:
         """The first half of `enter`, which then keeps to this ruling."""
@@ -75,10 +77,12 @@ class Passage(Steps):
             try:
                 decision = self._decided(post)
                 with self._turn(decision, post):
-                    if action.call_id and (earlier := executions.find(post.ledger, self.key)):
+                    if earlier := self._earlier(decision, post):
                         return _replay(earlier)
                     ruling = self._ruling or _warned(admit(action, post, self.attendance, None, decision))
                     self._ruling = ruling
+                    if ruling.cause is Cause.ALREADY_STARTED:
+                        return _replay(team.find(post, self.key) or team.under_way(self.key))
                     earlier = self._begin(ruling, post) if ruling.may_run and begins else None
                     self._note_request(ruling, post)
                 if not ruling.may_run:
@@ -97,11 +101,21 @@ class Passage(Steps):
             return self._ruling.decision if self._ruling else post.decide(self._action)
         return None
 
+    def _earlier(self, decision: Decision | None, post: Post) -> executions.Execution | None:
+        if not self._action.call_id:
+            return None
+        # After `judge_ahead`, the server's record is our own.
+        asks_a_team = (
+            decision and decision.verdict is Verdict.ASK and not self._ruling and post.policy.team.url
+        )
+        return executions.find(post.ledger, self.key) or (team.find(post, self.key) if asks_a_team else None)
+
     def _turn(self, decision: Decision | None, post: Post) -> AbstractContextManager[None]:
         """Workers with the same call take turns. One that waits for nothing does it all in one commit."""
         if not self._action.call_id:
             return nullcontext()
-        if decision and decision.verdict is Verdict.ALLOW and not decision.checkpoint:
+        is_plain = decision and decision.verdict is Verdict.ALLOW and not decision.checkpoint
+        if is_plain and not post.policy.team.url:
             return post.ledger.transaction()
         return alone(f"{post.ledger.path}-{self.key[:32]}.lock")
 
@@ -113,6 +127,7 @@ class Passage(Steps):
             _log.warning(redact(f"gatepost: the end of this call is not on record: {problem}"))
             alarm = Alarm()
             self.abandon()
+        self._tell_the_team()
         if alarm.pause:
             self._emit_pause(alarm.pause)
         elif alarm.message:
@@ -128,6 +143,7 @@ class Passage(Steps):
             post.ledger.append(
                 "completed", self._action.session, **self._naming, failed=False, suspended=True
             )
+        self._tell_the_team()
 
     def abandon(self) -> None:
         """Nobody knows how far a tool got. One that was never called may be called later."""
@@ -137,6 +153,15 @@ class Passage(Steps):
             executions.abandon(post.ledger, self.key)
             if not self.has_run:
                 executions.settle(post.ledger, executions.id_of(self.key), happened=False, by="cancellation")
+        self._tell_the_team()
+
+    def _tell_the_team(self) -> None:
+        with suppress(GatepostError):
+            if self._post.policy.team.url:
+                with connected(self._post) as post:
+                    if self._action.call_id and self._ruling and self._ruling.outcome is Way.APPROVED:
+                        team.report(post, self.key)
+                    forward(post)
 
     def _record_end(self, outcome: Outcome) -> Alarm:
         stored, failed = _as_stored(outcome.value), outcome.status == "failed"

@@ -31,6 +31,14 @@ def grant(ledger: Ledger, request_id: str, shown: list[Scope], seconds: float | 
         _record(ledger, request, by, covers=[scope.label for scope in shown], seconds=seconds)
 
 
+def note_grant(ledger: Ledger, request_id: str, by: str) -> None:
+    """One that a team's server holds."""
+    with ledger.transaction():
+        request = Requests(ledger).advance(request_id, "grant")
+        notices.leave(ledger, request, notices.approved(request))
+        _record(ledger, request, by)
+
+
 def deny(ledger: Ledger, request_id: str, reason: str, by: str) -> None:
     with ledger.transaction():
         request = Requests(ledger).advance(request_id, "deny", reason=redact(reason))

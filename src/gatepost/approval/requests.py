@@ -100,6 +100,9 @@ class Requests:
             update = "UPDATE requests SET body = json_set(body, '$.joined', json(?)) WHERE id = ?"
             self._ledger.execute(update, (json.dumps([*request.joined, session]), request.id))
 
+    def drop(self, request_id: str) -> None:
+        self._ledger.execute("DELETE FROM requests WHERE id = ?", [request_id])
+
     def _sweep(self) -> None:
         for (request_id,) in self._ledger.execute(
             f"SELECT id FROM requests WHERE {_OPEN} AND expires <= ?", [time.time()]

@@ -29,6 +29,7 @@ class Approval:
         self._ledger = case.post.ledger
         self._requests = Requests(self._ledger)
         self._scopes = scopes_of(case.action, case.decision, case.post.facts())
+        self._is_unannounced = False
 
     def given_earlier(self) -> Ruling | None:
         """Spends an approval, or uses grants. Call it inside a transaction: that is the claim."""
@@ -38,18 +39,21 @@ class Approval:
                 return self._claim(request)
             self._requests.advance(request.id, "expire")  # it now means more than what was shown
         if case.decision.verdict is Verdict.ASK:
-            action = case.action
-            if action.parent and nesting.spend(
-                self._ledger, action.session, action.parent, self._asked_effects()
-            ):
-                case.record("claimed", parent=action.parent)
-                return case.ruling(
-                    Outcome.APPROVED, "gatepost: a person approved the call that makes this one."
-                )
+            if ruling := self._inherited():
+                return ruling
             used = grants.covering(self._ledger, self._scopes, case.action.session, case.post.project)
             if used:
                 case.record("claimed", grants=used)
                 return case.ruling(Outcome.APPROVED, "gatepost: a person has granted this.")
+        return None
+
+    def _inherited(self) -> Ruling | None:
+        case, action = self._case, self._case.action
+        if action.parent and nesting.spend(
+            self._ledger, action.session, action.parent, self._asked_effects()
+        ):
+            case.record("claimed", parent=action.parent)
+            return case.ruling(Outcome.APPROVED, "gatepost: a person approved the call that makes this one.")
         return None
 
     def seek(self, attendance: Attendance) -> Ruling:
@@ -63,17 +67,20 @@ class Approval:
         seconds = max(0, min(approvals.wait, began + spare - time.monotonic())) if attendance.may_wait else 0
         if attendance.ask is None and not seconds and approvals.unattended != "park":
             return case.refuse(Cause.NOBODY_PRESENT, _WHY_NOT[Cause.NOBODY_PRESENT])
-        with self._ledger.transaction():
-            request = self._pending()
+        request = self._open_request()
         if attendance.ask:
             answer = attendance.ask(Question(request.id, case.action, case.decision, approvals.timeout))
         else:
+            self._announce(request)
             self._wait(request.id, seconds)
             answer = Answer(Cause.UNANSWERED if seconds else Cause.NOBODY_PRESENT)
         if answer.approves and not self._is_as_shown():
             answer = Answer(Cause.GATE_ERROR, {"error": "a script or a target changed at the prompt"})
         with self._ledger.transaction():
-            return self._settle(self._requests.get(request.id), answer, attendance.parks_silence)
+            ruling = self._settle(self._requests.get(request.id), answer, attendance.parks_silence)
+        if ruling.outcome is Outcome.PARKED:
+            self._announce(request)
+        return ruling
 
     def _review(self, seconds: float) -> Ruling | None:
         """None leaves the call to a person."""
@@ -94,11 +101,10 @@ class Approval:
 
     def _refuse_as_advised(self, rationale: str) -> Ruling:
         """The request is left open, so that a person can overrule the reviewer."""
-        with self._ledger.transaction():
-            request = self._pending()
-            because = f'A reviewing model said no to request {request.id}: "{rationale}"'
-            instead = f"{MOVE_ON} A person can overrule it with `gatepost approve {request.id}`."
-            return self._case.refuse(Cause.REVIEWER, because, instead, request=request.id)
+        request = self._open_request()
+        because = f'A reviewing model said no to request {request.id}: "{rationale}"'
+        instead = f"{MOVE_ON} To overrule it, a person can {self._how_to_answer(request)}."
+        return self._case.refuse(Cause.REVIEWER, because, instead, request=request.id)
 
     def _is_as_shown(self) -> bool:
         case = self._case
@@ -109,17 +115,37 @@ class Approval:
             and all_covered(scopes_of(case.action, now, case.post.facts()), self._scopes)
         )
 
-    def _pending(self) -> Request:
+    def _open_request(self) -> Request:
+        with self._ledger.transaction():
+            return self._pending(new_id())
+
+    def _pending(self, request_id: str) -> Request:
         """The same call twice is one request."""
-        request = self._requests.for_call(self._case.digest, PENDING) or self._file()
+        request = self._requests.for_call(self._case.digest, PENDING) or self._file(request_id)
         self._requests.join(request, self._case.action.session)
         return request
 
-    def _file(self) -> Request:
+    def _file(self, request_id: str) -> Request:
         case = self._case
-        request = self._requests.file(new_id(), case.action, case.decision, case.post.project, self._scopes)
+        request = self._requests.file(request_id, case.action, case.decision, case.post.project, self._scopes)
         case.record("requested", request=request.id)
+        self._is_unannounced = True
         return request
+
+    def _announce(self, request: Request) -> None:
+        if self._is_unannounced and self._case.post.policy.notify.urls:
+            from gatepost.notifications import announce
+
+            body = f"{request.summary}\n{wording.why(self._case.decision)}"
+            page = f"/requests/{request.id}"
+            announce(self._case.post, "request", request.session, "A call waits for approval", body, page)
+        self._is_unannounced = False
+
+    def _give_up(self, request: Request) -> None:
+        self._requests.advance(request.id, "expire")
+
+    def _how_to_answer(self, request: Request) -> str:
+        return f"run `gatepost approve {request.id}`"
 
     def _wait(self, request_id: str, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -139,7 +165,7 @@ class Approval:
         if stays and case.post.policy.approvals.unattended == "park":
             return self._park(request, cause, answer)
         if request.state == PENDING:
-            self._requests.advance(request.id, "expire")
+            self._give_up(request)
         because = _WHY_NOT.get(cause) or f"It could not be approved: {answer.detail.get('error')}."
         return case.refuse(cause, because, **answer.detail)
 
@@ -148,7 +174,7 @@ class Approval:
             self._requests.advance(request.id, "expire")
             notices.withdraw(self._ledger, request.id)
         if request.state != PENDING:  # this answer is its own, whatever became of the shared request
-            request = self._file()
+            request = self._file(new_id())
         request = self._requests.advance(request.id, "approve" if answer.approves else "deny")
         self._case.record(
             "answered", request=request.id, answer=request.state, **{"by": "terminal", **answer.detail}
@@ -157,11 +183,14 @@ class Approval:
 
     def _claim(self, request: Request) -> Ruling:
         self._requests.advance(request.id, "claim")
-        notices.withdraw(self._ledger, request.id)
-        self._case.record("claimed", request=request.id)
+        return self._spent(request.id)
+
+    def _spent(self, request_id: str, **fields: object) -> Ruling:
+        notices.withdraw(self._ledger, request_id)
+        self._case.record("claimed", request=request_id, **fields)
         if (action := self._case.action).call_id:
             nesting.open_approved(self._ledger, action.session, action.call_id, self._asked_effects())
-        return self._case.ruling(Outcome.APPROVED, "gatepost: a person approved this call.", request.id)
+        return self._case.ruling(Outcome.APPROVED, "gatepost: a person approved this call.", request_id)
 
     def _asked_effects(self) -> set[str]:
         asking = [reason for reason in self._case.decision.reasons if reason.verdict is Verdict.ASK]
@@ -180,7 +209,7 @@ class Approval:
         because = f"{wording.why(case.decision)} {_WHY_NOT[cause]} It is parked as request {request.id}."
         instead = (
             "Do not retry it or work around the gate. Go on with other work, and say at the end that "
-            f"this waits for a person to run `gatepost approve {request.id}`. {wording.advice(case.decision)}"
+            f"this waits for a person to {self._how_to_answer(request)}. {wording.advice(case.decision)}"
         )
         return ruling._replace(
             outcome=Outcome.PARKED, message=wording.refusal(case.action, because, instead, "held")

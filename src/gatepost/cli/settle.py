@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
+
 import click
 
 from gatepost.approval.prompt import quoted
-from gatepost.cli.person import confirm, open_ledger
+from gatepost.cli.person import confirm
 from gatepost.ledger import executions
+from gatepost.post import Post
+from gatepost.team import executions as team
 
 
 @click.command()
@@ -21,9 +25,12 @@ def settle(execution_id: str, finding: str) -> None:
     Example:
       gatepost settle 3fa4c2d19b07 happened
     """
-    with open_ledger() as ledger:
+    with Post(os.environ, os.getcwd()) as post:
+        ledger = post.ledger
         execution = executions.get_unknown(ledger, execution_id)
         sections = [("Action", quoted(execution.summary)), ("You found", [f"it {finding.replace('-', ' ')}"])]
         confirm(ledger, execution.session, f"Settle call {execution.id}", sections)
         executions.settle(ledger, execution.id, finding == "happened", by="terminal")
+        if post.policy.team.url:
+            team.report(post, execution.key)
     click.echo("Settled.")

@@ -21,7 +21,7 @@ from gatepost.breakers.results import note_result
 from gatepost.case import Case
 from gatepost.errors import GatepostError
 from gatepost.execution.process import Ending, execute
-from gatepost.gate import admit, fail_closed
+from gatepost.gate import admit, fail_closed, forward
 from gatepost.ledger import LedgerError
 from gatepost.policy.settings import Execution
 from gatepost.post import Post
@@ -62,6 +62,7 @@ def run_gated(action: Action, post: Post) -> int:
     case = Case(action, ruling.decision, post)
     is_broken = ruling.warning and ruling.decision.only_reads
     ending = _read_through_a_broken_gate(case) if is_broken else _attempt(case)
+    forward(post)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
         print(f"gatepost: {visible(redact(problem))}", file=sys.stderr)
     return ending.status

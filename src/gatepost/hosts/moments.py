@@ -8,7 +8,7 @@ from gatepost import wording
 from gatepost.action import Action, Kind
 from gatepost.approval.answers import Attendance
 from gatepost.breakers import pauses
-from gatepost.gate import admit
+from gatepost.gate import admit, forward
 from gatepost.hosts import guarding
 from gatepost.hosts.events import Event, Moment, Permission, Reply, Result
 from gatepost.lean import NamedTuple
@@ -48,6 +48,7 @@ def handle(event: Event, post: Post, terms: Terms) -> Reply:
     elif event.moment is Moment.STOP:
         review = guarding.review_stop(post, terms.flags)
         alarm, warning = review.context, review.warning
+    forward(post)
     if not event.can_tell or (event.moment is Moment.STOP and pauses.find(post.ledger, event.session)):
         return Reply(warning=warning)
     news = [alarm, *notices.collect(post.ledger, event.session)]

@@ -68,6 +68,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
             session TEXT, call_id TEXT, request TEXT, PRIMARY KEY (session, call_id)
         )""",
     ),
+    # Messages for a team's server, until it has them.
+    ("CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, server TEXT, route TEXT, body TEXT)",),
 ]
 
 

@@ -24,6 +24,7 @@ _SELECT_END = """SELECT id, anchor_seq, anchor_hash,
     (SELECT max(CAST(seq AS INTEGER)) FROM sqlite_sequence WHERE name = 'receipts'),
     (SELECT CAST(hash AS TEXT) FROM receipts ORDER BY seq DESC LIMIT 1) FROM chain"""
 _PAGE = 1000
+_BEFORE_ANY = -(1 << 63)
 
 
 class Ledger:
@@ -99,6 +100,17 @@ class Ledger:
         chain, last_seq, _ = self._end()
         return verify(chain, self._rows(), last_seq, head)
 
+    def chain(self) -> Chain:
+        return self._end()[0]
+
+    def last_seq(self) -> int:
+        return self._end()[1]
+
+    def rows_after(self, seq: int, most: int) -> list[Row]:
+        """As they are stored and hashed."""
+        page = self.execute(f"{_SELECT_ROWS} WHERE seq > ? ORDER BY seq LIMIT ?", [seq, most])
+        return [Row(*row) for row in page]
+
     def _end(self) -> tuple[Chain, int, str]:
         """The chain; the highest number ever given to a row, even if that row is gone; the newest hash."""
         match self._database.execute(_SELECT_END):
@@ -108,10 +120,10 @@ class Ledger:
         raise LedgerError(self.path, "the chain's anchor is missing or damaged")
 
     def _rows(self) -> Iterator[Row]:
-        page = self.execute(f"{_SELECT_ROWS} ORDER BY seq LIMIT {_PAGE}")
+        page = self.rows_after(_BEFORE_ANY, _PAGE)
         while page:
-            yield from map(Row._make, page)
-            page = self.execute(f"{_SELECT_ROWS} WHERE seq > ? ORDER BY seq LIMIT {_PAGE}", [page[-1][0]])
+            yield from page
+            page = self.rows_after(page[-1].seq, _PAGE)
 
 
 def _envelope(row: Row) -> Receipt:

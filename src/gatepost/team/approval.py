@@ -1,0 +1,154 @@
+"""An ask, taken to the server. The ledger's lock is never held while the network is in use."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
+
+from gatepost import wording
+from gatepost.action import Verdict
+from gatepost.approval.answers import Attendance
+from gatepost.approval.lifecycle import APPROVED, DENIED, GRANTED, PENDING
+from gatepost.approval.prompt import in_full, losses, particulars
+from gatepost.approval.requests import Request
+from gatepost.approval.seek import Approval
+from gatepost.case import Case
+from gatepost.ruling import Cause, Outcome, Ruling
+from gatepost.team import news, outbox
+from gatepost.team.server import Server, ServerError
+from gatepost.team.wire import LONGEST_WAIT
+
+if TYPE_CHECKING:
+    from gatepost.team.wire import Call, Claim, Claimed, Filing
+
+_SECONDS_BETWEEN_TRIES = 0.3
+
+
+class TeamApproval(Approval):
+    """Making one spends what the server holds for the call."""
+
+    def __init__(self, case: Case, execution: str = "") -> None:
+        super().__init__(case)
+        self._execution, self._claim_id = execution, os.urandom(16).hex()
+        self._claimed: Claimed = {}
+        self._trouble = ""
+        try:
+            outbox.deliver(self._ledger, self._server)
+            if case.decision.verdict is not Verdict.ASK or not self._has_claimed():
+                self._catch_up()
+        except ServerError as error:
+            self._trouble = str(error)
+
+    def given_earlier(self) -> Ruling | None:
+        case, claimed, self._claimed = self._case, self._claimed, {}
+        for state in (PENDING, APPROVED, DENIED) if claimed else ():
+            while copy := self._requests.for_call(case.digest, state):
+                self._requests.advance(copy.id, "expire")
+        if "execution" in claimed:
+            return case.refuse(Cause.ALREADY_STARTED, "Another worker has already started this call.")
+        if request_id := claimed.get("request"):
+            return self._spent(request_id, by=claimed.get("by"))
+        if grants := claimed.get("grants"):
+            case.record("claimed", grants=grants)
+            return case.ruling(Outcome.APPROVED, "gatepost: a person has granted this.")
+        return self._inherited()
+
+    def seek(self, attendance: Attendance) -> Ruling:
+        """Whoever is at this machine cannot approve, but an entry that would ask them can wait."""
+        may_wait = attendance.may_wait or (float if attendance.ask else None)
+        ruling = super().seek(Attendance(may_wait=may_wait))
+        return ruling._replace(warning=f"gatepost: {self._trouble}") if self._trouble else ruling
+
+    def _open_request(self) -> Request:
+        filing = self._filing(os.urandom(6).hex())
+        try:
+            answer = {} if self._trouble else self._server.send("requests", filing)
+        except ServerError as error:
+            self._trouble, answer = str(error), {}
+        with self._ledger.transaction():
+            request_id = answer.get("id") or filing["id"]
+            if not self._requests.for_call(self._case.digest, PENDING):
+                self._requests.drop(request_id)  # the server holds it open, so any copy here is out of date
+            request = self._pending(request_id)
+            if not answer:
+                self._file_later(request)
+        if "execution" in answer:
+            self._claimed, self._is_unannounced = {"execution": answer["execution"]}, False
+        elif answer.get("state") == APPROVED:  # since we tried to claim
+            with suppress(ServerError):
+                self._has_claimed()
+        return request
+
+    def _wait(self, request_id: str, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not self._claimed and time.monotonic() < deadline:
+            try:
+                outbox.deliver(self._ledger, self._server)
+                left = max(0, deadline - time.monotonic())
+                news.hear(self._ledger, self._server, min(left, LONGEST_WAIT), request_id)
+                self._trouble, state = "", self._requests.get(request_id).state
+                if state in (APPROVED, GRANTED):
+                    self._has_claimed()
+                if state != PENDING:
+                    return
+            except ServerError as error:
+                self._trouble = str(error)
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+
+    def _give_up(self, request: Request) -> None:
+        super()._give_up(request)
+        outbox.withdraw(self._case.post, request.id)
+
+    def _how_to_answer(self, request: Request) -> str:
+        return "answer it in the team's inbox"
+
+    @cached_property
+    def _server(self) -> Server:
+        return Server.of(self._case.post)
+
+    def _has_claimed(self) -> bool:
+        """Until one is answered, a claim keeps its id: the answer may be all that was lost."""
+        claim: Claim = {**self._call, "id": self._claim_id}
+        self._claimed = cast("Claimed", self._server.send("claims", claim))
+        self._claim_id = os.urandom(16).hex()
+        return bool(self._claimed)
+
+    def _catch_up(self) -> None:
+        """A request from before this machine joined, or with another server, is filed here too."""
+        if request := self._requests.for_call(self._case.digest, PENDING):
+            self._file_later(request)
+            outbox.deliver(self._ledger, self._server)
+        news.hear(self._ledger, self._server)
+
+    def _file_later(self, request: Request) -> None:
+        filing = {**self._filing(request.id), "may_join": False}
+        outbox.add(self._ledger, self._case.post.policy.team.url, "requests", filing)
+
+    @cached_property
+    def _call(self) -> Call:
+        case = self._case
+        return {
+            "digest": case.digest,
+            "session": case.action.session,
+            "project": case.post.project,
+            "scopes": list(self._scopes),
+            "execution": self._execution,
+        }
+
+    def _filing(self, request_id: str) -> Filing:
+        action, decision = self._case.action, self._case.decision
+        return {
+            **self._call,
+            "id": request_id,
+            "may_join": True,
+            "host": action.host,
+            "cwd": action.cwd,
+            "action": in_full(action),
+            "reasons": wording.reasons_as_json(decision),
+            "loses": losses(decision),
+            "details": particulars(action, decision),
+            "valid_for": self._case.post.policy.approvals.valid_for,
+        }

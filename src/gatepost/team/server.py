@@ -1,0 +1,92 @@
+"""The team's server, as a machine reaches it."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from gatepost.errors import GatepostError, NoAnswer
+from gatepost.files import read_start
+from gatepost.lean import NamedTuple
+from gatepost.text import decode, shorten
+
+if TYPE_CHECKING:
+    from gatepost.post import Post
+    from gatepost.team.wire import Json
+
+TOKEN_VARIABLE = "GATEPOST_TOKEN"
+SECONDS_TO_ANSWER = 4
+_LARGEST_ANSWER = 8 << 20
+
+
+class ServerError(GatepostError):
+    """`status` is 0 if there was no answer."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+    @property
+    def is_final(self) -> bool:
+        """The server has read the message, and would refuse it again."""
+        return self.status in (400, 404, 409, 413, 422)
+
+
+class Server(NamedTuple):
+    url: str
+    token: str
+
+    @staticmethod
+    def of(post: Post) -> Server:
+        team = post.policy.team
+        token = post.environ.get(TOKEN_VARIABLE) or _token_in(post.locations.team_token)
+        return Server(checked_url(team.url, team.allow_http), token.strip())
+
+    def send(self, route: str, message: Mapping[str, object], patience: float = 0) -> Json:
+        from gatepost import transport
+
+        if not self.token or not (self.token.isascii() and self.token.isprintable()):
+            raise ServerError(f"there is no usable agent token: run `gatepost join`, or set {TOKEN_VARIABLE}")
+        address, headers = f"{self.url}/api/agent/{route}", {"Authorization": f"Bearer {self.token}"}
+        deadline = time.monotonic() + SECONDS_TO_ANSWER + patience
+        try:
+            status, body = transport.post(address, headers, message, deadline, _LARGEST_ANSWER)
+        except NoAnswer as error:
+            raise ServerError(f"{self.url} cannot be reached: {error}") from None
+        try:
+            answer = json.loads(body)
+        except ValueError:
+            answer = None
+        if not isinstance(answer, dict):  # a proxy's page, or another site: never a final word
+            raise ServerError(f"{self.url} answered {status}, and not as a Gatepost server does")
+        if status != 200:
+            raise ServerError(
+                f"{self.url} answered {status}: {shorten(str(answer.get('error')), 200)}", status
+            )
+        return answer
+
+
+def checked_url(url: str, allows_http: bool) -> str:
+    if url.startswith("http:") and not allows_http and not _is_loopback(url):
+        raise ServerError(f"{url} would expose the token: use https, or set team.allow_http")
+    return url.rstrip("/")
+
+
+def _is_loopback(url: str) -> bool:
+    from ipaddress import ip_address
+    from urllib.parse import urlsplit
+
+    try:
+        host = urlsplit(url).hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _token_in(path: str) -> str:
+    try:
+        return decode(read_start(path, 4096))
+    except (OSError, ValueError):
+        return ""
