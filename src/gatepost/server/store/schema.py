@@ -10,6 +10,7 @@ _FIRST = [
     """CREATE TABLE credentials (hash TEXT PRIMARY KEY, kind TEXT, name TEXT, created DOUBLE PRECISION,
         expires DOUBLE PRECISION NULL, revoked DOUBLE PRECISION NULL)""",
     "CREATE INDEX credentials_by_name ON credentials (name)",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE requests (id TEXT PRIMARY KEY, agent TEXT NOT NULL, state TEXT NOT NULL,
         digest TEXT NOT NULL, filed DOUBLE PRECISION NOT NULL, changed DOUBLE PRECISION NOT NULL,
         expires DOUBLE PRECISION NOT NULL, reason TEXT NOT NULL, answered_by TEXT NOT NULL,

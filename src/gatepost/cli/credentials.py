@@ -1,0 +1,170 @@
+"""`gatepost login` and `gatepost token`. A secret goes to the terminal, never to what a program can capture."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import re
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from gatepost.approval.prompt import Section
+from gatepost.cli.output import iso_time, print_json
+from gatepost.cli.person import confirm, open_ledger
+from gatepost.errors import GatepostError
+from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS
+from gatepost.server.address import Address, parse_url
+
+if TYPE_CHECKING:
+    from gatepost.server.backend import Backend
+
+_POWERS = {
+    "agent": "file and claim its own requests, and append receipts",
+    "approver": "read everything, approve, deny and resume",
+    "metrics": "read /metrics",
+}
+
+database_option = click.option(
+    "--database",
+    metavar="URL",
+    envvar="GATEPOST_DATABASE",
+    show_envvar=True,
+    help="A team's database: postgresql://... or an SQLite file. Without it, this machine's ledger.",
+)
+
+
+@click.command()
+@click.argument("name", required=False)
+@database_option
+@click.option("--url", metavar="PUBLIC_URL", help="The server's address. By default, the one it last used.")
+def login(name: str | None, database: str | None, url: str | None) -> None:
+    """Show a link that logs one browser in to the inbox. Receipts carry NAME, by default your user name.
+
+    \b
+    Example:
+      gatepost login
+      gatepost login ada --database postgresql:///gatepost
+    """
+    name = own_name() if name is None else name
+    with _open(database) as backend:
+        address = parse_url(url or backend.accounts.last_url() or "http://127.0.0.1:8470")
+        backend.accounts.check_name(name, "approver")
+        lasts = f"{SESSION_SECONDS // 86_400} days"
+        _confirm(f"Log in as {name}", [("Server", [address.url]), _may("approver"), ("Lasts", [lasts])])
+        with private_screen() as screen:
+            show_link(screen, backend, address, name)
+
+
+@click.group()
+def token() -> None:
+    """Create, list and revoke the server's credentials.
+
+    \b
+    Example:
+      gatepost token create ci-7 --role agent --database postgresql:///gatepost
+      gatepost token list
+    """
+
+
+@token.command()
+@click.argument("name")
+@click.option("--role", type=click.Choice(ROLES), required=True, help="What the token may do.")
+@database_option
+def create(name: str, role: str, database: str | None) -> None:
+    """Show a new token, once.
+
+    \b
+    Example:
+      gatepost token create prometheus --role metrics
+    """
+    if role == "agent" and not database:
+        raise GatepostError("an agent's token is for a team's server, so give its --database")
+    with _open(database) as backend:
+        backend.accounts.check_name(name, role)
+        _confirm(f"Create a token for {name}", [("Role", [role]), _may(role), ("Lasts", ["until revoked"])])
+        with private_screen() as screen:
+            secret = backend.accounts.issue_token(name, role)
+            backend.inbox.record("credential_issued", name=name, kind=role, by=own_name())
+            screen.write(f"\nThe token of {name}. It cannot be shown again:\n\n  {secret}\n\n")
+
+
+@token.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@database_option
+def list_(as_json: bool, database: str | None) -> None:
+    """List the tokens, login links and browser sessions in force.
+
+    \b
+    Example:
+      gatepost token list --json
+    """
+    with _open(database) as backend:
+        found = backend.accounts.listed()
+    width = max((len(held.name) for held in found), default=0)
+    for held in found:
+        kind = "token" if held.kind in ROLES else held.kind
+        created, expires = iso_time(held.created), iso_time(held.expires) if held.expires else None
+        if as_json:
+            print_json(
+                {"name": held.name, "role": held.role, "kind": kind, "created": created, "expires": expires}
+            )
+        else:
+            until = f" until {expires}" if expires else ""
+            click.echo(f"{held.name:<{width}}  {held.role:<8}  {kind:<7}  since {created}{until}")
+    if not found and not as_json:
+        click.echo("No credential is in force.")
+
+
+@token.command()
+@click.argument("name")
+@database_option
+def revoke(name: str, database: str | None) -> None:
+    """End every token, login link and browser session of a name.
+
+    \b
+    Example:
+      gatepost token revoke ada
+    """
+    with _open(database) as backend:
+        count = backend.accounts.revoke(name)
+        backend.inbox.record("credential_revoked", name=name, count=count, by=own_name())
+    click.echo(f"Revoked {count} credential{'s' * (count != 1)} of {name}.")
+
+
+def own_name() -> str:
+    try:
+        return re.sub(r"\W", "_", getpass.getuser())[:64]
+    except (KeyError, OSError):  # a container's user may have no name
+        return "owner"
+
+
+def private_screen() -> TextIO:
+    try:
+        return open(os.open("/dev/tty", os.O_WRONLY | os.O_NOCTTY), "w", encoding="utf-8")
+    except OSError as error:
+        raise GatepostError("there is no terminal") from error
+
+
+def show_link(screen: TextIO, backend: Backend, address: Address, name: str) -> None:
+    link = address.login_link(backend.accounts.issue_link(name))
+    backend.inbox.record("credential_issued", name=name, kind="link", by=own_name())
+    screen.write(
+        f"\nLog in as {name}. The link works once, within {LINK_SECONDS // 60} minutes:\n\n  {link}\n\n"
+    )
+
+
+def _open(database: str | None) -> AbstractContextManager[Backend]:
+    from gatepost.server.backend import open_backend  # `--help` need not wait for it
+
+    return open_backend(database, os.environ)
+
+
+def _may(role: str) -> Section:
+    return "May", [_POWERS[role]]
+
+
+def _confirm(title: str, sections: list[Section]) -> None:
+    with open_ledger() as ledger:
+        confirm(ledger, "", title, sections)

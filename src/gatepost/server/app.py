@@ -1,0 +1,53 @@
+"""The routes, behind their defences."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
+
+from gatepost.server import agent_api, api, login, metrics, pages
+from gatepost.server.address import Address
+from gatepost.server.backend import Backend
+from gatepost.server.problems import Problems
+from gatepost.server.security.access import Access
+from gatepost.server.security.headers import SecurityHeaders
+from gatepost.server.security.streams import Streams
+from gatepost.server.store import TeamInbox
+
+
+class App:
+    def __init__(self, backend: Backend, address: Address) -> None:
+        responses: Counter[int] = Counter()
+        inbox = backend.inbox
+        routes = [
+            *(agent_api.routes(backend.database, inbox) if isinstance(inbox, TeamInbox) else []),
+            Route("/healthz", _healthz),
+            *login.routes(backend, address),
+            *api.routes(inbox),
+            *metrics.routes(inbox, responses),
+            *pages.routes(inbox),
+        ]
+        self.router = Router(routes, redirect_slashes=False, default=_not_found)
+        self.streams = Streams(self.router)
+        guarded = Problems(Access(self.streams, backend.accounts, address))
+        self._outermost = metrics.CountResponses(SecurityHeaders(guarded, address.is_secure), responses)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            scope["app"] = self  # with an app, Starlette raises its 405 instead of answering in plain text
+            await self._outermost(scope, receive, send)
+
+
+async def _healthz(request: Request) -> Response:
+    return JSONResponse({"status": "ok"})
+
+
+async def _not_found(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["path"].startswith("/api/agent/"):
+        raise HTTPException(404, "There is no such message, or this server was started without --database.")
+    raise HTTPException(404, "There is nothing at this address.")

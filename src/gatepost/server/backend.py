@@ -1,0 +1,28 @@
+"""What a server serves: a team's database, or this machine's ledger."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from gatepost.locations import locate
+from gatepost.server.accounts import Accounts
+from gatepost.server.local import LocalInbox
+from gatepost.server.store import TeamInbox
+from gatepost.server.store.database import Database, open_database
+
+
+class Backend(NamedTuple):
+    database: Database
+    accounts: Accounts
+    inbox: LocalInbox | TeamInbox
+
+
+@contextmanager
+def open_backend(url: str | None, environ: Mapping[str, str]) -> Iterator[Backend]:
+    if not url:
+        os.makedirs(locate(environ).state, mode=0o700, exist_ok=True)
+    with closing(open_database(url or locate(environ).server)) as database:
+        yield Backend(database, Accounts(database), TeamInbox(database) if url else LocalInbox(environ))

@@ -1,0 +1,53 @@
+"""/login and /logout. Fetching a link spends nothing, since chat programs fetch links to preview them."""
+
+from __future__ import annotations
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from gatepost.server.accounts import SESSION_SECONDS
+from gatepost.server.address import Address
+from gatepost.server.backend import Backend
+from gatepost.server.pages import render
+from gatepost.server.security.limiter import Limiter
+
+
+def routes(backend: Backend, address: Address) -> list[BaseRoute]:
+    limiter = Limiter()
+
+    async def login(request: Request) -> Response:
+        if request.method != "POST":
+            return render(
+                request, "login.html", token=request.query_params.get("token") or None, problem=None
+            )
+        client = request.client.host if request.client else ""
+        token = request.state.form.get("token", "").strip()
+        if wait := limiter.attempt(client):
+            problem = f"Too many failed logins. Try again in {wait} seconds."
+            refusal = render(request, "login.html", 429, token=token or None, problem=problem)
+            refusal.headers["retry-after"] = str(wait)
+            return refusal
+        found = await run_in_threadpool(backend.accounts.log_in, token)
+        if found is None:
+            problem = "This link was already used, has expired or was revoked."
+            return render(request, "login.html", 401, token=None, problem=problem)
+        limiter.succeeded(client)
+        name, session = found
+        await run_in_threadpool(backend.inbox.record, "logged_in", name=name, address=client)
+        return go_to("/", session, SESSION_SECONDS)
+
+    def logout(request: Request) -> Response:
+        backend.accounts.log_out(request.cookies.get(address.cookie, ""))
+        return go_to("/login", "", 0)
+
+    def go_to(path: str, session: str, seconds: int) -> Response:
+        response = RedirectResponse(path, 303)
+        # Lax, so that the link in a notification opens logged in.
+        response.set_cookie(
+            address.cookie, session, seconds, secure=address.is_secure, httponly=True, samesite="lax"
+        )
+        return response
+
+    return [Route("/login", login, methods=["GET", "POST"]), Route("/logout", logout, methods=["POST"])]

@@ -1,0 +1,84 @@
+"""Default deny. A new route is closed until it is named here, and is an approver's otherwise."""
+
+from __future__ import annotations
+
+import hmac
+from functools import partial
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gatepost.server.accounts import Accounts
+from gatepost.server.address import Address
+from gatepost.server.security.bodies import SMALL_BODY, form_in, read_body, replay
+from gatepost.team.wire import MAX_BODY
+
+_READING = ("GET", "HEAD")
+
+
+def roles_for(path: str) -> tuple[str, ...]:
+    """None, if the path is open."""
+    if path in ("/healthz", "/login") or path.startswith("/static/"):
+        return ()
+    if path.startswith("/api/agent/"):
+        return ("agent",)
+    return ("metrics", "approver") if path == "/metrics" else ("approver",)
+
+
+class Access:
+    """Sets `agent` or `approver`, `csrf`, `form` and `identify` on the request's state."""
+
+    def __init__(self, app: ASGIApp, accounts: Accounts, address: Address) -> None:
+        self._app, self._accounts, self._address = app, accounts, address
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        request.state.csrf, request.state.form = "", {}
+        roles = roles_for(scope["path"])
+        if scope["path"] != "/healthz" and not self._address.accepts_host(request.headers.get("host", "")):
+            raise HTTPException(400, "This server does not answer to that host name. See `serve --url`.")
+        if roles:
+            await self._admit(request, roles)
+        if request.method not in _READING:
+            self._check_origin(request)
+            body = await read_body(request, MAX_BODY if "agent" in roles else SMALL_BODY)
+            if "agent" not in roles:
+                request.state.form = form_in(request, body)
+            _check_csrf(request)
+            receive = replay(body, receive)
+        await self._app(scope, receive, send)
+
+    async def _admit(self, request: Request, roles: tuple[str, ...]) -> None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":  # a proxy may add another scheme of its own
+            identify, csrf = partial(self._accounts.by_token, token.strip()), ""
+        elif session := request.cookies.get(self._address.cookie):
+            identify, csrf = partial(self._accounts.by_session, session), _csrf_of(session)
+        else:
+            raise HTTPException(401, "This needs a login or a token.")
+        who = await run_in_threadpool(identify)
+        if who is None:
+            raise HTTPException(401, "The token or login is unknown, expired or revoked.")
+        if who.role not in roles:
+            raise HTTPException(403, f"This is not open to the role {who.role}.")
+        setattr(request.state, who.role, who.name)
+        request.state.csrf, request.state.identify = csrf, identify
+
+    def _check_origin(self, request: Request) -> None:
+        """Browsers name the origin of every POST. SameSite alone would trust other ports of this host."""
+        origin = request.headers.get("origin")
+        if origin is not None and not self._address.accepts_origin(origin, request.headers.get("host", "")):
+            raise HTTPException(403, "This was sent from another site, so nothing was changed.")
+
+
+def _csrf_of(session: str) -> str:
+    return hmac.new(session.encode(), b"csrf", "sha256").hexdigest()
+
+
+def _check_csrf(request: Request) -> None:
+    """Only a cookie is sent without its owner's doing, so only a cookie needs this."""
+    given = request.headers.get("x-csrf-token") or request.state.form.get("csrf", "")
+    if request.state.csrf and not hmac.compare_digest(given.encode(), request.state.csrf.encode()):
+        raise HTTPException(403, "The form is out of date, so nothing was changed. Reload the page.")
