@@ -1,0 +1,52 @@
+"""Values from an address or a form, checked before they reach a database."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from starlette.requests import Request
+
+from gatepost.errors import GatepostError
+
+LONGEST = 2000
+_LAST_POSITION = 2**63 - 1
+
+
+class BadInput(GatepostError):
+    pass
+
+
+def optional(values: Mapping[str, str], name: str) -> str:
+    value = values.get(name, "")
+    if len(value) > LONGEST:
+        raise BadInput(f"“{name}” is too long: the limit is {LONGEST:,} characters.")
+    if "\0" in value:
+        raise BadInput(f"“{name}” must not contain a NUL character.")
+    return value
+
+
+def required(values: Mapping[str, str], name: str) -> str:
+    if not (value := optional(values, name)):
+        raise BadInput(f"“{name}” is missing.")
+    return value
+
+
+def is_position(value: object) -> bool:
+    return type(value) is int and 0 <= value <= _LAST_POSITION
+
+
+def before(request: Request) -> int | None:
+    if not (value := optional(request.query_params, "before")):
+        return None
+    if not re.fullmatch("[0-9]{1,19}", value) or not is_position(int(value)):
+        raise BadInput("“before” must be a position in the ledger: a whole number, as in the “Older” link.")
+    return int(value)
+
+
+def event(request: Request) -> str:
+    """Any name of the right shape: a team's machines may be newer than its server."""
+    value = optional(request.query_params, "event")
+    if value and not re.fullmatch("[a-z][a-z0-9_-]{0,63}", value):
+        raise BadInput("“event” must be the name of one event, such as “decided” or “test-review”.")
+    return value
