@@ -45,11 +45,11 @@ def covering(ledger: Ledger, needed: list[Scope], session: str, project: str | N
     return [grant.id for grant in ours if any(all_covered([scope], grant.scopes) for scope in needed)]
 
 
-def revoke(ledger: Ledger, grant_id: str) -> None:
+def revoke(ledger: Ledger, grant_id: str, by: str = "command line") -> None:
     with ledger.transaction():
         grant = next((grant for grant in in_force(ledger) if grant.id == grant_id), None)
         if grant is None:
             raise GatepostError(f"there is no grant {grant_id}; `gatepost grants` lists those in force")
         ledger.execute("DELETE FROM grants WHERE id = ?", [storable(grant_id)])
         ledger.execute("DELETE FROM notices WHERE request = ?", [grant.id])
-        ledger.append("revoked", grant.session or "", grant=grant.id)
+        ledger.append("revoked", grant.session or "", grant=grant.id, by=by)

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import os
-import time
 
 import click
 
-from gatepost import wording
-from gatepost.action import Action, Decision, Verdict
-from gatepost.approval import desk, notices
+from gatepost.action import Action
+from gatepost.approval import desk, notices, offers
 from gatepost.approval.prompt import Section, describe_call
-from gatepost.approval.requests import Request, Requests, check_step
-from gatepost.approval.scopes import Scope, scopes_of
+from gatepost.approval.requests import Request, Requests
+from gatepost.approval.scopes import Scope
 from gatepost.cli.person import confirm, open_ledger, parse_duration
 from gatepost.errors import GatepostError
 from gatepost.execution.run import REFUSED, can_run, run_gated
-from gatepost.policy.saving import failure_in
 from gatepost.post import Post
 from gatepost.text import visible
-
-_LONGEST_GRANT = 30 * 86_400
 
 
 @click.command()
@@ -44,31 +39,20 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
     seconds = _seconds(extent)
     with open_ledger() as ledger:
         request = Requests(ledger).get(request_id)
-    check_step(request, "grant" if extent else "approve", time.time())
-    assert request.action  # an open request holds its call
-    if extent and not (request.session if seconds is None else request.project):
-        raise GatepostError(
-            f"request {request.id} has no {'project' if seconds else 'session'} to grant it for"
-        )
-    with Post(os.environ, request.project or request.action.cwd, request.action.session) as post:
-        decision = _judge_again(request, request.action, post)
+    offers.check_open(request, is_grant=bool(extent), seconds=seconds)
+    with offers.post_for(request, os.environ) as post:
+        offer = _judge_again(request, post)
         if run_now:
-            _check_runnable(request.action, post)
-        scopes = scopes_of(request.action, decision, post.facts())
-        sections = describe_call(request.action, decision)
-        if request.action.host == "python":  # its application may have a policy that we cannot see
-            scopes = list(dict.fromkeys(scopes + request.scopes))
-            sections.append(
-                ("Parked as", [reason["message"] for reason in request.reasons if not decision.reasons])
-            )
-        sections += _reach(request, scopes, extent, run_now)
+            _check_runnable(offer.action, post)
+        sections = [
+            *describe_call(offer.action, offer.decision),
+            ("Parked as", [reason["message"] for reason in offer.parked_as]),
+            *_reach(request, offer.scopes, extent, run_now),
+        ]
         confirm(post.ledger, request.session, f"Approve request {request.id}", sections)
-        if extent:
-            desk.grant(post.ledger, request.id, scopes, seconds, by="terminal")
-        else:
-            desk.approve(post.ledger, request.id, scopes, post.policy.approvals.valid_for, by="terminal")
+        offers.accept(offer, post, "terminal", is_grant=bool(extent), seconds=seconds)
         if run_now:
-            context.exit(_run(request, request.action, post))
+            context.exit(_run(request, offer.action, post))
     click.echo(
         f"Granted. To end it: gatepost revoke {request.id}"
         if extent
@@ -80,23 +64,21 @@ def _seconds(extent: str | None) -> int | None:
     if extent is None or extent.lower() == "session":
         return None
     seconds = parse_duration(extent)
-    if not seconds or seconds > _LONGEST_GRANT:
+    if not seconds or seconds > offers.LONGEST_GRANT:
         raise click.BadParameter(
             "give `session`, or a time up to 30d, such as 30m or 2h.", param_hint="--for"
         )
     return seconds
 
 
-def _judge_again(request: Request, action: Action, post: Post) -> Decision:
-    decision = post.decide(action, cannot_save=failure_in(request.reasons))
-    if decision.verdict is Verdict.DENY:
-        click.echo(f"gatepost: this is now denied, and cannot be approved. {wording.why(decision)}", err=True)
-        raise click.exceptions.Exit(REFUSED)
-    if action.digest(decision.scripts) != request.digest:
-        with post.ledger.transaction():
-            Requests(post.ledger).advance(request.id, "expire")
-        raise GatepostError(f"a script has changed since request {request.id} was made, so it has expired")
-    return decision
+def _judge_again(request: Request, post: Post) -> offers.Offer:
+    offer = offers.judge_again(request, post)
+    try:
+        offers.check_approvable(offer, post)
+    except offers.NowDenied as denial:
+        click.echo(f"gatepost: {denial}", err=True)
+        raise click.exceptions.Exit(REFUSED) from None
+    return offer
 
 
 def _check_runnable(action: Action, post: Post) -> None:

@@ -1,0 +1,51 @@
+"""Noticing what other processes do to requests, grants and pauses. SQLite tells nobody, so we look."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import os
+import threading
+import time
+import zlib
+
+from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
+from gatepost.ledger import Ledger
+
+_SECONDS_BETWEEN_LOOKS = 0.08
+_SECONDS_FRESH = 0.04  # so that many open pages share one look
+_STATE = f"""SELECT (SELECT max(rowid) FROM requests),
+    (SELECT group_concat(id || state || changed) FROM requests
+        WHERE state IN ('{PENDING}', '{APPROVED}', '{DENIED}') AND expires > ?),
+    (SELECT group_concat(id) FROM grants),
+    (SELECT group_concat(token) FROM pauses)"""
+
+
+class Changes:
+    """A mark is a checksum of that state, so harmless calls wake nobody, and it outlasts a restart."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._mark, self._looked = 0, -math.inf
+
+    async def wait(self, mark: int, seconds: float) -> int:
+        deadline = time.monotonic() + seconds
+        while True:
+            latest, left = await asyncio.to_thread(self._look), deadline - time.monotonic()
+            if latest != mark or left <= 0:
+                return latest
+            await asyncio.sleep(min(left, _SECONDS_BETWEEN_LOOKS))
+
+    def _look(self) -> int:
+        with self._lock:
+            if (now := time.monotonic()) - self._looked > _SECONDS_FRESH:
+                self._mark, self._looked = self._read(), now
+            return self._mark
+
+    def _read(self) -> int:
+        if not os.path.exists(self._path):
+            return 0
+        with Ledger(self._path) as ledger:
+            [state] = ledger.execute(_STATE, [time.time()])
+        return zlib.crc32(ascii(state).encode()) if any(state) else 0

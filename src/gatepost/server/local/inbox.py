@@ -1,0 +1,181 @@
+"""`Inbox` over this machine's ledger. Each call has its own connection; only `record` creates a ledger."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from gatepost.approval import desk, grants, offers
+from gatepost.approval.lifecycle import PENDING
+from gatepost.approval.requests import Request, Requests
+from gatepost.breakers import pauses
+from gatepost.errors import GatepostError
+from gatepost.ledger import Ledger, LedgerError
+from gatepost.locations import locate
+from gatepost.redact import redact
+from gatepost.server.inbox import (
+    ChainView,
+    Conflict,
+    GrantView,
+    NotFound,
+    Receipt,
+    RequestView,
+    Search,
+    SessionView,
+    Unavailable,
+)
+from gatepost.server.local import receipts, sessions, views
+from gatepost.server.local.chain import ChainWatch
+from gatepost.server.local.changes import Changes
+
+_CHANGED = "this request has changed since it was shown. Look at it again"
+_COUNTS = f"""SELECT count(*), min(changed), (SELECT count(*) FROM pauses),
+    (SELECT coalesce(max(seq) - (SELECT anchor_seq FROM chain), 0) FROM receipts)
+    FROM requests WHERE state = '{PENDING}' AND expires > ?"""
+
+
+class LocalInbox:
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self._environ = dict(environ)
+        self._path = locate(environ).ledger
+        self._chain = ChainWatch(self._path)
+        self._changes = Changes(self._path)
+
+    def record(self, event: str, **fields: object) -> None:
+        """A receipt of the server's own, such as a login."""
+        with _translated(), Ledger(self._path) as ledger:
+            ledger.append(event, str(fields.pop("session", "")), **fields)
+
+    def pending(self) -> list[RequestView]:
+        with self._open() as ledger:
+            waiting = Requests(ledger).in_state(PENDING) if ledger else []
+            return [views.look_at(ledger, request, self._environ) for request in waiting if ledger]
+
+    def request(self, request_id: str) -> RequestView:
+        with self._open_request(request_id) as (ledger, request):
+            return views.look_at(ledger, request, self._environ)
+
+    def approve(self, request_id: str, digest: str, by: str) -> None:
+        self._say_yes(request_id, digest, by, is_grant=False, seconds=None)
+
+    def grant(self, request_id: str, digest: str, by: str, seconds: float | None) -> None:
+        self._say_yes(request_id, digest, by, is_grant=True, seconds=seconds)
+
+    def _say_yes(
+        self, request_id: str, digest: str, by: str, *, is_grant: bool, seconds: float | None
+    ) -> None:
+        with self._open_request(request_id) as (ledger, request):
+            offers.check_open(request, is_grant=is_grant, seconds=seconds)
+            with offers.post_for(request, self._environ) as post:
+                if in_a_team := views.left_to_the_team(post):
+                    raise Conflict(in_a_team)
+                offer = offers.judge_again(request, post)
+                offers.check_approvable(offer, post)
+                if views.as_offered(ledger, offer).digest != digest:
+                    raise Conflict(_CHANGED)
+                with _unless_answered(post.ledger, request):
+                    offers.accept(offer, post, by, is_grant=is_grant, seconds=seconds)
+
+    def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
+        with self._open_request(request_id) as (ledger, request):
+            if views.look_at(ledger, request, self._environ).digest != digest:
+                raise Conflict(_CHANGED)
+            with _unless_answered(ledger, request):
+                desk.deny(ledger, request.id, reason, by=by)
+
+    def grants(self) -> list[GrantView]:
+        with self._open() as ledger:
+            return list(map(views.of_grant, grants.in_force(ledger))) if ledger else []
+
+    def revoke(self, grant_id: str, by: str) -> None:
+        with self._open() as ledger:
+            if not ledger or all(grant.id != grant_id for grant in grants.in_force(ledger)):
+                raise NotFound("there is no such grant")
+            grants.revoke(ledger, grant_id, by)
+
+    def sessions(self, limit: int) -> list[SessionView]:
+        with self._open() as ledger:
+            return sessions.newest(ledger, limit) if ledger else []
+
+    def session(self, agent: str, session: str) -> SessionView:
+        with self._open() as ledger:
+            if not ledger or agent or not (found := sessions.find(ledger, session)):
+                raise NotFound("there is no such session")
+            return found
+
+    def resume(self, token: str, by: str) -> None:
+        with self._open() as ledger:
+            if ledger:
+                with ledger.transaction():  # or a stale token could lift the session's next pause
+                    if pause := next((p for p in pauses.all_in_force(ledger) if p.token == token), None):
+                        pauses.resume(ledger, pause.session, by=by)
+                        return
+        raise NotFound("there is no such pause; it may have been lifted already")
+
+    def receipts(self, search: Search) -> list[Receipt]:
+        with self._open() as ledger:
+            return receipts.find(ledger, search) if ledger else []
+
+    def chains(self) -> list[ChainView]:
+        with self._open() as ledger:
+            return [self._chain.status(ledger)] if ledger else []
+
+    def counts(self) -> Mapping[str, float]:
+        now = time.time()
+        with self._open() as ledger:
+            pending, oldest, paused, rows = ledger.execute(_COUNTS, [now])[0] if ledger else (0, None, 0, 0)
+            chains = [self._chain.status(ledger)] if ledger else []
+        return {
+            "requests_pending": pending,
+            "oldest_pending_seconds": max(0, now - (oldest or now)),
+            "sessions_paused": paused,
+            "receipts": rows,
+            "chains": len(chains),
+            "chains_broken": sum(chain.problem is not None for chain in chains),
+        }
+
+    async def changed(self, mark: int, seconds: float) -> int:
+        with _translated():
+            return await self._changes.wait(mark, seconds)
+
+    @contextmanager
+    def _open(self) -> Iterator[Ledger | None]:
+        with _translated():
+            if os.path.exists(self._path):
+                with Ledger(self._path) as ledger:
+                    yield ledger
+            else:
+                yield None
+
+    @contextmanager
+    def _open_request(self, request_id: str) -> Iterator[tuple[Ledger, Request]]:
+        with self._open() as ledger:
+            exists = "SELECT 1 FROM requests WHERE id = ?"
+            if not ledger or not request_id.isascii() or not ledger.execute(exists, [request_id]):
+                raise NotFound("there is no such request")
+            yield ledger, Requests(ledger).get(request_id)
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    """Gatepost's errors as the inbox's own."""
+    try:
+        yield
+    except (NotFound, Conflict, Unavailable):
+        raise
+    except LedgerError as error:
+        raise Unavailable(str(error)) from error
+    except GatepostError as error:
+        raise Conflict(redact(str(error))) from error
+
+
+@contextmanager
+def _unless_answered(ledger: Ledger, seen: Request) -> Iterator[None]:
+    """Judging is too slow to do under the lock, so another answer may have come meanwhile."""
+    with ledger.transaction():
+        now = Requests(ledger).get(seen.id)
+        if (now.state, now.changed) != (seen.state, seen.changed):
+            raise Conflict(_CHANGED)
+        yield

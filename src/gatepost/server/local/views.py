@@ -1,0 +1,97 @@
+"""Requests and grants as an approver sees them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from dataclasses import astuple, replace
+
+from gatepost import wording
+from gatepost.approval import offers, prompt
+from gatepost.approval.grants import Grant
+from gatepost.approval.lifecycle import EXPIRED, PENDING
+from gatepost.approval.requests import Request
+from gatepost.errors import GatepostError
+from gatepost.lean import digest_of
+from gatepost.ledger import Ledger, LedgerError
+from gatepost.post import Post
+from gatepost.redact import redact
+from gatepost.server.inbox import GrantView, Receipt, RequestView, Search
+from gatepost.server.local import receipts
+
+
+def look_at(ledger: Ledger, request: Request, environ: Mapping[str, str]) -> RequestView:
+    """An open request is judged again. One that cannot be approved says why, and can still be denied."""
+    if not request.action or not request.is_live(time.time()):
+        return _sealed(_as_filed(ledger, request), request.digest)
+    try:
+        with offers.post_for(request, environ) as post:
+            return as_offered(ledger, offers.judge_again(request, post), left_to_the_team(post))
+    except LedgerError:
+        raise
+    except GatepostError as error:  # a broken policy, most likely
+        return _sealed(replace(_as_filed(ledger, request), details=_blocked(error)), request.digest)
+
+
+def left_to_the_team(post: Post) -> str:
+    """Why a yes on this machine would not count, or nothing."""
+    url = post.policy.team.url
+    return url and redact(f"this machine is in a team, so a local approval does not count. Answer at {url}")
+
+
+def as_offered(ledger: Ledger, offer: offers.Offer, obstacle: str = "") -> RequestView:
+    action, decision = offer.action, offer.decision
+    view = replace(
+        _as_filed(ledger, offer.request),
+        reasons=wording.reasons_as_json(decision) or offer.parked_as,
+        loses=prompt.losses(decision),
+        covers=[redact(scope.label) for scope in offer.scopes],
+        details=[*_blocked(obstacle or offer.obstacle()), *prompt.particulars(action, decision)],
+    )
+    # Also what redaction and the limits on lists keep off the page.
+    return _sealed(view, action.digest(decision.scripts), offer.scopes, decision.checkpoint)
+
+
+def of_grant(grant: Grant) -> GrantView:
+    covers = [redact(scope.label) for scope in grant.scopes]
+    project = grant.project and redact(grant.project)
+    return GrantView(grant.id, "", project, grant.session, covers, grant.expires)
+
+
+def _as_filed(ledger: Ledger, request: Request) -> RequestView:
+    action = request.action
+    # A settled request no longer holds its call, but its receipts name it.
+    named = {"host": action.host, "cwd": action.cwd} if action else _newest(ledger, request, "requested")
+    answered = {} if request.state == PENDING else _newest(ledger, request, "answered")
+    return RequestView(
+        id=request.id,
+        state=EXPIRED if action and not request.is_live(time.time()) else request.state,
+        digest="",
+        agent="",
+        host=redact(str(named.get("host", ""))),
+        session=request.session,
+        project=request.project and redact(request.project),
+        cwd=redact(str(named.get("cwd", ""))),
+        action=prompt.in_full(action) if action else request.summary,
+        reasons=request.reasons,
+        loses=[],
+        covers=[redact(scope.label) for scope in request.scopes],
+        details=[],
+        changed=request.changed,
+        expires=request.expires,
+        reason=request.reason,
+        by=str(answered.get("by", "")),
+    )
+
+
+def _newest(ledger: Ledger, request: Request, event: str) -> Receipt:
+    found = receipts.find(ledger, Search(request.id, (event,), request.session))
+    return next((receipt for receipt in found if receipt.get("request") == request.id), {})
+
+
+def _blocked(why: object) -> list[tuple[str, list[str]]]:
+    return [("Cannot be approved", [redact(str(why))])] if why else []
+
+
+def _sealed(view: RequestView, *unseen: object) -> RequestView:
+    return replace(view, digest=digest_of([astuple(view), unseen]))
