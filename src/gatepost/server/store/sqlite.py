@@ -49,6 +49,7 @@ class SQLite:
             self._path, _SECONDS_FOR_THE_LOCK, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA synchronous = FULL")
+        connection.create_function("lower", 1, str.lower, deterministic=True)  # its own knows only ASCII
         return connection
 
     def begin(self, writes: bool) -> str:

@@ -1,0 +1,52 @@
+"""Spending an approval: once, and in the transaction that begins the execution."""
+
+from __future__ import annotations
+
+import json
+from typing import cast
+
+from gatepost.approval.lifecycle import APPROVED
+from gatepost.server.inbox import Conflict
+from gatepost.server.store import executions, grants, requests
+from gatepost.server.store.driver import Transaction
+from gatepost.team.wire import Claim, Claimed
+
+
+def settle(tx: Transaction, agent: str, claim: Claim) -> Claimed:
+    requests.lock(tx, agent)
+    key, earlier = claim["execution"], _earlier(tx, agent, claim)
+    if earlier is not None and "execution" not in earlier:
+        return earlier
+    if key:
+        executions.lock(tx, key)
+    begun = executions.find(tx, agent, key) if key else None
+    if earlier is not None:
+        return {"execution": begun} if begun else earlier
+    answer: Claimed
+    if begun:
+        answer = {"execution": {**begun, "value": None}}  # a value is kept only where it expires
+    elif (answer := _spend(tx, agent, claim)) and key:
+        executions.begin(tx, agent, key)
+    # An empty answer is kept too, or a late copy of this claim could spend what nobody then uses.
+    row = (agent, claim["id"], claim["digest"], json.dumps(answer))
+    tx.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", row)
+    return {"execution": begun} if begun else answer
+
+
+def _earlier(tx: Transaction, agent: str, claim: Claim) -> Claimed | None:
+    rows = tx.execute("SELECT digest, answer FROM claims WHERE agent = ? AND id = ?", (agent, claim["id"]))
+    if rows and rows[0][0] != claim["digest"]:
+        raise Conflict(f"claim {claim['id']} was made for another call")
+    return cast("Claimed", json.loads(rows[0][1])) if rows else None
+
+
+def _spend(tx: Transaction, agent: str, claim: Claim) -> Claimed:
+    for request in requests.for_call(tx, agent, claim["digest"], APPROVED):
+        if request.covers(claim):
+            requests.advance(tx, request, "claim")
+            return {"request": request.id, "by": request.by}
+        requests.advance(tx, request, "expire")  # the call now reaches further than was shown
+    if covering := grants.covering(tx, agent, claim):
+        names = dict.fromkeys(grant.by for grant in covering)
+        return {"grants": [grant.id for grant in covering], "by": ", ".join(names)}
+    return {}

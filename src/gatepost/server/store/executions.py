@@ -1,0 +1,42 @@
+"""Calls that must run at most once. A key is the whole team's; a result is its agent's alone."""
+
+from __future__ import annotations
+
+import time
+
+from gatepost.ledger.executions import SECONDS_RESULTS_ARE_KEPT
+from gatepost.server.store.driver import Transaction, key_of
+from gatepost.team.wire import Execution
+
+
+def lock(tx: Transaction, key: str) -> None:
+    tx.lock(f"execution {key}")
+
+
+def find(tx: Transaction, agent: str, key: str) -> Execution | None:
+    rows = tx.execute(
+        "SELECT status, CASE WHEN agent = ? AND ended > ? THEN value END FROM executions WHERE key = ?",
+        (agent, time.time() - SECONDS_RESULTS_ARE_KEPT, key_of(key)),
+    )
+    return {"key": key, "status": rows[0][0], "value": rows[0][1]} if rows else None
+
+
+def begin(tx: Transaction, agent: str, key: str) -> None:
+    tx.execute("INSERT INTO executions (key, agent) VALUES (?, ?)", (key_of(key), agent))
+
+
+def end(tx: Transaction, agent: str, execution: Execution) -> None:
+    tx.execute(
+        "UPDATE executions SET status = ?, value = ?, ended = ? WHERE key = ? AND agent = ? AND status IS NULL",
+        (execution["status"], execution["value"], time.time(), key_of(execution["key"]), agent),
+    )
+
+
+def forget(tx: Transaction, agent: str, key: str) -> None:
+    tx.execute("DELETE FROM executions WHERE key = ? AND agent = ? AND status IS NULL", (key_of(key), agent))
+
+
+def drop_old_values(tx: Transaction) -> None:
+    tx.lock("old values")  # two sweeps could take the same rows in different orders
+    expired = time.time() - SECONDS_RESULTS_ARE_KEPT
+    tx.execute("UPDATE executions SET value = NULL WHERE value IS NOT NULL AND ended <= ?", [expired])
