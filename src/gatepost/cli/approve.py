@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 import click
 
@@ -12,9 +13,11 @@ from gatepost.approval.prompt import Section, describe_call
 from gatepost.approval.requests import Request, Requests
 from gatepost.approval.scopes import Scope
 from gatepost.cli.person import confirm, open_ledger, parse_duration
-from gatepost.errors import GatepostError
+from gatepost.errors import GatepostError, PolicyError
 from gatepost.execution.run import REFUSED, can_run, run_gated
+from gatepost.gate import forward
 from gatepost.post import Post
+from gatepost.team import outbox
 from gatepost.text import visible
 
 
@@ -41,6 +44,10 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
         request = Requests(ledger).get(request_id)
     offers.check_open(request, is_grant=bool(extent), seconds=seconds)
     with offers.post_for(request, os.environ) as post:
+        if url := post.policy.team.url:
+            where = f"{url.rstrip('/')}/requests/{request.id}"
+            click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
+            context.exit(REFUSED)
         offer = _judge_again(request, post)
         if run_now:
             _check_runnable(offer.action, post)
@@ -120,6 +127,9 @@ def deny(request_id: str, reason: str) -> None:
     Example:
       gatepost deny 3fa4c2d1 --reason 'Open a pull request instead.'
     """
-    with open_ledger() as ledger:
-        desk.deny(ledger, request_id, reason, by="command line")
+    with Post(os.environ, "/") as post:
+        desk.deny(post.ledger, request_id, reason, by="command line")
+        with suppress(PolicyError):  # a no must work even then
+            outbox.withdraw(post, request_id)
+        forward(post)
     click.echo(f"Denied {visible(request_id)}. The agent will be told.")
