@@ -1,4 +1,4 @@
-"""`gatepost login` and `gatepost token`. A secret goes to the terminal, never to what a program can capture."""
+"""`gatepost login` and `gatepost token`. A secret goes to the terminal, never to stdout or stderr."""
 
 from __future__ import annotations
 

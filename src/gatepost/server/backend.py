@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import NamedTuple
@@ -22,7 +21,5 @@ class Backend(NamedTuple):
 
 @contextmanager
 def open_backend(url: str | None, environ: Mapping[str, str]) -> Iterator[Backend]:
-    if not url:
-        os.makedirs(locate(environ).state, mode=0o700, exist_ok=True)
-    with closing(open_database(url or locate(environ).server)) as database:
+    with closing(open_database(locate(environ).server if url is None else url)) as database:
         yield Backend(database, Accounts(database), TeamInbox(database) if url else LocalInbox(environ))
