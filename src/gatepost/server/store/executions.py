@@ -27,7 +27,8 @@ def begin(tx: Transaction, agent: str, key: str) -> None:
 
 def end(tx: Transaction, agent: str, execution: Execution) -> None:
     tx.execute(
-        "UPDATE executions SET status = ?, value = ?, ended = ? WHERE key = ? AND agent = ? AND status IS NULL",
+        "UPDATE executions SET status = ?, value = ?, ended = ? "
+        "WHERE key = ? AND agent = ? AND status IS NULL",
         (execution["status"], execution["value"], time.time(), key_of(execution["key"]), agent),
     )
 

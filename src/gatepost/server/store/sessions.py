@@ -62,7 +62,8 @@ def get(tx: Transaction, agent: str, session: str) -> SessionView:
 def resume(tx: Transaction, token: str, by: str) -> tuple[str, str]:
     """Returns the agent and the session."""
     lifted = tx.execute(
-        "UPDATE pauses SET resumed_by = ? WHERE token = ? AND resumed_by IS NULL RETURNING agent, session_key",
+        "UPDATE pauses SET resumed_by = ? WHERE token = ? AND resumed_by IS NULL "
+        "RETURNING agent, session_key",
         (by, key_of(token)),
     )
     if not lifted:
