@@ -45,7 +45,9 @@ def grant(inbox: Inbox, request: Request) -> Response:
 
 
 def deny(inbox: Inbox, request: Request) -> Response:
-    inbox.deny(*_answer(request), optional(request.state.form, "reason").replace("\r\n", "\n").strip())
+    # A browser counts a line break as one character, and sends two.
+    typed = request.state.form.get("reason", "").replace("\r\n", "\n").strip()
+    inbox.deny(*_answer(request), optional({"reason": typed}, "reason"))
     return _outcome(request)
 
 

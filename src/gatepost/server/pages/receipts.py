@@ -10,8 +10,9 @@ from gatepost.server.pages.words import text
 from gatepost.text import shorten
 
 EVENTS = """
-    allowed-escape-hatch answered applied checkpoint claimed completed decided entered opened paused refused
-    requested restored resumed reviewed revoked settled started test-review trusted unconfirmed warned
+    allowed-escape-hatch answered applied checkpoint claimed completed credential_issued credential_revoked
+    decided entered joined logged_in notified opened paused refused requested restored resumed reviewed
+    revoked settled started test-review trusted unconfirmed undelivered warned
 """.split()
 
 _TONES = {
@@ -62,7 +63,7 @@ class Row:
     def notes(self) -> list[str]:
         reasons = items(self.receipt.get("reasons"))[:5]
         notes = [text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
-        notes += [self.get(name) for name in ("reason", "rationale", "error")]
+        notes += [self.get(name) for name in ("name", "reason", "rationale", "error")]
         if by := self.get("by"):
             notes.append(f"By {by}")
         return [shorten(note, _LONGEST_LINE) for note in notes if note]

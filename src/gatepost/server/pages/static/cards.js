@@ -20,7 +20,19 @@ export function arm(card) {
   timers.set(card, setTimeout(() => lock(card, false), ARMING_MS));
 }
 
+// A request that has changed comes back as a new card. The reason follows it there.
+function inheritDraft(card) {
+  const earlier = all().findLast((other) => other.dataset.link === card.dataset.link);
+  const from = earlier?.querySelector("textarea");
+  const to = card.querySelector("textarea");
+  if (!from) return;
+  to.value = from.value;
+  to.closest("details").open = from.closest("details").open;
+  from.addEventListener("input", () => (to.value = from.value));
+}
+
 export function add(card) {
+  inheritDraft(card);
   list.append(card);
   arm(card);
   frame();
