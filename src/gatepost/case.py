@@ -18,6 +18,7 @@ class Case:
         self.action, self.decision, self.post = action, decision, post
         self.digest = action.digest(decision.scripts)
         self.saving: dict[str, object] | None = None  # the receipt's fields, once it has been tried
+        self.began_a_pause = False
 
     @cached_property
     def _naming(self) -> dict[str, object]:

@@ -8,6 +8,10 @@ from gatepost.lean import NamedTuple
 from gatepost.ledger import Ledger, memories
 from gatepost.ledger.fields import storable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.post import Post
+
 
 class Pause(NamedTuple):
     session: str
@@ -42,6 +46,16 @@ def begin(ledger: Ledger, session: str, reason: str, summary: str) -> Pause:
     ledger.execute("INSERT INTO pauses VALUES (?, ?, ?, ?)", pause)
     ledger.append("paused", session, reason=reason, summary=summary, resume=pause.token)
     return pause
+
+
+def announce(post: Post, pause: Pause) -> None:
+    """For a new pause, once its transaction has ended."""
+    if post.policy.notify.urls:
+        from gatepost import notifications
+
+        body, command = f"{pause.reason}\n{pause.summary}", f"gatepost resume {pause.token}"
+        title = "A session is paused"
+        notifications.announce(post, "pause", pause.session, title, body, "/sessions", command=command)
 
 
 def resume(ledger: Ledger, session: str, by: str) -> None:

@@ -67,15 +67,20 @@ def note_result(
         else:  # also where the host does not say, or failures hours apart would add up
             memory.failures = 0
         memories.save(ledger, action.session, memory)
+        streak, pause, is_new = Streak(*memory.streaks[run.call]), None, False
         if failed and memory.failures >= most:
+            is_new = not pauses.find(ledger, action.session)
             pause = pauses.begin(
                 ledger, action.session, f"{memory.failures} calls in a row failed.", memory.summary()
             )
-            return Alarm(f"gatepost: {pause.explanation()} {pause.instruction()}", pause)
-        streak = Streak(*memory.streaks[run.call])
-        if not streak.reaches(limits.warn_after):
+        elif streak.reaches(limits.warn_after):
+            ledger.append("warned", action.session, **wording.describe(action), repeats=streak.repeats)
+        else:
             return Alarm()
-        ledger.append("warned", action.session, **wording.describe(action), repeats=streak.repeats)
+    if pause:
+        if is_new:
+            pauses.announce(post, pause)
+        return Alarm(f"gatepost: {pause.explanation()} {pause.instruction()}", pause)
     return Alarm(
         f"gatepost: `{_named(action)}` has now ended the same way {streak.repeats} times in a row. "
         f"After {limits.hard_stop_after * streak.patience} it is refused. Change something first, or report."

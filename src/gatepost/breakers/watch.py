@@ -53,7 +53,17 @@ class Watch:
         return ruling
 
     def after(self, ruling: Ruling) -> Ruling:
-        """Remembers a refusal. With `unattended = "halt"`, one for want of a person pauses the session."""
+        """Remembers a refusal. With `unattended = "halt"`, one for want of a person pauses the session.
+
+        Call it outside any transaction: it also announces the pause that this call began.
+        """
+        try:
+            return self._after(ruling)
+        finally:
+            if self._case.began_a_pause and (pause := pauses.find(self._ledger, self._session)):
+                pauses.announce(self._case.post, pause)
+
+    def _after(self, ruling: Ruling) -> Ruling:
         if ruling.may_run or ruling.outcome is Outcome.HOST_ASKS or not self._session:
             return ruling
         with self._ledger.transaction():
@@ -76,6 +86,7 @@ class Watch:
         return self._refuse_as_paused(pause) if pause and not self._case.decision.only_reads else None
 
     def _pause(self, reason: str) -> Pause:
+        self._case.began_a_pause |= not pauses.find(self._ledger, self._session)
         return pauses.begin(self._ledger, self._session, reason, self._memory.summary())
 
     def _refuse_as_paused(self, pause: Pause) -> Ruling:

@@ -7,5 +7,18 @@ if TYPE_CHECKING:
     from gatepost.post import Post
 
 
-def announce(post: Post, about: str, session: str, title: str, body: str, page: str = "/") -> None:
-    """Never raises, and does not wait for the delivery. `page` is a path in the inbox."""
+def announce(
+    post: Post, about: str, session: str, title: str, body: str, page: str = "/", *, command: str = ""
+) -> None:
+    """Never raises, and does not wait for the delivery. Call it outside a transaction.
+
+    `page` is a path in the inbox, and `command` does the same on a terminal; a request's is known.
+    """
+    try:
+        if post.policy.notify.urls:
+            from gatepost.notifications.dispatch import dispatch
+            from gatepost.notifications.message import News
+
+            dispatch(post, News(about, session, title, body, page, command))
+    except Exception:  # not even its failure could be recorded, and the verdict stands
+        return

@@ -1,0 +1,60 @@
+"""Whether notifications can be sent, and whether the latest were. It sends none, and shows no URL."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+
+from gatepost.errors import PolicyError
+from gatepost.hosts.doctor.findings import Finding, counted, ok, warning
+from gatepost.hosts.doctor.history import ROWS_READ
+from gatepost.ledger import LedgerError
+from gatepost.notifications import services
+from gatepost.notifications.dispatch import service_of
+from gatepost.post import Post
+
+_DAYS = 7
+_ATTEMPTS = f"""SELECT json_extract(fields, '$.service'), json_extract(fields, '$.error') FROM receipts
+    WHERE seq > (SELECT max(seq) FROM receipts) - {ROWS_READ}
+    AND event = 'notified' AND time >= ? AND json_valid(fields) ORDER BY seq DESC"""
+_ATTEMPTS_COUNTED = 10
+
+
+def check(post: Post) -> list[Finding]:
+    """Only warnings: the gate is live without notifications."""
+    try:
+        urls = post.policy.notify.urls
+    except PolicyError:  # the policy's own check says so
+        return []
+    if not urls:
+        return []
+    try:
+        problems = [*_unusable(urls), *_failures(post, urls)]
+    except ImportError:
+        return [warning("notify", "Apprise is not installed, so nothing is sent.", services.ADD_THE_EXTRA)]
+    names = ", ".join(dict.fromkeys(map(service_of, urls)))
+    return problems or [ok("notify", f"{counted(len(urls), 'URL')} ({names}), and no recent failure.")]
+
+
+def _unusable(urls: tuple[str, ...]) -> Iterator[Finding]:
+    for number, url in enumerate(urls, 1):
+        if not services.load(url):
+            problem = f"Apprise cannot use URL {number} of notify.urls ({service_of(url)})."
+            yield warning("notify", problem, "Spell it as Apprise's page for that service does.")
+
+
+def _failures(post: Post, urls: tuple[str, ...]) -> Iterator[Finding]:
+    since = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - _DAYS * 86_400))
+    try:
+        attempts = post.ledger.execute(_ATTEMPTS, [since]) if os.path.exists(post.locations.ledger) else []
+    except LedgerError:  # likewise
+        return
+    for name in dict.fromkeys(map(service_of, urls)):
+        latest = [error for service, error in attempts if service == name][:_ATTEMPTS_COUNTED]
+        if errors := [
+            error for error in latest if error and error not in (services.UNUSABLE, services.MISSING)
+        ]:
+            problem = f"{len(errors)} of the last {counted(len(latest), 'notification')} by {name} failed"
+            fix = "Try the URL with: apprise -vv -b test URL"
+            yield warning("notify", f"{problem}: {errors[0]}.", fix)
