@@ -78,7 +78,7 @@ def _details(receipt: Receipt) -> Receipt:
     label = _label(receipt)
     if label == "allow" and not receipt.get("reasons"):
         return {}  # most rows: one line each keeps the others easy to spot
-    hidden = _SHOWN_ELSEWHERE | _ONLY_IN_JSON
+    hidden = _SHOWN_ELSEWHERE | _ONLY_IN_JSON | ({"diff"} if label == "test-review" else set())
     return {k: v for k, v in receipt.items() if k not in hidden and v not in (label, None, "", [], {})}
 
 

@@ -26,6 +26,8 @@ from gatepost.workspace.layout import repository_at
 class Inspection(NamedTuple):
     findings: dict[str, Finding]  # by fingerprint, worst first
     standing: Standing
+    before: Tree
+    after: Tree
 
     def open(self, *verdicts: Judgement) -> dict[str, Finding]:
         """Those that block and have not been allowed."""
@@ -47,7 +49,8 @@ def inspect(post: Post, session: str) -> Inspection:
     after = disk_tree(root, paths, baseline.id_if_untouched)
     before = with_arrivals(git, root, baseline, before, after)
     findings = review_trees(before, after, _settings(post, root))
-    return Inspection(_by_fingerprint(worst_first(findings), after.ids), store.standing(session))
+    keyed = _by_fingerprint(worst_first(findings), after.ids)
+    return Inspection(keyed, store.standing(session), before, after)
 
 
 def _settings(post: Post, root: str) -> Tests:

@@ -41,6 +41,7 @@ class Standing(NamedTuple):
     blocks: int = 0  # since it last stopped
     allowed: tuple[str, ...] = ()
     unresolved: tuple[str, ...] = ()
+    announced: tuple[str, ...] = ()  # each after its outcome
 
 
 class Store(SideStore):
@@ -82,8 +83,8 @@ class Store(SideStore):
         return next((session for (session,) in self._select(query, os.fsencode(project))), None)
 
     def standing(self, session: str) -> Standing:
-        blocks, allowed, unresolved = json.loads(self._row(session, "standing")[0])
-        return Standing(blocks, tuple(allowed), tuple(unresolved))
+        blocks, *named = json.loads(self._row(session, "standing")[0])
+        return Standing(blocks, *map(tuple, named))
 
     def update(self, session: str, **standing: Any) -> None:
         """Also makes the session its project's latest."""
