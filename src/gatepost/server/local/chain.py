@@ -12,13 +12,10 @@ from dataclasses import dataclass, replace
 from gatepost.ledger import Ledger, LedgerError
 from gatepost.ledger.chain import Chain, Row, verify
 from gatepost.server.inbox import ChainView
-from gatepost.server.local.receipts import SELECT_ROWS
 
 SECONDS_BETWEEN_FULL_PASSES = 900
 SECONDS_TO_WAIT = 0.25  # a longer pass goes on behind the page
 _PAGE = 1000
-_END = """SELECT id, anchor_seq, anchor_hash,
-    (SELECT max(CAST(seq AS INTEGER)) FROM sqlite_sequence WHERE name = 'receipts') FROM chain"""
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class ChainWatch:
         self._failure: LedgerError | None = None
 
     def status(self, ledger: Ledger) -> CheckedChain:
-        chain, last_seq = _end(ledger)
+        chain, last_seq = ledger.chain(), ledger.last_seq()
         with self._lock:
             if not self._worker or not self._worker.is_alive():
                 self._worker = threading.Thread(target=self._work, name="verify", daemon=True)
@@ -73,7 +70,7 @@ class ChainWatch:
             self._failure = error
 
     def _check(self, ledger: Ledger) -> _Known:
-        chain, last_seq = _end(ledger)
+        chain, last_seq = ledger.chain(), ledger.last_seq()
         known, now = self._known_of(chain), time.time()
         if 0 <= now - known.full_pass < SECONDS_BETWEEN_FULL_PASSES:
             if known.problem:
@@ -84,7 +81,7 @@ class ChainWatch:
                     Chain(chain.id, seq, known.head), _rows(ledger, seq), last_seq
                 )
                 return replace(known, rows=known.rows + rows, head=head, problem=problem, best_head=head)
-        _, rows, head, problem = verify(chain, _rows(ledger, -math.inf), last_seq, known.best_head)
+        _, rows, head, problem = ledger.verify(known.best_head)
         return _Known(chain, rows, head, problem, known.best_head if problem else head, now)
 
 
@@ -97,14 +94,7 @@ def _what_was_checked(known: _Known, total: int) -> str:
     return f"{checked} The newest {left:,} are not verified yet." if left > 0 else checked
 
 
-def _end(ledger: Ledger) -> tuple[Chain, int]:
-    match ledger.execute(_END):
-        case [(str(chain_id), int(anchor_seq), str(anchor_hash), used)]:
-            return Chain(chain_id, anchor_seq, anchor_hash), max(anchor_seq, used or 0)
-    raise LedgerError(ledger.path, "the chain's anchor is missing or damaged")
-
-
-def _rows(ledger: Ledger, after: float) -> Iterator[Row]:
-    while page := ledger.execute(f"{SELECT_ROWS} WHERE seq > ? ORDER BY seq LIMIT {_PAGE}", [after]):
-        yield from map(Row._make, page)
-        after = page[-1][0]
+def _rows(ledger: Ledger, after: int) -> Iterator[Row]:
+    while page := ledger.rows_after(after, _PAGE):
+        yield from page
+        after = page[-1].seq
