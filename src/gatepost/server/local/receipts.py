@@ -11,7 +11,7 @@ from gatepost.ledger.fields import storable
 from gatepost.server.inbox import Receipt, Search
 
 # The casts keep a row readable whatever was edited into it.
-SELECT_ROWS = f"SELECT seq, {', '.join(f'CAST({name} AS TEXT)' for name in Row._fields[1:])} FROM receipts"
+_SELECT_ROWS = f"SELECT seq, {', '.join(f'CAST({name} AS TEXT)' for name in Row._fields[1:])} FROM receipts"
 _LARGEST_INTEGER = 2**63 - 1
 _LONGEST_TEXT = 1000  # SQLite refuses a very long pattern
 # A column is read only for text that it could hold.
@@ -29,7 +29,7 @@ def find(ledger: Ledger, search: Search) -> list[Receipt]:
         terms.append((f"event IN ({', '.join('?' * len(search.events))})", [*map(storable, search.events)]))
     if search.text:
         terms.append(_holding(storable(search.text[:_LONGEST_TEXT])))
-    query = f"{SELECT_ROWS} WHERE {' AND '.join(term for term, _ in terms)} ORDER BY seq DESC LIMIT ?"
+    query = f"{_SELECT_ROWS} WHERE {' AND '.join(term for term, _ in terms)} ORDER BY seq DESC LIMIT ?"
     rows = ledger.execute(
         query, [*(value for _, values in terms for value in values), _clamped(search.limit)]
     )
@@ -46,14 +46,19 @@ def _holding(text: str) -> tuple[str, list[object]]:
     places = [("fields", spelling) for spelling in spellings]
     places += [(column, text) for column, shape in _COLUMNS.items() if re.fullmatch(shape, text, re.I)]
     tests = [_matching(*place) for place in places]
-    return f"({' OR '.join(test for test, _ in tests)})", [pattern for _, pattern in tests]
+    return f"({' OR '.join(test for test, _ in tests)})", [value for _, values in tests for value in values]
 
 
-def _matching(column: str, text: str) -> tuple[str, str]:
+def _matching(column: str, text: str) -> tuple[str, list[str]]:
+    # LIKE knows the cases of ASCII only, so any other character is a wildcard to it.
+    pattern = re.sub(r"[^\0-\x7f]", "_", re.sub(r"[\\%_]", r"\\\g<0>", text))
+    like = rf"{column} LIKE ? ESCAPE '\'"
     if text.isascii():
-        return rf"{column} LIKE ? ESCAPE '\'", "%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%"
-    # LIKE is quicker, but knows the cases of ASCII only.
-    return f"{column} GLOB ?", f"*{''.join(map(_in_any_case, text))}*"
+        return like, [f"%{pattern}%"]
+    # GLOB decides, but is 30 times slower: it sees only what passes the cheaper tests.
+    is_wide = f"length({column}) < length(CAST({column} AS BLOB))"
+    exactly = f"*{''.join(map(_in_any_case, text))}*"
+    return f"({like} AND {is_wide} AND {column} GLOB ?)", [f"%{pattern}%", exactly]
 
 
 def _in_any_case(char: str) -> str:
