@@ -23,13 +23,15 @@ e2e: $(ALL)
 	$(BIN)/pytest -n 2 tests/e2e
 	$(BIN)/pytest -n 2 --ignore tests/e2e -m slow
 
-bench: $(READY)
+bench: $(ALL)
 	$(BIN)/python benchmarks/hook_cpu.py
 	$(BIN)/python benchmarks/checkpoint.py
 	$(BIN)/python benchmarks/decisions.py
 	$(BIN)/python benchmarks/gate_overhead.py
 	$(BIN)/python benchmarks/test_guard.py
 	$(BIN)/python benchmarks/traces.py
+	$(BIN)/python benchmarks/inbox.py
+	$(BIN)/python benchmarks/team.py
 
 index: $(READY)
 	$(BIN)/python tools/index_programs.py

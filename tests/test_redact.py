@@ -32,6 +32,10 @@ def test_well_known_tokens(token):
     assert redact(f"echo '{token}' | login") == f"echo '{MASK}' | login"
 
 
+def test_our_own_credentials():
+    assert redact("echo gatepost_agent_" + "0f" * 32) == f"echo {MASK}"
+
+
 @pytest.mark.parametrize("secret", ["hunter2", "swordfish9", "p@ss$w0rd!"])
 @pytest.mark.parametrize(
     "template",

@@ -60,6 +60,7 @@ def _name_then(*separators: str) -> tuple[str, ...]:
 _TOKENS = (
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_\w{20,}"),
     (("github_pat_",), r"github_pat_\w{20,}"),
+    (("gatepost_",), r"gatepost_[a-z]+_[0-9a-f]{64}"),
     (("glpat-",), r"glpat-[\w-]{20,}"),
     (("sk-",), r"sk-[\w-]{20,}"),
     (("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_\w{16,}"),

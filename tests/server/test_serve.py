@@ -104,7 +104,7 @@ def test_without_a_terminal_nothing_is_issued_until_a_person_logs_in(home):
             assert (run.finish(), run.stdout) == (0, "")
         assert server.client().post("/login", form={"token": secret}).status == 303
     assert "run `gatepost login`" in server.output
-    assert home.events() == ["unconfirmed"] * 4 + ["credential_issued", "logged_in"]
+    assert home.events() == ["unconfirmed"] * 4 + ["credential-issued", "logged-in"]
 
 
 @pytest.mark.slow
@@ -125,7 +125,7 @@ def test_a_token_holds_and_is_revoked_in_every_process(home):
         assert [agent.post("/api/agent/hello", {}).status for agent in agents] == [401, 401]
         assert home.attempt(GATEPOST, "token", "revoke", "ci", "--database", path).returncode == 2
         receipts = one.client(one.token("ada", "approver")).get("/api/receipts").json["receipts"]
-        assert [row["event"] for row in receipts] == ["credential_revoked", "credential_issued"]
+        assert [row["event"] for row in receipts] == ["credential-revoked", "credential-issued"]
 
 
 @pytest.mark.slow

@@ -35,7 +35,7 @@ def routes(backend: Backend, address: Address) -> list[BaseRoute]:
             return render(request, "login.html", 401, token=None, problem=problem)
         limiter.succeeded(client)
         name, session = found
-        await run_in_threadpool(backend.inbox.record, "logged_in", name=name, address=client)
+        await run_in_threadpool(backend.inbox.record, "logged-in", name=name, address=client)
         return go_to("/", session, SESSION_SECONDS)
 
     def logout(request: Request) -> Response:

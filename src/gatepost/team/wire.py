@@ -89,7 +89,7 @@ class News(TypedDict):
 Json = dict[str, Any]
 """The other messages:
 
-- `{"id"}` to `withdrawals` expires the agent's pending request.
+- `{"id"}` to `withdrawals` expires the agent's pending or approved request.
 - `{"key"}` to `executions/find` answers `{"execution": Execution | None}`.
 - An `Execution` to `executions/end` records how the agent's own ended.
 - `{"key"}` to `executions/forget` removes the agent's own, if it has not ended.
