@@ -196,6 +196,15 @@ def test_a_request_that_changed_is_not_approved_and_keeps_its_draft(home, browse
     assert home.receipts("answered") == []
 
 
+def test_a_request_that_cannot_be_approved_says_why(home, server, tab):
+    script = home.write("project/release.sh", push("one") + "\n")
+    request = park(home, "bash release.sh")
+    script.write_text(push("two") + "\n")
+    tab.page.goto(f"{server.url}/requests/{request}")
+    expect(tab.page.locator(".callout")).to_contain_text("Cannot be approved: a script has changed")
+    expect(approve_button(tab.page)).to_have_attribute("disabled", "")
+
+
 def test_a_grant_is_given_and_revoked_without_javascript(home, browser, server):
     park(home, PUSH)
     with logged_in(browser, server, java_script_enabled=False) as tab:

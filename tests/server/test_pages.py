@@ -3,10 +3,10 @@
 import asyncio
 import re
 from html import unescape
+from types import SimpleNamespace
 
 import pytest
 from starlette.routing import Router
-from starlette.testclient import TestClient
 
 from gatepost.server.inbox import ChainView, SessionView, Unavailable
 from gatepost.server.pages import live, routes
@@ -36,7 +36,15 @@ class Rows:
 
 
 def get(rows, path):
-    return TestClient(Router(routes(Rows(rows)))).get(path)
+    path, _, query = path.partition("?")
+    scope = {"type": "http", "method": "GET", "path": path, "query_string": query.encode(), "headers": []}
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    asyncio.run(Router(routes(Rows(rows)))(scope, None, send))
+    return SimpleNamespace(status_code=sent[0]["status"], text=sent[1]["body"].decode())
 
 
 @pytest.mark.parametrize("path", ["/ledger", "/tests", "/session?id=s"])
