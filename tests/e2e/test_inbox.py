@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 from support.browser import DESKTOP, PHONE, chromium, visit
+from support.postgres import Postgres
 from support.server import Server
 
 PUSH = "git push --force origin main"
@@ -89,6 +90,23 @@ def test_a_waiting_hook_appears_and_passes_once_approved(home, tab):
     steps = ["requested", "answered", "claimed"]
     assert [event for event in home.events() if event in steps] == steps
     assert "admin" in home.receipts("answered")[0]["by"]
+
+
+def test_a_team_machine_is_answered_from_a_server_on_postgresql(browser, home):
+    with Postgres() as postgres, Server(home, postgres.new_database()) as server:
+        home.environment["GATEPOST_TOKEN"] = server.token("build-01", "agent")
+        home.policy(f'[approvals]\nwait = 30\n[team]\nurl = "{server.url}"\n')
+        with logged_in(browser, server) as tab, ThreadPoolExecutor(1) as pool:
+            hook = pool.submit(home.shell_hook, PUSH)
+            expect(tab.page.get_by_role("article")).to_contain_text("build-01")
+            approve_button(tab.page).click()
+            assert hook.result()[0] == "allow"
+            home.gatepost("sync")
+            for page in ("Ledger", "Sessions"):
+                tab.page.get_by_role("link", name=page, exact=True).click()
+                expect(tab.page.get_by_role("main")).to_contain_text("build-01")
+            assert tab.errors == []
+    (home.state / "ledger.db").unlink()  # which ends the courier
 
 
 def test_a_denial_reaches_the_agent_with_its_reason(home, tab):

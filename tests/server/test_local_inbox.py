@@ -103,7 +103,7 @@ def test_what_cannot_be_approved_says_why_and_can_be_denied(home, inbox, policy,
     request = park(home, inbox).id
     home.policy(policy)
     [shown] = inbox.pending()
-    assert why in dict(shown.details)["Cannot be approved"][0]
+    assert why in shown.obstacle
     with pytest.raises(Conflict, match=why):
         inbox.approve(request, shown.digest, "ada")
     with pytest.raises(Conflict, match=why):

@@ -46,6 +46,7 @@ class RequestView:
     expires: float
     reason: str = ""  # the person's, for a no
     by: str = ""
+    obstacle: str = ""  # why it cannot be approved; it can still be denied
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ class ChainView:
     rows: int
     head: str
     problem: str | None
+    checked: str = ""  # how far `rows` and `head` were verified, and when, as a sentence
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,6 @@ _PAGE = 1000
 
 
 @dataclass(frozen=True)
-class CheckedChain(ChainView):
-    """`rows` and `head` reach only as far as has been verified."""
-
-    checked: str = ""  # what was verified and when, as a sentence
-
-
-@dataclass(frozen=True)
 class _Known:
     chain: Chain
     rows: int
@@ -43,7 +36,7 @@ class ChainWatch:
         self._known: _Known | None = None
         self._failure: LedgerError | None = None
 
-    def status(self, ledger: Ledger) -> CheckedChain:
+    def status(self, ledger: Ledger) -> ChainView:
         chain, last_seq = ledger.chain(), ledger.last_seq()
         with self._lock:
             if not self._worker or not self._worker.is_alive():
@@ -55,7 +48,7 @@ class ChainWatch:
             raise failure
         known = self._known_of(chain)
         checked = _what_was_checked(known, last_seq - chain.anchor_seq)
-        return CheckedChain(chain.id, "", os.uname().nodename, known.rows, known.head, known.problem, checked)
+        return ChainView(chain.id, "", os.uname().nodename, known.rows, known.head, known.problem, checked)
 
     def _known_of(self, chain: Chain) -> _Known:
         known = self._known

@@ -30,7 +30,7 @@ def look_at(ledger: Ledger, request: Request, environ: Mapping[str, str]) -> Req
     except LedgerError:
         raise
     except GatepostError as error:  # a broken policy, most likely
-        return _sealed(replace(_as_filed(ledger, request), details=_blocked(error)), request.digest)
+        return _sealed(replace(_as_filed(ledger, request), obstacle=redact(str(error))), request.digest)
 
 
 def left_to_the_team(post: Post) -> str:
@@ -46,7 +46,8 @@ def as_offered(ledger: Ledger, offer: offers.Offer, obstacle: str = "") -> Reque
         reasons=wording.reasons_as_json(decision) or offer.parked_as,
         loses=prompt.losses(decision),
         covers=[redact(scope.label) for scope in offer.scopes],
-        details=[*_blocked(obstacle or offer.obstacle()), *prompt.particulars(action, decision)],
+        details=prompt.particulars(action, decision),
+        obstacle=redact(str(obstacle or offer.obstacle() or "")),
     )
     # Also what redaction and the limits on lists keep off the page.
     return _sealed(view, action.digest(decision.scripts), offer.scopes, decision.checkpoint)
@@ -87,10 +88,6 @@ def _as_filed(ledger: Ledger, request: Request) -> RequestView:
 def _newest(ledger: Ledger, request: Request, event: str) -> Receipt:
     found = receipts.find(ledger, Search(request.id, (event,), request.session))
     return next((receipt for receipt in found if receipt.get("request") == request.id), {})
-
-
-def _blocked(why: object) -> list[tuple[str, list[str]]]:
-    return [("Cannot be approved", [redact(str(why))])] if why else []
 
 
 def _sealed(view: RequestView, *unseen: object) -> RequestView:
