@@ -100,6 +100,15 @@ class Requests:
             update = "UPDATE requests SET body = json_set(body, '$.joined', json(?)) WHERE id = ?"
             self._ledger.execute(update, (json.dumps([*request.joined, session]), request.id))
 
+    def note_server(self, request_id: str, url: str) -> None:
+        """A `Gate` may name its team in code, where the command line cannot see it."""
+        update = "UPDATE requests SET body = json_set(body, '$.server', ?) WHERE id = ?"
+        self._ledger.execute(update, (url, request_id))
+
+    def server_of(self, request_id: str) -> str:
+        query = "SELECT json_extract(body, '$.server') FROM requests WHERE id = ?"
+        return next((url for (url,) in self._ledger.execute(query, [storable(request_id)]) if url), "")
+
     def drop(self, request_id: str) -> None:
         self._ledger.execute("DELETE FROM requests WHERE id = ?", [request_id])
 

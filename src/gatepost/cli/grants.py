@@ -8,7 +8,7 @@ import click
 
 from gatepost.approval import grants as store
 from gatepost.cli.output import console, iso_time, plain, print_json
-from gatepost.cli.person import has_ledger, open_ledger, spell_duration
+from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
 
 
 @click.command()
@@ -20,6 +20,9 @@ def grants(as_json: bool) -> None:
     Example:
       gatepost grants
     """
+    if url := team_url():
+        click.echo(f"gatepost: in a team, only the grants in the inbox count: {url}", err=True)
+        return
     found = []
     if has_ledger():
         with open_ledger() as ledger:

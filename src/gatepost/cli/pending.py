@@ -9,7 +9,7 @@ import click
 from gatepost.approval.lifecycle import PENDING
 from gatepost.approval.requests import Request, Requests
 from gatepost.cli.output import console, iso_time, plain, print_json
-from gatepost.cli.person import has_ledger, open_ledger, spell_duration
+from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
 from gatepost.ledger import executions
 from gatepost.text import shorten
 
@@ -79,4 +79,7 @@ def _show(requests: list[Request]) -> None:
         out.print(
             plain(f"         {age} ago · {request.action.host} · {request.action.cwd}", "dim"), end="\n\n"
         )
-    out.print("Answer with `gatepost approve ID` or `gatepost deny ID --reason TEXT`.")
+    if url := team_url():
+        out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))
+    else:
+        out.print("Answer with `gatepost approve ID` or `gatepost deny ID --reason TEXT`.")

@@ -10,9 +10,11 @@ import click
 
 from gatepost.approval import terminal
 from gatepost.approval.prompt import Section, lay_out
+from gatepost.errors import PolicyError
 from gatepost.ledger import Ledger
 from gatepost.locations import locate
 from gatepost.policy.load import load_policy
+from gatepost.post import Post
 from gatepost.ruling import Cause
 from gatepost.text import visible
 
@@ -54,3 +56,12 @@ def spell_duration(seconds: float) -> str:
     """In its largest unit, rounded."""
     unit = next((unit for unit, size in _UNITS.items() if seconds >= size * 2 or seconds == size), "s")
     return f"{max(0, round(seconds / _UNITS[unit]))}{unit}"
+
+
+def team_url() -> str:
+    """Empty outside a team, and with a broken policy."""
+    try:
+        with Post(os.environ, "/") as post:
+            return post.policy.team.url
+    except PolicyError:
+        return ""

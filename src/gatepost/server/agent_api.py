@@ -30,6 +30,7 @@ _AT_ONCE: dict[str, tuple[Shape, Act]] = {
     "receipts": (messages.BATCH, Agent.append),
     "requests": (messages.FILING, Agent.file),
     "claims": (messages.CLAIM, Agent.claim),
+    "claims/abandon": (messages.CLAIM, Agent.abandon_claim),
     "withdrawals": (messages.ID, Agent.withdraw),
     "executions/find": (messages.KEY, Agent.find_execution),
     "executions/end": (messages.ENDING, Agent.end_execution),

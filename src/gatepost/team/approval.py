@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from gatepost.team.wire import Call, Claim, Claimed, Filing
 
 _SECONDS_BETWEEN_TRIES = 0.3
+# However slow the server or long the backlog, a hook must answer in time.
+_SECONDS_FOR_A_STEP = 6
+_SECONDS_PAST_A_WAIT = 3
 
 
 class TeamApproval(Approval):
@@ -32,21 +35,26 @@ class TeamApproval(Approval):
 
     def __init__(self, case: Case, execution: str = "") -> None:
         super().__init__(case)
-        self._execution, self._claim_id = execution, os.urandom(16).hex()
+        self._execution = execution
+        self._unanswered_claim = ""
         self._claimed: Claimed = {}
         self._trouble = ""
         try:
-            outbox.deliver(self._ledger, self._server)
-            if case.decision.verdict is not Verdict.ASK or not self._has_claimed():
-                self._catch_up()
+            server = self._server.within(_SECONDS_FOR_A_STEP)
+            outbox.deliver(self._ledger, server)
+            if case.decision.verdict is not Verdict.ASK or not self._has_claimed(server):
+                self._catch_up(server)
         except ServerError as error:
             self._trouble = str(error)
+        self._abandon_claim()
 
     def given_earlier(self) -> Ruling | None:
         case, claimed, self._claimed = self._case, self._claimed, {}
         for state in (PENDING, APPROVED, DENIED) if claimed else ():
             while copy := self._requests.for_call(case.digest, state):
                 self._requests.advance(copy.id, "expire")
+                if state == PENDING and claimed.get("request", copy.id) != copy.id:
+                    outbox.withdraw(case.post, copy.id)  # a double, filed while the server was away
         if "execution" in claimed:
             return case.refuse(Cause.ALREADY_STARTED, "Another worker has already started this call.")
         if request_id := claimed.get("request"):
@@ -67,36 +75,45 @@ class TeamApproval(Approval):
         try:
             answer = {} if self._trouble else self._server.send("requests", filing)
         except ServerError as error:
+            if error.is_final:  # it would be parked where nobody can see it
+                raise
             self._trouble, answer = str(error), {}
         with self._ledger.transaction():
             request_id = answer.get("id") or filing["id"]
             if not self._requests.for_call(self._case.digest, PENDING):
                 self._requests.drop(request_id)  # the server holds it open, so any copy here is out of date
             request = self._pending(request_id)
+            self._requests.note_server(request.id, self._case.post.policy.team.url)
             if not answer:
                 self._file_later(request)
         if "execution" in answer:
             self._claimed, self._is_unannounced = {"execution": answer["execution"]}, False
         elif answer.get("state") == APPROVED:  # since we tried to claim
             with suppress(ServerError):
-                self._has_claimed()
+                self._has_claimed(self._server)
+            self._abandon_claim()
         return request
 
     def _wait(self, request_id: str, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while not self._claimed and time.monotonic() < deadline:
             try:
-                outbox.deliver(self._ledger, self._server)
+                server = self._server._replace(deadline=deadline + _SECONDS_PAST_A_WAIT)
+                if self._unanswered_claim and self._has_claimed(server):
+                    self._trouble = ""
+                    break
+                outbox.deliver(self._ledger, server)
                 left = max(0, deadline - time.monotonic())
-                news.hear(self._ledger, self._server, min(left, LONGEST_WAIT), request_id)
+                news.hear(self._ledger, server, min(left, LONGEST_WAIT), request_id)
                 self._trouble, state = "", self._requests.get(request_id).state
                 if state in (APPROVED, GRANTED):
-                    self._has_claimed()
+                    self._has_claimed(server)
                 if state != PENDING:
-                    return
+                    break
             except ServerError as error:
                 self._trouble = str(error)
                 time.sleep(_SECONDS_BETWEEN_TRIES)
+        self._abandon_claim()
 
     def _give_up(self, request: Request) -> None:
         super()._give_up(request)
@@ -109,19 +126,27 @@ class TeamApproval(Approval):
     def _server(self) -> Server:
         return Server.of(self._case.post)
 
-    def _has_claimed(self) -> bool:
+    def _has_claimed(self, server: Server) -> bool:
         """Until one is answered, a claim keeps its id: the answer may be all that was lost."""
-        claim: Claim = {**self._call, "id": self._claim_id}
-        self._claimed = cast("Claimed", self._server.send("claims", claim))
-        self._claim_id = os.urandom(16).hex()
+        self._unanswered_claim = self._unanswered_claim or os.urandom(16).hex()
+        claim: Claim = {**self._call, "id": self._unanswered_claim}
+        self._claimed = cast("Claimed", server.send("claims", claim))
+        self._unanswered_claim = ""
         return bool(self._claimed)
 
-    def _catch_up(self) -> None:
+    def _abandon_claim(self) -> None:
+        """The server may have granted it, and would then hold the call as started for good."""
+        if self._unanswered_claim:
+            claim: Claim = {**self._call, "id": self._unanswered_claim}
+            outbox.add(self._ledger, self._case.post.policy.team.url, "claims/abandon", claim)
+            self._unanswered_claim = ""
+
+    def _catch_up(self, server: Server) -> None:
         """A request from before this machine joined, or with another server, is filed here too."""
         if request := self._requests.for_call(self._case.digest, PENDING):
             self._file_later(request)
-            outbox.deliver(self._ledger, self._server)
-        news.hear(self._ledger, self._server)
+            outbox.deliver(self._ledger, server)
+        news.hear(self._ledger, server)
 
     def _file_later(self, request: Request) -> None:
         filing = {**self._filing(request.id), "may_join": False}

@@ -27,5 +27,6 @@ def wake_courier(post: Post) -> None:
     from gatepost import background
     from gatepost.team.server import Server
 
-    orders = {"ledger": post.locations.ledger, **Server.of(post)._asdict()}
-    background.start("gatepost.team.courier", orders, post.environ)
+    if (server := Server.of(post)).token:
+        orders = {"ledger": post.locations.ledger, "url": server.url, "token_file": post.locations.team_token}
+        background.start("gatepost.team.courier", orders, post.environ)

@@ -19,12 +19,16 @@ _PATIENCE = 20
 
 def forward(ledger: Ledger, server: Server, held: int | None = None) -> int:
     """Sends all after row `held`, or else all that the server lacks. Returns the last row that it holds."""
-    held = _send(ledger, server, []) if held is None else held
+    held = last_held(ledger, server) if held is None else held
     while rows := _within_size(ledger.rows_after(held, MAX_ROWS)):
         before, held = held, _send(ledger, server, rows)
         if held == before:
             raise ServerError(f"{server.url} needs row {held + 1}, which this ledger no longer holds", 409)
     return held
+
+
+def last_held(ledger: Ledger, server: Server) -> int:
+    return _send(ledger, server, [])
 
 
 def _send(ledger: Ledger, server: Server, rows: list[Row]) -> int:
@@ -34,7 +38,7 @@ def _send(ledger: Ledger, server: Server, rows: list[Row]) -> int:
 
 def _within_size(rows: list[Row]) -> list[Row]:
     size = 0
-    for count, row in enumerate(rows, 1):
-        if (size := size + len(row.fields)) > _CHARACTERS_IN_A_BATCH:
-            return rows[:count]
+    for count, row in enumerate(rows):
+        if (size := size + len(row.session) + len(row.fields)) > _CHARACTERS_IN_A_BATCH:
+            return rows[: count or 1]
     return rows

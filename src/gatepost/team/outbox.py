@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
+from gatepost.approval.lifecycle import PENDING
+from gatepost.approval.requests import Requests
 from gatepost.ledger import Ledger
 from gatepost.post import Post
 from gatepost.team.server import Server, ServerError
@@ -17,19 +19,34 @@ def add(ledger: Ledger, url: str, route: str, message: Mapping[str, object]) -> 
 
 def withdraw(post: Post, request_id: str) -> None:
     """A request that was given up or refused here must not be approved there."""
-    if url := post.policy.team.url:
+    if url := Requests(post.ledger).server_of(request_id) or post.policy.team.url:
         add(post.ledger, url, "withdrawals", {"id": request_id})
 
 
-def deliver(ledger: Ledger, server: Server) -> int:
-    """In order. Returns how many there were."""
-    waiting = ledger.execute("SELECT id, route, body FROM outbox WHERE server = ? ORDER BY id", [server.url])
-    for number, route, body in waiting:
+def backlog(ledger: Ledger, server: Server) -> int:
+    return int(ledger.execute("SELECT count(*) FROM outbox WHERE server = ?", [server.url])[0][0])
+
+
+def deliver(ledger: Ledger, server: Server) -> None:
+    """In order, and read one at a time, since another process may be delivering too."""
+    oldest = "SELECT id, route, body FROM outbox WHERE server = ? ORDER BY id LIMIT 1"
+    while waiting := ledger.execute(oldest, [server.url]):
+        [(number, route, body)] = waiting
+        message = json.loads(body)
         try:
-            server.send(route, json.loads(body))
+            server.send(route, message)
         except ServerError as error:
             if not error.is_final:
                 raise
             ledger.append("undelivered", "", route=route, error=str(error))
+            if route == "requests":
+                _close_unanswerable(ledger, message["id"])
         ledger.execute("DELETE FROM outbox WHERE id = ?", [number])
-    return len(waiting)
+
+
+def _close_unanswerable(ledger: Ledger, request_id: str) -> None:
+    """Left open, it would hold its call as parked, though no answer can arrive."""
+    with ledger.transaction():
+        requests = Requests(ledger)
+        if any(each.id == request_id for each in requests.in_state(PENDING)):
+            requests.advance(request_id, "expire")

@@ -33,24 +33,35 @@ class ServerError(GatepostError):
         """The server has read the message, and would refuse it again."""
         return self.status in (400, 404, 409, 413, 422)
 
+    @property
+    def is_about_the_token(self) -> bool:
+        return self.status in (401, 403)
+
 
 class Server(NamedTuple):
     url: str
     token: str
+    deadline: float = float("inf")  # for all messages together, on the monotonic clock
 
     @staticmethod
     def of(post: Post) -> Server:
         team = post.policy.team
-        token = post.environ.get(TOKEN_VARIABLE) or _token_in(post.locations.team_token)
-        return Server(checked_url(team.url, team.allow_http), token.strip())
+        token = find_token(post.environ, post.locations.team_token)
+        return Server(checked_url(team.url, team.allow_http), token)
+
+    def within(self, seconds: float) -> Server:
+        return self._replace(deadline=time.monotonic() + seconds)
 
     def send(self, route: str, message: Mapping[str, object], patience: float = 0) -> Json:
         from gatepost import transport
 
         if not self.token or not (self.token.isascii() and self.token.isprintable()):
-            raise ServerError(f"there is no usable agent token: run `gatepost join`, or set {TOKEN_VARIABLE}")
+            problem = f"there is no usable agent token: run `gatepost join`, or set {TOKEN_VARIABLE}"
+            raise ServerError(problem, 401)
+        if time.monotonic() >= self.deadline:
+            raise ServerError(f"{self.url} did not answer in time")
         address, headers = f"{self.url}/api/agent/{route}", {"Authorization": f"Bearer {self.token}"}
-        deadline = time.monotonic() + SECONDS_TO_ANSWER + patience
+        deadline = min(time.monotonic() + SECONDS_TO_ANSWER + patience, self.deadline)
         try:
             status, body = transport.post(address, headers, message, deadline, _LARGEST_ANSWER)
         except NoAnswer as error:
@@ -85,8 +96,8 @@ def _is_loopback(url: str) -> bool:
         return False
 
 
-def _token_in(path: str) -> str:
+def find_token(environ: Mapping[str, str], path: str) -> str:
     try:
-        return decode(read_start(path, 4096))
+        return (environ.get(TOKEN_VARIABLE) or decode(read_start(path, 4096))).strip()
     except (OSError, ValueError):
         return ""

@@ -90,6 +90,8 @@ Json = dict[str, Any]
 """The other messages:
 
 - `{"id"}` to `withdrawals` expires the agent's pending or approved request.
+- A `Claim` whose answer never came, to `claims/abandon`, voids it and the execution that it began.
+  An approval that it spent stays spent.
 - `{"key"}` to `executions/find` answers `{"execution": Execution | None}`.
 - An `Execution` to `executions/end` records how the agent's own ended.
 - `{"key"}` to `executions/forget` removes the agent's own, if it has not ended.

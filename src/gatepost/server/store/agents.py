@@ -44,6 +44,11 @@ class Agent:
         with self._database.transaction() as tx:
             return claims.settle(tx, self.name, claim)
 
+    def abandon_claim(self, claim: Claim) -> Json:
+        with self._database.transaction() as tx:
+            claims.abandon(tx, self.name, claim)
+        return {}
+
     def withdraw(self, message: Json) -> Json:
         with self._database.transaction() as tx:
             requests.lock(tx, self.name)

@@ -33,6 +33,19 @@ def settle(tx: Transaction, agent: str, claim: Claim) -> Claimed:
     return {"execution": begun} if begun else answer
 
 
+def abandon(tx: Transaction, agent: str, claim: Claim) -> None:
+    """Its machine ran nothing. From now on the claim gets an empty answer, even if it has yet to arrive."""
+    requests.lock(tx, agent)
+    earlier = _earlier(tx, agent, claim)
+    if earlier is None:
+        tx.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", (agent, claim["id"], claim["digest"], "{}"))
+    elif earlier and "execution" not in earlier:
+        tx.execute("UPDATE claims SET answer = ? WHERE agent = ? AND id = ?", ("{}", agent, claim["id"]))
+        if key := claim["execution"]:
+            executions.lock(tx, key)
+            executions.forget(tx, agent, key)
+
+
 def _earlier(tx: Transaction, agent: str, claim: Claim) -> Claimed | None:
     rows = tx.execute("SELECT digest, answer FROM claims WHERE agent = ? AND id = ?", (agent, claim["id"]))
     if rows and rows[0][0] != claim["digest"]:

@@ -1,0 +1,46 @@
+"""Whether a machine in a team reaches its server, and what the server still lacks. It delivers nothing."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from gatepost.errors import PolicyError
+from gatepost.hosts.doctor.findings import Finding, counted, failure, ok, warning
+from gatepost.ledger import LedgerError
+from gatepost.post import Post
+from gatepost.team import forwarding, outbox
+from gatepost.team.server import TOKEN_VARIABLE, Server, ServerError
+
+
+def check(post: Post) -> list[Finding]:
+    try:
+        if not (url := post.policy.team.url):
+            return []
+        server = Server.of(post)
+        agent = server.send("hello", {}).get("agent")
+        return [ok("team", f"{url} knows this machine as {agent}."), *_backlog(post, server)]
+    except PolicyError:  # the policy's own check says so
+        return []
+    except ServerError as error:
+        fix = (
+            f"Get a token with the agent role, then run `gatepost join {url}` or set {TOKEN_VARIABLE}."
+            if error.is_about_the_token
+            else "Check the server, and team.url in your policy."
+        )
+        return [failure("team", f"No call can be approved: {error}.", fix)]
+
+
+def _backlog(post: Post, server: Server) -> list[Finding]:
+    if not os.path.exists(post.locations.ledger):
+        return []
+    with suppress(LedgerError):  # likewise
+        receipts = post.ledger.last_seq() - forwarding.last_held(post.ledger, server)
+        if receipts < 0:
+            problem = f"The server holds {counted(-receipts, 'receipt')} that this ledger has lost."
+            fix = "The ledger was cut or restored. Move it aside, and keep it as evidence."
+            return [warning("team", problem, fix)]
+        if (messages := outbox.backlog(post.ledger, server)) or receipts:
+            lacking = f"{counted(receipts, 'receipt')} and {counted(messages, 'message')}"
+            return [warning("team", f"The server has yet to get {lacking}.", "gatepost sync")]
+    return []
