@@ -145,7 +145,8 @@ def test_the_courier_follows_a_late_token_and_a_replaced_ledger(team):
 def test_advice_and_the_check_up_know_of_the_team(team, sent):
     home = team.machine()
     ask(home)
-    assert "gatepost approve" not in home.gatepost("pending")
+    for advice in map(home.gatepost, ("pending", "report")):
+        assert "gatepost approve" not in advice and team.server.url in advice
     assert "No grant" not in home.gatepost("grants")
     assert checkup(home) == ["ok", "warning"]
     home.gatepost("sync")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gatepost.approval.lifecycle import PENDING
-from gatepost.approval.requests import Requests
+from gatepost.approval.requests import Request, Requests
 from gatepost.breakers import pauses
 from gatepost.checkpoints.model import CheckpointError
 from gatepost.checkpoints.store import Store
@@ -56,7 +56,7 @@ def _with_receipts(morning: Morning, ledger: Ledger) -> Morning:
 def _with_state(morning: Morning, ledger: Ledger) -> Morning:
     try:
         requests = [
-            Waiting(r.id, r.session, r.changed, r.summary, r.reasons[0]["message"] if r.reasons else "")
+            _waiting(r, Requests(ledger).server_of(r.id))
             for r in Requests(ledger).in_state(PENDING)
             if morning.session in (None, r.session, *r.joined)
         ]
@@ -69,6 +69,12 @@ def _with_state(morning: Morning, ledger: Ledger) -> Morning:
         unknown=[each for each in unknown if morning.session in (None, each.session)],
         pauses=[each for each in paused if morning.session in (None, each.session)],
     )
+
+
+def _waiting(request: Request, server: str) -> Waiting:
+    reason = request.reasons[0]["message"] if request.reasons else ""
+    page = server and f"{server.rstrip('/')}/requests/{request.id}"
+    return Waiting(request.id, request.session, request.changed, request.summary, reason, page)
 
 
 def _undoable(morning: Morning, store: Store) -> list[Undoable]:

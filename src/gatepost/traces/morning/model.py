@@ -23,6 +23,7 @@ class Waiting(NamedTuple):
     time: float
     action: str
     reason: str = ""
+    inbox: str = ""  # its page on a team's server, where alone it can be approved
 
 
 class Paused(NamedTuple):

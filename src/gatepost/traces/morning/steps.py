@@ -45,7 +45,8 @@ def _quote(word: str) -> str:
 
 
 def for_request(request: Waiting) -> list[str]:
-    return [command("approve", request.id), command("deny", request.id)]
+    approve = [] if request.inbox else [command("approve", request.id)]
+    return [*approve, command("deny", request.id)]
 
 
 def for_unknown(call: Waiting) -> list[str]:

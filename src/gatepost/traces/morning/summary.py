@@ -138,7 +138,8 @@ class _Lines:
         return "just now"
 
     def request(self, request: Waiting) -> Item:
-        return _item(self._age(request.time), request.action, request.reason, steps.for_request(request))
+        reason = f"Approve it at {request.inbox} {request.reason}" if request.inbox else request.reason
+        return _item(self._age(request.time), request.action, reason, steps.for_request(request))
 
     def unknown(self, call: Waiting) -> Item:
         return _item(self._age(call.time), call.action, "", steps.for_unknown(call))
