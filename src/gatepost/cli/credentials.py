@@ -45,7 +45,7 @@ def login(name: str | None, database: str | None, url: str | None) -> None:
     \b
     Example:
       gatepost login
-      gatepost login ada --database postgresql:///gatepost
+      gatepost login admin --database postgresql:///gatepost
     """
     name = own_name() if name is None else name
     with _open(database) as backend:
@@ -125,7 +125,7 @@ def revoke(name: str, database: str | None) -> None:
 
     \b
     Example:
-      gatepost token revoke ada
+      gatepost token revoke ci-7
     """
     with _open(database) as backend:
         count = backend.accounts.revoke(name)

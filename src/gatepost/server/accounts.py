@@ -57,7 +57,7 @@ class Accounts:
     def check_name(self, name: str, role: str) -> None:
         """A name has one role, so that a receipt's `by` cannot be mistaken for an agent."""
         if not re.fullmatch(r"\w[\w.@+-]{0,63}", name):
-            raise GatepostError("a name is up to 64 letters, digits and . @ + - _, such as ada or ci-7")
+            raise GatepostError("a name is up to 64 letters, digits and . @ + - _, such as admin or ci-7")
         for held in self.listed(name):
             if held.role != role:
                 raise Conflict(f"{name} already has the role {held.role}; choose another name")
