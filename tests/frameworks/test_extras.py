@@ -15,5 +15,5 @@ import pytest
 def test_a_missing_extra_names_the_command_that_adds_it(monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.delitem(sys.modules, f"gatepost.frameworks.{name}", raising=False)
-    with pytest.raises(ImportError, match=rf"pip install 'gatepost\[{name.replace('_', '-')}\]'"):
+    with pytest.raises(ImportError, match=rf"gatepost\[{name.replace('_', '-')}\] with: .*pip install ."):
         importlib.import_module(f"gatepost.frameworks.{name}")

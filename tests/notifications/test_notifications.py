@@ -17,6 +17,7 @@ from gatepost.approval.answers import Attendance
 from gatepost.breakers.results import note_result
 from gatepost.gate import admit
 from gatepost.hosts.doctor import notifications as doctor
+from gatepost.installation import command_to_add
 from gatepost.notifications import announce, delivery, dispatch, flood
 from gatepost.post import Post
 
@@ -141,8 +142,8 @@ def test_a_missing_extra_names_the_command_that_adds_it(home, orders, monkeypatc
     monkeypatch.setitem(sys.modules, "apprise", None)
     tell(home)
     delivery.deliver(orders[0])
-    assert "pip install 'gatepost[notify]'" in home.receipts("notified")[0]["error"]
-    assert "pip install 'gatepost[notify]'" in checkup(home)
+    assert command_to_add("notify") in home.receipts("notified")[0]["error"]
+    assert command_to_add("notify") in checkup(home)
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_a_file_that_is_no_database_is_named(tmp_path):
 def test_a_missing_driver_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.delitem(sys.modules, "gatepost.server.store.postgres", raising=False)
-    with pytest.raises(GatepostError, match=r"pip install 'gatepost\[postgres\]'"):
+    with pytest.raises(GatepostError, match=r"gatepost\[postgres\] with: .*pip install .*(psycopg|postgres)"):
         open_database("postgresql:///gatepost")
 
 

@@ -8,6 +8,7 @@ import click
 
 from gatepost.cli.credentials import database_option, own_name, private_screen, show_link
 from gatepost.errors import GatepostError
+from gatepost.installation import how_to_add
 from gatepost.server.address import check_exposure, is_loopback, listening_at, parse_url
 
 
@@ -35,7 +36,8 @@ def serve(host: str, port: int, database: str | None, url: str | None, allow_htt
         from gatepost.server.backend import open_backend
         from gatepost.server.running import Server, listen
     except ModuleNotFoundError as error:
-        raise GatepostError(f"{error}. Add it with: pip install 'gatepost[server]'") from error
+        extra = "postgres" if (database or "").startswith(("postgresql://", "postgres://")) else "server"
+        raise GatepostError(f"{error}. {how_to_add(extra)}") from error
 
     with listen(host, port) as listener, open_backend(database, os.environ) as backend:
         own = listening_at(host, listener.getsockname()[1])

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from gatepost.installation import how_to_add
+
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        message = f"{error}. Add it with: pip install 'gatepost[{extra}]'"
-        raise ImportError(message, name=error.name) from error
+        raise ImportError(f"{error}. {how_to_add(extra)}", name=error.name) from error

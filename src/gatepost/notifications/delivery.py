@@ -12,6 +12,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from gatepost.installation import how_to_add
 from gatepost.ledger import Ledger, LedgerError
 from gatepost.notifications import services
 from gatepost.notifications.dispatch import service_of
@@ -43,7 +44,8 @@ def _attempts(urls: list[str], title: str, body: str, seconds: float) -> Iterato
     try:
         loaded = {url: services.load(url) for url in urls}
     except ImportError:
-        yield from ((url, services.MISSING) for url in urls)
+        missing = f"Apprise is not installed. {how_to_add('notify')}"
+        yield from ((url, missing) for url in urls)
         return
     ended: SimpleQueue[tuple[str, str]] = SimpleQueue()
 

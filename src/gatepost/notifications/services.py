@@ -7,8 +7,6 @@ import re
 from contextvars import ContextVar
 from typing import Any
 
-ADD_THE_EXTRA = "pip install 'gatepost[notify]'"
-MISSING = f"Apprise is not installed. Add it with: {ADD_THE_EXTRA}"
 UNUSABLE = "Apprise cannot use this URL"
 
 # Apprise may send from another thread, and takes the context along.

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from gatepost.errors import PolicyError
 from gatepost.hosts.doctor.findings import Finding, counted, ok, warning
 from gatepost.hosts.doctor.history import ROWS_READ
+from gatepost.installation import command_to_add
 from gatepost.ledger import LedgerError
 from gatepost.notifications import services
 from gatepost.notifications.dispatch import service_of
@@ -32,7 +33,7 @@ def check(post: Post) -> list[Finding]:
     try:
         problems = [*_unusable(urls), *_failures(post, urls)]
     except ImportError:
-        return [warning("notify", "Apprise is not installed, so nothing is sent.", services.ADD_THE_EXTRA)]
+        return [warning("notify", "Apprise is not installed, so nothing is sent.", command_to_add("notify"))]
     names = ", ".join(dict.fromkeys(map(service_of, urls)))
     return problems or [ok("notify", f"{counted(len(urls), 'URL')} ({names}), and no recent failure.")]
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from gatepost.errors import GatepostError
+from gatepost.installation import how_to_add
 from gatepost.server.inbox import Unavailable
 from gatepost.server.store.driver import Driver, Transaction
 from gatepost.server.store.schema import migrate
@@ -118,7 +119,7 @@ def _driver(url: str) -> Driver:
         try:
             from gatepost.server.store.postgres import Postgres
         except ImportError as error:
-            raise GatepostError(f"{error}. Add it with: pip install 'gatepost[postgres]'") from error
+            raise GatepostError(f"{error}. {how_to_add('postgres')}") from error
         return Postgres(url)
     if is_url and scheme == "sqlite" and rest.startswith("/"):
         return SQLite("/" + rest.lstrip("/"))
