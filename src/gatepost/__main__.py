@@ -17,6 +17,9 @@ def main() -> None:
     match sys.argv[1:]:
         case ["hook", host, *words] if host in HOSTS and (flags := _read_flags(words)) is not None:
             _be_a_hook(host, flags.pop("--event", ""), flags)
+        case _ if os.name != "posix":
+            print("gatepost: needs Linux or macOS. On Windows, install it inside WSL.", file=sys.stderr)
+            sys.exit(2)
         case _:
             from gatepost.cli import main as run_command
 

@@ -15,7 +15,10 @@ _IN_HOME = """.ssh .gnupg .aws/credentials .aws/sso .aws/cli/cache .azure .confi
     .local/share/keyrings Library/Keychains .claude/.credentials.json .codex/auth.json
     .gemini/oauth_creds.json .hermes/auth.json .mozilla/firefox .config/google-chrome .config/chromium
     .ethereum/keystore .bitcoin/wallet.dat .config/solana/id.json"""
-_ON_SYSTEM = ("/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secrets", "/var/run/secrets")
+_ON_SYSTEM = (
+    *("/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secrets", "/var/run/secrets"),
+    *("/private/etc/master.passwd", "/private/etc/ssl/private", "/Library/Keychains"),
+)
 _PUBLIC_NAMES = ("known_hosts", "known_hosts.old", "config", "authorized_keys")
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json", "service-account.json")
 _KEY_ENDINGS = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", "key.pem", "_key")
@@ -30,7 +33,10 @@ _BROAD_FOLDERS = (
     ".claude",
     "huggingface",
 )
-_HOME_STORES = (*_IN_HOME.split(), "Library/Application Support/Google/Chrome")
+_HOME_STORES = (
+    *_IN_HOME.split(),
+    *(f"Library/Application Support/{browser}" for browser in ("Google/Chrome", "Chromium", "Firefox")),
+)
 
 
 def is_credential_store(path: str, home: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 
 from gatepost.facts import FactsUnavailable
 from gatepost.files import read_start
@@ -24,6 +25,15 @@ _FILE_TYPES: dict[int, FileType] = {
 
 
 def real_path(path: str) -> str:
+    resolved = _without_links(path)
+    if sys.platform == "darwin":
+        from gatepost.workspace.spelling import as_stored
+
+        resolved = as_stored(resolved)
+    return resolved
+
+
+def _without_links(path: str) -> str:
     if len(path) > _LONGEST_PATH:
         raise FactsUnavailable(f"a path is {len(path)} characters long")
     try:

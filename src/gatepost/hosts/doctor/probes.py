@@ -104,7 +104,8 @@ def _run(host: Setup, command: str, payload: object, cwd: Path, state: str) -> s
             raise _Broken(f"gave no answer within {SECONDS_ALLOWED} seconds.") from error
         finally:
             if process.returncode is None:
-                os.killpg(process.pid, signal.SIGKILL)
+                with suppress(ProcessLookupError, PermissionError):  # macOS, for a group of zombies
+                    os.killpg(process.pid, signal.SIGKILL)
     output, errors = (stream.decode(errors="replace").strip() for stream in streams)
     if process.returncode:
         last_line = shorten(errors.rpartition("\n")[2], _LONGEST_QUOTE) or "no message"
