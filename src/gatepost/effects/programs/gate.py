@@ -14,9 +14,12 @@ from gatepost.shell.values import is_known, show
 # Anything else is refused, so a command that is added later is a person's until it is listed here.
 _OPEN_TO_AGENTS = frozenset(
     {"check", "log", "verify", "pending", "grants", "doctor", "report", "analyze", "test-review"}
-    | {"allow-test-change", "undo", "run", "mutate", "mcp", "help"}
+    | {"allow-test-change", "undo", "run", "mutate", "mcp", "help", "completion"}
 )
-_FOR_PEOPLE = "approve deny revoke resume trust install uninstall prune serve hook login token".split()
+_FOR_PEOPLE = (
+    "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"
+).split()
+_SHOW_THE_POLICY = ([], ["show"], ["schema"])
 _WRAPPERS = ("run", "mutate", "mcp")
 _PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")
 
@@ -25,6 +28,12 @@ def _gatepost(call: Call) -> str | None:
     command, *arguments = Options(call.arguments, in_order=True).operands or ["help"]
     flags = [word for word in arguments if not word.isalpha()]
     if arguments in (["--help"], ["-h"]) or (command == "install" and flags[:1] == ["--dry-run"]):
+        return None
+    if command == "policy" and (arguments[:1] in _SHOW_THE_POLICY or arguments == ["init", "--help"]):
+        return None
+    # Under a policy of its own making, an agent could fetch answers from a server of its own.
+    if command == "sync" and _is_unchanged(call, (*_PLACE_THE_STORE, "XDG_CONFIG_HOME")):
+        call.add(Kind.RUN, "gatepost sync")
         return None
     if command in _WRAPPERS:
         return _wrapper(call, arguments)
@@ -38,6 +47,11 @@ def _gatepost(call: Call) -> str | None:
     elif command == "allow-test-change":
         call.add(Kind.RUN, "gatepost allow-test-change")
     return None
+
+
+def _is_unchanged(call: Call, variables: tuple[str, ...]) -> bool:
+    theirs, ours = call.state.environment(), call.facts.environment
+    return all(theirs.get(name) == ours.get(name) for name in variables)
 
 
 def _undo(call: Call, arguments: list[str]) -> None:
@@ -57,10 +71,9 @@ def _undo(call: Call, arguments: list[str]) -> None:
 
 
 def _restored(call: Call, arguments: list[str]) -> Mapping[str, str | None]:
-    theirs, ours = call.state.environment(), call.facts.environment
     if not all(map(is_known, (*arguments, call.state.cwd))):
         raise FactsUnavailable("the checkpoint to restore is not known")
-    if not call.is_local or any(theirs.get(name) != ours.get(name) for name in _PLACE_THE_STORE):
+    if not call.is_local or not _is_unchanged(call, _PLACE_THE_STORE):
         raise FactsUnavailable("it would restore from another store of checkpoints")
     name = next(iter(Options(arguments).operands), None)
     return call.facts.restored_by_undo(name, call.overlay.followed(call.state.cwd))
@@ -90,7 +103,7 @@ def look_for_gatepost(call: Call) -> None:
         is_started = call.argv[position - 1] in ("-m", "run", "uvx")
         if (
             is_started
-            or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo", "allow-test-change")
+            or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo", "sync", "allow-test-change")
             or not is_known(command)
         ):
             call.run(("gatepost", *rest))
