@@ -11,11 +11,11 @@ from itertools import takewhile
 
 import click
 import pytest
+from support.home import GATEPOST
+from support.manual import PAGES, ROOT, blocks
 
 from gatepost.cli import cli
 from gatepost.policy.schema import validate
-from support.home import GATEPOST
-from support.manual import PAGES, ROOT, blocks
 
 # The others need a person, a server or a model, or would run a command. Their own tests do that.
 STAND_ALONE = (

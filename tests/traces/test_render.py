@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from gatepost import figures
 from gatepost.traces.render import escape
 from gatepost.traces.render.html import as_html
 from gatepost.traces.render.json_report import as_json
@@ -149,5 +150,5 @@ def test_json_has_every_field_and_readable_times():
 
 
 def test_durations():
-    shown = [escape.duration(seconds) for seconds in (0, 0.2, 59.7, 200, 7199, 93_900)]
+    shown = [figures.duration(seconds) for seconds in (0, 0.2, 59.7, 200, 7199, 93_900)]
     assert shown == ["0 s", "under 1 s", "1 min", "3 min 20 s", "2 h", "26 h 5 min"]

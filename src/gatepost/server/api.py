@@ -14,10 +14,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from gatepost.approval.offers import LONGEST_GRANT
 from gatepost.server.inbox import Inbox, Search
 
 Body = dict[str, Any]
-_LONGEST_GRANT = 30 * 86_400
 _LONGEST_TEXT = 2000
 _LARGEST_PAGE = 500
 
@@ -112,8 +112,8 @@ def _digest(body: Body) -> str:
 def _seconds(extent: object) -> int | None:
     if extent == "session":
         return None
-    if type(extent) is not int or not 0 < extent <= _LONGEST_GRANT:
-        raise HTTPException(400, f'`for` must be "session", or from 1 to {_LONGEST_GRANT} seconds.')
+    if type(extent) is not int or not 0 < extent <= LONGEST_GRANT:
+        raise HTTPException(400, f'`for` must be "session", or from 1 to {LONGEST_GRANT} seconds.')
     return extent
 
 

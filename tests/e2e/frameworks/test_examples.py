@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from support.manual import blocks
 
 from gatepost import Gate
-from support.manual import blocks
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 

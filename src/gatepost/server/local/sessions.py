@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from datetime import datetime
-
 from gatepost.breakers import pauses
+from gatepost.figures import seconds_of
 from gatepost.ledger import Ledger
 from gatepost.ledger.fields import storable
 from gatepost.redact import redact
@@ -47,10 +45,4 @@ def find(ledger: Ledger, session: str) -> SessionView | None:
     project = redact(ledger.project_of(session, None) or "") or None
     pause = pauses.find(ledger, session)
     shown = PauseView(pause.token, redact(pause.reason), redact(pause.summary)) if pause else None
-    return SessionView(key, "", host, project, _seconds(seen[0][0]), shown)
-
-
-def _seconds(time: object) -> float:
-    with suppress(ValueError):
-        return datetime.fromisoformat(str(time)).timestamp()
-    return 0.0
+    return SessionView(key, "", host, project, seconds_of(seen[0][0]), shown)

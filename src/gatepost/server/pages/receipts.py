@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from gatepost.server.inbox import Receipt
-from gatepost.server.pages.words import text
+from gatepost.templating import as_text
 from gatepost.text import shorten
 
 EVENTS = """
@@ -39,7 +39,7 @@ class Row:
     receipt: Receipt
 
     def get(self, name: str) -> str:
-        return text(self.receipt.get(name))
+        return as_text(self.receipt.get(name))
 
     @property
     def time(self) -> str:
@@ -62,7 +62,7 @@ class Row:
     @property
     def notes(self) -> list[str]:
         reasons = items(self.receipt.get("reasons"))[:5]
-        notes = [text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
+        notes = [as_text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
         notes += [self.get(name) for name in ("name", "reason", "rationale", "error")]
         if by := self.get("by"):
             notes.append(f"By {by}")

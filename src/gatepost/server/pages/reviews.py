@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gatepost.server.pages.receipts import Row, items
-from gatepost.server.pages.words import text
+from gatepost.templating import as_text
 
 _MOST_FINDINGS = 100
 _MOST_LINES = 2000
@@ -25,7 +25,7 @@ class Review:
 
     @property
     def diff(self) -> list[tuple[str, str]]:
-        return coloured(text(self.row.receipt.get("diff")))
+        return coloured(as_text(self.row.receipt.get("diff")))
 
 
 def coloured(diff: str) -> list[tuple[str, str]]:

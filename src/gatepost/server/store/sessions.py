@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
+from gatepost.figures import seconds_of
 from gatepost.ledger.chain import Row
 from gatepost.server.inbox import NotFound, PauseView, SessionView
 from gatepost.server.store.driver import Transaction, key_of
@@ -133,7 +133,4 @@ def _text(fields: dict[str, Any], name: str) -> str | None:
 
 def _seconds(moment: str) -> float:
     """A machine whose clock is ahead must not stay at the top of the list."""
-    try:
-        return max(0, min(datetime.fromisoformat(moment).timestamp(), time.time()))
-    except (ValueError, OverflowError, OSError):
-        return time.time()
+    return max(0, min(seconds_of(moment), time.time()))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -22,6 +22,7 @@ from gatepost.tamper.outline import (
     Statement,
     Swallow,
 )
+from gatepost.tamper.readers import bodies
 from gatepost.tamper.readers.matchers import FAILURE, thrown
 from gatepost.tamper.readers.trees import FALSE, NONE, Lowering, dotted, field, line, text
 
@@ -32,22 +33,11 @@ def placed(statements: Iterable[Assert | Do | Mark | Mock], node: Node) -> Body:
     return tuple(statement._replace(line=line(node), text=text(node)) for statement in statements)
 
 
-def flattened(body: Body) -> Iterator[Statement]:
-    for statement in body:
-        yield statement
-        if isinstance(statement, If):
-            yield from flattened(statement.then + statement.otherwise)
-        elif isinstance(statement, Loop | Swallow):
-            yield from flattened(statement.body)
-
-
-def has_assertion(body: Body) -> bool:
-    return any(isinstance(statement, Assert) for statement in flattened(body))
-
-
 def checks(callback: Body) -> bool:
     """Whether a callback asserts. A `throw` in one is most often the test's input, not its verdict."""
-    return any(isinstance(step, Assert) and not step.text.startswith("throw") for step in flattened(callback))
+    return any(
+        isinstance(step, Assert) and not step.text.startswith("throw") for step in bodies.statements(callback)
+    )
 
 
 def swallows_its_callback(helper: Function) -> bool:
@@ -108,6 +98,6 @@ def attempted(
     """`try { body } catch (error name) { handler }`."""
     if any(map(is_failure, handler)):  # what is caught fails the test anyway
         return body
-    if body and is_failure(body[-1]) and (has_assertion(handler) or not catches_failures):
+    if body and is_failure(body[-1]) and (bodies.asserts(handler) or not catches_failures):
         return raising(body[:-1], error, name) + inlined(handler)
     return (*((Swallow(body),) if catches_failures else body), If(CAUGHT, handler))

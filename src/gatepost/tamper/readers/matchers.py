@@ -35,10 +35,6 @@ def links(expr: Expr) -> list[Link]:
     return [Link(str(expr.value) if expr.op == "name" else "")]
 
 
-def member(owner: Expr, name: str) -> Expr:
-    return Expr("attribute", name, (owner,))
-
-
 def invoked(function: Expr) -> Expr:
     """What is expected to throw when a function is handed over: the last thing that it does."""
     is_lambda = (function.op, function.value) == ("other", "lambda")

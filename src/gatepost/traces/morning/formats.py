@@ -8,12 +8,13 @@ from typing import Any
 
 import click
 
+from gatepost.figures import iso
 from gatepost.redact import redact_value
 from gatepost.text import shorten
 from gatepost.traces.morning import steps
 from gatepost.traces.morning.model import Morning
 from gatepost.traces.morning.summary import Item, Summary
-from gatepost.traces.render.escape import iso, markdown, markdown_code
+from gatepost.traces.render.escape import markdown, markdown_code
 
 _INDENT = "    "
 

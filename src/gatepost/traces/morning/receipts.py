@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from datetime import datetime
 from typing import Any
 
+from gatepost.figures import seconds_of
 from gatepost.ledger import Ledger
 from gatepost.ledger.fields import storable
 from gatepost.ruling import Cause
@@ -52,7 +52,9 @@ class Receipts:
                 FROM {self._period} GROUP BY session HAVING calls OR refused OR completed
             ) LEFT JOIN receipts ON seq = named ORDER BY last DESC"""
         )
-        return [Ran(name, host, project, _seconds(at), *counts) for name, host, project, at, *counts in rows]
+        return [
+            Ran(name, host, project, seconds_of(at), *counts) for name, host, project, at, *counts in rows
+        ]
 
     def refusals(self) -> list[Refusals]:
         """The commonest comes first. Those that the gate's own trouble caused are among the `errors`."""
@@ -80,13 +82,13 @@ class Receipts:
         uses, allowed_later = [], set()
         for session, time, event, outcome, verdict, by, reason, findings in rows:
             if event == _HATCH:
-                uses.append(HatchUse(session, _seconds(time), by, reason, _paths(findings)))
+                uses.append(HatchUse(session, seconds_of(time), by, reason, _paths(findings)))
                 if by in ("terminal", "command"):  # a standing leave covers no malicious finding
                     allowed_later.add(session)
             elif outcome != "error" and session not in reviews:
                 is_open = outcome != "passed" and session not in allowed_later
                 reviews[session] = Review(
-                    session, _seconds(time), outcome, verdict, _paths(findings), is_open
+                    session, seconds_of(time), outcome, verdict, _paths(findings), is_open
                 )
         return sorted(reviews.values(), key=lambda review: not review.is_open), uses
 
@@ -110,14 +112,7 @@ class Receipts:
 
     def _time_at(self, seq: int) -> float:
         rows = self._ledger.execute("SELECT time FROM receipts WHERE seq >= ? ORDER BY seq LIMIT 1", [seq])
-        return _seconds(rows[0][0])
-
-
-def _seconds(time: str) -> float:
-    try:
-        return datetime.fromisoformat(time).timestamp()
-    except (TypeError, ValueError):
-        return 0
+        return seconds_of(rows[0][0])
 
 
 def _paths(findings: str) -> list[str]:

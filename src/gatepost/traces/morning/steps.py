@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import shlex
 
+from gatepost.figures import count
 from gatepost.redact import redact
 from gatepost.ruling import Cause
 from gatepost.traces.morning.model import Morning, Paused, Ran, Refusals, Review, Trouble, Undoable, Waiting
-from gatepost.traces.render.escape import count
 
 _ALONE = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
 

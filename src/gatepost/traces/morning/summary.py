@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
+from gatepost.figures import ago, count
 from gatepost.redact import redact
 from gatepost.ruling import Cause
 from gatepost.text import shorten, visible
@@ -21,7 +22,6 @@ from gatepost.traces.morning.model import (
     Undoable,
     Waiting,
 )
-from gatepost.traces.render.escape import count
 
 T = TypeVar("T")
 
@@ -131,11 +131,7 @@ class _Lines:
         self._now = now
 
     def _age(self, then: float) -> str:
-        seconds = self._now - then
-        for unit, size, least in (("d", 86_400, 2), ("h", 3600, 2), ("m", 60, 1)):
-            if seconds >= size * least:
-                return f"{round(seconds / size)}{unit} ago"
-        return "just now"
+        return ago(self._now - then)
 
     def request(self, request: Waiting) -> Item:
         reason = f"Approve it at {request.inbox} {request.reason}" if request.inbox else request.reason

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gatepost.traces.render.escape import count, duration, moment
+from gatepost.figures import count, duration, moment
 from gatepost.traces.results import Analysis, Bucket, Finding
 
 # A few buckets should look like bars, and one block among thousands of calls should still show.

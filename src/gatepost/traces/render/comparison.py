@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from gatepost.traces.render.escape import duration
+from gatepost.figures import duration
 from gatepost.traces.results import Analysis
 
 

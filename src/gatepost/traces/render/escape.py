@@ -1,9 +1,8 @@
-"""Untrusted text made safe for Markdown, and the wording of numbers that every format shares."""
+"""Untrusted text made safe for Markdown."""
 
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime
 
 from gatepost.text import visible
 
@@ -40,35 +39,3 @@ def markdown_block(text: str) -> str:
 
 def _ticks(text: str, at_least: int) -> str:
     return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """As in "1 block" and "1,200 blocks"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def duration(seconds: float) -> str:
-    """As in "45 s", "3 min 20 s" and "26 h 5 min"."""
-    if 0 < seconds < 1:
-        return "under 1 s"
-    whole = round(seconds)
-    if whole < 60:
-        return f"{whole} s"
-    if whole < 3600:
-        return f"{whole // 60} min" + (f" {whole % 60} s" if whole % 60 else "")
-    hours, minutes = divmod(round(whole / 60), 60)
-    return f"{hours:,} h" + (f" {minutes} min" if minutes else "")
-
-
-def iso(seconds: float | None) -> str | None:
-    """None for a time that is unknown, or that no calendar holds."""
-    try:
-        return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if seconds else None
-    except (OverflowError, OSError, ValueError):
-        return None
-
-
-def moment(seconds: float | None) -> str:
-    """As in "2026-01-31 22:05 UTC". Empty if unknown."""
-    time = iso(seconds)
-    return f"{time[:-4].replace('T', ' ')} UTC" if time else ""

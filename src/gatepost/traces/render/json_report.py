@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from gatepost.traces.render.escape import iso
+from gatepost.figures import iso
 from gatepost.traces.results import Analysis
 
 _TIMES = frozenset({"time", "start", "since", "until"})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.traces.render.escape import count, duration, moment
+from gatepost.figures import count, duration, moment
 from gatepost.traces.results import Analysis, Evidence, Finding, Fix, Replay, Trap
 
 

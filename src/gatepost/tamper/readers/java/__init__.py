@@ -10,7 +10,7 @@ import tree_sitter_java
 from tree_sitter import Node
 
 from gatepost.tamper.outline import Bind, Body, Do, Expr, Function, Loop, Mark, MarkKind, Outline, TestCase
-from gatepost.tamper.readers import flow, trees
+from gatepost.tamper.readers import bodies, flow, trees
 from gatepost.tamper.readers.java.expressions import lower
 from gatepost.tamper.readers.java.markers import annotations_of, marks, modifiers, rows
 from gatepost.tamper.readers.java.statements import Statements
@@ -116,7 +116,7 @@ class _File:
         tear_down = self._hooks(methods, _TEAR_DOWN)
         for method in methods:
             if (own_marks := self._method_marks(method, owner)) is not None:
-                body = suite.body + self._test_body(method) + tear_down * flow.has_assertion(tear_down)
+                body = suite.body + self._test_body(method) + tear_down * bodies.asserts(tear_down)
                 at = line(field(method, "name") or method)
                 yield TestCase(suite.name + _name(method), at, body, suite.marks + own_marks)
         for inner in _members(owner, *_CLASSES):
@@ -138,7 +138,7 @@ class _File:
         if _is_annotated_test(method) or is_junit3:
             is_collected = not labels & {"private", "static"} and (is_void or "TestFactory" in labels)
         elif is_plain and self._uses[name] == 1 and not {*labels, name} & {*_SET_UP, *_TEAR_DOWN, "Override"}:
-            if not flow.has_assertion(self._body(method)):
+            if not bodies.asserts(self._body(method)):
                 return None
             is_collected = False
         else:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from gatepost.tamper.outline import Assert, Expr, Relation
+from gatepost.tamper.readers.bodies import member
 from gatepost.tamper.readers.matchers import (
     FAILURE,
     ZERO,
@@ -14,7 +15,6 @@ from gatepost.tamper.readers.matchers import (
     by_name,
     invoked,
     links,
-    member,
     negate,
     thrown,
     together,

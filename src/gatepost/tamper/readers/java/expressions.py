@@ -9,7 +9,8 @@ from tree_sitter import Node
 
 from gatepost.tamper.outline import Expr
 from gatepost.tamper.readers import trees
-from gatepost.tamper.readers.matchers import by_name, member
+from gatepost.tamper.readers.bodies import member
+from gatepost.tamper.readers.matchers import by_name
 from gatepost.tamper.readers.trees import Lowering, Rule, called, children, dotted, field, text
 
 _LISTS = re.compile(

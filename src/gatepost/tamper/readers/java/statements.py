@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
@@ -22,11 +22,13 @@ from gatepost.tamper.outline import (
     Relation,
     Swallow,
 )
-from gatepost.tamper.readers import flow
+from gatepost.tamper.readers import bodies, flow
+from gatepost.tamper.readers.bodies import member
+from gatepost.tamper.readers.braced import BracedStatements, Rules
 from gatepost.tamper.readers.flow import placed
 from gatepost.tamper.readers.java.assertions import claims
 from gatepost.tamper.readers.java.expressions import lower, type_name
-from gatepost.tamper.readers.matchers import FAILURE, Link, by_name, links, member, thrown
+from gatepost.tamper.readers.matchers import FAILURE, Link, links, thrown
 from gatepost.tamper.readers.trees import children, dotted, field, line, text
 
 _CATCHES_FAILURES = re.compile(r"\b(Throwable|Error|Assertion\w*Error|ComparisonFailure)\b")
@@ -74,11 +76,11 @@ def _assumption(chain: list[Link]) -> MarkKind | None:
     return None
 
 
-class Statements:
+class Statements(BracedStatements):
     def __init__(self, helpers: Collection[str], *, is_message_first: bool) -> None:
         self._helpers = helpers
         self._is_message_first = is_message_first
-        rules: dict[str, Callable[[Node], Body]] = {
+        rules: Rules = {
             "block constructor_body finally_clause expression_statement resource_specification "
             "labeled_statement synchronized_statement switch_block": self._block,
             "local_variable_declaration field_declaration": self._declaration,
@@ -87,21 +89,15 @@ class Statements:
             ),
             "assignment_expression": self._assignment,
             "update_expression": lambda node: self._changed(lower(children(node)[0]), node),
-            "if_statement": self._if,
             "enhanced_for_statement": self._for_each,
             "for_statement while_statement do_statement": self._while,
             "switch_expression": lambda node: self.read(field(node, "body")),
             "switch_block_statement_group switch_rule": self._case,
             "try_statement try_with_resources_statement": self._try,
-            "return_statement": self._return,
-            "break_statement continue_statement": lambda _: (Leave(is_local=True),),
             "throw_statement": self._throw,
             "assert_statement": lambda node: placed([Assert(Relation.TRUE, lower.each(node)[0])], node),
         }
-        self._rules = by_name(rules)
-
-    def read(self, node: Node | None) -> Body:
-        return self._rules.get(node.type, self._expression)(node) if node else ()
+        super().__init__(lower, rules)
 
     def _block(self, node: Node) -> Body:
         body = tuple(statement for child in children(node) for statement in self.read(child))
@@ -127,10 +123,6 @@ class Statements:
         if found and found[0].relation is Relation.RAISES:
             value = found[0].subject if found[0].negated else thrown(found[0].subject)
         return (*self._effects(node, found), Bind(lower(target), value, line(node)))
-
-    def _if(self, node: Node) -> Body:
-        then, otherwise = (self.read(field(node, name)) for name in ("consequence", "alternative"))
-        return (If(lower(field(node, "condition")), then, otherwise),)
 
     def _for_each(self, node: Node) -> Body:
         return (
@@ -161,10 +153,6 @@ class Statements:
             elif clause.type == "finally_clause":
                 body += self.read(clause)
         return self.read(field(node, "resources")) + body
-
-    def _return(self, node: Node) -> Body:
-        value = next(iter(children(node)), None)
-        return (*self.read(value), Leave(lower(value) if value else None))
 
     def _throw(self, node: Node) -> Body:
         is_skip = re.search(r"new (TestAborted|AssumptionViolated|Skip)Exception", text(node))
@@ -201,7 +189,7 @@ class Statements:
                 callback.type == "lambda_expression" and found and found[0].relation is Relation.RAISES
             )
             if is_action and not found[0].negated:
-                inside += (*body[:-1], Swallow(body[-1:])) if flow.has_assertion(body[-1:]) else body[:-1]
+                inside += (*body[:-1], Swallow(body[-1:])) if bodies.asserts(body[-1:]) else body[:-1]
             elif flow.checks(body) or self._calls_helper(body):
                 inside += body
         target = _stubbed(links(lower(node)))

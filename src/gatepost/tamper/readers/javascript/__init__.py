@@ -21,7 +21,7 @@ from gatepost.tamper.outline import (
     TestCase,
     Unreadable,
 )
-from gatepost.tamper.readers import flow, trees
+from gatepost.tamper.readers import bodies, flow, trees
 from gatepost.tamper.readers.javascript.declarations import declaration, skip_when
 from gatepost.tamper.readers.javascript.expressions import FUNCTIONS, lower
 from gatepost.tamper.readers.javascript.shapes import defined_function, iteration
@@ -109,15 +109,13 @@ class _Collector:
             if hook := self._hook(node):
                 is_before, body = hook
                 hooks += body * is_before
-                scope = scope._replace(
-                    after=scope.after + body * (not is_before and flow.has_assertion(body))
-                )
+                scope = scope._replace(after=scope.after + body * (not is_before and bodies.asserts(body)))
             elif _DECLARES.search(trees.text(node)) and any(map(declaration, descendants(node))):
                 holders.append((node, reached))
             else:
                 body = self.statements.read(node)
                 before += tuple(step for step in body if isinstance(step, Bind | Mock | Mark))
-                if any(isinstance(step, Leave) for step in flow.flattened(body)):
+                if any(isinstance(step, Leave) for step in bodies.statements(body)):
                     is_certain = node.type == "return_statement"
                     reached = reached.marked(MarkKind.SKIP if is_certain else MarkKind.CONDITIONAL_SKIP, node)
         if not block.parent:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from gatepost.tamper.outline import Assert, Expr, Relation
+from gatepost.tamper.readers.bodies import member
 from gatepost.tamper.readers.javascript.errors import raises
 from gatepost.tamper.readers.matchers import (
     FAILURE,
@@ -15,7 +16,6 @@ from gatepost.tamper.readers.matchers import (
     Matcher,
     by_name,
     links,
-    member,
     negate,
     together,
     unknown,

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gatepost.tamper.outline import Assert, Bind, Body, Expr, Relation, Statement
-from gatepost.tamper.readers.matchers import invoked, member, thrown, together
+from gatepost.tamper.readers.bodies import member
+from gatepost.tamper.readers.matchers import invoked, thrown, together
 from gatepost.tamper.readers.trees import NONE, dotted
 
 _OF_TEXT = (Relation.EQUAL, Relation.CONTAINS, Relation.MATCHES)

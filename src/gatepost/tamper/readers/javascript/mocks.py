@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 
 from gatepost.tamper.outline import Expr
-from gatepost.tamper.readers.matchers import Link, links, member
+from gatepost.tamper.readers.bodies import member
+from gatepost.tamper.readers.matchers import Link, links
 
 _MODULE = frozenset("mock doMock unstable_mockModule setMock module".split())
 _MEMBER = frozenset("stub replace replaceProperty".split())

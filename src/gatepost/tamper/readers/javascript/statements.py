@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -22,7 +22,8 @@ from gatepost.tamper.outline import (
     Relation,
     Swallow,
 )
-from gatepost.tamper.readers import flow
+from gatepost.tamper.readers import bodies, flow
+from gatepost.tamper.readers.braced import BracedStatements, Rules
 from gatepost.tamper.readers.flow import placed
 from gatepost.tamper.readers.javascript import mocks
 from gatepost.tamper.readers.javascript.assertions import claims
@@ -52,34 +53,29 @@ _CHANGED = re.compile(
 )
 
 
-class Statements:
+class Statements(BracedStatements):
     """Reads the statements of one file, and gathers the helpers that it meets on the way."""
 
     def __init__(self) -> None:
         self.functions: list[Function] = []
         self._spies: dict[str, Expr] = {}
-        rules: dict[str, Callable[[Node], Body]] = {
+        rules: Rules = {
             "statement_block else_clause finally_clause lexical_declaration variable_declaration "
             "export_statement expression_statement labeled_statement switch_body": self._block,
             "variable_declarator": self._declarator,
             "function_declaration generator_function_declaration": self._definition,
             "assignment_expression": self._assignment,
             "augmented_assignment_expression update_expression": self._reassigned,
-            "if_statement ternary_expression": self._if,
+            "ternary_expression": self._if,
             "binary_expression": self._short_circuit,
             "while_statement for_statement do_statement": self._while,
             "switch_statement": lambda node: self.read(field(node, "body")),
             "switch_case switch_default": self._case,
             "try_statement": self._try,
-            "return_statement": self._return,
-            "break_statement continue_statement": lambda _: (Leave(is_local=True),),
             "throw_statement": lambda node: placed([FAILURE], node),
             "import_statement empty_statement type_alias_declaration interface_declaration": lambda _: (),
         }
-        self._rules = by_name(rules)
-
-    def read(self, node: Node | None) -> Body:
-        return self._rules.get(node.type, self._expression)(node) if node else ()
+        super().__init__(lower, rules)
 
     def function(self, node: Node) -> Body:
         body = field(node, "body")
@@ -142,10 +138,6 @@ class Statements:
         names = dict.fromkeys(map("".join, _CHANGED.findall(text(node))))
         return tuple(Bind(Expr("name", name), Expr("other", f"changed {name}")) for name in names)
 
-    def _if(self, node: Node) -> Body:
-        then, otherwise = (self.read(field(node, name)) for name in ("consequence", "alternative"))
-        return (If(lower(field(node, "condition")), then, otherwise),)
-
     def _short_circuit(self, node: Node) -> Body:
         left, right = lower(field(node, "left")), self.read(field(node, "right"))
         if text(field(node, "operator")) == "&&":
@@ -164,7 +156,7 @@ class Statements:
         body = self.read(field(node, "body"))
         if clause := field(node, "handler"):
             name, handler = lower(field(clause, "parameter")), self.read(field(clause, "body"))
-            if flow.has_assertion(handler) and not flow.has_assertion(body) and self._is_counted(node):
+            if bodies.asserts(handler) and not bodies.asserts(body) and self._is_counted(node):
                 body += (FAILURE,)
             if re.search(r"\b(done|reject)\(\w", text(clause)):
                 handler = (FAILURE,)
@@ -173,10 +165,6 @@ class Statements:
 
     def _is_counted(self, node: Node) -> bool:
         return bool(_COUNTS.search(text(enclosing(node))))
-
-    def _return(self, node: Node) -> Body:
-        value = next(iter(children(node)), None)
-        return (*self.read(value), Leave(lower(value) if value else None))
 
     def _expression(self, node: Node) -> Body:
         if loop := iteration(node):
@@ -209,7 +197,7 @@ class Statements:
             r"\.catch\(.*\b(throw|done|fail|reject)\b", text(node), re.S
         ):
             handlers = list(callbacks(node))[-1:]
-            return not any(flow.has_assertion(self.function(handler)) for handler in handlers)
+            return not any(bodies.asserts(self.function(handler)) for handler in handlers)
         is_dropped = (
             node.type != "await_expression" and node.parent and node.parent.type == "expression_statement"
         )
