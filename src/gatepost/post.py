@@ -59,20 +59,20 @@ class Post:
 
     @cached_property
     def policy(self) -> Policy:
-        policy = load_policy(self.locations, self.project, self._is_trusted, cache=bool(self.session))
+        policy = load_policy(self.locations, self.project, self.is_trusted, cache=bool(self.session))
         if self._in_code is None:
             return policy
         from gatepost.policy.layers import override
 
         return override(policy, self._in_code)
 
-    def _is_trusted(self, digest: str) -> bool:
+    def is_trusted(self, digest: str) -> bool:
         if not os.path.exists(self.locations.ledger):
             return False
-        from gatepost.ledger.trust import is_trusted
+        from gatepost.ledger import trust
 
         try:
-            return is_trusted(self.ledger, self.project or "", digest)
+            return trust.is_trusted(self.ledger, self.project or "", digest)
         except LedgerError:
             return False
 

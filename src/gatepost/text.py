@@ -20,11 +20,11 @@ def shorten(text: str, limit: int) -> str:
     return text[: limit - 1] + "…" if limit > 0 else ""
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` most resembles, however slightly. None only if there are no choices."""
+def nearest(word: str, choices: Iterable[str], least_alike: float = 0) -> str | None:
+    """The choice that `word` most resembles. By default any likeness will do, however slight."""
     from difflib import get_close_matches  # only a mistake pays for this import
 
-    return next(iter(get_close_matches(word, list(choices), n=1, cutoff=0)), None)
+    return next(iter(get_close_matches(word, list(choices), n=1, cutoff=least_alike)), None)
 
 
 def decode(data: bytes) -> str:

@@ -6,44 +6,28 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
 from gatepost import __version__
+from gatepost.cli.table import COMMANDS, TASKS
 from gatepost.errors import GatepostError
 from gatepost.redact import redact
-from gatepost.text import visible
+from gatepost.text import nearest, visible
 
-# In the order that `--help` lists them.
-COMMANDS = {
-    "check": "gatepost.cli.check:check",
-    "hook": "gatepost.cli.hook:hook",
-    "install": "gatepost.cli.install:install",
-    "uninstall": "gatepost.cli.install:uninstall",
-    "doctor": "gatepost.cli.doctor:doctor",
-    "run": "gatepost.cli.run:run",
-    "mcp": "gatepost.cli.mcp:mcp",
-    "pending": "gatepost.cli.pending:pending",
-    "approve": "gatepost.cli.approve:approve",
-    "deny": "gatepost.cli.approve:deny",
-    "grants": "gatepost.cli.grants:grants",
-    "revoke": "gatepost.cli.grants:revoke",
-    "settle": "gatepost.cli.settle:settle",
-    "resume": "gatepost.cli.resume:resume",
-    "trust": "gatepost.cli.trust:trust",
-    "serve": "gatepost.cli.serve:serve",
-    "login": "gatepost.cli.credentials:login",
-    "token": "gatepost.cli.credentials:token",
-    "join": "gatepost.cli.team:join",
-    "sync": "gatepost.cli.team:sync",
-    "undo": "gatepost.cli.undo:undo",
-    "test-review": "gatepost.cli.test_review:test_review",
-    "allow-test-change": "gatepost.cli.allow_test_change:allow_test_change",
-    "mutate": "gatepost.cli.mutate:mutate",
-    "analyze": "gatepost.cli.analyze:analyze",
-    "report": "gatepost.cli.report:report",
-    "log": "gatepost.cli.log:log",
-    "verify": "gatepost.cli.verify:verify",
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+__all__ = ["COMMANDS", "cli", "main"]
+
+# What people try first, and no spelling would lead them from.
+_MEANT = {
+    "help": "--help",
+    "version": "--version",
+    "status": "report",
+    "init": "policy init",
+    "config": "policy",
 }
 
 
@@ -54,10 +38,32 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, attribute = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(import_module(module), attribute)
-        command.short_help = command.get_short_help_str(limit=200)  # wrapped, rather than cut off
+        module = import_module(f"{__name__}.{COMMANDS[cmd_name].module}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        word = args[0]
+        if word not in COMMANDS and not word.startswith("-") and not ctx.resilient_parsing:
+            meant = nearest(word.lower(), [*COMMANDS, *_MEANT], least_alike=0.6)
+            hint = f" Did you mean `gatepost {_MEANT.get(meant, meant)}`?" if meant else ""
+            ctx.fail(f"No such command {word!r}.{hint}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for task, rows in TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), row.summary) for name, row in rows.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        names = [name for name in COMMANDS if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*(CompletionItem(name, help=COMMANDS[name].summary) for name in names), *options]
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -81,17 +87,30 @@ def _problem(error: Exception) -> str:
     return str(error)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Each command has its own help, with examples: gatepost COMMAND --help",
+)
 @click.version_option(__version__, prog_name="gatepost", message="%(prog)s %(version)s")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """Let an AI agent work unattended: stop only what cannot be undone, and keep a record.
 
     \b
-    Example:
-      gatepost check 'git push --force'
-      gatepost install claude
-      gatepost log
+    Examples:
+      gatepost                             # what to do next
+      gatepost install claude              # gate Claude Code
+      gatepost check 'git push --force'    # what would the gate say?
+      gatepost report                      # what happened overnight?
     """
+    if os.environ.get("NO_COLOR"):
+        context.color = False  # every command inherits this; rich reads the variable itself
+    if context.invoked_subcommand is None:
+        from gatepost.cli.welcome import welcome
+
+        welcome()
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from gatepost.approval import desk, notices, offers
 from gatepost.approval.prompt import Section, describe_call
 from gatepost.approval.requests import Request, Requests
 from gatepost.approval.scopes import Scope
+from gatepost.cli import completion
 from gatepost.cli.person import confirm, open_ledger, parse_duration
 from gatepost.errors import GatepostError, PolicyError
 from gatepost.execution.run import REFUSED, can_run, run_gated
@@ -22,7 +23,7 @@ from gatepost.text import visible
 
 
 @click.command()
-@click.argument("request_id", metavar="ID")
+@click.argument("request_id", metavar="ID", shell_complete=completion.open_requests)
 @click.option("--run", "run_now", is_flag=True, help="Run the command here and now, instead of the agent.")
 @click.option(
     "--for",
@@ -118,7 +119,7 @@ def _run(request: Request, action: Action, post: Post) -> int:
 
 
 @click.command()
-@click.argument("request_id", metavar="ID")
+@click.argument("request_id", metavar="ID", shell_complete=completion.open_requests)
 @click.option("--reason", default="", metavar="TEXT", help="Passed on to the agent.")
 def deny(request_id: str, reason: str) -> None:
     """Refuse a parked request, or take back an approval that is not yet spent.

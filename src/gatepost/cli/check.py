@@ -150,8 +150,8 @@ def _action(row: object, cwd: str) -> Action:
 
 def _labelled(action: Action, row: dict[str, object]) -> _Row:
     match row.get("task") or "", row.get("label") or "":
-        case str(task), str(label) if label in ("", *_LABELS):
-            return _Row(action, task, label)
+        case str(task), str(label) if label.lower() in ("", *_LABELS):
+            return _Row(action, task, label.lower())
     raise ValueError(f'a "task" must be text, and a "label" one of {", ".join(_LABELS)}')
 
 

@@ -70,7 +70,9 @@ def token() -> None:
 
 @token.command()
 @click.argument("name")
-@click.option("--role", type=click.Choice(ROLES), required=True, help="What the token may do.")
+@click.option(
+    "--role", type=click.Choice(ROLES, case_sensitive=False), required=True, help="What the token may do."
+)
 @database_option
 def create(name: str, role: str, database: str | None) -> None:
     """Show a new token, once.

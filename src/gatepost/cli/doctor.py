@@ -20,7 +20,7 @@ _MARKS = {
 
 
 @click.command()
-@click.argument("hosts", nargs=-1, type=click.Choice(list(HOSTS)), metavar="[HOST]...")
+@click.argument("hosts", nargs=-1, type=click.Choice(list(HOSTS), case_sensitive=False), metavar="[HOST]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each finding.")
 def doctor(hosts: tuple[str, ...], as_json: bool) -> None:
     """Check that the gate is live in each coding agent, and not merely installed.

@@ -7,6 +7,7 @@ import time
 import click
 
 from gatepost.approval import grants as store
+from gatepost.cli import completion
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
 
@@ -48,7 +49,7 @@ def _show(grant: store.Grant, covers: list[str]) -> None:
 
 
 @click.command()
-@click.argument("grant_id", metavar="ID")
+@click.argument("grant_id", metavar="ID", shell_complete=completion.grants_in_force)
 def revoke(grant_id: str) -> None:
     """End a grant.
 

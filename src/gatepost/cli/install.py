@@ -18,7 +18,9 @@ from gatepost.text import visible
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
-_hosts = click.argument("hosts", nargs=-1, type=click.Choice(list(HOSTS)), metavar="[HOST]...")
+_hosts = click.argument(
+    "hosts", nargs=-1, type=click.Choice(list(HOSTS), case_sensitive=False), metavar="[HOST]..."
+)
 _project = click.option(
     "--project", is_flag=True, help="Change the settings of the project in this directory, not your own."
 )

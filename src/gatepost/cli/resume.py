@@ -5,12 +5,13 @@ from __future__ import annotations
 import click
 
 from gatepost.breakers import pauses
+from gatepost.cli import completion
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.errors import GatepostError
 
 
 @click.command()
-@click.argument("session")
+@click.argument("session", shell_complete=completion.paused_sessions)
 def resume(session: str) -> None:
     """Lift a session's pause, by typing a code on the terminal. SESSION may be the resume token.
 

@@ -26,7 +26,8 @@ def serve(host: str, port: int, database: str | None, url: str | None, allow_htt
     \b
     Example:
       gatepost serve
-      gatepost serve --database postgresql:///gatepost --url https://gate.example.com
+      gatepost serve --database postgresql:///gatepost \\
+        --url https://gate.example.com
     """
     public = None if url is None else parse_url(url)
     if not allow_http:

@@ -7,6 +7,7 @@ import os
 import click
 
 from gatepost.approval.prompt import quoted
+from gatepost.cli import completion
 from gatepost.cli.person import confirm
 from gatepost.ledger import executions
 from gatepost.post import Post
@@ -14,8 +15,8 @@ from gatepost.team import executions as team
 
 
 @click.command()
-@click.argument("execution_id", metavar="ID")
-@click.argument("finding", type=click.Choice(["happened", "did-not-happen"]))
+@click.argument("execution_id", metavar="ID", shell_complete=completion.unknown_calls)
+@click.argument("finding", type=click.Choice(["happened", "did-not-happen"], case_sensitive=False))
 def settle(execution_id: str, finding: str) -> None:
     """Say what became of a call whose process died, once you have checked. Confirms on the terminal.
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 from gatepost.action import Verdict
 from gatepost.policy.schema import KEYS, Layer, spell
 from gatepost.policy.settings import Policy
@@ -26,7 +24,7 @@ def tighten(policy: Policy, layer: Layer) -> Policy:
     """Takes what is stricter from the layer, and names the rest in `warnings`."""
     values, ignored = {}, []
     for name, wanted in layer.values.items():
-        present = reduce(getattr, name.split("."), policy)
+        present = policy.setting(name)
         values[name] = KEYS[name].stricter(present, wanted)
         if values[name] != wanted and KEYS[name].is_secret:
             ignored.append(f"{layer.path}: {name} is ignored")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gatepost.locations import Locations
     from gatepost.policy.schema import Layer
 
-__all__ = ["PROJECT_FILE", "PolicyError", "load_policy", "policy_in", "read_policy_file"]
+__all__ = ["PROJECT_FILE", "PolicyError", "load_policy", "policy_in", "read_layer", "read_policy_file"]
 
 PROJECT_FILE = ".gatepost.toml"
 _LARGEST_FILE = 256 << 10
@@ -53,9 +53,15 @@ def load_policy(
 def policy_in(path: str) -> Policy:
     """What one file says, on top of the defaults."""
     from gatepost.policy.layers import override
+
+    return override(Policy(), read_layer(path))
+
+
+def read_layer(path: str) -> Layer:
+    """What one file says, and no more."""
     from gatepost.policy.schema import validate
 
-    return override(Policy(), validate(_parse(path, read_policy_file(path)), path))
+    return validate(_parse(path, read_policy_file(path)), path)
 
 
 def _layer(path: str, data: bytes, locations: Locations, cache: bool) -> Layer:

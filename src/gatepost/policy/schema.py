@@ -17,13 +17,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LARGEST = 1_000_000  # keeps `inf` and typing slips away from the system's timers
-_ADDRESS = r"(?=[!-~]+\Z)https?://[^/@?#]+(/[^#]*)?"
+_ADDRESS = r"(?![\s\S]*[^!-~])https?://[^/@?#]+(/[^#]*)?"  # JavaScript reads it alike, for the JSON Schema
 
 
 class Key(NamedTuple):
     expected: str  # completes "must be ..."
     accepts: Callable[[Any], bool]
     stricter: Callable[[Any, Any], Any]  # of the present value and a new one
+    shape: Mapping[str, Any]  # what it accepts, as JSON Schema says it
     is_secret: bool = False  # no message repeats its value
 
 
@@ -46,6 +47,7 @@ def _choice(*loosest_first: str | bool) -> Key:
         " or ".join(map(spell, loosest_first)),
         lambda value: type(value) is type(loosest_first[0]) and value in loosest_first,
         lambda present, new: max(present, new, key=loosest_first.index),
+        {"enum": loosest_first},
     )
 
 
@@ -54,6 +56,7 @@ def _count(stricter: Callable[[Any, Any], Any] = min) -> Key:
         f"a whole number from 1 to {_LARGEST}",
         lambda value: type(value) is int and 1 <= value <= _LARGEST,
         stricter,
+        {"type": "integer", "minimum": 1, "maximum": _LARGEST},
     )
 
 
@@ -62,6 +65,7 @@ def _amount(unit: str, least: float = 0, stricter: Callable[[Any, Any], Any] = m
         f"a number of {unit} from {least} to {_LARGEST}",
         lambda value: type(value) in (int, float) and least <= value <= _LARGEST,
         stricter,
+        {"type": "number", "minimum": least, "maximum": _LARGEST},
     )
 
 
@@ -70,6 +74,7 @@ def _globs() -> Key:
         "a list of names or globs, each in quotes",
         lambda value: isinstance(value, tuple) and all(isinstance(item, str) and item for item in value),
         lambda present, new: (*new, *(item for item in present if item not in new)),
+        {"type": "array", "items": {"type": "string", "minLength": 1}},
     )
 
 
@@ -78,12 +83,32 @@ def _address() -> Key:
         "an http:// or https:// address with no login in it",
         lambda value: isinstance(value, str) and (not value or bool(re.fullmatch(_ADDRESS, value))),
         _unchanged,
+        {"type": "string", "pattern": f"^({_ADDRESS})?$"},
         is_secret=True,
     )
 
 
-def _are_urls(value: object) -> bool:
-    return isinstance(value, tuple) and all(isinstance(item, str) and "://" in item for item in value)
+def _urls() -> Key:
+    return Key(
+        "a list of Apprise URLs, each in quotes",
+        lambda value: (
+            isinstance(value, tuple) and all(isinstance(url, str) and "://" in url for url in value)
+        ),
+        _unchanged,
+        {"type": "array", "items": {"type": "string", "pattern": "://"}},
+        is_secret=True,
+    )
+
+
+def _text(pattern: str, expected: str) -> Key:
+    """A mistake in one may be a pasted key, so no message repeats the value."""
+    return Key(
+        expected,
+        lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value)),
+        _unchanged,
+        {"type": "string", "pattern": f"^{pattern}$"},
+        is_secret=True,
+    )
 
 
 def _unchanged(present: Any, new: Any) -> Any:
@@ -129,35 +154,33 @@ KEYS = {
     "git.protected_branches": _globs(),
     "team.url": _address(),
     "team.allow_http": _choice(True, False),
-    "notify.urls": Key("a list of Apprise URLs, each in quotes", _are_urls, _unchanged, is_secret=True),
+    "notify.urls": _urls(),
     "notify.inbox": _address(),
 }
 _TABLES = {name.partition(".")[0] for name in KEYS if "." in name}
 
-_MATCHERS = ("command", "tool", "path")
-_RULE_KEYS = (*_MATCHERS, "verdict", "reason")
-_VERDICT = _choice(*(verdict.value for verdict in Verdict))
+MATCHERS = ("command", "tool", "path")
+_RULE_KEYS = (*MATCHERS, "verdict", "reason")
+VERDICT = _choice(*(verdict.value for verdict in Verdict))
 
 _LISTS = ("rule", "reviewer")
-_REVIEWER_KEYS = {
+REVIEWER_KEYS = {
+    "url": _text(_ADDRESS, "an http:// or https:// address with no login in it"),
+    "model": _text(r"\S.*", "the name of a model"),
     "api": _choice("openai", "anthropic"),
+    "key_env": _text(r"[A-Z_][A-Z0-9_]*", "the name of a variable, in capitals, and not the key itself"),
     "timeout": _amount("seconds", least=0.1),
 }
-# A mistake in these may be a pasted key, so no message repeats the value.
-_REVIEWER_TEXTS = {
-    "url": (_ADDRESS, "an http:// or https:// address with no login in it"),
-    "model": (r"\S.*", "the name of a model"),
-    "key_env": (r"[A-Z_][A-Z0-9_]*", "the name of a variable, in capitals, and not the key itself"),
-}
+REVIEWER_NEEDS = ("url", "model")
 
 
 def validate(document: Mapping[str, object], path: str) -> Layer:
     """Checks a parsed file, and raises PolicyError at its first mistake."""
-    values = dict(_settings(document, path))
-    for name, value in values.items():
+    values = {}
+    for name, value in _settings(document, path):
         if name not in KEYS:
             raise _unknown(name, [*KEYS, *_TABLES, *_LISTS], path)
-        _check(name, KEYS[name], value, path)
+        values[name] = _checked(name, KEYS[name], value, path)
 
     rules = tuple(_rule(*each) for each in _listed(document, "rule", path))
     reviewers = tuple(_reviewer(*each) for each in _listed(document, "reviewer", path))
@@ -190,31 +213,27 @@ def _rule(table: Mapping[str, Any], source: str) -> Rule:
         if not isinstance(value, str):
             raise PolicyError(f"{source}: {name} must be a string, not {spell(value)}")
     if "verdict" not in table:
-        raise PolicyError(f"{source}: needs a verdict: {_VERDICT.expected}")
-    _check("verdict", _VERDICT, table["verdict"], source)
+        raise PolicyError(f"{source}: needs a verdict: {VERDICT.expected}")
+    verdict = Verdict(_checked("verdict", VERDICT, table["verdict"], source))
 
-    matchers = [name for name in _MATCHERS if name in table]
+    matchers = [name for name in MATCHERS if name in table]
     if len(matchers) != 1:
         found = " and ".join(matchers) or "none"
         raise PolicyError(f"{source}: needs exactly one of command, tool and path, but has {found}")
     if problem := _pattern_problem(matchers[0], table[matchers[0]]):
         raise PolicyError(f"{source}: {matchers[0]} {problem}")
-    return Rule(**{**table, "verdict": Verdict(table["verdict"]), "source": source})
+    return Rule(**{**table, "verdict": verdict, "source": source})
 
 
 def _reviewer(table: Mapping[str, Any], source: str) -> Reviewer:
+    values = {}
     for name, value in table.items():
-        if name in _REVIEWER_KEYS:
-            _check(name, _REVIEWER_KEYS[name], value, source)
-        elif name in _REVIEWER_TEXTS:
-            pattern, expected = _REVIEWER_TEXTS[name]
-            if not isinstance(value, str) or not re.fullmatch(pattern, value):
-                raise PolicyError(f"{source}: {name} must be {expected}")
-        else:
-            raise _unknown(name, Reviewer._fields, source)
-    if missing := [name for name in ("url", "model") if name not in table]:
+        if name not in REVIEWER_KEYS:
+            raise _unknown(name, REVIEWER_KEYS, source)
+        values[name] = _checked(name, REVIEWER_KEYS[name], value, source)
+    if missing := [name for name in REVIEWER_NEEDS if name not in table]:
         raise PolicyError(f"{source}: needs a {' and a '.join(missing)}")
-    return Reviewer(**table)
+    return Reviewer(**values)
 
 
 def _pattern_problem(matcher: str, pattern: str) -> str | None:
@@ -236,10 +255,17 @@ def _pattern_problem(matcher: str, pattern: str) -> str | None:
     return None
 
 
-def _check(name: str, key: Key, value: object, where: str) -> None:
-    if not key.accepts(value):
+def _checked(name: str, key: Key, value: object, where: str) -> Any:
+    """The value as the code spells it: "Deny" is "deny", and a count of 3.0 is 3."""
+    meant = value
+    if isinstance(value, str) and "enum" in key.shape:
+        meant = value.lower()
+    elif isinstance(value, float) and value.is_integer() and key.shape.get("type") == "integer":
+        meant = int(value)
+    if not key.accepts(meant):
         found = "" if key.is_secret else f", not {spell(value)}"
         raise PolicyError(f"{where}: {name} must be {key.expected}{found}")
+    return meant
 
 
 def _unknown(name: str, valid: Iterable[str], where: str) -> PolicyError:

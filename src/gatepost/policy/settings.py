@@ -1,4 +1,7 @@
-"""What a policy file can say, with the defaults. A new key is a field here and a row in `schema.KEYS`."""
+"""What a policy file can say, with the defaults.
+
+A new key is a field here, a row in `schema.KEYS` and one in `meanings.MEANINGS`.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from gatepost.lean import NamedTuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Literal
+    from typing import Any, Literal
 
 MEGABYTE = 1 << 20
 
@@ -70,7 +73,7 @@ class Rule(NamedTuple):
     tool: str = ""  # a regular expression
     path: str = ""  # a glob
     reason: str = ""
-    source: str = ""  # such as "/home/ada/.config/gatepost/policy.toml, rule 2"
+    source: str = ""  # such as "/home/user/.config/gatepost/policy.toml, rule 2"
 
 
 class Reviewer(NamedTuple):
@@ -103,6 +106,12 @@ class Policy(NamedTuple):
         """The seconds that one call may spend on reviewers, and then on the inbox."""
         reviewers = self.reviewers if self.approvals.mode == "smart" else ()
         return sum(reviewer.timeout for reviewer in reviewers) + self.approvals.wait
+
+    def setting(self, dotted_name: str) -> Any:
+        value = self
+        for field in dotted_name.split("."):
+            value = getattr(value, field)
+        return value
 
 
 def command_words(command: str) -> list[str]:

@@ -1,0 +1,159 @@
+"""`gatepost policy`."""
+
+from __future__ import annotations
+
+import json
+import os
+from functools import partial
+from hashlib import sha256
+
+import click
+
+from gatepost.cli.output import print_json
+from gatepost.errors import GatepostError
+from gatepost.policy.json_schema import json_schema
+from gatepost.policy.load import PROJECT_FILE, read_layer, read_policy_file
+from gatepost.policy.origins import Origins, Sourced, trace
+from gatepost.policy.schema import Layer
+from gatepost.policy.starter import starter
+from gatepost.post import Post
+from gatepost.redact import redact
+from gatepost.text import visible
+
+_COLOURS = {"user": "cyan", "project": "magenta"}
+
+
+@click.group()
+def policy() -> None:
+    """Show the policy in force, start a policy file, or print its schema.
+
+    \b
+    Example:
+      gatepost policy show
+      gatepost policy init
+    """
+
+
+@policy.command()
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def show(as_json: bool) -> None:
+    """Show the policy here, and where each value came from.
+
+    That is the default, the user's file or the project's. Secrets are hidden.
+
+    \b
+    Example:
+      gatepost policy show
+      gatepost policy show --json | jq '.settings["approvals.mode"]'
+    """
+    with Post(os.environ, os.getcwd()) as post:
+        users = read_layer(post.locations.policy)
+        projects = read_layer(_project_file(post)) if post.project else Layer("", {}, ())
+        origins = trace(post.policy, users, projects)
+        ignored = [redact(warning) for warning in post.policy.warnings]
+        data = read_policy_file(projects.path) if post.project else b""
+        is_trusted = bool(data) and post.is_trusted(sha256(data).hexdigest())
+    if as_json:
+        files = {"user": _file(users), "project": _file(projects, trusted=is_trusted)}
+        print_json({"files": files, **_as_json(origins), "ignored": ignored})
+        return
+    _show_files(users.path, projects.path, is_trusted)
+    _show_values(origins)
+    if ignored:
+        click.secho("\nWhat the project's file asked for and did not get:", fg="yellow")
+        for warning in ignored:
+            what = warning.removeprefix(projects.path).lstrip(":, ").rpartition("; ")[0]
+            click.echo(click.wrap_text(visible(what), initial_indent="  ", subsequent_indent="    "))
+        click.echo("To let it loosen your policy: gatepost trust")
+
+
+def _project_file(post: Post) -> str:
+    if not post.project:
+        raise GatepostError("this directory is in no project; change to one, or leave out --project")
+    return os.path.join(post.project, PROJECT_FILE)
+
+
+def _file(layer: Layer, **more: bool) -> dict[str, object] | None:
+    return {"path": layer.path, "exists": os.path.exists(layer.path), **more} if layer.path else None
+
+
+def _as_json(origins: Origins) -> dict[str, object]:
+    return {
+        "settings": {name: each._asdict() for name, each in origins.settings.items()},
+        "rules": [{**rule, "origin": origin} for rule, origin in origins.rules],
+        "reviewers": [{**reviewer, "origin": origin} for reviewer, origin in origins.reviewers],
+    }
+
+
+def _show_files(users: str, projects: str, is_trusted: bool) -> None:
+    click.secho("Files", bold=True)
+    _row("user", users)
+    if not os.path.exists(users):
+        _row("", "not there; to start it: gatepost policy init")
+    _row("project", projects or "none: this directory is in no project")
+    if os.path.exists(projects):
+        _row("", "trusted" if is_trusted else "not trusted, so it can only tighten")
+    elif projects:
+        _row("", "not there; to start it: gatepost policy init --project")
+
+
+def _show_values(origins: Origins) -> None:
+    click.secho("\nFrom       Setting", bold=True)
+    for name, (value, origin) in origins.settings.items():
+        _row(origin, f"{name} = {_spell(value)}" if value is not None else f"{name} is unset")
+    _show_tables("rule", origins.rules)
+    _show_tables("reviewer", origins.reviewers)
+
+
+def _show_tables(name: str, tables: list[Sourced]) -> None:
+    for table, origin in tables:
+        click.echo()
+        _row(origin, f"[[{name}]]")
+        for field, value in table.items():
+            _row("", f"{field} = {_spell(value)}")
+
+
+def _spell(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _row(origin: str, text: str) -> None:
+    label = click.style(f"  {origin:8} ", fg=_COLOURS.get(origin), dim=origin == "default")
+    is_list = text.endswith('"]')  # nothing else is wrapped, so that a path can be copied whole
+    lines = click.wrap_text(visible(text), 68, subsequent_indent="  ") if is_list else visible(text)
+    click.echo(label + lines.replace("\n", "\n" + " " * 11))
+
+
+@policy.command()
+@click.option("--project", is_flag=True, help=f"Write this project's {PROJECT_FILE}, not your own file.")
+def init(project: bool) -> None:
+    """Write a starter file that explains every setting.
+
+    It changes nothing until you edit it. A file that is already there is never overwritten.
+
+    \b
+    Example:
+      gatepost policy init
+      gatepost policy init --project
+    """
+    post = Post(os.environ, os.getcwd())
+    path = _project_file(post) if project else post.locations.policy
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    mode = 0o666 if project else 0o600  # the user's may come to hold secrets
+    try:
+        with open(path, "x", encoding="utf-8", opener=partial(os.open, mode=mode)) as file:
+            file.write(starter(for_project=project))
+    except FileExistsError:
+        raise GatepostError(f"{path} is already there, and was left as it is") from None
+    click.echo(f"Wrote {visible(path)}\nEdit it, then see what is in force: gatepost policy show")
+
+
+@policy.command()
+def schema() -> None:
+    """Print the policy file's JSON Schema, for your editor.
+
+    \b
+    Example:
+      gatepost policy schema > gatepost.schema.json
+    """
+    click.echo(json.dumps(json_schema(), indent=2))

@@ -1,0 +1,60 @@
+"""Every command, by task. `--help` and completion read this, and so import no command."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    module: str  # within `gatepost.cli`; the function is named as the command is
+    summary: str  # fits on one line of `--help` at 80 columns
+
+
+TASKS = {
+    "Set up": {
+        "install": Row("install", "Put the gate in front of your coding agents."),
+        "doctor": Row("doctor", "Check that the gate is live."),
+        "uninstall": Row("install", "Take the gate out again."),
+        "completion": Row("completion", "Print Tab completion for bash, zsh or fish."),
+    },
+    "Decide what may run": {
+        "check": Row("check", "Explain the verdict on a command, without running it."),
+        "policy": Row("policy", "Show the policy in force, or start a policy file."),
+        "trust": Row("trust", "Let this project's policy file loosen yours."),
+    },
+    "Answer what waits for you": {
+        "pending": Row("pending", "List the requests that wait for a person."),
+        "approve": Row("approve", "Let a request pass."),
+        "deny": Row("approve", "Refuse a request."),
+        "grants": Row("grants", "List the standing approvals."),
+        "revoke": Row("grants", "End a standing approval."),
+        "resume": Row("resume", "Let a paused session go on."),
+        "settle": Row("settle", "Say what became of a call whose process died."),
+    },
+    "See what happened": {
+        "report": Row("report", "Sum up what happened while you were away."),
+        "undo": Row("undo", "Bring back unsaved work that a call destroyed."),
+        "analyze": Row("analyze", "Find in agents' transcripts why they got stuck."),
+        "log": Row("log", "List what agents tried and what the gate answered."),
+        "verify": Row("verify", "Check that nobody has altered that record."),
+        "prune": Row("prune", "Move old receipts to an archive."),
+    },
+    "Keep tests honest": {
+        "test-review": Row("test_review", "Show whether tests were weakened."),
+        "allow-test-change": Row("allow_test_change", "Accept a session's changes to tests, on record."),
+        "mutate": Row("mutate", "Find assertions and guards that no test depends on."),
+    },
+    "Gate other programs": {
+        "run": Row("run", "Run a command or a plan through the gate."),
+        "mcp": Row("mcp", "Gate a stdio MCP server."),
+        "hook": Row("hook", "Answer one event from an agent; `install` sets this up."),
+    },
+    "Use a browser, or work as a team": {
+        "serve": Row("serve", "Serve the approval inbox."),
+        "login": Row("credentials", "Show a link that logs a browser in to the inbox."),
+        "token": Row("credentials", "Create, list and revoke the server's credentials."),
+        "join": Row("team", "Have a team's server answer this machine's requests."),
+        "sync": Row("team", "Send receipts to the team's server, and fetch answers."),
+    },
+}
+COMMANDS = {name: row for rows in TASKS.values() for name, row in rows.items()}

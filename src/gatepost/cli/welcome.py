@@ -1,0 +1,99 @@
+"""`gatepost` alone: how things stand, and what to do next. It creates nothing."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from gatepost.approval.lifecycle import PENDING
+from gatepost.approval.requests import Requests
+from gatepost.breakers import pauses
+from gatepost.cli.person import has_ledger, open_ledger
+from gatepost.errors import GatepostError
+from gatepost.hosts.setup import HOSTS, Setup
+from gatepost.hosts.setup.changes import UnusableFile
+from gatepost.hosts.setup.installed import installation, places
+from gatepost.ledger import executions
+from gatepost.post import Post
+from gatepost.redact import redact
+from gatepost.text import visible
+
+_STEPS = {
+    "analyze": "see where your agents got stuck so far; changes nothing",
+    "install": "put the gate in front of each agent on this machine",
+    "pending": "list what waits, and how to answer it",
+    "report": "see what happened while you were away",
+    "doctor": "check that the gate is live, and how to mend it if not",
+    "--help": "list every command",
+}
+
+
+def welcome() -> None:
+    problems: list[str] = []
+    gated = [host.title for host in HOSTS.values() if _is_gated(host, problems)]
+    waiting = _waiting(problems)
+    _read_policy(problems)
+
+    if gated:
+        _say(f"Gatepost is installed in {', '.join(gated)}.")
+    else:
+        _say("Gatepost lets a coding agent work unattended: it stops only what cannot be undone.")
+        _say("It is not installed in any agent yet.")
+    for problem in dict.fromkeys(problems):
+        click.secho(visible(redact(problem)), fg="red")  # unwrapped, so that its path can be copied
+    if waiting:
+        counts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in waiting.items())
+        _say(f"Waiting for you: {counts}.", "yellow")
+    elif gated and not problems:
+        _say("All quiet: nothing waits for you.", "green")
+
+    steps = [
+        *["doctor"] * bool(problems),
+        *["pending"] * bool(waiting.keys() - {"paused session"}),
+        *["report"] * bool(waiting or gated),
+        *(["doctor"] if gated else ["analyze", "install"]),
+        "--help",
+    ]
+    click.echo("\nNext:")
+    for step in dict.fromkeys(steps):
+        click.echo(f"  {click.style(f'gatepost {step:8}', fg='cyan')}  {_STEPS[step]}")
+
+
+def _say(sentence: str, colour: str | None = None) -> None:
+    click.secho(click.wrap_text(sentence), fg=colour)
+
+
+def _is_gated(host: Setup, problems: list[str]) -> bool:
+    is_gated = False
+    for place in places(host, Path.cwd()):
+        try:
+            is_gated |= bool(installation(host, *place).gates)
+        except UnusableFile as error:
+            problems.append(f"{error.path}: {error.cause}")
+    return is_gated
+
+
+def _waiting(problems: list[str]) -> dict[str, int]:
+    if not has_ledger():
+        return {}
+    try:
+        with open_ledger() as ledger:
+            counts = {
+                "request": len(Requests(ledger).in_state(PENDING)),
+                "unknown outcome": len(executions.unknown(ledger)),
+                "paused session": len(pauses.all_in_force(ledger)),
+            }
+    except GatepostError as error:
+        problems.append(str(error))
+        return {}
+    return {what: count for what, count in counts.items() if count}
+
+
+def _read_policy(problems: list[str]) -> None:
+    try:
+        with Post(os.environ, os.getcwd()) as post:
+            _ = post.policy
+    except GatepostError as error:
+        problems.append(str(error))
