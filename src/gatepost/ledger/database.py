@@ -50,6 +50,7 @@ class Database:
 
     def _set_durable(self, durable: bool) -> None:
         self._execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        self._execute(f"PRAGMA fullfsync = {durable:d}")
         self._is_durable = durable
 
     def _execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
@@ -106,6 +107,7 @@ def _connect(path: str) -> _sqlite3.Connection:
     try:
         _enter_wal_mode(connection)
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
         connection.execute("PRAGMA secure_delete = ON")  # a parked call is kept unredacted for a time
     except _sqlite3.Error:
         connection.close()

@@ -46,9 +46,10 @@ class SQLite:
 
     def connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self._path, _SECONDS_FOR_THE_LOCK, isolation_level=None, check_same_thread=False
+            self._path, timeout=_SECONDS_FOR_THE_LOCK, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
         connection.create_function("lower", 1, str.lower, deterministic=True)  # its own knows only ASCII
         return connection
 

@@ -43,7 +43,7 @@ def _uses_log(path: Path) -> bool:
 
 
 def _connect(path: Path, option: str, stack: ExitStack) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{path.as_uri()}?{option}", BUSY_SECONDS, uri=True)
+    connection = sqlite3.connect(f"{path.as_uri()}?{option}", timeout=BUSY_SECONDS, uri=True)
     stack.enter_context(closing(connection))
     connection.text_factory = lambda raw: raw.decode(errors="replace")
     connection.execute("PRAGMA schema_version").fetchall()  # connecting alone opens nothing
