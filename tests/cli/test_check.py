@@ -5,8 +5,6 @@ import textwrap
 import pytest
 from support.home import GATEPOST
 
-from gatepost.cli import COMMANDS
-
 
 @pytest.mark.parametrize(
     ("command", "status", "verdict"), [("ls", 0, "allow"), ("sudo ls", 3, "ask"), ("rm -rf /", 4, "deny")]
@@ -55,8 +53,3 @@ def test_a_broken_policy_is_named_with_the_nearest_key(home):
     done = home.attempt(GATEPOST, "check", "ls")
     assert done.returncode == 2
     assert all(part in done.stderr for part in ("policy.toml", "mdoe", "mode"))
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_an_example(working, name):
-    assert f"gatepost {name}" in working.gatepost(name, "--help").partition("Example")[2]

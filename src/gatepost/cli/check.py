@@ -32,7 +32,18 @@ class _Row(NamedTuple):
     label: str = ""
 
 
-@click.command()
+class _TakesOneCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_unquoted = len(args) > 1 and not any(" " in word for word in args) and not args[0].startswith("-")
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            if is_unquoted and not isinstance(error, click.BadParameter):
+                ctx.fail(f"{error.format_message()}\nPut the command in quotes: gatepost check 'git push -f'")
+            raise
+
+
+@click.command(cls=_TakesOneCommand)
 @click.argument("command", required=False)
 @click.option(
     "--cwd", type=click.Path(exists=True, file_okay=False), default=".", help="Judge it as run here."

@@ -86,7 +86,7 @@ def grants_in_force(ledger: Ledger) -> dict[str, str]:
 
 @_offering
 def paused_sessions(ledger: Ledger) -> dict[str, str]:
-    return {pause.session: pause.reason for pause in pauses.all_in_force(ledger)}
+    return {name: each.reason for each in pauses.all_in_force(ledger) for name in (each.session, each.token)}
 
 
 @_offering

@@ -30,7 +30,8 @@ def explain(action: Action, decision: Decision, policy_file: str) -> None:
         out.print()
         out.print(Text("  ") + plain(redact(reason.message), _COLOURS[reason.verdict]))
         for label, value in _details(reason, policy_file):
-            out.print(Text(f"    {label:<9}", "dim") + plain(redact(value)))
+            # Left for the terminal to wrap, so that a path or a rule can be copied whole.
+            out.print(Text(f"    {label:<9}", "dim") + plain(redact(value)), soft_wrap=True)
     if len(reasons) > _MOST_SHOWN:
         out.print(f"\n  And {len(reasons) - _MOST_SHOWN} more.")
     if not reasons:

@@ -8,10 +8,11 @@ import click
 
 from gatepost.approval.lifecycle import PENDING
 from gatepost.approval.requests import Request, Requests
+from gatepost.breakers import pauses
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
 from gatepost.ledger import executions
-from gatepost.text import shorten
+from gatepost.text import shorten, visible
 
 
 @click.command()
@@ -23,10 +24,11 @@ def pending(as_json: bool) -> None:
     Example:
       gatepost pending
     """
-    requests, unknown = [], []
+    requests, unknown, paused = [], [], []
     if has_ledger():
         with open_ledger() as ledger:
             requests, unknown = Requests(ledger).in_state(PENDING), executions.unknown(ledger)
+            paused = pauses.all_in_force(ledger)
     if as_json:
         for row in [*map(_as_json, requests), *map(_unknown_as_json, unknown)]:
             print_json(row)
@@ -35,7 +37,9 @@ def pending(as_json: bool) -> None:
         _show(requests)
     if unknown:
         _show_unknown(unknown)
-    if not requests and not unknown:
+    for pause in paused:
+        click.echo(visible(f"A session is paused. To let it go on: gatepost resume {pause.token}"))
+    if not requests and not unknown and not paused:
         click.echo("Nothing is waiting.")
 
 

@@ -39,7 +39,7 @@ def welcome() -> None:
     if gated:
         _say(f"Gatepost is installed in {', '.join(gated)}.")
     else:
-        _say("Gatepost lets a coding agent work unattended: it stops only what cannot be undone.")
+        _say("Gatepost lets agents work unattended: it stops only what cannot be undone.")
         _say("It is not installed in any agent yet.")
     for problem in dict.fromkeys(problems):
         click.secho(visible(redact(problem)), fg="red")  # unwrapped, so that its path can be copied
@@ -51,7 +51,7 @@ def welcome() -> None:
 
     steps = [
         *["doctor"] * bool(problems),
-        *["pending"] * bool(waiting.keys() - {"paused session"}),
+        *["pending"] * bool(waiting),
         *["report"] * bool(waiting or gated),
         *(["doctor"] if gated else ["analyze", "install"]),
         "--help",

@@ -101,4 +101,16 @@ def _parse(path: str, data: bytes) -> dict[str, object]:
         line = data.count(b"\n", 0, error.start) + 1
         raise PolicyError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise PolicyError(f"{path}: is not valid TOML: {error}") from None
+        raise PolicyError(f"{path}: is not valid TOML: {error}{_lookalike(decode(data), error)}") from None
+
+
+def _lookalike(text: str, error: Exception) -> str:
+    """Names a curly quote or a no-break space at the error, since the line looks right to its author."""
+    import re
+    import unicodedata
+
+    if place := re.search(r"line (\d+), column (\d+)\)$", str(error)):
+        char = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not char.isascii():
+            return f"; it has a {unicodedata.name(char, ascii(char)).lower()} there, so retype that"
+    return ""

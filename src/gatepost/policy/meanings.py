@@ -23,15 +23,15 @@ MEANINGS = {
     "loops.warn_after": "Repeats after which it is warned.",
     "loops.hard_stop_after": "Repeats after which it is stopped.",
     "autonomy": "When a session is paused, until `gatepost resume`.",
-    "autonomy.max_consecutive_failures": "Failed calls in a row. Left unset, it is 20 for coding agents "
-    "and 3 in the Python library.",
+    "autonomy.max_consecutive_failures": "Failed calls in a row. Left unset, max_consecutive_failures is "
+    "20 for coding agents and 3 in the Python library.",
     "autonomy.timeout_minutes": "Minutes that a session may work unattended. 0 is no limit.",
     "tests": "The guard against an agent that weakens tests to make them pass.",
     "tests.mode": '"block" keeps such a session from finishing, "warn" only says so, and "off" does not '
     "look.",
     "tests.paths": "Globs of test files that no convention names.",
     "tests.ignore": "Globs of files that are never reviewed.",
-    "git": "Git.",
+    "git": "Which pushes need a person's yes.",
     "git.protected_branches": "A push to one of these names or globs asks, as does one to the remote's "
     "default branch.",
     "team": "A server that answers this machine's requests. `gatepost join` sets it.",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+import sys
 from collections.abc import Sequence
 
 from gatepost.action import PATH_KINDS, Effect, Kind, Step, Verdict
@@ -25,7 +26,20 @@ def matches_command(rule: Rule, step: Step, home: str) -> bool:
     """An allow rule also covers the program or script that its command starts."""
     if not rule.command:
         return False
-    pattern = [home + word[1:] if word.startswith("~/") else word for word in command_words(rule.command)]
+    return any(_matches_command(rule, form, step, home) for form in _accent_forms(rule, rule.command))
+
+
+def _accent_forms(rule: Rule, pattern: str) -> set[str]:
+    """An accent is one character or two, which look the same, and which macOS takes for the same name."""
+    if pattern.isascii() or rule.verdict is Verdict.ALLOW or sys.getfilesystemencoding() != "utf-8":
+        return {pattern}
+    from unicodedata import normalize
+
+    return {pattern, normalize("NFC", pattern), normalize("NFD", pattern)}
+
+
+def _matches_command(rule: Rule, command: str, step: Step, home: str) -> bool:
+    pattern = [home + word[1:] if word.startswith("~/") else word for word in command_words(command)]
     if rule.verdict is Verdict.ALLOW:
         return any(_is_exactly(pattern, argv) for argv in (step.argv, *step.via))
     spellings = [step.argv, *step.spellings] if step.argv else []
@@ -39,7 +53,11 @@ def matches_path(rule: Rule, effect: Effect, facts: Facts) -> bool:
     """A relative glob is taken from the project; without a slash, it names a file at any depth."""
     if not rule.path or effect.kind not in PATH_KINDS or not effect.target.startswith("/"):
         return False
-    pattern = _absolute(rule.path, facts)
+    return any(_matches_path(rule, form, effect, facts) for form in _accent_forms(rule, rule.path))
+
+
+def _matches_path(rule: Rule, glob: str, effect: Effect, facts: Facts) -> bool:
+    pattern = _absolute(glob, facts)
     paths = [] if is_stream(effect.target) else reached(effect, facts)
     if rule.verdict is Verdict.ALLOW:
         return known_start(effect.target) == effect.target and all(covers(pattern, path) for path in paths)

@@ -14,10 +14,10 @@ _USERS = "Your Gatepost policy, for every project."
 _PROJECTS = (
     "This project's Gatepost policy. It can only tighten each user's own, until they run `gatepost trust`."
 )
-_HOW = (
-    "Each setting is shown with its default: to change one, remove its # and edit the value. "
-    "`gatepost policy show` prints what is in force."
-)
+_HOW = """\
+# Each setting is shown with its default. To change one, remove its # and edit
+# the value. To see what is in force: gatepost policy show
+"""
 _RULE = """\
 #     [[rule]]
 #     command = "make release*"
@@ -28,7 +28,7 @@ _PERSONAL = ("team", "notify")  # a project's file is shared, and has no say in 
 
 
 def starter(*, for_project: bool = False) -> str:
-    parts = [_comment(f"{_PROJECTS if for_project else _USERS} {_HOW}")]
+    parts = [_comment(_PROJECTS if for_project else _USERS) + _HOW]
     for table, names in groupby(KEYS, lambda name: name.rpartition(".")[0]):
         if not (for_project and table in _PERSONAL):
             heading = f"{_comment(MEANINGS[table])}[{table}]\n" if table else ""
@@ -40,7 +40,7 @@ def starter(*, for_project: bool = False) -> str:
 def _setting(name: str) -> str:
     field, default = name.rpartition(".")[2], Policy().setting(name)
     if default is None:  # no one value would leave things as they are
-        return _comment(f"{field}: {MEANINGS[name]}")
+        return _comment(MEANINGS[name]) + "#\n"
     return f"{_comment(MEANINGS[name])}#{field} = {json.dumps(default)}\n"
 
 

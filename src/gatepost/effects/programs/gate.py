@@ -19,7 +19,6 @@ _OPEN_TO_AGENTS = frozenset(
 _FOR_PEOPLE = (
     "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"
 ).split()
-_SHOW_THE_POLICY = ([], ["show"], ["schema"])
 _WRAPPERS = ("run", "mutate", "mcp")
 _PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")
 
@@ -29,7 +28,9 @@ def _gatepost(call: Call) -> str | None:
     flags = [word for word in arguments if not word.isalpha()]
     if arguments in (["--help"], ["-h"]) or (command == "install" and flags[:1] == ["--dry-run"]):
         return None
-    if command == "policy" and (arguments[:1] in _SHOW_THE_POLICY or arguments == ["init", "--help"]):
+    if command == "policy" and (
+        arguments[:1] in ([], ["show"], ["schema"]) or arguments == ["init", "--help"]
+    ):
         return None
     # Under a policy of its own making, an agent could fetch answers from a server of its own.
     if command == "sync" and _is_unchanged(call, (*_PLACE_THE_STORE, "XDG_CONFIG_HOME")):

@@ -42,7 +42,7 @@ def read(path: Path) -> str | None:
     except FileNotFoundError:
         return None
     except UnicodeDecodeError as error:
-        raise UnusableFile(path, "it is not UTF-8 text") from error
+        raise UnusableFile(path, "it is not UTF-8 text; save it as UTF-8") from error
     except OSError as error:
         raise UnusableFile(path, error.strerror or str(error)) from error
 
