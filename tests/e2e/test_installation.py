@@ -1,0 +1,232 @@
+"""A new user's first minute: a built package with no extras, outside the checkout, and no root."""
+
+import json
+import os
+import pwd
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from email import message_from_bytes
+from pathlib import Path
+
+import pytest
+from support.home import TOOLS
+
+from gatepost.cli import COMMANDS
+
+CHECKOUT = Path(__file__).parents[2]
+FRAMEWORKS = ("claude-agent-sdk", "langchain", "openai-agents", "pydantic-ai")
+_FOR_THE_INDEX = {
+    name: value for name, value in os.environ.items() if re.search(r"(?i)^(pip|uv|ssl_cert)_|_proxy$", name)
+}
+_EVERY_HELP = """
+import sys
+from click.testing import CliRunner
+from gatepost.cli import cli
+for name in sys.argv[1:]:
+    result = CliRunner().invoke(cli, [name, "--help"], catch_exceptions=False)
+    assert result.exit_code == 0 and "Usage:" in result.output, name
+"""
+
+
+class Newcomer:
+    """Under root this is nobody, who cannot enter pytest's folders, and perhaps not the checkout."""
+
+    def __init__(self, root):
+        self.root, self.home = root, root / "my home"
+        self.project = self.home / "project"
+        self.project.mkdir(parents=True)
+        (root / "bin").mkdir()
+        self.identity = {}
+        if os.getuid() == 0:
+            nobody = pwd.getpwnam("nobody")
+            self.identity = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        self.give(self.home)
+        self.environment = {
+            "HOME": str(self.home),
+            "PATH": f"{self.home}/.local/bin:{root}/bin:/usr/local/bin:/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+            **_FOR_THE_INDEX,
+        }
+
+    def give(self, folder):
+        for path in (folder, *folder.rglob("*")) if self.identity else ():
+            os.lchown(path, self.identity["user"], self.identity["group"])
+
+    def attempt(self, *argv, stdin="", **variables):
+        options = {"cwd": self.project, "env": self.environment | variables, "input": stdin, **self.identity}
+        return subprocess.run(
+            argv, capture_output=True, text=True, start_new_session=True, timeout=300, **options
+        )
+
+    def run(self, *argv, **more):
+        done = self.attempt(*argv, **more)
+        assert done.returncode == 0, f"{argv} failed:\n{done.stdout}{done.stderr}"
+        return done.stdout
+
+    def python(self, version):
+        private = TOOLS / f"python{version}"
+        for folder in (private / "bin", *os.get_exec_path()):
+            python = Path(folder, f"python{version}")
+            if self.attempt("/bin/sh", "-c", '"$0" -I -c "import ensurepip"', python).returncode == 0:
+                return python
+        assert private.exists(), f"No Python {version} that this user can run. Run `make e2e`."
+        return shutil.copytree(private, self.root / private.name, symlinks=True) / f"bin/python{version}"
+
+    def get_uv(self):
+        shutil.copy(TOOLS / "uv/bin/uv", self.root / "bin")
+
+    def get_pipx(self, python):
+        library = shutil.copytree(TOOLS / "pipx", self.root / "pipx")
+        start = f"import sys; sys.path.append({str(library)!r}); from pipx.main import cli; sys.exit(cli())"
+        script = self.root / "bin/pipx"
+        script.write_text(f'#!/bin/sh\nexec {shlex.join([str(python), "-c", start])} "$@"\n')
+        script.chmod(0o755)
+
+    def hook_command(self):
+        settings = json.loads((self.home / ".claude/settings.json").read_text())
+        return settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+
+    def hook(self, command, *python_flags):
+        """The installed hook, as its host starts it. It only judges `command`."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        payload = {"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": str(self.project), **call}
+        line = self.hook_command().replace(" -I ", " ".join([" -I", *python_flags, ""]), 1)
+        done = self.attempt("/bin/sh", "-c", line, stdin=json.dumps(payload), PYTHONDONTWRITEBYTECODE="1")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout).get("hookSpecificOutput", {}).get("permissionDecision"), done.stderr
+
+
+@pytest.fixture
+def user():
+    mask = os.umask(0o022)
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        os.chmod(folder, 0o755)
+        yield Newcomer(Path(folder).resolve())
+    os.umask(mask)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The sdist, and the wheel that is built from it."""
+    folder = tmp_path_factory.mktemp("dist")
+    build = [TOOLS / "uv/bin/uv", "build", "--quiet", "--no-cache", "--out-dir", folder, CHECKOUT]
+    subprocess.run([*build, "--python", sys.executable], check=True, timeout=300)
+    return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
+
+
+def test_the_archives_hold_the_product_and_nothing_else(built):
+    sdist, wheel = built
+    source = CHECKOUT / "src"
+    files = [path for path in source.glob("gatepost/**/*") if path.is_file()]
+    product = {str(path.relative_to(source)) for path in files if "__pycache__" not in path.parts}
+    with zipfile.ZipFile(wheel) as archive:
+        about = {Path(name).name: archive.read(name) for name in archive.namelist() if ".dist-info/" in name}
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == product
+    assert {"gatepost/py.typed", "gatepost/server/pages/static/base.css"} <= product
+    assert "LICENSE" in about
+    classifiers = message_from_bytes(about["METADATA"]).get_all("Classifier")
+    assert {"Typing :: Typed", "Programming Language :: Python :: 3.13"} <= set(classifiers)
+
+    with tarfile.open(sdist) as archive:
+        paths = [Path(name).parts[1:] for name in archive.getnames()]
+    tops = {"src", "docs", "pyproject.toml", "README.md", "LICENSE", "PKG-INFO", ".gitignore"}
+    assert {parts[0] for parts in paths} == tops
+    assert not [parts for parts in paths if "__pycache__" in parts]
+
+
+def test_a_wheel_in_a_venv_that_the_user_cannot_write(user, built):
+    venv = user.home / "my venv"
+    user.run(user.python("3.11"), "-m", "venv", venv)
+    user.run(venv / "bin/python", "-m", "pip", "install", shutil.copy(built[1], user.root))
+    user.environment["PATH"] = f"{venv}/bin:{user.environment['PATH']}"
+    user.run("chmod", "-R", "a-w", venv)
+    first_minute(user)
+    missing_extras_are_named(user, venv / "bin/python")
+    user.run("chmod", "-R", "u+w", venv)
+    the_named_command_adds_the_server(user, venv / "bin/python", "-m pip install")
+
+
+def test_a_git_url_with_pipx(user, built):
+    repository = user.home / "repository"
+    repository.mkdir()
+    subprocess.run(["tar", "-xf", built[0], "-C", repository, "--strip-components=1"], check=True)
+    user.give(repository)
+    git = ("git", "-C", repository, "-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+    for words in ("init", "add .", "commit --message=Release"):
+        user.run(*git, *words.split())
+    user.get_pipx(user.python("3.13"))
+    user.run("pipx", "install", "--skip-maintenance", f"git+{repository.as_uri()}")
+    first_minute(user)
+    python = shlex.split(user.hook_command())[0]
+    assert user.run(python, "--version").startswith("Python 3.13.")
+    the_named_command_adds_the_server(user, python, "pipx inject gatepost")
+
+
+def test_a_uv_tool_which_comes_with_no_bytecode(user, built):
+    user.get_uv()
+    user.run("uv", "tool", "install", "--python", user.python("3.13"), shutil.copy(built[1], user.root))
+    the_hook_guards(user)
+    the_named_command_adds_the_server(user, shlex.split(user.hook_command())[0], "uv pip install")
+
+
+def the_hook_guards(user):
+    user.run("gatepost", "install", "claude", PYTHONDONTWRITEBYTECODE="1")
+    assert str(user.home) in user.hook_command()
+    assert user.hook("git push --force origin main")[0] in ("ask", "deny")
+    assert user.hook("ls")[0] is None
+    loaded = re.findall(r"# code object from (.*/gatepost/.*)", user.hook("pwd", "-v")[1])
+    assert loaded
+    assert [path for path in loaded if ".pyc" not in path] == []
+
+
+def first_minute(user):
+    assert user.run("id", "-u").strip() != "0"
+    assert user.attempt("gatepost", "doctor", "claude").returncode == 1
+    the_hook_guards(user)
+    user.run("gatepost", "doctor", "claude")
+    assert "git push" in user.run("gatepost", "report")
+    for command in ("analyze", "report"):
+        user.run("gatepost", command, "--html", f"{command}.html")
+        assert "<style" in (user.project / f"{command}.html").read_text()
+    assert "doctor" in user.run("gatepost", "--help")
+    user.run(shlex.split(user.hook_command())[0], "-c", _EVERY_HELP, *COMMANDS)
+
+
+def missing_extras_are_named(user, python):
+    install = shlex.join([str(python), "-m", "pip", "install"])
+    done = user.attempt("gatepost", "serve", "--port=0", "--database", "postgresql:///absent")
+    assert done.returncode == 2
+    assert all(words in done.stderr for words in (install, "'psycopg[", "'starlette>=")), done.stderr
+    for extra in FRAMEWORKS:
+        done = user.attempt(python, "-c", f"import gatepost.frameworks.{extra.replace('-', '_')}")
+        assert f"Add gatepost[{extra}] with: {install} '{extra}" in done.stderr.splitlines()[-1]
+
+    user.run("gatepost", "mcp", "--", "cat")  # the proxy needs no SDK
+
+    elsewhere = user.home / "notifying"
+    elsewhere.mkdir()
+    (elsewhere / "policy.toml").write_text('[notify]\nurls = ["json://127.0.0.1:1/"]\n')
+    user.give(elsewhere)
+    checkup = user.attempt("gatepost", "doctor", "claude", "--json", GATEPOST_HOME=str(elsewhere))
+    assert f"{install} 'apprise>=" in checkup.stdout
+
+
+def the_named_command_adds_the_server(user, python, installer):
+    done = user.attempt("gatepost", "serve", "--port=0")
+    assert done.returncode == 2
+    command = done.stderr.partition("Add gatepost[server] with: ")[2]
+    assert installer in command, done.stderr
+    user.run("/bin/sh", "-c", command)
+    user.run(python, "-c", "import gatepost.server.app, gatepost.server.running")
+
+
+def test_windows_gets_a_message_and_no_traceback():
+    script = "import os; from gatepost.__main__ import main; os.name = 'nt'; main()"
+    done = subprocess.run([sys.executable, "-c", script, "doctor"], capture_output=True, text=True)
+    assert (done.returncode, "WSL" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
