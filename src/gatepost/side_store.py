@@ -41,7 +41,8 @@ class SideStore:
         try:
             if writes:
                 create_privately(self.path)
-            with closing(_sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as database:
+            connection = _sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+            with closing(connection) as database:
                 if writes and not _format(database):
                     for statement in self.file_settings:
                         database.execute(statement)
@@ -49,7 +50,7 @@ class SideStore:
                 database.execute("PRAGMA secure_delete = ON")  # an expired `.env` must be gone
                 database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 if _format(database) > self.format:
-                    raise self._error("a newer Gatepost wrote it")
+                    raise self._error("a newer Gatepost wrote it. Upgrade Gatepost.")
                 for statement in self.schema if writes and not _format(database) else ():
                     database.execute(statement)
                 yield database
