@@ -43,6 +43,10 @@ class Locations(NamedTuple):
         return f"{self.state}/attempts"
 
     @property
+    def archive(self) -> str:
+        return f"{self.state}/archive"
+
+    @property
     def cache(self) -> str:
         return f"{self.state}/cache"
 

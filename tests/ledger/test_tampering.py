@@ -5,12 +5,12 @@ import json
 
 import pytest
 
-from gatepost.ledger import LedgerError, store
+from gatepost.ledger import LedgerError, reader
 
 
 @pytest.fixture(autouse=True)
 def hashes(ledger, monkeypatch):
-    monkeypatch.setattr(store, "_PAGE", 2)
+    monkeypatch.setattr(reader, "_PAGE", 2)
     return [ledger.append("decided", "s", verdict="deny", action=f"é {n}")["hash"] for n in range(5)]
 
 

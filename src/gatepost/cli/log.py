@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
+import sys
 
 import click
 
-from gatepost.cli.output import print_json
 from gatepost.ledger import Ledger
+from gatepost.ledger.archive import Archive
+from gatepost.ledger.reader import Reader
 from gatepost.locations import locate
 from gatepost.text import visible
 
@@ -23,7 +26,8 @@ _DEFAULT_LIMIT = 50
     metavar="N",
     help=f"Show the newest N rows. The default is {_DEFAULT_LIMIT}, or all with --json.",
 )
-def log(as_json: bool, session: str | None, limit: int | None) -> None:
+@click.option("--archive", metavar="FILE", help="Read this archive of `gatepost prune` instead.")
+def log(as_json: bool, session: str | None, limit: int | None, archive: str | None) -> None:
     """Show what agents tried and what the gate answered, oldest first.
 
     \b
@@ -32,25 +36,27 @@ def log(as_json: bool, session: str | None, limit: int | None) -> None:
       gatepost log --json | jq 'select(.event == "refused")'
     """
     path = locate(os.environ).ledger
-    if not os.path.exists(path):
+    if archive is None and not os.path.exists(path):
         click.echo(f"Nothing is on record yet. The first gated call creates {visible(path)}.", err=True)
         return
-    with Ledger(path) as ledger:
+    with Ledger(path) if archive is None else Archive(archive) as ledger:
         if as_json:
-            for receipt in ledger.receipts(session, limit):
-                print_json(receipt)
+            sys.stdout.writelines(f"{json.dumps(receipt)}\n" for receipt in ledger.stream(session, limit))
         else:
             _show(ledger, session, _DEFAULT_LIMIT if limit is None else limit)
 
 
-def _show(ledger: Ledger, session: str | None, limit: int) -> None:
+def _show(ledger: Reader, session: str | None, limit: int) -> None:
     from gatepost.cli.timeline import print_timeline  # `--json` does not wait for rich
 
     receipts = ledger.receipts(session, limit + 1)  # one more tells us whether there are older rows
+    has_older = len(receipts) > limit
     if not receipts:
         subject = "yet" if session is None else f"for session {visible(session)}"
         click.echo(f"Nothing is on record {subject}.", err=True)
-    elif len(receipts) > limit:
+    elif has_older:
         del receipts[0]
         click.echo(f"Showing the newest {limit}. For older rows, raise --limit.\n", err=True)
+    if not has_older and (pruned := ledger.chain().anchor_seq):
+        click.echo(f"Rows up to {pruned:,} were pruned. Read their archives with --archive.\n", err=True)
     print_timeline(receipts)

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 import click
 
 from gatepost.ledger import Ledger, LedgerError
+from gatepost.ledger.archive import Archive
+from gatepost.ledger.audit import Audit, audit
+from gatepost.ledger.chain import Verification
 from gatepost.locations import locate
 from gatepost.text import visible
 
 
 @click.command()
 @click.option("--head", metavar="HASH", help="A head that you saved earlier. The chain must still hold it.")
-def verify(head: str | None) -> None:
-    """Check that no row of the ledger was edited, removed or moved.
+@click.option("--archive", metavar="FILE", help="Check only this archive of `gatepost prune`.")
+def verify(head: str | None, archive: str | None) -> None:
+    """Check that no row of the ledger or its archives was edited, removed or moved.
 
     Exits 0 if the chain is whole, and 1 if not. Keep the head that it prints where the agent
     cannot write: only a saved head reveals a ledger that was rewritten from start to end.
@@ -25,7 +30,13 @@ def verify(head: str | None) -> None:
       gatepost verify
       gatepost verify --head "$SAVED_HEAD"
     """
-    path = locate(os.environ).ledger
+    head = head and head.strip().lower()
+    if archive is not None:
+        with Archive(archive) as opened:
+            _tell(f"The archive at {opened.path}", opened.verify(head), head)
+        return
+    locations = locate(os.environ)
+    path = locations.ledger
     if not os.path.exists(path):
         if head is not None:
             _fail(f"There is no ledger at {path}, so nothing holds that head.")
@@ -33,14 +44,37 @@ def verify(head: str | None) -> None:
         return
     try:
         with Ledger(path) as ledger:
-            found = ledger.verify(head and head.strip().lower())
+            found = audit(ledger, locations.archive, head)
     except LedgerError as error:
         _fail(f"Not verified: {error}")
+    _tell(f"The ledger at {path}", found.live, head, list(_notes(found, locations.archive)))
+
+
+def _tell(subject: str, found: Verification, head: str | None, notes: Sequence[str] = ()) -> None:
     if found.problem:
-        _fail(f"The ledger at {path} is broken: {found.problem}.\nLast sound hash: {found.head}")
-    rows = "1 row" if found.rows == 1 else f"{found.rows:,} rows"
-    click.secho(f"The chain is whole{', and holds that head' if head else ''}: {rows}.", fg="green")
+        _fail("\n".join([f"{subject} is broken: {found.problem}.", *notes, f"Last sound hash: {found.head}"]))
+    click.secho(
+        f"The chain is whole{', and holds that head' if head else ''}: {_rows(found.rows)}.", fg="green"
+    )
+    for note in notes:
+        click.echo(visible(note))
     click.echo(f"Head: {found.head}")
+
+
+def _notes(found: Audit, folder: str) -> Iterator[str]:
+    for each in found.whole:
+        yield f"Archive {each.archive} is whole: rows {each.first_seq:,} to {each.last_seq:,}."
+    for each in found.elsewhere:
+        yield (
+            f"Rows {each.first_seq:,} to {each.last_seq:,} were not checked: their archive is elsewhere, "
+            f"not in {folder}. Run: gatepost verify --archive {each.archive} --head {each.last_hash}"
+        )
+    for name in found.unnamed:
+        yield f"{name} was not checked: no receipt at hand names it."
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def _fail(message: str) -> NoReturn:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gatepost.ledger.database import Database, LedgerError, Transaction
 
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
@@ -75,14 +77,22 @@ MIGRATIONS: list[tuple[str, ...]] = [
 
 def migrate(database: Database) -> None:
     """Brings the file up to date. One that already is costs a single read and no lock."""
-    if not _pending(database):
+    if not (pending := _pending(database)):
         return
+    if pending == MIGRATIONS:
+        make_shrinkable(database.execute)
     with Transaction(database):
         # Asked again under the lock, since another process may have got here first.
         for migration in _pending(database):
             for statement in migration:
                 database.execute(statement)
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def make_shrinkable(execute: Callable[[str], object]) -> None:
+    """Lets a prune give space back in small steps. It rewrites the file, under the write lock."""
+    execute("PRAGMA auto_vacuum = INCREMENTAL")
+    execute("VACUUM")
 
 
 def _pending(database: Database) -> list[tuple[str, ...]]:

@@ -9,9 +9,13 @@ from gatepost.lean import digest_of
 from gatepost.post import Post
 
 
+def lock_of(ledger: str, url: str) -> str:
+    return f"{ledger}-courier-{digest_of(url.rstrip('/'))[:8]}.lock"
+
+
 def take_duty(ledger: str, url: str) -> int | None:
     """A descriptor that holds the lock, or None if a courier does."""
-    lock = os.open(f"{ledger}-courier-{digest_of(url.rstrip('/'))[:8]}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    lock = os.open(lock_of(ledger, url), os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:

@@ -1,0 +1,101 @@
+"""`gatepost prune`."""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+
+import click
+
+from gatepost.approval.prompt import Section
+from gatepost.cli.periods import When
+from gatepost.cli.person import confirm, has_ledger
+from gatepost.errors import GatepostError
+from gatepost.ledger import Ledger, attempts, pruning
+from gatepost.ledger.archive import Stretch
+from gatepost.post import Post
+from gatepost.team import duty, forwarding
+from gatepost.team.server import Server, ServerError
+from gatepost.text import visible
+
+
+@click.command()
+@click.option("--before", type=When(), default="90d", help="Such as 30d or 2026-03-01. By default 90d.")
+@click.option("--dry-run", is_flag=True, help="Say what would be moved, and change nothing.")
+def prune(before: float, dry_run: bool) -> None:
+    """Move old receipts into an archive, and keep the chain verifiable.
+
+    The kept output of their finished runs is deleted. Requests, grants, pauses and at-most-once
+    records stay, and so does whatever a team's server lacks.
+
+    \b
+    Example:
+      gatepost prune --dry-run
+      gatepost prune --before 30d
+    """
+    if not has_ledger():
+        click.echo("Nothing to prune: nothing is on record yet.")
+        return
+    with Post(os.environ, os.getcwd()) as post:
+        ledger, folder = post.ledger, post.locations.archive
+        if (stretch := _choose(post, before)) is None:
+            return
+        outputs = attempts.finished(ledger, post.locations.attempts, stretch.last_seq)
+        path = os.path.join(folder, stretch.archive)
+        sections = _describe(ledger, stretch, path, outputs)
+        count = f"{stretch.last_seq - stretch.first_seq + 1:,} of the ledger's receipts"
+        if dry_run:
+            pruning.check(ledger)
+            click.echo(f"Would archive {count}.")
+            for title, lines in sections:
+                click.echo(visible(f"  {title + ':':<8} {' '.join(lines)}"))
+            return
+        confirm(ledger, "", f"Archive {count}", sections)
+        pruning.prune(ledger, folder, stretch)
+        click.echo(visible(f"Moved {count} to {path}"))
+        for output in outputs:
+            shutil.rmtree(output, ignore_errors=True)
+        if not pruning.give_space_back(ledger):
+            click.echo(
+                "This older ledger is too large to shrink while hooks run. New rows will reuse the space."
+            )
+
+
+def _choose(post: Post, before: float) -> Stretch | None:
+    last = pruning.last_before(post.ledger, before)
+    if not last:
+        click.echo("Nothing to prune: no receipt is that old.")
+        return None
+    if (held := _held_by_the_team(post)) is not None and held < last:
+        click.echo(
+            f"Rows after {held:,} stay, since the team's server lacks them. `gatepost sync` sends them."
+        )
+        last = held
+    return pruning.plan(post.ledger, last)
+
+
+def _held_by_the_team(post: Post) -> int | None:
+    """A `Gate` may name its team in code. Its courier's lock is then the only sign of that team."""
+    url, path = post.policy.team.url, post.locations.ledger
+    for lock in glob.glob(f"{glob.escape(path)}-courier-*.lock"):
+        if lock != duty.lock_of(path, url):
+            raise GatepostError(
+                "nothing was pruned: this ledger was forwarded to a server that the policy does not name. "
+                f"Set team.url to it or, if that server needs no more rows, delete {lock}"
+            )
+    try:
+        return forwarding.last_held(post.ledger, Server.of(post)) if url else None
+    except ServerError as error:
+        raise GatepostError(f"nothing was pruned, since the team's server may lack rows: {error}") from error
+
+
+def _describe(ledger: Ledger, stretch: Stretch, path: str, outputs: list[str]) -> list[Section]:
+    first, last = (ledger.rows_after(seq - 1, 1)[0] for seq in (stretch.first_seq, stretch.last_seq))
+    sections: list[Section] = [
+        ("Rows", [f"{first.seq:,} to {last.seq:,}, from {first.time[:10]} to {last.time[:10]}"]),
+        ("To", [path]),
+    ]
+    if outputs:
+        sections.append(("Delete", [f"the kept output of their finished runs, {len(outputs):,} in all"]))
+    return sections
