@@ -161,7 +161,7 @@ def test_a_git_url_with_pipx(user, built):
     for words in ("init", "add .", "commit --message=Release"):
         user.run(*git, *words.split())
     user.get_pipx(user.python("3.13"))
-    user.run("pipx", "install", "--skip-maintenance", f"git+{repository.as_uri()}")
+    user.run("pipx", "install", f"git+{repository.as_uri()}")
     first_minute(user)
     python = shlex.split(user.hook_command())[0]
     assert user.run(python, "--version").startswith("Python 3.13.")
