@@ -44,7 +44,7 @@ def _attempts(urls: list[str], title: str, body: str, seconds: float) -> Iterato
     try:
         loaded = {url: services.load(url) for url in urls}
     except ImportError:
-        missing = f"Apprise is not installed. {how_to_add('notify')}"
+        missing = f"{services.MISSING} {how_to_add('notify')}"
         yield from ((url, missing) for url in urls)
         return
     ended: SimpleQueue[tuple[str, str]] = SimpleQueue()

@@ -7,6 +7,7 @@ import re
 from contextvars import ContextVar
 from typing import Any
 
+MISSING = "Apprise is not installed."
 UNUSABLE = "Apprise cannot use this URL"
 
 # Apprise may send from another thread, and takes the context along.

@@ -20,6 +20,7 @@ _ATTEMPTS = f"""SELECT json_extract(fields, '$.service'), json_extract(fields, '
     WHERE seq > (SELECT max(seq) FROM receipts) - {ROWS_READ}
     AND event = 'notified' AND time >= ? AND json_valid(fields) ORDER BY seq DESC"""
 _ATTEMPTS_COUNTED = 10
+_CHECKED_DIRECTLY = (services.UNUSABLE, services.MISSING)
 
 
 def check(post: Post) -> list[Finding]:
@@ -53,9 +54,7 @@ def _failures(post: Post, urls: tuple[str, ...]) -> Iterator[Finding]:
         return
     for name in dict.fromkeys(map(service_of, urls)):
         latest = [error for service, error in attempts if service == name][:_ATTEMPTS_COUNTED]
-        if errors := [
-            error for error in latest if error and error not in (services.UNUSABLE, services.MISSING)
-        ]:
+        if errors := [error for error in latest if error and not error.startswith(_CHECKED_DIRECTLY)]:
             problem = f"{len(errors)} of the last {counted(len(latest), 'notification')} by {name} failed"
             fix = "Try the URL with: apprise -vv -b test URL"
             yield warning("notify", f"{problem}: {errors[0]}.", fix)
