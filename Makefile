@@ -32,6 +32,7 @@ bench: $(ALL)
 	$(BIN)/python benchmarks/traces.py
 	$(BIN)/python benchmarks/inbox.py
 	$(BIN)/python benchmarks/team.py
+	$(BIN)/python benchmarks/scale.py
 
 index: $(READY)
 	$(BIN)/python tools/index_programs.py
