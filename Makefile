@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 ALL := .venv/.all
 
-.PHONY: demo test lint e2e bench index
+.PHONY: demo test lint e2e bench fuzz index
 
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
@@ -27,12 +27,19 @@ bench: $(ALL)
 	$(BIN)/python benchmarks/hook_cpu.py
 	$(BIN)/python benchmarks/checkpoint.py
 	$(BIN)/python benchmarks/decisions.py
+	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/gate_overhead.py
 	$(BIN)/python benchmarks/test_guard.py
 	$(BIN)/python benchmarks/traces.py
 	$(BIN)/python benchmarks/inbox.py
 	$(BIN)/python benchmarks/team.py
 	$(BIN)/python benchmarks/scale.py
+
+FUZZ_SECONDS ?= 90
+fuzz: $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[fuzz]'
+	for target in shell validity patch payloads transcripts; do \
+		$(BIN)/python tools/fuzz/run.py $$target --seconds $(FUZZ_SECONDS) || exit; done
 
 index: $(READY)
 	$(BIN)/python tools/index_programs.py

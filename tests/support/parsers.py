@@ -1,0 +1,77 @@
+"""What must hold for any input to our parsers. Hypothesis and the fuzzers share these checks."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from gatepost.__main__ import HOSTS
+from gatepost.action import Action, Form, Input
+from gatepost.errors import GatepostError
+from gatepost.hosts.hook import host_module
+from gatepost.hosts.payloads import PayloadError
+from gatepost.policy.decide import decide
+from gatepost.policy.settings import Policy
+from gatepost.policy.zones import OwnFiles
+from gatepost.traces.analysis import Period, Study
+from gatepost.traces.past import PastFacts
+from gatepost.traces.readers import read
+from gatepost.traces.render.json_report import as_json
+from gatepost.traces.render.markdown import as_markdown
+from gatepost.traces.replay import Judge
+
+TESTS = Path(__file__).parents[1]
+PAYLOADS = sorted(TESTS.glob("hosts/payloads/*/*.json"))
+TRANSCRIPTS = sorted(TESTS.glob("traces/samples/*.jsonl"))
+PATCH = """*** Begin Patch
+*** Add File: new/a.txt
++text
+*** Update File: src/app.py
+*** Move to: src/main.py
+@@ def f():
+-old
++new
+*** Delete File: notes.txt
+*** End Patch"""
+_HOME, _PROJECT = "/home/dev", "/home/dev/project"
+_OWN = OwnFiles("/state", "/policy.toml", "/package")
+
+
+def judged(action):
+    """With no disk behind it."""
+    return decide(action, Policy(), PastFacts(_PROJECT, _HOME), _OWN)
+
+
+def check_patch(text):
+    """Nothing that comes first hides a deletion."""
+    patch = f"{text}\n*** Delete File: {_HOME}/Documents\n"
+    assert judged(Action("apply_patch", {}, _PROJECT, (Input(Form.PATCH, patch),))).verdict != "allow"
+
+
+def check_payload(payload):
+    """Every host reads it, as any of its events, or says what is wrong with it."""
+    actions = {}
+    for host in map(host_module, HOSTS):
+        for name in host.MOMENTS:
+            with suppress(PayloadError):
+                if action := host.read(name, payload, {}).action:
+                    actions[action.inputs, action.cwd] = action
+    for action in actions.values():
+        judged(action)
+
+
+def check_transcript(content, path):
+    """It ends in a report, or in a message. `path` is a file to write it to."""
+    path.write_bytes(content)
+    study = Study(Judge(Policy(), _OWN, _HOME), "policy.toml", [Period()])
+    with suppress(GatepostError):
+        study.take(read(path, lambda _: None))
+    analysis = study.conclude()
+    json.dumps(as_json(analysis), allow_nan=False)
+    as_markdown(analysis)
+
+
+def places_in(value):
+    """Each container and key, at any depth."""
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places_in(value[key])
