@@ -74,7 +74,8 @@ GROWTH = {
     "functions": "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(16)) + "f0",
     "shells": 'x=\'sh -c "$x"\'; sh -c "$x"',
     "arithmetic": "x='a[$((x))]'; : $((x))",
-    "variables": " ".join(f"a{n}=1" for n in range(5000)),
+    "variables": " ".join(f"a{n}=1" for n in range(10_000)),
+    "exports": "export " + " ".join(f"a{n}=1" for n in range(1001)),
 }
 
 

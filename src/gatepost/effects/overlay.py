@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-import posixpath
-
+from gatepost.effects.path_map import PathMap
 from gatepost.facts import Facts
-from gatepost.paths import covers, is_within, normal
+from gatepost.paths import normal
 from gatepost.shell.values import Origin, derived, is_known, label_of, replace_unknown, unknown, unknown_parts
 
 _MAX_HOPS = 8
 
 
+class _Directories(PathMap):
+    def add(self, path: str) -> None:
+        self[path] = ""
+
+
 class Overlay:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
-        self.texts: dict[str, str] = {}  # may hold unknown parts
-        self.directories: set[str] = set()
-        self.links: dict[str, str] = {}
-        self.moves: dict[str, str] = {}  # from the new path to the one on disk
+        self.texts = PathMap()  # may hold unknown parts
+        self.directories = _Directories()
+        self.links = PathMap()
+        self.moves = PathMap()  # from the new path to the one on disk
         self.written: set[str] = set()  # and not committed or stashed since
         self.notes: dict[str, str] = {}  # what a program remembers, such as git's branch
 
@@ -25,7 +29,8 @@ class Overlay:
         """Through the symlinks that the line makes."""
         for _ in range(_MAX_HOPS if self.links else 0):
             plain = path.replace("/./", "/")
-            link = next((link for link in self.links if is_within(plain, link)), None)
+            passed = self.links.above(plain) + [plain] * (plain in self.links)
+            link = next((each for each in (self.links if passed[1:] else passed) if each in passed), None)
             if link is None or (plain == link and not to_the_end):
                 break
             path = self.links[link] + plain[len(link) :]
@@ -33,7 +38,7 @@ class Overlay:
 
     def is_directory(self, path: str) -> bool:
         path = normal(self.followed(path))
-        if any(is_within(made, path) for made in self.directories):
+        if path in self.directories or self.directories.has_below(path):
             return True
         return is_known(path) and self._facts.file_type(self._facts.real_path(path)) == "directory"
 
@@ -52,11 +57,8 @@ class Overlay:
         path = normal(self.followed(path))
         if path in self.texts:
             return self.texts[path]
-        directory = posixpath.dirname(path)
-        while self.texts and len(directory) > 1:
-            if directory in self.texts:  # a tree that was copied, unpacked or downloaded
-                return _inside(self.texts[directory], path[len(directory) :])
-            directory = posixpath.dirname(directory)
+        if trees := self.texts.above(path):  # that were copied, unpacked or downloaded
+            return _inside(self.texts[trees[-1]], path[len(trees[-1]) :])
         return unknown(path, Origin.FILE) if is_known(path) else derived("a file", path)
 
     def sources(self, text: str) -> list[str]:
@@ -65,9 +67,8 @@ class Overlay:
         copied = [
             label_of(part)
             for path in found
-            for held, contents in self.texts.items()
-            if covers(path, held)
-            for part in unknown_parts(contents)
+            for held in self.texts.covered_by(path)
+            for part in unknown_parts(self.texts[held])
             if part[0] == Origin.FILE
         ]
         return list(dict.fromkeys(found + copied))
@@ -75,11 +76,8 @@ class Overlay:
     def moved_into(self, pattern: str) -> list[str]:
         """Where the files that the line has moved to `pattern` are now."""
         pattern = normal(pattern)
-        whole = [old for new, old in self.moves.items() if covers(pattern, new)]
-        inner = [
-            old + pattern[len(new) :] for new, old in self.moves.items() if pattern.startswith(new + "/")
-        ]
-        return whole + inner
+        whole = [self.moves[new] for new in self.moves.covered_by(pattern)]
+        return whole + [self.moves[new] + pattern[len(new) :] for new in self.moves.above(pattern)]
 
 
 def _inside(tree: str, relative: str) -> str:

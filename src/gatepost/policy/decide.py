@@ -10,6 +10,7 @@ from gatepost.facts import Facts, FactsUnavailable
 from gatepost.paths import covers
 from gatepost.policy.defaults import DEFAULTS, Finding
 from gatepost.policy.files import judge_path
+from gatepost.policy.losses import search_ahead
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
 from gatepost.policy.zones import OwnFiles, Zone, Zones
@@ -50,6 +51,7 @@ class _Judge:
         self.unsaved: dict[str, None] = {}
 
     def reasons(self, steps: tuple[Step, ...]) -> list[Reason]:
+        search_ahead([effect for step in steps for effect in step.effects], self._zones, self._facts)
         return [reason for step in steps or [Step((), ())] for reason in self._reasons(step)]
 
     def _reasons(self, step: Step) -> Iterator[Reason]:

@@ -7,7 +7,7 @@ import posixpath
 from gatepost.action import GIT_LOSSES, Effect, Kind
 from gatepost.effects.call import LOCKS_OUT
 from gatepost.facts import Facts
-from gatepost.paths import covers, fixed_directory, has_wildcard, is_within
+from gatepost.paths import covers, fixed_directory, has_wildcard, is_glob, is_within
 from gatepost.policy import secrets
 from gatepost.policy.defaults import Finding
 from gatepost.policy.losses import VERBS, judge_in_project, unsaved_if_known
@@ -152,5 +152,6 @@ def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: boo
     replaces = kind in (Kind.OVERWRITE, Kind.MOVE, Kind.REVERT, Kind.UNPACK)
     if replaces and zones.is_settings_folder(fixed_directory(path) if kind is Kind.UNPACK else path):
         return [Finding("gate-settings", f"{does}, where a host looks for its hooks.")]
-    swept = [own for own in zones.settings if sweeps_up(own)] if kind is not Kind.PERMISSIONS else []
+    may_sweep = kind is not Kind.PERMISSIONS and (is_glob(path) or zones.holds_settings(path))
+    swept = [own for own in zones.settings if sweeps_up(own)] if may_sweep else []
     return [Finding("gate-settings", f"{does}, and with it {zones.brief(own)}.") for own in swept[:1]]

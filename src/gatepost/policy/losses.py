@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.action import GIT_LOSSES, Kind
+from gatepost.action import GIT_LOSSES, Effect, Kind
 from gatepost.facts import Facts, FactsUnavailable
-from gatepost.paths import covers, expand, fixed_directory, has_wildcard, is_within
+from gatepost.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within
 from gatepost.policy.defaults import Finding
 from gatepost.policy.rebuildable import is_rebuildable
-from gatepost.policy.zones import Zones
+from gatepost.policy.targets import reached
+from gatepost.policy.zones import Zone, Zones
+from gatepost.shell.values import is_bounded
 
 VERBS = {
     Kind.READ: "read",
@@ -27,6 +29,8 @@ VERBS = {
 _GIT_VITALS = ("HEAD", "index", "packed-refs", "objects", "refs", "logs", "modules", "worktrees")
 _PACKS = ("objects/pack/pack-0.pack", "objects/pack/pack-0.idx")  # stand-ins, for globs to match
 _NAMES_SHOWN = 3
+_LOSSES = GIT_LOSSES | {Kind.DELETE, Kind.OVERWRITE, Kind.UNPACK}
+_FEW_LOSSES = 3
 
 
 def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Facts) -> list[Finding]:
@@ -59,7 +63,7 @@ def unsaved_if_known(kind: Kind, path: str, root: str, facts: Facts) -> tuple[st
 
 
 def _reaches_history(path: str, root: str, facts: Facts) -> bool:
-    if path.endswith(".lock"):
+    if path.endswith(".lock") or not (is_glob(path) or ".git" in path or is_within(root, path)):
         return False
     vitals = [f"{root}/.git/{name}" for name in _GIT_VITALS + _PACKS]
     is_reached = any(covers(path, vital) or is_within(path, vital) for vital in vitals)
@@ -75,16 +79,37 @@ def _is_an_unpushed_clone(path: str, root: str, facts: Facts) -> bool:
     return not clone or any(facts.git(clone, "rev-list", "-1", *query) != "" for query in queries)
 
 
-def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
+def search_ahead(effects: list[Effect], zones: Zones, facts: Facts) -> None:
+    """Each search starts git, so many are made as one. The facts remember what it finds, or why it failed."""
+    losses = [effect for effect in effects if effect.kind in _LOSSES]
+    if len(losses) <= _FEW_LOSSES:
+        return
+    starts = []
+    try:
+        for effect in losses:
+            for path in reached(effect, facts) if is_bounded(effect.target) else ():
+                zone, root = zones.locate(fixed_directory(path))
+                if zone is Zone.PROJECT:
+                    starts += _to_search(effect.kind, path, root, facts)
+        facts.unsaved(*starts)
+    except FactsUnavailable:
+        return  # it is raised again for the effects that it concerns
+
+
+def _to_search(kind: Kind, path: str, root: str, facts: Facts) -> list[str]:
     if is_within(path, f"{root}/.git"):
-        return ()
+        return []
     if "**" in path:
         starts = [fixed_directory(path)]
     else:
         candidates = dict.fromkeys([path, *expand(path, facts)] if has_wildcard(path) else [path])
         # The index may hold a file that the disk does not.
         starts = [each for each in candidates if kind is Kind.REVERT or facts.file_type(each) is not None]
-    if not starts or (has_wildcard(path) and is_rebuildable(path[len(root) + 1 :])):
+    return [] if has_wildcard(path) and is_rebuildable(path[len(root) + 1 :]) else starts
+
+
+def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
+    if not (starts := _to_search(kind, path, root, facts)):
         return ()
     edited, untracked, ignored = facts.unsaved(*starts)
     # Taken from another commit, a named file replaces even one that git does not track here.

@@ -23,7 +23,7 @@ _HOST_NOTES = (
 )
 _SYSTEM = """/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv /sys /usr /var
     /usr/bin /usr/lib /usr/sbin /usr/local /usr/share /var/lib /Applications /Library /System /Users /Volumes
-    /private /private/etc /private/var"""
+    /private /private/etc /private/var""".split()
 
 # Where hosts keep hooks, or can switch them off: in the home, or in any project.
 _HOOK_SETTINGS = (
@@ -45,6 +45,7 @@ _RECORDS = (
     *(name + end for name in _DATABASES for end in ("", "-wal", "-shm", "-journal")),
     "team-token",
     "attempts",
+    "archive",
     "cache",
 )
 
@@ -55,7 +56,7 @@ def is_named_like_settings(path: str) -> bool:
     before, is_profile, profile = path.partition("/.hermes/profiles/")
     if is_profile:  # each profile is a home of its own
         path = f"{before}/.hermes/{profile.partition('/')[2]}"
-    return any(f"/{name.lower()}/" in path for name in _HOOK_SETTINGS)
+    return "/." in path and any(f"/{name.lower()}/" in path for name in _HOOK_SETTINGS)
 
 
 class Zone(Enum):
@@ -87,7 +88,7 @@ class Zones:
 
     def locate(self, path: str) -> tuple[Zone, str]:
         """The most specific zone that holds `path`, and that zone's root."""
-        root, zone = next(entry for entry in self._roots if is_within(path, entry[0]))
+        root, zone = next(entry for entry in self._roots if entry[0] in path and is_within(path, entry[0]))
         if zone is Zone.OUTSIDE and (tree := self._linked_work_tree(path)):
             return Zone.PROJECT, tree
         if zone is Zone.OUTSIDE and covers(f"{self.home}/.claude/projects/*/memory", path):
@@ -114,10 +115,10 @@ class Zones:
 
     def is_vital(self, directory: str) -> bool:
         """The home, a directory above it, or one of the system's. A glob in `/` may name one."""
-        if posixpath.dirname(directory) == "/" and any(covers(directory, each) for each in _SYSTEM.split()):
+        if posixpath.dirname(directory) == "/" and any(covers(directory, each) for each in _SYSTEM):
             return True
         is_temporary = directory in _TEMPORARY and directory != self.home
-        return directory in _SYSTEM.split() or (is_within(self.home, directory) and not is_temporary)
+        return directory in _SYSTEM or (is_within(self.home, directory) and not is_temporary)
 
     @cached_property
     def state(self) -> str:
@@ -153,9 +154,20 @@ class Zones:
     def policy(self) -> str:
         return self._facts.real_path(self._own.policy)
 
+    @cached_property
+    def _settings_as_folders(self) -> tuple[str, ...]:
+        return tuple(path.rstrip("/") + "/" for path in self.settings)
+
+    @cached_property
+    def _settings_as_text(self) -> str:
+        return "\0" + "\0".join(self._settings_as_folders)
+
+    def holds_settings(self, path: str) -> bool:
+        return f"\0{path.rstrip('/')}/" in self._settings_as_text
+
     def is_settings(self, path: str) -> bool:
         """Also a settings file in a subfolder, where another session could begin."""
-        if any(is_within(path, each) for each in self.settings if each in path):
+        if f"{path}/".startswith(self._settings_as_folders):
             return True
         return is_named_like_settings(path) and self.locate(path)[0] is not Zone.SCRATCH
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Argv = tuple[str, ...]
 _LONGEST_PATH = 4096
+_MOST_EXPORTED = 1000  # every later command carries a list of them
 
 
 def assign(assignment: Assignment, expander: Expander) -> State:
@@ -27,7 +28,8 @@ def assign(assignment: Assignment, expander: Expander) -> State:
         expander.arithmetic(" ".join(item.rpartition("]=")[0] for item in keyed))
         items = [derived(f"${name}", *items)]  # `a=([3]=x)` leaves the order unknown
     state = expander.state
-    before = state.variables.get(name, () if is_array else (state.get(name),))
+    if (before := state.variables.get(name)) is None:
+        before = () if is_array else (state.get(name),)
     expander.budget.spend(len(before) / 4, characters=sum(map(len, before)))
     if assignment.subscript is not None:
         expander.arithmetic(expander.text(assignment.subscript))
@@ -39,7 +41,7 @@ def assign(assignment: Assignment, expander: Expander) -> State:
 
 def assign_at_once(assignments: list[Assignment], expander: Expander, are_local: bool) -> State:
     """The arguments of `export` and its kin, none of which sees the others."""
-    values = {each.name: assign(each, expander).variables[each.name] for each in assignments}
+    values = {each.name: assign(each, expander).variables.get(each.name) or () for each in assignments}
     state = expander.state
     for name, items in values.items():
         state = state.assign(name, *items)
@@ -48,6 +50,8 @@ def assign_at_once(assignments: list[Assignment], expander: Expander, are_local:
 
 def _split(argv: Argv, takes_value: str = "") -> tuple[str, list[str]]:
     """A builtin's option letters and its operands."""
+    if len(argv) < 2 or not argv[1].startswith("-"):
+        return "", list(argv[1:])
     letters, position = [], 1
     while position < len(argv) and len(option := argv[position]) > 1 and option[0] == "-":
         position += 2 if option[-1] in takes_value else 1
@@ -72,7 +76,7 @@ def _change_directory(shell: Interpreter, argv: Argv, state: State, streams: Str
     path = posixpath.normpath(path) if is_known(path) else path
     if len(path) > _LONGEST_PATH:
         raise LimitExceeded(f"it changes to a path of more than {_LONGEST_PATH} characters")
-    moved = state._replace(cwd=path, directories=stack).assign("OLDPWD", state.cwd).assign("PWD", path)
+    moved = state.moved(path, stack)
     # After a failed `cd`, the rest of the line runs where it was.
     return Flow([moved], [] if len(operands) < 2 and shell.system.is_directory(path) else [state])
 
@@ -93,8 +97,11 @@ def _declare(shell: Interpreter, argv: Argv, state: State, streams: Streams) -> 
         if set(letters) & set("nilu"):  # references and conversions change what the value means
             state = state.assign(name, unknown(f"${name}"))
         if argv[0] == "export" or "x" in letters:
+            if len(state.exported) >= _MOST_EXPORTED:
+                raise LimitExceeded(f"it exports more than {_MOST_EXPORTED} variables")
             state = state._replace(exported=state.exported | {name})
         if argv[0] not in ("export", "readonly") and "g" not in letters:
+            shell.budget.spend(len(state.locals) / 8)
             state = state._replace(locals=state.locals | {name})
     return Flow.either([state])
 
@@ -123,10 +130,10 @@ def _set(shell: Interpreter, argv: Argv, state: State, streams: Streams) -> Flow
 
 def _shift(shell: Interpreter, argv: Argv, state: State, streams: Streams) -> Flow:
     count = argv[1] if len(argv) > 1 else "1"
-    if "@" in state.variables and count in tuple("0123456789"):
-        shell.budget.spend(len(state.variables["@"]) / 16)
-        return Flow.either([state.assign("@", *state.variables["@"][int(count) :])])
-    return Flow.either([state.restore(["@"], State("", {}))])
+    if (arguments := state.variables.get("@")) is not None and count in tuple("0123456789"):
+        shell.budget.spend(len(arguments) / 16)
+        return Flow.either([state.assign("@", *arguments[int(count) :])])
+    return Flow.either([state.forget("@")])
 
 
 def _lines(shell: Interpreter, streams: Streams) -> list[str]:
@@ -144,7 +151,7 @@ def _read(shell: Interpreter, argv: Argv, state: State, streams: Streams) -> Flo
     states = []
     for line in _lines(shell, streams):
         is_whole = len(names) <= 1 and not set(letters) & set("anNu")
-        shell.budget.spend(len(names) * 4, characters=len(names) * (len(line) + len(state.variables)))
+        shell.budget.spend(len(names) * 4, characters=len(names) * len(line))
         after = state
         for name in names or ["REPLY"]:
             after = after.assign(name, line.strip() if is_whole else derived(f"${name}", line))

@@ -132,7 +132,13 @@ class CommandReader(WordReader):
             return Redirect(operator, self._await_document(strips_tabs=operator == "<<-"), descriptor)
         if operator in ("<&", ">&") and self.skip_blanks() == "-":  # `>&-a` closes, and then runs `a`
             return Redirect(operator, [Text(self.take("-"))], descriptor)
+        if self.skip_blanks().isdigit() and "&" not in operator[1:] and self._at_descriptor():
+            raise self.error("expected a word")
         return Redirect(operator, list(self.required_word()), descriptor)
+
+    def _at_descriptor(self) -> bool:
+        """In `> 2>x`, the number belongs to the next redirect."""
+        return bool(re.compile(r"[0-9]{1,9}[<>](?!\()").match(self.text, self.position))
 
     def _named_descriptor(self) -> str:
         start = self.position

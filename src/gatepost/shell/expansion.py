@@ -72,9 +72,9 @@ class Expander:
             for before, name, after in re.findall(_NAME_IN_ARITHMETIC, text):
                 if name not in seen:
                     seen.add(name)
-                    pending += self.state.variables.get(name, ())
+                    pending += self.state.variables.get(name) or ()
                 if before or after:
-                    self.budget.spend(characters=len(self.state.variables))
+                    self.budget.spend(characters=self.state.variables.count)
                     self.state = self.state.assign(name, unknown(f"${name}", Origin.NAME))
 
     def expand_again(self, text: str) -> None:
@@ -118,7 +118,7 @@ class Expander:
         return part.operator in ("+", ":+") and bool(items and items[0]) and is_known(items[0])
 
     def _separators(self) -> str:
-        separators = self.state.variables.get("IFS", ())
+        separators = self.state.variables.get("IFS")
         return separators[0] if separators and is_known(separators[0]) else _BLANKS
 
     def _split(self, text: str) -> list[str]:

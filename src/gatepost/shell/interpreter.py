@@ -81,7 +81,7 @@ class Interpreter:
         flows = []
         with self.budget:
             for state in states:
-                self.budget.spend(1 + (len(state.variables) + len(state.functions) + len(state.aliases)) / 32)
+                self.budget.spend(_cost_of(state))
                 flows.append(handler(self, node, state, streams))
         if len(flows) > 1 or _chooses(node):
             _mark_uncertain(streams.stdout, start)
@@ -236,6 +236,8 @@ class Interpreter:
         for assignment in node.assignments:
             expander.state = assign(assignment, expander)
         inner = expander.state
+        if not argv and not node.redirects and _cannot_fail(node):
+            return Flow([inner], [])
         if not argv:
             return self._with_redirects(node.redirects, inner, streams, lambda _: Flow.either([inner]))
         temporary = {assignment.name for assignment in node.assignments}
@@ -319,6 +321,20 @@ class Interpreter:
         piped = derived(part.source, stdin or "") if part.opener == ">" else stdin
         self.system.store(path, self._capture(part.body, state, piped))
         return path
+
+
+def _cost_of(state: State) -> float:
+    """Of one command, in steps. Each lists the exported variables; the others are seldom copied."""
+    copied = len(state.functions) + len(state.aliases) + state.variables.count / 16
+    return 1 + copied / 32 + len(state.exported) / 8
+
+
+def _cannot_fail(node: syntax.Simple) -> bool:
+    """Assignments of plain text."""
+    return not node.words and all(
+        each.items is None and each.subscript is None and all(isinstance(part, Text) for part in each.value)
+        for each in node.assignments
+    )
 
 
 def _without_prefixes(argv: tuple[str, ...]) -> tuple[str, ...]:

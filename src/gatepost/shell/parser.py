@@ -235,6 +235,8 @@ class _Parser(CommandReader):
     def _for(self) -> Node:
         self.skip_blanks()
         if (header := self.arithmetic()) is not None:
+            if sum(part.value.count(";") for part in header if isinstance(part, Text)) < 2:
+                raise self.error("expected three expressions")
             return While(Test((header,), arithmetic=True), self._loop_body())
         name = spelling(self.required_word())
         self.skip_newlines()

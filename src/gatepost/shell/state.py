@@ -7,12 +7,10 @@ from collections.abc import Iterable, Mapping
 from gatepost.lean import NamedTuple
 from gatepost.shell.syntax import Block, If, LimitExceeded, Node, Parameter, Simple, Text
 from gatepost.shell.values import derived, is_bounded, unknown
+from gatepost.shell.variables import Items, Variables
 
 MAX_POSSIBILITIES = 12
-MAX_VARIABLES = 2000
-
-# A scalar has one item and a variable known to be unset has none. "@" holds the arguments.
-Variables = Mapping[str, tuple[str, ...]]
+MAX_VARIABLES = 10_000
 
 
 class State(NamedTuple):
@@ -31,24 +29,27 @@ class State(NamedTuple):
     @staticmethod
     def starting(cwd: str, environment: Mapping[str, str]) -> State:
         variables = {name: (value,) for name, value in environment.items()}
-        return State(cwd, {"TMPDIR": (), **variables, "PWD": (cwd,)}, frozenset(environment))
+        return State(cwd, Variables({}, {"TMPDIR": (), **variables, "PWD": (cwd,)}), frozenset(environment))
 
     def get(self, name: str) -> str:
         items = self.variables.get(name)
         return unknown(f"${name}") if items is None else items[0] if items else ""
 
     def assign(self, name: str, *items: str) -> State:
-        if len(self.variables) >= MAX_VARIABLES:
+        if self.variables.count >= MAX_VARIABLES:
             raise LimitExceeded(f"it sets more than {MAX_VARIABLES} variables")
-        return self._replace(variables={**self.variables, name: items})
+        return self._replace(variables=self.variables.updated({name: items}))
 
     def restore(self, names: Iterable[str], earlier: State) -> State:
-        variables = dict(self.variables)
-        for name in names:
-            variables.pop(name, None)
-            if name in earlier.variables:
-                variables[name] = earlier.variables[name]
-        return self._replace(variables=variables)
+        changes = {name: earlier.variables.get(name) for name in names}
+        return self._replace(variables=self.variables.updated(changes))
+
+    def moved(self, path: str, directories: tuple[str, ...]) -> State:
+        variables = self.variables.updated({"OLDPWD": (self.cwd,), "PWD": (path,)})
+        return self._replace(cwd=path, directories=directories, variables=variables)
+
+    def forget(self, name: str) -> State:
+        return self._replace(variables=self.variables.updated({name: None}))
 
     def environment(self) -> dict[str, str]:
         return {name: items[0] for name in self.exported if (items := self.variables.get(name))}
@@ -101,17 +102,16 @@ def join(states: list[State]) -> list[State]:
 
 def widen(states: list[State]) -> State:
     first = states[0]
-    variables = {}
-    for name in {name for state in states for name in state.variables}:
+    changes: dict[str, Items | None] = {}
+    for name in {name for state in states[1:] for name in state.variables.differences(first.variables)}:
         seen = dict.fromkeys(state.variables.get(name) for state in states)
         sources = (item for items in seen for item in items or ())
-        variables[name] = first.variables[name] if len(seen) == 1 else (derived(f"${name}", *sources),)
-    if any(state.variables.get("@") != first.variables.get("@") for state in states):
-        del variables["@"]  # one unknown item would leave $2 and on unset
+        # One unknown argument would leave $2 and on unset.
+        changes[name] = None if name == "@" else (derived(f"${name}", *sources),)
     functions = dict.fromkeys(name for state in states for name in state.functions)
     return first._replace(
         cwd=first.cwd if all(state.cwd == first.cwd for state in states) else unknown("$PWD"),
-        variables=variables,
+        variables=first.variables.updated(changes),
         exported=first.exported.union(*(state.exported for state in states)),
         functions={name: _any_definition(name, states) for name in functions},
         aliases=tuple(dict.fromkeys(alias for state in states for alias in state.aliases)),

@@ -62,7 +62,9 @@ def is_bounded(text: str) -> bool:
 
 def derived(label: str, *sources: str) -> str:
     """Unknown text that was computed from `sources`, and so keeps their origins."""
-    parts = dict.fromkeys(unknown_parts(" ".join([each for each in sources if not each.isascii()])))
+    if not (marked := [each for each in sources if not each.isascii()]):
+        return unknown(label)
+    parts = dict.fromkeys(unknown_parts(" ".join(marked)))
     return unknown(label) + "".join([part for part in parts if part[0] not in _NO_SOURCE])
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cache, cached_property
 
 from gatepost.locations import home_directory
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     from gatepost.facts import FileType, Repository, Unsaved
     from gatepost.workspace.git import Git
+    from gatepost.workspace.searches import Searches
 
     T = TypeVar("T")
     Restorer = Callable[[str | None, str], Mapping[str, str | None]]
@@ -83,7 +85,7 @@ class DiskFacts:
         return self._queries(repository, *arguments)
 
     def unsaved(self, *paths: str) -> Unsaved:
-        return self._searches(*paths)
+        return self._searches.unsaved(paths)
 
     def size_to_save(self, *files: str) -> int:
         from gatepost.workspace.staged import find_staged
@@ -108,10 +110,6 @@ class DiskFacts:
     def _queries(self) -> Callable[..., str | None]:
         return cache(self._query)
 
-    @cached_property
-    def _searches(self) -> Callable[..., Unsaved]:
-        return cache(self._unsaved)
-
     # Few calls need a glob or git, so their modules are imported on first use.
 
     @cached_property
@@ -125,10 +123,17 @@ class DiskFacts:
 
         return matches(pattern)
 
-    def _unsaved(self, *targets: str) -> Unsaved:
-        from gatepost.workspace.unsaved import find_unsaved
+    @cached_property
+    def _searches(self) -> Searches:
+        from gatepost.workspace.searches import Searches
 
-        return find_unsaved(targets, self.project, self._git)
+        return Searches(self.project, self._git, self._resolve_parents)
+
+    def _resolve_parents(self, path: str) -> str:
+        """A final symlink stays, because deleting it loses the link and not its target."""
+        parent, name = os.path.split(path)
+        resolved = os.path.join(self.real_path(parent), name)
+        return resolved if self.file_type(resolved) == "link" else self.real_path(resolved)
 
     def _query(self, repository: Repository, *arguments: str) -> str | None:
         return self._git.output(repository.root, *arguments)

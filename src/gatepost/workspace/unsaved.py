@@ -7,6 +7,7 @@ outside git too, and can stop at `node_modules` whether or not it is ignored.
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from gatepost.facts import Unsaved
 from gatepost.files import read_start
@@ -22,23 +23,24 @@ if TYPE_CHECKING:
 
     from gatepost.workspace.git import Git
 
-_PATHS_PER_QUERY = 500  # keeps a command line within the system's limit
+_MOST_PATHSPECS = 100  # git tries each on every file; with more, we ask about the folder that holds them
 _LARGEST_BLOB = 16 << 20
 _SUBMODULE = "160000"  # its mode in the index
 
 
 def find_unsaved(paths: Iterable[str], project: str | None, git: Git) -> Unsaved:
+    """`paths` hold no symlink, unless as their last part."""
     search = _Search(project, git)
+    repository_of = cache(find_repository)
     by_root: dict[str, list[str]] = {}
-    for path in map(_resolve_parents, paths):
-        if repository := find_repository(os.path.dirname(path) if file_type(path) == "link" else path):
+    for path in paths:
+        if repository := repository_of(path if file_type(path) == "directory" else os.path.dirname(path)):
             by_root.setdefault(repository.root, []).append(path)
         else:
             search.untracked.update(search.walk([path], root=None))
 
     for root, starts in by_root.items():
-        for first in range(0, len(starts), _PATHS_PER_QUERY):
-            search.look_in(root, starts[first : first + _PATHS_PER_QUERY])
+        search.look_in(root, starts)
     while search.nested:
         root = search.nested.pop()
         search.look_in(root, [root])
@@ -57,8 +59,10 @@ class _Search:
 
     def look_in(self, root: str, starts: list[str]) -> None:
         """Searches paths that all lie in the work tree at `root`."""
-        pathspecs = [os.path.relpath(start, root) for start in starts]
-        tracked = self._read_index(root, pathspecs)
+        is_few = len(starts) <= _MOST_PATHSPECS
+        asked = starts if is_few else [os.path.commonpath(starts)]
+        pathspecs = [os.path.relpath(each, root) for each in asked]
+        tracked = self._read_index(root, pathspecs, None if is_few else set(starts))
         self._read_status(root, pathspecs, tracked)
         others = set(self.walk(starts, root, tracked))
         ignored = self._ignored_among(root, others)
@@ -96,13 +100,15 @@ class _Search:
         holders = [holder for holder in (root, self._project) if holder and is_within(start, holder)]
         return max(holders, key=len, default=os.path.dirname(start))
 
-    def _read_index(self, root: str, pathspecs: list[str]) -> set[str]:
-        """Returns the tracked files, and notes what `git status` will not look at."""
+    def _read_index(self, root: str, pathspecs: list[str], only: set[str] | None) -> set[str]:
+        """Returns the tracked files at or under `only`, and notes what `git status` will not look at."""
         tracked, prefix = set(), os.path.join(root, "")
         for record in self._git.records(root, "ls-files", "-z", "-v", "--stage", "--", *pathspecs):
             details, _, name = record.partition("\t")
             tag, mode, blob, _stage = details.split()
             path = prefix + name
+            if only and not _is_under(path, only):
+                continue
             if mode == _SUBMODULE:
                 if real_path(path) == path and repository_at(path):  # a link could lead back up
                     self.nested.add(path)
@@ -128,11 +134,10 @@ class _Search:
         return set(self._git.records(root, "check-ignore", "-z", "--stdin", "--no-index", feed=paths))
 
 
-def _resolve_parents(path: str) -> str:
-    """A final symlink stays, because deleting it loses the link and not its target."""
-    parent, name = os.path.split(path)
-    resolved = os.path.join(real_path(parent), name)
-    return resolved if file_type(resolved) == "link" else real_path(resolved)
+def _is_under(path: str, starts: set[str]) -> bool:
+    while path and path not in starts:
+        path = path.rpartition("/")[0]
+    return (path or "/") in starts
 
 
 def _is_file(path: str) -> bool:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from gatepost.effects.code.machine import Machine
 
 _LONGEST_LIST = 2000
+_ADDS = ("append", "extend", "add", "push")
 
 
 class Expressions:
@@ -160,12 +161,18 @@ class Expressions:
         return self.machine.member(owner, literal(key) or SOMETHING.name)
 
     def _Call(self, node: ast.Call) -> Value:
-        callee, arguments = self.value(node.func), self.values(node.args)
+        callee, arguments = self._callee(node.func), self.values(node.args)
         named: Scope = {}
         for keyword in node.keywords:
             value = self.value(keyword.value)
             named |= value if not keyword.arg and isinstance(value, dict) else {keyword.arg or "": value}
         return self.machine.invoke(callee, arguments, named, self.scopes)
+
+    def _callee(self, node: ast.expr) -> Value:
+        """Adding to a list costs the same however much it holds, so the list is not weighed."""
+        if isinstance(node, ast.Attribute) and node.attr in _ADDS and isinstance(node.value, ast.Name):
+            return self.machine.member(self._Name(node.value), node.attr)
+        return self.value(node)
 
     def _Lambda(self, node: ast.Lambda) -> Value:
         return Function(node, self.scopes)

@@ -31,7 +31,8 @@ from gatepost.paths import normal
 from gatepost.shell.syntax import LimitExceeded
 from gatepost.shell.values import is_known
 
-MAX_STEPS = 100_000
+MAX_STEPS = 100_000  # and more for a long program, so that each part can be read once
+_CHARACTERS_PER_STEP = 4
 MAX_CALL_DEPTH = 12
 MAX_IMPORT_DEPTH = 2
 MAX_IMPORTS = 8
@@ -67,6 +68,7 @@ def read_code(
     """Notes the program's effects on `call`, and returns what it prints."""
     machine, state = Machine(language, call, argv, path), call.state
     machine.star_imports += imported
+    machine.most_steps += len(code) // _CHARACTERS_PER_STEP
     try:
         machine.run(code, {"__name__": "__main__", "__file__": path or None})
         machine.finish()
@@ -87,7 +89,7 @@ class Machine:
         self.parameters: list[Use] = []  # that it declares for its command line
         self.printed: list[str] = []
         self.has_memory_database = False
-        self.steps = 0
+        self.steps, self.most_steps = 0, MAX_STEPS
         self._running: list[ast.AST] = []
         self._entered: set[ast.AST] = set()
         self._exhausted: set[ast.AST] = set()
@@ -95,8 +97,8 @@ class Machine:
 
     def spend(self, steps: int = 1) -> None:
         self.steps += steps
-        if self.steps > MAX_STEPS:
-            raise LimitExceeded(f"its code takes more than {MAX_STEPS} steps to read")
+        if self.steps > self.most_steps:
+            raise LimitExceeded(f"its code takes more than {self.most_steps} steps to read")
 
     @property
     def is_thorough(self) -> bool:

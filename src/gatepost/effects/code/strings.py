@@ -9,6 +9,7 @@ from collections.abc import Callable
 from gatepost.effects.code.use import Sink, Use
 from gatepost.effects.code.values import (
     NUMBER,
+    SOMETHING,
     Function,
     Thing,
     Value,
@@ -115,9 +116,10 @@ def replace(use: Use) -> Value:
 
 def append(use: Use) -> Value:
     for owner in options(use.value(0)):
-        if isinstance(owner, list) and len(owner) < _MOST_ITEMS:
+        # One item past the limit tells whoever reads the list that some are missing.
+        if isinstance(owner, list) and len(owner) <= _MOST_ITEMS:
             owner += elements(use.value(1)) if use.method == "extend" else use.arguments[1:]
-    return None
+    return SOMETHING if isinstance(use.value(0), list) else None
 
 
 def get(use: Use) -> Value:

@@ -51,7 +51,7 @@ def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
         exists = call.overlay.is_directory(call.path(destination))
         globs = ("/*", "/.*") if exists else ()
         names = [path[len(root) :] for glob in globs for path in expand(root + glob, call.facts)]
-        names += [path[len(root) :] for path in call.overlay.texts if exists and path.startswith(root + "/")]
+        names += [path[len(root) :] for path in call.overlay.texts.below(root) if exists]
         call.affect(Kind.WRITE if keeps_the_old else Kind.OVERWRITE, *(destination + name for name in names))
         call.affect(Kind.WRITE if exists else Kind.OVERWRITE, destination)
         call.overlay.directories.add(normal(call.path(destination)))
@@ -106,7 +106,7 @@ def move(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
     if not keeps_the_old:
         call.unlink(destination)
     call.write(destination, text, append=keeps_the_old)
-    call.overlay.moves[new] = call.overlay.moves.pop(old, old)
+    call.overlay.moves[new] = call.overlay.moves.take(old) or old
     if was_directory:
         call.overlay.directories.add(new)
 

@@ -32,7 +32,7 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
     call.add(Kind.UNKNOWN_PROGRAM, call.name)
     look_for_gatepost(call)
     arguments = call.arguments
-    if call.argv[0][0].isupper():
+    if call.argv[0][:1].isupper():
         from gatepost.effects.code.powershell import is_cmdlet, run_cmdlet
 
         if is_cmdlet(call.argv[0]):
