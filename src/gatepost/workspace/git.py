@@ -44,6 +44,8 @@ _OPTIONS = {
     "blame": ("--no-textconv",),
     **dict.fromkeys(("diff", "diff-files", "diff-index", "diff-tree", "log", "show"), _PLAIN_DIFF),
 }
+# Status 1 means that these found nothing. From any other, it must not pass for a clean tree.
+_SEARCHES = ("check-ignore", "grep")
 
 
 class Git:
@@ -60,15 +62,17 @@ class Git:
     def output(self, root: str, *arguments: str) -> str | None:
         """None if git exits with an error."""
         result = self._query(root, arguments)
+        if result.returncode < 0:  # killed, which is no answer
+            _checked(result)
         return None if result.returncode else os.fsdecode(result.stdout)
 
     def records(self, root: str, *arguments: str, feed: Iterable[str] = ()) -> list[str]:
         """The NUL-separated output of a query that has to work. `feed` goes to its input likewise."""
-        return _records(self._query(root, arguments, os.fsencode("".join(f"{item}\0" for item in feed))))
+        return _split(self.data(root, *arguments, feed=os.fsencode("".join(f"{item}\0" for item in feed))))
 
     def data(self, root: str, *arguments: str, feed: bytes) -> bytes:
         """The raw output of a query that has to work."""
-        return _checked(self._query(root, arguments, feed))
+        return _checked(self._query(root, arguments, feed), arguments[0] in _SEARCHES)
 
     def _query(self, root: str, arguments: Sequence[str], feed: bytes = b"") -> CompletedProcess[bytes]:
         command, *rest = arguments
@@ -81,7 +85,9 @@ class Git:
 
     def _turn_filters_off(self, root: str) -> list[str]:
         """Git has no switch for this, so each filter's settings are emptied by name."""
-        names = _records(self._run(root, ["config", "-z", "--name-only", "--get-regexp", r"^filter\."]))
+        # A listing always succeeds, so this first query also shows up a git that only fails.
+        listed = _split(_checked(self._run(root, ["config", "-z", "--name-only", "--list"])))
+        names = [name for name in listed if name.startswith("filter.")]
         if any("=" in name for name in names):  # `-c` would cut the name there
             raise FactsUnavailable(f"{root} has a git filter that cannot be turned off")
         return [f"{name}=" for name in names]
@@ -106,12 +112,12 @@ class Git:
             self._seconds_left -= time.monotonic() - started
 
 
-def _records(result: CompletedProcess[bytes]) -> list[str]:
-    return os.fsdecode(_checked(result)).split("\0")[:-1]
+def _split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
 
 
-def _checked(result: CompletedProcess[bytes]) -> bytes:
-    if result.returncode not in (0, 1):  # 1 means that nothing matched
+def _checked(result: CompletedProcess[bytes], is_search: bool = False) -> bytes:
+    if result.returncode and not (is_search and result.returncode == 1):
         cause = result.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise FactsUnavailable(f"git failed: {cause or f'status {result.returncode}'}")
     return result.stdout
