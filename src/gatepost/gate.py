@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from gatepost import wording
-from gatepost.action import Action, Decision, Reason, Verdict
+from gatepost.action import Action, Decision, Verdict
 from gatepost.approval.answers import Attendance
 from gatepost.breakers import pauses
 from gatepost.breakers.watch import Watch
 from gatepost.case import Case
 from gatepost.errors import GatepostError
 from gatepost.ledger import LedgerError
-from gatepost.policy.load import PolicyError
-from gatepost.policy.settings import Policy
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling
 
@@ -121,29 +118,7 @@ def forward(post: Post) -> None:
 
 
 def fail_closed(action: Action, post: Post, error: Exception, is_on_record: bool = False) -> Ruling:
-    """With a broken policy or ledger, a call that only reads still passes."""
-    problem = str(error) if isinstance(error, GatepostError) else repr(error)
-    decision = Decision(
-        Verdict.DENY, (Reason(Verdict.DENY, "gate-error", f"The gate cannot work: {problem}."),)
-    )
-    message = wording.refusal(action, wording.why(decision), "Stop, and tell the user.")
-    ruling = Ruling(Outcome.REFUSED, decision, message, Cause.GATE_ERROR)
-    if isinstance(error, PolicyError | LedgerError) and (judged := _as_best_we_can(action, post)).only_reads:
-        ruling = Ruling(Outcome.PASSED, judged, warning=f"gatepost: only reading is allowed: {problem}")
-    case = Case(action, ruling.decision, post)
-    try:
-        with post.ledger.transaction():
-            if not is_on_record:
-                case.record_decision()
-            if not ruling.may_run:
-                case.refuse(Cause.GATE_ERROR)
-    except LedgerError as unrecorded:
-        return ruling._replace(warning=ruling.warning or f"gatepost: this is not on record: {unrecorded}")
-    return ruling
+    """A refusal, or a pass for reading. Its module is imported here, so that no healthy call pays for it."""
+    from gatepost.failure import rule_on_failure
 
-
-def _as_best_we_can(action: Action, post: Post) -> Decision:
-    try:
-        return post.decide(action)
-    except PolicyError:
-        return post.decide(action, Policy())
+    return rule_on_failure(action, post, error, is_on_record)

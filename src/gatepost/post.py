@@ -31,6 +31,7 @@ class Post:
         self.session = session
         self._began_in = began_in
         self._in_code = in_code
+        self._unopenable: LedgerError | None = None
 
     def __enter__(self) -> Post:
         return self
@@ -41,7 +42,14 @@ class Post:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.locations.ledger)
+        """Tried once: each try at a locked file takes seconds, and a hook has few."""
+        if self._unopenable:
+            raise self._unopenable
+        try:
+            return Ledger(self.locations.ledger)
+        except LedgerError as error:
+            self._unopenable = error
+            raise
 
     @cached_property
     def project(self) -> str | None:

@@ -5,13 +5,19 @@ from __future__ import annotations
 import json
 import time
 
+from gatepost.approval.requests import CLOCK_SLACK
 from gatepost.approval.scopes import Scope, all_covered
 from gatepost.errors import GatepostError
 from gatepost.lean import NamedTuple
 from gatepost.ledger import Ledger
+from gatepost.ledger.database import MISSHAPEN, DamagedRow
 from gatepost.ledger.fields import storable
 
 SECONDS_FOR_A_SESSION = 7 * 24 * 3600  # hosts do not reliably say when a session ends
+# A grant has its request's id, and so its time. One from the future means that the clock was set back.
+_IS_OVER = f"""(expires <= ?1 OR EXISTS (
+    SELECT 1 FROM requests WHERE requests.id = grants.id AND changed > ?1 + {CLOCK_SLACK}
+))"""
 
 
 class Grant(NamedTuple):
@@ -23,16 +29,26 @@ class Grant(NamedTuple):
 
 
 def add(ledger: Ledger, grant: Grant) -> None:
-    ledger.execute("DELETE FROM grants WHERE expires <= ?", [time.time()])
+    sweep(ledger)
     ledger.execute("INSERT INTO grants VALUES (?, ?, ?)", (grant.id, grant.expires, json.dumps(grant[2:])))
 
 
+def sweep(ledger: Ledger) -> None:
+    """For good, so that no later change of the clock brings one back."""
+    ledger.execute(f"DELETE FROM grants WHERE {_IS_OVER}", [time.time()])
+
+
 def in_force(ledger: Ledger) -> list[Grant]:
-    rows = ledger.execute(
-        "SELECT id, expires, body FROM grants WHERE expires > ? ORDER BY rowid", [time.time()]
-    )
-    grants = [Grant(grant_id, expires, *json.loads(body)) for grant_id, expires, body in rows]
-    return [grant._replace(scopes=[Scope(*scope) for scope in grant.scopes]) for grant in grants]
+    query = f"SELECT id, expires, body FROM grants WHERE NOT {_IS_OVER} ORDER BY rowid"
+    return [_decoded(ledger, *row) for row in ledger.execute(query, [time.time()])]
+
+
+def _decoded(ledger: Ledger, grant_id: str, expires: float, body: str) -> Grant:
+    try:
+        project, session, scopes = json.loads(body)
+        return Grant(grant_id, expires, project, session, [Scope(*scope) for scope in scopes])
+    except MISSHAPEN as error:
+        raise DamagedRow(ledger.path, f"grant {grant_id}") from error
 
 
 def covering(ledger: Ledger, needed: list[Scope], session: str, project: str | None) -> list[str]:

@@ -13,10 +13,15 @@ from gatepost.approval.scopes import Scope
 from gatepost.errors import GatepostError
 from gatepost.lean import NamedTuple
 from gatepost.ledger import Ledger
+from gatepost.ledger.database import MISSHAPEN, DamagedRow
 from gatepost.ledger.fields import storable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 SECONDS_PENDING = 7 * 24 * 3600
-_CLOCK_SLACK = 300  # a clock set back further than this must not stretch an approval
+CLOCK_SLACK = 300  # a clock set back further than this must not stretch an approval
 _OPEN = f"state IN ('{PENDING}', '{APPROVED}', '{DENIED}')"
 _SELECT = "SELECT id, state, digest, session, changed, expires, reason, body FROM requests"
 
@@ -37,7 +42,7 @@ class Request(NamedTuple):
     joined: list[str]  # the later sessions that made the same call
 
     def is_live(self, now: float) -> bool:
-        return now < self.expires and (self.state != APPROVED or now >= self.changed - _CLOCK_SLACK)
+        return now < self.expires and (self.state != APPROVED or now >= self.changed - CLOCK_SLACK)
 
 
 def new_id() -> str:
@@ -53,7 +58,7 @@ class Requests:
     def file(
         self, request_id: str, action: Action, decision: Decision, project: str | None, scopes: list[Scope]
     ) -> Request:
-        self._sweep()
+        self.sweep()
         body: dict[str, object] = {"project": project, "summary": wording.summary(action), "scopes": scopes}
         body |= {"reasons": wording.reasons_as_json(decision), "action": action}
         now, digest = time.time(), action.digest(decision.scripts)
@@ -112,9 +117,11 @@ class Requests:
     def drop(self, request_id: str) -> None:
         self._ledger.execute("DELETE FROM requests WHERE id = ?", [request_id])
 
-    def _sweep(self) -> None:
+    def sweep(self) -> None:
+        """For good, so that no later change of the clock brings one back."""
+        is_over = f"expires <= ?1 OR (state = '{APPROVED}' AND changed > ?1 + {CLOCK_SLACK})"
         for (request_id,) in self._ledger.execute(
-            f"SELECT id FROM requests WHERE {_OPEN} AND expires <= ?", [time.time()]
+            f"SELECT id FROM requests WHERE {_OPEN} AND ({is_over})", [time.time()]
         ):
             self.advance(request_id, "expire")
 
@@ -123,9 +130,14 @@ class Requests:
         return [request for request in self._select(where, *values) if request.is_live(now)]
 
     def _select(self, where: str, *values: str) -> list[Request]:
-        return [
-            _request(*row) for row in self._ledger.execute(f"{_SELECT} WHERE {where} ORDER BY rowid", values)
-        ]
+        rows = self._ledger.execute(f"{_SELECT} WHERE {where} ORDER BY rowid", values)
+        return [self._decoded(*row) for row in rows]
+
+    def _decoded(self, key: str, *columns: Any) -> Request:
+        try:
+            return _request(key, *columns)
+        except MISSHAPEN as error:
+            raise DamagedRow(self._ledger.path, f"request {key}") from error
 
 
 def check_step(request: Request, step: str, now: float) -> None:

@@ -34,6 +34,7 @@ class Approval:
     def given_earlier(self) -> Ruling | None:
         """Spends an approval, or uses grants. Call it inside a transaction: that is the claim."""
         case = self._case
+        grants.sweep(self._ledger)
         if request := self._requests.for_call(case.digest, APPROVED):
             if all_covered(self._scopes, request.scopes):
                 return self._claim(request)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from gatepost.breakers import recall
 from gatepost.lean import NamedTuple
 from gatepost.ledger import Ledger, memories
 from gatepost.ledger.fields import storable
@@ -61,7 +62,7 @@ def announce(post: Post, pause: Pause) -> None:
 def resume(ledger: Ledger, session: str, by: str) -> None:
     """Also restarts the counts and the clock of a session that is not paused."""
     with ledger.transaction():
-        memory = memories.load(ledger, session)
+        memory = recall(ledger, session)
         memory.start_afresh()
         memories.save(ledger, session, memory)
         if find(ledger, session):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gatepost import wording
 from gatepost.action import PATH_KINDS, Action, Kind, Step
-from gatepost.breakers import loops, pauses
+from gatepost.breakers import loops, pauses, recall
 from gatepost.breakers.loops import Run, Streak
 from gatepost.breakers.pauses import Pause
 from gatepost.effects import read_action
@@ -55,7 +55,7 @@ def note_result(
     most = post.policy.autonomy.max_consecutive_failures
     most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
     with ledger.transaction():
-        memory = memories.load(ledger, action.session)
+        memory = recall(ledger, action.session)
         memory.streaks = loops.after(memory.streaks, run)
         memory.ran += 1
         if failed:

@@ -6,7 +6,7 @@ import time
 
 from gatepost import wording
 from gatepost.action import Verdict
-from gatepost.breakers import pauses
+from gatepost.breakers import pauses, recall
 from gatepost.breakers.pauses import Pause
 from gatepost.case import MOVE_ON, Case
 from gatepost.ledger import memories
@@ -27,7 +27,7 @@ class Watch:
 
     def __init__(self, case: Case) -> None:
         self._case, self._ledger, self._session = case, case.post.ledger, case.action.session
-        self._memory = memories.load(self._ledger, self._session)
+        self._memory = recall(self._ledger, self._session)
         self._met = self._earlier_no() if self._memory.noes and self._session else None
 
     def reaction(self) -> dict[str, str]:
@@ -46,8 +46,11 @@ class Watch:
         """The refusal, if a breaker holds this call."""
         if not self._session:
             return None
+        if is_set_back := self._memory.since > time.time():  # or the limit would grow by the whole jump
+            self._memory.since = time.time()
         ruling = self._paused() or self._said_no() or self._looping()
-        if ruling or self._memory.was_refused or not self._memory.ran:  # its first call starts the clock
+        is_first = not self._memory.ran  # its first call starts the clock
+        if ruling or self._memory.was_refused or is_first or is_set_back:
             self._memory.was_refused = False
             memories.save(self._ledger, self._session, self._memory)
         return ruling
@@ -67,7 +70,7 @@ class Watch:
         if ruling.may_run or ruling.outcome is Outcome.HOST_ASKS or not self._session:
             return ruling
         with self._ledger.transaction():
-            self._memory = memories.load(self._ledger, self._session)
+            self._memory = recall(self._ledger, self._session)
             self._remember(ruling)
             memories.save(self._ledger, self._session, self._memory)
             if ruling.cause not in _ALONE or self._case.post.policy.approvals.unattended != "halt":

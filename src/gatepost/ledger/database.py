@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 BUSY_SECONDS = 5.0
+_SHARE_AFTER_GIVING_UP = 0.1
+
+MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+"""What decoding a damaged row may raise."""
 
 
 class LedgerError(GatepostError):
@@ -25,13 +29,25 @@ class LedgerError(GatepostError):
     def __str__(self) -> str:
         return "cannot use the ledger at {}: {}".format(*self.args)
 
+    @property
+    def code(self) -> str:
+        """SQLite's name for the cause, such as SQLITE_BUSY. Empty if it is not SQLite's."""
+        return "_".join(getattr(self.args[1], "sqlite_errorname", "").split("_")[:2])
+
+
+class DamagedRow(LedgerError):
+    """A row of state, outside the chain, cannot be decoded."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} is damaged"
+
 
 class Database:
     """One connection, for one thread. Every failure is a `LedgerError`."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._is_durable = True
+        self._is_durable = self._is_patient = True
         try:
             create_privately(path)
             self._connection = _connect(path)
@@ -47,6 +63,14 @@ class Database:
         if durable != self._is_durable:
             self._set_durable(durable)
         self._execute("BEGIN IMMEDIATE")
+        if not self._is_patient:
+            self._set_patient(True)
+
+    def _set_patient(self, patient: bool) -> None:
+        """A call writes several times. Waiting in full for each would outlast a hook's deadline."""
+        seconds = BUSY_SECONDS if patient else BUSY_SECONDS * _SHARE_AFTER_GIVING_UP
+        self._connection.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+        self._is_patient = patient
 
     def _set_durable(self, durable: bool) -> None:
         self._execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
@@ -57,7 +81,10 @@ class Database:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except (_sqlite3.Error, UnicodeError, OverflowError) as error:
-            raise LedgerError(self.path, error) from error
+            failure = LedgerError(self.path, error)
+            if failure.code == "SQLITE_BUSY":
+                self._set_patient(False)
+            raise failure from error
 
     @property
     def in_transaction(self) -> bool:

@@ -1,0 +1,52 @@
+"""The ruling on a call when the gate itself cannot work. Imported only then."""
+
+from __future__ import annotations
+
+from gatepost import wording
+from gatepost.action import Action, Decision, Reason, Verdict
+from gatepost.case import Case
+from gatepost.errors import GatepostError, PolicyError
+from gatepost.ledger import LedgerError
+from gatepost.policy.settings import Policy
+from gatepost.post import Post
+from gatepost.ruling import Cause, Outcome, Ruling
+
+_UNRECORDED = "This call is not on record."
+
+
+def rule_on_failure(action: Action, post: Post, error: Exception, is_on_record: bool) -> Ruling:
+    """With a broken policy or ledger, a call that only reads still passes."""
+    problem = str(error) if isinstance(error, GatepostError) else repr(error)
+    if isinstance(error, PolicyError | LedgerError) and (judged := _as_best_we_can(action, post)).only_reads:
+        ruling = Ruling(Outcome.PASSED, judged, warning=f"gatepost: only reading is allowed: {problem}")
+    else:
+        ruling = _refusal(action, problem)
+    case = Case(action, ruling.decision, post)
+    try:
+        with post.ledger.transaction():
+            if not is_on_record:
+                case.record_decision()
+            if not ruling.may_run:
+                case.refuse(Cause.GATE_ERROR)
+    except LedgerError as unrecorded:
+        if ruling.may_run:
+            return ruling._replace(warning=f"{ruling.warning.rstrip('.')}. {_UNRECORDED}")
+        # In the reason too, because not every host shows a warning.
+        warning = f"gatepost: this is not on record: {unrecorded}"
+        return ruling._replace(message=f"{ruling.message} {_UNRECORDED}", warning=warning)
+    return ruling
+
+
+def _refusal(action: Action, problem: str) -> Ruling:
+    reason = Reason(Verdict.DENY, "gate-error", f"The gate cannot work: {problem.rstrip('.')}.")
+    decision = Decision(Verdict.DENY, (reason,))
+    instead = "Stop, and tell the user to run `gatepost doctor`."
+    message = wording.refusal(action, wording.why(decision), instead)
+    return Ruling(Outcome.REFUSED, decision, message, Cause.GATE_ERROR)
+
+
+def _as_best_we_can(action: Action, post: Post) -> Decision:
+    try:
+        return post.decide(action)
+    except PolicyError:
+        return post.decide(action, Policy())
