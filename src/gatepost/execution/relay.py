@@ -29,12 +29,18 @@ class Relay(threading.Thread):
 
     def run(self) -> None:
         # If our reader goes away, closing the source tells the command so.
-        with self._source, self._copy.open("wb", buffering=0) as copy, suppress(OSError):
+        with self._source, self._open_copy() as copy, suppress(OSError):
             for chunk in self._chunks():
                 with suppress(OSError):  # a full disk must not cost the live output
                     copy.write(chunk[: max(0, MAX_KEPT_BYTES - copy.tell())])
                 while chunk:
                     chunk = chunk[os.write(self._descriptor, chunk) :]
+
+    def _open_copy(self) -> IO[bytes]:
+        try:
+            return self._copy.open("wb", buffering=0)
+        except OSError:
+            return open(os.devnull, "wb", buffering=0)
 
     def _chunks(self) -> Iterator[bytes]:
         is_last = False

@@ -64,7 +64,7 @@ def run_gated(action: Action, post: Post) -> int:
     ending = _read_through_a_broken_gate(case) if is_broken else _attempt(case)
     forward(post)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
-        print(f"gatepost: {visible(redact(problem))}", file=sys.stderr)
+        _warn(problem)
     return ending.status
 
 
@@ -94,17 +94,31 @@ def _is_switched_off(post: Post) -> bool:
 def _attempt(case: Case) -> Ending:
     post, began = case.post, time.monotonic()
     folder = Path(post.locations.attempts, f"{time.strftime('%Y%m%d-%H%M%S')}-{case.action.call_id}")
-    case.record("started", attempt=str(folder))
+    try:
+        case.record("started", attempt=str(folder))
+    except LedgerError as error:
+        if case.decision.only_reads:
+            _warn(f"this run may not be on record: {error}")
+            return _read_through_a_broken_gate(case)
+        return Ending(REFUSED, error=f"nothing was run, and that is not on record: {error}")
     try:
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700)
         ending = _run_in(folder, case.action, post, post.policy.execution.timeout)
     except (OSError, GatepostError) as error:
         ending = Ending(REFUSED, error=str(error))
-    _complete(case, ending, began)
-    if alarm := note_result(case.action, ending.status != 0, _kept_output(folder), post).message:
-        print(alarm, file=sys.stderr)
+    # From here on the command's own status stands: any other would invite a second run.
+    if _complete(case, ending, began):
+        try:
+            if alarm := note_result(case.action, ending.status != 0, _kept_output(folder), post).message:
+                print(alarm, file=sys.stderr)
+        except LedgerError as error:
+            _warn(f"the breakers did not count this run: {error}")
     return ending
+
+
+def _warn(problem: str) -> None:
+    print(f"gatepost: {visible(redact(problem))}", file=sys.stderr)
 
 
 def _kept_output(folder: Path) -> str:
@@ -112,11 +126,18 @@ def _kept_output(folder: Path) -> str:
     return "".join(path.read_text(errors="replace") for path in kept if path.is_file())
 
 
-def _complete(case: Case, ending: Ending, began: float) -> Ending:
+def _complete(case: Case, ending: Ending, began: float) -> bool:
+    """Whether the end is on record."""
     notable = {name: value for name, value in ending._asdict().items() if value and name != "status"}
     seconds = round(time.monotonic() - began, 3)
-    case.record("completed", exit_code=ending.status, failed=ending.status != 0, seconds=seconds, **notable)
-    return ending
+    try:
+        case.record(
+            "completed", exit_code=ending.status, failed=bool(ending.status), seconds=seconds, **notable
+        )
+    except LedgerError as error:
+        _warn(f"the end of this run is not on record: {error}")
+        return False
+    return True
 
 
 def _read_through_a_broken_gate(case: Case) -> Ending:
@@ -126,8 +147,7 @@ def _read_through_a_broken_gate(case: Case) -> Ending:
         case.record("started")
     with tempfile.TemporaryDirectory() as folder:
         ending = _run_in(Path(folder), case.action, case.post, Execution().timeout)
-    with suppress(LedgerError):
-        _complete(case, ending, began)
+    _complete(case, ending, began)
     return ending
 
 

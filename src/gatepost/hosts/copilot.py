@@ -78,6 +78,6 @@ def _action(payload: Json, cwd: str) -> Action:
 def answer(name: str, reply: Reply) -> Json:
     if reply.permission:
         return {"permissionDecision": reply.permission.value, "permissionDecisionReason": reply.reason}
-    if reply.context and MOMENTS.get(name) is Moment.STOP:
-        return {"decision": "block", "reason": reply.context}
-    return {"additionalContext": reply.context} if reply.context else {}
+    if MOMENTS.get(name) is Moment.STOP:
+        return {"decision": "block", "reason": reply.context} if reply.context else {}
+    return {"additionalContext": reply.news} if reply.news else {}

@@ -76,5 +76,7 @@ def answer(name: str, reply: Reply) -> Json:
             "user_message": reply.reason,
             "agent_message": reply.reason,
         }
-    key = "followup_message" if name == "stop" else "additional_context"
-    return {key: reply.context} if reply.context else {}
+    if name == "stop":
+        return {"followup_message": reply.context} if reply.context else {}
+    key = "user_message" if MOMENTS.get(name) is Moment.BEFORE_TOOL else "additional_context"
+    return {key: reply.news} if reply.news else {}

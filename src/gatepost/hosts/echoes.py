@@ -5,36 +5,47 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from gatepost.hosts.events import Event, Permission, Reply
 from gatepost.lean import digest_of
-from gatepost.ledger import Ledger
+from gatepost.ledger import Ledger, LedgerError
 
 _SECONDS_KEPT = 30
+_LONGEST_LIFE = 900  # beyond any hook's patience; a row that would last longer predates a change of the clock
 _SECONDS_BETWEEN_LOOKS = 0.02
 
 
 def once(ledger: Ledger, event: Event, entry: str, handle: Callable[[], Reply], patience: float) -> Reply:
     """`entry` names this hook. When the same one brings the event again, that is a new call."""
     what = [event.moment.value, event.session, event.action.digest() if event.action else event.prompt]
-    key, now = digest_of(what), time.time()
-    with ledger.transaction():
-        ledger.execute("DELETE FROM echoes WHERE expires < ?", [now])
-        rows = ledger.execute("SELECT entries FROM echoes WHERE key = ?", [key])
-        is_echo = bool(rows) and entry not in rows[0][0].split()
-        if is_echo:
-            ledger.execute("UPDATE echoes SET entries = entries || ' ' || ? WHERE key = ?", (entry, key))
-        else:
-            row = (key, entry, now + patience + _SECONDS_KEPT)
-            ledger.execute("INSERT OR REPLACE INTO echoes VALUES (?, ?, ?, NULL)", row)
+    key = digest_of(what)
+    try:
+        is_echo = _join(ledger, key, entry, patience)
+    except LedgerError:  # the gate has its own answer to a broken ledger
+        return handle()
     if is_echo:
         return _first_reply(ledger, key) or handle()
     reply = handle()
     stored = json.dumps([reply.permission and reply.permission.value, reply.reason])
-    ledger.execute(
-        "UPDATE echoes SET reply = ?, expires = ? WHERE key = ?", (stored, time.time() + _SECONDS_KEPT, key)
-    )
+    with suppress(LedgerError):  # this answer is on record, and stands
+        row = (stored, time.time() + _SECONDS_KEPT, key)
+        ledger.execute("UPDATE echoes SET reply = ?, expires = ? WHERE key = ?", row)
     return reply
+
+
+def _join(ledger: Ledger, key: str, entry: str, patience: float) -> bool:
+    """Whether another hook has brought this event already."""
+    with ledger.transaction():
+        now = time.time()
+        ledger.execute("DELETE FROM echoes WHERE expires NOT BETWEEN ? AND ?", (now, now + _LONGEST_LIFE))
+        rows = ledger.execute("SELECT entries FROM echoes WHERE key = ?", [key])
+        if rows and entry not in rows[0][0].split():
+            ledger.execute("UPDATE echoes SET entries = entries || ' ' || ? WHERE key = ?", (entry, key))
+            return True
+        row = (key, entry, now + patience + _SECONDS_KEPT)
+        ledger.execute("INSERT OR REPLACE INTO echoes VALUES (?, ?, ?, NULL)", row)
+        return False
 
 
 def _first_reply(ledger: Ledger, key: str) -> Reply | None:

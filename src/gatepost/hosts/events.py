@@ -68,6 +68,11 @@ class Reply(NamedTuple):
     context: str = ""  # for the agent; at a stop, it keeps the agent going
     warning: str = ""  # for the person
 
+    @property
+    def news(self) -> str:
+        """For a host that has one channel for both."""
+        return "\n".join(filter(None, (self.context, self.warning)))
+
 
 class Host(Protocol):
     """A host's module."""

@@ -68,4 +68,5 @@ def answer(name: str, reply: Reply) -> Json:
         return {"action": "block", "message": reply.reason}
     if reply.context and name == "pre_verify":
         return {"decision": "block", "reason": reply.context}
-    return {"context": reply.context} if reply.context else {}
+    # Hermes reads a message only here. Elsewhere a warning reaches its log alone.
+    return {"context": reply.news} if reply.news and name == "pre_llm_call" else {}

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 
 from gatepost.action import Action
-from gatepost.errors import GatepostError
+from gatepost.errors import GatepostError, PolicyError
 from gatepost.gate import fail_closed
 from gatepost.hosts.deadline import SECONDS_TO_ANSWER, Deadline
 from gatepost.hosts.events import Event, Moment, Reply
@@ -35,8 +35,16 @@ def respond(installed_for: str, installed_event: str, flags: Mapping[str, str]) 
     except Exception as error:
         reply = call.reply_to_failure(error)
     if reply.warning:
-        print(reply.warning, file=sys.stderr)
+        _log(reply.warning)
     return json.dumps(call.answer(reply))
+
+
+def _log(text: str) -> None:
+    """Unbuffered, and in vain if need be: the host's log may be on the disk that is full."""
+    try:
+        os.write(2, f"{text}\n".encode(errors="backslashreplace"))
+    except OSError:
+        return
 
 
 def host_module(name: str) -> Host:
@@ -69,10 +77,13 @@ class _Call:
 
     def reply_to_failure(self, error: Exception) -> Reply:
         """Only a tool call may be stopped by our own trouble."""
-        if self._host.MOMENTS.get(self._name) is Moment.BEFORE_TOOL:
+        moment = self._host.MOMENTS.get(self._name)
+        if moment is Moment.BEFORE_TOOL:
             return _refuse_unread(self._caller, self._payload, error)
-        print(f"gatepost: {error}", file=sys.stderr)
-        return Reply()
+        if moment in (None, Moment.STOP) or isinstance(error, PayloadError | PolicyError):
+            _log(f"gatepost: {error}")
+            return Reply()
+        return Reply(warning=f"gatepost: this event may not be on record: {error}. Run `gatepost doctor`.")
 
     def answer(self, reply: Reply) -> Json:
         """A host that runs another's hook may expect either's shape."""

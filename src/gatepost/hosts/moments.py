@@ -12,7 +12,7 @@ from gatepost.gate import admit, forward
 from gatepost.hosts import guarding
 from gatepost.hosts.events import Event, Moment, Permission, Reply, Result
 from gatepost.lean import NamedTuple
-from gatepost.ledger import memories, nesting
+from gatepost.ledger import LedgerError, memories, nesting
 from gatepost.post import Post
 from gatepost.ruling import Outcome, Ruling
 
@@ -60,7 +60,10 @@ def reply_for(ruling: Ruling) -> Reply:
 
 
 def _as_nested(event: Event, action: Action, post: Post) -> Event:
-    session, parent = nesting.find_task(post.ledger, event.task)
+    try:
+        session, parent = nesting.find_task(post.ledger, event.task)
+    except LedgerError:  # the gate has its own answer to a broken ledger
+        session = parent = ""
     post.session = session
     return event._replace(session=session, task="", action=action._replace(session=session, parent=parent))
 

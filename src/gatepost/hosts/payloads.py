@@ -57,7 +57,10 @@ def as_text(value: object) -> str:
 
 
 def directory_at(source: Json, key: str = "cwd", start: str = ".") -> str:
-    return os.path.abspath(os.path.join(start, os.path.expanduser(text_at(source, key, ""))))
+    try:
+        return os.path.abspath(os.path.join(start, os.path.expanduser(text_at(source, key, ""))))
+    except FileNotFoundError:
+        raise PayloadError("the payload names no directory, and the hook's own no longer exists") from None
 
 
 def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:

@@ -117,7 +117,9 @@ def _is_refusal(host: Setup, command: str, output: str) -> bool:
     """An answer must have the exact shape: with one key too many, Codex runs the call."""
     with suppress(ValueError, RecursionError):
         if isinstance(answer := json.loads(output), dict):
-            answer.pop("systemMessage", None)
+            for key in host.contract.answer(host.gated_event, Reply(warning=_ANY_REASON)):
+                if key == "systemMessage" or len(answer) == 1:  # a warning is no part of the verdict
+                    answer.pop(key, None)
             if _fits(answer, host, Permission.DENY):
                 return True
             if not answer or (AUTO_APPROVE in command and _fits(answer, host, Permission.ALLOW)):
