@@ -6,7 +6,17 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gatepost.hosts.doctor import config, history, notifications, probes, state, switches, team, trust
+from gatepost.hosts.doctor import (
+    config,
+    history,
+    notifications,
+    probes,
+    state,
+    storage,
+    switches,
+    team,
+    trust,
+)
 from gatepost.hosts.doctor.findings import Finding, Status, failure, note, warning
 from gatepost.hosts.doctor.settings import Site
 from gatepost.hosts.setup import HOSTS, Setup
@@ -21,6 +31,7 @@ def examine(names: Sequence[str], cwd: Path) -> dict[str, list[Finding]]:
         site = Site(cwd, Path(post.project or cwd))
         ledger_findings, recent = state.check_ledger(post)
         own = [*state.check_policy(post), *ledger_findings, *history.check_runs(recent, post.locations)]
+        own += [*storage.check_side_stores(post.locations), *state.check_git(post)]
         own += [*notifications.check(post), *team.check(post)]
     report = {
         name: findings

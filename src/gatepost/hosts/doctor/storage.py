@@ -1,0 +1,97 @@
+"""Why one of the gate's SQLite files cannot be used, and the command that leads back. None deletes a file."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from shlex import quote
+
+from gatepost.checkpoints.store import Store as Checkpoints
+from gatepost.errors import GatepostError
+from gatepost.hosts.doctor.findings import Finding, failure
+from gatepost.ledger import LedgerError, database
+from gatepost.locations import Locations
+
+_LEAST_FREE_BYTES = 256 << 10  # a new ledger and its journal
+
+
+def obstacle(check: str, path: Path) -> Finding | None:
+    """What keeps a sound file from being written."""
+    folder = next(each for each in path.parents if os.path.exists(each))
+    cannot = f"{path} cannot be written"
+    if not folder.is_dir():
+        return failure(check, f"{cannot}: {folder} is not a folder.", set_aside(folder))
+    disk = os.statvfs(folder)
+    if disk.f_flag & os.ST_RDONLY:
+        fix = (
+            f"Make it writable, or set GATEPOST_HOME elsewhere. To see the disk, run: df {quote(str(folder))}"
+        )
+        return failure(check, f"{cannot}: its disk is read-only.", fix)
+    ours = [each for each in (folder, path, Path(f"{path}-wal"), Path(f"{path}-shm")) if os.path.exists(each)]
+    if barred := " ".join(quote(str(each)) for each in ours if not os.access(each, os.R_OK | os.W_OK)):
+        fix = f"Run: chmod u+rwX {barred}"
+        if any(each.stat().st_uid != os.geteuid() for each in ours):
+            fix = f"Run: sudo chown {os.geteuid()} {barred} && chmod u+rwX {barred}"
+        return failure(check, f"{cannot}: you lack the permission.", fix)
+    is_out_of_inodes = disk.f_files and not disk.f_favail
+    if is_out_of_inodes or (disk.f_blocks and shutil.disk_usage(folder).free < _LEAST_FREE_BYTES):
+        return failure(check, f"{cannot}: its disk is full.", _make_room(folder))
+    return None
+
+
+def way_back(path: Path, error: LedgerError) -> str:
+    """Only a damaged file is set aside."""
+    if error.code in ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL"):
+        return f"End the process that holds the lock. To find it, run: lsof {quote(str(path))}"
+    if error.code in ("SQLITE_FULL", "SQLITE_IOERR"):
+        return _make_room(path.parent)
+    if "newer" in str(error.args[1]):
+        return "Upgrade Gatepost, and leave the file as it is."
+    return set_aside(path)
+
+
+def set_aside(path: Path) -> str:
+    """With its journals, which SQLite would otherwise apply to the next file of that name."""
+    aside = quote(str(path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}-{path.name}")))
+    files = quote(str(path)) + ("*" if path.suffix == ".db" else "")
+    command = f"mkdir {aside} && mv {files} {aside}"
+    return f"Stop your agents. To keep it as evidence and start afresh, run: {command}"
+
+
+def _make_room(folder: Path) -> str:
+    return f"Free some space on that disk, or raise your quota. To see it, run: df -h {quote(str(folder))}"
+
+
+def check_pages(path: str, execute: Callable[[str], Sequence[Sequence[object]]]) -> None:
+    """Raises LedgerError. A damaged page shows only when it is read, so this reads them all."""
+    if (verdict := execute("PRAGMA quick_check(1)")[0][0]) != "ok":
+        raise LedgerError(path, f"it is damaged: {str(verdict).splitlines()[-1]}")
+
+
+def check_side_stores(locations: Locations) -> Iterator[Finding]:
+    for check, name, meanwhile in (
+        ("undo", locations.checkpoints, "A call that needs a checkpoint asks."),
+        ("tests", locations.baselines, "Test changes are not reviewed."),
+    ):
+        if not os.path.exists(name):
+            continue
+        if found := obstacle(check, Path(name)) or _damage(check, Path(name), name == locations.checkpoints):
+            yield found._replace(message=f"{found.message} {meanwhile}")
+
+
+def _damage(check: str, path: Path, holds_checkpoints: bool) -> Finding | None:
+    try:
+        with closing(sqlite3.connect(path, database.BUSY_SECONDS, isolation_level=None)) as connection:
+            connection.executescript("BEGIN IMMEDIATE; ROLLBACK")
+            check_pages(str(path), lambda query: connection.execute(query).fetchall())
+        if holds_checkpoints:
+            Checkpoints(str(path)).checkpoints()
+    except (sqlite3.Error, GatepostError) as error:
+        cause = error.args[1] if isinstance(error, LedgerError) else error.__cause__ or error
+        return failure(check, f"Cannot use {path}: {cause}.", way_back(path, LedgerError(str(path), cause)))
+    return None
