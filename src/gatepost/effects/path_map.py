@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-
 from gatepost.paths import covers, fixed_directory, is_glob
 
 
@@ -49,4 +47,8 @@ class PathMap(dict[str, str]):
         return self._sorted[self._place(start) : self._place(start + "\U0010ffff")]
 
     def _place(self, path: str) -> int:
+        if not self._sorted:
+            return 0
+        from bisect import bisect_left  # most calls never get here
+
         return bisect_left(self._sorted, path)

@@ -89,6 +89,9 @@ def weight(value: Value) -> int:
     """About how many steps it takes to use it."""
     if isinstance(value, str):
         return 1 + len(value) // 500
+    held = value.source if isinstance(value, Thing) else value
+    if held is None or isinstance(held, str | int):
+        return 1
     return 1 + sum(1 for _ in leaves(value, through_things=True)) // 4
 
 
