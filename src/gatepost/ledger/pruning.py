@@ -18,9 +18,9 @@ from gatepost.ledger.schema import make_shrinkable
 from gatepost.ledger.store import Ledger
 
 # The most that one hold of the write lock deals with.
-_ROWS_AT_ONCE = 5000
-_CHARACTERS_AT_ONCE = 4_000_000
-_PAGES_AT_ONCE = 1000
+_ROWS_AT_ONCE = 2000
+_CHARACTERS_AT_ONCE = 2_000_000
+_PAGES_AT_ONCE = 200
 _BYTES_REWRITTEN_AT_ONCE = 64_000_000
 _INCREMENTAL = 2
 _CLOCK_SLACK = 300
