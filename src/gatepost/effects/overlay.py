@@ -57,7 +57,7 @@ class Overlay:
         path = normal(self.followed(path))
         if path in self.texts:
             return self.texts[path]
-        if trees := self.texts.above(path):  # that were copied, unpacked or downloaded
+        if self.texts and (trees := self.texts.above(path)):  # that were copied, unpacked or downloaded
             return _inside(self.texts[trees[-1]], path[len(trees[-1]) :])
         return unknown(path, Origin.FILE) if is_known(path) else derived("a file", path)
 
@@ -75,6 +75,8 @@ class Overlay:
 
     def moved_into(self, pattern: str) -> list[str]:
         """Where the files that the line has moved to `pattern` are now."""
+        if not self.moves:
+            return []
         pattern = normal(pattern)
         whole = [self.moves[new] for new in self.moves.covered_by(pattern)]
         return whole + [self.moves[new] + pattern[len(new) :] for new in self.moves.above(pattern)]

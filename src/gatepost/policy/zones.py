@@ -156,7 +156,7 @@ class Zones:
 
     @cached_property
     def _settings_as_folders(self) -> tuple[str, ...]:
-        return tuple(path.rstrip("/") + "/" for path in self.settings)
+        return tuple([f"{path.rstrip('/')}/" for path in self.settings])
 
     @cached_property
     def _settings_as_text(self) -> str:

@@ -52,7 +52,7 @@ _IN_MEMORY = (":memory:", "sqlite://")
 
 def use_service(use: Use, thing: Thing) -> Value:
     """None if the call's result is nothing special."""
-    package = re.split(r"[./]", use.name)[0]
+    package = use.name.partition(".")[0].partition("/")[0]
     if any(leaf in _IN_MEMORY or str(leaf).endswith("/:memory:") for leaf in _strings(use)):
         use.machine.has_memory_database = True
     if package in _HTTP_CLIENTS and (result := _http_method(use, thing)):
