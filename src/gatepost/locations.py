@@ -10,6 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+INBOX_PORT = 8470
+LOCAL_INBOX = f"http://127.0.0.1:{INBOX_PORT}"
+
 
 class Locations(NamedTuple):
     """Absolute paths. None of them need exist yet."""

@@ -14,6 +14,7 @@ from gatepost.approval.prompt import Section
 from gatepost.cli.output import iso_time, print_json
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.errors import GatepostError
+from gatepost.locations import LOCAL_INBOX
 from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS
 from gatepost.server.address import Address, parse_url
 
@@ -49,7 +50,7 @@ def login(name: str | None, database: str | None, url: str | None) -> None:
     """
     name = own_name() if name is None else name
     with _open(database) as backend:
-        address = parse_url(url or backend.accounts.last_url() or "http://127.0.0.1:8470")
+        address = parse_url(url or backend.accounts.last_url() or LOCAL_INBOX)
         backend.accounts.check_name(name, "approver")
         lasts = f"{SESSION_SECONDS // 86_400} days"
         _confirm(f"Log in as {name}", [("Server", [address.url]), _may("approver"), ("Lasts", [lasts])])

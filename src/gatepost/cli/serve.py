@@ -9,13 +9,14 @@ import click
 from gatepost.cli.credentials import database_option, own_name, private_screen, show_link
 from gatepost.errors import GatepostError
 from gatepost.installation import how_to_add
+from gatepost.locations import INBOX_PORT
 from gatepost.server.address import check_exposure, is_loopback, listening_at, parse_url
 
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8470, show_default=True, help="0 takes a free one."
+    "--port", type=click.IntRange(0, 65535), default=INBOX_PORT, show_default=True, help="0 takes a free one."
 )
 @database_option
 @click.option("--url", metavar="PUBLIC_URL", help="Where people and agents reach it, such as a TLS proxy.")

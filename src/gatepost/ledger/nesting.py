@@ -37,7 +37,9 @@ def spend(ledger: Ledger, session: str, parent: str, effects: set[str]) -> bool:
     """Whether the outer call's approval holds these effects. Each is handed on once."""
     key = (storable(session), storable(parent))
     where = "WHERE session = ? AND call_id = ?"
-    rows = ledger.execute(f"SELECT effects FROM outer_calls {where} AND expires > ?", (*key, time.time()))
+    now = time.time()  # a clock that was set back must not stretch it
+    query = f"SELECT effects FROM outer_calls {where} AND expires BETWEEN ? AND ?"
+    rows = ledger.execute(query, (*key, now, now + 2 * _SECONDS_OPEN))
     held = set(json.loads(rows[0][0])) if rows else set()
     if not effects or not effects <= held:
         return False

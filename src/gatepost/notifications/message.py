@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from gatepost.lean import NamedTuple
+from gatepost.locations import LOCAL_INBOX
 from gatepost.notifications.flood import WINDOW_MINUTES, Turn
 from gatepost.policy.settings import Policy
 from gatepost.redact import MASK, redact
 from gatepost.text import shorten, visible
 
-LOCAL_INBOX = "http://127.0.0.1:8470"
 _LONGEST_LINE = 180
 _LONGEST_NAME = 80
 _MOST_LINES = 5

@@ -34,7 +34,3 @@ def warning(check: str, message: str, fix: str) -> Finding:
 
 def failure(check: str, message: str, fix: str) -> Finding:
     return Finding(Status.FAILED, check, message, fix)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,12 +7,11 @@ import os
 import shlex
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from gatepost.hosts.doctor.findings import Finding, counted, failure, note, ok, warning
+from gatepost.figures import count, seconds_of
+from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.setup import Setup
 from gatepost.ledger import Ledger
 from gatepost.locations import Locations
@@ -42,9 +41,7 @@ class _Row(NamedTuple):
 
     @property
     def seconds(self) -> float:
-        with suppress(ValueError):
-            return datetime.fromisoformat(self.time).timestamp()
-        return 0.0
+        return seconds_of(self.time)
 
     @property
     def when(self) -> str:
@@ -96,12 +93,12 @@ def check_host(host: Setup, recent: Recent) -> Iterator[Finding]:
         is_past = refusals[-1].seq > refusal.seq and time.time() - ending.seconds > _DAY
         yield (warning if is_past else failure)(
             "refusals",
-            f"{counted(len(breaches), 'refused call')} ran anyway, most recently {ending.summary}.",
+            f"{count(len(breaches), 'refused call')} ran anyway, most recently {ending.summary}.",
             f"See what it did with `{ending.log_command}`. Then update Gatepost and {host.title}, and look "
             "for another hook that overrides ours. This fails for a day, and until a later refusal holds.",
         )
     elif refusals:
-        yield ok("refusals", f"{counted(len(refusals), 'call')} refused{recent.span}, and none of them ran.")
+        yield ok("refusals", f"{count(len(refusals), 'call')} refused{recent.span}, and none of them ran.")
 
 
 def _breaches(rows: list[_Row]) -> Iterator[tuple[_Row, _Row]]:
@@ -127,14 +124,14 @@ def check_runs(recent: Recent, locations: Locations) -> Iterator[Finding]:
         last = max(unended.values())
         yield warning(
             "runs",
-            f"{counted(len(unended), 'run')} started and did not end, most recently {last.summary}.",
+            f"{count(len(unended), 'run')} started and did not end, most recently {last.summary}.",
             "Unless it is still running, its outcome is unknown. Before you retry it, "
             f"look at {last.attempt or f'`{last.log_command}`'}.",
         )
     if strays := _stray_attempts(recent, Path(locations.attempts)):
         yield warning(
             "runs",
-            f"{counted(len(strays), 'attempt folder')} without a receipt, such as {strays[-1]}.",
+            f"{count(len(strays), 'attempt folder')} without a receipt, such as {strays[-1]}.",
             "The ledger was replaced, or something ran outside the gate. Look inside, then delete it.",
         )
 

@@ -7,7 +7,8 @@ import time
 from collections.abc import Iterator
 
 from gatepost.errors import PolicyError
-from gatepost.hosts.doctor.findings import Finding, counted, ok, warning
+from gatepost.figures import count
+from gatepost.hosts.doctor.findings import Finding, ok, warning
 from gatepost.hosts.doctor.history import ROWS_READ
 from gatepost.installation import command_to_add
 from gatepost.ledger import LedgerError
@@ -36,7 +37,7 @@ def check(post: Post) -> list[Finding]:
     except ImportError:
         return [warning("notify", "Apprise is not installed, so nothing is sent.", command_to_add("notify"))]
     names = ", ".join(dict.fromkeys(map(service_of, urls)))
-    return problems or [ok("notify", f"{counted(len(urls), 'URL')} ({names}), and no recent failure.")]
+    return problems or [ok("notify", f"{count(len(urls), 'URL')} ({names}), and no recent failure.")]
 
 
 def _unusable(urls: tuple[str, ...]) -> Iterator[Finding]:
@@ -55,6 +56,6 @@ def _failures(post: Post, urls: tuple[str, ...]) -> Iterator[Finding]:
     for name in dict.fromkeys(map(service_of, urls)):
         latest = [error for service, error in attempts if service == name][:_ATTEMPTS_COUNTED]
         if errors := [error for error in latest if error and not error.startswith(_CHECKED_DIRECTLY)]:
-            problem = f"{len(errors)} of the last {counted(len(latest), 'notification')} by {name} failed"
+            problem = f"{len(errors)} of the last {count(len(latest), 'notification')} by {name} failed"
             fix = "Try the URL with: apprise -vv -b test URL"
             yield warning("notify", f"{problem}: {errors[0]}.", fix)

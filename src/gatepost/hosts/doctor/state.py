@@ -11,8 +11,9 @@ from gatepost.approval.lifecycle import PENDING, TRANSITIONS
 from gatepost.approval.requests import Requests
 from gatepost.breakers import recall
 from gatepost.facts import FactsUnavailable
+from gatepost.figures import count
 from gatepost.hosts.doctor import storage
-from gatepost.hosts.doctor.findings import Finding, counted, failure, note, ok, warning
+from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.doctor.history import Recent, read_recent
 from gatepost.ledger import Ledger, LedgerError
 from gatepost.policy.load import PolicyError
@@ -27,7 +28,7 @@ def check_policy(post: Post) -> Iterator[Finding]:
     except PolicyError as error:
         yield failure("policy", str(error), "Correct that file. Until then, only reads pass.")
         return
-    yield ok("policy", f"The {policy.profile} profile, with {counted(len(policy.rules), 'rule')} of yours.")
+    yield ok("policy", f"The {policy.profile} profile, with {count(len(policy.rules), 'rule')} of yours.")
     if policy.approvals.mode == "off":
         problem = "Approvals are off: only the floor and deny rules stop a call."
         yield warning("policy", problem, 'Set approvals.mode to "manual".')
@@ -53,7 +54,7 @@ def check_ledger(post: Post) -> tuple[list[Finding], Recent]:
         ], Recent()
     if chain.problem:
         return [failure("ledger", f"The chain is broken: {chain.problem}.", storage.set_aside(path))], recent
-    return [ok("ledger", f"The chain is whole: {counted(chain.rows, 'row')} in {path}.")], recent
+    return [ok("ledger", f"The chain is whole: {count(chain.rows, 'row')} in {path}.")], recent
 
 
 def _read_state(ledger: Ledger) -> None:

@@ -6,7 +6,8 @@ import os
 from contextlib import suppress
 
 from gatepost.errors import PolicyError
-from gatepost.hosts.doctor.findings import Finding, counted, failure, ok, warning
+from gatepost.figures import count
+from gatepost.hosts.doctor.findings import Finding, failure, ok, warning
 from gatepost.ledger import LedgerError
 from gatepost.post import Post
 from gatepost.team import forwarding, outbox
@@ -37,10 +38,10 @@ def _backlog(post: Post, server: Server) -> list[Finding]:
     with suppress(LedgerError):  # likewise
         receipts = post.ledger.last_seq() - forwarding.last_held(post.ledger, server)
         if receipts < 0:
-            problem = f"The server holds {counted(-receipts, 'receipt')} that this ledger has lost."
+            problem = f"The server holds {count(-receipts, 'receipt')} that this ledger has lost."
             fix = "The ledger was cut or restored. Move it aside, and keep it as evidence."
             return [warning("team", problem, fix)]
         if (messages := outbox.backlog(post.ledger, server)) or receipts:
-            lacking = f"{counted(receipts, 'receipt')} and {counted(messages, 'message')}"
+            lacking = f"{count(receipts, 'receipt')} and {count(messages, 'message')}"
             return [warning("team", f"The server has yet to get {lacking}.", "gatepost sync")]
     return []
