@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from gatepost.hosts.payloads import PayloadError, directory_at
+
 PAYLOADS = Path(__file__).with_name("payloads")
 PRE_TOOL = ("PreToolUse", "BeforeTool", "pre_tool_call")
 RISKY = "touch ~/marker"
@@ -152,6 +154,11 @@ def test_a_harmless_tool_passes_whatever_its_arguments_look_like(home, host, too
 )
 def test_under_codex_what_takes_no_typing_passes(home, command):
     assert home.hook(shell(home, "codex", command), host="codex") == {}
+
+
+def test_a_directory_that_cannot_exist_is_a_fault_of_the_payload():
+    with pytest.raises(PayloadError, match="cwd"):
+        directory_at({"cwd": "~\0"})
 
 
 def test_a_patch_through_codexs_shell_spends_one_approval(home):

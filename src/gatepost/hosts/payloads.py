@@ -59,6 +59,8 @@ def as_text(value: object) -> str:
 def directory_at(source: Json, key: str = "cwd", start: str = ".") -> str:
     try:
         return os.path.abspath(os.path.join(start, os.path.expanduser(text_at(source, key, ""))))
+    except ValueError as error:  # no user's name holds a NUL, or half a surrogate pair
+        raise PayloadError(f"the payload's {key} is no directory: {error}") from None
     except FileNotFoundError:
         raise PayloadError("the payload names no directory, and the hook's own no longer exists") from None
 
