@@ -103,7 +103,7 @@ _SHORT = 200
 
 def redact(text: str) -> str:
     """The text with each secret that we recognise replaced by `MASK`."""
-    return _redact_short(text) if len(text) <= _SHORT else _redact(text)
+    return _redact_short(text) if len(text) <= _SHORT else _redact_long(text)
 
 
 def _redact(text: str) -> str:
@@ -115,6 +115,7 @@ def _redact(text: str) -> str:
 
 
 _redact_short = lru_cache(maxsize=256)(_redact)  # names, ids and paths recur in every row
+_redact_long = lru_cache(maxsize=3)(_redact)  # one call's text is in several receipts and messages
 
 
 def redact_value(value: object) -> object:

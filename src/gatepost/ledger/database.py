@@ -74,7 +74,6 @@ class Database:
 
     def _set_durable(self, durable: bool) -> None:
         self._execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        self._execute(f"PRAGMA fullfsync = {durable:d}")
         self._is_durable = durable
 
     def _execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
