@@ -18,6 +18,7 @@ from gatepost.shell.values import show
 _TAKES_THE_TREE = GIT_LOSSES | {Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
 _WILDCARDS = ("*", "**", ".*", ".[!.]*", "*.*", "?*")
 _DECIDES = "which decides whether and how the gate runs"
+_OWN_SECRETS = ("team-token", "checkpoints.db", "checkpoints.db-wal")  # checkpoints hold projects' `.env`
 _DISKS = tuple("sd hd vd xvd nvme mmcblk disk rdisk mapper/ md dm- loop mem root".split())
 
 
@@ -58,7 +59,7 @@ def _by_kind(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
             return findings
     for path in reached(effect, facts):
         if kind in (Kind.READ, Kind.SEND):
-            findings += _disclosure(kind, path, effect.target, zones)
+            findings += _disclosure(kind, path, effect.target, zones, facts)
         elif not findings or findings[0].rule != "unresolved":
             findings += _change(kind, path, zones, facts)
         else:  # its text may still show that it is aimed at the gate
@@ -82,10 +83,9 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
     return [Finding("unresolved", message)]
 
 
-def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[Finding]:
+def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones, facts: Facts) -> list[Finding]:
     is_secret = any(secrets.is_credential_store(each, zones.home) for each in {path, spelled})
-    if path.endswith(("/checkpoints.db", "/team-token")):  # the first holds every project's `.env`
-        is_secret = is_secret or posixpath.dirname(path) == zones.state
+    is_secret = is_secret or _reaches_own_secret(path, zones, facts)
     if not is_secret and secrets.is_named_like_a_secret(path):  # the project's own may be read
         is_secret = kind is Kind.SEND or zones.locate(fixed_directory(path))[0] is Zone.OUTSIDE
     if kind is Kind.SEND or is_within(zones.home, path):
@@ -95,6 +95,14 @@ def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[Findi
     return [
         Finding("secret", f"This would {VERBS[kind]} {zones.brief(path)}, which holds keys or credentials.")
     ]
+
+
+def _reaches_own_secret(path: str, zones: Zones, facts: Facts) -> bool:
+    """By its name, or through a glob or the folder while it is there."""
+    if not zones.is_records(path):
+        return False
+    own = [f"{zones.state}/{name}" for name in _OWN_SECRETS]
+    return path in own or any(covers(path, each) and facts.file_type(each) is not None for each in own)
 
 
 def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[Finding]:
