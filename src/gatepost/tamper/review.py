@@ -30,6 +30,7 @@ def review(
     changes: Sequence[FileChange], tests: Tests = _BY_DEFAULT, unchanged: Unchanged = lambda wanted: {}
 ) -> list[Finding]:
     """The worst findings come first."""
+    changes = [_with_newlines(change) for change in changes]
     roles = {change: role_of(change.path, tests) for change in changes if change.before != change.after}
     test_files, sources, snapshots = (
         [c for c in roles if roles[c] is r] for r in (Role.TEST, Role.SOURCE, Role.EXPECTATION)
@@ -49,6 +50,13 @@ def review(
         values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)
         findings += [finding for change in edited for finding in review_source(change, values)]
     return sorted(findings, key=lambda each: (-list(Judgement).index(each.verdict), each.path, each.line))
+
+
+def _with_newlines(change: FileChange) -> FileChange:
+    """To Go and Rust a lone CR ends no line, so there a comment really does swallow the tests after it."""
+    if language_of(change.path) in ("go", "rust"):
+        return change
+    return FileChange(change.path, *(text and re.sub(r"\r\n?", "\n", text) for text in change[1:]))
 
 
 def _has_inline_tests(path: str, text: str) -> bool:
