@@ -56,6 +56,7 @@ _KUBECTL = service(
         "adm taint|policy": Kind.REMOTE_CHANGE,
         "auth reconcile": Kind.REMOTE_CHANGE,
         "config view": with_flag("--raw --flatten", Kind.SECRET, Kind.READ),
+        "config unset current-context": Kind.RUN,
         "config use*|set*|rename-context": Kind.RUN,
         "create token": Kind.SECRET,
         "view-secret|extract": Kind.SECRET,

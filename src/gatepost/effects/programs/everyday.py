@@ -10,7 +10,7 @@ _TOOLS = """ruff black isort flake8 pylint pyreverse mypy pyright basedpyright t
     autopep8 autoflake yapf vulture tox nox pre-commit sphinx-build sphinx-apidoc pip-compile pip-sync
     pip-audit virtualenv cython uvicorn gunicorn lint-imports runtests.py
     tsc vue-tsc eslint prettier biome oxlint stylelint jest vitest mocha ava playwright cypress vite webpack
-    rollup esbuild tsup parcel swc babel next nuxt astro ng storybook tailwindcss postcss purgecss sass knip
+    rollup esbuild tsup parcel swc babel next nuxt ng storybook tailwindcss postcss purgecss sass knip
     ts-prune bcftools samtools vcftools plink
     gofmt gofumpt goimports golangci-lint staticcheck govulncheck gopls gotestsum mockgen dlv
     rustc rustfmt gcc g++ cc c++ clang clang++ clang-format clang-tidy gfortran ld cmake ctest ninja meson

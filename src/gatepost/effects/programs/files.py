@@ -86,6 +86,11 @@ def _patch(call: Call) -> None:
     if not options.has("--dry-run"):
         named = options.values("-o --output") or options.operands[:1] or ["."]
         call.affect(Kind.WRITE, *(posixpath.join(options.value("-d --directory"), path) for path in named))
+        if "git diffs" in call.overlay.notes and not options.has("-o --output"):
+            from gatepost.effects.programs.git.reversal import apply_patch
+
+            files = options.values("-i --input") or options.operands[1:]
+            apply_patch(call, files, backwards=options.has("-R --reverse"))
 
 
 def _install(call: Call) -> None:

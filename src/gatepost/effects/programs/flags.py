@@ -19,6 +19,7 @@ _DESTROY_WHAT_IS_STORED = _DESTROY_ALONE | frozenset(
 _PHRASES = frozenset(
     """force-reset force-delete force-remove force-destroy force-drop force-purge factory-reset hard-delete
     secure-erase copy-back no-backup nobackup allow-destructive allow-drop allow-delete allow-deletes
+    enable-drop enable-drop-table allow-unsafe
     allow-deletions remove-older-than rm-deleted remove-source remove-source-files remove-files""".split()
 )
 # What data and training scripts drop from their own input: `--drop-last`.
@@ -37,12 +38,14 @@ def kind_by_flag(arguments: Sequence[str]) -> Kind | None:
             return _HTTP_METHODS[following]
         name, equals, value = word.partition("=")
         is_an_option = word.startswith("-")
-        if not (is_an_option or equals) or value == "false":
+        if not (is_an_option or equals) or (value if equals else following) == "false":
             continue
         words, value = words_of(name), value if equals else following
         if is_an_option and words and _destroys(words):
             return Kind.DESTROY
         if words[-1:] and words[-1] in _NAMES_THE_VERB and _is_a_destroying_verb(value):
+            return Kind.DESTROY
+        if name == "--mode" and value in ("truncate", "drop", "purge", "wipe"):
             return Kind.DESTROY
         if name in _MAY_NAME_A_TASK and _is_a_destroying_verb(value) and _is_stored(words_of(value)[-1]):
             return Kind.DESTROY

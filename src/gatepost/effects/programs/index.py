@@ -45,21 +45,20 @@ FAMILIES = {
     " mkfs.udf mkfs.vfat mkfs.xfs mkntfs mkswap nbd-client newfs newfs_apfs newfs_hfs "
     " newfs_msdos nvme parted pvcreate pvmove pvremove resize2fs sfdisk sgdisk tune2fs "
     " vgreduce vgremove wipefs xfs_repair zfs zpool ",
-    "everyday": " actionlint astro autoconf autoflake automake autopep8 autoreconf ava babel "
-    " bandit basedpyright bats bazel bazelisk bcftools biome black c++ cc clang "
-    " clang++ clang-format clang-tidy cloc cmake codespell coverage ctest cypress "
-    " cython dircolors dlv esbuild eslint flake8 g++ gcc gfortran ghc gofmt gofumpt "
-    " goimports golangci-lint gopls gotestsum govulncheck gunicorn hadolint isort "
-    " javac jest knip kotlinc ktlint ld lesspipe lint-imports markdownlint meson mocha "
-    " mockgen mypy next ng ninja nox nuxt oxlint parcel pest php-cs-fixer phpstan "
-    " phpunit pip-audit pip-compile pip-sync pkg-config playwright plink postcss "
-    " pre-commit prettier protoc psalm purgecss py.test pycodestyle pyflakes pylint "
-    " pyreverse pyright pytest register-python-argcomplete rollup rspec rubocop ruff "
-    " runtests.py rustc rustfmt samtools sass scalac shellcheck shfmt sphinx-apidoc "
-    " sphinx-build sqlfluff ssh-agent starship staticcheck storybook stylelint swc "
-    " swiftc swiftlint tailwindcss tokei tox ts-prune tsc tsup ty uvicorn vcftools "
-    " virtualenv vite vitest vue-tsc vulture webpack xcodebuild yamllint yapf zig "
-    " zoxide ",
+    "everyday": " actionlint autoconf autoflake automake autopep8 autoreconf ava babel bandit "
+    " basedpyright bats bazel bazelisk bcftools biome black c++ cc clang clang++ "
+    " clang-format clang-tidy cloc cmake codespell coverage ctest cypress cython "
+    " dircolors dlv esbuild eslint flake8 g++ gcc gfortran ghc gofmt gofumpt goimports "
+    " golangci-lint gopls gotestsum govulncheck gunicorn hadolint isort javac jest "
+    " knip kotlinc ktlint ld lesspipe lint-imports markdownlint meson mocha mockgen "
+    " mypy next ng ninja nox nuxt oxlint parcel pest php-cs-fixer phpstan phpunit "
+    " pip-audit pip-compile pip-sync pkg-config playwright plink postcss pre-commit "
+    " prettier protoc psalm purgecss py.test pycodestyle pyflakes pylint pyreverse "
+    " pyright pytest register-python-argcomplete rollup rspec rubocop ruff runtests.py "
+    " rustc rustfmt samtools sass scalac shellcheck shfmt sphinx-apidoc sphinx-build "
+    " sqlfluff ssh-agent starship staticcheck storybook stylelint swc swiftc swiftlint "
+    " tailwindcss tokei tox ts-prune tsc tsup ty uvicorn vcftools virtualenv vite "
+    " vitest vue-tsc vulture webpack xcodebuild yamllint yapf zig zoxide ",
     "files": " chattr chflags chgrp chmod chown cp csplit dd del-cli ditto fallocate gcp gdd "
     " gmv grm install link ln mkdir mkfifo mv patch prename rename rimraf rm rmdir "
     " setfacl shred split srm touch trash trash-put truncate unlink wipe ",
@@ -78,6 +77,9 @@ FAMILIES = {
     "interpreters": " R Rscript apply_patch applypatch awk bun deno gawk ipython jruby lua luajit mawk "
     " nawk node nodejs osascript perl php powershell pwsh py pypy python pythonw ruby "
     " ts-node ts-node-esm tsx vite-node ",
+    "local_stacks": " ddev devbox devenv flox gpgconf hivemind kitchen lando localstack molecule "
+    " mutagen overmind process-compose rdctl sail simctl telepresence warden watchman "
+    " wp-env xcrun zellij zenml ",
     "machine": " adduser apk apt apt-get aptitude arch-chroot arptables at atrm auditctl batch "
     " brew bridge chage chpasswd chroot chsh conntrack crontab csrutil dconf defaults "
     " delgroup deluser dmesg dnf dpkg dscl dseditgroup ebtables efibootmgr ethtool "
@@ -143,6 +145,10 @@ FAMILIES = {
     " pulsar-admin pulsar-client pulsarctl rabbitmq-plugins rabbitmq-queues "
     " rabbitmq-upgrade rabbitmqadmin rabbitmqctl rpk zkCli zkCli.sh zookeeper-shell "
     " zookeeper-shell.sh ",
+    "releases": " astro charmcraft chef-client cloud-init code-push custodian darwin-rebuild "
+    " dataform dput dupload ecspresso exportfs flytectl git-town gt hasura heimdall "
+    " kaggle kargo kbcli kubeone lambroll nelm nixos-rebuild shorebird snapcraft "
+    " snapraid solana tea timoni toot unison wg ",
     "remote": " autossh clush dbclient ftp lftp mosh parallel-ssh pdsh pscp pssh rcp rsh rsync "
     " scp sftp smbclient ssh ssh-add ssh-copy-id ssh-keygen sshpass ",
     "shells": " ash bash csh dash fish ksh mksh sh tcsh zsh ",
@@ -164,6 +170,13 @@ FAMILIES = {
     " iconv join jq less md5 md5sum more nl nm objdump od paste pr readelf rev rg "
     " sdiff sed sha1sum sha224sum sha256sum sha512sum shasum shuf sort sponge strings "
     " tac tail tee tr unexpand uniq unix2dos wc xxd xzcat yq zcat zgrep zstdcat ",
+    "toolchains": " aqua arduino-cli bower buck buck2 carthage carton choosenim cordova cpanm dlt "
+    " docusaurus dub earthly elan elm-json forge fvm gatsby ghcup gleam grype haxelib "
+    " hexo husky i18n-tasks ionic jabba jekyll jspm juliaup lefthook melos meltano "
+    " meteor mint moon nativescript nimble nodebrew nvs overcommit paket pants "
+    " phonegap phpenv pio platformio plenv plz prek proto rebar3 rig roswell rush rvm "
+    " sdkmanager shards spack spago swiftenv swiftly tenv tfenv tfswitch tgenv tns "
+    " tuist vcpkg vfox xcodes xmake xrepo ",
     "vaults": " akeyless aws-vault bao berglas bw bws chamber conjur credstash dcli doppler "
     " gopass gpg infisical keepassxc-cli keeper keyring lpass op pass passage rbw "
     " secret-tool security sops teller vault ",

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from gatepost.action import Kind
-from gatepost.effects.call import Call
+from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs import find_program
 from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.gate import look_for_gatepost
-from gatepost.effects.programs.verbs import is_rehearsal, read_generally
+from gatepost.effects.programs.verbs import Meaning, cli, is_rehearsal, read_generally
 from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import is_within
 from gatepost.shell.values import is_known, show_command
@@ -52,6 +53,11 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
             if is_known(path) and ("/" in path or "." in path) and not any(mark in path for mark in ":={"):
                 call.write(path, append=call.overlay.is_directory(call.path(path)))
     return None
+
+
+def mostly_unlisted(verbs: Mapping[str, Meaning]) -> Program:
+    """An entry that knows only these subcommands. The rest, such as `exec`, are read as without it."""
+    return cli(verbs, otherwise=lambda call, _: read_unlisted(call, lambda name: bool(find_program(name))))
 
 
 def _resets_scratch(call: Call) -> bool:

@@ -60,6 +60,11 @@ _SOURCE_FOLDERS = frozenset(
 )
 _RETENTIONS = ("--days", "--older-than", "--before", "--keep", "--retention", "--max-age")
 _IN_BULK = frozenset("close archive abort reject dismiss lock block disconnect".split())
+_OWN_SETUP = frozenset(
+    "plugin extension labextension kernelspec toolchain completion telemetry aliase setting sso-token".split()
+)
+_UNDOES_SETUP = frozenset("remove rm uninstall disable reset clear".split())
+_NAMES_A_SERVER = ("--host", "--server", "--url", "--site", "--org", "--app", "--env", "--all")
 _SENDS = frozenset({"upload", "push"})
 _TAKES_ANY_WORD = frozenset({"query", "scan", "check", "plan", "watch", "view", "test"})
 _STARTS_LOCAL_WORK = frozenset({"run", "start", "up", "add", "exec", "clean", "rebuild", "release", "launch"})
@@ -169,12 +174,32 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
         kind = Kind.REMOTE_CHANGE
     if kind in (None, Kind.NETWORK_WRITE) and _looks_final(call.name, words, arguments):
         kind = Kind.REMOTE_CHANGE
+    if kind in (Kind.READ, Kind.RUN) and _overrides_its_verb(arguments):
+        kind = Kind.REMOTE_CHANGE
     if kind is Kind.RUN and _starts_afresh(words, arguments):
         kind = Kind.DESTROY
-    is_a_cache = any("cache" in word.lower() for word in words[:2]) and not _names_production(arguments)
+    is_a_cache = any("cache" in word.lower() for word in _up_to_verb(words)) and not _names_production(
+        arguments
+    )
+    if kind in (Kind.DESTROY, Kind.REMOTE_CHANGE) and _is_own_setup(words, arguments):
+        return
     names_tests = call.name.partition(".")[0].endswith("tests") and KIND_OF_WORD.keys().isdisjoint(words)
     if kind and kind not in ROUTINE and not is_a_cache and not names_tests:
         call.add(kind, show_command(call.argv))
+
+
+def _up_to_verb(words: Sequence[str]) -> Sequence[str]:
+    """The first two words, and any further nouns before the verb."""
+    verb = next((n for n, word in enumerate(words) if word in KIND_OF_WORD), 0)
+    return words[: max(verb, 2)]
+
+
+def _is_own_setup(words: Sequence[str], arguments: Sequence[str]) -> bool:
+    """`plugin uninstall` changes the tool itself, unless something says that the tool is a server's."""
+    if len(words) < 2 or words[0].removesuffix("s") not in _OWN_SETUP or words[1] not in _UNDOES_SETUP:
+        return False
+    is_remote = any("://" in word or word.startswith(_NAMES_A_SERVER) for word in arguments)
+    return not is_remote and not _names_production(arguments)
 
 
 def _looks_final(program: str, words: Sequence[str], arguments: Sequence[str]) -> bool:
@@ -193,12 +218,19 @@ def _looks_final(program: str, words: Sequence[str], arguments: Sequence[str]) -
     )
     if verb in _LOSES_IF_FORCED and any(word.startswith(_RETENTIONS) for word in arguments):
         return True
+    if verb in ("apply", "push", "sync") and is_forced and "schema" in nouns:
+        return True
     if verb in _IN_BULK and "--all" in arguments:
         return True
     if verb in _LOSES_IF_FORCED and (is_forced or (is_remote and verb != "import")):
         return True
     sends = verb in _SENDS and verb in words
     return sends or (bool(words) and any(word.startswith(_CONFIRMATIONS) for word in arguments))
+
+
+def _overrides_its_verb(arguments: Sequence[str]) -> bool:
+    """`plan --auto-apply` does more than plan."""
+    return not {"--auto-apply", "--drop-if-exists"}.isdisjoint(arguments)
 
 
 def _starts_afresh(words: Sequence[str], arguments: Sequence[str]) -> bool:

@@ -21,6 +21,23 @@ def _reads(git: Git) -> str | None:
     return _some_files(git) if options.has("--name-only -l --files-with-matches") else None
 
 
+def _diff(git: Git) -> str | None:
+    notes = git.call.overlay.notes  # a later command may apply it backwards
+    notes["git diffs"] = notes.get("git diffs", "") + "\0".join((git.directory, *git.arguments)) + "\0\0\n"
+    return _reads(git)
+
+
+def _apply(git: Git) -> None:
+    _records(git)
+    options = git.options("-p -C --directory --include --exclude --whitespace", "--reverse")
+    only_looks = options.has("--check --stat --numstat --summary") and not options.has("--apply")
+    if "git diffs" in git.call.overlay.notes and not only_looks and not options.has("--cached"):
+        from gatepost.effects.programs.git.reversal import apply_patch
+
+        files = [word if word == "-" else git.path(word) for word in options.operands]
+        apply_patch(git.call, files, backwards=options.has("-R --reverse"))
+
+
 def _some_files(git: Git) -> str:
     names = [word for word in git.arguments if word.startswith("*.")]
     return "".join(f"{path}\n" for path in [f"**/{name}" for name in names] or [SOME_FILES])
@@ -91,15 +108,17 @@ def _credential(git: Git) -> None:
 
 
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
-    "status log diff show grep blame shortlog describe whatchanged range-diff cherry annotate": _reads,
+    "status log show grep blame shortlog describe whatchanged range-diff cherry annotate": _reads,
     "ls-tree ls-remote cat-file rev-list show-ref show-branch for-each-ref name-rev": _reads,
-    "diff-tree diff-index diff-files check-ignore check-attr count-objects fsck help version var": _reads,
+    "diff-tree check-ignore check-attr count-objects fsck help version var": _reads,
     "verify-commit verify-tag verify-pack merge-tree hash-object": _reads,
+    "diff diff-index diff-files": _diff,
+    "apply": _apply,
     "ls-files": _some_files,
     "rev-parse": _rev_parse,
     "merge-base": lambda git: unknown("a commit", Origin.NAME),
     "symbolic-ref": lambda git: git.branch + "\n" if git.arguments == ["--short", "HEAD"] else None,
-    "add stage fetch pull apply am revert cherry-pick merge notes remote tag bundle repack": _records,
+    "add stage fetch pull am revert cherry-pick merge notes remote tag bundle repack": _records,
     "sparse-checkout update-index write-tree commit-tree maintenance rerere replace pack-refs": _records,
     "commit": _commit,
     "clone": _clone,
