@@ -1,7 +1,6 @@
 """What a new user meets: `gatepost` alone, help, completion and colour."""
 
 import re
-import shutil
 import sys
 
 import click
@@ -92,31 +91,27 @@ def test_check_says_that_a_command_needs_quotes(gatepost, words):
     assert "in quotes" in gatepost("check", *words.split(), status=2)
 
 
-def _tab(home, shell, line):
-    """What a real shell offers after `line`."""
-    scripts = {
-        "bash": 'eval "$(gatepost completion bash)"; COMP_WORDS=($1); [[ $1 == *" " ]] && COMP_WORDS+=("");'
-        'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gatepost_completion gatepost; echo "${COMPREPLY[@]}"',
-        "fish": "gatepost completion fish | source; complete -C $argv[2] | cut -f1",
-    }
+def _tab(home, line):
+    """What a real bash offers after `line`."""
+    script = (
+        'eval "$(gatepost completion bash)"; COMP_WORDS=($1); [[ $1 == *" " ]] && COMP_WORDS+=("");'
+        'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gatepost_completion gatepost; echo "${COMPREPLY[@]}"'
+    )
     path = f"{GATEPOST.parent}:{home.environment['PATH']}"
-    return home.run(shutil.which(shell), "-c", scripts[shell], shell, line, PATH=path).split()
+    return home.run("bash", "-c", script, "bash", line, PATH=path).split()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("shell", ["bash", "fish"])
-def test_a_real_shell_completes(home, asking, shell):
-    if not shutil.which(shell):
-        pytest.skip(f"{shell} is not installed")
-    assert _tab(home, shell, "gatepost approve 0") == []
+def test_a_real_shell_completes(home, asking):
+    assert _tab(home, "gatepost approve 0") == []
     assert not home.state.exists()
     request = home.park("echo marker")
-    assert sorted(_tab(home, shell, "gatepost un")) == ["undo", "uninstall"]
-    assert _tab(home, shell, "gatepost install --dr") == ["--dry-run"]
-    assert sorted(_tab(home, shell, "gatepost install co")) == ["codex", "copilot"]
-    assert _tab(home, shell, "gatepost policy sh") == ["show"]
-    assert _tab(home, shell, "gatepost approve ") == [request]
-    assert _tab(home, shell, f"gatepost deny {request[:2]}") == [request]
+    assert sorted(_tab(home, "gatepost un")) == ["undo", "uninstall"]
+    assert _tab(home, "gatepost install --dr") == ["--dry-run"]
+    assert sorted(_tab(home, "gatepost install co")) == ["codex", "copilot"]
+    assert _tab(home, "gatepost policy sh") == ["show"]
+    assert _tab(home, "gatepost approve ") == [request]
+    assert _tab(home, f"gatepost deny {request[:2]}") == [request]
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "Fish"])

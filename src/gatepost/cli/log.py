@@ -22,7 +22,7 @@ _DEFAULT_LIMIT = 50
 @click.option("--session", metavar="ID", help="Show only this session.")
 @click.option(
     "--limit",
-    type=click.IntRange(min=0),
+    type=click.IntRange(0, 10**12),
     metavar="N",
     help=f"Show the newest N rows. The default is {_DEFAULT_LIMIT}, or all with --json.",
 )
