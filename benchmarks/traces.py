@@ -54,7 +54,7 @@ def measure(arguments: list[str], path: Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--megabytes", type=int, default=5, help="the smaller size; the larger is ten times it"
+        "--megabytes", type=int, default=10, help="the smaller size; the larger is ten times it"
     )
     parser.add_argument("--output", type=int, default=2000, help="bytes that a command prints, on average")
     parser.add_argument("--runs", type=int, default=2, help="the fastest counts")

@@ -195,11 +195,13 @@ class Machine:
     def _call_back(self, use: Use) -> None:
         """A function that is handed to a library is called, with the arguments that follow it."""
         for position, argument in enumerate([*use.arguments, *use.named.values()], 1):
+            if isinstance(argument, (str, int, dict)):
+                continue
             rest = use.named.get("args", use.arguments[position:])
             rest = rest if isinstance(rest, list) else [rest]
             if isinstance(argument, Thing) and argument.name in self.language.functions and rest:
                 self.invoke(argument, rest)
-            elif not isinstance(argument, dict):
+            else:
                 for function in (leaf for leaf in leaves(argument) if isinstance(leaf, Function)):
                     self.invoke(function, rest)
 

@@ -52,13 +52,17 @@ SOMETHING = Thing("…")
 NUMBER = unknown("N", Origin.NAME)
 
 
+_CONTAINERS = (list, dict, Either)
+_SCALARS = (str, int)
+
+
 def options(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Either) else (value,)
 
 
 def either(values: Iterable[Value]) -> Value:
     found = {
-        option if isinstance(option, str | int) else id(option): option
+        option if isinstance(option, _SCALARS) else id(option): option
         for value in values
         for option in options(value)
         if option is not None
@@ -75,9 +79,10 @@ def leaves(value: Value, *, through_things: bool = False) -> Iterator[Value]:
         if not pending:
             return
         value = pending.pop()
-        if not isinstance(value, list | dict | Either):
+        if not isinstance(value, _CONTAINERS):
             yield value
-            pending += [value.source] if through_things and isinstance(value, Thing) else []
+            if through_things and isinstance(value, Thing):
+                pending.append(value.source)
         elif id(value) not in seen:
             seen.add(id(value))
             held = value if isinstance(value, list) else options(value)
@@ -90,7 +95,7 @@ def weight(value: Value) -> int:
     if isinstance(value, str):
         return 1 + len(value) // 500
     held = value.source if isinstance(value, Thing) else value
-    if held is None or isinstance(held, str | int):
+    if held is None or isinstance(held, _SCALARS):
         return 1
     return 1 + sum(1 for _ in leaves(value, through_things=True)) // 4
 

@@ -6,6 +6,8 @@ import json
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+import orjson
+
 from gatepost.hosts.payloads import Json
 from gatepost.traces.records import Skipped
 
@@ -31,12 +33,22 @@ def rows(file: BinaryIO, advance: Advance) -> Rows:
             while line and not line.endswith(b"\n"):
                 done += len(line := file.readline(STEP))
             yield number, TOO_LONG
+        elif isinstance(row := _well_formed(line), dict):
+            yield number, row
         elif text := line.decode(errors="replace").lstrip("\ufeff\0 \t\r\n"):
             yield from _parsed(number, text)
         if done >= STEP:
             advance(done)
             done = 0
     advance(done)
+
+
+def _well_formed(line: bytes) -> object:
+    """Nearly every line is. orjson reads those in half the time, and forgives nothing."""
+    try:
+        return orjson.loads(line)
+    except ValueError:
+        return None
 
 
 def _parsed(number: int, text: str) -> Rows:
