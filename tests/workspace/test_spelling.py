@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 import pytest
 
+from gatepost.workspace.disk import DiskFacts
 from gatepost.workspace.paths import real_path
 
 
@@ -31,6 +32,7 @@ def disk(tmp_path, monkeypatch):
 )
 def test_a_path_gets_the_names_on_disk(disk, typed, stored):
     assert real_path(f"{disk}/{typed}") == f"{disk}/{stored}"
+    assert DiskFacts(None, {}).real_path(f"{disk}/{typed}") == f"{disk}/{stored}"
 
 
 def test_the_root_stays(disk):

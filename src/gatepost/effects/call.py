@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from gatepost.action import Effect, Kind, Step
 from gatepost.paths import expand, has_wildcard, normal
 from gatepost.shell.state import State
 from gatepost.shell.system import Command
-from gatepost.shell.values import Origin, derived, is_known, show, unknown, unknown_parts
+from gatepost.shell.values import Origin, is_known, origins_of, show, unknown, unknown_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,11 @@ TYPED_LATER = unknown("what is typed into it")
 LOCKS_OUT = "take away access to"  # the verb of a change after which the owner may not read a path
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _DISTRUSTED = {Origin.DOWNLOAD.value: "downloaded", Origin.DECODED.value: "decoded"}
+
+
+@lru_cache(maxsize=64)
+def _output_of(program: str) -> str:
+    return unknown(f"$({show(program)} …)")
 
 
 class Call:
@@ -177,7 +183,7 @@ class Call:
         return self._analysis.contents(text)
 
     def unknown_output(self, *sources: str) -> str:
-        return derived(f"$({show(self.name)} …)", self.stdin or "", *self.arguments, *sources)
+        return _output_of(self.name) + origins_of(self.stdin or "", *self.arguments, *sources)
 
 
 Program = Callable[[Call], str | None]

@@ -99,7 +99,8 @@ def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones, facts: Facts)
 
 def _reaches_own_secret(path: str, zones: Zones, facts: Facts) -> bool:
     """By its name, or through a glob or the folder while it is there."""
-    if not zones.is_records(path):
+    may_be = path.endswith(_OWN_SECRETS) or is_glob(path) or facts.file_type(path) == "directory"
+    if not may_be or not zones.is_records(path):
         return False
     own = [f"{zones.state}/{name}" for name in _OWN_SECRETS]
     return path in own or any(covers(path, each) and facts.file_type(each) is not None for each in own)

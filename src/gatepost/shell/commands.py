@@ -54,8 +54,10 @@ class CommandReader(WordReader):
                 has_subscripts = not assignments
             elif char in WORD_ENDS and not self.at(("<(", ">(")):
                 break
+            elif words and words[0] in _DECLARATIONS:
+                words.append(self._assignment_or_word())
             elif words:
-                words.append(self._assignment_or_word() if words[0] in _DECLARATIONS else self.word())
+                words += self.plain_words() or [self.word()]
             elif not isinstance(first := self._assignment_or_word(has_subscripts), Assignment):
                 words.append(first)
             else:

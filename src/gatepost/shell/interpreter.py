@@ -352,7 +352,7 @@ def _without(temporary: set[str], state: State, earlier: State) -> State:
 def _chooses(node: Node) -> bool:
     if isinstance(node, syntax.AndOr):
         return any(operator == "||" for operator, _ in node.rest)
-    return isinstance(node, syntax.If | syntax.Case)
+    return isinstance(node, (syntax.If, syntax.Case))
 
 
 def _mark_uncertain(printed: list[str], start: int) -> None:

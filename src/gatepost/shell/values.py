@@ -62,10 +62,14 @@ def is_bounded(text: str) -> bool:
 
 def derived(label: str, *sources: str) -> str:
     """Unknown text that was computed from `sources`, and so keeps their origins."""
+    return unknown(label) + origins_of(*sources)
+
+
+def origins_of(*sources: str) -> str:
     if not (marked := [each for each in sources if not each.isascii()]):
-        return unknown(label)
+        return ""
     parts = dict.fromkeys(unknown_parts(" ".join(marked)))
-    return unknown(label) + "".join([part for part in parts if part[0] not in _NO_SOURCE])
+    return "".join([part for part in parts if part[0] not in _NO_SOURCE])
 
 
 def show(text: str) -> str:

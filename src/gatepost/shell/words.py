@@ -14,6 +14,8 @@ DIGITS = "0123456789"
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" + DIGITS
 
 _ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
+_PLAIN_WORDS = re.compile(r"(?:[^ \t\n;&|()<>'\"\\$`#]++(?: ++|(?=[\n;&|)])|\Z))+")
+_EMPTY_QUOTES = Text("", quoted=True)
 _ENDS_ANY_WORD = " \t\n;&|)"
 _ORDINARY_IN_QUOTES = re.compile(r'"?[^"\\$`]*')
 _SPECIAL_PARAMETERS = ("@", "*", "#", "?", "-", "$", "!")
@@ -52,6 +54,12 @@ class WordReader(Scanner):
             else:
                 return merged(parts)
 
+    def plain_words(self) -> list[Word]:
+        """As many words as follow that hold no syntax at all, which most do."""
+        texts = self.take_match(_PLAIN_WORDS).split(" ")
+        self.budget.spend(len(texts) - 1)
+        return [(Text(text),) for text in texts if text]
+
     def until(self, ends: str, opener: str = "", is_arithmetic: bool = False) -> Word:
         """Up to one of `ends`, blanks included. An `opener` is read with its own closer."""
         parts: list[Part] = []
@@ -78,7 +86,7 @@ class WordReader(Scanner):
 
     def quoted(self, closer: str) -> Word:
         """The inside of double quotes, or with no `closer`, of a here-document."""
-        parts: list[Part] = [Text("", quoted=True)]
+        parts: list[Part] = [_EMPTY_QUOTES]
         while (char := self.peek()) != closer:
             self.budget.spend()
             if not char:
@@ -90,7 +98,7 @@ class WordReader(Scanner):
             elif char == "\\":
                 parts.append(Text(self._escape_in_quotes(closer), quoted=True))
             else:
-                parts.append(Text(self.take_match(_ORDINARY_IN_QUOTES), quoted=True))
+                parts.append(Text(self.take_match(_ORDINARY_IN_QUOTES), True))
         self.take(closer)
         # "$@" with no arguments is no word at all, so the empty text only stands alone.
         return merged(parts[1:] or parts)
@@ -119,7 +127,7 @@ class WordReader(Scanner):
     def _quoting(self) -> Iterable[Part]:
         """What begins with one of `_QUOTING`."""
         if self.take("'"):
-            return [Text(self._single_quoted(), quoted=True)]
+            return [Text(self._single_quoted(), True)]
         if self.take('"'):
             return self.quoted('"')
         if self.take("\\"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from functools import cache, cached_property
 
 from gatepost.locations import home_directory
@@ -100,6 +101,7 @@ class DiskFacts:
             or len(path) > _USUAL_PATH_LENGTH
             or not path.isprintable()
             or path[0] != "/"
+            or sys.platform == "darwin"  # where a name may be spelled otherwise on disk
         ):
             return paths.real_path(path)
         real_parent = self._real_paths[parent].rstrip("/") if parent else ""
