@@ -16,6 +16,7 @@ from support.cases import read_cases
 from gatepost.action import Action
 from gatepost.shell.parser import parse
 from gatepost.shell.syntax import LimitExceeded, ParseError
+from gatepost.shell.words import UNSURE_DOLLAR
 
 
 class Target(NamedTuple):
@@ -37,6 +38,8 @@ def validity(data: bytes, folder: Path) -> None:
     except ParseError as error:
         problem = str(error).partition(" at ")[0]
     except LimitExceeded:
+        return
+    if problem == UNSURE_DOLLAR:  # refused on purpose
         return
     if bool(problem) == bool(_complaint([str(SHFMT), "-ln=bash"], text, folder)):
         return

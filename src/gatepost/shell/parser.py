@@ -28,7 +28,7 @@ from gatepost.shell.syntax import (
     While,
     Word,
 )
-from gatepost.shell.words import NAME_CHARACTERS, spelling
+from gatepost.shell.words import ORDINARY, spelling
 
 _CLOSING_WORDS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}"})
 _OPENING_WORDS = frozenset({"{", "[[", "if", "while", "until", "for", "select", "case"})
@@ -219,7 +219,7 @@ class _Parser(CommandReader):
     def _coprocess(self) -> Node:
         if not self._at_compound():
             start = self.position
-            self.take_while(NAME_CHARACTERS)
+            self.take_match(ORDINARY)
             if self.peek() not in WORD_ENDS or not self._at_compound():
                 self.position = start
         return Subshell(self._compound() if self._at_compound() else self.simple_command(), background=True)

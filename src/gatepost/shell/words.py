@@ -13,9 +13,12 @@ from gatepost.shell.syntax import Arithmetic, Node, Parameter, Part, Substitutio
 DIGITS = "0123456789"
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" + DIGITS
 
-_ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
+ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
 _PLAIN_WORDS = re.compile(r"(?:[^ \t\n;&|()<>'\"\\$`#]++(?: ++|(?=[\n;&|)])|\Z))+")
 _EMPTY_QUOTES = Text("", quoted=True)
+# Bash quotes with these internally. Inside `${...}` it then reads `$`, one of them and `{` as `${`.
+_MARKS_OF_BASH = ("\x01", "\x7f")
+UNSURE_DOLLAR = "bash may misread a control character after `$`"
 _ENDS_ANY_WORD = " \t\n;&|)"
 _ORDINARY_IN_QUOTES = re.compile(r'"?[^"\\$`]*')
 _SPECIAL_PARAMETERS = ("@", "*", "#", "?", "-", "$", "!")
@@ -39,7 +42,7 @@ class WordReader(Scanner):
         parts = list(beginning)
         while True:
             self.budget.spend()
-            if match := _ORDINARY.match(self.text, self.position):
+            if match := ORDINARY.match(self.text, self.position):
                 self.position = match.end()
                 parts.append(Text(match[0]))
             char = self.text[self.position : self.position + 1]
@@ -154,6 +157,8 @@ class WordReader(Scanner):
         start = self.position
         self.position += 1
         self.skip_continuations()
+        if self.at(_MARKS_OF_BASH):
+            raise self.error(UNSURE_DOLLAR)
         if (expression := self.arithmetic()) is not None:
             return [Arithmetic(expression, self._since(start))]
         if self.at("("):
