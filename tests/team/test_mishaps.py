@@ -6,6 +6,7 @@ import sys
 import time
 
 import pytest
+from support.home import GATEPOST
 
 from gatepost.action import Action
 from gatepost.approval.answers import Attendance
@@ -168,6 +169,7 @@ def test_a_team_named_in_code_ignores_the_approver_and_hears_a_local_no(team):
     home.policy("")
     status, request = home.run(sys.executable, "-c", WORKER, team.server.url).split()
     assert status == "parked"
+    assert "only the inbox approves" in home.attempt(GATEPOST, "approve", request).stderr
     team.answer("approve")
     home.gatepost("deny", request)
     assert home.run(sys.executable, "-c", WORKER, team.server.url).startswith("refused")
