@@ -27,6 +27,7 @@ from gatepost.api.tools import (
     check_arguments,
     copy_of,
     fits,
+    is_named_by,
 )
 from gatepost.approval import desk
 from gatepost.approval.answers import Attendance
@@ -224,7 +225,7 @@ class Gate:
     def with_own_names(self, action: Action) -> Action:
         """Marks it dangerous if this gate's names say so, with or without an MCP server's prefix."""
         names = (action.tool, action.tool.rpartition("__")[2])
-        if any(fits(each, name) for each in (*DANGEROUS_BY_DEFAULT, *self._patterns) for name in names):
+        if any(is_named_by((*DANGEROUS_BY_DEFAULT, *self._patterns), name) for name in names):
             return action._replace(inputs=(*action.inputs, Input(Form.DANGEROUS, action.tool)))
         return action
 

@@ -13,6 +13,21 @@ from gatepost.ledger import Ledger
 from gatepost.ledger.database import MISSHAPEN, DamagedRow
 from gatepost.ledger.fields import storable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Protocol, TypeVar
+
+    class _Reach(Protocol):
+        @property
+        def project(self) -> str | None: ...
+        @property
+        def session(self) -> str | None: ...
+        @property
+        def scopes(self) -> list[Scope]: ...
+
+    G = TypeVar("G", bound=_Reach)
+
 SECONDS_FOR_A_SESSION = 7 * 24 * 3600  # hosts do not reliably say when a session ends
 # A grant has its request's id, and so its time. One from the future means that the clock was set back.
 _IS_OVER = f"""(expires <= ?1 OR EXISTS (
@@ -53,12 +68,15 @@ def _decoded(ledger: Ledger, grant_id: str, expires: float, body: str) -> Grant:
 
 def covering(ledger: Ledger, needed: list[Scope], session: str, project: str | None) -> list[str]:
     """The ids of the grants that together cover all that is needed, or none."""
-    ours = [
-        grant for grant in in_force(ledger) if grant.project == project and grant.session in (None, session)
-    ]
+    return [grant.id for grant in those_covering(in_force(ledger), needed, session, project)]
+
+
+def those_covering(held: Iterable[G], needed: list[Scope], session: str, project: str | None) -> list[G]:
+    """The same rule for this machine's grants and a team's."""
+    ours = [grant for grant in held if grant.project == project and grant.session in (None, session)]
     if not all_covered(needed, [scope for grant in ours for scope in grant.scopes]):
         return []
-    return [grant.id for grant in ours if any(all_covered([scope], grant.scopes) for scope in needed)]
+    return [grant for grant in ours if any(all_covered([scope], grant.scopes) for scope in needed)]
 
 
 def revoke(ledger: Ledger, grant_id: str, by: str = "command line") -> None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
+from gatepost.cli.output import iso_time
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.errors import GatepostError
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply, read
@@ -51,7 +52,7 @@ def apply_advice(advice: Advice, transcripts: Sequence[Path] = ()) -> None:
                 diff="\n".join(_redacted_diff(change)),
             )
             click.echo(visible(f"Wrote {change.path}" + (f" (backup: {backup.name})" if backup else "")))
-    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    now = iso_time(time.time())
     # The same transcripts, or other agents' sessions would blur the comparison.
     again = steps.command("analyze", *(str(path.absolute()) for path in transcripts), "--compare", now)
     click.echo(f"Restart Hermes. After its next runs, see what changed: {again}")

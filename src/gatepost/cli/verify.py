@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from gatepost.figures import count
 from gatepost.ledger import Ledger, LedgerError
 from gatepost.ledger.archive import Archive
 from gatepost.ledger.audit import Audit, audit
@@ -54,7 +55,8 @@ def _tell(subject: str, found: Verification, head: str | None, notes: Sequence[s
     if found.problem:
         _fail("\n".join([f"{subject} is broken: {found.problem}.", *notes, f"Last sound hash: {found.head}"]))
     click.secho(
-        f"The chain is whole{', and holds that head' if head else ''}: {_rows(found.rows)}.", fg="green"
+        f"The chain is whole{', and holds that head' if head else ''}: {count(found.rows, 'row')}.",
+        fg="green",
     )
     for note in notes:
         click.echo(visible(note))
@@ -71,10 +73,6 @@ def _notes(found: Audit, folder: str) -> Iterator[str]:
         )
     for name in found.unnamed:
         yield f"{name} was not checked: no receipt at hand names it."
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def _fail(message: str) -> NoReturn:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from gatepost import figures
 from gatepost.approval.lifecycle import PENDING
 from gatepost.approval.requests import Requests
 from gatepost.breakers import pauses
@@ -44,7 +45,7 @@ def welcome() -> None:
     for problem in dict.fromkeys(problems):
         click.secho(visible(redact(problem)), fg="red")  # unwrapped, so that its path can be copied
     if waiting:
-        counts = ", ".join(f"{count:,} {what}{'s' * (count > 1)}" for what, count in waiting.items())
+        counts = ", ".join(figures.count(count, what) for what, count in waiting.items())
         _say(f"Waiting for you: {counts}.", "yellow")
     elif gated and not problems:
         _say("All quiet: nothing waits for you.", "green")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     Receipt = dict[str, Any]
 
 # The casts keep a row readable whatever was edited into it.
-_SELECT_ROWS = f"SELECT seq, {', '.join(f'CAST({name} AS TEXT)' for name in Row._fields[1:])} FROM receipts"
+SELECT_ROWS = f"SELECT seq, {', '.join(f'CAST({name} AS TEXT)' for name in Row._fields[1:])} FROM receipts"
 _SELECT_END = """SELECT id, anchor_seq, anchor_hash,
     (SELECT max(CAST(seq AS INTEGER)) FROM sqlite_sequence WHERE name = 'receipts'),
     (SELECT CAST(hash AS TEXT) FROM receipts ORDER BY seq DESC LIMIT 1) FROM chain"""
@@ -52,13 +52,13 @@ class Reader:
         [(last,)] = self.execute("SELECT max(seq) FROM receipts")
         left_out = [] if limit is None else self.execute(newest, [*values, last, limit])
         after = left_out[0][0] if left_out else _BEFORE_ANY
-        query = f"{_SELECT_ROWS} WHERE {where} AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
+        query = f"{SELECT_ROWS} WHERE {where} AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
         while page := self.execute(query, [*values, after, last, _PAGE]):
             yield from (as_receipt(Row(*row)) for row in page)
             after = page[-1][0]
 
     def of_event(self, event: str, session: str) -> list[Receipt]:
-        rows = self.execute(f"{_SELECT_ROWS} WHERE session = ? AND event = ? ORDER BY seq", [session, event])
+        rows = self.execute(f"{SELECT_ROWS} WHERE session = ? AND event = ? ORDER BY seq", [session, event])
         return [as_receipt(Row(*row)) for row in rows]
 
     def verify(self, head: str | None = None) -> Verification:
@@ -75,15 +75,15 @@ class Reader:
     def last_seq(self) -> int:
         return self._end()[1]
 
-    def rows(self) -> Iterator[Row]:
-        page = self.rows_after(_BEFORE_ANY, _PAGE)
+    def rows(self, after: int = _BEFORE_ANY) -> Iterator[Row]:
+        page = self.rows_after(after, _PAGE)
         while page:
             yield from page
             page = self.rows_after(page[-1].seq, _PAGE)
 
     def rows_after(self, seq: int, most: int) -> list[Row]:
         """As they are stored and hashed."""
-        page = self.execute(f"{_SELECT_ROWS} WHERE seq > ? ORDER BY seq LIMIT ?", [seq, most])
+        page = self.execute(f"{SELECT_ROWS} WHERE seq > ? ORDER BY seq LIMIT ?", [seq, most])
         return [Row(*row) for row in page]
 
     def _end(self) -> tuple[Chain, int, str]:

@@ -58,7 +58,8 @@ class Study:
                     count_in(self.skipped, shorten(redact(record.what), 200), record.times)
                 elif isinstance(record, Session):
                     session = record
-                    seen.is_new("ledger" if record.is_from_ledger else "transcript", record.id)
+                    if not record.is_from_ledger:
+                        seen.is_new("transcript", record.id)
                     for tally in self._tallies_at(record.time):
                         tally.add_session(record)
                 elif isinstance(record, ProviderError):

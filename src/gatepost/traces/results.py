@@ -17,7 +17,7 @@ class Evidence:
 
 @dataclass
 class Finding:
-    """`kind` is one of `KINDS`, and is unique but for "blocked", of which there is one for each `cause`."""
+    """`diagnoses` names the kinds. Each comes once, except "blocked": that comes once for each `cause`."""
 
     kind: str
     title: str
@@ -28,19 +28,6 @@ class Finding:
     explanation: str = ""
     patterns: dict[str, int] = field(default_factory=dict)  # what triggered it, the most frequent first
     evidence: list[Evidence] = field(default_factory=list)
-
-
-KINDS = (
-    "blocked",
-    "retry-other-route",
-    "retry-verbatim",
-    "unstopped-loop",
-    "command-timeout",
-    "write-before-read",
-    "provider-error",
-    "provider-error-with-fallback",
-    "unchallenged",
-)
 
 
 @dataclass(frozen=True)

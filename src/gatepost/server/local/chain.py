@@ -6,16 +6,14 @@ import math
 import os
 import threading
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gatepost.ledger import Ledger, LedgerError
-from gatepost.ledger.chain import Chain, Row, verify
+from gatepost.ledger.chain import Chain, verify
 from gatepost.server.inbox import ChainView
 
 SECONDS_BETWEEN_FULL_PASSES = 900
 SECONDS_TO_WAIT = 0.25  # a longer pass goes on behind the page
-_PAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -70,9 +68,7 @@ class ChainWatch:
                 return known
             seq = chain.anchor_seq + known.rows
             if ledger.execute("SELECT 1 FROM receipts WHERE seq = ? AND hash = ?", [seq, known.head]):
-                _, rows, head, problem = verify(
-                    Chain(chain.id, seq, known.head), _rows(ledger, seq), last_seq
-                )
+                _, rows, head, problem = verify(Chain(chain.id, seq, known.head), ledger.rows(seq), last_seq)
                 return replace(known, rows=known.rows + rows, head=head, problem=problem, best_head=head)
         _, rows, head, problem = ledger.verify(known.best_head)
         return _Known(chain, rows, head, problem, known.best_head if problem else head, now)
@@ -85,9 +81,3 @@ def _what_was_checked(known: _Known, total: int) -> str:
     checked = f"Verified from the first row at {when}, and newer rows once each since."
     left = 0 if known.problem else total - known.rows
     return f"{checked} The newest {left:,} are not verified yet." if left > 0 else checked
-
-
-def _rows(ledger: Ledger, after: int) -> Iterator[Row]:
-    while page := ledger.rows_after(after, _PAGE):
-        yield from page
-        after = page[-1].seq

@@ -8,10 +8,9 @@ import re
 from gatepost.ledger import Ledger
 from gatepost.ledger.chain import Row
 from gatepost.ledger.fields import storable
+from gatepost.ledger.reader import SELECT_ROWS, as_receipt
 from gatepost.server.inbox import Receipt, Search
 
-# The casts keep a row readable whatever was edited into it.
-_SELECT_ROWS = f"SELECT seq, {', '.join(f'CAST({name} AS TEXT)' for name in Row._fields[1:])} FROM receipts"
 _LARGEST_INTEGER = 2**63 - 1
 _LONGEST_TEXT = 1000  # SQLite refuses a very long pattern
 # A column is read only for text that it could hold.
@@ -29,7 +28,7 @@ def find(ledger: Ledger, search: Search) -> list[Receipt]:
         terms.append((f"event IN ({', '.join('?' * len(search.events))})", [*map(storable, search.events)]))
     if search.text:
         terms.append(_holding(storable(search.text[:_LONGEST_TEXT])))
-    query = f"{_SELECT_ROWS} WHERE {' AND '.join(term for term, _ in terms)} ORDER BY seq DESC LIMIT ?"
+    query = f"{SELECT_ROWS} WHERE {' AND '.join(term for term, _ in terms)} ORDER BY seq DESC LIMIT ?"
     rows = ledger.execute(
         query, [*(value for _, values in terms for value in values), _clamped(search.limit)]
     )
@@ -67,9 +66,4 @@ def _in_any_case(char: str) -> str:
 
 
 def _receipt(row: Row) -> Receipt:
-    envelope = {"seq": row.seq, "time": row.time, "session": row.session, "event": row.event}
-    envelope |= {"hash": row.hash, "agent": "", "position": row.seq}
-    try:
-        return {**envelope, **json.loads(row.fields), **envelope}
-    except (TypeError, ValueError, RecursionError):
-        return {**envelope, "damaged": row.fields}
+    return {**as_receipt(row), "agent": "", "position": row.seq}

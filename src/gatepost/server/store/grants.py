@@ -6,8 +6,8 @@ import json
 import time
 from typing import NamedTuple
 
-from gatepost.approval.grants import SECONDS_FOR_A_SESSION
-from gatepost.approval.scopes import Scope, all_covered
+from gatepost.approval.grants import SECONDS_FOR_A_SESSION, those_covering
+from gatepost.approval.scopes import Scope
 from gatepost.server.inbox import GrantView
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.requests import Request, scopes_from
@@ -51,15 +51,8 @@ def remove(tx: Transaction, grant_id: str) -> bool:
 
 def covering(tx: Transaction, agent: str, call: Call) -> list[Grant]:
     """The grants that together cover all that is needed, or none."""
-    needed = scopes_from(call["scopes"])
-    ours = [
-        grant
-        for grant in _select(tx, "AND agent = ?", agent)
-        if grant.project == call["project"] and grant.session in (None, call["session"])
-    ]
-    if not all_covered(needed, [scope for grant in ours for scope in grant.scopes]):
-        return []
-    return [grant for grant in ours if any(all_covered([scope], grant.scopes) for scope in needed)]
+    held = _select(tx, "AND agent = ?", agent)
+    return those_covering(held, scopes_from(call["scopes"]), call["session"], call["project"])
 
 
 def _select(tx: Transaction, narrower: str, *values: str) -> list[Grant]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gatepost.approval.lifecycle import APPROVED, DENIED, EXPIRED, PENDING, TRANSITIONS
-from gatepost.approval.requests import SECONDS_PENDING
+from gatepost.approval.requests import CLOCK_SLACK, SECONDS_PENDING
 from gatepost.approval.scopes import Scope, all_covered
 from gatepost.lean import sha256
 from gatepost.server.inbox import Conflict, NotFound, RequestView
@@ -17,7 +17,6 @@ from gatepost.server.store.text import shown
 from gatepost.server.store.wakeups import announce
 from gatepost.team.wire import Call, Filing, Standing
 
-_CLOCK_SLACK = 300  # a clock set back further than this must not stretch an approval
 _SELECT = "SELECT id, agent, state, changed, expires, reason, answered_by, filing FROM requests"
 
 
@@ -149,6 +148,6 @@ def _select(tx: Transaction, where: str, *values: object) -> list[Request]:
 def _as_of_now(request: Request) -> Request:
     """Time expires a request without anyone writing that down."""
     now = time.time()
-    is_over = now >= request.expires or (request.state == APPROVED and now < request.changed - _CLOCK_SLACK)
+    is_over = now >= request.expires or (request.state == APPROVED and now < request.changed - CLOCK_SLACK)
     is_open = request.state in (PENDING, APPROVED, DENIED)
     return request._replace(state=EXPIRED) if is_open and is_over else request

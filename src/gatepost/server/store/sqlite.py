@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
+from gatepost.files import create_privately
 from gatepost.server.inbox import Unavailable
 
 _SECONDS_FOR_THE_LOCK = 10
@@ -23,10 +24,7 @@ class SQLite:
     def __init__(self, path: str) -> None:
         self._path = os.path.abspath(path)
         try:
-            os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
-            # Closing a file that SQLite has open would drop this process's locks on it.
-            if not os.path.exists(self._path):
-                os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+            create_privately(self._path)
             self._use_wal()
         except (OSError, sqlite3.DatabaseError) as error:
             raise Unavailable(f"cannot open the database {self.describe(error)}") from None
