@@ -15,6 +15,8 @@ from gatepost.hosts.doctor import team as doctor
 from gatepost.ledger import Ledger
 from gatepost.post import Post
 from gatepost.ruling import Outcome
+from gatepost.server.inbox import Conflict
+from gatepost.server.local import LocalInbox
 from gatepost.team import outbox
 from gatepost.team.server import Server, ServerError
 
@@ -170,6 +172,10 @@ def test_a_team_named_in_code_ignores_the_approver_and_hears_a_local_no(team):
     status, request = home.run(sys.executable, "-c", WORKER, team.server.url).split()
     assert status == "parked"
     assert "only the inbox approves" in home.attempt(GATEPOST, "approve", request).stderr
+    local = LocalInbox(home.environment)
+    with pytest.raises(Conflict, match="does not count"):
+        local.approve(request, local.request(request).digest, "ada")
+    assert local.request(request).state == "pending"
     team.answer("approve")
     home.gatepost("deny", request)
     assert home.run(sys.executable, "-c", WORKER, team.server.url).startswith("refused")

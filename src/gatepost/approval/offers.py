@@ -60,6 +60,12 @@ def post_for(request: Request, environ: Mapping[str, str]) -> Post:
     return Post(environ, request.project or request.action.cwd, request.action.session)
 
 
+def team_of(request: Request, post: Post) -> str:
+    """The server where alone it can be approved, if any. An application may name one that no file does."""
+    is_pythons = request.action is not None and request.action.host == "python"
+    return post.policy.team.url or (Requests(post.ledger).server_of(request.id) if is_pythons else "")
+
+
 def judge_again(request: Request, post: Post) -> Offer:
     """Leaves the request as it is, so that it can be shown."""
     action = request.action

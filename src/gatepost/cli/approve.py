@@ -45,7 +45,7 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
         request = Requests(ledger).get(request_id)
     offers.check_open(request, is_grant=bool(extent), seconds=seconds)
     with offers.post_for(request, os.environ) as post:
-        if url := post.policy.team.url or _team_in_code(request, post):
+        if url := offers.team_of(request, post):
             where = f"{url.rstrip('/')}/requests/{request.id}"
             click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
             context.exit(REFUSED)
@@ -66,12 +66,6 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
         if extent
         else "Approved. The call will pass once."
     )
-
-
-def _team_in_code(request: Request, post: Post) -> str:
-    """An application may name a team that no policy file does."""
-    is_pythons = request.action is not None and request.action.host == "python"
-    return Requests(post.ledger).server_of(request.id) if is_pythons else ""
 
 
 def _seconds(extent: str | None) -> int | None:

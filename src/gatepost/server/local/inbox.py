@@ -69,7 +69,7 @@ class LocalInbox:
         with self._open_request(request_id) as (ledger, request):
             offers.check_open(request, is_grant=is_grant, seconds=seconds)
             with offers.post_for(request, self._environ) as post:
-                if in_a_team := views.left_to_the_team(post):
+                if in_a_team := views.left_to_the_team(request, post):
                     raise Conflict(in_a_team)
                 offer = offers.judge_again(request, post)
                 offers.check_approvable(offer, post)

@@ -26,16 +26,16 @@ def look_at(ledger: Ledger, request: Request, environ: Mapping[str, str]) -> Req
         return _sealed(_as_filed(ledger, request), request.digest)
     try:
         with offers.post_for(request, environ) as post:
-            return as_offered(ledger, offers.judge_again(request, post), left_to_the_team(post))
+            return as_offered(ledger, offers.judge_again(request, post), left_to_the_team(request, post))
     except LedgerError:
         raise
     except GatepostError as error:  # a broken policy, most likely
         return _sealed(replace(_as_filed(ledger, request), obstacle=redact(str(error))), request.digest)
 
 
-def left_to_the_team(post: Post) -> str:
+def left_to_the_team(request: Request, post: Post) -> str:
     """Why a yes on this machine would not count, or nothing."""
-    url = post.policy.team.url
+    url = offers.team_of(request, post)
     return url and redact(f"this machine is in a team, so a local approval does not count. Answer at {url}")
 
 
