@@ -10,9 +10,9 @@ from gatepost.templating import as_text
 from gatepost.text import shorten
 
 EVENTS = """
-    allowed-escape-hatch answered applied checkpoint claimed completed credential_issued credential_revoked
-    decided entered joined logged_in notified opened paused refused requested restored resumed reviewed
-    revoked settled started test-review trusted unconfirmed undelivered warned
+    allowed-escape-hatch answered applied checkpoint claimed completed credential-issued credential-revoked
+    decided entered joined logged-in notified opened paused pruned refused requested restored resumed
+    reviewed revoked settled started test-review trusted unconfirmed undelivered warned
 """.split()
 
 _TONES = {
