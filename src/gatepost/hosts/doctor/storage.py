@@ -86,7 +86,8 @@ def check_side_stores(locations: Locations) -> Iterator[Finding]:
 
 def _damage(check: str, path: Path, holds_checkpoints: bool) -> Finding | None:
     try:
-        with closing(sqlite3.connect(path, database.BUSY_SECONDS, isolation_level=None)) as connection:
+        connection = sqlite3.connect(path, timeout=database.BUSY_SECONDS, isolation_level=None)
+        with closing(connection):
             connection.executescript("BEGIN IMMEDIATE; ROLLBACK")
             check_pages(str(path), lambda query: connection.execute(query).fetchall())
         if holds_checkpoints:
