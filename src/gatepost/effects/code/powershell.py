@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.code.source import is_unread
-from gatepost.effects.programs.verbs import read_generally
+from gatepost.effects.programs.general import read_generally
 from gatepost.effects.requests import read_request
 from gatepost.shell.values import Origin, unknown
 

@@ -7,17 +7,11 @@ from collections.abc import Sequence
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.general import read_verb
 from gatepost.effects.programs.remote import on_host
 from gatepost.effects.programs.storage import COPY, MOVE, SYNC
-from gatepost.effects.programs.verbs import (
-    Subcommand,
-    note,
-    read_verb,
-    service,
-    starts,
-    subcommand_places,
-    with_flag,
-)
+from gatepost.effects.programs.subcommands import subcommand_places
+from gatepost.effects.programs.verbs import Subcommand, note, service, starts, with_flag
 from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE, kind_of, words_of
 from gatepost.shell.values import is_known, show
 

@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import asks_for_help, does, inert, wraps
-from gatepost.effects.programs.verbs import is_rehearsal
+from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.shell.values import is_known, show, show_command
 
 _FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfsplus bcachefs jfs udf"

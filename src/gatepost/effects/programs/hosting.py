@@ -9,7 +9,8 @@ from gatepost.effects.places import Place
 from gatepost.effects.programs.clouds import runs_sql
 from gatepost.effects.programs.containers import in_place
 from gatepost.effects.programs.remote import on_host
-from gatepost.effects.programs.verbs import note, service, subcommand_places, with_flag
+from gatepost.effects.programs.subcommands import subcommand_places
+from gatepost.effects.programs.verbs import note, service, with_flag
 
 _VERCEL_TAKES = "-t -S -A -Q -e -b -m --token --scope --cwd --local-config --env --target"
 _VERCEL = service(

@@ -12,8 +12,8 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.gate import look_for_gatepost
+from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.text import edit_in_place
-from gatepost.effects.programs.verbs import read_generally
 from gatepost.shell.values import is_known, replace_unknown
 
 _NODE_TAKES = """-e --eval -r --require --import --loader --experimental-loader -C --conditions --env-file

@@ -27,7 +27,7 @@ def manager(verbs: Mapping[str, Meaning], takes: str = "", dry_run: str = "") ->
     """Whatever `verbs` does not list is routine, so an unknown option must not swallow one that it does."""
 
     def program(call: Call) -> str | None:
-        firsts = {word for key in verbs for word in key.partition(" ")[0].split("|")}
+        firsts = {word for key in verbs for usage in key.split(",") for word in usage.split()[0].split("|")}
         switches = " ".join(word for word, after in pairwise(call.arguments) if after in firsts)
         return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, otherwise=Kind.RUN)(call)
 

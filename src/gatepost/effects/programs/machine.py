@@ -6,7 +6,8 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import asks_for_help, does
-from gatepost.effects.programs.verbs import cli, is_rehearsal, subcommand_places
+from gatepost.effects.programs.subcommands import is_rehearsal, subcommand_places
+from gatepost.effects.programs.verbs import cli
 from gatepost.shell.values import show_command
 
 _QUERIES = frozenset(

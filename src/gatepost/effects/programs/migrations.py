@@ -6,8 +6,9 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.launching import manager
+from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.task_names import migrates, read_task
-from gatepost.effects.programs.verbs import cli, is_rehearsal, with_flag
+from gatepost.effects.programs.verbs import cli, with_flag
 from gatepost.effects.sql import read_sql
 from gatepost.effects.sql_session import Session
 from gatepost.shell.values import show, show_command

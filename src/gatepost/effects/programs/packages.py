@@ -6,6 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
+from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.launching import (
     launches,
     manager,
@@ -15,7 +16,7 @@ from gatepost.effects.programs.launching import (
     with_runners,
 )
 from gatepost.effects.programs.task_names import read_task
-from gatepost.effects.programs.verbs import Meaning, cli, read_generally, starts, with_flag
+from gatepost.effects.programs.verbs import Meaning, cli, starts, with_flag
 
 _UV_TAKES = """--with -w --with-editable --with-requirements --python -p --project --package --extra --group
     --only-group --no-group --env-file --from --index --index-url --extra-index-url --default-index

@@ -6,7 +6,8 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.remote import on_host
-from gatepost.effects.programs.verbs import cli, is_rehearsal, note, service, starts, with_flag
+from gatepost.effects.programs.subcommands import is_rehearsal
+from gatepost.effects.programs.verbs import cli, note, service, starts, with_flag
 
 _ANSIBLE_TAKES = """-a -m -i -e -f -l -u -c -t -T -B -P -M --args --module-name --inventory --extra-vars
     --forks --limit --user --connection --tags --become-user --private-key --vault-password-file"""

@@ -6,7 +6,8 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does
-from gatepost.effects.programs.verbs import cli, is_rehearsal, note, service, with_flag
+from gatepost.effects.programs.subcommands import is_rehearsal
+from gatepost.effects.programs.verbs import cli, note, service, with_flag
 
 
 def _kafka(tools: str) -> str:

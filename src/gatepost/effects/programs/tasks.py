@@ -5,8 +5,8 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.task_names import read_task
-from gatepost.effects.programs.verbs import is_rehearsal
 from gatepost.shell.values import is_known
 
 

@@ -11,7 +11,9 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.gate import look_for_gatepost
-from gatepost.effects.programs.verbs import Meaning, cli, is_rehearsal, read_generally
+from gatepost.effects.programs.general import read_generally
+from gatepost.effects.programs.subcommands import is_rehearsal
+from gatepost.effects.programs.verbs import Meaning, cli
 from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import is_within
 from gatepost.shell.values import is_known, show_command
@@ -55,9 +57,20 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
     return None
 
 
-def mostly_unlisted(verbs: Mapping[str, Meaning]) -> Program:
-    """An entry that knows only these subcommands. The rest, such as `exec`, are read as without it."""
-    return cli(verbs, otherwise=lambda call, _: read_unlisted(call, lambda name: bool(find_program(name))))
+def mostly_unlisted(
+    verbs: Mapping[str, Meaning],
+    *,
+    takes: str = "",
+    switches: str = "",
+    dry_run: str = "",
+    bundles: bool = True,
+) -> Program:
+    """An entry that knows only these usages. The rest, such as `exec`, are read as without it."""
+
+    def otherwise(call: Call, _: list[str]) -> str | None:
+        return read_unlisted(call, lambda name: bool(find_program(name)))
+
+    return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, bundles=bundles, otherwise=otherwise)
 
 
 def _resets_scratch(call: Call) -> bool:

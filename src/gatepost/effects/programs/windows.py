@@ -8,7 +8,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.code.powershell import read_powershell, run_cmdlet, windows_path
 from gatepost.effects.programs.entries import does
-from gatepost.effects.programs.verbs import read_generally
+from gatepost.effects.programs.general import read_generally
 from gatepost.shell.values import show_command
 
 

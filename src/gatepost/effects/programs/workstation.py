@@ -7,7 +7,8 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
 from gatepost.effects.programs.entries import asks_for_help, does, inert
-from gatepost.effects.programs.verbs import Meaning, cli, read_generally, service, with_flag
+from gatepost.effects.programs.general import read_generally
+from gatepost.effects.programs.verbs import Meaning, cli, service, with_flag
 from gatepost.paths import SOME_FILES
 from gatepost.shell.values import Origin, unknown
 

@@ -9,8 +9,8 @@ from functools import cache
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.git.context import Git
-from gatepost.effects.programs.verbs import read_generally
 from gatepost.shell.values import is_known, show
 
 _GLOBAL_TAKES = "-C -c --git-dir --work-tree --namespace --config-env"
