@@ -19,7 +19,10 @@ class Verdict(StrEnum):
     @staticmethod
     def strictest(verdicts: Iterable[Verdict]) -> Verdict:
         found = set(verdicts)
-        return next((v for v in (Verdict.DENY, Verdict.ASK) if v in found), Verdict.ALLOW)
+        return next(filter(found.__contains__, STRICTEST_FIRST), Verdict.ALLOW)
+
+
+STRICTEST_FIRST = (Verdict.DENY, Verdict.ASK, Verdict.ALLOW)
 
 
 class Form(StrEnum):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from gatepost import wording
 from gatepost.action import Action, Decision
+from gatepost.lean import cached_property
 from gatepost.policy.settings import MEGABYTE
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling

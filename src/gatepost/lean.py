@@ -1,22 +1,25 @@
 """Cheaper spellings of standard names, for code that every hook process imports.
 
 `typing` and `hashlib` are slow to import, and `namedtuple` compiles source code for each class.
-Together they would add about a third to a hook's CPU time.
+Together they would add about a third to a hook's CPU time. In Python 3.11, `cached_property` takes a lock
+that all instances share.
 """
 
 import json
 import sys
 
-__all__ = ["NamedTuple", "digest_of", "find_installed_packages", "sha256"]
+__all__ = ["NamedTuple", "cached_property", "digest_of", "find_installed_packages", "sha256"]
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=repr)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from functools import cached_property
     from hashlib import sha256
     from typing import NamedTuple
 else:
-    from operator import itemgetter
+    from collections import _tuplegetter
+    from functools import cache
 
     try:
         sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
@@ -25,21 +28,29 @@ else:
 
     _new = tuple.__new__
 
+    class cached_property:
+        def __init__(self, compute):
+            self._compute, self.__doc__ = compute, compute.__doc__
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+            return value
+
+    @cache
+    def _constructor_for(size):
+        """Compiled once for each number of fields. Each class then puts in its own names."""
+        names = "".join(f"a{n}, " for n in range(size))
+        return eval(f"lambda _cls, {names}: _new(_cls, ({names}))")
+
+    def _constructor(name, fields, defaults):
+        model = _constructor_for(len(fields))
+        code = model.__code__.replace(co_varnames=("_cls", *fields), co_qualname=name)
+        return type(model)(code, globals(), "__new__", defaults)
+
     class _Record(tuple):
         __slots__ = ()
-
-        def __new__(cls, *values, **named):
-            rest = cls._rest_after.get(len(values))
-            if named or rest is None:
-                return _new(cls, cls._complete(values, named))
-            return _new(cls, values + rest)
-
-        @classmethod
-        def _complete(cls, values, named):
-            rest, given = cls._fields[len(values) :], {**cls._field_defaults, **named}
-            if len(values) > len(cls._fields) or named.keys() - rest or not given.keys() >= set(rest):
-                raise TypeError(f"{cls.__name__} takes {', '.join(cls._fields)}")
-            return (*values, *map(given.get, rest))
 
         @classmethod
         def _make(cls, values):
@@ -66,11 +77,14 @@ else:
                 return super().__new__(cls, name, bases, body)
             fields = tuple(body["__annotations__"])
             defaults = {field: body[field] for field in fields if field in body}
-            body |= {field: property(itemgetter(n)) for n, field in enumerate(fields)}
-            body |= {"__slots__": (), "__match_args__": fields, "_fields": fields}
-            last, required = tuple(defaults.values()), len(fields) - len(defaults)
-            rest_after = {required + n: last[n:] for n in range(len(last) + 1)}
-            body |= {"_field_defaults": defaults, "_rest_after": rest_after}
+            body |= {field: _tuplegetter(n, None) for n, field in enumerate(fields)}
+            body |= {
+                "__slots__": (),
+                "__match_args__": fields,
+                "_fields": fields,
+                "_field_defaults": defaults,
+            }
+            body["__new__"] = _constructor(name, fields, tuple(defaults.values()))
             return type(name, (_Record,), body)
 
     class NamedTuple(metaclass=_BuildsRecord):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
 
 from gatepost.action import Action, Decision
+from gatepost.lean import cached_property
 from gatepost.ledger import Ledger, LedgerError
 from gatepost.locations import home_directory, locate
 from gatepost.policy.decide import decide

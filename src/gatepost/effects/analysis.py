@@ -48,7 +48,9 @@ def read_action(action: Action, facts: Facts) -> Reading:
     except FactsUnavailable as error:
         analysis.unnamed().not_understood(str(error))
     steps = dict.fromkeys(call.step() for call in analysis.calls)
-    return Reading(tuple(steps), tuple(sorted(analysis.scripts.digests.items())))
+    reading = Reading(tuple(steps), tuple(sorted(analysis.scripts.digests.items())))
+    vars(analysis).clear()  # its parts point back at it, and would otherwise wait for the cycle collector
+    return reading
 
 
 class Analysis:

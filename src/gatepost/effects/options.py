@@ -46,8 +46,7 @@ class Options:
         self.operands += reversed(rest)
 
     def has(self, names: str) -> bool:
-        wanted = names.split()
-        return any(name in wanted for name, _ in self.given)
+        return not dict(self.given).keys().isdisjoint(names.split())
 
     def values(self, names: str) -> list[str]:
         wanted = names.split()

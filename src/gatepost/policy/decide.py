@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gatepost.action import PATH_KINDS, Action, Decision, Effect, Kind, Reason, Step, Verdict
+from gatepost.action import PATH_KINDS, STRICTEST_FIRST, Action, Decision, Effect, Kind, Reason, Step, Verdict
 from gatepost.effects import read_action
 from gatepost.facts import Facts, FactsUnavailable
 from gatepost.paths import covers
@@ -32,8 +32,8 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
         found = judge.reasons(steps)
     if policy.approvals.mode == "off":
         found = [_waived(reason) if reason.verdict is Verdict.ASK else reason for reason in found]
-    reasons = sorted(found, key=lambda reason: -list(Verdict).index(reason.verdict))
-    verdict = Verdict.strictest(reason.verdict for reason in reasons)
+    reasons = sorted(found, key=lambda reason: STRICTEST_FIRST.index(reason.verdict))
+    verdict = Verdict.strictest([reason.verdict for reason in reasons])
     checkpoint = () if verdict is Verdict.DENY else tuple(judge.unsaved)
     return Decision(verdict, tuple(reasons), steps, checkpoint, scripts)
 
@@ -55,31 +55,31 @@ class _Judge:
         return [reason for step in steps or [Step((), ())] for reason in self._reasons(step)]
 
     def _reasons(self, step: Step) -> Iterator[Reason]:
-        for_step = self._rules_for(step, None)
-        yield from (_stopped_by(rule, step, None) for rule in for_step if rule.verdict is not Verdict.ALLOW)
+        for_step = self._rules_for(step, None) if self._policy.rules else []
+        if for_step:
+            yield from _stops(for_step, step, None)
         for effect in step.effects:
-            for_effect = self._rules_for(step, effect)
-            yield from (_stopped_by(r, step, effect) for r in for_effect if r.verdict is not Verdict.ALLOW)
-            allowing = [rule for rule in for_step + for_effect if rule.verdict is Verdict.ALLOW]
+            for_effect = self._rules_for(step, effect) if self._policy.rules else []
+            if for_effect:
+                yield from _stops(for_effect, step, effect)
             for finding in self._findings(effect):
-                yield from self._by_default(finding, allowing, step, effect)
+                yield from self._by_default(finding, for_step + for_effect, step, effect)
 
     def _by_default(
-        self, finding: Finding, allowing: list[Rule], step: Step, effect: Effect
+        self, finding: Finding, rules: list[Rule], step: Step, effect: Effect
     ) -> Iterator[Reason]:
         if finding.unsaved and self._cannot_save:
             finding = without_checkpoint(finding, self._cannot_save)
         default = DEFAULTS[finding.rule]
         verdict = (default.strict if self._policy.profile == "strict" else None) or default.verdict
         self.unsaved.update(dict.fromkeys(finding.unsaved))
+        allowing = [rule for rule in rules if rule.verdict is Verdict.ALLOW]
         if verdict is not Verdict.ALLOW and allowing and not default.is_firm:
             yield Reason(Verdict.ALLOW, allowing[0].source, finding.message, "", step, effect)
         elif verdict is not Verdict.ALLOW or finding.unsaved:
             yield Reason(verdict, finding.rule, finding.message, default.advice, step, effect)
 
     def _rules_for(self, step: Step, effect: Effect | None) -> list[Rule]:
-        if not self._policy.rules:
-            return []
         from gatepost.policy.rules import matches_command, matches_path, matches_tool
 
         if effect is None:
@@ -104,6 +104,8 @@ class _Judge:
                 return judge_path(effect, self._zones, self._facts)
         except FactsUnavailable as error:
             return [Finding("not-understood", f"What this would do to {show(target)} is not known: {error}.")]
+        if kind is Kind.RUN:
+            return []
         if kind is Kind.PUSH:
             return self._push(target, detail)
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
@@ -138,7 +140,11 @@ def _finding(kind: Kind, target: str, detail: str) -> Finding:
     return Finding(kind.value, f"This would {detail or DEFAULTS[kind.value].does.format(target)}.")
 
 
-def _stopped_by(rule: Rule, step: Step, effect: Effect | None) -> Reason:
-    subject = show(effect.target) if effect else show_command(step.argv) if rule.command else "this tool"
-    message = rule.reason or f"The policy has a rule against {subject}."
-    return Reason(rule.verdict, rule.source, message, "", step, effect)
+def _stops(rules: list[Rule], step: Step, effect: Effect | None) -> Iterator[Reason]:
+    for rule in rules:
+        if rule.verdict is not Verdict.ALLOW:
+            subject = (
+                show(effect.target) if effect else show_command(step.argv) if rule.command else "this tool"
+            )
+            message = rule.reason or f"The policy has a rule against {subject}."
+            yield Reason(rule.verdict, rule.source, message, "", step, effect)

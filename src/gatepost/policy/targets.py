@@ -7,8 +7,8 @@ import re
 
 from gatepost.action import Effect, Kind
 from gatepost.facts import Facts
-from gatepost.paths import expand, fixed_directory, has_wildcard, normal
-from gatepost.shell.values import Origin, is_bounded, replace_unknown, unknown_parts
+from gatepost.paths import expand, fixed_directory, has_wildcard, is_glob, normal
+from gatepost.shell.values import Origin, is_bounded, is_known, replace_unknown, unknown_parts
 
 _STREAMS = ("/dev/null", "/dev/zero", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/full")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
@@ -24,6 +24,8 @@ def is_stream(path: str) -> bool:
 
 def known_start(target: str) -> str:
     """The text before the first part that could be anything."""
+    if is_known(target):
+        return target
     cuts = [target.index(part) for part in unknown_parts(target) if part[0] != Origin.NAME]
     return target[: min(cuts)] if cuts else target
 
@@ -37,6 +39,8 @@ def as_glob(target: str) -> str:
 def reached(effect: Effect, facts: Facts) -> list[str]:
     """Real paths and globs. A delete or a move takes a final symlink itself, not what it points to."""
     target = as_glob(effect.target)
+    if not is_glob(target):
+        return _reached(effect.kind, target, facts)
     start = fixed_directory(target)
     end = target[len(start) :] or "/" * target.endswith("/")
     others = expand(start.rstrip("/"), facts) if "[" in start else []
@@ -60,7 +64,8 @@ def _reached(kind: Kind, target: str, facts: Facts) -> list[str]:
 
 
 def _real(path: str, keeps_link: bool, facts: Facts) -> str:
-    parent, name = posixpath.split(path)
-    if keeps_link and name not in ("", ".", ".."):
-        return posixpath.join(facts.real_path(parent), name)
+    if keeps_link:
+        parent, name = posixpath.split(path)
+        if name not in ("", ".", ".."):
+            return posixpath.join(facts.real_path(parent), name)
     return facts.real_path(path)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import posixpath
 from enum import Enum
-from functools import cached_property
 
 from gatepost.facts import Facts
-from gatepost.lean import NamedTuple
+from gatepost.lean import NamedTuple, cached_property
 from gatepost.paths import EVERYTHING, SOME_FILES, covers, is_within
 
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")

@@ -13,7 +13,7 @@ from gatepost.shell.budget import Budget
 from gatepost.shell.parameters import edit
 from gatepost.shell.parser import parse_document
 from gatepost.shell.state import State
-from gatepost.shell.syntax import Arithmetic, Parameter, Part, Substitution, Text, Word
+from gatepost.shell.syntax import Arithmetic, Assignment, Parameter, Part, Substitution, Text, Word
 from gatepost.shell.values import Origin, derived, is_known, unknown
 
 _NUMBERS = frozenset({"$", "!", "?", "#", "RANDOM", "SECONDS", "BASHPID", "PPID", "UID", "EPOCHSECONDS"})
@@ -32,16 +32,21 @@ class Expander:
         self._substitute = substitute
         self.budget = budget
 
-    def arguments(self, words: Iterable[Word]) -> list[str]:
+    def arguments(self, words: Iterable[Word | Assignment]) -> list[str]:
+        """An assignment, as in `export a=b`, gives its name."""
         fields: list[str] = []
+        steps = characters = 0
         for word in words:
             only = word[0] if len(word) == 1 else None
             if isinstance(only, Text) and (only.quoted or not ("{" in only.value or "~" in only.value)):
-                self.budget.spend(characters=len(only.value))
+                steps, characters = steps + 1, characters + len(only.value)
                 fields.append(only.value)
+            elif isinstance(word, Assignment):
+                fields.append(word.name)
             else:
                 for each in expand_braces(word, self.budget):
                     fields += self._fields(each)
+        self.budget.spend(steps, characters)
         return fields
 
     def text(self, word: Iterable[Part]) -> str:

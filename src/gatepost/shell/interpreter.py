@@ -22,6 +22,7 @@ from gatepost.shell.system import Command, System
 from gatepost.shell.values import derived, is_known, unknown
 
 MAX_COMMANDS = 30_000
+_MAY_CHOOSE = (syntax.AndOr, syntax.If, syntax.Case)
 _PREFIXES = ("builtin", "command")
 _TAKE_NAMES = frozenset({"read", "unset", "declare", "typeset", "local", "export", "readonly"})
 _TAKE_NAMES_AFTER_V = frozenset({"printf", "test", "["})
@@ -83,7 +84,7 @@ class Interpreter:
             for state in states:
                 self.budget.spend(_cost_of(state))
                 flows.append(handler(self, node, state, streams))
-        if len(flows) > 1 or _chooses(node):
+        if len(flows) > 1 or (type(node) in _MAY_CHOOSE and _chooses(node)):
             _mark_uncertain(streams.stdout, start)
         return flows[0] if len(flows) == 1 else Flow.joined(flows)
 
@@ -228,9 +229,7 @@ class Interpreter:
     def _simple(self, node: syntax.Simple, state: State, streams: Streams) -> Flow:
         expander = self.expander(state, streams)
         declared = [word for word in node.words if isinstance(word, syntax.Assignment)]
-        argv = expander.arguments(
-            [(Text(word.name),) if isinstance(word, syntax.Assignment) else word for word in node.words]
-        )
+        argv = expander.arguments(node.words)
         if declared:
             expander.state = assign_at_once(declared, expander, are_local=argv[0] == "local")
         for assignment in node.assignments:
@@ -240,6 +239,8 @@ class Interpreter:
             return Flow([inner], [])
         if not argv:
             return self._with_redirects(node.redirects, inner, streams, lambda _: Flow.either([inner]))
+        if not node.assignments and not node.redirects:
+            return self._dispatch(tuple(argv), inner, streams)
         temporary = {assignment.name for assignment in node.assignments}
         if temporary:
             inner = inner._replace(exported=inner.exported | temporary)
@@ -350,9 +351,7 @@ def _without(temporary: set[str], state: State, earlier: State) -> State:
 
 
 def _chooses(node: Node) -> bool:
-    if isinstance(node, syntax.AndOr):
-        return any(operator == "||" for operator, _ in node.rest)
-    return isinstance(node, (syntax.If, syntax.Case))
+    return not isinstance(node, syntax.AndOr) or any(operator == "||" for operator, _ in node.rest)
 
 
 def _mark_uncertain(printed: list[str], start: int) -> None:

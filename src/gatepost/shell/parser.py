@@ -35,6 +35,8 @@ _OPENING_WORDS = frozenset({"{", "[[", "if", "while", "until", "for", "select", 
 _ARM_ENDS = (";;&", ";;", ";&")
 # In `$(cat <<E ... E` and then `a; b)`, it runs `a b`.
 LOST_SEMICOLON = "bash 5.2 drops a `;` after a here-document in `$(...)`, so use a newline"
+_SEPARATOR = re.compile(r"&|;(?![;&])")
+_PIPE = re.compile(r"\|(?!\|)&?")
 _SHORT_WORD = re.compile(r"[a-z{}\[\]!-]{1,8}(?=[ \t\n;&|()<>]|\Z)")
 
 
@@ -125,9 +127,8 @@ class _Parser(CommandReader):
     def _statement(self) -> tuple[Node, bool]:
         """A command, and whether `;` or `&` ended it."""
         command = self._and_or()
-        if self.take("&"):
-            return Subshell(command, background=True), True
-        return command, not self.at(_ARM_ENDS) and bool(self.take(";"))
+        separator = self.take_match(_SEPARATOR)
+        return Subshell(command, background=True) if separator == "&" else command, bool(separator)
 
     def _and_or(self) -> Node:
         first = self._pipeline()
@@ -149,14 +150,13 @@ class _Parser(CommandReader):
                 self._take_keyword("--")
         if has_prefix and self.peek() in ("", "\n", ";"):
             return Block(())
-        commands = [self._command()]
-        while not self.at("||") and self.take("|&", "|"):
+        commands = [self._command(prefix)]
+        while self.take_match(_PIPE):
             self.skip_newlines()
-            commands.append(self._command())
+            commands.append(self._command(self._keyword()))
         return Pipeline(tuple(commands), negated) if negated or len(commands) > 1 else commands[0]
 
-    def _command(self) -> Node:
-        keyword = self._keyword()
+    def _command(self, keyword: str) -> Node:
         if keyword in _CLOSING_WORDS or keyword in ("in", "]]", "!"):
             raise self.error("expected a command")
         self.budget.spend(2)
@@ -169,8 +169,8 @@ class _Parser(CommandReader):
             self.take(keyword)
             return self._coprocess()
         command = self.simple_command()
-        name = command.words[0] if command.words else None
-        if self.at("(") and name and not isinstance(name, Assignment) and command == Simple((name,)):
+        name = command.words[0] if self.at("(") and command.words else None
+        if name and not isinstance(name, Assignment) and command == Simple((name,)):
             return self._function(name, needs_parentheses=True)
         return command
 

@@ -48,7 +48,7 @@ def unknown_parts(text: str) -> list[str]:
 
 
 def label_of(part: str) -> str:
-    return "".join(chr(ord(char) - _PLANE) for char in part if ord(char) - _PLANE < _LABEL_RANGE)
+    return "".join([chr(code - _PLANE) for code in map(ord, part) if code - _PLANE < _LABEL_RANGE])
 
 
 def replace_unknown(text: str, replacement: Callable[[str], str]) -> str:
@@ -57,7 +57,7 @@ def replace_unknown(text: str, replacement: Callable[[str], str]) -> str:
 
 def is_bounded(text: str) -> bool:
     """Whether, as a path, it cannot leave the directories that it spells out."""
-    return all(part[0] == Origin.NAME for part in unknown_parts(text))
+    return text.isascii() or all(part[0] == Origin.NAME for part in unknown_parts(text))
 
 
 def derived(label: str, *sources: str) -> str:

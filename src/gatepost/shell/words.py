@@ -14,7 +14,10 @@ DIGITS = "0123456789"
 NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" + DIGITS
 
 ORDINARY = re.compile(r"[^ \t\n;&|()<>'\"\\$`]+")
-_PLAIN_WORDS = re.compile(r"(?:[^ \t\n;&|()<>'\"\\$`#]++(?: ++|(?=[\n;&|)])|\Z))+")
+_PLAIN_WORD = re.compile(
+    r"""(?:([^ \t\n;&|()<>'"\\$`#]++)|'([^']*+)'|"((?:[^"\\$`]|\\[^"\\$`\n])*+)")(?: ++|(?=[\n;&|)])|\Z)"""
+)
+_WORDS_AT_ONCE = 1000  # between looks at the budget
 _EMPTY_QUOTES = Text("", quoted=True)
 # Bash quotes with these internally. Inside `${...}` it then reads `$`, one of them and `{` as `${`.
 _MARKS_OF_BASH = ("\x01", "\x7f")
@@ -58,10 +61,15 @@ class WordReader(Scanner):
                 return merged(parts)
 
     def plain_words(self) -> list[Word]:
-        """As many words as follow that hold no syntax at all, which most do."""
-        texts = self.take_match(_PLAIN_WORDS).split(" ")
-        self.budget.spend(len(texts) - 1)
-        return [(Text(text),) for text in texts if text]
+        """As many words as follow that are one piece of text, bare or in quotes, which most are."""
+        words: list[Word] = []
+        while match := _PLAIN_WORD.match(self.text, self.position):
+            self.position = match.end()
+            words.append((Text(match[match.lastindex or 0], match.lastindex != 1),))
+            if len(words) == _WORDS_AT_ONCE:
+                break
+        self.budget.spend(len(words))
+        return words
 
     def until(self, ends: str, opener: str = "", is_arithmetic: bool = False) -> Word:
         """Up to one of `ends`, blanks included. An `opener` is read with its own closer."""

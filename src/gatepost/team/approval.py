@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from gatepost import wording
@@ -16,6 +15,7 @@ from gatepost.approval.prompt import in_full, losses, particulars
 from gatepost.approval.requests import Request
 from gatepost.approval.seek import Approval
 from gatepost.case import Case
+from gatepost.lean import cached_property
 from gatepost.ruling import Cause, Outcome, Ruling
 from gatepost.team import news, outbox
 from gatepost.team.server import Server, ServerError

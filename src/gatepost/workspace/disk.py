@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from functools import cache, cached_property
+from functools import cache
 
+from gatepost.lean import cached_property
 from gatepost.locations import home_directory
 from gatepost.workspace import layout, paths
 from gatepost.workspace.layout import find_project
@@ -13,7 +14,7 @@ from gatepost.workspace.layout import find_project
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     from gatepost.facts import FileType, Repository, Unsaved
     from gatepost.workspace.git import Git
@@ -32,15 +33,17 @@ _SHARED_VARIABLES = (
 _USUAL_PATH_LENGTH = 300
 
 
-class _Answers(dict[str, "T"]):
-    """`functools.cache` for one argument, at a tenth of the cost of setting one up."""
+def _remembered(find: Callable[[DiskFacts, str], T]) -> Callable[[DiskFacts, str], T]:
+    """`functools.cache` for each instance, with nothing to set up and no cycle to collect."""
 
-    def __init__(self, find: Callable[[str], T]) -> None:
-        self._find = find
+    def answer(facts: DiskFacts, question: str, /) -> T:
+        key = (find, question)
+        if key not in facts._answers:
+            facts._answers[key] = find(facts, question)
+        found: T = facts._answers[key]
+        return found
 
-    def __missing__(self, key: str) -> T:
-        answer = self[key] = self._find(key)
-        return answer
+    return answer
 
 
 class DiskFacts:
@@ -51,11 +54,7 @@ class DiskFacts:
     ) -> None:
         self._environ = environ
         self.restored_by_undo = restorer  # the checkpoints are a layer above this one
-        self._real_paths = _Answers(self._resolve)
-        self._file_types = _Answers(paths.file_type)
-        self._texts = _Answers(paths.read_text)
-        self._globs = _Answers(self._matches)
-        self._repositories = _Answers(self._repository)
+        self._answers: dict[tuple[object, str], Any] = {}
         self._project = project
         self.environment = {name: environ[name] for name in _SHARED_VARIABLES if name in environ}
 
@@ -67,20 +66,43 @@ class DiskFacts:
     def project(self) -> str | None:
         return self.real_path(self._project) if self._project else None
 
+    @_remembered
     def real_path(self, path: str) -> str:
-        return self._real_paths[path]
+        """From its parent's answer, so that each folder is looked at once."""
+        parent, _, name = path.rpartition("/")
+        if (
+            name in ("", ".", "..")
+            or len(path) > _USUAL_PATH_LENGTH
+            or not path.isprintable()
+            or path[0] != "/"
+            or sys.platform == "darwin"  # where a name may be spelled otherwise on disk
+        ):
+            return paths.real_path(path)
+        real_parent = self.real_path(parent).rstrip("/") if parent else ""
+        joined = f"{real_parent}/{name}"
+        return paths.real_path(joined) if self.file_type(joined) == "link" else joined
 
+    @_remembered
     def file_type(self, path: str) -> FileType | None:
-        return self._file_types[path]
+        return paths.file_type(path)
 
+    @_remembered
     def read_text(self, path: str) -> str | None:
-        return self._texts[path]
+        return paths.read_text(path)
 
+    @_remembered
     def matches(self, pattern: str) -> list[str]:
-        return self._globs[pattern]
+        from gatepost.workspace.globbing import matches
 
+        return matches(pattern)
+
+    @_remembered
     def repository(self, path: str) -> Repository | None:
-        return self._repositories[path]
+        repository = layout.find_repository(self.real_path(path))
+        if repository and layout.uses_reftable(repository):
+            branch = self.git(repository, "branch", "--show-current") or ""
+            return repository._replace(branch=branch.strip() or None)
+        return repository
 
     def git(self, repository: Repository, *arguments: str) -> str | None:
         return self._queries(repository, *arguments)
@@ -93,21 +115,6 @@ class DiskFacts:
 
         return sum(map(paths.size, files)) + sum(each.size for each in find_staged(files, self._git))
 
-    def _resolve(self, path: str) -> str:
-        """From its parent's answer, so that each folder is looked at once."""
-        parent, _, name = path.rpartition("/")
-        if (
-            name in ("", ".", "..")
-            or len(path) > _USUAL_PATH_LENGTH
-            or not path.isprintable()
-            or path[0] != "/"
-            or sys.platform == "darwin"  # where a name may be spelled otherwise on disk
-        ):
-            return paths.real_path(path)
-        real_parent = self._real_paths[parent].rstrip("/") if parent else ""
-        joined = f"{real_parent}/{name}"
-        return paths.real_path(joined) if self._file_types[joined] == "link" else joined
-
     @cached_property
     def _queries(self) -> Callable[..., str | None]:
         return cache(self._query)
@@ -119,11 +126,6 @@ class DiskFacts:
         from gatepost.workspace.git import Git
 
         return Git(self._environ)
-
-    def _matches(self, pattern: str) -> list[str]:
-        from gatepost.workspace.globbing import matches
-
-        return matches(pattern)
 
     @cached_property
     def _searches(self) -> Searches:
@@ -139,13 +141,6 @@ class DiskFacts:
 
     def _query(self, repository: Repository, *arguments: str) -> str | None:
         return self._git.output(repository.root, *arguments)
-
-    def _repository(self, path: str) -> Repository | None:
-        repository = layout.find_repository(self.real_path(path))
-        if repository and layout.uses_reftable(repository):
-            branch = self.git(repository, "branch", "--show-current") or ""
-            return repository._replace(branch=branch.strip() or None)
-        return repository
 
     def default_branches(self, repository: Repository) -> frozenset[str]:
         if layout.uses_reftable(repository):

@@ -6,6 +6,7 @@ A key may hold several names, separated by spaces. After adding a name, run `mak
 from __future__ import annotations
 
 import sys
+from functools import lru_cache
 
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.index import FAMILIES
@@ -23,6 +24,7 @@ def find_program(name: str) -> Program | None:
     return _known.get(name)
 
 
+@lru_cache(maxsize=1024)
 def _family_of(name: str) -> str | None:
     word = f" {name} "
     return next((family for family, names in FAMILIES.items() if word in names), None)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import posixpath
-from functools import cached_property
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
 from gatepost.facts import Repository
+from gatepost.lean import cached_property
 from gatepost.paths import SOME_FILES, covers, is_glob, normal
 from gatepost.shell.values import is_bounded, is_known, show, unknown
 
