@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import sqlite3
 import statistics
@@ -11,10 +12,11 @@ from collections.abc import Callable
 
 from gatepost import Gate
 
-ROUNDS = 500
+ROUNDS = 10
+CALLS_IN_A_ROW = 50  # the kinds take turns, so that a change in the machine's speed meets them all
 
 
-def search(n: int) -> int:
+def tool(n: int) -> int:
     return n
 
 
@@ -25,21 +27,28 @@ def milliseconds(step: Callable[[int], object], number: int) -> float:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(prefix="gatepost-bench-") as folder:
+    with tempfile.TemporaryDirectory(prefix="gatepost-bench-") as folder, asyncio.Runner() as runner:
         os.environ["GATEPOST_HOME"] = folder
-        gate = Gate("benchmark", cwd=folder)
+        gate, await_ = Gate("benchmark", cwd=folder), runner.get_loop().run_until_complete
         database = sqlite3.connect(f"{folder}/yardstick.db", isolation_level=None)
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (n)")
         steps: dict[str, Callable[[int], object]] = {
             "one durable SQLite row": lambda n: database.execute("INSERT INTO rows VALUES (?)", [n]),
-            "allowed call": lambda n: gate.call("search", {"n": n}, search).result(),
-            "the same, with a call id": lambda n: gate.call(
-                "search", {"n": -n}, search, call_id=f"c{n}"
+            "a read": lambda n: gate.call("search", {"n": n}, tool).result(),
+            "a write": lambda n: gate.call("add_note", {"n": n}, tool).result(),
+            "a read, with a call id": lambda n: gate.call("search", {"n": n}, tool, call_id=f"c{n}").result(),
+            "a write, with a call id": lambda n: gate.call(
+                "add_note", {"n": n}, tool, call_id=f"c{n}"
             ).result(),
+            "a read, async": lambda n: await_(gate.acall("search", {"n": n}, tool)).result(),
         }
-        samples = [[milliseconds(step, number) for step in steps.values()] for number in range(ROUNDS)]
-    medians = [statistics.median(column) for column in zip(*samples, strict=True)]
-    print(f"CPU time, median of {ROUNDS} calls. Target: at most 1 ms.\n\n{'':26}{'ms':>6}{'ratio':>7}")
+        samples: dict[str, list[float]] = {name: [] for name in steps}
+        for first in range(0, ROUNDS * CALLS_IN_A_ROW, CALLS_IN_A_ROW):
+            for name, step in steps.items():
+                samples[name] += [milliseconds(step, n) for n in range(first, first + CALLS_IN_A_ROW)]
+    medians = [statistics.median(each) for each in samples.values()]
+    print(f"CPU time, median of {ROUNDS * CALLS_IN_A_ROW} allowed calls. Target: at most 1 ms.")
+    print(f"\n{'':26}{'ms':>6}{'ratio':>7}")
     for name, median in zip(steps, medians, strict=True):
         print(f"{name:26}{median:6.2f}{median / medians[0]:7.1f}")
 

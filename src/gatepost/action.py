@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
-from gatepost.lean import NamedTuple, digest_of
+from gatepost.lean import NamedTuple, digest_of, json_writer
 
-_READABLE = json.JSONEncoder(ensure_ascii=False, default=repr)
+_readable = json_writer(ensure_ascii=False, default=repr)
 
 
 class Verdict(StrEnum):
@@ -70,7 +69,7 @@ class Action(NamedTuple):
         paths = [
             text for form, text in self.inputs if form in (Form.READ, Form.EDIT, Form.REPLACE, Form.REMOVE)
         ]
-        return " ".join([self.tool, *(paths or [_READABLE.encode(self.arguments)])])
+        return " ".join([self.tool, *(paths or [_readable(self.arguments)])])
 
     def digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
         """Identifies exactly this call: tool, arguments, directory and the scripts that it runs."""

@@ -25,8 +25,13 @@ def admit(
     attendance: Attendance,
     tighten: Callable[[Decision, Post], Decision] | None = None,
     decision: Decision | None = None,
+    *,
+    durable: bool = True,
 ) -> Ruling:
-    """Decides, asks if need be, saves what would be lost, and records. An error in the gate is a refusal."""
+    """Decides, asks if need be, saves what would be lost, and records. An error in the gate is a refusal.
+
+    Without `durable`, a call that simply passes does not wait for its receipt to be flushed to the disk.
+    """
     is_on_record = False
     try:
         decision = decision or post.decide(action)
@@ -34,7 +39,7 @@ def admit(
         if _hangs_on_a_checkpoint(case):
             case.save()  # first, because a failure changes the verdict
         approval = _approval_for(case, attendance)
-        with post.ledger.transaction():
+        with post.ledger.transaction(durable or approval is not None):
             watch = Watch(case)
             case.record_decision(**watch.reaction())
             ruling = _without_asking(case, approval, watch)

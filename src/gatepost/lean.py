@@ -5,18 +5,19 @@ Together they would add about a third to a hook's CPU time. In Python 3.11, `cac
 that all instances share.
 """
 
+from __future__ import annotations
+
 import json
 import sys
 
-__all__ = ["NamedTuple", "cached_property", "digest_of", "find_installed_packages", "sha256"]
-
-_CANONICAL = json.JSONEncoder(sort_keys=True, default=repr)
+__all__ = ["NamedTuple", "cached_property", "digest_of", "find_installed_packages", "json_writer", "sha256"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from functools import cached_property
     from hashlib import sha256
-    from typing import NamedTuple
+    from typing import Any, NamedTuple
 else:
     from collections import _tuplegetter
     from functools import cache
@@ -91,9 +92,23 @@ else:
         """`typing.NamedTuple`, for modules that use `from __future__ import annotations`."""
 
 
+def json_writer(**settings: Any) -> Callable[[object], str]:
+    """`JSONEncoder(**settings).encode`, which spends more on setting itself up than on a small value."""
+    slow = json.JSONEncoder(**settings)
+    if (make := vars(json.encoder).get("c_make_encoder")) is None:
+        return slow.encode
+    quote = json.encoder.encode_basestring_ascii if slow.ensure_ascii else json.encoder.encode_basestring
+    separators = (slow.key_separator, slow.item_separator)
+    pieces = make(None, slow.default, quote, None, *separators, slow.sort_keys, slow.skipkeys, slow.allow_nan)
+    return lambda value: "".join(pieces(value, 0))
+
+
+_canonical = json_writer(sort_keys=True, default=repr)
+
+
 def digest_of(value: object) -> str:
     """Of a JSON value."""
-    return sha256(_CANONICAL.encode(value).encode()).hexdigest()
+    return sha256(_canonical(value).encode()).hexdigest()
 
 
 def find_installed_packages() -> None:

@@ -19,6 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatepost.policy.schema import Layer
 
+_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+
 
 class Post:
     """`began_in` is where the session started, as far as this call can tell."""
@@ -86,9 +88,7 @@ class Post:
 
     @cached_property
     def own_files(self) -> OwnFiles:
-        return OwnFiles(
-            self.locations.state, self.locations.policy, os.path.dirname(os.path.abspath(__file__))
-        )
+        return OwnFiles(self.locations.state, self.locations.policy, _PACKAGE)
 
     def facts(self) -> DiskFacts:
         """As they are now."""

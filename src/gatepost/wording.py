@@ -8,9 +8,18 @@ from gatepost.text import shorten, visible
 
 _REASONS_TOLD = 3
 _REASONS_RECORDED = 20
+# One call is named in several receipts and messages. An action has no hash, so this goes by identity.
+_last_summary: list[tuple[Action | None, str]] = [(None, "")]
 
 
 def summary(action: Action) -> str:
+    last, text = _last_summary[0]
+    if action is not last:
+        _last_summary[0] = action, (text := _summary(action))
+    return text
+
+
+def _summary(action: Action) -> str:
     if not action.arguments and not action.inputs:
         return redact(action.tool)
     arguments = redact_value(action.arguments)

@@ -14,6 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gatepost import Gate, Refused, ToolFailed
+from gatepost.api.connections import connected
+from gatepost.api.workers import end_idle
 from gatepost.ledger import Ledger, executions
 
 REFUND = ("payment_refund", {"amount": 10})
@@ -37,6 +39,7 @@ def unknown(home):
 
 def cancel(call, reached, release):
     """Cancels `call` once it has got somewhere, lets it go on, and waits for its threads."""
+    end_idle()
     before = set(threading.enumerate())
 
     async def main():
@@ -112,6 +115,54 @@ def test_a_forked_gate_pays_once(home):
         list(map(step, workers))
     assert gate.call(*REFUND, pay, call_id="c").is_replay
     assert (home.project / "paid").read_text() == "paid\n"
+
+
+def test_a_forked_gate_makes_async_calls_of_its_own(home):
+    gate = Gate("s")
+    asyncio.run(gate.acall("search", {"by": "parent"}, dict))
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: asyncio.run(gate.acall("search", {"by": "child"}, dict)), daemon=True
+    )
+    child.start()
+    child.join(20)
+    asyncio.run(gate.acall("search", {"by": "parent again"}, dict))
+    assert (child.exitcode, len(home.receipts("completed"))) == (0, 3)
+
+
+def test_async_calls_share_a_thread_until_they_overlap():
+    gate, both = Gate("s"), threading.Barrier(2, timeout=20)
+
+    def meet(n):
+        both.wait()
+        return threading.current_thread()
+
+    async def main():
+        apart = [await gate.acall("search", {}, threading.current_thread) for _ in range(2)]
+        together = await asyncio.gather(*(gate.acall("search", {"n": n}, meet) for n in range(2)))
+        return [len({outcome.result() for outcome in each}) for each in (apart, together)]
+
+    assert asyncio.run(main()) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("tool", "call_id", "is_flushed"),
+    [
+        ("search", None, False),
+        ("search", "c", False),
+        ("add_note", None, False),
+        ("add_note", "c", True),
+        ("payment_refund", None, True),
+        ("payment_refund", "c", True),
+    ],
+)
+def test_a_claim_is_flushed_before_its_tool_runs(home, tool, call_id, is_flushed):
+    def last_commit():
+        with connected(gate.new_post(os.getcwd())) as post:
+            on_record = len(home.receipts("decided"))
+            return post.ledger.execute("SELECT * FROM pragma_synchronous") == [(2,)], on_record
+
+    gate = Gate("s", yes)
+    assert gate.call(tool, {}, last_commit, call_id=call_id).result() == (is_flushed, 1)
 
 
 def test_connections_do_not_pile_up():

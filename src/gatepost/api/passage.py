@@ -7,7 +7,6 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import replace
 from typing import Any, cast
 
 from gatepost import wording
@@ -54,9 +53,8 @@ class Passage(Steps):
         self._ruling: Ruling | None = None
         self._turned_away: Outcome | None = None
         self._naming = wording.describe(action)
-        self.key = digest_of(
-            [action.session, action.call_id or os.urandom(16).hex(), action.tool, action.arguments]
-        )
+        call = [action.session, action.call_id, action.tool, action.arguments]
+        self.key = digest_of(call) if action.call_id else os.urandom(32).hex()
 
     @property
     def attendance(self) -> Attendance:
@@ -79,7 +77,7 @@ class Passage(Steps):
                 with self._turn(decision, post):
                     if earlier := self._earlier(decision, post):
                         return _replay(earlier)
-                    ruling = self._ruling or _warned(admit(action, post, self.attendance, None, decision))
+                    ruling = self._ruling or self._admit(decision, post)
                     self._ruling = ruling
                     if ruling.cause is Cause.ALREADY_STARTED:
                         return _replay(team.find(post, self.key) or team.under_way(self.key))
@@ -101,6 +99,9 @@ class Passage(Steps):
             return self._ruling.decision if self._ruling else post.decide(self._action)
         return None
 
+    def _admit(self, decision: Decision | None, post: Post) -> Ruling:
+        return _warned(admit(self._action, post, self.attendance, None, decision, durable=False))
+
     def _earlier(self, decision: Decision | None, post: Post) -> executions.Execution | None:
         if not self._action.call_id:
             return None
@@ -115,8 +116,8 @@ class Passage(Steps):
         if not self._action.call_id:
             return nullcontext()
         is_plain = decision and decision.verdict is Verdict.ALLOW and not decision.checkpoint
-        if is_plain and not post.policy.team.url:
-            return post.ledger.transaction()
+        if decision and is_plain and not post.policy.team.url:
+            return post.ledger.transaction(durable=not decision.only_reads)  # a read may safely be repeated
         return alone(f"{post.ledger.path}-{self.key[:32]}.lock")
 
     def leave(self, value: Any, error: Exception | None) -> Outcome:
@@ -132,7 +133,7 @@ class Passage(Steps):
             self._emit_pause(alarm.pause)
         elif alarm.message:
             self._emit("loop_warning", message=alarm.message)
-        return replace(outcome, request_id=self._request_id, events=self._events)
+        return Outcome(outcome.status, outcome.value, self._request_id, self._events, error=error)
 
     def release(self) -> None:
         """The tool handed control back to its framework, which may call it again."""
@@ -164,7 +165,7 @@ class Passage(Steps):
                     forward(post)
 
     def _record_end(self, outcome: Outcome) -> Alarm:
-        stored, failed = _as_stored(outcome.value), outcome.status == "failed"
+        (stored, as_json), failed = _as_stored(outcome.value), outcome.status == "failed"
         # If a power cut loses this, a repeat is told "unknown". For a harmless call that is no loss.
         was_approved = self._ruling is not None and self._ruling.outcome is Way.APPROVED
         with connected(self._post) as post, post.ledger.transaction(durable=was_approved):
@@ -173,7 +174,7 @@ class Passage(Steps):
             post.ledger.append("completed", self._action.session, **self._naming, failed=failed)
             with suppress(PolicyError):
                 steps = self._ruling.decision.steps if self._ruling else ()
-                return note_result(self._action, failed, json.dumps(stored), post, steps)
+                return note_result(self._action, failed, as_json, post, steps)
         return Alarm()
 
     def _note_request(self, ruling: Ruling, post: Post) -> None:
@@ -185,7 +186,7 @@ class Passage(Steps):
         action, self._request_id = self._action, ruling.request_id or None
         if not action.call_id and ruling.outcome is Way.PASSED:
             return None  # nothing could repeat it, and `decided` is on record
-        with post.ledger.transaction():
+        with post.ledger.within_transaction():
             if earlier := executions.find(post.ledger, self.key):
                 return earlier
             executions.begin(post.ledger, self.key, action.session, str(self._naming["action"]))
@@ -239,12 +240,12 @@ def _warned(ruling: Ruling) -> Ruling:
     return ruling
 
 
-def _as_stored(value: Any) -> Any:
+def _as_stored(value: Any) -> tuple[Any, str]:
+    """And as JSON."""
     try:
-        json.dumps(stored := plain(value))
+        return (stored := plain(value)), json.dumps(stored)
     except Exception:
-        return f"This call has run. Its result, a {type(value).__name__}, could not be kept."
-    return stored
+        return _as_stored(f"This call has run. Its result, a {type(value).__name__}, could not be kept.")
 
 
 def _replay(earlier: executions.Execution) -> Outcome:

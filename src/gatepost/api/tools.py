@@ -34,7 +34,8 @@ DANGEROUS_BY_DEFAULT = (
     "*_refund",
 )
 
-_signatures: WeakKeyDictionary[Callable[..., Any], inspect.Signature] = WeakKeyDictionary()
+_MOST_FORMS = 64
+_taken: WeakKeyDictionary[Callable[..., Any], set[frozenset[str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -67,16 +68,18 @@ def is_named_by(patterns: tuple[Pattern, ...], name: str) -> bool:
 
 def check_arguments(function: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
     """Raises TypeError if the function would not take them."""
-    try:
-        signature = _signatures[function]
-    except (KeyError, TypeError):
-        try:
-            signature = inspect.signature(function)
-        except ValueError:  # a builtin may have none
+    names = frozenset(arguments)
+    with suppress(TypeError):  # not every callable has a weak reference
+        if names in _taken.get(function, ()):
             return
-        with suppress(TypeError):
-            _signatures[function] = signature
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # a builtin may have none
+        return
     signature.bind(**arguments)
+    with suppress(TypeError):
+        if len(taken := _taken.setdefault(function, set())) < _MOST_FORMS:
+            taken.add(names)
 
 
 def action_for(

@@ -41,12 +41,16 @@ class Streak(NamedTuple):
         return self.repeats >= limit * self.patience
 
 
+_REPEATS = Streak._fields.index("repeats")
+
+
 def after(streaks: Mapping[str, Row], run: Run) -> dict[str, Row]:
     others = dict(streaks)
     before = Streak(*others.pop(run.call)) if run.call in others else None
     is_new = before is None or before.result != run.result
     if run.sleeps or not (run.failed or run.only_reads):
-        others = {call: _seen_by(Streak(*row), run, is_new) for call, row in others.items()}
+        live = {call: row for call, row in others.items() if row[_REPEATS] or run.sleeps}
+        others |= {call: _seen_by(Streak(*row), run, is_new) for call, row in live.items()}
     repeats = 1 if before is None or is_new else before.repeats + 1
     patience = _patience(run, run.sleeps or (before is not None and before.has_slept))
     while len(others) >= CALLS_REMEMBERED:

@@ -54,7 +54,7 @@ def note_result(
     limits, ledger = post.policy.loops, post.ledger
     most = post.policy.autonomy.max_consecutive_failures
     most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
-    with ledger.transaction():
+    with ledger.within_transaction():
         memory = recall(ledger, action.session)
         memory.streaks = loops.after(memory.streaks, run)
         memory.ran += 1

@@ -82,8 +82,10 @@ class Watch:
         )
 
     def _paused(self) -> Ruling | None:
-        pause = pauses.find(self._ledger, self._session)
         minutes = self._case.post.policy.autonomy.timeout_minutes
+        if self._case.decision.only_reads and not minutes:
+            return None
+        pause = pauses.find(self._ledger, self._session)
         if not pause and minutes and time.time() - self._memory.since > minutes * 60:
             pause = self._pause(f"it has used its {minutes:g} minutes.")
         return self._refuse_as_paused(pause) if pause and not self._case.decision.only_reads else None
@@ -180,4 +182,5 @@ class Watch:
         if known is None:
             known = [*key, [] if ruling.cause is Cause.LOOP else self._marks(), []]
             memory.noes = [*memory.noes[1 - _NOES_REMEMBERED :], known]
-        known[3] = [*known[3][-RETRIES_BEFORE_PAUSE:], *filter(None, [case.action.call_id])]
+        call_ids = [*known[3][-RETRIES_BEFORE_PAUSE:], *filter(None, [case.action.call_id])]
+        memory.noes = [[*row[:3], call_ids] if row is known else row for row in memory.noes]

@@ -28,6 +28,7 @@ _PATH_KEYS = (
 _REMOTE_KEYS = ("owner", "repo", "bucket", "url", "host", "project_id")
 _SQL_KEYS = ("sql", "sql_query", "sqlStatements", "statement", "statements")
 _QUERY_KEYS = ("query", "queries")
+_TELLING_KEYS = frozenset((*_COMMAND_KEYS, *_PATH_KEYS, *_SQL_KEYS, *_QUERY_KEYS, "source", "destination"))
 _DATABASE_ENDINGS = ("sql", "sqlite", "postgres", "db", "database", "migration", "snowflake", "clickhouse")
 _SEARCHES = frozenset({"search", "find", "grep", "docs", "documentation"})
 _RUNS = frozenset({"run", "exec", "execute", "shell", "bash", "terminal", "command", "process", "start"})
@@ -60,6 +61,9 @@ _ROUTINE = frozenset(
 
 def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
     words = words_of(name.rpartition("__")[2])
+    if _TELLING_KEYS.isdisjoint(arguments):
+        _read_name(call, name, words, arguments)
+        return
     commands = _command_lines(arguments)
     if commands and _RUNS.intersection(words):
         directory = _strings(arguments, ("cwd", "workdir", "directory"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from gatepost.action import Kind
 
@@ -101,6 +102,7 @@ def _is_joined(words: list[str]) -> bool:
     return "and" in words or "then" in words
 
 
+@lru_cache(maxsize=1024)
 def _kind_of_glued(word: str) -> Kind | None:
     begins = any(word.startswith(verb) and word[len(verb) :] not in _INFLECTIONS for verb in _GLUED)
     if begins or word.endswith(_GLUED):

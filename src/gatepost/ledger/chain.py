@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 
-from gatepost.lean import NamedTuple, sha256
+from gatepost.lean import NamedTuple, json_writer, sha256
 
-_COMPACT = json.JSONEncoder(separators=(",", ":"))
+_compact = json_writer(separators=(",", ":"))
 
 
 class Chain(NamedTuple):
@@ -35,7 +34,7 @@ class Verification(NamedTuple):
 def seal(chain: Chain, previous_hash: str, row: Row) -> str:
     """The hash that the row must have."""
     covered = [chain.id, previous_hash, row.seq, row.time, row.session, row.event, row.fields]
-    return sha256(_COMPACT.encode(covered).encode()).hexdigest()
+    return sha256(_compact(covered).encode()).hexdigest()
 
 
 def verify(chain: Chain, rows: Iterable[Row], last_seq: int, saved_head: str | None = None) -> Verification:

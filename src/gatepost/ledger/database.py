@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _sqlite3  # `sqlite3` adds only date adapters, and would make every hook import `datetime`
 import time
+from operator import methodcaller
 
 from gatepost.errors import GatepostError
 from gatepost.files import create_privately
@@ -55,7 +56,7 @@ class Database:
             raise LedgerError(path, error) from error
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        if not self._is_durable and not self._connection.in_transaction:
+        if not self._is_durable and not self._connection.in_transaction and not sql.startswith("SELECT"):
             self._set_durable(True)
         return self._execute(sql, parameters)
 
@@ -97,19 +98,22 @@ class Transaction:
     """Holds the write lock, and keeps all of a block's changes or none. It may be nested.
 
     One that is not `durable` survives a killed process, but a power cut only once a durable one follows.
+    One that `joins` is, when nested, simply part of the outer one.
     """
 
-    def __init__(self, database: Database, durable: bool = True) -> None:
-        self._database, self._is_durable = database, durable
+    def __init__(self, database: Database, durable: bool = True, *, joins: bool = False) -> None:
+        self._database, self._is_durable, self._joins = database, durable, joins
 
     def __enter__(self) -> None:
         self._nested = self._database.in_transaction
-        if self._nested:
-            self._database.execute("SAVEPOINT nested")
-        else:
+        if not self._nested:
             self._database.begin(self._is_durable)
+        elif not self._joins:
+            self._database.execute("SAVEPOINT nested")
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if self._nested and self._joins:
+            return
         if failure:
             self._roll_back()
             return
@@ -129,7 +133,7 @@ class Transaction:
 def _connect(path: str) -> _sqlite3.Connection:
     connection = _sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
     # A row that was edited into invalid UTF-8 must still be readable, so that it can be reported.
-    connection.text_factory = lambda data: data.decode(errors="surrogateescape")
+    connection.text_factory = methodcaller("decode", errors="surrogateescape")
     try:
         _enter_wal_mode(connection)
         connection.execute("PRAGMA synchronous = FULL")

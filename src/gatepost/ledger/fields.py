@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 
+from gatepost.lean import json_writer
 from gatepost.redact import redact_named
 
 MAX_TEXT = 16_384  # characters in one string
 MAX_FIELD = 131_072  # characters of JSON in one field
 MAX_DEPTH = 16
+_SHORT = 200
 
-_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_compact = json_writer(ensure_ascii=False, separators=(",", ":"))
 
 
 def recordable(fields: Mapping[str, object]) -> dict[str, object]:
     """An odd value never costs us the row."""
-    return {name: _record(name, value) for name, value in fields.items()}
+    return {
+        name: (_record_short if isinstance(value, str) and len(value) <= _SHORT else _record)(name, value)
+        for name, value in fields.items()
+    }
 
 
 def encode(recorded: dict[str, object]) -> str:
     """The JSON object that is stored and hashed."""
-    return _COMPACT.encode(recorded)
+    return _compact(recorded)
 
 
 def storable(text: str) -> str:
@@ -48,6 +54,9 @@ def _record(name: str, value: object) -> object:
     bounded = _bound(redacted, MAX_DEPTH)
     text = json.dumps(bounded, ensure_ascii=False)
     return bounded if len(text) <= MAX_FIELD else storable(text)
+
+
+_record_short = lru_cache(maxsize=256)(_record)  # a call's receipts, and a session's, share most fields
 
 
 def _stand_in(value: object) -> object:

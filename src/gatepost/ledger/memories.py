@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 
+from gatepost.lean import json_writer
 from gatepost.ledger.fields import storable
 from gatepost.ledger.store import Ledger
 from gatepost.redact import redact
@@ -16,10 +17,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST_TASK = 4000
+_compact = json_writer(separators=(",", ":"))
+# An application mostly loads what it has just saved, and need not decode that.
+_last_saved: list[tuple[str | None, dict[str, Any]]] = [(None, {})]
 
 
 class Memory:
-    """Load, change and save it inside one transaction. Every attribute is a JSON value."""
+    """Load, change and save it inside one transaction. Each attribute is JSON, and never changed in place."""
 
     def __init__(self) -> None:
         self.since = time.time()  # when a person last set it going
@@ -44,16 +48,30 @@ class Memory:
 
 
 def load(ledger: Ledger, session: str) -> Memory:
+    """Raises one of `MISSHAPEN` if the row is damaged."""
     memory = Memory()
     for (body,) in ledger.execute("SELECT body FROM memories WHERE session = ?", [storable(session)]):
-        vars(memory).update(json.loads(body))
+        saved_body, members = _last_saved[0]
+        vars(memory).update(members if body == saved_body else _decode(body))
     return memory
 
 
+def _decode(body: str) -> dict[str, Any]:
+    members = vars(Memory())
+    for name, value in json.loads(body).items():
+        if name in members and not isinstance(value, int | float if name == "since" else type(members[name])):
+            raise TypeError(name)
+        members[name] = value
+    return members
+
+
 def save(ledger: Ledger, session: str, memory: Memory) -> None:
+    body = _compact(vars(memory))
     ledger.execute(
-        "INSERT OR REPLACE INTO memories VALUES (?, ?)", (storable(session), json.dumps(vars(memory)))
+        "INSERT INTO memories VALUES (?, ?) ON CONFLICT (session) DO UPDATE SET body = excluded.body",
+        (storable(session), body),
     )
+    _last_saved[0] = body, vars(memory).copy()
 
 
 def task_of(ledger: Ledger, session: str) -> str:

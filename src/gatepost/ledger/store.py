@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from functools import lru_cache
 
 from gatepost.ledger.chain import Row, seal
 from gatepost.ledger.database import Database, LedgerError, Transaction
@@ -25,6 +26,7 @@ class Ledger(Reader):
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.path.abspath(path)
         self._database = Database(self.path)
+        self._last_project: tuple[str, str] | None = None  # a session's never changes
         try:
             migrate(self._database)
         except LedgerError:
@@ -38,6 +40,10 @@ class Ledger(Reader):
         """Makes a `with` block atomic, and keeps other writers out of it. It may be nested."""
         return Transaction(self._database, durable)
 
+    def within_transaction(self) -> Transaction:
+        """As `transaction`, for a block whose failure also ends the one that it may be nested in."""
+        return Transaction(self._database, joins=True)
+
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Runs one statement, for the state tables outside the chain."""
         return self._database.execute(sql, parameters)
@@ -48,11 +54,8 @@ class Ledger(Reader):
             raise ValueError(f"the ledger sets {', '.join(sorted(taken))} itself")
         recorded = recordable(fields)  # the slow part, so it comes before the lock
         entry = (storable(session), storable(event), encode(recorded))
-        if self._database.in_transaction:
+        with self.within_transaction():
             row = self._insert(*entry)
-        else:
-            with self.transaction():
-                row = self._insert(*entry)
         return {**envelope_of(row), **recorded}
 
     def _insert(self, session: str, event: str, fields: str) -> Row:
@@ -64,6 +67,8 @@ class Ledger(Reader):
 
     def project_of(self, session: str, first_seen: str | None) -> str | None:
         """The project that a session began in: the first one ever given for it."""
+        if self._last_project and self._last_project[0] == session:
+            return self._last_project[1]
         key = storable(session)
         lookup = "SELECT project FROM sessions WHERE session = ?"
         stored = self.execute(lookup, [key])
@@ -71,9 +76,17 @@ class Ledger(Reader):
             project = first_seen.encode(errors="surrogatepass")
             self.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?)", [key, project])
             stored = self.execute(lookup, [key])  # another process may have won
-        return stored[0][0].decode(errors="surrogatepass") if stored else None
+        found: str | None = stored[0][0].decode(errors="surrogatepass") if stored else None
+        if found is not None and not self._database.in_transaction:
+            self._last_project = (session, found)
+        return found
 
 
 def _now() -> str:
     seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
+    return f"{_to_the_second(seconds)}.{milliseconds:03}Z"
+
+
+@lru_cache(maxsize=1)
+def _to_the_second(seconds: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from gatepost.errors import PolicyError
 from gatepost.files import read_start
@@ -64,6 +65,7 @@ def read_layer(path: str) -> Layer:
     return validate(_parse(path, read_policy_file(path)), path)
 
 
+@lru_cache(maxsize=8)  # an application loads its policy for every call
 def _layer(path: str, data: bytes, locations: Locations, cache: bool) -> Layer:
     from gatepost.policy.cache import recall, remember
     from gatepost.policy.schema import validate
@@ -79,10 +81,12 @@ def _layer(path: str, data: bytes, locations: Locations, cache: bool) -> Layer:
 
 def read_policy_file(path: str) -> bytes:
     """Empty if there is no such file. One that is there but unreadable may hold a deny, so it is an error."""
+    is_there = False
     try:
+        is_there = bool(os.lstat(path))
         data = read_start(path, _LARGEST_FILE + 1)
-    except (FileNotFoundError, NotADirectoryError):
-        if os.path.islink(path):
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        if is_there and os.path.islink(path):
             raise PolicyError(f"{path}: is a link to a file that does not exist") from None
         return b""
     except OSError as error:
