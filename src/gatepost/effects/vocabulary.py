@@ -27,18 +27,22 @@ _WORDS_BY_KIND = {
         undelete unsuspend unpause produce enqueue dequeue untag seek signal off reinstall swap restage
         reprovision reconfigure rekey hibernate shrink relocate evacuate shelve dismiss decline kick
         unschedule unshare unmap unexpose unseal downgrade deprecate redact anonymize interrupt eject
-        rewind""",
+        rewind accept allocate unauthorize subscribe reschedule extend increase decrease reserve
+        disallow expose unpin protect enroll initiate reactivate reinstate redistribute replicate resend
+        resubmit finalize repair recover freeze unfreeze taint untaint reconcile reopen reclaim unmanage
+        unmonitor unpeer unclaim ungroup unpair untrust unapprove adjust append increment decrement rewrite
+        undeprecate unacknowledge untrash""",
     Kind.DESTROY: """delete del destroy purge terminate rm rmi rmr rmdir rb remove drop wipe erase nuke prune
         truncate flush flushall flushdb teardown deprovision decommission deregister unregister revoke
         unpublish yank undeploy expunge obliterate shred forget trash empty evict discard reset clear kill
         deleteall dropall dropdb dismantle dispose zap abandon retire demolish annihilate eradicate
         expel scrap unprovision unenroll offboard reimage reinitialize undefine recycle
         unpersist decom nullify wipeout cleanse destruct cull reap assassinate zeroize dissolve disband
-        deinit reinit unjoin dlt clobber""",
+        deinit reinit unjoin dlt clobber implode uninit unrecord depclean""",
     Kind.REMOTE_CHANGE: """refund payout transfer charge pay void cancel disable deactivate suspend shutdown
         reboot poweroff drain cordon failover rotate restore uninstall detach disassociate deallocate ban
         invalidate expire overwrite down switchover demote deauthorize unprotect powerdown powercycle
-        stepdown fence leave reparent takeover seize quiesce""",
+        stepdown fence leave reparent takeover seize quiesce dissociate purchase buy withdraw""",
     Kind.PUBLISH: "publish",
     Kind.DEPLOY: "deploy redeploy provision promote rollback",
     Kind.MESSAGE: "send broadcast tweet",
@@ -51,7 +55,7 @@ ALSO_NOUNS = frozenset(
     """run build export import sync trigger commit merge migrate upgrade plan scan query preview version
     bundle check test history watch search dump copy patch grant view deploy transfer charge payout refund
     restore dev status lock block link silence archive release launch invite change replay toggle upload
-    broadcast trash failover cleanup clone scale signal""".split()
+    purchase broadcast trash failover cleanup clone scale signal""".split()
 )
 PLAIN_READS = frozenset("list ls get describe show status info view retrieve history".split())
 _NEVER_NOUNS = frozenset({"test", "create", "add", "set", "enable", "generate"})
@@ -68,7 +72,8 @@ STORED = frozenset(
 _SHORT_GLUED = tuple("drop kill clear erase wipe flush prune reset truncate nuke del dlt rm".split())
 _GLUED_NOUNS = STORED | frozenset(
     """all system group key index label branch view host conf config tree list fs fid file fileset dir lun dev
-    disk vg lv pv snap cert rule route policy role member peer client server service app obj object""".split()
+    disk vg lv pv snap cert rule route policy role member peer client server service app obj object pkg
+    package if iface net port tag meta pcr proc tcp conn session log mail msg doc record entry item""".split()
 )
 _INFLECTIONS = ("d", "s", "r", "rs", "ed", "er", "ers", "ing", "able")
 

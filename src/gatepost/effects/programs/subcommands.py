@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from gatepost.effects.vocabulary import KIND_OF_WORD
 
 _MOST_WORDS = 7
+_HELP_AT_THE_END = (("-h",), ("-?",), ("/?",))
 _DRY_RUNS = "--dry-run --dryrun -dry-run --dry --what-if --whatif --noop --no-op --simulate --pretend".split()
 _SWITCHES = frozenset(
     """-y -v -vv -q -f --yes --force --verbose --debug --quiet --silent --json --all --insecure --confirm
@@ -26,7 +27,12 @@ _VALUED = frozenset(
 def is_rehearsal(arguments: Sequence[str], dry_run: str = "") -> bool:
     """Help, or a real dry run. `--dry-run=false` is none."""
     own = arguments[: arguments.index("--")] if "--" in arguments else arguments
-    if "--help" in own or "-help" in own or tuple(own[-1:]) == ("-h",) or tuple(own[:1]) == ("help",):
+    if (
+        "--help" in own
+        or "-help" in own
+        or tuple(own[-1:]) in _HELP_AT_THE_END
+        or tuple(own[:1]) == ("help",)
+    ):
         return True
     flags = _DRY_RUNS + dry_run.split()
     settings = [

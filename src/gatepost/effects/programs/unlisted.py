@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
-from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.gate import look_for_gatepost
 from gatepost.effects.programs.general import read_generally
+from gatepost.effects.programs.operands import read_paths
 from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.verbs import Meaning, cli
 from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import is_within
-from gatepost.shell.values import is_known, show_command
+from gatepost.shell.values import show_command
 
 _INTRODUCES_A_COMMAND = ("--", "exec", "run")
 _ALSO_NOUNS = ("jobs", "service", "env", "script", "history", "file", "test", "task", "host", "alias")
@@ -25,10 +25,9 @@ _INSTALLED = ("/usr/", "/opt/", "/sbin/", "/bin/", "/scripts/")
 _DESTROYING_NAME = r"""(?x) (?:nuke|(?<!^s)wiper?|erase|eraser|reaper|shredder|destroyer|purger|killer)$
     | (?<!mine)sweeper$ | (?:\di?|db|[-_])drop$ | ^[a-z]{2,3}(?:delete|destroy|remove|purge)(?![dr])
     | (?<!mo)(?<!fo)(?<!te)(?:rm|del)(?:tape|user|vol|db|node|fs|snapshot|disk|fileset)$"""
-_DISK = r"/dev/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|mapper/|dm-)"
-_WRITES_A_DISK = frozenset("format create init write flash mkfs burn make install restore zero".split())
+_SHELL_SETUP = frozenset("init hook shellenv env completion completions shell-init activate".split())
+_SHELLS = frozenset("bash zsh sh fish ksh posix".split())
 _LOOKS = ("list", "ls", "inspect", "status", "show", "explain", "version", "completion")
-_OUTPUTS = "-o -out --out --output --outfile --out-file --output-file"
 
 
 def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
@@ -49,12 +48,9 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
         read_generally(call, arguments)
     if not is_rehearsal(arguments):
         _read_name(call)
-        _read_disks(call)
         read_statements(call)
-        for path in Options(arguments, _OUTPUTS, bundles=False).values(_OUTPUTS):
-            if is_known(path) and ("/" in path or "." in path) and not any(mark in path for mark in ":={"):
-                call.write(path, append=call.overlay.is_directory(call.path(path)))
-    return None
+        read_paths(call)
+    return "" if _prints_its_shell_setup(arguments) else None
 
 
 def mostly_unlisted(
@@ -80,17 +76,11 @@ def _resets_scratch(call: Call) -> bool:
     return words == ["reset"] and cwd.startswith("/tmp/") and not (project and is_within(cwd, project))
 
 
-def _read_disks(call: Call) -> None:
-    """`format` and `create` are routine, until their operand is a disk."""
-    if disks := [word for word in call.arguments if re.match(_DISK, word.rpartition("=")[2])]:
-        words = {
-            part
-            for word in (call.name, *call.arguments)
-            if "=" not in word and word not in disks
-            for part in words_of(word)
-        }
-        if not words.isdisjoint(_WRITES_A_DISK):
-            call.add(Kind.DESTROY, show_command(call.argv))
+def _prints_its_shell_setup(arguments: Sequence[str]) -> bool:
+    """`eval "$(tool init bash)"` runs only what the tool's authors wrote."""
+    words = [word.lstrip("-").rpartition("=")[2] for word in arguments]
+    is_for_a_shell = "shellenv" in words[:1] or not _SHELLS.isdisjoint(words)
+    return is_for_a_shell and not _SHELL_SETUP.isdisjoint(words[:2])
 
 
 def _read_name(call: Call) -> None:
