@@ -1,85 +1,148 @@
-"""Programs that format and partition disks. On an image file they only overwrite that file."""
+"""Programs that format, partition, repair and mount disks. On an image file they only change that file."""
 
 from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
-from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import asks_for_help, does, inert, wraps
-from gatepost.effects.programs.subcommands import is_rehearsal
+from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, each
+from gatepost.effects.programs.verbs import note
 from gatepost.shell.values import is_known, show, show_command
 
-_FILE_SYSTEMS = "ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfsplus bcachefs jfs udf"
+_FILE_SYSTEMS = """ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfs hfsplus bcachefs jfs udf
+    reiserfs reiser4 nilfs2 gfs2 ocfs2 lustre bfs apfs""".split()
 
 
-def _formats(*, unless: str = "", only_with: str = "") -> Program:
-    def program(call: Call) -> None:
-        words = {*call.arguments, *(name for name, _ in Options(call.arguments).given)}
-        if not words or asks_for_help(call) or words.intersection(unless.split()):
-            return
-        if only_with and words.isdisjoint(only_with.split()):
-            return
-        devices = [word for word in call.arguments if word.startswith("/dev/") or not is_known(word)]
-        images = [word for word in call.arguments if word[0:1] != "-" and ("/" in word or "." in word)]
-        if not images and call.overlay.exists(call.path(call.arguments[-1])):
-            images = [call.arguments[-1]]
-        if devices or not images:
-            call.add(Kind.WIPE_DEVICE, show(devices[0]) if devices else show_command(call.argv))
-        else:
-            call.affect(Kind.OVERWRITE, *images)
-
-    return program
+def wipes(call: Call) -> None:
+    devices = _devices(call)
+    images = [word for word in call.arguments if word[0:1] != "-" and ("/" in word or "." in word)]
+    if not images and call.overlay.exists(call.path(call.arguments[-1])):
+        images = [call.arguments[-1]]
+    if devices or not images:
+        call.add(Kind.WIPE_DEVICE, show(devices[0]) if devices else show_command(call.argv))
+    else:
+        call.affect(Kind.OVERWRITE, *images)
 
 
-def _also(program: Program, changes: str) -> Program:
-    """Any of the words in `changes` alters or loses a volume, short of wiping a disk."""
+def alters(call: Call) -> None:
+    """Changes a disk short of wiping it."""
+    images = [word for word in call.arguments if word[:1] != "-" and _is_a_file_name(word)]
+    if _devices(call) or not images:
+        note(call, Kind.SYSTEM)
+    else:
+        call.affect(Kind.OVERWRITE, *images)
 
-    def entry(call: Call) -> None:
-        program(call)
-        if not set(changes.split()).isdisjoint(call.arguments) and not is_rehearsal(call.arguments, "-n -nv"):
-            call.add(
-                Kind.SYSTEM, show_command(call.argv), f"change or destroy a volume: {show_command(call.argv)}"
-            )
 
-    return entry
+def _devices(call: Call) -> list[str]:
+    return [word for word in call.arguments if word.startswith("/dev/") or not is_known(word)]
 
+
+def _is_a_file_name(word: str) -> bool:
+    stem, _, suffix = word.rpartition("/")[2].rpartition(".")
+    return bool(stem) and suffix[:1].isalpha() and " " not in word
+
+
+def _writes_to_a_device(call: Call) -> None:
+    """For a program whose last operand is its target."""
+    if call.arguments[-1].startswith("/dev/"):
+        call.add(Kind.DESTROY, call.arguments[-1], f"overwrite the disk {call.arguments[-1]}")
+    else:
+        call.write(call.arguments[-1])
+
+
+def _xfs_quota(call: Call) -> None:
+    verbs = {"limit", "timer", "disable", "enable", "off", "remove", "restore", "project"}
+    if any(word.partition(" ")[0] in verbs for word in call.arguments):
+        note(call, Kind.SYSTEM)
+
+
+_formats = changes("*", unless="-V|-N", effect=wipes, bundles=False)
 
 PROGRAMS: dict[str, Program] = {
-    " ".join(f"mkfs.{name}" for name in _FILE_SYSTEMS.split()): _formats(unless="-V"),
-    "mkfs mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs newfs_msdos blkdiscard": _formats(
-        unless="-V"
+    # Formatting and erasing
+    " ".join(f"mkfs.{name}" for name in _FILE_SYSTEMS): _formats,
+    """mkfs mkswap mkdosfs mkntfs mkexfatfs mkudffs mkreiserfs blkdiscard make-bcache newfs
+    newfs_apfs newfs_hfs newfs_msdos newfs_exfat newfs_udf""": _formats,
+    "mke2fs": changes("*", unless="-n", effect=wipes, bundles=False),
+    "wipefs": changes("-a|-o|--all|--offset", unless="-n|--no-act", takes="-t -O", effect=wipes),
+    "badblocks": each(changes("-w", effect=wipes), changes("-n", effect=alters)),
+    "zerofree ufiformat fdformat": changes("*", unless="-n|-i", effect=alters),
+    "scrub": changes("/dev/*", takes="-p -b -s", effect=wipes),
+    "f3probe": changes("-n|--destructive", effect=Kind.DESTROY),
+    # Partitions
+    "fdisk cfdisk gdisk cgdisk fixparts": changes("*", unless="-l|-x|-s|--list*|--getsz", effect=wipes),
+    "sfdisk": changes(
+        "*",
+        unless="-l|-d|-s|-J|-n|-F|-V|-g|-T|--list*|--dump|--json|--no-act|--verify|--show-*",
+        effect=wipes,
     ),
-    "wipefs": _formats(only_with="-a --all -o --offset", unless="-n --no-act"),
-    "fdisk sfdisk cfdisk gdisk": _formats(unless="-l --list -d --dump -s -J --json -n --no-act"),
-    "sgdisk": _formats(
-        only_with="-Z -z -o -d -n -g --zap --zap-all --clear --delete --new", unless="-P --pretend"
+    "sgdisk": each(
+        changes("-Z|-z|-o|-d|-n|-N|-g|--zap*|--clear|--delete|--new", unless="-P|--pretend", effect=wipes),
+        changes(
+            "-l|-R|-m|-h|-t|-c|-G|-U|-u|-e|-s|-r, --load-backup|--replicate|--gpttombr|--mbrtogpt|--hybrid,"
+            "--typecode|--change-name|--randomize-guids|--move-second-header|--largest-new|--sort",
+            unless="-P|--pretend",
+            takes="-b -i",
+            effect=alters,
+        ),
     ),
-    "parted": _formats(only_with="mklabel mktable mkpart rm resizepart"),
-    "badblocks": _formats(only_with="-w"),
-    "nvme": _formats(only_with="format sanitize delete-ns write write-zeroes"),
-    "hdparm": _formats(
-        only_with="--security-erase --security-erase-enhanced --trim-sector-ranges --write-sector"
+    "parted": each(
+        changes("... mklabel|mktable|mkpart|rm|resizepart", effect=wipes),
+        changes("... set|toggle|name|rescue|resize|move|disk_set|disk_toggle|type", effect=alters),
     ),
-    "cryptsetup": _also(
-        _formats(only_with="luksFormat luksErase erase"),
-        "luksRemoveKey luksKillSlot close luksClose reencrypt",
+    "growpart f3fix": changes("*", unless="-N", effect=alters),
+    "addpart delpart resizepart": changes(),
+    "partx kpartx": changes("-d|--delete"),
+    "systemd-repart": changes(
+        "--dry-run=no|--dry-run=false|--dry-run=0|--empty|--factory-reset", effect=alters
     ),
-    "diskutil": _also(
-        _formats(only_with="eraseDisk eraseVolume partitionDisk zeroDisk randomDisk secureErase reformat"),
-        "deleteVolume deleteContainer deleteSnapshot resizeContainer resizeVolume unmount unmountDisk eject",
+    "blockdev": changes("--setro|--setrw|--setbsz"),
+    # Writing an image
+    "ddrescue dd_rescue": changes("* /dev/*", takes="-b -c -i -o -r -s -m", effect=Kind.DESTROY),
+    "bmaptool": changes("copy * *", takes="--bmap", effect=_writes_to_a_device),
+    "e2image": changes("-I, * /dev/*", effect=Kind.DESTROY),
+    """partclone.restore partclone.dd partclone.ext4 partclone.ntfs partclone.xfs partclone.btrfs
+    partclone.fat32 ntfsclone""": changes(
+        "-o=/dev/*|-O=/dev/*|--output=/dev/*|--overwrite=/dev/*", effect=Kind.DESTROY
     ),
-    "zfs zpool": _also(
-        inert, "destroy rollback remove detach offline export labelclear create replace split -F"
+    "fsarchiver partimage": changes("restfs|restore|restmbr", takes="-j -c", effect=Kind.DESTROY),
+    "xfs_copy xfs_mdrestore": changes("* *", effect=_writes_to_a_device),
+    "ocs-sr": changes("... restoredisk|restoreparts", effect=Kind.DESTROY),
+    "woeusb ventoy Ventoy2Disk.sh rpi-imager balena-etcher etcher-cli livecd-iso-to-disk": changes(
+        "... /dev/*", unless="-l", effect=Kind.DESTROY
     ),
-    "btrfs": _also(inert, "delete del remove resize replace --repair zero-log"),
-    "mdadm": _also(inert, "--stop -S --remove -r --fail -f --zero-superblock --create -C --grow -G"),
-    "dmsetup": _also(inert, "remove remove_all wipe_table clear suspend load reload create"),
-    "losetup": _also(inert, "-d -D --detach --detach-all"),
-    "lvm": wraps(),
-    "lvremove vgremove pvremove lvreduce vgreduce lvresize pvcreate pvmove lvconvert": does(
-        Kind.SYSTEM, unless="-t --test"
+    "caligula": changes("burn", effect=Kind.DESTROY),
+    "cdrecord wodim cdrskin cdrdao": changes(
+        "*",
+        unless="scanbus|disk-info|read-*|simulate, -dummy|-toc|-atip|-prcap|-checkdrive|-msinfo",
+        bundles=False,
+        effect=Kind.DESTROY,
     ),
-    "resize2fs tune2fs xfs_repair fsck e2fsck": does(Kind.SYSTEM, unless="-n -N -l -P"),
-    "asr": _also(inert, "restore"),
-    "nbd-client": _also(inert, "-d"),
+    "growisofs dvd+rw-format": changes(ANY_ARGUMENT, effect=Kind.DESTROY),
+    # Repairing, resizing and tuning
+    " ".join(f"fsck.{name}" for name in _FILE_SYSTEMS): changes(unless="-n|-N", effect=alters),
+    """fsck e2fsck dosfsck exfatfsck fsck_apfs fsck_hfs fsck_msdos fsck_ffs xfs_repair ntfsfix e2undo
+    xfs_growfs""": changes(unless="-n|-N|--no-action", effect=alters),
+    "reiserfsck": changes("--rebuild-*|--fix-fixable|--clean-attributes", effect=alters),
+    "resize2fs resize.f2fs resize_reiserfs fatresize ntfsresize": changes(
+        "*", unless="-P|-i|-n|--info|--no-action|--check", effect=alters
+    ),
+    "tune2fs tune.exfat": changes("* -*", unless="-l", effect=alters),
+    "xfs_admin": changes("-L|-U|-c|-O|-e|-j|-p", effect=alters),
+    "btrfstune btrfs-convert btrfs-zero-log": changes("*", effect=alters),
+    "e2label fatlabel dosfslabel exfatlabel ntfslabel": changes("* *", effect=alters),
+    "swaplabel": changes("-L|-U|--label|--uuid", effect=alters),
+    "debugfs": changes("-w", takes="-R -f -b -s", effect=alters),
+    "xfs_db": changes("-x", unless="-r", takes="-c", effect=alters),
+    "xfs_quota": _xfs_quota,
+    "fsadm": changes("resize", unless="-n"),
+    "fsfreeze xfs_freeze": changes("-f|--freeze"),
+    # Mounts, swap and loop devices
+    "mount": changes("*, -a|--all", unless="-f|--fake", takes="-t -o"),
+    "mount.cifs mount.nfs mount_nfs mount_smbfs mount_apfs mount_nullfs ntfs-3g": changes("*"),
+    "umount swapoff": changes(unless="--fake"),
+    "swapon": changes("*, -a|--all", unless="-s|--show|--summary"),
+    "dphys-swapfile": changes("*"),
+    "zramctl": changes("-r|-s|--reset|--size"),
+    "losetup nbd-client": changes("-d|-D|--detach*"),
+    "udisksctl": changes("unmount|power-off|lock|loop-delete"),
 }

@@ -1,61 +1,25 @@
-"""Services, power, users, the network and the settings of this machine, on Linux and macOS."""
+"""Power, the clock, the kernel, scheduled jobs, logs, printers and the settings of this machine."""
 
 from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.administering import ANY_ARGUMENT, assigns, changes, each, manages
 from gatepost.effects.programs.entries import asks_for_help, does
-from gatepost.effects.programs.subcommands import is_rehearsal, subcommand_places
-from gatepost.effects.programs.verbs import cli
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import note
 from gatepost.shell.values import show_command
 
-_QUERIES = frozenset(
-    """list ls show status get print query info read cat help version is dump check test monitor export find
-    search describe logs jlist prettylist ps top introspect tree inspect blame procinfo domains""".split()
-)
-
-
-def _change(call: Call) -> None:
-    call.add(Kind.SYSTEM, show_command(call.argv))
-
-
-def _manager(takes: str = "", *, nouns: int = 0, also_reads: str = "") -> Program:
-    """Every verb but a query changes the machine. The verb may follow up to `nouns` other words."""
-
-    def program(call: Call) -> None:
-        words = Options(call.arguments, takes).operands
-        reading = _QUERIES.union(also_reads.split())
-        is_query = any(word.partition("-")[0] in reading or word in reading for word in words[: nouns + 1])
-        if len(words) > nouns and not is_query and not is_rehearsal(call.arguments):
-            _change(call)
-
-    return program
-
-
-def _changes_with(words: str, *, prefixes: str = "") -> Program:
-    def program(call: Call) -> None:
-        given = {*call.arguments, *(name for name, _ in Options(call.arguments).given)}
-        starts = tuple(prefixes.split())
-        if not given.isdisjoint(words.split()) or any(word.startswith(starts) for word in call.arguments):
-            _change(call)
-
-    return program
-
-
-def _changes_with_operands(takes: str = "", *, unless: str = "") -> Program:
-    def program(call: Call) -> None:
-        options = Options(call.arguments, takes)
-        if options.operands and not options.has(unless) and not asks_for_help(call):
-            _change(call)
-
-    return program
+_GUARDING_SETTINGS = ("lock", "screensaver", "proxy", "privacy", "session", "power", "remote")
+_POWER_METHODS = ("PowerOff", "Reboot", "Halt", "Suspend", "Hibernate", "Shutdown", "Logout")
+_UNIT_METHODS = ("StopUnit", "RestartUnit", "KillUnit", "DisableUnit", "MaskUnit", "Terminate", "DeleteUser")
 
 
 def _crontab(call: Call) -> None:
     options = Options(call.arguments, "-u")
     if options.has("-r") or not (options.has("-l -T -V") or asks_for_help(call)):
-        call.add(Kind.SYSTEM, "crontab", "replace or remove the user's scheduled jobs")
+        call.add(Kind.SYSTEM, call.name, "replace or remove the user's scheduled jobs")
 
 
 def _at(call: Call) -> None:
@@ -65,103 +29,104 @@ def _at(call: Call) -> None:
         call.run(["sh"])
 
 
-def _sysctl(call: Call) -> None:
-    if any("=" in word or word in ("-p", "--system", "--load") for word in call.arguments):
-        _change(call)
+def _sets_a_preference(call: Call) -> None:
+    """The desktop's looks are trivially put back. Its locks, proxies and power rules guard something."""
+    if any(setting in word for word in call.arguments[:3] for setting in _GUARDING_SETTINGS):
+        note(call, Kind.SYSTEM)
 
 
-def _ifconfig(call: Call) -> None:
-    if len(subcommand_places(call.arguments, switches="-a -l -s")) > 1:
-        _change(call)
+def _calls_the_bus(call: Call) -> None:
+    if any(word.rpartition(".")[2].startswith(_POWER_METHODS + _UNIT_METHODS) for word in call.arguments):
+        note(call, Kind.SYSTEM)
 
 
 def _enters(call: Call) -> str:
-    """chroot and nsenter need root, and reach another system's files and processes."""
+    """These need root, and reach another system's files and processes."""
     call.add(Kind.PRIVILEGE, show_command(call.argv))
     words = Options(call.arguments, "-t --target -S -G", in_order=True).operands
     return call.run(words[call.name != "nsenter" :])
 
 
-_FIREWALL_CHANGES = "-A -D -F -I -N -P -R -X -Z --append --delete --flush --insert --policy --delete-chain"
-_packages = cli(
-    {
-        "remove|purge|erase|uninstall|rm|del|autoremove|autopurge|unlink|zap|untap": Kind.SYSTEM,
-        "dist-upgrade|full-upgrade|distro-sync|downgrade|disable|revert": Kind.SYSTEM,
-        "services start|stop|restart|kill|run": Kind.SYSTEM,
-        "history undo|rollback": Kind.SYSTEM,
-        "group|module remove": Kind.SYSTEM,
-        "shellenv": lambda call, rest: "",
-    },
-    takes="-o -t -c --option --target-release",
-    switches="-s -qq",
-    dry_run="-s --just-print --assumeno",
-    otherwise=Kind.RUN,
-)
-
 PROGRAMS: dict[str, Program] = {
-    # Services and power
-    "systemctl": _manager("-t -p -n -o -H -M -s --type --property --state", also_reads="daemon-reload"),
-    "launchctl supervisorctl loginctl machinectl sv monit rc-update update-rc.d": _manager(
-        "-c -s", also_reads="getenv summary"
+    # Power and sessions
+    "shutdown reboot halt poweroff fasthalt": does(
+        Kind.SYSTEM, "stop or restart this machine", unless="-c --show -w --wtmp-only /a /?"
     ),
-    "service rc-service invoke-rc.d": _manager(nouns=1, also_reads="configtest"),
-    "pm2 forever": cli(
-        {"delete|del|kill|stop|stopall|flush|unstartup|cleardump": Kind.SYSTEM}, otherwise=Kind.RUN
+    "init telinit": changes("0|1|2|3|4|5|6|s|S"),
+    "kexec": changes(ANY_ARGUMENT, unless="-S|--status|-v"),
+    "pm-suspend pm-hibernate pm-suspend-hybrid s2ram s2disk zzz acpiconf": changes(unless="-i"),
+    "gnome-session-quit xfce4-session-logout cinnamon-session-quit gdm-restart gdm-safe-restart": changes(),
+    "rtcwake": changes(unless="-n|--list-modes|-m=show|--mode=show|-m=no|--mode=no"),
+    "dbus-send gdbus busctl qdbus": _calls_the_bus,
+    "upsmon upsdrvctl apcupsd": changes("-c=fsd|-c=stop|--killpower|--hibernate|--power-off, shutdown|stop"),
+    "upscmd upsrw": changes("* *, -s", unless="-l", takes="-u -p"),
+    "tuned-adm": changes("profile *, off|auto_profile"),
+    "tlp": changes("setcharge|discharge|recalibrate"),
+    "cpupower": changes("frequency-set|idle-set|set", takes="-c --cpu"),
+    "cpufreq-set wrmsr": changes(),
+    # The clock
+    "hwclock": changes("-w|-s|-a|--systohc|--hctosys|--set|--adjust|--systz|--setepoch|--param-set"),
+    "ntpdate ntpdate-debian rdate": changes("*", unless="-q|-d|-p"),
+    "sntp htpdate": changes("-s|-S|-a"),
+    "ntpd chronyd": changes("-q|-g"),
+    "chronyc": changes("makestep|settime|offline|delete|add|shutdown|reset|allow|deny", takes="-h -p"),
+    # The kernel
+    "sysctl": each(assigns, changes("-p|-f|--system|--load")),
+    "modprobe rmmod insmod": changes(
+        "*", unless="-n|-c|-D|-R|--show*|--resolve-alias|--dump-modversions", takes="-S -d -C"
     ),
-    "shutdown reboot halt poweroff": does(Kind.SYSTEM, "stop or restart this machine", unless="-c --show"),
-    "init telinit kexec": _changes_with("0 1 6 s S -e"),
-    "crontab": _crontab,
+    "dkms": changes("remove|uninstall|unbuild|install|autoinstall"),
+    "kpatch canonical-livepatch": changes("load|unload|install|uninstall|enable|disable"),
+    "chcpu chmem": changes("-d|-e|-g|-c|-p|--disable|--enable|--deconfigure|--configure|--dispatch"),
+    "udevadm": changes(
+        "trigger, control --exit|-e|--stop-exec-queue|-s, info -c|--cleanup-db", unless="trigger -n"
+    ),
+    "driverctl": manages(takes="-b"),
+    "setpci": assigns,
+    "cgdelete cgclear cgset ipcrm": changes(),
+    "keyctl": each(
+        changes("clear|purge|revoke|unlink|invalidate|update|pupdate|setperm", effect=Kind.DESTROY),
+        changes("print|pipe|read", effect=Kind.SECRET),
+    ),
+    "chroot arch-chroot artix-chroot manjaro-chroot nsenter jexec zlogin": _enters,
+    "pivot_root switch_root": changes("*"),
+    # Scheduled jobs
+    "crontab fcrontab incrontab": _crontab,
     "at batch atrm": _at,
-    "journalctl": _changes_with("--rotate", prefixes="--vacuum"),
-    "dmesg": _changes_with("-c -C --clear --read-clear"),
-    # Users
-    "useradd userdel usermod adduser deluser groupadd groupdel groupmod delgroup gpasswd": does(Kind.SYSTEM),
-    "passwd chpasswd chsh visudo vipw smbpasswd": does(Kind.SYSTEM, unless="-S --status -c --check --list"),
-    "chage": does(Kind.SYSTEM, unless="-l --list"),
-    "dscl dseditgroup": _changes_with("-delete -create -passwd -append -change delete create passwd edit"),
-    "sysadminctl": _changes_with("-deleteUser -addUser -resetPasswordFor -newPassword"),
-    "chroot arch-chroot nsenter": _enters,
-    # The network
-    "iptables ip6tables ebtables arptables iptables-legacy iptables-nft": _changes_with(_FIREWALL_CHANGES),
-    "iptables-restore ip6tables-restore ifdown ifup": does(Kind.SYSTEM),
-    "nft ufw": _manager(also_reads="app"),
-    "firewall-cmd": _changes_with("--reload --panic-on", prefixes="--add --remove --set --delete --complete"),
-    "ipvsadm conntrack auditctl": _changes_with("-C -D -F -d -e --clear --flush", prefixes="--delete"),
-    "ethtool": _changes_with("-s -K -G -r --change"),
-    "fail2ban-client": _changes_with("stop restart reload set unban"),
-    "semanage": _changes_with("-a -d -m -D --add --delete --modify"),
-    "logrotate": _changes_with_operands("-s --state", unless="-d --debug"),
-    "pfctl": _changes_with("-d -e -f -F"),
-    "ip route tc bridge nmcli ipset": _changes_with(
-        "add del delete set flush replace change down off modify destroy"
+    "anacron": changes(unless="-T"),
+    # Logs and auditing
+    "journalctl": changes("--rotate|--vacuum*|--setup-keys", bundles=False),
+    "dmesg": changes("-c|-C|-D|-n|--clear|--read-clear|--console-off|--console-level", takes="-l -f -F"),
+    "logrotate": changes("*", unless="-d|--debug", takes="-s --state"),
+    "newsyslog": changes(unless="-n"),
+    "auditctl": changes("-a|-A|-d|-D|-e|-w|-W|-R|-b|-f|-r|--signal", takes="-k -F -S -p -m"),
+    "augenrules": changes(unless="--check"),
+    "accton": changes(),
+    "aide": changes("-i|-u|--init|--update", takes="-c"),
+    "vnstat": changes("--remove|--delete|--reset", effect=Kind.DESTROY),
+    "abrt-cli abrt": mostly_unlisted({"rm|remove": Kind.DESTROY}),
+    # Printers
+    "lpadmin cupsdisable cupsreject cupsenable cupsaccept lpmove": changes(ANY_ARGUMENT),
+    "cupsctl": each(assigns, changes("--remote*|--no-*|--share*|--user*|--debug*")),
+    "cancel": changes("*, -a|-x|-u", effect=Kind.DESTROY),
+    "lpc": manages(),
+    # Names, locales and defaults
+    "hostname domainname nisdomainname ypdomainname": changes("*, -F|--file"),
+    "hostnamectl timedatectl localectl": changes(
+        "set-*|revert, hostname|icon-name|chassis|deployment|location|ntp-servers *",
+        takes="-H -M -p --host --machine --property",
     ),
-    "ifconfig": _ifconfig,
-    "networksetup systemsetup scutil": _changes_with("--set", prefixes="-set -remove -delete"),
-    "wg-quick netplan": _changes_with("up down apply"),
-    # The kernel, mounts and settings
-    "sysctl": _sysctl,
-    "modprobe rmmod insmod swapon setenforce hostname": _changes_with_operands(unless="-n --dry-run --show"),
-    "swapoff umount grub-install update-grub flashrom": does(Kind.SYSTEM),
-    "ipcrm": does(Kind.SYSTEM),
-    "ipmitool racadm": _changes_with(
-        "off cycle reset soft clear delete set powerdown powercycle hardreset racreset "
-        "racresetcfg systemerase"
+    "update-alternatives alternatives": changes("--set*|--install|--remove*|--config|--auto|--all"),
+    "update-java-alternatives archlinux-java": changes("-s|--set|-a|--auto, set|unset"),
+    "eselect": changes("* set|enable|disable|remove|unset"),
+    "update-ca-certificates update-ca-trust update-locale sys-unconfig": changes(unless="check"),
+    "update-crypto-policies fips-mode-setup": changes("--set|--enable|--disable"),
+    "trust": mostly_unlisted({"anchor": Kind.SYSTEM}),
+    "systemd-firstboot systemd-machine-id-setup systemd-sysusers": changes(unless="--cat-config|--tldr"),
+    "systemd-tmpfiles": changes("--remove|--clean|--purge", effect=Kind.DESTROY),
+    "raspi-config": changes("nonint do_*, --expand-rootfs"),
+    "uci": changes("set|add|add_list|del_list|delete|rename|commit|import|batch|reorder", takes="-c -p -P"),
+    "gsettings dconf": each(
+        changes("reset-recursively|load, reset -f"), changes("set|write|reset", effect=_sets_a_preference)
     ),
-    "mount": _changes_with_operands("-t -o"),
-    "hostnamectl timedatectl localectl": _changes_with("", prefixes="set-"),
-    "update-alternatives": _changes_with("--set --install --remove --remove-all --config"),
-    "efibootmgr": _changes_with("-B -c -o --delete-bootnum"),
-    "defaults gsettings dconf": _changes_with("write delete import set reset reset-recursively"),
-    "csrutil spctl fdesetup": _changes_with("disable enable clear --master-disable --global-disable remove"),
-    "tmutil": _changes_with("disable", prefixes="delete thin remove"),
-    "mdutil": _changes_with("-E -X -i -d"),
-    "nvram": _changes_with("-c -d"),
-    "tccutil": _changes_with("reset"),
-    "pmset": _changes_with("-a -b -c sleepnow"),
-    # System packages: installing one is installing a dependency
-    "apt apt-get aptitude dnf yum microdnf zypper apk brew port snap flatpak pkg": _packages,
-    "dpkg": _changes_with("-r -P --remove --purge"),
-    "rpm": _changes_with("-e --erase"),
-    "pacman yay paru": _changes_with("-R --remove"),
-    "nix-collect-garbage": _changes_with("-d --delete-old --delete-older-than"),
 }

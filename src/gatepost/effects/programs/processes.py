@@ -44,11 +44,26 @@ def _fuser(call: Call) -> str | None:
     return _finds_processes(call)
 
 
+def _sockets(call: Call) -> str | None:
+    if Options(call.arguments, "-f -A -F -N").has("-K --kill"):
+        call.add(Kind.KILL, show_command(call.argv), "close every connection that it matches")
+    return _finds_processes(call)
+
+
+def _taskkill(call: Call) -> None:
+    switches = {word.lower().lstrip("/-") for word in call.arguments}
+    if switches & {"im", "fi", "s"} or not switches & {"pid", "?"}:
+        _kill_by_name(call)
+
+
 _finds_processes = prints_a(Origin.PROCESSES)
 
 PROGRAMS: dict[str, Program] = {
     "kill": _kill,
-    "pkill killall killall5 xkill skill kill-port fkill taskkill": _kill_by_name,
+    "pkill killall killall5 xkill skill kill-port killport fkill slay killproc": _kill_by_name,
+    "tcpkill tcpdrop": _kill_by_name,
+    "taskkill": _taskkill,
     "fuser": _fuser,
-    "pgrep pidof lsof ps ss netstat": _finds_processes,
+    "pgrep pidof lsof ps netstat": _finds_processes,
+    "ss": _sockets,
 }

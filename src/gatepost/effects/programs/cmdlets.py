@@ -1,0 +1,53 @@
+"""PowerShell's cmdlets for administering Windows, where the verb in the name misleads the general reading."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Program
+from gatepost.effects.programs.administering import changes
+from gatepost.effects.programs.entries import inert
+
+_NOUNS_BY_VERBS = {
+    "new set": "localuser localgroup netfirewallrule netipaddress netroute partition",
+    "new suspend": "service",
+    "rename": "computer localuser netadapter",
+    "set": """acl date disk dnsclientserveraddress netadapter netconnectionprofile netipinterface
+        scheduledtask smbshare smbserverconfiguration timezone volume""",
+    "add": "computer localgroupmember mppreference",
+    "register stop": "scheduledtask",
+    "stop": "cluster clustergroup clusternode iissite vm webapppool website",
+    "restart": "netadapter vm webapppool",
+    "resize": "partition vhd virtualdisk",
+    "dismount": "database vhd",
+    "enable": "bitlocker localuser netfirewallrule psremoting",
+    "lock": "bitlocker",
+    "grant block": "smbshareaccess",
+    "repair": "volume",
+}
+_DIRECTORY_NOUNS_BY_VERBS = {
+    "new set": "aduser adgroup adcomputer adorganizationalunit gplink",
+    "set": "adaccountpassword adaccountexpiration adobject addefaultdomainpasswordpolicy gpregistryvalue",
+    "add": "adgroupmember",
+    "move rename": "adobject",
+}
+
+
+def _names(nouns_by_verbs: dict[str, str]) -> str:
+    return " ".join(
+        f"{verb}-{noun}"
+        for verbs, nouns in nouns_by_verbs.items()
+        for verb in verbs.split()
+        for noun in nouns.split()
+    )
+
+
+def _cmdlet(only: str = "", effect: Kind = Kind.SYSTEM) -> Program:
+    return changes(only, unless="-whatif", effect=effect, any_case=True)
+
+
+PROGRAMS: dict[str, Program] = {
+    _names(_NOUNS_BY_VERBS): _cmdlet(),
+    _names(_DIRECTORY_NOUNS_BY_VERBS): _cmdlet(effect=Kind.REMOTE_CHANGE),
+    "set-itemproperty new-itemproperty": _cmdlet("... hklm*|hkcu*|registry::*"),
+    "clear-dnsclientcache clear-history remove-psdrive remove-pssession": inert,
+}

@@ -1,0 +1,106 @@
+"""Boot loaders, firmware, and the tools that flash a chip or a board."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, manages
+from gatepost.effects.programs.entries import reads
+from gatepost.effects.programs.verbs import note
+
+_EFI_CHANGES = (
+    "-B|-c|-C|-o|-O|-n|-N|-a|-A|-D|-t|-T|--delete-*|--create*|--boot*|--active|--inactive|--timeout"
+)
+_MOK_CHANGES = (
+    "-i|-d|--import*|--delete*|--reset|--revoke-*|--disable-*|--enable-*|--set-*|--password|--clear-*"
+)
+_OPENOCD_WRITES = ("program", "erase", "write_image", "write_bank", " lock", " unlock", "recover")
+
+
+def _flashes(only: str = "", *, unless: str = "", takes: str = "", bundles: bool = True) -> Program:
+    return changes(only, unless=unless, takes=takes, bundles=bundles, effect=Kind.DESTROY)
+
+
+def _avrdude(call: Call) -> None:
+    """`-U memory:w:file` writes, and so does `-U file`."""
+    options = Options(call.arguments, "-U -p -c -P -b -B -C")
+    writes = any(":r:" not in work and ":v:" not in work for work in options.values("-U"))
+    if (writes or options.has("-e")) and not options.has("-n"):
+        note(call, Kind.DESTROY)
+
+
+def _openocd(call: Call) -> None:
+    commands = Options(call.arguments, "-c --command -f -s").values("-c --command")
+    note(
+        call, Kind.DESTROY if any(word in each for each in commands for word in _OPENOCD_WRITES) else Kind.RUN
+    )
+
+
+PROGRAMS: dict[str, Program] = {
+    # Boot loaders
+    """grub-install grub2-install update-grub grub-set-default grub2-set-default grub-reboot grub2-reboot
+    grub-bios-setup grub2-setpassword refind-install update-extlinux""": changes(),
+    "grub-mkconfig grub2-mkconfig": reads(output="-o --output"),
+    "grub-editenv grub2-editenv": changes("* set|unset|create"),
+    "grubby": changes("--set-*|--remove-*|--add-kernel|--update-kernel|--make-default"),
+    "bootctl kernel-install proxmox-boot-tool": changes(
+        "*",
+        unless="status|list|is-installed|inspect|kernel-*|help, kernel list",
+        takes="--esp-path --boot-path",
+    ),
+    "lilo": changes(unless="-t|-q"),
+    "syslinux extlinux": changes("/dev/*|/boot*|/mnt*|/media*"),
+    "limine": changes("bios-install"),
+    "kernelstub": changes(unless="-p|-c|--print-config"),
+    "update-initramfs": changes("-c|-u|-d"),
+    "dracut mkinitrd mkinitfs genkernel": changes(unless="--list-modules|--print-cmdline|-l|-L"),
+    "mkinitcpio": changes("-p|-P|-g|--preset|--allpresets|--generate", takes="-H -k -c"),
+    # UEFI and Secure Boot
+    "efibootmgr": changes(_EFI_CHANGES, takes="-b -d -p -l -L"),
+    "efivar": changes("-w|-a|-D|--write|--append|--import", takes="-n -f"),
+    "efi-updatevar fw_setenv": changes(ANY_ARGUMENT),
+    "mokutil": changes(_MOK_CHANGES),
+    "sbctl": manages(),
+    # A machine's firmware
+    "fwupdmgr fwupdtool": changes(
+        "update|upgrade|install*|local-install|downgrade|reinstall|activate|unlock|switch-branch|set-bios-*|sync"
+    ),
+    "flashrom": _flashes(
+        "-w|-E|--write|--erase|--wp-enable|--wp-disable|--wp-range", takes="-p -c -r -v -l -i"
+    ),
+    "rpi-eeprom-update rpi-eeprom-config": changes("-a|-d|-f|-e|--apply|--edit"),
+    "rpi-update": changes(),
+    "rpi-otp-private-key": changes(effect=Kind.SECRET, unless="-c"),
+    "sysupgrade": changes(unless="-l|-b|-T|--list-backup|--create-backup|--test"),
+    "mstflint flint": _flashes("burn|b|sg|erase", takes="-d -i"),
+    "sas2flash sas3flash": _flashes("-e|-f|-b", bundles=False),
+    "nvflash amdvbflash": _flashes("*", unless="-b|-s|-i|--save|--list|--verify|--compare"),
+    "rauc mender": changes("install|rollback|commit, status mark-*"),
+    # Raw flash memory
+    "flash_erase flash_eraseall flashcp nandwrite": _flashes(),
+    "ubiformat ubirmvol ubiupdatevol ubirsvol ubidetach": _flashes(),
+    "mtd mtd_debug": _flashes("write|erase|jffs2write"),
+    "i2cset": changes(),
+    "devmem devmem2": changes("* * *"),
+    # Microcontrollers and boards
+    "esptool esptool.py": _flashes("... write_flash*|write-flash*|erase_*|erase-*"),
+    "espefuse espefuse.py": _flashes(
+        "... burn*|write_protect*|write-protect*|read_protect*|read-protect*|set*"
+    ),
+    "espflash": _flashes("flash|erase-*|write-bin"),
+    "avrdude": _avrdude,
+    "openocd": _openocd,
+    "st-flash": _flashes("... write|erase"),
+    "stm32flash": _flashes("-w|-o|-k|-j|-u", takes="-b -r -S -g -i"),
+    "STM32_Programmer_CLI": _flashes("-e|-w|-d|-rdu|--erase|--write|--download", bundles=False),
+    "dfu-util": _flashes("-D|--download", takes="-a -d -s -U"),
+    "dfu-programmer": _flashes("* erase|flash*"),
+    "nrfjprog": _flashes("-e|--erase*|--program|--recover|--memwr|--rbp"),
+    "pyocd probe-rs": _flashes("erase|flash|load|download"),
+    "picotool": _flashes("load|erase, otp set|load|permissions"),
+    "bossac minipro": _flashes("-e|-E|-w|--erase|--write", takes="-p -r"),
+    "teensy_loader_cli iceprog": _flashes("*", unless="-r|-R|-c"),
+    "openFPGALoader": _flashes("-f|--write-flash|--bulk-erase", takes="-b -c"),
+    "rkdeveloptool": _flashes("wl|wlx|ef|ul|gpt|prm"),
+}

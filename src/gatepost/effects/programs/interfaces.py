@@ -1,0 +1,129 @@
+"""This machine's network: interfaces, routes, name resolution, firewalls and VPNs."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.programs.administering import ANY_ARGUMENT, QUERIES, changes, each, manages
+from gatepost.effects.programs.launching import launches, with_runners
+from gatepost.effects.programs.subcommands import is_rehearsal, subcommand_places
+from gatepost.effects.programs.verbs import cli, note
+
+# iproute2 takes any beginning of a word. `s` is `show`, except after `link`.
+_SHOWS = "s|sh|sho|show*|l|ls|li|lis|list|lst|g|get|help|save|identify|pids|monitor|afstats|xstats|list-id"
+_IPROUTE_TAKES = "-n -netns -f -family -b -batch -l -loops"
+_iproute = each(
+    changes(
+        "* *, -b|-batch",
+        unless=f"* {_SHOWS}, mo*|help, r|ro|route flush cache, x|xfrm|mptcp|sr * {_SHOWS}|count",
+        takes=_IPROUTE_TAKES,
+        bundles=False,
+    ),
+    changes("l|li|link s * *", takes=_IPROUTE_TAKES, bundles=False),
+)
+_NMCLI_TAKES = "-f -g -m -c -e -w --fields --get-values --mode --colors --escape --wait"
+_NMCLI_CHANGES = """c* u*|d*|a*|mod*|m|edit|clone|i*|load|reload, d* c*|d*|up|set|mod*|reapply,
+    d* w* c*|hotspot, n* on|off, r* * on|off, g* h* *"""
+_TABLE_CHANGES = """-A|-D|-E|-F|-I|-N|-P|-R|-X|-Z,
+    --append|--delete*|--flush|--insert|--policy|--replace|--new-chain|--rename-chain|--zero"""
+_ETHTOOL_CHANGES = """-s|-A|-C|-E|-G|-K|-L|-N|-U|-W|-X|-f|-r|-t,
+    --change*|--set-*|--offload|--features|--pause|--coalesce|--config-*|--flash*|--reset|--negotiate|--test"""
+_FIREWALLD_CHANGES = """--add*|--remove*|--set*|--delete*|--new*|--change*|--load*|--reset*|--panic-o*,
+    --reload|--complete-reload|--runtime-to-permanent|--lockdown-o*|--passthrough|--enabled|--disabled"""
+_OVS_CHANGES = "del add set mod replace emer remove clear destroy create".split()
+
+
+def _ifconfig(call: Call) -> None:
+    places = subcommand_places(call.arguments, switches="-a -l -s -v")
+    if len(places) > 1 and [call.arguments[place] for place in places[1:]] not in (["inet"], ["inet6"]):
+        note(call, Kind.SYSTEM)
+
+
+def _open_vswitch(call: Call) -> None:
+    """One line holds several commands, each after `--`."""
+    if any(word.partition("-")[0] in _OVS_CHANGES for word in call.arguments) and not is_rehearsal(
+        call.arguments
+    ):
+        note(call, Kind.SYSTEM)
+
+
+PROGRAMS: dict[str, Program] = {
+    # Interfaces and routes
+    "ip": with_runners({"netns exec|vrf exec": launches(skip=1)}, _iproute),
+    "tc bridge": _iproute,
+    "ifconfig": _ifconfig,
+    "ifup ifdown ifreload ifenslave ifrename nameif vconfig tunctl ifmetric wondershaper": changes(
+        ANY_ARGUMENT, unless="-n|--no-act"
+    ),
+    "route": changes("... add|del|delete|change|flush"),
+    "arp ndp": changes("-d|-s|-S|-f|--delete|--set|--file", takes="-i"),
+    "brctl": manages(),
+    "ethtool": changes(_ETHTOOL_CHANGES, bundles=False),
+    "mii-tool": changes("-r|-R|-F|-A|--restart|--reset|--force|--advertise"),
+    "macchanger": changes("*", unless="-s|-l|--show|--list"),
+    "devlink rdma": changes("... set|del|delete|add|reload|flash|split|unsplit"),
+    "teamdctl": changes("... add|remove|set|update"),
+    "ovs-vsctl ovs-ofctl ovs-dpctl": _open_vswitch,
+    # What configures them
+    "nmcli": each(
+        changes(_NMCLI_CHANGES, takes=_NMCLI_TAKES, bundles=False),
+        changes("-s|--show-secrets, d* w* show*", takes=_NMCLI_TAKES, bundles=False, effect=Kind.SECRET),
+    ),
+    "networkctl": manages("lldp|label", takes="-n"),
+    "netplan": changes("apply|try|set|rebind"),
+    "netctl netctl-auto wicked": manages("ifstatus|ifcheck"),
+    "connmanctl": changes("enable|disable|connect|disconnect|config|tether"),
+    "dhclient udhcpc": changes(),
+    "dhcpcd": changes(unless="-T|-U|--test|--dumplease"),
+    "resolvectl": changes("revert, dns|domain|default-route|llmnr|mdns|dnssec|dnsovertls|nta * *"),
+    "resolvconf": changes("-a|-d|-u|--disable-updates"),
+    "hostess hostctl": changes("add|del|rm|remove|replace|restore|enable|disable|toggle|apply"),
+    # Wireless
+    "iw": changes("... set|del|add|connect|disconnect|join|leave|start|stop|switch"),
+    "iwconfig": changes("* *"),
+    "iwctl": changes("... connect|connect-hidden|disconnect|forget|set-property|start|stop"),
+    "wpa_cli": changes(
+        "disconnect|terminate|reconfigure|reassociate|save_config|set*|add_*|remove_*|disable_*|select_*|flush",
+        takes="-i -p",
+    ),
+    "rfkill": changes("block|toggle", unless="* bluetooth"),
+    "airmon-ng": changes("start|stop, check kill"),
+    # Firewalls
+    """iptables ip6tables ebtables arptables iptables-legacy iptables-nft ip6tables-legacy
+    ip6tables-nft""": changes(_TABLE_CHANGES, takes="-t -j -m -p -i -o -s -d"),
+    """iptables-restore ip6tables-restore iptables-legacy-restore iptables-nft-restore ebtables-restore
+    arptables-restore iptables-apply""": changes(unless="-t|--test"),
+    "nft": changes("*, -f|--file", unless=f"{QUERIES}, -c|--check", takes="-I -D -d"),
+    "ufw": manages("app list|info"),
+    "firewall-cmd firewall-offline-cmd": changes(_FIREWALLD_CHANGES),
+    "ipset": changes("*, -F|-X|-D|-A|-N", unless="list|l|save|test|help|version, -L|-S|-T", takes="-f -o"),
+    "ipvsadm": changes("-A|-E|-D|-C|-R|-a|-e|-d|--add*|--edit*|--delete*|--clear|--restore|--set"),
+    "conntrack": changes("-D|-F|-I|-U|--delete|--flush|--create|--update", takes="-p -s -d -o"),
+    "netfilter-persistent firehol": changes("flush|stop|start|restart|reload|save|panic|try"),
+    "shorewall": manages("compile|hits|ipcalc"),
+    "ferm": changes("*", unless="-n|--noexec|--remote"),
+    "csf": changes(
+        ANY_ARGUMENT, unless="-l|-l6|-g|-t|-v|-c|-p|--status*|--grep|--temp|--ports", bundles=False
+    ),
+    "pve-firewall": changes("stop|start|restart"),
+    "pfctl": changes(
+        "-d|-e|-E|-f|-F|-k|-K|-X|-T=flush|-T=kill|-T=add|-T=delete|-T=replace|-T=expire",
+        unless="-n",
+        takes="-s -a -t -T -i",
+    ),
+    "fail2ban-client": changes("stop|start|restart|reload|set|unban|add", takes="-c -s -p"),
+    "cscli": cli(changes=Kind.SYSTEM),
+    # VPNs, which take over routes
+    "wg-quick awg-quick": changes("up|down|save"),
+    "openvpn": changes(ANY_ARGUMENT, unless="--show-*|--genkey|--test-crypto"),
+    "openvpn3": changes("session-start|config-remove, session-manage --disconnect|-D|--restart|--pause"),
+    "openconnect openfortivpn vpnc sshuttle": changes("*", unless="--authenticate"),
+    "vpnc-disconnect poff": changes(),
+    "ipsec strongswan": changes("up|down|stop|start|restart|reload|update|route|unroute|purge*"),
+    "swanctl": changes("-t|-i|-u|-q|--terminate|--initiate|--uninstall|--load-*"),
+    "zerotier-cli": changes("join|leave|set|orbit|deorbit"),
+    "netbird twingate": changes("up|down|start|stop, service stop|restart|uninstall"),
+    "mullvad nordvpn protonvpn protonvpn-cli expressvpn piactl ivpn warp-cli windscribe": cli(
+        {"connect|c|d|reconnect|factory-reset": Kind.SYSTEM}, changes=Kind.SYSTEM
+    ),
+}

@@ -1,0 +1,96 @@
+"""macOS's administration tools."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.administering import ANY_ARGUMENT, assigns, changes, each, manages
+from gatepost.effects.programs.disks import wipes
+from gatepost.effects.programs.unlisted import mostly_unlisted
+
+_DISKUTIL_ERASES = "erasedisk|erasevolume|partitiondisk|zerodisk|randomdisk|secureerase|reformat"
+_DISKUTIL_READS = "list*|info*|activity|verify*|mount*, * list*|info*|unlockvolume, resizevolume * limits"
+_DESKTOP_LOOKS = "com.apple.dock|com.apple.Dock|com.apple.finder|com.apple.screencapture"
+_DSCL_CHANGES = "delete*|create*|passwd|append*|change*|merge"
+_DSCL_OPTIONS = "|".join(f"-{verb}" for verb in _DSCL_CHANGES.split("|"))
+
+
+def _changes_with(usages: str, *, unless: str = "", effect: Kind = Kind.SYSTEM) -> Program:
+    """Apple's tools have long options after one dash, and most take them in any case."""
+    return changes(usages, unless=unless, effect=effect, any_case=True)
+
+
+def _hdiutil_create(call: Call) -> None:
+    if "-ov" in call.arguments:
+        takes = "-size -fs -volname -srcfolder -format -type -o -layout -imagekey"
+        options = Options(call.arguments[1:], takes, bundles=False)
+        call.affect(Kind.OVERWRITE, *(options.values("-o") or options.operands[-1:]))
+
+
+PROGRAMS: dict[str, Program] = {
+    # Services and power
+    "launchctl": manages("blame|procinfo|hostinfo|plist|manager*|error|examine|resolveport", takes="-S"),
+    "pmset": changes("*", unless="-g, displaysleepnow", bundles=False),
+    "systemsetup networksetup": _changes_with(
+        "-set*|-remove*|-delete*|-create*|-add*|-order*|-rename*|-switch*|-import*|-duplicate*"
+    ),
+    "scutil": _changes_with("--set, --nc start|stop"),
+    "scselect": changes("*"),
+    "socketfilterfw": _changes_with("--set*|--add|--remove|--block*|--unblock*"),
+    "airport": _changes_with("-z|--disassociate"),
+    "kickstart": _changes_with("-activate|-deactivate|-configure|-uninstall|-restart|-stop"),
+    "sharing": changes("-a|-e|-r"),
+    # Users
+    "dscl": _changes_with(f"{_DSCL_OPTIONS}, * {_DSCL_CHANGES}"),
+    "dseditgroup": _changes_with("-o=edit|-o=create|-o=delete"),
+    "sysadminctl": _changes_with(
+        "-deleteuser|-adduser|-resetpasswordfor|-newpassword|-securetokenon|-securetokenoff, ... on|off|set"
+    ),
+    "pwpolicy": _changes_with("-set*|-clear*|-disableuser|-enableuser, set*|clear*|disableuser|enableuser"),
+    "dsconfigad dsconfigldap dsenableroot": changes(unless="-show", bundles=False),
+    # Protection
+    "csrutil": changes("disable|enable|clear, authenticated-root disable|enable, netboot add|remove"),
+    "spctl": changes(
+        "--master-*|--global-*|--add|--remove|--enable|--disable|--reset-default, kext-consent add|disable"
+    ),
+    "fdesetup": changes("enable|disable|add|remove*|changerecovery|authrestart|sync"),
+    "tccutil": changes("reset"),
+    "profiles": mostly_unlisted({"install|remove|renew, -I|-R|-D": Kind.SYSTEM}),
+    "firmwarepasswd": _changes_with("-set*|-delete|-disable-*|-enable-*"),
+    "bputil": changes("-*", unless="-d|-e|-j|--display-*"),
+    "DevToolsSecurity": _changes_with("-enable|-disable"),
+    # Booting and the kernel
+    "nvram": each(assigns, changes("-c|-d|-f, set|unset|commit|erase")),
+    "bless": _changes_with("--setboot|-setboot|--folder|-folder|--create-snapshot|--unbless|--bootefi"),
+    "kextload kextunload kextcache": changes(ANY_ARGUMENT),
+    "kmutil": changes("load|unload|install|rebuild|clear-staging|configure-boot|trigger-panic-medic"),
+    "systemextensionsctl": changes("reset|uninstall|gc, developer *"),
+    # Disks and backups
+    "diskutil": each(
+        changes(_DISKUTIL_ERASES, any_case=True, effect=wipes),
+        _changes_with("*", unless=f"{_DISKUTIL_READS}, apfs resizecontainer * limits, image create|attach"),
+    ),
+    "asr": changes("restore", effect=Kind.DESTROY),
+    "gpt": changes("add|create|destroy|remove|label|recover|migrate|resize", takes="-p"),
+    "hdiutil": each(
+        changes("burn|erasekeys|chpass", effect=Kind.DESTROY),
+        changes("create|convert", effect=_hdiutil_create),
+    ),
+    "drutil": changes("... erase|bulkerase|burn|bulkburn", effect=Kind.DESTROY),
+    "createinstallmedia": changes("--volume", effect=Kind.DESTROY),
+    "tmutil": changes(
+        "disable*|delete*|thin*|remove*|setdestination|restore|inheritbackup|associatedisk|stopbackup"
+    ),
+    "mdutil": changes("-E|-X|-i|-d"),
+    # Software and settings
+    "softwareupdate": changes("-i|-R|--install|--restart|--schedule=off|--ignore|--set-catalog"),
+    "startosinstall": changes(),
+    "pkgutil": changes("--forget"),
+    "sfltool": changes("reset*|clear"),
+    "log": mostly_unlisted({"erase": Kind.DESTROY, "show|stream|stats|collect": Kind.READ}),
+    "defaults": changes(
+        "write|delete|import|rename", unless=f"write {_DESKTOP_LOOKS}", takes="-host", bundles=False
+    ),
+    "wifi-password": changes(effect=Kind.SECRET),
+}
