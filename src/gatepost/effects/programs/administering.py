@@ -18,7 +18,7 @@ QUERIES = "|".join(
     report""".split()
 )
 _ABOUT_ITSELF = (["--version"], ["-V"], ["-version"], ["--usage"])
-_WINDOWS_SWITCH = r"^//?([\w?-]+)(?:[:=]|$)"
+_WINDOWS_SWITCH = r"^//?([\w?-]+)(?:[:=]|$|(?={))"
 
 
 def changes(

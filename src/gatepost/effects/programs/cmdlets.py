@@ -49,5 +49,8 @@ PROGRAMS: dict[str, Program] = {
     _names(_NOUNS_BY_VERBS): _cmdlet(),
     _names(_DIRECTORY_NOUNS_BY_VERBS): _cmdlet(effect=Kind.REMOTE_CHANGE),
     "set-itemproperty new-itemproperty": _cmdlet("... hklm*|hkcu*|registry::*"),
-    "clear-dnsclientcache clear-history remove-psdrive remove-pssession": inert,
+    "stop-process": changes(unless="-id|-whatif", effect=Kind.KILL, any_case=True),
+    "set-executionpolicy": changes(unless="-scope=process|-whatif", any_case=True),
+    "clear-dnsclientcache clear-history stop-job unregister-event": inert,
+    "remove-alias remove-psdrive remove-pssession remove-psbreakpoint disable-psbreakpoint": inert,
 }

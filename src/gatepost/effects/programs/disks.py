@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, each
+from gatepost.effects.programs.entries import affects
 from gatepost.effects.programs.verbs import note
 from gatepost.shell.values import is_known, show, show_command
 
-_FILE_SYSTEMS = """ext2 ext3 ext4 xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfs hfsplus bcachefs jfs udf
-    reiserfs reiser4 nilfs2 gfs2 ocfs2 lustre bfs apfs""".split()
+_FILE_SYSTEMS = """xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfs hfsplus bcachefs jfs udf
+    reiserfs reiser4 nilfs2 gfs2 ocfs2 lustre bfs apfs ubifs zonefs""".split()
+
+_SCRUB_TAKES = "-p -b -s -D --pattern --blocksize --device-size --dirent"
 
 
 def wipes(call: Call) -> None:
@@ -49,6 +53,25 @@ def _writes_to_a_device(call: Call) -> None:
         call.write(call.arguments[-1])
 
 
+def _fio(call: Call) -> None:
+    """A benchmark, which writes over the file or disk that it measures."""
+    arguments = [f"-{word}" if word[:1] == "-" and word[:2] != "--" else word for word in call.arguments]
+    options = Options(arguments, "--filename --rw --readwrite")
+    call.add(Kind.RUN, call.name)
+    if set(options.values("--rw --readwrite")) - {"read", "randread"} and not options.has("--readonly"):
+        call.affect(Kind.OVERWRITE, *":".join(options.values("--filename")).split(":"))
+
+
+def _sfdisk(call: Call) -> None:
+    """Given no new value, `--part-type disk 1` and its like print the present one."""
+    options = Options(call.arguments)
+    if options.has("--part-type --part-label --part-uuid --part-attrs --disk-id"):
+        if len(options.operands) > (1 if options.has("--disk-id") else 2):
+            alters(call)
+    else:
+        wipes(call)
+
+
 def _xfs_quota(call: Call) -> None:
     verbs = {"limit", "timer", "disable", "enable", "off", "remove", "restore", "project"}
     if any(word.partition(" ")[0] in verbs for word in call.arguments):
@@ -62,18 +85,21 @@ PROGRAMS: dict[str, Program] = {
     " ".join(f"mkfs.{name}" for name in _FILE_SYSTEMS): _formats,
     """mkfs mkswap mkdosfs mkntfs mkexfatfs mkudffs mkreiserfs blkdiscard make-bcache newfs
     newfs_apfs newfs_hfs newfs_msdos newfs_exfat newfs_udf""": _formats,
-    "mke2fs": changes("*", unless="-n", effect=wipes, bundles=False),
+    "mke2fs mkfs.ext2 mkfs.ext3 mkfs.ext4": changes("*", unless="-n", effect=wipes, bundles=False),
     "wipefs": changes("-a|-o|--all|--offset", unless="-n|--no-act", takes="-t -O", effect=wipes),
     "badblocks": each(changes("-w", effect=wipes), changes("-n", effect=alters)),
     "zerofree ufiformat fdformat": changes("*", unless="-n|-i", effect=alters),
-    "scrub": changes("/dev/*", takes="-p -b -s", effect=wipes),
+    "scrub": changes("*", unless="-n|-X", takes=_SCRUB_TAKES, effect=affects(Kind.OVERWRITE, _SCRUB_TAKES)),
+    "dasdfmt jfs_mkfs": _formats,
+    "disko disko-install": changes(unless="-m=mount|--mode=mount", effect=Kind.DESTROY),
+    "fio": _fio,
     "f3probe": changes("-n|--destructive", effect=Kind.DESTROY),
     # Partitions
     "fdisk cfdisk gdisk cgdisk fixparts": changes("*", unless="-l|-x|-s|--list*|--getsz", effect=wipes),
     "sfdisk": changes(
         "*",
         unless="-l|-d|-s|-J|-n|-F|-V|-g|-T|--list*|--dump|--json|--no-act|--verify|--show-*",
-        effect=wipes,
+        effect=_sfdisk,
     ),
     "sgdisk": each(
         changes("-Z|-z|-o|-d|-n|-N|-g|--zap*|--clear|--delete|--new", unless="-P|--pretend", effect=wipes),
@@ -91,6 +117,9 @@ PROGRAMS: dict[str, Program] = {
     ),
     "growpart f3fix": changes("*", unless="-N", effect=alters),
     "addpart delpart resizepart": changes(),
+    "fdasd": changes("*", unless="-p|-i|--table|--volser", effect=alters),
+    "ms-sys": changes("* -*", effect=alters),
+    "install-mbr isohybrid": changes("*", effect=alters),
     "partx kpartx": changes("-d|--delete"),
     "systemd-repart": changes(
         "--dry-run=no|--dry-run=false|--dry-run=0|--empty|--factory-reset", effect=alters
@@ -120,13 +149,14 @@ PROGRAMS: dict[str, Program] = {
     "growisofs dvd+rw-format": changes(ANY_ARGUMENT, effect=Kind.DESTROY),
     # Repairing, resizing and tuning
     " ".join(f"fsck.{name}" for name in _FILE_SYSTEMS): changes(unless="-n|-N", effect=alters),
-    """fsck e2fsck dosfsck exfatfsck fsck_apfs fsck_hfs fsck_msdos fsck_ffs xfs_repair ntfsfix e2undo
-    xfs_growfs""": changes(unless="-n|-N|--no-action", effect=alters),
+    """fsck e2fsck fsck.ext2 fsck.ext3 fsck.ext4 dosfsck exfatfsck fsck_apfs fsck_hfs fsck_msdos fsck_ffs
+    xfs_repair xfs_growfs ntfsfix e2undo""": changes(unless="-n|-N|--no-action", effect=alters),
     "reiserfsck": changes("--rebuild-*|--fix-fixable|--clean-attributes", effect=alters),
-    "resize2fs resize.f2fs resize_reiserfs fatresize ntfsresize": changes(
+    "resize2fs resize.f2fs nilfs-resize fatresize ntfsresize": changes(
         "*", unless="-P|-i|-n|--info|--no-action|--check", effect=alters
     ),
-    "tune2fs tune.exfat": changes("* -*", unless="-l", effect=alters),
+    "tune2fs": changes("* -*", unless="-l", effect=alters),
+    "tune.exfat": changes("-L|-U|-I|--set-*", effect=alters),
     "xfs_admin": changes("-L|-U|-c|-O|-e|-j|-p", effect=alters),
     "btrfstune btrfs-convert btrfs-zero-log": changes("*", effect=alters),
     "e2label fatlabel dosfslabel exfatlabel ntfslabel": changes("* *", effect=alters),
@@ -139,8 +169,9 @@ PROGRAMS: dict[str, Program] = {
     # Mounts, swap and loop devices
     "mount": changes("*, -a|--all", unless="-f|--fake", takes="-t -o"),
     "mount.cifs mount.nfs mount_nfs mount_smbfs mount_apfs mount_nullfs ntfs-3g": changes("*"),
-    "umount swapoff": changes(unless="--fake"),
+    "umount umount.nfs umount.cifs swapoff": changes(unless="--fake"),
     "swapon": changes("*, -a|--all", unless="-s|--show|--summary"),
+    "blkdeactivate": changes(),
     "dphys-swapfile": changes("*"),
     "zramctl": changes("-r|-s|--reset|--size"),
     "losetup nbd-client": changes("-d|-D|--detach*"),

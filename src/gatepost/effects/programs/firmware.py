@@ -5,7 +5,7 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, manages
+from gatepost.effects.programs.administering import ANY_ARGUMENT, assigns, changes, manages
 from gatepost.effects.programs.entries import reads
 from gatepost.effects.programs.verbs import note
 
@@ -70,6 +70,10 @@ PROGRAMS: dict[str, Program] = {
         "-w|-E|--write|--erase|--wp-enable|--wp-disable|--wp-range", takes="-p -c -r -v -l -i"
     ),
     "rpi-eeprom-update rpi-eeprom-config": changes("-a|-d|-f|-e|--apply|--edit"),
+    "nvramtool": changes("-w|-p|-i|-B"),
+    "crossystem": assigns,
+    "bootupctl": changes("update|adopt-and-update"),
+    "afulnx": _flashes("*", unless="... /O|/o|/D|/d"),
     "rpi-update": changes(),
     "rpi-otp-private-key": changes(effect=Kind.SECRET, unless="-c"),
     "sysupgrade": changes(unless="-l|-b|-T|--list-backup|--create-backup|--test"),
@@ -102,5 +106,9 @@ PROGRAMS: dict[str, Program] = {
     "bossac minipro": _flashes("-e|-E|-w|--erase|--write", takes="-p -r"),
     "teensy_loader_cli iceprog": _flashes("*", unless="-r|-R|-c"),
     "openFPGALoader": _flashes("-f|--write-flash|--bulk-erase", takes="-b -c"),
+    "stm8flash": _flashes("-w|-u", takes="-c -p -s -r"),
+    "uuu odin4": _flashes("*", unless="-lsusb|-dry|-bshow", bundles=False),
+    "edl mtk": _flashes("e|es|ep|w|wf|wl|ws|wo|qfil"),
+    "sunxi-fel": _flashes("spiflash-write"),
     "rkdeveloptool": _flashes("wl|wlx|ef|ul|gpt|prm"),
 }

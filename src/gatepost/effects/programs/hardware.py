@@ -7,7 +7,9 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, each, manages
 from gatepost.effects.programs.disks import wipes
 from gatepost.effects.programs.entries import does
-from gatepost.effects.programs.verbs import note
+from gatepost.effects.programs.launching import whole
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import note, starts
 
 _RAID_CHANGES = tuple(
     """cfgclr cfgldd cfgldadd cfgspanadd cfgforeign cfgrestore pdoffline pdclear pdmake pdmarkmissing pdprprmv
@@ -42,7 +44,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "hdparm": each(
         changes(_HDPARM_ERASES, unless="--sanitize-status", effect=wipes),
-        changes(_HDPARM_CHANGES, unless="--security-help"),
+        changes(f"{_HDPARM_CHANGES}, -N=p*", unless="--security-help"),
     ),
     "sdparm": changes("-s|-c|-D|--set|--clear|--defaults|--command=stop|-C=stop"),
     "smartctl": changes("-s=off|--smart=off|--set"),
@@ -51,6 +53,10 @@ PROGRAMS: dict[str, Program] = {
         effect=Kind.DESTROY
     ),
     "sg_persist mpathpersist": changes("-o|--out"),
+    "blkpr": changes("-c|--command", unless="-c=read-*|--command=read-*"),
+    "sg_dd sgp_dd sgm_dd ddpt": whole(starts("dd")),
+    "sg_start": changes("-S|--stop"),
+    "rescan-scsi-bus.sh": changes("-r|--remove|--forceremove|--forcerescan"),
     "sg_reset": changes("-d|-b|-H|-t|--device|--bus|--host|--target"),
     "blkzone": changes("reset|finish", effect=Kind.DESTROY),
     "sedutil-cli": changes(unless="--scan|--query|--isValidSED|--list*", effect=Kind.DESTROY),
@@ -63,6 +69,7 @@ PROGRAMS: dict[str, Program] = {
     # RAID controllers and tapes
     "megacli storcli perccli ssacli hpssacli hpacucli arcconf tw_cli mvcli sas2ircu sas3ircu": _raid,
     "mt mt-st": changes("erase|weof|eof|wset|mkpartition", takes="-f -t", effect=Kind.DESTROY),
+    "mtx": changes("load|unload|transfer|next|first|last", takes="-f"),
     "mkltfs unltfs": changes(effect=Kind.DESTROY),
     # Storage networks
     "iscsiadm": changes("-u|-U|--logout*|-o=delete|--op=delete|-o=update|--op=update", takes="-m -T -p -P"),
@@ -91,10 +98,16 @@ PROGRAMS: dict[str, Program] = {
     "redfishtool": changes(_REDFISH_CHANGES, any_case=True, effect=Kind.REMOTE_CHANGE),
     "omconfig": changes(ANY_ARGUMENT),
     "powerman": changes("-0|-c|-r|--off|--cycle|--reset", effect=Kind.REMOTE_CHANGE),
+    # Security chips and ports
+    "tpm2_evictcontrol tpm2_nvundefine tpm2_nvwrite tpm2_changeauth tpm2_changeeps tpm2_changepps": changes(
+        effect=Kind.DESTROY
+    ),
+    "tpm2": mostly_unlisted({"evictcontrol|nvundefine|nvwrite|change*|pcrallocate": Kind.DESTROY}),
+    "usbip": changes("bind|unbind|detach"),
     # Accelerators and network cards
     "nvidia-smi": changes(
         "-r|-pl|-pm|-e|-c|-mig|-lgc|-lmc|-ac|-dgi|-dci|-cgi, --gpu-reset|--power-limit|--persistence-mode,"
-        "--ecc-config|--compute-mode|--lock-*|--applications-clocks, drain -m|-r",
+        "--ecc-config|--compute-mode|--lock-*|--applications-clocks|--create-*|--destroy-*, drain -m|-r",
         unless="dmon|pmon|nvlink|topo, -q",
         bundles=False,
     ),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, QUERIES, changes, each, manages
 from gatepost.effects.programs.launching import launches, with_runners
 from gatepost.effects.programs.subcommands import is_rehearsal, subcommand_places
@@ -11,15 +12,16 @@ from gatepost.effects.programs.verbs import cli, note
 
 # iproute2 takes any beginning of a word. `s` is `show`, except after `link`.
 _SHOWS = "s|sh|sho|show*|l|ls|li|lis|list|lst|g|get|help|save|identify|pids|monitor|afstats|xstats|list-id"
+_NESTED = "xfrm|mptcp|sr"  # these objects have a further noun before the verb
 _IPROUTE_TAKES = "-n -netns -f -family -b -batch -l -loops"
 _iproute = each(
     changes(
         "* *, -b|-batch",
-        unless=f"* {_SHOWS}, mo*|help, r|ro|route flush cache, x|xfrm|mptcp|sr * {_SHOWS}|count",
+        unless=f"* {_SHOWS}, mo*|help, r|ro|route flush cache, {_NESTED}",
         takes=_IPROUTE_TAKES,
         bundles=False,
     ),
-    changes("l|li|link s * *", takes=_IPROUTE_TAKES, bundles=False),
+    changes(f"l|li|link s * *, {_NESTED} * *", unless=f"{_NESTED} * {_SHOWS}|count", bundles=False),
 )
 _NMCLI_TAKES = "-f -g -m -c -e -w --fields --get-values --mode --colors --escape --wait"
 _NMCLI_CHANGES = """c* u*|d*|a*|mod*|m|edit|clone|i*|load|reload, d* c*|d*|up|set|mod*|reapply,
@@ -30,20 +32,29 @@ _ETHTOOL_CHANGES = """-s|-A|-C|-E|-G|-K|-L|-N|-U|-W|-X|-f|-r|-t,
     --change*|--set-*|--offload|--features|--pause|--coalesce|--config-*|--flash*|--reset|--negotiate|--test"""
 _FIREWALLD_CHANGES = """--add*|--remove*|--set*|--delete*|--new*|--change*|--load*|--reset*|--panic-o*,
     --reload|--complete-reload|--runtime-to-permanent|--lockdown-o*|--passthrough|--enabled|--disabled"""
-_OVS_CHANGES = "del add set mod replace emer remove clear destroy create".split()
+_IFCONFIG_QUERIES = ((), ("inet",), ("inet6",), ("-a",), ("-v",))
+_OVS_CHANGES = "del add set mod replace emer remove clear destroy create exit".split()
 
 
 def _ifconfig(call: Call) -> None:
     places = subcommand_places(call.arguments, switches="-a -l -s -v")
-    if len(places) > 1 and [call.arguments[place] for place in places[1:]] not in (["inet"], ["inet6"]):
+    settings = call.arguments[places[0] + 1 :] if places else ()
+    if settings not in _IFCONFIG_QUERIES and settings[0] not in ("list", "scan", "help"):
+        note(call, Kind.SYSTEM)
+
+
+def _vtysh(call: Call) -> None:
+    options = Options(call.arguments, "-c -d -f --command --inputfile")
+    verbs = [command.strip().partition(" ")[0] for command in options.values("-c --command")]
+    only_looks = all(verb.startswith(("sh", "ping", "trace")) and verb != "shutdown" for verb in verbs)
+    if not options.has("-C") and (options.has("-f --inputfile -b --boot -w") or not only_looks):
         note(call, Kind.SYSTEM)
 
 
 def _open_vswitch(call: Call) -> None:
-    """One line holds several commands, each after `--`."""
-    if any(word.partition("-")[0] in _OVS_CHANGES for word in call.arguments) and not is_rehearsal(
-        call.arguments
-    ):
+    """One line holds several commands, each after `--`: `del-br`, or in OVN `ls-del`."""
+    ends = {word.split("-")[end] for word in call.arguments if word[:1] != "-" for end in (0, -1)}
+    if not ends.isdisjoint(_OVS_CHANGES) and not is_rehearsal(call.arguments):
         note(call, Kind.SYSTEM)
 
 
@@ -63,8 +74,20 @@ PROGRAMS: dict[str, Program] = {
     "macchanger": changes("*", unless="-s|-l|--show|--list"),
     "devlink rdma": changes("... set|del|delete|add|reload|flash|split|unsplit"),
     "teamdctl": changes("... add|remove|set|update"),
-    "ovs-vsctl ovs-ofctl ovs-dpctl": _open_vswitch,
-    # What configures them
+    "ovs-vsctl ovs-ofctl ovs-dpctl ovs-appctl ovn-nbctl ovn-sbctl": _open_vswitch,
+    "xdp-loader xdp-filter": manages("poll|features"),
+    "dpdk-devbind dpdk-devbind.py": changes("-b|-u|--bind|--unbind"),
+    "tcset tcdel": changes(unless="--tc-command|--tc-script"),
+    "upnpc": changes("-a|-d|-r|-n|-N"),
+    # Routing daemons
+    "vtysh": _vtysh,
+    "birdc birdcl": manages("eval, configure check", takes="-s"),
+    "bgpctl ospfctl gobgp": changes(
+        "... add|del|delete|down|clear|reset|disable|shutdown|flush|reload|decouple"
+    ),
+    # What configures interfaces and names
+    "nmstatectl": changes("apply|set|edit|rollback|commit"),
+    "unbound-control": manages("lookup|view_list*", takes="-c -s"),
     "nmcli": each(
         changes(_NMCLI_CHANGES, takes=_NMCLI_TAKES, bundles=False),
         changes("-s|--show-secrets, d* w* show*", takes=_NMCLI_TAKES, bundles=False, effect=Kind.SECRET),
@@ -87,6 +110,7 @@ PROGRAMS: dict[str, Program] = {
         takes="-i -p",
     ),
     "rfkill": changes("block|toggle", unless="* bluetooth"),
+    "create_ap": changes("*"),
     "airmon-ng": changes("start|stop, check kill"),
     # Firewalls
     """iptables ip6tables ebtables arptables iptables-legacy iptables-nft ip6tables-legacy
@@ -105,7 +129,8 @@ PROGRAMS: dict[str, Program] = {
     "csf": changes(
         ANY_ARGUMENT, unless="-l|-l6|-g|-t|-v|-c|-p|--status*|--grep|--temp|--ports", bundles=False
     ),
-    "pve-firewall": changes("stop|start|restart"),
+    "pve-firewall fw4": changes("stop|start|restart|reload|flush"),
+    "apf": changes("-s|-r|-f|-a|-d|-u|--start|--restart|--stop|--flush|--allow|--deny"),
     "pfctl": changes(
         "-d|-e|-E|-f|-F|-k|-K|-X|-T=flush|-T=kill|-T=add|-T=delete|-T=replace|-T=expire",
         unless="-n",
@@ -123,7 +148,7 @@ PROGRAMS: dict[str, Program] = {
     "swanctl": changes("-t|-i|-u|-q|--terminate|--initiate|--uninstall|--load-*"),
     "zerotier-cli": changes("join|leave|set|orbit|deorbit"),
     "netbird twingate": changes("up|down|start|stop, service stop|restart|uninstall"),
-    "mullvad nordvpn protonvpn protonvpn-cli expressvpn piactl ivpn warp-cli windscribe": cli(
+    "mullvad nordvpn protonvpn protonvpn-cli expressvpn piactl ivpn mozillavpn warp-cli windscribe": cli(
         {"connect|c|d|reconnect|factory-reset": Kind.SYSTEM}, changes=Kind.SYSTEM
     ),
 }

@@ -50,7 +50,7 @@ def _enters(call: Call) -> str:
 PROGRAMS: dict[str, Program] = {
     # Power and sessions
     "shutdown reboot halt poweroff fasthalt": does(
-        Kind.SYSTEM, "stop or restart this machine", unless="-c --show -w --wtmp-only /a /?"
+        Kind.SYSTEM, "stop or restart this machine", unless="-c -k --show -w --wtmp-only /a /?"
     ),
     "init telinit": changes("0|1|2|3|4|5|6|s|S"),
     "kexec": changes(ANY_ARGUMENT, unless="-S|--status|-v"),
@@ -68,7 +68,7 @@ PROGRAMS: dict[str, Program] = {
     "hwclock": changes("-w|-s|-a|--systohc|--hctosys|--set|--adjust|--systz|--setepoch|--param-set"),
     "ntpdate ntpdate-debian rdate": changes("*", unless="-q|-d|-p"),
     "sntp htpdate": changes("-s|-S|-a"),
-    "ntpd chronyd": changes("-q|-g"),
+    "ntpd chronyd": changes("-q|-g|--quit|--panicgate"),
     "chronyc": changes("makestep|settime|offline|delete|add|shutdown|reset|allow|deny", takes="-h -p"),
     # The kernel
     "sysctl": each(assigns, changes("-p|-f|--system|--load")),
@@ -77,6 +77,10 @@ PROGRAMS: dict[str, Program] = {
     ),
     "dkms": changes("remove|uninstall|unbuild|install|autoinstall"),
     "kpatch canonical-livepatch": changes("load|unload|install|uninstall|enable|disable"),
+    "cpuctl": changes("offline|online|nointr|ucode"),
+    "kdumpctl kdump-config": changes("stop|restart|unload|reset-crashkernel"),
+    "mknod": changes("* b|c|u", takes="-m"),
+    "bpftool": changes("* detach|attach|delete|update|load*|unregister|freeze"),
     "chcpu chmem": changes("-d|-e|-g|-c|-p|--disable|--enable|--deconfigure|--configure|--dispatch"),
     "udevadm": changes(
         "trigger, control --exit|-e|--stop-exec-queue|-s, info -c|--cleanup-db", unless="trigger -n"
@@ -98,6 +102,7 @@ PROGRAMS: dict[str, Program] = {
     "journalctl": changes("--rotate|--vacuum*|--setup-keys", bundles=False),
     "dmesg": changes("-c|-C|-D|-n|--clear|--read-clear|--console-off|--console-level", takes="-l -f -F"),
     "logrotate": changes("*", unless="-d|--debug", takes="-s --state"),
+    "savelog": changes("*", unless="-n"),
     "newsyslog": changes(unless="-n"),
     "auditctl": changes("-a|-A|-d|-D|-e|-w|-W|-R|-b|-f|-r|--signal", takes="-k -F -S -p -m"),
     "augenrules": changes(unless="--check"),
@@ -123,6 +128,8 @@ PROGRAMS: dict[str, Program] = {
     "update-crypto-policies fips-mode-setup": changes("--set|--enable|--disable"),
     "trust": mostly_unlisted({"anchor": Kind.SYSTEM}),
     "systemd-firstboot systemd-machine-id-setup systemd-sysusers": changes(unless="--cat-config|--tldr"),
+    "etckeeper": mostly_unlisted({"uninit": Kind.DESTROY}),
+    "prime-select": changes("*", unless="query"),
     "systemd-tmpfiles": changes("--remove|--clean|--purge", effect=Kind.DESTROY),
     "raspi-config": changes("nonint do_*, --expand-rootfs"),
     "uci": changes("set|add|add_list|del_list|delete|rename|commit|import|batch|reorder", takes="-c -p -P"),

@@ -7,6 +7,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, assigns, changes, each, manages
 from gatepost.effects.programs.disks import wipes
+from gatepost.effects.programs.entries import inert
 from gatepost.effects.programs.unlisted import mostly_unlisted
 
 _DISKUTIL_ERASES = "erasedisk|erasevolume|partitiondisk|zerodisk|randomdisk|secureerase|reformat"
@@ -30,7 +31,10 @@ def _hdiutil_create(call: Call) -> None:
 
 PROGRAMS: dict[str, Program] = {
     # Services and power
-    "launchctl": manages("blame|procinfo|hostinfo|plist|manager*|error|examine|resolveport", takes="-S"),
+    "launchctl": each(
+        changes("limit * *"),
+        manages("blame|procinfo|hostinfo|plist|manager*|error|examine|resolveport|limit", takes="-S"),
+    ),
     "pmset": changes("*", unless="-g, displaysleepnow", bundles=False),
     "systemsetup networksetup": _changes_with(
         "-set*|-remove*|-delete*|-create*|-add*|-order*|-rename*|-switch*|-import*|-duplicate*"
@@ -40,6 +44,7 @@ PROGRAMS: dict[str, Program] = {
     "socketfilterfw": _changes_with("--set*|--add|--remove|--block*|--unblock*"),
     "airport": _changes_with("-z|--disassociate"),
     "kickstart": _changes_with("-activate|-deactivate|-configure|-uninstall|-restart|-stop"),
+    "nfsd": changes("stop|start|restart|enable|disable"),
     "sharing": changes("-a|-e|-r"),
     # Users
     "dscl": _changes_with(f"{_DSCL_OPTIONS}, * {_DSCL_CHANGES}"),
@@ -92,5 +97,6 @@ PROGRAMS: dict[str, Program] = {
     "defaults": changes(
         "write|delete|import|rename", unless=f"write {_DESKTOP_LOOKS}", takes="-host", bundles=False
     ),
+    "mdfind mdls atsutil": inert,
     "wifi-password": changes(effect=Kind.SECRET),
 }

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.administering import changes
 from gatepost.effects.programs.entries import asks_for_help, prints_a
 from gatepost.shell.values import Origin, show, show_command, unknown_parts
 
+_NAMED_SIGNAL = r"-[A-Z]{2,}\d?"
 _HARMLESS_SIGNALS = ("-0", "-l", "-L", "--list", "-CONT", "-SIGCONT")
 
 
@@ -29,7 +33,10 @@ def _kill(call: Call) -> None:
 def _kill_by_name(call: Call) -> None:
     if asks_for_help(call) or "-0" in call.arguments or "".join(call.arguments[:1]) in _HARMLESS_SIGNALS:
         return
-    options = Options(call.arguments, "-P --parent -F --pidfile")
+    if call.name == "killall" and call.arguments[:1] == ("-s",) and len(call.arguments) == 2:
+        return  # only shows, on macOS. Elsewhere this names a signal and no process.
+    selectors = [word for word in call.arguments if not re.fullmatch(_NAMED_SIGNAL, word)]
+    options = Options(selectors, "-P --parent -F --pidfile")
     if options.has("-P --parent -F --pidfile") and options.value("-P --parent") != "1":
         call.add(Kind.RUN, call.name)
         return
@@ -66,4 +73,5 @@ PROGRAMS: dict[str, Program] = {
     "fuser": _fuser,
     "pgrep pidof lsof ps netstat": _finds_processes,
     "ss": _sockets,
+    "renice": changes("-u|--user"),
 }

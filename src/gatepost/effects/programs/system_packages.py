@@ -30,6 +30,13 @@ def _nix_shell(call: Call, rest: list[str]) -> str | None:
     return call.run(rest[start:])
 
 
+def _nix_run(call: Call, rest: list[str]) -> str | None:
+    """`nixpkgs#name` is most often the program of that name."""
+    call.add(Kind.RUN, call.name)
+    name = next((word.partition("#")[2] for word in rest if word.startswith("nixpkgs#")), "")
+    return call.run([name, *rest[rest.index("--") + 1 :]]) if name and "--" in rest else None
+
+
 _BREW: dict[str, Meaning] = {
     f"{_REMOVES}|unlink|zap|untap, cask uninstall|zap": Kind.SYSTEM,
     "services start|stop|restart|reload|kill|run": Kind.SYSTEM,
@@ -38,7 +45,7 @@ _BREW: dict[str, Meaning] = {
 }
 _DNF_CHANGES = """history undo|rollback|redo, group|groups|grp|module remove|erase, groupremove|grouperase,
     module reset|disable|switch-to, system-upgrade|offline|offline-upgrade reboot, swap|dsync|dg,
-    config-manager --set-disabled|--disable, --allowerasing"""
+    config-manager --set-disabled|--disable"""
 _ZYPPER_CHANGES = "dup|rr|rs, modifyrepo|mr -d|--disable"
 _SNAP_CHANGES = "disable|enable|revert|stop|restart|forget|restore|disconnect|set|unset|remodel|reboot"
 
@@ -57,12 +64,12 @@ PROGRAMS: dict[str, Program] = {
     "dpkg-divert dpkg-statoverride": changes("*", unless="--list*|--truename|--test"),
     "dpkg-reconfigure ppa-purge": changes("*"),
     "do-release-upgrade": changes(unless="-c|--check-dist-upgrade-only"),
-    "tasksel deb-get ubuntu-drivers": _packages(),
+    "tasksel deb-get": _packages(),
     "pro ua": mostly_unlisted({"detach|disable": Kind.SYSTEM}),
     # Red Hat and SUSE
     "dnf yum microdnf tdnf": _packages(_DNF_CHANGES, "-c -x --repo --enablerepo --disablerepo", "--assumeno"),
     "rpm rpmkeys": changes(
-        "-e|--erase|--rebuilddb|--initdb|--delete|--restore|--setperms", unless="-q|--test"
+        "-e|--erase|--rebuilddb|--initdb|--delete|--restore|--setperms|--oldpackage", unless="-q|--test"
     ),
     "package-cleanup": changes("--oldkernels|--cleandupes"),
     "yum-config-manager": changes("--disable"),
@@ -72,12 +79,12 @@ PROGRAMS: dict[str, Program] = {
     "zypper": _packages(_ZYPPER_CHANGES, "-c -R --root", "-D"),
     "urpme urpmi.removemedia": changes(unless="--test"),
     # Arch
-    "pacman yay paru pikaur trizen aurman pacaur aura powerpill": changes(
+    "pacman yay paru pikaur trizen aurman pacaur aura shelly": changes(
         "-R|--remove, -Y -c", unless="-p|--print|-h"
     ),
     "pacman-key": changes("-d|--delete|--init|--lsign-key"),
     "pamac": _packages(dry_run="-d"),
-    "mhwd mhwd-kernel": changes("-r|--remove, rmc"),
+    "mhwd mhwd-kernel": changes("-r|--remove, ... rmc"),
     "pacstrap archinstall setup-alpine setup-disk nixos-install bsdinstall": changes(),
     # Other distributions
     "apk": _packages(takes="-p -X --root --repository", dry_run="-s"),
@@ -90,7 +97,10 @@ PROGRAMS: dict[str, Program] = {
     "opkg": _packages(dry_run="--noaction"),
     "eopkg": _packages("rmf|rmo|rr, history -t|--takeback", dry_run="-n"),
     "swupd": _packages("bundle-remove|repair"),
-    "pkcon pkgin oma pikman apx": _packages(dry_run="-n"),
+    "pkcon pkgin oma": _packages(dry_run="-n"),
+    "pikman": _packages("r"),
+    "owut": changes("upgrade|install"),
+    "lbu": changes("revert"),
     "synopkg": _packages("stop|restart"),
     "pkg": _packages("set|change-variant|change-facet|unset-publisher|revert", "-j -c -r -R -o", "-n -nv"),
     # Images and generations
@@ -102,17 +112,20 @@ PROGRAMS: dict[str, Program] = {
         "switch|rollback|install|edit|upgrade|update|usr-overlay, pkg remove", unless="--check*"
     ),
     "transactional-update": manages(),
+    "updatectl": changes("update|vacuum"),
+    "home-manager": mostly_unlisted({"switch": Kind.SYSTEM}, dry_run="-n"),
     "nix": manager(
         {
             "profile remove|rollback|wipe-history, store delete": Kind.SYSTEM,
             "develop|shell": _nix_shell,
+            "run": _nix_run,
         }
     ),
     "nix-env": changes("-e|-G|--uninstall|--delete-generations|--rollback|--switch-generation|--remove-all"),
     "nix-store": changes("--delete"),
     "nix-channel": changes("--remove|--rollback"),
     "nix-collect-garbage": changes("-d|--delete-old|--delete-older-than"),
-    "nh": mostly_unlisted({"clean, os|darwin switch|boot|test|rollback": Kind.SYSTEM}, dry_run="-n"),
+    "nh": mostly_unlisted({"clean, os|darwin|home switch|boot|test|rollback": Kind.SYSTEM}, dry_run="-n"),
     "guix": mostly_unlisted(
         {
             "package -r|-d|-S|--remove|--delete-generations|--roll-back|--switch-generation": Kind.SYSTEM,

@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 from gatepost.action import Kind
-from gatepost.effects.call import Program
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, each, manages
 from gatepost.effects.programs.entries import affects
+
+_CONTEXT_OPTIONS = "-u -r -t -l --user --role --type --range --reference"
+
+
+def _relabels(call: Call) -> None:
+    """The first operand is the context, unless an option gives it."""
+    options = Options(call.arguments, _CONTEXT_OPTIONS)
+    call.affect(Kind.WRITE, *options.operands[not options.has(_CONTEXT_OPTIONS) :])
+
 
 PROGRAMS: dict[str, Program] = {
     # Accounts
@@ -26,7 +36,9 @@ PROGRAMS: dict[str, Program] = {
     "pam-auth-update": changes(),
     "realm": changes("join|leave|permit|deny"),
     "adcli": manages("testjoin"),
-    "smbpasswd": changes(),
+    "smbpasswd yppasswd": changes(),
+    "sssctl": changes("cache-remove|logs-remove|client-data-restore"),
+    "wbinfo": changes("-c|--change-secret*|--change-user-password|--set-*|--remove-*"),
     "pdbedit": each(
         changes("-x|-a|-r|-i|-c|-C|-z|--delete|--create|--modify|--import", takes="-u -P"),
         changes("-w|--smbpasswd-style", takes="-u -P", effect=Kind.SECRET),
@@ -35,9 +47,11 @@ PROGRAMS: dict[str, Program] = {
     "chntpw": changes("*", unless="-l"),
     "unshadow": changes("*", effect=Kind.SECRET),
     # Quotas
-    "setquota edquota quotaoff quotaon quotacheck convertquota": changes(unless="--print-state"),
+    "setquota edquota quotaoff quotacheck convertquota": changes(),
+    "quotaon": changes(unless="-p|--print-state"),
+    "quotatool": changes("-q|-l|-t|-r", unless="-n|-d"),
     # SELinux
-    "setenforce setsebool togglesebool chcat load_policy": changes(unless="-L"),
+    "setenforce setsebool togglesebool chcat load_policy": changes(unless="-L|--list"),
     "semanage": changes("-a|-d|-m|-D|-i|--add|--delete*|--modify, import|dontaudit", takes="-t -p -f -s -r"),
     "semodule": changes(
         "-i|-r|-d|-e|-u|-B|-R|--install|--remove|--disable|--enable|--upgrade|--build|--reload",
@@ -46,10 +60,10 @@ PROGRAMS: dict[str, Program] = {
     "fixfiles": changes("... relabel|restore|onboot"),
     "setfiles": changes("* *", unless="-n"),
     "restorecon": changes("*", unless="-n", takes="-e -f", effect=affects(Kind.WRITE, "-e -f")),
+    "chcon": changes("*", effect=_relabels),
     # AppArmor and other confinement
-    "aa-disable aa-complain aa-enforce aa-audit aa-teardown aa-cleanprof aa-remove-unknown": changes(
-        unless="-n"
-    ),
+    "aa-disable aa-complain aa-enforce aa-audit aa-teardown aa-remove-unknown": changes(unless="-n"),
+    "aa-cleanprof aa-genprof aa-logprof aa-autodep aa-mergeprof": changes(),
     "apparmor_parser": changes(
         ANY_ARGUMENT, unless="-Q|-p|-N|-d|-S|--skip-kernel-load|--preprocess|--names|--debug|--stdout"
     ),

@@ -9,10 +9,10 @@ from gatepost.effects.programs.disks import alters, wipes
 from gatepost.effects.programs.entries import wraps
 
 _ZFS_CHANGES = """destroy|rollback|rename|promote|unmount|umount|unshare|release|change-key|unload-key,
-    inherit|set|allow|unallow|program|redact, upgrade *, upgrade -a, receive|recv -F"""
+    inherit|set|unallow|program|redact, allow * *, upgrade *, upgrade -a, receive|recv -F"""
 _ZPOOL_CHANGES = """destroy|create|add|attach|detach|remove|replace|offline|export|labelclear|split,
     set|reguid|initialize|checkpoint, upgrade *, upgrade -a, clear -F,
-    import * -f|-F|-X|-T|-D|--rewind-to-checkpoint"""
+    import * -f|-F|-X|-T|-D|--rewind-to-checkpoint, import -a -f|-F"""
 # btrfs takes any unambiguous beginning of a word.
 _BTRFS_CHANGES = """su* d*|set*, d* a*|d*|rem*, f* r*, f* l* * *, rep* start, resc* z*|c*|fix*|s*,
     qg* d*|lim*|rem*, qu* d*, b* -dconvert*|-mconvert*, p* s*, c* --repair|--init-*|--clear-*"""
@@ -33,7 +33,7 @@ PROGRAMS: dict[str, Program] = {
         unless="-t|--test"
     ),
     "lvcreate": changes(unless="-t|--test|-s|--snapshot", takes="-n -L -l"),
-    "lvchange vgchange": changes(unless="-t|--test|-ay|-a=y|--activate=y|--refresh", bundles=False),
+    "lvchange vgchange": changes(unless="-t|--test|-ay|-aay|-a=y|--activate=y|--refresh", bundles=False),
     "vgcfgrestore": changes(unless="-l|--list|-t|--test", takes="-f"),
     "pvck vgck": changes("--repair*|--updatemetadata"),
     "lvmdevices": changes("--deldev|--delpvid|--delnotfound"),
@@ -42,12 +42,15 @@ PROGRAMS: dict[str, Program] = {
     ),
     "vdo ssm": manages("printConfigFile"),
     "stratis": manages(nouns=1),
+    "lvm_import_vdo": changes(),
+    "casadm": changes("-S|-T|-A|-R|--start-cache|--stop-cache|--add-core|--remove-*|--zero-metadata"),
     "multipath": changes("-f|-F|-w|-W", unless="-d", takes="-v"),
     "multipathd": manages(),
     # Pools
     "zfs": changes(_ZFS_CHANGES, unless="-n", takes="-o -t -s -S -x"),
     "zpool": changes(_ZPOOL_CHANGES, unless="-n", takes="-o -O -m -R"),
     "zfs-prune-snapshots zfs-auto-snapshot": changes(unless="-n|-l", effect=Kind.DESTROY),
+    "zinject": changes("*"),
     "btrfs": changes(_BTRFS_CHANGES, takes="--format", bundles=False),
     "bcachefs": each(
         changes("format", effect=wipes),
@@ -75,6 +78,7 @@ PROGRAMS: dict[str, Program] = {
         changes("-c|--create", effect=alters),
         changes("-C|-d|-u|--change|--dismount|--unmount|--restore-headers"),
     ),
+    "tomb": changes("slam|close|passwd|setkey|lock|resize"),
     "fscrypt": changes("purge|encrypt|lock, metadata destroy|remove-*|change-*"),
     "ecryptfs-migrate-home ecryptfs-setup-private ecryptfs-setup-swap": changes(),
     "ecryptfs-unwrap-passphrase": changes(effect=Kind.SECRET),

@@ -8,8 +8,10 @@ from itertools import pairwise
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.code.powershell import read_powershell, run_cmdlet, windows_path
+from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import changes, each
 from gatepost.effects.programs.general import read_generally
+from gatepost.effects.programs.verbs import note
 from gatepost.paths import SOME_FILES
 from gatepost.shell.values import show_command
 
@@ -56,6 +58,18 @@ def _copies_a_tree(call: Call) -> None:
         call.affect(Kind.DELETE, *paths[:1])
 
 
+def _copies(call: Call) -> None:
+    """`copy` and `move`, which take the destination last."""
+    named = {name.lower(): value for name, value in pairwise(call.arguments)}
+    paths = _operands(call) or ["."]
+    destination = windows_path(named["-destination"]) if "-destination" in named else paths[-1]
+    sources = [path for path in paths if path != destination]
+    call.affect(
+        Kind.WRITE if call.overlay.is_directory(call.path(destination)) else Kind.OVERWRITE, destination
+    )
+    call.affect(Kind.DELETE if call.name.lower().startswith("move") else Kind.READ, *sources)
+
+
 def _forfiles(call: Call) -> None:
     """Runs the line after `/c` on the files in the folder after `/p`."""
     values = {name.lower().lstrip("/"): value for name, value in pairwise(call.arguments)}
@@ -66,6 +80,16 @@ def _forfiles(call: Call) -> None:
         read_powershell(call, values.get("c", ""))
 
 
+def _wsl(call: Call) -> str | None:
+    takes = "-d -u --distribution --user --cd --shell-type"
+    options = Options(call.arguments, takes, in_order=True, bundles=False)
+    if all(name in f"{takes} -e --exec --system".split() for name, _ in options.given):
+        return call.run(options.operands[options.operands[:1] == ["~"] :])
+    if options.has("--unregister --uninstall --shutdown --terminate -t --unmount --set-version"):
+        note(call, Kind.DESTROY if options.has("--unregister") else Kind.SYSTEM)
+    return None
+
+
 def _format(call: Call) -> None:
     if any(re.fullmatch(r"[A-Za-z]:\\?", word) for word in call.arguments):
         call.add(Kind.WIPE_DEVICE, show_command(call.argv))
@@ -73,10 +97,12 @@ def _format(call: Call) -> None:
 
 PROGRAMS: dict[str, Program] = {
     "cmd": _cmd,
+    "wsl": _wsl,
     "del erase rd": _deletes,
     "iwr irm": lambda call: run_cmdlet(call, call.name, call.arguments),
     "iex": _evaluates,
     "robocopy": _changes_with("* *, -mir|-purge", unless="-l", effect=_copies_a_tree),
+    "copy xcopy move copy-item move-item": _changes_with("* *", unless="-l|-whatif", effect=_copies),
     "forfiles": _forfiles,
     "sdelete": _changes_with("*", unless="-z|-c", effect=_deletes),
     # Disks and backups
@@ -85,6 +111,7 @@ PROGRAMS: dict[str, Program] = {
     "cipher": _changes_with("-w", effect=Kind.DESTROY),
     "chkdsk": _changes_with("-f|-r|-x|-b|-spotfix|-offlinescanandfix"),
     "fsutil": _changes_with(_FSUTIL_CHANGES),
+    "esentutl": _changes_with("-p|-d|-r"),
     "mountvol": _changes_with("-d|-p|-r|-n"),
     "mbr2gpt": _changes_with("-convert"),
     "vssadmin": _changes_with("delete|resize|revert", effect=Kind.DESTROY),
@@ -102,6 +129,8 @@ PROGRAMS: dict[str, Program] = {
     "appcmd": _changes_with("delete|stop|set|add|recycle|restore|clear|reset|uninstall", unless="add backup"),
     "logoff rwinsta tsdiscon psshutdown": _changes_with(),
     "tskill pskill pssuspend": _changes_with("*", effect=Kind.KILL),
+    "gpupdate": _changes_with("-boot|-logoff"),
+    "bitsadmin": _changes_with("-reset|-cancel"),
     "wmic": _changes_with("... delete|set|create|terminate, ... call", unless="... call get*"),
     "powercfg": _changes_with("-h|-hibernate|-d|-delete|-x|-change|-s|-set*|-restoredefaultschemes|-import"),
     # The registry, policy and permissions
@@ -143,6 +172,8 @@ PROGRAMS: dict[str, Program] = {
     # Active Directory
     "dsrm dsmod dsadd dsmove dcpromo dcgpofix ntdsutil": _changes_with(effect=Kind.REMOTE_CHANGE),
     "netdom": _changes_with("*", unless="query|verify", effect=Kind.REMOTE_CHANGE),
+    "dsacls": _changes_with("-g|-d|-r|-n|-s|-reset*|-takeownership", effect=Kind.REMOTE_CHANGE),
+    "nltest": _changes_with("-sc_reset|-sc_change_pwd|-shutdown|-dsderegdns"),
     "dsregcmd": _changes_with("-leave|-join|-forcerecovery"),
     "setspn": _changes_with("-d|-a|-s|-r", effect=Kind.REMOTE_CHANGE),
     "repadmin": _changes_with(
