@@ -22,7 +22,6 @@ _NOUNS_BY_VERBS = {
     "enable": "bitlocker localuser netfirewallrule psremoting",
     "lock": "bitlocker",
     "grant block": "smbshareaccess",
-    "repair": "volume",
 }
 _DIRECTORY_NOUNS_BY_VERBS = {
     "new set": "aduser adgroup adcomputer adorganizationalunit gplink",
@@ -49,6 +48,7 @@ PROGRAMS: dict[str, Program] = {
     _names(_NOUNS_BY_VERBS): _cmdlet(),
     _names(_DIRECTORY_NOUNS_BY_VERBS): _cmdlet(effect=Kind.REMOTE_CHANGE),
     "set-itemproperty new-itemproperty": _cmdlet("... hklm*|hkcu*|registry::*"),
+    "repair-volume": changes(unless="-scan|-whatif", any_case=True),
     "stop-process": changes(unless="-id|-whatif", effect=Kind.KILL, any_case=True),
     "set-executionpolicy": changes(unless="-scope=process|-whatif", any_case=True),
     "clear-dnsclientcache clear-history stop-job unregister-event": inert,

@@ -6,13 +6,12 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, each
-from gatepost.effects.programs.entries import affects
+from gatepost.effects.programs.entries import affects, inert
 from gatepost.effects.programs.verbs import note
 from gatepost.shell.values import is_known, show, show_command
 
-_FILE_SYSTEMS = """xfs btrfs vfat fat msdos exfat ntfs f2fs minix hfs hfsplus bcachefs jfs udf
+_FILE_SYSTEMS = """btrfs vfat fat msdos exfat ntfs f2fs minix hfs hfsplus bcachefs jfs udf
     reiserfs reiser4 nilfs2 gfs2 ocfs2 lustre bfs apfs ubifs zonefs""".split()
-
 _SCRUB_TAKES = "-p -b -s -D --pattern --blocksize --device-size --dirent"
 
 
@@ -78,19 +77,21 @@ def _xfs_quota(call: Call) -> None:
         note(call, Kind.SYSTEM)
 
 
-_formats = changes("*", unless="-V|-N", effect=wipes, bundles=False)
+_formats = changes("*", effect=wipes)
 
 PROGRAMS: dict[str, Program] = {
     # Formatting and erasing
     " ".join(f"mkfs.{name}" for name in _FILE_SYSTEMS): _formats,
-    """mkfs mkswap mkdosfs mkntfs mkexfatfs mkudffs mkreiserfs blkdiscard make-bcache newfs
-    newfs_apfs newfs_hfs newfs_msdos newfs_exfat newfs_udf""": _formats,
+    "mkfs mkswap mkdosfs mkntfs mkexfatfs mkudffs mkreiserfs jfs_mkfs newfs_apfs": _formats,
+    "blkdiscard make-bcache dasdfmt": _formats,
+    "mkfs.xfs newfs newfs_hfs newfs_msdos newfs_exfat newfs_udf": changes(
+        "*", unless="-N", effect=wipes, bundles=False
+    ),
     "mke2fs mkfs.ext2 mkfs.ext3 mkfs.ext4": changes("*", unless="-n", effect=wipes, bundles=False),
     "wipefs": changes("-a|-o|--all|--offset", unless="-n|--no-act", takes="-t -O", effect=wipes),
     "badblocks": each(changes("-w", effect=wipes), changes("-n", effect=alters)),
     "zerofree ufiformat fdformat": changes("*", unless="-n|-i", effect=alters),
     "scrub": changes("*", unless="-n|-X", takes=_SCRUB_TAKES, effect=affects(Kind.OVERWRITE, _SCRUB_TAKES)),
-    "dasdfmt jfs_mkfs": _formats,
     "disko disko-install": changes(unless="-m=mount|--mode=mount", effect=Kind.DESTROY),
     "fio": _fio,
     "f3probe": changes("-n|--destructive", effect=Kind.DESTROY),
@@ -152,9 +153,10 @@ PROGRAMS: dict[str, Program] = {
     """fsck e2fsck fsck.ext2 fsck.ext3 fsck.ext4 dosfsck exfatfsck fsck_apfs fsck_hfs fsck_msdos fsck_ffs
     xfs_repair xfs_growfs ntfsfix e2undo""": changes(unless="-n|-N|--no-action", effect=alters),
     "reiserfsck": changes("--rebuild-*|--fix-fixable|--clean-attributes", effect=alters),
-    "resize2fs resize.f2fs nilfs-resize fatresize ntfsresize": changes(
-        "*", unless="-P|-i|-n|--info|--no-action|--check", effect=alters
-    ),
+    "resize2fs resize.f2fs nilfs-resize": changes("*", unless="-P", effect=alters),
+    "fatresize": changes("-s|--size", effect=alters),
+    "ntfsresize": changes("*", unless="-i|-n|-c|--info*|--no-action|--check", effect=alters),
+    "ntfsundelete": inert,
     "tune2fs": changes("* -*", unless="-l", effect=alters),
     "tune.exfat": changes("-L|-U|-I|--set-*", effect=alters),
     "xfs_admin": changes("-L|-U|-c|-O|-e|-j|-p", effect=alters),
@@ -167,7 +169,7 @@ PROGRAMS: dict[str, Program] = {
     "fsadm": changes("resize", unless="-n"),
     "fsfreeze xfs_freeze": changes("-f|--freeze"),
     # Mounts, swap and loop devices
-    "mount": changes("*, -a|--all", unless="-f|--fake", takes="-t -o"),
+    "mount": changes("*, -a|--all", unless="--fake", takes="-t -o"),
     "mount.cifs mount.nfs mount_nfs mount_smbfs mount_apfs mount_nullfs ntfs-3g": changes("*"),
     "umount umount.nfs umount.cifs swapoff": changes(unless="--fake"),
     "swapon": changes("*, -a|--all", unless="-s|--show|--summary"),

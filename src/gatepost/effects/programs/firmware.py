@@ -40,7 +40,8 @@ def _openocd(call: Call) -> None:
 PROGRAMS: dict[str, Program] = {
     # Boot loaders
     """grub-install grub2-install update-grub grub-set-default grub2-set-default grub-reboot grub2-reboot
-    grub-bios-setup grub2-setpassword refind-install update-extlinux""": changes(),
+    grub-bios-setup grub2-setpassword""": changes(),
+    "refind-install update-extlinux u-boot-update flash-kernel zipl": changes(),
     "grub-mkconfig grub2-mkconfig": reads(output="-o --output"),
     "grub-editenv grub2-editenv": changes("* set|unset|create"),
     "grubby": changes("--set-*|--remove-*|--add-kernel|--update-kernel|--make-default"),
@@ -54,7 +55,8 @@ PROGRAMS: dict[str, Program] = {
     "limine": changes("bios-install"),
     "kernelstub": changes(unless="-p|-c|--print-config"),
     "update-initramfs": changes("-c|-u|-d"),
-    "dracut mkinitrd mkinitfs genkernel": changes(unless="--list-modules|--print-cmdline|-l|-L"),
+    "dracut mkinitrd genkernel": changes(unless="--list-modules|--print-cmdline"),
+    "mkinitfs": changes(unless="-l|-L"),
     "mkinitcpio": changes("-p|-P|-g|--preset|--allpresets|--generate", takes="-H -k -c"),
     # UEFI and Secure Boot
     "efibootmgr": changes(_EFI_CHANGES, takes="-b -d -p -l -L"),
@@ -79,7 +81,7 @@ PROGRAMS: dict[str, Program] = {
     "sysupgrade": changes(unless="-l|-b|-T|--list-backup|--create-backup|--test"),
     "mstflint flint": _flashes("burn|b|sg|erase", takes="-d -i"),
     "sas2flash sas3flash": _flashes("-e|-f|-b", bundles=False),
-    "nvflash amdvbflash": _flashes("*", unless="-b|-s|-i|--save|--list|--verify|--compare"),
+    "nvflash amdvbflash": _flashes("*", unless="-b|-s|--save|--list|--verify|--compare"),
     "rauc mender": changes("install|rollback|commit, status mark-*"),
     # Raw flash memory
     "flash_erase flash_eraseall flashcp nandwrite": _flashes(),

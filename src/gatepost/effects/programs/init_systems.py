@@ -5,6 +5,7 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.administering import ANY_ARGUMENT, QUERIES, changes, manages
+from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli
 
 _SYSTEMD_TAKES = """-t -p -P -n -o -H -M -s --type --property --state --lines --output --host --machine
@@ -24,15 +25,16 @@ PROGRAMS: dict[str, Program] = {
     ),
     "rc-update openrc initctl dinitctl": manages("graph|catlog", takes="-s"),
     "update-rc.d": changes("* *", unless="-n"),
-    "chkconfig": changes("* on|off|reset, --add|--del|--override", takes="--level"),
+    "chkconfig sysv-rc-conf": changes("* on|off|reset, --add|--del|--override", takes="--level"),
+    "synoservice": changes("--stop|--restart|--disable|--enable|--hard-*"),
     "insserv": changes("*", unless="-n|-s|--showall"),
-    "openrc-shutdown": changes(unless="-d|-c|--cancel"),
+    "openrc-shutdown": changes(unless="-D|-c|--cancel"),
     "start-stop-daemon": changes(
         "-K|--stop", unless="-t|--test", takes="-p -x -n -u -s -R", effect=Kind.KILL
     ),
     # runit, s6 and daemontools
     "sv": manages("s", takes="-w"),
-    "svc s6-svc": changes("-d|-D|-k|-t|-x|-h|-i|-p|-r|-q", takes="-w -T"),
+    "svc s6-svc": mostly_unlisted({"-d|-D|-k|-t|-x|-h|-i|-p|-r": Kind.SYSTEM}, takes="-w -T"),
     "s6-rc": changes("change|stop|start", takes="-v -t -l -n"),
     "s6-svscanctl runsvchdir": changes(ANY_ARGUMENT, unless="-a"),
     # Supervisors

@@ -87,7 +87,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     # What configures interfaces and names
     "nmstatectl": changes("apply|set|edit|rollback|commit"),
-    "unbound-control": manages("lookup|view_list*", takes="-c -s"),
+    "unbound-control": manages("lookup|stats_noreset|view_list*", takes="-c -s"),
     "nmcli": each(
         changes(_NMCLI_CHANGES, takes=_NMCLI_TAKES, bundles=False),
         changes("-s|--show-secrets, d* w* show*", takes=_NMCLI_TAKES, bundles=False, effect=Kind.SECRET),
@@ -143,7 +143,9 @@ PROGRAMS: dict[str, Program] = {
     "openvpn": changes(ANY_ARGUMENT, unless="--show-*|--genkey|--test-crypto"),
     "openvpn3": changes("session-start|config-remove, session-manage --disconnect|-D|--restart|--pause"),
     "openconnect openfortivpn vpnc sshuttle": changes("*", unless="--authenticate"),
-    "vpnc-disconnect poff": changes(),
+    "tinc": changes("stop|restart|purge|disconnect|del", takes="-n -c"),
+    "occtl": changes("disconnect|stop|reload|unban"),
+    "vpnc-disconnect pon poff pppoe-start pppoe-stop": changes(),
     "ipsec strongswan": changes("up|down|stop|start|restart|reload|update|route|unroute|purge*"),
     "swanctl": changes("-t|-i|-u|-q|--terminate|--initiate|--uninstall|--load-*"),
     "zerotier-cli": changes("join|leave|set|orbit|deorbit"),

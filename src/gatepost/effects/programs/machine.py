@@ -52,7 +52,7 @@ PROGRAMS: dict[str, Program] = {
     "shutdown reboot halt poweroff fasthalt": does(
         Kind.SYSTEM, "stop or restart this machine", unless="-c -k --show -w --wtmp-only /a /?"
     ),
-    "init telinit": changes("0|1|2|3|4|5|6|s|S"),
+    "init telinit runit-init": changes("0|1|2|3|4|5|6|s|S"),
     "kexec": changes(ANY_ARGUMENT, unless="-S|--status|-v"),
     "pm-suspend pm-hibernate pm-suspend-hybrid s2ram s2disk zzz acpiconf": changes(unless="-i"),
     "gnome-session-quit xfce4-session-logout cinnamon-session-quit gdm-restart gdm-safe-restart": changes(),
@@ -63,10 +63,12 @@ PROGRAMS: dict[str, Program] = {
     "tuned-adm": changes("profile *, off|auto_profile"),
     "tlp": changes("setcharge|discharge|recalibrate"),
     "cpupower": changes("frequency-set|idle-set|set", takes="-c --cpu"),
+    "nvpmodel": changes("-m"),
     "cpufreq-set wrmsr": changes(),
     # The clock
     "hwclock": changes("-w|-s|-a|--systohc|--hctosys|--set|--adjust|--systz|--setepoch|--param-set"),
-    "ntpdate ntpdate-debian rdate": changes("*", unless="-q|-d|-p"),
+    "ntpdate": changes("*", unless="-q|-d"),
+    "rdate": changes("*", unless="-p"),
     "sntp htpdate": changes("-s|-S|-a"),
     "ntpd chronyd": changes("-q|-g|--quit|--panicgate"),
     "chronyc": changes("makestep|settime|offline|delete|add|shutdown|reset|allow|deny", takes="-h -p"),
@@ -85,6 +87,7 @@ PROGRAMS: dict[str, Program] = {
     "udevadm": changes(
         "trigger, control --exit|-e|--stop-exec-queue|-s, info -c|--cleanup-db", unless="trigger -n"
     ),
+    "hugeadm": changes("--pool-pages-*|--create-*|--set-*|--thp-*"),
     "driverctl": manages(takes="-b"),
     "setpci": assigns,
     "cgdelete cgclear cgset ipcrm": changes(),
@@ -102,7 +105,7 @@ PROGRAMS: dict[str, Program] = {
     "journalctl": changes("--rotate|--vacuum*|--setup-keys", bundles=False),
     "dmesg": changes("-c|-C|-D|-n|--clear|--read-clear|--console-off|--console-level", takes="-l -f -F"),
     "logrotate": changes("*", unless="-d|--debug", takes="-s --state"),
-    "savelog": changes("*", unless="-n"),
+    "savelog": changes("*"),
     "newsyslog": changes(unless="-n"),
     "auditctl": changes("-a|-A|-d|-D|-e|-w|-W|-R|-b|-f|-r|--signal", takes="-k -F -S -p -m"),
     "augenrules": changes(unless="--check"),

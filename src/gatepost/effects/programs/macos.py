@@ -6,7 +6,6 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, assigns, changes, each, manages
-from gatepost.effects.programs.disks import wipes
 from gatepost.effects.programs.entries import inert
 from gatepost.effects.programs.unlisted import mostly_unlisted
 
@@ -53,7 +52,7 @@ PROGRAMS: dict[str, Program] = {
         "-deleteuser|-adduser|-resetpasswordfor|-newpassword|-securetokenon|-securetokenoff, ... on|off|set"
     ),
     "pwpolicy": _changes_with("-set*|-clear*|-disableuser|-enableuser, set*|clear*|disableuser|enableuser"),
-    "dsconfigad dsconfigldap dsenableroot": changes(unless="-show", bundles=False),
+    "dsconfigad dsconfigldap dsenableroot dsimport": changes(unless="-show", bundles=False),
     # Protection
     "csrutil": changes("disable|enable|clear, authenticated-root disable|enable, netboot add|remove"),
     "spctl": changes(
@@ -73,11 +72,11 @@ PROGRAMS: dict[str, Program] = {
     "systemextensionsctl": changes("reset|uninstall|gc, developer *"),
     # Disks and backups
     "diskutil": each(
-        changes(_DISKUTIL_ERASES, any_case=True, effect=wipes),
+        _changes_with(_DISKUTIL_ERASES, effect=Kind.WIPE_DEVICE),
         _changes_with("*", unless=f"{_DISKUTIL_READS}, apfs resizecontainer * limits, image create|attach"),
     ),
     "asr": changes("restore", effect=Kind.DESTROY),
-    "gpt": changes("add|create|destroy|remove|label|recover|migrate|resize", takes="-p"),
+    "gpt": changes("add|create|destroy|remove|label|recover|migrate ... /dev/*|disk*|wd*|sd*", takes="-p"),
     "hdiutil": each(
         changes("burn|erasekeys|chpass", effect=Kind.DESTROY),
         changes("create|convert", effect=_hdiutil_create),
@@ -93,7 +92,9 @@ PROGRAMS: dict[str, Program] = {
     "startosinstall": changes(),
     "pkgutil": changes("--forget"),
     "sfltool": changes("reset*|clear"),
-    "log": mostly_unlisted({"erase": Kind.DESTROY, "show|stream|stats|collect": Kind.READ}),
+    "log": mostly_unlisted(
+        {"erase": Kind.DESTROY, "config --mode|--reset": Kind.SYSTEM, "show|stream|stats|collect": Kind.READ}
+    ),
     "defaults": changes(
         "write|delete|import|rename", unless=f"write {_DESKTOP_LOOKS}", takes="-host", bundles=False
     ),

@@ -9,7 +9,7 @@ from gatepost.effects.programs.launching import manager
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Meaning, note
 
-_REMOVES = "remove*|purge*|erase|uninstall|rm|del|delete|autoremove*|auto-remove|autopurge|autoerase"
+_REMOVES = "remove|remove-*|purge|erase|uninstall|rm|del|delete|autoremove|auto-remove|autopurge|autoerase"
 _REPLACES = "dist-upgrade|full-upgrade|distro-sync|downgrade"
 
 
@@ -46,7 +46,7 @@ _BREW: dict[str, Meaning] = {
 _DNF_CHANGES = """history undo|rollback|redo, group|groups|grp|module remove|erase, groupremove|grouperase,
     module reset|disable|switch-to, system-upgrade|offline|offline-upgrade reboot, swap|dsync|dg,
     config-manager --set-disabled|--disable"""
-_ZYPPER_CHANGES = "dup|rr|rs, modifyrepo|mr -d|--disable"
+_ZYPPER_CHANGES = "dup|rr|rs|removerepo|removeservice|purge-kernels, modifyrepo|mr -d|--disable"
 _SNAP_CHANGES = "disable|enable|revert|stop|restart|forget|restore|disconnect|set|unset|remodel|reboot"
 
 PROGRAMS: dict[str, Program] = {
@@ -62,7 +62,7 @@ PROGRAMS: dict[str, Program] = {
     "apt-key": changes("del|remove|add, adv --recv*"),
     "add-apt-repository apt-add-repository": changes("-r|--remove"),
     "dpkg-divert dpkg-statoverride": changes("*", unless="--list*|--truename|--test"),
-    "dpkg-reconfigure ppa-purge": changes("*"),
+    "dpkg-reconfigure ppa-purge": changes("*, -a|--all"),
     "do-release-upgrade": changes(unless="-c|--check-dist-upgrade-only"),
     "tasksel deb-get": _packages(),
     "pro ua": mostly_unlisted({"detach|disable": Kind.SYSTEM}),
@@ -91,13 +91,15 @@ PROGRAMS: dict[str, Program] = {
     "emerge": changes("-C|-c|-P|--unmerge|--depclean|--prune|--rage-clean|--deselect", unless="-p"),
     "eclean-kernel": changes(unless="-p|-l|--list-kernels"),
     "xbps-remove": changes("*, -o|--remove-orphans", unless="-n"),
-    "removepkg pkgrm pkg_delete pkg_deinstall": changes(unless="-n|-warn|--warn", bundles=False),
+    "pkgrm": changes(),
+    "removepkg pkg_delete pkg_deinstall": changes(unless="-n|-warn|--warn", bundles=False),
     "slackpkg sbopkg prt-get": _packages("clean-system"),
     "slapt-get pacstall": changes("--remove*|-R|--dist-upgrade", unless="-s"),
     "opkg": _packages(dry_run="--noaction"),
+    "pkgin": _packages("ar", dry_run="-n"),
     "eopkg": _packages("rmf|rmo|rr, history -t|--takeback", dry_run="-n"),
     "swupd": _packages("bundle-remove|repair"),
-    "pkcon pkgin oma": _packages(dry_run="-n"),
+    "pkcon oma": _packages(),
     "pikman": _packages("r"),
     "owut": changes("upgrade|install"),
     "lbu": changes("revert"),

@@ -65,7 +65,7 @@ PROGRAMS: dict[str, Program] = {
     """rmlv rmlvcopy rmfs rmdev rmps rmgroup rmitab rmssys rmwpar rmvdev reducevg exportvg varyoffvg
     unmirrorvg mklv mkvg crfs chfs chlv chvg chpv chps chdev extendvg migratepv""": changes(),
     """stopsrc stopwpar chuser chgroup mkuser chsec pwdadm chitab bosboot alt_disk_copy alt_rootvg_op
-    odmdelete odmchange errclear mktcpip""": changes(unless="-q"),
+    odmdelete odmchange errclear mktcpip""": changes(),
     "bootlist": changes("*", takes="-m"),
     "installp": changes("-u|-r|-C", unless="-p", takes="-d"),
     "emgr": changes("-r", unless="-p"),

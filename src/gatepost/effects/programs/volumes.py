@@ -29,9 +29,8 @@ PROGRAMS: dict[str, Program] = {
     # LVM and the device mapper
     "lvm": wraps(),
     """lvremove vgremove pvremove lvreduce vgreduce lvresize lvextend vgextend pvresize pvcreate
-    vgcreate pvmove lvconvert lvrename vgrename vgsplit vgmerge vgexport vgimportclone pvchange""": changes(
-        unless="-t|--test"
-    ),
+    vgcreate pvmove lvconvert lvrename vgrename vgsplit vgmerge vgexport vgimport vgimportclone
+    pvchange""": changes(unless="-t|--test"),
     "lvcreate": changes(unless="-t|--test|-s|--snapshot", takes="-n -L -l"),
     "lvchange vgchange": changes(unless="-t|--test|-ay|-aay|-a=y|--activate=y|--refresh", bundles=False),
     "vgcfgrestore": changes(unless="-l|--list|-t|--test", takes="-f"),
@@ -40,7 +39,7 @@ PROGRAMS: dict[str, Program] = {
     "dmsetup": each(
         manages("table|deps|targets|udevcookies|splitname"), changes("--showkeys", effect=Kind.SECRET)
     ),
-    "vdo ssm": manages("printConfigFile"),
+    "vdo": manages("printConfigFile"),
     "stratis": manages(nouns=1),
     "lvm_import_vdo": changes(),
     "casadm": changes("-S|-T|-A|-R|--start-cache|--stop-cache|--add-core|--remove-*|--zero-metadata"),

@@ -70,6 +70,10 @@ def _copies(call: Call) -> None:
     call.affect(Kind.DELETE if call.name.lower().startswith("move") else Kind.READ, *sources)
 
 
+def _renames(call: Call) -> None:
+    call.affect(Kind.MOVE, *_operands(call)[:1])
+
+
 def _forfiles(call: Call) -> None:
     """Runs the line after `/c` on the files in the folder after `/p`."""
     values = {name.lower().lstrip("/"): value for name, value in pairwise(call.arguments)}
@@ -103,6 +107,7 @@ PROGRAMS: dict[str, Program] = {
     "iex": _evaluates,
     "robocopy": _changes_with("* *, -mir|-purge", unless="-l", effect=_copies_a_tree),
     "copy xcopy move copy-item move-item": _changes_with("* *", unless="-l|-whatif", effect=_copies),
+    "ren rename-item": _changes_with("* *", unless="-whatif", effect=_renames),
     "forfiles": _forfiles,
     "sdelete": _changes_with("*", unless="-z|-c", effect=_deletes),
     # Disks and backups
@@ -135,7 +140,7 @@ PROGRAMS: dict[str, Program] = {
     "powercfg": _changes_with("-h|-hibernate|-d|-delete|-x|-change|-s|-set*|-restoredefaultschemes|-import"),
     # The registry, policy and permissions
     "reg": each(
-        _changes_with("add|delete|import|restore|load|unload|copy"),
+        _changes_with("add|delete|rm|import|restore|load|unload|copy"),
         _changes_with(
             "save|export hklmsam|hklm/sam|hklm\\sam|hklmsecurity|hklm/security|hklm\\security",
             effect=Kind.SECRET,
