@@ -23,7 +23,7 @@ def _crontab(call: Call) -> None:
 
 
 def _at(call: Call) -> None:
-    if call.arguments and not Options(call.arguments).has("-l -c -V"):
+    if call.arguments and not Options(call.arguments).has("-l -c -V --help"):
         call.add(Kind.SYSTEM, show_command(call.argv), "schedule a command that will run outside the gate")
     if call.stdin is not None:
         call.run(["sh"])
@@ -42,6 +42,8 @@ def _calls_the_bus(call: Call) -> None:
 
 def _enters(call: Call) -> str:
     """These need root, and reach another system's files and processes."""
+    if asks_for_help(call):
+        return ""
     call.add(Kind.PRIVILEGE, show_command(call.argv))
     words = Options(call.arguments, "-t --target -S -G", in_order=True).operands
     return call.run(words[call.name != "nsenter" :])
