@@ -14,14 +14,37 @@ _IN_HOME = """.ssh .gnupg .aws/credentials .aws/sso .aws/cli/cache .azure .confi
     .databrickscfg .config/sops/age .m2/settings.xml .cache/huggingface/token .huggingface/token
     .local/share/keyrings Library/Keychains .claude/.credentials.json .codex/auth.json
     .gemini/oauth_creds.json .hermes/auth.json .mozilla/firefox .config/google-chrome .config/chromium
-    .ethereum/keystore .bitcoin/wallet.dat .config/solana/id.json"""
+    .ethereum/keystore .bitcoin/wallet.dat .config/solana/id.json .bitcoin/wallets .electrum/wallets
+    .foundry/keystores .config/age .passage .local/share/gopass .local/share/kwalletd .local/share/rbw .lpass
+    .local/share/python_keyring .authinfo .authinfo.gpg .msmtprc .fetchmailrc .smbcredentials .mylogin.cnf
+    .config/containers/auth.json .config/helm/registry/config.json .config/argocd/config .talos/config
+    .config/hcloud/cli.toml .config/linode-cli .config/scw/config.yaml .config/openstack/clouds.yaml
+    .aliyun/config.json .mc/config.json .passwd-s3fs .cloudflared .config/configstore/firebase-tools.json
+    .config/netlify/config.json .local/share/com.vercel.cli/auth.json .wrangler/config
+    .config/.wrangler/config .railway/config.json .supabase/access-token .config/stripe/config.toml
+    .sentryclirc .doppler/.doppler.yaml .config/ngrok/ngrok.yml .kaggle/kaggle.json .modal.toml
+    .dbt/profiles.yml .snowsql/config .snowflake/connections.toml .composer/auth.json
+    .config/composer/auth.json .config/pypoetry/auth.toml .config/github-copilot
+    .local/share/opencode/auth.json .local/share/atuin/key .android/adbkey .step/secrets .minisign
+    .google_authenticator .thunderbird .config/BraveSoftware .config/microsoft-edge"""
 _ON_SYSTEM = (
     *("/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secrets", "/var/run/secrets"),
     *("/private/etc/master.passwd", "/private/etc/ssl/private", "/Library/Keychains"),
+    *("/etc/shadow-", "/etc/master.passwd", "/etc/krb5.keytab", "/etc/wireguard", "/etc/ipsec.secrets"),
+    *("/etc/NetworkManager/system-connections", "/etc/kubernetes/admin.conf", "/etc/rancher/k3s/k3s.yaml"),
+    *("/etc/mysql/debian.cnf", "/etc/gitlab/gitlab-secrets.json"),
 )
 _PUBLIC_NAMES = ("known_hosts", "known_hosts.old", "config", "authorized_keys")
-_KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json", "service-account.json")
-_KEY_ENDINGS = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", "key.pem", "_key")
+_KEY_NAMES = (
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "wallet.dat",
+    "credentials.json",
+    "service-account.json",
+)
+_KEY_ENDINGS = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx", "key.pem", "_key", ".keytab")
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".defaults")
 _BROAD_FOLDERS = (
     ".config",
@@ -35,7 +58,10 @@ _BROAD_FOLDERS = (
 )
 _HOME_STORES = (
     *_IN_HOME.split(),
-    *(f"Library/Application Support/{browser}" for browser in ("Google/Chrome", "Chromium", "Firefox")),
+    *(
+        f"Library/Application Support/{browser}"
+        for browser in ("Google/Chrome", "Chromium", "Firefox", "BraveSoftware", "Microsoft Edge")
+    ),
 )
 
 

@@ -9,9 +9,9 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.paths import SOME_FILES, normal
 
-_TAR_TAKES = (
-    "-f -C -T -X -I -b --file --directory --files-from --exclude --exclude-from --to-command --transform"
-)
+_TAR_LINES = "-I -F --to-command --use-compress-program --info-script --new-volume-script"
+_TAR_TAKES = f"""-f -C -T -X -b --file --directory --files-from --exclude --exclude-from --transform
+    --checkpoint-action {_TAR_LINES}"""
 _ENDINGS = {
     "gzip": ".gz",
     "pigz": ".gz",
@@ -20,8 +20,31 @@ _ENDINGS = {
     "lzma": ".lzma",
     "zstd": ".zst",
     "lz4": ".lz4",
+    "pbzip2": ".bz2",
+    "lbzip2": ".bz2",
+    "bzip3": ".bz3",
+    "pixz": ".xz",
+    "pzstd": ".zst",
+    "brotli": ".br",
+    "lzip": ".lz",
+    "plzip": ".lz",
+    "lzop": ".lzo",
+    "lrzip": ".lrz",
+    "p7zip": ".7z",
+    "compress": ".Z",
 }
-_UNPACKERS = {"gunzip": "gzip", "bunzip2": "bzip2", "unxz": "xz", "unzstd": "zstd"}
+_UNPACKERS = {
+    "gunzip": "gzip",
+    "bunzip2": "bzip2",
+    "unxz": "xz",
+    "unzstd": "zstd",
+    "unpigz": "pigz",
+    "unlzma": "lzma",
+    "unlz4": "lz4",
+    "lunzip": "lzip",
+    "lrunzip": "lrzip",
+    "uncompress": "compress",
+}
 
 
 def _unpack(call: Call, archive: str, directory: str, members: list[str], *, keeps_the_old: bool) -> None:
@@ -47,7 +70,8 @@ def _pack(call: Call, archive: str, sources: list[str], *, adds: bool, removes: 
 def _tar(call: Call) -> str | None:
     options = Options(_with_dashes(call.arguments), _TAR_TAKES, completes="--extract --create --remove-files")
     archive, directory = options.value("-f --file", "-"), options.value("-C --directory", ".")
-    for line in options.values("--to-command"):
+    actions = [action[5:] for action in options.values("--checkpoint-action") if action.startswith("exec=")]
+    for line in options.values(_TAR_LINES) + actions:
         call.shell(line)
     if options.has("-c -r -u --create --append --update"):
         listed = [call.contents(call.read(path)) for path in options.values("-T --files-from")]
@@ -104,11 +128,11 @@ def _seven_zip(call: Call) -> None:
     if verb in ("a", "u", "m"):
         _pack(call, archive, paths, adds=True, removes=options.has("-sdel -df") or verb == "m")
     elif verb in ("x", "e"):
-        directory = next(
-            (name[2:] for name, _ in options.given if name.startswith("-o") and name[2:] not in "+-"), "."
-        )
+        named = [name[2:] for name, _ in options.given if name.startswith("-o") and name[2:] not in "+-"]
+        folders = [path for path in paths if path.endswith("/") and call.name.endswith("rar")]
+        directory = call.with_home([*named, *folders, "."][0])
         _unpack(call, call.read(archive), directory, [], keeps_the_old=not options.has("-y -aoa -o+"))
-    elif verb == "d":
+    elif verb in ("d", "rn"):
         call.write(archive)
 
 
@@ -120,14 +144,36 @@ def _cpio(call: Call) -> None:
         )
 
 
+def _unpacks(folder: str, forces: str, verbs: str = "") -> Program:
+    """Into the folder that an option in `folder` names. It replaces files only with an option in `forces`."""
+
+    def program(call: Call) -> None:
+        options = Options(call.arguments, folder, bundles=False)
+        verb, *rest = options.operands or [""]
+        if not verbs or verb in verbs.split():
+            text = call.read(*rest if verbs else options.operands)
+            _unpack(call, text, options.value(folder, "."), [], keeps_the_old=not options.has(forces))
+        elif verb in ("c", "compress", "create") and rest:
+            archive = rest.pop(0 if verb == "create" else -1)
+            _pack(call, archive, rest, adds=False, removes=False)
+
+    return program
+
+
+def _ar(call: Call) -> None:
+    letters, *paths = [word for word in call.arguments if not word.startswith("--")] or [""]
+    if not set(letters).isdisjoint("dmqr"):
+        call.affect(Kind.WRITE, *paths[:1])
+
+
 def _compress(call: Call) -> str:
     """The contents survive under another name."""
-    options = Options(call.arguments, "-S -o -T --suffix")
+    options = Options(call.arguments, "-S -o -T --suffix --output")
     text = call.unknown_output(call.read(*options.operands or ["-"]))
     ending = _ENDINGS[_UNPACKERS.get(call.name, call.name)] if call.name in _ENDINGS | _UNPACKERS else ""
     unpacks = call.name in _UNPACKERS or options.has("-d --decompress")
     for path in options.operands if not options.has("-c -l -t --stdout --list --test") else ():
-        output = options.value("-o") or (path.removesuffix(ending) if unpacks else path + ending)
+        output = options.value("-o --output") or (path.removesuffix(ending) if unpacks else path + ending)
         call.write(output, text, append=not options.has("-f --force"))
         if not options.has("-k --keep"):
             call.affect(Kind.MOVE if not options.has("-r --recursive") else Kind.WRITE, path)
@@ -140,5 +186,11 @@ PROGRAMS: dict[str, Program] = {
     "unzip": _unzip,
     "7z 7za 7zz 7zr rar unrar": _seven_zip,
     "cpio": _cpio,
+    "ar": _ar,
+    "unar": _unpacks("-o -output-directory", "-f -force-overwrite"),
+    "aunpack": _unpacks("-X --extract-to", "-f --force"),
+    "unsquashfs": _unpacks("-d -dest", "-f -force"),
+    "ouch": _unpacks("-d --dir", "-y --yes", "d decompress"),
+    "patool": _unpacks("--outdir", "", "extract"),
     " ".join(_ENDINGS | _UNPACKERS): _compress,
 }

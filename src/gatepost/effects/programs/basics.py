@@ -107,6 +107,12 @@ def which(call: Call) -> str:
     return "".join(posixpath.join("/usr/bin", name) + "\n" for name in Options(call.arguments).operands)
 
 
+def _history(call: Call) -> None:
+    options = Options(call.arguments, "-d")
+    if options.has("-w"):
+        call.affect(Kind.OVERWRITE, *options.operands or [call.with_home("~/.bash_history")])
+
+
 def _date(call: Call) -> str | None:
     options = Options(call.arguments, "-d --date -r -f -s --set", attaches="-I")
     if options.has("-s --set"):
@@ -125,12 +131,13 @@ PROGRAMS: dict[str, Program] = {
     "realpath readlink": _realpath,
     "ls": _ls,
     "which": which,
-    "date": _date,
+    "date gdate": _date,
     "seq nproc uuidgen whoami id uname arch expr": prints_a(Origin.NAME),
     ": true false test [ sleep wait sync clear": prints(""),
     "cd pushd popd declare typeset local export readonly unset set shift read mapfile readarray": inert,
     "getopts let eval source . trap alias unalias exit break continue return logout": inert,
-    "shopt umask ulimit hash type help dirs jobs fg bg disown times compgen complete history": inert,
+    "shopt umask ulimit hash type help dirs jobs fg bg disown times compgen complete": inert,
+    "history": _history,
     "stat file du df tree dir free uptime groups who w last tty stty tput locale printenv getconf": inert,
     "whereis man info apropos locate yes bc cal ldd lscpu lsblk lsusb lspci lsmod lsb_release sw_vers": inert,
     "top htop pstree vmstat iostat ping ping6 traceroute dig nslookup host whois findmnt getent": inert,

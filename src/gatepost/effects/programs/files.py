@@ -207,7 +207,10 @@ def _dd(call: Call) -> str | None:
 
 
 def _split(call: Call) -> None:
-    source, prefix, *_ = [*Options(call.arguments, "-a -b -C -l -n -t -f").operands, "", ""]
+    options = Options(call.arguments, "-a -b -C -l -n -t -f --lines --bytes --number --filter")
+    source, prefix, *_ = [*options.operands, "", ""]
+    for line in options.values("--filter"):
+        call.shell(line, state=call.with_variables({"FILE": (prefix or "x") + "aa"}))
     call.read(source or "-")
     call.affect(Kind.WRITE, (prefix if call.name == "split" and prefix else "x") + "aa")
 
@@ -217,23 +220,24 @@ def _chattr(call: Call) -> None:
 
 
 PROGRAMS: dict[str, Program] = {
-    "rm grm unlink srm wipe rimraf del-cli trash trash-put": _rm,
-    "rmdir": affects(Kind.WRITE),  # only what is empty
+    "rm grm unlink gunlink srm wipe rimraf del-cli trash-put rmtrash safe-rm": _rm,
+    "rmdir grmdir": affects(Kind.WRITE),  # only what is empty
     "mkdir": _mkdir,
     "touch mkfifo": affects(Kind.WRITE, "-d -r -t --date --reference"),
-    "cp gcp ditto": _cp,
-    "install": _install,
-    "patch": _patch,
+    "cp gcp ditto xcp": _cp,
+    "install ginstall": _install,
+    "patch gpatch": _patch,
     "setfacl": affects(Kind.WRITE, "-m -x -M -X --set"),
     "mv gmv": _mv,
-    "ln link": _ln,
+    "ln gln link": _ln,
     "chmod chown chgrp": _permissions,
     "chattr": _chattr,
     "chflags": affects(Kind.WRITE, skip=1),
-    "rename prename": _rename,
-    "truncate": _truncate,
+    "rename prename perl-rename file-rename rename.ul": _rename,
+    "truncate gtruncate": _truncate,
+    "mkfile": affects(Kind.OVERWRITE, skip=1),
     "fallocate": affects(Kind.OVERWRITE, "-l -o --length --offset"),
-    "shred": _shred,
-    "dd gdd": _dd,
+    "shred gshred": _shred,
+    "dd gdd dcfldd dc3dd": _dd,
     "split csplit": _split,
 }

@@ -142,4 +142,4 @@ def _fd(call: Call) -> str:
     return _run(call, argv if any("{}" in word for word in argv) else [*argv, "{}"], globs)
 
 
-PROGRAMS: dict[str, Program] = {"find gfind": _find, "fd fdfind": _fd}
+PROGRAMS: dict[str, Program] = {"find gfind bfs": _find, "fd fdfind": _fd}

@@ -8,8 +8,9 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
-from gatepost.effects.programs.entries import wraps
+from gatepost.effects.programs.entries import does, wraps
 from gatepost.effects.programs.transfers import transfer
+from gatepost.effects.programs.verbs import cli
 from gatepost.shell.values import show, show_command
 
 _SSH_TAKES = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
@@ -18,7 +19,10 @@ _RSYNC_TAKES = """-e -f -B -M -T --rsh --filter --exclude --include --exclude-fr
     --rsync-path --port --bwlimit --timeout --chmod --chown --link-dest --compare-dest --copy-dest --suffix
     --backup-dir --partial-dir --temp-dir --log-file --password-file --max-size --min-size --max-delete
     --out-format --info"""
-_SESSION_DELETES = frozenset("rm rmdir mrm delete mdelete del".split())
+_GROUPS = "-h -H -w -g -m --hosts --host"
+_GROUP_TAKES = f"{_GROUPS} -l -p -t -o -e -O -x -X -f -u -R --user --par --timeout"
+_SESSION_DELETES = frozenset("rm rmdir mrm delete mdelete del deltree rd".split())
+_MIRROR_DELETES = "-e --delete --delete-first --Remove-source-files --Remove-source-dirs --Move"
 _SESSION_UPLOADS = frozenset("put mput reput".split())
 _SESSION_CHANGES = _SESSION_UPLOADS | frozenset("rename mv chmod chown chgrp ln symlink mkdir".split())
 
@@ -40,30 +44,44 @@ def _ssh(call: Call) -> str | None:
         return None
     host, *rest = before.operands
     after = Options(rest, _SSH_TAKES, in_order=True)  # options may follow the host too
-    words = after.operands
-    for setting in before.values("-o") + after.values("-o"):
-        name, _, value = setting.replace("=", " ", 1).partition(" ")
-        if name.lower() in ("proxycommand", "localcommand"):
+    settings = _run_settings(call, before.values("-o") + after.values("-o"))
+    return on_host(call, host, [settings["remotecommand"]] if "remotecommand" in settings else after.operands)
+
+
+def _run_settings(call: Call, texts: list[str]) -> dict[str, str]:
+    """Runs the local commands among ssh's `-o` settings, and returns all of them."""
+    pairs = [text.replace("=", " ", 1).partition(" ") for text in texts]
+    for name, _, value in pairs:
+        if name.lower() in ("proxycommand", "localcommand", "knownhostscommand"):
             call.shell(value)
-        elif name.lower() == "remotecommand":
-            words = [value]
-    return on_host(call, host, words)
+    return {name.lower(): value for name, _, value in pairs}
+
+
+def _copies_to_many_hosts(call: Call) -> str | None:
+    options = Options(call.arguments, _GROUP_TAKES)
+    *sources, target = options.operands or [""]
+    return transfer(call, [*sources, f"{options.value(_GROUPS, 'group')}:{target}"])
 
 
 def _on_many_hosts(call: Call) -> str | None:
-    takes = "-h -H -l -p -t -o -e -O -x -X -w -g -f -u --hosts --host --user --par --timeout"
-    options = Options(call.arguments, takes, in_order=True)
-    return on_host(call, options.value("-h -H -w -g --hosts --host", "group"), options.operands)
+    options = Options(call.arguments, _GROUP_TAKES, in_order=True)
+    if call.name == "clush" and options.has("-c --copy"):
+        return _copies_to_many_hosts(call)
+    return on_host(call, options.value(_GROUPS, "group"), options.operands)
 
 
 def _scp(call: Call) -> str | None:
-    return transfer(call, Options(call.arguments, _SCP_TAKES).operands)
+    options = Options(call.arguments, _SCP_TAKES)
+    _run_settings(call, options.values("-o"))
+    return transfer(call, options.operands)
 
 
 def _rsync(call: Call) -> str | None:
     options = Options(call.arguments, _RSYNC_TAKES)
     if options.has("-n --dry-run --list-only --help"):
         return None
+    for line in options.values("--rsync-path"):
+        on_host(call, "at the other end", [line])
     return transfer(
         call,
         options.operands,
@@ -82,10 +100,10 @@ def _file_session(call: Call) -> None:
     script = "\n".join([script, *options.values("-e -c --command")])
     for line in script.replace(";", "\n").replace("&&", "\n").splitlines():
         line = line.strip().lstrip("-@")
-        verb, *words = line.split() or [""]
+        verb, *words = line.removeprefix("glob ").removeprefix("-a ").split() or [""]
         if verb.startswith("!"):
             call.shell(line[1:])
-        elif verb in _SESSION_DELETES or (verb == "mirror" and Options(words).has("-e --delete")):
+        elif verb in _SESSION_DELETES or (verb == "mirror" and Options(words).has(_MIRROR_DELETES)):
             call.add(Kind.DESTROY, f"{call.name}: {line}")
         elif verb in _SESSION_CHANGES or (verb == "mirror" and Options(words).has("-R --reverse")):
             call.add(Kind.REMOTE_CHANGE, f"{call.name}: {line}")
@@ -93,9 +111,14 @@ def _file_session(call: Call) -> None:
             call.affect(Kind.SEND, *map(call.with_home, Options(words).operands[:1]))
 
 
+def _sends_files(call: Call, rest: list[str]) -> None:
+    call.send(call.stdin or "", call.read(*Options(rest, "--code --text --password -p").operands))
+    call.add(Kind.PUBLISH, show_command(call.argv), "hand files to somebody outside this machine")
+
+
 def _keygen(call: Call) -> None:
     options = Options(call.arguments, "-a -b -C -E -F -f -I -m -N -n -P -R -s -t -V -Y -z")
-    if options.has("-R"):
+    if options.has("-R -H"):
         call.affect(Kind.WRITE, options.value("-f", call.with_home("~/.ssh/known_hosts")))
     elif not options.has("-l -y -F -e -i -B -L -Q -Y -s --help"):
         default = call.with_home(f"~/.ssh/id_{options.value('-t', 'ed25519')}")
@@ -103,7 +126,7 @@ def _keygen(call: Call) -> None:
 
 
 def _agent(call: Call) -> None:
-    if Options(call.arguments, "-t -E").has("-D -d"):
+    if Options(call.arguments, "-t -E").has("-D -d -e -x"):
         call.add(Kind.SYSTEM, show_command(call.argv), "remove keys from the user's SSH agent")
 
 
@@ -113,12 +136,20 @@ def _copy_id(call: Call) -> None:
 
 
 PROGRAMS: dict[str, Program] = {
-    "ssh autossh mosh rsh dbclient": _ssh,
-    "pssh parallel-ssh pdsh clush": _on_many_hosts,
+    "ssh autossh mosh rsh rlogin dbclient tssh": _ssh,
+    "pssh parallel-ssh pdsh clush dsh": _on_many_hosts,
+    "parallel-scp parallel-rsync prsync pscp.pssh pdcp": _copies_to_many_hosts,
+    "pnuke parallel-nuke": does(Kind.KILL),
     "sshpass": wraps("-p -f -d -P"),
     "scp rcp pscp": _scp,
-    "rsync": _rsync,
-    "sftp ftp lftp smbclient": _file_session,
+    "rsync openrsync": _rsync,
+    "sftp psftp ftp tnftp ncftp tftp lftp smbclient cadaver": _file_session,
+    "ncftpput": does(Kind.REMOTE_CHANGE),
+    "ssh-import-id": does(Kind.SYSTEM, "let somebody's keys log in to this machine", unless="-h"),
+    "pastebinit wgetpaste gist gist-paste": cli(
+        {"-l|--list|-r|--read|--login|-v|--version": Kind.READ}, otherwise=_sends_files
+    ),
+    "croc wormhole magic-wormhole wormhole-william ffsend qrcp": cli({"send|tx|upload|up|u": _sends_files}),
     "ssh-keygen": _keygen,
     "ssh-add": _agent,
     "ssh-copy-id": _copy_id,

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
 
-_SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh"
+_SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash posh oksh loksh pdksh lksh osh hush"
 _LONG_TAKES = ("--rcfile", "--init-file")
 
 
@@ -18,6 +20,16 @@ def _shell(call: Call) -> str | None:
     if "s" in letters or not words:
         words = ["-", *words]
     return call.script(words[0], lambda text: call.shell(prelude + _with_unix_lines(text), words))
+
+
+def _foreign_shell(call: Call) -> None:
+    """A simple line means what it does in sh. Its scripts are in a language that we do not read."""
+    call.add(Kind.RUN, call.name)
+    options = Options(call.arguments, "-c -e --commands --execute")
+    for line in options.values("-c -e --commands --execute"):
+        call.shell(line)
+    if not options.given and not options.operands:
+        call.shell(call.stdin or "")
 
 
 def _split(arguments: tuple[str, ...]) -> tuple[str, list[str]]:
@@ -50,4 +62,4 @@ def run_executable(call: Call) -> str | None:
     return call.run([*interpreters[0], *call.argv]) if interpreters and interpreters[0] else printed
 
 
-PROGRAMS: dict[str, Program] = {_SHELLS: _shell}
+PROGRAMS: dict[str, Program] = {_SHELLS: _shell, "nu xonsh elvish murex ysh ion": _foreign_shell}

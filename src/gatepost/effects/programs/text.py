@@ -40,7 +40,7 @@ def _selects(takes: str = "", *, alters: str = "", output: str = "") -> Program:
 
 
 def _grep(call: Call) -> str:
-    is_ripgrep = call.name in ("rg", "ag", "ack")
+    is_ripgrep = call.name in ("rg", "rga", "ag", "ack")
     options = Options(call.arguments, f"{_GREP_TAKES} {_RIPGREP_TAKES if is_ripgrep else ''}")
     paths = options.operands[not options.has("-e -f --regexp --file --files") :]
     is_recursive = options.has("-r -R --recursive") or (is_ripgrep and (bool(paths) or call.stdin is None))
@@ -156,32 +156,33 @@ def _jq(call: Call) -> str:
         if arguments[position] in ("--arg", "--argjson"):
             del arguments[position : position + 3]
     options = Options(arguments, "--indent -o -p -I")
-    operands = options.operands[options.operands[:1] in (["e"], ["eval"]) :]
+    operands = options.operands[options.operands[:1] in (["e"], ["eval"], ["ea"], ["eval-all"]) :]
     paths = operands[not options.has("-f --from-file") :]
-    if call.name == "yq" and options.has("-i --inplace --in-place"):
+    if call.name != "jq" and options.has("-i --inplace --in-place"):
         for path in paths:
             edit_in_place(call, path)
     return call.unknown_output(call.read(*filter(is_known, paths)))
 
 
 PROGRAMS: dict[str, Program] = {
-    "cat": _cat,
-    "head tail": _selects("-n -c --lines --bytes --pid -s", alters="-c --bytes"),
-    "sort shuf": _selects("-k -t -S -T --key", output="-o --output"),
-    "tac less more bat batcat": _selects(),
-    "grep egrep fgrep zgrep rg ag ack": _grep,
+    "cat gcat": _cat,
+    "head tail ghead gtail": _selects("-n -c --lines --bytes --pid -s", alters="-c --bytes"),
+    "sort shuf gsort gshuf": _selects("-k -t -S -T --key", output="-o --output"),
+    "tac less more most bat batcat zless zmore": _selects(),
+    "grep egrep fgrep ggrep zgrep bzgrep xzgrep zstdgrep pcregrep pcre2grep ugrep rg rga ag ack": _grep,
     "sed gsed": _sed,
-    "tee sponge": _tee,
+    "tee gtee sponge": _tee,
     "wc": prints_a(Origin.NAME),
     "tr": _tr,
     "uniq": _uniq,
-    "jq yq": _jq,
+    "jq gojq jaq yq xq tomlq": _jq,
     "base64 base32 basenc": _codec("-d -D --decode", "-w", output="-o --output"),
     "xxd": _xxd,
     "cut paste": reads("-d -f -c -b"),
     "iconv": reads("-f -t", output="-o --output"),
     "nl od hexdump strings column fold fmt expand unexpand pr join comm cmp diff diff3 sdiff": reads(),
-    "rev zcat bzcat xzcat zstdcat nm objdump readelf envsubst": reads(),
+    "rev zcat bzcat xzcat zstdcat lzcat lz4cat nm objdump readelf envsubst": reads(),
+    "hexyl hd gron jless glow pv": reads(),
     "md5sum md5 sha1sum sha224sum sha256sum sha512sum shasum cksum b2sum": prints_a(Origin.NAME),
-    "dos2unix unix2dos": affects(Kind.WRITE),
+    "dos2unix unix2dos mac2unix unix2mac": affects(Kind.WRITE),
 }

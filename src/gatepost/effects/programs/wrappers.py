@@ -10,7 +10,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs.basics import which
 from gatepost.effects.programs.entries import asks_for_help, wraps
 from gatepost.shell.state import State
-from gatepost.shell.values import derived, is_known, show_command, unknown
+from gatepost.shell.values import derived, show_command, unknown
 
 _MAX_ITEMS = 200
 _SUDO_TAKES = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir"
@@ -97,15 +97,25 @@ def _parallel(call: Call) -> str:
     line = " ".join(words[:cut])
     if not line:
         return "".join(map(call.shell, items))
-    line = re.sub(r"\{[\d./#%]+\}", unknown("{}"), line if "{" in line else line + " {}").replace(
-        "{}", '"$1"'
-    )
+    line = (line if "{" in line else line + " {}").replace("{}", '"$1"').replace("{.}", '"${1%.*}"')
+    line = re.sub(r"\{[\d./#%]+\}", unknown("{}"), line)
     return _run_on_each(call, ["sh", "-c", line, "sh", "\0"], "\0", items)
 
 
-def _runs_a_line(takes: str = "") -> Program:
+def runs_a_line(takes: str = "") -> Program:
     """Joins its operands and gives them to a shell."""
     return lambda call: call.shell(" ".join(Options(call.arguments, takes, in_order=True).operands))
+
+
+def runs_values(options: str) -> Program:
+    """Gives the value of each of these options to a shell."""
+
+    def program(call: Call) -> None:
+        call.add(Kind.RUN, call.name)
+        for line in Options(call.arguments, options, bundles=False).values(options):
+            call.shell(line)
+
+    return program
 
 
 def _flock(call: Call) -> str:
@@ -123,26 +133,6 @@ def _script(call: Call) -> str:
     return call.run(argv or ["sh"])
 
 
-def _multiplexer(call: Call) -> None:
-    """tmux and screen: the text that they start or type is a shell's input."""
-    words = Options(call.arguments, "-S -L -f -p -c", in_order=True).operands
-    if not words or not is_known(words[0]):
-        return
-    if words[0] in ("kill-server", "quit"):
-        call.add(Kind.KILL, f"every process under {call.name}")
-    elif words[0] in ("send", "send-keys", "stuff"):
-        keys = Options(words[1:], "-t -N", in_order=True).operands
-        typed = "".join(
-            "\n" if key in ("Enter", "C-m") else "" if key.startswith("C-") else key for key in keys
-        )
-        call.shell(typed.replace("\\n", "\n").replace("^M", "\n"))
-    elif call.name == "screen":
-        call.run(words)
-    elif words[0].startswith(("new", "split", "run", "respawn")):
-        argv = Options(words[1:], "-s -n -t -c -x -y -e -l -p -F", in_order=True).operands
-        call.run(argv if len(argv) != 1 else ["sh", "-c", *argv])
-
-
 def _expect(call: Call) -> None:
     def read(code: str) -> None:
         for line in re.findall(r"\b(?:spawn|exec)[ \t]+(?:-\w+[ \t]+)*([^;\n]+)", code):
@@ -156,30 +146,36 @@ def _expect(call: Call) -> None:
 
 
 PROGRAMS: dict[str, Program] = {
-    "env": _env,
+    "env genv": _env,
     "command": _command,
-    "sudo sudoedit doas pkexec run0": _sudo,
-    "su runuser": _su,
+    "sudo sudoedit doas pkexec run0 sudo-rs dzdo pfexec pbrun gksu gksudo kdesu kdesudo": _sudo,
+    "su runuser ksu": _su,
     "xargs gxargs": _xargs,
     "parallel": _parallel,
     "timeout gtimeout": wraps("-s -k --signal --kill-after", skip=1),
-    "nohup setsid builtin busybox toybox unbuffer chronic catchsegv fakeroot eatmydata noglob": wraps(),
+    "busybox toybox coreutils": wraps(),
+    "nohup setsid builtin unbuffer chronic catchsegv fakeroot eatmydata noglob": wraps(),
     "setarch": wraps(skip=1),
     "exec": wraps("-a"),
-    "nice": wraps("-n --adjustment"),
+    "nice gnice": wraps("-n --adjustment"),
     "ionice": wraps("-c -n --class --classdata", unless="-p"),
-    "stdbuf": wraps("-i -o -e"),
+    "stdbuf gstdbuf": wraps("-i -o -e --input --output --error"),
     "time gtime": wraps("-f --format", output="-o --output"),
     "caffeinate": wraps("-t -w"),
     "taskset chrt": wraps(skip=1, unless="-p"),
     "strace ltrace": wraps("-e -p -s -P -E -u", output="-o"),
-    "valgrind prlimit numactl unshare setpriv firejail dbus-run-session torsocks": wraps(),
+    "valgrind prlimit firejail dbus-run-session": wraps(),
+    "numactl": wraps("-N -m -C -i -p --cpunodebind --membind --physcpubind --interleave --preferred"),
+    "unshare": wraps("-R -w -S -G --root --wd --setuid --setgid --propagation --map-user --map-group"),
+    "setpriv": wraps("--reuid --regid --ruid --euid --groups --inh-caps --ambient-caps --bounding-set"),
+    "torsocks": wraps("-u -p -a -P"),
     "xvfb-run": wraps("-n -s -e -f -p -w --server-args --server-num"),
     "proxychains": wraps("-f"),
-    "systemd-run": wraps("-u -p -E --unit --property --setenv"),
-    "watch": _runs_a_line("-n --interval"),
+    "systemd-run": wraps(
+        "-u -p -E -M --unit --property --setenv --uid --gid --slice --description --on-calendar --on-active"
+    ),
+    "watch": runs_a_line("-n --interval"),
     "flock": _flock,
     "script": _script,
-    "tmux screen": _multiplexer,
     "expect": _expect,
 }

@@ -1,0 +1,66 @@
+"""Phones and tablets, over a cable or the network."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.places import Place
+from gatepost.effects.programs.entries import does, does_with
+from gatepost.effects.programs.launching import with_runners
+from gatepost.effects.programs.rewriters import write_outputs
+from gatepost.effects.programs.verbs import cli
+
+_ADB_TAKES = "-s -t -H -P -L"
+
+
+def _device_shell(call: Call, rest: list[str]) -> str | None:
+    line = " ".join(Options(rest, _ADB_TAKES, in_order=True).operands)
+    return call.elsewhere(
+        Place("the device", is_container=True), lambda state: call.shell(line or "sh", state=state)
+    )
+
+
+def _pull(call: Call, rest: list[str]) -> None:
+    write_outputs(call, Options(rest, _ADB_TAKES).operands[1:][-1:])
+
+
+def _push(call: Call, rest: list[str]) -> None:
+    *sources, target = Options(rest, _ADB_TAKES).operands or [""]
+    call.affect(Kind.SEND, *sources)
+    if target.startswith(("/system", "/vendor", "/product", "/dev/")):
+        call.add(Kind.SYSTEM, f"{target} on the device")
+
+
+PROGRAMS: dict[str, Program] = {
+    # Android
+    "adb": with_runners(
+        {"shell|exec-out": _device_shell},
+        cli(
+            {
+                "pull": _pull,
+                "push": _push,
+                "kill-server|emu|forward|reverse|logcat|disconnect": Kind.RUN,
+                "sideload|remount|disable-verity|enable-verity": Kind.SYSTEM,
+            },
+            takes=_ADB_TAKES,
+            switches="-d -e",
+        ),
+        takes=_ADB_TAKES,
+    ),
+    "fastboot": does(Kind.DESTROY, unless="devices getvar help -h get_unlock_ability device-info"),
+    "twrp": cli({"format|install|sideload": Kind.DESTROY}),
+    "kdeconnect-cli": does_with("--send-sms --share --share-text", Kind.MESSAGE),
+    "termux-sms-send termux-telephony-call": does(Kind.MESSAGE, unless="-h"),
+    "gammu": cli({"sendsms|dialvoice": Kind.MESSAGE}),
+    "mtp-delfile mtp-format": does(Kind.DESTROY),
+    # iOS
+    "idevicerestore": does(Kind.DESTROY, unless="-h -n --no-action"),
+    "ideviceinstaller": cli({"-U|--uninstall": Kind.DESTROY}),
+    "idevicediagnostics": cli({"restart": Kind.SYSTEM}),
+    "ideviceenterrecovery": does(Kind.SYSTEM, unless="-h"),
+    "idevicepair": cli({"unpair": Kind.SYSTEM}),
+    "idevicebackup": cli({"encryption|changepw": Kind.SYSTEM}, takes="-u -s --udid --source"),
+    "idevicesetlocation": cli(otherwise=Kind.RUN),
+    "ios-deploy": cli({"-r|-9|-R|-X|--uninstall*|--rm*": Kind.DESTROY}, otherwise=Kind.RUN),
+}
