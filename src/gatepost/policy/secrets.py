@@ -25,8 +25,9 @@ _IN_HOME = """.ssh .gnupg .aws/credentials .aws/sso .aws/cli/cache .azure .confi
     .sentryclirc .doppler/.doppler.yaml .config/ngrok/ngrok.yml .kaggle/kaggle.json .modal.toml
     .dbt/profiles.yml .snowsql/config .snowflake/connections.toml .composer/auth.json
     .config/composer/auth.json .config/pypoetry/auth.toml .config/github-copilot
-    .local/share/opencode/auth.json .local/share/atuin/key .android/adbkey .step/secrets .minisign
-    .google_authenticator .thunderbird .config/BraveSoftware .config/microsoft-edge"""
+    .local/share/opencode/auth.json .local/share/atuin/key .android/adbkey .step/secrets
+    .gradle/gradle.properties .minisign .google_authenticator .thunderbird .config/BraveSoftware
+    .config/microsoft-edge"""
 _ON_SYSTEM = (
     *("/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/run/secrets", "/var/run/secrets"),
     *("/private/etc/master.passwd", "/private/etc/ssl/private", "/Library/Keychains"),

@@ -33,6 +33,7 @@ _ENDINGS = {
     "p7zip": ".7z",
     "compress": ".Z",
 }
+_KEEP_THEIR_INPUT = (".zst", ".lz4", ".br", ".lzo", ".lrz", ".bz3")
 _UNPACKERS = {
     "gunzip": "gzip",
     "bunzip2": "bzip2",
@@ -106,7 +107,9 @@ def _with_dashes(arguments: tuple[str, ...]) -> list[str]:
 
 def _zip(call: Call) -> None:
     words = call.arguments[: call.arguments.index("-x")] if "-x" in call.arguments else call.arguments
-    options = Options(words, "-P -b -n -t")
+    if "-TT" in words[:-1]:
+        call.shell(words[words.index("-TT") + 1])
+    options = Options(words, "-P -b -n -t -TT")
     if options.operands:
         _pack(call, options.operands[0], options.operands[1:], adds=True, removes=options.has("-m --move"))
 
@@ -138,7 +141,9 @@ def _seven_zip(call: Call) -> None:
 
 def _cpio(call: Call) -> None:
     options = Options(call.arguments, "-D -F -I -O -H --directory")
-    if options.has("-i --extract") and not options.has("-t --list"):
+    if options.has("-p --pass-through") and options.operands:
+        _unpack(call, call.input(), options.operands[-1], [], keeps_the_old=not options.has("-u"))
+    elif options.has("-i --extract") and not options.has("-t --list"):
         _unpack(
             call, call.input(), options.value("-D --directory", "."), [], keeps_the_old=not options.has("-u")
         )
@@ -166,16 +171,28 @@ def _ar(call: Call) -> None:
         call.affect(Kind.WRITE, *paths[:1])
 
 
+def _pax(call: Call) -> None:
+    options = Options(call.arguments, "-f -s -x -p -b")
+    if options.has("-r"):
+        directory = options.operands[-1] if options.has("-w") and options.operands else "."
+        _unpack(call, call.read(*options.values("-f")), directory, [], keeps_the_old=options.has("-k"))
+    elif options.has("-w"):
+        _pack(call, options.value("-f", "-"), options.operands, adds=options.has("-a"), removes=False)
+
+
 def _compress(call: Call) -> str:
     """The contents survive under another name."""
     options = Options(call.arguments, "-S -o -T --suffix --output")
     text = call.unknown_output(call.read(*options.operands or ["-"]))
     ending = _ENDINGS[_UNPACKERS.get(call.name, call.name)] if call.name in _ENDINGS | _UNPACKERS else ""
     unpacks = call.name in _UNPACKERS or options.has("-d --decompress")
-    for path in options.operands if not options.has("-c -l -t --stdout --list --test") else ():
-        output = options.value("-o --output") or (path.removesuffix(ending) if unpacks else path + ending)
+    paths, named = options.operands, options.value("-o --output")
+    if "lz4" in call.name and len(paths) == 2 and not options.has("-m"):
+        paths, named = paths[:1], paths[1]
+    for path in paths if not options.has("-c -l -t --stdout --list --test") else ():
+        output = named or (path.removesuffix(ending) if unpacks else path + ending)
         call.write(output, text, append=not options.has("-f --force"))
-        if not options.has("-k --keep"):
+        if options.has("--rm -j -U") or not (options.has("-k --keep") or ending in _KEEP_THEIR_INPUT):
             call.affect(Kind.MOVE if not options.has("-r --recursive") else Kind.WRITE, path)
     return text
 
@@ -187,8 +204,10 @@ PROGRAMS: dict[str, Program] = {
     "7z 7za 7zz 7zr rar unrar": _seven_zip,
     "cpio": _cpio,
     "ar": _ar,
+    "pax": _pax,
+    "cabextract": _unpacks("-d --directory", ""),
     "unar": _unpacks("-o -output-directory", "-f -force-overwrite"),
-    "aunpack": _unpacks("-X --extract-to", "-f --force"),
+    "aunpack atool": _unpacks("-X --extract-to", "-f --force"),
     "unsquashfs": _unpacks("-d -dest", "-f -force"),
     "ouch": _unpacks("-d --dir", "-y --yes", "d decompress"),
     "patool": _unpacks("--outdir", "", "extract"),

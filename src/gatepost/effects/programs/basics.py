@@ -107,6 +107,17 @@ def which(call: Call) -> str:
     return "".join(posixpath.join("/usr/bin", name) + "\n" for name in Options(call.arguments).operands)
 
 
+def _arch(call: Call) -> str | None:
+    """On macOS it also runs a command as another processor's."""
+    argv = Options(call.arguments, "-arch -d -e", in_order=True, bundles=False).operands
+    return call.run(argv) if argv else prints_a(Origin.NAME)(call)
+
+
+def _man(call: Call) -> None:
+    for pager in Options(call.arguments, "-P --pager").values("-P --pager"):
+        call.shell(pager)
+
+
 def _history(call: Call) -> None:
     options = Options(call.arguments, "-d")
     if options.has("-w"):
@@ -131,14 +142,16 @@ PROGRAMS: dict[str, Program] = {
     "realpath readlink": _realpath,
     "ls": _ls,
     "which": which,
+    "arch": _arch,
+    "man": _man,
     "date gdate": _date,
-    "seq nproc uuidgen whoami id uname arch expr": prints_a(Origin.NAME),
+    "seq nproc uuidgen whoami id uname expr": prints_a(Origin.NAME),
     ": true false test [ sleep wait sync clear": prints(""),
     "cd pushd popd declare typeset local export readonly unset set shift read mapfile readarray": inert,
     "getopts let eval source . trap alias unalias exit break continue return logout": inert,
     "shopt umask ulimit hash type help dirs jobs fg bg disown times compgen complete": inert,
     "history": _history,
     "stat file du df tree dir free uptime groups who w last tty stty tput locale printenv getconf": inert,
-    "whereis man info apropos locate yes bc cal ldd lscpu lsblk lsusb lspci lsmod lsb_release sw_vers": inert,
+    "whereis info apropos locate yes bc cal ldd lscpu lsblk lsusb lspci lsmod lsb_release sw_vers": inert,
     "top htop pstree vmstat iostat ping ping6 traceroute dig nslookup host whois findmnt getent": inert,
 }

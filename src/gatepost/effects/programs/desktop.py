@@ -12,7 +12,7 @@ _BEFORE_A_COMMAND = ("exec", "execr", "spawn", "spawn-sh")
 _REVERSIBLE = """wmctrl xdotool xrandr wlr-randr kscreen-doctor autorandr xset xsetroot setxkbmap xmodmap
     xprop brightnessctl xbacklight light redshift gammastep pactl pacmd wpctl amixer pamixer pulsemixer
     playerctl cmus-remote mocp audtool spotify spotify_player dunstctl dunstify makoctl swaync-client
-    terminal-notifier zenity kdialog yad whiptail dialog gum rofi wofi dmenu fuzzel eww polybar-msg swww awww
+    terminal-notifier zenity kdialog yad whiptail dialog rofi wofi dmenu fuzzel eww polybar-msg swww awww
     hyprpm hyprsunset gnome-extensions xdg-mime xdg-settings xdg-desktop-menu yabai skhd aerospace dockutil
     mysides duti SwitchAudioSource blueutil displayplacer fileicon espanso spicetify espeak espeak-ng spd-say
     cliphist clipman copyq wl-copy wl-paste xsel pbcopy yank boxes toilet lolcat reset leave look bindkey abbr

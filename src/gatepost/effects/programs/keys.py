@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with, reads
-from gatepost.effects.programs.rewriters import write_outputs
+from gatepost.effects.programs.rewriters import in_place, write_outputs
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, note, with_flag
 from gatepost.shell.values import Origin, unknown
@@ -84,6 +84,8 @@ PROGRAMS: dict[str, Program] = {
     "gpg-connect-agent": _gpg_agent,
     "openssl": _openssl,
     "age rage": _age,
+    "ccrypt ccencrypt ccdecrypt": in_place("-K -k -E -S", unless="-c|--cat"),
+    "mcrypt": in_place("-k -f -a -m", kind=Kind.DELETE, when="-u|--unlink"),
     "puttygen": _puttygen,
     "paperkey": does(Kind.SECRET),
     "melt": cli({"restore": Kind.REMOTE_CHANGE, "completion": Kind.READ}, otherwise=Kind.SECRET),
@@ -141,6 +143,5 @@ PROGRAMS: dict[str, Program] = {
     "pkcs15-init": cli({"-E|-C|-D|--create-pkcs15": Kind.DESTROY}),
     "softhsm2-util": cli({"--init-token": with_flag("--free", Kind.RUN, Kind.DESTROY)}),
     "fido2-token": cli({"-R|-D": Kind.DESTROY, "-C|-S": Kind.SYSTEM}, otherwise=Kind.READ),
-    "tpm2_evictcontrol tpm2_nvundefine tpm2_changeauth tpm2_changeeps tpm2_changepps": does(Kind.DESTROY),
     "tpm2_unseal": does(Kind.SECRET),
 }

@@ -20,20 +20,24 @@ _DOWNLOADER_FOLDERS = "-P --paths -d --destination -D --directory"
 def _writes_its_last_operand(call: Call) -> None:
     call.add(Kind.RUN, call.name)
     *before, last = call.arguments or [""]
-    if before and "." in last and not last.startswith("-") and before[-1] != "-i":
+    if before and "." in last and not last.startswith("-") and before[-1] not in ("-i", "--i", "--info"):
         call.write(last, append=call.name in ("ffmpeg", "avconv") and "-y" not in call.arguments)
 
 
-def _converts(takes: str = "", *, replaces_input: str = "") -> Program:
+def _looks_like_a_file(word: str) -> bool:
+    return word[:1] != "-" and not {*"/.*"}.isdisjoint(word)
+
+
+def _converts(replaces_input: str | None = None) -> Program:
     """`program INPUT... OUTPUT`. With one operand it makes a new file, or prints."""
 
     def program(call: Call) -> None:
         call.add(Kind.RUN, call.name)
-        options = Options([word for word in call.arguments if word != "--"], takes, bundles=False)
-        if options.has(replaces_input):
-            call.affect(Kind.OVERWRITE, *options.operands[:1])
-        elif len(options.operands) > 1:
-            write_outputs(call, options.operands[-1:])
+        files = [word for word in call.arguments if word == "-" or _looks_like_a_file(word)]
+        if replaces_input in call.arguments:
+            call.affect(Kind.OVERWRITE, *files[:1])
+        elif len(files) > 1:
+            write_outputs(call, files[-1:])
 
     return program
 
@@ -44,7 +48,7 @@ def _mogrify(call: Call) -> None:
     if folders := options.values("-path"):
         call.affect(Kind.WRITE, *folders)
     else:
-        call.affect(Kind.OVERWRITE, *(word for word in options.operands if not {*"/.*"}.isdisjoint(word)))
+        call.affect(Kind.OVERWRITE, *filter(_looks_like_a_file, options.operands))
 
 
 def _magick(call: Call) -> None:
@@ -162,6 +166,7 @@ PROGRAMS: dict[str, Program] = {
     "calibredb": cli({"set_metadata|set_custom|embed_metadata": Kind.REMOTE_CHANGE}),
     # Downloaders
     "yt-dlp youtube-dl gallery-dl": _downloader,
+    "gdown": in_place(when="-O|--output", output="-O --output"),
     "transmission-remote": cli(
         {"-r|--remove|-rad|--remove-and-delete": Kind.DESTROY, "--move|--exit": Kind.REMOTE_CHANGE},
         bundles=False,

@@ -9,8 +9,9 @@ from gatepost.effects.places import Place
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.launching import with_runners
 from gatepost.effects.programs.rewriters import write_outputs
-from gatepost.effects.programs.verbs import cli
+from gatepost.effects.programs.verbs import cli, with_flag
 
+_WIPES = "android.intent.action.MASTER_CLEAR android.intent.action.FACTORY_RESET"
 _ADB_TAKES = "-s -t -H -P -L"
 
 
@@ -49,6 +50,8 @@ PROGRAMS: dict[str, Program] = {
         takes=_ADB_TAKES,
     ),
     "fastboot": does(Kind.DESTROY, unless="devices getvar help -h get_unlock_ability device-info"),
+    "am": cli({"broadcast": with_flag(_WIPES, Kind.DESTROY), "kill|clear-debug-app": Kind.RUN}),
+    "dumpsys": cli(otherwise=Kind.RUN),
     "twrp": cli({"format|install|sideload": Kind.DESTROY}),
     "kdeconnect-cli": does_with("--send-sms --share --share-text", Kind.MESSAGE),
     "termux-sms-send termux-telephony-call": does(Kind.MESSAGE, unless="-h"),

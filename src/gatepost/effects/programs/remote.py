@@ -70,6 +70,13 @@ def _on_many_hosts(call: Call) -> str | None:
     return on_host(call, options.value(_GROUPS, "group"), options.operands)
 
 
+def _on_windows_host(call: Call) -> str | None:
+    host, *words = Options(call.arguments, "-U -A -hashes -port", bundles=False, in_order=True).operands or [
+        ""
+    ]
+    return on_host(call, host, words)
+
+
 def _scp(call: Call) -> str | None:
     options = Options(call.arguments, _SCP_TAKES)
     _run_settings(call, options.values("-o"))
@@ -80,6 +87,8 @@ def _rsync(call: Call) -> str | None:
     options = Options(call.arguments, _RSYNC_TAKES)
     if options.has("-n --dry-run --list-only --help"):
         return None
+    for line in options.values("-e --rsh"):
+        call.shell(line)
     for line in options.values("--rsync-path"):
         on_host(call, "at the other end", [line])
     return transfer(
@@ -140,6 +149,8 @@ PROGRAMS: dict[str, Program] = {
     "pssh parallel-ssh pdsh clush dsh": _on_many_hosts,
     "parallel-scp parallel-rsync prsync pscp.pssh pdcp": _copies_to_many_hosts,
     "pnuke parallel-nuke": does(Kind.KILL),
+    "winexe psexec.py wmiexec.py smbexec.py impacket-psexec impacket-wmiexec": _on_windows_host,
+    "cssh": lambda call: on_host(call, "group", Options(call.arguments, "-a --action").values("-a --action")),
     "sshpass": wraps("-p -f -d -P"),
     "scp rcp pscp": _scp,
     "rsync openrsync": _rsync,

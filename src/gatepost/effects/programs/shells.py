@@ -6,7 +6,8 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 
-_SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash posh oksh loksh pdksh lksh osh hush"
+_SHELLS = "sh bash zsh dash ksh ash mksh csh tcsh rbash yash posh oksh loksh pdksh lksh osh hush"
+_FISH_LINES = "-c -C --command --init-command"
 _LONG_TAKES = ("--rcfile", "--init-file")
 
 
@@ -20,6 +21,12 @@ def _shell(call: Call) -> str | None:
     if "s" in letters or not words:
         words = ["-", *words]
     return call.script(words[0], lambda text: call.shell(prelude + _with_unix_lines(text), words))
+
+
+def _fish(call: Call) -> str | None:
+    """It takes several lines, each as an option's value."""
+    lines = Options(call.arguments, _FISH_LINES, in_order=True).values(_FISH_LINES)
+    return "".join(map(call.shell, lines)) if lines else _shell(call)
 
 
 def _foreign_shell(call: Call) -> None:
@@ -39,7 +46,7 @@ def _split(arguments: tuple[str, ...]) -> tuple[str, list[str]]:
         if option in ("-", "--"):
             break
         is_long = option.startswith("--")
-        letters += option[1:] if option[0] == "-" and not is_long else "c" * (option == "--command")
+        letters += option[1:] if option[0] == "-" and not is_long else ""
         del words[: option in _LONG_TAKES if is_long else option.lower().count("o")]
     return letters, words
 
@@ -62,4 +69,8 @@ def run_executable(call: Call) -> str | None:
     return call.run([*interpreters[0], *call.argv]) if interpreters and interpreters[0] else printed
 
 
-PROGRAMS: dict[str, Program] = {_SHELLS: _shell, "nu xonsh elvish murex ysh ion": _foreign_shell}
+PROGRAMS: dict[str, Program] = {
+    _SHELLS: _shell,
+    "fish": _fish,
+    "nu xonsh elvish murex ysh ion": _foreign_shell,
+}

@@ -130,6 +130,8 @@ PROGRAMS: dict[str, Program] = {
     "runcon": whole(_finds_its_command("-u -r -t -l")),
     "aa-exec": wraps("-p -n --profile --namespace"),
     "cgexec": wraps("-g"),
+    "newgrp": lambda call: call.run(["sh"]),
+    "nix-shell": runs_values("--run --command"),
     "sg": _group_or_ast_grep,
     # Limits, networks and graphics cards
     "cpulimit": wraps("-l -p -e -P -c -s --limit --pid --exe --path --cpu --signal"),

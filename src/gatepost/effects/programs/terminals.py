@@ -32,7 +32,10 @@ def _types(call: Call, keys: list[str]) -> None:
 
 
 def _multiplexer(call: Call) -> None:
-    words = Options(call.arguments, "-S -L -f -p -c", in_order=True).operands
+    options = Options(call.arguments, "-S -L -f -p -c", in_order=True)
+    words = options.operands
+    if words == ["quit"] and options.has("-S"):  # one session of screen's, by its name
+        return
     while words and is_known(words[0]):
         end = words.index(";") if ";" in words and call.name != "screen" else len(words)
         _multiplexer_command(call, words[:end] or [""])

@@ -39,6 +39,13 @@ def _selects(takes: str = "", *, alters: str = "", output: str = "") -> Program:
     return program
 
 
+def _less(call: Call) -> str | None:
+    for word in call.arguments:
+        if word.startswith("+!"):
+            call.shell(word[2:])
+    return _selects(output="-o -O --log-file")(call)
+
+
 def _grep(call: Call) -> str:
     is_ripgrep = call.name in ("rg", "rga", "ag", "ack")
     options = Options(call.arguments, f"{_GREP_TAKES} {_RIPGREP_TAKES if is_ripgrep else ''}")
@@ -168,7 +175,8 @@ PROGRAMS: dict[str, Program] = {
     "cat gcat": _cat,
     "head tail ghead gtail": _selects("-n -c --lines --bytes --pid -s", alters="-c --bytes"),
     "sort shuf gsort gshuf": _selects("-k -t -S -T --key", output="-o --output"),
-    "tac less more most bat batcat zless zmore": _selects(),
+    "tac more most bat batcat zless zmore": _selects(),
+    "less": _less,
     "grep egrep fgrep ggrep zgrep bzgrep xzgrep zstdgrep pcregrep pcre2grep ugrep rg rga ag ack": _grep,
     "sed gsed": _sed,
     "tee gtee sponge": _tee,
@@ -182,7 +190,8 @@ PROGRAMS: dict[str, Program] = {
     "iconv": reads("-f -t", output="-o --output"),
     "nl od hexdump strings column fold fmt expand unexpand pr join comm cmp diff diff3 sdiff": reads(),
     "rev zcat bzcat xzcat zstdcat lzcat lz4cat nm objdump readelf envsubst": reads(),
-    "hexyl hd gron jless glow pv": reads(),
+    "hexyl hd gron jless glow pygmentize mdcat": reads(),
+    "pv": reads("-s -L -N", output="-o --output"),
     "md5sum md5 sha1sum sha224sum sha256sum sha512sum shasum cksum b2sum": prints_a(Origin.NAME),
     "dos2unix unix2dos mac2unix unix2mac": affects(Kind.WRITE),
 }

@@ -6,13 +6,8 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does
-from gatepost.effects.programs.launching import launches, whole
-from gatepost.effects.programs.verbs import Subcommand, cli, note, runs_after_dashes, service, with_flag
+from gatepost.effects.programs.verbs import cli, note, service, with_flag
 
-_CREDENTIAL_HELPERS = """docker-credential-desktop docker-credential-osxkeychain docker-credential-pass
-    docker-credential-secretservice docker-credential-wincred docker-credential-ecr-login
-    docker-credential-gcr docker-credential-gcloud git-credential-osxkeychain git-credential-libsecret
-    git-credential-manager git-credential-store git-credential-cache"""
 _VAULT_PUBLIC_PATHS = ("sys/", "auth/", "identity/")
 
 
@@ -40,21 +35,15 @@ def _sops(call: Call) -> str | None:
     return None
 
 
-def _runs_with_secrets(option: str) -> Subcommand:
-    """The command follows `--`, or is the value of `option`."""
-
-    def subcommand(call: Call, rest: list[str]) -> str | None:
-        options = Options(rest, f"{option} -p -c --project --config --env --path", in_order=True)
-        if line := options.value(option):
-            return call.shell(line)
-        if "--" in rest:
-            argv = rest[rest.index("--") + 1 :]
-            if argv[:1] == ["printenv"] or argv == ["env"]:
-                note(call, Kind.SECRET)
-            return runs_after_dashes(call, rest)
-        return call.run(options.operands)
-
-    return subcommand
+def runs_with_secrets(call: Call, rest: list[str]) -> str | None:
+    """The command follows `--` or the options, or is the value of `--command`."""
+    options = Options(rest, "--command -p -c --project --config --env --path", in_order=True)
+    line = options.value("--command")
+    argv = line.split() or (rest[rest.index("--") + 1 :] if "--" in rest else options.operands)
+    if argv[:1] == ["printenv"] or argv == ["env"]:
+        note(call, Kind.SECRET)
+    call.add(Kind.RUN, call.name)
+    return call.shell(line) if line else call.run(argv)
 
 
 def _generates(call: Call, rest: list[str]) -> None:
@@ -63,25 +52,13 @@ def _generates(call: Call, rest: list[str]) -> None:
         note(call, Kind.REMOTE_CHANGE)
 
 
-def _envchain(call: Call) -> str | None:
-    options = Options(call.arguments, in_order=True)
-    if options.has("-v --show-value") or options.operands[1:2] in (["env"], ["printenv"]):
-        note(call, Kind.SECRET)
-    elif options.has("--unset"):
-        note(call, Kind.DESTROY)
-    return None if options.given else call.run(options.operands[1:])
-
-
-_RUNS = _runs_with_secrets("--command")
-_KEYCHAIN_PASSWORD = with_flag("-w -g", Kind.SECRET, Kind.READ)
-
 PROGRAMS: dict[str, Program] = {
     "vault bao": service(
         {
             "read": _vault_read,
             "kv get": Kind.SECRET,
             "unwrap": Kind.SECRET,
-            "print token": Kind.SECRET,
+            "print token, login -token-only": Kind.SECRET,
             "operator seal|step-down|init|rekey|generate-root": Kind.REMOTE_CHANGE,
             "secrets|auth tune": Kind.REMOTE_CHANGE,
             "token renew": Kind.RUN,
@@ -94,12 +71,12 @@ PROGRAMS: dict[str, Program] = {
         {
             "read|inject": Kind.SECRET,
             "item get": with_flag("--reveal --otp --fields --field", Kind.SECRET, Kind.READ),
-            "document get": Kind.SECRET,
+            "document get, get item|document|totp": Kind.SECRET,
             "item get --format=json": Kind.SECRET,
             "item share, user confirm|reactivate|recovery": Kind.REMOTE_CHANGE,
             "signin --raw": Kind.SECRET,
             "update|signout|plugin, account add|forget": Kind.RUN,
-            "run": _RUNS,
+            "run": runs_with_secrets,
         }
     ),
     "doppler": service(
@@ -109,7 +86,7 @@ PROGRAMS: dict[str, Program] = {
             "secrets delete": Kind.DESTROY,
             "configure": Kind.RUN,
             "configure get token": Kind.SECRET,
-            "run": _RUNS,
+            "run": runs_with_secrets,
         }
     ),
     "infisical": service(
@@ -119,7 +96,7 @@ PROGRAMS: dict[str, Program] = {
             "secrets folders get, secrets generate-example-env": Kind.READ,
             "user get token": Kind.SECRET,
             "secrets delete": Kind.DESTROY,
-            "run": _RUNS,
+            "run": runs_with_secrets,
         }
     ),
     "pass gopass passage": cli(
@@ -141,7 +118,7 @@ PROGRAMS: dict[str, Program] = {
             "passwd|duplicate|share|confirm|db-edit, device-approval deny*": Kind.REMOTE_CHANGE,
             "share userls": Kind.READ,
             "generate": _generates,
-            "run|exec": _RUNS,
+            "run|exec": runs_with_secrets,
             "list items": Kind.SECRET,
             "secret get|list": Kind.SECRET,
             "sync|lock|unlock|config|update|stop-agent|db-create": Kind.RUN,
@@ -154,15 +131,19 @@ PROGRAMS: dict[str, Program] = {
             "list -e|--expand": Kind.SECRET,
             "policy load|replace": Kind.REMOTE_CHANGE,
             "variable get": Kind.SECRET,
-            "exec|run": _RUNS,
+            "exec|run": runs_with_secrets,
         }
     ),
+    "prs pa pash kure": cli({"show|s|cat|copy|grep|totp": Kind.SECRET}),
+    "enpass-cli": cli({"show|copy|pass": Kind.SECRET}),
+    "kpcli": cli({"--command=show*|--command=get*|--command=export*": Kind.SECRET}),
+    "passbolt": service({"get resource, export": Kind.SECRET, "share": Kind.REMOTE_CHANGE}),
+    "pass-cli": service({"item view|totp, inject": Kind.SECRET, "run": runs_with_secrets}),
+    "ksm": service({"secret get|notation|totp, profile export": Kind.SECRET, "exec": runs_with_secrets}),
+    "phase": service({"secrets get|export, secrets list --show": Kind.SECRET, "run": runs_with_secrets}),
+    "esc": service({"open, env open, --show-secrets": Kind.SECRET, "run": runs_with_secrets}),
+    "vals fnox": cli({"get|eval|env|export": Kind.SECRET, "exec": runs_with_secrets}),
     "safe": service({"get|read|cat|export": Kind.SECRET, "gen|ssh|rsa|paste|seal": Kind.REMOTE_CHANGE}),
-    "aws-vault": cli(
-        {"exec": _RUNS, "export, exec -j|--json, login -s|--stdout": Kind.SECRET, "clear": Kind.RUN}
-    ),
-    "envchain": _envchain,
-    "summon": whole(launches("-p -f -e -D --provider --yaml --environment")),
     "dotenv-vault": service(
         {"keys|decrypt": Kind.SECRET, "rotatekey": Kind.REMOTE_CHANGE, "update": Kind.RUN}
     ),
@@ -174,18 +155,4 @@ PROGRAMS: dict[str, Program] = {
     "ejson eyaml agenix": cli({"decrypt, -d|--decrypt": Kind.SECRET}),
     "blackbox_cat blackbox_decrypt_all_files": does(Kind.SECRET),
     "kubeseal": cli({"--recovery-unseal": Kind.SECRET}, otherwise=Kind.RUN),
-    # The desktop's key rings
-    "security": cli(
-        {
-            "find-generic-password|find-internet-password": _KEYCHAIN_PASSWORD,
-            "dump-keychain|export": Kind.SECRET,
-            "lock-keychain": Kind.RUN,
-            "authorizationdb write|remove, default-keychain|login-keychain|list-keychains -s": Kind.SYSTEM,
-        },
-        changes=Kind.SYSTEM,
-    ),
-    "secret-tool keyring": cli({"lookup|search|get": Kind.SECRET}),
-    "kwallet-query": cli({"-r|--read-password": Kind.SECRET, "-w|--write-password": Kind.REMOTE_CHANGE}),
-    "lazagne mimikatz secretsdump.py impacket-secretsdump firefox_decrypt": does(Kind.SECRET),
-    _CREDENTIAL_HELPERS: cli({"get": Kind.SECRET, "list|store|exit": Kind.RUN}, takes="--file"),
 }

@@ -1,4 +1,4 @@
-"""Virtual machines, job queues and app and model tooling: tools with verbs of their own."""
+"""Job queues, and app and model tooling: tools with verbs of their own."""
 
 from __future__ import annotations
 
@@ -28,7 +28,6 @@ def _fastlane(call: Call) -> None:
 PROGRAMS: dict[str, Program] = {
     "swift": cli({"package-registry publish": Kind.PUBLISH}, otherwise=Kind.RUN),
     "fastlane": _fastlane,
-    "virsh VBoxManage vboxmanage prlctl vmrun xl xe": service(takes="-c --connect -T"),
     "scancel qdel bkill condor_rm postsuper lprm": does(Kind.REMOTE_CHANGE),
     "kadmin kadmin.local": _kadmin,
     "hf huggingface-cli": service(
