@@ -19,11 +19,11 @@ _IN_HOME = """.ssh .gnupg .aws/credentials .aws/sso .aws/cli/cache .azure .confi
     .local/share/python_keyring .authinfo .authinfo.gpg .msmtprc .fetchmailrc .smbcredentials .mylogin.cnf
     .config/containers/auth.json .config/helm/registry/config.json .config/argocd/config .talos/config
     .config/hcloud/cli.toml .config/linode-cli .config/scw/config.yaml .config/openstack/clouds.yaml
-    .aliyun/config.json .mc/config.json .passwd-s3fs .cloudflared .config/configstore/firebase-tools.json
-    .config/netlify/config.json .local/share/com.vercel.cli/auth.json .wrangler/config
-    .config/.wrangler/config .railway/config.json .supabase/access-token .config/stripe/config.toml
-    .sentryclirc .doppler/.doppler.yaml .config/ngrok/ngrok.yml .kaggle/kaggle.json .modal.toml
-    .dbt/profiles.yml .snowsql/config .snowflake/connections.toml .composer/auth.json
+    .aliyun/config.json .mc/config.json .passwd-s3fs .cloudflared/cert.pem
+    .config/configstore/firebase-tools.json .config/netlify/config.json .local/share/com.vercel.cli/auth.json
+    .wrangler/config .config/.wrangler/config .railway/config.json .supabase/access-token
+    .config/stripe/config.toml .sentryclirc .doppler/.doppler.yaml .config/ngrok/ngrok.yml .kaggle/kaggle.json
+    .modal.toml .dbt/profiles.yml .snowsql/config .snowflake/connections.toml .composer/auth.json
     .config/composer/auth.json .config/pypoetry/auth.toml .config/github-copilot
     .local/share/opencode/auth.json .local/share/atuin/key .android/adbkey .step/secrets
     .gradle/gradle.properties .minisign .google_authenticator .thunderbird .config/BraveSoftware
@@ -70,6 +70,8 @@ def is_credential_store(path: str, home: str) -> bool:
     """Whether `path`, which may be a glob, is one or lies in one, in this home or another user's."""
     parent, name = posixpath.split(path)
     if parent.endswith("/.ssh") and (name in _PUBLIC_NAMES or name.endswith(".pub")):
+        return False
+    if parent.endswith("/.gnupg") and name.endswith(".conf"):
         return False
     homes = {home, "/root"}
     if path.startswith(("/home/", "/Users/")):

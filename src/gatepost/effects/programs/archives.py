@@ -110,7 +110,8 @@ def _zip(call: Call) -> None:
     if "-TT" in words[:-1]:
         call.shell(words[words.index("-TT") + 1])
     options = Options(words, "-P -b -n -t -TT")
-    if options.operands:
+    only_looks = "-sf" in words or (options.has("-T") and len(options.operands) == 1)
+    if options.operands and not only_looks:
         _pack(call, options.operands[0], options.operands[1:], adds=True, removes=options.has("-m --move"))
 
 
@@ -189,7 +190,7 @@ def _compress(call: Call) -> str:
     paths, named = options.operands, options.value("-o --output")
     if "lz4" in call.name and len(paths) == 2 and not options.has("-m"):
         paths, named = paths[:1], paths[1]
-    for path in paths if not options.has("-c -l -t --stdout --list --test") else ():
+    for path in paths if not options.has("-c -l -t --stdout --to-stdout --list --test") else ():
         output = named or (path.removesuffix(ending) if unpacks else path + ending)
         call.write(output, text, append=not options.has("-f --force"))
         if options.has("--rm -j -U") or not (options.has("-k --keep") or ending in _KEEP_THEIR_INPUT):
@@ -201,7 +202,7 @@ PROGRAMS: dict[str, Program] = {
     "tar gtar bsdtar": _tar,
     "zip": _zip,
     "unzip": _unzip,
-    "7z 7za 7zz 7zr rar unrar": _seven_zip,
+    "7z 7za 7zz 7zr rar unrar arj": _seven_zip,
     "cpio": _cpio,
     "ar": _ar,
     "pax": _pax,

@@ -32,7 +32,7 @@ PROGRAMS: dict[str, Program] = {
         {
             "find-generic-password|find-internet-password": with_flag("-w -g", Kind.SECRET, Kind.READ),
             "dump-keychain|export": Kind.SECRET,
-            "lock-keychain": Kind.RUN,
+            "lock-keychain|unlock-keychain": Kind.RUN,
             "authorizationdb write|remove, default-keychain|login-keychain|list-keychains -s": Kind.SYSTEM,
         },
         changes=Kind.SYSTEM,

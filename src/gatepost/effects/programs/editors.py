@@ -19,8 +19,8 @@ _DELETE_CALL = rf"(?:\bdelete\(|\(delete-(?:file|directory)\s)\s*{_STRING}"
 _ONLY_VIEWS = "-R -M -v --view --version --help"
 
 
-def _read_calls(call: Call, code: str) -> None:
-    """In Vim script, Lua or Emacs Lisp."""
+def read_calls(call: Call, code: str) -> None:
+    """Calls that run a line or delete a file, in Vim script, Lua, Emacs Lisp or C."""
     for line in re.findall(_SHELL_CALL, code):
         call.shell(line)
     call.affect(Kind.DELETE, *map(call.with_home, re.findall(_DELETE_CALL, code)))
@@ -37,7 +37,7 @@ def _vi(call: Call) -> None:
         elif written := re.match(_EX_WRITE, command):
             call.write(call.with_home(written[1]))
         else:
-            _read_calls(call, command)
+            read_calls(call, command)
     _opens(call, options, views=call.name == "view")
 
 
@@ -45,7 +45,7 @@ def _emacs(call: Call) -> None:
     takes = "-l -f -L -s -e --load --funcall --script --eval -eval --execute"
     options = Options(call.arguments, takes, bundles=False)
     for code in options.values("-e --eval -eval --execute"):
-        _read_calls(call, code)
+        read_calls(call, code)
         if "(kill-emacs" in code and call.name == "emacsclient":
             call.add(Kind.KILL, "the user's Emacs", "end the user's Emacs, with what it has not saved")
     _opens(call, options)

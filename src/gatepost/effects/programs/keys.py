@@ -12,6 +12,7 @@ from gatepost.effects.programs.verbs import cli, note, with_flag
 from gatepost.shell.values import Origin, unknown
 
 _GPG_TAKES = "-o -r -u --output --recipient --local-user --homedir --passphrase --passphrase-file --keyring"
+_GPG_DECRYPTS = "-d --decrypt --decrypt-files"
 _GPG_EDITS_AWAY = frozenset("delkey deluid revkey revuid keytocard passwd factory-reset".split())
 _OPENSSL_TAKES = "-in -out -keyout -key -inkey"
 _OPENSSL_KEYS = ("rsa", "dsa", "ec", "pkey", "pkcs8")
@@ -25,8 +26,10 @@ def _gpg(call: Call) -> str | None:
     typed = [*options.operands, *(call.stdin or "").split()] if edits else []
     if any(name.startswith(("--delete", "--quick-revoke")) for name in names) or _GPG_EDITS_AWAY & {*typed}:
         note(call, Kind.DESTROY)
-    elif any(name.startswith("--export-secret") for name in names) or options.has("-d --decrypt"):
+    elif any(name.startswith("--export-secret") for name in names) or options.has(_GPG_DECRYPTS):
         note(call, Kind.SECRET)
+    elif options.has("--passwd --change-passphrase"):
+        note(call, Kind.SYSTEM)
     elif options.has("--send-keys --send-key"):
         note(call, Kind.PUBLISH)
     printed = call.unknown_output(call.read(*options.operands))
@@ -121,7 +124,13 @@ PROGRAMS: dict[str, Program] = {
     "mkcert": does_with(
         "-install -uninstall --install --uninstall", Kind.SYSTEM, "change what the system trusts"
     ),
-    "step": mostly_unlisted({"certificate install": Kind.SYSTEM, "crypto jwe decrypt, oauth": Kind.SECRET}),
+    "step": mostly_unlisted(
+        {
+            "certificate install": Kind.SYSTEM,
+            "crypto jwe decrypt, oauth": Kind.SECRET,
+            "ca provisioner|admin add|update": Kind.REMOTE_CHANGE,
+        }
+    ),
     # Hardware tokens
     "ykman": cli(
         {

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import posixpath
+from itertools import pairwise
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.rewriters import in_place, write_outputs
-from gatepost.effects.programs.verbs import cli, on_operands, with_flag
+from gatepost.effects.programs.verbs import cli, on_operands, on_values, with_flag
 from gatepost.shell.values import unknown
 
+_FFMPEG_SWITCHES = ("-y", "-n", "-an", "-vn", "-sn", "-shortest", "-hide_banner", "-nostdin")
 _EXIFTOOL_TAKES = "-d -o -p -x -if -ext -@ -api -charset -config -tagsFromFile -TagsFromFile -geotag"
 _EXIV2_CHANGES = frozenset("rm delete ad adjust mo modify mv rename in insert fi fixiso fc fixcom".split())
 _DOWNLOADER_HOOKS = "--exec --exec-before-download --exec-after"
@@ -20,8 +22,18 @@ _DOWNLOADER_FOLDERS = "-P --paths -d --destination -D --directory"
 def _writes_its_last_operand(call: Call) -> None:
     call.add(Kind.RUN, call.name)
     *before, last = call.arguments or [""]
-    if before and "." in last and not last.startswith("-") and before[-1] not in ("-i", "--i", "--info"):
-        call.write(last, append=call.name in ("ffmpeg", "avconv") and "-y" not in call.arguments)
+    if before and "." in last and not last.startswith("-") and before[-1] not in ("--i", "--info"):
+        call.write(last)
+
+
+def _ffmpeg(call: Call) -> None:
+    """Any file that is no option's value is an output. It replaces one only with `-y`."""
+    call.add(Kind.RUN, call.name)
+    for before, word in pairwise(call.arguments):
+        is_a_value = before[:1] == "-" and before not in _FFMPEG_SWITCHES
+        is_last = word == call.arguments[-1] and before != "-i"
+        if (is_last or not is_a_value) and "." in word and word[:1] != "-" and "://" not in word:
+            call.write(word, append="-y" not in call.arguments)
 
 
 def _looks_like_a_file(word: str) -> bool:
@@ -90,6 +102,10 @@ def _pdftk(call: Call) -> None:
         write_outputs(call, call.arguments[call.arguments.index("output") + 1 :][:1])
 
 
+def _cleans_a_pdf(call: Call, rest: list[str]) -> None:
+    write_outputs(call, Options(rest, "-p").operands[1:2])
+
+
 def _ghostscript(call: Call) -> None:
     call.add(Kind.RUN, call.name)
     write_outputs(call, Options(call.arguments, "-o", bundles=False).values("-o -sOutputFile"))
@@ -110,12 +126,14 @@ def _downloader(call: Call) -> None:
 
 PROGRAMS: dict[str, Program] = {
     # Converters
-    "ffmpeg avconv convert composite montage sox": _writes_its_last_operand,
+    "ffmpeg avconv": _ffmpeg,
+    "convert composite montage sox": _writes_its_last_operand,
     "magick gm": _magick,
     "mogrify": _mogrify,
     "pdfunite pdfseparate pdftotext pdftoppm pdftocairo ps2pdf pdf2ps ebook-convert ocrmypdf wkhtmltopdf "
     "weasyprint lame opusenc cjxl djxl avifenc heif-convert guetzli": _converts(),
     "qpdf": _converts(replaces_input="--replace-input"),
+    "mutool": cli({"clean": _cleans_a_pdf, "-o": on_values(Kind.OVERWRITE, "-o")}),
     "pdftk": _pdftk,
     "gs ghostscript": _ghostscript,
     "soffice libreoffice lowriter": in_place(when="--outdir", output="--outdir"),
@@ -125,6 +143,7 @@ PROGRAMS: dict[str, Program] = {
     "oxipng": in_place("-o -i --opt --strip", unless="-P|--stdout", output="--out --dir"),
     "jpegoptim": in_place("-m -S -T", unless="-n|--noaction|--stdout", output="-d --dest"),
     "pngquant": in_place("--quality --speed --ext", when="-f|--force", output="-o --output"),
+    "jpegtran cjpeg djpeg": in_place(when="-outfile", output="-outfile"),
     "pngcrush": in_place(when="-ow", output="-d"),
     "advpng advzip advdef": in_place(when="-z|--recompress"),
     "gifsicle": in_place(when="-b|--batch", output="-o --output"),
@@ -145,12 +164,14 @@ PROGRAMS: dict[str, Program] = {
     ),
     "mat2": in_place(when="--inplace"),
     "metaflac": in_place(when="--remove*|--set-*|--import-*|--add-*"),
-    "id3v2 mid3v2": in_place(unless="-l|-L|-f|-R|--list*"),
+    "id3v2 mid3v2": in_place(when="-*", unless="-l|-L|-f|-R|--list*"),
     "eyeD3": in_place(
         when="-a|-A|-t|-n|-G|-Y|--artist|--album|--title|--track|--genre|--remove-*|--add-*|--rename|--to-v*"
     ),
     "vorbiscomment": in_place("-t -c", when="-w|-a|-d|--write|--append|--rm"),
     "mkvpropedit": in_place("-e -s -d -a --edit --set --delete --add", unless="-l|--list-property-names"),
+    "kid3-cli": in_place("-c", when="-c=set*|-c=remove*|-c=fromtag*|-c=totag*|-c=renamedir*"),
+    "MP4Box": in_place("-add -cat", when="-add|-cat|-rem|-itags", output="-out -new"),
     "AtomicParsley": in_place(when="-W|--overWrite"),
     # Libraries
     "beet": cli(

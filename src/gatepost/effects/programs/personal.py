@@ -80,6 +80,7 @@ PROGRAMS: dict[str, Program] = {
             "search --delete|--delete-it-all, history dedup, store push|pull --force": Kind.DESTROY,
             "store rekey": Kind.REMOTE_CHANGE,
             "key": Kind.SECRET,
+            "init": lambda call, rest: "",  # only functions and key bindings, for `eval`
         },
     ),
 }

@@ -51,7 +51,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "fastboot": does(Kind.DESTROY, unless="devices getvar help -h get_unlock_ability device-info"),
     "am": cli({"broadcast": with_flag(_WIPES, Kind.DESTROY), "kill|clear-debug-app": Kind.RUN}),
-    "dumpsys": cli(otherwise=Kind.RUN),
+    "dumpsys wm input": cli(otherwise=Kind.RUN),
     "twrp": cli({"format|install|sideload": Kind.DESTROY}),
     "kdeconnect-cli": does_with("--send-sms --share --share-text", Kind.MESSAGE),
     "termux-sms-send termux-telephony-call": does(Kind.MESSAGE, unless="-h"),

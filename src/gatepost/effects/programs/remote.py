@@ -8,7 +8,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
-from gatepost.effects.programs.entries import does, wraps
+from gatepost.effects.programs.entries import does, does_with, wraps
 from gatepost.effects.programs.transfers import transfer
 from gatepost.effects.programs.verbs import cli
 from gatepost.shell.values import show, show_command
@@ -129,7 +129,7 @@ def _keygen(call: Call) -> None:
     options = Options(call.arguments, "-a -b -C -E -F -f -I -m -N -n -P -R -s -t -V -Y -z")
     if options.has("-R -H"):
         call.affect(Kind.WRITE, options.value("-f", call.with_home("~/.ssh/known_hosts")))
-    elif not options.has("-l -y -F -e -i -B -L -Q -Y -s --help"):
+    elif options.has("-p") or not options.has("-l -y -F -e -i -B -L -Q -Y -s --help"):
         default = call.with_home(f"~/.ssh/id_{options.value('-t', 'ed25519')}")
         call.write(options.value("-f", default))
 
@@ -156,6 +156,7 @@ PROGRAMS: dict[str, Program] = {
     "rsync openrsync": _rsync,
     "sftp psftp ftp tnftp ncftp tftp lftp smbclient cadaver": _file_session,
     "ncftpput": does(Kind.REMOTE_CHANGE),
+    "ncftpget": does_with("-DD", Kind.DESTROY),
     "ssh-import-id": does(Kind.SYSTEM, "let somebody's keys log in to this machine", unless="-h"),
     "pastebinit wgetpaste gist gist-paste": cli(
         {"-l|--list|-r|--read|--login|-v|--version": Kind.READ}, otherwise=_sends_files

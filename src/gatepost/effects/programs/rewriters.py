@@ -10,7 +10,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.usages import is_given, options_in
-from gatepost.effects.programs.verbs import cli
+from gatepost.effects.programs.verbs import cli, on_values
 from gatepost.paths import SOME_FILES
 from gatepost.shell.values import is_known
 
@@ -146,6 +146,8 @@ PROGRAMS: dict[str, Program] = {
     "xmlstarlet": cli({"ed|edit": _edits_xml}, switches="-q", otherwise=Kind.RUN),
     "PlistBuddy": _plist_buddy,
     "plutil": _property_list,
+    "json": cli({"-I|--in-place": on_values(Kind.OVERWRITE, "-f")}, otherwise=Kind.READ),
+    "augtool": cli({"set|setm|rm|clear|mv|ins": Kind.SYSTEM}, switches="-s -A -b", otherwise=Kind.READ),
     "nbstripout": in_place(unless="-t|--textconv|--install|--uninstall|--status|--verify"),
     # Encodings and line endings
     "recode": in_place(unless="-l|--list", skip=1),

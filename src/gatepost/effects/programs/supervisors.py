@@ -8,6 +8,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
+from gatepost.effects.programs.editors import read_calls
 from gatepost.effects.programs.entries import wraps
 from gatepost.effects.programs.launching import launches, run_command, whole, with_runners
 from gatepost.effects.programs.rewriters import ast_grep
@@ -98,6 +99,8 @@ def _debugger(call: Call) -> None:
             call.shell(command.removeprefix(prefix))
         elif command in _DEBUGGER_STARTS:
             call.run(argv)
+        else:
+            read_calls(call, command)
 
 
 def _group_or_ast_grep(call: Call) -> str | None:
@@ -129,6 +132,7 @@ PROGRAMS: dict[str, Program] = {
     "chpst softlimit": wraps("-u -U -b -e -n -l -L -m -d -o -p -f -c -/"),
     "runcon": whole(_finds_its_command("-u -r -t -l")),
     "aa-exec": wraps("-p -n --profile --namespace"),
+    "qemu-x86_64 qemu-aarch64 qemu-arm qemu-riscv64": wraps("-L -E -U -g -cpu"),
     "cgexec": wraps("-g"),
     "newgrp": lambda call: call.run(["sh"]),
     "nix-shell": runs_values("--run --command"),
@@ -173,6 +177,7 @@ PROGRAMS: dict[str, Program] = {
     "viddy hwatch": runs_a_line("-n --interval"),
     "reflex": whole(launches("-r -R -g -G -d --regex --glob")),
     "chokidar watchmedo": runs_values("-c --command"),
+    "multitail": runs_values("-l -L"),
     "fzf sk": runs_values("--preview"),
-    "pee mispipe": _runs_each_operand,
+    "pee mispipe mprocs": _runs_each_operand,
 }

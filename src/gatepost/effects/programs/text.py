@@ -8,7 +8,7 @@ import re
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import affects, prints_a, reads
+from gatepost.effects.programs.entries import prints_a, reads
 from gatepost.paths import SOME_FILES, is_within, normal
 from gatepost.shell.values import Origin, is_known, unknown
 
@@ -157,6 +157,12 @@ def _uniq(call: Call) -> str:
     return call.unknown_output(text) if options.has("-c --count") else text
 
 
+def _line_endings(call: Call) -> None:
+    options = Options(call.arguments, "-c", attaches="-i")
+    if not options.has("-i --info -O --to-stdout"):
+        call.affect(Kind.WRITE, *options.operands[1::2] if options.has("-n --newfile") else options.operands)
+
+
 def _jq(call: Call) -> str:
     arguments = list(call.arguments)
     for position in reversed(range(len(arguments))):
@@ -193,5 +199,5 @@ PROGRAMS: dict[str, Program] = {
     "hexyl hd gron jless glow pygmentize mdcat": reads(),
     "pv": reads("-s -L -N", output="-o --output"),
     "md5sum md5 sha1sum sha224sum sha256sum sha512sum shasum cksum b2sum": prints_a(Origin.NAME),
-    "dos2unix unix2dos mac2unix unix2mac": affects(Kind.WRITE),
+    "dos2unix unix2dos mac2unix unix2mac": _line_endings,
 }

@@ -61,12 +61,16 @@ PROGRAMS: dict[str, Program] = {
     "rnr": in_place(kind=Kind.MOVE, when="-f|--force", skip=2),
     "rnm": in_place("-ss -ssf -rs -ns -ns/f", kind=Kind.MOVE, unless="-sim"),
     "vidir qmv imv edir massren": in_place(kind=Kind.MOVE),
+    "brename": in_place("-p -r -f -F", kind=Kind.MOVE, unless="-d"),
+    "filebot": in_place("--db --format --action", kind=Kind.MOVE, when="-rename", unless="--action=test"),
+    "mnamer": in_place(kind=Kind.MOVE, unless="--test"),
     "f2": _f2,
     "exch": affects(Kind.MOVE),
     # Duplicates
     "fdupes jdupes": in_place(
         kind=Kind.DELETE, when="-d|--delete|-L|--link-hard|--linkhard|--link-soft|--linksoft"
     ),
+    "findup": in_place(kind=Kind.DELETE, when="-d|-m|-s", unless="-t"),
     "rdfind": _rdfind,
     "hardlink": in_place("-i -x -s --include --exclude", kind=Kind.DELETE, unless="-n"),
     "czkawka czkawka_cli czkawka-cli": _czkawka,

@@ -114,12 +114,12 @@ PROGRAMS: dict[str, Program] = {
         {
             "get|show|export|clip|password|p|note|otp|code|totp|read|inject|find-password": Kind.SECRET,
             "attachment-export|clipboard-copy|backup, unlock --raw": Kind.SECRET,
-            "get template|fingerprint|folder|collection|organization, send list|template": Kind.READ,
+            "get template|username|uri|exposed|fingerprint|folder|collection|organization": Kind.READ,
             "passwd|duplicate|share|confirm|db-edit, device-approval deny*": Kind.REMOTE_CHANGE,
-            "share userls": Kind.READ,
+            "share userls, send list|template": Kind.READ,
             "generate": _generates,
             "run|exec": runs_with_secrets,
-            "list items": Kind.SECRET,
+            "list items, serve": Kind.SECRET,
             "secret get|list": Kind.SECRET,
             "sync|lock|unlock|config|update|stop-agent|db-create": Kind.RUN,
         }
@@ -135,6 +135,7 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "prs pa pash kure": cli({"show|s|cat|copy|grep|totp": Kind.SECRET}),
+    "totp-cli cotp": cli({"generate|g|dump|extract|export": Kind.SECRET}),
     "enpass-cli": cli({"show|copy|pass": Kind.SECRET}),
     "kpcli": cli({"--command=show*|--command=get*|--command=export*": Kind.SECRET}),
     "passbolt": service({"get resource, export": Kind.SECRET, "share": Kind.REMOTE_CHANGE}),
@@ -149,7 +150,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     # Secrets that a repository keeps encrypted
     "sops": _sops,
-    "git-crypt": cli({"export-key": Kind.SECRET}),
+    "git-crypt": cli({"export-key": Kind.SECRET, "lock -f|--force": Kind.LOSE_WORK}),
     "git-secret": cli({"cat": Kind.SECRET}),
     "transcrypt": cli({"-d|--display|-e|--export-gpg": Kind.SECRET, "-f|-r|-u|--rekey": Kind.DESTROY}),
     "ejson eyaml agenix": cli({"decrypt, -d|--decrypt": Kind.SECRET}),

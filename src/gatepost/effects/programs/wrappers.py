@@ -14,6 +14,14 @@ from gatepost.shell.values import derived, show_command, unknown
 
 _MAX_ITEMS = 200
 _SUDO_TAKES = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir"
+_PARALLEL_TAKES = """-j -n -N -P -I -S -a -L -C -d --jobs --joblog --halt --timeout --delay --retries --colsep
+    --results --sshlogin --slf --block --tagstring --workdir --load --memfree --max-args"""
+_PARALLEL_PARTS = {
+    "{.}": '"${1%.*}"',
+    "{/}": '"$(basename "$1")"',
+    "{//}": '"$(dirname "$1")"',
+    "{/.}": '"$(basename "${1%.*}")"',
+}
 _XARGS_TAKES = "-a -d -E -I -J -L -n -P -s -R -S --arg-file --delimiter --max-args --max-procs --max-chars"
 
 
@@ -25,7 +33,7 @@ def run_with_assignments(call: Call, words: list[str], state: State | None = Non
 
 
 def _env(call: Call) -> str | None:
-    takes = "-u -C -S -P --unset --chdir --split-string"
+    takes = "-a -u -C -S -P --argv0 --unset --chdir --split-string"
     options = Options(call.arguments, takes, completes="--chdir --split-string", in_order=True)
     state = call.moved_to(directory) if (directory := options.value("-C --chdir")) else call.state
     words = options.operands[options.operands[:1] == ["-"] :]
@@ -90,14 +98,16 @@ def _xargs(call: Call) -> str:
 
 
 def _parallel(call: Call) -> str:
-    words = Options(call.arguments, "-j -n -N -P -I -S -a --jobs --joblog --halt", in_order=True).operands
+    words = Options(call.arguments, _PARALLEL_TAKES, in_order=True).operands
     cut = next((n for n, word in enumerate(words) if word.startswith(":::")), len(words))
     given = [word for word in words[cut:] if not word.startswith(":::")]
     items = _items(call, call.read(*given) if "::::" in words else "\n".join(given) or call.input(), "\n\0")
     line = " ".join(words[:cut])
     if not line:
         return "".join(map(call.shell, items))
-    line = (line if "{" in line else line + " {}").replace("{}", '"$1"').replace("{.}", '"${1%.*}"')
+    line = (line if "{" in line else line + " {}").replace("{}", '"$1"')
+    for placeholder, expansion in _PARALLEL_PARTS.items():
+        line = line.replace(placeholder, expansion)
     line = re.sub(r"\{[\d./#%]+\}", unknown("{}"), line)
     return _run_on_each(call, ["sh", "-c", line, "sh", "\0"], "\0", items)
 
@@ -116,6 +126,12 @@ def runs_values(options: str) -> Program:
             call.shell(line)
 
     return program
+
+
+def _setarch(call: Call) -> str:
+    """The architecture comes first, and may be left out before an option."""
+    words = call.arguments[not "".join(call.arguments[:1]).startswith("-") :]
+    return call.run(Options(words, in_order=True).operands)
 
 
 def _flock(call: Call) -> str:
@@ -154,8 +170,9 @@ PROGRAMS: dict[str, Program] = {
     "parallel": _parallel,
     "timeout gtimeout": wraps("-s -k --signal --kill-after", skip=1),
     "busybox toybox coreutils": wraps(),
-    "nohup setsid builtin unbuffer chronic catchsegv fakeroot eatmydata noglob": wraps(),
-    "setarch": wraps(skip=1),
+    "nohup setsid builtin unbuffer chronic catchsegv eatmydata noglob": wraps(),
+    "setarch": _setarch,
+    "fakeroot": wraps("-i -s -l"),
     "exec": wraps("-a"),
     "nice gnice": wraps("-n --adjustment"),
     "ionice": wraps("-c -n --class --classdata", unless="-p"),
@@ -163,7 +180,7 @@ PROGRAMS: dict[str, Program] = {
     "time gtime": wraps("-f --format", output="-o --output"),
     "caffeinate": wraps("-t -w"),
     "taskset chrt": wraps(skip=1, unless="-p"),
-    "strace ltrace": wraps("-e -p -s -P -E -u", output="-o"),
+    "strace ltrace": wraps("-a -e -I -p -s -P -E -u -X", output="-o"),
     "valgrind prlimit firejail dbus-run-session": wraps(),
     "numactl": wraps("-N -m -C -i -p --cpunodebind --membind --physcpubind --interleave --preferred"),
     "unshare": wraps("-R -w -S -G --root --wd --setuid --setgid --propagation --map-user --map-group"),
