@@ -127,6 +127,7 @@ PROGRAMS: dict[str, Program] = {
     "step": mostly_unlisted(
         {
             "certificate install": Kind.SYSTEM,
+            "context": Kind.RUN,
             "crypto jwe decrypt, oauth": Kind.SECRET,
             "ca provisioner|admin add|update": Kind.REMOTE_CHANGE,
         }

@@ -29,7 +29,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "imapsync": cli(
         {"--delete*|--expunge*": Kind.DESTROY},
-        dry_run="--justconnect --justlogin --version",
+        dry_run="--justconnect --justlogin --justfoldersizes --version",
         otherwise=_SYNCS,
     ),
     "imapfilter": does(*_SYNCS, unless="-n -V"),
@@ -38,7 +38,7 @@ PROGRAMS: dict[str, Program] = {
     "archivemail": _archives_mail,
     "himalaya": service(
         {
-            "message|template write|reply|forward|send": Kind.MESSAGE,
+            "message|template write|reply|forward|send, write|reply|forward": Kind.MESSAGE,
             "account configure|doctor|sync": Kind.RUN,
         },
         takes="-a -c -f -o --account --config --folder --output",
@@ -67,7 +67,9 @@ PROGRAMS: dict[str, Program] = {
     "todoist": service({"a|q|quick|m|c": Kind.REMOTE_CHANGE, "d": Kind.DESTROY, "sync|s": Kind.RUN}),
     "timew watson": cli({"start|stop|cancel|track|tag|untag|annotate|continue|restart": Kind.RUN}),
     # Calendars and contacts
-    "gcalcli": service({"quick|agendaupdate": Kind.REMOTE_CHANGE}, takes="--calendar --config-folder"),
+    "gcalcli": service(
+        {"quick|agendaupdate": Kind.REMOTE_CHANGE, "config": Kind.RUN}, takes="--calendar --config-folder"
+    ),
     "vdirsyncer": cli({"sync": with_flag("--force-delete", Kind.DESTROY), "repair": Kind.REMOTE_CHANGE}),
     "calcurse": cli({"-P|--purge": Kind.DESTROY}, otherwise=Kind.RUN),
     "calcurse-caldav": cli({"--init=keep-*": Kind.DESTROY}, otherwise=Kind.RUN),
