@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -18,28 +19,61 @@ _MAX_NESTING = 4
 
 _DESTROYS = frozenset("DROP TRUNCATE DELETE UPDATE".split())
 _DESTROYING_LEADS = _DESTROYS | frozenset(
-    "REPLACE UPSERT REVOKE DENY REASSIGN RESTORE FLASHBACK PURGE REMOVE RM KILL SHUTDOWN EXCHANGE".split()
+    """REPLACE UPSERT REVOKE DENY REASSIGN RESTORE FLASHBACK PURGE REMOVE RM KILL SHUTDOWN EXCHANGE CANCEL
+    TERMINATE DEL""".split()
 )
 _DESTROYING_PHRASES = frozenset(
     """INSERT-OVERWRITE REPLACE-TABLE REPLACE-DATABASE REPLACE-SCHEMA REPLACE-INTO SET-GLOBAL SET-PERSIST
     RESET-MASTER RESET-SLAVE RESET-REPLICA RESET-BINARY STOP-SLAVE STOP-REPLICA ALTER-SYSTEM ALTER-USER
     ALTER-ROLE ALTER-LOGIN SET-PASSWORD DETACH-TABLE DETACH-PARTITION SYSTEM-SHUTDOWN DELETE-FROM
-    DROP-TABLE DROP-DATABASE TRUNCATE-TABLE""".split()
+    DROP-TABLE DROP-DATABASE TRUNCATE-TABLE OVERWRITE-INTO CHANGE-MASTER CHANGE-REPLICATION RESET-PERSIST
+    STOP-GROUP_REPLICATION DISCARD-TABLESPACE DISCARD-PARTITION SET-OFFLINE SET-SINGLE_USER SET-EMERGENCY
+    SET-UNLOGGED SYSTEM-KILL SYSTEM-STOP SYSTEM-UNFREEZE DETACH-DATABASE REPLACE-PARTITION
+    ALTER-RETENTION CRON-UNSCHEDULE SET-DATA_RETENTION_TIME_IN_DAYS""".split()
 )
+# A statement's first word, and the words that make it lose data or interrupt a server.
+_DESTROYS_WITH = {
+    "VACUUM": {"RETAIN"},
+    "OPTIMIZE": {"DEDUPLICATE", "CLEANUP"},
+    "DBCC": {"REPAIR_ALLOW_DATA_LOSS", "SHRINKFILE", "SHRINKDATABASE", "RESEED", "WRITEPAGE"},
+    "STARTUP": {"FORCE"},
+    "FLUSH": {"LOCK"},
+    "UNINSTALL": {"PLUGIN", "COMPONENT"},
+    "DUMP": {"TRUNCATE_ONLY", "NO_LOG"},
+    "CLEAR": {"ALL", "GRAPH", "DEFAULT", "NAMED", "SPACE"},
+    "DISABLE": {"TRIGGER"},
+    "BACKUP": {"INIT", "TRUNCATE_ONLY"},
+}
 _DESTROYING_FUNCTIONS = frozenset(
     """PG_TERMINATE_BACKEND PG_DROP_REPLICATION_SLOT PG_PROMOTE LO_UNLINK DROP_CHUNKS SETVAL XP_CMDSHELL
-    WRITEFILE""".split()
+    WRITEFILE PG_CANCEL_BACKEND ADD_RETENTION_POLICY DELETE_JOB DELETE_DATA_NODE CITUS_REMOVE_NODE
+    MASTER_REMOVE_NODE TRUNCATE_LOCAL_DATA_AFTER_DISTRIBUTING_TABLE PURGE_QUEUE EXPIRE_SNAPSHOTS
+    REMOVE_ORPHAN_FILES ROLLBACK_TO_SNAPSHOT ROLLBACK_TO_TIMESTAMP DUCKLAKE_EXPIRE_SNAPSHOTS
+    UNDO_PARTITION DUCKLAKE_CLEANUP_OLD_FILES SYSTEM$ABORT_SESSION SYSTEM$CANCEL_ALL_QUERIES
+    SP_DETACH_DB""".split()
 )
 _LOSSY_ALTERATIONS = frozenset("TYPE MODIFY CHANGE CLEAR SWAP DISABLE RESTART".split())
 # `ON DELETE CASCADE` and `FOR UPDATE` only mention a verb, and `DROP DEFAULT` loses no data.
 _BEFORE_A_MENTION = frozenset("ON FOR BEFORE AFTER OF".split())
 _AFTER_A_MILD_DROP = frozenset({"DEFAULT", "NOT"})
 _DEFINITIONS = frozenset("TRIGGER FUNCTION PROCEDURE POLICY RULE".split())
-_RUNS_STRINGS = frozenset("EXEC EXECUTE PREPARE GEXEC DBLINK DBLINK_EXEC SP_EXECUTESQL".split())
+_RUNS_STRINGS = frozenset(
+    "EXEC EXECUTE PREPARE GEXEC DBLINK DBLINK_EXEC SP_EXECUTESQL SP_MSFOREACHTABLE".split()
+)
+# These interrupt the users of anything but a table, where they are as likely the name of a column.
+_INTERRUPTIONS = frozenset(
+    "FAILOVER FORCE_FAILOVER_ALLOW_DATA_LOSS RESETLOGS SUSPEND ABORT ALLOW_CONNECTIONS REPLICATION".split()
+)
+_ONLY_CHECKS = frozenset(
+    """RESTORE-VERIFYONLY RESTORE-FILELISTONLY RESTORE-HEADERONLY RESTORE-LABELONLY CHECKSUM-TABLE
+    DBCC-CHECKDB DBCC-SQLPERF DBCC-OPENTRAN EXEC-SP_WHO EXEC-SP_WHO2 EXEC-SP_HELP EXEC-SP_HELPDB
+    EXEC-SP_HELPTEXT EXEC-SP_SPACEUSED EXEC-SP_COLUMNS EXEC-SP_TABLES EXEC-SP_DATABASES""".split()
+)
+_BEGINS = ("BEGIN", "BEGIN TRANSACTION")
 _DESCRIBES = frozenset("SHOW DESCRIBE DESC HELP".split())
 _READS = frozenset(
     """SELECT WITH VALUES TABLE FROM SUMMARIZE PIVOT LIST EXISTS CHECK BEGIN START COMMIT END ROLLBACK SET
-    DECLARE FETCH PRINT EXIT QUIT ATTACH DETACH INSTALL PRAGMA COPY""".split()
+    ANALYZE DECLARE FETCH PRINT EXIT QUIT ATTACH DETACH INSTALL PRAGMA COPY""".split()
 )
 _EXPLAIN_OPTIONS = frozenset(
     """EXPLAIN ANALYZE ANALYSE VERBOSE COSTS BUFFERS TIMING SUMMARY SETTINGS WAL FORMAT JSON TEXT YAML XML
@@ -74,6 +108,21 @@ def is_sql(text: str) -> bool:
     )
 
 
+def without_rolled_back(statements: list[Statement]) -> list[Statement]:
+    """`BEGIN; DELETE ...; ROLLBACK` is a dry run, if nothing in between can end or escape the transaction."""
+    if len(statements) < 3 or statements[0].text.upper() not in _BEGINS:
+        return statements
+    inner = statements[1:-1]
+    is_contained = statements[-1].text.upper() == "ROLLBACK" and all(
+        words
+        and words[0] in ("SELECT", "INSERT", "UPDATE", "DELETE")
+        and is_known(text)
+        and (_DESTROYING_FUNCTIONS | _RUNS_STRINGS).isdisjoint(words)
+        for text, words, _ in inner
+    )
+    return [each for each in inner if each.words[0] == "SELECT"] if is_contained else statements
+
+
 def effect_of(statement: Statement, dialect: str = "") -> Effect | None:
     """DATABASE if it destroys, NETWORK_WRITE if it only adds, and None if it reads."""
     if not statement.words:
@@ -89,7 +138,7 @@ def effect_of(statement: Statement, dialect: str = "") -> Effect | None:
 
 def _only_reads(statement: Statement) -> bool:
     text, words, _ = statement
-    if words[0] in _DESCRIBES or words[0] == "EXPLAIN":
+    if words[0] in _DESCRIBES or words[0] == "EXPLAIN" or _is_a_check(words):
         return "INSERT" not in words
     sets_or_loads = (words[0] == "PRAGMA" and "=" in text) or (words[0] == "COPY" and "TO" not in words)
     return words[0] in _READS and "INTO" not in words and not sets_or_loads
@@ -101,13 +150,15 @@ def _destroys(statement: Statement, dialect: str, depth: int = 0) -> bool:
         start = next((n for n, word in enumerate(words) if word not in _EXPLAIN_OPTIONS), len(words))
         is_run = not {"ANALYZE", "ANALYSE"}.isdisjoint(words[:start])
         return is_run and any(_verbs_in(words))
-    if words[0] in _DESTROYING_LEADS or depth > _MAX_NESTING:
+    if (words[0] in _DESTROYING_LEADS and not _is_a_check(words)) or depth > _MAX_NESTING:
         return True
-    if words[0] in _DESCRIBES or words[0] == "GRANT":
+    if words[0] in _DESCRIBES or words[0] == "GRANT" or (words[0], *words[-2:]) == ("VACUUM", "DRY", "RUN"):
         return False
     if words[0] == "CREATE" and not _DEFINITIONS.isdisjoint(words[1:4]) and "TABLE" not in words[1:4]:
         return False  # its body runs later, if ever
-    if _is_named_destroyer(words):
+    if words[:2] == ("SYSTEM", "DROP") and words[-1] == "CACHE":
+        return False
+    if _is_named_destroyer(words) or _selects_a_drop(statement):
         return True
     if words[0] == "DO" or not _RUNS_STRINGS.isdisjoint(words):
         inner = (each for string in statement.strings for each in split_sql(string, dialect) if each.words)
@@ -124,8 +175,25 @@ def _is_named_destroyer(words: tuple[str, ...]) -> bool:
     return (
         any(f"{first}-{second}" in _DESTROYING_PHRASES for first, second in pairwise(words))
         or not _DESTROYING_FUNCTIONS.isdisjoint(words)
+        or (words[0] == "ALTER" and "TABLE" not in words and not _INTERRUPTIONS.isdisjoint(words))
+        or (words[:2] == ("ALTER", "DATABASE") and "RENAME" in words)
+        or not _DESTROYS_WITH.get(words[0], set()).isdisjoint(words[1:])
         or (is_a_call and any(kind_of(words_of(name)) is Kind.DESTROY for name in words[1:4]))
     )
+
+
+def _selects_a_drop(statement: Statement) -> bool:
+    """An extension drops its own objects with a function: `SELECT drop_graph(...)`."""
+    text, words, _ = statement
+    called = set(words).intersection(re.findall(r"\b\w++(?=\()", text.upper()))
+    return words[0] == "SELECT" and any(
+        name.startswith(("DROP_", "DROPGEOMETRY", "DROPTOPO")) or "_DROP_" in name for name in called
+    )
+
+
+def _is_a_check(words: tuple[str, ...]) -> bool:
+    """T-SQL needs no semicolon, so a second `RESTORE` or `EXEC` is another statement."""
+    return "-".join(words[:2]) in _ONLY_CHECKS and words[0] not in words[1:]
 
 
 def _verbs_in(words: tuple[str, ...]) -> Iterator[str]:

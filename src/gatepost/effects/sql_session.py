@@ -6,7 +6,7 @@ import re
 
 from gatepost.action import Effect, Kind
 from gatepost.effects.call import Call
-from gatepost.effects.sql import effect_of
+from gatepost.effects.sql import effect_of, without_rolled_back
 from gatepost.effects.sql_text import Statement, split_sql
 from gatepost.paths import is_within
 from gatepost.shell.values import Origin, is_known, label_of, replace_unknown
@@ -28,7 +28,8 @@ class Session:
         if self._call.distrusts(text):
             return
         text = replace_unknown(self._call.contents(text), self._unless_missing)
-        for statement in split_sql(text, self._dialect):
+        statements = list(split_sql(text, self._dialect))
+        for statement in without_rolled_back(statements) if self._dialect == "postgres" else statements:
             if statement.words:
                 self._statement(statement)
             else:
@@ -73,6 +74,8 @@ class Session:
                 self._copy(statement)
         elif name in (".import", ".restore"):
             self._change(Effect(Kind.DATABASE if name == ".restore" else Kind.NETWORK_WRITE, text))
+        elif name in ("\\password", "\\lo_unlink"):
+            self._change(Effect(Kind.DATABASE, text))
         elif name.startswith("\\"):
             for line in rest.split("`")[1::2]:
                 call.shell(line)

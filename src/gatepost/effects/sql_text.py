@@ -23,7 +23,8 @@ _GRAMMARS = {  # strings, comments
     "tsql": (_PLAIN + r"|\[[^\]\n]{0,128}\]", r"--[^\n]*"),
 }
 _BACKSLASH_COMMAND = r"\\[gG](?![a-z])(?![ \t]*[|/~])|\\(?:!|copy\b|[^\n\\;|]*\|)[^\n]*|\\[^\n\\;]*"
-_LINE_COMMAND = r"(?i)[.!:@][^\n]*|(?:system|host|pager)[ \t][^\n]*|(?:source|delimiter|use|go)\b[^\n;]*"
+_LINE_COMMAND = r"(?i)[.!:@][^\n]*|(?:source|delimiter|use|go)\b[^\n;]*"
+_SHELL_ESCAPE = r"|(?:system|host|pager)[ \t][^\n]*"  # to ClickHouse, SYSTEM begins a statement
 
 
 class Statement(NamedTuple):
@@ -39,7 +40,7 @@ def split_sql(text: str, dialect: str = "") -> Iterator[Statement]:
         r"|(?P<end>;|\Z)|(?P<word>(?!\d)\w[\w$]*|[\U00100000-\U0010ffff]+)|.",
         re.DOTALL,
     )
-    line_command = re.compile(_LINE_COMMAND)
+    line_command = re.compile(_LINE_COMMAND + _SHELL_ESCAPE * (dialect != "clickhouse"))
     pieces: list[str] = []
     words: list[str] = []
     strings: list[str] = []

@@ -6,8 +6,10 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_aimed_at_a_live_system
 from gatepost.effects.options import Options
+from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.entries import asks_for_help, does
-from gatepost.effects.programs.verbs import service
+from gatepost.effects.programs.general import read_generally
+from gatepost.effects.programs.verbs import cli, service
 from gatepost.effects.sql_session import FileSession, Session
 from gatepost.shell.values import show_command
 
@@ -15,7 +17,8 @@ _MYSQL_TAKES = "-u -P -D -S --user --port --database --socket"
 _POSTGRES_TAKES = "-d -U -p --dbname --username --port"
 _EMBEDDED_TAKES = "-cmd -init -c -s -f -separator -newline -nullvalue -vfs -mmap -maxsize -escape"
 _MYSQLADMIN_CHANGES = frozenset(
-    "drop shutdown kill password stop-slave stop-replica flush-hosts flush-logs flush-status".split()
+    """drop shutdown kill password old-password stop-slave stop-replica stop-all-slaves flush-hosts flush-logs
+    flush-binary-log flush-status""".split()
 )
 
 
@@ -110,11 +113,60 @@ def _pg_ctl(call: Call) -> None:
         call.add(Kind.SYSTEM, show_command(call.argv), "stop or change a database server")
 
 
+def loads_a_server(call: Call) -> None:
+    """A benchmark writes its own rows or keys."""
+    hosts = "-h -s -node --host --server --mysql-host --pgsql-host"
+    is_live = is_aimed_at_a_live_system(call, *Options(call.arguments, hosts, bundles=False).values(hosts))
+    call.add(Kind.DATABASE if is_live else Kind.RUN, show_command(call.argv))
+
+
 def _pgbench(call: Call) -> None:
     recreates_tables = Options(call.arguments, f"{_POSTGRES_TAKES} -h").has("-i --initialize")
     call.add(Kind.DATABASE if recreates_tables else Kind.RUN, show_command(call.argv))
+    loads_a_server(call)
 
 
+def _mysql_shell(call: Call) -> None:
+    """It also takes JavaScript and Python, and after `--` a method of its admin objects."""
+    _mysql(call)
+    read_statements(call)
+    if "--" in call.arguments:
+        read_generally(call, call.arguments[call.arguments.index("--") + 1 :])
+
+
+def _clickhouse(call: Call) -> None:
+    """Without `--path`, the tables of `clickhouse local` last for one run."""
+    options = Options(call.arguments, "-q --query")
+    is_local = call.name == "clickhouse-local" or options.operands[:1] == ["local"]
+    if options.operands[:1] == ["format"]:
+        return
+    if options.operands[:1] in (["stop"], ["restart"]):
+        call.add(Kind.SYSTEM, show_command(call.argv), "stop a database server")
+    elif not is_local or options.has("--path") or not options.has("-q --query"):
+        _clickhouse_client(call)
+    for text in options.values("-q --query") if is_local else ():
+        FileSession(call, "clickhouse", ":memory:").feed(text)
+
+
+def sql_operands(call: Call, rest: list[str]) -> None:
+    """For a subcommand whose statements stand among its arguments, or else are its input."""
+    session = Session(call, is_live=is_aimed_at_a_live_system(call))
+    texts = [word.partition("=")[2] if word[0] == "-" else word for word in rest if " " in word]
+    for text in texts:
+        session.feed(text)
+    for path in [word for word in rest if word.endswith(".sql") and " " not in word] or ["-"] * (not texts):
+        session.feed_file(path.rpartition("=")[2])
+
+
+_mysql = _client(
+    "mysql", sql="-e --execute --init-command", files="--file", takes=_MYSQL_TAKES, attaches="-p"
+)
+_clickhouse_client = _client(
+    "clickhouse", sql="-q --query", files="--queries-file", takes="-u -d -f --password"
+)
+_sqlcmd = _client(
+    "tsql", sql="-Q -q --query", files="-i --input-file", takes="-U -P -d -v -h", hosts="-S", output="-o"
+)
 _query = _client(sql="-q --query", files="-f --filename", takes="-a -u -d -s -w -r -c -o -D")
 _execute = _client(takes="-u -p -k -d -n")
 
@@ -122,21 +174,35 @@ PROGRAMS: dict[str, Program] = {
     "psql pgcli ysqlsh usql vsql": _client(
         "postgres", sql="-c --command", takes=f"{_POSTGRES_TAKES} -v -F -P -R -L -T", output="-o --output"
     ),
-    "mysql mariadb mycli mysqlsh singlestore": _client(
-        "mysql", sql="-e --execute --init-command", files="--file", takes=_MYSQL_TAKES, attaches="-p"
-    ),
+    "mysql mariadb mycli singlestore memsql obclient": _mysql,
+    "mysqlsh": _mysql_shell,
     "sqlite3 sqlite duckdb litecli sqlcipher": _embedded,
     "sqlite-utils": _sqlite_utils,
-    "clickhouse clickhouse-client": _client(
-        "clickhouse", sql="-q --query", files="--queries-file", takes="-u -d -f --password"
+    "clickhouse clickhouse-client clickhouse-local": _clickhouse,
+    "osql mssql-cli": _sqlcmd,
+    "sqlcmd": cli(
+        {"delete|uninstall": Kind.DATABASE, "query": sql_operands},
+        takes="-Q -q -i -U -P -d -S -o",
+        otherwise=lambda call, rest: _sqlcmd(call),
     ),
-    "sqlcmd osql mssql-cli": _client(
-        "tsql", sql="-Q -q --query", files="-i --input-file", takes="-U -P -d -v -h", hosts="-S", output="-o"
-    ),
+    "sqsh": _client("tsql", sql="-C", files="-i", takes="-U -P -D", hosts="-S"),
+    "nzsql": _client("postgres", sql="-c", takes="-d -u -pw"),
+    "taos": _client(sql="-s", takes="-u -P -d"),
+    "mclient": _client(sql="-s --statement", files="", takes="-d -u -p -f -l"),
+    "cbq": _client(sql="-s --script -script", takes="-u -p", hosts="-e --engine"),
+    "bteq hdbsql dbaccess rqlite odpscmd sqlline sqlline.py athenacli kuzu": cli(otherwise=sql_operands),
     "snowsql impala-shell": _query,
-    "snow": service({"sql": lambda call, rest: _query(call), "object drop": Kind.DATABASE}),
+    "snow": service(
+        {"sql": lambda call, rest: _query(call), "object drop": Kind.DATABASE, "connection": Kind.RUN}
+    ),
     "cqlsh ycqlsh trino presto spark-sql hive beeline ksql": _execute,
-    "cockroach": service({"sql": lambda call, rest: _execute(call), "start*|demo|init": Kind.RUN}),
+    "cockroach": service(
+        {
+            "sql": lambda call, rest: _execute(call),
+            "start*|demo|init|cert": Kind.RUN,
+            "workload --drop": Kind.DATABASE,
+        }
+    ),
     "crash": _client(sql="-c --command", hosts="--hosts"),
     "sqlplus sqlcl": _client("oracle", sql="", files=""),
     "pg_dump pg_dumpall": _dump("-d -U -h -F -n -N -t -T -j -Z", "-f --file"),
@@ -146,7 +212,10 @@ PROGRAMS: dict[str, Program] = {
     "mysqlimport mariadb-import": _mysqlimport,
     "pg_ctl pg_ctlcluster": _pg_ctl,
     "pgbench": _pgbench,
-    "dropdb dropuser pg_dropcluster pg_archivecleanup": does(Kind.DATABASE, unless="-n --dry-run"),
-    "pg_resetwal pg_resetxlog pg_rewind": does(Kind.DATABASE, unless="-n --dry-run"),
+    "redis-benchmark memtier_benchmark cassandra-stress ycsb": loads_a_server,
+    "dropdb dropuser droplang pg_dropcluster pg_archivecleanup": does(
+        Kind.DATABASE, unless="-n --dry-run -?"
+    ),
+    "pg_resetwal pg_resetxlog pg_rewind vacuumlo": does(Kind.DATABASE, unless="-n --dry-run -?"),
     "createdb createuser initdb vacuumdb reindexdb pg_isready pg_config mysqlshow mysqlcheck": does(Kind.RUN),
 }
