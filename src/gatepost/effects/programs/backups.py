@@ -6,19 +6,31 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with
-from gatepost.effects.programs.verbs import cli, note, service, with_flag
+from gatepost.effects.programs.transfers import has_host
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import Subcommand, cli, note, on_operands, on_values, service, with_flag
 
 _LOSES_BACKUPS = (Kind.DESTROY, "delete backups for good")
+_CHANGES_THE_KEY = (Kind.DESTROY, "replace the key that opens the backups")
+_RESTORE_TAKES = "-t -r --time --at --restore-as-of --path-to-restore --file-to-restore --encrypt-key"
 _RESTIC_TAKES = "-r -p -o --repo --repository-file --password-file --option --cache-dir"
 
 
-def _restic_restore(call: Call, rest: list[str]) -> None:
-    """What a snapshot holds is not known, so any file under the target may be replaced."""
-    target = Options(rest, "-t --target").value("-t --target", ".")
-    if target == "/":
-        note(call, Kind.SYSTEM)
-    else:
-        call.affect(Kind.OVERWRITE, target)
+def _restores(options: str = "", *, default: str = "/") -> Subcommand:
+    """Into the folder that one of the `options` names, or without any into the operand after the source.
+
+    What a snapshot holds is not known, so any file under the target may be replaced.
+    """
+
+    def subcommand(call: Call, rest: list[str]) -> None:
+        given = Options(rest, f"{options} {_RESTORE_TAKES}")
+        targets = (given.values(options) if options else given.operands[1:]) or [default]
+        if "/" in targets or any(map(has_host, targets)):
+            note(call, Kind.SYSTEM)
+        else:
+            call.affect(Kind.OVERWRITE, *targets)
+
+    return subcommand
 
 
 def _borg_extract(call: Call, rest: list[str]) -> None:
@@ -32,14 +44,18 @@ PROGRAMS: dict[str, Program] = {
         {
             "forget|prune|rewrite": _LOSES_BACKUPS,
             "unlock": with_flag("--remove-all", Kind.DESTROY),
-            "restore": _restic_restore,
-            "backup|snapshots|stats|mount|cache": Kind.RUN,
+            "restore": _restores("-t --target --to", default="."),
+            "repair snapshots --forget, repair packs": _LOSES_BACKUPS,
+            "key passwd": _CHANGES_THE_KEY,
+            "cat masterkey": Kind.SECRET,
+            "backup|snapshots|stats|mount|cache|tag": Kind.RUN,
         },
         takes=_RESTIC_TAKES,
         dry_run="-n",
     ),
     "borg": cli(
         {
+            "key change-passphrase|import": _CHANGES_THE_KEY,
             "delete|prune|compact|recreate": _LOSES_BACKUPS,
             "check": with_flag("--repair", _LOSES_BACKUPS, Kind.READ),
             "break-lock": Kind.REMOTE_CHANGE,
@@ -50,15 +66,72 @@ PROGRAMS: dict[str, Program] = {
         dry_run="-n",
     ),
     "velero": service({"install": Kind.DEPLOY, "backup create": Kind.RUN, "* logs": Kind.READ}),
-    "kopia": service({"snapshot create": Kind.RUN, "repository connect|disconnect": Kind.RUN}),
-    "duplicity duplicacy borgmatic bupstash bup rdiff-backup": cli({"cleanup|compact|gc": _LOSES_BACKUPS}),
-    "bpexpdate": does(*_LOSES_BACKUPS),
-    "nsrmm": does_with("-d", *_LOSES_BACKUPS),
-    "urbackupsrv": cli({"cleanup": _LOSES_BACKUPS}),
-    "snapper": cli({"undochange": Kind.SYSTEM}),
-    "timeshift": cli(otherwise=with_flag("--restore --delete --delete-all", Kind.SYSTEM)),
-    "tarsnap": cli(otherwise=with_flag("-d --nuke", _LOSES_BACKUPS)),
-    "pgbackrest barman wal-g litestream pbm medusa proxmox-backup-client": cli(
-        {"recover|backup-fetch": Kind.DATABASE}
+    "kopia": service(
+        {
+            "snapshot create, repository connect|disconnect, repository create filesystem, cache": Kind.RUN,
+            "restore, snapshot restore": _restores(),
+            "snapshot fix --commit": _LOSES_BACKUPS,
+            "snapshot expire": with_flag("--delete", _LOSES_BACKUPS, Kind.READ),
+        }
     ),
+    "duplicity": cli(
+        {"cleanup|remove-*": with_flag("--force", _LOSES_BACKUPS, Kind.READ), "restore": _restores()},
+        otherwise=with_flag("--force", _restores()),  # without a verb, a URL before a folder restores
+    ),
+    "duplicacy": cli({"prune -d": Kind.READ, "password": _CHANGES_THE_KEY}),
+    "duplicati-cli": cli({"compact|repair|purge*": _LOSES_BACKUPS}),
+    "borgmatic": cli(
+        {
+            "compact|recreate, check --repair": _LOSES_BACKUPS,
+            "extract": _restores("--destination", default="."),
+            "key export": Kind.SECRET,
+        },
+        dry_run="-n",
+    ),
+    "bup": cli(
+        {"gc": _LOSES_BACKUPS, "restore": _restores("-C --outdir", default=".")}, takes="-d --bup-dir"
+    ),
+    "bupstash plakar zbackup": cli({"gc|maintenance": _LOSES_BACKUPS}),
+    "rdiff-backup": cli({"restore, -r|--restore-as-of": _restores(), "regress": _LOSES_BACKUPS}),
+    "rotate-backups prunef": does(*_LOSES_BACKUPS, unless="-n --dry-run"),
+    # Tape libraries and backup servers
+    "bpexpdate": does(*_LOSES_BACKUPS),
+    "bpimage": does_with("-cleanup -deletecopy", *_LOSES_BACKUPS),
+    "bplabel bprestore": does(Kind.DESTROY),
+    "nsrmm": does_with("-d -o -E", *_LOSES_BACKUPS),
+    "nsrjb": does_with("-L -R -E", *_LOSES_BACKUPS),
+    "burp": cli({"-a=d*|-a=D*": _LOSES_BACKUPS, "-a=r* -f": _restores("-d")}),
+    "dbcheck": does_with("-f", *_LOSES_BACKUPS),
+    "btape": does(Kind.DESTROY),
+    "amlabel": does_with("-f", *_LOSES_BACKUPS),
+    "dsmserv": cli({"format|loadformat": _LOSES_BACKUPS}),
+    "omnidb": does_with("-purge -change_protection -strip", *_LOSES_BACKUPS),
+    "proxmox-backup-manager": service(),
+    # Whole machines and file systems
+    "btrbk": cli({"clean|prune": _LOSES_BACKUPS}, takes="-c", switches="-n", dry_run="-n"),
+    "sanoid": cli(
+        {"--cron|--prune-snapshots|--force-prune": with_flag("--readonly", Kind.READ, _LOSES_BACKUPS)}
+    ),
+    "deja-dup": does_with("--restore", Kind.SYSTEM),
+    "rear": cli({"recover|format|restoreonly|layoutonly": Kind.SYSTEM}, switches="-d -D", dry_run="-s"),
+    "xfsrestore": cli(
+        {"-t|-I": Kind.READ}, otherwise=on_operands(Kind.OVERWRITE, "-f -s -L -S -v", slice(-1, None))
+    ),
+    "qmrestore": does(Kind.DESTROY),
+    "urbackupsrv": cli({"cleanup": _LOSES_BACKUPS}),
+    "snapper": cli({"undochange": Kind.SYSTEM, "cleanup": _LOSES_BACKUPS}),
+    "timeshift": cli(otherwise=with_flag("--restore --delete --delete-all", Kind.SYSTEM)),
+    "tarsnap": cli({"-d|--nuke": _LOSES_BACKUPS, "-x": _restores("-C", default=".")}, otherwise=Kind.RUN),
+    # Databases
+    "pgbackrest barman wal-g pbm medusa proxmox-backup-client": cli(
+        {
+            "recover|backup-fetch": Kind.DATABASE,
+            "cleanup|garbage-collect": _LOSES_BACKUPS,
+            "stop": Kind.SYSTEM,
+        },
+        switches="--delta",
+    ),
+    "litestream": cli({"restore -o": with_flag("-force", on_values(Kind.OVERWRITE, "-o"))}),
+    "barman-cloud-restore ghe-restore": does(Kind.DATABASE),
+    "clickhouse-backup": mostly_unlisted({"clean*": _LOSES_BACKUPS}),
 }

@@ -8,8 +8,9 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_aimed_at_a_live_system
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import does
-from gatepost.effects.programs.verbs import cli, service, with_flag
+from gatepost.effects.programs.entries import does, does_with
+from gatepost.effects.programs.sql_clients import sql_operands
+from gatepost.effects.programs.verbs import cli, service
 from gatepost.effects.sql import read_sql
 from gatepost.effects.sql_text import split_sql
 from gatepost.shell.values import Origin, is_known, show, show_command, unknown_parts
@@ -23,14 +24,20 @@ _REDIS_DESTROYS = frozenset(
     TS.DEL CONFIG-SET CONFIG-REWRITE CLIENT-KILL CLIENT-PAUSE SCRIPT-FLUSH FUNCTION-FLUSH FUNCTION-DELETE
     ACL-DELUSER ACL-SETUSER XGROUP-DESTROY XGROUP-DELCONSUMER CLUSTER-RESET CLUSTER-FORGET CLUSTER-FAILOVER
     CLUSTER-FLUSHSLOTS CLUSTER-DELSLOTS DEBUG-SEGFAULT DEBUG-RELOAD SENTINEL-FAILOVER
-    SENTINEL-REMOVE""".split()
+    SENTINEL-REMOVE SENTINEL-RESET SENTINEL-SET LMPOP BLMPOP ZMPOP BZMPOP BZPOPMIN BZPOPMAX RPOPLPUSH LMOVE
+    MOVE RENAMENX PEXPIREAT HEXPIRE HPEXPIRE HGETDEL XDELEX XACKDEL XSETID XGROUP-SETID JSON.FORGET
+    JSON.ARRTRIM JSON.ARRPOP FT.ALIASDEL TS.DELETERULE CF.DEL VREM MODULE-LOAD MODULE-UNLOAD ACL-LOAD
+    CLUSTER-SETSLOT CLUSTER-REPLICATE CLUSTER-DELSLOTSRANGE DEBUG-SLEEP DEBUG-RESTART""".split()
 )
 _REDIS_ADDS = frozenset(
-    "SET SETEX MSET HSET HMSET LPUSH RPUSH SADD ZADD XADD INCR INCRBY DECR APPEND PUBLISH JSON.SET".split()
+    """SET SETEX SETNX PSETEX GETSET SETRANGE SETBIT MSET MSETNX HSET HSETNX HMSET HINCRBY LPUSH RPUSH LSET
+    LINSERT SADD SMOVE ZADD ZINCRBY XADD XACK XCLAIM INCR INCRBY DECR DECRBY APPEND COPY PERSIST PUBLISH
+    JSON.SET EVALSHA FCALL""".split()
 )
 _MONGO_DESTROYS = (
     *("drop", "delete", "remove", "update", "replaceOne", "findOneAnd", "findAndModify", "bulkWrite"),
     *("renameCollection", "shutdown", "killOp", "revoke", "changeUserPassword", "stepDown", "reconfig"),
+    *("convertToCapped", "emptycapped", "fsyncLock", "killAllSessions", "replSetStepDown", "replSetReconfig"),
 )
 _MONGO_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|//[^\n]*"""
 # A method, a command's first key, or a stage that replaces a collection.
@@ -62,6 +69,10 @@ def _redis_command(call: Call, words: list[str], host: str = "") -> None:
         call.add(Kind.DATABASE, show_command(tuple(words)))
     elif name in _REDIS_ADDS:
         _adds(call, show_command(tuple(words[:2])), host)
+    elif name == "CONFIG" and words[-1].lower() in ("requirepass", "masterauth"):
+        call.add(Kind.SECRET, "the Redis password")
+    elif name == "GRAPH.QUERY":
+        _read_cypher(call, " ".join(words[2:]).strip("'\""))
     elif name == "EVAL":
         _redis_script(call, " ".join(words[1:]))
 
@@ -78,6 +89,7 @@ def _redis(call: Call) -> None:
         for line in text.splitlines():
             _redis_command(call, line.split(), options.value("-h"))
 
+    call.affect(Kind.OVERWRITE, *(path for path in options.values("--rdb") if path != "-"))
     if options.has("--cluster"):
         if options.value("--cluster") not in ("info", "check", "help", "create", "call"):
             call.add(Kind.REMOTE_CHANGE, show_command(call.argv))
@@ -102,9 +114,9 @@ def _mongo(call: Call) -> None:
             _MONGO_STRING, lambda text: text[0] if text[0][1:-1].lstrip("$").isalnum() else "''", code
         )
         for name in map("".join, re.findall(_MONGO_VERB, bare)):
-            if name.startswith((*_MONGO_DESTROYS, "$")):
+            if name.startswith((*_MONGO_DESTROYS, "$")) or "expireAfterSeconds:" in bare:
                 call.add(Kind.DATABASE, show(" ".join(code.split()))[:120])
-            elif name.startswith(("insert", "create")):
+            elif name.startswith(("insert", "create", "save")):
                 _adds(call, f"{call.name} {name}", *options.values("--host"))
         for path in re.findall(r"""\bload\(\s*["']([^"']+)""", code):
             call.script(path, read)
@@ -126,17 +138,21 @@ def _loads_documents(call: Call) -> None:
         _adds(call, call.name, *options.values("-h --host"))
 
 
-def _cypher(call: Call) -> None:
-    options = Options(call.arguments, "-a -u -p -d -f -P --address --username --password --database --file")
+def _read_cypher(call: Call, code: str) -> None:
+    """APOC's procedures take further statements as strings."""
+    for text, words, strings in split_sql(code, "clickhouse") if _is_readable(call, code) else ():
+        found = {*words, *" ".join(strings).upper().split()} if "APOC" in words else set(words)
+        if words[:1] != ("EXPLAIN",) and (found & _CYPHER_DESTROYS or {"APOC", "ASSERT"} <= found):
+            call.add(Kind.DATABASE, show(text))
 
-    def read(code: str) -> None:
-        for text, words, _ in split_sql(code, "clickhouse") if _is_readable(call, code) else ():
-            if words[:1] != ("EXPLAIN",) and not _CYPHER_DESTROYS.isdisjoint(words):
-                call.add(Kind.DATABASE, show(text))
+
+def _cypher(call: Call) -> None:
+    takes = "-a -u -p -d -f -P --address --username --password --database --file --host --port"
+    options = Options(call.arguments, takes)
 
     for code in options.operands:
-        read(call.contents(code))
-    call.script(options.value("-f --file", "-"), read)
+        _read_cypher(call, call.contents(code))
+    call.script(options.value("-f --file", "-"), lambda code: _read_cypher(call, code))
 
 
 def _influx(call: Call) -> str | None:
@@ -144,32 +160,31 @@ def _influx(call: Call) -> str | None:
     options = Options(call.arguments, "-execute --execute", bundles=False)
     for text in options.values("-execute --execute"):
         read_sql(call, text)
+    if call.stdin and {"write", "query"}.isdisjoint(call.arguments):
+        read_sql(call, call.contents(call.stdin))
     return None if options.has("-execute --execute") else _influx_subcommands(call)
 
 
-_influx_subcommands = cli({"query|ping": Kind.READ, "write": Kind.NETWORK_WRITE, "restore": Kind.DATABASE})
+_influx_subcommands = cli(
+    {
+        "query": lambda call, rest: sql_operands(call, [word for word in rest if "|>" not in word]),
+        "ping": Kind.READ,
+        "config": Kind.RUN,
+        "write": Kind.NETWORK_WRITE,
+        "restore, bucket update -r|--retention, update database --retention-period": Kind.DATABASE,
+        "apply, user password, auth inactive, setup -f|--force": Kind.REMOTE_CHANGE,
+    }
+)
 
 PROGRAMS: dict[str, Program] = {
-    "redis-cli valkey-cli keydb-cli": _redis,
+    "redis-cli valkey-cli keydb-cli iredis redli": _redis,
+    "redis-check-aof valkey-check-aof": does_with("--fix --truncate-to-timestamp", Kind.DATABASE),
+    "rladmin crdb-cli": service({"tune|recover, cluster reset_password|join": Kind.REMOTE_CHANGE}),
+    "mongod mongos": does_with("--repair --shutdown", Kind.DATABASE),
+    "mongofiles": cli({"delete|delete_id, put|put_id -r|--replace": Kind.DATABASE}, switches="-r --replace"),
     "mongosh mongo": _mongo,
     "mongorestore mongoimport": _loads_documents,
-    "mongodump mongoexport mongostat mongotop redis-server redis-benchmark": does(Kind.RUN),
-    "cypher-shell": _cypher,
-    "neo4j-admin": cli(
-        {"database load|restore|import": with_flag("--overwrite-destination --force", Kind.DATABASE)}
-    ),
+    "mongodump mongoexport mongostat mongotop redis-server": does(Kind.RUN),
+    "cypher-shell mgconsole": _cypher,
     "influx influx3": _influx,
-    "nodetool": cli(
-        {
-            "decommission|removenode|assassinate|clearsnapshot|truncatehints|cleanup": Kind.DATABASE,
-            "drain|stopdaemon|disable*|move": Kind.REMOTE_CHANGE,
-        },
-        takes="-h -p -u -pw",
-        otherwise=Kind.RUN,
-    ),
-    "etcdctl": service({"compact|compaction": Kind.DATABASE, "snapshot save": Kind.RUN}),
-    "patronictl repmgr": service(
-        {"reinit": Kind.DATABASE, "standby clone": with_flag("-F --force", Kind.DATABASE)}
-    ),
-    "memcflush memflush memcrm": does(Kind.DATABASE),
 }

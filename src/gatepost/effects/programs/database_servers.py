@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
+from gatepost.effects.endpoints import is_aimed_at_a_live_system
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with
-from gatepost.effects.programs.verbs import cli, note, service
+from gatepost.effects.programs.sql_clients import sql_operands
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import cli, note, on_operands, service, with_flag
 from gatepost.effects.sql import read_sql
 
-_DB2_INTERRUPTS = frozenset("force deactivate quiesce uncatalog rollforward prune stop db2stop".split())
+_STOPS = (Kind.SYSTEM, "stop a database server")
+_DB2_INTERRUPTS = frozenset(
+    "force deactivate quiesce uncatalog rollforward prune reset stop takeover db2stop".split()
+)
 
 
 def _db2(call: Call) -> None:
@@ -35,23 +41,132 @@ def _aerospike_info(call: Call) -> None:
         note(call, Kind.DATABASE)
 
 
+def _sqlpackage(call: Call) -> None:
+    actions = {word.lower().replace("action:", "a:")[1:] for word in call.arguments}
+    note(call, Kind.RUN if actions.isdisjoint(("a:publish", "a:import")) else Kind.DATABASE)
+
+
+def _bulk_copy(call: Call) -> None:
+    options = Options(call.arguments, "-S -U -P -d -t -r -f")
+    direction, path = [*options.operands, "", "", ""][1:3]
+    if direction in ("out", "queryout"):
+        call.affect(Kind.OVERWRITE, path)
+    elif direction == "in" and is_aimed_at_a_live_system(call, *options.values("-S")):
+        note(call, Kind.REMOTE_CHANGE)
+
+
 PROGRAMS: dict[str, Program] = {
-    "db2": _db2,
-    "db2stop db2_kill": does(Kind.SYSTEM, "stop a database server"),
-    "impdp": _data_pump,
-    "srvctl crsctl lsnrctl vtctldclient vtctlclient yb-admin riak-admin couchbase-cli": service(),
-    "onmode": does_with("-k -ky -yuk -uky -z -s -sy -u -uy", Kind.DATABASE),
-    "oninit": does_with("-i -iy -iv -ivy", Kind.DATABASE),
-    "onspaces onparams": does_with("-d", Kind.DATABASE),
-    "ndbd ndbmtd": does_with("--initial", Kind.DATABASE),
-    "gfix": does_with("-shut -mend -kill", Kind.DATABASE),
-    "gbak": does_with("-rep -replace_database", Kind.DATABASE),
+    # PostgreSQL
+    "patronictl repmgr": service(
+        {
+            "reinit, standby clone -F|--force": Kind.DATABASE,
+            "standby follow, node rejoin": Kind.REMOTE_CHANGE,
+            "standby clone": Kind.RUN,
+            "query": sql_operands,
+        },
+        takes="-c -f -d",
+    ),
+    "stolonctl": service({"init|failkeeper": Kind.DATABASE}),
+    "pg_autoctl": service({"create|run": Kind.RUN}),
+    "pcp_detach_node pcp_promote_node pcp_recovery_node pcp_stop_pgpool": does(Kind.REMOTE_CHANGE),
+    "pg_upgrade": cli(
+        {"-c|--check": Kind.READ, "-k|--link|--swap": with_flag("-c --check", Kind.READ, Kind.DATABASE)}
+    ),
+    "pg_upgradecluster pg_renamecluster": does(Kind.SYSTEM),
+    "pgloader": does(
+        Kind.DATABASE, unless="--dry-run -V --list-encodings"
+    ),  # drops the target's tables first
+    "pgsync": does(Kind.DATABASE, unless="--list --init --preserve"),
+    "pg_repack": cli({"-N": Kind.READ}, otherwise=Kind.RUN),
+    "pg_createsubscriber": does(Kind.DATABASE, unless="-n --dry-run -?"),
+    "gpstop": cli({"-u": Kind.RUN}, otherwise=_STOPS),
+    "gprestore gpdbrestore gpcopy": does_with("-e --truncate --truncate-table --drop", Kind.DATABASE),
+    # MySQL
     "myloader": does_with("-o --overwrite-tables --drop-table", Kind.DATABASE),
+    "mysql_secure_installation mariadb-secure-installation": does(Kind.DATABASE),
+    "mysqld mariadbd mysqld_safe mariadbd-safe": does_with("--skip-grant-tables", Kind.SYSTEM),
+    "mysql.server mysqld_multi": cli({"stop|restart": _STOPS}),
+    "myisamchk aria_chk": does_with("-r -o --recover --safe-recover", Kind.DATABASE),
+    "xtrabackup mariabackup mariadb-backup innobackupex": does_with("--copy-back --move-back", Kind.DATABASE),
     "pt-table-sync pt-online-schema-change gh-ost": does_with("--execute -execute", Kind.DATABASE),
     "pt-kill": does_with("--kill --kill-query", Kind.DATABASE),
     "pt-archiver": does(Kind.DATABASE, unless="--dry-run --no-delete"),
-    "pscale": service({"deploy-request diff|show|list": Kind.READ, "connect|shell": Kind.RUN}),
-    "influxd": cli({"inspect delete*": Kind.DATABASE}),
+    "pt-slave-restart pt-replica-restart": does(Kind.DATABASE),
+    "pt-find": does_with("--exec --exec-plus", Kind.DATABASE),
+    "pt-show-grants mydumper pg_format sqlboiler": does(Kind.RUN),  # `--drop` and `--wipe` are about output
+    "maxctrl": service(),
+    "orchestrator-client": cli(
+        {"-c=graceful-*|-c=force-*|-c=reset-*|-c=stop-*|-c=relocate*|-c=forget*": Kind.REMOTE_CHANGE}
+    ),
+    "proxysql": does_with("--initial", Kind.DATABASE),
+    "masterha_master_switch": does(Kind.REMOTE_CHANGE),
+    "ndbd ndbmtd": does_with("--initial", Kind.DATABASE),
+    "vtctldclient vtctlclient vtctl": service({"ExecuteFetchAsDBA|ExecuteFetchAsApp": sql_operands}),
+    # Oracle
+    "impdp": _data_pump,
+    "srvctl crsctl lsnrctl emctl": service(),
+    "dbshut": does(*_STOPS),
+    "deinstall": does(Kind.SYSTEM, unless="-checkonly"),
+    "orapwd": does_with("force delete", Kind.DATABASE),
+    "oradim": does_with("-delete -shutdown -DELETE -SHUTDOWN", Kind.DATABASE),
+    # SQL Server
+    "sqlpackage": _sqlpackage,
+    "bcp freebcp": _bulk_copy,
+    "mssql-conf": cli({"set*|unset|traceflag": Kind.SYSTEM}),
+    # Db2, Informix, SAP and other vendors
+    "db2": _db2,
+    "db2move": does_with("import load", Kind.DATABASE),
+    "db2stop db2_kill nzstop stopsap proshut": does(*_STOPS),
+    "onmode": does_with("-k -ky -yuk -uky -z -s -sy -u -uy", Kind.DATABASE),
+    "oninit": does_with("-i -iy -iv -ivy", Kind.DATABASE),
+    "onspaces onparams": does_with("-d", Kind.DATABASE),
+    "ontape onbar": does_with("-r -p", Kind.DATABASE),
+    "HDB": cli({"stop|restart|kill*": _STOPS}),
+    "sapcontrol": cli({"-function=Stop*|-function=Restart*": _STOPS}),
+    "hdbnsutil": does_with("-sr_takeover -sr_register -sr_unregister -sr_disable", Kind.DATABASE),
+    "gfix": does_with("-shut -mend -kill", Kind.DATABASE),
+    "gbak": does_with("-rep -replace_database", Kind.DATABASE),
+    "admintools": mostly_unlisted({"-t=stop_*|-t=kill_*|-t=db_remove_*|-t=restart_db": Kind.DATABASE}),
+    "nzrestore prodel": does(Kind.DATABASE),
+    # Distributed databases
+    "yb-admin yb-ts-cli riak-admin voltadmin pd-ctl influxd-ctl influxctl immuadmin": service(),
+    "couchbase-cli": service({"cluster-init": Kind.RUN, "user-manage --set": Kind.REMOTE_CHANGE}),
+    "tiup": mostly_unlisted(
+        {
+            "cluster|dm scale-in|clean": Kind.DATABASE,
+            "cluster|dm stop|restart|reload|upgrade|patch|scale-out": Kind.REMOTE_CHANGE,
+            "uninstall": Kind.RUN,
+        }
+    ),
+    "tikv-ctl": mostly_unlisted({"unsafe-recover|tombstone|recover-mvcc|recreate-region": Kind.DATABASE}),
+    "asrestore": does(Kind.DATABASE),
     "asinfo": _aerospike_info,
+    "riak": service({"start|console": Kind.RUN}),
+    "etcd": does_with("--force-new-cluster", Kind.DATABASE),
+    "dolt": mostly_unlisted(
+        {
+            "sql": sql_operands,
+            "clean, branch -D, table import -r|--replace-table|-f|--force, checkout .": Kind.DATABASE,
+            "filter-branch, reset --hard": Kind.DATABASE,
+            "push": with_flag("-f --force", Kind.FORCE_PUSH, Kind.NETWORK_WRITE),
+            "reset, remote, config": Kind.RUN,
+        }
+    ),
+    # Time series
+    "influxd": cli({"inspect delete*": Kind.DATABASE}),
     "whisper-resize whisper-resize.py": does_with("--nobackup", Kind.DATABASE),
+    "thanos": mostly_unlisted(
+        {"tools bucket retention|cleanup|mark, tools bucket verify -r|--repair": Kind.DESTROY}
+    ),
+    "vmrestore": does(Kind.DATABASE),
+    "tsdb": mostly_unlisted({"scan --delete, fsck --fix|--fix-all": Kind.DATABASE}),
+    "rrdtool": cli(
+        {
+            "create": with_flag(
+                "-O --no-overwrite", Kind.RUN, on_operands(Kind.OVERWRITE, "-s -b --step --start", slice(1))
+            ),
+            "tune": on_operands(Kind.OVERWRITE, which=slice(1)),
+            "restore": on_operands(Kind.OVERWRITE, which=slice(1, 2)),
+        }
+    ),
 }

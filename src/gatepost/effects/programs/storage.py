@@ -7,8 +7,9 @@ from collections.abc import Callable
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.transfers import has_host, transfer
-from gatepost.effects.programs.verbs import Subcommand, note, service, with_flag
+from gatepost.effects.programs.verbs import Subcommand, cli, service, with_flag
 
 _COPY_TAKES = """-x -j -z -a -s -h --exclude --include --filter --exclude-from --include-from --filter-from
     --files-from --acl --profile --region --endpoint-url --storage-class --sse --sse-kms-key-id --metadata
@@ -53,15 +54,6 @@ def _gsutil_transfer(meaning: Subcommand) -> Subcommand:
     return with_flag("-n", Kind.READ, meaning)
 
 
-def _hadoop_files(call: Call, rest: list[str]) -> None:
-    """Its verbs are spelled as options: `hdfs dfs -rm`."""
-    options = Options(rest, bundles=False)
-    if options.has("-rm -rmr -rmdir -expunge -truncate -deleteSnapshot -format"):
-        note(call, Kind.DESTROY)
-    elif options.has("-put -copyFromLocal -moveFromLocal -mv -cp -chmod -chown -chgrp -setrep -appendToFile"):
-        note(call, Kind.REMOTE_CHANGE)
-
-
 COPY, SYNC, MOVE = copies(), copies(merges=True), copies(moves=True)
 
 PROGRAMS: dict[str, Program] = {
@@ -100,7 +92,8 @@ PROGRAMS: dict[str, Program] = {
             "move": copies(merges=True, moves=True),
             "moveto": MOVE,
             "rmdirs|cleanup|dedupe": Kind.DESTROY,
-            "rcat|settier|touch|mkdir": Kind.REMOTE_CHANGE,
+            "rcat|settier|touch|mkdir|copyurl|link|convmv": Kind.REMOTE_CHANGE,
+            "dedupe list, dedupe --dedupe-mode=list": Kind.READ,
             "config show|dump": Kind.SECRET,
             "config create|update|reconnect": Kind.RUN,
             "ls*|size|tree|about|ncdu|md5sum|sha1sum|hashsum": Kind.READ,
@@ -113,13 +106,27 @@ PROGRAMS: dict[str, Program] = {
             "cp|get|put": copies(aliases=True),
             "mv": copies(moves=True, aliases=True),
             "mirror": copies(merges=True, aliases=True),
-            "mb|pipe": Kind.REMOTE_CHANGE,
-            "alias set|list|ls": Kind.RUN,
+            "mb|pipe|od, admin heal, admin service freeze, replicate resync": Kind.REMOTE_CHANGE,
+            "alias, config host, admin decommission|rebalance status, replicate resync status": Kind.RUN,
+            "alias export": Kind.SECRET,
             "du|tree": Kind.READ,
         },
         dry_run="--fake",
     ),
-    "hdfs hadoop": service({"dfs|fs|namenode": _hadoop_files}),
-    "ceph rbd rados radosgw-admin gluster": service({"osd out|lost": Kind.REMOTE_CHANGE}),
-    "b2 uplink juicefs lakectl dbxcli gdrive": service(),
+    "b2": service(
+        {
+            "sync": SYNC,
+            "file hide, hide-file|hide_file": Kind.REMOTE_CHANGE,
+            "account clear|authorize, clear-account": Kind.RUN,
+            "account get, get-account-info": Kind.SECRET,
+        }
+    ),
+    "uplink dbfs": service({"cp": COPY, "mv": MOVE, "mb|mkdirs|share": Kind.REMOTE_CHANGE}),
+    "lakectl dbxcli gdrive coscmd tosutil bcecmd rucio": service(),
+    "qshell": service({"fput|rput|qupload*|batchmove|batchrename|batchexpire": Kind.REMOTE_CHANGE}),
+    "globus": service({"session|bookmark": Kind.RUN}),
+    "xrdcp gfal-copy": cli(otherwise=COPY),
+    "iadmin": service({"rm*": Kind.DESTROY}),
+    "iput mega-put mega-mv mega-cp megaput": does(Kind.REMOTE_CHANGE),
+    "megarm irmtrash itrim s3qlrm": does(Kind.DESTROY),
 }
