@@ -1,0 +1,26 @@
+"""Machine-learning platforms, experiment trackers, and stores for features, data sets and models."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Program
+from gatepost.effects.programs.entries import does
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import service
+
+PROGRAMS: dict[str, Program] = {
+    # Compute and serving
+    "ray": mostly_unlisted({"up|create-or-update": Kind.DEPLOY, "job stop": Kind.REMOTE_CHANGE}),
+    "anyscale kfp polyaxon cerebrium firectl replicate runai": service({"config": Kind.RUN}),
+    "bentoml": mostly_unlisted({"deployment create|update|apply": Kind.DEPLOY}),
+    "dstack": mostly_unlisted({"apply": Kind.DEPLOY, "stop": Kind.REMOTE_CHANGE}),
+    "gradient lightning beam seldon": mostly_unlisted({"stop, * stop|unload": Kind.REMOTE_CHANGE}),
+    "pyflyte": mostly_unlisted({"register, run --remote": Kind.DEPLOY}),
+    "torchserve tensorboard": does(Kind.RUN),
+    # Features, experiments and data sets
+    "feast tecton": mostly_unlisted({"apply": Kind.DEPLOY}),  # drops the tables of whatever was removed
+    "clearml-data": mostly_unlisted({"remove": Kind.RUN}),  # from a version that is not yet final
+    "datalad": mostly_unlisted({"push -f|--force": Kind.FORCE_PUSH, "push": Kind.NETWORK_WRITE}),
+    "oxen": mostly_unlisted({"branch -D": Kind.LOSE_WORK, "push": Kind.NETWORK_WRITE}),
+    "earthengine": service({"set_project|authenticate": Kind.RUN}),
+}
