@@ -1,4 +1,4 @@
-"""Kubernetes, and the tools that install things on it."""
+"""Kubernetes' own client with its plugins, and Helm."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
-from gatepost.effects.programs.containers import enters_machine, in_place
+from gatepost.effects.programs.platforms import in_place, over_ssh, platform, split_command
 from gatepost.effects.programs.transfers import transfer
-from gatepost.effects.programs.verbs import cli, note, service, starts, with_flag
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import Meaning, cli, note, service, starts, with_flag
 from gatepost.shell.values import show
 
 _KUBECTL_TAKES = """-n -s -v -c -o -l -f --namespace --context --kubeconfig --cluster --user --server --token
@@ -34,72 +35,98 @@ def _cp(call: Call, rest: list[str]) -> str | None:
 
 def _get(call: Call, rest: list[str]) -> None:
     """A list of secrets shows their names. Most output formats show their values."""
-    options = Options(rest, _KUBECTL_TAKES)
-    kinds = [kind.partition("/")[0] for word in options.operands[:1] for kind in word.lower().split(",")]
-    output = options.value("-o --output --template")
-    shows_values = output in ("yaml", "json") or ".data" in output
-    if shows_values and not {"secret", "secrets"}.isdisjoint(kinds):
+    options = Options(rest, f"{_KUBECTL_TAKES} --raw")
+    names = [*"".join(options.operands[:1]).lower().split(","), *(w for w in options.operands if "/" in w)]
+    kinds = {name.partition("/")[0].partition(".")[0] for name in names}
+    output = options.value("-o --output --template").removeprefix("=")
+    shows_values = output in ("yaml", "json", "kyaml") or ".data" in output
+    if (shows_values and not kinds.isdisjoint(("secret", "secrets"))) or "/secrets" in options.value("--raw"):
         note(call, Kind.SECRET)
 
 
+def _kubie_exec(call: Call, rest: list[str]) -> str | None:
+    """`exec CONTEXT NAMESPACE program ...`."""
+    return call.run(split_command(rest, "--context-headers", 2)[1])
+
+
+def _cnpg_psql(call: Call, rest: list[str]) -> str | None:
+    return call.run(["psql", *(rest[rest.index("--") + 1 :] if "--" in rest else [])])
+
+
+_PLUGINS: dict[str, Meaning] = {
+    "krew|plugin|ns|oidc-login|kuberc": Kind.RUN,
+    "tree|lineage|neat|who-can|access-matrix|rbac-lookup|rolesum|stern|images|get-all|explore": Kind.READ,
+    "view-secret|modify-secret": Kind.SECRET,
+    "node-shell": over_ssh(_KUBECTL_TAKES),
+    "ctx": starts("kubectx"),
+    "argo rollouts": starts("kubectl-argo-rollouts"),
+    "cnpg": starts("kubectl-cnpg"),
+    "virt": starts("virtctl"),
+    "cert-manager": starts("cmctl"),
+    "rook-ceph ceph": starts("ceph"),
+}
+_OPENSHIFT: dict[str, Meaning] = {
+    "project|projects|process|status, policy who-can, adm policy who-can": Kind.READ,
+    "new-app|new-project|new-build|idle|tag, rollout latest, image mirror|append": Kind.REMOTE_CHANGE,
+    "adm taint|policy|groups|certificate|new-project, adm upgrade channel": Kind.REMOTE_CHANGE,
+    "adm upgrade": with_flag("--to --to-latest --to-image --to-multi-arch --clear", Kind.DEPLOY, Kind.READ),
+    "adm prune": with_flag("--confirm", Kind.DESTROY, Kind.READ),
+    "extract, whoami -t|--show-token, sa|serviceaccounts get-token|new-token": Kind.SECRET,
+}
 _KUBECTL = service(
     {
         "get": _get,
         "exec|rsh": _exec,
         "cp|rsync": _cp,
-        "logs|events|port-forward|proxy|kustomize|api-*|cluster-info|project|projects": Kind.READ,
-        "auth can-i|whoami": Kind.READ,
-        "apply view-last-applied": Kind.READ,
+        "logs|events|attach|port-forward|proxy|kustomize|api-*|cluster-info": Kind.READ,
+        "auth can-i|whoami, apply view-last-applied": Kind.READ,
+        "set|patch|label|annotate --local|--list": Kind.READ,
         "apply": Kind.DEPLOY,
-        "label|annotate": with_flag("--list", Kind.READ, Kind.REMOTE_CHANGE),
-        "taint|expose|autoscale|debug|certificate|new-app|new-project": Kind.REMOTE_CHANGE,
-        "adm taint|policy": Kind.REMOTE_CHANGE,
-        "auth reconcile": Kind.REMOTE_CHANGE,
+        "label|annotate|taint|expose|autoscale|debug|certificate, auth reconcile": Kind.REMOTE_CHANGE,
         "config view": with_flag("--raw --flatten", Kind.SECRET, Kind.READ),
-        "config unset current-context": Kind.RUN,
-        "config use*|set*|rename-context": Kind.RUN,
+        "config use*|set*|rename-context, config unset current-context": Kind.RUN,
         "create token": Kind.SECRET,
-        "view-secret|extract": Kind.SECRET,
-        "krew": Kind.RUN,
+        **_PLUGINS,
+        **_OPENSHIFT,
     },
     takes=_KUBECTL_TAKES,
-    switches="-A --all-namespaces -i -it -t",
+    switches="-A --all-namespaces -i -it -t --insecure-skip-tls-verify --warnings-as-errors",
 )
 _HELM = service(
     {
         "install|upgrade": Kind.DEPLOY,
         "uninstall|un": Kind.DESTROY,
         "push|cm-push": Kind.PUBLISH,
-        "template|create|package|repo|dependency|dep|plugin|registry|env": Kind.RUN,
+        "mapkubeapis": Kind.REMOTE_CHANGE,
+        "secrets decrypt|dec|view": Kind.SECRET,
+        "secrets encrypt|enc|edit|clean": Kind.RUN,
+        "template|create|package|repo|dependency|dependencies|dep|plugin|registry|env|unittest": Kind.RUN,
     },
     takes=_HELM_TAKES,
 )
-# A cluster on this machine is started and stopped freely. Deleting it loses its volumes.
-_LOCAL_CLUSTER = cli(
-    {"kubectl": starts("kubectl"), "helm|helm3": starts("helm"), "ssh": enters_machine, "addons": Kind.RUN}
-)
+
+
+def _alias(call: Call) -> str | None:
+    """`k` is the usual alias of kubectl, but `k6` is no version of it."""
+    return (_KUBECTL if call.name == "k" else mostly_unlisted({}))(call)
+
 
 PROGRAMS: dict[str, Program] = {
     "kubectl oc kubecolor microk8s.kubectl": _KUBECTL,
-    "helm": _HELM,
-    "helmfile": service({"template|deps|repos|write-values": Kind.RUN}, takes="-e -f -l -n"),
-    "kubectx": cli(otherwise=with_flag("-d", Kind.DESTROY)),
-    "kustomize kubens stern kubeconform kubeval kube-linter k9s kompose": cli(otherwise=Kind.RUN),
-    "kind minikube k3d k3s k0s microk8s crc ctlptl": _LOCAL_CLUSTER,
-    "argocd": service({"app logs|manifests|resources": Kind.READ, "admin initial-password": Kind.SECRET}),
-    "flux": service(
-        {
-            "bootstrap|reconcile": Kind.DEPLOY,
-            "install|create": with_flag("--export", Kind.READ, Kind.DEPLOY),
-            "logs|events|tree|trace": Kind.READ,
-        }
+    "k": _alias,
+    "helm microk8s.helm": _HELM,
+    "helmfile": service(
+        {"template|deps|repos|write-values|cache": Kind.RUN, "charts": Kind.DEPLOY},
+        takes="-e -f -l -n",
+        switches="-i --interactive",
     ),
-    "eksctl": service({"utils write-kubeconfig": Kind.RUN}),
-    "kops": service({"update|rolling-update|upgrade": with_flag("--yes -y", Kind.DEPLOY, Kind.READ)}),
-    "kubeadm": service({"init|join": Kind.SYSTEM}),
-    "istioctl cilium": service({"install": Kind.DEPLOY}),
-    "skaffold devspace garden werf okteto": service({"run|converge": Kind.DEPLOY}),
-    "argo tkn kn kapp kpt tk kubecfg linkerd calicoctl clusterctl talosctl": service(),
-    "rancher rke": service(),
-    "kubectl-argo-rollouts virtctl cmctl crossplane kumactl vcluster rosa ocm karmadactl": service(),
+    "helmsman": cli({"--apply|-apply": Kind.DEPLOY, "-destroy": Kind.DESTROY}, bundles=False),
+    "kubectx": cli(otherwise=with_flag("-d", Kind.DESTROY)),
+    "kubie": cli({"exec": _kubie_exec, "delete": Kind.DESTROY}, otherwise=Kind.RUN),
+    "kustomize kubens stern kubetail kubeconform kubeval kube-linter kube-score k9s": cli(otherwise=Kind.RUN),
+    "kompose": cli({"up": Kind.DEPLOY, "down": Kind.DESTROY}, otherwise=Kind.RUN),
+    "kubectl-cnpg": platform(
+        {"fencing|maintenance|backup": Kind.REMOTE_CHANGE, "psql": _cnpg_psql}, takes=_KUBECTL_TAKES
+    ),
+    "kubectl-argo-rollouts virtctl cmctl": platform(takes=_KUBECTL_TAKES),
 }

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
 from gatepost.effects.programs import find_program
+from gatepost.effects.programs.entries import does
+from gatepost.effects.programs.launching import whole
+from gatepost.effects.programs.platforms import in_guest, in_place
 from gatepost.effects.programs.transfers import has_host
-from gatepost.effects.programs.verbs import Meaning, Subcommand, cli, note, service, starts, with_flag
+from gatepost.effects.programs.usages import options_in
+from gatepost.effects.programs.verbs import Meaning, Subcommand, cli, note, on_values, starts, with_flag
 from gatepost.paths import normal
 from gatepost.shell.values import Origin, is_known, show, show_command, unknown, unknown_parts
 
@@ -24,12 +28,8 @@ _RUN_SWITCHES = """--rm --detach --interactive --tty --init --privileged --read-
     --help --sig-proxy --oom-kill-disable --disable-content-trust --use-api-socket --replace --rmi --build
     --service-ports --use-aliases --remove-orphans --quiet-pull --dry-run --env-host --latest""".split()
 _LOCAL_ENGINES = ("unix:", "npipe:", "default", "desktop-", "colima", "orbstack", "rootless", "rancher-")
-_CHANGES = frozenset("run up down start stop restart pause update scale rm rmi".split())
+_CHANGES = frozenset("run up down start stop restart pause unpause update scale rm rmi create rename".split())
 _LOSES_VOLUMES = (Kind.DESTROY, "delete volumes, with the data in them")
-
-
-def in_place(call: Call, place: Place, argv: Sequence[str], cwd: str = "") -> str | None:
-    return call.elsewhere(place, lambda state: call.run(argv, state), cwd)
 
 
 def _run_options(rest: list[str]) -> Options:
@@ -81,14 +81,6 @@ def _exec(call: Call, rest: list[str]) -> str | None:
     return _start(call, rest, is_new=False)
 
 
-def enters_machine(call: Call, rest: list[str]) -> str | None:
-    """For a virtual machine on this one: `exec NAME -- program ...`, or one line for its shell."""
-    argv = rest[rest.index("--") + 1 :] if "--" in rest else rest[call.name != "minikube" :]
-    call.add(Kind.RUN, call.name)
-    place = Place(f"a machine of {call.name}", is_container=True)
-    return in_place(call, place, ["sh", "-c", *argv] if len(argv) == 1 else argv)
-
-
 def _cp(call: Call, rest: list[str]) -> None:
     source, target, *_ = [*Options(rest, "--index").operands, "", ""]
     if has_host(target):
@@ -119,9 +111,21 @@ def _unless_all(kind: Kind, otherwise: Meaning = Kind.RUN) -> Subcommand:
 
 
 def _builds(call: Call, rest: list[str]) -> None:
-    output = Options(rest, "-o --output").value("-o --output")
-    pushes = "--push" in rest or "push=true" in output or "type=registry" in output
+    options = Options(rest, "-o --output --set")
+    outputs = " ".join(options.values("-o --output") + [w for w in options.values("--set") if ".output" in w])
+    pushes = "--push" in options_in(rest) or "push=true" in outputs or "type=registry" in outputs
     note(call, Kind.PUBLISH if pushes else Kind.RUN)
+
+
+def _kills(call: Call, rest: list[str]) -> None:
+    """Servers take these signals as a request to reload."""
+    signal = Options(rest, "-s --signal").value("-s --signal").upper().removeprefix("SIG")
+    if signal not in ("HUP", "USR1", "USR2"):
+        call.add(Kind.KILL, show_command(call.argv), "end containers without letting them shut down")
+
+
+def _unshare(call: Call, rest: list[str]) -> str | None:
+    return call.run(Options(rest, in_order=True).operands)
 
 
 def _is_remote(call: Call, options: Options) -> bool:
@@ -136,7 +140,8 @@ def _engine(table: Program, starters: Mapping[str, Subcommand], takes: str) -> P
     def program(call: Call) -> str | None:
         options = Options(call.arguments, f"{_ENGINE_TAKES} {takes}", in_order=True)
         verb, *rest = options.operands[options.operands[:1] == ["container"] :] or [""]
-        own = Options(rest, _COMPOSE_TAKES, in_order=True).operands[:1] if verb == "compose" else [verb]
+        is_a_noun = verb in ("compose", "network", "volume", "pod")
+        own = Options(rest, _COMPOSE_TAKES, in_order=True).operands[:1] if is_a_noun else [verb]
         if not _CHANGES.isdisjoint(own) and _is_remote(call, options):
             note(call, Kind.REMOTE_CHANGE)
         return starters[verb](call, rest) if verb in starters else table(call)
@@ -145,7 +150,8 @@ def _engine(table: Program, starters: Mapping[str, Subcommand], takes: str) -> P
 
 
 _REMOVES = _unless_all(Kind.DESTROY, with_flag("-f --force -v --volumes", Kind.DESTROY))
-_KILLS = (Kind.KILL, "end containers without letting them shut down")
+_STOPS = _unless_all(Kind.KILL)
+_SAVES = on_values(Kind.OVERWRITE, "-o --output")
 
 _COMPOSE = cli(
     {
@@ -154,8 +160,8 @@ _COMPOSE = cli(
         ),
         "rm": with_flag("-f --force -v --volumes", Kind.DESTROY),
         "up": with_flag("-V --renew-anon-volumes", _LOSES_VOLUMES),
-        "kill": _KILLS,
-        "push|publish": Kind.PUBLISH,
+        "kill": _kills,
+        "push|publish, alpha publish": Kind.PUBLISH,
         "build": _builds,
         "cp": _cp,
     },
@@ -163,39 +169,64 @@ _COMPOSE = cli(
     switches="--compatibility --all-resources",
     otherwise=Kind.RUN,
 )
+_SWARM: dict[str, Meaning] = {
+    "service|stack|node|secret|config|swarm create|update|scale|up|leave|join": Kind.REMOTE_CHANGE,
+    "swarm init|unlock, swarm ca|join-token|unlock-key --rotate": Kind.REMOTE_CHANGE,
+    "swarm join-token|unlock-key": Kind.SECRET,
+    "service logs|ps, stack ps|services|config, node ps": Kind.READ,
+}
+_PODMAN: dict[str, Meaning] = {
+    "kube down|play, play kube": with_flag("--force", _LOSES_VOLUMES),
+    "volume import": (Kind.DESTROY, "replace what a volume holds"),
+    "system check": with_flag("-r --repair -f --force", Kind.DESTROY),
+    "container cleanup --rm|--rmi": _REMOVES,
+    "secret inspect --showsecret": Kind.SECRET,
+    "machine ssh": in_guest("--username", skip=0),
+    "farm build": Kind.PUBLISH,
+    "image scp": Kind.REMOTE_CHANGE,
+    "unshare": _unshare,
+    "system connection, container restore": Kind.RUN,
+}
 _DOCKER = cli(
     {
-        "ps|images": _lists,
-        "container|image ls|list|ps": _lists,
-        "rm|rmi": _REMOVES,
-        "container|image rm|remove": _REMOVES,
-        "stop": _unless_all(Kind.KILL),
-        "container stop": _unless_all(Kind.KILL),
-        "kill": _KILLS,
-        "container|pod kill": _KILLS,
+        "ps|images, container|image ls|list|ps": _lists,
+        "rm|rmi, container|image|pod rm|remove": _REMOVES,
+        "stop|pause, container|pod stop|pause": _STOPS,
+        "kill, container|pod kill": _kills,
         "volume rm|remove|prune": _LOSES_VOLUMES,
-        "push": Kind.PUBLISH,
-        "image|manifest|plugin push": Kind.PUBLISH,
-        "buildx imagetools create": Kind.PUBLISH,
-        "build": _builds,
-        "buildx|image|builder build|bake": _builds,
-        "cp": _cp,
-        "container cp": _cp,
-        "logs|tag|port|events|stats|attach|save|load": Kind.RUN,
-        "service|stack|node|secret|config|swarm create|update|scale|up|leave|join": Kind.REMOTE_CHANGE,
+        "push, image|manifest|plugin|model push, buildx imagetools create, trust sign": Kind.PUBLISH,
+        "build|bake, buildx|image|builder build|bake|b": _builds,
+        "cp, container cp": _cp,
+        "save|export, image save, container|volume export": _SAVES,
+        "logs|tag|port|events|stats|attach|load|debug, container logs|port|stats": Kind.RUN,
+        "context|scout, manifest|model rm, buildx uninstall": Kind.RUN,
+        **_SWARM,
+        **_PODMAN,
     },
     takes=_ENGINE_TAKES,
     switches="-D --tls --tlsverify --remote",
 )
 
 PROGRAMS: dict[str, Program] = {
-    "docker podman nerdctl finch": _engine(
+    "docker podman podman-remote nerdctl nerdctl.lima finch balena-engine": _engine(
         _DOCKER, {"run": _run, "exec": _exec, "compose": starts("docker-compose")}, ""
     ),
     "docker-compose podman-compose": _engine(_COMPOSE, {"run": _exec, "exec": _exec}, _COMPOSE_TAKES),
-    "buildah": cli({"push": Kind.PUBLISH, "manifest push": Kind.PUBLISH, "rm|rmi": _REMOVES}),
-    "skopeo crane gcrane oras regctl": service({"tag ls|list": Kind.READ, "tag": Kind.PUBLISH}),
-    "crictl ctr colima limactl multipass lxc incus orb orbctl docker-machine distrobox toolbox": cli(
-        {"rmp|rebuild": Kind.DESTROY, "exec|shell|enter|ssh": enters_machine}
+    "docker-buildx": whole(starts("docker", "buildx")),
+    "buildctl": cli({"build|b": _builds}, takes="--addr"),
+    "buildah": cli(
+        {
+            "push, manifest push": Kind.PUBLISH,
+            "commit * docker://*": Kind.PUBLISH,
+            "rm|rmi": _REMOVES,
+            "unshare": _unshare,
+        }
     ),
+    "docker-gc docuum": does(Kind.DESTROY, unless="-h"),
+    "rkt": cli({"gc, image gc": Kind.DESTROY}),
+    "crictl": cli(
+        {"rmp": Kind.DESTROY, "stop|stopp": Kind.REMOTE_CHANGE, "logs": Kind.READ, "exec": in_guest()},
+        takes="-r -i --runtime-endpoint --image-endpoint",
+    ),
+    "ctr": cli({"images|image|i push": Kind.PUBLISH}, takes="-n -a --namespace --address"),
 }

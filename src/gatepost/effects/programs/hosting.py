@@ -7,26 +7,34 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
 from gatepost.effects.programs.clouds import runs_sql
-from gatepost.effects.programs.containers import in_place
-from gatepost.effects.programs.remote import on_host
-from gatepost.effects.programs.subcommands import subcommand_places
-from gatepost.effects.programs.verbs import note, service, with_flag
+from gatepost.effects.programs.launching import launches
+from gatepost.effects.programs.platforms import (
+    if_named_a_secret,
+    in_guest,
+    in_place,
+    over_ssh,
+    platform,
+    subcommand_words,
+)
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import cli, note, runs_after_dashes, service, with_flag
 
 _VERCEL_TAKES = "-t -S -A -Q -e -b -m --token --scope --cwd --local-config --env --target"
-_VERCEL = service(
+_VERCEL = platform(
     {
-        "link|switch|logs": Kind.RUN,
-        "alias ls|list": Kind.READ,
+        "alias ls|list, promote|rollback status": Kind.READ,
         "alias": Kind.REMOTE_CHANGE,
-        "* buy": Kind.REMOTE_CHANGE,
+        "alias rm|remove": Kind.DESTROY,
+        "env run": runs_after_dashes,
     },
+    own="link|switch|upgrade",
     takes=_VERCEL_TAKES,
 )
 
 
 def _vercel(call: Call) -> str | None:
     """With no subcommand, or only a folder, it deploys."""
-    words = [call.arguments[place] for place in subcommand_places(call.arguments, _VERCEL_TAKES)]
+    words = subcommand_words(call.arguments, _VERCEL_TAKES)
     is_bare = not words or words[0].startswith((".", "/"))
     if is_bare and {"-v", "--version", "-h", "--help"}.isdisjoint(call.arguments):
         note(call, Kind.DEPLOY)
@@ -42,91 +50,163 @@ def _heroku_run(call: Call, rest: list[str]) -> str | None:
     return in_place(call, Place("a dyno", is_container=True, is_disposable=True), ["sh", "-c", line])
 
 
-def _fly_console(call: Call, rest: list[str]) -> str | None:
-    options = Options(rest, "-C -a --command --app")
-    return on_host(call, options.value("-a --app", "of the application"), options.values("-C --command"))
-
-
-def _railway_run(call: Call, rest: list[str]) -> str | None:
-    return call.run(Options(rest, "-s -e --service --environment", in_order=True).operands)
+def _heroku_redis(call: Call, _: list[str]) -> str | None:
+    """Its commands come from the standard input."""
+    return call.run(["redis-cli"])
 
 
 def _emulated(call: Call, rest: list[str]) -> str | None:
     return call.shell("".join(Options(rest, "--only --project --import").operands[:1]))
 
 
+_HEROKU = platform(
+    {
+        "run|run:detached": _heroku_run,
+        "ps:exec": in_guest("-a -d --app --dyno", skip=0),
+        "pg:psql|psql": runs_sql("-c --command"),
+        "redis:cli": _heroku_redis,
+        "auth:token|pg:credentials:url|redis:credentials": Kind.SECRET,
+        "config:get": if_named_a_secret,
+        "maintenance:on|maintenance:off|pg:killall|pg:unfollow|redis:maxmemory": Kind.REMOTE_CHANGE,
+        "ps:scale|dyno:scale|pg:vacuum-stats|pg:upgrade:dryrun": Kind.READ,
+        "ps:scale|dyno:scale|ps:type|dyno:type *": Kind.REMOTE_CHANGE,
+    },
+    own="local*|git:*|update",
+    takes="-a -r --app --remote",
+)
+_FLY = platform(
+    {
+        "scale count|vm|memory": Kind.REMOTE_CHANGE,
+        "ssh console, console": over_ssh("-a -u -g -r --app --user --machine", line="-C --command"),
+        "machine|machines|m exec": over_ssh("-a --app"),
+        "postgres|pg|mpg connect": runs_sql("-c --command"),
+        "auth token": Kind.SECRET,
+        "logs|proxy": Kind.READ,
+        # Concourse's client has the same name.
+        "sp|dp|pp|up|tj|ab|hijack|intercept|land-worker|hide-pipeline|pin-resource": Kind.REMOTE_CHANGE,
+    },
+    own="agent|settings|sync, deploy --build-only",
+    takes="-a -t -c --app --target",
+)
+_WRANGLER = platform(
+    {
+        "d1 execute": runs_sql("--command", dialect="sqlite"),
+        "d1 migrations apply": with_flag("--remote", Kind.DATABASE),
+        "kv|r2 key|bulk|object put": with_flag("--local", Kind.RUN, Kind.REMOTE_CHANGE),
+        "secret bulk, pages secret bulk": Kind.REMOTE_CHANGE,
+    },
+    own="d1 migrations create",
+    takes="-e -c --env --config",
+)
+_SUPABASE = platform(
+    {
+        "stop": with_flag("--no-backup", (Kind.DESTROY, "delete the local database's volumes")),
+        "db query": runs_sql(),
+        "db push": with_flag("--local", Kind.RUN, Kind.DATABASE),
+        "migration up|squash": with_flag("--linked --db-url", Kind.DATABASE),
+        "migration repair": Kind.DATABASE,
+        "projects api-keys": Kind.SECRET,
+    },
+    own="start|link|unlink|gen|init|bootstrap, db start",
+    takes="--workdir",
+    switches="--experimental",
+)
+_CLOUD_FOUNDRY = platform(
+    {
+        "d|ds|dsk": Kind.DESTROY,
+        "p|rg|rs|sp|st|se|ue|cs|bs|us|rt|map-route|unmap-route|allow-*|disallow-*": Kind.REMOTE_CHANGE,
+        "oauth-token|service-key|ssh-code": Kind.SECRET,
+        "ssh": over_ssh("-i -L --process", line="-c --command"),
+        "logs|target|app|env|events|service|space|org|tasks": Kind.READ,
+    },
+    own="create-app-manifest|install-plugin|uninstall-plugin|add-plugin-repo|remove-plugin-repo",
+)
+_PLATFORM_SH_CHANGES = "sync|synchronize|merge|environment:synchronize|environment:merge|environment:push"
+_PLATFORM_SH = platform(
+    {
+        _PLATFORM_SH_CHANGES: Kind.REMOTE_CHANGE,
+        "ssh|environment:ssh": over_ssh("-p -e -A --project --environment --app", skip=0),
+        "sql|db:sql": runs_sql(takes="-p -e -A -r --project --environment --app --relationship"),
+    },
+    own="local:*|self:*|clear-cache|cc",
+)
+
 PROGRAMS: dict[str, Program] = {
+    # Sites and functions
     "vercel vc": _vercel,
-    "netlify ntl": service({"link|unlink|functions:create|functions:invoke|dev:exec": Kind.RUN}),
-    "fly flyctl": service(
-        {
-            "scale count|vm|memory": Kind.REMOTE_CHANGE,
-            "ssh console": _fly_console,
-            "auth token": Kind.SECRET,
-            "logs|proxy": Kind.READ,
-        },
-        takes="-a -t -c --app --target",
+    "netlify ntl": platform(
+        {"dev:exec": launches("--context"), "env:get": if_named_a_secret},
+        own="link|unlink|clone|switch|functions:create|functions:invoke|completion:*|logs:*",
     ),
-    "heroku": service(
-        {
-            "run|run:detached": _heroku_run,
-            "pg:psql|psql": runs_sql("-c --command"),
-            "auth:token|pg:credentials:url|redis:credentials": Kind.SECRET,
-            "maintenance:on|maintenance:off|pg:killall|pg:unfollow": Kind.REMOTE_CHANGE,
-            "local*|git:*|plugins*|update": Kind.RUN,
-        },
-        takes="-a -r --app --remote",
+    "wrangler": _WRANGLER,
+    "surge": cli(
+        {"list|whoami|login|logout, -V|--version": Kind.READ, "token": Kind.SECRET, "teardown": Kind.DESTROY},
+        otherwise=Kind.DEPLOY,
     ),
-    "railway": service(
+    "faas-cli fission wsk nuctl kubeless": platform(own="template|property"),
+    "deployctl edgio azion": platform(own="link|unlink"),
+    "swa": platform(own="start"),
+    "modal": platform(own="run|serve|shell|setup|profile|config|token"),
+    # Applications
+    "fly flyctl": _FLY,
+    "heroku": _HEROKU,
+    "railway": platform(
         {
             "up": Kind.DEPLOY,
-            "run": _railway_run,
-            "link|unlink|logs": Kind.RUN,
+            "run": launches("-s -e --service --environment"),
+            "ssh": over_ssh("-p -s -e --project --service --environment", skip=0),
             "variables|variable": with_flag("--set set delete", Kind.REMOTE_CHANGE, Kind.READ),
-        }
-    ),
-    "wrangler": service(
-        {
-            "d1 execute": runs_sql("--command", dialect="sqlite"),
-            "d1 migrations create": Kind.RUN,
-            "d1 migrations apply": with_flag("--remote", Kind.DATABASE),
-            "kv|r2 key|bulk|object put": with_flag("--local", Kind.RUN, Kind.REMOTE_CHANGE),
-            "secret bulk": Kind.REMOTE_CHANGE,
         },
-        takes="-e -c --env --config",
+        own="link|unlink|upgrade",
     ),
-    "firebase": service(
+    "cf": _CLOUD_FOUNDRY,
+    "upsun": _PLATFORM_SH,
+    "platform": mostly_unlisted({_PLATFORM_SH_CHANGES: Kind.REMOTE_CHANGE}),
+    "vapor": mostly_unlisted({"command|tinker|env:push|database:scale|cache:scale": Kind.REMOTE_CHANGE}),
+    "mup": platform({"setup|reconfig": Kind.DEPLOY}),
+    "render": platform({"psql": runs_sql("-c --command")}, own="workspace set"),
+    "kamal": platform(
         {
-            "emulators:exec": _emulated,
-            "emulators:*|use|target*": Kind.RUN,
-            "functions:secrets:access": Kind.SECRET,
+            "setup": Kind.DEPLOY,
+            "secrets print|fetch|extract": Kind.SECRET,
+            "app|server exec": in_guest("-d -r -h --destination --roles --hosts", skip=0),
+            "lock acquire": Kind.REMOTE_CHANGE,
         },
+        takes="-d -c --destination --config-file",
+    ),
+    "dokku": platform({"config:get": if_named_a_secret, "maintenance:on": Kind.REMOTE_CHANGE}),
+    "terminus": platform({"env:clone-content": Kind.REMOTE_CHANGE}, own="self:*|local:*"),
+    "acli caprover coolify koyeb northflank qovery porter clever scalingo aptible tsuru": platform(
+        own="link|unlink|context"
+    ),
+    "gigalixir zeabur convox dokploy lagoon drycc deis mrsk zcli epinio cpflow ploi piku": platform(),
+    "anypoint-cli anypoint-cli-v4 btp flynn": platform(own="conf|target"),
+    "shuttle": platform(own="run|upgrade"),
+    "balena": platform(
+        {"ssh, device ssh": over_ssh(), "local flash, os initialize": Kind.DESTROY}, own="build|settings"
+    ),
+    # Back ends
+    "firebase": platform(
+        {"emulators:exec": _emulated, "functions:secrets:access|apphosting:secrets:access": Kind.SECRET},
+        own="emulators:*|use|target*|experiments:*|login:*",
         takes="-P --project",
     ),
-    "supabase": service(
-        {
-            "start|link|unlink|gen|init": Kind.RUN,
-            "stop": with_flag("--no-backup", (Kind.DESTROY, "delete the local database's volumes")),
-            "db start": Kind.RUN,
-            "db query": runs_sql(),
-            "db push": with_flag("--local", Kind.RUN, Kind.DATABASE),
-            "migration up|squash": with_flag("--linked --db-url", Kind.DATABASE),
-            "migration repair": Kind.DATABASE,
-            "projects api-keys": Kind.SECRET,
-        },
-        takes="--workdir",
+    "supabase": _SUPABASE,
+    "convex": platform({"env get": Kind.SECRET, "run --prod": Kind.REMOTE_CHANGE}, own="run"),
+    "nhost": platform({"down": with_flag("--volumes", Kind.DESTROY)}, own="up|link"),
+    "appwrite": platform(own="client|run"),
+    "cloudflared": platform(
+        {"tunnel route dns|lb": Kind.REMOTE_CHANGE, "tunnel token": Kind.SECRET}, own="update, tunnel run"
     ),
-    "kamal": service({"setup": Kind.DEPLOY, "secrets print": Kind.SECRET}),
-    "cf": service({"restage|map-route|unmap-route": Kind.REMOTE_CHANGE, "logs|target": Kind.READ}),
-    "render": service({"workspace set": Kind.RUN}),
-    "modal": service({"run|serve|shell": Kind.RUN}),
-    "convex": service({"run": Kind.RUN, "env get": Kind.SECRET}),
-    "cloudflared": service({"tunnel run": Kind.RUN}),
-    "eas": service({"build:run|build:configure": Kind.RUN}),
-    "shopify": service({"* dev": Kind.RUN}),
-    "upsun": service({"local:*": Kind.RUN}),
-    "terminus": service({"env:clone-content": Kind.REMOTE_CHANGE}),
-    "acli dokku caprover coolify koyeb northflank qovery porter clever scalingo aptible": service(),
-    "deployctl appwrite nhost gigalixir shuttle zeabur convox faas-cli fission swa surge": service(),
-    "contentful sanity datocms storyblok hubspot hs": service({"space migration": Kind.REMOTE_CHANGE}),
+    # Mobile applications, shops and content
+    "eas": platform(
+        {
+            "build --auto-submit*, build:submit": Kind.PUBLISH,
+            "update:list|update:view|submit:list": Kind.READ,
+        },
+        own="build:run|build:configure|update:configure",
+    ),
+    "shopify": platform(own="* dev, app config link|use"),
+    "sanity": platform(own="start|install|upgrade"),
+    "contentful datocms storyblok hubspot hs": service({"space migration": Kind.REMOTE_CHANGE}),
 }

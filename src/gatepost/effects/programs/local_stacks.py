@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
+from gatepost.effects.places import Place
+from gatepost.effects.programs.launching import whole
+from gatepost.effects.programs.platforms import in_guest, in_place, split_command
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import Meaning, cli, starts, with_flag
+from gatepost.effects.programs.verbs import Meaning, Subcommand, cli, starts, with_flag
 
-_STOPS = "down|stop|poweroff|shutdown|shutdown-server|quit|kill|leave"
+_STOPS = "down|stop|poweroff|powerdown|shutdown|shutdown-server|quit|kill|leave"
 _KEEPS_DATA = with_flag("-v --volumes --remove-data -R --delete-namespaces", Kind.DESTROY)
 _TOOLS: dict[str, Meaning] = {
     "composer": starts("composer"),
@@ -28,10 +31,43 @@ def _xcrun(call: Call) -> str | None:
     return mostly_unlisted({"altool": with_flag("--upload-app --upload-package", Kind.PUBLISH)})(call)
 
 
+def _sharing_home(takes: str, *, skip: int) -> Subcommand:
+    """Runs a command in a container that sees the home and the current folder as we do."""
+
+    def subcommand(call: Call, rest: list[str]) -> str | None:
+        call.add(Kind.RUN, call.name)
+        mounts = tuple((path, path) for path in (call.facts.home, call.state.cwd))
+        place = Place(f"a container of {call.name}", is_container=True, mounts=mounts)
+        return in_place(call, place, split_command(rest, takes, skip)[1], call.state.cwd)
+
+    return subcommand
+
+
+_ENTERS_A_BOX = _sharing_home("-n -a --name --additional-flags", skip=1)
+
 PROGRAMS: dict[str, Program] = {
     "ddev lando sail warden": mostly_unlisted(
-        {_STOPS: _KEEPS_DATA, f"env|svc {_STOPS}": _KEEPS_DATA, "db-import|import-db": Kind.DESTROY, **_TOOLS}
+        {
+            f"{_STOPS}, env|svc {_STOPS}": _KEEPS_DATA,
+            "db-import|import-db|import-files|pull, db import, snapshot --cleanup, clean --all": Kind.DESTROY,
+            "ssh": in_guest("-s -u --service --user", line="-c --command"),
+            "add-on|addon remove": Kind.RUN,
+            **_TOOLS,
+        }
     ),
+    "devcontainer": mostly_unlisted(
+        {
+            "exec": in_guest("--workspace-folder --config --container-id --remote-env", skip=0),
+            "build --push": Kind.PUBLISH,
+        }
+    ),
+    "distrobox": cli({"enter": _ENTERS_A_BOX, "assemble create --replace": Kind.DESTROY}),
+    "distrobox-enter": whole(_ENTERS_A_BOX),
+    "toolbox": cli({"run": _sharing_home("-c -d -r --container --distro --release", skip=0)}),
+    "apptainer singularity": mostly_unlisted(
+        {"exec": _sharing_home("-B -H -W --bind --home --pwd --env --overlay", skip=1)}
+    ),
+    "valet herd": mostly_unlisted({"forget": Kind.RUN}),
     "rdctl process-compose overmind hivemind telepresence watchman zenml localstack wp-env": mostly_unlisted(
         {_STOPS: _KEEPS_DATA, "clean": with_flag("-y --yes", Kind.DESTROY)}
     ),
