@@ -1,11 +1,13 @@
-"""gh and glab. Opening, editing and discussing pull requests and issues is routine; other changes ask."""
+"""The forges' clients. Opening and discussing pull requests and issues is routine; other changes ask."""
 
 from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.verbs import Meaning, service, with_flag
+from gatepost.effects.places import Place
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import Meaning, cli, service, with_flag
 from gatepost.effects.requests import kind_of_forge_request
 from gatepost.shell.values import Origin, show, show_command, unknown
 
@@ -13,6 +15,7 @@ _FIELDS = "-f --raw-field -F --field"
 _API_TAKES = (
     f"{_FIELDS} -X --method -H --header --input -q --jq -t --template --hostname --cache -p --preview"
 )
+_HUB_COMMANDS = "api browse ci-status compare create delete fork gist issue pr pull-request release".split()
 _TEXT_TAKES = "-b --body -t --title -m --message --description"
 
 
@@ -51,25 +54,47 @@ def _downloads(call: Call, rest: list[str]) -> str:
     return text
 
 
+def _in_a_codespace(call: Call, rest: list[str]) -> str | None:
+    line = " ".join(Options(rest, "-c --codespace -R --repo --profile --server-port", in_order=True).operands)
+    return call.elsewhere(Place("the codespace"), lambda state: call.shell(line, state=state))
+
+
+def _forces_a_checkout(call: Call, rest: list[str]) -> str:
+    return call.run(("git", "checkout", "--force"))
+
+
+def _hub(call: Call) -> str | None:
+    """What it does not add to git, it hands to git."""
+    is_own = "".join(call.arguments[:1]) in _HUB_COMMANDS
+    return _client(call) if is_own else call.run(("git", *call.arguments))
+
+
 _SUBCOMMANDS: dict[str, Meaning] = {
     "api": _api,
-    "search|status|browse|completion|version|attestation|ruleset": Kind.READ,
+    "search|status|browse|version|attestation|ruleset": Kind.READ,
+    "completion": lambda call, rest: "",
     "* list|ls|view|status|diff|checks|watch|trace|get|lint|item-list|field-list": Kind.READ,
-    "alias|config|extension|ext|auth": Kind.RUN,
-    "alias|config|extension|ext *": Kind.RUN,
-    "auth token": Kind.SECRET,
+    "release verify|verify-asset": Kind.READ,
+    "alias|config|extension|extensions|ext|auth|copilot|duo|models|stack": Kind.RUN,
+    "alias|config|extension|extensions|ext *, skill|skills update, repo remote": Kind.RUN,
+    "auth token, auth git-credential|docker-helper get, config get token|oauth_token": Kind.SECRET,
+    "variable export, cluster agent get-token": Kind.SECRET,
     "auth status": with_flag("-t --show-token", Kind.SECRET, Kind.READ),
-    "auth logout": (Kind.SYSTEM, "sign out, which only a person can take back"),
     "pr|mr checkout|co": Kind.RUN,
+    "pr checkout|co -f|--force": _forces_a_checkout,
     "pr|mr|issue create|new|edit|update|comment|note|review|ready|reopen|develop|update-branch": _writes_text,
-    "pr|mr merge|accept": (Kind.REMOTE_CHANGE, "merge a pull request"),
+    "discussion create|edit|comment": _writes_text,
+    "pr|mr|issue note delete": Kind.DESTROY,
+    "pr revert, pull-request, mr|issue|incident unsubscribe": Kind.NETWORK_WRITE,
+    "pr|mr|stack merge|accept": (Kind.REMOTE_CHANGE, "merge a pull request"),
     "pr|mr|issue close|lock|transfer|approve": Kind.REMOTE_CHANGE,
-    "label create": Kind.NETWORK_WRITE,
+    "label create|edit": Kind.NETWORK_WRITE,
+    "label clone -f|--force": Kind.REMOTE_CHANGE,
     "project item-add|item-create|item-edit": Kind.NETWORK_WRITE,
     "project item-archive": Kind.REMOTE_CHANGE,
     "repo clone|set-default": Kind.RUN,
     "repo fork": Kind.NETWORK_WRITE,
-    "repo archive|unarchive|create|new": Kind.REMOTE_CHANGE,
+    "repo archive|unarchive|create|new|mirror, cluster agent bootstrap": Kind.REMOTE_CHANGE,
     "repo sync": with_flag("--force", Kind.FORCE_PUSH, Kind.NETWORK_WRITE),
     "run|ci|job rerun|retry": Kind.NETWORK_WRITE,
     "run|release download": _downloads,
@@ -77,6 +102,25 @@ _SUBCOMMANDS: dict[str, Meaning] = {
     "gist|snippet create|new": _publishes_files,
     "workflow|ci|pipeline run|trigger": Kind.REMOTE_CHANGE,
     "codespace|cs rebuild": Kind.DESTROY,
+    "codespace|cs ports visibility": Kind.REMOTE_CHANGE,
+    "codespace|cs ssh": _in_a_codespace,
 }
+_client = service(_SUBCOMMANDS, takes="-R --repo --hostname")
 
-PROGRAMS: dict[str, Program] = {"gh glab": service(_SUBCOMMANDS, takes="-R --repo --hostname")}
+PROGRAMS: dict[str, Program] = {
+    "gh glab fj": _client,
+    "hub": _hub,
+    "lab": mostly_unlisted({"mr merge|close|approve, issue close, project create": Kind.REMOTE_CHANGE}),
+    "gitlab": service({"project-issue*|project-merge-request* create": Kind.NETWORK_WRITE}),
+    "gcli": mostly_unlisted({"pulls|issues ... merge|close": Kind.REMOTE_CHANGE}, takes="-i -o -r -t"),
+    "hut": service({"todo ticket create|comment": Kind.NETWORK_WRITE, "paste create": Kind.PUBLISH}),
+    "gitea forgejo": mostly_unlisted(
+        {
+            "admin user create|change-password|must-change-password, admin regenerate": Kind.REMOTE_CHANGE,
+            "admin user generate-access-token, actions generate-runner-token": Kind.SECRET,
+            "doctor recreate-table, doctor check --fix": Kind.DATABASE,
+        },
+        takes="-c --config -w --work-path",
+    ),
+    "github-label-sync": cli(dry_run="-d", otherwise=Kind.REMOTE_CHANGE),
+}

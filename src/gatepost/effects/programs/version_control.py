@@ -1,64 +1,126 @@
-"""Version control other than git. We cannot ask these what is unsaved, so a discard always asks."""
+"""Distributed version control other than git. We cannot ask these what is unsaved, so a wide discard asks."""
 
 from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
-from gatepost.effects.programs.verbs import Subcommand, cli, with_flag
-from gatepost.shell.values import show_command
+from gatepost.effects.options import Options
+from gatepost.effects.programs.launching import launches, with_runners
+from gatepost.effects.programs.verbs import Subcommand, cli, on_operands, with_flag
+from gatepost.paths import is_glob
+from gatepost.shell.values import show_command, unknown
 
 
-def _loses(call: Call, rest: list[str]) -> None:
+def loses(call: Call, rest: list[str]) -> None:
     call.add(Kind.LOSE_WORK, call.state.cwd, f"discard work or history: {show_command(call.argv)}")
 
 
-def _on_a_url(otherwise: Subcommand | Kind) -> Subcommand:
-    """Given a URL, Subversion commits at once."""
+def merges(call: Call, rest: list[str]) -> None:
+    call.add(Kind.REMOTE_CHANGE, show_command(call.argv), "merge a pull request")
 
-    def subcommand(call: Call, rest: list[str]) -> str | None:
-        if any("://" in word or word.startswith("^/") for word in rest):
-            call.add(Kind.REMOTE_CHANGE, show_command(call.argv))
-            return None
-        return with_flag("--force", otherwise)(call, rest)
+
+def reverts(takes: str = "", *, widely: str = "") -> Subcommand:
+    """Named files can be saved first. The options in `widely` reach beyond them."""
+
+    def subcommand(call: Call, rest: list[str]) -> None:
+        options = Options(rest, takes)
+        paths = options.operands
+        is_wide = any(is_glob(path) or call.overlay.is_directory(call.path(path)) for path in paths)
+        if is_wide or not paths or options.has(widely):
+            loses(call, rest)
+        else:
+            call.affect(Kind.OVERWRITE, *paths)
 
     return subcommand
 
 
+def runs_git(call: Call, rest: list[str]) -> str:
+    """In repositories that only the tool's own settings name."""
+    return call.run(["git", *rest], call.moved_to(f"/{unknown('each repository')}"))
+
+
+def _pushes(branches: str) -> Subcommand:
+    """The options in `branches` name what is pushed."""
+
+    def subcommand(call: Call, rest: list[str]) -> None:
+        call.add(Kind.NETWORK_WRITE, call.name)
+        for branch in Options(rest, branches).values(branches):
+            call.add(Kind.PUSH, branch, "on the remote")
+
+    return subcommand
+
+
+loses_if_forced = with_flag("-f --force", loses)
+_JJ_TAKES = "-R --repository --at-op --at-operation --config --color"
+
 PROGRAMS: dict[str, Program] = {
-    "svn": cli(
+    "hg chg sl": cli(
         {
-            "revert": _loses,
-            "cleanup": with_flag("--remove-unversioned --remove-ignored", _loses),
-            "delete|del|remove|rm": _on_a_url(_loses),
-            "move|mv|mkdir|import": _on_a_url(Kind.RUN),
-            "commit|ci": Kind.REMOTE_CHANGE,
-        },
-        otherwise=Kind.RUN,
-    ),
-    "hg sl": cli(
-        {
-            "strip|purge|clean|rollback|prune|censor": with_flag("-p --print", Kind.READ, _loses),
-            "update|up|checkout|goto": with_flag("-C --clean", _loses),
-            "revert": with_flag("-a --all -C --no-backup", _loses),
-            "remove|rm": with_flag("-f --force", _loses),
-            "shelve": with_flag("-d --delete --cleanup", _loses),
-            "push": with_flag("-f --force", Kind.FORCE_PUSH, Kind.NETWORK_WRITE),
+            "strip|debugstrip|purge|clean|prune|censor": with_flag("-p --print", Kind.READ, loses),
+            "rollback": with_flag("-n", Kind.READ, loses),
+            "update|up|checkout|co|goto|go -C|--clean": loses,
+            "revert": reverts("-r --rev -d --date -I -X", widely="-a --all -I"),
+            "revert -n": Kind.READ,
+            "remove|rm|qpop|qpush|qgoto": loses_if_forced,
+            "shelve -d|--delete|--cleanup, qdelete|qremove|qrm, qqueue --purge|--delete": loses,
+            "push": _pushes("--to -t -B --bookmark"),
+            "push -f|--force|--non-forward-move": Kind.FORCE_PUSH,
+            "push --delete, cloud delete": Kind.DESTROY,
+            "land": merges,
+            "email": with_flag("-n --test -m --mbox", Kind.RUN, Kind.MESSAGE),
         },
         takes="-R --repository --cwd --config",
         otherwise=Kind.RUN,
     ),
-    # Its operation log can undo everything else.
-    "jj": cli(
-        {"op|operation abandon": _loses, "util gc": _loses, "git push": Kind.NETWORK_WRITE},
+    # Its operation log can undo everything else that is local.
+    "jj": with_runners(
+        {"util exec": launches()},
+        cli(
+            {
+                "op|operation abandon, util gc": loses,
+                "git push": _pushes("-b --bookmark --branch"),
+                "git push --deleted": (Kind.REMOTE_CHANGE, "delete branches on the remote"),
+            },
+            takes=_JJ_TAKES,
+            otherwise=Kind.RUN,
+        ),
+    ),
+    "bzr brz": cli(
+        {
+            "revert": reverts("-r --revision"),
+            "clean-tree|uncommit|remove-branch|rmbranch, pull --overwrite, shelve --destroy": loses,
+            "unshelve --delete-only, remove-tree|switch --force, rm|remove|del --no-backup|--force": loses,
+            "push --overwrite": Kind.FORCE_PUSH,
+            "push": Kind.NETWORK_WRITE,
+            "rm|remove|del|remove-tree|tag": Kind.RUN,
+        }
+    ),
+    "fossil": cli(
+        {
+            "revert": reverts("-r --revision"),
+            "clean|scrub|purge|shun, all clean, stash drop|rm, checkout|co|close -f|--force": loses,
+            "purge list|ls|cat|undo": Kind.RUN,
+            "rm|delete --hard": on_operands(Kind.DELETE),
+            "rm|delete|forget|unset|push|tag|remote": Kind.RUN,
+            "user password|capabilities, unversioned|uv rm|remove|delete": Kind.REMOTE_CHANGE,
+        },
+        dry_run="-n",
+    ),
+    "darcs": cli(
+        {"revert": reverts(), "obliterate|unpull|clean, rebase obliterate": loses, "send": Kind.MESSAGE},
         otherwise=Kind.RUN,
     ),
-    "p4": cli(
-        {"revert|clean": _loses, "submit": Kind.REMOTE_CHANGE, "obliterate": with_flag("-y", Kind.DESTROY)},
-        takes="-c -p -u",
+    "pijul": cli(
+        {"reset": reverts("--channel"), "unrecord --reset, channel delete": loses}, otherwise=Kind.RUN
     ),
-    "fossil bzr brz": cli({"revert|clean|clean-tree|uncommit|scrub": _loses, "rm|remove": Kind.RUN}),
-    "svnadmin": cli({"setlog|setrevprop|delrevprop|setuuid|rmlocks|rmtxns": Kind.REMOTE_CHANGE}),
+    "got": cli({"revert|rv": reverts(widely="-R"), "histedit|he -d": loses, "remove|rm": loses_if_forced}),
+    "mtn": cli({"revert": reverts(), "local kill_*, db kill_*": loses, "drop|rm": Kind.RUN}),
+    # Versioned data
     "dvc": cli(
-        {"gc|destroy": Kind.DESTROY, "checkout|pull": with_flag("-f --force", _loses)}, otherwise=Kind.RUN
+        {
+            "gc|destroy|purge, exp remove|rm|gc, remove --outs": Kind.DESTROY,
+            "checkout|pull": loses_if_forced,
+        },
+        otherwise=Kind.RUN,
     ),
 }

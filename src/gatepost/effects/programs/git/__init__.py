@@ -9,6 +9,7 @@ from functools import cache
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs import find_program
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.git.context import Git
 from gatepost.shell.values import is_known, show
@@ -60,13 +61,15 @@ def _git(call: Call) -> str | None:
     elif alias := git.settings.get(f"alias.{name.lower()}") or git.configured(f"alias.{name}"):
         line = alias[1:] if alias.startswith("!") else f"git {alias}"
         return call.shell(f'{line.strip()} "$@"', ["git", *arguments], git.state)
+    elif find_program(f"git-{name}"):
+        return call.run((f"git-{name}", *arguments), git.state)
     else:
         call.add(Kind.UNKNOWN_PROGRAM, f"git {name}")
-        read_generally(call, options.operands)  # an extension, such as `git annex drop`
+        read_generally(call, options.operands)
     return None
 
 
 PROGRAMS: dict[str, Program] = {
     "git": _git,
-    "git-filter-repo bfg": lambda call: call.run(("git", "filter-repo", *call.arguments)),
+    "git-filter-repo git-filter-branch bfg": lambda call: call.run(("git", "filter-repo", *call.arguments)),
 }

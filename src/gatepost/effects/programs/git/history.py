@@ -9,6 +9,10 @@ from gatepost.effects.programs.git.context import Git
 from gatepost.shell.values import show
 
 _REWRITE = "rewrite the repository's whole history"
+_ERASE = "erase for good the commits and stashes that no branch holds"
+_EXPIRY_OPTIONS = "--prune --unpack-unreachable --cruft-expiration"
+_EXPIRY_SETTINGS = ("gc.pruneexpire", "gc.reflogexpire", "gc.reflogexpireunreachable")
+_FETCH_TAKES = "-j -o --jobs --depth --deepen --filter --refmap --upload-pack --shallow-since"
 _BRANCH_TAKES = "-u --set-upstream-to --sort --format --contains --points-at"
 
 
@@ -72,13 +76,19 @@ def _reflog(git: Git) -> None:
 
 def _gc(git: Git) -> None:
     git.call.add(Kind.RUN, "git")
-    if git.options().value("--prune") in ("now", "all"):
-        _prune(git)
+    dates = [*git.options().values(_EXPIRY_OPTIONS), *(git.settings.get(key, "") for key in _EXPIRY_SETTINGS)]
+    if any(map(_is_today, dates)):
+        git.lose(_ERASE)
+
+
+def _is_today(date: str) -> bool:
+    is_recent = any(unit in date for unit in ("second", "minute", "hour"))
+    return is_recent or date.partition(".")[0] in ("now", "all", "0")
 
 
 def _prune(git: Git) -> None:
     if not git.options().has("-n --dry-run"):
-        git.lose("erase for good the commits and stashes that no branch holds")
+        git.lose(_ERASE)
 
 
 def _update_ref(git: Git) -> None:
@@ -90,13 +100,29 @@ def _update_ref(git: Git) -> None:
         _replace_branch(git, options.operands[0].removeprefix("refs/heads/"))
 
 
-def _lfs(git: Git) -> None:
+def _fetch(git: Git) -> None:
+    """A refspec can make it write over local branches."""
     git.call.add(Kind.RUN, "git")
-    if (
-        git.arguments[:2] in (["migrate", "import"], ["migrate", "export"])
-        and "--no-rewrite" not in git.arguments
-    ):
-        git.lose(_REWRITE)
+    options = git.options(_FETCH_TAKES)
+    if options.has("--dry-run"):
+        return
+    if options.has("-P --prune-tags") and options.has("-p --prune"):
+        git.lose("delete the tags that were never pushed")
+    for refspec in options.operands[1:]:
+        branch = refspec.partition(":")[2].removeprefix("refs/heads/")
+        is_forced = refspec.startswith("+") or options.has("-f --force")
+        if branch == "*" and (is_forced or options.has("-p --prune")):
+            git.lose("replace every local branch with the remote's")
+        elif is_forced and branch == git.branch and options.has("-u --update-head-ok"):
+            git.lose(f"replace the branch {show(branch)} with the remote's")
+        elif is_forced and branch:
+            _replace_branch(git, branch)
+
+
+def _fast_import(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+    if git.options().has("--force"):
+        git.lose("replace branches, even if that drops their commits")
 
 
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
@@ -105,8 +131,9 @@ SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
     "bisect": _bisect,
     "filter-branch filter-repo": _rewrites,
     "reflog": _reflog,
-    "gc": _gc,
+    "gc repack": _gc,
     "prune": _prune,
     "update-ref": _update_ref,
-    "lfs": _lfs,
+    "fetch": _fetch,
+    "fast-import": _fast_import,
 }

@@ -8,9 +8,18 @@ from collections.abc import Callable
 from gatepost.action import Kind
 from gatepost.effects.programs.git.context import Git
 from gatepost.paths import SOME_FILES
-from gatepost.shell.values import Origin, unknown
+from gatepost.shell.values import Origin, is_known, unknown
 
 _CLONE_TAKES = "-b -o -c -j --branch --origin --depth --config --reference --filter --template --jobs"
+
+# Settings that run no program, and change neither who commits nor where a push goes.
+_PREFERENCES = tuple(
+    """color. advice. column. log. status. blame. grep. rerere. pull. rebase.auto rebase.updaterefs
+    init.defaultbranch push.autosetupremote fetch.prune branch.sort tag.sort commit.verbose
+    merge.conflictstyle merge.ff diff.algorithm diff.colormoved diff.renames core.autocrlf core.eol
+    core.filemode core.ignorecase core.longpaths core.quotepath core.whitespace http.postbuffer""".split()
+)
+_EDITORS = ("", "vi", "vim", "nvim", "nano", "emacs", "hx", "micro", "code --wait", "code -w")
 
 
 def _reads(git: Git) -> str | None:
@@ -90,10 +99,19 @@ def _config(git: Git) -> None:
     if options.has("--get --get-all --get-regexp") or words[:1] in (["get"], ["list"]) or not is_change:
         return
     git.remember(f"config {words[0] if words else ''}", " ".join(words[1:]))
-    files = {"--global": git.call.facts.home + "/.gitconfig", "--system": "/etc/gitconfig"}
+    files = {"--system": "/etc/gitconfig"}
+    if not _is_a_preference(*words[words[:1] == ["unset"] :][:2]):
+        files["--global"] = git.call.facts.home + "/.gitconfig"
     git.call.affect(Kind.WRITE, *(path for flag, path in files.items() if options.has(flag)))
     git.call.affect(Kind.WRITE, *map(git.path, options.values("-f --file")))
     _records(git)
+
+
+def _is_a_preference(key: str = "", value: str = "") -> bool:
+    key = key.lower()
+    if key.startswith("alias."):
+        return is_known(value) and not value.startswith(("!", "-"))
+    return key.startswith(_PREFERENCES) or (key == "core.editor" and value in _EDITORS)
 
 
 def _writes_output(git: Git) -> None:
@@ -102,9 +120,23 @@ def _writes_output(git: Git) -> None:
         git.call.affect(Kind.WRITE if git.call.overlay.is_directory(path) else Kind.OVERWRITE, path)
 
 
+def _bundle(git: Git) -> None:
+    _records(git)
+    match git.options().operands:
+        case ["create", path, *_] if path != "-":
+            git.call.affect(Kind.OVERWRITE, git.path(path))
+
+
+def _difftool(git: Git) -> None:
+    for line in git.options("-x --extcmd").values("-x --extcmd"):
+        git.call.shell(line, state=git.state)
+
+
 def _credential(git: Git) -> None:
     if {"fill", "get"}.intersection(git.arguments):
         git.call.add(Kind.SECRET, "git's stored credentials")
+    elif {"reject", "erase"}.intersection(git.arguments):
+        git.call.add(Kind.DESTROY, "a password that git has stored")
 
 
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
@@ -118,12 +150,15 @@ SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
     "rev-parse": _rev_parse,
     "merge-base": lambda git: unknown("a commit", Origin.NAME),
     "symbolic-ref": lambda git: git.branch + "\n" if git.arguments == ["--short", "HEAD"] else None,
-    "add stage fetch pull am revert cherry-pick merge notes remote tag bundle repack": _records,
-    "sparse-checkout update-index write-tree commit-tree maintenance rerere replace pack-refs": _records,
+    "add stage pull am revert cherry-pick merge notes remote tag prune-packed multi-pack-index": _records,
+    "update-index write-tree commit-tree maintenance rerere replace pack-refs": _records,
     "commit": _commit,
     "clone": _clone,
     "init": _init,
     "config": _config,
     "archive format-patch": _writes_output,
-    "credential credential-store credential-osxkeychain": _credential,
+    "bundle": _bundle,
+    "difftool": _difftool,
+    "credential credential-store credential-cache credential-manager credential-manager-core": _credential,
+    "credential-osxkeychain credential-libsecret credential-wincred credential-netrc": _credential,
 }

@@ -9,6 +9,7 @@ from gatepost.effects.programs.git.context import Git
 from gatepost.shell.values import show, unknown
 
 _PUSH_TAKES = "-o --push-option --repo --receive-pack --exec"
+_MERGES = ("merge_request.auto_merge", "merge_request.merge_when_pipeline_succeeds")
 _PUSH_COMPLETES = "--force --force-with-lease --delete --mirror --prune --dry-run --all"
 
 
@@ -18,7 +19,9 @@ def _push(git: Git) -> None:
         return
     call = git.call
     remote, *refspecs = options.operands or ["origin"]
-    if options.has("--mirror --prune"):
+    if any(option.startswith(_MERGES) for option in options.values("-o --push-option")):
+        call.add(Kind.REMOTE_CHANGE, remote, "merge a pull request")
+    if options.has("--mirror --prune") or git.settings.get(f"remote.{remote}.mirror") == "true":
         call.add(Kind.REMOTE_CHANGE, remote, f"delete the branches on {show(remote)} that are not here")
     if options.has("--all --branches --mirror"):
         refspecs = [unknown("every branch")]
@@ -49,20 +52,14 @@ def _send_email(git: Git) -> None:
 
 
 def _bridge(git: Git) -> None:
-    if git.arguments[:1] in (["dcommit"], ["submit"]):
+    commits = "".join(git.arguments[:1]) in ("dcommit", "submit", "set-tree", "commit-diff", "branch", "tag")
+    if commits and not git.options().has("-n --dry-run"):
         git.call.add(Kind.REMOTE_CHANGE, "the upstream repository")
 
 
-def _flow(git: Git) -> None:
-    """Its `publish` pushes a topic branch, and its `delete` spares unmerged work unless forced."""
-    is_forced = "delete" in git.arguments and git.options().has("-f --force -r --remote")
-    git.call.add(*((Kind.DESTROY, show(" ".join(git.call.argv))) if is_forced else (Kind.RUN, "git")))
-
-
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
-    "push send-pack": _push,
+    "push send-pack http-push": _push,
     "subtree": _subtree,
     "send-email": _send_email,
     "svn p4": _bridge,
-    "flow": _flow,
 }

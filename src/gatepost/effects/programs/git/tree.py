@@ -158,13 +158,36 @@ def _submodule(git: Git) -> None:
         git.discard(Kind.REVERT, options.operands)
 
 
-def _reverts_with(flags: str) -> Callable[[Git], None]:
-    def subcommand(git: Git) -> None:
-        git.call.add(Kind.RUN, "git")
-        if git.options().has(flags):
-            git.discard(Kind.REVERT, [])
+def _checkout_index(git: Git) -> None:
+    options = git.options("--prefix --stage", "--force")
+    git.call.add(Kind.RUN, "git")
+    if prefix := options.value("--prefix"):
+        git.call.affect(Kind.UNPACK if options.has("-f --force") else Kind.WRITE, git.path(prefix))
+    elif options.has("-f --force"):
+        git.discard(Kind.REVERT, options.operands)
 
-    return subcommand
+
+def _read_tree(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+    if git.options().has("-u") and not git.options().has("-n --dry-run --prefix"):
+        git.discard(Kind.REVERT, [])
+
+
+def _merge_file(git: Git) -> None:
+    options = git.options("-L --marker-size")
+    if not options.has("-p --stdout --object-id"):
+        git.call.affect(Kind.OVERWRITE, *map(git.path, options.operands[:1]))
+
+
+def _sparse_checkout(git: Git) -> None:
+    git.call.add(Kind.RUN, "git")
+    if git.arguments[:1] == ["clean"] and not git.options().has("-n --dry-run"):
+        git.discard(Kind.CLEAN, [])
+
+
+def _for_each_repo(git: Git) -> None:
+    words = Options(git.arguments, "--config", in_order=True).operands
+    git.call.run(["git", *words], git.call.moved_to(f"/{unknown('each repository')}"))
 
 
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
@@ -178,6 +201,9 @@ SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
     "stash": _stash,
     "worktree": _worktree,
     "submodule": _submodule,
-    "checkout-index": _reverts_with("-f --force"),
-    "read-tree": _reverts_with("-u"),
+    "checkout-index": _checkout_index,
+    "read-tree": _read_tree,
+    "merge-file": _merge_file,
+    "sparse-checkout": _sparse_checkout,
+    "for-each-repo": _for_each_repo,
 }
