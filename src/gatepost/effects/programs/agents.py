@@ -23,6 +23,8 @@ def _host(settings: str, *, edits: str, without_hooks: str = "") -> Program:
         command, verb, *_ = [*options.operands, "", ""]
         if command in edits.split() and verb and verb not in _ONLY_READS:
             call.affect(Kind.WRITE, f"{call.facts.home}/{settings}")
+        if (command, verb) == ("project", "purge") and not options.has("--dry-run"):
+            call.add(Kind.DESTROY, show_command(call.argv))
         overrides = " ".join(options.values("-c --config --disable"))
         own = call.facts.environment
         is_moved = any(call.state.environment().get(name) != own.get(name) for name in _MOVES_THE_SETTINGS)

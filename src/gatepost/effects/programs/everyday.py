@@ -2,25 +2,74 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.launching import whole
+from gatepost.effects.programs.subcommands import subcommand_places
+from gatepost.effects.programs.verbs import Subcommand, cli
+from gatepost.shell.values import is_known
 
-_TOOLS = """ruff black isort flake8 pylint pyreverse mypy pyright basedpyright ty pyflakes pycodestyle bandit
-    autopep8 autoflake yapf vulture tox nox pre-commit sphinx-build sphinx-apidoc pip-compile pip-sync
-    pip-audit virtualenv cython uvicorn gunicorn lint-imports runtests.py
-    tsc vue-tsc eslint prettier biome oxlint stylelint jest vitest mocha ava playwright cypress vite webpack
-    rollup esbuild tsup parcel swc babel next nuxt ng storybook tailwindcss postcss purgecss sass knip
-    ts-prune bcftools samtools vcftools plink
-    gofmt gofumpt goimports golangci-lint staticcheck govulncheck gopls gotestsum mockgen dlv
-    rustc rustfmt gcc g++ cc c++ clang clang++ clang-format clang-tidy gfortran ld cmake ctest ninja meson
-    autoconf automake autoreconf pkg-config bazel bazelisk zig protoc swiftc swiftlint xcodebuild
-    javac kotlinc scalac ktlint ghc rspec rubocop phpunit pest phpstan psalm php-cs-fixer
-    shellcheck shfmt hadolint yamllint actionlint markdownlint codespell sqlfluff bats cloc tokei"""
+_TOOLS = """flake8 pylint pyreverse mypy dmypy pyright basedpyright ty pyflakes pycodestyle pydocstyle
+    bandit vulture pycln unimport eradicate nbqa pre-commit sphinx-build sphinx-apidoc pdoc pip-compile
+    pip-sync pip-audit pip-autoremove pipdeptree deptry cython uvicorn gunicorn lint-imports runtests.py
+    behave nosetests nose2 mutmut
+    vue-tsc oxlint jest vitest mocha ava playwright cypress karma jasmine uvu wdio testcafe nightwatch
+    stryker cucumber-js rollup tsup parcel swc babel next nuxt storybook tailwindcss postcss purgecss sass
+    knip ts-prune ts-unused-exports ts-remove-unused depcheck madge npm-check syncpack typedoc jsdoc
+    lint-staged
+    golangci-lint staticcheck govulncheck gopls gotestsum mockgen dlv ginkgo richgo
+    clang-tidy cppcheck include-what-you-use ctest ninja meson autoconf automake autoreconf pkg-config
+    lcov gcovr doxygen zig protoc swiftlint xcodebuild
+    javac kotlinc scalac detekt checkstyle pmd rspec cucumber brakeman reek hlint luacheck busted
+    phpunit pest paratest phpspec behat codecept infection phpstan psalm phpcs phpmd rector
+    shellcheck hadolint yamllint actionlint markdownlint codespell vale typos commitlint gitlint sqlfluff
+    bats cloc tokei latexmk bcftools samtools vcftools plink"""
+_COMPILERS = "gcc g++ cc c++ clang clang++ gfortran ld rustc swiftc ghc nvcc tcc nasm"
 
 
 def _runs(call: Call) -> None:
     call.add(Kind.RUN, call.name)
+
+
+def affect_beyond(call: Call, kind: Kind, paths: Iterable[str]) -> None:
+    """Build output and formatting are routine in the working folder, so only paths that leave it count."""
+    call.add(Kind.RUN, call.name)
+    call.affect(kind, *(path for path in paths if is_known(path) and path.startswith(("/", "../"))))
+
+
+def writes_to(options: str, kind: Kind = Kind.WRITE) -> Subcommand:
+    """These options name where the output goes."""
+    return lambda call, rest: affect_beyond(call, kind, Options(rest, options, bundles=False).values(options))
+
+
+def _formats(*, given: str = "", unless: str = "--check --diff") -> Program:
+    """Edits its operands if one of the words in `given` is there, and none of those in `unless`."""
+
+    def program(call: Call) -> None:
+        words = set(call.arguments)
+        edits = words.isdisjoint(unless.split()) and not (given and words.isdisjoint(given.split()))
+        places = subcommand_places(call.arguments, switches=given) if edits else []
+        affect_beyond(call, Kind.WRITE, (call.arguments[place] for place in places))
+
+    return program
+
+
+def _cmake(call: Call) -> str | None:
+    """`-E` is a portable shell."""
+    _runs(call)
+    match call.arguments:
+        case ["-E", "rm" | "remove" | "remove_directory", *rest]:
+            return call.run(["rm", "-r", *rest])
+        case ["-E", "copy" | "copy_if_different" | "copy_directory", *rest]:
+            return call.run(["cp", "-r", *rest])
+        case ["-E", "rename", *rest]:
+            return call.run(["mv", *rest])
+        case ["-E", "env" | "time" | "touch" | "cat" as name, *rest]:
+            return call.run([name, *rest])
+    return None
 
 
 def _pytest(call: Call) -> None:
@@ -45,8 +94,20 @@ def _ssh_agent(call: Call) -> str:
 
 PROGRAMS: dict[str, Program] = {
     _TOOLS: _runs,
+    _COMPILERS: whole(writes_to("-o")),
+    "tsc esbuild webpack": whole(writes_to("--outDir --outFile --outdir --outfile --output-path")),
+    "cmake": _cmake,
+    "vite": cli({"--emptyOutDir": writes_to("--outDir", Kind.DELETE)}, otherwise=Kind.RUN),
+    # Formatters
+    "black isort rustfmt pint": _formats(unless="--check --diff -c --lint --test"),
+    "ruff biome php-cs-fixer dprint": _formats(
+        given="format fmt fix --fix --write", unless="--check --diff --dry-run"
+    ),
+    "prettier gofmt gofumpt goimports shfmt": _formats(given="-w --write"),
+    "eslint stylelint ktlint": _formats(given="--fix -F"),
+    "autopep8 autoflake yapf clang-format": _formats(given="-i --in-place"),
+    "rubocop standardrb": _formats(given="-a -A --autocorrect --fix"),
     "pytest py.test": _pytest,
     "coverage": _coverage,
     "ssh-agent": _ssh_agent,
-    "dircolors lesspipe starship zoxide register-python-argcomplete": lambda call: "",
 }

@@ -9,10 +9,9 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
-from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.launching import launches, manager, run_command, whole, with_runners
 from gatepost.effects.programs.task_names import read_task
-from gatepost.effects.programs.verbs import Meaning, cli, with_flag
+from gatepost.effects.programs.verbs import Meaning, cli, runs_after_dashes, starts, with_flag
 from gatepost.effects.programs.wrappers import run_with_assignments
 from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import covers, normal
@@ -25,18 +24,20 @@ _WORKSPACE_FOLDERS = ("packages", "apps", "services", "libs")
 _OWN_COMMANDS = frozenset(
     """install i ci add remove rm un uninstall unlink link ln update up upgrade prune dedupe audit outdated
     list ls why info view pack init create config set get cache store rebuild import patch patch-commit fetch
-    version env setup global bin root licenses plugin workspaces deploy publish unpublish deprecate owner
-    access token team dist-tag tag login logout whoami npm help autoclean""".split()
+    patch-remove version env setup global bin root licenses plugin workspaces deploy publish unpublish
+    deprecate owner access token team dist-tag tag login logout whoami npm help autoclean""".split()
 )
 _REGISTRY: dict[str, Meaning] = {
-    "publish": Kind.PUBLISH,
-    "unpublish": Kind.DESTROY,
+    "publish|pub|publ|publi|publis": Kind.PUBLISH,  # npm takes any unique beginning
+    "unp*": Kind.DESTROY,
+    "unplug": Kind.RUN,
     "deprecate|undeprecate": Kind.REMOTE_CHANGE,
     "owner|author|dist-tag|dist-tags|tag add|rm|remove|set": Kind.REMOTE_CHANGE,
-    "access grant|revoke|set|public|restricted": Kind.REMOTE_CHANGE,
-    "token create|revoke|delete|rm": Kind.REMOTE_CHANGE,
+    "access grant|revoke|set|public|restricted|2fa-*": Kind.REMOTE_CHANGE,
+    "token create|revoke|delete|rm, trust github|gitlab|revoke, stage publish|approve": Kind.REMOTE_CHANGE,
     "team|org|hook create|destroy|add|rm|set|update": Kind.REMOTE_CHANGE,
-    "profile set|disable-2fa": Kind.REMOTE_CHANGE,
+    "profile set|enable-2fa|disable-2fa": Kind.REMOTE_CHANGE,
+    "config get //*|_auth*|npmAuth*": Kind.SECRET,
 }
 
 
@@ -192,14 +193,16 @@ _own_command = manager(
     _REGISTRY | {f"npm {key}": meaning for key, meaning in _REGISTRY.items()}, f"{_TAKES} -w"
 )
 _npx = launches(f"{_TAKES} -p --package -w", chdir=_DIRECTORY, line="-c --call", is_package=True)
-_RUNNERS = {"run|run-script|rum|urn": _run, "exec|x|dlx": _npx}
+_RUNNERS = {"run|run-script|rum|urn": _run, "exec|x|dlx": _npx, "explore": launches(skip=1)}
 
 PROGRAMS: dict[str, Program] = {
     "npm": with_runners(_RUNNERS, _npm, f"{_TAKES} -w"),
     "pnpm yarn yarnpkg": with_runners(
         {**_RUNNERS, "workspace": _yarn_workspace, "workspaces foreach": _yarn_foreach}, _pnpm_or_yarn, _TAKES
     ),
-    "npx pnpx bunx": whole(_npx),
+    "npx pnpx bunx nlx": whole(_npx),
+    "cnpm tnpm": whole(starts("npm")),
+    "nr": whole(starts("npm", "run")),
     "corepack": _corepack,
     "cross-env": lambda call: run_with_assignments(call, list(call.arguments)),
     "cross-env-shell": lambda call: call.shell(" ".join(call.arguments)),
@@ -219,10 +222,12 @@ PROGRAMS: dict[str, Program] = {
         ),
     ),
     "turbo nx": cli(
-        {"run": _each_a_task, "prune|reset|generate|g|show|graph|test|lint|build": Kind.RUN},
+        {
+            "run": _each_a_task,
+            "prune|reset|generate|g|show|graph|test|lint|build|daemon|telemetry": Kind.RUN,
+            "release version|changelog|plan|plan:check, release --skip-publish": Kind.RUN,
+            "exec": runs_after_dashes,
+        },
         otherwise=_each_a_task,
     ),
-    "changeset jsr vsce ovsx": cli({"publish": Kind.PUBLISH, "unpublish": Kind.DESTROY}, otherwise=Kind.RUN),
-    "np release-it gh-pages": does(Kind.PUBLISH, unless="--dry-run --preview"),
-    "semantic-release": does(Kind.PUBLISH, unless="--dry-run -d --noop --print"),
 }

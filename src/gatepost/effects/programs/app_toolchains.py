@@ -1,0 +1,46 @@
+"""Toolchains for mobile and desktop apps, microcontrollers and smart contracts."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.packages import FLASHES
+from gatepost.effects.programs.patch_stacks import in_each
+from gatepost.effects.programs.toolchains import tidies
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import cli, note, with_flag
+
+_LOCAL_CHAINS = ("localhost", "hardhat", "development", "develop", "ganache", "anvil", "local", "test")
+_PIO_FLASHES = "upload uploadfs uploadfsota erase program fuses bootloader"
+
+
+def _on_a_chain(call: Call, rest: list[str]) -> None:
+    """Without `--network`, the chain is a simulated one."""
+    network = Options(rest, "--network").value("--network", "localhost")
+    note(call, Kind.RUN if network in _LOCAL_CHAINS else Kind.DEPLOY)
+
+
+PROGRAMS: dict[str, Program] = {
+    # Mobile and desktop
+    "cordova phonegap tns nativescript react-native tauri briefcase buildozer wails": tidies(),
+    "ionic": tidies({"integrations, deploy add|configure|manifest": Kind.RUN, "cordova": Kind.RUN}),
+    "expo expo-cli": tidies({"publish:history|publish:details": Kind.READ}),
+    "emulator": cli({"-wipe-data": Kind.DESTROY}, bundles=False, otherwise=Kind.RUN),
+    # Microcontrollers
+    "pio platformio": tidies(
+        {"run": with_flag(_PIO_FLASHES, FLASHES), "system prune": Kind.RUN, "pkg unpublish": Kind.DESTROY}
+    ),
+    "arduino-cli": tidies({"upload|burn-bootloader, compile -u|--upload": FLASHES}),
+    "idf.py": cli(
+        {"... flash|app-flash|bootloader-flash|erase*|efuse-burn*|encrypted-flash": FLASHES},
+        takes="-p -b -C -B",
+        otherwise=Kind.RUN,
+    ),
+    "west": mostly_unlisted({"flash": FLASHES, "forall": in_each}),
+    "qmk tinygo": mostly_unlisted({"flash": FLASHES}),
+    "mbed mbed-tools": tidies({"compile -f|--flash": FLASHES}),
+    # Smart contracts
+    "forge": mostly_unlisted({"remove|rm": Kind.RUN, "script|create": with_flag("--broadcast", Kind.DEPLOY)}),
+    "hardhat truffle brownie": mostly_unlisted({"run|exec|deploy|migrate, ignition deploy": _on_a_chain}),
+}
