@@ -19,6 +19,11 @@ def split_url(url: str) -> tuple[str, str, str]:
     return (match[1].lower(), match[2], match[3]) if match else ("", "", "")
 
 
+def port_of(url: str) -> str:
+    match = re.match(r"(?:[\w:+.-]+://)?[^/?#]*:(\d+)(?:[/?#]|$)", url)
+    return match[1] if match else ""
+
+
 def is_loopback(host: str) -> bool:
     is_numeric = host.replace(".", "").isdigit()
     return host in _LOOPBACK or host.endswith(".localhost") or (is_numeric and host.startswith("127."))

@@ -5,152 +5,244 @@ from __future__ import annotations
 import re
 
 from gatepost.action import Kind
+from gatepost.effects import payloads
 from gatepost.effects.call import Call
-from gatepost.effects.endpoints import is_loopback, split_url
-from gatepost.effects.vocabulary import KIND_OF_WORD, kind_of, words_of
+from gatepost.effects.endpoints import is_loopback, port_of, split_url
+from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
+from gatepost.lean import NamedTuple
 from gatepost.shell.values import is_known, show
 
-_SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "PROPFIND", "REPORT")
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "PROPFIND", "REPORT", "SEARCH", "QUERY", "LIST")
 _LONGEST_BODY = 20_000
+_ECHO_HOSTS = (
+    "httpbin.org",
+    "postman-echo.com",
+    "jsonplaceholder.typicode.com",
+    "reqres.in",
+    "dummyjson.com",
+)
+
+# Questions that are asked by POST: by one of the path's last two words, or by its whole last part.
 _ONLY_ANSWERS = frozenset(
     """search msearch mget query queries sql sparql count validate lookup analyze explain preview render
-    completions embeddings predict tokenize introspect""".split()
+    completions embeddings predict tokenize introspect simulate termvectors advisories""".split()
 )
-_ECHO_HOSTS = ("httpbin.org", "postman-echo.com")
+_ANSWERING_PARTS = frozenset(
+    """get list read find fetch describe select aggregate scroll recommend range series suggest
+    estimate lint translate rerank moderations querybatch runQuery runReport generateContent
+    streamGenerateContent embedContent _find _all_docs _changes _field_caps _pit _eql _terms_enum _refresh
+    login signin sign_in logout authenticate userinfo""".split()
+)
+_TAKES_STATEMENTS = ("", "commit", "statement", "statements", "ksql", "exec", "execute")
+_READING_VERBS = ("get", "list", "describe", "find", "fetch", "lookup", "search")
+_MODEL_PATHS = ("api.anthropic.com/v1/messages", "api.openai.com/v1/responses")
 _MESSAGES = frozenset("webhook webhooks webhookb hooks mail email emails sms messages message tweets".split())
-_ALSO_DESTROYS = frozenset("shutdown stop quit quitquitquit refund refunds deleterange".split())
+_ALSO_DESTROYS = frozenset("shutdown stop quit quitquitquit refund refunds deleterange flushall".split())
+
+# On this machine, an application under development takes any change. A server's controls do not.
+_DEVELOPMENT_PORTS = frozenset("3000 3001 3333 4000 4200 5000 5001 5173 8000 8080 8787".split())
+_SERVER_PORTS = frozenset("2019 2375 4646 8083 8200 8500 9090 9093 9200 9901 15000 15672".split())
+_CONTROLS = frozenset("close clean seal down fail load pause restart reload update reroute freeze".split())
+_ADMINISTRATION = frozenset("admin config settings cluster actuator".split())
+_JENKINS_CONTROLS = ("safeExit", "safeRestart", "quietDown", "scriptText")
+
+# Older APIs act on a GET.
 _PLAINLY_DESTROYS = frozenset("delete destroy purge drop flush wipe remove terminate truncate".split())
+_PLAINLY_CHANGES = frozenset("undeploy unload reboot shutdown poweroff".split())
+_CHANGES_IF_NAMED = frozenset(
+    "create set modify stop restart send disable suspend restore revoke reset kill deregister detach".split()
+)
+_IGNORE_THE_METHOD = ("slack.com/api/", "api.telegram.org/bot")
+_TRIGGERS = r"""(?x) api\.render\.com/deploy/ | api\.vercel\.com/v1/integrations/deploy/ | hooks\.zapier\.com/
+    | maker\.ifttt\.com/trigger/ | /nic/update$ | duckdns\.org/update | /job/.*/build(?:WithParameters)?$
+    | /manager/text/(?:stop|start|reload|deploy|expire)$ | /json-api/(?:remove|kill|suspend)"""
+_CREDENTIALS = r"""(?x) /namespaces/[^/]+/secrets\b | /security-credentials/. | /service-accounts/[^/]+/token$
+    | /identity/oauth2/token$ | /secrets/[^/]+/versions/[^/]+:access$"""
+_VAULT_SECRETS = r"/v1/(?:secret/(?!metadata)|[\w-]+/(?:data|creds)/)."
 _TALKS_ABOUT = frozenset(
     """doc docs documentation reference methods wiki help blog html md search audit log logs events history
     github crates packages""".split()
 )
-# A key, a tag, or the value of a key that names an action. A verb anywhere else in a body is prose.
-_NAMED_ACTION = (
-    r"""(?i)(?:action|op|operation|method|command|cmd)["']?\s*[:=]\s*["']?([\w.-]+)"""
-    r"""|["'](\w+)["']\s*:\s*(?:[{\[]|true)|<(\w+)>"""
-)
-_ROUTINE_MUTATIONS = (
-    *(
-        "addComment",
-        "addPullRequestReview",
-        "addReaction",
-        "addLabels",
-        "addAssignees",
-        "addDiscussionComment",
-    ),
-    *("addSubIssue", "addProjectV2Item", "createIssue", "createPullRequest", "createNote", "updateIssue"),
-    *("updatePullRequest", "resolveReviewThread", "unresolveReviewThread", "submitPullRequestReview"),
-    *("requestReviews", "markPullRequestReady", "convertPullRequestToDraft", "minimizeComment"),
-)
-_CONVERSATIONS = frozenset({"issues", "pulls", "merge_requests", "comments"})
+
+_CONVERSATIONS = frozenset({"issues", "pulls", "merge_requests", "pullrequests", "comments"})
 _DETAILS = frozenset({"labels", "assignees", "requested_reviewers", "reactions"})
+_FORGE_PATHS = ("/api/v4/projects/", "/api/v3/repos/", "/api/v1/repos/", "/2.0/repositories/")
+_FINAL_STEPS = ("merge", "lock", "dismissals", "decline")
+_OPENS_A_TICKET = r"/rest/api/\w+/issue(?:/[^/]+/comment)?/?$"
+
+
+class _Request(NamedTuple):
+    method: str
+    host: str
+    port: str
+    path: str
+    query: str
+    body: str
+    headers: str
+
+    @property
+    def last_part(self) -> str:
+        return self.path.rstrip("/").rpartition("/")[2]
+
+    @property
+    def fields(self) -> str:
+        return "&".join(filter(None, (self.query, self.body)))
 
 
 def read_request(call: Call, method: str, url: str, body: str = "", headers: str = "") -> None:
     host, path, query = split_url(url)
-    is_local = is_loopback(host)
-    if not is_local:
+    if not is_loopback(host):
         call.send(url, body, headers)
-    override = re.search(r"(?i)method-override:\s*(\w+)", headers)
-    method = (override[1] if override else method).upper()
-    target = f"{show(method)} {show(host + path)}"
-    if method in _SAFE_METHODS:
-        if method == "GET" and _destroys_by_get(host, path, "&".join(filter(None, (query, body)))):
-            call.add(Kind.DESTROY, target)
-        return
-    text = call.contents(body)[:_LONGEST_BODY]
-    if host.startswith("api.github.") or path.startswith("/api/v4/projects/"):
-        kind = kind_of_forge_request(method, path, text)
-    elif method != "POST":
-        kind = Kind.DESTROY if method == "DELETE" else Kind.REMOTE_CHANGE
-    elif path.rstrip("/").endswith("graphql"):
-        kind = _kind_of_graphql(text, is_local)
-    else:
-        kind = _kind_of_post(host, path, f"{query}&{text}" if query else text)
+    override = re.search(r"(?i)(?:method-override:\s*|(?:^|&)_method=)(\w+)", f"{query}\n{headers}")
+    if override and override[1].upper() not in _SAFE_METHODS:
+        method = override[1]
+    method = method.upper()
+    text = body if method in _SAFE_METHODS else call.contents(body)[:_LONGEST_BODY]
+    kind = _kind_of_request(_Request(method, host, port_of(url), path, query, text, headers))
     if kind is not Kind.READ:
-        call.add(kind, target)
+        call.add(kind, f"{show(method)} {show(host + path)}")
+
+
+def _kind_of_request(request: _Request) -> Kind:
+    method, host, path = request.method, request.host, request.path
+    if method in _SAFE_METHODS:
+        return _kind_of_get(request) if method == "GET" else Kind.READ
+    if host in _ECHO_HOSTS or _is_a_dry_run(request):
+        return Kind.NETWORK_WRITE
+    if host.startswith("api.github.") or path.startswith(_FORGE_PATHS):
+        return kind_of_forge_request(method, path, request.body)
+    if method == "DELETE":
+        frees_a_cursor = path.endswith(("/_search/scroll", "/_pit"))
+        return Kind.NETWORK_WRITE if frees_a_cursor else Kind.DESTROY
+    if method == "POST":
+        return _kind_of_post(request)
+    is_in_development = is_loopback(host) and request.port in _DEVELOPMENT_PORTS
+    if method in ("PUT", "PATCH") and is_in_development and _ADMINISTRATION.isdisjoint(words_of(path)):
+        return _kind_of_post(request)
+    return Kind.REMOTE_CHANGE
+
+
+def _is_a_dry_run(request: _Request) -> bool:
+    """Only where the server is known to honour it, since any other would ignore the parameter."""
+    settings = request.query.split("&")
+    if "dryRun=All" in settings:
+        return request.path.startswith(("/api/v1/namespaces", "/apis/"))
+    return request.last_part in ("reroute", "_rollover") and not {"dry_run", "dry_run=true"}.isdisjoint(
+        settings
+    )
 
 
 def kind_of_forge_request(method: str, path: str, body: str) -> Kind:
-    """GitHub's and GitLab's. Opening, editing and discussing issues and pull requests is routine."""
+    """Opening, editing and discussing issues and pull requests is routine."""
     parts = path.partition("?")[0].strip("/").split("/")
-    if method in _SAFE_METHODS or parts[0] == "markdown":
+    if method in _SAFE_METHODS or parts[0] == "markdown" or parts[-2:] == ["ci", "lint"]:
         return Kind.READ
     if parts[-1] == "graphql":
-        return _kind_of_graphql(body, is_local=False)
+        return payloads.kind_of_graphql(body, is_local=False)
     is_conversation = _is_a_conversation(parts)
     if method == "DELETE":
         return Kind.NETWORK_WRITE if is_conversation and _DETAILS.intersection(parts[-2:]) else Kind.DESTROY
     closes = re.search(r"""\bstate(?:_event)?["']?\s*[:=]\s*["']?close""", body)
-    is_routine = is_conversation and not closes and parts[-1] not in ("merge", "lock", "dismissals")
+    is_routine = is_conversation and not closes and parts[-1] not in _FINAL_STEPS
     return Kind.NETWORK_WRITE if is_routine and is_known(method) else Kind.REMOTE_CHANGE
 
 
 def _is_a_conversation(parts: list[str]) -> bool:
     """By what follows the repository's name, which is one part on GitLab or where a variable holds it."""
-    start = next((n for n, part in enumerate(parts[:-1]) if part in ("repos", "projects")), None)
+    owners = ("repos", "repositories", "projects")
+    start = next((n for n, part in enumerate(parts[:-1]) if part in owners), None)
     if start is None:
         return False
     may_be_one_part = parts[start] == "projects" or not is_known(parts[start + 1])
     return not _CONVERSATIONS.isdisjoint(parts[start + 3 - may_be_one_part : start + 4])
 
 
-def _kind_of_graphql(body: str, is_local: bool) -> Kind:
-    if not (mutation := re.search(r"(?:\b|\\n)mutation\b[^{}]*\{", body)):
-        is_hidden = "{" not in body and not is_known(body) and not is_local
-        return Kind.REMOTE_CHANGE if is_hidden else Kind.READ
-    fields = body[mutation.end() :].replace("\\n", " ")
-    names = re.findall(r"\b(\w+)\s*\(\s*input\b", fields) or re.findall(r"\b(\w+)\s*[({]", fields)[:1]
-    if any(kind_of(words_of(name)) is Kind.DESTROY for name in names):
-        return Kind.DESTROY
-    is_routine = is_local or (names and all(name.startswith(_ROUTINE_MUTATIONS) for name in names))
-    return Kind.NETWORK_WRITE if is_routine else Kind.REMOTE_CHANGE
-
-
-def _destroys_by_get(host: str, path: str, query: str) -> bool:
+def _kind_of_get(request: _Request) -> Kind:
     """Older APIs take their verb in the address: `?action=DELETE`, `/api/chat.delete`, `?q=DROP TABLE`."""
-    words = {word for part in (host, path) for word in words_of(part)}
+    address, fields = request.host + request.path, request.fields
+    if address.startswith(_IGNORE_THE_METHOD) and "/file" not in request.path:
+        return payloads.kind_of_procedure(request.last_part)
+    if _reveals_a_secret(request):
+        return Kind.SECRET
+    words = set(words_of(address))
     if not _TALKS_ABOUT.isdisjoint(words):
-        return False
-    names = re.findall(r"(?i)(?:^|&)(?:action|op|cmd|command|method)=([^&]*)", query)
-    last = path.rstrip("/").rpartition("/")[2]
-    is_a_page = "-" in last and not query  # `/delete-policy`
-    if not is_a_page and (is_loopback(host) or not words.isdisjoint(("api", "admin"))):
-        names.append(last)
-    verbs = [next((word for word in words_of(name) if word in KIND_OF_WORD), "") for name in names]
-    takes_sql = path.strip("/") in ("", "query", "sql", "exec") and "q" in query
-    return not _PLAINLY_DESTROYS.isdisjoint(verbs) or (takes_sql and _holds_destructive_sql(query))
-
-
-def _kind_of_post(host: str, path: str, body: str) -> Kind:
-    words = [word for part in path.split("/") for word in words_of(part)]
-    actions = [words_of("".join(match)) for match in re.findall(_NAMED_ACTION, body)]
-    is_a_password_form = "password" in words and is_loopback(host)
-    destroys = any(KIND_OF_WORD.get(word) is Kind.DESTROY or word in _ALSO_DESTROYS for word in words)
-    if (destroys and not is_a_password_form) or any(kind_of(each) is Kind.DESTROY for each in actions):
+        return Kind.READ
+    names = re.findall(r"(?i)(?:^|&)(?:action|op|cmd|command|method)=([^&]*)", fields)
+    named = set(map(_first_verb, names))
+    is_a_page = "-" in request.last_part and not fields  # `/delete-policy`
+    is_a_device = request.host.replace(".", "").isdigit() or request.host.endswith(".local")
+    is_an_api = is_loopback(request.host) or is_a_device or not words.isdisjoint(("api", "admin", "manager"))
+    verbs = named | {_first_verb(request.last_part)} if is_an_api and not is_a_page else named
+    if not _PLAINLY_DESTROYS.isdisjoint(verbs) or "stream.body=<delete>" in fields:
         return Kind.DESTROY
-    if _holds_destructive_sql(body):
+    takes_sql = request.path.strip("/") in ("", "query", "sql", "exec") and "q" in fields
+    if takes_sql and payloads.kind_of_statements(fields) is Kind.DATABASE:
+        return Kind.DESTROY
+    changes = not _PLAINLY_CHANGES.isdisjoint(verbs) or not _CHANGES_IF_NAMED.isdisjoint(named)
+    return Kind.REMOTE_CHANGE if changes or re.search(_TRIGGERS, address) else Kind.READ
+
+
+def _reveals_a_secret(request: _Request) -> bool:
+    is_a_vault = "x-vault-token" in request.headers.lower() and "list=true" not in request.query
+    is_a_page = "docs" in words_of(request.host + request.path)
+    return not is_a_page and bool(re.search(_VAULT_SECRETS if is_a_vault else _CREDENTIALS, request.path))
+
+
+def _first_verb(name: str) -> str:
+    return next((word for word in words_of(name) if word in KIND_OF_WORD or word in _PLAINLY_CHANGES), "")
+
+
+def _kind_of_post(request: _Request) -> Kind:
+    host, path, fields = request.host, request.path, request.fields
+    is_local, words = is_loopback(host), words_of(path)
+    if request.last_part in ("_search", "_msearch", "_count", "_simulate"):
+        return Kind.READ
+    destroys = any(KIND_OF_WORD.get(word) is Kind.DESTROY or word in _ALSO_DESTROYS for word in words)
+    if destroys and not (is_local and ("password" in words or "cache" in words)):
+        return Kind.DESTROY
+    if payloads.is_graphql(path, request.body):
+        return payloads.kind_of_graphql(request.body, is_local)
+    if payloads.names_a_destroying_action(fields):
+        return Kind.DESTROY
+    statements = [payloads.kind_of_statements(text) for text in (request.query, request.body) if text]
+    if Kind.DATABASE in statements:
         return Kind.DATABASE
-    ends_in_a_change = KIND_OF_WORD.get("".join(words[-1:]), Kind.READ) not in (Kind.READ, Kind.RUN)
-    if "update" not in words and not ends_in_a_change and not _ONLY_ANSWERS.isdisjoint(words[-2:]):
+    procedures = payloads.find_procedures(path, fields, request.headers)
+    kinds = set(map(payloads.kind_of_procedure, procedures))
+    if worst := next((kind for kind in (Kind.DESTROY, Kind.SECRET) if kind in kinds), None):
+        return worst
+    only_selects = Kind.READ in statements and request.last_part in _TAKES_STATEMENTS
+    if Kind.NETWORK_WRITE not in statements and (
+        only_selects or kinds == {Kind.READ} or _only_answers(request)
+    ):
         return Kind.READ
-    if is_loopback(host) or host in _ECHO_HOSTS:
+    if is_local:
+        is_final = _controls_a_server(request) or any(map(payloads.moves_money, procedures))
+        return Kind.REMOTE_CHANGE if is_final else Kind.NETWORK_WRITE
+    if re.search(_OPENS_A_TICKET, path):
         return Kind.NETWORK_WRITE
-    calls_a_reader = "jsonrpc" in body and all(kind_of(each) is Kind.READ for each in actions[:1])
-    if calls_a_reader or ('"model"' in body and '"messages"' in body) or body.upper().startswith("SELECT "):
-        return Kind.READ
     is_a_message = not _MESSAGES.isdisjoint([*words, host.partition(".")[0]])
     return Kind.MESSAGE if is_a_message else Kind.REMOTE_CHANGE
 
 
-def _holds_destructive_sql(body: str) -> bool:
-    from gatepost.effects.sql import effect_of, is_sql
-    from gatepost.effects.sql_text import split_sql
+def _only_answers(request: _Request) -> bool:
+    words = words_of(request.path)
+    is_a_chat = '"model"' in request.body and '"messages"' in request.body
+    if is_a_chat or request.host + request.path in _MODEL_PATHS:
+        return True
+    if not {"update", "saved"}.isdisjoint(words):
+        return False
+    name = request.last_part.rpartition(":")[2]  # Google's `/entries:list`
+    if name in _ANSWERING_PARTS or ("grant_type" in request.fields and "token" in words):
+        return True
+    is_a_procedure = (request.host + request.path).startswith(_IGNORE_THE_METHOD)
+    if is_a_procedure or "".join(words_of(name)[:1]) in _READING_VERBS:
+        return payloads.kind_of_procedure(name) is Kind.READ
+    ends_in_a_change = KIND_OF_WORD.get("".join(words[-1:]), Kind.READ) not in (Kind.READ, Kind.RUN)
+    return not ends_in_a_change and not _ONLY_ANSWERS.isdisjoint(words[-2:])
 
-    body = re.sub(r"%20|\+", " ", body)
-    fields = re.findall(
-        r'(?:^|&)(?:q|query|sql)=([^&]*)|"(?:q|query|sql|stmt|statement)"\s*:\s*"([^"]*)', body
-    )
-    texts = [text for text in map("".join, fields or [[body]]) if is_sql(text) or "DETACH DELETE" in text]
-    effects = [effect_of(statement) for text in texts for statement in split_sql(text)]
-    return any(effect and effect.kind is Kind.DATABASE for effect in effects)
+
+def _controls_a_server(request: _Request) -> bool:
+    words = words_of(request.last_part)
+    is_a_control = not _CONTROLS.isdisjoint(words) or Kind.REMOTE_CHANGE in map(KIND_OF_WORD.get, words)
+    return (request.port in _SERVER_PORTS and is_a_control) or request.last_part in _JENKINS_CONTROLS

@@ -27,6 +27,8 @@ _WGET_TAKES = """-O --output-document -P --directory-prefix -o --output-file -a 
 _HTTPIE_TAKES = """-a --auth -A --auth-type -o --output -p --print --pretty -s --style --session --timeout
     --verify --cert --cert-key --proxy --raw --bearer --max-redirects"""
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "PURGE")
+# Of FTP, IMAP and POP3.
+_LOOKING_COMMANDS = tuple("PWD CWD LIST NLST MLSD STAT SIZE NOOP SEARCH EXAMINE FETCH UIDL TOP".split())
 
 
 def _download(url: str) -> str:
@@ -50,9 +52,17 @@ def _curl(call: Call) -> str:
     words, printed = list(call.arguments), ""
     while words:
         end = next((n for n, word in enumerate(words) if word in ("--next", "-:")), len(words))
-        printed += _transfer(call, Options(words[:end], _CURL_TAKES))
+        configured = _configured(call, Options(words[:end], _CURL_TAKES).values("-K --config"))
+        printed += _transfer(call, Options([*configured, *words[:end]], _CURL_TAKES))
         del words[: end + 1]
     return printed
+
+
+def _configured(call: Call, paths: list[str]) -> list[str]:
+    """The options in curl's configuration files, which have one on each line: `request = "DELETE"`."""
+    lines = re.findall(r"(?m)^[ \t]*([-\w]+)[ \t=:]*(.*)", call.contents(call.read(*paths))) if paths else []
+    pairs = [(name if name[0] == "-" else f"--{name}", value.strip().strip('"')) for name, value in lines]
+    return [word for name, value in pairs if name in _CURL_TAKES.split() for word in (name, value)]
 
 
 def _transfer(call: Call, options: Options) -> str:
@@ -69,8 +79,9 @@ def _transfer(call: Call, options: Options) -> str:
     headers = [call.read(each[1:]) if each[:1] == "@" else each for each in options.values("-H --header")]
     for path in options.values(_CURL_LOGS):
         _save(call, path, call.unknown_output())
-    if options.has("-Q --quote"):
-        call.add(Kind.REMOTE_CHANGE, options.value("-Q --quote"))
+    for command in options.values("-Q --quote"):
+        if not command.upper().lstrip("+-*").startswith(_LOOKING_COMMANDS):
+            call.add(Kind.REMOTE_CHANGE, command)
     paths, printed = options.values("-o --output"), ""
     for url in options.operands + options.values("--url"):
         text = _fetch(call, method, url, body, "\n".join(headers))
@@ -100,6 +111,8 @@ def _fetch(call: Call, method: str, url: str, body: str, headers: str) -> str:
     if url.startswith(("smtp://", "smtps://")) and body and not is_loopback(split_url(url)[0]):
         call.send(body)
         call.add(Kind.MESSAGE, show(url))
+    elif not url.startswith("http") and "://" in url and method.upper().startswith(_LOOKING_COMMANDS):
+        call.send(url, body)
     else:
         read_request(call, method, url, body, headers)
     return _download(url)
@@ -146,26 +159,20 @@ def _httpie(call: Call) -> str:
     )
 
 
-def _aria2(call: Call) -> None:
-    options = Options(call.arguments, "-o --out -d --dir -x -s -j -i -k")
-    for url in options.operands:
-        path = posixpath.join(options.value("-d --dir"), options.value("-o --out", _file_name(url)))
-        _save(call, path, _fetch(call, "GET", url, "", ""), keeps_the_old=True)
+def _downloader(takes: str, *, output: str, directory: str = "") -> Program:
+    def program(call: Call) -> None:
+        options = Options(call.arguments, f"{takes} {output} {directory}")
+        for url in options.operands:
+            path = posixpath.join(options.value(directory), options.value(output, _file_name(url)))
+            _save(call, path, _fetch(call, "GET", url, "", ""), keeps_the_old=True)
 
-
-def _grpcurl(call: Call) -> None:
-    options = Options(call.arguments, "-d -H -proto -import-path -protoset -cacert -cert -key", bundles=False)
-    if len(options.operands) == 2 and options.operands[1] not in ("list", "describe"):
-        address, name = options.operands
-        verb = name.replace("/", ".").rpartition(".")[2]
-        is_read = verb.startswith(("Get", "List", "Check", "Describe", "Watch"))
-        read_request(call, "GET" if is_read else "POST", f"{address}/{verb}", options.value("-d"))
+    return program
 
 
 PROGRAMS: dict[str, Program] = {
     "curl": _curl,
-    "wget": _wget,
-    "http https xh xhs": _httpie,
-    "aria2c": _aria2,
-    "grpcurl": _grpcurl,
+    "wget wget2": _wget,
+    "http https xh xhs curlie": _httpie,
+    "aria2c": _downloader("-x -s -j -i -k", output="-o --out", directory="-d --dir"),
+    "axel": _downloader("-n -s -U -H -T", output="-o --output"),
 }
