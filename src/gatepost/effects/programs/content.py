@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
-from gatepost.effects.programs.verbs import cli, with_flag
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import Meaning, cli, note, service, with_flag
 from gatepost.effects.sql import read_sql
+
+_LOCAL_SITES = ("self", "local", "dev", "none")
 
 
 def _query(call: Call, rest: list[str]) -> None:
@@ -22,30 +27,69 @@ def _unless_exported(call: Call, rest: list[str]) -> None:
         call.add(Kind.DATABASE, " ".join((call.name, "search-replace", *rest)))
 
 
+def _on_any_site(verbs: Mapping[str, Meaning], takes: str = "") -> Program:
+    """WP-CLI and Drush work on the local site, unless `@alias` or `--ssh` names another."""
+    local, live = cli(verbs, takes=takes), service(verbs, takes=takes)
+
+    def program(call: Call) -> str | None:
+        if alias := next((word for word in call.arguments[:2] if word.startswith("@")), None):
+            rest = [word for word in call.arguments if word != alias]
+            return call.run([call.name, *rest, *([] if alias.endswith(_LOCAL_SITES) else [f"--ssh={alias}"])])
+        return (live if _is_remote(call) else local)(call)
+
+    return program
+
+
+def _is_remote(call: Call) -> bool:
+    return any(word.startswith("--ssh=") and "docker" not in word for word in call.arguments)
+
+
+def _routine_here(call: Call, _: list[str]) -> None:
+    note(call, Kind.REMOTE_CHANGE if _is_remote(call) else Kind.RUN)
+
+
 PROGRAMS: dict[str, Program] = {
-    "wp wp-cli wp-cli.phar": cli(
+    "wp wp-cli wp-cli.phar": _on_any_site(
         {
             "search-replace": _unless_exported,
             "db import|clean": Kind.DATABASE,
             "db query|cli": _query,
             "eval": _evaluates_php,
-            "cache|transient|rewrite": Kind.RUN,
-            "config shuffle-salts": Kind.REMOTE_CHANGE,
-            "* spam": Kind.REMOTE_CHANGE,
+            "cache|transient|rewrite|package|cli|scaffold": Kind.RUN,
+            "plugin|theme install|deactivate|disable, maintenance-mode deactivate": _routine_here,
+            "config shuffle-salts, * spam, user update --user_pass": Kind.REMOTE_CHANGE,
+            "config get DB_PASSWORD": Kind.SECRET,
         }
     ),
-    "drush": cli(
+    "drush": _on_any_site(
         {
             "si|sin|site:install|site-install|sql:create|sql-create|sql:sync|sql-sync": Kind.DATABASE,
             "sqlsan|sql:sanitize|sql-sanitize|pmu|un|ucan|edel|cdel|wd-del|wd|mr|arr": Kind.DATABASE,
+            "cim|config:import|config-import|rdel|sdel": Kind.DATABASE,
             "sqlq|sql:query|sql-query|sqlc|sql:cli|sql-cli": _query,
             "ev|eval|php:eval|php-eval": _evaluates_php,
-            "rsync|core:rsync": Kind.REMOTE_CHANGE,
+            "rsync|core:rsync|upwd|user:password|user-password|ublk|user:block": Kind.REMOTE_CHANGE,
+            "updb|updatedb|en|cset|sset|cron|urol": _routine_here,
             "cache*|cc|cr": Kind.RUN,
         },
         takes="-r -l --root --uri",
     ),
-    "occ": cli({"files:cleanup|trashbin:cleanup|versions:cleanup|user:resetpassword": Kind.DESTROY}),
+    "occ nextcloud.occ": cli(
+        {
+            "files:cleanup|trashbin:cleanup|versions:cleanup|user:resetpassword": Kind.DESTROY,
+            "maintenance:mode --on, db:convert-type": Kind.REMOTE_CHANGE,
+            "encryption:encrypt-all|encryption:decrypt-all": Kind.REMOTE_CHANGE,
+        }
+    ),
+    "craft": mostly_unlisted(
+        {"clear-caches*|invalidate-tags*": Kind.RUN, "db/restore|migrate/fresh|migrate/down": Kind.DATABASE}
+    ),
+    "typo3": cli({"cleanup:*": Kind.DATABASE, "cache:*": Kind.RUN}),
+    "ghost": mostly_unlisted({"import, update --force|--rollback": Kind.DATABASE}),
+    "discourse": cli({"remap": Kind.DATABASE}),
+    "strapi": cli({"import|transfer|configuration:restore": Kind.DATABASE}),
+    "directus": mostly_unlisted({"schema apply, users passwd": Kind.DATABASE}, dry_run="-d"),
+    "payload": mostly_unlisted({"migrate:fresh|migrate:refresh": Kind.DATABASE}),
     "bench": cli(
         {
             "reinstall|trim-database|trim-tables": Kind.DATABASE,
@@ -54,6 +98,15 @@ PROGRAMS: dict[str, Program] = {
         },
         takes="--site",
     ),
-    "discourse": cli({"remap": Kind.DATABASE}),
-    "strapi": cli({"import|transfer|configuration:restore": Kind.DATABASE}),
+    # Shops
+    "magento magerun magerun2 n98-magerun n98-magerun2 n98-magerun2.phar": cli(
+        {
+            "setup:install --cleanup-database, setup:rollback|db:import": Kind.DATABASE,
+            "db:query": _query,
+            "cache:*|indexer:*|deploy:mode:*|setup:static-content:deploy|sampledata:deploy": Kind.RUN,
+            "maintenance:disable|module:disable|dev:*": Kind.RUN,
+        }
+    ),
+    "vtex": cli({"install|release, workspace promote": Kind.DEPLOY}),
+    "theme": mostly_unlisted({"replace": Kind.DEPLOY}),
 }

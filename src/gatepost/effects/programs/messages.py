@@ -1,17 +1,21 @@
-"""Mail, chat and raw sockets."""
+"""Mail, chat, social networks and raw sockets."""
 
 from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
-from gatepost.effects.endpoints import is_loopback
+from gatepost.effects.endpoints import is_loopback, split_url
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import asks_for_help, does
-from gatepost.effects.programs.verbs import cli
+from gatepost.effects.programs.live_services import all_but_queries
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import cli, note, service
 from gatepost.shell.values import Origin, show, show_command, unknown
 
 _NETCAT_TAKES = "-p -s -w -i -q -x -X -I -O -T -W -e -c --exec --sh-exec --proxy --wait"
 _HARMS_A_SERVER = frozenset("FLUSHALL FLUSHDB FLUSH_ALL SHUTDOWN DEL DELETE DISABLE CLEAR".split())
+_STEERS_HAPROXY = ("set server ", "set weight ", "set maxconn ", "set map ", "commit ssl ")
+_MAIL_CATCHER = "1025"
 _SOCKETS = ("tcp", "udp", "openssl", "ssl", "socks", "proxy", "sctp", "unix")
 
 
@@ -29,16 +33,33 @@ def _mailer(takes: str, *, attachments: str = "", sends: str = "", unless: str =
 
 
 def _sendmail(call: Call) -> None:
-    if not any(word.startswith(("-bp", "-bv", "-bt", "-bi", "-bV", "-bP", "-Mv")) for word in call.arguments):
+    if any(word.startswith(("-Mrm", "-Mg", "-Mmd", "-Mmad")) for word in call.arguments):
+        note(call, Kind.DESTROY)
+    elif any(word.startswith("-q") for word in call.arguments):  # delivers what is queued
+        note(call, Kind.MESSAGE)
+    elif not any(
+        word.startswith(("-bp", "-bv", "-bt", "-bi", "-bV", "-bP", "-Mv")) for word in call.arguments
+    ):
         _mailer("-f -F -a -C --account --from", sends="-t --read-recipients", unless="-P --pretend -S")(call)
+
+
+def _swaks(call: Call) -> None:
+    """It sends nothing if it quits early, and nothing that leaves if it talks to a local mail catcher."""
+    takes = "-t --to -f --from -s --server -p --port"
+    options = Options(call.arguments, takes)
+    host, _, port = options.value("-s --server").partition(":")
+    if not (is_loopback(host) and options.value("-p --port", port) == _MAIL_CATCHER):
+        _mailer(takes, attachments="--attach", sends="-t --to", unless="--dump -q --quit --quit-after")(call)
 
 
 def _talk(call: Call, host: str, text: str) -> str:
     if not is_loopback(host):
         call.send(text)
     for line in text.splitlines():
-        if _HARMS_A_SERVER.intersection(line.upper().split()[:1]) or line.startswith("set server "):
+        if _HARMS_A_SERVER.intersection(line.upper().split()[:1]) or line.startswith(_STEERS_HAPROXY):
             call.add(Kind.DESTROY, f"{show(line.strip())} to {show(host)}")
+        elif line.upper().strip() == "DATA" and not is_loopback(host):
+            call.add(Kind.MESSAGE, show(host))
     if text.strip():
         call.add(Kind.NETWORK_WRITE, host)
     return unknown(host, Origin.DOWNLOAD)
@@ -54,6 +75,14 @@ def _netcat(call: Call) -> str:
         _serves_a_program(call)
     host = "any caller" if options.has("-l --listen") else "".join(options.operands[:1])
     return _talk(call, host, "" if options.has("-z") else call.stdin or "")
+
+
+def _websocket(call: Call) -> str:
+    options = Options(call.arguments, "-x --execute -H --header")
+    urls = [word for word in options.operands if "://" in word]
+    return "".join(
+        _talk(call, split_url(url)[0], options.value("-x --execute") or call.stdin or "") for url in urls
+    )
 
 
 def _socat(call: Call) -> str | None:
@@ -77,16 +106,41 @@ def _socat(call: Call) -> str | None:
 
 
 PROGRAMS: dict[str, Program] = {
+    # Mail
     "mail mailx s-nail mutt neomutt": _mailer(
         "-s -c -b -r -S -e -F -i -u --subject", attachments="-a -A --attach", unless="-f -H -v --version"
     ),
     "sendmail msmtp ssmtp exim": _sendmail,
-    "swaks": _mailer(
-        "-t --to -f --from -s --server", attachments="--attach", sends="-t --to", unless="--dump"
+    "swaks": _swaks,
+    "mpack": _mailer("-s -d -m -c", unless="-o"),
+    "sendemail sendEmail smtp-cli mailsend mailsend-go blat": does(Kind.MESSAGE),
+    "pop": mostly_unlisted({"--to|-t": Kind.MESSAGE}),
+    "postmark": service({"email": Kind.MESSAGE}),
+    "resend sendgrid mailgun mailchimp": service(),
+    # Chat, notifications and SMS
+    "slackcat slack-cli telegram-send zulip-send discord.sh sendxmpp go-sendxmpp wall": does(Kind.MESSAGE),
+    "slack": cli(
+        {"chat update, file upload, trigger create|update, datastore put|update": Kind.REMOTE_CHANGE}
     ),
-    "sendemail sendEmail slackcat telegram-send": does(Kind.MESSAGE),
     "apprise": does(Kind.MESSAGE, unless="--dry-run -d --details"),
     "ntfy": cli({"publish|pub|send|trigger": Kind.MESSAGE}),
+    "gotify": cli({"push|p": Kind.MESSAGE}),
+    "signal-cli": all_but_queries({"receive|daemon|jsonRpc": Kind.READ}, takes="-a -u -o -c"),
+    "matrix-commander": cli(
+        {
+            "-m|--message|-f|--file|-i|--image": Kind.MESSAGE,
+            "--room-leave|--room-ban|--room-kick|--room-redact|--room-invite": Kind.REMOTE_CHANGE,
+        }
+    ),
+    "gammu": cli({"sendsms|sendsmsdsms|dialvoice": Kind.MESSAGE}),
+    "gammu-smsd-inject termux-sms-send": does(Kind.MESSAGE),
+    "vonage nexmo plivo telnyx": service({"sms, ... buy, numbers:buy|number:buy": Kind.REMOTE_CHANGE}),
+    # Social networks
+    "toot bsky": mostly_unlisted({"post|reblog|boost|repost|follow|unfollow|block": Kind.MESSAGE}),
+    "twurl xurl": cli({"-d|--data|-X=POST|-X=PUT, post|reply|quote|dm": Kind.MESSAGE}),
+    "gist": cli({"-l|--list|-r|--read|--login|-v|--version": Kind.READ}, otherwise=Kind.PUBLISH),
+    # Sockets
     "nc ncat netcat telnet": _netcat,
     "socat": _socat,
+    "websocat wscat": _websocket,
 }

@@ -1,0 +1,82 @@
+"""Directories, Kerberos, single sign-on and permissions."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import does
+from gatepost.effects.programs.live_services import all_but_queries, console
+from gatepost.effects.programs.unlisted import mostly_unlisted
+from gatepost.effects.programs.verbs import (
+    cli,
+    service,
+    with_flag,
+)
+
+
+def _password_file(call: Call) -> None:
+    options = Options(call.arguments, "-C -r -H")
+    if not options.has("-n -v"):
+        call.affect(Kind.OVERWRITE if options.has("-c -D") else Kind.WRITE, *options.operands[:1])
+
+
+PROGRAMS: dict[str, Program] = {
+    # LDAP
+    "ldapmodify ldapadd ldapmodrdn ldappasswd": cli({"-n|-VV": Kind.READ}, otherwise=Kind.REMOTE_CHANGE),
+    "ldapdelete": cli({"-n|-VV": Kind.READ}, otherwise=Kind.DESTROY),
+    "slapadd slapmodify": does(Kind.REMOTE_CHANGE, unless="-u"),
+    "dsconf dsidm dsctl": service(
+        {
+            "* ldif2db|bak2db": Kind.DESTROY,
+            "* replication|repl-agmt init, * * reset_password|change_password": Kind.REMOTE_CHANGE,
+        }
+    ),
+    # FreeIPA and Kerberos
+    "ipa": all_but_queries({"env|plugins|hbactest": Kind.READ, "vault-retrieve": Kind.SECRET}),
+    "ipactl ipa-replica-manage ipa-cacert-manage": all_but_queries(),
+    "ipa-server-install ipa-client-install ipa-replica-install ipa-restore": does(Kind.SYSTEM),
+    "ipa-getkeytab": does(Kind.REMOTE_CHANGE),  # new keys void every other keytab
+    "kdb5_util kdb5_ldap_util": all_but_queries({"tabdump": Kind.READ}, takes="-r -d -sf -P -D -w -H"),
+    "kdestroy": cli(otherwise=Kind.RUN),  # logs out
+    # Active Directory and Samba
+    "samba-tool": all_but_queries(
+        {
+            "dbcheck": with_flag("--fix --reindex", Kind.REMOTE_CHANGE, Kind.READ),
+            "domain exportkeytab, user getpassword": Kind.SECRET,
+            "testparm|time|processes|ldapcmp|visualize, domain backup online|offline": Kind.READ,
+        }
+    ),
+    "pdbedit": cli(
+        {"-x|--delete": Kind.DESTROY, "-a|--create|-r|--modify|-c|-z|-i|-C": Kind.REMOTE_CHANGE}, takes="-u"
+    ),
+    "rpcclient": console(
+        "-c --command", cli({"set*|create*|add*|chgpasswd*|shutdown*": Kind.REMOTE_CHANGE}), "-U -W"
+    ),
+    "realm": mostly_unlisted({"join|leave|permit|deny": Kind.SYSTEM}),
+    "adcli": all_but_queries({"testjoin": Kind.READ}),
+    "dsadd dsmod dsmove": does(Kind.REMOTE_CHANGE, unless="/?"),
+    "dsrm": does(Kind.DESTROY, unless="/?"),
+    "repadmin": cli({"/remove*|/delete|/syncall|/replicate|/rehost|/unhost": Kind.REMOTE_CHANGE}),
+    # Single sign-on
+    "kcadm kcadm.sh kcreg.sh": service({"config": Kind.RUN}),
+    "kc.sh": cli({"import": Kind.DATABASE}),
+    "auth0": service(
+        {
+            "api post, api -d|--data": Kind.REMOTE_CHANGE,
+            "apps * -r|--reveal-secrets": Kind.SECRET,
+            "tenants use|open, test": Kind.RUN,
+        }
+    ),
+    "a0deploy": cli({"import|deploy": Kind.DEPLOY}),
+    "okta ory kratos keto clerk workos kanidm descope zitadel-tools": service(),
+    "hydra": mostly_unlisted({"create|update|import client|oauth2-client|jwk|jwks": Kind.REMOTE_CHANGE}),
+    # Permissions
+    "fga": service(),
+    "zed": mostly_unlisted(  # SpiceDB's client, and an editor
+        {"relationship create|touch, schema write|copy, import *": Kind.REMOTE_CHANGE, "context": Kind.RUN}
+    ),
+    # A server's own list of users
+    "htpasswd htdigest mosquitto_passwd": _password_file,
+    "elasticsearch-users": all_but_queries(),
+}

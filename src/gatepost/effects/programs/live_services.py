@@ -1,0 +1,69 @@
+"""Builders for the tools that operate a live service, whose verbs are too many or too odd to list."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.general import read_verb
+from gatepost.effects.programs.subcommands import subcommand_places
+from gatepost.effects.programs.verbs import Meaning, cli, note
+from gatepost.effects.vocabulary import ROUTINE
+
+_QUERY_BEGINNINGS = ("list", "get", "show", "dump", "print", "describe")
+_QUERY_ENDINGS = tuple(
+    "info status stats list show version uptime health report logs log login logout".split()
+)
+_ONLY_LOCAL = ("test", "export", "doctor", "completion", "use")
+
+
+def all_but_queries(
+    verbs: Mapping[str, Meaning] | None = None,
+    *,
+    takes: str = "",
+    switches: str = "",
+    dry_run: str = "",
+    effect: Kind = Kind.REMOTE_CHANGE,
+) -> Program:
+    """As `cli`, but a subcommand that is neither in `verbs` nor worded as a query has the `effect`."""
+
+    def otherwise(call: Call, arguments: list[str]) -> None:
+        words = [arguments[place] for place in subcommand_places(arguments, takes, switches)]
+        kind = read_verb(words, arguments)
+        if kind and kind not in ROUTINE:
+            note(call, kind)
+        elif (
+            words and kind is not Kind.READ and not _is_a_query(words, has_a_verb=kind is Kind.NETWORK_WRITE)
+        ):
+            note(call, effect)
+
+    return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, otherwise=otherwise)
+
+
+def _is_a_query(words: Sequence[str], *, has_a_verb: bool) -> bool:
+    """`zonestatus` and `group listmembers` are. `set-status` and `mailing-list create` are not."""
+    is_worded_so = any(
+        word.lower().startswith(_QUERY_BEGINNINGS) or word.lower().endswith(_QUERY_ENDINGS)
+        for word in words[:2]
+    )
+    return not has_a_verb and (is_worded_so or words[0] in _ONLY_LOCAL)
+
+
+def console(statements: str, program: Program, takes: str = "") -> Program:
+    """Takes its subcommands in the options `statements` or on its input, as well as in its arguments."""
+
+    def whole(call: Call) -> str | None:
+        options = Options(call.arguments, f"{statements} {takes}", bundles=False)
+        texts = options.values(statements) or [word for word in options.operands[:1] if " " in word]
+        if not texts and not options.operands and call.stdin:
+            texts = [call.contents(call.stdin)]
+        if not texts:
+            return program(call)
+        for statement in ";".join(texts).replace("\n", ";").split(";"):
+            if statement.split() not in ([], ["exit"], ["quit"]):
+                call.run((call.name, *statement.split()), stdin="")
+        return None
+
+    return whole

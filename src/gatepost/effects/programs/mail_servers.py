@@ -1,0 +1,52 @@
+"""Mail servers, their queues and lists, and mailboxes."""
+
+from __future__ import annotations
+
+from gatepost.action import Kind
+from gatepost.effects.call import Call, Program
+from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import does
+from gatepost.effects.programs.live_services import all_but_queries, console
+from gatepost.effects.programs.verbs import (
+    cli,
+    note,
+    service,
+)
+
+
+def _postconf(call: Call) -> None:
+    options = Options(call.arguments, "-c -o -C")
+    if options.has("-e -X -#") or any("=" in word for word in options.operands):
+        note(call, Kind.SYSTEM)
+
+
+PROGRAMS: dict[str, Program] = {
+    # Transport
+    "postfix smtpctl": all_but_queries({"monitor": Kind.READ}, takes="-c", effect=Kind.SYSTEM),
+    "postconf": _postconf,
+    "postqueue": cli({"-f|-i|-s": Kind.MESSAGE}),
+    "pfdel qmHandle": cli({"-l|-s|-L|-R": Kind.READ}, otherwise=Kind.DESTROY),
+    "sa-learn": cli({"--clear|--restore": Kind.DESTROY}, otherwise=Kind.RUN),
+    "mailman": service({"addmembers|delmembers|syncmembers|inject|unshunt": Kind.REMOTE_CHANGE}),
+    # Stores
+    "doveadm": all_but_queries(
+        {"who|user|pw|config|penalty|errors|index, auth test, mailbox path, log errors": Kind.READ},
+        switches="-D",
+        takes="-f -o -c -u",
+    ),
+    "zmprov": console(
+        "",
+        all_but_queries({"g*|sa|sg": Kind.READ, "grr|grant*": Kind.REMOTE_CHANGE}, switches="-l -m -r -z"),
+        "-s -a -p -f",
+    ),
+    "zmmailbox": all_but_queries({"g*|s|sc": Kind.READ}, takes="-m -t -a -p", switches="-z"),
+    "zmcontrol": all_but_queries(effect=Kind.SYSTEM),
+    "stalwart-cli maddyctl pmgsh": service(),
+    # Mailboxes
+    "imapsync": does(Kind.REMOTE_CHANGE, unless="--dry --justlogin --justconnect --justfoldersizes"),
+    "mbsync": cli({"--expunge*|--remove*|-X|-R": Kind.DESTROY}, dry_run="-y", otherwise=Kind.RUN),
+    "gyb": cli({"--action=restore*": Kind.REMOTE_CHANGE}),
+    "himalaya": cli(
+        {"reply|forward|write, message reply|forward|write": Kind.MESSAGE, "message move": Kind.REMOTE_CHANGE}
+    ),
+}
