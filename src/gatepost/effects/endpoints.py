@@ -6,11 +6,34 @@ import re
 
 from gatepost.effects.call import Call
 from gatepost.effects.vocabulary import words_of
+from gatepost.lean import NamedTuple
 from gatepost.shell.values import is_known, show
 
 _LOOPBACK = ("localhost", "0.0.0.0", "[::1]", "::1", "host.docker.internal")
 _LIVE = frozenset({"prod", "production", "prd", "staging"})
 _URL = r"(?s)(?:[\w:+.-]+://)?(?:[^/?#]*@)?(\[[^\]/]*\]|[^/:?#]*)[^/?#]*([^?#]*)\??([^#]*)"
+
+
+class Request(NamedTuple):
+    method: str
+    host: str
+    port: str
+    path: str
+    query: str
+    body: str
+    headers: str
+
+    @property
+    def address(self) -> str:
+        return self.host + self.path
+
+    @property
+    def last_part(self) -> str:
+        return self.path.rstrip("/").rpartition("/")[2]
+
+    @property
+    def fields(self) -> str:
+        return "&".join(filter(None, (self.query, self.body)))
 
 
 def split_url(url: str) -> tuple[str, str, str]:

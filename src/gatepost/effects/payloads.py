@@ -21,13 +21,15 @@ _NAMED_ACTION = (
     r"""(?i)(?:action|op|operation|method|command|cmd)["']?\s*[:=]\s*["']?([\w.-]+)"""
     r"""|["'](\w+)["']\s*:\s*(?:[{\[]|true)|<(\w+)>"""
 )
+# CouchDB's, Druid's and Hasura's.
+_DESTROYING_FIELD = r'"_deleted"\s*:\s*true|"type"\s*:\s*"(?:kill|clear_metadata|(?:\w+_)?drop_\w+)"'
 _PROCEDURE = r"""["']method["']\s*:\s*["']([^"']*)|<methodName>([^<]*)|(?:^|&)(?:Action|method)=([^&]*)"""
 _PROCEDURE_HEADER = r"""(?im)^(?:x-amz-target|soapaction):.*?(\w+)["']?\s*$"""
 # Procedures that only answer, though their names hold no verb that says so.
 _ANSWERING = frozenset(
     """eth_blockNumber eth_call eth_chainId eth_gasPrice eth_syncing eth_accounts eth_feeHistory
     eth_maxPriorityFeePerGas net_listening system_health initialize user.login auth.test api.test
-    conversations.members conversations.replies users.conversations""".split()
+    conversations.members conversations.replies users.conversations team.accessLogs""".split()
 )
 _REVEALING = ("getsecretvalue", "accesssecretversion", "dumpprivkey", "dumpwallet")
 _STATEMENT_KEYS = "q|query|sql|ksql|stmt|statement|command|update|search"
@@ -36,7 +38,7 @@ _STATEMENT = rf'(?:^|&)(?:{_STATEMENT_KEYS})=([^&]*)|"(?:{_STATEMENT_KEYS})"\s*:
 _OTHER_DESTRUCTION = r"""(?ix) \bdetach\s+delete\s | ^\s*match\s*\(.*\s(?:delete|remove|set)\s
     | (?:^|[>;}])\s*(?:delete\s*(?:where|data)?\s*\{ | (?:drop|clear)\s+(?:silent|graph|default)\b)
     | ^\s*(?:drop|clear)\s+all\s*$ | ^\s*drop\s+(?:stream|measurement|series|shard|retention)\s
-    | \|\s*delete\s*$"""
+    | \|\s*delete\s*$ | ^\s*truncate\s+[\w.]+\s*;?\s*$"""
 _READING_STATEMENT = r"(?i)\s*(?:(?:select|show|describe|explain)\s|match\s*\((?!.*\b(?:create|merge)\b))"
 
 
@@ -48,7 +50,7 @@ def is_graphql(path: str, body: str) -> bool:
 def kind_of_graphql(body: str, is_local: bool) -> Kind:
     if body.lstrip().startswith(("{", "[")):
         body = re.sub(r"\\(.)", lambda escape: "\n" if escape[1] in "nrt" else escape[1], body)
-    starts = [match.end() for match in re.finditer(r"(?:\b|\\n)mutation\b[^{}]*\{", body)]
+    starts = [match.end() for match in re.finditer(r'(?:\b|\\n)mutation\b(?!")[^{}]*\{', body)]
     if not starts:
         is_hidden = "{" not in body and not is_known(body) and not is_local
         return Kind.REMOTE_CHANGE if is_hidden else Kind.READ
@@ -73,8 +75,9 @@ def _outer_fields(selection: str) -> list[str]:
 
 def names_a_destroying_action(body: str) -> bool:
     actions = (words_of("".join(match)) for match in re.findall(_NAMED_ACTION, body))
-    marks_deleted = re.search(r'"_deleted"\s*:\s*true', body)
-    return bool(marks_deleted) or any(kind_of(words) is Kind.DESTROY for words in actions)
+    return bool(re.search(_DESTROYING_FIELD, body)) or any(
+        kind_of(words) is Kind.DESTROY for words in actions
+    )
 
 
 def find_procedures(path: str, body: str, headers: str) -> list[str]:
@@ -101,7 +104,7 @@ def kind_of_procedure(name: str) -> Kind:
 def moves_money(procedure: str) -> bool:
     """A node that holds a wallet listens on this machine. `eth_sendTransaction` there is a test chain's."""
     return procedure.startswith(
-        ("personal_send", "sendto", "sendmany", "sendall", "sendraw", "sweep_", "pay")
+        ("personal_send", "sendto", "sendmany", "sendall", "sendraw", "sweep_", "payinvoice")
     )
 
 

@@ -6,21 +6,15 @@ import re
 
 from gatepost.action import Kind
 from gatepost.effects import payloads
+from gatepost.effects.addresses import IGNORE_THE_METHOD, kind_of_get
 from gatepost.effects.call import Call
-from gatepost.effects.endpoints import is_loopback, port_of, split_url
+from gatepost.effects.endpoints import Request, is_loopback, port_of, split_url
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
-from gatepost.lean import NamedTuple
 from gatepost.shell.values import is_known, show
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "PROPFIND", "REPORT", "SEARCH", "QUERY", "LIST")
 _LONGEST_BODY = 20_000
-_ECHO_HOSTS = (
-    "httpbin.org",
-    "postman-echo.com",
-    "jsonplaceholder.typicode.com",
-    "reqres.in",
-    "dummyjson.com",
-)
+_ECHO_HOSTS = "httpbin.org postman-echo.com jsonplaceholder.typicode.com reqres.in dummyjson.com".split()
 
 # Questions that are asked by POST: by one of the path's last two words, or by its whole last part.
 _ONLY_ANSWERS = frozenset(
@@ -31,62 +25,32 @@ _ANSWERING_PARTS = frozenset(
     """get list read find fetch describe select aggregate scroll recommend range series suggest
     estimate lint translate rerank moderations querybatch runQuery runReport generateContent
     streamGenerateContent embedContent _find _all_docs _changes _field_caps _pit _eql _terms_enum _refresh
-    login signin sign_in logout authenticate userinfo""".split()
+    _has_privileges login signin sign_in logout authenticate userinfo siteverify check health ping
+    create_preview freeBusy""".split()
 )
 _TAKES_STATEMENTS = ("", "commit", "statement", "statements", "ksql", "exec", "execute")
 _READING_VERBS = ("get", "list", "describe", "find", "fetch", "lookup", "search")
-_MODEL_PATHS = ("api.anthropic.com/v1/messages", "api.openai.com/v1/responses")
+_ANSWERING_ADDRESSES = r"""(?x) api\.anthropic\.com/v1/messages$ | api\.openai\.com/v1/(?:responses$|audio/)
+    | api-inference\.huggingface\.co/ | api\.tavily\.com/ | validator\.w3\.org/ | overpass-api\.de/"""
+# Beside `/search` or `/sql`, these are what the service keeps.
+_KEPT = frozenset("warehouses indexes environments alerts rules build".split())
 _MESSAGES = frozenset("webhook webhooks webhookb hooks mail email emails sms messages message tweets".split())
 _ALSO_DESTROYS = frozenset("shutdown stop quit quitquitquit refund refunds deleterange flushall".split())
 
 # On this machine, an application under development takes any change. A server's controls do not.
 _DEVELOPMENT_PORTS = frozenset("3000 3001 3333 4000 4200 5000 5001 5173 8000 8080 8787".split())
 _SERVER_PORTS = frozenset("2019 2375 4646 8083 8200 8500 9090 9093 9200 9901 15000 15672".split())
-_CONTROLS = frozenset("close clean seal down fail load pause restart reload update reroute freeze".split())
+_CONTROLS = frozenset(
+    "close clean seal down fail load pause restart reload update reroute freeze silences env".split()
+)
 _ADMINISTRATION = frozenset("admin config settings cluster actuator".split())
 _JENKINS_CONTROLS = ("safeExit", "safeRestart", "quietDown", "scriptText")
-
-# Older APIs act on a GET.
-_PLAINLY_DESTROYS = frozenset("delete destroy purge drop flush wipe remove terminate truncate".split())
-_PLAINLY_CHANGES = frozenset("undeploy unload reboot shutdown poweroff".split())
-_CHANGES_IF_NAMED = frozenset(
-    "create set modify stop restart send disable suspend restore revoke reset kill deregister detach".split()
-)
-_IGNORE_THE_METHOD = ("slack.com/api/", "api.telegram.org/bot")
-_TRIGGERS = r"""(?x) api\.render\.com/deploy/ | api\.vercel\.com/v1/integrations/deploy/ | hooks\.zapier\.com/
-    | maker\.ifttt\.com/trigger/ | /nic/update$ | duckdns\.org/update | /job/.*/build(?:WithParameters)?$
-    | /manager/text/(?:stop|start|reload|deploy|expire)$ | /json-api/(?:remove|kill|suspend)"""
-_CREDENTIALS = r"""(?x) /namespaces/[^/]+/secrets\b | /security-credentials/. | /service-accounts/[^/]+/token$
-    | /identity/oauth2/token$ | /secrets/[^/]+/versions/[^/]+:access$"""
-_VAULT_SECRETS = r"/v1/(?:secret/(?!metadata)|[\w-]+/(?:data|creds)/)."
-_TALKS_ABOUT = frozenset(
-    """doc docs documentation reference methods wiki help blog html md search audit log logs events history
-    github crates packages""".split()
-)
 
 _CONVERSATIONS = frozenset({"issues", "pulls", "merge_requests", "pullrequests", "comments"})
 _DETAILS = frozenset({"labels", "assignees", "requested_reviewers", "reactions"})
 _FORGE_PATHS = ("/api/v4/projects/", "/api/v3/repos/", "/api/v1/repos/", "/2.0/repositories/")
 _FINAL_STEPS = ("merge", "lock", "dismissals", "decline")
 _OPENS_A_TICKET = r"/rest/api/\w+/issue(?:/[^/]+/comment)?/?$"
-
-
-class _Request(NamedTuple):
-    method: str
-    host: str
-    port: str
-    path: str
-    query: str
-    body: str
-    headers: str
-
-    @property
-    def last_part(self) -> str:
-        return self.path.rstrip("/").rpartition("/")[2]
-
-    @property
-    def fields(self) -> str:
-        return "&".join(filter(None, (self.query, self.body)))
 
 
 def read_request(call: Call, method: str, url: str, body: str = "", headers: str = "") -> None:
@@ -98,15 +62,15 @@ def read_request(call: Call, method: str, url: str, body: str = "", headers: str
         method = override[1]
     method = method.upper()
     text = body if method in _SAFE_METHODS else call.contents(body)[:_LONGEST_BODY]
-    kind = _kind_of_request(_Request(method, host, port_of(url), path, query, text, headers))
+    kind = _kind_of_request(Request(method, host, port_of(url), path, query, text, headers))
     if kind is not Kind.READ:
         call.add(kind, f"{show(method)} {show(host + path)}")
 
 
-def _kind_of_request(request: _Request) -> Kind:
+def _kind_of_request(request: Request) -> Kind:
     method, host, path = request.method, request.host, request.path
     if method in _SAFE_METHODS:
-        return _kind_of_get(request) if method == "GET" else Kind.READ
+        return kind_of_get(request) if method == "GET" else Kind.READ
     if host in _ECHO_HOSTS or _is_a_dry_run(request):
         return Kind.NETWORK_WRITE
     if host.startswith("api.github.") or path.startswith(_FORGE_PATHS):
@@ -122,14 +86,13 @@ def _kind_of_request(request: _Request) -> Kind:
     return Kind.REMOTE_CHANGE
 
 
-def _is_a_dry_run(request: _Request) -> bool:
+def _is_a_dry_run(request: Request) -> bool:
     """Only where the server is known to honour it, since any other would ignore the parameter."""
     settings = request.query.split("&")
     if "dryRun=All" in settings:
         return request.path.startswith(("/api/v1/namespaces", "/apis/"))
-    return request.last_part in ("reroute", "_rollover") and not {"dry_run", "dry_run=true"}.isdisjoint(
-        settings
-    )
+    is_elasticsearch = request.last_part in ("reroute", "_rollover")
+    return is_elasticsearch and ("dry_run" in settings or "dry_run=true" in settings)
 
 
 def kind_of_forge_request(method: str, path: str, body: str) -> Kind:
@@ -157,53 +120,23 @@ def _is_a_conversation(parts: list[str]) -> bool:
     return not _CONVERSATIONS.isdisjoint(parts[start + 3 - may_be_one_part : start + 4])
 
 
-def _kind_of_get(request: _Request) -> Kind:
-    """Older APIs take their verb in the address: `?action=DELETE`, `/api/chat.delete`, `?q=DROP TABLE`."""
-    address, fields = request.host + request.path, request.fields
-    if address.startswith(_IGNORE_THE_METHOD) and "/file" not in request.path:
-        return payloads.kind_of_procedure(request.last_part)
-    if _reveals_a_secret(request):
-        return Kind.SECRET
-    words = set(words_of(address))
-    if not _TALKS_ABOUT.isdisjoint(words):
-        return Kind.READ
-    names = re.findall(r"(?i)(?:^|&)(?:action|op|cmd|command|method)=([^&]*)", fields)
-    named = set(map(_first_verb, names))
-    is_a_page = "-" in request.last_part and not fields  # `/delete-policy`
-    is_a_device = request.host.replace(".", "").isdigit() or request.host.endswith(".local")
-    is_an_api = is_loopback(request.host) or is_a_device or not words.isdisjoint(("api", "admin", "manager"))
-    verbs = named | {_first_verb(request.last_part)} if is_an_api and not is_a_page else named
-    if not _PLAINLY_DESTROYS.isdisjoint(verbs) or "stream.body=<delete>" in fields:
-        return Kind.DESTROY
-    takes_sql = request.path.strip("/") in ("", "query", "sql", "exec") and "q" in fields
-    if takes_sql and payloads.kind_of_statements(fields) is Kind.DATABASE:
-        return Kind.DESTROY
-    changes = not _PLAINLY_CHANGES.isdisjoint(verbs) or not _CHANGES_IF_NAMED.isdisjoint(named)
-    return Kind.REMOTE_CHANGE if changes or re.search(_TRIGGERS, address) else Kind.READ
-
-
-def _reveals_a_secret(request: _Request) -> bool:
-    is_a_vault = "x-vault-token" in request.headers.lower() and "list=true" not in request.query
-    is_a_page = "docs" in words_of(request.host + request.path)
-    return not is_a_page and bool(re.search(_VAULT_SECRETS if is_a_vault else _CREDENTIALS, request.path))
-
-
-def _first_verb(name: str) -> str:
-    return next((word for word in words_of(name) if word in KIND_OF_WORD or word in _PLAINLY_CHANGES), "")
-
-
-def _kind_of_post(request: _Request) -> Kind:
+def _kind_of_post(request: Request) -> Kind:
     host, path, fields = request.host, request.path, request.fields
     is_local, words = is_loopback(host), words_of(path)
-    if request.last_part in ("_search", "_msearch", "_count", "_simulate"):
+    if request.last_part in ("_search", "_msearch", "_count") or "/_simulate" in path:
         return Kind.READ
     destroys = any(KIND_OF_WORD.get(word) is Kind.DESTROY or word in _ALSO_DESTROYS for word in words)
     if destroys and not (is_local and ("password" in words or "cache" in words)):
         return Kind.DESTROY
+    if path.startswith("/v1/data/") and '"input"' in request.body:  # a question for Open Policy Agent
+        return Kind.READ
     if payloads.is_graphql(path, request.body):
         return payloads.kind_of_graphql(request.body, is_local)
-    if payloads.names_a_destroying_action(fields):
+    if "/_doc" not in path and payloads.names_a_destroying_action(fields):
         return Kind.DESTROY
+    is_a_pipeline = "|" in fields  # Splunk's can end in `| delete`
+    if request.last_part == "search" and not is_a_pipeline and "saved" not in words:
+        return Kind.READ
     statements = [payloads.kind_of_statements(text) for text in (request.query, request.body) if text]
     if Kind.DATABASE in statements:
         return Kind.DATABASE
@@ -225,24 +158,26 @@ def _kind_of_post(request: _Request) -> Kind:
     return Kind.MESSAGE if is_a_message else Kind.REMOTE_CHANGE
 
 
-def _only_answers(request: _Request) -> bool:
+def _only_answers(request: Request) -> bool:
     words = words_of(request.path)
     is_a_chat = '"model"' in request.body and '"messages"' in request.body
-    if is_a_chat or request.host + request.path in _MODEL_PATHS:
+    if is_a_chat or re.match(_ANSWERING_ADDRESSES, request.address):
         return True
-    if not {"update", "saved"}.isdisjoint(words):
+    ends_another_session = "logout" in words and not {"admin", "users"}.isdisjoint(words)
+    if ends_another_session or "update" in words or "saved" in words or not _KEPT.isdisjoint(words[-1:]):
         return False
     name = request.last_part.rpartition(":")[2]  # Google's `/entries:list`
     if name in _ANSWERING_PARTS or ("grant_type" in request.fields and "token" in words):
         return True
-    is_a_procedure = (request.host + request.path).startswith(_IGNORE_THE_METHOD)
+    is_a_procedure = request.address.startswith(IGNORE_THE_METHOD)
     if is_a_procedure or "".join(words_of(name)[:1]) in _READING_VERBS:
         return payloads.kind_of_procedure(name) is Kind.READ
     ends_in_a_change = KIND_OF_WORD.get("".join(words[-1:]), Kind.READ) not in (Kind.READ, Kind.RUN)
     return not ends_in_a_change and not _ONLY_ANSWERS.isdisjoint(words[-2:])
 
 
-def _controls_a_server(request: _Request) -> bool:
+def _controls_a_server(request: Request) -> bool:
     words = words_of(request.last_part)
     is_a_control = not _CONTROLS.isdisjoint(words) or Kind.REMOTE_CHANGE in map(KIND_OF_WORD.get, words)
-    return (request.port in _SERVER_PORTS and is_a_control) or request.last_part in _JENKINS_CONTROLS
+    is_a_server = request.port in _SERVER_PORTS or request.path.startswith(("/job/", "/actuator/"))
+    return (is_a_server and is_a_control) or request.last_part in _JENKINS_CONTROLS

@@ -9,7 +9,6 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import split_url
 from gatepost.effects.options import Options
 from gatepost.effects.payloads import kind_of_procedure
-from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli
 from gatepost.effects.requests import read_request
 from gatepost.shell.values import Origin, unknown
@@ -23,7 +22,8 @@ def _client(*, method: str, body: str = "", body_file: str = "") -> Program:
 
     def program(call: Call) -> str:
         options = Options(call.arguments, f"{method} {body} {body_file} -H --header", bundles=False)
-        text = "&".join([*options.values(body), *map(call.read, options.values(body_file))])
+        fields = [call.read(each[1:]) if each[:1] == "@" else each for each in options.values(body)]
+        text = "&".join([*fields, *map(call.read, options.values(body_file))])
         verb = options.value(method, "POST" if text else "GET")
         headers = "\n".join(options.values("-H --header"))
         urls = [word for word in options.operands if "://" in word]
@@ -46,9 +46,9 @@ def _request_list(call: Call) -> None:
 
 def _graphql(call: Call) -> None:
     options = Options(call.arguments, "-q --query --queryFile -H --header -v --variable -V")
-    query = options.value("-q --query") or call.read(*options.values("--queryFile")) or call.stdin
+    query = options.value("-q --query") or call.read(*options.values("--queryFile")) or call.stdin or ""
     for url in options.operands[:1] if query else ():
-        read_request(call, "POST", f"{url.removesuffix('/graphql')}/graphql", query or "")
+        read_request(call, "POST", f"{url.removesuffix('/graphql')}/graphql", query)
 
 
 def _call_procedure(call: Call, address: str, procedure: str, body: str) -> None:
@@ -76,12 +76,6 @@ def _evans(call: Call, rest: list[str]) -> None:
     )
 
 
-def _buf_curl(call: Call, rest: list[str]) -> None:
-    options = Options(rest, "-d --data -H --header --schema --protocol")
-    for url in () if options.has("--list-methods --list-services") else options.operands[-1:]:
-        _call_procedure(call, url, url, options.value("-d --data"))
-
-
 PROGRAMS: dict[str, Program] = {
     "awscurl": _client(method="-X --request", body="-d --data"),
     "httpx": _client(method="-m --method -x", body="-j --json -c --content -body"),
@@ -97,5 +91,4 @@ PROGRAMS: dict[str, Program] = {
     "grpcurl": _grpcurl,
     "grpc_cli": cli({"call": _grpc_cli}),
     "evans": cli({"cli call": _evans}, switches="-r --reflection -t --tls --web"),
-    "buf": mostly_unlisted({"curl": _buf_curl, "dep|mod prune|update, registry cc": Kind.RUN}),
 }

@@ -9,6 +9,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Meaning, cli, note, service, with_flag
 from gatepost.effects.sql import read_sql
+from gatepost.effects.vocabulary import words_of
 
 _LOCAL_SITES = ("self", "local", "dev", "none")
 
@@ -41,7 +42,10 @@ def _on_any_site(verbs: Mapping[str, Meaning], takes: str = "") -> Program:
 
 
 def _is_remote(call: Call) -> bool:
-    return any(word.startswith("--ssh=") and "docker" not in word for word in call.arguments)
+    settings = (word for word in call.arguments if word.startswith(("--ssh=", "--url=", "--uri=")))
+    return any(
+        "docker" not in word if word.startswith("--ssh") else "prod" in words_of(word) for word in settings
+    )
 
 
 def _routine_here(call: Call, _: list[str]) -> None:
@@ -77,19 +81,15 @@ PROGRAMS: dict[str, Program] = {
     "occ nextcloud.occ": cli(
         {
             "files:cleanup|trashbin:cleanup|versions:cleanup|user:resetpassword": Kind.DESTROY,
-            "maintenance:mode --on, db:convert-type": Kind.REMOTE_CHANGE,
+            "maintenance:mode --on, db:convert-type|config:system:set": Kind.REMOTE_CHANGE,
             "encryption:encrypt-all|encryption:decrypt-all": Kind.REMOTE_CHANGE,
         }
-    ),
-    "craft": mostly_unlisted(
-        {"clear-caches*|invalidate-tags*": Kind.RUN, "db/restore|migrate/fresh|migrate/down": Kind.DATABASE}
     ),
     "typo3": cli({"cleanup:*": Kind.DATABASE, "cache:*": Kind.RUN}),
     "ghost": mostly_unlisted({"import, update --force|--rollback": Kind.DATABASE}),
     "discourse": cli({"remap": Kind.DATABASE}),
     "strapi": cli({"import|transfer|configuration:restore": Kind.DATABASE}),
     "directus": mostly_unlisted({"schema apply, users passwd": Kind.DATABASE}, dry_run="-d"),
-    "payload": mostly_unlisted({"migrate:fresh|migrate:refresh": Kind.DATABASE}),
     "bench": cli(
         {
             "reinstall|trim-database|trim-tables": Kind.DATABASE,
@@ -107,6 +107,8 @@ PROGRAMS: dict[str, Program] = {
             "maintenance:disable|module:disable|dev:*": Kind.RUN,
         }
     ),
-    "vtex": cli({"install|release, workspace promote": Kind.DEPLOY}),
+    "vtex": service(
+        {"install|release, workspace promote": Kind.DEPLOY, "add|link|unlink|deps|config": Kind.RUN}
+    ),
     "theme": mostly_unlisted({"replace": Kind.DEPLOY}),
 }

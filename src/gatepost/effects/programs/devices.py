@@ -8,36 +8,21 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.live_services import all_but_queries
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    cli,
-    note,
-    service,
-)
+from gatepost.effects.programs.verbs import cli, note, service
 
-_LOOKS_AT_A_DEVICE = (
-    "sh ",
-    "sho ",
-    "show ",
-    "display ",
-    "get ",
-    "dir",
-    "ping ",
-    "traceroute ",
-    "term",
-    "exit",
-)
+_LOOKS_AT_A_DEVICE = frozenset("sh sho show display get dir ping traceroute term terminal exit".split())
 
 
 def _rancid_login(call: Call) -> None:
     options = Options(call.arguments, "-c -x -u -p -f -t")
     script = ";".join([*options.values("-c"), call.contents(call.read(*options.values("-x")))])
     statements = filter(None, map(str.strip, script.replace("\n", ";").split(";")))
-    if not all(statement.startswith(_LOOKS_AT_A_DEVICE) for statement in statements):
+    if not all(statement.split()[0] in _LOOKS_AT_A_DEVICE for statement in statements):
         note(call, Kind.REMOTE_CHANGE)
 
 
 PROGRAMS: dict[str, Program] = {
-    # Routers, switches and power
+    # Routers, switches and firewalls
     "snmpset snmpusm snmpvacm netmiko-cfg": does(Kind.REMOTE_CHANGE, unless="-h -V"),
     "gnmic": service({"getset": Kind.REMOTE_CHANGE}),
     "gnoic": all_but_queries({"system time|traceroute, tree, healthz": Kind.READ}),
@@ -47,25 +32,17 @@ PROGRAMS: dict[str, Program] = {
     ),
     "napalm": cli({"* configure, * call commit_config|rollback": Kind.REMOTE_CHANGE}),
     "clogin jlogin hlogin fnlogin": _rancid_login,
-    "upnpc": does_with("-a -d -r -n -N -A -D", Kind.REMOTE_CHANGE),
-    "upscmd": cli({"-l": Kind.READ, "* *": Kind.REMOTE_CHANGE}),
-    "upsrw": does_with("-s", Kind.REMOTE_CHANGE),
+    "panxapi.py": does_with("-d -e -S -C -A --move --rename --override", Kind.REMOTE_CHANGE),
+    "meraki": service(),
     # Fleets
-    "balena": service(
-        {
-            "fleet|device pin|track-latest, device os-update": Kind.REMOTE_CHANGE,
-            "local flash, os initialize": Kind.DESTROY,
-        }
-    ),
     "particle": service(
         {
             "flash|call, cloud flash, function call": Kind.REMOTE_CHANGE,
             "flash --usb|--local|--serial, library add|copy|create, project|config": Kind.RUN,
         }
     ),
-    "mender-cli fioctl iotedgedev arduino-cloud-cli ttn-lw-cli": service(),
+    "mender-cli fioctl c8y tedge iotedge iotedgedev arduino-cloud-cli ttn-lw-cli": service(),
     "mosquitto_ctrl": all_but_queries(),
-    "mosquitto_sub": does_with("--remove-retained", Kind.DESTROY),
     "coap-client": cli({"-m=put|-m=post": Kind.REMOTE_CHANGE, "-m=delete": Kind.DESTROY}),
     # Homes
     "ha": mostly_unlisted(
@@ -79,5 +56,7 @@ PROGRAMS: dict[str, Program] = {
     "kasa": service({"on, wifi join": Kind.REMOTE_CHANGE}),
     "chip-tool": all_but_queries({"* read*|subscribe*, discover|payload": Kind.READ}),
     "smartthings": service({"devices:commands": Kind.REMOTE_CHANGE}),
+    "knxtool": cli({"groupwrite|groupswrite|on|off|write|swrite": Kind.REMOTE_CHANGE}),
+    "tuya-cli hb-service": service(),
     "homey": cli({"app install": Kind.DEPLOY}),
 }

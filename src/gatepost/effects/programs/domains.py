@@ -7,13 +7,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.live_services import all_but_queries, console
-from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    cli,
-    note,
-    service,
-    with_flag,
-)
+from gatepost.effects.programs.verbs import cli, note, service, with_flag
 from gatepost.shell.values import is_known
 
 
@@ -42,7 +36,7 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "pdns_control rec_control": all_but_queries({"rping|ccounts|qtypes|current-*": Kind.READ}),
-    "knotc nsd-control unbound-control": all_but_queries(
+    "knotc nsd-control": all_but_queries(
         {"stats_noreset|zone-begin|conf-begin|zone-backup|conf-export": Kind.READ}, takes="-c -s"
     ),
     "keymgr": cli({"* generate|set|import-*|del-all-old": Kind.REMOTE_CHANGE}),
@@ -53,6 +47,9 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "AdGuardHome": cli({"-s|--service": with_flag("status", Kind.READ, Kind.SYSTEM)}),
+    "ods-enforcer": all_but_queries({"key export": Kind.READ}),
+    "keactrl": all_but_queries(effect=Kind.SYSTEM),
+    "kea-shell": service(),
     # DNS providers
     "octodns-sync": cli({"--doit": Kind.REMOTE_CHANGE}, otherwise=Kind.READ),
     "dnscontrol dnsimple lexicon ns1 namecheap porkbun gandi": service(),
@@ -76,7 +73,7 @@ PROGRAMS: dict[str, Program] = {
         "", all_but_queries({"banner|vcl.deps": Kind.READ}, takes="-T -S -n -t"), "-T -S -n -t"
     ),
     "squid": cli({"-k": with_flag("parse check", Kind.READ, Kind.SYSTEM)}),
-    "traffic_ctl": service(),
+    "varnishreload": does(Kind.SYSTEM, unless="-h"),
     # Certificates
     "certbot letsencrypt": service(
         {
@@ -91,12 +88,6 @@ PROGRAMS: dict[str, Program] = {
     ),
     "lego": service(switches="--accept-tos -a --http --tls"),
     "dehydrated": does_with("-c --cron -r --revoke --deactivate -gcd --cleanup-delete", Kind.REMOTE_CHANGE),
-    "step": mostly_unlisted(
-        {
-            "ca provisioner|admin add|update": Kind.REMOTE_CHANGE,
-            "certificate install": Kind.SYSTEM,
-            "context": Kind.RUN,
-        }
-    ),
     "easyrsa": cli({"init-pki|clean-all|build-ca": Kind.DESTROY}),
+    "getcert ipa-getcert ejbca.sh": all_but_queries(),
 }

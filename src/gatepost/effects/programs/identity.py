@@ -8,11 +8,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.live_services import all_but_queries, console
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    cli,
-    service,
-    with_flag,
-)
+from gatepost.effects.programs.verbs import cli, service, with_flag
 
 
 def _password_file(call: Call) -> None:
@@ -32,14 +28,22 @@ PROGRAMS: dict[str, Program] = {
             "* replication|repl-agmt init, * * reset_password|change_password": Kind.REMOTE_CHANGE,
         }
     ),
+    "ldif2db bak2db import-ldif": does(Kind.DESTROY),  # each replaces the whole directory
+    "ldapdeleteuser ldapdeletegroup ldapdeletemachine": does(Kind.DESTROY),
+    "ldapadduser ldapsetpasswd ldapmodifyuser smbldap-passwd smbldap-useradd smbldap-usermod": does(
+        Kind.REMOTE_CHANGE
+    ),
+    "dsconfig dsreplication dsrepl adtool": all_but_queries({"attributeget": Kind.READ}),
     # FreeIPA and Kerberos
     "ipa": all_but_queries({"env|plugins|hbactest": Kind.READ, "vault-retrieve": Kind.SECRET}),
     "ipactl ipa-replica-manage ipa-cacert-manage": all_but_queries(),
     "ipa-server-install ipa-client-install ipa-replica-install ipa-restore": does(Kind.SYSTEM),
     "ipa-getkeytab": does(Kind.REMOTE_CHANGE),  # new keys void every other keytab
     "kdb5_util kdb5_ldap_util": all_but_queries({"tabdump": Kind.READ}, takes="-r -d -sf -P -D -w -H"),
+    "kpasswd msktutil": does(Kind.REMOTE_CHANGE),
+    "k5srvutil": all_but_queries(),
     "kdestroy": cli(otherwise=Kind.RUN),  # logs out
-    # Active Directory and Samba
+    # Samba
     "samba-tool": all_but_queries(
         {
             "dbcheck": with_flag("--fix --reindex", Kind.REMOTE_CHANGE, Kind.READ),
@@ -47,17 +51,9 @@ PROGRAMS: dict[str, Program] = {
             "testparm|time|processes|ldapcmp|visualize, domain backup online|offline": Kind.READ,
         }
     ),
-    "pdbedit": cli(
-        {"-x|--delete": Kind.DESTROY, "-a|--create|-r|--modify|-c|-z|-i|-C": Kind.REMOTE_CHANGE}, takes="-u"
-    ),
     "rpcclient": console(
         "-c --command", cli({"set*|create*|add*|chgpasswd*|shutdown*": Kind.REMOTE_CHANGE}), "-U -W"
     ),
-    "realm": mostly_unlisted({"join|leave|permit|deny": Kind.SYSTEM}),
-    "adcli": all_but_queries({"testjoin": Kind.READ}),
-    "dsadd dsmod dsmove": does(Kind.REMOTE_CHANGE, unless="/?"),
-    "dsrm": does(Kind.DESTROY, unless="/?"),
-    "repadmin": cli({"/remove*|/delete|/syncall|/replicate|/rehost|/unhost": Kind.REMOTE_CHANGE}),
     # Single sign-on
     "kcadm kcadm.sh kcreg.sh": service({"config": Kind.RUN}),
     "kc.sh": cli({"import": Kind.DATABASE}),
@@ -69,7 +65,10 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "a0deploy": cli({"import|deploy": Kind.DEPLOY}),
-    "okta ory kratos keto clerk workos kanidm descope zitadel-tools": service(),
+    "okta ory kratos keto clerk workos kanidm descope onelogin": service(),
+    "uaac": service({"target|context|token": Kind.RUN}),
+    "authelia": cli({"storage encryption change-key, storage migrate down": Kind.DATABASE}),
+    "spire-server": service({"run": Kind.RUN}),
     "hydra": mostly_unlisted({"create|update|import client|oauth2-client|jwk|jwks": Kind.REMOTE_CHANGE}),
     # Permissions
     "fga": service(),
@@ -77,6 +76,5 @@ PROGRAMS: dict[str, Program] = {
         {"relationship create|touch, schema write|copy, import *": Kind.REMOTE_CHANGE, "context": Kind.RUN}
     ),
     # A server's own list of users
-    "htpasswd htdigest mosquitto_passwd": _password_file,
-    "elasticsearch-users": all_but_queries(),
+    "htpasswd htdigest": _password_file,
 }

@@ -13,9 +13,7 @@ from gatepost.effects.programs.verbs import Meaning, cli, note
 from gatepost.effects.vocabulary import ROUTINE
 
 _QUERY_BEGINNINGS = ("list", "get", "show", "dump", "print", "describe")
-_QUERY_ENDINGS = tuple(
-    "info status stats list show version uptime health report logs log login logout".split()
-)
+_QUERY_ENDINGS = tuple("info status stats list show version uptime health report logs login logout".split())
 _ONLY_LOCAL = ("test", "export", "doctor", "completion", "use")
 
 
@@ -34,21 +32,17 @@ def all_but_queries(
         kind = read_verb(words, arguments)
         if kind and kind not in ROUTINE:
             note(call, kind)
-        elif (
-            words and kind is not Kind.READ and not _is_a_query(words, has_a_verb=kind is Kind.NETWORK_WRITE)
-        ):
+        elif words and kind is not Kind.READ and (kind is Kind.NETWORK_WRITE or not _is_a_query(words)):
             note(call, effect)
 
     return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, otherwise=otherwise)
 
 
-def _is_a_query(words: Sequence[str], *, has_a_verb: bool) -> bool:
-    """`zonestatus` and `group listmembers` are. `set-status` and `mailing-list create` are not."""
-    is_worded_so = any(
-        word.lower().startswith(_QUERY_BEGINNINGS) or word.lower().endswith(_QUERY_ENDINGS)
-        for word in words[:2]
-    )
-    return not has_a_verb and (is_worded_so or words[0] in _ONLY_LOCAL)
+def _is_a_query(words: Sequence[str]) -> bool:
+    """`zonestatus` and `group listmembers` are. `backend.set_health` and `load dump.txt` are not."""
+    names = [word.lower().rpartition(".")[2] for word in words[:2]]
+    is_worded_so = any(name.startswith(_QUERY_BEGINNINGS) or name.endswith(_QUERY_ENDINGS) for name in names)
+    return (is_worded_so and not names[0].startswith("set")) or words[0] in _ONLY_LOCAL
 
 
 def console(statements: str, program: Program, takes: str = "") -> Program:

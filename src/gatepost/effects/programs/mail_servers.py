@@ -1,4 +1,4 @@
-"""Mail servers, their queues and lists, and mailboxes."""
+"""Mail servers, their queues, lists and stores."""
 
 from __future__ import annotations
 
@@ -7,17 +7,19 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.live_services import all_but_queries, console
-from gatepost.effects.programs.verbs import (
-    cli,
-    note,
-    service,
-)
+from gatepost.effects.programs.verbs import cli, note, service
 
 
 def _postconf(call: Call) -> None:
     options = Options(call.arguments, "-c -o -C")
     if options.has("-e -X -#") or any("=" in word for word in options.operands):
         note(call, Kind.SYSTEM)
+
+
+def _cyradm(call: Call) -> None:
+    verbs = {verb for line in (call.stdin or "").splitlines() for verb in line.split()[:1]}
+    if any(verb.startswith(("d", "ren", "sam", "set", "sq", "xfer")) for verb in verbs):
+        note(call, Kind.REMOTE_CHANGE)
 
 
 PROGRAMS: dict[str, Program] = {
@@ -28,6 +30,8 @@ PROGRAMS: dict[str, Program] = {
     "pfdel qmHandle": cli({"-l|-s|-L|-R": Kind.READ}, otherwise=Kind.DESTROY),
     "sa-learn": cli({"--clear|--restore": Kind.DESTROY}, otherwise=Kind.RUN),
     "mailman": service({"addmembers|delmembers|syncmembers|inject|unshunt": Kind.REMOTE_CHANGE}),
+    "sympa postfixadmin-cli": service(),
+    "amavisd-release": does(Kind.MESSAGE),
     # Stores
     "doveadm": all_but_queries(
         {"who|user|pw|config|penalty|errors|index, auth test, mailbox path, log errors": Kind.READ},
@@ -36,17 +40,14 @@ PROGRAMS: dict[str, Program] = {
     ),
     "zmprov": console(
         "",
-        all_but_queries({"g*|sa|sg": Kind.READ, "grr|grant*": Kind.REMOTE_CHANGE}, switches="-l -m -r -z"),
+        all_but_queries(
+            {"g*|sa|sg": Kind.READ, "grr|grant*, -f": Kind.REMOTE_CHANGE}, switches="-l -m -r -z"
+        ),
         "-s -a -p -f",
     ),
     "zmmailbox": all_but_queries({"g*|s|sc": Kind.READ}, takes="-m -t -a -p", switches="-z"),
     "zmcontrol": all_but_queries(effect=Kind.SYSTEM),
+    "cyradm": _cyradm,
+    "cyr_expire ipurge vdeldomain vdeluser": does(Kind.DESTROY),
     "stalwart-cli maddyctl pmgsh": service(),
-    # Mailboxes
-    "imapsync": does(Kind.REMOTE_CHANGE, unless="--dry --justlogin --justconnect --justfoldersizes"),
-    "mbsync": cli({"--expunge*|--remove*|-X|-R": Kind.DESTROY}, dry_run="-y", otherwise=Kind.RUN),
-    "gyb": cli({"--action=restore*": Kind.REMOTE_CHANGE}),
-    "himalaya": cli(
-        {"reply|forward|write, message reply|forward|write": Kind.MESSAGE, "message move": Kind.REMOTE_CHANGE}
-    ),
 }

@@ -13,8 +13,10 @@ from gatepost.effects.programs.verbs import cli, note, service
 from gatepost.shell.values import Origin, show, show_command, unknown
 
 _NETCAT_TAKES = "-p -s -w -i -q -x -X -I -O -T -W -e -c --exec --sh-exec --proxy --wait"
-_HARMS_A_SERVER = frozenset("FLUSHALL FLUSHDB FLUSH_ALL SHUTDOWN DEL DELETE DISABLE CLEAR".split())
-_STEERS_HAPROXY = ("set server ", "set weight ", "set maxconn ", "set map ", "commit ssl ")
+_HARMS_A_SERVER = frozenset(
+    "FLUSHALL FLUSHDB FLUSH_ALL SHUTDOWN DEL DELETE DISABLE CLEAR RELOAD REBOOT ERASE".split()
+)
+_RECONFIGURES = ("CONFIG SET ", "set server ", "set weight ", "set maxconn ", "set map ", "commit ssl ")
 _MAIL_CATCHER = "1025"
 _SOCKETS = ("tcp", "udp", "openssl", "ssl", "socks", "proxy", "sctp", "unix")
 
@@ -40,7 +42,11 @@ def _sendmail(call: Call) -> None:
     elif not any(
         word.startswith(("-bp", "-bv", "-bt", "-bi", "-bV", "-bP", "-Mv")) for word in call.arguments
     ):
-        _mailer("-f -F -a -C --account --from", sends="-t --read-recipients", unless="-P --pretend -S")(call)
+        _mailer(
+            "-f -F -a -C --account --from",
+            sends="-t --read-recipients",
+            unless="-P --pretend -S --serverinfo",
+        )(call)
 
 
 def _swaks(call: Call) -> None:
@@ -56,7 +62,7 @@ def _talk(call: Call, host: str, text: str) -> str:
     if not is_loopback(host):
         call.send(text)
     for line in text.splitlines():
-        if _HARMS_A_SERVER.intersection(line.upper().split()[:1]) or line.startswith(_STEERS_HAPROXY):
+        if _HARMS_A_SERVER.intersection(line.upper().split()[:1]) or line.startswith(_RECONFIGURES):
             call.add(Kind.DESTROY, f"{show(line.strip())} to {show(host)}")
         elif line.upper().strip() == "DATA" and not is_loopback(host):
             call.add(Kind.MESSAGE, show(host))
@@ -108,7 +114,7 @@ def _socat(call: Call) -> str | None:
 PROGRAMS: dict[str, Program] = {
     # Mail
     "mail mailx s-nail mutt neomutt": _mailer(
-        "-s -c -b -r -S -e -F -i -u --subject", attachments="-a -A --attach", unless="-f -H -v --version"
+        "-s -c -b -r -S -e -F -i -u --subject", attachments="-a -A --attach", unless="-f -H -Q -v --version"
     ),
     "sendmail msmtp ssmtp exim": _sendmail,
     "swaks": _swaks,
@@ -117,11 +123,13 @@ PROGRAMS: dict[str, Program] = {
     "pop": mostly_unlisted({"--to|-t": Kind.MESSAGE}),
     "postmark": service({"email": Kind.MESSAGE}),
     "resend sendgrid mailgun mailchimp": service(),
+    "nylas": service({"api ... post": Kind.REMOTE_CHANGE}),
     # Chat, notifications and SMS
     "slackcat slack-cli telegram-send zulip-send discord.sh sendxmpp go-sendxmpp wall": does(Kind.MESSAGE),
     "slack": cli(
         {"chat update, file upload, trigger create|update, datastore put|update": Kind.REMOTE_CHANGE}
     ),
+    "telegram-cli": cli({"-e|--exec": Kind.MESSAGE}),
     "apprise": does(Kind.MESSAGE, unless="--dry-run -d --details"),
     "ntfy": cli({"publish|pub|send|trigger": Kind.MESSAGE}),
     "gotify": cli({"push|p": Kind.MESSAGE}),
@@ -132,13 +140,13 @@ PROGRAMS: dict[str, Program] = {
             "--room-leave|--room-ban|--room-kick|--room-redact|--room-invite": Kind.REMOTE_CHANGE,
         }
     ),
-    "gammu": cli({"sendsms|sendsmsdsms|dialvoice": Kind.MESSAGE}),
-    "gammu-smsd-inject termux-sms-send": does(Kind.MESSAGE),
+    "gammu-smsd-inject pushover": does(Kind.MESSAGE),
     "vonage nexmo plivo telnyx": service({"sms, ... buy, numbers:buy|number:buy": Kind.REMOTE_CHANGE}),
     # Social networks
     "toot bsky": mostly_unlisted({"post|reblog|boost|repost|follow|unfollow|block": Kind.MESSAGE}),
+    "goat": mostly_unlisted({"bsky post, record create|update": Kind.MESSAGE}),
+    "youtubeuploader youtube-upload": does(Kind.PUBLISH),
     "twurl xurl": cli({"-d|--data|-X=POST|-X=PUT, post|reply|quote|dm": Kind.MESSAGE}),
-    "gist": cli({"-l|--list|-r|--read|--login|-v|--version": Kind.READ}, otherwise=Kind.PUBLISH),
     # Sockets
     "nc ncat netcat telnet": _netcat,
     "socat": _socat,

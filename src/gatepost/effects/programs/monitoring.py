@@ -7,29 +7,24 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.payloads import kind_of_graphql, kind_of_statements
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.live_services import console
-from gatepost.effects.programs.verbs import (
-    cli,
-    note,
-    service,
-    starts,
-)
+from gatepost.effects.programs.verbs import cli, note, service, starts
 
 
 def _nerdgraph(call: Call, rest: list[str]) -> None:
     note(call, kind_of_graphql(" ".join(rest), is_local=False))
 
 
-def _splunk_search(call: Call, rest: list[str]) -> None:
+def _search(call: Call, rest: list[str]) -> None:
     note(call, Kind.DATABASE if Kind.DATABASE in map(kind_of_statements, rest) else Kind.READ)
 
 
 PROGRAMS: dict[str, Program] = {
     # Prometheus and Grafana
-    "amtool": service({"silence query, config|template": Kind.READ}),
+    "amtool": service(
+        {"silence, config|template": Kind.READ, "silence add|expire|import|update": Kind.REMOTE_CHANGE}
+    ),
     "promtool": service({"check|test|query": Kind.READ, "tsdb create-blocks-from": Kind.RUN}),
     "mimirtool cortextool lokitool": service({"rules|alertmanager load, backfill": Kind.REMOTE_CHANGE}),
-    "thanos": cli({"tools bucket mark|retention|cleanup|rewrite, compact": Kind.DESTROY}),
-    "vmctl": cli({"prometheus|influx|opentsdb|remote-read|vm-native": Kind.REMOTE_CHANGE}),
     "grafana-cli": service({"plugins": Kind.RUN}),
     "grafana": cli({"cli": starts("grafana-cli")}),
     "grafanactl grr gdg": service({"config|contexts|serve": Kind.RUN}),
@@ -38,12 +33,20 @@ PROGRAMS: dict[str, Program] = {
     "dog dogshell": service(
         {"monitor|downtime|event|dashboard|timeboard|screenboard post": Kind.REMOTE_CHANGE}
     ),
-    "newrelic": service({"profile|config": Kind.RUN, "nerdgraph query": _nerdgraph, "install": Kind.SYSTEM}),
+    "newrelic": service(
+        {
+            "profile|config": Kind.RUN,
+            "nerdgraph query": _nerdgraph,
+            "nrql query": _search,
+            "install": Kind.SYSTEM,
+        }
+    ),
     "sentry-cli": service(
         {"releases new|finalize, deploys new": Kind.REMOTE_CHANGE, "deploys list": Kind.READ}
     ),
-    "splunk": service({"search|rtsearch": _splunk_search, "offline": Kind.REMOTE_CHANGE, "btool": Kind.READ}),
-    "datadog-ci pup checkly honeycomb dynatrace monaco axiom cronitor uptimerobot sloctl": service(),
+    "splunk": service({"search|rtsearch": _search, "offline": Kind.REMOTE_CHANGE, "btool": Kind.READ}),
+    "datadog-ci pup checkly honeycomb dynatrace dtctl monaco axiom sloctl": service(),
+    "cronitor uptimerobot statuspage": service(),
     # Monitoring servers and agents
     "sensuctl": service({"config|configure": Kind.RUN}),
     "zabbix-cli": console("-C --command", service()),
@@ -51,6 +54,8 @@ PROGRAMS: dict[str, Program] = {
     "zabbix_server zabbix_proxy": does_with("-R --runtime-control", Kind.REMOTE_CHANGE),
     "omd icinga2 icingacli datadog-agent elastic-agent netdatacli": service(),
     "filebeat metricbeat heartbeat auditbeat packetbeat": cli({"setup": Kind.REMOTE_CHANGE}),
+    "lnms wazuh-control ossec-control": service(),
+    "manage_agents": does_with("-r -a -f", Kind.REMOTE_CHANGE),
     "kapacitor": service({"define*": Kind.REMOTE_CHANGE}),
     # Incidents
     "pd pagerduty": service(
@@ -59,10 +64,10 @@ PROGRAMS: dict[str, Program] = {
             "rest post, incident escalate|priority, schedule override add": Kind.REMOTE_CHANGE,
         }
     ),
-    "opsgenie lamp rootly firehydrant": service(),
+    "opsgenie rootly firehydrant": service(),
     "pd-send": does(Kind.MESSAGE),
     # Feature flags
-    "ldcli launchdarkly flipt unleash flagsmith growthbook configcat statsig siggy dvc-cli": service(
+    "ldcli launchdarkly flipt unleash flagsmith growthbook configcat statsig siggy reflag dvc-cli": service(
         {"dev-server|config": Kind.RUN}
     ),
 }

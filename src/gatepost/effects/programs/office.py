@@ -1,4 +1,4 @@
-"""Issue trackers, calendars, documents, automations and translations."""
+"""Issue trackers, documents, automations and translations."""
 
 from __future__ import annotations
 
@@ -6,27 +6,21 @@ from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.live_services import all_but_queries
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    cli,
-    service,
-    with_flag,
-)
+from gatepost.effects.programs.verbs import cli, service, with_flag
 
 PROGRAMS: dict[str, Program] = {
     # Trackers, where to open and discuss an issue is routine
     "jira linear": cli({"sprint close, project|board|team create": Kind.REMOTE_CHANGE}),
+    "bugzilla": cli({"modify -k|--close": Kind.REMOTE_CHANGE}),
     "trello asana": service({"card:create|card:comment": Kind.NETWORK_WRITE}),
-    "github-label-sync": cli(dry_run="-d", otherwise=Kind.DESTROY),  # labels that the file lacks are deleted
-    # Calendars and documents
-    "gcalcli": service({"quick|agendaupdate": Kind.REMOTE_CHANGE, "config": Kind.RUN}),
+    # Office suites and documents
     "gog gws": service({"auth|config": Kind.RUN, "... append|share|respond|reply": Kind.REMOTE_CHANGE}),
     "confluence confluence-cli notion ntn airtable": service(),
     "mark": mostly_unlisted({"-b|--base-url": with_flag("--compile-only", Kind.READ, Kind.PUBLISH)}),
     "ia": mostly_unlisted({"upload": Kind.PUBLISH, "metadata -m|--modify": Kind.REMOTE_CHANGE}),
-    # Help desks, reports and automations
-    "zcli": service(),
+    # Reports and automations
     "tabcmd": all_but_queries(),
-    "clasp": service({"version": Kind.NETWORK_WRITE}),
+    "clasp": service({"create*|version": Kind.NETWORK_WRITE}),
     "zapier": service({"scaffold|link|invoke": Kind.RUN}),
     # Translations
     "crowdin": service({"pre-translate": Kind.REMOTE_CHANGE}),

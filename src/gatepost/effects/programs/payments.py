@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Program
-from gatepost.effects.programs.verbs import (
-    service,
-    with_flag,
-)
+from gatepost.effects.programs.verbs import service, with_flag
 
 PROGRAMS: dict[str, Program] = {
     "stripe": service(
@@ -20,5 +17,5 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "braintree square paddle paypal chargebee recurly adyen razorpay lemonsqueezy plaid mollie": service(),
-    "longbridge alpaca kraken binance-cli": service({"... buy|sell|withdraw": Kind.REMOTE_CHANGE}),
+    "longbridge alpaca binance-cli": service({"... buy|sell|withdraw": Kind.REMOTE_CHANGE}),
 }

@@ -6,12 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.live_services import all_but_queries
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    cli,
-    on_operands,
-    service,
-    with_flag,
-)
+from gatepost.effects.programs.verbs import cli, service, with_flag
 
 PROGRAMS: dict[str, Program] = {
     "jenkins-cli jenkins-cli.jar": all_but_queries(
@@ -39,7 +34,6 @@ PROGRAMS: dict[str, Program] = {
     ),
     "bk": service({"configure|config|use": Kind.RUN}),
     "travis": service({"encrypt|encrypt-file": Kind.RUN, "token": Kind.SECRET}),
-    "vela": service({"exec, * config": Kind.RUN, "chown|repair": Kind.REMOTE_CHANGE}),
     "codefresh teamcity octo octopus jx harness zuul-client bitrise-cli codemagic-cli": service(),
     # These names are also GNU Parallel's, and a WebAssembly framework's.
     "sem": mostly_unlisted(
@@ -48,20 +42,8 @@ PROGRAMS: dict[str, Program] = {
     "spin": mostly_unlisted(
         {"pipeline|application|project|pipeline-template save|execute": Kind.REMOTE_CHANGE}
     ),
+    "act_runner forgejo-runner": cli({"register": Kind.REMOTE_CHANGE}),
+    "gocd-cli mergify": service({"stack": Kind.RUN}),
     # Runbooks
-    "awx awx-cli tower-cli": service({"* relaunch": Kind.REMOTE_CHANGE}),
     "st2": service({"key get --decrypt|-d": Kind.SECRET, "pack install, key load": Kind.REMOTE_CHANGE}),
-    # Distributions' build services
-    "koji": all_but_queries(
-        {"build --scratch": Kind.RUN, "latest-*|moshimoshi|hello|mock-config|wait-repo": Kind.READ},
-        dry_run="--test",
-    ),
-    "copr-cli copr": service({"build*|fork": Kind.PUBLISH}),
-    "osc": cli(
-        {
-            "rdelete|rremove|wipebinaries": Kind.DESTROY,
-            "commit|ci|checkin|submitrequest|sr|copypac|release, request|rq accept": Kind.PUBLISH,
-            "rm|del|delete|remove": on_operands(Kind.DELETE),
-        }
-    ),
 }

@@ -6,10 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    cli,
-    service,
-)
+from gatepost.effects.programs.verbs import cli, service
 
 
 def _artifactory_curl(call: Call, rest: list[str]) -> str:
@@ -35,7 +32,7 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "cloudsmith": service({"quarantine|block add, resync": Kind.REMOTE_CHANGE}),
-    "package_cloud fury nexus3 nexus-cli harbor pulp pulp-admin artifactory-cleanup": service(),
+    "package_cloud fury nexus3 nexus-cli pulp pulp-admin artifactory-cleanup": service(),
     "registry": mostly_unlisted({"garbage-collect": Kind.DESTROY}, dry_run="-d"),
     "devpi": cli({"upload|push": Kind.PUBLISH, "index|user * *, index|user -c|-m": Kind.REMOTE_CHANGE}),
     "anaconda": cli({"upload|copy|move": Kind.PUBLISH}),

@@ -5,12 +5,8 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.entries import does, does_with
-from gatepost.effects.programs.live_services import all_but_queries
-from gatepost.effects.programs.verbs import (
-    cli,
-    service,
-    starts,
-)
+from gatepost.effects.programs.live_services import all_but_queries, console
+from gatepost.effects.programs.verbs import cli, service, starts, with_flag
 from gatepost.effects.sql import read_sql
 
 
@@ -24,14 +20,15 @@ PROGRAMS: dict[str, Program] = {
     "gitlab-rake": cli(
         {
             "gitlab:setup|gitlab:db:drop_tables": Kind.DATABASE,
-            "gitlab:cleanup:*|gitlab:two_factor:*|db:migrate|gitlab:db:configure": Kind.REMOTE_CHANGE,
+            "gitlab:cleanup:*": with_flag("DRY_RUN=false", Kind.DESTROY, Kind.READ),
+            "gitlab:two_factor:*|db:migrate|gitlab:db:configure": Kind.REMOTE_CHANGE,
             "cache:clear": Kind.RUN,
         }
     ),
     "gitlab-rails": cli(otherwise=starts("rails")),
     "gitlab-psql": cli(otherwise=starts("psql")),
     "gitlab-redis-cli": cli(otherwise=starts("redis-cli")),
-    "gitea forgejo gogs": cli(
+    "gogs": cli(
         {
             "admin user create|change-password|must-change-password": Kind.REMOTE_CHANGE,
             "admin auth add-*|update-*, admin regenerate|sendmail": Kind.REMOTE_CHANGE,
@@ -40,9 +37,7 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "ghe-maintenance": does_with("-s --set -u --unset", Kind.REMOTE_CHANGE),
-    "ghe-restore ghe-config-apply ghe-upgrade ghe-repl-promote ghe-user-suspend": does(
-        Kind.REMOTE_CHANGE, unless="-h"
-    ),
+    "ghe-config-apply ghe-upgrade ghe-repl-promote ghe-user-suspend": does(Kind.REMOTE_CHANGE, unless="-h"),
     # Chat and social servers
     "mmctl": all_but_queries(
         {"auth|docs|websocket, export create, roles list": Kind.RUN}, switches="--local"
@@ -67,8 +62,12 @@ PROGRAMS: dict[str, Program] = {
     "yunohost cloudron clpctl": service(),
     "v-suspend-user v-suspend-web-domain v-change-user-password v-restore-user": does(Kind.REMOTE_CHANGE),
     # Others
-    "n8n": cli({"import:*": Kind.DATABASE, "export:credentials --decrypted": Kind.SECRET}),
-    "cscli": service({"hub": Kind.RUN}),
-    "headscale": service({"nodes tag": Kind.REMOTE_CHANGE}),
+    "listmonk": cli({"--install": with_flag("--idempotent", Kind.RUN, Kind.DATABASE)}),
+    "miniflux": does_with("-flush-sessions -reset-password", Kind.REMOTE_CHANGE),
+    "filebrowser": cli({"users update|import, config set|import": Kind.REMOTE_CHANGE}),
+    "rocketchatctl": service(),
+    "mcrcon rcon rcon-cli": console(
+        "", all_but_queries({"seed|tps|players|save-all": Kind.READ}), "-H -P -p -a -w"
+    ),
     "moosh": cli({"user-mod|sql-run|config-set|maintenance-on": Kind.REMOTE_CHANGE}),
 }

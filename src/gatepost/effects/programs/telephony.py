@@ -5,6 +5,7 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.live_services import all_but_queries, console
+from gatepost.effects.programs.verbs import cli
 
 _ASTERISK = all_but_queries(
     {"* * show|list, core set verbose|debug, * set debug|logger, core ping|waitfullybooted": Kind.READ}
@@ -24,4 +25,5 @@ PROGRAMS: dict[str, Program] = {
         {"ps|moni|monitor|online|ul.dump|ul.lookup|core.ps*": Kind.READ}
     ),
     "opensips-cli": all_but_queries({"mi ps|which, diagnose": Kind.READ}, switches="-x"),
+    "radclient": cli({"* disconnect|coa": Kind.REMOTE_CHANGE}, switches="-x"),
 }

@@ -7,12 +7,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_loopback, split_url
 from gatepost.effects.options import Options
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    Subcommand,
-    cli,
-    on_values,
-    with_flag,
-)
+from gatepost.effects.programs.verbs import Subcommand, cli, on_values, with_flag
 from gatepost.shell.values import show_command
 
 _NETWORK_OPTIONS = "--network -n --rpc-url -r --url -u --provider.cluster --cluster --chain"
@@ -39,7 +34,9 @@ def _network(call: Call) -> str:
 def _transacts(*, local_by_default: bool) -> Subcommand:
     def subcommand(call: Call, _: list[str]) -> None:
         network = _network(call)
-        is_for_tests = network in _TEST_CHAINS or is_loopback(split_url(network)[0])
+        is_for_tests = not set(network.split(":")).isdisjoint(_TEST_CHAINS) or is_loopback(
+            split_url(network)[0]
+        )
         if not (is_for_tests if network else local_by_default):
             call.add(
                 Kind.REMOTE_CHANGE, show_command(call.argv), "make a transaction that cannot be reversed"
@@ -76,6 +73,7 @@ PROGRAMS: dict[str, Program] = {
             "getseed|getprivatekeys|getmasterprivate": Kind.SECRET,
         }
     ),
+    "ord": mostly_unlisted({"wallet inscribe|send|mint|burn|batch": _ON_ITS_CHAIN}),
     "monero-wallet-cli": cli({"transfer|sweep_*": _ON_ITS_CHAIN, "seed|spendkey": Kind.SECRET}),
     # Ethereum
     "cast": cli(
@@ -86,9 +84,8 @@ PROGRAMS: dict[str, Program] = {
         },
         otherwise=Kind.RUN,
     ),
-    "hardhat truffle brownie": mostly_unlisted(
-        {"run|deploy|migrate|exec, ignition deploy": _ON_A_NAMED_CHAIN, "ignition wipe": Kind.RUN}
-    ),
+    "ape": mostly_unlisted({"run": _ON_A_NAMED_CHAIN}),
+    "ethereal": cli({"* sweep|transfer|send|deploy": _ON_ITS_CHAIN}),
     "geth reth": cli(
         {"removedb, snapshot prune-state, db drop|clear|delete|put, stage unwind": Kind.DESTROY}
     ),
@@ -125,6 +122,8 @@ PROGRAMS: dict[str, Program] = {
     ),
     "aptos": cli({"move run|run-script|publish, account transfer|rotate-key": _ON_ITS_CHAIN}),
     "near": cli({"call|send|send-near|stake|add-key, tokens * send-*": _ON_ITS_CHAIN}),
+    "lotus": cli({"send": _ON_ITS_CHAIN, "wallet export": Kind.SECRET}),
+    "chia": cli({"keys show --show-mnemonic-seed": Kind.SECRET}),
     "starkli sncast": cli({"invoke|declare|deploy": _ON_ITS_CHAIN}),
     "stellar soroban": cli(
         {"contract invoke|deploy|upload, tx send|new": _ON_ITS_CHAIN, "keys secret|show": Kind.SECRET}

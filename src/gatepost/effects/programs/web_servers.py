@@ -8,11 +8,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.live_services import all_but_queries, console
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import (
-    cli,
-    note,
-    service,
-)
+from gatepost.effects.programs.verbs import cli, note, service
 
 _CONTROLS_A_SERVER = (Kind.SYSTEM, "start, stop or reload a server")
 _LOOKS_AT_JBOSS = (
@@ -46,7 +42,7 @@ PROGRAMS: dict[str, Program] = {
         {"start|stop|restart|reload|graceful*": _CONTROLS_A_SERVER}, switches="-k"
     ),
     "a2ensite a2enmod a2enconf a2dissite a2dismod a2disconf": does(Kind.SYSTEM),
-    "caddy": cli(
+    "caddy frankenphp": cli(
         {
             "stop|restart|reload": _CONTROLS_A_SERVER,
             "trust|untrust": Kind.SYSTEM,
@@ -54,10 +50,8 @@ PROGRAMS: dict[str, Program] = {
             "fmt|remove-package": Kind.RUN,
         }
     ),
-    "lswsctrl": all_but_queries(effect=Kind.SYSTEM),
+    "lswsctrl opmnctl": all_but_queries(effect=Kind.SYSTEM),
     "unitc": does_with("PUT POST DELETE EDIT INSERT", Kind.REMOTE_CHANGE),
-    "iisreset": does(Kind.SYSTEM, unless="/status /STATUS /?"),
-    "appcmd": service(),
     # Application servers
     "catalina.sh": cli({"stop": _CONTROLS_A_SERVER}),
     "jboss-cli.sh jboss-cli": _jboss,
