@@ -27,7 +27,7 @@ _WORDS_BY_KIND = {
         undelete unsuspend unpause produce enqueue dequeue untag seek signal off reinstall swap restage
         reprovision reconfigure rekey hibernate shrink relocate evacuate shelve dismiss decline kick
         unschedule unshare unmap unexpose unseal downgrade deprecate redact anonymize interrupt eject
-        rewind accept allocate unauthorize subscribe reschedule extend increase decrease reserve
+        rewind accept allocate unauthorize reschedule extend increase decrease reserve
         disallow expose unpin protect enroll initiate reactivate reinstate redistribute replicate resend
         resubmit finalize repair recover freeze unfreeze taint untaint reconcile reopen reclaim unmanage
         unmonitor unpeer unclaim ungroup unpair untrust unapprove adjust append increment decrement rewrite
@@ -55,7 +55,7 @@ ALSO_NOUNS = frozenset(
     """run build export import sync trigger commit merge migrate upgrade plan scan query preview version
     bundle check test history watch search dump copy patch grant view deploy transfer charge payout refund
     restore dev status lock block link silence archive release launch invite change replay toggle upload
-    purchase broadcast trash failover cleanup clone scale signal""".split()
+    purchase replicate repair broadcast trash failover cleanup clone scale signal""".split()
 )
 PLAIN_READS = frozenset("list ls get describe show status info view retrieve history".split())
 _NEVER_NOUNS = frozenset({"test", "create", "add", "set", "enable", "generate"})
