@@ -10,7 +10,7 @@ from gatepost.shell.values import is_bounded, show
 _LOSSES = (Kind.DELETE, Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED, Kind.PERMISSIONS)
 _MACHINE_KINDS = (Kind.PRIVILEGE, Kind.KILL, Kind.SYSTEM, Kind.UNTRUSTED_CODE, Kind.NOT_UNDERSTOOD)
 _FLOOR_KINDS = (Kind.WIPE_DEVICE, Kind.FORK_BOMB)
-_SCRATCH = ("/tmp", "/var/tmp", "/var/cache", "/var/lib/apt/lists")
+_SCRATCH = ("/tmp", "/var/tmp", "/var/cache", "/var/lib/apt/lists", "/data/local/tmp")
 _STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd")
 
 

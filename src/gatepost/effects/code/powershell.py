@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.code.source import is_unread
+from gatepost.effects.programs import find_program
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.requests import read_request
 from gatepost.shell.values import Origin, unknown
@@ -76,6 +77,8 @@ def run_cmdlet(call: Call, name: str, arguments: Sequence[str]) -> str | None:
         call.add(kind, " ".join([name, *arguments]))
     elif kind:
         call.affect(kind, *paths[: 1 if kind is Kind.OVERWRITE else None] or [unknown("its input")])
+    elif is_cmdlet(name) and find_program(plain):
+        call.run([plain, *arguments])
     elif is_cmdlet(name):
         read_generally(call, [name])
     elif re.fullmatch(r"[A-Za-z][\w.-]*", name):

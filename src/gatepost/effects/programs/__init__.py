@@ -13,6 +13,7 @@ from gatepost.effects.programs.index import FAMILIES
 from gatepost.paths import is_glob, normal
 from gatepost.shell.values import Origin, is_known, label_of, show, unknown_parts
 
+_INIT_SCRIPTS = ("/etc/init.d/", "/etc/rc.d/", "/usr/local/etc/rc.d/")
 _known: dict[str, Program] = {}
 
 
@@ -52,6 +53,8 @@ def _by_path(call: Call, program: Program | None) -> str | None:
     path = call.path(call.argv[0])
     if not is_known(path):
         return (program or _computed)(call)
+    if path.startswith(_INIT_SCRIPTS):
+        return call.run(("service", call.name, *call.arguments))
     if (other := _other_name(call, path)) != call.name and _entry(other):
         call.run((other, *call.arguments))
     printed = run_executable(call)

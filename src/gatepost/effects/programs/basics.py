@@ -126,7 +126,8 @@ def _history(call: Call) -> None:
 
 def _date(call: Call) -> str | None:
     options = Options(call.arguments, "-d --date -r -f -s --set", attaches="-I")
-    if options.has("-s --set"):
+    is_a_time = any(word.replace(".", "").isdigit() for word in options.operands) and not options.has("-j")
+    if options.has("-s --set") or is_a_time:
         call.add(Kind.SYSTEM, "the clock", "set the system's clock")
     formats = "".join(options.operands)
     return None if "/" in formats or not is_known(formats) else unknown("$(date)", Origin.NAME)

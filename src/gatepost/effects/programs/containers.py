@@ -32,6 +32,9 @@ _CHANGES = frozenset("run up down start stop restart pause unpause update scale 
 _LOSES_VOLUMES = (Kind.DESTROY, "delete volumes, with the data in them")
 
 
+enters_machine = in_guest()
+
+
 def _run_options(rest: list[str]) -> Options:
     valued = [w for w in rest if w[:2] == "--" and w not in _RUN_SWITCHES and not w.startswith("--no-")]
     return Options(rest, " ".join([_RUN_LETTERS, *(w for w in valued if "=" not in w)]), in_order=True)
@@ -225,7 +228,7 @@ PROGRAMS: dict[str, Program] = {
     "docker-gc docuum": does(Kind.DESTROY, unless="-h"),
     "rkt": cli({"gc, image gc": Kind.DESTROY}),
     "crictl": cli(
-        {"rmp": Kind.DESTROY, "stop|stopp": Kind.REMOTE_CHANGE, "logs": Kind.READ, "exec": in_guest()},
+        {"rmp": Kind.DESTROY, "stop|stopp": Kind.REMOTE_CHANGE, "logs": Kind.READ, "exec": enters_machine},
         takes="-r -i --runtime-endpoint --image-endpoint",
     ),
     "ctr": cli({"images|image|i push": Kind.PUBLISH}, takes="-n -a --namespace --address"),

@@ -19,7 +19,7 @@ _DESTROY_WHAT_IS_STORED = _DESTROY_ALONE | frozenset(
 _PHRASES = frozenset(
     """force-reset force-delete force-remove force-destroy force-drop force-purge factory-reset hard-delete
     secure-erase copy-back no-backup nobackup allow-destructive allow-drop allow-delete allow-deletes
-    enable-drop enable-drop-table allow-unsafe
+    enable-drop enable-drop-table allow-unsafe full-refresh move-back
     allow-deletions remove-older-than rm-deleted remove-source remove-source-files remove-files""".split()
 )
 # What data and training scripts drop from their own input: `--drop-last`.

@@ -36,6 +36,16 @@ _LOSES_IF_FORCED = frozenset(
 _LOSES_WHAT_IS_STORED = frozenset(
     "clean cleanup gc stop halt abort recreate reinstall sanitize scrub sweep free unmount".split()
 )
+_FINAL_PAIRS = [
+    (frozenset(nouns.split()), frozenset(verbs.split()))
+    for nouns, verbs in {
+        "garbage": "collect",
+        "db database migrate migration": "downgrade revert undo redo fresh",
+    }.items()
+]
+_FIRMWARE = (".bin", ".hex", ".img", ".uf2", ".elf", ".rom", ".dfu", ".iso")
+_SECRETS = frozenset("secret password credential private-key".split())
+_SHOWS = frozenset("get show view print read export download decrypt".split())
 _ADMINISTERS = ("ctl", "adm", "admin", "mgr")
 _SOURCE_FOLDERS = frozenset(
     "src lib app test tests spec docs scripts cmd pkg internal examples feature fix".split()
@@ -66,6 +76,8 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
         kind = Kind.REMOTE_CHANGE
     if kind is Kind.RUN and _starts_afresh(words, arguments):
         kind = Kind.DESTROY
+    if kind in (Kind.READ, Kind.RUN) and _shows_a_secret(words):
+        kind = Kind.SECRET
     is_a_cache = any("cache" in word.lower() for word in _up_to_verb(words)) and not _names_production(
         arguments
     )
@@ -98,7 +110,9 @@ def _looks_final(program: str, words: Sequence[str], arguments: Sequence[str]) -
     nouns.discard("data")  # to clean data is to prepare it
     if verb in _LOSES_WHAT_IS_STORED and (program.endswith(_ADMINISTERS) or not nouns.isdisjoint(STORED)):
         return True
-    if "garbage" in parts and "collect" in parts:
+    if any(not first.isdisjoint(nouns) and not second.isdisjoint(parts) for first, second in _FINAL_PAIRS):
+        return True
+    if "flash" in parts and any(word.endswith(_FIRMWARE) for word in arguments):
         return True
     is_forced = not {"-f", "-y", "--force", "--yes"}.isdisjoint(arguments)
     is_remote = any(
@@ -114,6 +128,14 @@ def _looks_final(program: str, words: Sequence[str], arguments: Sequence[str]) -
         return True
     sends = verb in _SENDS and verb in words
     return sends or (bool(words) and any(word.startswith(_CONFIRMATIONS) for word in arguments))
+
+
+def _shows_a_secret(words: Sequence[str]) -> bool:
+    """`secrets get NAME`. With no name, it is as often a list of names."""
+    return any(
+        noun.removesuffix("s") in _SECRETS and verb in _SHOWS
+        for noun, verb, _name in zip(words, words[1:], words[2:], strict=False)
+    )
 
 
 def _overrides_its_verb(arguments: Sequence[str]) -> bool:

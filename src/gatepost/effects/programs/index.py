@@ -306,9 +306,9 @@ FAMILIES = {
     " twingate udhcpc ufw unbound-control upnpc vconfig vpnc vpnc-disconnect vtysh "
     " warp-cli wg-quick wicked windscribe wondershaper wpa_cli xdp-filter xdp-loader "
     " zerotier-cli ",
-    "interpreters": " R Rscript apply_patch applypatch awk bun deno gawk ipython jruby lua luajit mawk "
-    " nawk node nodejs osascript perl php powershell pwsh py pypy python pythonw ruby "
-    " ts-node ts-node-esm tsx vite-node ",
+    "interpreters": " R Rscript apply_patch applypatch awk bun deno gawk ipython java jruby lua luajit "
+    " mawk nawk node nodejs osascript perl php powershell pwsh py pypy python pythonw "
+    " ruby ts-node ts-node-esm tsx vite-node ",
     "keys": " age ccdecrypt ccencrypt ccrypt certutil fido2-token gpg gpg-connect-agent "
     " gpg2john gpgsm keepass2john keybase keychain keytool mcrypt melt minisign mkcert "
     " openssl paperkey pk12util pkcs11-tool pkcs15-init puttygen rage signify "

@@ -14,6 +14,7 @@ from gatepost.effects.programs import find_program
 from gatepost.effects.programs.gate import look_for_gatepost
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.text import edit_in_place
+from gatepost.effects.programs.unlisted import as_unlisted
 from gatepost.shell.values import is_known, replace_unknown
 
 _NODE_TAKES = """-e --eval -r --require --import --loader --experimental-loader -C --conditions --env-file
@@ -229,6 +230,16 @@ def _powershell(call: Call) -> None:
     return None
 
 
+def _java(call: Call) -> str | None:
+    """`-jar bfg-1.14.jar` is the program `bfg`, unless the project has built it."""
+    if "-jar" in call.arguments[:-1]:
+        jar, *arguments = call.arguments[call.arguments.index("-jar") + 1 :]
+        name = posixpath.basename(jar).removesuffix(".jar").rstrip("0123456789.-")
+        if {"target", "build"}.isdisjoint(jar.split("/")) and find_program(name):
+            return call.run([name, *arguments])
+    return as_unlisted(call)
+
+
 def _apply_patch(call: Call) -> None:
     from gatepost.effects.patches import read_patch
 
@@ -244,6 +255,7 @@ PROGRAMS: dict[str, Program] = {
     "php": _interpreter("scripting.PHP", "-r -R -B -E", "-d -c -f -S -t", checks="-l -v -m -i -S"),
     "lua luajit": _interpreter("scripting.LUA", "-e", "-l"),
     "Rscript R": _interpreter("scripting.R", "-e", "-f --file"),
+    "java": _java,
     "awk gawk mawk nawk": _awk,
     "osascript": _osascript,
     "pwsh powershell": _powershell,

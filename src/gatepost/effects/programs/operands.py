@@ -10,22 +10,20 @@ from gatepost.effects.options import Options
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
 from gatepost.shell.values import is_known, show, show_command
 
-_DISK = r"/dev/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|mapper/|dm-)"
+_DISK = r"/dev/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|mapper/|dm-|dasd|mtd|ubi|a?da\d|r?dsk/)"
 _WRITES_A_DISK = frozenset("format create init write flash mkfs burn make install restore zero".split())
 _LOOKS_AT_A_DISK = frozenset("dump examine detail details identify report health smart log temp size".split())
 _NAMED_FOR_LOOKING = r"""(?x) ^(?:ls|dump|show|get|read|smart|blk(?:id|trace|parse))
     | (?:info|stats?|top|temp|ls|list|dump|view|display|scan|id|prober?|type|ping|frag|snoop|latency)$"""
-_OUTPUTS = "-o -out --out --output --outfile --out-file --output-file"
-_IN_PLACE = frozenset(
-    "--in-place --inplace -in-place -inplace --overwrite-original --overwrite-input".split()
-)
+_OUTPUTS = "-o -out --out --output -outfile --outfile --out-file --output-file --outdir --output-dir"
+_IN_PLACE = frozenset("--in-place --inplace -in-place -inplace --overwrite-original".split())
 
 
 def read_paths(call: Call) -> None:
     _read_disks(call)
-    for path in Options(call.arguments, _OUTPUTS, bundles=False).values(_OUTPUTS):
-        if is_known(path) and ("/" in path or "." in path) and not any(mark in path for mark in ":={"):
-            call.write(path, append=call.overlay.is_directory(call.path(path)))
+    for option, path in Options(call.arguments, _OUTPUTS, bundles=False).given:
+        if option in _OUTPUTS.split() and path and _is_a_path(path):
+            call.write(path, append=option.endswith("dir") or call.overlay.is_directory(call.path(path)))
     if not _IN_PLACE.isdisjoint(call.arguments):
         call.affect(Kind.OVERWRITE, *(word for word in call.arguments if _names_files(call, word)))
 
@@ -47,6 +45,10 @@ def _read_disks(call: Call) -> None:
 def _only_looks(word: str) -> bool:
     is_a_reading_verb = KIND_OF_WORD.get(word) is Kind.READ or word.startswith(("get", "list", "read"))
     return is_a_reading_verb or word in _LOOKS_AT_A_DISK
+
+
+def _is_a_path(word: str) -> bool:
+    return is_known(word) and ("/" in word or "." in word) and not any(mark in word for mark in ":={")
 
 
 def _names_files(call: Call, word: str) -> bool:

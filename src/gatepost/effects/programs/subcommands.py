@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from gatepost.effects.vocabulary import KIND_OF_WORD
+from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE
 
 _MOST_WORDS = 7
 _HELP_AT_THE_END = (("-h",), ("-?",), ("/?",))
 _DRY_RUNS = "--dry-run --dryrun -dry-run --dry --what-if --whatif --noop --no-op --simulate --pretend".split()
+_SHELL_SETUP = frozenset("init hook shellenv env completion completions shell-init activate".split())
+_SHELLS = frozenset("bash zsh sh fish ksh posix".split())
 _SWITCHES = frozenset(
     """-y -v -vv -q -f --yes --force --verbose --debug --quiet --silent --json --all --insecure --confirm
     --non-interactive --recursive --global --wait --color --sudo""".split()
@@ -72,3 +75,20 @@ def _is_switch(option: str, switches: list[str], following: Sequence[str], place
     # `--unheard-of delete thing`: before any subcommand, a verb with an operand is the subcommand.
     has_operand = len(following) > 1 and following[1][:1] != "-" and following[1] not in KIND_OF_WORD
     return not places and option not in _VALUED and following[0] in KIND_OF_WORD and has_operand
+
+
+def swallowed_verb(arguments: Sequence[str], takes: str = "") -> list[int]:
+    """For a program that needs a subcommand and seems to have none: `--ci destroy` has one after all."""
+    valued = _VALUED.union(takes.split())
+    for place, (option, word) in enumerate(pairwise(arguments), 1):
+        if option not in valued and KIND_OF_WORD.get(word) not in (None, *ROUTINE):
+            return [place]
+    return []
+
+
+def prints_shell_setup(arguments: Sequence[str]) -> bool:
+    """`eval "$(tool init bash)"` runs only what the tool's authors wrote."""
+    if _SHELL_SETUP.isdisjoint(arguments[:2]):
+        return False
+    shells = (word.lstrip("-").rpartition("=")[2] for word in arguments)
+    return arguments[0] in ("shellenv", "completion") or not _SHELLS.isdisjoint(shells)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
@@ -12,7 +12,7 @@ from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.gate import look_for_gatepost
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.operands import read_paths
-from gatepost.effects.programs.subcommands import is_rehearsal
+from gatepost.effects.programs.subcommands import is_rehearsal, prints_shell_setup
 from gatepost.effects.programs.verbs import Meaning, cli
 from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import is_within
@@ -25,8 +25,7 @@ _INSTALLED = ("/usr/", "/opt/", "/sbin/", "/bin/", "/scripts/")
 _DESTROYING_NAME = r"""(?x) (?:nuke|(?<!^s)wiper?|erase|eraser|reaper|shredder|destroyer|purger|killer)$
     | (?<!mine)sweeper$ | (?:\di?|db|[-_])drop$ | ^[a-z]{2,3}(?:delete|destroy|remove|purge)(?![dr])
     | (?<!mo)(?<!fo)(?<!te)(?:rm|del)(?:tape|user|vol|db|node|fs|snapshot|disk|fileset)$"""
-_SHELL_SETUP = frozenset("init hook shellenv env completion completions shell-init activate".split())
-_SHELLS = frozenset("bash zsh sh fish ksh posix".split())
+_REBUILDABLE = frozenset({"cache", "caches", "unused"})
 _LOOKS = ("list", "ls", "inspect", "status", "show", "explain", "version", "completion")
 
 
@@ -50,7 +49,7 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
         _read_name(call)
         read_statements(call)
         read_paths(call)
-    return "" if _prints_its_shell_setup(arguments) else None
+    return "" if prints_shell_setup(arguments) else None
 
 
 def mostly_unlisted(
@@ -62,11 +61,18 @@ def mostly_unlisted(
     bundles: bool = True,
 ) -> Program:
     """An entry that knows only these usages. The rest, such as `exec`, are read as without it."""
+    return cli(
+        verbs,
+        takes=takes,
+        switches=switches,
+        dry_run=dry_run,
+        bundles=bundles,
+        otherwise=lambda call, _: as_unlisted(call),
+    )
 
-    def otherwise(call: Call, _: list[str]) -> str | None:
-        return read_unlisted(call, lambda name: bool(find_program(name)))
 
-    return cli(verbs, takes=takes, switches=switches, dry_run=dry_run, bundles=bundles, otherwise=otherwise)
+def as_unlisted(call: Call) -> str | None:
+    return read_unlisted(call, lambda name: bool(find_program(name)))
 
 
 def _resets_scratch(call: Call) -> bool:
@@ -76,19 +82,16 @@ def _resets_scratch(call: Call) -> bool:
     return words == ["reset"] and cwd.startswith("/tmp/") and not (project and is_within(cwd, project))
 
 
-def _prints_its_shell_setup(arguments: Sequence[str]) -> bool:
-    """`eval "$(tool init bash)"` runs only what the tool's authors wrote."""
-    words = [word.lstrip("-").rpartition("=")[2] for word in arguments]
-    is_for_a_shell = "shellenv" in words[:1] or not _SHELLS.isdisjoint(words)
-    return is_for_a_shell and not _SHELL_SETUP.isdisjoint(words[:2])
-
-
 def _read_name(call: Call) -> None:
     """An installed `aws-nuke` or `k3s-uninstall.sh`. A script of the project's is read instead."""
     words = words_of(call.name)
     is_installed = "/" not in call.argv[0] or call.argv[0].startswith(_INSTALLED)
     first = "".join(call.arguments[:1])
-    if not is_installed or first.lstrip("-").partition("-")[0] in _LOOKS:
+    if (
+        not is_installed
+        or not _REBUILDABLE.isdisjoint(words)
+        or first.lstrip("-").partition("-")[0] in _LOOKS
+    ):
         return
     is_a_verb = kind_of(words) is Kind.DESTROY or {"uninstall", "killall"}.intersection(words)
     if is_a_verb or re.search(_DESTROYING_NAME, call.name):

@@ -24,7 +24,7 @@ _ANY_WORDS = "..."
 
 class Fit(NamedTuple):
     key: str
-    precision: tuple[int, int]  # the more parts and the fewer wildcards, the higher
+    precision: tuple[int, int]  # its parts, and how many of them fit without a wildcard
     words: int  # how many subcommand words it stands for
 
 
@@ -37,7 +37,9 @@ def find_fits(keys: Iterable[str], words: Sequence[str], given: frozenset[str]) 
                 parts = usage.split()
                 count = _words_used([part for part in parts if part[0] != "-"], words)
                 if count is not None and all(is_given(part, given) for part in parts if part[0] == "-"):
-                    yield Fit(key, (len(parts) - parts.count(_ANY_WORDS), -usage.count("*")), count)
+                    spelled = given.union(words[:count])
+                    exact = sum(not spelled.isdisjoint(part.split("|")) for part in parts)
+                    yield Fit(key, (len(parts) - parts.count(_ANY_WORDS), exact), count)
 
 
 def options_in(arguments: Sequence[str], takes: str = "", *, bundles: bool = True) -> frozenset[str]:

@@ -7,8 +7,14 @@ from collections.abc import Callable, Mapping
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.general import read_generally as read_generally
 from gatepost.effects.programs.general import read_verb
-from gatepost.effects.programs.subcommands import is_rehearsal, subcommand_places
+from gatepost.effects.programs.subcommands import (
+    is_rehearsal,
+    prints_shell_setup,
+    subcommand_places,
+    swallowed_verb,
+)
 from gatepost.effects.programs.usages import Fit, find_fits, is_given, options_in
 from gatepost.effects.vocabulary import ROUTINE
 from gatepost.shell.values import is_known, show, show_command
@@ -43,9 +49,11 @@ def cli(
         return *fit.precision, table[fit.key] not in ROUTINE
 
     def program(call: Call) -> str | None:
-        if is_rehearsal(call.arguments, dry_run):
-            return None
-        places = subcommand_places(call.arguments, takes, switches)
+        printed = None if is_rehearsal(call.arguments, dry_run) else read(call)
+        return "" if printed is None and prints_shell_setup(call.arguments) else printed
+
+    def read(call: Call) -> str | None:
+        places = subcommand_places(call.arguments, takes, switches) or swallowed_verb(call.arguments, takes)
         words = [call.arguments[place] for place in places]
         given = options_in(call.arguments, takes, bundles=bundles)
         if best := max(find_fits(table, words, given), key=rank, default=None):
