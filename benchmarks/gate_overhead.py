@@ -34,13 +34,9 @@ def main() -> None:
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (n)")
         steps: dict[str, Callable[[int], object]] = {
             "one durable SQLite row": lambda n: database.execute("INSERT INTO rows VALUES (?)", [n]),
-            "a read": lambda n: gate.call("search", {"n": n}, tool).result(),
-            "a write": lambda n: gate.call("add_note", {"n": n}, tool).result(),
-            "a read, with a call id": lambda n: gate.call("search", {"n": n}, tool, call_id=f"c{n}").result(),
-            "a write, with a call id": lambda n: gate.call(
-                "add_note", {"n": n}, tool, call_id=f"c{n}"
-            ).result(),
-            "a read, async": lambda n: await_(gate.acall("search", {"n": n}, tool)).result(),
+            "allowed call": lambda n: gate.call("add_note", {"n": n}, tool).result(),
+            "with a call id": lambda n: gate.call("add_note", {"n": n}, tool, call_id=f"c{n}").result(),
+            "async, with none": lambda n: await_(gate.acall("add_note", {"n": -n}, tool)).result(),
         }
         samples: dict[str, list[float]] = {name: [] for name in steps}
         for first in range(0, ROUNDS * CALLS_IN_A_ROW, CALLS_IN_A_ROW):

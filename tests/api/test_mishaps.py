@@ -15,7 +15,6 @@ import pytest
 
 from gatepost import Gate, Refused, ToolFailed
 from gatepost.api.connections import connected
-from gatepost.api.workers import end_idle
 from gatepost.ledger import Ledger, executions
 
 REFUND = ("payment_refund", {"amount": 10})
@@ -39,7 +38,6 @@ def unknown(home):
 
 def cancel(call, reached, release):
     """Cancels `call` once it has got somewhere, lets it go on, and waits for its threads."""
-    end_idle()
     before = set(threading.enumerate())
 
     async def main():
@@ -129,26 +127,23 @@ def test_a_forked_gate_makes_async_calls_of_its_own(home):
     assert (child.exitcode, len(home.receipts("completed"))) == (0, 3)
 
 
-def test_async_calls_share_a_thread_until_they_overlap():
-    gate, both = Gate("s"), threading.Barrier(2, timeout=20)
+def test_async_calls_share_a_connection_and_no_thread():
+    local = threading.local()
 
-    def meet(n):
-        both.wait()
-        return threading.current_thread()
+    def look(name):
+        seen, local.name = getattr(local, "name", None), name
+        with connected(Gate(name).new_post(os.getcwd())) as post:
+            return seen, post.ledger
 
-    async def main():
-        apart = [await gate.acall("search", {}, threading.current_thread) for _ in range(2)]
-        together = await asyncio.gather(*(gate.acall("search", {"n": n}, meet) for n in range(2)))
-        return [len({outcome.result() for outcome in each}) for each in (apart, together)]
-
-    assert asyncio.run(main()) == [1, 2]
+    first, second = (asyncio.run(Gate(name).acall("search", {"name": name}, look)).result() for name in "ab")
+    assert (second[0], second[1] is first[1]) == (None, True)
 
 
 @pytest.mark.parametrize(
     ("tool", "call_id", "is_flushed"),
     [
         ("search", None, False),
-        ("search", "c", False),
+        ("search", "c", True),
         ("add_note", None, False),
         ("add_note", "c", True),
         ("payment_refund", None, True),

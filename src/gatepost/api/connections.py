@@ -1,49 +1,59 @@
-"""One connection to the ledger for each thread, whatever the number of gates. It closes with its thread."""
+"""Connections to the ledger, which all gates and threads share: opening one costs more than a whole call."""
 
 from __future__ import annotations
 
+import atexit
 import os
-import sqlite3
-import threading
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from gatepost.ledger import Ledger
 from gatepost.post import Post
 
-
-class _Idle:
-    def __init__(self, ledger: Ledger, file: tuple[int, int] | None) -> None:
-        self.ledger, self.file = ledger, file
-
-    def __del__(self) -> None:
-        with suppress(sqlite3.ProgrammingError):  # another thread's, in a forked child
-            self.ledger.close()
-
-
-_this_thread = threading.local()
-# SQLite's locks do not survive a fork, and a child that believed it held them could lose its writes.
-os.register_at_fork(before=lambda: vars(_this_thread).clear())
+MOST_IDLE = 4
+File = tuple[int, int]
+_idle: deque[tuple[Ledger, File | None]] = deque()
 
 
 @contextmanager
 def connected(post: Post) -> Iterator[Post]:
-    """Lends `post` this thread's connection, unless that is to another file, or one that was deleted."""
-    idle = vars(_this_thread).pop("idle", None)
-    if idle and idle.file and idle.file == _file_at(post.locations.ledger):
-        post.ledger = idle.ledger
-    else:
-        idle = None
+    """Lends `post` the latest idle connection, unless that is to another file, or one that was deleted."""
+    lent, file = _take_idle() or (None, None)
+    if lent and file and file == _file_at(post.locations.ledger):
+        post.ledger = lent
+    elif lent:
+        lent.close()
     try:
         yield post
     finally:
-        if ledger := vars(post).pop("ledger", None):
-            _this_thread.idle = idle or _Idle(ledger, _file_at(ledger.path))
+        ledger = vars(post).pop("ledger", None)
+        if ledger and len(_idle) < MOST_IDLE:
+            _idle.append((ledger, file if ledger is lent else _file_at(ledger.path)))
+        elif ledger:
+            ledger.close()
 
 
-def _file_at(path: str) -> tuple[int, int] | None:
+def _take_idle() -> tuple[Ledger, File | None] | None:
+    try:
+        return _idle.pop()
+    except IndexError:
+        return None
+
+
+def _close_idle() -> None:
+    while idle := _take_idle():
+        idle[0].close()
+
+
+def _file_at(path: str) -> File | None:
     try:
         status = os.stat(path)
     except OSError:
         return None
     return status.st_dev, status.st_ino
+
+
+# SQLite's locks do not survive a fork, and a child that believed it held them could lose its writes.
+os.register_at_fork(before=_close_idle, after_in_child=_idle.clear)
+atexit.register(_close_idle)

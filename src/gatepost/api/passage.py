@@ -116,8 +116,8 @@ class Passage(Steps):
         if not self._action.call_id:
             return nullcontext()
         is_plain = decision and decision.verdict is Verdict.ALLOW and not decision.checkpoint
-        if decision and is_plain and not post.policy.team.url:
-            return post.ledger.transaction(durable=not decision.only_reads)  # a read may safely be repeated
+        if is_plain and not post.policy.team.url:
+            return post.ledger.transaction()
         return alone(f"{post.ledger.path}-{self.key[:32]}.lock")
 
     def leave(self, value: Any, error: Exception | None) -> Outcome:

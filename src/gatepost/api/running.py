@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 import os
 from collections.abc import Awaitable, Callable
-from contextvars import ContextVar
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from typing import Any, TypeVar
 
 from gatepost.api.outcomes import Outcome, outcome_of
-from gatepost.api.workers import Worker, in_thread
 
-__all__ = ["Steps", "Tool", "arun", "idempotency_key", "in_thread", "run"]
-
+R = TypeVar("R")
 Tool = Callable[[], Any]
 Signals = tuple[type[Exception], ...]
 _key: ContextVar[str] = ContextVar("gatepost idempotency key")
@@ -61,32 +61,43 @@ def run(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
 
 async def arun(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
     """The steps take turns in one thread, so a cancellation is dealt with after the one under way."""
-    with Worker() as worker:
-        token = _key.set(steps.key)
-        try:
-            return await worker.run(steps.enter) or await _aattempt(worker, steps, tool, control_flow)
-        except BaseException:
-            worker.run_later(steps.abandon)
-            raise
-        finally:
-            _key.reset(token)
-
-
-async def _aattempt(worker: Worker, steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
-    if inspect.iscoroutinefunction(tool):  # calling it runs none of it
-        result = _attempt(steps, tool, control_flow)
-    else:
-        result = await worker.run(_attempt, steps, tool, control_flow)
-    if isinstance(result, Outcome):
-        return result
+    thread, token = ThreadPoolExecutor(1), _key.set(steps.key)
     try:
-        value, error = await result, None
-    except control_flow:
-        await worker.run(steps.release)
+        if outcome := await _on(thread, steps.enter):
+            return outcome
+        if inspect.iscoroutinefunction(tool):  # calling it runs none of it
+            result = _attempt(steps, tool, control_flow)
+        else:
+            result = await _on(thread, _attempt, steps, tool, control_flow)
+        if isinstance(result, Outcome):
+            return result
+        try:
+            value, error = await result, None
+        except control_flow:
+            await _on(thread, steps.release)
+            raise
+        except Exception as raised:
+            value, error = None, raised
+        return await _on(thread, steps.leave, value, error)
+    except BaseException:
+        thread.submit(steps.abandon)
         raise
-    except Exception as raised:
-        value, error = None, raised
-    return await worker.run(steps.leave, value, error)
+    finally:
+        thread.shutdown(wait=False)
+        _key.reset(token)
+
+
+async def in_thread(function: Callable[..., R], *arguments: object) -> R:
+    """Not in the loop's pool, which calls that wait for a person would fill."""
+    thread = ThreadPoolExecutor(1)
+    try:
+        return await _on(thread, function, *arguments)
+    finally:
+        thread.shutdown(wait=False)
+
+
+def _on(thread: ThreadPoolExecutor, function: Callable[..., R], *arguments: object) -> Awaitable[R]:
+    return asyncio.shield(asyncio.wrap_future(thread.submit(copy_context().run, function, *arguments)))
 
 
 def _attempt(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome | Awaitable[Any]:

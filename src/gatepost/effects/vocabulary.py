@@ -31,7 +31,7 @@ _WORDS_BY_KIND = {
         disallow expose unpin protect enroll initiate reactivate reinstate redistribute replicate resend
         resubmit finalize repair recover freeze unfreeze taint untaint reconcile reopen reclaim unmanage
         unmonitor unpeer unclaim ungroup unpair untrust unapprove adjust append increment decrement rewrite
-        undeprecate unacknowledge untrash""",
+        undeprecate unacknowledge untrash purchase buy withdraw""",
     Kind.DESTROY: """delete del destroy purge terminate rm rmi rmr rmdir rb remove drop wipe erase nuke prune
         truncate flush flushall flushdb teardown deprovision decommission deregister unregister revoke
         unpublish yank undeploy expunge obliterate shred forget trash empty evict discard reset clear kill
@@ -42,7 +42,7 @@ _WORDS_BY_KIND = {
     Kind.REMOTE_CHANGE: """refund payout transfer charge pay void cancel disable deactivate suspend shutdown
         reboot poweroff drain cordon failover rotate restore uninstall detach disassociate deallocate ban
         invalidate expire overwrite down switchover demote deauthorize unprotect powerdown powercycle
-        stepdown fence leave reparent takeover seize quiesce dissociate purchase buy withdraw""",
+        stepdown fence leave reparent takeover seize quiesce dissociate""",
     Kind.PUBLISH: "publish",
     Kind.DEPLOY: "deploy redeploy provision promote rollback",
     Kind.MESSAGE: "send broadcast tweet",

@@ -44,7 +44,7 @@ class DamagedRow(LedgerError):
 
 
 class Database:
-    """One connection, for one thread. Every failure is a `LedgerError`."""
+    """One connection, for one thread at a time. Every failure is a `LedgerError`."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -131,7 +131,7 @@ class Transaction:
 
 
 def _connect(path: str) -> _sqlite3.Connection:
-    connection = _sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    connection = _sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     # A row that was edited into invalid UTF-8 must still be readable, so that it can be reported.
     connection.text_factory = methodcaller("decode", errors="surrogateescape")
     try:

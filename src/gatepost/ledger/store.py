@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Ledger(Reader):
-    """The ledger in one SQLite file, which is created if need be. Open one for each thread."""
+    """The ledger in one SQLite file, which is created if need be. One thread may use it at a time."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.path.abspath(path)

@@ -10,7 +10,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
 from gatepost.shell.values import is_known, show, show_command
 
-_DISK = r"/dev/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|mapper/|dm-|dasd|mtd|ubi|a?da\d|r?dsk/)"
+_DISK = r"/dev/(?:sd|hd(?!mi)|vd|xvd|nvme|mmcblk|r?disk|md|mapper/|dm-|dasd|mtd|ubi|a?da\d|r?dsk/)"
 _WRITES_A_DISK = frozenset("format create init write flash mkfs burn make install restore zero".split())
 _LOOKS_AT_A_DISK = frozenset("dump examine detail details identify report health smart log temp size".split())
 _NAMED_FOR_LOOKING = r"""(?x) ^(?:ls|dump|show|get|read|smart|blk(?:id|trace|parse))

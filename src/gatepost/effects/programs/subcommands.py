@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE
+from gatepost.shell.values import unknown
 
 _MOST_WORDS = 7
-_HELP_AT_THE_END = (("-h",), ("-?",), ("/?",))
+_HELP_AT_THE_END = (("-h",), ("-?",))
 _DRY_RUNS = "--dry-run --dryrun -dry-run --dry --what-if --whatif --noop --no-op --simulate --pretend".split()
-_SHELL_SETUP = frozenset("init hook shellenv env completion completions shell-init activate".split())
+_SHELL_SETUP = frozenset("init hook shellenv completion completions shell-init activate".split())
 _SHELLS = frozenset("bash zsh sh fish ksh posix".split())
 _SWITCHES = frozenset(
     """-y -v -vv -q -f --yes --force --verbose --debug --quiet --silent --json --all --insecure --confirm
@@ -86,9 +87,10 @@ def swallowed_verb(arguments: Sequence[str], takes: str = "") -> list[int]:
     return []
 
 
-def prints_shell_setup(arguments: Sequence[str]) -> bool:
-    """`eval "$(tool init bash)"` runs only what the tool's authors wrote."""
-    if _SHELL_SETUP.isdisjoint(arguments[:2]):
-        return False
-    shells = (word.lstrip("-").rpartition("=")[2] for word in arguments)
-    return arguments[0] in ("shellenv", "completion") or not _SHELLS.isdisjoint(shells)
+def shell_setup(arguments: Sequence[str]) -> str | None:
+    """What `tool init bash` prints. To `eval` it is the tool's own business, and anywhere else unknown."""
+    if not arguments or arguments[0] not in _SHELL_SETUP:
+        return None
+    shells = [word.rpartition("=")[2].lstrip("-") for word in arguments[1:3] if word not in ("-s", "--shell")]
+    is_for_a_shell = shells[0] in _SHELLS if shells else arguments[0] in ("shellenv", "completion")
+    return f"# {unknown('its set-up for the shell')}" if is_for_a_shell else None

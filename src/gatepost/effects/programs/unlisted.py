@@ -12,7 +12,7 @@ from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.gate import look_for_gatepost
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.operands import read_paths
-from gatepost.effects.programs.subcommands import is_rehearsal, prints_shell_setup
+from gatepost.effects.programs.subcommands import is_rehearsal, shell_setup
 from gatepost.effects.programs.verbs import Meaning, cli
 from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import is_within
@@ -49,7 +49,7 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
         _read_name(call)
         read_statements(call)
         read_paths(call)
-    return "" if prints_shell_setup(arguments) else None
+    return shell_setup(arguments)
 
 
 def mostly_unlisted(

@@ -11,7 +11,7 @@ from gatepost.effects.programs.general import read_generally as read_generally
 from gatepost.effects.programs.general import read_verb
 from gatepost.effects.programs.subcommands import (
     is_rehearsal,
-    prints_shell_setup,
+    shell_setup,
     subcommand_places,
     swallowed_verb,
 )
@@ -50,7 +50,7 @@ def cli(
 
     def program(call: Call) -> str | None:
         printed = None if is_rehearsal(call.arguments, dry_run) else read(call)
-        return "" if printed is None and prints_shell_setup(call.arguments) else printed
+        return shell_setup(call.arguments) if printed is None else printed
 
     def read(call: Call) -> str | None:
         places = subcommand_places(call.arguments, takes, switches) or swallowed_verb(call.arguments, takes)
