@@ -53,6 +53,11 @@ def changes(
     return program
 
 
+def changes_in_any_case(only: str = "", *, unless: str = "", effect: Kind | Program = Kind.SYSTEM) -> Program:
+    """Apple's and Windows' tools have long options after one dash or a slash, in any case."""
+    return changes(only, unless=unless, effect=effect, any_case=True)
+
+
 def manages(also_reads: str = "", *, nouns: int = 0, takes: str = "", any_case: bool = False) -> Program:
     """Every verb but a query changes the machine. The verb may follow up to `nouns` other words."""
     queries = ", ".join("* " * count + QUERIES for count in range(nouns + 1))

@@ -89,4 +89,5 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "ecs-cli pcluster eksdemo ecs-deploy": platform(own="configure"),
+    "ecspresso lambroll": service(),
 }

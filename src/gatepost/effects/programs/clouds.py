@@ -7,6 +7,7 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.platforms import over_ssh, platform
 from gatepost.effects.programs.storage import COPY
+from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Subcommand, service, starts, with_flag
 
 
@@ -70,6 +71,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "cmk cloudmonkey": platform(own="set|sync"),
     "slcli cntb twc cherryctl triton ucloud": platform(own="config|setup"),
+    "custodian": mostly_unlisted({"run": Kind.REMOTE_CHANGE}),
     # Private clouds and bare metal
     "openstack": platform(
         {

@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.platforms import in_guest, over_ssh, platform
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import Meaning, cli, starts, with_flag
+from gatepost.effects.programs.verbs import Meaning, cli, service, starts, with_flag
 
 _TAKES = "-n --namespace --context --kubeconfig"
 # A cluster on this machine is started and stopped freely. Deleting it loses its volumes.
@@ -48,6 +48,7 @@ PROGRAMS: dict[str, Program] = {
         own="config|context"
     ),
     "aks-engine gkectl bmctl tkgi pks nkp hetzner-k3s kubefirst etcdadm": platform(),
+    "kubeone": service(),
     "openshift-install": platform(own="create manifests|install-config|ignition-configs"),
     # Delivery
     "argocd": platform(
@@ -87,6 +88,8 @@ PROGRAMS: dict[str, Program] = {
         takes=_TAKES, dry_run="--diff-run"
     ),
     "qbec kubes keptn glasskube odo": platform(own="config|preference|init|env"),
+    "kargo nelm kbcli": service(),
+    "timoni": service({"mod init|vendor|vet": Kind.RUN}),
     "arkade": cli({"install": Kind.DEPLOY}),
     "zarf": platform(own="dev, package create"),
     "operator-sdk": platform(own="create|edit|init|generate|bundle|scorecard"),

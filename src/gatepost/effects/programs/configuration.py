@@ -123,7 +123,7 @@ PROGRAMS: dict[str, Program] = {
         },
         own="config|configure, supermarket install",
     ),
-    "chef-solo chef-apply chef-run cinc-client": does(Kind.DEPLOY, unless="-W --why-run -v -h"),
+    "chef-client chef-solo chef-apply chef-run cinc-client": does(Kind.DEPLOY, unless="-W --why-run -v -h"),
     "chef-server-ctl mco choria": platform(),
     "hab": cli({"svc load|unload|start|stop|update, sup term": Kind.SYSTEM}),
     "cf-agent": does(Kind.DEPLOY, unless="-n --dry-run -V -h"),

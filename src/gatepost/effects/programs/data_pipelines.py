@@ -53,7 +53,8 @@ PROGRAMS: dict[str, Program] = {
         {"janitor, plan -r|--restate-model, state import": Kind.DATABASE, "run": migrates}
     ),
     "bruin": mostly_unlisted({"run -r|--full-refresh": Kind.DATABASE}),
-    "dbt-cloud": service(),
+    "dataform": mostly_unlisted({"run": with_flag("--full-refresh", Kind.DESTROY)}),
+    "dbt-cloud flink": service(),
     "kedro": mostly_unlisted({"pipeline delete": Kind.RUN}),
     "superset": mostly_unlisted({"db downgrade, re-encrypt-secrets": Kind.DATABASE}),
     # Loading
@@ -63,9 +64,14 @@ PROGRAMS: dict[str, Program] = {
     "ingestr": mostly_unlisted(
         {"--full-refresh|--incremental-strategy=replace|--incremental-strategy=delete*": Kind.DATABASE}
     ),
+    "airbyte fivetran": service(),
+    "meltano": mostly_unlisted({"remove": Kind.RUN}),
+    "dlt": cli(),  # its name is no abbreviation of "delete"
     "sqoop": mostly_unlisted({"export, --hive-overwrite": Kind.DATABASE}),
     "csvsql": mostly_unlisted({"--db --overwrite": Kind.DATABASE}),
     # Scheduling
+    "airflow": service({"db init|migrate|upgrade": Kind.RUN}),
+    "temporal": service({"server|env|config": Kind.RUN, "* signal": Kind.REMOTE_CHANGE}),
     "prefect": mostly_unlisted(
         {
             "profile|profiles|config": Kind.RUN,
@@ -79,6 +85,7 @@ PROGRAMS: dict[str, Program] = {
             "schedule|sensor stop, sensor cursor --set|--delete": Kind.REMOTE_CHANGE,
         }
     ),
+    "dagster-cloud flytectl": service(),
     "kestra": mostly_unlisted({"flow|template|namespace ... update": Kind.REMOTE_CHANGE}),
     "n8n": mostly_unlisted(
         {"import:*|update:workflow": Kind.DATABASE, "export:credentials --decrypted": Kind.SECRET}
@@ -97,6 +104,7 @@ PROGRAMS: dict[str, Program] = {
     "schematool": does_with("-initSchema -upgradeSchema -dropAllDatabases", Kind.DATABASE),
     "alluxio": service({"format*, journal|init format": Kind.DESTROY}),
     "ozone kudu pyiceberg pinot-admin.sh": service(),
+    "lakefs": cli({"gc": Kind.DESTROY}),
     "nessie": service({"branch|tag -d|--delete|-f|--force": Kind.DESTROY, "config": Kind.RUN}),
     "nessie-gc": cli({"gc|sweep|deferred-deletes": Kind.DESTROY}),
 }

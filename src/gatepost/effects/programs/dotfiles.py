@@ -7,7 +7,7 @@ import posixpath
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import does
+from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.transfers import transfer
 from gatepost.effects.programs.verbs import cli, service, with_flag
 
@@ -64,6 +64,7 @@ PROGRAMS: dict[str, Program] = {
     "mackup": cli({"backup|restore|uninstall|link": _REPLACES}, dry_run="-n"),
     "konsave": cli({"-a|--apply": _REPLACES, "-r|-w": Kind.DESTROY}),
     # Synchronisers
+    "unison": does_with("-force -batch", Kind.REMOTE_CHANGE),
     "fpsync": _fpsync,
     "lsyncd osync.sh csync2 FreeFileSync nextcloudcmd owncloudcmd": does(*_SYNCS, unless="-h -v -T --dry"),
     "syncthing": cli({"--reset-database|-reset-database": Kind.DESTROY}),

@@ -8,7 +8,6 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.launching import whole
-from gatepost.effects.programs.subcommands import subcommand_places
 from gatepost.effects.programs.verbs import Subcommand, cli
 from gatepost.shell.values import is_known
 
@@ -43,18 +42,6 @@ def affect_beyond(call: Call, kind: Kind, paths: Iterable[str]) -> None:
 def writes_to(options: str, kind: Kind = Kind.WRITE) -> Subcommand:
     """These options name where the output goes."""
     return lambda call, rest: affect_beyond(call, kind, Options(rest, options, bundles=False).values(options))
-
-
-def _formats(*, given: str = "", unless: str = "--check --diff") -> Program:
-    """Edits its operands if one of the words in `given` is there, and none of those in `unless`."""
-
-    def program(call: Call) -> None:
-        words = set(call.arguments)
-        edits = words.isdisjoint(unless.split()) and not (given and words.isdisjoint(given.split()))
-        places = subcommand_places(call.arguments, switches=given) if edits else []
-        affect_beyond(call, Kind.WRITE, (call.arguments[place] for place in places))
-
-    return program
 
 
 def _cmake(call: Call) -> str | None:
@@ -98,15 +85,6 @@ PROGRAMS: dict[str, Program] = {
     "tsc esbuild webpack": whole(writes_to("--outDir --outFile --outdir --outfile --output-path")),
     "cmake": _cmake,
     "vite": cli({"--emptyOutDir": writes_to("--outDir", Kind.DELETE)}, otherwise=Kind.RUN),
-    # Formatters
-    "black isort rustfmt pint": _formats(unless="--check --diff -c --lint --test"),
-    "ruff biome php-cs-fixer dprint": _formats(
-        given="format fmt fix --fix --write", unless="--check --diff --dry-run"
-    ),
-    "prettier gofmt gofumpt goimports shfmt": _formats(given="-w --write"),
-    "eslint stylelint ktlint": _formats(given="--fix -F"),
-    "autopep8 autoflake yapf clang-format": _formats(given="-i --in-place"),
-    "rubocop standardrb": _formats(given="-a -A --autocorrect --fix"),
     "pytest py.test": _pytest,
     "coverage": _coverage,
     "ssh-agent": _ssh_agent,

@@ -110,6 +110,7 @@ _client = service(_SUBCOMMANDS, takes="-R --repo --hostname")
 PROGRAMS: dict[str, Program] = {
     "gh glab fj": _client,
     "hub": _hub,
+    "tea": mostly_unlisted({"pulls|pull|pr merge|m": Kind.REMOTE_CHANGE}),
     "lab": mostly_unlisted({"mr merge|close|approve, issue close, project create": Kind.REMOTE_CHANGE}),
     "gitlab": service({"project-issue*|project-merge-request* create": Kind.NETWORK_WRITE}),
     "gcli": mostly_unlisted({"pulls|issues ... merge|close": Kind.REMOTE_CHANGE}, takes="-i -o -r -t"),

@@ -17,6 +17,12 @@ def _password_file(call: Call) -> None:
         call.affect(Kind.OVERWRITE if options.has("-c -D") else Kind.WRITE, *options.operands[:1])
 
 
+def _kadmin(call: Call) -> None:
+    words = Options(call.arguments, "-q -p -r -w").value("-q").split() or list(call.arguments)
+    if any(word.startswith(("del", "purge", "mod", "cpw", "change")) for word in words[:1]):
+        does(Kind.REMOTE_CHANGE)(call)
+
+
 PROGRAMS: dict[str, Program] = {
     # LDAP
     "ldapmodify ldapadd ldapmodrdn ldappasswd": cli({"-n|-VV": Kind.READ}, otherwise=Kind.REMOTE_CHANGE),
@@ -39,6 +45,7 @@ PROGRAMS: dict[str, Program] = {
     "ipactl ipa-replica-manage ipa-cacert-manage": all_but_queries(),
     "ipa-server-install ipa-client-install ipa-replica-install ipa-restore": does(Kind.SYSTEM),
     "ipa-getkeytab": does(Kind.REMOTE_CHANGE),  # new keys void every other keytab
+    "kadmin kadmin.local": _kadmin,
     "kdb5_util kdb5_ldap_util": all_but_queries({"tabdump": Kind.READ}, takes="-r -d -sf -P -D -w -H"),
     "kpasswd msktutil": does(Kind.REMOTE_CHANGE),
     "k5srvutil": all_but_queries(),

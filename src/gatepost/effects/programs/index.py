@@ -13,7 +13,7 @@ FAMILIES = {
     " unlzma unpigz unrar unsquashfs unxz unzip unzstd xz zip zstd ",
     "assistants": " aichat aider cline crush cursor-agent kiro-cli llm lms mods ollama opencode q "
     " qwen repomix sgpt tgpt ",
-    "aws": " aws aws2 copilot ecs-cli ecs-deploy eksdemo pcluster ",
+    "aws": " aws aws2 copilot ecs-cli ecs-deploy ecspresso eksdemo lambroll pcluster ",
     "azure": " az azd ",
     "backups": " amlabel autorestic barman barman-cloud-restore borg borgmatic bpexpdate bpimage "
     " bplabel bprestore btape btrbk bup bupstash burp clickhouse-backup dbcheck "
@@ -34,8 +34,8 @@ FAMILIES = {
     "central_repositories": " accurev cleartool cm cvs p4 p4d rcs sccs svn svnadmin svndumpfilter svnlook "
     " svnmucc svnrdump svnsync svnversion tfpt ",
     "clouds": " aliyun baremetal brev bx cbt cherryctl cinder cinder-manage civo cloudmonkey cmk "
-    " cntb crusoe databricks designate doctl exo gam glance glance-manage gscloud "
-    " hcloud headscale heat-manage ibmcloud ionosctl ironic keystone-manage "
+    " cntb crusoe custodian databricks designate doctl exo gam glance glance-manage "
+    " gscloud hcloud headscale heat-manage ibmcloud ionosctl ironic keystone-manage "
     " kolla-ansible linode linode-cli m365 maas magnum manila metal nebius neutron "
     " nova nova-manage oci onecluster onedatastore oneflow onegroup onehost oneimage "
     " onetemplate oneuser onevm onevnet openstack ovhai ovhcloud pac paperspace pspace "
@@ -45,12 +45,12 @@ FAMILIES = {
     " chaosd chaoskube cilium cilium-dbg clusterctl consul-k8s crc crossplane ct "
     " ctlptl dapr descheduler devspace eksctl etcdadm flux fluxctl garden gkectl "
     " glasskube helmwave hetzner-k3s hypershift istioctl k0s k0sctl k3d k3s k3sup kapp "
-    " karmadactl kctrl keptn kind kluctl kn ko kops kots kpt kube-downscaler "
-    " kube-janitor kubeadm kubecfg kubefirst kubekey kubes kudo kumactl kwokctl "
-    " linkerd litmusctl meshctl microk8s minikube minishift nkp ocm odo okteto omnictl "
-    " openshift-install operator-sdk pks powerfulseal pumba qbec rancher rke rke2 rosa "
-    " sealos skaffold skupper sonobuoy subctl talosctl tanzu tk tkgi tkn vcluster vela "
-    " werf zarf ",
+    " kargo karmadactl kbcli kctrl keptn kind kluctl kn ko kops kots kpt "
+    " kube-downscaler kube-janitor kubeadm kubecfg kubefirst kubekey kubeone kubes "
+    " kudo kumactl kwokctl linkerd litmusctl meshctl microk8s minikube minishift nelm "
+    " nkp ocm odo okteto omnictl openshift-install operator-sdk pks powerfulseal pumba "
+    " qbec rancher rke rke2 rosa sealos skaffold skupper sonobuoy subctl talosctl "
+    " tanzu timoni tk tkgi tkn vcluster vela werf zarf ",
     "clusters": " cmctl helm helmfile helmsman k k9s kompose kube-linter kube-score kubecolor "
     " kubeconform kubectl kubectl-argo-rollouts kubectl-cnpg kubectx kubens kubetail "
     " kubeval kubie kustomize microk8s.helm microk8s.kubectl oc stern virtctl ",
@@ -76,10 +76,10 @@ FAMILIES = {
     " stop-website suspend-service unregister-event ",
     "configuration": " ansible ansible-config ansible-doc ansible-galaxy ansible-inventory ansible-lint "
     " ansible-navigator ansible-playbook ansible-pull ansible-runner ansible-vault awx "
-    " bolt bosh cdist cf-agent chef-apply chef-run chef-server-ctl chef-solo choria "
-    " cinc-client colmena deploy-rs hab itamae juju knife mco mitamae morph nixops "
-    " nixos-anywhere puppet puppetserver pyinfra salt salt-call salt-cloud salt-cp "
-    " salt-key salt-run salt-ssh tower-cli ",
+    " bolt bosh cdist cf-agent chef-apply chef-client chef-run chef-server-ctl "
+    " chef-solo choria cinc-client colmena deploy-rs hab itamae juju knife mco mitamae "
+    " morph nixops nixos-anywhere puppet puppetserver pyinfra salt salt-call "
+    " salt-cloud salt-cp salt-key salt-run salt-ssh tower-cli ",
     "containers": " balena-engine buildah buildctl crictl ctr docker docker-buildx docker-compose "
     " docker-gc docuum finch nerdctl nerdctl.lima podman podman-compose podman-remote "
     " rkt ",
@@ -103,11 +103,12 @@ FAMILIES = {
     " pdb_delhetatm pdb_delres pdbfixer picard plink2 polygraphy purge_dups "
     " qgis_process qsv raster2pgsql saga_cmd sambamba seqkit seqtk shp2pgsql tile-join "
     " tippecanoe trimal vg vsearch whitebox_tools xan xsv ",
-    "data_pipelines": " alluxio bruin cadence csvsql dagster dbt dbt-cloud dsjob hadoop hdfs ingestr "
-    " kedro kestra kudu mapred n8n nessie nessie-gc nextflow nifi oozie ozone pachctl "
-    " pinot-admin.sh pmcmd prefect pyiceberg pyspark schematool sling snakemake "
-    " spark-shell sqlmesh sqoop stop-dfs.sh stop-hbase.sh stop-yarn.sh superset wmill "
-    " zbctl ",
+    "data_pipelines": " airbyte airflow alluxio bruin cadence csvsql dagster dagster-cloud dataform dbt "
+    " dbt-cloud dlt dsjob fivetran flink flytectl hadoop hdfs ingestr kedro kestra "
+    " kudu lakefs mapred meltano n8n nessie nessie-gc nextflow nifi oozie ozone "
+    " pachctl pinot-admin.sh pmcmd prefect pyiceberg pyspark schematool sling "
+    " snakemake spark-shell sqlmesh sqoop stop-dfs.sh stop-hbase.sh stop-yarn.sh "
+    " superset temporal wmill zbctl ",
     "data_store_tools": " arangoimp arangoimport arangorestore cbbackupmgr cbimport cbrestore cbtransfer "
     " couchrestore dsbulk dynamodump edgedb etcdctl firestore-import gel memcflush "
     " memcrm memflush memrm neo4j-admin nodetool rethinkdb rupdate s-put s-update "
@@ -187,29 +188,27 @@ FAMILIES = {
     " pdnsutil pihole porkbun rec_control rndc squid varnishadm varnishreload ",
     "dotfiles": " FreeFileSync chezmoi csync2 dotbot dotdrop dotter dropbox fpsync homeshick "
     " homesick konsave lsyncd mackup maestral mkrc nextcloudcmd onedrive osync.sh "
-    " owncloudcmd rcdn rcup stow syncthing tuckr vcsh xstow yadm ",
+    " owncloudcmd rcdn rcup stow syncthing tuckr unison vcsh xstow yadm ",
     "editors": " ed emacs emacsclient ex gvim hexedit joe mcedit micro mvim nano nvim pico vi "
     " view vim vimdiff ",
-    "everyday": " actionlint autoconf autoflake automake autopep8 autoreconf ava babel bandit "
-    " basedpyright bats bcftools behat behave biome black brakeman busted c++ cc "
-    " checkstyle clang clang++ clang-format clang-tidy cloc cmake codecept codespell "
-    " commitlint coverage cppcheck ctest cucumber cucumber-js cypress cython depcheck "
-    " deptry detekt dlv dmypy doxygen dprint eradicate esbuild eslint flake8 g++ gcc "
-    " gcovr gfortran ghc ginkgo gitlint gofmt gofumpt goimports golangci-lint gopls "
+    "everyday": " actionlint autoconf automake autoreconf ava babel bandit basedpyright bats "
+    " bcftools behat behave brakeman busted c++ cc checkstyle clang clang++ clang-tidy "
+    " cloc cmake codecept codespell commitlint coverage cppcheck ctest cucumber "
+    " cucumber-js cypress cython depcheck deptry detekt dlv dmypy doxygen eradicate "
+    " esbuild flake8 g++ gcc gcovr gfortran ghc ginkgo gitlint golangci-lint gopls "
     " gotestsum govulncheck gunicorn hadolint hlint include-what-you-use infection "
-    " isort jasmine javac jest jsdoc karma knip kotlinc ktlint latexmk lcov ld "
-    " lint-imports lint-staged luacheck madge markdownlint meson mocha mockgen mutmut "
-    " mypy nasm nbqa next nightwatch ninja nose2 nosetests npm-check nuxt nvcc oxlint "
-    " paratest parcel pdoc pest php-cs-fixer phpcs phpmd phpspec phpstan phpunit pint "
-    " pip-audit pip-autoremove pip-compile pip-sync pipdeptree pkg-config playwright "
-    " plink pmd postcss pre-commit prettier protoc psalm purgecss py.test pycln "
-    " pycodestyle pydocstyle pyflakes pylint pyreverse pyright pytest rector reek "
-    " richgo rollup rspec rubocop ruff runtests.py rustc rustfmt samtools sass scalac "
-    " shellcheck shfmt sphinx-apidoc sphinx-build sqlfluff ssh-agent standardrb "
-    " staticcheck storybook stryker stylelint swc swiftc swiftlint syncpack "
+    " jasmine javac jest jsdoc karma knip kotlinc latexmk lcov ld lint-imports "
+    " lint-staged luacheck madge markdownlint meson mocha mockgen mutmut mypy nasm "
+    " nbqa next nightwatch ninja nose2 nosetests npm-check nuxt nvcc oxlint paratest "
+    " parcel pdoc pest phpcs phpmd phpspec phpstan phpunit pip-audit pip-autoremove "
+    " pip-compile pip-sync pipdeptree pkg-config playwright plink pmd postcss "
+    " pre-commit protoc psalm purgecss py.test pycln pycodestyle pydocstyle pyflakes "
+    " pylint pyreverse pyright pytest rector reek richgo rollup rspec runtests.py "
+    " rustc samtools sass scalac shellcheck sphinx-apidoc sphinx-build sqlfluff "
+    " ssh-agent staticcheck storybook stryker swc swiftc swiftlint syncpack "
     " tailwindcss tcc testcafe tokei ts-prune ts-remove-unused ts-unused-exports tsc "
     " tsup ty typedoc typos unimport uvicorn uvu vale vcftools vite vitest vue-tsc "
-    " vulture wdio webpack xcodebuild yamllint yapf zig ",
+    " vulture wdio webpack xcodebuild yamllint zig ",
     "files": " chattr chflags chgrp chmod chown cp csplit dc3dd dcfldd dd del-cli ditto "
     " fallocate file-rename gcp gdd ginstall gln gmv gpatch grm grmdir gshred "
     " gtruncate gunlink install link ln mkdir mkfifo mkfile mv patch perl-rename "
@@ -231,11 +230,18 @@ FAMILIES = {
     " stm8flash sunxi-fel syslinux sysupgrade teensy_loader_cli u-boot-update "
     " ubidetach ubiformat ubirmvol ubirsvol ubiupdatevol update-extlinux update-grub "
     " update-initramfs uuu zipl ",
-    "forges": " fj forgejo gcli gh gitea github-label-sync gitlab glab hub hut lab ",
+    "forges": " fj forgejo gcli gh gitea github-label-sync gitlab glab hub hut lab tea ",
+    "formatters": " alejandra astyle autoflake autopep8 autotyping biome black buildifier "
+    " clang-format cmake-format docformatter dprint eslint fourmolu fprettify gindent "
+    " gofmt gofumpt goimports google-java-format indent isort jsonnetfmt ktlint "
+    " latexindent mdformat nixfmt nixpkgs-fmt ocamlformat ormolu perltidy php-cs-fixer "
+    " phpcbf pint prettier pyupgrade rubocop ruff rustfmt scalafmt shfmt snakefmt "
+    " sort-package-json standardrb stylelint stylish-haskell stylua swiftformat "
+    " tex-fmt tidy toml-sort uncrustify yapf ",
     "framework_consoles": " ace artisan bee console craft django-admin django-admin.py doctrine "
     " doctrine-migrations flask litestar lucky manage.py marten masonite-orm mix "
     " orator payload propel rails rake spark symfony yii ",
-    "frameworks": " amber blitz buffalo cake cedar copier docusaurus ember gatsby goctl grails "
+    "frameworks": " amber astro blitz buffalo cake cedar copier docusaurus ember gatsby goctl grails "
     " hanami hexo hugo hygen jekyll jupyter mdbook meteor mkdocs mn nest ng nuxi "
     " padrino plop quarkus quarto quasar redwood rw shadcn spring svelte-kit vue "
     " vue-cli-service yo zola ",
@@ -272,16 +278,16 @@ FAMILIES = {
     " mup netlify nhost northflank ntl nuctl piku platform ploi porter qovery railway "
     " render sanity scalingo shopify shuttle storyblok supabase surge swa terminus "
     " tsuru upsun vapor vc vercel wrangler wsk zcli zeabur ",
-    "hypervisors": " VBoxManage prlctl vboxmanage virsh vmrun xe xl ",
     "identity": " a0deploy adtool auth0 authelia bak2db clerk descope dsconf dsconfig dsctl dsidm "
     " dsrepl dsreplication fga htdigest htpasswd hydra import-ldif ipa "
     " ipa-cacert-manage ipa-client-install ipa-getkeytab ipa-replica-install "
-    " ipa-replica-manage ipa-restore ipa-server-install ipactl k5srvutil kanidm kc.sh "
-    " kcadm kcadm.sh kcreg.sh kdb5_ldap_util kdb5_util kdestroy keto kpasswd kratos "
-    " ldapadd ldapadduser ldapdelete ldapdeletegroup ldapdeletemachine ldapdeleteuser "
-    " ldapmodify ldapmodifyuser ldapmodrdn ldappasswd ldapsetpasswd ldif2db msktutil "
-    " okta onelogin ory rpcclient samba-tool slapadd slapmodify smbldap-passwd "
-    " smbldap-useradd smbldap-usermod spire-server uaac workos zed ",
+    " ipa-replica-manage ipa-restore ipa-server-install ipactl k5srvutil kadmin "
+    " kadmin.local kanidm kc.sh kcadm kcadm.sh kcreg.sh kdb5_ldap_util kdb5_util "
+    " kdestroy keto kpasswd kratos ldapadd ldapadduser ldapdelete ldapdeletegroup "
+    " ldapdeletemachine ldapdeleteuser ldapmodify ldapmodifyuser ldapmodrdn ldappasswd "
+    " ldapsetpasswd ldif2db msktutil okta onelogin ory rpcclient samba-tool slapadd "
+    " slapmodify smbldap-passwd smbldap-useradd smbldap-usermod spire-server uaac "
+    " workos zed ",
     "image_registries": " chainctl cosign crane gcrane harbor hub-tool imgpkg kaniko krane manifest-tool "
     " oras pack regbot regctl regsync skopeo ",
     "init_systems": " chkconfig circusctl deb-systemd-helper deb-systemd-invoke dinitctl forever "
@@ -304,8 +310,8 @@ FAMILIES = {
     " protonvpn protonvpn-cli pve-firewall rdma resolvconf resolvectl rfkill route "
     " shorewall sshuttle strongswan swanctl tc tcdel tcset teamdctl tinc tunctl "
     " twingate udhcpc ufw unbound-control upnpc vconfig vpnc vpnc-disconnect vtysh "
-    " warp-cli wg-quick wicked windscribe wondershaper wpa_cli xdp-filter xdp-loader "
-    " zerotier-cli ",
+    " warp-cli wg wg-quick wicked windscribe wondershaper wpa_cli xdp-filter "
+    " xdp-loader zerotier-cli ",
     "interpreters": " R Rscript apply_patch applypatch awk bun deno gawk ipython java jruby lua luajit "
     " mawk nawk node nodejs osascript perl php powershell pwsh py pypy python pythonw "
     " ruby ts-node ts-node-esm tsx vite-node ",
@@ -326,7 +332,7 @@ FAMILIES = {
     " driverctl eselect etckeeper fasthalt fcrontab fips-mode-setup gdbus gdm-restart "
     " gdm-safe-restart gnome-session-quit gsettings halt hostname hostnamectl htpdate "
     " hugeadm hwclock incrontab init insmod ipcrm jexec journalctl kdump-config "
-    " kdumpctl kexec keyctl kpatch localectl logrotate lpadmin lpc lpmove "
+    " kdumpctl kexec keyctl kpatch localectl logrotate lpadmin lpc lpmove lprm "
     " manjaro-chroot mknod modprobe newsyslog nisdomainname nsenter ntpd ntpdate "
     " nvpmodel pivot_root pm-hibernate pm-suspend pm-suspend-hybrid poweroff "
     " prime-select qdbus raspi-config rdate reboot rmmod rtcwake runit-init s2disk "
@@ -344,7 +350,7 @@ FAMILIES = {
     " softwareupdate spctl startosinstall sysadminctl systemextensionsctl systemsetup "
     " tccutil tmutil wifi-password ",
     "mail_servers": " amavisd-release cyr_expire cyradm doveadm ipurge maddyctl mailman pfdel pmgsh "
-    " postconf postfix postfixadmin-cli postqueue qmHandle sa-learn smtpctl "
+    " postconf postfix postfixadmin-cli postqueue postsuper qmHandle sa-learn smtpctl "
     " stalwart-cli sympa vdeldomain vdeluser zmcontrol zmmailbox zmprov ",
     "media": " AtomicParsley MP4Box aacgain advdef advpng advzip avconv avifenc beet calibredb "
     " cjpeg cjxl composite convert djpeg djxl ebook-convert ect exiftool exiv2 eyeD3 "
@@ -363,14 +369,14 @@ FAMILIES = {
     " toot twurl vonage wall websocat wscat xurl youtube-upload youtubeuploader "
     " zulip-send ",
     "migrations": " aerich alembic atlas beanie db-migrate dbmate diesel dotnet-ef drizzle-kit "
-    " efbundle flyway goose knex liquibase migrate migrate-mongo mikro-orm mongock "
-    " node-pg-migrate pg-schema-diff pgmigrate pgroll pgschema phinx piccolo "
+    " efbundle flyway goose hasura knex liquibase migrate migrate-mongo mikro-orm "
+    " mongock node-pg-migrate pg-schema-diff pgmigrate pgroll pgschema phinx piccolo "
     " postgrator prisma reshape ridgepole sea-orm-cli sequel sequelize sequelize-cli "
     " sqitch sql-migrate sqlx tern tortoise typeorm typeorm-ts-node-commonjs "
     " typeorm-ts-node-esm yoyo ",
     "ml_platforms": " anyscale beam bentoml cerebrium clearml-data datalad dstack earthengine feast "
-    " firectl gradient kfp lightning oxen polyaxon pyflyte ray replicate runai seldon "
-    " tecton tensorboard torchserve ",
+    " firectl gradient hf huggingface-cli kaggle kfp lightning mlflow oxen polyaxon "
+    " pyflyte ray replicate runai seldon tecton tensorboard torchserve wandb ",
     "monitoring": " amtool auditbeat axiom checkly configcat cortextool cronitor datadog-agent "
     " datadog-ci dog dogshell dtctl dvc-cli dynatrace elastic-agent filebeat "
     " firehydrant flagsmith flipt gdg grafana grafana-cli grafanactl growthbook grr "
@@ -385,22 +391,18 @@ FAMILIES = {
     " yarn yarnpkg ",
     "office": " airtable asana bugzilla clasp confluence confluence-cli crowdin gog gws ia jira "
     " linear lokalise2 mark notion ntn phrase tabcmd tolgee trello wlc zapier ",
-    "operations": " airbyte airflow algolia cobbler crm curator curator_cli dagster-cloud drbdadm "
-    " ecctl elasticsearch-node elasticsearch-shard escli esctl fivetran flink hammer "
-    " lakefs meili meilisearch opensearch-cli pcs sacctmgr scontrol sidekiqctl solr "
-    " temporal typesense vespa ",
     "packages": " bundle bundler cabal cargo cargo-release composer conan cross dart dotnet "
-    " flutter gem go luarocks msbuild nuget opam pod stack ",
+    " flutter gem go luarocks msbuild nuget opam pod stack swift ",
     "patch_stacks": " arc av b4 but gclient gerrit gh-stack ghstack git-cl git-ps git-spice git-spr "
-    " git-xargs gita guilt gwq mr multi-gitter quilt rbt repo revup spr stack-pr stg "
-    " turbolift wt wtp ",
+    " git-town git-xargs gita gt guilt gwq mr multi-gitter quilt rbt repo revup spr "
+    " stack-pr stg turbolift wt wtp ",
     "payments": " adyen alpaca binance-cli braintree chargebee lemonsqueezy longbridge mollie "
     " paddle paypal plaid razorpay recurly square stripe ",
     "personal": " archivemail atuin buku calcurse calcurse-caldav dnote fetchmail gcalcli getmail "
     " gyb himalaya imapfilter imapsync isync joplin jrnl khard mbsync memo mu nb "
     " newsboat notesmd-cli notmuch obsidian-cli rmm timew todo-txt todo.sh todoist "
     " vdirsyncer watson ",
-    "phones": " adb am dumpsys fastboot gammu idevicebackup idevicediagnostics "
+    "phones": " adb am dumpsys fastboot gammu heimdall idevicebackup idevicediagnostics "
     " ideviceenterrecovery ideviceinstaller idevicepair idevicerestore "
     " idevicesetlocation input ios-deploy kdeconnect-cli mtp-delfile mtp-format "
     " termux-sms-send termux-telephony-call twrp wm ",
@@ -411,16 +413,16 @@ FAMILIES = {
     "processes": " fkill fuser kill kill-port killall killall5 killport killproc lsof netstat pgrep "
     " pidof pkill ps renice skill slay ss taskkill tcpdrop tcpkill xkill ",
     "provisioning": " amplify ampx atlantis atmos boundary cdk cdklocal cdktf cfn-cli cfy chalice "
-    " digger eb encore env0 formica hcp nitric opentofu org-formation osls packer "
-    " pulumi pulumilocal rain sam scalr sceptre serverless sls spacectl sst "
-    " stack_master stacker taskcat terraform terragrunt terramate terraspace tfc tfctl "
-    " tfe tflocal tfmigrate tfx tofu vagrant waypoint zappa ",
+    " cloud-init cobbler digger eb encore env0 formica hammer hcp nitric opentofu "
+    " org-formation osls packer pulumi pulumilocal rain sam scalr sceptre serverless "
+    " sls spacectl sst stack_master stacker taskcat terraform terragrunt terramate "
+    " terraspace tfc tfctl tfe tflocal tfmigrate tfx tofu vagrant waypoint zappa ",
     "publishers": " angular-cli-ghpages appcenter aurpublish auto bodhi bumpp changelogen changeset "
-    " chrome-webstore-upload clean-publish copr-cli cpan-upload cr dzil "
-    " electron-builder fedpkg fullrelease gh-pages ghp-import ghr github-release "
-    " goreleaser jreleaser jsr knope koji komac mike milla minil ngh np osc ovsx pdk "
-    " pkgctl release-it release-please release-plz semantic-release shipjs steamcmd "
-    " tbump vsce web-ext wingetcreate ",
+    " chrome-webstore-upload clean-publish code-push copr-cli cpan-upload cr dzil "
+    " electron-builder fastlane fedpkg fullrelease gh-pages ghp-import ghr "
+    " github-release goreleaser jreleaser jsr knope koji komac mike milla minil ngh np "
+    " osc ovsx pdk pkgctl release-it release-please release-plz semantic-release "
+    " shipjs shorebird steamcmd tbump vsce web-ext wingetcreate ",
     "python_packages": " conda flit hatch mamba maturin micromamba nbdev_conda nbdev_pypi "
     " nbdev_release_both nbdev_release_gh nbdev_release_git pdm pip pipenv pipx pixi "
     " poetry pypi-cleanup rye setup.py twine uv uvx venv virtualenv ",
@@ -443,15 +445,12 @@ FAMILIES = {
     " kcctl kcl lavinmqctl mosquitto_passwd mosquitto_pub mosquitto_sub mqadmin "
     " mqshutdown mqttx nats nats-server nsc pulsar-admin pulsar-client pulsar-daemon "
     " pulsarctl qpid-config rabbitmq-plugins rabbitmq-queues rabbitmq-streams "
-    " rabbitmq-upgrade rabbitmqadmin rabbitmqctl rpk setmqaut sqsmover to_nsq topicctl "
-    " vmq-admin zkCleanup.sh zkServer zkServer.sh zookeeper-server-stop "
-    " zookeeper-server-stop.sh ",
+    " rabbitmq-upgrade rabbitmqadmin rabbitmqctl rpk setmqaut sidekiqctl sqsmover "
+    " to_nsq topicctl vmq-admin zkCleanup.sh zkServer zkServer.sh "
+    " zookeeper-server-stop zookeeper-server-stop.sh ",
     "registries": " anaconda aptly artifactory-cleanup attic cachix charmcraft cloudsmith devpi dput "
     " dupload fury jf jfrog nexus-cli nexus3 package_cloud pulp pulp-admin registry "
     " reprepro snapcraft ",
-    "releases": " astro chef-client cloud-init code-push custodian darwin-rebuild dataform "
-    " ecspresso exportfs flytectl git-town gt hasura heimdall kaggle kargo kbcli "
-    " kubeone lambroll nelm nixos-rebuild shorebird snapraid tea timoni unison wg ",
     "remote": " autossh cadaver clush croc cssh dbclient dsh ffsend ftp gist gist-paste "
     " impacket-psexec impacket-wmiexec lftp magic-wormhole mosh ncftp ncftpget "
     " ncftpput openrsync parallel-nuke parallel-rsync parallel-scp parallel-ssh "
@@ -459,23 +458,21 @@ FAMILIES = {
     " rlogin rsh rsync scp sftp smbclient smbexec.py ssh ssh-add ssh-copy-id "
     " ssh-import-id ssh-keygen sshpass tftp tnftp tssh wgetpaste winexe wmiexec.py "
     " wormhole wormhole-william ",
-    "rewriters": " 2to3 PlistBuddy alejandra ambr ast-grep astyle augtool autotyping buildifier "
-    " cmake-format codemod comby crudini dasel docformatter enca enconv fastmod "
-    " fourmolu fprettify fromdos gindent google-java-format indent jscodeshift json "
-    " jsonnetfmt latexindent mdformat mlr nbstripout nixfmt nixpkgs-fmt nkf "
-    " ocamlformat ormolu patchelf perltidy phpcbf plutil pyupgrade recode "
-    " replace-in-file rpl ruplacer scalafmt sd snakefmt sort-package-json spatch strip "
-    " stylish-haskell stylua swiftformat tex-fmt tidy todos toml-sort uncrustify upx "
-    " xmlstarlet ",
-    "schedulers": " badmin bmod brequeue bstop bswitch canceljob condor_drain condor_hold condor_off "
-    " condor_qedit condor_restart condor_vacate condor_vacate_job consul dcos levant "
-    " llcancel lsadmin marathonctl mesos nomad nomad-pack oardel pbsnodes pjdel qalter "
-    " qconf qdisable qhold qmod qmove qrerun qsig qstop qterm rinstall rpower scrontab "
-    " serf srun wwctl ",
-    "search_engines": " elasticdump elasticsearch-keystore elasticsearch-setup-passwords "
-    " elasticsearch-users esrally kibana-keystore logstash-keystore multielasticdump "
-    " opensearch-benchmark opensearch-keystore opensearch-node opensearch-shard "
-    " quickwit searchd securityadmin.sh traffic_ctl ",
+    "rewriters": " 2to3 PlistBuddy ambr ast-grep augtool codemod comby crudini dasel enca enconv "
+    " fastmod fromdos jscodeshift json mlr nbstripout nkf patchelf plutil recode "
+    " replace-in-file rpl ruplacer sd spatch strip todos upx xmlstarlet ",
+    "schedulers": " badmin bkill bmod brequeue bstop bswitch canceljob condor_drain condor_hold "
+    " condor_off condor_qedit condor_restart condor_rm condor_vacate condor_vacate_job "
+    " consul crm dcos levant llcancel lsadmin marathonctl mesos nomad nomad-pack "
+    " oardel pbsnodes pcs pjdel qalter qconf qdel qdisable qhold qmod qmove qrerun "
+    " qsig qstop qterm rinstall rpower sacctmgr scancel scontrol scrontab serf srun "
+    " wwctl ",
+    "search_engines": " algolia curator curator_cli ecctl elasticdump elasticsearch-keystore "
+    " elasticsearch-node elasticsearch-setup-passwords elasticsearch-shard "
+    " elasticsearch-users escli esctl esrally kibana-keystore logstash-keystore meili "
+    " meilisearch multielasticdump opensearch-benchmark opensearch-cli "
+    " opensearch-keystore opensearch-node opensearch-shard quickwit searchd "
+    " securityadmin.sh solr traffic_ctl typesense vespa ",
     "self_hosted": " cloudron clpctl cpapi2 ejabberdctl filebrowser ghe-config-apply ghe-maintenance "
     " ghe-repl-promote ghe-upgrade ghe-user-suspend gitlab-ctl gitlab-psql "
     " gitlab-rails gitlab-rake gitlab-redis-cli gogs listmonk mcrcon miniflux mmctl "
@@ -503,13 +500,13 @@ FAMILIES = {
     " iput irmtrash itrim lakectl mc mcli mega-cp mega-mv mega-put megaput megarm "
     " obsutil ossutil qshell rclone rucio s3cmd s3qlrm s4cmd s5cmd tosutil uplink "
     " xrdcp ",
-    "storage_clusters": " ceph ceph-volume cephadm dmg garage gluster horctakeover ipfs isi juicefs "
-    " linstor longhornctl mayactl mmapplypolicy mmchconfig mmchdisk mmcrfs mmcrnsd "
-    " mmdeldisk mmdelfileset mmdelfs mmdelnode mmdelnsd mmdelsnapshot mmexpelnode "
-    " mmrestorefs mmshutdown mmumount mmunlinkfileset navicli naviseccli paircreate "
-    " pairresync pairsplit pstcli purefs purehost purepgroup purepod purevol pxctl "
-    " rados radosgw-admin raidcom rbd storageos svctask symaccess symclone symdev "
-    " symmir symrdf symsg symsnapvx tridentctl tunefs.lustre uemcli ",
+    "storage_clusters": " ceph ceph-volume cephadm dmg drbdadm exportfs garage gluster horctakeover ipfs "
+    " isi juicefs linstor longhornctl mayactl mmapplypolicy mmchconfig mmchdisk mmcrfs "
+    " mmcrnsd mmdeldisk mmdelfileset mmdelfs mmdelnode mmdelnsd mmdelsnapshot "
+    " mmexpelnode mmrestorefs mmshutdown mmumount mmunlinkfileset navicli naviseccli "
+    " paircreate pairresync pairsplit pstcli purefs purehost purepgroup purepod "
+    " purevol pxctl rados radosgw-admin raidcom rbd storageos svctask symaccess "
+    " symclone symdev symmir symrdf symsg symsnapvx tridentctl tunefs.lustre uemcli ",
     "supervisors": " aa-exec annotate-output bear bwrap catatonit ccache cgdb cgexec chokidar choom "
     " chpst compute-sanitizer cpulimit cronic daemon daemonize dbus-launch distcc "
     " dtruss dumb-init entr envdir envuidgid fakechroot faketime flatpak-spawn fzf "
@@ -526,20 +523,21 @@ FAMILIES = {
     " watchmedo winpty zrun ",
     "system_packages": " SUSEConnect abroot add-apt-repository apk apt apt-add-repository apt-fast "
     " apt-get apt-key aptitude archinstall aura aurman bootc brew bsdinstall "
-    " convert2rhel deb-get dnf do-release-upgrade dpkg dpkg-divert dpkg-reconfigure "
-    " dpkg-statoverride eclean-kernel emerge eopkg fink flatpak guix home-manager lbu "
-    " leapp mas mhwd mhwd-kernel microdnf nala nh nix nix-channel nix-collect-garbage "
-    " nix-env nix-store nixos-install oma opkg ostree owut pacaur package-cleanup "
-    " pacman pacman-key pacstall pacstrap pamac paru pikaur pikman pkcon pkg "
-    " pkg_deinstall pkg_delete pkgin pkgrm port ppa-purge pro prt-get removepkg rpm "
-    " rpm-ostree rpmkeys sbopkg scoop setup-alpine setup-disk shelly slackpkg "
-    " slapt-get snap subscription-manager suseconnect swupd synopkg tasksel tdnf "
-    " transactional-update trizen ua updatectl urpme urpmi.removemedia winget "
-    " xbps-remove yay yum yum-config-manager zypper ",
+    " convert2rhel darwin-rebuild deb-get dnf do-release-upgrade dpkg dpkg-divert "
+    " dpkg-reconfigure dpkg-statoverride eclean-kernel emerge eopkg fink flatpak guix "
+    " home-manager lbu leapp mas mhwd mhwd-kernel microdnf nala nh nix nix-channel "
+    " nix-collect-garbage nix-env nix-store nixos-install nixos-rebuild oma opkg "
+    " ostree owut pacaur package-cleanup pacman pacman-key pacstall pacstrap pamac "
+    " paru pikaur pikman pkcon pkg pkg_deinstall pkg_delete pkgin pkgrm port ppa-purge "
+    " pro prt-get removepkg rpm rpm-ostree rpmkeys sbopkg scoop setup-alpine "
+    " setup-disk shelly slackpkg slapt-get snap subscription-manager suseconnect swupd "
+    " synopkg tasksel tdnf transactional-update trizen ua updatectl urpme "
+    " urpmi.removemedia winget xbps-remove yay yum yum-config-manager zypper ",
     "tasks": " ant bazel bazelisk castor clj clojure doit dotnet-cake gmake go-task gradle "
     " gradlew grunt gulp inv invoke jake just lein mage make makers mask mill mvn mvnd "
     " mvnw nox phing poe robo sbt sbtn task tox xc ",
-    "telephony": " asterisk fs_cli fwconsole kamcmd kamctl opensips-cli opensipsctl radclient  rasterisk ",
+    "telephony": " asterisk fs_cli fwconsole kamcmd kamctl opensips-cli opensipsctl radclient "
+    " rasterisk twilio ",
     "terminals": " abduco alacritty asciinema byobu dtach foot footclient ghostty gnome-terminal "
     " gotty kgx kitten kitty konsole lxterminal mate-terminal ptyxis qterminal rxvt "
     " screen terminator terminology tilix tmate tmux ttyd urxvt uxterm wezterm "
@@ -560,16 +558,15 @@ FAMILIES = {
     " trashy vidir xattr zmv ",
     "toolchains": " aftman akku alr appium aqua asdf basher bob bower bpkg buck buck2 buf bvm "
     " carthage carton cask catkin choosenim circup colcon coursier cpan cpanm cpm cs "
-    " direnv dlt dub dune dvm earthly eim elan eldev elm-json emsdk espup esy exenv "
-    " fnm forc foundryup frum fvm ghcup gleam goenv goup grype gup gvm haxelib husky "
+    " direnv dub dune dvm earthly eim elan eldev elm-json emsdk espup esy exenv fnm "
+    " forc foundryup frum fvm ghcup gleam goenv goup grype gup gvm haxelib husky "
     " i18n-tasks jabba jbang jenv jpm jspm juliaup kas kerl kiex lake lefthook libman "
-    " luaenv melos meltano mint mise moon mops mpm n nimble nodebrew nodenv nrm nuke "
-    " nvm nvs overcommit paket pants pear pecl perlbrew pew phive phpbrew phpenv pie "
-    " pkgx plenv plz prek proto pyenv raco rbenv rebar3 rig rokit roswell rtx rugby "
-    " rush rustup rvm scarb sdk sdkmanager shards simple-git-hooks skills solc-select "
-    " spack spago svm swiftenv swiftly tenv tfenv tfswitch tgenv tlmgr trex trunk "
-    " tuist v vcpkg vf vfox volta vpm wally wapm xcodes xmake xrepo yalc yrm zef zigup "
-    " zvm ",
+    " luaenv melos mint mise moon mops mpm n nimble nodebrew nodenv nrm nuke nvm nvs "
+    " overcommit paket pants pear pecl perlbrew pew phive phpbrew phpenv pie pkgx "
+    " plenv plz prek proto pyenv raco rbenv rebar3 rig rokit roswell rtx rugby rush "
+    " rustup rvm scarb sdk sdkmanager shards simple-git-hooks skills solc-select spack "
+    " spago svm swiftenv swiftly tenv tfenv tfswitch tgenv tlmgr trex trunk tuist v "
+    " vcpkg vf vfox volta vpm wally wapm xcodes xmake xrepo yalc yrm zef zigup zvm ",
     "unixes": " alt_disk_copy alt_rootvg_op bastille beadm bectl bhyvectl bioctl boot0cfg "
     " bootadm bootlist bosboot bsdlabel camcontrol cfgadm chdev chfs chgroup chhwres "
     " chitab chlv chpass chps chpv chsec chsyscfg chsysstate chuser chvg coreadm crfs "
@@ -603,21 +600,22 @@ FAMILIES = {
     " keeper kpcli ksm kubeseal kure lpass op pa pash pass pass-cli passage passbolt "
     " phase prs rbw safe secrethub sops teller totp-cli transcrypt vals vault ",
     "version_control": " brz bzr chg darcs dvc fossil got hg jj mtn pijul sl ",
-    "virtual_machines": " anka colima docker-machine engine-cleanup esxcfg-nas esxcfg-vmknic "
+    "virtual_machines": " VBoxManage anka colima docker-machine engine-cleanup esxcfg-nas esxcfg-vmknic "
     " esxcfg-vswitch esxcli gnt-backup gnt-cluster gnt-instance gnt-node govc "
     " guestfish ha-manager hosted-engine imgadm incus lima limactl localcli lxc "
     " lxc-attach lxc-snapshot multipass ncli nixos-container orb orbctl ovftool pct "
-    " pveceph pvecm pvenode pvesh pvesm pvesr pveum qemu-img qm quickemu tart utmctl "
-    " vim-cmd virt-copy-in virt-customize virt-edit virt-resize virt-sparsify "
-    " virt-tar-in vmadm vmctl vmkfstools vmware-cmd vzctl xo-cli ",
+    " prlctl pveceph pvecm pvenode pvesh pvesm pvesr pveum qemu-img qm quickemu tart "
+    " utmctl vboxmanage vim-cmd virsh virt-copy-in virt-customize virt-edit "
+    " virt-resize virt-sparsify virt-tar-in vmadm vmctl vmkfstools vmrun vmware-cmd "
+    " vzctl xe xl xo-cli ",
     "volumes": " bcachefs btrfs casadm clevis cryptsetup cryptsetup-reencrypt dmraid dmsetup "
     " ecryptfs-migrate-home ecryptfs-setup-private ecryptfs-setup-swap "
     " ecryptfs-unwrap-passphrase fscrypt integritysetup lvchange lvconvert lvcreate "
     " lvextend lvm lvm_import_vdo lvmdevices lvreduce lvremove lvrename lvresize mdadm "
-    " multipath multipathd pvchange pvck pvcreate pvmove pvremove pvresize stratis "
-    " systemd-cryptenroll systemd-cryptsetup tomb truecrypt vdo veracrypt veritysetup "
-    " vgcfgrestore vgchange vgck vgcreate vgexport vgextend vgimport vgimportclone "
-    " vgmerge vgreduce vgremove vgrename vgsplit zfs zfs-auto-snapshot "
+    " multipath multipathd pvchange pvck pvcreate pvmove pvremove pvresize snapraid "
+    " stratis systemd-cryptenroll systemd-cryptsetup tomb truecrypt vdo veracrypt "
+    " veritysetup vgcfgrestore vgchange vgck vgcreate vgexport vgextend vgimport "
+    " vgimportclone vgmerge vgreduce vgremove vgrename vgsplit zfs zfs-auto-snapshot "
     " zfs-prune-snapshots zinject zpool ",
     "wallets": " anchor ape aptos bitcoin-cli cardano-cli cast celestia-appd chia dash-cli dfx "
     " dogecoin-cli electrum elements-cli ethdo ethereal evmosd gaiad geth injectived "
@@ -641,8 +639,6 @@ FAMILIES = {
     " sc schtasks sdelete secedit setspn setx slmgr slmgr.vbs sysprep systemreset "
     " takeown tsdiscon tskill tzutil vaultcmd vssadmin w32tm wbadmin wevtutil wmic wsl "
     " wusa xcopy ",
-    "workstation": " bkill condor_rm fastlane hf huggingface-cli kadmin kadmin.local lprm mlflow "
-    " postsuper qdel scancel swift twilio wandb ",
     "wrappers": " builtin busybox caffeinate catchsegv chronic chrt command coreutils "
     " dbus-run-session doas dzdo eatmydata env exec expect fakeroot firejail flock "
     " genv gksu gksudo gnice gstdbuf gtime gtimeout gxargs ionice kdesu kdesudo ksu "

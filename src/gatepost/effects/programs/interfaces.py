@@ -8,6 +8,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, QUERIES, changes, each, manages
 from gatepost.effects.programs.launching import launches, with_runners
 from gatepost.effects.programs.subcommands import is_rehearsal, subcommand_places
+from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, note
 
 # iproute2 takes any beginning of a word. `s` is `show`, except after `link`.
@@ -139,6 +140,7 @@ PROGRAMS: dict[str, Program] = {
     "fail2ban-client": changes("stop|start|restart|reload|set|unban|add", takes="-c -s -p"),
     "cscli": cli(changes=Kind.SYSTEM),
     # VPNs, which take over routes
+    "wg": mostly_unlisted({"set|setconf|syncconf": Kind.REMOTE_CHANGE}),
     "wg-quick awg-quick": changes("up|down|save"),
     "openvpn": changes(ANY_ARGUMENT, unless="--show-*|--genkey|--test-crypto"),
     "openvpn3": changes("session-start|config-remove, session-manage --disconnect|-D|--restart|--pause"),

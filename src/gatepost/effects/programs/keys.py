@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with, reads
-from gatepost.effects.programs.rewriters import in_place, write_outputs
+from gatepost.effects.programs.rewriters import rewrites, write_outputs
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, note, with_flag
 from gatepost.shell.values import Origin, unknown
@@ -87,8 +87,8 @@ PROGRAMS: dict[str, Program] = {
     "gpg-connect-agent": _gpg_agent,
     "openssl": _openssl,
     "age rage": _age,
-    "ccrypt ccencrypt ccdecrypt": in_place("-K -k -E -S", unless="-c|--cat"),
-    "mcrypt": in_place("-k -f -a -m", kind=Kind.DELETE, when="-u|--unlink"),
+    "ccrypt ccencrypt ccdecrypt": rewrites("-K -k -E -S", unless="-c|--cat"),
+    "mcrypt": rewrites("-k -f -a -m", kind=Kind.DELETE, when="-u|--unlink"),
     "puttygen": _puttygen,
     "paperkey": does(Kind.SECRET),
     "melt": cli({"restore": Kind.REMOTE_CHANGE, "completion": Kind.READ}, otherwise=Kind.SECRET),

@@ -119,6 +119,7 @@ PROGRAMS: dict[str, Program] = {
     "lpadmin cupsdisable cupsreject cupsenable cupsaccept lpmove": changes(ANY_ARGUMENT),
     "cupsctl": each(assigns, changes("--remote*|--no-*|--share*|--user*|--debug*")),
     "cancel": changes("*, -a|-x|-u", effect=Kind.DESTROY),
+    "lprm": does(Kind.REMOTE_CHANGE),
     "lpc": manages(),
     # Names, locales and defaults
     "hostname domainname nisdomainname ypdomainname": changes("*, -F|--file"),

@@ -5,7 +5,14 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.administering import ANY_ARGUMENT, assigns, changes, each, manages
+from gatepost.effects.programs.administering import (
+    ANY_ARGUMENT,
+    assigns,
+    changes,
+    changes_in_any_case,
+    each,
+    manages,
+)
 from gatepost.effects.programs.entries import inert
 from gatepost.effects.programs.unlisted import mostly_unlisted
 
@@ -14,11 +21,6 @@ _DISKUTIL_READS = "list*|info*|activity|verify*|mount*, * list*|info*|unlockvolu
 _DESKTOP_LOOKS = "com.apple.dock|com.apple.Dock|com.apple.finder|com.apple.screencapture"
 _DSCL_CHANGES = "delete*|create*|passwd|append*|change*|merge"
 _DSCL_OPTIONS = "|".join(f"-{verb}" for verb in _DSCL_CHANGES.split("|"))
-
-
-def _changes_with(usages: str, *, unless: str = "", effect: Kind = Kind.SYSTEM) -> Program:
-    """Apple's tools have long options after one dash, and most take them in any case."""
-    return changes(usages, unless=unless, effect=effect, any_case=True)
 
 
 def _hdiutil_create(call: Call) -> None:
@@ -35,23 +37,25 @@ PROGRAMS: dict[str, Program] = {
         manages("blame|procinfo|hostinfo|plist|manager*|error|examine|resolveport|limit", takes="-S"),
     ),
     "pmset": changes("*", unless="-g, displaysleepnow", bundles=False),
-    "systemsetup networksetup": _changes_with(
+    "systemsetup networksetup": changes_in_any_case(
         "-set*|-remove*|-delete*|-create*|-add*|-order*|-rename*|-switch*|-import*|-duplicate*"
     ),
-    "scutil": _changes_with("--set, --nc start|stop"),
+    "scutil": changes_in_any_case("--set, --nc start|stop"),
     "scselect": changes("*"),
-    "socketfilterfw": _changes_with("--set*|--add|--remove|--block*|--unblock*"),
-    "airport": _changes_with("-z|--disassociate"),
-    "kickstart": _changes_with("-activate|-deactivate|-configure|-uninstall|-restart|-stop"),
+    "socketfilterfw": changes_in_any_case("--set*|--add|--remove|--block*|--unblock*"),
+    "airport": changes_in_any_case("-z|--disassociate"),
+    "kickstart": changes_in_any_case("-activate|-deactivate|-configure|-uninstall|-restart|-stop"),
     "nfsd": changes("stop|start|restart|enable|disable"),
     "sharing": changes("-a|-e|-r"),
     # Users
-    "dscl": _changes_with(f"{_DSCL_OPTIONS}, * {_DSCL_CHANGES}"),
-    "dseditgroup": _changes_with("-o=edit|-o=create|-o=delete"),
-    "sysadminctl": _changes_with(
+    "dscl": changes_in_any_case(f"{_DSCL_OPTIONS}, * {_DSCL_CHANGES}"),
+    "dseditgroup": changes_in_any_case("-o=edit|-o=create|-o=delete"),
+    "sysadminctl": changes_in_any_case(
         "-deleteuser|-adduser|-resetpasswordfor|-newpassword|-securetokenon|-securetokenoff, ... on|off|set"
     ),
-    "pwpolicy": _changes_with("-set*|-clear*|-disableuser|-enableuser, set*|clear*|disableuser|enableuser"),
+    "pwpolicy": changes_in_any_case(
+        "-set*|-clear*|-disableuser|-enableuser, set*|clear*|disableuser|enableuser"
+    ),
     "dsconfigad dsconfigldap dsenableroot dsimport": changes(unless="-show", bundles=False),
     # Protection
     "csrutil": changes("disable|enable|clear, authenticated-root disable|enable, netboot add|remove"),
@@ -61,19 +65,21 @@ PROGRAMS: dict[str, Program] = {
     "fdesetup": changes("enable|disable|add|remove*|changerecovery|authrestart|sync"),
     "tccutil": changes("reset"),
     "profiles": mostly_unlisted({"install|remove|renew, -I|-R|-D": Kind.SYSTEM}),
-    "firmwarepasswd": _changes_with("-set*|-delete|-disable-*|-enable-*"),
+    "firmwarepasswd": changes_in_any_case("-set*|-delete|-disable-*|-enable-*"),
     "bputil": changes("-*", unless="-d|-e|-j|--display-*"),
-    "DevToolsSecurity": _changes_with("-enable|-disable"),
+    "DevToolsSecurity": changes_in_any_case("-enable|-disable"),
     # Booting and the kernel
     "nvram": each(assigns, changes("-c|-d|-f, set|unset|commit|erase")),
-    "bless": _changes_with("--setboot|-setboot|--folder|-folder|--create-snapshot|--unbless|--bootefi"),
+    "bless": changes_in_any_case("--setboot|-setboot|--folder|-folder|--create-snapshot|--unbless|--bootefi"),
     "kextload kextunload kextcache": changes(ANY_ARGUMENT),
     "kmutil": changes("load|unload|install|rebuild|clear-staging|configure-boot|trigger-panic-medic"),
     "systemextensionsctl": changes("reset|uninstall|gc, developer *"),
     # Disks and backups
     "diskutil": each(
-        _changes_with(_DISKUTIL_ERASES, effect=Kind.WIPE_DEVICE),
-        _changes_with("*", unless=f"{_DISKUTIL_READS}, apfs resizecontainer * limits, image create|attach"),
+        changes_in_any_case(_DISKUTIL_ERASES, effect=Kind.WIPE_DEVICE),
+        changes_in_any_case(
+            "*", unless=f"{_DISKUTIL_READS}, apfs resizecontainer * limits, image create|attach"
+        ),
     ),
     "asr": changes("restore", effect=Kind.DESTROY),
     "gpt": changes("add|create|destroy|remove|label|recover|migrate ... /dev/*|disk*|wd*|sd*", takes="-p"),

@@ -27,6 +27,7 @@ PROGRAMS: dict[str, Program] = {
     "postfix smtpctl": all_but_queries({"monitor": Kind.READ}, takes="-c", effect=Kind.SYSTEM),
     "postconf": _postconf,
     "postqueue": cli({"-f|-i|-s": Kind.MESSAGE}),
+    "postsuper": does(Kind.REMOTE_CHANGE),
     "pfdel qmHandle": cli({"-l|-s|-L|-R": Kind.READ}, otherwise=Kind.DESTROY),
     "sa-learn": cli({"--clear|--restore": Kind.DESTROY}, otherwise=Kind.RUN),
     "mailman": service({"addmembers|delmembers|syncmembers|inject|unshunt": Kind.REMOTE_CHANGE}),

@@ -8,7 +8,7 @@ from itertools import pairwise
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.rewriters import in_place, write_outputs
+from gatepost.effects.programs.rewriters import rewrites, write_outputs
 from gatepost.effects.programs.verbs import cli, on_operands, on_values, with_flag
 from gatepost.shell.values import unknown
 
@@ -136,43 +136,43 @@ PROGRAMS: dict[str, Program] = {
     "mutool": cli({"clean": _cleans_a_pdf, "-o": on_values(Kind.OVERWRITE, "-o")}),
     "pdftk": _pdftk,
     "gs ghostscript": _ghostscript,
-    "soffice libreoffice lowriter": in_place(when="--outdir", output="--outdir"),
-    "flac": in_place(kind=Kind.DELETE, when="--delete-input-file", output="-o --output-name"),
+    "soffice libreoffice lowriter": rewrites(when="--outdir", output="--outdir"),
+    "flac": rewrites(kind=Kind.DELETE, when="--delete-input-file", output="-o --output-name"),
     # Optimisers
-    "optipng": in_place("-o -i -strip", unless="-simulate", output="-out -dir"),
-    "oxipng": in_place("-o -i --opt --strip", unless="-P|--stdout", output="--out --dir"),
-    "jpegoptim": in_place("-m -S -T", unless="-n|--noaction|--stdout", output="-d --dest"),
-    "pngquant": in_place("--quality --speed --ext", when="-f|--force", output="-o --output"),
-    "jpegtran cjpeg djpeg": in_place(when="-outfile", output="-outfile"),
-    "pngcrush": in_place(when="-ow", output="-d"),
-    "advpng advzip advdef": in_place(when="-z|--recompress"),
-    "gifsicle": in_place(when="-b|--batch", output="-o --output"),
-    "svgo": in_place("--config", unless="--show-plugins|-s|--string", output="-o --output"),
-    "ect imageoptim image_optim trimage": in_place(),
-    "sips": in_place(
+    "optipng": rewrites("-o -i -strip", unless="-simulate", output="-out -dir"),
+    "oxipng": rewrites("-o -i --opt --strip", unless="-P|--stdout", output="--out --dir"),
+    "jpegoptim": rewrites("-m -S -T", unless="-n|--noaction|--stdout", output="-d --dest"),
+    "pngquant": rewrites("--quality --speed --ext", when="-f|--force", output="-o --output"),
+    "jpegtran cjpeg djpeg": rewrites(when="-outfile", output="-outfile"),
+    "pngcrush": rewrites(when="-ow", output="-d"),
+    "advpng advzip advdef": rewrites(when="-z|--recompress"),
+    "gifsicle": rewrites(when="-b|--batch", output="-o --output"),
+    "svgo": rewrites("--config", unless="--show-plugins|-s|--string", output="-o --output"),
+    "ect imageoptim image_optim trimage": rewrites(),
+    "sips": rewrites(
         "-g -m --getProperty --matchTo",
         when="-s|-z|-Z|-r|-f|-c|-p|-d|-m|--set*|--resample*|--rotate|--flip|--crop*|--pad*|--delete*|--matchTo",
         output="-o --out",
     ),
-    "mp3gain aacgain": in_place(when="-r|-a|-g|-u"),
-    "normalize-audio": in_place(unless="-n|--no-adjust"),
+    "mp3gain aacgain": rewrites(when="-r|-a|-g|-u"),
+    "normalize-audio": rewrites(unless="-n|--no-adjust"),
     # Tags
     "exiftool": _exiftool,
     "exiv2": _exiv2,
-    "jhead": in_place(
+    "jhead": rewrites(
         when="-purejpg|-d*|-n*|-ft|-autorot|-norot|-ta*|-ts*|-te|-mkexif|-ce|-ci|-cl|-rgt*|-zt"
     ),
-    "mat2": in_place(when="--inplace"),
-    "metaflac": in_place(when="--remove*|--set-*|--import-*|--add-*"),
-    "id3v2 mid3v2": in_place(when="-*", unless="-l|-L|-f|-R|--list*"),
-    "eyeD3": in_place(
+    "mat2": rewrites(when="--inplace"),
+    "metaflac": rewrites(when="--remove*|--set-*|--import-*|--add-*"),
+    "id3v2 mid3v2": rewrites(when="-*", unless="-l|-L|-f|-R|--list*"),
+    "eyeD3": rewrites(
         when="-a|-A|-t|-n|-G|-Y|--artist|--album|--title|--track|--genre|--remove-*|--add-*|--rename|--to-v*"
     ),
-    "vorbiscomment": in_place("-t -c", when="-w|-a|-d|--write|--append|--rm"),
-    "mkvpropedit": in_place("-e -s -d -a --edit --set --delete --add", unless="-l|--list-property-names"),
-    "kid3-cli": in_place("-c", when="-c=set*|-c=remove*|-c=fromtag*|-c=totag*|-c=renamedir*"),
-    "MP4Box": in_place("-add -cat", when="-add|-cat|-rem|-itags", output="-out -new"),
-    "AtomicParsley": in_place(when="-W|--overWrite"),
+    "vorbiscomment": rewrites("-t -c", when="-w|-a|-d|--write|--append|--rm"),
+    "mkvpropedit": rewrites("-e -s -d -a --edit --set --delete --add", unless="-l|--list-property-names"),
+    "kid3-cli": rewrites("-c", when="-c=set*|-c=remove*|-c=fromtag*|-c=totag*|-c=renamedir*"),
+    "MP4Box": rewrites("-add -cat", when="-add|-cat|-rem|-itags", output="-out -new"),
+    "AtomicParsley": rewrites(when="-W|--overWrite"),
     # Libraries
     "beet": cli(
         {
@@ -187,7 +187,7 @@ PROGRAMS: dict[str, Program] = {
     "calibredb": cli({"set_metadata|set_custom|embed_metadata": Kind.REMOTE_CHANGE}),
     # Downloaders
     "yt-dlp youtube-dl gallery-dl": _downloader,
-    "gdown": in_place(when="-O|--output", output="-O --output"),
+    "gdown": rewrites(when="-O|--output", output="-O --output"),
     "transmission-remote": cli(
         {"-r|--remove|-rad|--remove-and-delete": Kind.DESTROY, "--move|--exit": Kind.REMOTE_CHANGE},
         bundles=False,

@@ -132,4 +132,5 @@ PROGRAMS: dict[str, Program] = {
         },
         changes=Kind.REMOTE_CHANGE,
     ),
+    "hasura": mostly_unlisted({"migrate apply": with_flag("--down --goto", Kind.DESTROY)}),
 }

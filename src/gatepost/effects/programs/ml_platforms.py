@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import service
+from gatepost.effects.programs.verbs import cli, service, with_flag
 
 PROGRAMS: dict[str, Program] = {
     # Compute and serving
@@ -19,6 +19,11 @@ PROGRAMS: dict[str, Program] = {
     "torchserve tensorboard": does(Kind.RUN),
     # Features, experiments and data sets
     "feast tecton": mostly_unlisted({"apply": Kind.DEPLOY}),  # drops the tables of whatever was removed
+    "mlflow wandb": cli({"gc": Kind.DESTROY, "sweep": with_flag("--cancel --stop", Kind.REMOTE_CHANGE)}),
+    "hf huggingface-cli": service(
+        {"upload|upload-large-folder": Kind.PUBLISH, "cache|delete-cache": Kind.RUN}
+    ),
+    "kaggle": mostly_unlisted({"competitions|c submit": Kind.PUBLISH}),
     "clearml-data": mostly_unlisted({"remove": Kind.RUN}),  # from a version that is not yet final
     "datalad": mostly_unlisted({"push -f|--force": Kind.FORCE_PUSH, "push": Kind.NETWORK_WRITE}),
     "oxen": mostly_unlisted({"branch -D": Kind.LOSE_WORK, "push": Kind.NETWORK_WRITE}),

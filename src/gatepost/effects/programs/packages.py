@@ -16,7 +16,7 @@ from gatepost.effects.programs.launching import (
     with_runners,
 )
 from gatepost.effects.programs.task_names import read_task
-from gatepost.effects.programs.verbs import Meaning, note, starts, with_flag
+from gatepost.effects.programs.verbs import Meaning, cli, note, starts, with_flag
 
 _PUBLISHES: dict[str, Meaning] = {"publish|upload": Kind.PUBLISH}
 _MSBUILD_SERVERS = ("deployonbuild=true", "containerregistry=", "msdeployserviceurl=")
@@ -162,6 +162,7 @@ PROGRAMS: dict[str, Program] = {
             "pub uploader add|remove": Kind.REMOTE_CHANGE,
         }
     ),
+    "swift": cli({"package-registry publish": Kind.PUBLISH}, otherwise=Kind.RUN),
     "pod": manager(
         {
             "trunk|repo push": Kind.PUBLISH,

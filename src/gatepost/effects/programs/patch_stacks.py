@@ -48,6 +48,10 @@ PROGRAMS: dict[str, Program] = {
             f"{_MOVES}|push|upload": Kind.RUN,
         }
     ),
+    "gt": mostly_unlisted(
+        {"submit|ss": with_flag("-f --force", Kind.REMOTE_CHANGE), "merge": Kind.REMOTE_CHANGE}
+    ),
+    "git-town": mostly_unlisted({"ship": Kind.REMOTE_CHANGE}),
     "but": mostly_unlisted(
         {"land|merge, pr auto-merge": merges, "push|alias|config|oplog|teardown": Kind.RUN}
     ),

@@ -9,6 +9,7 @@ from gatepost.effects.places import Place
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.launching import with_runners
 from gatepost.effects.programs.rewriters import write_outputs
+from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, with_flag
 
 _WIPES = "android.intent.action.MASTER_CLEAR android.intent.action.FACTORY_RESET"
@@ -50,6 +51,7 @@ PROGRAMS: dict[str, Program] = {
         takes=_ADB_TAKES,
     ),
     "fastboot": does(Kind.DESTROY, unless="devices getvar help -h get_unlock_ability device-info"),
+    "heimdall": mostly_unlisted({"flash": Kind.DESTROY}),
     "am": cli({"broadcast": with_flag(_WIPES, Kind.DESTROY), "kill|clear-debug-app": Kind.RUN}),
     "dumpsys wm input": cli(otherwise=Kind.RUN),
     "twrp": cli({"format|install|sideload": Kind.DESTROY}),

@@ -18,10 +18,9 @@ from gatepost.shell.values import show
 
 # Elsewhere these are nouns or local work.
 _ALSO_CHANGES = frozenset(
-    """boot poweron rescue unrescue unshelve standby clone install allocate authorize issue buy purchase
-    bootstrap join expose unpeer instantiate reschedule resubmit resync reapply recover retype extend expand
-    accept deny enforce subscribe unmanage failback cutover defrag distribute setenv unmount
-    sanitize""".split()
+    """boot poweron rescue unrescue unshelve standby clone install authorize issue bootstrap join
+    instantiate resync reapply retype expand deny enforce subscribe failback cutover defrag distribute
+    setenv unmount sanitize""".split()
 )
 _OWN_SETUP = "telemetry|analytics|completion|autocomplete|version|self-update|plugin|plugins|plugins:*"
 _SECRET_ENDINGS = tuple(

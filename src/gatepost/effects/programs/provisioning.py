@@ -6,6 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.launching import launches
 from gatepost.effects.programs.platforms import if_named_a_secret, over_ssh, platform
+from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Meaning, cli, runs_after_dashes, service, starts, with_flag
 
 _TERRAFORM: dict[str, Meaning] = {
@@ -100,4 +101,6 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "packer": cli({"build": Kind.DEPLOY}, switches="-machine-readable"),
+    "cloud-init": mostly_unlisted({"clean": Kind.DESTROY}),
+    "hammer cobbler": service(),
 }

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 from gatepost.action import Kind
-from gatepost.effects.call import Program
-from gatepost.effects.programs.entries import does
+from gatepost.effects.call import Call, Program
+from gatepost.effects.programs.entries import asks_for_help, does
+from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import cli, with_flag
+from gatepost.effects.programs.verbs import cli, note, with_flag
 
+_FASTLANE_UPLOADS = frozenset("deliver pilot supply release beta".split())
 _unless_a_snapshot = with_flag(
     "--snapshot --skip=publish --skip-publish -v --version", Kind.RUN, Kind.PUBLISH
 )
+
+
+def _fastlane(call: Call) -> None:
+    if asks_for_help(call) or _FASTLANE_UPLOADS.isdisjoint(call.arguments[:2]):
+        read_generally(call, call.arguments)
+    else:
+        note(call, Kind.PUBLISH)
+
 
 PROGRAMS: dict[str, Program] = {
     # With no subcommand, these release.
@@ -45,6 +55,9 @@ PROGRAMS: dict[str, Program] = {
         {"--publish|-p": Kind.PUBLISH, "--publish=never|-p=never --publish|-p": Kind.RUN}
     ),
     "appcenter": mostly_unlisted({"distribute release, codepush release*|patch": Kind.PUBLISH}),
+    "code-push": mostly_unlisted({"release*|patch": Kind.DEPLOY}),
+    "shorebird": mostly_unlisted({"release|patch": Kind.DEPLOY}),
+    "fastlane": _fastlane,
     "web-ext": mostly_unlisted({"sign": Kind.PUBLISH}),
     "chrome-webstore-upload": cli(otherwise=Kind.PUBLISH),
     "wingetcreate komac": mostly_unlisted({"submit, -s|--submit": Kind.PUBLISH}),

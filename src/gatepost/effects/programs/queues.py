@@ -96,7 +96,7 @@ PROGRAMS: dict[str, Program] = {
     "activemq": service({"start|console|create": Kind.RUN, "producer": _SENDS, "consumer": Kind.DESTROY}),
     "emqx": service({"start|console|foreground": Kind.RUN}),
     "pulsar-client mqadmin asynq lavinmqctl emqx_ctl vmq-admin nsc qpid-config": service(),
-    "topicctl jikkou": service(),
+    "topicctl jikkou sidekiqctl": service(),
     "fluvio": service({"profile, cluster start": Kind.RUN}),
     "mqttx": cli({"pub, bench pub, simulate": _SENDS}),
     "mosquitto_sub": does_with("--remove-retained", Kind.DESTROY),

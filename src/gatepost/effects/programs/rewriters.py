@@ -1,4 +1,4 @@
-"""Replacers, formatters and converters that change text files where they are."""
+"""Replacers and converters that change text files where they are."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def affect_files(call: Call, kind: Kind, paths: Sequence[str]) -> None:
             call.affect(kind, path)
 
 
-def in_place(
+def rewrites(
     takes: str = "",
     *,
     kind: Kind = Kind.OVERWRITE,
@@ -61,11 +61,6 @@ def write_outputs(call: Call, paths: Sequence[str]) -> None:
     for path in paths:
         if path != "-":
             call.write(path, append=path.endswith("/") or call.overlay.is_directory(call.path(path)))
-
-
-def _formatter(when: str = "", *, unless: str = "") -> Program:
-    takes = "-c --config --config-path --config-file --options --style"
-    return in_place(takes, kind=Kind.WRITE, when=when, unless=unless)
 
 
 def _dasel(call: Call) -> str:
@@ -124,21 +119,21 @@ def _property_list(call: Call) -> None:
 _AST_GREP_TAKES = (
     "-p -r -l -c -k --pattern --rewrite --lang --config --rule --inline-rules --selector --globs"
 )
-ast_grep = in_place(_AST_GREP_TAKES, when="-U|--update-all|-i|--interactive", default=".")
+ast_grep = rewrites(_AST_GREP_TAKES, when="-U|--update-all|-i|--interactive", default=".")
 
 PROGRAMS: dict[str, Program] = {
     # Search and replace
-    "sd": in_place("-f -n --flags --max-replacements", unless="-p|--preview", skip=2),
-    "rpl": in_place("-x -e --glob --encoding", unless="-s", skip=2),
-    "fastmod codemod": in_place("-e -g --extensions --glob", output="-d --dir", skip=2, default="."),
-    "ambr": in_place(skip=2, default="."),
-    "ruplacer": in_place("-t -T --type --type-not", when="--go", skip=2, default="."),
-    "replace-in-file": in_place(skip=2),
+    "sd": rewrites("-f -n --flags --max-replacements", unless="-p|--preview", skip=2),
+    "rpl": rewrites("-x -e --glob --encoding", unless="-s", skip=2),
+    "fastmod codemod": rewrites("-e -g --extensions --glob", output="-d --dir", skip=2, default="."),
+    "ambr": rewrites(skip=2, default="."),
+    "ruplacer": rewrites("-t -T --type --type-not", when="--go", skip=2, default="."),
+    "replace-in-file": rewrites(skip=2),
     "ast-grep": ast_grep,
     "comby": _comby,
-    "jscodeshift": in_place("-t --transform --parser --extensions", unless="-d"),
-    "spatch": in_place("--sp-file --cocci-file", when="--in-place"),
-    "2to3": in_place("-f -x --fix --nofix", when="-w|--write", output="-o --output-dir"),
+    "jscodeshift": rewrites("-t --transform --parser --extensions", unless="-d"),
+    "spatch": rewrites("--sp-file --cocci-file", when="--in-place"),
+    "2to3": rewrites("-f -x --fix --nofix", when="-w|--write", output="-o --output-dir"),
     # Structured data
     "dasel": _dasel,
     "mlr": _miller,
@@ -148,30 +143,16 @@ PROGRAMS: dict[str, Program] = {
     "plutil": _property_list,
     "json": cli({"-I|--in-place": on_values(Kind.OVERWRITE, "-f")}, otherwise=Kind.READ),
     "augtool": cli({"set|setm|rm|clear|mv|ins": Kind.SYSTEM}, switches="-s -A -b", otherwise=Kind.READ),
-    "nbstripout": in_place(unless="-t|--textconv|--install|--uninstall|--status|--verify"),
+    "nbstripout": rewrites(unless="-t|--textconv|--install|--uninstall|--status|--verify"),
     # Encodings and line endings
-    "recode": in_place(unless="-l|--list", skip=1),
-    "enca": in_place("-L -x --language --convert-to", when="-x|--convert-to|-c|--auto-convert"),
-    "enconv fromdos todos": in_place("-L -x"),
-    "nkf": in_place(when="--overwrite|--in-place"),
-    # Formatters
-    "astyle stylua scalafmt snakefmt tex-fmt phpcbf nixfmt nixpkgs-fmt alejandra swiftformat fprettify "
-    "pyupgrade autotyping mdformat sort-package-json buildifier": _formatter(
-        unless="--check|--test|--lint|--diff|--stdout|--stdin|--mode=check|--mode=diff"
-    ),
-    "indent gindent": in_place(kind=Kind.WRITE, unless="-st|--standard-output", output="-o"),
-    "uncrustify": _formatter("--replace|--no-backup"),
-    "tidy": _formatter("-m|-modify"),
-    "perltidy": _formatter("-b"),
-    "latexindent": _formatter("-w|--overwrite"),
-    "google-java-format": _formatter("-i|-r|--replace"),
-    "docformatter cmake-format jsonnetfmt toml-sort ocamlformat ormolu fourmolu stylish-haskell": _formatter(
-        "-i|--in-place|--inplace|--mode=inplace"
-    ),
+    "recode": rewrites(unless="-l|--list", skip=1),
+    "enca": rewrites("-L -x --language --convert-to", when="-x|--convert-to|-c|--auto-convert"),
+    "enconv fromdos todos": rewrites("-L -x"),
+    "nkf": rewrites(when="--overwrite|--in-place"),
     # Binaries
-    "strip": in_place("-R -K -N --remove-section --keep-symbol", kind=Kind.WRITE, output="-o"),
-    "upx": in_place(kind=Kind.WRITE, unless="-t|-l", output="-o"),
-    "patchelf": in_place(
+    "strip": rewrites("-R -K -N --remove-section --keep-symbol", kind=Kind.WRITE, output="-o"),
+    "upx": rewrites(kind=Kind.WRITE, unless="-t|-l", output="-o"),
+    "patchelf": rewrites(
         "--set-interpreter --set-rpath --add-rpath --add-needed --remove-needed --set-soname",
         kind=Kind.WRITE,
         when="--set-*|--add-*|--remove-*|--replace-*|--shrink-rpath",

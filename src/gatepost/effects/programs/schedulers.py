@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.entries import does, wraps
 from gatepost.effects.programs.platforms import in_guest, platform
-from gatepost.effects.programs.verbs import cli
+from gatepost.effects.programs.verbs import cli, service
 
 _SRUN_TAKES = """-A -c -C -D -e -G -J -n -N -o -p -q -t -w -x --account --cpus-per-task --gres --gpus
     --job-name --mem --nodes --nodelist --ntasks --partition --qos --time"""
@@ -31,21 +31,26 @@ PROGRAMS: dict[str, Program] = {
         own="agent|tls, snapshot save",
     ),
     "levant nomad-pack serf dcos mesos marathonctl": platform(own="config|registry"),
+    "pcs crm": service(),
     # Slurm
     "srun": wraps(_SRUN_TAKES),
+    "scancel": does(Kind.REMOTE_CHANGE),
+    "scontrol sacctmgr": service(),
     "scrontab": cli({"-r": Kind.DESTROY}),
     # PBS and Grid Engine
-    "qhold qalter qmove qrerun qsig qterm qdisable qstop qmod": does(Kind.REMOTE_CHANGE),
+    "qdel qhold qalter qmove qrerun qsig qterm qdisable qstop qmod": does(Kind.REMOTE_CHANGE),
     "qconf": cli(
         {"-s*|-help": Kind.READ, "-d*|-k*": Kind.DESTROY}, bundles=False, otherwise=Kind.REMOTE_CHANGE
     ),
     "pbsnodes": cli({"-o|-c|-r|-d": Kind.REMOTE_CHANGE}),
     # LSF
+    "bkill": does(Kind.REMOTE_CHANGE),
     "bstop brequeue bmod bswitch": does(Kind.REMOTE_CHANGE, unless="-h -V"),
     "badmin lsadmin": cli(
         {"show*|ckconfig|qhist|hhist|hist|mbdhist|perfmon|diagnose": Kind.READ}, otherwise=Kind.REMOTE_CHANGE
     ),
     # HTCondor
+    "condor_rm": does(Kind.REMOTE_CHANGE),
     "condor_off condor_restart condor_drain condor_vacate condor_vacate_job condor_hold condor_qedit": does(
         Kind.REMOTE_CHANGE, unless="-help"
     ),

@@ -25,10 +25,14 @@ PROGRAMS: dict[str, Program] = {
     "elasticsearch-keystore opensearch-keystore logstash-keystore kibana-keystore": cli(
         {"show": Kind.SECRET, "passwd, add|add-file -f|--force": Kind.SYSTEM}
     ),
-    "opensearch-node opensearch-shard": does(Kind.DATABASE),
+    "elasticsearch-node elasticsearch-shard opensearch-node opensearch-shard": does(Kind.DATABASE),
     "securityadmin.sh": does_with("-cd -f -dci --configdir --delete-config-index", Kind.REMOTE_CHANGE),
     # A benchmark deletes and refills its indices on the cluster that it is given.
     "esrally opensearch-benchmark": does_with("--target-hosts --target-host", Kind.DATABASE),
+    "curator": does(Kind.DESTROY, unless="--dry-run --help"),
+    "algolia": service({"profile": Kind.RUN}),
+    "meilisearch meili typesense opensearch-cli curator_cli ecctl esctl escli vespa": service(),
+    "solr": service({"start|stop|restart": Kind.RUN}),
     "quickwit": service({"run": Kind.RUN}),
     "searchd": does_with("--stop --stopwait", Kind.SYSTEM),
     "traffic_ctl": service(),

@@ -50,11 +50,12 @@ PROGRAMS: dict[str, Program] = {
             "format --force, config --trash-days": Kind.DESTROY,
         }
     ),
-    "linstor tridentctl longhornctl pxctl mayactl storageos": service(),
+    "drbdadm linstor tridentctl longhornctl pxctl mayactl storageos": service(),
     "garage": mostly_unlisted(
         {"layout apply|revert, bucket deny": _CHANGES, "key info --show-secret": Kind.SECRET}
     ),
     "ipfs": mostly_unlisted({"repo gc": Kind.DESTROY, "key export": Kind.SECRET, "shutdown": Kind.RUN}),
+    "exportfs": does_with("-u -ua -au", Kind.REMOTE_CHANGE),
     "dmg": mostly_unlisted({"storage format": Kind.DESTROY, "system stop|exclude": _CHANGES}),
     "tunefs.lustre": does_with("--writeconf --erase-params", Kind.DESTROY),
     # IBM Storage Scale

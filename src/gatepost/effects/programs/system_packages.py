@@ -5,6 +5,7 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.administering import changes, each, manages
+from gatepost.effects.programs.entries import does_with
 from gatepost.effects.programs.launching import manager
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Meaning, note
@@ -115,6 +116,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "transactional-update": manages(),
     "updatectl": changes("update|vacuum"),
+    "nixos-rebuild darwin-rebuild": does_with("switch boot test --rollback", Kind.REMOTE_CHANGE),
     "home-manager": mostly_unlisted({"switch": Kind.SYSTEM}, dry_run="-n"),
     "nix": manager(
         {

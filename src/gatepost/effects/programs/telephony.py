@@ -5,7 +5,7 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.live_services import all_but_queries, console
-from gatepost.effects.programs.verbs import cli
+from gatepost.effects.programs.verbs import cli, service
 
 _ASTERISK = all_but_queries(
     {"* * show|list, core set verbose|debug, * set debug|logger, core ping|waitfullybooted": Kind.READ}
@@ -26,4 +26,5 @@ PROGRAMS: dict[str, Program] = {
     ),
     "opensips-cli": all_but_queries({"mi ps|which, diagnose": Kind.READ}, switches="-x"),
     "radclient": cli({"* disconnect|coa": Kind.REMOTE_CHANGE}, switches="-x"),
+    "twilio": service(),
 }

@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import affects, does, does_with
-from gatepost.effects.programs.rewriters import affect_files, in_place
+from gatepost.effects.programs.rewriters import affect_files, rewrites
 from gatepost.effects.programs.verbs import cli, note, on_operands, starts
 
 _EMPTIES = (Kind.DESTROY, "delete files from the trash for good")
@@ -55,34 +55,34 @@ _DELETES_OPERANDS = on_operands(Kind.DELETE)
 
 PROGRAMS: dict[str, Program] = {
     # Renamers
-    "mmv zmv": in_place(kind=Kind.MOVE, unless="-n"),
-    "detox": in_place("-f -s", kind=Kind.MOVE, unless="-n|-L"),
-    "convmv": in_place("-f -t", kind=Kind.MOVE, when="--notest"),
-    "rnr": in_place(kind=Kind.MOVE, when="-f|--force", skip=2),
-    "rnm": in_place("-ss -ssf -rs -ns -ns/f", kind=Kind.MOVE, unless="-sim"),
-    "vidir qmv imv edir massren": in_place(kind=Kind.MOVE),
-    "brename": in_place("-p -r -f -F", kind=Kind.MOVE, unless="-d"),
-    "filebot": in_place("--db --format --action", kind=Kind.MOVE, when="-rename", unless="--action=test"),
-    "mnamer": in_place(kind=Kind.MOVE, unless="--test"),
+    "mmv zmv": rewrites(kind=Kind.MOVE, unless="-n"),
+    "detox": rewrites("-f -s", kind=Kind.MOVE, unless="-n|-L"),
+    "convmv": rewrites("-f -t", kind=Kind.MOVE, when="--notest"),
+    "rnr": rewrites(kind=Kind.MOVE, when="-f|--force", skip=2),
+    "rnm": rewrites("-ss -ssf -rs -ns -ns/f", kind=Kind.MOVE, unless="-sim"),
+    "vidir qmv imv edir massren": rewrites(kind=Kind.MOVE),
+    "brename": rewrites("-p -r -f -F", kind=Kind.MOVE, unless="-d"),
+    "filebot": rewrites("--db --format --action", kind=Kind.MOVE, when="-rename", unless="--action=test"),
+    "mnamer": rewrites(kind=Kind.MOVE, unless="--test"),
     "f2": _f2,
     "exch": affects(Kind.MOVE),
     # Duplicates
-    "fdupes jdupes": in_place(
+    "fdupes jdupes": rewrites(
         kind=Kind.DELETE, when="-d|--delete|-L|--link-hard|--linkhard|--link-soft|--linksoft"
     ),
-    "findup": in_place(kind=Kind.DELETE, when="-d|-m|-s", unless="-t"),
+    "findup": rewrites(kind=Kind.DELETE, when="-d|-m|-s", unless="-t"),
     "rdfind": _rdfind,
-    "hardlink": in_place("-i -x -s --include --exclude", kind=Kind.DELETE, unless="-n"),
+    "hardlink": rewrites("-i -x -s --include --exclude", kind=Kind.DELETE, unless="-n"),
     "czkawka czkawka_cli czkawka-cli": _czkawka,
     "fclones": cli({"remove|link|move": Kind.DESTROY}, otherwise=Kind.RUN),
     "rmlint.sh": does(Kind.DESTROY, "delete the duplicates that rmlint found", unless="-n -h"),
     "rmlint duperemove": cli(otherwise=Kind.RUN),  # one writes a script, and one only shares blocks
     # Cleaners
     "bleachbit": cli({"-c|--clean|-s|--shred|-w|--wipe-free-space": Kind.DESTROY}, otherwise=Kind.READ),
-    "tmpwatch tmpreaper": in_place("-x -U --protect", kind=Kind.DELETE, unless="-t|--test", skip=1),
-    "dot_clean": in_place(kind=Kind.WRITE),
-    "symlinks": in_place(kind=Kind.WRITE, when="-c|-d|-s"),
-    "clamscan clamdscan": in_place(
+    "tmpwatch tmpreaper": rewrites("-x -U --protect", kind=Kind.DELETE, unless="-t|--test", skip=1),
+    "dot_clean": rewrites(kind=Kind.WRITE),
+    "symlinks": rewrites(kind=Kind.WRITE, when="-c|-d|-s"),
+    "clamscan clamdscan": rewrites(
         "-d -l --database --log --move",
         kind=Kind.DELETE,
         when="--remove|--move",
@@ -116,7 +116,7 @@ PROGRAMS: dict[str, Program] = {
     "kioclient": cli({"move|mv": starts("mv"), "copy|cp": starts("cp")}),
     "ktrash": does_with("--empty", *_EMPTIES),
     # Attributes
-    "xattr": in_place("-d", kind=Kind.WRITE, when="-w|-d|-c"),
+    "xattr": rewrites("-d", kind=Kind.WRITE, when="-w|-d|-c"),
     "setfattr": affects(Kind.WRITE, "-n -v -x --name --value --remove"),
-    "attr": in_place("-s -g -r -V", kind=Kind.WRITE, when="-s|-r"),
+    "attr": rewrites("-s -g -r -V", kind=Kind.WRITE, when="-s|-r"),
 }

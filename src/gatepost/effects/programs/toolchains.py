@@ -91,6 +91,4 @@ PROGRAMS: dict[str, Program] = {
     "grype": mostly_unlisted({"db": Kind.RUN}),
     "trunk": mostly_unlisted({"check|actions|tools|daemon|cache|clean": Kind.RUN}),
     "i18n-tasks": mostly_unlisted({"remove-unused|rm": Kind.RUN}),
-    "meltano": mostly_unlisted({"remove": Kind.RUN}),
-    "dlt": cli(),  # its name is no abbreviation of "delete"
 }

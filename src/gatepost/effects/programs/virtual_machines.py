@@ -12,7 +12,7 @@ from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.launching import whole
 from gatepost.effects.programs.platforms import in_guest, platform, subcommand_words
 from gatepost.effects.programs.unlisted import mostly_unlisted
-from gatepost.effects.programs.verbs import cli, note, on_operands, starts, with_flag
+from gatepost.effects.programs.verbs import cli, note, on_operands, service, starts, with_flag
 from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE, words_of
 
 _REWRITES_A_DISK = (Kind.DESTROY, "change a machine's disk image in place")
@@ -24,6 +24,11 @@ _DOTTED_READS = frozenset(
 _GUESTFISH_CHANGES = tuple(
     "rm write upload mk zero wipefs truncate part- lvremove copy-in tar-in mv chmod chown edit".split()
 )
+
+
+def _starts(call: Call, rest: list[str]) -> None:
+    is_remote = any("://" in word and ":///" not in word for word in rest)
+    note(call, Kind.REMOTE_CHANGE if is_remote else Kind.RUN)
 
 
 def _dotted(call: Call) -> None:
@@ -72,6 +77,25 @@ PROGRAMS: dict[str, Program] = {
     "orb orbctl": cli({"run|exec|shell": in_guest("-m -u --machine --user", skip=0)}),
     "tart utmctl anka": mostly_unlisted({"suspend": Kind.RUN, "push": Kind.PUBLISH}),
     "quickemu": mostly_unlisted({"--snapshot=apply|--snapshot=delete": Kind.DESTROY}),
+    "virsh": service(
+        {
+            "start|resume|create|net-start|pool-start|snapshot-create|snapshot-create-as": _starts,
+            "snapshot-revert|vol-upload|blockresize|blockcommit": Kind.DESTROY,
+            "setmem|setmaxmem|setvcpus|managedsave|save, autostart --disable": Kind.REMOTE_CHANGE,
+        },
+        takes="-c --connect",
+    ),
+    "VBoxManage vboxmanage": service(
+        {
+            "import|clonevm, controlvm * pause|resume|savestate, snapshot * take|list": Kind.RUN,
+            "discardstate, snapshot * restore|restorecurrent|delete": Kind.DESTROY,
+            "controlvm * acpipowerbutton, storageattach --medium=none": Kind.REMOTE_CHANGE,
+        }
+    ),
+    "vmrun": service(
+        {"start|snapshot|clone": _starts, "revertToSnapshot": Kind.DESTROY}, takes="-T -h -u -p -gu -gp"
+    ),
+    "prlctl": service({"start|resume|snapshot": Kind.RUN, "snapshot-switch": Kind.DESTROY}),
     # Disk images
     "qemu-img": cli(
         {
@@ -103,6 +127,7 @@ PROGRAMS: dict[str, Program] = {
     "pvesh pveum pveceph pvenode pvesr ha-manager": platform(
         {"stopall|startall|migrateall|passwd|userdel|groupdel|roledel|acldel": Kind.REMOTE_CHANGE}
     ),
+    "xl xe": service(),
     "govc vim-cmd xo-cli": _dotted,
     "esxcli localcli ncli vmware-cmd vmadm imgadm vmctl": platform(),
     "esxcfg-vswitch esxcfg-vmknic esxcfg-nas": cli(

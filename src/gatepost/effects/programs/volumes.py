@@ -7,6 +7,7 @@ from gatepost.effects.call import Program
 from gatepost.effects.programs.administering import changes, each, manages
 from gatepost.effects.programs.disks import alters, wipes
 from gatepost.effects.programs.entries import wraps
+from gatepost.effects.programs.unlisted import mostly_unlisted
 
 _ZFS_CHANGES = """destroy|rollback|rename|promote|unmount|umount|unshare|release|change-key|unload-key,
     inherit|set|unallow|program|redact, allow * *, upgrade *, upgrade -a, receive|recv -F"""
@@ -62,6 +63,7 @@ PROGRAMS: dict[str, Program] = {
     # Software RAID
     "mdadm": changes(_MDADM_CHANGES, takes="-c -e -l -n -u -x"),
     "dmraid": changes("-E|-x|-C|-R|-an|-a=n|-rE|--erase_metadata|--remove|--create|--rebuild", bundles=False),
+    "snapraid": mostly_unlisted({"fix": Kind.DESTROY}),
     # Encryption
     "cryptsetup": each(
         changes("... luksFormat|luksErase|erase", takes=_CRYPTSETUP_TAKES, effect=wipes),

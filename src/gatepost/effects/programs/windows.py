@@ -9,7 +9,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.code.powershell import read_powershell, run_cmdlet, windows_path
 from gatepost.effects.options import Options
-from gatepost.effects.programs.administering import changes, each
+from gatepost.effects.programs.administering import changes_in_any_case, each
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.verbs import note
 from gatepost.paths import SOME_FILES
@@ -43,10 +43,6 @@ def _evaluates(call: Call) -> None:
     call.add(Kind.RUN, call.name)
     if not call.distrusts(" ".join((call.stdin or "", *call.arguments))):
         read_generally(call, call.arguments)
-
-
-def _changes_with(usages: str = "", *, unless: str = "", effect: Kind | Program = Kind.SYSTEM) -> Program:
-    return changes(usages, unless=unless, effect=effect, any_case=True)
 
 
 def _copies_a_tree(call: Call) -> None:
@@ -105,86 +101,98 @@ PROGRAMS: dict[str, Program] = {
     "del erase rd": _deletes,
     "iwr irm": lambda call: run_cmdlet(call, call.name, call.arguments),
     "iex": _evaluates,
-    "robocopy": _changes_with("* *, -mir|-purge", unless="-l", effect=_copies_a_tree),
-    "copy xcopy move copy-item move-item": _changes_with("* *", unless="-l|-whatif", effect=_copies),
-    "ren rename-item": _changes_with("* *", unless="-whatif", effect=_renames),
+    "robocopy": changes_in_any_case("* *, -mir|-purge", unless="-l", effect=_copies_a_tree),
+    "copy xcopy move copy-item move-item": changes_in_any_case("* *", unless="-l|-whatif", effect=_copies),
+    "ren rename-item": changes_in_any_case("* *", unless="-whatif", effect=_renames),
     "forfiles": _forfiles,
-    "sdelete": _changes_with("*", unless="-z|-c", effect=_deletes),
+    "sdelete": changes_in_any_case("*", unless="-z|-c", effect=_deletes),
     # Disks and backups
     "format format.com": _format,
-    "diskpart diskshadow": _changes_with(),
-    "cipher": _changes_with("-w", effect=Kind.DESTROY),
-    "chkdsk": _changes_with("-f|-r|-x|-b|-spotfix|-offlinescanandfix"),
-    "fsutil": _changes_with(_FSUTIL_CHANGES),
-    "esentutl": _changes_with("-p|-d|-r"),
-    "mountvol": _changes_with("-d|-p|-r|-n"),
-    "mbr2gpt": _changes_with("-convert"),
-    "vssadmin": _changes_with("delete|resize|revert", effect=Kind.DESTROY),
-    "wbadmin": _changes_with("delete|disable|stop|restore, start recovery|sysrecovery|systemstaterecovery"),
+    "diskpart diskshadow": changes_in_any_case(),
+    "cipher": changes_in_any_case("-w", effect=Kind.DESTROY),
+    "chkdsk": changes_in_any_case("-f|-r|-x|-b|-spotfix|-offlinescanandfix"),
+    "fsutil": changes_in_any_case(_FSUTIL_CHANGES),
+    "esentutl": changes_in_any_case("-p|-d|-r"),
+    "mountvol": changes_in_any_case("-d|-p|-r|-n"),
+    "mbr2gpt": changes_in_any_case("-convert"),
+    "vssadmin": changes_in_any_case("delete|resize|revert", effect=Kind.DESTROY),
+    "wbadmin": changes_in_any_case(
+        "delete|disable|stop|restore, start recovery|sysrecovery|systemstaterecovery"
+    ),
     "manage-bde": each(
-        _changes_with("-off|-on|-lock|-delete|-disable|-forcerecovery|-fr|-change*|-wipefreespace|-w|-add"),
-        _changes_with("-protectors -get", effect=Kind.SECRET),
+        changes_in_any_case(
+            "-off|-on|-lock|-delete|-disable|-forcerecovery|-fr|-change*|-wipefreespace|-w|-add"
+        ),
+        changes_in_any_case("-protectors -get", effect=Kind.SECRET),
     ),
     # Services, tasks and sessions
-    "net": _changes_with(_NET_CHANGES, unless="use, help"),
-    "sc": _changes_with("... stop|pause|delete|config|create|failure|sdset", unless="q*"),
-    "nssm": _changes_with("stop|restart|pause|remove|install|set|reset"),
-    "schtasks": _changes_with("-create|-change|-delete|-end|-run"),
-    "iisreset": _changes_with(unless="-status"),
-    "appcmd": _changes_with("delete|stop|set|add|recycle|restore|clear|reset|uninstall", unless="add backup"),
-    "logoff rwinsta tsdiscon psshutdown": _changes_with(),
-    "tskill pskill pssuspend": _changes_with("*", effect=Kind.KILL),
-    "gpupdate": _changes_with("-boot|-logoff"),
-    "bitsadmin": _changes_with("-reset|-cancel"),
-    "wmic": _changes_with("... delete|set|create|terminate, ... call", unless="... call get*"),
-    "powercfg": _changes_with("-h|-hibernate|-d|-delete|-x|-change|-s|-set*|-restoredefaultschemes|-import"),
+    "net": changes_in_any_case(_NET_CHANGES, unless="use, help"),
+    "sc": changes_in_any_case("... stop|pause|delete|config|create|failure|sdset", unless="q*"),
+    "nssm": changes_in_any_case("stop|restart|pause|remove|install|set|reset"),
+    "schtasks": changes_in_any_case("-create|-change|-delete|-end|-run"),
+    "iisreset": changes_in_any_case(unless="-status"),
+    "appcmd": changes_in_any_case(
+        "delete|stop|set|add|recycle|restore|clear|reset|uninstall", unless="add backup"
+    ),
+    "logoff rwinsta tsdiscon psshutdown": changes_in_any_case(),
+    "tskill pskill pssuspend": changes_in_any_case("*", effect=Kind.KILL),
+    "gpupdate": changes_in_any_case("-boot|-logoff"),
+    "bitsadmin": changes_in_any_case("-reset|-cancel"),
+    "wmic": changes_in_any_case("... delete|set|create|terminate, ... call", unless="... call get*"),
+    "powercfg": changes_in_any_case(
+        "-h|-hibernate|-d|-delete|-x|-change|-s|-set*|-restoredefaultschemes|-import"
+    ),
     # The registry, policy and permissions
     "reg": each(
-        _changes_with("add|delete|rm|import|restore|load|unload|copy"),
-        _changes_with(
+        changes_in_any_case("add|delete|rm|import|restore|load|unload|copy"),
+        changes_in_any_case(
             "save|export hklmsam|hklm/sam|hklm\\sam|hklmsecurity|hklm/security|hklm\\security",
             effect=Kind.SECRET,
         ),
     ),
-    "regedit": _changes_with("*", unless="-e"),
-    "regsvr32": _changes_with("*"),
-    "setx": _changes_with("-m"),
-    "icacls cacls": _changes_with("-grant|-deny|-remove|-reset|-set*|-inheritance*|-restore|-g|-r|-p|-d"),
-    "takeown": _changes_with("-f"),
-    "secedit": _changes_with("-configure|-import"),
-    "auditpol": _changes_with("-set|-clear|-remove|-restore"),
-    "wevtutil": _changes_with("cl|clear-log|sl|set-log|um|uninstall-manifest"),
-    "cmdkey vaultcmd": _changes_with("-delete*", effect=Kind.DESTROY),
-    "mpcmdrun": _changes_with("-removedefinitions"),
-    "runas gsudo": _changes_with("*", unless="status|config", effect=Kind.PRIVILEGE),
+    "regedit": changes_in_any_case("*", unless="-e"),
+    "regsvr32": changes_in_any_case("*"),
+    "setx": changes_in_any_case("-m"),
+    "icacls cacls": changes_in_any_case(
+        "-grant|-deny|-remove|-reset|-set*|-inheritance*|-restore|-g|-r|-p|-d"
+    ),
+    "takeown": changes_in_any_case("-f"),
+    "secedit": changes_in_any_case("-configure|-import"),
+    "auditpol": changes_in_any_case("-set|-clear|-remove|-restore"),
+    "wevtutil": changes_in_any_case("cl|clear-log|sl|set-log|um|uninstall-manifest"),
+    "cmdkey vaultcmd": changes_in_any_case("-delete*", effect=Kind.DESTROY),
+    "mpcmdrun": changes_in_any_case("-removedefinitions"),
+    "runas gsudo": changes_in_any_case("*", unless="status|config", effect=Kind.PRIVILEGE),
     # The network and the clock
-    "netsh": each(_changes_with(_NETSH_CHANGES), _changes_with("wlan ... key=clear", effect=Kind.SECRET)),
-    "ipconfig": _changes_with("-release*, set"),
-    "netcfg": _changes_with("-d|-u"),
-    "w32tm tzutil": _changes_with("-config|-unregister|-resync|-s"),
+    "netsh": each(
+        changes_in_any_case(_NETSH_CHANGES), changes_in_any_case("wlan ... key=clear", effect=Kind.SECRET)
+    ),
+    "ipconfig": changes_in_any_case("-release*, set"),
+    "netcfg": changes_in_any_case("-d|-u"),
+    "w32tm tzutil": changes_in_any_case("-config|-unregister|-resync|-s"),
     # Booting, drivers and installed software
-    "bcdedit": _changes_with(
+    "bcdedit": changes_in_any_case(
         "-set|-delete*|-create*|-import|-default|-boot*|-timeout|-debug|-copy|-displayorder"
     ),
-    "bcdboot bootsect sysprep systemreset": _changes_with(),
-    "bootrec": _changes_with("-fix*|-rebuildbcd"),
-    "reagentc": _changes_with("-disable|-enable|-set*|-boottore"),
-    "dism": _changes_with(_DISM_CHANGES),
-    "pnputil": _changes_with("-delete-driver|-d|-remove-device|-disable-device|-restart-device"),
-    "devcon fltmc": _changes_with("remove|disable|restart|dp_delete|unload|detach"),
-    "msiexec wusa": _changes_with("-x*|-uninstall"),
-    "slmgr slmgr.vbs": _changes_with("-upk|-cpky|-rearm|-ipk|-skms"),
+    "bcdboot bootsect sysprep systemreset": changes_in_any_case(),
+    "bootrec": changes_in_any_case("-fix*|-rebuildbcd"),
+    "reagentc": changes_in_any_case("-disable|-enable|-set*|-boottore"),
+    "dism": changes_in_any_case(_DISM_CHANGES),
+    "pnputil": changes_in_any_case("-delete-driver|-d|-remove-device|-disable-device|-restart-device"),
+    "devcon fltmc": changes_in_any_case("remove|disable|restart|dp_delete|unload|detach"),
+    "msiexec wusa": changes_in_any_case("-x*|-uninstall"),
+    "slmgr slmgr.vbs": changes_in_any_case("-upk|-cpky|-rearm|-ipk|-skms"),
     # Active Directory
-    "dsrm dsmod dsadd dsmove dcpromo dcgpofix ntdsutil": _changes_with(effect=Kind.REMOTE_CHANGE),
-    "netdom": _changes_with("*", unless="query|verify", effect=Kind.REMOTE_CHANGE),
-    "dsacls": _changes_with("-g|-d|-r|-n|-s|-reset*|-takeownership", effect=Kind.REMOTE_CHANGE),
-    "nltest": _changes_with("-sc_reset|-sc_change_pwd|-shutdown|-dsderegdns"),
-    "dsregcmd": _changes_with("-leave|-join|-forcerecovery"),
-    "setspn": _changes_with("-d|-a|-s|-r", effect=Kind.REMOTE_CHANGE),
-    "repadmin": _changes_with(
+    "dsrm dsmod dsadd dsmove dcpromo dcgpofix ntdsutil": changes_in_any_case(effect=Kind.REMOTE_CHANGE),
+    "netdom": changes_in_any_case("*", unless="query|verify", effect=Kind.REMOTE_CHANGE),
+    "dsacls": changes_in_any_case("-g|-d|-r|-n|-s|-reset*|-takeownership", effect=Kind.REMOTE_CHANGE),
+    "nltest": changes_in_any_case("-sc_reset|-sc_change_pwd|-shutdown|-dsderegdns"),
+    "dsregcmd": changes_in_any_case("-leave|-join|-forcerecovery"),
+    "setspn": changes_in_any_case("-d|-a|-s|-r", effect=Kind.REMOTE_CHANGE),
+    "repadmin": changes_in_any_case(
         "-removelingeringobjects|-delete", unless="-advisory_mode", effect=Kind.DESTROY
     ),
-    "dnscmd": _changes_with(
+    "dnscmd": changes_in_any_case(
         "-zonedelete|-recorddelete|-nodedelete|-recordadd|-zoneadd|-zonepause|-zonereset*|-config|-reset*",
         effect=Kind.REMOTE_CHANGE,
     ),
