@@ -29,7 +29,12 @@ PROGRAMS: dict[str, Program] = {
     "emulator": cli({"-wipe-data": Kind.DESTROY}, bundles=False, otherwise=Kind.RUN),
     # Microcontrollers
     "pio platformio": tidies(
-        {"run": with_flag(_PIO_FLASHES, FLASHES), "system prune": Kind.RUN, "pkg unpublish": Kind.DESTROY}
+        {
+            "run": with_flag(_PIO_FLASHES, FLASHES),
+            "system prune": Kind.RUN,
+            "pkg unpublish": Kind.DESTROY,
+            "access grant|private|public, account|org|team register|create|add|update": Kind.REMOTE_CHANGE,
+        }
     ),
     "arduino-cli": tidies({"upload|burn-bootloader, compile -u|--upload": FLASHES}),
     "idf.py": cli(

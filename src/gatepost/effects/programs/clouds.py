@@ -32,6 +32,7 @@ PROGRAMS: dict[str, Program] = {
         {
             "compute droplet-action power*|snapshot": Kind.REMOTE_CHANGE,
             "compute * d, databases|db|apps d, kubernetes|k8s cluster d": Kind.DESTROY,
+            "compute * c, databases|db|d * c|a|u, apps c|u": Kind.REMOTE_CHANGE,
             "registry garbage-collection|gc start": Kind.DESTROY,
             "databases|db connection|conn, auth token, * * kubeconfig show": Kind.SECRET,
             "compute ssh": over_ssh("--ssh-user --ssh-key-path --ssh-port", line="--ssh-command"),
@@ -57,7 +58,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "ibmcloud bx": platform(
         {"iam oauth-tokens": Kind.SECRET, "cr image-prune-untagged|retention-run": Kind.DESTROY},
-        own="config|target|update|api",
+        own="config|target|update|api, cr region-set",
     ),
     "scw": platform(
         {"instance server ssh": over_ssh(), "* * action": Kind.REMOTE_CHANGE},
@@ -66,7 +67,8 @@ PROGRAMS: dict[str, Program] = {
     "yc": platform({"lockbox payload get, iam create-token": Kind.SECRET}, own="config|components"),
     "civo": platform({"apikey show": Kind.SECRET}, own="apikey|apikeys|update, region use|current"),
     "aliyun tccli": platform(own="configure"),
-    "vultr-cli vultr exo upctl ovhai ovhcloud ionosctl metal stackit nebius crusoe gscloud": platform(
+    "exo": platform({"storage mb": Kind.REMOTE_CHANGE, "dbaas show --uri": Kind.SECRET}, own="config"),
+    "vultr-cli vultr upctl ovhai ovhcloud ionosctl metal stackit nebius crusoe gscloud": platform(
         own="config|profile|context"
     ),
     "cmk cloudmonkey": platform(own="set|sync"),

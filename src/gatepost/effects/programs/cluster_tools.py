@@ -43,7 +43,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "rancher": platform({"kubectl": starts("kubectl"), "ssh": over_ssh()}, own="server|context"),
     "clusterctl": platform({"init": Kind.DEPLOY, "upgrade plan": Kind.READ}),
-    "vcluster": platform(own="disconnect|upgrade|use"),
+    "vcluster loft": platform(own="disconnect|upgrade|use"),
     "rke rosa ocm karmadactl k0sctl k3sup kubekey sealos omnictl tanzu hypershift": platform(
         own="config|context"
     ),
@@ -90,6 +90,7 @@ PROGRAMS: dict[str, Program] = {
     "qbec kubes keptn glasskube odo": platform(own="config|preference|init|env"),
     "kargo nelm kbcli": service(),
     "timoni": service({"mod init|vendor|vet": Kind.RUN}),
+    "k8sec": service({"list|dump": Kind.SECRET, "load": Kind.REMOTE_CHANGE}),
     "arkade": cli({"install": Kind.DEPLOY}),
     "zarf": platform(own="dev, package create"),
     "operator-sdk": platform(own="create|edit|init|generate|bundle|scorecard"),

@@ -13,7 +13,7 @@ from gatepost.shell.values import show
 _STATEMENTS = """-e -c -q -rx --execute --exec --eval --command --cmd --sql --statement --alter --commands
     --javascript.execute-string"""
 _QUOTED = r"""["][^"]*["]|'[^']*'"""
-_CALLED = r"\b(\w+)!?\("
+_CALLED = r"(?<!\bPkg\.)\b(\w+)!?\("  # Julia's `Pkg.rm` removes a dependency
 _OF_LISTS = ("drop", "clear", "empty", "reset", "flush", "remove", "truncate")
 _CONSOLES = ("shell", "sql", "ctl", "adm", "admin", "Cli.sh", "cli", "rman", "console", "mqsc", "mgr", "cmd")
 # Strict enough that a sentence, such as "delete from the list", does not fit.

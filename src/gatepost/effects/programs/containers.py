@@ -29,6 +29,7 @@ _RUN_SWITCHES = """--rm --detach --interactive --tty --init --privileged --read-
     --service-ports --use-aliases --remove-orphans --quiet-pull --dry-run --env-host --latest""".split()
 _LOCAL_ENGINES = ("unix:", "npipe:", "default", "desktop-", "colima", "orbstack", "rootless", "rancher-")
 _CHANGES = frozenset("run up down start stop restart pause unpause update scale rm rmi create rename".split())
+_RELOADS = (["nginx", "-s", "reload"], ["apachectl", "graceful"], ["caddy", "reload"])  # as `kill -s HUP`
 _LOSES_VOLUMES = (Kind.DESTROY, "delete volumes, with the data in them")
 
 
@@ -66,6 +67,8 @@ def _start(call: Call, rest: list[str], *, is_new: bool) -> str | None:
     reaches_out = options.has("--privileged --volumes-from --device") or options.value("--pid") == "host"
     place = Place(f"the container {show(name)}", True, is_new and not reaches_out, _mounts(call, options))
     cwd, argv = options.value("-w --workdir"), argv[argv[:1] == ["--"] :]
+    if argv in _RELOADS and not _is_remote(call, Options(call.arguments, _ENGINE_TAKES, in_order=True)):
+        return None
     if entrypoint := options.value("--entrypoint"):
         return in_place(call, place, [entrypoint, *argv], cwd)
     # An image such as `amazon/aws-cli` starts the program that it is named after.

@@ -65,12 +65,18 @@ PROGRAMS: dict[str, Program] = {
         {"--full-refresh|--incremental-strategy=replace|--incremental-strategy=delete*": Kind.DATABASE}
     ),
     "airbyte fivetran": service(),
-    "meltano": mostly_unlisted({"remove": Kind.RUN}),
+    "meltano": mostly_unlisted({"remove": Kind.RUN, "run|el|elt --full-refresh": Kind.DATABASE}),
     "dlt": cli(),  # its name is no abbreviation of "delete"
     "sqoop": mostly_unlisted({"export, --hive-overwrite": Kind.DATABASE}),
     "csvsql": mostly_unlisted({"--db --overwrite": Kind.DATABASE}),
     # Scheduling
-    "airflow": service({"db init|migrate|upgrade": Kind.RUN}),
+    "airflow": service(
+        {
+            "db init|migrate|upgrade": Kind.RUN,
+            "connections export": Kind.SECRET,
+            "dags backfill --reset-dagruns, backfill --reset_dagruns": Kind.DESTROY,
+        }
+    ),
     "temporal": service({"server|env|config": Kind.RUN, "* signal": Kind.REMOTE_CHANGE}),
     "prefect": mostly_unlisted(
         {

@@ -16,7 +16,7 @@ _REVERSIBLE = """wmctrl xdotool xrandr wlr-randr kscreen-doctor autorandr xset x
     hyprpm hyprsunset gnome-extensions xdg-mime xdg-settings xdg-desktop-menu yabai skhd aerospace dockutil
     mysides duti SwitchAudioSource blueutil displayplacer fileicon espanso spicetify espeak espeak-ng spd-say
     cliphist clipman copyq wl-copy wl-paste xsel pbcopy yank boxes toilet lolcat reset leave look bindkey abbr
-    autojump"""
+    autojump pulseaudio-ctl balooctl kpackagetool"""
 
 
 def _window_manager(call: Call) -> None:

@@ -38,7 +38,7 @@ PROGRAMS: dict[str, Program] = {
     "particle": service(
         {
             "flash|call, cloud flash, function call": Kind.REMOTE_CHANGE,
-            "flash --usb|--local|--serial, library add|copy|create, project|config": Kind.RUN,
+            "library add|copy|create, project|config": Kind.RUN,
         }
     ),
     "mender-cli fioctl c8y tedge iotedge iotedgedev arduino-cloud-cli ttn-lw-cli": service(),

@@ -64,7 +64,7 @@ PROGRAMS: dict[str, Program] = {
     "mackup": cli({"backup|restore|uninstall|link": _REPLACES}, dry_run="-n"),
     "konsave": cli({"-a|--apply": _REPLACES, "-r|-w": Kind.DESTROY}),
     # Synchronisers
-    "unison": does_with("-force -batch", Kind.REMOTE_CHANGE),
+    "unison": does_with("-auto -batch -silent -force -prefer -repeat", *_SYNCS),
     "fpsync": _fpsync,
     "lsyncd osync.sh csync2 FreeFileSync nextcloudcmd owncloudcmd": does(*_SYNCS, unless="-h -v -T --dry"),
     "syncthing": cli({"--reset-database|-reset-database": Kind.DESTROY}),

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
@@ -18,6 +21,12 @@ def prints(text: str) -> Program:
 
 def prints_a(origin: Origin) -> Program:
     return lambda call: unknown(f"$({show_command(call.argv)})", origin)
+
+
+def ids_under(call: Call, paths: Sequence[str]) -> str:
+    """A search of /proc picks processes, as `pgrep` does. This is a line that stands for their ids."""
+    searches = any(re.match(r"/proc/?$|/proc/[^/]*[*?\[]", path) for path in map(call.path, paths))
+    return unknown(f"$({show_command(call.argv)})", Origin.PROCESSES) + "\n" if searches else ""
 
 
 def asks_for_help(call: Call) -> bool:

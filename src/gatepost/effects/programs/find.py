@@ -7,6 +7,7 @@ import posixpath
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
+from gatepost.effects.programs.entries import ids_under
 from gatepost.paths import EVERYTHING, SOME_FILES
 
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
@@ -62,7 +63,7 @@ def _find(call: Call) -> str | None:
             printed.append(_lines(selection.globs()))
         else:
             _test(selection, word, rest)
-    return "".join(printed) if printed else _lines(selection.globs())
+    return ("".join(printed) if printed else _lines(selection.globs())) + ids_under(call, selection.roots)
 
 
 def _test(selection: _Selection, word: str, rest: list[str]) -> None:

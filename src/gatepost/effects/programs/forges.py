@@ -16,6 +16,7 @@ _API_TAKES = (
     f"{_FIELDS} -X --method -H --header --input -q --jq -t --template --hostname --cache -p --preview"
 )
 _HUB_COMMANDS = "api browse ci-status compare create delete fork gist issue pr pull-request release".split()
+_MERGES = (Kind.REMOTE_CHANGE, "merge a pull request")
 _TEXT_TAKES = "-b --body -t --title -m --message --description"
 
 
@@ -86,7 +87,7 @@ _SUBCOMMANDS: dict[str, Meaning] = {
     "discussion create|edit|comment": _writes_text,
     "pr|mr|issue note delete": Kind.DESTROY,
     "pr revert, pull-request, mr|issue|incident unsubscribe": Kind.NETWORK_WRITE,
-    "pr|mr|stack merge|accept": (Kind.REMOTE_CHANGE, "merge a pull request"),
+    "pr|mr|stack merge|accept": _MERGES,
     "pr|mr|issue close|lock|transfer|approve": Kind.REMOTE_CHANGE,
     "label create|edit": Kind.NETWORK_WRITE,
     "label clone -f|--force": Kind.REMOTE_CHANGE,
@@ -105,12 +106,22 @@ _SUBCOMMANDS: dict[str, Meaning] = {
     "codespace|cs ports visibility": Kind.REMOTE_CHANGE,
     "codespace|cs ssh": _in_a_codespace,
 }
+# Gitea's client has the same subcommands, also in the plural and as single letters.
+_GITEA: dict[str, Meaning] = {
+    "login|logins|logout|notifications|notification|n, pulls|pull checkout|co": Kind.RUN,
+    "pulls|pull|pr|issues|issue|i create|c|edit|e|review|reopen|open, comment|c": _writes_text,
+    "pulls|pull|pr merge|m": _MERGES,
+    "repos|repo search|s": Kind.READ,
+    "labels create|c|update, repos fork|f, times add|a": Kind.NETWORK_WRITE,
+    "releases|release|r create|c, releases|release|r assets|asset|a create|c": Kind.PUBLISH,
+    "repos|repo c|ct|create-from-template|m, pulls|pull|pr lgtm|a, branches|branch|b P|U": Kind.REMOTE_CHANGE,
+}
 _client = service(_SUBCOMMANDS, takes="-R --repo --hostname")
 
 PROGRAMS: dict[str, Program] = {
     "gh glab fj": _client,
     "hub": _hub,
-    "tea": mostly_unlisted({"pulls|pull|pr merge|m": Kind.REMOTE_CHANGE}),
+    "tea": service(_SUBCOMMANDS | _GITEA, takes="-r -l -R --repo --login --remote"),
     "lab": mostly_unlisted({"mr merge|close|approve, issue close, project create": Kind.REMOTE_CHANGE}),
     "gitlab": service({"project-issue*|project-merge-request* create": Kind.NETWORK_WRITE}),
     "gcli": mostly_unlisted({"pulls|issues ... merge|close": Kind.REMOTE_CHANGE}, takes="-i -o -r -t"),

@@ -157,7 +157,7 @@ PROGRAMS: dict[str, Program] = {
     "mix": cli(
         {
             "hex.publish|hex.retire": Kind.PUBLISH,
-            "hex.owner add|remove|transfer": Kind.REMOTE_CHANGE,
+            "hex.owner add|remove|transfer, hex.user|hex.organization key ... revoke": Kind.REMOTE_CHANGE,
             "run|eval": _model_code,
             "release|deps.*|phx.*|ecto.gen.*": Kind.RUN,
         },

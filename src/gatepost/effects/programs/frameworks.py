@@ -40,7 +40,7 @@ PROGRAMS: dict[str, Program] = {
         dry_run="--dryRun",
     ),
     "zola": mostly_unlisted({"build -f|--force": writes_to("-o --output-dir", Kind.DELETE)}),
-    "astro": mostly_unlisted({"preferences|telemetry": Kind.RUN}),  # also Astronomer's client
+    "astro": mostly_unlisted({"preferences|telemetry|remove": Kind.RUN}),  # also Astronomer's client
     "hexo": tidies({"d, g|generate -d|--deploy": Kind.DEPLOY}),
     "docusaurus gatsby mdbook quarto": tidies(),
 }

@@ -35,7 +35,7 @@ _VERCEL = platform(
 def _vercel(call: Call) -> str | None:
     """With no subcommand, or only a folder, it deploys."""
     words = subcommand_words(call.arguments, _VERCEL_TAKES)
-    is_bare = not words or words[0].startswith((".", "/"))
+    is_bare = not words or words[0].startswith(".") or "/" in words[0]
     if is_bare and {"-v", "--version", "-h", "--help"}.isdisjoint(call.arguments):
         note(call, Kind.DEPLOY)
         return None

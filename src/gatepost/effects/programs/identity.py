@@ -10,17 +10,13 @@ from gatepost.effects.programs.live_services import all_but_queries, console
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, service, with_flag
 
+_KADMIN_TAKES = "-p -r -w -s -t -c -d -e -x"
+
 
 def _password_file(call: Call) -> None:
     options = Options(call.arguments, "-C -r -H")
     if not options.has("-n -v"):
         call.affect(Kind.OVERWRITE if options.has("-c -D") else Kind.WRITE, *options.operands[:1])
-
-
-def _kadmin(call: Call) -> None:
-    words = Options(call.arguments, "-q -p -r -w").value("-q").split() or list(call.arguments)
-    if any(word.startswith(("del", "purge", "mod", "cpw", "change")) for word in words[:1]):
-        does(Kind.REMOTE_CHANGE)(call)
 
 
 PROGRAMS: dict[str, Program] = {
@@ -45,7 +41,19 @@ PROGRAMS: dict[str, Program] = {
     "ipactl ipa-replica-manage ipa-cacert-manage": all_but_queries(),
     "ipa-server-install ipa-client-install ipa-replica-install ipa-restore": does(Kind.SYSTEM),
     "ipa-getkeytab": does(Kind.REMOTE_CHANGE),  # new keys void every other keytab
-    "kadmin kadmin.local": _kadmin,
+    "kadmin kadmin.local": console(
+        "-q",
+        cli(
+            {
+                "del*|purge*": Kind.DESTROY,
+                "add*|ank|mod*|cpw|change*|passwd|ren*|set*|kt*|xst|ext*": Kind.REMOTE_CHANGE,
+            },
+            takes=_KADMIN_TAKES,
+            switches="-k -l -m -n",
+            otherwise=Kind.READ,
+        ),
+        _KADMIN_TAKES,
+    ),
     "kdb5_util kdb5_ldap_util": all_but_queries({"tabdump": Kind.READ}, takes="-r -d -sf -P -D -w -H"),
     "kpasswd msktutil": does(Kind.REMOTE_CHANGE),
     "k5srvutil": all_but_queries(),
@@ -58,6 +66,7 @@ PROGRAMS: dict[str, Program] = {
             "testparm|time|processes|ldapcmp|visualize, domain backup online|offline": Kind.READ,
         }
     ),
+    "smbcacls": cli({"-a|-M|-D|-S|-C|-G|--add|--modify|--delete|--set|--chown|--chgrp": Kind.REMOTE_CHANGE}),
     "rpcclient": console(
         "-c --command", cli({"set*|create*|add*|chgpasswd*|shutdown*": Kind.REMOTE_CHANGE}), "-U -W"
     ),

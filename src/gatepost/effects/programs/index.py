@@ -44,13 +44,13 @@ FAMILIES = {
     "cluster_tools": " aks-engine argo argocd argocd-autopilot arkade bmctl calicoctl chaos chaosctl "
     " chaosd chaoskube cilium cilium-dbg clusterctl consul-k8s crc crossplane ct "
     " ctlptl dapr descheduler devspace eksctl etcdadm flux fluxctl garden gkectl "
-    " glasskube helmwave hetzner-k3s hypershift istioctl k0s k0sctl k3d k3s k3sup kapp "
-    " kargo karmadactl kbcli kctrl keptn kind kluctl kn ko kops kots kpt "
+    " glasskube helmwave hetzner-k3s hypershift istioctl k0s k0sctl k3d k3s k3sup "
+    " k8sec kapp kargo karmadactl kbcli kctrl keptn kind kluctl kn ko kops kots kpt "
     " kube-downscaler kube-janitor kubeadm kubecfg kubefirst kubekey kubeone kubes "
-    " kudo kumactl kwokctl linkerd litmusctl meshctl microk8s minikube minishift nelm "
-    " nkp ocm odo okteto omnictl openshift-install operator-sdk pks powerfulseal pumba "
-    " qbec rancher rke rke2 rosa sealos skaffold skupper sonobuoy subctl talosctl "
-    " tanzu timoni tk tkgi tkn vcluster vela werf zarf ",
+    " kudo kumactl kwokctl linkerd litmusctl loft meshctl microk8s minikube minishift "
+    " nelm nkp ocm odo okteto omnictl openshift-install operator-sdk pks powerfulseal "
+    " pumba qbec rancher rke rke2 rosa sealos skaffold skupper sonobuoy subctl "
+    " talosctl tanzu timoni tk tkgi tkn vcluster vela werf zarf ",
     "clusters": " cmctl helm helmfile helmsman k k9s kompose kube-linter kube-score kubecolor "
     " kubeconform kubectl kubectl-argo-rollouts kubectl-cnpg kubectx kubens kubetail "
     " kubeval kubie kustomize microk8s.helm microk8s.kubectl oc stern virtctl ",
@@ -139,18 +139,18 @@ FAMILIES = {
     " srvctl stolonctl stopsap thanos tikv-ctl tiup tsdb vmrestore voltadmin vtctl "
     " vtctlclient vtctldclient whisper-resize whisper-resize.py xtrabackup yb-admin "
     " yb-ts-cli ",
-    "desktop": " SwitchAudioSource abbr aerospace amixer audtool autojump autorandr awww bindkey "
-    " blueutil boxes brightnessctl bspc cheat cliphist clipman cmus-remote copyq "
-    " cowsay dialog displayplacer dmenu dockutil dunstctl dunstify duti espanso espeak "
-    " espeak-ng eww figlet fileicon fuzzel gammastep gnome-extensions gnome-screenshot "
-    " grim hyprctl hyprpm hyprsunset i3-msg kdialog kscreen-doctor leave light lolcat "
-    " look maim makoctl mocp mpc mysides niri notify-send pacmd pactl pamixer pbcopy "
-    " pbpaste playerctl polybar-msg pulsemixer redshift reset riverctl rofi say "
-    " screencapture scrot setxkbmap skhd spd-say spicetify spotify spotify_player "
-    " swaymsg swaync-client swww terminal-notifier tldr toilet whiptail wl-copy "
-    " wl-paste wlr-randr wmctrl wofi wpctl xbacklight xclip xdg-desktop-menu xdg-mime "
-    " xdg-settings xdotool xmodmap xprop xrandr xsel xset xsetroot yabai yad yank "
-    " zenity ",
+    "desktop": " SwitchAudioSource abbr aerospace amixer audtool autojump autorandr awww balooctl "
+    " bindkey blueutil boxes brightnessctl bspc cheat cliphist clipman cmus-remote "
+    " copyq cowsay dialog displayplacer dmenu dockutil dunstctl dunstify duti espanso "
+    " espeak espeak-ng eww figlet fileicon fuzzel gammastep gnome-extensions "
+    " gnome-screenshot grim hyprctl hyprpm hyprsunset i3-msg kdialog kpackagetool "
+    " kscreen-doctor leave light lolcat look maim makoctl mocp mpc mysides niri "
+    " notify-send pacmd pactl pamixer pbcopy pbpaste playerctl polybar-msg "
+    " pulseaudio-ctl pulsemixer redshift reset riverctl rofi say screencapture scrot "
+    " setxkbmap skhd spd-say spicetify spotify spotify_player swaymsg swaync-client "
+    " swww terminal-notifier tldr toilet whiptail wl-copy wl-paste wlr-randr wmctrl "
+    " wofi wpctl xbacklight xclip xdg-desktop-menu xdg-mime xdg-settings xdotool "
+    " xmodmap xprop xrandr xsel xset xsetroot yabai yad yank zenity ",
     "devices": " arduino-cloud-cli c8y chip-tool clogin coap-client esphome fioctl fnlogin gnmic "
     " gnoic ha hass-cli hb-service hlogin homey iotedge iotedgedev jlogin kasa knxtool "
     " mender-cli meraki mosquitto_ctrl napalm netconf-console netconf-console2 "
@@ -286,8 +286,8 @@ FAMILIES = {
     " kdestroy keto kpasswd kratos ldapadd ldapadduser ldapdelete ldapdeletegroup "
     " ldapdeletemachine ldapdeleteuser ldapmodify ldapmodifyuser ldapmodrdn ldappasswd "
     " ldapsetpasswd ldif2db msktutil okta onelogin ory rpcclient samba-tool slapadd "
-    " slapmodify smbldap-passwd smbldap-useradd smbldap-usermod spire-server uaac "
-    " workos zed ",
+    " slapmodify smbcacls smbldap-passwd smbldap-useradd smbldap-usermod spire-server "
+    " uaac workos zed ",
     "image_registries": " chainctl cosign crane gcrane harbor hub-tool imgpkg kaniko krane manifest-tool "
     " oras pack regbot regctl regsync skopeo ",
     "init_systems": " chkconfig circusctl deb-systemd-helper deb-systemd-invoke dinitctl forever "
@@ -306,7 +306,7 @@ FAMILIES = {
     " mii-tool mozillavpn mullvad nameif ndp netbird netctl netctl-auto "
     " netfilter-persistent netplan networkctl nft nmcli nmstatectl nordvpn occtl "
     " openconnect openfortivpn openvpn openvpn3 ospfctl ovn-nbctl ovn-sbctl ovs-appctl "
-    " ovs-dpctl ovs-ofctl ovs-vsctl pfctl piactl poff pon pppoe-start pppoe-stop "
+    " ovs-dpctl ovs-ofctl ovs-vsctl pfctl piactl pivpn poff pon pppoe-start pppoe-stop "
     " protonvpn protonvpn-cli pve-firewall rdma resolvconf resolvectl rfkill route "
     " shorewall sshuttle strongswan swanctl tc tcdel tcset teamdctl tinc tunctl "
     " twingate udhcpc ufw unbound-control upnpc vconfig vpnc vpnc-disconnect vtysh "
@@ -315,11 +315,11 @@ FAMILIES = {
     "interpreters": " R Rscript apply_patch applypatch awk bun deno gawk ipython java jruby lua luajit "
     " mawk nawk node nodejs osascript perl php powershell pwsh py pypy python pythonw "
     " ruby ts-node ts-node-esm tsx vite-node ",
-    "keys": " age ccdecrypt ccencrypt ccrypt certutil fido2-token gpg gpg-connect-agent "
-    " gpg2john gpgsm keepass2john keybase keychain keytool mcrypt melt minisign mkcert "
-    " openssl paperkey pk12util pkcs11-tool pkcs15-init puttygen rage signify "
-    " softhsm2-util sq ssh2john ssh2john.py step systemd-creds tpm2_unseal ykman "
-    " ykpersonalize yubico-piv-tool ",
+    "keys": " age ccdecrypt ccencrypt ccrypt certutil fido2-token gpg gpg-card "
+    " gpg-connect-agent gpg2john gpgsm jarsigner keepass2john keybase keychain keytool "
+    " mcrypt melt minisign mkcert openssl paperkey pk12util pkcs11-tool pkcs15-init "
+    " puttygen rage signify softhsm2-util sq ssh2john ssh2john.py step systemd-creds "
+    " tpm2_unseal ykman ykpersonalize yubico-piv-tool ",
     "local_stacks": " apptainer ddev devbox devcontainer devenv distrobox distrobox-enter flox gpgconf "
     " herd hivemind kitchen lando localstack molecule mutagen overmind process-compose "
     " rdctl sail simctl singularity telepresence toolbox valet warden watchman wp-env "
@@ -327,13 +327,13 @@ FAMILIES = {
     "machine": " abrt abrt-cli accton acpiconf aide alternatives anacron apcupsd arch-chroot "
     " archlinux-java artix-chroot at atrm auditctl augenrules batch bpftool busctl "
     " cancel canonical-livepatch cgclear cgdelete cgset chcpu chmem chronyc chronyd "
-    " chroot cinnamon-session-quit cpuctl cpufreq-set cpupower crontab cupsaccept "
-    " cupsctl cupsdisable cupsenable cupsreject dbus-send dconf dkms dmesg domainname "
-    " driverctl eselect etckeeper fasthalt fcrontab fips-mode-setup gdbus gdm-restart "
-    " gdm-safe-restart gnome-session-quit gsettings halt hostname hostnamectl htpdate "
-    " hugeadm hwclock incrontab init insmod ipcrm jexec journalctl kdump-config "
-    " kdumpctl kexec keyctl kpatch localectl logrotate lpadmin lpc lpmove lprm "
-    " manjaro-chroot mknod modprobe newsyslog nisdomainname nsenter ntpd ntpdate "
+    " chroot cinnamon-session-quit cpuctl cpufreq-set cpupower crontab ctrlaltdel "
+    " cupsaccept cupsctl cupsdisable cupsenable cupsreject dbus-send dconf dkms dmesg "
+    " domainname driverctl eselect etckeeper fasthalt fcrontab fips-mode-setup gdbus "
+    " gdm-restart gdm-safe-restart gdm-stop gnome-session-quit gsettings halt hostname "
+    " hostnamectl htpdate hugeadm hwclock incrontab init insmod ipcrm jexec journalctl "
+    " kdump-config kdumpctl kexec keyctl kpatch localectl logrotate lpadmin lpc lpmove "
+    " lprm manjaro-chroot mknod modprobe newsyslog nisdomainname nsenter ntpd ntpdate "
     " nvpmodel pivot_root pm-hibernate pm-suspend pm-suspend-hybrid poweroff "
     " prime-select qdbus raspi-config rdate reboot rmmod rtcwake runit-init s2disk "
     " s2ram savelog setpci shutdown sntp switch_root sys-unconfig sysctl "
@@ -366,7 +366,7 @@ FAMILIES = {
     " nc ncat neomutt netcat nexmo ntfy nylas plivo pop postmark pushover resend "
     " s-nail sendEmail sendemail sendgrid sendmail sendxmpp signal-cli slack slack-cli "
     " slackcat smtp-cli socat ssmtp swaks telegram-cli telegram-send telnet telnyx "
-    " toot twurl vonage wall websocat wscat xurl youtube-upload youtubeuploader "
+    " tgsend toot twurl vonage wall websocat wscat xurl youtube-upload youtubeuploader "
     " zulip-send ",
     "migrations": " aerich alembic atlas beanie db-migrate dbmate diesel dotnet-ef drizzle-kit "
     " efbundle flyway goose hasura knex liquibase migrate migrate-mongo mikro-orm "
@@ -402,12 +402,12 @@ FAMILIES = {
     " gyb himalaya imapfilter imapsync isync joplin jrnl khard mbsync memo mu nb "
     " newsboat notesmd-cli notmuch obsidian-cli rmm timew todo-txt todo.sh todoist "
     " vdirsyncer watson ",
-    "phones": " adb am dumpsys fastboot gammu heimdall idevicebackup idevicediagnostics "
+    "phones": " adb am dumpsys fastboot gammu gphoto2 heimdall idevicebackup idevicediagnostics "
     " ideviceenterrecovery ideviceinstaller idevicepair idevicerestore "
     " idevicesetlocation input ios-deploy kdeconnect-cli mtp-delfile mtp-format "
     " termux-sms-send termux-telephony-call twrp wm ",
-    "pipelines": " act_runner bitrise-cli bk buildkite-agent circleci codefresh codemagic-cli drone "
-    " forgejo-runner gitlab-runner gocd-cli harness jcli jenkins jenkins-cli "
+    "pipelines": " act act_runner bitrise-cli bk buildkite-agent circleci codefresh codemagic-cli "
+    " drone forgejo-runner gitlab-runner gocd-cli harness jcli jenkins jenkins-cli "
     " jenkins-cli.jar jenkins-jobs jx mergify octo octopus sem spin st2 teamcity "
     " travis woodpecker-cli zuul-client ",
     "processes": " fkill fuser kill kill-port killall killall5 killport killproc lsof netstat pgrep "
@@ -459,8 +459,9 @@ FAMILIES = {
     " ssh-import-id ssh-keygen sshpass tftp tnftp tssh wgetpaste winexe wmiexec.py "
     " wormhole wormhole-william ",
     "rewriters": " 2to3 PlistBuddy ambr ast-grep augtool codemod comby crudini dasel enca enconv "
-    " fastmod fromdos jscodeshift json mlr nbstripout nkf patchelf plutil recode "
-    " replace-in-file rpl ruplacer sd spatch strip todos upx xmlstarlet ",
+    " fastmod fromdos htmlq jscodeshift json mlr nbstripout nkf patchelf plutil recode "
+    " replace-in-file rpl ruplacer sd spatch strip strip-nondeterminism todos upx "
+    " wiggle xml xmlstarlet zipcloak ",
     "schedulers": " badmin bkill bmod brequeue bstop bswitch canceljob condor_drain condor_hold "
     " condor_off condor_qedit condor_restart condor_rm condor_vacate condor_vacate_job "
     " consul crm dcos levant llcancel lsadmin marathonctl mesos nomad nomad-pack "
@@ -476,9 +477,9 @@ FAMILIES = {
     "self_hosted": " cloudron clpctl cpapi2 ejabberdctl filebrowser ghe-config-apply ghe-maintenance "
     " ghe-repl-promote ghe-upgrade ghe-user-suspend gitlab-ctl gitlab-psql "
     " gitlab-rails gitlab-rake gitlab-redis-cli gogs listmonk mcrcon miniflux mmctl "
-    " mongooseimctl moosh plesk prosodyctl rcon rcon-cli rocketchatctl synadm tootctl "
-    " uapi v-change-user-password v-restore-user v-suspend-user v-suspend-web-domain "
-    " virtualmin whmapi1 yunohost ",
+    " mongooseimctl moosh plesk prosodyctl rcon rcon-cli register_new_matrix_user "
+    " rocketchatctl synadm tootctl uapi v-change-user-password v-restore-user "
+    " v-suspend-user v-suspend-web-domain virtualmin whmapi1 yunohost ",
     "shell_helpers": " antibody antidote antigen apm bash-it code code-insiders codium cursor dircolors "
     " doom fasd fisher lesspipe mcfly navi oh-my-posh omf omz ppm "
     " register-python-argcomplete sheldon starship subl wd windsurf zgenom zimfw zinit "
@@ -532,7 +533,7 @@ FAMILIES = {
     " pro prt-get removepkg rpm rpm-ostree rpmkeys sbopkg scoop setup-alpine "
     " setup-disk shelly slackpkg slapt-get snap subscription-manager suseconnect swupd "
     " synopkg tasksel tdnf transactional-update trizen ua updatectl urpme "
-    " urpmi.removemedia winget xbps-remove yay yum yum-config-manager zypper ",
+    " urpmi.removemedia winget xbps-remove yaourt yay yum yum-config-manager zypper ",
     "tasks": " ant bazel bazelisk castor clj clojure doit dotnet-cake gmake go-task gradle "
     " gradlew grunt gulp inv invoke jake just lein mage make makers mask mill mvn mvnd "
     " mvnw nox phing poe robo sbt sbtn task tox xc ",
@@ -552,7 +553,7 @@ FAMILIES = {
     " yq zcat zgrep zless zmore zstdcat zstdgrep ",
     "tidying": " attr bcwipe bleachbit brename clamdscan clamscan convmv czkawka czkawka-cli "
     " czkawka_cli detox dot_clean duperemove edir exch f2 fclones fdupes filebot "
-    " findup gio gtrash gvfs-rm gvfs-trash hardlink imv jdupes kioclient ktrash "
+    " findup gio gomi gtrash gvfs-rm gvfs-trash hardlink imv jdupes kioclient ktrash "
     " mac-cleanup massren mmv mnamer mole organize qmv rdfind rip rmlint rmlint.sh rnm "
     " rnr sdmem setfattr sfill sswap symlinks tmpreaper tmpwatch trash trash-restore "
     " trashy vidir xattr zmv ",
@@ -561,12 +562,13 @@ FAMILIES = {
     " direnv dub dune dvm earthly eim elan eldev elm-json emsdk espup esy exenv fnm "
     " forc foundryup frum fvm ghcup gleam goenv goup grype gup gvm haxelib husky "
     " i18n-tasks jabba jbang jenv jpm jspm juliaup kas kerl kiex lake lefthook libman "
-    " luaenv melos mint mise moon mops mpm n nimble nodebrew nodenv nrm nuke nvm nvs "
-    " overcommit paket pants pear pecl perlbrew pew phive phpbrew phpenv pie pkgx "
-    " plenv plz prek proto pyenv raco rbenv rebar3 rig rokit roswell rtx rugby rush "
-    " rustup rvm scarb sdk sdkmanager shards simple-git-hooks skills solc-select spack "
-    " spago svm swiftenv swiftly tenv tfenv tfswitch tgenv tlmgr trex trunk tuist v "
-    " vcpkg vf vfox volta vpm wally wapm xcodes xmake xrepo yalc yrm zef zigup zvm ",
+    " luaenv melos mint mise module moon mops mpm n nimble nodebrew nodenv nrm nuke "
+    " nvm nvs overcommit paket pants pear pecl perlbrew pew phive phpbrew phpenv pie "
+    " pkgx plenv plz prek proto pyenv raco rbenv rebar3 rig rokit roswell rtx rugby "
+    " rush rustup rvm scarb sdk sdkmanager shards simple-git-hooks skills solc-select "
+    " spack spago svm swiftenv swiftly tenv tfenv tfswitch tgenv tlmgr trex trunk "
+    " tuist v vcpkg vf vfox volta vpm wally wapm xcodes xmake xrepo yalc yrm zef zigup "
+    " zvm ",
     "unixes": " alt_disk_copy alt_rootvg_op bastille beadm bectl bhyvectl bioctl boot0cfg "
     " bootadm bootlist bosboot bsdlabel camcontrol cfgadm chdev chfs chgroup chhwres "
     " chitab chlv chpass chps chpv chsec chsyscfg chsysstate chuser chvg coreadm crfs "

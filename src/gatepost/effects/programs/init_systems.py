@@ -4,16 +4,26 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Program
-from gatepost.effects.programs.administering import ANY_ARGUMENT, QUERIES, changes, manages
+from gatepost.effects.programs.administering import ANY_ARGUMENT, QUERIES, changes, each, manages
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli
 
 _SYSTEMD_TAKES = """-t -p -P -n -o -H -M -s --type --property --state --lines --output --host --machine
     --signal --root --kill-whom --job-mode --what"""
+# Without a value, these print it.
+_SETTINGS = "log-level|log-target|service-watchdogs"
+_UNIT_SETTINGS = "service-log-level|service-log-target"
 
 PROGRAMS: dict[str, Program] = {
     # systemd
-    "systemctl": manages("daemon-reload|reset-failed|whoami|import-environment", takes=_SYSTEMD_TAKES),
+    "systemctl": each(
+        manages(
+            "daemon-reload|reset-failed|whoami|import-environment, kill --signal=help,"
+            f"{_SETTINGS}, {_UNIT_SETTINGS}",
+            takes=_SYSTEMD_TAKES,
+        ),
+        changes(f"{_SETTINGS} *, {_UNIT_SETTINGS} * *", takes=_SYSTEMD_TAKES),
+    ),
     "loginctl": manages("session-status|user-status|seat-status|lock-session", takes=_SYSTEMD_TAKES),
     "machinectl portablectl importctl": manages("image-status|export-*|pull-*", takes=_SYSTEMD_TAKES),
     "systemd-sysext systemd-confext": changes("merge|unmerge|refresh"),
@@ -33,7 +43,7 @@ PROGRAMS: dict[str, Program] = {
         "-K|--stop", unless="-t|--test", takes="-p -x -n -u -s -R", effect=Kind.KILL
     ),
     # runit, s6 and daemontools
-    "sv": manages("s", takes="-w"),
+    "sv": manages("s|add|create|migrate", takes="-w"),  # the last three are Svelte's
     "svc s6-svc": mostly_unlisted({"-d|-D|-k|-t|-x|-h|-i|-p|-r": Kind.SYSTEM}, takes="-w -T"),
     "s6-rc": changes("change|stop|start", takes="-v -t -l -n"),
     "s6-svscanctl runsvchdir": changes(ANY_ARGUMENT, unless="-a"),

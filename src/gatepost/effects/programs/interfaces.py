@@ -67,7 +67,7 @@ PROGRAMS: dict[str, Program] = {
     "ifup ifdown ifreload ifenslave ifrename nameif vconfig tunctl ifmetric wondershaper": changes(
         ANY_ARGUMENT, unless="-n|--no-act"
     ),
-    "route": changes("... add|del|delete|change|flush"),
+    "route": changes("... add|del|delete|change|flush", unless="-t"),
     "arp ndp": changes("-d|-s|-S|-f|--delete|--set|--file", takes="-i"),
     "brctl": manages(),
     "ethtool": changes(_ETHTOOL_CHANGES, bundles=False),
@@ -140,8 +140,14 @@ PROGRAMS: dict[str, Program] = {
     "fail2ban-client": changes("stop|start|restart|reload|set|unban|add", takes="-c -s -p"),
     "cscli": cli(changes=Kind.SYSTEM),
     # VPNs, which take over routes
-    "wg": mostly_unlisted({"set|setconf|syncconf": Kind.REMOTE_CHANGE}),
+    "wg": mostly_unlisted(
+        {
+            "set|setconf|addconf|syncconf": Kind.SYSTEM,
+            "showconf, show * private-key|preshared-keys|dump": Kind.SECRET,
+        }
+    ),
     "wg-quick awg-quick": changes("up|down|save"),
+    "pivpn": changes("add|remove|revoke|on|off|uninstall, -a|-r|-u"),
     "openvpn": changes(ANY_ARGUMENT, unless="--show-*|--genkey|--test-crypto"),
     "openvpn3": changes("session-start|config-remove, session-manage --disconnect|-D|--restart|--pause"),
     "openconnect openfortivpn vpnc sshuttle": changes("*", unless="--authenticate"),

@@ -13,6 +13,7 @@ from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.gate import look_for_gatepost
 from gatepost.effects.programs.general import read_generally
+from gatepost.effects.programs.launching import removes_packages, with_runners
 from gatepost.effects.programs.text import edit_in_place
 from gatepost.effects.programs.unlisted import as_unlisted
 from gatepost.shell.values import is_known, replace_unknown
@@ -21,6 +22,7 @@ _NODE_TAKES = """-e --eval -r --require --import --loader --experimental-loader 
     --input-type --title --tsconfig --project -P -O --compiler-options --preload --cwd --config"""
 _MODULE_PROGRAMS = {"django": "django-admin", "gatepost.cli": "gatepost", "gatepost.__main__": "gatepost"}
 _RUNS_A_SCRIPT = ("pdb", "cProfile", "profile", "trace")
+_KEEP_RECORDS = "Notes|Mail|Reminders|Calendar|Contacts|Photos|Music|Messages|Microsoft Outlook"
 _PERL_DIGITS = r"(?<=[-a-z][l0])[0-7]+|(?<=-0)x[0-9a-fA-F]+"
 
 
@@ -142,6 +144,8 @@ def _bun_or_deno(call: Call) -> str | None:
         return run_javascript(call, ["-e", *operands])
     if target and _is_script(target[0]):
         return run_javascript(call, target)
+    if command == "pm" and rest[:1] == ["pkg"]:
+        return call.run(["npm", *rest])
     if command in ("x", "exec"):
         return call.run(["npx", *rest]) if command == "x" else call.shell(" ".join(rest))
     return call.run(["yarn", "run" if command == "task" else command, *rest])
@@ -207,6 +211,8 @@ def _osascript(call: Call) -> None:
                 call.add(Kind.PRIVILEGE, text)
         if re.search(r'(?s)"(Finder|System Events)".*\b(delete|empty|shut down|restart|log out)\b', code):
             call.add(Kind.SYSTEM, code[:200])
+        if re.search(f'"({_KEEP_RECORDS})"', code) and re.search(r"\bdelete\b", re.sub(r'"[^"]*"', "", code)):
+            call.add(Kind.DESTROY, code[:200])
         if re.search(r'(?s)"(Messages|Mail)".*\bsend\b', code):
             call.add(Kind.MESSAGE, code[:200])
 
@@ -254,7 +260,9 @@ PROGRAMS: dict[str, Program] = {
     "ruby jruby": _interpreter("scripting.RUBY", "-e", "-I -r -C -E", attaches="-i -F -W -x", checks="-c"),
     "php": _interpreter("scripting.PHP", "-r -R -B -E", "-d -c -f -S -t", checks="-l -v -m -i -S"),
     "lua luajit": _interpreter("scripting.LUA", "-e", "-l"),
-    "Rscript R": _interpreter("scripting.R", "-e", "-f --file"),
+    "Rscript R": with_runners(
+        {"CMD REMOVE": removes_packages}, _interpreter("scripting.R", "-e", "-f --file")
+    ),
     "java": _java,
     "awk gawk mawk nawk": _awk,
     "osascript": _osascript,

@@ -12,6 +12,9 @@ from gatepost.effects.programs.verbs import cli, note, with_flag
 from gatepost.shell.values import Origin, unknown
 
 _GPG_TAKES = "-o -r -u --output --recipient --local-user --homedir --passphrase --passphrase-file --keyring"
+_GPG_SETTINGS = frozenset(
+    f"{_GPG_TAKES} -q -v --quiet --batch --yes --no-tty --pinentry-mode --passphrase-fd".split()
+)
 _GPG_DECRYPTS = "-d --decrypt --decrypt-files"
 _GPG_EDITS_AWAY = frozenset("delkey deluid revkey revuid keytocard passwd factory-reset".split())
 _OPENSSL_TAKES = "-in -out -keyout -key -inkey"
@@ -28,6 +31,8 @@ def _gpg(call: Call) -> str | None:
         note(call, Kind.DESTROY)
     elif any(name.startswith("--export-secret") for name in names) or options.has(_GPG_DECRYPTS):
         note(call, Kind.SECRET)
+    elif set(names) <= _GPG_SETTINGS and any(path.endswith((".gpg", ".pgp")) for path in options.operands):
+        note(call, Kind.SECRET)  # with no command, it decrypts
     elif options.has("--passwd --change-passphrase"):
         note(call, Kind.SYSTEM)
     elif options.has("--send-keys --send-key"):
@@ -111,6 +116,12 @@ PROGRAMS: dict[str, Program] = {
         bundles=False,
         otherwise=Kind.RUN,
     ),
+    "jarsigner": rewrites(
+        "-keystore -storepass -keypass -storetype -sigalg -digestalg -tsa",
+        kind=Kind.WRITE,
+        unless="-verify",
+        output="-signedjar",
+    ),
     "certutil": cli(
         {
             "-D|-F|-T|-delstore|-delkey|-revoke": Kind.DESTROY,
@@ -138,9 +149,13 @@ PROGRAMS: dict[str, Program] = {
             "oath accounts code, oath code": Kind.SECRET,
             "piv|openpgp keys generate|import, otp chalresp|static|yubiotp|hotp|swap": _REPLACES_A_KEY,
             "config mode|set-lock-code, * access change*|set-*|unblock-pin": Kind.SYSTEM,
+            "oath accounts add|uri|rename, fido fingerprints add|rename": Kind.SYSTEM,
             "config usb|nfc": with_flag("-l --list", Kind.READ, Kind.SYSTEM),
         },
         takes="-d -r --device --reader",
+    ),
+    "gpg-card": cli(
+        {"generate|writekey": _REPLACES_A_KEY, "passwd|forcesig|url|name|login|uif|kdf-setup": Kind.SYSTEM}
     ),
     "ykpersonalize": does(*_REPLACES_A_KEY, unless="-h -V"),
     "yubico-piv-tool": cli(

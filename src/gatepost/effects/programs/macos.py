@@ -70,7 +70,9 @@ PROGRAMS: dict[str, Program] = {
     "DevToolsSecurity": changes_in_any_case("-enable|-disable"),
     # Booting and the kernel
     "nvram": each(assigns, changes("-c|-d|-f, set|unset|commit|erase")),
-    "bless": changes_in_any_case("--setboot|-setboot|--folder|-folder|--create-snapshot|--unbless|--bootefi"),
+    "bless": changes_in_any_case(
+        "--setboot|-setboot|--folder|-folder|--create-snapshot|--unbless|--bootefi|--netboot"
+    ),
     "kextload kextunload kextcache": changes(ANY_ARGUMENT),
     "kmutil": changes("load|unload|install|rebuild|clear-staging|configure-boot|trigger-panic-medic"),
     "systemextensionsctl": changes("reset|uninstall|gc, developer *"),

@@ -19,6 +19,7 @@ _HARMS_A_SERVER = frozenset(
 _RECONFIGURES = ("CONFIG SET ", "set server ", "set weight ", "set maxconn ", "set map ", "commit ssl ")
 _MAIL_CATCHER = "1025"
 _SOCKETS = ("tcp", "udp", "openssl", "ssl", "socks", "proxy", "sctp", "unix")
+_MAIL_TAKES = "-s -c -b -r -S -e -F -i -u --subject"
 
 
 def _mailer(takes: str, *, attachments: str = "", sends: str = "", unless: str = "") -> Program:
@@ -113,8 +114,9 @@ def _socat(call: Call) -> str | None:
 
 PROGRAMS: dict[str, Program] = {
     # Mail
-    "mail mailx s-nail mutt neomutt": _mailer(
-        "-s -c -b -r -S -e -F -i -u --subject", attachments="-a -A --attach", unless="-f -H -Q -v --version"
+    "mail mailx s-nail": _mailer(_MAIL_TAKES, attachments="-a -A --attach", unless="-f -H -Q -v --version"),
+    "mutt neomutt": _mailer(
+        f"{_MAIL_TAKES} -H", attachments="-a -A --attach", sends="-H", unless="-f -Q -v --version"
     ),
     "sendmail msmtp ssmtp exim": _sendmail,
     "swaks": _swaks,
@@ -125,7 +127,9 @@ PROGRAMS: dict[str, Program] = {
     "resend sendgrid mailgun mailchimp": service(),
     "nylas": service({"api ... post": Kind.REMOTE_CHANGE}),
     # Chat, notifications and SMS
-    "slackcat slack-cli telegram-send zulip-send discord.sh sendxmpp go-sendxmpp wall": does(Kind.MESSAGE),
+    "slackcat slack-cli telegram-send tgsend zulip-send discord.sh sendxmpp go-sendxmpp wall": does(
+        Kind.MESSAGE
+    ),
     "slack": cli(
         {"chat update, file upload, trigger create|update, datastore put|update": Kind.REMOTE_CHANGE}
     ),

@@ -5,12 +5,19 @@ from __future__ import annotations
 from gatepost.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.entries import does
+from gatepost.effects.programs.platforms import over_ssh
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, service, with_flag
 
 PROGRAMS: dict[str, Program] = {
     # Compute and serving
-    "ray": mostly_unlisted({"up|create-or-update": Kind.DEPLOY, "job stop": Kind.REMOTE_CHANGE}),
+    "ray": mostly_unlisted(
+        {
+            "up|create-or-update": Kind.DEPLOY,
+            "job stop, exec|submit --stop": Kind.REMOTE_CHANGE,
+            "exec": over_ssh("-n -p --cluster-name --port-forward --run-env"),
+        }
+    ),
     "anyscale kfp polyaxon cerebrium firectl replicate runai": service({"config": Kind.RUN}),
     "bentoml": mostly_unlisted({"deployment create|update|apply": Kind.DEPLOY}),
     "dstack": mostly_unlisted({"apply": Kind.DEPLOY, "stop": Kind.REMOTE_CHANGE}),
@@ -23,7 +30,13 @@ PROGRAMS: dict[str, Program] = {
     "hf huggingface-cli": service(
         {"upload|upload-large-folder": Kind.PUBLISH, "cache|delete-cache": Kind.RUN}
     ),
-    "kaggle": mostly_unlisted({"competitions|c submit": Kind.PUBLISH}),
+    "kaggle": mostly_unlisted(
+        {
+            "competitions|c submit, datasets|d create|version, models|m ... create": Kind.PUBLISH,
+            "kernels|k push, models|m ... update, datasets|d metadata --update": Kind.REMOTE_CHANGE,
+            "config": Kind.RUN,
+        }
+    ),
     "clearml-data": mostly_unlisted({"remove": Kind.RUN}),  # from a version that is not yet final
     "datalad": mostly_unlisted({"push -f|--force": Kind.FORCE_PUSH, "push": Kind.NETWORK_WRITE}),
     "oxen": mostly_unlisted({"branch -D": Kind.LOSE_WORK, "push": Kind.NETWORK_WRITE}),

@@ -10,8 +10,9 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.launching import launches, manager, run_command, whole, with_runners
+from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.task_names import read_task
-from gatepost.effects.programs.verbs import Meaning, cli, runs_after_dashes, starts, with_flag
+from gatepost.effects.programs.verbs import Meaning, cli, note, runs_after_dashes, starts, with_flag
 from gatepost.effects.programs.wrappers import run_with_assignments
 from gatepost.effects.vocabulary import kind_of, words_of
 from gatepost.paths import covers, normal
@@ -21,6 +22,7 @@ _DIRECTORY = "--prefix -C --dir --cwd"
 _WORKSPACE = "--workspace --filter -F"
 _TAKES = f"{_DIRECTORY} {_WORKSPACE} --registry --loglevel --userconfig --cache --otp --tag --reporter"
 _WORKSPACE_FOLDERS = ("packages", "apps", "services", "libs")
+_DEFINED = " defines "  # in a note's key, between a manifest and a script's name
 _OWN_COMMANDS = frozenset(
     """install i ci add remove rm un uninstall unlink link ln update up upgrade prune dedupe audit outdated
     list ls why info view pack init create config set get cache store rebuild import patch patch-commit fetch
@@ -44,10 +46,11 @@ _REGISTRY: dict[str, Meaning] = {
 def run_package_script(call: Call, name: str, arguments: list[str], directory: str = ".") -> bool:
     """Runs the script with its `pre` and `post` scripts. False if package.json has none of that name."""
     path, notes = _manifest(call, directory), call.overlay.notes
+    defined = _defined_by_the_line(call, path)
     found: list[str] = []
 
     def read(text: str) -> None:
-        scripts, outer = _scripts_in(text), notes.get(path)
+        scripts, outer = _scripts_in(text) | defined, notes.get(path)
         found.extend(each for each in scripts if each == name or ("*" in name and covers(name, each)))
         # A script may name others, and `call.script` does not enter a file twice.
         notes[path] = text
@@ -64,7 +67,26 @@ def run_package_script(call: Call, name: str, arguments: list[str], directory: s
         read(notes[path])
     else:
         call.script(path, read)
+    if defined and not found:  # the line has also made the manifest
+        read("")
     return bool(found)
+
+
+def _defines_scripts(call: Call, rest: list[str]) -> None:
+    """`pkg set scripts.NAME=LINE`, which the same line may go on to run."""
+    call.add(Kind.RUN, call.name)
+    options = Options(rest, f"{_TAKES} -w")
+    for path in (_manifest(call, each) for each in _directories(call, options)):
+        for field, _, line in (word.partition("=") for word in options.operands):
+            if field.startswith(("scripts.", "scripts[")):
+                name = field.removeprefix("scripts").strip(".[]")
+                call.overlay.notes[f"{path}{_DEFINED}{name}"] = line
+                call.overlay.written.add(path)
+
+
+def _defined_by_the_line(call: Call, path: str) -> dict[str, str]:
+    prefix, notes = path + _DEFINED, call.overlay.notes
+    return {key.removeprefix(prefix): line for key, line in notes.items() if key.startswith(prefix)}
 
 
 def _run_once(call: Call, key: str, line: str, arguments: list[str]) -> None:
@@ -163,7 +185,9 @@ def _dotenv(call: Call) -> str:
     words = Options(call.arguments, "-e -f -v --file --env-file -fk", in_order=True).operands
     if words[:1] == ["run"]:
         words = Options(words[1:], "-e -f --env --env-file", in_order=True).operands
-    elif words[:1] in (["get"], ["set"], ["list"], ["unset"]):
+    elif words[:1] in (["get"], ["set"], ["list"], ["unset"], ["keypair"]):
+        if call.name == "dotenvx" and words[0] in ("get", "keypair") and not is_rehearsal(words):
+            note(call, Kind.SECRET)  # it decrypts
         return call.unknown_output()
     return run_command(call, words[words.index("--") + 1 :] if "--" in words[:2] else words)
 
@@ -193,7 +217,12 @@ _own_command = manager(
     _REGISTRY | {f"npm {key}": meaning for key, meaning in _REGISTRY.items()}, f"{_TAKES} -w"
 )
 _npx = launches(f"{_TAKES} -p --package -w", chdir=_DIRECTORY, line="-c --call", is_package=True)
-_RUNNERS = {"run|run-script|rum|urn": _run, "exec|x|dlx": _npx, "explore": launches(skip=1)}
+_RUNNERS = {
+    "run|run-script|rum|urn": _run,
+    "exec|x|dlx": _npx,
+    "explore": launches(skip=1),
+    "pkg set": _defines_scripts,
+}
 
 PROGRAMS: dict[str, Program] = {
     "npm": with_runners(_RUNNERS, _npm, f"{_TAKES} -w"),

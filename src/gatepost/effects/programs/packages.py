@@ -162,7 +162,15 @@ PROGRAMS: dict[str, Program] = {
             "pub uploader add|remove": Kind.REMOTE_CHANGE,
         }
     ),
-    "swift": cli({"package-registry publish": Kind.PUBLISH}, otherwise=Kind.RUN),
+    "swift": cli(
+        {
+            "package-registry publish": Kind.PUBLISH,
+            # OpenStack's object store has a client of the same name.
+            "delete": Kind.DESTROY,
+            "upload|post|copy": Kind.REMOTE_CHANGE,
+        },
+        otherwise=Kind.RUN,
+    ),
     "pod": manager(
         {
             "trunk|repo push": Kind.PUBLISH,

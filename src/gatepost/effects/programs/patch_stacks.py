@@ -49,9 +49,14 @@ PROGRAMS: dict[str, Program] = {
         }
     ),
     "gt": mostly_unlisted(
-        {"submit|ss": with_flag("-f --force", Kind.REMOTE_CHANGE), "merge": Kind.REMOTE_CHANGE}
+        {
+            "submit|ss": with_flag("-f --force", Kind.REMOTE_CHANGE),
+            "merge": merges,
+            "sync|get": loses_if_forced,
+            _MOVES: Kind.RUN,
+        }
     ),
-    "git-town": mostly_unlisted({"ship": Kind.REMOTE_CHANGE}),
+    "git-town": mostly_unlisted({"ship": merges, _MOVES: Kind.RUN}),
     "but": mostly_unlisted(
         {"land|merge, pr auto-merge": merges, "push|alias|config|oplog|teardown": Kind.RUN}
     ),

@@ -59,6 +59,7 @@ PROGRAMS: dict[str, Program] = {
     "termux-sms-send termux-telephony-call": does(Kind.MESSAGE, unless="-h"),
     "gammu": cli({"sendsms|dialvoice": Kind.MESSAGE}),
     "mtp-delfile mtp-format": does(Kind.DESTROY),
+    "gphoto2": cli({"-d|-D|--delete-*|--rmdir": Kind.DESTROY}, otherwise=Kind.RUN),
     # iOS
     "idevicerestore": does(Kind.DESTROY, unless="-h -n --no-action"),
     "ideviceinstaller": cli({"-U|--uninstall": Kind.DESTROY}),

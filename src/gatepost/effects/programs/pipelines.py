@@ -42,6 +42,7 @@ PROGRAMS: dict[str, Program] = {
     "spin": mostly_unlisted(
         {"pipeline|application|project|pipeline-template save|execute": Kind.REMOTE_CHANGE}
     ),
+    "act": cli(otherwise=Kind.RUN),  # `push` names the event whose workflows it runs here
     "act_runner forgejo-runner": cli({"register": Kind.REMOTE_CHANGE}),
     "gocd-cli mergify": service({"stack": Kind.RUN}),
     # Runbooks

@@ -9,7 +9,8 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import changes
 from gatepost.effects.programs.entries import asks_for_help, prints_a
-from gatepost.shell.values import Origin, show, show_command, unknown_parts
+from gatepost.paths import is_glob
+from gatepost.shell.values import Origin, is_known, show, show_command, unknown_parts
 
 _NAMED_SIGNAL = r"-[A-Z]{2,}\d?"
 _HARMLESS_SIGNALS = ("-0", "-l", "-L", "--list", "-CONT", "-SIGCONT")
@@ -25,6 +26,8 @@ def _kill(call: Call) -> None:
     for word in words[signal_words:]:
         if word in ("-1", "0", "1") or word == call.state.get("PPID") or show(word) == "$PPID":
             call.add(Kind.KILL, word, "end every process of this user or session, or the one that runs them")
+        if is_known(word) and is_glob(word) and word[0] != "%":  # names that were listed, as in /proc
+            call.add(Kind.KILL, word, f"end every process whose id matches {word}")
         for part in unknown_parts(word):
             if part[0] == Origin.PROCESSES:
                 call.add(Kind.KILL, show(part), f"end whatever processes {show(part)} finds")

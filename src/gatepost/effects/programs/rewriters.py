@@ -131,6 +131,7 @@ PROGRAMS: dict[str, Program] = {
     "replace-in-file": rewrites(skip=2),
     "ast-grep": ast_grep,
     "comby": _comby,
+    "wiggle": rewrites(when="-r|--replace"),
     "jscodeshift": rewrites("-t --transform --parser --extensions", unless="-d"),
     "spatch": rewrites("--sp-file --cocci-file", when="--in-place"),
     "2to3": rewrites("-f -x --fix --nofix", when="-w|--write", output="-o --output-dir"),
@@ -138,7 +139,8 @@ PROGRAMS: dict[str, Program] = {
     "dasel": _dasel,
     "mlr": _miller,
     "crudini": _settings_file,
-    "xmlstarlet": cli({"ed|edit": _edits_xml}, switches="-q", otherwise=Kind.RUN),
+    "xmlstarlet xml": cli({"ed|edit": _edits_xml}, switches="-q", otherwise=Kind.RUN),
+    "htmlq": cli(otherwise=on_values(Kind.OVERWRITE, "-o --output")),
     "PlistBuddy": _plist_buddy,
     "plutil": _property_list,
     "json": cli({"-I|--in-place": on_values(Kind.OVERWRITE, "-f")}, otherwise=Kind.READ),
@@ -151,6 +153,9 @@ PROGRAMS: dict[str, Program] = {
     "nkf": rewrites(when="--overwrite|--in-place"),
     # Binaries
     "strip": rewrites("-R -K -N --remove-section --keep-symbol", kind=Kind.WRITE, output="-o"),
+    "strip-nondeterminism zipcloak": rewrites(
+        "-t -T -b --type --timestamp", kind=Kind.WRITE, output="-O --output-file"
+    ),
     "upx": rewrites(kind=Kind.WRITE, unless="-t|-l", output="-o"),
     "patchelf": rewrites(
         "--set-interpreter --set-rpath --add-rpath --add-needed --remove-needed --set-soname",

@@ -35,7 +35,8 @@ PROGRAMS: dict[str, Program] = {
     # Slurm
     "srun": wraps(_SRUN_TAKES),
     "scancel": does(Kind.REMOTE_CHANGE),
-    "scontrol sacctmgr": service(),
+    "scontrol": service({"hold|uhold|requeuehold|top|power|notify|setdebug*": Kind.REMOTE_CHANGE}),
+    "sacctmgr": service(),
     "scrontab": cli({"-r": Kind.DESTROY}),
     # PBS and Grid Engine
     "qdel qhold qalter qmove qrerun qsig qterm qdisable qstop qmod": does(Kind.REMOTE_CHANGE),

@@ -45,6 +45,7 @@ PROGRAMS: dict[str, Program] = {
     "synadm": all_but_queries(
         {"config, * details|members|membership|whois|state, room resolve": Kind.READ}, switches="--batch"
     ),
+    "register_new_matrix_user": does(Kind.REMOTE_CHANGE, unless="-h"),
     "tootctl": all_but_queries({"media usage, cache|feeds": Kind.RUN, "self-destruct": Kind.DESTROY}),
     "ejabberdctl mongooseimctl prosodyctl": all_but_queries(
         {"connected_*|registered_*|num_*|about|backup": Kind.READ}

@@ -80,8 +80,8 @@ PROGRAMS: dict[str, Program] = {
     "zypper": _packages(_ZYPPER_CHANGES, "-c -R --root", "-D"),
     "urpme urpmi.removemedia": changes(unless="--test"),
     # Arch
-    "pacman yay paru pikaur trizen aurman pacaur aura shelly": changes(
-        "-R|--remove, -Y -c", unless="-p|--print|-h"
+    "pacman yay yaourt paru pikaur trizen aurman pacaur aura shelly": changes(
+        "-R|--remove, -Y -c, -O -j", unless="-p|--print|-h"
     ),
     "pacman-key": changes("-d|--delete|--init|--lsign-key"),
     "pamac": _packages(dry_run="-d"),
@@ -93,7 +93,7 @@ PROGRAMS: dict[str, Program] = {
     "eclean-kernel": changes(unless="-p|-l|--list-kernels"),
     "xbps-remove": changes("*, -o|--remove-orphans", unless="-n"),
     "pkgrm": changes(),
-    "removepkg pkg_delete pkg_deinstall": changes(unless="-n|-warn|--warn", bundles=False),
+    "removepkg pkg_delete pkg_deinstall": changes(unless="-n|-warn|--warn|-copy|--copy", bundles=False),
     "slackpkg sbopkg prt-get": _packages("clean-system"),
     "slapt-get pacstall": changes("--remove*|-R|--dist-upgrade", unless="-s"),
     "opkg": _packages(dry_run="--noaction"),

@@ -26,5 +26,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "opensips-cli": all_but_queries({"mi ps|which, diagnose": Kind.READ}, switches="-x"),
     "radclient": cli({"* disconnect|coa": Kind.REMOTE_CHANGE}, switches="-x"),
-    "twilio": service(),
+    "twilio": service(
+        {"profiles:*|plugins*|config:*|autocomplete*": Kind.RUN, "phone-numbers:buy*": Kind.REMOTE_CHANGE}
+    ),
 }

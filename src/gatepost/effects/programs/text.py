@@ -8,7 +8,7 @@ import re
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.entries import prints_a, reads
+from gatepost.effects.programs.entries import ids_under, prints_a, reads
 from gatepost.paths import SOME_FILES, is_within, normal
 from gatepost.shell.values import Origin, is_known, unknown
 
@@ -65,7 +65,8 @@ def _grep(call: Call) -> str:
         names = [f"**/{name}" for name in options.values("--include")] or [SOME_FILES]
         trees = [path for path in paths if is_recursive and call.overlay.is_directory(call.path(path))]
         found = [posixpath.join(tree, name) for tree in trees for name in names]
-        return "".join(f"{path}\n" for path in found + [path for path in paths if path not in trees])
+        found += [path for path in paths if path not in trees]
+        return "".join(f"{path}\n" for path in found) + ids_under(call, paths)
     is_filter = paths == ["-"] and not options.has("-o -c -n -b -H --only-matching --count")
     return text if is_filter else call.unknown_output(text)
 

@@ -95,7 +95,7 @@ PROGRAMS: dict[str, Program] = {
     "sfill sswap sdmem": does(Kind.DESTROY, "overwrite free space, swap or memory", unless="-h"),
     "bcwipe": affects(Kind.DELETE, "-p -m"),
     # The trash, and desktops' file managers
-    "trash trashy gtrash": _trash,
+    "trash trashy gtrash gomi": _trash,
     "rip": _rip,
     "trash-restore": does_with("--overwrite", Kind.DESTROY),
     "gio": cli(

@@ -72,6 +72,7 @@ PROGRAMS: dict[str, Program] = {
         {"exec|run": after_dashes}, manager({"env|completions": sets_up_the_shell})
     ),
     "direnv": with_runners({"exec": launches(skip=1)}, manager({"hook|export": sets_up_the_shell})),
+    "module": tidies(),  # environment modules
     "sdkmanager": cli(otherwise=Kind.RUN),
     # Dependencies
     f"{_PACKAGE_MANAGERS} {_HOOK_MANAGERS}": tidies(),

@@ -118,14 +118,17 @@ PROGRAMS: dict[str, Program] = {
         {
             "exec, guest exec": in_guest("--timeout"),
             "agent * get*|info|ping|network-get*, guest cmd * get*|info|ping|network-get*": Kind.READ,
-            "cloudinit dump|pending, pull": Kind.RUN,
+            "clo* dump|pending, g* exec-status, vncproxy|pull": Kind.RUN,
         },
         otherwise=_proxmox,
     ),
     "pvesm": platform({"free|f": Kind.DESTROY, "alloc": Kind.REMOTE_CHANGE}),
     "pvecm": platform({"expected|addnode|updatecerts": Kind.REMOTE_CHANGE}),
     "pvesh pveum pveceph pvenode pvesr ha-manager": platform(
-        {"stopall|startall|migrateall|passwd|userdel|groupdel|roledel|acldel": Kind.REMOTE_CHANGE}
+        {
+            "stopall|startall|migrateall|passwd|userdel|groupdel|roledel|acldel": Kind.REMOTE_CHANGE,
+            "u|g|r a|m|d": Kind.REMOTE_CHANGE,
+        }
     ),
     "xl xe": service(),
     "govc vim-cmd xo-cli": _dotted,

@@ -80,7 +80,7 @@ PROGRAMS: dict[str, Program] = {
         changes("-C|-d|-u|--change|--dismount|--unmount|--restore-headers"),
     ),
     "tomb": changes("slam|close|passwd|setkey|lock|resize"),
-    "fscrypt": changes("purge|encrypt|lock, metadata destroy|remove-*|change-*"),
+    "fscrypt": changes("setup|purge|encrypt|lock, metadata destroy|remove-*|change-*"),
     "ecryptfs-migrate-home ecryptfs-setup-private ecryptfs-setup-swap": changes(),
     "ecryptfs-unwrap-passphrase": changes(effect=Kind.SECRET),
 }

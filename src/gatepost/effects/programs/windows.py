@@ -11,7 +11,7 @@ from gatepost.effects.code.powershell import read_powershell, run_cmdlet, window
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import changes_in_any_case, each
 from gatepost.effects.programs.general import read_generally
-from gatepost.effects.programs.verbs import note
+from gatepost.effects.programs.verbs import note, service
 from gatepost.paths import SOME_FILES
 from gatepost.shell.values import show_command
 
@@ -21,6 +21,8 @@ _NET_CHANGES = """stop|pause, -add|-delete|-del|-d|-active|-expires|-set|-close|
 _NETSH_CHANGES = "... set|add|del|delete|reset|import|disconnect|install|uninstall|exec, -f"
 _DISM_CHANGES = "-remove-*|-disable-feature|-apply-*|-resetbase|-revertpendingactions|-set-*|-delete-image"
 _FSUTIL_CHANGES = "* set*|delete*|dismount|disable|modify|enforce"
+_RUNDECK_COMMANDS = "adhoc executions jobs keys projects retry run scheduler system tokens users".split()
+_rundeck = service({"adhoc, jobs load, system mode active|passive": Kind.REMOTE_CHANGE})
 
 
 def _operands(call: Call) -> list[str]:
@@ -36,6 +38,12 @@ def _cmd(call: Call) -> None:
 
 def _deletes(call: Call) -> None:
     call.affect(Kind.DELETE, *_operands(call))
+
+
+def _rd(call: Call) -> str | None:
+    """Rundeck's client has the same name."""
+    is_rundeck = len(call.arguments) > 1 and call.arguments[0] in _RUNDECK_COMMANDS
+    return (_rundeck if is_rundeck else _deletes)(call)
 
 
 def _evaluates(call: Call) -> None:
@@ -98,7 +106,8 @@ def _format(call: Call) -> None:
 PROGRAMS: dict[str, Program] = {
     "cmd": _cmd,
     "wsl": _wsl,
-    "del erase rd": _deletes,
+    "del erase": _deletes,
+    "rd": _rd,
     "iwr irm": lambda call: run_cmdlet(call, call.name, call.arguments),
     "iex": _evaluates,
     "robocopy": changes_in_any_case("* *, -mir|-purge", unless="-l", effect=_copies_a_tree),

@@ -65,6 +65,8 @@ def _sudo(call: Call) -> str | None:
 
 def _su(call: Call) -> str | None:
     options = Options(call.arguments, "-c -s -g -G -u --command --shell --user")
+    if asks_for_help(call):
+        return None
     call.add(Kind.PRIVILEGE, show_command(call.argv))
     if options.has("-c --command"):
         return call.shell(options.value("-c --command"))
