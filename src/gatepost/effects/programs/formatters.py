@@ -7,48 +7,50 @@ from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.everyday import affect_beyond
 from gatepost.effects.programs.rewriters import rewrites
 from gatepost.effects.programs.subcommands import subcommand_places
-from gatepost.effects.programs.usages import options_in
 
 
-def _formats(when: str = "", *, unless: str = "--check --diff", switches: str = "") -> Program:
-    """Edits its operands if one of the words in `when` is there, and none of those in `unless`.
+def _formats(*, given: str = "", unless: str = "--check --diff") -> Program:
+    """Edits its operands if one of the words in `given` is there, and none of those in `unless`.
 
-    `switches` names further options that have no value.
+    Only paths that leave the working folder count.
     """
 
     def program(call: Call) -> None:
-        words = options_in(call.arguments, bundles=False).union(call.arguments)
-        edits = words.isdisjoint(unless.split()) and not (when and words.isdisjoint(when.split()))
-        numbered = " ".join(word for word in call.arguments if word[-1:].isdigit())  # `-s4` has its value
-        places = subcommand_places(call.arguments, switches=f"{when} {switches} {numbered}") if edits else []
+        words = set(call.arguments)
+        edits = words.isdisjoint(unless.split()) and not (given and words.isdisjoint(given.split()))
+        places = subcommand_places(call.arguments, switches=given) if edits else []
         affect_beyond(call, Kind.WRITE, (call.arguments[place] for place in places))
 
     return program
 
 
+def _formats_files(when: str = "", *, unless: str = "") -> Program:
+    """Every operand counts as written, wherever it is."""
+    takes = "-c --config --config-path --config-file --options --style"
+    return rewrites(takes, kind=Kind.WRITE, when=when, unless=unless)
+
+
 PROGRAMS: dict[str, Program] = {
-    # These edit unless they are told to check.
+    # Run over whole projects, with too many options to list
     "black isort rustfmt pint": _formats(unless="--check --diff -c --lint --test"),
-    """astyle stylua scalafmt snakefmt tex-fmt phpcbf nixfmt nixpkgs-fmt alejandra swiftformat fprettify
-    pyupgrade autotyping mdformat sort-package-json buildifier""": _formats(
-        unless="--check --test --lint --diff --dry-run --stdout --stdin --mode=check --mode=diff",
-        switches="-n -r -R",
+    "ruff biome php-cs-fixer dprint": _formats(
+        given="format fmt fix --fix --write", unless="--check --diff --dry-run"
+    ),
+    "prettier gofmt gofumpt goimports shfmt": _formats(given="-w --write"),
+    "eslint stylelint ktlint": _formats(given="--fix -F"),
+    "autopep8 autoflake yapf clang-format": _formats(given="-i --in-place"),
+    "rubocop standardrb": _formats(given="-a -A --autocorrect --fix"),
+    # Given files
+    "astyle stylua scalafmt snakefmt tex-fmt phpcbf nixfmt nixpkgs-fmt alejandra swiftformat fprettify "
+    "pyupgrade autotyping mdformat sort-package-json buildifier": _formats_files(
+        unless="--check|--test|--lint|--diff|--stdout|--stdin|--mode=check|--mode=diff"
     ),
     "indent gindent": rewrites(kind=Kind.WRITE, unless="-st|--standard-output", output="-o"),
-    # These edit only when they are told to.
-    "ruff biome php-cs-fixer dprint": _formats(
-        "format fmt fix --fix --write", unless="--check --diff --dry-run"
-    ),
-    "prettier gofmt gofumpt goimports shfmt": _formats("-w --write"),
-    "eslint stylelint ktlint": _formats("--fix -F"),
-    "autopep8 autoflake yapf clang-format": _formats("-i --in-place"),
-    "rubocop standardrb": _formats("-a -A --autocorrect --fix"),
-    "docformatter cmake-format jsonnetfmt toml-sort ocamlformat ormolu fourmolu stylish-haskell": _formats(
-        "-i --in-place --inplace --mode=inplace", switches="-r"
-    ),
-    "uncrustify": _formats("--replace --no-backup"),
-    "tidy": _formats("-m -modify", switches="-i"),
-    "perltidy": _formats("-b"),
-    "latexindent": _formats("-w --overwrite", switches="-s -l -m"),
-    "google-java-format": _formats("-i -r --replace", switches="-a --aosp"),
+    "uncrustify": _formats_files("--replace|--no-backup"),
+    "tidy": _formats_files("-m|-modify"),
+    "perltidy": _formats_files("-b"),
+    "latexindent": _formats_files("-w|--overwrite"),
+    "google-java-format": _formats_files("-i|-r|--replace"),
+    "docformatter cmake-format jsonnetfmt toml-sort ocamlformat ormolu fourmolu "
+    "stylish-haskell": _formats_files("-i|--in-place|--inplace|--mode=inplace"),
 }

@@ -130,7 +130,7 @@ PROGRAMS: dict[str, Program] = {
         takes="-H -M -p --host --machine --property",
     ),
     "update-alternatives alternatives": changes("--set*|--install|--remove*|--config|--auto|--all"),
-    "update-java-alternatives archlinux-java": changes("-s|--set|-a|--auto, set|unset"),
+    "update-java-alternatives archlinux-java": changes("-s|--set|-a|--auto, set|unset|fix"),
     "eselect": changes("* set|enable|disable|remove|unset"),
     "update-ca-certificates update-ca-trust update-locale sys-unconfig": changes(unless="check"),
     "update-crypto-policies fips-mode-setup": changes("--set|--enable|--disable"),

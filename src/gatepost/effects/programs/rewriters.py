@@ -113,7 +113,7 @@ def _plist_buddy(call: Call) -> None:
 def _property_list(call: Call) -> None:
     options = Options(call.arguments, "-o", bundles=False)
     if options.has("-convert -insert -replace -remove -extract -create") and "raw" not in options.operands:
-        write_outputs(call, options.values("-o") or options.operands[-1:])
+        write_outputs(call, options.values("-o") or options.operands[1 if options.has("-convert") else -1 :])
 
 
 _AST_GREP_TAKES = (

@@ -127,7 +127,7 @@ PROGRAMS: dict[str, Program] = {
     "pvesh pveum pveceph pvenode pvesr ha-manager": platform(
         {
             "stopall|startall|migrateall|passwd|userdel|groupdel|roledel|acldel": Kind.REMOTE_CHANGE,
-            "u|g|r a|m|d": Kind.REMOTE_CHANGE,
+            "pa, u|g|r a|m|d": Kind.REMOTE_CHANGE,
         }
     ),
     "xl xe": service(),
