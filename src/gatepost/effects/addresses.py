@@ -10,7 +10,7 @@ from gatepost.effects.endpoints import Request, is_loopback
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
 
 _PLAINLY_DESTROYS = frozenset("delete destroy purge drop flush wipe remove terminate truncate".split())
-_PLAINLY_CHANGES = frozenset("undeploy unload reboot shutdown poweroff factory".split())
+_PLAINLY_CHANGES = frozenset("undeploy unload reboot shutdown poweroff".split())
 _CHANGES_IF_NAMED = frozenset(
     "set modify stop restart send disable suspend restore revoke reset kill deregister detach".split()
 )
@@ -18,7 +18,7 @@ IGNORE_THE_METHOD = ("slack.com/api/", "api.telegram.org/bot")
 _TRIGGERS = r"""(?x) api\.render\.com/deploy/ | api\.vercel\.com/v1/integrations/deploy/ | hooks\.zapier\.com/
     | maker\.ifttt\.com/trigger/ | /nic/update$ | duckdns\.org/update | /job/.*/build(?:WithParameters)?$
     | /manager/text/(?:stop|start|reload|deploy|expire)$ | /json-api/(?:remove|kill|suspend)
-    | \.upstash\.io/(?:flushall|flushdb|del|set)\b"""
+    | \.upstash\.io/(?:flushall|flushdb|del|set)\b | /factory[_-]?(?:reset|default)"""
 _CREDENTIALS = r"""(?x) /namespaces/[^/]+/secrets\b | /security-credentials/. | /service-accounts/[^/]+/token$
     | /identity/oauth2/token$ | /secrets/[^/]+/versions/[^/]+:access$"""
 _VAULT_SECRETS = r"/v1/(?:secret/(?!metadata)|[\w-]+/(?:data|creds)/)."

@@ -14,7 +14,9 @@ _ROUTINE_MUTATIONS = tuple(
     resolveReviewThread unresolveReviewThread submitPullRequestReview requestReviews markPullRequestReady
     convertPullRequestToDraft minimizeComment issueCreate commentCreate""".split()
 )
-_GRAPHQL = r"""["']query["']\s*:\s*["'](?:\s|\\n)*(?:(?:query|mutation)\b[^{}"]*)?\{"""
+# A selection begins with a field. `{}` and `{ status: 1 }` are other languages' filters.
+_GRAPHQL = r"""(?x) ["']query["']\s*:\s*["'](?:\s|\\n)*
+    (?: (?:query|mutation)\b[^{}"]*\{ | \{(?:\s|\\n)*\w+(?:\s|\\n)*[{(}] )"""
 _GRAPHQL_TOKEN = r'"(?:[^"\\]|\\.)*"|#.*|@?\w+\s*:?|[{}()]'
 # A key, a tag, or the value of a key that names an action. A verb anywhere else in a body is prose.
 _NAMED_ACTION = (

@@ -40,6 +40,7 @@ _ALSO_DESTROYS = frozenset("shutdown stop quit quitquitquit refund refunds delet
 # On this machine, an application under development takes any change. A server's controls do not.
 _DEVELOPMENT_PORTS = frozenset("3000 3001 3333 4000 4200 5000 5001 5173 8000 8080 8787".split())
 _SERVER_PORTS = frozenset("2019 2375 4646 8083 8200 8500 9090 9093 9200 9901 15000 15672".split())
+_OPA_PORT = "8181"  # Open Policy Agent is asked about actions, and takes none
 _CONTROLS = frozenset(
     "close clean seal down fail load pause restart reload update reroute freeze silences env".split()
 )
@@ -49,7 +50,7 @@ _JENKINS_CONTROLS = ("safeExit", "safeRestart", "quietDown", "scriptText")
 _CONVERSATIONS = frozenset({"issues", "pulls", "merge_requests", "pullrequests", "comments"})
 _DETAILS = frozenset({"labels", "assignees", "requested_reviewers", "reactions"})
 _FORGE_PATHS = ("/api/v4/projects/", "/api/v3/repos/", "/api/v1/repos/", "/2.0/repositories/")
-_FINAL_STEPS = ("merge", "lock", "dismissals", "decline")
+_FINAL_STEPS = ("merge", "lock", "dismissals", "decline", "delete")
 _OPENS_A_TICKET = r"/rest/api/\w+/issue(?:/[^/]+/comment)?/?$"
 
 
@@ -125,17 +126,18 @@ def _kind_of_post(request: Request) -> Kind:
     is_local, words = is_loopback(host), words_of(path)
     if request.last_part in ("_search", "_msearch", "_count") or "/_simulate" in path:
         return Kind.READ
-    destroys = any(KIND_OF_WORD.get(word) is Kind.DESTROY or word in _ALSO_DESTROYS for word in words)
-    if destroys and not (is_local and ("password" in words or "cache" in words)):
+    if _names_a_destroying_verb(words, is_local):
         return Kind.DESTROY
-    if path.startswith("/v1/data/") and '"input"' in request.body:  # a question for Open Policy Agent
-        return Kind.READ
     if payloads.is_graphql(path, request.body):
         return payloads.kind_of_graphql(request.body, is_local)
-    if "/_doc" not in path and payloads.names_a_destroying_action(fields):
+    is_opa = request.port == _OPA_PORT or "opa" in words_of(host)
+    if is_opa and path.startswith("/v1/data/") and '"input"' in request.body:
+        return Kind.READ
+    is_a_document = "/_doc" in path and not path.endswith("_bulk")
+    if not is_a_document and payloads.names_a_destroying_action(fields):
         return Kind.DESTROY
-    is_a_pipeline = "|" in fields  # Splunk's can end in `| delete`
-    if request.last_part == "search" and not is_a_pipeline and "saved" not in words:
+    has_a_statement = "|" in fields or '"sql"' in fields  # Splunk's pipeline can end in `| delete`
+    if request.last_part == "search" and not has_a_statement and "saved" not in words:
         return Kind.READ
     statements = [payloads.kind_of_statements(text) for text in (request.query, request.body) if text]
     if Kind.DATABASE in statements:
@@ -156,6 +158,13 @@ def _kind_of_post(request: Request) -> Kind:
         return Kind.NETWORK_WRITE
     is_a_message = not _MESSAGES.isdisjoint([*words, host.partition(".")[0]])
     return Kind.MESSAGE if is_a_message else Kind.REMOTE_CHANGE
+
+
+def _names_a_destroying_verb(words: list[str], is_local: bool) -> bool:
+    """An application under development may `/reset-password` and `/cache/clear`."""
+    if is_local and not {"password", "cache"}.isdisjoint(words[-2:]):
+        return False
+    return any(KIND_OF_WORD.get(word) is Kind.DESTROY or word in _ALSO_DESTROYS for word in words)
 
 
 def _only_answers(request: Request) -> bool:

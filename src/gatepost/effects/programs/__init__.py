@@ -10,10 +10,12 @@ from functools import lru_cache
 
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.index import FAMILIES
-from gatepost.paths import is_glob, normal
+from gatepost.paths import is_glob, is_within, normal
 from gatepost.shell.values import Origin, is_known, label_of, show, unknown_parts
 
 _INIT_SCRIPTS = ("/etc/init.d/", "/etc/rc.d/", "/usr/local/etc/rc.d/")
+# No project ships these families' programs, so its own `scripts/reset` or `bin/wall` is only a namesake.
+_HAVE_NAMESAKES = ("desktop", "personal", "shell_helpers", "terminals", "keys", "messages")
 _known: dict[str, Program] = {}
 
 
@@ -57,8 +59,15 @@ def _by_path(call: Call, program: Program | None) -> str | None:
         return call.run(("service", call.name, *call.arguments))
     if (other := _other_name(call, path)) != call.name and _entry(other):
         call.run((other, *call.arguments))
+    if _family_of(call.name) in _HAVE_NAMESAKES and _is_in_project(call, path):
+        program = None
     printed = run_executable(call)
     return (program or _unlisted)(call) or printed
+
+
+def _is_in_project(call: Call, path: str) -> bool:
+    project = call.facts.project
+    return call.is_local and project is not None and is_within(call.facts.real_path(path), project)
 
 
 def _other_name(call: Call, path: str) -> str:

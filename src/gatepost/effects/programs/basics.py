@@ -125,7 +125,7 @@ def _history(call: Call) -> None:
 
 
 def _date(call: Call) -> str | None:
-    options = Options(call.arguments, "-d --date -r -f -s --set", attaches="-I")
+    options = Options(call.arguments, "-d --date -r --reference -f --file -s --set", attaches="-I")
     is_a_time = any(word.replace(".", "").isdigit() for word in options.operands) and not options.has("-j")
     if options.has("-s --set") or is_a_time:
         call.add(Kind.SYSTEM, "the clock", "set the system's clock")

@@ -149,6 +149,7 @@ PROGRAMS: dict[str, Program] = {
             "clean, branch -D, table import -r|--replace-table|-f|--force, checkout .": Kind.DATABASE,
             "filter-branch, reset --hard": Kind.DATABASE,
             "push": with_flag("-f --force", Kind.FORCE_PUSH, Kind.NETWORK_WRITE),
+            "push * main|master|:*|+*": Kind.REMOTE_CHANGE,
             "reset, remote, config": Kind.RUN,
         }
     ),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gatepost.action import Kind
 from gatepost.effects.call import Program
-from gatepost.effects.programs.everyday import writes_to
+from gatepost.effects.programs.compilers import writes_to
 from gatepost.effects.programs.task_names import migrates
 from gatepost.effects.programs.toolchains import tidies
 from gatepost.effects.programs.unlisted import mostly_unlisted

@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
-from gatepost.effects.programs.everyday import writes_to
+from gatepost.effects.programs.compilers import writes_to
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.launching import (
     launches,

@@ -6,7 +6,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
-from gatepost.effects.programs.everyday import affect_beyond
+from gatepost.effects.programs.compilers import affect_beyond
 from gatepost.effects.programs.launching import launches, manager, removes_packages, whole, with_runners
 from gatepost.effects.programs.packages import DELETES_AN_INSTALLATION, runs_in_the_project, sets_up_the_shell
 from gatepost.effects.programs.task_names import read_task

@@ -12,7 +12,7 @@ from gatepost.effects.programs.editors import read_calls
 from gatepost.effects.programs.entries import wraps
 from gatepost.effects.programs.launching import launches, run_command, whole, with_runners
 from gatepost.effects.programs.rewriters import ast_grep
-from gatepost.effects.programs.verbs import Subcommand, cli
+from gatepost.effects.programs.verbs import Subcommand, cli, runs_after_dashes
 from gatepost.effects.programs.wrappers import runs_a_line, runs_values
 
 _BWRAP_PAIRS = frozenset(
@@ -120,6 +120,8 @@ def _runs_each_operand(call: Call) -> None:
         call.shell(line)
 
 
+_runs_its_command = runs_values("-c --command")
+
 PROGRAMS: dict[str, Program] = {
     # Sandboxes and other users
     "bwrap": _bwrap,
@@ -176,7 +178,8 @@ PROGRAMS: dict[str, Program] = {
     "watchexec": runs_a_line(_WATCHEXEC_TAKES),
     "viddy hwatch": runs_a_line("-n --interval"),
     "reflex": whole(launches("-r -R -g -G -d --regex --glob")),
-    "chokidar watchmedo": runs_values("-c --command"),
+    "chokidar": _runs_its_command,
+    "watchmedo": cli({"auto-restart": runs_after_dashes}, otherwise=lambda call, _: _runs_its_command(call)),
     "multitail": runs_values("-l -L"),
     "fzf sk": runs_values("--preview"),
     "pee mispipe mprocs": _runs_each_operand,

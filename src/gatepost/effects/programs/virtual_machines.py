@@ -80,6 +80,7 @@ PROGRAMS: dict[str, Program] = {
     "virsh": service(
         {
             "start|resume|create|net-start|pool-start|snapshot-create|snapshot-create-as": _starts,
+            "pool-start|pool-build --overwrite": Kind.DESTROY,
             "snapshot-revert|vol-upload|blockresize|blockcommit": Kind.DESTROY,
             "setmem|setmaxmem|setvcpus|managedsave|save, autostart --disable": Kind.REMOTE_CHANGE,
         },

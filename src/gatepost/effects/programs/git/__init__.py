@@ -10,7 +10,6 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
-from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.git.context import Git
 from gatepost.shell.values import is_known, show
 
@@ -65,6 +64,8 @@ def _git(call: Call) -> str | None:
         return call.run((f"git-{name}", *arguments), git.state)
     else:
         call.add(Kind.UNKNOWN_PROGRAM, f"git {name}")
+        from gatepost.effects.programs.general import read_generally
+
         read_generally(call, options.operands)
     return None
 

@@ -161,7 +161,7 @@ def _submodule(git: Git) -> None:
 def _checkout_index(git: Git) -> None:
     options = git.options("--prefix --stage", "--force")
     git.call.add(Kind.RUN, "git")
-    if prefix := options.value("--prefix"):
+    if (prefix := options.value("--prefix")).strip("./"):
         git.call.affect(Kind.UNPACK if options.has("-f --force") else Kind.WRITE, git.path(prefix))
     elif options.has("-f --force"):
         git.discard(Kind.REVERT, options.operands)
