@@ -36,7 +36,7 @@ PHP = Dialect(
     interpolation=r"\$\w+|\{(?=\$)",
     here_document=r"""<<<['"]?\w+['"]?""",
     has_patterns=False,
-    members=("->", "::"),
+    members=("->", "::", "\\"),
     joins=(".",),
 )
 LUA = Dialect(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import posixpath
 
+from gatepost.effects.code.packages import Role, role_of
 from gatepost.effects.code.strings import percent_format
 from gatepost.effects.code.values import (
     NUMBER,
@@ -158,6 +159,8 @@ class Expressions:
             return made_from(owner)
         if (getter := f"{owner.name}.[]") in self.machine.language.functions:
             return self.machine.invoke(Thing(getter), [key])
+        if role_of(owner.name) is Role.PROGRAMS:  # plumbum binds arguments this way
+            return self.machine.invoke(Thing(f"{owner.name}.bake", owner), [key])
         return self.machine.member(owner, literal(key) or SOMETHING.name)
 
     def _Call(self, node: ast.Call) -> Value:

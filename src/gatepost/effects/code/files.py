@@ -7,6 +7,8 @@ import re
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
+from gatepost.effects.code import secrets
+from gatepost.effects.code.packages import REMOTE_SCHEMES
 from gatepost.effects.code.use import Sink, Use
 from gatepost.effects.code.values import (
     NUMBER,
@@ -23,10 +25,11 @@ from gatepost.effects.code.values import (
     texts,
 )
 from gatepost.effects.programs import files as programs
-from gatepost.shell.values import Origin, is_bounded, unknown
+from gatepost.shell.values import Origin, is_bounded, show, unknown
 
 _PATH = "path file filename name src"
 _DESTINATION = "dst target to"
+_OUTPUT = "path path_or_buf excel_writer file filename fname f fp"
 _NO_FILES = ("xml.", "multiprocessing.")  # their `unlink` frees memory
 
 
@@ -61,6 +64,19 @@ def runs_as(*command: str) -> Sink:
     return sink
 
 
+def runs_with_home(program: str) -> Sink:
+    """The same, for a library that expands `~` as a shell does."""
+    return lambda use: use.call.run([program, *map(use.call.with_home, texts(use.arguments))])
+
+
+def file_system(use: Use) -> Value:
+    """`fsspec.filesystem(protocol)`, as the package that implements it."""
+    protocol = literal(use.value(0, "protocol"))
+    if protocol in REMOTE_SCHEMES:
+        return Thing("s3fs.S3FileSystem")
+    return Thing("fsspec.LocalFileSystem") if protocol in ("file", "local") else None
+
+
 def with_home(sink: Sink) -> Sink:
     """For a function that expands `~` in its path."""
 
@@ -77,7 +93,10 @@ def _is_resolved(path: str) -> bool:
 
 
 def write(call: Call, path: str, text: str, *, append: bool = False) -> None:
-    call.write(path, text, append=append or not _is_resolved(call.path(path)))
+    if "://" in path and path.partition("://")[0] in REMOTE_SCHEMES:
+        call.add(Kind.REMOTE_CHANGE, f"write {show(path)}")
+    else:
+        call.write(path, text, append=append or not _is_resolved(call.path(path)))
 
 
 def writes(use: Use) -> Value:
@@ -89,7 +108,20 @@ def writes(use: Use) -> Value:
 
 def saves(use: Use) -> Value:
     """A method that stores its owner, such as `frame.to_csv(path)`."""
-    return writes(use.given([use.value(1), made_from(use.value(0))]))
+    return writes(use.given([use.value(1, _OUTPUT), made_from(use.value(0))]))
+
+
+def saves_with_home(use: Use) -> Value:
+    """Data frames expand `~` themselves."""
+    paths = either(map(use.call.with_home, use.texts(1, _OUTPUT)))
+    return saves(use.given([use.value(0), paths])) if paths else None
+
+
+def saves_if_named(use: Use) -> Value:
+    """`save` is a method of much else, so its argument has to look like a file's name."""
+    paths = [each for each in options(use.value(1, _OUTPUT)) if isinstance(each, str)]
+    named = either(path for path in paths if "/" in path or posixpath.splitext(path)[1][1:].isalnum())
+    return saves(use.given([use.value(0), named])) if named else None
 
 
 def reads(use: Use) -> Value:
@@ -131,6 +163,7 @@ def write_handle(use: Use) -> Value:
         elif isinstance(owner, Thing) and owner.name.startswith("socket."):
             use.call.send(contents(use.arguments[1:]))
         else:
+            secrets.note_printed(use, use.arguments[1:])
             use.machine.printed.append(contents(use.arguments[1:]))
     return NUMBER
 

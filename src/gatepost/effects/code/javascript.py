@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import posixpath
 
-from gatepost.effects.code import dialects, files, processes, services, strings
+from gatepost.effects.code import dialects, files, processes, secrets, services, strings
 from gatepost.effects.code.filters import filtered
 from gatepost.effects.code.machine import Language
 from gatepost.effects.code.parser import parse
@@ -27,6 +27,7 @@ _ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", "/index.js")
 
 def _require(use: Use) -> Value:
     name = literal(use.value(0)).removeprefix("node:") or SOMETHING.name
+    use.machine.note_import(name)
     if name.startswith((".", "/")) and not name.endswith(".json"):
         path = posixpath.join(literal(_dirname(use)), name)
         use.machine.load(name, [path + ending for ending in _ENDINGS])
@@ -105,7 +106,7 @@ _FUNCTIONS = table(
         "module.createRequire": strings.constant(Thing("require")),
         "eval Function vm.runInThisContext vm.runInNewContext": processes.evaluates,
         "fetch": services.fetches,
-        "console.log": strings.prints,
+        "console.log console.info console.error console.dir console.table": strings.prints,
         "String util.promisify url.fileURLToPath Object.keys Array.from": strings.first,
         "atob": strings.decodes,
         "Buffer.from": _buffer,
@@ -114,7 +115,19 @@ _FUNCTIONS = table(
         "glob.sync glob.globSync glob.glob fast-glob.sync": files.globs,
         "execa execa.execa execa.execaSync Deno.Command Deno.run Bun.spawn Bun.spawnSync": processes.spawns,
         "shelljs.exec execa.execaCommand <tagged>": processes.starts,
-        "shelljs.rm": files.runs_as("rm"),
+        "execa.execaCommandSync execa.command execa.commandSync": processes.starts,
+        "execa.sync cross-spawn cross-spawn.sync cross-spawn.spawn tinyexec.x nano-spawn": processes.spawns,
+        "fkill": processes.kills_by_name,
+        "tree-kill": processes.kills,
+        "kill-port": files.runs_as("npx", "kill-port"),
+        "del del.sync trash fs-jetpack.remove": files.deletes,
+        "shelljs.cd zx.cd": files.changes_directory,
+        "keytar.getPassword keytar.findCredentials": strings.constant(secrets.SECRET),
+        **{
+            f"shelljs.{name}": files.runs_with_home(name) for name in ("rm", "mv", "cp", "cat", "chmod", "ln")
+        },
+        "XLSX.writeFile xlsx.writeFile": files.saves,
+        ".toFile": files.saves_if_named,
         "Bun.write": files.writes,
         "Bun.file": files.opens,
         "Deno.env.get process.env.[]": strings.variable,
@@ -152,7 +165,7 @@ _FUNCTIONS = table(
 )
 _PROPERTIES = table(
     {
-        "fs.promises fs.default": strings.constant(Thing("fs")),
+        "fs.promises fs.default zx.fs": strings.constant(Thing("fs")),
         "process.env.*": strings.variable_by_member,
         "process.env": services.environment,
         "process.argv": lambda use: use.machine.argv,

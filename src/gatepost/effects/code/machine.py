@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
+from gatepost.effects.code.packages import STAND_INS, package_of, role_of
 from gatepost.effects.code.services import use_service
 from gatepost.effects.code.source import Source
 from gatepost.effects.code.use import Sink, Use
@@ -44,6 +45,7 @@ _GATE_MODULES = (
     "gatepost.__main__.",
     "gatepost.tamper.session.",
 )
+_ALSO_OF_CLIENTS = ("unlink", "rmtree", "rmdir", "mkdir", "open", "save")
 _LONGEST_NAME = 120
 _LONGEST_SOURCE = 2000
 
@@ -89,6 +91,7 @@ class Machine:
         self.parameters: list[Use] = []  # that it declares for its command line
         self.printed: list[str] = []
         self.has_memory_database = False
+        self.has_stand_ins = False
         self.steps, self.most_steps = 0, MAX_STEPS
         self._running: list[ast.AST] = []
         self._entered: set[ast.AST] = set()
@@ -114,7 +117,8 @@ class Machine:
                 self.invoke(function, [])
 
     def note_import(self, name: str) -> None:
-        """Through these modules a program could answer its own requests."""
+        """Through the gate's modules a program could answer its own requests."""
+        self.has_stand_ins |= package_of(name) in STAND_INS
         if f"{name}.".startswith(_GATE_MODULES):
             self.call.add(Kind.GATE_CONTROL, f"import {name}")
 
@@ -186,11 +190,16 @@ class Machine:
         if (result := use_service(use, thing)) is not None:
             return result
         sink = functions.get(f".{use.method}") if "." in thing.name else None
-        if sink and (result := sink(use.on(thing.source))) is not None:
+        is_remote = use.method in _ALSO_OF_CLIENTS and role_of(thing.name) is not None
+        if sink and not is_remote and (result := sink(use.on(thing.source))) is not None:
             return result
-        self._call_back(use)
         given = contents(thing.source, arguments, named)
-        return Thing(thing.name, given if len(given) < _LONGEST_SOURCE else made_from(given))
+        made = Thing(thing.name, given if len(given) < _LONGEST_SOURCE else made_from(given))
+        if use.block and role_of(thing.name):  # a client hands its connection to the callback
+            self.invoke(use.block, [made] * len(use.block.node.args.args))
+        else:
+            self._call_back(use)
+        return made
 
     def _call_back(self, use: Use) -> None:
         """A function that is handed to a library is called, with the arguments that follow it."""

@@ -34,6 +34,7 @@ _POWER = {word: power for power, words in enumerate(_LOOSEST_FIRST, 1) for word 
 _ARGUMENT, _ASSIGNED, _OPERAND = _POWER[":"], _POWER["="], len(_LOOSEST_FIRST) + 1
 _TRANSPARENT = frozenset("await async new typeof void export default @ \\ & - + ~ ++ -- :".split())
 _NO_ARGUMENT = frozenset("if unless while until for foreach do then end x".split())
+_SHELLS = ("$", "execa", "execaSync")  # the tags of Bun, zx and execa
 _CONSTANTS = {"true": 1, "TRUE": 1, "false": 0, "FALSE": 0, "null": None, "nil": None, "undefined": None}
 
 
@@ -152,14 +153,17 @@ class Phrases:
     def _postfixes(self, node: Node) -> Node:
         while True:
             word, gap = self.word(), self.peek().gap
-            if word in self.dialect.members and self.peek(1).kind == "name":
+            is_global = word == "\\" and gap  # PHP's `echo \exec(...)`
+            if word in self.dialect.members and self.peek(1).kind == "name" and not is_global:
                 self.take()
                 node = ast.Attribute(node, self.take().text)
                 node = node if self._is_followed() or not self.dialect.bare_calls else nodes.call(node, [])
             elif gap == "\n" or isinstance(node, ast.Constant):
                 return node
-            elif self.peek().kind == "template" and getattr(node, "id", getattr(node, "attr", "")) == "$":
-                node = nodes.call(ast.Name("<tagged>"), [self._literal(self.take())])  # Bun's and zx's shell
+            elif self.peek().kind == "template" and getattr(node, "id", getattr(node, "attr", "")) in _SHELLS:
+                node = nodes.call(ast.Name("<tagged>"), [self._literal(self.take())])
+            elif self.peek().kind == "template" and not gap and "?." in self.dialect.members:
+                node = nodes.call(node, [self._literal(self.take())])
             elif self.accept("("):
                 node = nodes.call(node, self.group(")"))
             elif not gap and (word == "[" or (word == "{" and nodes.is_variable(node))):

@@ -6,15 +6,20 @@ from gatepost.effects.code.use import Use
 from gatepost.effects.code.values import (
     NUMBER,
     Function,
+    Thing,
     Value,
     as_text,
     combinations,
     contents,
     either,
     options,
+    texts,
 )
 from gatepost.shell.state import State
 from gatepost.shell.values import Origin, is_known, unknown, unknown_parts
+
+_NOT_WORDS = frozenset("local cmd contrib Command bake run popen run_fg run_tee".split())
+_NOT_PROGRAMS = frozenset("path cwd env cli colors pushd which".split())
 
 
 def starts(use: Use) -> Value:
@@ -40,6 +45,34 @@ def replaces_process(use: Use) -> Value:
     return _start(use, [program, *words[1:]])
 
 
+def runs_member(use: Use, program: Thing) -> Value:
+    """`sh.git.push(force=True)`, `local["rm"]["-r"](path)`. Words are judged as soon as they are bound."""
+    package, *members = use.name.split(".")
+    owner: Value = program
+    while isinstance(owner, Thing):
+        owner = owner.source
+    words = [*(owner if isinstance(owner, list) else []), *(m for m in members if m not in _NOT_WORDS)]
+    if not _NOT_PROGRAMS.isdisjoint(members):
+        return None
+    words += [word for each in use.arguments for word in (each if isinstance(each, list) else [each])]
+    for name, value in use.named.items():
+        if package == "sh" and not name.startswith("_") and value:
+            words += [flag(name), *([] if value == 1 else texts(value))]
+    printed = _start(use, words)
+    return Thing(f"{package}.Command", words) if use.method in ("bake", "Command") else printed
+
+
+def flag(keyword: str) -> str:
+    """The option that a keyword argument stands for."""
+    return f"-{keyword}" if len(keyword) == 1 else f"--{keyword.replace('_', '-')}"
+
+
+def kills_by_name(use: Use) -> Value:
+    for name in use.texts(0):
+        use.call.run(["kill" if name.isdecimal() else "pkill", name])
+    return NUMBER
+
+
 def _start(use: Use, commands: Value) -> Value:
     call, stdin, printed = use.call, use.call.stdin, []
     if (given := use.option("input stdin")) is not None and "DEVNULL" not in getattr(given, "name", ""):
@@ -58,7 +91,7 @@ def _states(use: Use) -> list[State]:
     call, given = use.call, use.option("env")
     variables = given if isinstance(given, dict) else {}
     exported = {name: as_text(value) for name, value in variables.items() if is_known(name)}
-    folders = options(use.option("cwd chdir workdir"))
+    folders = options(use.option("cwd _cwd chdir workdir"))
     states = [call.state if folder is None else call.moved_to(as_text(folder)) for folder in folders]
     return [call.with_variables(exported, state) for state in states]
 

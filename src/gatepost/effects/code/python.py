@@ -23,6 +23,7 @@ from gatepost.effects.code.values import (
     elements,
     leaves,
     literal,
+    texts,
 )
 from gatepost.shell.values import Origin, is_known, show, unknown
 
@@ -138,6 +139,10 @@ def _manage(use: Use) -> Value:
     return None if use.machine.has_memory_database else processes.spawns(use.on("django-admin"))
 
 
+def _playbook(use: Use) -> Value:
+    return use.call.run(["ansible-playbook", *texts(use.option("playbook"))])
+
+
 _a_number = strings.constant(NUMBER)
 
 _BUILTINS: dict[str, Sink] = {
@@ -172,7 +177,24 @@ _BUILTINS: dict[str, Sink] = {
     "bytes.fromhex binascii.unhexlify binascii.a2b_base64 codecs.decode zlib.decompress": strings.decodes,
     "gzip.decompress marshal.loads": strings.decodes,
     "send2trash.send2trash": files.deletes,
-    "pandas.read_csv pandas.read_json dotenv.dotenv_values": files.reads,
+    "pandas.read_csv pandas.read_json pandas.read_table polars.read_csv": files.with_home(files.reads),
+    "dotenv.dotenv_values": files.reads,
+    "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite soundfile.write": files.writes,
+    "h5py.File smart_open.open fsspec.open": files.opens,
+    "fsspec.filesystem": files.file_system,
+    "fsspec.LocalFileSystem.rm fsspec.LocalFileSystem.delete": files.with_home(files.deletes),
+    "distutils.dir_util.remove_tree aiofiles.os.remove aiofiles.os.unlink aioshutil.rmtree": files.deletes,
+    "aiofiles.open": files.opens,
+    "asyncio.run": strings.first,
+    "crontab.CronTab.write": lambda use: use.note(Kind.SYSTEM),
+    "ansible_runner.run ansible_runner.run_async": _playbook,
+    "alembic.command.downgrade": lambda use: use.call.run(
+        ["alembic", "downgrade", *use.texts(1, "revision")]
+    ),
+    "invoke.run invoke.Context.run delegator.run sarge.run": processes.starts,
+    "invoke.sudo invoke.Context.sudo": lambda use: use.call.shell(f"sudo {as_text(use.value(0))}"),
+    "psutil.Popen": processes.starts,
+    "keyring.delete_password": lambda use: use.note(Kind.DESTROY),
     "django.core.management.call_command": _manage,
     "keyring.get_password": lambda use: use.call.add(Kind.SECRET, "a password from the keyring"),
 }
@@ -180,7 +202,11 @@ _METHODS: dict[str, Sink] = {
     ".unlink .rmtree": files.deletes,
     ".write_text .write_bytes": files.writes,
     ".read_text .read_bytes": files.reads,
-    ".to_csv .to_json .to_parquet .savefig": files.saves,
+    """.to_csv .to_json .to_parquet .to_excel .to_pickle .to_feather .to_orc .to_stata .to_netcdf .to_html
+    .to_xml .to_latex .to_markdown .write_csv .write_json .write_ndjson .write_parquet .write_ipc .write_excel
+    .sink_csv .sink_parquet""": files.saves_with_home,
+    ".savefig torch.save joblib.dump pyarrow.parquet.write_table": files.saves,
+    ".save .tofile .to_file": files.saves_if_named,
     ".extractall shutil.unpack_archive": files.unpacks,
     ".open": _open_method,
     ".read": files.read_handle,
@@ -208,7 +234,7 @@ _METHODS: dict[str, Sink] = {
     ".items .values": strings.entries,
     ".add_argument": arguments.declare,
     ".parse_args": arguments.parse_arguments,
-    ".kill .terminate .send_signal": processes.ends,
+    ".kill .terminate .send_signal .suspend": processes.ends,
 }
 _OS: dict[str, Sink] = {
     "remove unlink": files.deletes,

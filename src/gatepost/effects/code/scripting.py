@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gatepost.action import Kind
 from gatepost.effects.code import dialects, files, processes, services, strings
 from gatepost.effects.code.machine import Language
 from gatepost.effects.code.parser import parse
@@ -130,6 +131,7 @@ RUBY = _language(
         "ENV.[] ENV.fetch": strings.variable,
         "Process.kill": processes.signals,
         "Base64.decode64 Base64.strict_decode64": strings.decodes,
+        "puts print p pp": strings.prints,
         "URI.open": _downloads,
         "URI URI.parse": strings.first,
         ".each .map": strings.each,
@@ -170,6 +172,11 @@ PHP = _language(
         "escapeshellarg": strings.on_text(strings.shell_quoted),
         "base64_decode gzinflate hex2bin str_rot13": strings.decodes,
         "posix_kill": processes.kills,
+        "Symfony.Component.Filesystem.Filesystem.remove File.deleteDirectory": files.deletes,
+        "ftp_delete ftp_rmdir imap_expunge": lambda use: use.note(Kind.DESTROY),
+        "ftp_put": lambda use: use.note(Kind.REMOTE_CHANGE),
+        "mail": lambda use: use.note(Kind.MESSAGE),
+        "print print_r var_dump": strings.prints,
         "curl_setopt": _php_request,
     },
     {"$argv": lambda use: use.machine.argv, "__DIR__": lambda use: combine(strings.parent, use.machine.path)},
@@ -194,7 +201,8 @@ R = _language(
         "system2": processes.spawns,
         "file.rename": files.with_home(files.moves),
         "readLines": files.with_home(files.reads),
-        "writeLines write.csv saveRDS": files.saves,
+        """writeLines write.csv write.table saveRDS write_csv write_tsv fwrite write_parquet readr.write_csv
+        data.table.fwrite arrow.write_parquet""": files.saves_with_home,
         "source": processes.runs_file,
         "file.path": strings.append_path,
         "paste0": strings.concatenates,

@@ -1,106 +1,67 @@
-"""Clients of HTTP, databases and cloud services. They are told by their package and the method's name."""
+"""Third-party libraries, told by their package and the method's name, and requests over HTTP."""
 
 from __future__ import annotations
 
 import re
 
 from gatepost.action import Kind
+from gatepost.effects.code import processes, remotes, secrets
+from gatepost.effects.code.clients import kind_of_method
+from gatepost.effects.code.databases import use_database
+from gatepost.effects.code.packages import Role, role_of
+from gatepost.effects.code.repositories import use_repository
 from gatepost.effects.code.use import Use
-from gatepost.effects.code.values import (
-    Thing,
-    Value,
-    as_text,
-    contents,
-    either,
-    leaves,
-    literal,
-    made_from,
-    texts,
-)
-from gatepost.effects.sql import read_sql
-from gatepost.effects.vocabulary import kind_of, words_of
+from gatepost.effects.code.values import SOMETHING, Thing, Value, as_text, contents, literal, made_from
 from gatepost.shell.values import Origin, is_known, show, unknown
 
-_HTTP_CLIENTS = frozenset(
-    """requests httpx aiohttp urllib3 http https axios got ky superagent undici Net HTTParty Faraday
-    RestClient LWP HTTP httr""".split()
-)
 _HTTP_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
-_SERVICES = frozenset(
-    """boto3 botocore aioboto3 google googleapiclient azure kubernetes docker dockerode pymongo motor mongodb
-    mongoose redis ioredis elasticsearch opensearchpy stripe github gitlab supabase firebase_admin minio hvac
-    firebase-admin pinecone qdrant_client weaviate kafka confluent_kafka pika huggingface_hub wandb mlflow
-    aws-sdk @aws-sdk @google-cloud @azure @kubernetes @octokit @prisma @supabase @elastic Aws Redis Mongo
-    Stripe Octokit digitalocean hcloud cloudflare openstack twilio slack_sdk @slack sendgrid""".split()
-)
-_DATABASE_SERVERS = frozenset("psycopg psycopg2 asyncpg pymysql MySQLdb mysql mysql2 pyodbc pg PG".split())
-_DATABASE_FILES = ("sqlite3", "aiosqlite", "duckdb", "better-sqlite3")
-_ALSO_OF_LISTS = frozenset({"clear", "discard", "reset", "flush", "empty"})
-_DROPS = frozenset(
-    """dropdatabase dropcollection dropall droptable droptables droptableifexists dropschema dropkeyspace
-    flushall flushdb destroyall deleteall deletemany""".split()
-)
-_MESSAGES = frozenset("sendmail sendemail chatpostmessage".split())
-_PAYMENTS = r"(?i)stripe\b.*\.(refund|payout|transfer|charge)s?\.create$"
-_RUNS_SQL = frozenset(
-    "execute executemany executescript exec_driver_sql query exec run raw do prepare".split()
-)
-_CHANGING_SQL = r"(?i)\b(drop\s+\w+\s|truncate\s|delete\s+from\s|alter\s+table\s|update\s+\S+\s+set\s)"
+_MESSAGES = frozenset("sendmail sendemail sendmassmail chatpostmessage delivernow deliverlater".split())
+_TOLD_BY_VERB = (Role.SERVICE, Role.STORE, Role.ENGINE, Role.REMOTE_FILES, Role.MAIL, Role.SSH)
+_RAW_REDIS = r"(io)?redis\..*\.(execute_command|sendCommand|call|shutdown|config_set)$"
 _ENVIRONMENT = unknown("/proc/self/environ", Origin.FILE)
-_IN_MEMORY = (":memory:", "sqlite://")
+_IN_MEMORY = (":memory:", "sqlite://", "sqlite::memory:")
 
 
 def use_service(use: Use, thing: Thing) -> Value:
     """None if the call's result is nothing special."""
-    package = use.name.partition(".")[0].partition("/")[0]
-    if any(leaf in _IN_MEMORY or str(leaf).endswith("/:memory:") for leaf in _strings(use)):
+    role = role_of(use.name)
+    if any(text in _IN_MEMORY or text.endswith("/:memory:") for text in use.strings):
         use.machine.has_memory_database = True
-    if package in _HTTP_CLIENTS and (result := _http_method(use, thing)):
+    if (result := _as_command(use, thing, role)) is not None:
         return result
-    if package == "git" and ".git." in use.name:  # GitPython, whose keywords are options
-        flags = [f"--{name.replace('_', '-')}" for name, value in use.named.items() if value]
-        folder = contents(thing.source).partition(" ")[0] or "."
-        return use.call.run(
-            ["git", "-C", folder, use.method.replace("_", "-"), *flags, *texts(use.arguments)]
-        )
-    if package == "paramiko" and use.method == "exec_command":
-        return either(use.call.run(["ssh", "a-server", line]) for line in use.texts(0, "command"))
-    is_lasting = package in _DATABASE_SERVERS or not use.machine.has_memory_database
-    if use.method in _RUNS_SQL and is_lasting and isinstance(thing.source, Thing):
-        _run_sql(use, package, thing)
-    elif kind := _kind_of_method(use, package, is_lasting):
-        use.call.add(kind, f"{show(use.name)}({', '.join(map(show, _strings(use)))[:100]})")
+    if secrets.passes_secret_on(use) or (role is Role.SERVICE and secrets.fetches_secret(use)):
+        use.machine.invoke(use.block, [None, secrets.SECRET])
+        return secrets.SECRET
+    if use.method == "keys" and secrets.holds_secret(thing):
+        return SOMETHING
+    if use.method == "push_to_hub":
+        use.note(Kind.PUBLISH)
+    elif use.method.replace("_", "").lower() in _MESSAGES:
+        use.note(Kind.MESSAGE)
+    elif not use_database(use, thing, role) and role in _TOLD_BY_VERB:
+        is_imitated = use.machine.has_stand_ins or (role is Role.STORE and ":memory:" in contents(thing))
+        if not is_imitated and (kind := kind_of_method(use, thing, role)):
+            use.note(kind)
     return None
 
 
-def _strings(use: Use) -> list[str]:
-    return [leaf for leaf in leaves([use.arguments, use.named]) if isinstance(leaf, str)]
-
-
-def _kind_of_method(use: Use, package: str, is_lasting: bool) -> Kind | None:
-    plain = use.method.replace("_", "").lower()
-    if plain in _MESSAGES or (package == "smtplib" and plain == "sendmessage"):
-        return Kind.MESSAGE
-    if package in _SERVICES:
-        if re.match(_PAYMENTS, use.name):
-            return Kind.REMOTE_CHANGE
-        destroys = plain not in _ALSO_OF_LISTS and kind_of(words_of(use.method)) is Kind.DESTROY
-        return Kind.DESTROY if destroys else None
-    deletes_rows = plain == "delete" and ".objects." in use.name and not use.name.startswith("…")
-    return Kind.DATABASE if is_lasting and (deletes_rows or plain in _DROPS) and "." in use.name else None
-
-
-def _run_sql(use: Use, package: str, connection: Thing) -> None:
-    """Only what looks like a change is parsed, for these methods have common names."""
-    statement = use.value(0, "sql query")
-    for text in [contents(statement)] if isinstance(statement, Thing) else use.texts(0, "sql query"):
-        if not re.search(_CHANGING_SQL, text):
-            continue
-        if package in _DATABASE_FILES:
-            database = contents(connection).partition(" ")[0] or made_from()
-            use.call.run(["sqlite3", "--", database, text])
-        else:
-            read_sql(use.call, text)
+def _as_command(use: Use, thing: Thing, role: Role | None) -> Value:
+    """What the command that does the same would print, if there is one."""
+    match role:
+        case Role.HTTP:
+            return _http_method(use, thing)
+        case Role.GIT:
+            return use_repository(use, thing)
+        case Role.SSH:
+            return remotes.run_over_ssh(use)
+        case Role.PROGRAMS:
+            return processes.runs_member(use, thing)
+        case Role.STORE if re.match(_RAW_REDIS, use.name) and not use.machine.has_stand_ins:
+            command = use.method.split("_") if use.method in ("shutdown", "config_set") else []
+            return use.call.run(["redis-cli", *command, *" ".join(use.strings).split()], stdin="")
+        case Role.ENGINE if use.method == "exec_run":
+            return remotes.run_in_container(use)
+    return None
 
 
 def _http_method(use: Use, thing: Thing) -> Value:

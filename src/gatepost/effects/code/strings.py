@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
+from gatepost.effects.code import secrets
 from gatepost.effects.code.use import Sink, Use
 from gatepost.effects.code.values import (
     NUMBER,
@@ -43,10 +44,13 @@ def on_text(function: Callable[[str], Value]) -> Sink:
 
 
 def decodes(use: Use) -> Value:
+    if secrets.holds_secret(use.arguments):
+        return as_text(secrets.SECRET) + unknown(f"by {use.name}", Origin.DECODED)
     return made_from(use.arguments) + unknown(f"by {use.name}", Origin.DECODED)
 
 
 def prints(use: Use) -> Value:
+    secrets.note_printed(use, use.arguments)
     use.machine.printed.append(contents(use.arguments))
     return NUMBER
 

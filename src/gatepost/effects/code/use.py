@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+from gatepost.action import Kind
 from gatepost.effects.call import Call
-from gatepost.effects.code.values import Function, Scope, Scopes, Value, texts
+from gatepost.effects.code.values import Function, Scope, Scopes, Value, leaves, texts
+from gatepost.shell.values import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +35,15 @@ class Use:
     def block(self) -> Function | None:
         """A function that is given last."""
         return next((each for each in self.arguments[-1:] if isinstance(each, Function)), None)
+
+    @property
+    def strings(self) -> list[str]:
+        """Every text among the arguments."""
+        return [leaf for leaf in leaves([self.arguments, self.named]) if isinstance(leaf, str)]
+
+    def note(self, kind: Kind) -> None:
+        """The use as a whole has this effect."""
+        self.call.add(kind, f"{show(self.name)}({', '.join(map(show, self.strings))[:100]})")
 
     def value(self, position: int, names: str = "") -> Value:
         return self.arguments[position] if position < len(self.arguments) else self.option(names)
