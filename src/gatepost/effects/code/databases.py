@@ -13,17 +13,19 @@ from gatepost.effects.sql import read_sql
 
 _RUNS_SQL = frozenset(
     """execute executemany executescript execdriversql executesql execsql query exec run raw do prepare sql
-    command unsafe executerawunsafe queryrawunsafe statement unprepared none executeraw queryraw executestatement
-    startqueryexecution executequery queryandwait""".split()
+    command unsafe executeraw executerawunsafe queryraw queryrawunsafe statement unprepared none
+    executestatement startqueryexecution executequery queryandwait""".split()
 )
 _TAKES_A_CONNECTION = frozenset("dbexecute dbsendquery dbgetquery mysqliquery pgquery".split())
 _STATEMENT = "sql query statement Sql QueryString Statement"
 _CHANGING_SQL = r"""(?ix) \b( drop\s+\w+\s | truncate\s | delete\s+from\s | alter\s+table\s
-    | update\s+\S+\s+set\s | insert\s+overwrite\s | or\s+replace\s+table\s )"""
+    | update\s+\S+\s+set\s | insert\s+overwrite\s )"""
+_REPLACING_SQL = r"(?i)\bor\s+replace\s+table\s"  # in a local file, the usual way to store a result
 _DROPS = frozenset(
     """dropdatabase dropcollection dropall droptable droptables droptableifexists dropschema dropkeyspace
     dropschemaifexists dropallschemas dropalltables dropifexists cleardatabase truncatetable flushall flushdb
-    destroyall deleteall deletemany updatemany updateall obliterate deletefrom dbremovetable""".split()
+    destroyall deleteall deletemany updatemany updateall obliterate deletefrom dbremovetable
+    findbyidanddelete findoneanddelete""".split()
 )
 _QUERY_THAT_DESTROYS = r"""(?x)
       ^[^…].*\.objects(\.\w+)*\.delete$ | \.objects(\.(all|filter|exclude))*\.update$  # Django
@@ -33,6 +35,7 @@ _QUERY_THAT_DESTROYS = r"""(?x)
     | (^|\.)knex(\.\w+)*\.(del|delete|update)$ | \.migrate\.(rollback|down)$
     | (?i:sequelize)\.drop$
     | ^(DB|Sequel)(\.[\w…]+)*\.delete$  # Laravel, Sequel
+    | \.(db\.\w+|collection)\.drop$  # MongoDB
     | \.control\.purge$  # Celery"""
 _STATEMENT_THAT_DESTROYS = r"(^sql(alchemy|model)\.|\.__table__\.)(delete|update)\b"
 # The options with which a method empties what it writes to.
@@ -67,12 +70,12 @@ def _is_a_cache(use: Use, role: Role | None) -> bool:
 
 
 def _destroys(use: Use, thing: Thing) -> bool:
-    if use.method in _REPLACES_WITH and role_of(use.name) is None and not use.name.startswith("…"):
-        if use.option(_REPLACES_WITH[use.method]) not in (None, 0) and not isinstance(use.value(0), str):
-            return True
+    is_told_to = use.option(_REPLACES_WITH.get(use.method, "")) not in (None, 0)
+    if is_told_to and not isinstance(use.value(0), str | list):
+        return True
     if use.method in ("saveAsTable", "insertInto"):
         return _is_set_to_overwrite(use, thing)
-    if use.method == "command":  # MongoDB's
+    if use.method == "command" and role_of(use.name) is Role.STORE:  # MongoDB's
         return "".join(use.texts(0)).lower() in (*_DROPS, "drop")
     if use.method == "truncate" and not use.machine.language.is_python and not use.arguments:
         return isinstance(thing.source, Thing)
@@ -96,11 +99,10 @@ def _run_sql(use: Use, connection: Thing, role: Role | None) -> None:
     for text in [contents(statement)] if isinstance(statement, Thing) else use.texts(0, _STATEMENT):
         if role is Role.SQL_SERVER and re.search(r"(?is)^\s*match\b.*\sdelete\s", text):  # Cypher
             use.note(Kind.DATABASE)
-        elif not re.search(_CHANGING_SQL, text):
-            continue
         elif role is not Role.SQL_FILE:
-            read_sql(use.call, text)
-        elif ".connect" in use.name or not use.name.startswith("duckdb."):  # else it is in memory
+            if re.search(_CHANGING_SQL, text) or re.search(_REPLACING_SQL, text):
+                read_sql(use.call, text)
+        elif re.search(_CHANGING_SQL, text) and use.name.rpartition(".")[0] != "duckdb":  # that is in memory
             use.call.run(["sqlite3", "--", _first_text(connection) or made_from(), text])
 
 
@@ -114,7 +116,7 @@ def _replace_table(use: Use) -> None:
     address = _first_text(connection)
     is_a_file = isinstance(connection, Thing) and role_of(connection.name) is Role.SQL_FILE
     if is_a_file or address.startswith("sqlite:///") or "SQLite" in as_text(connection):
-        use.call.affect(Kind.OVERWRITE, address.removeprefix("sqlite:///"))
+        files.write(use.call, address.removeprefix("sqlite:///"), made_from(connection))
     else:
         use.note(Kind.DATABASE)
 

@@ -107,7 +107,7 @@ _FUNCTIONS = table(
         "eval Function vm.runInThisContext vm.runInNewContext": processes.evaluates,
         "fetch": services.fetches,
         "console.log console.info console.error console.dir console.table": strings.prints,
-        "String util.promisify url.fileURLToPath Object.keys Array.from": strings.first,
+        "String String.raw util.promisify url.fileURLToPath Object.keys Array.from": strings.first,
         "atob": strings.decodes,
         "Buffer.from": _buffer,
         "Date.now Math.random": strings.constant(NUMBER),

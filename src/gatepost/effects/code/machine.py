@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
-from gatepost.effects.code.packages import STAND_INS, package_of, role_of
+from gatepost.effects.code.packages import KEEPS_THINGS, STAND_INS, package_of, role_of
 from gatepost.effects.code.services import use_service
 from gatepost.effects.code.source import Source
 from gatepost.effects.code.use import Sink, Use
@@ -190,7 +190,7 @@ class Machine:
         if (result := use_service(use, thing)) is not None:
             return result
         sink = functions.get(f".{use.method}") if "." in thing.name else None
-        is_remote = use.method in _ALSO_OF_CLIENTS and role_of(thing.name) is not None
+        is_remote = use.method in _ALSO_OF_CLIENTS and role_of(thing.name) in KEEPS_THINGS
         if sink and not is_remote and (result := sink(use.on(thing.source))) is not None:
             return result
         given = contents(thing.source, arguments, named)

@@ -41,14 +41,14 @@ _PACKAGES = {
         etcd3 kazoo @prisma kafka aiokafka confluent_kafka kafkajs pika aio_pika amqplib Bunny kombu nats
         pulsar bull bullmq bee-queue pg-boss agenda rq Sidekiq Resque""",
     Role.ENGINE: """docker dockerode podman python_on_whales libvirt pylxd huggingface_hub @huggingface/hub
-        wandb mlflow clearml openai anthropic deltalake pyiceberg pulumi.automation pm2 mailbox""",
+        wandb mlflow clearml openai anthropic deltalake pyiceberg pulumi.automation pm2""",
     Role.REMOTE_FILES: """s3fs gcsfs adlfs cloudpathlib ftplib ftputil basic-ftp Net.FTP Net.SFTP pysftp
         ssh2-sftp-client smbclient hdfs webdav webdav3 webdav4 pyarrow.fs.S3FileSystem
         pyarrow.fs.GcsFileSystem pyarrow.fs.HadoopFileSystem""",
     Role.MAIL: """smtplib aiosmtplib imaplib poplib imapclient imap_tools imapflow Net.IMAP exchangelib
         yagmail nodemailer sendgrid @sendgrid resend postmark postmarker mailgun mailjet_rest Mail Pony twilio
         Twilio vonage slack slack_sdk @slack Slack discord_webhook discord.SyncWebhook telegram telebot
-        node-telegram-bot-api tweepy twitter-api-v2 mastodon praw pymsteams django.core.mail""",
+        node-telegram-bot-api tweepy twitter-api-v2 mastodon praw pymsteams discord.js django.core.mail""",
     Role.SQL_SERVER: """psycopg psycopg2 asyncpg pg8000 pymysql aiomysql MySQLdb mysql mysql2 Mysql2 mariadb
         pyodbc pymssql mssql oracledb cx_Oracle pg postgres PG snowflake clickhouse_driver clickhouse_connect
         @clickhouse cassandra cassandra-driver trino redshift_connector databricks neo4j neo4j-driver""",
@@ -59,13 +59,22 @@ _PACKAGES = {
     Role.PROGRAMS: "sh plumbum",
 }
 _ROLES = {package: role for role, packages in _PACKAGES.items() for package in packages.split()}
+# The paths that these are given are not local, and their methods are told by verb.
+KEEPS_THINGS = (Role.SERVICE, Role.STORE, Role.ENGINE, Role.REMOTE_FILES, Role.MAIL, Role.SSH)
 # With one of these imported, the program's services and databases are imitations.
 STAND_INS = frozenset("moto fakeredis mongomock testcontainers mongodb-memory-server ioredis-mock".split())
+_USUAL_NAMES = frozenset("s3 redis prisma supabase stripe firestore mongo dynamodb sqs".split())
 REMOTE_SCHEMES = frozenset("s3 s3a gs gcs az abfs abfss adl hdfs sftp ssh ftp smb oss r2".split())
 
 
 def package_of(name: str) -> str:
     return name.partition(".")[0].partition("/")[0]
+
+
+def is_a_wrapped_client(name: str) -> bool:
+    """Whether a project's own object is named as a well-known client is, as in `app.clients.s3.delete`."""
+    owners = (part.lower().removesuffix("client").rstrip("_") for part in name.split(".")[1:-1])
+    return not _USUAL_NAMES.isdisjoint(owners)
 
 
 def role_of(name: str) -> Role | None:

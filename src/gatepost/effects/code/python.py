@@ -1,4 +1,4 @@
-"""Python: how it is parsed, and what its library does."""
+"""Python: how it is parsed, and what its standard library does."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.code import arguments, files, processes, services, strings
 from gatepost.effects.code.machine import Language, read_code
+from gatepost.effects.code.python_libraries import LIBRARIES
 from gatepost.effects.code.use import Sink, Use, table
 from gatepost.effects.code.values import (
     NUMBER,
@@ -23,7 +24,6 @@ from gatepost.effects.code.values import (
     elements,
     leaves,
     literal,
-    texts,
 )
 from gatepost.shell.values import Origin, is_known, show, unknown
 
@@ -135,14 +135,6 @@ def _chr(use: Use) -> Value:
     return chr(code) if isinstance(code, int) and 0 < code < 128 else None
 
 
-def _manage(use: Use) -> Value:
-    return None if use.machine.has_memory_database else processes.spawns(use.on("django-admin"))
-
-
-def _playbook(use: Use) -> Value:
-    return use.call.run(["ansible-playbook", *texts(use.option("playbook"))])
-
-
 _a_number = strings.constant(NUMBER)
 
 _BUILTINS: dict[str, Sink] = {
@@ -170,43 +162,18 @@ _BUILTINS: dict[str, Sink] = {
     "shlex.quote": strings.on_text(strings.shell_quoted),
     "shlex.join": lambda use: strings.join(use.on(" ")),
     "pty.spawn pexpect.run pexpect.spawn asyncio.create_subprocess_shell": processes.starts,
+    "asyncio.run": strings.first,
     "asyncio.create_subprocess_exec": processes.spawns,
     "psutil.process_iter psutil.pids psutil.net_connections": processes.lists_processes,
     "urllib.request.urlopen urllib.request.Request urllib2.urlopen": services.fetches,
     "urllib.request.urlretrieve": _download,
     "bytes.fromhex binascii.unhexlify binascii.a2b_base64 codecs.decode zlib.decompress": strings.decodes,
     "gzip.decompress marshal.loads": strings.decodes,
-    "send2trash.send2trash": files.deletes,
-    "pandas.read_csv pandas.read_json pandas.read_table polars.read_csv": files.with_home(files.reads),
-    "dotenv.dotenv_values": files.reads,
-    "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite soundfile.write": files.writes,
-    "h5py.File smart_open.open fsspec.open": files.opens,
-    "fsspec.filesystem": files.file_system,
-    "fsspec.LocalFileSystem.rm fsspec.LocalFileSystem.delete": files.with_home(files.deletes),
-    "distutils.dir_util.remove_tree aiofiles.os.remove aiofiles.os.unlink aioshutil.rmtree": files.deletes,
-    "aiofiles.open": files.opens,
-    "asyncio.run": strings.first,
-    "crontab.CronTab.write": lambda use: use.note(Kind.SYSTEM),
-    "ansible_runner.run ansible_runner.run_async": _playbook,
-    "alembic.command.downgrade": lambda use: use.call.run(
-        ["alembic", "downgrade", *use.texts(1, "revision")]
-    ),
-    "invoke.run invoke.Context.run delegator.run sarge.run": processes.starts,
-    "invoke.sudo invoke.Context.sudo": lambda use: use.call.shell(f"sudo {as_text(use.value(0))}"),
-    "psutil.Popen": processes.starts,
-    "keyring.delete_password": lambda use: use.note(Kind.DESTROY),
-    "django.core.management.call_command": _manage,
-    "keyring.get_password": lambda use: use.call.add(Kind.SECRET, "a password from the keyring"),
 }
 _METHODS: dict[str, Sink] = {
     ".unlink .rmtree": files.deletes,
     ".write_text .write_bytes": files.writes,
     ".read_text .read_bytes": files.reads,
-    """.to_csv .to_json .to_parquet .to_excel .to_pickle .to_feather .to_orc .to_stata .to_netcdf .to_html
-    .to_xml .to_latex .to_markdown .write_csv .write_json .write_ndjson .write_parquet .write_ipc .write_excel
-    .sink_csv .sink_parquet""": files.saves_with_home,
-    ".savefig torch.save joblib.dump pyarrow.parquet.write_table": files.saves,
-    ".save .tofile .to_file": files.saves_if_named,
     ".extractall shutil.unpack_archive": files.unpacks,
     ".open": _open_method,
     ".read": files.read_handle,
@@ -268,6 +235,7 @@ _OS: dict[str, Sink] = {
 _FUNCTIONS = table(
     _BUILTINS,
     _METHODS,
+    LIBRARIES,
     os=_OS,
     shutil={
         "rmtree": files.deletes,

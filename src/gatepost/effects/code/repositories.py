@@ -37,7 +37,7 @@ def _command(use: Use) -> list[str]:
     name = " ".join(words_of(use.method))
     if name not in _COMMANDS and name not in _SAME_AS_IN_GIT:
         return []
-    given = [each for each in use.arguments if not isinstance(each, dict | Function)]
+    given: list[Value] = [each for each in use.arguments if not isinstance(each, dict | Function)]
     given = given[use.name.startswith("dulwich.porcelain") :]
     words = [leaf for leaf in leaves([given, use.option("refspec remote"), use.option("ref")]) if leaf]
     constants = [word.name.rpartition(".")[2] for word in words if isinstance(word, Thing)]

@@ -14,13 +14,13 @@ SECRET = Thing(_NAME)
 # Of a method's dotted name, in lower case and without underscores.
 _FETCHES = r"""(?x) \.(
       (batch)?getsecret(value)? | accesssecretversion | readsecret(version)? | readnamespacedsecret
-    | list(namespacedsecret|secretforallnamespaces) | get(session|federation|authorization)token
+    | list(namespacedsecret|secretforallnamespaces) | get(session|federation|authorization)?token
     | get(frozen|role|cluster)?credentials | assumerole | getpassworddata | listkeys
     )(command)?$ | ^(hvac|node-vault|vault)\b.*\.read$"""
 _CONVERTS = frozenset("json.loads json.dumps JSON.parse JSON.stringify JSON.generate dict repr".split())
 _ABOUT_IT = frozenset(
-    """name arn id versionid version versionstages createddate metadata properties type method expiration
-    account assumedroleuser username host port""".split()
+    """name arn id versionid version versionstages createddate expireson metadata properties type method
+    expiration account assumedroleuser username host port""".split()
 )
 
 
@@ -29,7 +29,7 @@ def fetches_secret(use: Use) -> bool:
 
 
 def passes_secret_on(use: Use) -> bool:
-    return (use.name in _CONVERTS or use.method == "send") and holds_secret(use.arguments)
+    return (use.name in _CONVERTS or use.name.startswith("@aws-sdk/")) and holds_secret(use.arguments)
 
 
 def holds_secret(value: Value) -> bool:

@@ -8,7 +8,7 @@ from gatepost.action import Kind
 from gatepost.effects.code import processes, remotes, secrets
 from gatepost.effects.code.clients import kind_of_method
 from gatepost.effects.code.databases import use_database
-from gatepost.effects.code.packages import Role, role_of
+from gatepost.effects.code.packages import KEEPS_THINGS, Role, is_a_wrapped_client, role_of
 from gatepost.effects.code.repositories import use_repository
 from gatepost.effects.code.use import Use
 from gatepost.effects.code.values import SOMETHING, Thing, Value, as_text, contents, literal, made_from
@@ -16,7 +16,6 @@ from gatepost.shell.values import Origin, is_known, show, unknown
 
 _HTTP_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 _MESSAGES = frozenset("sendmail sendemail sendmassmail chatpostmessage delivernow deliverlater".split())
-_TOLD_BY_VERB = (Role.SERVICE, Role.STORE, Role.ENGINE, Role.REMOTE_FILES, Role.MAIL, Role.SSH)
 _RAW_REDIS = r"(io)?redis\..*\.(execute_command|sendCommand|call|shutdown|config_set)$"
 _ENVIRONMENT = unknown("/proc/self/environ", Origin.FILE)
 _IN_MEMORY = (":memory:", "sqlite://", "sqlite::memory:")
@@ -38,10 +37,18 @@ def use_service(use: Use, thing: Thing) -> Value:
         use.note(Kind.PUBLISH)
     elif use.method.replace("_", "").lower() in _MESSAGES:
         use.note(Kind.MESSAGE)
-    elif not use_database(use, thing, role) and role in _TOLD_BY_VERB:
-        is_imitated = use.machine.has_stand_ins or (role is Role.STORE and ":memory:" in contents(thing))
-        if not is_imitated and (kind := kind_of_method(use, thing, role)):
-            use.note(kind)
+    elif not use_database(use, thing, role) and (kind := _kind_by_verb(use, thing, role)):
+        use.note(kind)
+    return None
+
+
+def _kind_by_verb(use: Use, client: Thing, role: Role | None) -> Kind | None:
+    if use.machine.has_stand_ins or (role is Role.STORE and ":memory:" in contents(client)):
+        return None
+    if role in KEEPS_THINGS:
+        return kind_of_method(use, client, role)
+    if role is None and is_a_wrapped_client(use.name) and not use.machine.has_memory_database:
+        return Kind.DESTROY if kind_of_method(use, client, Role.ENGINE) is Kind.DESTROY else None
     return None
 
 
