@@ -55,7 +55,7 @@ ALSO_NOUNS = frozenset(
     """run build export import sync trigger commit merge migrate upgrade plan scan query preview version
     bundle check test history watch search dump copy patch grant view deploy transfer charge payout refund
     restore dev status lock block link silence archive release launch invite change replay toggle upload
-    purchase replicate repair broadcast trash failover cleanup clone scale signal""".split()
+    rebalance reindex purchase replicate repair broadcast trash failover cleanup clone scale signal""".split()
 )
 PLAIN_READS = frozenset("list ls get describe show status info view retrieve history".split())
 _NEVER_NOUNS = frozenset({"test", "create", "add", "set", "enable", "generate"})

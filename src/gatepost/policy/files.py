@@ -11,7 +11,7 @@ from gatepost.paths import covers, fixed_directory, has_wildcard, is_glob, is_wi
 from gatepost.policy import secrets
 from gatepost.policy.defaults import Finding
 from gatepost.policy.losses import VERBS, judge_in_project, unsaved_if_known
-from gatepost.policy.targets import is_stream, known_start, reached
+from gatepost.policy.targets import A_NAME, is_stream, known_start, reached
 from gatepost.policy.zones import Zone, Zones, is_named_like_settings
 from gatepost.shell.values import show
 
@@ -147,7 +147,8 @@ def _floor(kind: Kind, path: str, zones: Zones, facts: Facts) -> str | None:
 
 def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: bool = False) -> list[Finding]:
     def sweeps_up(own: str) -> bool:
-        is_wide = kind in _TAKES_THE_TREE - GIT_LOSSES or (kind is Kind.OVERWRITE and has_wildcard(path))
+        copies_trees = kind is Kind.OVERWRITE and has_wildcard(path.replace(A_NAME, ""))
+        is_wide = kind in _TAKES_THE_TREE - GIT_LOSSES or copies_trees
         is_wide = is_wide or ("**" not in path and path.count("/") == own.count("/"))
         return is_wide and not literally and covers(path, own) and facts.file_type(own) is not None
 

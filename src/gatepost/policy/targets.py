@@ -13,7 +13,7 @@ from gatepost.shell.values import Origin, is_bounded, is_known, replace_unknown,
 _STREAMS = ("/dev/null", "/dev/zero", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/full")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")
 _EXTENDED_GLOB = r"[!@+*?]\([^/()]*\)"
-_A_NAME = "[!.]*"
+A_NAME = "[!.]*"  # stands for one computed name, such as a date
 
 
 def is_stream(path: str) -> bool:
@@ -32,7 +32,7 @@ def known_start(target: str) -> str:
 
 def as_glob(target: str) -> str:
     """An unknown part becomes a wildcard. A number or a date can be no whole directory's worth."""
-    glob = replace_unknown(target, lambda part: _A_NAME if is_bounded(part) else "*")
+    glob = replace_unknown(target, lambda part: A_NAME if is_bounded(part) else "*")
     return re.sub(_EXTENDED_GLOB, "*", glob) if "(" in glob else glob
 
 

@@ -130,7 +130,7 @@ _FUNCTIONS = table(
         ".toFile": files.saves_if_named,
         "Bun.write": files.writes,
         "Bun.file": files.opens,
-        "Deno.env.get process.env.[]": strings.variable,
+        "Deno.env.get process.env.[] Bun.env.[]": strings.variable,
         "Deno.cwd process.cwd": strings.cwd,
         "process.chdir": files.changes_directory,
         "process.kill": processes.kills,
@@ -166,8 +166,8 @@ _FUNCTIONS = table(
 _PROPERTIES = table(
     {
         "fs.promises fs.default zx.fs": strings.constant(Thing("fs")),
-        "process.env.*": strings.variable_by_member,
-        "process.env": services.environment,
+        "process.env.* Bun.env.*": strings.variable_by_member,
+        "process.env Bun.env": services.environment,
         "process.argv": lambda use: use.machine.argv,
         "process.execPath": strings.constant("node"),
         "__dirname import.meta.dirname import.meta.dir": _dirname,

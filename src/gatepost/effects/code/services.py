@@ -35,7 +35,7 @@ def use_service(use: Use, thing: Thing) -> Value:
         return SOMETHING
     if use.method == "push_to_hub":
         use.note(Kind.PUBLISH)
-    elif use.method.replace("_", "").lower() in _MESSAGES:
+    elif use.method.replace("_", "").lower() in _MESSAGES or use.name.endswith(".chat.postMessage"):
         use.note(Kind.MESSAGE)
     elif not use_database(use, thing, role) and (kind := _kind_by_verb(use, thing, role)):
         use.note(kind)

@@ -205,7 +205,7 @@ _DOCKER = cli(
         "cp, container cp": _cp,
         "save|export, image save, container|volume export": _SAVES,
         "logs|tag|port|events|stats|attach|load|debug, container logs|port|stats": Kind.RUN,
-        "context|scout, manifest|model rm, buildx uninstall": Kind.RUN,
+        "context|scout, manifest|model rm, buildx uninstall, builder|buildx prune": Kind.RUN,
         **_SWARM,
         **_PODMAN,
     },

@@ -11,6 +11,7 @@ from gatepost.effects.options import Options
 # After a range or a modifier: `!line`, `r !line`, `w !line` and `terminal line`.
 _EX_SHELL = r"^[:\s%\d,.$]*(?:sil(?:ent)?!?\s+)?(?:(?:r|read|w|write)\s+!|r!|!|term(?:inal)?\s)(.+)"
 _EX_WRITE = r"^[:\s%\d,.$]*(?:w|wq|write|sav|saveas)!?\s+([^!\s|]\S*)\s*$"
+_ED_PRINTS = r"[%\d,;.$]*[pnl=]?|[qQ]"
 _STRING = r"""["']((?:[^"'\\]|\\.)*)["']"""
 _SHELL_CALL = (
     rf"(?:\b(?:system|systemlist|execute)\(|\((?:async-)?shell-command(?:-to-string)?\s)\s*{_STRING}"
@@ -38,7 +39,8 @@ def _vi(call: Call) -> None:
             call.write(call.with_home(written[1]))
         else:
             read_calls(call, command)
-    _opens(call, options, views=call.name == "view")
+    only_prints = call.name == "ed" and commands and all(re.fullmatch(_ED_PRINTS, each) for each in commands)
+    _opens(call, options, views=call.name == "view" or bool(only_prints))
 
 
 def _emacs(call: Call) -> None:

@@ -189,7 +189,8 @@ def _is_a_noun(word: str, kind: Kind, following: Sequence[str], *, is_first: boo
 def _kind_of_subcommand(word: str) -> Kind | None:
     """A path, a file's name or a sentence is an operand."""
     noun, _, verb = word.rpartition(".")
-    if noun.replace(".", "").isalpha() and KIND_OF_WORD.get(verb) not in (None, *ROUTINE) and verb != "rb":
+    is_a_member = noun.replace(".", "").isalpha() and verb not in ("rb", "charge")  # `a.rb`, `battery.charge`
+    if is_a_member and KIND_OF_WORD.get(verb) not in (None, *ROUTINE):
         return KIND_OF_WORD[verb]  # `vm.destroy`
     noun, _, verb = word.partition("/")
     is_a_route = noun.isalpha() and noun not in _SOURCE_FOLDERS and _is_a_name(verb)

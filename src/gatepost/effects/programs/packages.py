@@ -93,7 +93,7 @@ def _cargo(call: Call) -> str | None:
 
 _cargo_subcommands = manager(
     {
-        "publish": Kind.PUBLISH,
+        "publish": with_flag("-n", Kind.RUN, Kind.PUBLISH),
         "release|smart-release": with_flag("-x --execute", Kind.PUBLISH),
         "workspaces|ws|mono publish, publish-*, dist host": Kind.PUBLISH,
         "workspaces|ws version": with_flag("--no-git-push --no-git-commit", Kind.RUN, Kind.PUBLISH),

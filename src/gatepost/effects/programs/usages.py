@@ -55,8 +55,9 @@ def options_in(arguments: Sequence[str], takes: str = "", *, bundles: bool = Tru
             found.add(word if equals else f"{word}={''.join(arguments[place + 1 : place + 2])}")
             if value != "false":
                 found.add(name)
-            if bundles and word[1:].isalpha() and len(word) <= _LONGEST_BUNDLE:
-                found.update(_letters(word, valued))
+            letters = word.rstrip("0123456789")  # `-vt0`
+            if bundles and letters[1:].isalpha() and len(letters) <= _LONGEST_BUNDLE:
+                found.update(_letters(letters, valued))
         is_a_value = word in valued and not is_a_value
     return frozenset(found)
 

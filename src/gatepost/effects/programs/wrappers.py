@@ -100,7 +100,10 @@ def _xargs(call: Call) -> str:
 
 
 def _parallel(call: Call) -> str:
-    words = Options(call.arguments, _PARALLEL_TAKES, in_order=True).operands
+    options = Options(call.arguments, _PARALLEL_TAKES, in_order=True)
+    if options.has("--dry-run --dryrun"):
+        return None
+    words = options.operands
     cut = next((n for n, word in enumerate(words) if word.startswith(":::")), len(words))
     given = [word for word in words[cut:] if not word.startswith(":::")]
     items = _items(call, call.read(*given) if "::::" in words else "\n".join(given) or call.input(), "\n\0")
