@@ -102,7 +102,7 @@ def _xargs(call: Call) -> str:
 def _parallel(call: Call) -> str:
     options = Options(call.arguments, _PARALLEL_TAKES, in_order=True)
     if options.has("--dry-run --dryrun"):
-        return None
+        return call.unknown_output()
     words = options.operands
     cut = next((n for n, word in enumerate(words) if word.startswith(":::")), len(words))
     given = [word for word in words[cut:] if not word.startswith(":::")]
