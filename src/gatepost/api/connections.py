@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from gatepost.ledger import Ledger
 from gatepost.post import Post
 
-MOST_IDLE = 4
+MOST_IDLE = 16
 File = tuple[int, int]
 _idle: deque[tuple[Ledger, File | None]] = deque()
 
