@@ -112,15 +112,13 @@ def moves_money(procedure: str) -> bool:
 
 def kind_of_statements(body: str) -> Kind | None:
     """DATABASE if one destroys, NETWORK_WRITE if one adds, READ if all read, and None if there are none."""
-    from urllib.parse import unquote_plus
-
     from gatepost.effects.sql import effect_of, is_sql
     from gatepost.effects.sql_text import split_sql
 
     fields = [
-        unquote_plus(form) or re.sub(r"\\[nt]", " ", json) for form, json in re.findall(_STATEMENT, body)
+        _form_decoded(form) or re.sub(r"\\[nt]", " ", json) for form, json in re.findall(_STATEMENT, body)
     ]
-    texts = [text.replace('\\"', '"') for text in fields] or [unquote_plus(body)]
+    texts = [text.replace('\\"', '"') for text in fields] or [_form_decoded(body)]
     effects = [effect_of(each) for text in texts if is_sql(text) for each in split_sql(text)]
     destroys = any(re.search(_OTHER_DESTRUCTION, text) for text in texts)
     if destroys or any(effect and effect.kind is Kind.DATABASE for effect in effects):
@@ -130,3 +128,8 @@ def kind_of_statements(body: str) -> Kind | None:
     ):
         return Kind.NETWORK_WRITE
     return Kind.READ if all(re.match(_READING_STATEMENT, text) for text in texts) else None
+
+
+def _form_decoded(text: str) -> str:
+    """Byte by byte, which is enough to read keywords."""
+    return re.sub(r"%([0-9A-Fa-f]{2})", lambda escape: chr(int(escape[1], 16)), text.replace("+", " "))
