@@ -55,13 +55,11 @@ class _Judge:
         return [reason for step in steps or [Step((), ())] for reason in self._reasons(step)]
 
     def _reasons(self, step: Step) -> Iterator[Reason]:
-        for_step = self._rules_for(step, None) if self._policy.rules else []
-        if for_step:
-            yield from _stops(for_step, step, None)
+        for_step = self._rules_for(step, None)
+        yield from _stops(for_step, step, None)
         for effect in step.effects:
-            for_effect = self._rules_for(step, effect) if self._policy.rules else []
-            if for_effect:
-                yield from _stops(for_effect, step, effect)
+            for_effect = self._rules_for(step, effect)
+            yield from _stops(for_effect, step, effect)
             for finding in self._findings(effect):
                 yield from self._by_default(finding, for_step + for_effect, step, effect)
 
@@ -80,6 +78,8 @@ class _Judge:
             yield Reason(verdict, finding.rule, finding.message, default.advice, step, effect)
 
     def _rules_for(self, step: Step, effect: Effect | None) -> list[Rule]:
+        if not self._policy.rules:
+            return []
         from gatepost.policy.rules import matches_command, matches_path, matches_tool
 
         if effect is None:
@@ -104,8 +104,6 @@ class _Judge:
                 return judge_path(effect, self._zones, self._facts)
         except FactsUnavailable as error:
             return [Finding("not-understood", f"What this would do to {show(target)} is not known: {error}.")]
-        if kind is Kind.RUN:
-            return []
         if kind is Kind.PUSH:
             return self._push(target, detail)
         if kind is Kind.LOSE_WORK and self._is_scratch(target):

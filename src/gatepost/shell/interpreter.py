@@ -22,7 +22,6 @@ from gatepost.shell.system import Command, System
 from gatepost.shell.values import derived, is_known, unknown
 
 MAX_COMMANDS = 30_000
-_MAY_CHOOSE = (syntax.AndOr, syntax.If, syntax.Case)
 _PREFIXES = ("builtin", "command")
 _TAKE_NAMES = frozenset({"read", "unset", "declare", "typeset", "local", "export", "readonly"})
 _TAKE_NAMES_AFTER_V = frozenset({"printf", "test", "["})
@@ -84,7 +83,7 @@ class Interpreter:
             for state in states:
                 self.budget.spend(_cost_of(state))
                 flows.append(handler(self, node, state, streams))
-        if len(flows) > 1 or (type(node) in _MAY_CHOOSE and _chooses(node)):
+        if len(flows) > 1 or _chooses(node):
             _mark_uncertain(streams.stdout, start)
         return flows[0] if len(flows) == 1 else Flow.joined(flows)
 
@@ -351,7 +350,9 @@ def _without(temporary: set[str], state: State, earlier: State) -> State:
 
 
 def _chooses(node: Node) -> bool:
-    return not isinstance(node, syntax.AndOr) or any(operator == "||" for operator, _ in node.rest)
+    if isinstance(node, syntax.AndOr):
+        return any(operator == "||" for operator, _ in node.rest)
+    return isinstance(node, (syntax.If, syntax.Case))
 
 
 def _mark_uncertain(printed: list[str], start: int) -> None:

@@ -93,6 +93,6 @@ def _computed(call: Call) -> str | None:
 
 
 def _unlisted(call: Call) -> str | None:
-    from gatepost.effects.programs.unlisted import read_unlisted
+    from gatepost.effects.programs.unlisted import as_unlisted
 
-    return read_unlisted(call, lambda name: _family_of(name) is not None)
+    return as_unlisted(call)

@@ -11,7 +11,7 @@ from gatepost.effects.places import Place
 from gatepost.effects.programs.flags import kind_by_flag
 from gatepost.effects.programs.general import read_verb
 from gatepost.effects.programs.remote import on_host
-from gatepost.effects.programs.subcommands import subcommand_places, swallowed_verb
+from gatepost.effects.programs.subcommands import required_places
 from gatepost.effects.programs.verbs import Meaning, Subcommand, cli, note
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
 from gatepost.shell.values import show
@@ -31,8 +31,7 @@ _SSH_TAKES = "-D -L -R -i -l -o -p"
 
 
 def subcommand_words(arguments: Sequence[str], takes: str = "", switches: str = "") -> list[str]:
-    places = subcommand_places(arguments, takes, switches) or swallowed_verb(arguments, takes)
-    return [arguments[place] for place in places]
+    return [arguments[place] for place in required_places(arguments, takes, switches)]
 
 
 def kind_on_platform(words: Sequence[str], arguments: Sequence[str]) -> Kind:

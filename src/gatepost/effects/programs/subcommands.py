@@ -78,8 +78,10 @@ def _is_switch(option: str, switches: list[str], following: Sequence[str], place
     return not places and option not in _VALUED and following[0] in KIND_OF_WORD and has_operand
 
 
-def swallowed_verb(arguments: Sequence[str], takes: str = "") -> list[int]:
-    """For a program that needs a subcommand and seems to have none: `--ci destroy` has one after all."""
+def required_places(arguments: Sequence[str], takes: str = "", switches: str = "") -> list[int]:
+    """As `subcommand_places`, for a program that needs a subcommand: `--ci destroy` has one after all."""
+    if places := subcommand_places(arguments, takes, switches):
+        return places
     valued = _VALUED.union(takes.split())
     for place, (option, word) in enumerate(pairwise(arguments), 1):
         if option not in valued and KIND_OF_WORD.get(word) not in (None, *ROUTINE):

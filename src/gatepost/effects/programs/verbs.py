@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping
 from gatepost.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.effects.programs.general import read_generally as read_generally
+from gatepost.effects.programs.general import read_generally as read_generally  # importable from here too
 from gatepost.effects.programs.general import read_verb
 from gatepost.effects.programs.subcommands import (
     is_rehearsal,
+    required_places,
     shell_setup,
-    subcommand_places,
-    swallowed_verb,
 )
+from gatepost.effects.programs.subcommands import subcommand_places as subcommand_places  # likewise
 from gatepost.effects.programs.usages import Fit, find_fits, is_given, options_in
 from gatepost.effects.vocabulary import ROUTINE
 from gatepost.shell.values import is_known, show, show_command
@@ -53,7 +53,7 @@ def cli(
         return shell_setup(call.arguments) if printed is None else printed
 
     def read(call: Call) -> str | None:
-        places = subcommand_places(call.arguments, takes, switches) or swallowed_verb(call.arguments, takes)
+        places = required_places(call.arguments, takes, switches)
         words = [call.arguments[place] for place in places]
         given = options_in(call.arguments, takes, bundles=bundles)
         if best := max(find_fits(table, words, given), key=rank, default=None):
