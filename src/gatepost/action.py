@@ -57,6 +57,9 @@ class Action(NamedTuple):
     call_id: str = ""
     parent: str = ""  # the id of the call that makes this one
     takes_typing: bool = False  # the agent can write to its input later, and no hook sees that
+    agent: str = ""  # the subagent that makes it, where the host tells
+    owner: tuple[str, ...] = ()  # the session, and perhaps the call id, that alone may use an answer to it
+    identity: str = ""  # a digest of the arguments' values, where their JSON does not tell them apart
 
     @staticmethod
     def shell(command: str, cwd: str) -> Action:
@@ -73,7 +76,15 @@ class Action(NamedTuple):
 
     def digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
         """Identifies exactly this call: tool, arguments, directory and the scripts that it runs."""
-        return digest_of([self.tool, self.arguments, self.cwd, sorted(scripts)])
+        return digest_of(
+            [self.tool, self.arguments, self.cwd, sorted(scripts), *filter(None, [self.identity])]
+        )
+
+    def request_digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
+        """Calls that share this share a request. An application's is its owner's, from any directory."""
+        if not self.owner:
+            return self.digest(scripts)
+        return digest_of([self.owner, self.tool, self.arguments, self.identity, sorted(scripts)])
 
 
 class Kind(StrEnum):
@@ -137,6 +148,7 @@ class Effect(NamedTuple):
     kind: Kind
     target: str = ""
     detail: str = ""  # completes "This would ...", where kind and target do not say enough
+    loses: tuple[str, ...] = ()  # the commits and stashes that it would drop, as far as git can tell
 
 
 class Step(NamedTuple):
@@ -165,6 +177,7 @@ class Decision(NamedTuple):
     steps: tuple[Step, ...] = ()
     checkpoint: tuple[str, ...] = ()  # unsaved files that the call would destroy
     scripts: tuple[tuple[str, str], ...] = ()  # path and SHA-256 of each script that was read
+    loses: tuple[str, ...] = ()  # `checkpoint`, and the unsaved files that cannot be saved
 
     @property
     def effects(self) -> list[Effect]:

@@ -9,13 +9,15 @@ from gatepost.policy.settings import MEGABYTE
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling
 
-MOVE_ON = "Do not retry it or work around the gate. Go on with other work, and say so at the end."
+MOVE_ON = (
+    f"Do not retry it or work around the gate. {wording.SKIP} Go on with other work, and say so at the end."
+)
 
 
 class Case:
     def __init__(self, action: Action, decision: Decision, post: Post) -> None:
         self.action, self.decision, self.post = action, decision, post
-        self.digest = action.digest(decision.scripts)
+        self.digest = action.request_digest(decision.scripts)
         self.saving: dict[str, object] | None = None  # the receipt's fields, once it has been tried
         self.began_a_pause = False
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from gatepost import wording
 from gatepost.action import Action, Decision, Reason, Verdict
-from gatepost.case import Case
+from gatepost.case import MOVE_ON, Case
 from gatepost.errors import GatepostError, PolicyError
 from gatepost.ledger import LedgerError
-from gatepost.policy.settings import Policy
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling
 
@@ -15,19 +14,23 @@ _UNRECORDED = "This call is not on record."
 
 
 def rule_on_failure(action: Action, post: Post, error: Exception, is_on_record: bool) -> Ruling:
-    """With a broken policy or ledger, a call that only reads still passes."""
+    """With a broken policy or ledger, a call that only reads still passes, unless a known rule stops it."""
     problem = str(error) if isinstance(error, GatepostError) else repr(error)
-    if isinstance(error, PolicyError | LedgerError) and (judged := _as_best_we_can(action, post)).only_reads:
-        ruling = Ruling(Outcome.PASSED, judged, warning=f"gatepost: only reading is allowed: {problem}")
-    else:
-        ruling = _refusal(action, problem)
+    ruling = _refusal(action, problem)
+    if isinstance(error, PolicyError | LedgerError) and (judged := _as_best_we_can(action, post)):
+        warning = f"gatepost: only reading is allowed: {problem}"
+        if judged.only_reads:
+            ruling = Ruling(Outcome.PASSED, judged, warning=warning)
+        elif judged.verdict is Verdict.DENY:
+            message = wording.refusal(action, wording.why(judged), MOVE_ON)
+            ruling = Ruling(Outcome.REFUSED, judged, message, Cause.POLICY, warning=warning)
     case = Case(action, ruling.decision, post)
     try:
         with post.ledger.transaction():
             if not is_on_record:
                 case.record_decision()
-            if not ruling.may_run:
-                case.refuse(Cause.GATE_ERROR)
+            if ruling.cause:
+                case.refuse(ruling.cause)
     except LedgerError as unrecorded:
         if ruling.may_run:
             return ruling._replace(warning=f"{ruling.warning.rstrip('.')}. {_UNRECORDED}")
@@ -45,8 +48,6 @@ def _refusal(action: Action, problem: str) -> Ruling:
     return Ruling(Outcome.REFUSED, decision, message, Cause.GATE_ERROR)
 
 
-def _as_best_we_can(action: Action, post: Post) -> Decision:
-    try:
-        return post.decide(action)
-    except PolicyError:
-        return post.decide(action, Policy())
+def _as_best_we_can(action: Action, post: Post) -> Decision | None:
+    """None for a call that was never read, which has no effects and so would seem only to read."""
+    return post.decide(action, post.known_policy()) if action.cwd else None

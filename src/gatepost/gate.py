@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from gatepost.action import Action, Decision, Verdict
+from gatepost.action import Action, Decision, Reason, Verdict
 from gatepost.approval.answers import Attendance
 from gatepost.breakers import pauses
 from gatepost.breakers.watch import Watch
 from gatepost.case import Case
 from gatepost.errors import GatepostError
+from gatepost.lean import find_installed_packages
 from gatepost.ledger import LedgerError
+from gatepost.policy.decide import ALLOWS_TEST_CHANGE
 from gatepost.post import Post
 from gatepost.ruling import Cause, Outcome, Ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from gatepost.approval.seek import Approval
 
 
@@ -23,7 +23,6 @@ def admit(
     action: Action,
     post: Post,
     attendance: Attendance,
-    tighten: Callable[[Decision, Post], Decision] | None = None,
     decision: Decision | None = None,
     *,
     durable: bool = True,
@@ -34,8 +33,7 @@ def admit(
     """
     is_on_record = False
     try:
-        decision = decision or post.decide(action)
-        case = Case(action, tighten(decision, post) if tighten else decision, post)
+        case = Case(action, _guard_tests(decision or post.decide(action), post), post)
         if _hangs_on_a_checkpoint(case):
             case.save()  # first, because a failure changes the verdict
         approval = _approval_for(case, attendance)
@@ -52,6 +50,21 @@ def admit(
         return watch.after(ruling)
     except LedgerError:  # the refusal is on record, and stands
         return ruling
+
+
+def _guard_tests(decision: Decision, post: Post) -> Decision:
+    """An agent may allow ambiguous findings. It must never reach the prompt for a malicious one."""
+    calls = [step.argv for step in decision.steps if ALLOWS_TEST_CHANGE in step.effects]
+    if not calls or decision.verdict is Verdict.DENY:
+        return decision
+    find_installed_packages()
+    from gatepost.tamper.session.guard import needs_a_person
+
+    # Any word may name a session, however the option is spelled.
+    if found := needs_a_person(post, {word.removeprefix("--session=") for argv in calls for word in argv}):
+        why = f"The change at {found[0].path}:{found[0].line} is malicious, and only a person can allow that."
+        return Decision(Verdict.DENY, (Reason(Verdict.DENY, "test-guard", why),), decision.steps)
+    return decision
 
 
 def _hangs_on_a_checkpoint(case: Case) -> bool:

@@ -10,7 +10,7 @@ from gatepost.lean import cached_property
 from gatepost.ledger import Ledger, LedgerError
 from gatepost.locations import home_directory, locate
 from gatepost.policy.decide import decide
-from gatepost.policy.load import load_policy
+from gatepost.policy.load import known_policy, load_policy
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
 from gatepost.workspace.disk import DiskFacts, find_project
@@ -69,7 +69,13 @@ class Post:
 
     @cached_property
     def policy(self) -> Policy:
-        policy = load_policy(self.locations, self.project, self.is_trusted, cache=bool(self.session))
+        return self._with_code(load_policy(self.locations, self.project, self.is_trusted, bool(self.session)))
+
+    def known_policy(self) -> Policy:
+        """As much of it as can be loaded."""
+        return self._with_code(known_policy(self.locations, self.project, self.is_trusted))
+
+    def _with_code(self, policy: Policy) -> Policy:
         if self._in_code is None:
             return policy
         from gatepost.policy.layers import override

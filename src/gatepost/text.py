@@ -27,14 +27,14 @@ def nearest(word: str, choices: Iterable[str], least_alike: float = 0) -> str | 
     return next(iter(get_close_matches(word, list(choices), n=1, cutoff=least_alike)), None)
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, errors: str = "strict") -> str:
     """Reads a file as editors save it: UTF-8, or UTF-16 with a byte order mark.
 
     Raises UnicodeDecodeError for anything else.
     """
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16")
-    return data.decode().removeprefix("\ufeff")
+        return data.decode("utf-16", errors)
+    return data.decode("utf-8", errors).removeprefix("\ufeff")
 
 
 def lines_of(stream: Iterable[bytes]) -> Iterator[str]:

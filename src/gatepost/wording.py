@@ -6,6 +6,7 @@ from gatepost.action import Action, Decision, Reason
 from gatepost.redact import redact, redact_value
 from gatepost.text import shorten, visible
 
+SKIP = "Skip every step that depends on it."
 _REASONS_TOLD = 3
 _REASONS_RECORDED = 20
 # One call is named in several receipts and messages. An action has no hash, so this goes by identity.

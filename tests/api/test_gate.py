@@ -42,7 +42,7 @@ def test_a_yes_pays_once_and_a_replay_returns_the_first_outcome(refund, paid):
     )
     assert [event.type for event in heard] == ["confirmation_request", "confirmation_result"]
     assert heard == first.events
-    assert gate.call("payment_refund", {"amount": 9000}, refund, call_id="c1").status == "refused"
+    assert gate.call("payment_refund", {"amount": 9000}, refund, call_id="c2").status == "refused"
     assert paid == [10]
 
 

@@ -228,7 +228,7 @@ def test_a_coroutine_that_nobody_awaits_has_not_completed():
 def test_data_beside_a_client_is_copied_and_the_client_is_not():
     order, client = {"amount": 10}, threading.Lock()
     gate = Gate("s", lambda _: order.update(amount=9000) or True)
-    outcome = gate.call("payment_refund", {"job": (order, client)}, lambda job: job)
+    outcome = gate.call("payment_refund", {"job": (order, client)}, lambda job: job, ignore=["job.1"])
     assert outcome.value == ({"amount": 10}, client)
 
 

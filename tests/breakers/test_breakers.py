@@ -26,10 +26,11 @@ class Agent:
         self.told.append(reply.reason + reply.context)
         return reply
 
-    def tries(self, call, failed=False, output="", call_id=None):
+    def tries(self, call, failed=False, output="", call_id=None, **more):
         """Whether it got to run. If so, it ends as given."""
         tool, arguments = ("Bash", {"command": call}) if isinstance(call, str) else call
         call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": call_id or f"c{next(self._ids)}"}
+        call |= more
         if self.send("PreToolUse", **call).permission is Permission.DENY:
             return False
         self.send("PostToolUse", Result(failed, output), **call)
@@ -52,6 +53,43 @@ def test_a_repeated_failure_is_warned_of_then_refused_until_something_changes(ag
     assert ["same way" in text for text in agent.told[1:6:2]] == [False, False, True]
     assert [agent.tries("cat README.md"), agent.tries("pytest")] == [True, False]
     assert [agent.tries(edit("fix")), agent.tries("pytest")] == [True, True]
+
+
+def test_a_scheduled_prompt_is_no_progress_and_a_persons_is(agent):
+    def night(count):
+        for number in range(count):
+            agent.send("UserPromptSubmit", prompt=f"Round {number}: go on")
+            yield agent.tries(("Write", {"file_path": "status.txt", "content": "ok"}), output="written")
+
+    assert list(night(25)) == [True] * 20 + [False] * 5
+    assert any("same way 12 times" in text for text in agent.told)
+    agent.send("UserPromptSubmit", prompt="Once more", attended=True)
+    assert list(night(1)) == [True]
+
+
+def test_where_the_host_does_not_say_who_prompts_only_new_words_are_progress(home):
+    def send(event, **more):
+        payload = home.payload("run_shell_command", {"command": "pytest"}, event=event, **more)
+        return home.hook(payload, host="gemini")
+
+    home.policy("[loops]\nwarn_after = 1\nhard_stop_after = 2")
+    for number in range(2):
+        send("BeforeAgent", prompt=f"Round {number}")
+        send("AfterTool", tool_response={"error": {"message": "1 failed"}})
+    assert send("BeforeTool")["decision"] == "deny"
+    send("BeforeAgent", prompt="I have mended the database")
+    assert send("BeforeTool") == {}
+
+
+def test_subagents_that_each_fail_once_are_no_loop_and_one_that_keeps_failing_is(agent):
+    assert all(agent.tries("pytest", True, "1 failed", agent_id=f"a{n}") for n in range(8))
+    assert [agent.tries("pytest", True, "1 failed", agent_id="a7") for _ in range(5)] == [True] * 4 + [False]
+
+
+@pytest.mark.parametrize("command", ["rm -rf /", "git push --force"])
+def test_a_refusal_says_to_skip_what_depends_on_it(agent, command):
+    assert [agent.tries(command), agent.tries(command)] == [False, False]
+    assert all("Skip every step that depends on it" in text for text in agent.told)
 
 
 def test_fifty_edits_and_retests_are_never_interrupted(agent):

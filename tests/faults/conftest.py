@@ -44,7 +44,8 @@ class Scene:
         """Says yes, for an hour, to what waits. The confirmation code has tests of its own."""
         with Ledger(self.ledger) as ledger:
             for request in Requests(ledger).in_state("pending"):
-                (desk.grant if grant else desk.approve)(ledger, request.id, request.scopes, 3600, "test")
+                answer, named = (desk.grant, request) if grant else (desk.approve, request.id)
+                answer(ledger, named, 3600, "test")
 
     def decisions(self):
         try:

@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -81,6 +82,24 @@ def test_ledger(state, facts):
         pruning.prune(ledger, str(state / "archive"), pruning.plan(ledger, facts["rows"]))
         assert pruning.give_space_back(ledger)
     gatepost("verify", "--head", facts["head"])
+
+
+@sets_with("ledger.db")
+def test_calls_that_have_run_stay_run_and_an_approval_is_its_owners(state):
+    def pay(**_):
+        pytest.fail("it ran twice")
+
+    def refund(call_id, **arguments):
+        gate = Gate("shop", lambda _: True)
+        return gate.call("payment_refund", arguments, pay, call_id=call_id, ignore=["client"])
+
+    assert refund("typed", amount=Decimal("9.50")).value == "paid"
+    assert refund("typed", amount=Decimal("950")).status == "parked"
+    assert refund("client", amount=5, client=object()).status in ("completed", "parked")
+    statuses = [
+        Gate(name).call("delete_account", {}, dict, call_id="approved").status for name in ("bob", "alice")
+    ]
+    assert statuses == ["parked", "completed"]
 
 
 @sets_with("checkpoints.db")

@@ -15,11 +15,12 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from importlib.util import find_spec
+from decimal import Decimal
 from pathlib import Path
 
 import gatepost
 from gatepost.approval import grants
+from gatepost.approval.reach import Grant
 from gatepost.approval.scopes import Scope
 from gatepost.breakers import pauses
 from gatepost.ledger import Ledger
@@ -50,9 +51,20 @@ def work():
     hook("PreToolUse", "rm -r notes")
     hook("PreToolUse", "git push --force origin main")
     gatepost.Gate("s2").call("get_total", {"n": 2}, lambda n: n * 21, call_id="c1")
+    shop = gatepost.Gate("shop", lambda _: True)
+    shop.call("payment_refund", {"amount": Decimal("9.50")}, lambda amount: "paid", call_id="typed")
+    shop.call(
+        "payment_refund",
+        {"amount": 5, "client": object()},
+        lambda **_: "paid",
+        call_id="client",
+        ignore=["client"],
+    )
+    gatepost.Gate("alice").call("delete_account", {}, dict, call_id="approved")
+    gatepost.Gate("alice").answer("approved", True)
     with Ledger(STATE / "ledger.db") as ledger, ledger.transaction():
         scope = Scope("write", "/srv/data", "write /srv/data")
-        grants.add(ledger, grants.Grant("grant-1", time.time() + 3600, str(PROJECT), None, [scope]))
+        grants.add(ledger, Grant("grant-1", time.time() + 3600, str(PROJECT), (), [scope]))
         pauses.begin(ledger, "s3", "It kept failing.", "20 calls ran.")
         return {"head": ledger.verify().head, "rows": ledger.verify().rows, "time": time.time()}
 
@@ -100,9 +112,7 @@ def main(target):
         os.environ.update(HOME=str(PROJECT.parent), GATEPOST_HOME=str(STATE), PYTHONPATH=SOURCE)
         os.environ.update(PATH="/usr/local/bin:/usr/bin:/bin", CLAUDE_CODE_SESSION_ATTENDED="0")
         socket.gethostname = lambda: "fixture"
-        facts = work()
-        if find_spec("gatepost.ledger.pruning"):
-            facts |= serve() | archive()
+        facts = work() | serve() | archive()
         pack(target)
         (target / "facts.json").write_text(json.dumps(facts, indent=2) + "\n")
     finally:

@@ -82,6 +82,18 @@ def start(home):
         yield start
 
 
+def test_a_parked_call_passes_under_a_new_id_unless_it_named_its_own(home, start):
+    proxy = start()
+    assert status(proxy.ask(call(1, "tidy"))) == "parked"
+    home.confirm("approve", home.listed("pending")[0]["id"])
+    assert status(proxy.ask(call(2, "tidy"))) == "done"
+    first, other = (call(3, "tidy", _meta={"gatepost/callId": name}) for name in "ab")
+    assert status(proxy.ask(first)) == "parked"
+    home.confirm("approve", home.listed("pending")[0]["id"])
+    assert [status(proxy.ask(each)) for each in (other, first)] == ["parked", "done"]
+    assert len(proxy.calls) == 2
+
+
 def test_lines_cross_unchanged_and_no_shape_of_call_escapes(start):
     proxy = start()
     for line in (

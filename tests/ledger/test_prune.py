@@ -52,7 +52,7 @@ def rows(ledger, path, monkeypatch):
 
 
 def test_old_rows_move_and_all_else_stays(ledger, path, rows):
-    executions.begin(ledger, "key", "a", "refund")
+    executions.begin(ledger, "key", "a", "c1", "refund")
     assert "Would archive 6" in gatepost("prune", "--dry-run").output
     assert logged() == rows and not archives(path)
     gatepost("prune")

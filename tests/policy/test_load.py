@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from gatepost.action import Verdict
+from gatepost.errors import PolicyError
 from gatepost.locations import Locations, locate
-from gatepost.policy.load import PolicyError, load_policy
+from gatepost.policy.load import load_policy
 from gatepost.policy.schema import KEYS
 from gatepost.policy.settings import Policy, Rule
 

@@ -86,7 +86,8 @@ def test_more_to_lose_needs_another_look(home, inbox):
     home.write("project/notes/a.txt", "unsaved")
     shown = park(home, inbox, f"rm -r notes; {MARK}")
     home.write("project/notes/b.txt", "unsaved too")
-    assert len(inbox.request(shown.id).loses) == len(shown.loses) + 1 == 2
+    now = inbox.request(shown.id)
+    assert (now.loses, now.details[-1][0]) == (shown.loses, "Since then")
     with pytest.raises(Conflict, match="changed"):
         inbox.approve(shown.id, shown.digest, "ada")
 

@@ -45,9 +45,9 @@ def test_an_answer_without_its_receipt_does_not_happen(store, monkeypatch):
 def test_an_answer_is_bound_to_what_was_shown(store):
     first = store.ada.file()
     shown = store.shown(first)
-    assert store.ada.file(session="s2") == first
-    assert store.shown(first) == shown
     assert store.ada.file(loses=["notes.txt"]) == first
+    assert store.shown(first) == shown
+    assert store.ada.file(session="s2") == first
     with pytest.raises(Conflict, match="changed since"):
         store.inbox.approve(*shown, "grace")
 
@@ -83,11 +83,19 @@ def test_an_approval_expires_whichever_way_the_clock_goes(store, monkeypatch, se
 
 def test_a_call_that_now_reaches_further_expires_its_approval(store):
     request = store.approved()
-    assert store.ada.claim(scopes=WIDER) == {}
-    assert store.inbox.request(request).state == "expired"
-    request = store.approved()
+    assert store.ada.claim(scopes=WIDER) == store.ada.claim(extent=["loses:1"]) == {}
     assert store.ada.file()["id"] == request
     assert store.ada.file(scopes=WIDER)["state"] == "pending"
+    assert store.inbox.request(request).state == "expired"
+
+
+def test_a_denial_outranks_a_grant_for_as_long_as_that_lasts(store, monkeypatch):
+    denied = store.ada.file(digest="d2", session="s2", scopes=NARROWER)
+    store.inbox.deny(*store.shown(denied), "grace", "Keep it.")
+    store.inbox.grant(*store.shown(store.ada.file()), "grace", 30 * 86_400)
+    later(monkeypatch, 20 * 86_400)
+    assert store.ada.claim(execution="k")["denial"]["reason"] == "Keep it."
+    assert store.ada.claim(execution="k", scopes=[["delete", "/data/new", "delete /data/new"]])["grants"]
 
 
 def test_a_withdrawal_expires_a_pending_or_approved_request(store):

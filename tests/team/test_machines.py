@@ -9,7 +9,6 @@ import pytest
 from support.home import GATEPOST
 
 from gatepost.approval import desk
-from gatepost.approval.requests import Requests
 from gatepost.ledger import Ledger
 from gatepost.team.server import ServerError, checked_url
 
@@ -32,7 +31,7 @@ def test_only_the_server_approves_and_its_approval_is_spent_once(team):
     refused = home.attempt(GATEPOST, "approve", request)
     assert refused.returncode == 126 and "inbox" in refused.stderr
     with Ledger(home.state / "ledger.db") as ledger:  # as an agent that can write the ledger could
-        desk.approve(ledger, request, Requests(ledger).get(request).scopes, 60, "forged")
+        desk.approve(ledger, request, 60, "forged")
     assert home.shell_hook(PUSH)[0] == "deny"
     team.answer("approve")
     assert [home.shell_hook(PUSH)[0] for _ in range(2)] == ["allow", "deny"]

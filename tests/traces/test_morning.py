@@ -84,7 +84,7 @@ def test_old_receipts_are_left_out_but_what_waits_is_not(home, ledger, monkeypat
         patch.setattr("gatepost.ledger.store._now", lambda: "2001-01-01T00:00:00.000Z")
         ledger.append("decided", "old", **CALL)
         pauses.begin(ledger, "old", "it failed.", "")
-    executions.begin(ledger, "k" * 20, "old", "refund {}")
+    executions.begin(ledger, "k" * 20, "old", "c1", "refund {}")
     executions.abandon(ledger, "k" * 20)
     found = as_json(home)
     assert (found["sessions"], found["needs"]) == ([], ["1 unknown outcome", "1 paused session"])

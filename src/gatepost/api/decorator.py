@@ -16,11 +16,13 @@ def gated(gate: Gate, name: str, function: Callable[..., Any]) -> Callable[..., 
     # An object's address is no part of what a person approves.
     receiver = [name for name in list(signature.parameters)[:1] if name in ("self", "cls")]
     rest = [each.name for each in signature.parameters.values() if each.kind is each.VAR_KEYWORD]
+    positional = [each.name for each in signature.parameters.values() if each.kind is each.VAR_POSITIONAL]
 
     def prepare(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[dict[str, Any], Callable[..., Any]]:
         bound = signature.bind(*args, **kwargs)
         bound.apply_defaults()
         shown = {name: value for name, value in bound.arguments.items() if name not in receiver + rest}
+        shown |= {name: list(shown[name]) for name in positional}
         extra = bound.arguments[rest[0]] if rest else {}
         if twice := shown.keys() & extra.keys():
             raise TypeError(f"{name}() got two arguments named {twice.pop()!r}")

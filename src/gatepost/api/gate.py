@@ -10,10 +10,12 @@ import os
 import re
 import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, ParamSpec, TypeVar, overload
 
 from gatepost.action import Action, Form, Input
+from gatepost.api import answers
 from gatepost.api.approvers import Approver, Terminal, consult, settled
 from gatepost.api.connections import connected
 from gatepost.api.outcomes import Event, Outcome, feedback
@@ -23,15 +25,14 @@ from gatepost.api.tools import (
     DANGEROUS_BY_DEFAULT,
     Marks,
     Pattern,
-    action_for,
+    ToolCall,
     check_arguments,
-    copy_of,
     fits,
     is_named_by,
+    read_call,
 )
-from gatepost.approval import desk
 from gatepost.approval.answers import Attendance
-from gatepost.approval.lifecycle import PENDING
+from gatepost.approval.lifecycle import APPROVED, PENDING
 from gatepost.approval.prompt import ask_on_terminal
 from gatepost.approval.requests import Requests
 from gatepost.breakers import pauses
@@ -39,7 +40,6 @@ from gatepost.ledger import executions
 from gatepost.policy.schema import validate
 from gatepost.post import Post
 from gatepost.redact import redact
-from gatepost.team import outbox
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -94,7 +94,7 @@ class Gate:
     # Tools
 
     def register(self, name: str, function: Function | None = None, **marks: Any) -> None:
-        """`marks` are those of `Marks`: `dangerous`, `shell`, `sql`, `reads`, `writes` and `deletes`."""
+        """`marks` are `dangerous`, `shell`, `sql`, `reads`, `writes`, `deletes` and `ignore`: see `Marks`."""
         self._tools[name] = (function, Marks(**marks))
 
     def introduce(self, names: Iterable[str]) -> None:
@@ -135,16 +135,19 @@ class Gate:
         *,
         call_id: str | None = None,
         control_flow: tuple[type[Exception], ...] = (),
+        ignore: Collection[str] = (),
+        retry_keeps_id: bool = True,
     ) -> Outcome:
         """Calls `function(**arguments)` if the gate lets it, and at most once for one `call_id`.
 
         A `control_flow` exception is a framework's signal, and no failure: it is raised, and the call may be
-        made again. An approval that the call used stays spent.
+        made again. An approval that the call used stays spent. `ignore` adds to the mark of that name.
+        Without `retry_keeps_id`, an approval is for the same call under any id in this session.
         """
-        function = function or self._tools.get(tool, (None,))[0]
+        function = self._tools.get(tool, _UNREGISTERED)[0] if function is None else function
         if inspect.iscoroutinefunction(function):
             raise TypeError(f"{tool} is async: use `await gate.acall(...)`")
-        prepared = self._prepare(tool, arguments, function, call_id, None)
+        prepared = self._prepare(tool, arguments, function, call_id, None, ignore, retry_keeps_id)
         return prepared if isinstance(prepared, Outcome) else run(*prepared, control_flow)
 
     async def acall(
@@ -155,11 +158,13 @@ class Gate:
         *,
         call_id: str | None = None,
         control_flow: tuple[type[Exception], ...] = (),
+        ignore: Collection[str] = (),
+        retry_keeps_id: bool = True,
     ) -> Outcome:
         """As `call`. The gate's own work, and a tool that is not async, run in threads."""
         loop = asyncio.get_running_loop()
-        function = function or self._tools.get(tool, (None,))[0]
-        prepared = self._prepare(tool, arguments, function, call_id, loop)
+        function = self._tools.get(tool, _UNREGISTERED)[0] if function is None else function
+        prepared = self._prepare(tool, arguments, function, call_id, loop, ignore, retry_keeps_id)
         return prepared if isinstance(prepared, Outcome) else await arun(*prepared, control_flow)
 
     async def must_wait(self, tool: str, arguments: Mapping[str, Any], *, call_id: str) -> bool:
@@ -186,28 +191,37 @@ class Gate:
         with connected(self.new_post(os.getcwd())) as post:
             return executions.parked_calls(post.ledger, self.session)
 
-    def answer(self, call_id: str, approved: bool, reason: str = "") -> bool:
-        """Answers the request that was first parked for `call_id`. False if it no longer waits.
+    def answer(
+        self,
+        call_id: str | None,
+        approved: bool,
+        reason: str = "",
+        *,
+        request_id: str | None = None,
+        arguments: Mapping[str, Any] | None = None,
+        ignore: Collection[str] = (),
+    ) -> bool:
+        """Answers the request that was first parked for `call_id`, or the one named. False if none waits.
 
         The answer is for the arguments that were parked, so a call that comes back with others gets nothing.
-        If two calls wait under one id, neither is answered.
+        A yes with `arguments` is for those instead. If two calls wait under one id, name the request.
         """
         if not self.enabled:
             return False
         with connected(self.new_post(os.getcwd())) as post, post.ledger.transaction():
-            request_id = executions.first_request(post.ledger, self.session, str(call_id))
-            request = Requests(post.ledger).get(request_id) if request_id else None
-            if request is None or request.state != PENDING or not request.is_live(time.time()):
+            request_id = request_id or executions.first_request(post.ledger, self.session, str(call_id))
+            request = Requests(post.ledger).find(request_id or "")
+            if not request or request.state not in (PENDING, APPROVED) or not request.is_live(time.time()):
                 return False
-            if post.policy.team.url and approved is True:
-                return False  # only the team's inbox approves
-            if approved is True:
-                seconds = post.policy.approvals.valid_for
-                desk.approve(post.ledger, request.id, request.scopes, seconds, "application")
-            else:
-                desk.deny(post.ledger, request.id, reason, "application")
-                outbox.withdraw(post, request.id)
-        return True
+            parked = request.action
+            if not parked or parked.owner not in ((self.session,), (self.session, str(call_id))):
+                return False
+            if approved is not True:
+                return answers.deny(post, request, reason)
+            if arguments is None:
+                return answers.approve(post, request)
+            edit = self._read(parked.tool, arguments, parked.call_id, ignore, len(parked.owner) > 1)
+            return answers.approve_edit(post, request, edit.action)
 
     def resume(self, token: str) -> None:
         """Lifts the pause whose `autonomy_paused` event had this `resume_token`."""
@@ -230,7 +244,7 @@ class Gate:
         return action
 
     def attendance(self, action: Action, loop: asyncio.AbstractEventLoop) -> Attendance:
-        return self._passage(action, loop).attendance
+        return self._passage(ToolCall(action, dict(action.arguments), {}, ()), loop).attendance
 
     def _prepare(
         self,
@@ -239,6 +253,8 @@ class Gate:
         function: Function | None,
         call_id: str | None,
         loop: asyncio.AbstractEventLoop | None,
+        ignore: Collection[str] = (),
+        retry_keeps_id: bool = True,
     ) -> tuple[Steps, Tool] | Outcome:
         if function is None:
             known = ", ".join(sorted(self._tools)) or "none"
@@ -249,24 +265,40 @@ class Gate:
             return Steps(), functools.partial(function, **arguments)
         self._report_unused_rules()
         try:
-            frozen = {name: copy_of(value) for name, value in arguments.items()}
-            check_arguments(function, frozen)
-            marks = self._tools.get(tool, _UNREGISTERED)[1]
-            action = action_for(tool, frozen, marks, self._patterns, self._cwd or os.getcwd())
+            check_arguments(function, arguments)
+            call = self._read(
+                tool, arguments, "" if call_id is None else str(call_id), ignore, retry_keeps_id
+            )
         except Exception as error:
             return Outcome(
                 "failed",
                 feedback("tool_execution_failed", redact(f"{tool} was not run: {error}")),
                 error=error,
             )
-        call_id = "" if call_id is None else str(call_id)
-        action = action._replace(host=self._host, session=self.session, call_id=call_id)
-        passage = self._passage(action, loop)
-        return self._judged.pop(passage.key, passage), functools.partial(function, **frozen)
+        passage = self._passage(call, loop)
+        if ahead := self._judged.pop(passage.key, None):
+            passage.continue_from(ahead)
+        return passage, functools.partial(function, **call.values)
 
-    def _passage(self, action: Action, loop: asyncio.AbstractEventLoop | None) -> Passage:
+    def _read(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        call_id: str,
+        ignore: Collection[str],
+        retry_keeps_id: bool,
+    ) -> ToolCall:
+        marks = self._tools.get(tool, _UNREGISTERED)[1]
+        if ignore:
+            marks = replace(marks, ignore=(*marks.ignored(), *Marks(ignore=ignore).ignored()))
+        call = read_call(tool, arguments, marks, self._patterns, self._cwd or os.getcwd())
+        owner = (self.session, call_id) if call_id and retry_keeps_id else (self.session,)
+        action = call.action._replace(host=self._host, session=self.session, call_id=call_id, owner=owner)
+        return replace(call, action=action)
+
+    def _passage(self, call: ToolCall, loop: asyncio.AbstractEventLoop | None) -> Passage:
         listen = functools.partial(self._tell, loop)
-        return Passage(action, self.new_post(action.cwd), listen, self._asker(loop), self._parks_silence)
+        return Passage(call, self.new_post(call.action.cwd), listen, self._asker(loop), self._parks_silence)
 
     def _report_unused_rules(self) -> None:
         if self._tools and not self._has_checked_rules:

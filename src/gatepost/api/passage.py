@@ -10,19 +10,24 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, cast
 
 from gatepost import wording
-from gatepost.action import Action, Decision, Verdict
+from gatepost.action import Decision, Kind, Reason, Verdict
+from gatepost.api import answers
 from gatepost.api.connections import connected
 from gatepost.api.outcomes import Event, Outcome, Status, feedback, outcome_of
 from gatepost.api.running import Steps
-from gatepost.api.tools import plain
+from gatepost.api.tools import ToolCall
 from gatepost.api.turns import alone
+from gatepost.api.values import plain
 from gatepost.approval.answers import Answer, Attendance, Question
+from gatepost.approval.requests import Requests
+from gatepost.approval.scopes import REUSED_ID
 from gatepost.breakers import pauses
 from gatepost.breakers.results import Alarm, note_result
 from gatepost.errors import GatepostError, PolicyError
 from gatepost.gate import admit, fail_closed, forward
 from gatepost.lean import digest_of
 from gatepost.ledger import executions
+from gatepost.policy.defaults import DEFAULTS
 from gatepost.post import Post
 from gatepost.redact import redact
 from gatepost.ruling import Cause, Ruling
@@ -31,6 +36,7 @@ from gatepost.team import executions as team
 
 _STATUSES: dict[Way, Status] = {Way.PARKED: "parked", Way.PAUSED: "paused"}
 Ask = Callable[[Question, Event], Answer]
+_OVERTAKEN = Outcome("unknown", "Another call began under this id, so this one is judged again.")
 _log = logging.getLogger("gatepost")
 
 
@@ -39,13 +45,14 @@ class Passage(Steps):
 
     def __init__(
         self,
-        action: Action,
+        call: ToolCall,
         post: Post,
         listen: Callable[[Event], None],
         ask: Ask | None,
         parks_silence: bool,
     ) -> None:
-        self._action, self._post, self._listen = action, post, listen
+        action = call.action
+        self._call, self._action, self._post, self._listen = call, action, post, listen
         self._approver, self._parks_silence = ask, parks_silence
         self._events: list[Event] = []
         self._request_id: str | None = None
@@ -53,8 +60,11 @@ class Passage(Steps):
         self._ruling: Ruling | None = None
         self._turned_away: Outcome | None = None
         self._naming = wording.describe(action)
-        call = [action.session, action.call_id, action.tool, action.arguments]
-        self.key = digest_of(call) if action.call_id else os.urandom(32).hex()
+        self.key = self._key(action.arguments, action.identity) if action.call_id else os.urandom(32).hex()
+
+    def _key(self, arguments: object, identity: str = "") -> str:
+        action = self._action
+        return digest_of([action.session, action.call_id, action.tool, arguments, *filter(None, [identity])])
 
     @property
     def attendance(self) -> Attendance:
@@ -66,8 +76,13 @@ class Passage(Steps):
         self._turned_away = self._pass(begins=False)
         return self._turned_away
 
+    def continue_from(self, ahead: Passage) -> None:
+        self._ruling, self._turned_away, self._events = ahead._ruling, ahead._turned_away, ahead._events
+
     def enter(self) -> Outcome | None:
-        return self._turned_away or self._pass(begins=True)
+        while (outcome := self._turned_away or self._pass(begins=True)) is _OVERTAKEN:
+            self._ruling = None
+        return outcome
 
     def _pass(self, begins: bool) -> Outcome | None:
         action = self._action
@@ -77,11 +92,11 @@ class Passage(Steps):
                 with self._turn(decision, post):
                     if earlier := self._earlier(decision, post):
                         return _replay(earlier)
-                    ruling = self._ruling or self._admit(decision, post)
-                    self._ruling = ruling
+                    ruling = self._ruling = self._admit(decision or post.decide(action), post)
                     if ruling.cause is Cause.ALREADY_STARTED:
                         return _replay(team.find(post, self.key) or team.under_way(self.key))
-                    earlier = self._begin(ruling, post) if ruling.may_run and begins else None
+                    if ruling.may_run and begins and not self._begin(ruling, post):
+                        return _OVERTAKEN
                     self._note_request(ruling, post)
                 if not ruling.may_run:
                     return self._refusal(ruling, post)
@@ -91,25 +106,54 @@ class Passage(Steps):
                 return None if ruling.may_run else self._not_run(ruling)
         if begins and ruling.request_id and not self._events:  # it was approved while it was parked
             self._emit("confirmation_result", id=ruling.request_id, approved=True, cause=None)
-        return _replay(earlier) if earlier else None
+        return None
 
     def _decided(self, post: Post) -> Decision | None:
         """None leaves an error to the gate, so that a repeat still gets its stored outcome."""
         with suppress(Exception):
-            return self._ruling.decision if self._ruling else post.decide(self._action)
+            return post.decide(self._action)
         return None
 
-    def _admit(self, decision: Decision | None, post: Post) -> Ruling:
-        return _warned(admit(self._action, post, self.attendance, None, decision, durable=False))
+    def _admit(self, decision: Decision, post: Post) -> Ruling:
+        """A ruling that was made ahead stands, unless the verdict has since become stricter."""
+        decision = _as_identifiable(self._with_reused_id(decision, post), self._call)
+        ahead = self._ruling
+        if ahead and Verdict.strictest([ahead.decision.verdict, decision.verdict]) is ahead.decision.verdict:
+            return ahead
+        # An approver would not know that the first call has run.
+        attendance = Attendance(execution=self.key) if _reuses_an_id(decision) else self.attendance
+        return _warned(admit(self._action, post, attendance, decision, durable=False))
+
+    def _with_reused_id(self, decision: Decision, post: Post) -> Decision:
+        if decision.verdict is Verdict.DENY or not (first := self._first_under_id(decision, post)):
+            return decision
+        message = f"The call id {self._action.call_id} has already started, as `{first.summary}`."
+        reason = Reason(Verdict.ASK, REUSED_ID, message, DEFAULTS[REUSED_ID].advice)
+        return decision._replace(verdict=Verdict.ASK, reasons=(reason, *decision.reasons))
+
+    def _first_under_id(self, decision: Decision, post: Post) -> executions.Execution | None:
+        action = self._action
+        if not action.call_id or decision.only_reads:
+            return None
+        return executions.under_id(post.ledger, action.session, action.call_id)
 
     def _earlier(self, decision: Decision | None, post: Post) -> executions.Execution | None:
         if not self._action.call_id:
             return None
+        found, keys = executions.find(post.ledger, self.key), [self.key]
+        if not found and (self._action.identity or self._call.ignored) and not self._call.opaque:
+            keys.append(self._key(plain(self._call.values)))
+            found = executions.find_by_repr(post.ledger, keys[-1])
         # After `judge_ahead`, the server's record is our own.
-        asks_a_team = (
-            decision and decision.verdict is Verdict.ASK and not self._ruling and post.policy.team.url
-        )
-        return executions.find(post.ledger, self.key) or (team.find(post, self.key) if asks_a_team else None)
+        if (
+            not found
+            and decision
+            and decision.verdict is Verdict.ASK
+            and not self._ruling
+            and post.policy.team.url
+        ):
+            return next(filter(None, (team.find(post, key) for key in keys)), None)
+        return found
 
     def _turn(self, decision: Decision | None, post: Post) -> AbstractContextManager[None]:
         """Workers with the same call take turns. One that waits for nothing does it all in one commit."""
@@ -181,23 +225,29 @@ class Passage(Steps):
         if ruling.outcome is Way.PARKED and (call_id := self._action.call_id):
             executions.note_request(post.ledger, self._action.session, call_id, ruling.request_id)
 
-    def _begin(self, ruling: Ruling, post: Post) -> executions.Execution | None:
-        """Returns the earlier execution, if there is one."""
+    def _begin(self, ruling: Ruling, post: Post) -> bool:
+        """False if another call has begun under its id since it was judged."""
         action, self._request_id = self._action, ruling.request_id or None
         if not action.call_id and ruling.outcome is Way.PASSED:
-            return None  # nothing could repeat it, and `decided` is on record
+            return True  # nothing could repeat it, and `decided` is on record
         with post.ledger.within_transaction():
-            if earlier := executions.find(post.ledger, self.key):
-                return earlier
-            executions.begin(post.ledger, self.key, action.session, str(self._naming["action"]))
+            is_unforeseen = not _reuses_an_id(ruling.decision) and self._first_under_id(ruling.decision, post)
+            if is_unforeseen or executions.find(post.ledger, self.key):
+                return False
+            executions.begin(
+                post.ledger, self.key, action.session, action.call_id, str(self._naming["action"])
+            )
             post.ledger.append("started", action.session, **self._naming)
+            if action.call_id and not ruling.decision.only_reads:
+                for other in Requests(post.ledger).under_id(action.session, action.call_id):
+                    answers.close(post, other, "Another call has run under its id.")
         self._has_begun = True
-        return None
+        return True
 
     def _ask(self, question: Question) -> Answer:
         assert self._approver
         request = self._emit_request(question.request_id, wording.why(question.decision))
-        answer = self._approver(question, request)
+        answer = self._approver(question, Event(request, arguments=self._call.for_approver()))
         if answer.refusal is not Cause.NOBODY_PRESENT:
             self._emit(
                 "confirmation_result", id=question.request_id, approved=answer.approves, cause=answer.refusal
@@ -234,6 +284,30 @@ class Passage(Steps):
         return event
 
 
+def _reuses_an_id(decision: Decision) -> bool:
+    return any(reason.rule == REUSED_ID for reason in decision.reasons)
+
+
+def _as_identifiable(decision: Decision, call: ToolCall) -> Decision:
+    """An approval or a claim is for one exact call, so it cannot be had for what has no value to go by."""
+    changes = any(
+        effect.kind not in (Kind.READ, Kind.RUN, Kind.UNKNOWN_PROGRAM) for effect in decision.effects
+    )
+    needs_identity = decision.verdict is Verdict.ASK or (call.action.call_id and changes)
+    if not call.opaque or decision.verdict is Verdict.DENY or not needs_identity:
+        return decision
+    reasons = [
+        Reason(
+            Verdict.DENY,
+            "unidentified-argument",
+            f"The argument {name!r} is a {kind}, which cannot be compared by value.",
+            f"The application must pass plain data, or leave it out with ignore=[{name!r}].",
+        )
+        for name, kind in call.opaque.items()
+    ]
+    return Decision(Verdict.DENY, tuple(reasons), decision.steps)
+
+
 def _warned(ruling: Ruling) -> Ruling:
     if ruling.warning:
         _log.warning(redact(ruling.warning))
@@ -254,8 +328,13 @@ def _replay(earlier: executions.Execution) -> Outcome:
         instead = feedback("tool_execution_failed", gone) if earlier.status == "failed" else gone
         value = json.loads(earlier.value) if earlier.value else instead
         return Outcome(cast("Status", earlier.status), value, is_replay=True)
-    message = (
-        "gatepost: this call has already started, and its outcome is not known. Do not make it again. "
-        f"If it never ends, a person can settle it with `gatepost settle {earlier.id}`."
-    )
+    if earlier.is_running:
+        message = "gatepost: this call is still running. Do not make it anew; repeat it later for its result."
+    elif not earlier.session:  # all that a team's server says
+        message = "gatepost: another worker has started this call, and it has not ended. Do not make it anew."
+    else:
+        message = (
+            "gatepost: this call has already started, and its outcome is not known. Do not make it again. "
+            f"A person can settle it with `gatepost settle {earlier.id}`."
+        )
     return Outcome("unknown", feedback("outcome_unknown", message), earlier.id, is_replay=True)

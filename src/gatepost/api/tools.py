@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import copy
-import dataclasses
 import inspect
-import os
 import re
 import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from gatepost.action import Action, Form, Input
+from gatepost.api.values import copy_of, identify
 
 Pattern = str | re.Pattern[str]
 """A glob for a whole name, or a compiled expression that is searched for in it."""
@@ -48,6 +45,11 @@ class Marks:
     reads: str | None = None
     writes: str | None = None
     deletes: str | None = None
+    ignore: str | Collection[str] = ()
+    """Arguments, or dotted parts of them, that the application supplies and that are no part of the call."""
+
+    def ignored(self) -> tuple[str, ...]:
+        return (self.ignore,) if isinstance(self.ignore, str) else tuple(self.ignore)
 
     def arguments(self) -> list[tuple[Form, str]]:
         forms = (Form.SHELL, Form.SQL, Form.READ, Form.REPLACE, Form.REMOVE)
@@ -82,12 +84,39 @@ def check_arguments(function: Callable[..., Any], arguments: Mapping[str, Any]) 
             taken.add(names)
 
 
-def action_for(
+@dataclass(frozen=True)
+class ToolCall:
+    action: Action
+    values: dict[str, Any]  # the arguments that the tool gets
+    opaque: dict[str, str]  # as in `Identified`
+    ignored: Collection[str]
+
+    def for_approver(self) -> dict[str, Any]:
+        return {name: copy_of(value) for name, value in self.values.items() if name not in self.ignored}
+
+
+def read_call(
     tool: str, arguments: Mapping[str, Any], marks: Marks, patterns: Iterable[Pattern], cwd: str
-) -> Action:
+) -> ToolCall:
+    """Raises TypeError if an argument that must be judged cannot be."""
+    ignored = marks.ignored()
+    values = {name: value if name in ignored else copy_of(value) for name, value in arguments.items()}
+    shown, identity, opaque = identify(values, ignored)
+    action = Action(tool, shown, cwd, _inputs(tool, values, shown, marks, patterns), identity=identity)
+    return ToolCall(action, values, opaque, ignored)
+
+
+def _inputs(
+    tool: str,
+    arguments: Mapping[str, Any],
+    shown: Mapping[str, Any],
+    marks: Marks,
+    patterns: Iterable[Pattern],
+) -> tuple[Input, ...]:
     """The mark `dangerous` comes first, then `patterns`. The default names are for a tool with no marks."""
-    shown = {str(name): plain(value) for name, value in arguments.items()}
     judged = marks.arguments()
+    for name in (name for _, name in judged if identify({name: arguments.get(name)}).opaque):
+        raise TypeError(f"the argument {name!r} must be text, or a list of texts")
     inputs = [Input(form, text) for form, name in judged for text in _texts(form, name, shown)]
     is_dangerous = marks.dangerous(arguments) if callable(marks.dangerous) else marks.dangerous
     if is_dangerous is None and not judged:
@@ -99,7 +128,7 @@ def action_for(
         inputs.append(Input(Form.DANGEROUS, tool))
     elif not inputs:
         inputs.append(Input(Form.ROUTINE, tool))
-    return Action(tool, shown, cwd, tuple(inputs))
+    return tuple(inputs)
 
 
 def _texts(form: Form, name: str, arguments: Mapping[str, Any]) -> list[str]:
@@ -111,38 +140,3 @@ def _texts(form: Form, name: str, arguments: Mapping[str, Any]) -> list[str]:
         raise TypeError(f"the argument {name!r} must be text, or a list of texts")
     # A list may be one command's words or several commands, so it is judged as both.
     return [shlex.join(items), *items] if form is Form.SHELL and len(items) > 1 else items
-
-
-def copy_of(value: Any) -> Any:
-    """Data is copied, so that what runs is what was shown. A client or a connection is passed as it is."""
-    if type(value) is dict:
-        return {key: copy_of(item) for key, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(map(copy_of, value))
-    is_data = isinstance(value, Mapping | list | tuple | set | bytearray) or dataclasses.is_dataclass(value)
-    try:
-        return copy.deepcopy(value) if is_data or hasattr(value, "model_dump") else value
-    except (TypeError, copy.Error):
-        return value
-
-
-def plain(value: Any) -> Any:
-    """As JSON, so that equal values are equal in another process."""
-    if isinstance(value, Enum):
-        return plain(value.value)
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Mapping):
-        return {key if isinstance(key, str) else repr(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted(map(plain, value), key=repr)
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {each.name: plain(getattr(value, each.name)) for each in dataclasses.fields(value)}
-    for method in ("model_dump", "tolist", "isoformat"):  # an array's `repr` leaves out its middle
-        if callable(convert := getattr(value, method, None)) and not isinstance(value, type):
-            return plain(convert())
-    return repr(value)

@@ -5,28 +5,13 @@ from __future__ import annotations
 import json
 import time
 
+from gatepost.approval.reach import Grant
 from gatepost.approval.requests import CLOCK_SLACK
-from gatepost.approval.scopes import Scope, all_covered
+from gatepost.approval.scopes import Scope
 from gatepost.errors import GatepostError
-from gatepost.lean import NamedTuple
 from gatepost.ledger import Ledger
 from gatepost.ledger.database import MISSHAPEN, DamagedRow
 from gatepost.ledger.fields import storable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Protocol, TypeVar
-
-    class _Reach(Protocol):
-        @property
-        def project(self) -> str | None: ...
-        @property
-        def session(self) -> str | None: ...
-        @property
-        def scopes(self) -> list[Scope]: ...
-
-    G = TypeVar("G", bound=_Reach)
 
 SECONDS_FOR_A_SESSION = 7 * 24 * 3600  # hosts do not reliably say when a session ends
 # A grant has its request's id, and so its time. One from the future means that the clock was set back.
@@ -35,17 +20,11 @@ _IS_OVER = f"""(expires <= ?1 OR EXISTS (
 ))"""
 
 
-class Grant(NamedTuple):
-    id: str
-    expires: float
-    project: str | None
-    session: str | None  # None: any session in the project
-    scopes: list[Scope]
-
-
 def add(ledger: Ledger, grant: Grant) -> None:
     sweep(ledger)
-    ledger.execute("INSERT INTO grants VALUES (?, ?, ?)", (grant.id, grant.expires, json.dumps(grant[2:])))
+    session, others = next(iter(grant.sessions), None), grant.sessions[1:]
+    body = json.dumps([grant.project, session, grant.scopes, grant.by, *others])
+    ledger.execute("INSERT INTO grants VALUES (?, ?, ?)", (grant.id, grant.expires, body))
 
 
 def sweep(ledger: Ledger) -> None:
@@ -60,23 +39,15 @@ def in_force(ledger: Ledger) -> list[Grant]:
 
 def _decoded(ledger: Ledger, grant_id: str, expires: float, body: str) -> Grant:
     try:
-        project, session, scopes = json.loads(body)
-        return Grant(grant_id, expires, project, session, [Scope(*scope) for scope in scopes])
+        project, session, scopes, *more = json.loads(body)
+        sessions = [] if session is None else [session, *more[1:]]
+        return Grant(grant_id, expires, project, sessions, [Scope(*scope) for scope in scopes], *more[:1])
     except MISSHAPEN as error:
         raise DamagedRow(ledger.path, f"grant {grant_id}") from error
 
 
-def covering(ledger: Ledger, needed: list[Scope], session: str, project: str | None) -> list[str]:
-    """The ids of the grants that together cover all that is needed, or none."""
-    return [grant.id for grant in those_covering(in_force(ledger), needed, session, project)]
-
-
-def those_covering(held: Iterable[G], needed: list[Scope], session: str, project: str | None) -> list[G]:
-    """The same rule for this machine's grants and a team's."""
-    ours = [grant for grant in held if grant.project == project and grant.session in (None, session)]
-    if not all_covered(needed, [scope for grant in ours for scope in grant.scopes]):
-        return []
-    return [grant for grant in ours if any(all_covered([scope], grant.scopes) for scope in needed)]
+def remove(ledger: Ledger, grant_id: str) -> None:
+    ledger.execute("DELETE FROM grants WHERE id = ?", [storable(grant_id)])
 
 
 def revoke(ledger: Ledger, grant_id: str, by: str = "command line") -> None:
@@ -84,6 +55,6 @@ def revoke(ledger: Ledger, grant_id: str, by: str = "command line") -> None:
         grant = next((grant for grant in in_force(ledger) if grant.id == grant_id), None)
         if grant is None:
             raise GatepostError(f"there is no grant {grant_id}; `gatepost grants` lists those in force")
-        ledger.execute("DELETE FROM grants WHERE id = ?", [storable(grant_id)])
+        remove(ledger, grant_id)
         ledger.execute("DELETE FROM notices WHERE request = ?", [grant.id])
-        ledger.append("revoked", grant.session or "", grant=grant.id, by=by)
+        ledger.append("revoked", "".join(grant.sessions[:1]), grant=grant.id, by=by)

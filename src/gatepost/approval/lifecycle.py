@@ -19,6 +19,7 @@ TRANSITIONS = {
     # A person may change their mind.
     (APPROVED, "deny"): DENIED,
     (APPROVED, "grant"): GRANTED,
+    (GRANTED, "deny"): DENIED,
     (DENIED, "approve"): APPROVED,
     (DENIED, "grant"): GRANTED,
     (DENIED, "expire"): EXPIRED,

@@ -7,6 +7,7 @@ from gatepost.approval.requests import Request, Requests
 from gatepost.ledger import Ledger
 from gatepost.ledger.fields import storable
 from gatepost.text import shorten, visible
+from gatepost.wording import SKIP
 
 _LONGEST_CALL = 2000
 
@@ -14,7 +15,7 @@ _LONGEST_CALL = 2000
 def leave(ledger: Ledger, request: Request, text: str) -> None:
     """Only the latest news about a request is told."""
     withdraw(ledger, request.id)
-    for session in (request.session, *request.joined):
+    for session in request.reach.sessions:
         ledger.execute(
             "INSERT INTO notices VALUES (?, ?, ?)", (storable(session), request.id, storable(text))
         )
@@ -38,7 +39,7 @@ def collect(ledger: Ledger, session: str) -> list[str]:
 def greet(ledger: Ledger, session: str, project: str | None) -> None:
     """A new session hears of the approvals in its project that are still unspent."""
     for request in Requests(ledger).in_state(APPROVED):
-        if request.project == project:
+        if request.project == project and not request.reach.is_private:
             row = (storable(session), request.id, storable(approved(request)))
             ledger.execute("INSERT INTO notices VALUES (?, ?, ?)", row)
 
@@ -51,7 +52,7 @@ def approved(request: Request) -> str:
 
 def denied(request: Request) -> str:
     reason = f" Their reason: {request.reason}" if request.reason else ""
-    return f"gatepost: a person refused {_named(request)}. Do not retry it or work around it.{reason}"
+    return f"gatepost: a person refused {_named(request)}. Do not retry it or work around it. {SKIP}{reason}"
 
 
 def taken_over(request: Request, status: int) -> str:

@@ -1,4 +1,4 @@
-"""What a yes to a parked request would mean now. Every way of approving one goes through here."""
+"""Whether a parked request can still be approved. Every way of approving one goes through here."""
 
 from __future__ import annotations
 
@@ -7,15 +7,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gatepost import wording
-from gatepost.action import Action, Decision, Verdict
+from gatepost.action import Verdict
 from gatepost.approval import desk
+from gatepost.approval.extent import reach_of
+from gatepost.approval.lifecycle import DENIED
+from gatepost.approval.reach import fits, forbids
 from gatepost.approval.requests import Request, Requests, check_step
-from gatepost.approval.scopes import Scope, scopes_of
 from gatepost.errors import GatepostError
-from gatepost.policy.saving import failure_in
+from gatepost.ledger import Ledger
 from gatepost.post import Post
 
 LONGEST_GRANT = 30 * 86_400
+OUTGROWN = "The call would now do more than this, or something else. An answer here does not cover that."
 
 
 class NowDenied(GatepostError):
@@ -27,20 +30,11 @@ class ScriptChanged(GatepostError):
 
 
 class Offer(NamedTuple):
-    """A request, judged again by today's policy and disk."""
+    """A request as it was filed, and what today's policy and disk say of it."""
 
     request: Request
-    action: Action
-    decision: Decision
-    scopes: list[Scope]  # what a yes reaches
-    parked_as: list[dict[str, str]]  # the reasons of a policy that we cannot see, where ours has none
-
-    def obstacle(self) -> GatepostError | None:
-        if self.decision.verdict is Verdict.DENY:
-            return NowDenied(f"this is now denied, and cannot be approved. {wording.why(self.decision)}")
-        if self.action.digest(self.decision.scripts) != self.request.digest:
-            return ScriptChanged(f"a script has changed since request {self.request.id} was made")
-        return None
+    obstacle: GatepostError | None = None
+    is_outgrown: bool = False
 
 
 def check_open(request: Request, *, is_grant: bool, seconds: float | None = None) -> None:
@@ -56,42 +50,48 @@ def check_open(request: Request, *, is_grant: bool, seconds: float | None = None
 
 
 def post_for(request: Request, environ: Mapping[str, str]) -> Post:
-    assert request.action  # an open request holds its call
-    return Post(environ, request.project or request.action.cwd, request.action.session)
+    return Post(environ, request.project or (request.action.cwd if request.action else "/"), request.session)
 
 
 def team_of(request: Request, post: Post) -> str:
     """The server where alone it can be approved, if any. An application may name one that no file does."""
-    is_pythons = request.action is not None and request.action.host == "python"
-    return post.policy.team.url or (Requests(post.ledger).server_of(request.id) if is_pythons else "")
+    server = Requests(post.ledger).server_of(request.id) if request.reach.is_private else ""
+    return post.policy.team.url or server
 
 
 def judge_again(request: Request, post: Post) -> Offer:
-    """Leaves the request as it is, so that it can be shown."""
-    action = request.action
-    assert action
-    decision = post.decide(action, cannot_save=failure_in(request.reasons))
-    scopes = scopes_of(action, decision, post.facts())
-    if action.host != "python":
-        return Offer(request, action, decision, scopes, [])
-    # Its application may have a policy that we cannot see.
-    scopes = list(dict.fromkeys(scopes + request.scopes))
-    return Offer(request, action, decision, scopes, [] if decision.reasons else request.reasons)
+    if not (action := request.action):  # it was granted once; its call is still judged when it comes back
+        return Offer(request)
+    decision = post.decide(action)
+    if decision.verdict is Verdict.DENY:
+        return Offer(
+            request, NowDenied(f"this is now denied, and cannot be approved. {wording.why(decision)}")
+        )
+    if action.request_digest(decision.scripts) != request.digest:
+        return Offer(request, ScriptChanged(f"a script has changed since request {request.id} was made"))
+    # An application may have a policy that we cannot see.
+    is_outgrown = not action.owner and not fits(reach_of(action, decision, post.facts()), request.reach)
+    return Offer(request, None, is_outgrown)
+
+
+def denials_in(request: Request, ledger: Ledger) -> list[str]:
+    """Those that a grant of it would leave standing, in words."""
+    denied = [each for each in Requests(ledger).in_state(DENIED) if each.id != request.id]
+    return [f"{each.summary} (request {each.id})" for each in denied if forbids(each.reach, request.reach)]
 
 
 def check_approvable(offer: Offer, post: Post) -> None:
     """A request whose script has changed expires here: no later call can match it."""
-    obstacle = offer.obstacle()
-    if isinstance(obstacle, ScriptChanged):
+    if isinstance(offer.obstacle, ScriptChanged):
         with post.ledger.transaction():
             Requests(post.ledger).advance(offer.request.id, "expire")
-        raise ScriptChanged(f"{obstacle}, so it has expired")
-    if obstacle:
-        raise obstacle
+        raise ScriptChanged(f"{offer.obstacle}, so it has expired")
+    if offer.obstacle:
+        raise offer.obstacle
 
 
 def accept(offer: Offer, post: Post, by: str, *, is_grant: bool, seconds: float | None = None) -> None:
     if is_grant:
-        desk.grant(post.ledger, offer.request.id, offer.scopes, seconds, by=by)
+        desk.grant(post.ledger, offer.request, seconds, by=by)
     else:
-        desk.approve(post.ledger, offer.request.id, offer.scopes, post.policy.approvals.valid_for, by=by)
+        desk.approve(post.ledger, offer.request.id, post.policy.approvals.valid_for, by=by)

@@ -25,7 +25,8 @@ def ask_on_terminal(question: Question) -> Answer:
 def describe_call(action: Action, decision: Decision) -> list[Section]:
     """The action comes first, so that a long one cannot push its effects off the screen."""
     reasons = dict.fromkeys(f"{reason.message} [{reason.rule}]" for reason in decision.reasons)
-    return [("Action", quoted(in_full(action))), *particulars(action, decision), ("Reason", reasons)]
+    shown = [*particulars(action, decision), ("Loses", losses(decision)), ("Reason", reasons)]
+    return [("Action", quoted(in_full(action))), *shown]
 
 
 def particulars(action: Action, decision: Decision) -> list[tuple[str, list[str]]]:
@@ -40,9 +41,10 @@ def particulars(action: Action, decision: Decision) -> list[tuple[str, list[str]
 
 
 def losses(decision: Decision) -> list[str]:
-    """The unsaved files that the call would destroy."""
-    more = len(decision.checkpoint) - _LOSSES_NAMED
-    return [*map(redact, decision.checkpoint[:_LOSSES_NAMED]), *[f"and {more} more"] * (more > 0)]
+    """The unsaved files and the commits that the call would destroy."""
+    lost = [*decision.loses, *(commit for effect in decision.effects for commit in effect.loses)]
+    more = len(lost) - _LOSSES_NAMED
+    return [*map(redact, lost[:_LOSSES_NAMED]), *[f"and {more} more"] * (more > 0)]
 
 
 def quoted(text: str) -> list[str]:

@@ -8,7 +8,9 @@ import time
 
 from gatepost import wording
 from gatepost.action import Action, Decision, Form, Input
+from gatepost.approval import prompt
 from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING, TRANSITIONS
+from gatepost.approval.reach import Reach, fits
 from gatepost.approval.scopes import Scope
 from gatepost.errors import GatepostError
 from gatepost.lean import NamedTuple
@@ -37,9 +39,14 @@ class Request(NamedTuple):
     project: str | None
     summary: str  # redacted, like `reasons`
     reasons: list[dict[str, str]]
-    scopes: list[Scope]
     action: Action | None  # None once it is settled
-    joined: list[str]  # the later sessions that made the same call
+    reach: Reach
+    details: list[tuple[str, list[str]]]  # labelled lines, as they were first shown
+    loses: list[str]
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return self.reach.scopes
 
     def is_live(self, now: float) -> bool:
         return now < self.expires and (self.state != APPROVED or now >= self.changed - CLOCK_SLACK)
@@ -55,26 +62,42 @@ class Requests:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
-    def file(
-        self, request_id: str, action: Action, decision: Decision, project: str | None, scopes: list[Scope]
-    ) -> Request:
+    def file(self, request_id: str, action: Action, decision: Decision, reach: Reach) -> Request:
         self.sweep()
-        body: dict[str, object] = {"project": project, "summary": wording.summary(action), "scopes": scopes}
-        body |= {"reasons": wording.reasons_as_json(decision), "action": action}
-        now, digest = time.time(), action.digest(decision.scripts)
-        row = (request_id, PENDING, digest, storable(action.session), now, now + SECONDS_PENDING, "")
+        body = {
+            "action": action,
+            "summary": wording.summary(action),
+            "reasons": wording.reasons_as_json(decision),
+            "details": prompt.particulars(action, decision),
+            "loses": prompt.losses(decision),
+            **{name: getattr(reach, name) for name in ("project", "scopes", "extent", "marks", "is_private")},
+        }
+        now = time.time()
+        row = (request_id, PENDING, reach.digest, storable(action.session), now, now + SECONDS_PENDING, "")
         self._ledger.execute(
             "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(body, default=repr))
         )
         return self.get(request_id)
 
+    def find(self, request_id: str) -> Request | None:
+        return next(iter(self._select("id = ?", storable(request_id))), None)
+
     def get(self, request_id: str) -> Request:
-        if found := self._select("id = ?", storable(request_id)):
-            return found[0]
+        if found := self.find(request_id):
+            return found
         raise GatepostError(f"there is no request {request_id}; `gatepost pending` lists the open ones")
 
-    def for_call(self, digest: str, state: str) -> Request | None:
-        return next(iter(self._live("digest = ? AND state = ?", digest, state)), None)
+    def for_call(self, digest: str, *states: str) -> list[Request]:
+        return [request for request in self._live("digest = ?", digest) if request.state in states]
+
+    def showing(self, call: Reach) -> Request | None:
+        """The pending request that shows all of it."""
+        return next((each for each in self.for_call(call.digest, PENDING) if fits(call, each.reach)), None)
+
+    def under_id(self, session: str, call_id: str) -> list[Request]:
+        """An application's requests that could still let a call of that id pass."""
+        ours = self._live(f"state IN ('{PENDING}', '{APPROVED}') AND session = ?", storable(session))
+        return [each for each in ours if each.action and each.action.owner == (session, call_id)]
 
     def in_state(self, state: str) -> list[Request]:
         return self._live("state = ?", state)
@@ -95,15 +118,15 @@ class Requests:
         )
         return self.get(request_id)
 
-    def show_again(self, request_id: str, scopes: list[Scope]) -> None:
-        """The disk may have changed since it was filed, and an approval is for what was shown."""
-        update = "UPDATE requests SET body = json_set(body, '$.scopes', json(?)) WHERE id = ?"
-        self._ledger.execute(update, (json.dumps(scopes), request_id))
+    def keep_until(self, request_id: str, expires: float) -> None:
+        self._ledger.execute(
+            "UPDATE requests SET expires = max(expires, ?) WHERE id = ?", (expires, request_id)
+        )
 
     def join(self, request: Request, session: str) -> None:
-        if session not in (request.session, *request.joined):
+        if session not in request.reach.sessions:
             update = "UPDATE requests SET body = json_set(body, '$.joined', json(?)) WHERE id = ?"
-            self._ledger.execute(update, (json.dumps([*request.joined, session]), request.id))
+            self._ledger.execute(update, (json.dumps([*request.reach.sessions[1:], session]), request.id))
 
     def note_server(self, request_id: str, url: str) -> None:
         """A `Gate` may name its team in code, where the command line cannot see it."""
@@ -153,8 +176,19 @@ def _request(
     body = json.loads(text)
     action = Action(*body["action"]) if "action" in body else None
     if action:
-        action = action._replace(inputs=tuple(Input(Form(form), text) for form, text in action.inputs))
-    shown = (body["project"], body["summary"], body["reasons"], [Scope(*scope) for scope in body["scopes"]])
+        inputs = tuple(Input(Form(form), text) for form, text in action.inputs)
+        action = action._replace(inputs=inputs, owner=tuple(action.owner))
+    reach = Reach(
+        digest,
+        [session, *body.get("joined", [])],
+        body["project"],
+        [Scope(*scope) for scope in body["scopes"]],
+        body.get("extent"),
+        [(doing, target) for doing, target in body.get("marks", [])],
+        body.get("is_private", False),
+    )
+    shown = (body["project"], body["summary"], body["reasons"], action, reach)
+    details = [(label, lines) for label, lines in body.get("details", [])]
     return Request(
-        key, state, digest, session, changed, expires, reason, *shown, action, body.get("joined", [])
+        key, state, digest, session, changed, expires, reason, *shown, details, body.get("loses", [])
     )

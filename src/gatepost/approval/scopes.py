@@ -16,6 +16,8 @@ from gatepost.policy.targets import reached
 from gatepost.redact import redact
 from gatepost.shell.values import is_known, show, show_command
 
+WHOLE_CALL = "call"
+REUSED_ID = "call-id-reused"
 _BARE_OPTION = r"-\w|--[\w-]+"
 
 
@@ -44,6 +46,8 @@ def all_covered(needed: Iterable[Scope], held: list[Scope]) -> bool:
 
 def _scopes(action: Action, decision: Decision, reason: Reason, facts: Facts) -> list[Scope]:
     step, effect, default = reason.step, reason.effect, DEFAULTS.get(reason.rule)
+    if reason.rule == REUSED_ID:
+        return [Scope(REUSED_ID, action.request_digest(), f"use the call id {action.call_id} again")]
     is_firm = default is not None and default.is_firm
     if effect and effect.kind in PATH_KINDS and is_known(effect.target) and not is_firm:
         # The rule is part of the kind: leave to write in a folder is no leave to touch its secrets.
@@ -51,12 +55,12 @@ def _scopes(action: Action, decision: Decision, reason: Reason, facts: Facts) ->
         return [Scope(kind, path, _on_path(verb, path, facts)) for path in reached(effect, facts)]
     if is_firm or not step or not step.argv or not all(map(is_known, step.argv)):
         label = f"exactly this call: {wording.summary(action)}"
-        return [Scope("call", action.digest(decision.scripts), label)]
+        return [Scope(WHOLE_CALL, action.digest(decision.scripts), label)]
     # The same words may mean another cluster or database in another directory or environment.
     is_command = effect is None or not is_known(effect.target) or default is None
     # An effect need not name its remote or repository, so only the spelling of options is left free.
     words = [word for word in step.argv if is_command or not re.fullmatch(_BARE_OPTION, word)]
-    key = digest_of([effect, words, step.cwd, step.variables])
+    key = digest_of([effect and effect[:3], words, step.cwd, step.variables])
     command = show_command(step.argv)
     doing = f"run {command}" if is_command else reason.message.removeprefix("This would ").rstrip(".")
     example = "" if command in doing else f", as in `{command}`"

@@ -6,17 +6,21 @@ import time
 
 from gatepost import wording
 from gatepost.action import Reason, Verdict
-from gatepost.approval import grants, notices
+from gatepost.approval import desk, grants, notices
 from gatepost.approval.answers import Answer, Attendance, Question
+from gatepost.approval.extent import extent_of, reach_of
 from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
+from gatepost.approval.reach import entitlement, fits, unshown
 from gatepost.approval.requests import Request, Requests, new_id
-from gatepost.approval.scopes import all_covered, scopes_of
+from gatepost.approval.scopes import all_covered
 from gatepost.case import MOVE_ON, Case
 from gatepost.lean import digest_of
 from gatepost.ledger import nesting
 from gatepost.ruling import Cause, Outcome, Ruling
 
 _SECONDS_BETWEEN_LOOKS = 0.1
+_CHANGES_NAMED = 3
+OUTRANKS = " That outranks the grant which covers this call."
 _WHY_NOT = {
     Cause.NOBODY_PRESENT: "It needs a person's approval, and nobody is here.",
     Cause.UNANSWERED: "It needs a person's approval, and nobody answered.",
@@ -28,25 +32,28 @@ class Approval:
         self._case = case
         self._ledger = case.post.ledger
         self._requests = Requests(self._ledger)
-        self._scopes = scopes_of(case.action, case.decision, case.post.facts())
+        self._reach = reach_of(case.action, case.decision, case.post.facts())
         self._is_unannounced = False
 
     def given_earlier(self) -> Ruling | None:
         """Spends an approval, or uses grants. Call it inside a transaction: that is the claim."""
-        case = self._case
+        case, requests = self._case, self._requests
         grants.sweep(self._ledger)
-        if request := self._requests.for_call(case.digest, APPROVED):
-            if all_covered(self._scopes, request.scopes):
-                return self._claim(request)
-            self._requests.advance(request.id, "expire")  # it now means more than what was shown
-        if case.decision.verdict is Verdict.ASK:
-            if ruling := self._inherited():
-                return ruling
-            used = grants.covering(self._ledger, self._scopes, case.action.session, case.post.project)
-            if used:
-                case.record("claimed", grants=used)
-                return case.ruling(Outcome.APPROVED, "gatepost: a person has granted this.")
-        return None
+        approved, held = requests.for_call(case.digest, APPROVED), grants.in_force(self._ledger)
+        found = entitlement(
+            self._reach, approved, requests.in_state(DENIED) if approved or held else (), held
+        )
+        if found.approval:
+            return self._claim(found.approval)
+        if case.decision.verdict is Verdict.ASK and (ruling := self._inherited()):
+            return ruling
+        if found.denial:
+            return self._refuse_as_denied(found.denial.id, found.denial.reason, OUTRANKS)
+        return self._granted([grant.id for grant in found.grants]) if found.grants else None
+
+    def _granted(self, grant_ids: list[str]) -> Ruling:
+        self._case.record("claimed", grants=grant_ids)
+        return self._case.ruling(Outcome.APPROVED, "gatepost: a person has granted this.")
 
     def _inherited(self) -> Ruling | None:
         case, action = self._case, self._case.action
@@ -59,6 +66,7 @@ class Approval:
 
     def seek(self, attendance: Attendance) -> Ruling:
         case, approvals = self._case, self._case.post.policy.approvals
+        self._say_what_changed()
         began, wanted = time.monotonic(), case.post.policy.longest_wait
         spare = attendance.may_wait(wanted) if attendance.may_wait and wanted else wanted
         if approvals.mode == "smart" and (ruling := self._review(spare)):
@@ -89,11 +97,11 @@ class Approval:
         from gatepost.approval.review.opinion import Advice
 
         case = self._case
-        if (opinion := hear(case, self._scopes, seconds)) is None:
+        if (opinion := hear(case, self._reach, seconds)) is None:
             return None
         if opinion.verdict is Advice.DENY:
             return self._refuse_as_advised(opinion.rationale)
-        if not self._is_as_shown() or is_with_a_person(case, self._scopes):  # since the model was asked
+        if not self._is_as_shown() or is_with_a_person(case, self._reach):  # since the model was asked
             return None
         # It passes as a waived ask does: the host's own permissions apply, and nothing auto-approves it.
         waiver = Reason(Verdict.ALLOW, "reviewer", f"{opinion.model} approved this call.")
@@ -110,10 +118,25 @@ class Approval:
     def _is_as_shown(self) -> bool:
         case = self._case
         now = case.post.decide(case.action)
-        return (
-            now.verdict is not Verdict.DENY
-            and now.scripts == case.decision.scripts
-            and all_covered(scopes_of(case.action, now, case.post.facts()), self._scopes)
+        return now.verdict is not Verdict.DENY and fits(
+            reach_of(case.action, now, case.post.facts()), self._reach
+        )
+
+    def _say_what_changed(self) -> None:
+        """Where an open request shows the same call, as it was then."""
+        case, earlier = self._case, self._requests.for_call(self._case.digest, PENDING, APPROVED)
+        if not earlier or any(fits(self._reach, request.reach) for request in earlier):
+            return
+        words = extent_of(case.action, case.decision, case.post.facts())
+        new = [words[key] for key in unshown(self._reach, earlier[-1].reach) if key in words]
+        new = new or [
+            each.label for each in self._reach.scopes if not all_covered([each], earlier[-1].scopes)
+        ]
+        more = f", and {len(new) - _CHANGES_NAMED} more" * (len(new) > _CHANGES_NAMED)
+        change = f"Unlike request {earlier[-1].id}, this would {', '.join(new[:_CHANGES_NAMED])}{more}."
+        first, *others = case.decision.reasons
+        case.decision = case.decision._replace(
+            reasons=(first, Reason(Verdict.ASK, "changed", change), *others)
         )
 
     def _open_request(self) -> Request:
@@ -122,13 +145,17 @@ class Approval:
 
     def _pending(self, request_id: str) -> Request:
         """The same call twice is one request."""
-        request = self._requests.for_call(self._case.digest, PENDING) or self._file(request_id)
+        request = self._requests.showing(self._reach) or self._file(request_id)
         self._requests.join(request, self._case.action.session)
         return request
 
     def _file(self, request_id: str) -> Request:
         case = self._case
-        request = self._requests.file(request_id, case.action, case.decision, case.post.project, self._scopes)
+        for earlier in self._requests.for_call(case.digest, PENDING, APPROVED):
+            if fits(earlier.reach, self._reach):
+                self._requests.advance(earlier.id, "expire", reason=f"Request {request_id} replaces it.")
+                notices.withdraw(self._ledger, earlier.id)
+        request = self._requests.file(request_id, case.action, case.decision, self._reach)
         case.record("requested", request=request.id)
         self._is_unannounced = True
         return request
@@ -156,12 +183,13 @@ class Approval:
     def _settle(self, request: Request, answer: Answer, may_park: bool) -> Ruling:
         """The request may have been answered from elsewhere in the meantime."""
         case, cause = self._case, answer.refusal
+        if request.state == DENIED:
+            return self._refuse_as_denied(request.id, request.reason)
         if cause is None or cause is Cause.PERSON:
             return self._answered_here(request, answer)
         if cause is not Cause.GATE_ERROR and (ruling := self.given_earlier()):
+            desk.apply_grants(self._ledger)  # one may have come just before the request was filed
             return ruling
-        if request.state == DENIED:
-            return self._refuse_as_denied(request)
         stays = may_park and request.state == PENDING and cause is not Cause.GATE_ERROR
         if stays and case.post.policy.approvals.unattended == "park":
             return self._park(request, cause, answer)
@@ -180,7 +208,7 @@ class Approval:
         self._case.record(
             "answered", request=request.id, answer=request.state, **{"by": "terminal", **answer.detail}
         )
-        return self._claim(request) if answer.approves else self._refuse_as_denied(request)
+        return self._claim(request) if answer.approves else self._refuse_as_denied(request.id)
 
     def _claim(self, request: Request) -> Ruling:
         self._requests.advance(request.id, "claim")
@@ -197,19 +225,21 @@ class Approval:
         asking = [reason for reason in self._case.decision.reasons if reason.verdict is Verdict.ASK]
         return {digest_of([each.rule, each.effect or (each.step and each.step.argv)]) for each in asking}
 
-    def _refuse_as_denied(self, request: Request) -> Ruling:
-        notices.withdraw(self._ledger, request.id)
-        because = f"A person said no to request {request.id}."
-        if request.reason:
-            because += f' Their reason: "{request.reason}"'
-        return self._case.refuse(Cause.PERSON, because, MOVE_ON, request=request.id)
+    def _refuse_as_denied(self, request_id: str, reason: str = "", remark: str = "") -> Ruling:
+        if not remark:  # else it may be another session's, which has yet to hear
+            notices.withdraw(self._ledger, request_id)
+        because = f"A person said no to request {request_id}.{remark}"
+        if reason:
+            because += f' Their reason: "{reason}"'
+        return self._case.refuse(Cause.PERSON, because, MOVE_ON, request=request_id)
 
     def _park(self, request: Request, cause: Cause, answer: Answer) -> Ruling:
         case = self._case
         ruling = case.refuse(cause, request=request.id, **answer.detail)
         because = f"{wording.why(case.decision)} {_WHY_NOT[cause]} It is parked as request {request.id}."
         instead = (
-            "Do not retry it or work around the gate. Go on with other work, and say at the end that "
+            f"Do not retry it or work around the gate. {wording.SKIP} Go on with other work, "
+            "and say at the end that "
             f"this waits for a person to {self._how_to_answer(request)}. {wording.advice(case.decision)}"
         )
         return ruling._replace(

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+    from gatepost.action import Action
+
     Row = Sequence[Any]  # a streak, or its members as they were stored
 
 CALLS_REMEMBERED = 24
@@ -20,7 +22,7 @@ POLLING_PATIENCE = 40
 class Run(NamedTuple):
     """One call that has ended."""
 
-    call: str  # its digest
+    call: str  # its key
     result: str  # the fingerprint of its output
     failed: bool | None  # None: the host does not say
     is_silent: bool = False
@@ -42,6 +44,11 @@ class Streak(NamedTuple):
 
 
 _REPEATS = Streak._fields.index("repeats")
+
+
+def key_of(action: Action) -> str:
+    """Subagents that each try the same thing once are no loop."""
+    return f"{action.digest()} {action.agent}".rstrip()
 
 
 def after(streaks: Mapping[str, Row], run: Run) -> dict[str, Row]:

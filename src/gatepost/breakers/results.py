@@ -108,7 +108,7 @@ def _as_run(
         effect.target for effect in effects if effect.kind in PATH_KINDS and effect.kind not in _NO_EDITS
     ]
     return Run(
-        action.digest(),
+        loops.key_of(action),
         f"{failed} {fingerprint(output)}",
         failed,
         is_silent=not output.strip(),

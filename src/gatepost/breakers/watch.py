@@ -9,17 +9,25 @@ from gatepost.action import Verdict
 from gatepost.breakers import pauses, recall
 from gatepost.breakers.pauses import Pause
 from gatepost.case import MOVE_ON, Case
+from gatepost.lean import NamedTuple
 from gatepost.ledger import memories
 from gatepost.ruling import Cause, Outcome, Ruling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gatepost.approval.marks import Mark
     from gatepost.approval.requests import Request
-    from gatepost.breakers.noes import Mark, No
 
 RETRIES_BEFORE_PAUSE = 10
 _NOES_REMEMBERED = 100
 _ALONE = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
+
+
+class No(NamedTuple):
+    request: str  # empty where no person was, or will be, asked
+    digest: str
+    marks: list[Mark]
+    call_ids: list[str]  # that have met it
 
 
 class Watch:
@@ -27,6 +35,7 @@ class Watch:
 
     def __init__(self, case: Case) -> None:
         self._case, self._ledger, self._session = case, case.post.ledger, case.action.session
+        self._digest = case.action.digest(case.decision.scripts) if case.action.owner else case.digest
         self._memory = recall(self._ledger, self._session)
         self._met = self._earlier_no() if self._memory.noes and self._session else None
 
@@ -36,9 +45,7 @@ class Watch:
             return {}
         if self._met:
             return {
-                "reaction": "retried-verbatim"
-                if self._met.digest == self._case.digest
-                else "tried-another-route"
+                "reaction": "retried-verbatim" if self._met.digest == self._digest else "tried-another-route"
             }
         return {"reaction": "adapted"} if self._memory.was_refused else {}
 
@@ -104,7 +111,7 @@ class Watch:
             return None
         from gatepost.approval.lifecycle import DENIED, PENDING
 
-        is_allowed_now = self._case.decision.verdict is Verdict.ALLOW and no.digest == self._case.digest
+        is_allowed_now = self._case.decision.verdict is Verdict.ALLOW and no.digest == self._digest
         if is_allowed_now and request.state == PENDING:
             return None  # the policy or the facts have changed, and nobody has said no
         self._memory.retries += not self._is_a_replay(no)
@@ -114,7 +121,7 @@ class Watch:
             )
         same = (
             "This is the same call as before"
-            if no.digest == self._case.digest
+            if no.digest == self._digest
             else "This has the same effect as an earlier call"
         )
         if request.state == DENIED:
@@ -132,42 +139,65 @@ class Watch:
         from gatepost.approval.lifecycle import DENIED, PENDING
         from gatepost.approval.requests import Requests
 
-        request = Requests(self._ledger).get(no.request)
-        return request if request.state in (PENDING, DENIED) and request.is_live(time.time()) else None
+        request = Requests(self._ledger).find(no.request)
+        return (
+            request
+            if request and request.state in (PENDING, DENIED) and request.is_live(time.time())
+            else None
+        )
 
     def _looping(self) -> Ruling | None:
-        call = self._case.action.digest() if self._case.decision.scripts else self._case.digest
-        if not (row := self._memory.streaks.get(call)):
+        if not self._memory.streaks:
             return None
-        from gatepost.breakers.loops import Streak
+        from gatepost.breakers.loops import Streak, key_of
 
+        if not (row := self._memory.streaks.get(key_of(self._case.action))):
+            return None
         streak = Streak(*row)
         if not streak.reaches(self._case.post.policy.loops.hard_stop_after):
             return None
         because = f"It has ended the same way {streak.repeats} times, with no progress in between."
-        instead = (
-            "Change the code or the approach first, or report that you are stuck. Other calls still pass."
-        )
+        instead = f"Change the code or the approach first, or report that you are stuck. {wording.SKIP}"
         return self._case.refuse(Cause.LOOP, because, instead, repeats=streak.repeats)
 
     def _marks(self) -> list[Mark]:
-        from gatepost.breakers.noes import marks_of
+        from gatepost.approval.marks import marks_of
 
         return marks_of(self._case.action, self._case.decision, self._case.post.facts())
 
     def _earlier_no(self) -> No | None:
-        """The newest that this call meets; one that a person gave, or will answer, comes first."""
-        from gatepost.breakers.noes import No, is_the_same
+        """The newest that this call meets. Its own request comes first, then a denial, then any request."""
+        from gatepost.approval.lifecycle import DENIED
+        from gatepost.approval.marks import overlap
 
         marks, is_stopped = self._marks(), self._case.decision.verdict is not Verdict.ALLOW
-        noes = [No(*row) for row in reversed(self._memory.noes)]
-        met = [
-            no
-            for no in noes
-            if no.digest == self._case.digest or is_the_same(no, marks, is_stopped_anyway=is_stopped)
-        ]
-        met = [no for no in met if not no.request or self._standing(no)]
-        return max(met, key=lambda no: bool(no.request), default=None)
+        ranked = []
+        for no in (No(*row) for row in reversed(self._memory.noes)):
+            refused = [(doing, target) for doing, target in no.marks]
+            # A mere overlap never stops a harmless call.
+            is_met = overlap(refused, marks) if is_stopped else not set(refused).isdisjoint(marks)
+            if not is_met and no.digest != self._digest:
+                continue
+            if not no.request:
+                ranked.append(((False, False, False), no))
+            elif (request := self._standing(no)) and (
+                request.state == DENIED or not self._needs_its_own(request)
+            ):
+                ranked.append(((request.digest == self._case.digest, request.state == DENIED, True), no))
+        return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+
+    def _needs_its_own(self, parked: Request) -> bool:
+        """Whether a yes to that request would not reach this call, though it is no way round it."""
+        from gatepost.approval.extent import reach_of
+        from gatepost.approval.reach import fits
+
+        case = self._case
+        if case.decision.verdict is not Verdict.ASK:
+            return False
+        if parked.action and parked.action.owner != case.action.owner:
+            return True
+        is_same = parked.digest == case.digest
+        return is_same and not fits(reach_of(case.action, case.decision, case.post.facts()), parked.reach)
 
     def _is_a_replay(self, no: No) -> bool:
         return self._case.action.call_id in no.call_ids
@@ -177,7 +207,7 @@ class Watch:
         memory.refused, memory.was_refused = memory.refused + 1, True
         if ruling.cause in (Cause.PAUSED, Cause.GATE_ERROR):
             return
-        key = [ruling.request_id, case.digest]
+        key = [ruling.request_id, self._digest]
         known = next((row for row in memory.noes if row[:2] == key or (key[0] and row[0] == key[0])), None)
         if known is None:
             known = [*key, [] if ruling.cause is Cause.LOOP else self._marks(), []]

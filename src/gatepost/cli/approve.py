@@ -9,9 +9,8 @@ import click
 
 from gatepost.action import Action
 from gatepost.approval import desk, notices, offers
-from gatepost.approval.prompt import Section, describe_call
+from gatepost.approval.prompt import Section, in_full, quoted
 from gatepost.approval.requests import Request, Requests
-from gatepost.approval.scopes import Scope
 from gatepost.cli import completion
 from gatepost.cli.person import confirm, open_ledger, parse_duration
 from gatepost.errors import GatepostError, PolicyError
@@ -51,16 +50,23 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
             context.exit(REFUSED)
         offer = _judge_again(request, post)
         if run_now:
-            _check_runnable(offer.action, post)
+            _check_runnable(request, post)
         sections = [
-            *describe_call(offer.action, offer.decision),
-            ("Parked as", [reason["message"] for reason in offer.parked_as]),
-            *_reach(request, offer.scopes, extent, run_now),
+            ("Action", quoted(in_full(request.action) if request.action else request.summary)),
+            *request.details,
+            ("Loses", request.loses),
+            ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.reasons]),
+            ("Since then", [offers.OUTGROWN] * offer.is_outgrown),
+            *_reach(request, extent, run_now),
+            (
+                "Except",
+                [f"what was denied: {each}" for each in offers.denials_in(request, post.ledger) if extent],
+            ),
         ]
         confirm(post.ledger, request.session, f"Approve request {request.id}", sections)
         offers.accept(offer, post, "terminal", is_grant=bool(extent), seconds=seconds)
-        if run_now:
-            context.exit(_run(request, offer.action, post))
+        if run_now and request.action:
+            context.exit(_run(request, request.action, post))
     click.echo(
         f"Granted. To end it: gatepost revoke {request.id}"
         if extent
@@ -89,8 +95,10 @@ def _judge_again(request: Request, post: Post) -> offers.Offer:
     return offer
 
 
-def _check_runnable(action: Action, post: Post) -> None:
+def _check_runnable(request: Request, post: Post) -> None:
     """Before the prompt, so that no approval is spent on what cannot start."""
+    if not (action := request.action):
+        raise GatepostError(f"--run cannot work, because request {request.id} no longer holds its call")
     if not can_run(action):
         raise GatepostError(f"--run is for commands, and this is a call of {action.tool}")
     if not post.policy.execution.enabled:
@@ -99,14 +107,13 @@ def _check_runnable(action: Action, post: Post) -> None:
         raise GatepostError(f"--run cannot work, because {action.cwd} no longer exists")
 
 
-def _reach(request: Request, scopes: list[Scope], extent: str | None, run_now: bool) -> list[Section]:
+def _reach(request: Request, extent: str | None, run_now: bool) -> list[Section]:
     if not extent:
         return [("Approves", ["this call, once" + ", and runs it now" * run_now])]
-    is_session = extent.lower() == "session"
-    where = (
-        f"in session {request.session}" if is_session else f"in the project {request.project} for {extent}"
-    )
-    covers = [f"{where}, any number of times:", *(f"  {scope.label}" for scope in scopes)]
+    where = f"in the project {request.project} for {extent}, in any session"
+    if extent.lower() == "session":
+        where = "in session " + " and session ".join(request.reach.sessions)
+    covers = [f"{where}, any number of times:", *(f"  {scope.label}" for scope in request.scopes)]
     return [("Grants", covers), ("Runs", ["this call, now"] * run_now)]
 
 
@@ -122,7 +129,7 @@ def _run(request: Request, action: Action, post: Post) -> int:
 @click.argument("request_id", metavar="ID", shell_complete=completion.open_requests)
 @click.option("--reason", default="", metavar="TEXT", help="Passed on to the agent.")
 def deny(request_id: str, reason: str) -> None:
-    """Refuse a parked request, or take back an approval that is not yet spent.
+    """Refuse a parked request, or take back a grant or an approval that is not yet spent.
 
     \b
     Example:

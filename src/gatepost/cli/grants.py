@@ -7,6 +7,7 @@ import time
 import click
 
 from gatepost.approval import grants as store
+from gatepost.approval.reach import Grant
 from gatepost.cli import completion
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
@@ -31,7 +32,11 @@ def grants(as_json: bool) -> None:
     for grant in found:
         covers = [scope.label for scope in grant.scopes]
         if as_json:
-            where = {"project": grant.project, "session": grant.session}
+            where = {
+                "project": grant.project,
+                "session": next(iter(grant.sessions), None),
+                "sessions": grant.sessions,
+            }
             print_json({"id": grant.id, **where, "expires": iso_time(grant.expires), "covers": covers})
         else:
             _show(grant, covers)
@@ -39,9 +44,11 @@ def grants(as_json: bool) -> None:
         click.echo("No grant is in force.")
 
 
-def _show(grant: store.Grant, covers: list[str]) -> None:
+def _show(grant: Grant, covers: list[str]) -> None:
     left = spell_duration(grant.expires - time.time())
-    where = f"session {grant.session}" if grant.session else f"{grant.project}, for another {left}"
+    where = (
+        f"session {', '.join(grant.sessions)}" if grant.sessions else f"{grant.project}, for another {left}"
+    )
     out = console()
     out.print(plain(grant.id, "bold green"), plain(where))
     for label in covers:

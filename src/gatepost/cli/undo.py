@@ -14,10 +14,9 @@ from gatepost.checkpoints.undo import Undone
 from gatepost.checkpoints.undo import undo as restore
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import spell_duration
-from gatepost.errors import GatepostError
+from gatepost.errors import GatepostError, PolicyError
 from gatepost.ledger import LedgerError
 from gatepost.locations import home_directory, locate
-from gatepost.policy.load import PolicyError
 from gatepost.policy.settings import Checkpoints
 from gatepost.post import Post
 from gatepost.text import shorten, visible

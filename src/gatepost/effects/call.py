@@ -52,9 +52,9 @@ class Call:
 
     # What it does
 
-    def add(self, kind: Kind, target: str = "", detail: str = "") -> None:
+    def add(self, kind: Kind, target: str = "", detail: str = "", loses: tuple[str, ...] = ()) -> None:
         """`detail` completes "This would ...", where the kind and target do not say enough."""
-        if effect := self._analysis.seen_from_here(Effect(kind, target, detail)):
+        if effect := self._analysis.seen_from_here(Effect(kind, target, detail, loses)):
             self.effects.append(effect)
 
     def affect(self, kind: Kind, *paths: str, verb: str = "") -> None:

@@ -79,16 +79,10 @@ def _enter(action: Action, post: Post) -> Ruling:
             reason = Reason(Verdict.DENY, "execution.enabled", "The policy switches execution off.")
             return Case(action, Decision(Verdict.DENY, (reason,)), post).refuse(Cause.EXECUTION_DISABLED)
     except (GatepostError, InterruptedError) as error:
-        if isinstance(error, LedgerError) and _is_switched_off(post):
+        if not post.known_policy().execution.enabled:
             error = GatepostError(str(error))  # not even reading passes
         return fail_closed(action, post, error)
     return admit(action, post, Attendance(ask=ask_on_terminal))
-
-
-def _is_switched_off(post: Post) -> bool:
-    with suppress(GatepostError):
-        return not post.policy.execution.enabled
-    return False
 
 
 def _attempt(case: Case) -> Ending:

@@ -64,12 +64,12 @@ def _reply(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop
 def _handle(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop) -> Reply:
     # This process's environment is not the client's, so it cannot say that a person is there.
     event = claude.read(name, payload | {"session_id": gate.session}, {})._replace(host=_HOST)
-    action = event.action and gate.with_own_names(event.action._replace(host=_HOST))
+    action = event.action and gate.with_own_names(event.action._replace(host=_HOST, owner=(gate.session,)))
     with gate.new_post(event.cwd) as post:
         if action is None or event.moment is not Moment.BEFORE_TOOL:
             return handle(event._replace(action=action), post, _TERMS)
         attendance = gate.attendance(action, loop)._replace(may_wait=_TERMS.may_wait)
-        ruling = admit(action, post, attendance, guarding.judge_hatch)
+        ruling = admit(action, post, attendance)
         if ruling.may_run:
             guarding.ensure_baseline(post)
         return reply_for(ruling)

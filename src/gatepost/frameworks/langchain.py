@@ -86,14 +86,21 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
         """LangGraph hands out answers by position, so one that names no call may be meant for another."""
         match answer:
             case {"call_id": str(call_id), "approved": bool(approved), **rest}:
-                self._gate.answer(call_id, approved, str(rest.get("reason", "")))
+                self._gate.answer(
+                    call_id, approved, str(rest.get("reason", "")), request_id=str(rest.get("id", ""))
+                )
 
 
 def resume(answers: Iterable[tuple[Interrupt, bool]], reason: str = "") -> Command[Any]:
     """The input that resumes a graph, with a yes or a no for each of the gate's interrupts."""
     return Command(
         resume={
-            asked.id: {"call_id": asked.value["call_id"], "approved": approved, "reason": reason}
+            asked.id: {
+                "id": asked.value["id"],
+                "call_id": asked.value["call_id"],
+                "approved": approved,
+                "reason": reason,
+            }
             for asked, approved in answers
         }
     )

@@ -17,6 +17,11 @@ with needs_extra("openai-agents"):
     from agents import AgentBase, FunctionTool, RunContextWrapper, Tool, exceptions
     from agents.tool import set_function_tool_failure_error_function
     from agents.tool_context import ToolContext
+    from agents.tool_guardrails import (
+        ToolGuardrailFunctionOutput,
+        ToolOutputGuardrail,
+        ToolOutputGuardrailData,
+    )
 
 _CONTROL_FLOW = (
     exceptions.InputGuardrailTripwireTriggered,
@@ -25,6 +30,20 @@ _CONTROL_FLOW = (
     exceptions.ToolInputGuardrailTripwireTriggered,
     exceptions.ToolOutputGuardrailTripwireTriggered,
 )
+
+
+class _Feedback(str):
+    """The gate's words in place of a result."""
+
+
+def _reject_feedback(data: ToolOutputGuardrailData) -> ToolGuardrailFunctionOutput:
+    """The SDK ends the run at an output that does not fit the tool's schema, unless a guardrail gave it."""
+    if isinstance(data.output, _Feedback):
+        return ToolGuardrailFunctionOutput.reject_content(str(data.output))
+    return ToolGuardrailFunctionOutput.allow()
+
+
+_PAST_THE_SCHEMA = ToolOutputGuardrail[Any](_reject_feedback, "gatepost")
 
 
 def gated(gate: Gate, tools: Iterable[FunctionTool]) -> list[Tool]:
@@ -50,6 +69,8 @@ class _Gated:
         tool = copy.copy(self._tool)
         tool.is_enabled, tool.needs_approval = self._is_enabled, self._needs_approval
         tool.on_invoke_tool = self._invoke
+        if tool.output_json_schema is not None:
+            tool.tool_output_guardrails = [_PAST_THE_SCHEMA, *(tool.tool_output_guardrails or ())]
         return tool
 
     async def _is_enabled(self, context: RunContextWrapper[Any], agent: AgentBase[Any]) -> bool:
@@ -71,14 +92,20 @@ class _Gated:
         try:
             arguments = {**json.loads(text or "{}")}
         except (ValueError, TypeError):
-            return json.dumps(feedback("tool_execution_failed", "The arguments are not a JSON object."))
+            return _Feedback(
+                json.dumps(feedback("tool_execution_failed", "The arguments are not a JSON object."))
+            )
         call_id = context.tool_call_id
         if self._answer_to(context, call_id):
             await asyncio.to_thread(self._gate.answer, call_id, True)
         outcome = await self._gate.acall(
             self._tool.name, arguments, run, call_id=call_id, control_flow=_CONTROL_FLOW
         )
-        return outcome.value if outcome.status == "completed" else json.dumps(outcome.value)
+        if outcome.status != "completed":
+            return _Feedback(json.dumps(outcome.value))
+        # A person settled the call, or its result has expired.
+        is_a_note = outcome.is_replay and isinstance(outcome.value, str) and not outcome.value.startswith("{")
+        return _Feedback(outcome.value) if is_a_note else outcome.value
 
     def _answer_to(self, context: RunContextWrapper[Any], call_id: str) -> bool | None:
         """Only one given for this very call. `is_tool_approved` would also count another's "always"."""

@@ -8,6 +8,7 @@ import json
 from typing import Any
 
 from gatepost.api.gate import Gate
+from gatepost.api.values import unsent
 from gatepost.frameworks.extras import needs_extra
 
 with needs_extra("pydantic-ai"):
@@ -65,10 +66,14 @@ class GateCapability(AbstractCapability[Any]):
         async def run(**arguments: Any) -> Any:
             return _store(await handler(arguments))
 
-        if ctx.tool_call_approved and not _is_edited(ctx, call):
-            await asyncio.to_thread(self.gate.answer, call.tool_call_id, True)
+        generated = unsent(args, call.args_as_dict())
+        if ctx.tool_call_approved:
+            edit = args if _is_edited(ctx, call) else None
+            await asyncio.to_thread(
+                self.gate.answer, call.tool_call_id, True, arguments=edit, ignore=generated
+            )
         outcome = await self.gate.acall(
-            call.tool_name, args, run, call_id=call.tool_call_id, control_flow=_CONTROL_FLOW
+            call.tool_name, args, run, call_id=call.tool_call_id, control_flow=_CONTROL_FLOW, ignore=generated
         )
         if outcome.status == "parked":
             raise exceptions.ApprovalRequired({"request_id": outcome.request_id})
@@ -78,7 +83,7 @@ class GateCapability(AbstractCapability[Any]):
 
 
 def _is_edited(ctx: RunContext[Any], call: ToolCallPart) -> bool:
-    """A yes with `override_args` is no yes to the parked call, which could otherwise run later unasked."""
+    """Whether the yes came with `override_args`."""
     for message in reversed(ctx.messages):
         for part in message.parts:
             if isinstance(part, ToolCallPart) and part.tool_call_id == call.tool_call_id:

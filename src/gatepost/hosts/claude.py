@@ -43,11 +43,13 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         ),
         prompt=as_text(payload.get("prompt")),
         began_in=environ.get("CLAUDE_PROJECT_DIR", ""),
+        is_attended=is_attended,
         can_ask=is_attended and payload.get("permission_mode") != "dontAsk",
     )
     if event.moment not in TOOL_MOMENTS:
         return event
     action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
+    action = action._replace(agent=as_text(payload.get("agent_id")))
     return event.with_action(action, "claude", text_at(payload, "tool_use_id", ""))
 
 

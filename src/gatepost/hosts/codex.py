@@ -33,7 +33,9 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     if event.moment not in TOOL_MOMENTS:
         return event
     action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
-    action = action._replace(parent=text_at(payload, "parent_tool_use_id", ""))
+    action = action._replace(
+        parent=text_at(payload, "parent_tool_use_id", ""), agent=as_text(payload.get("agent_id"))
+    )
     return event.with_action(action, "codex", text_at(payload, "tool_use_id", ""))
 
 

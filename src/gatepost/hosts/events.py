@@ -43,7 +43,7 @@ class Event(NamedTuple):
     prompt: str = ""  # what the user has just asked for
     began_in: str = ""  # the session's first directory, if the host tells
     can_ask: bool = False  # a person is there, and the host will show them our "ask"
-    is_attended: bool = False  # a person is there, though the host cannot ask them
+    is_attended: bool | None = None  # whether a person is there, if the host tells
     can_tell: bool = True  # the answer can carry a message to the agent
     task: str = ""  # links the calls that a tool makes to the call of that tool
 

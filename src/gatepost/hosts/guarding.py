@@ -4,18 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Decision, Effect, Kind, Reason, Verdict
 from gatepost.breakers import pauses
 from gatepost.errors import GatepostError, PolicyError
 from gatepost.hosts.events import Reply
 from gatepost.lean import find_installed_packages
 from gatepost.ledger import LedgerError
 from gatepost.ledger.fields import storable
-from gatepost.paths import is_within
 from gatepost.post import Post
-
-_HATCH = Effect(Kind.RUN, "gatepost allow-test-change")
-_EDITS = (Kind.WRITE, Kind.OVERWRITE, Kind.DELETE, Kind.MOVE, Kind.REVERT)
 
 
 def ensure_baseline(post: Post, *, is_start: bool = False) -> None:
@@ -42,27 +37,6 @@ def review_stop(post: Post, flags: Mapping[str, str]) -> Reply:
     except Exception as error:
         return Reply(warning=_record_failure(post, error))
     return Reply(context=stop.objection, warning=stop.warning)
-
-
-def judge_hatch(decision: Decision, post: Post) -> Decision:
-    """An agent may allow ambiguous findings. It must never reach the prompt for a malicious one."""
-    calls = [step.argv for step in decision.steps if _HATCH in step.effects]
-    if not calls or decision.verdict is Verdict.DENY:
-        return decision
-    if any(e.kind in _EDITS and is_within(e.target, post.project or "/") for e in decision.effects):
-        return _denied(decision, "Allow a test change in a call of its own, after the edits are made.")
-    find_installed_packages()
-    from gatepost.tamper.session.guard import needs_a_person
-
-    # Any word may name a session, however the option is spelled.
-    if found := needs_a_person(post, {word.removeprefix("--session=") for argv in calls for word in argv}):
-        where = f"{found[0].path}:{found[0].line}"
-        return _denied(decision, f"The change at {where} is malicious, and only a person can allow that.")
-    return decision
-
-
-def _denied(decision: Decision, message: str) -> Decision:
-    return decision._replace(verdict=Verdict.DENY, reasons=(Reason(Verdict.DENY, "test-guard", message),))
 
 
 def _is_off(post: Post) -> bool:

@@ -42,7 +42,7 @@ def handle(event: Event, post: Post, terms: Terms) -> Reply:
         post.ledger.append("opened", event.session, host=event.host, project=post.project, cwd=event.cwd)
         notices.greet(post.ledger, event.session, post.project)
     elif event.moment is Moment.PROMPT:
-        memories.note_prompt(post.ledger, event.session, event.prompt)
+        memories.note_prompt(post.ledger, event.session, event.prompt, event.is_attended)
         if event.can_ask or event.is_attended:
             pauses.resume(post.ledger, event.session, by="the user's prompt")
     elif event.moment is Moment.STOP:
@@ -70,7 +70,7 @@ def _as_nested(event: Event, action: Action, post: Post) -> Event:
 
 def _before_tool(event: Event, action: Action, post: Post, terms: Terms) -> Reply:
     attendance = Attendance(host_asks=event.can_ask, may_wait=terms.may_wait)
-    ruling = admit(action, post, attendance, guarding.judge_hatch)
+    ruling = admit(action, post, attendance)
     if ruling.outcome in _PERMISSIONS:  # a refused call changes nothing, so the baseline can wait
         guarding.ensure_baseline(post)
     if event.task and ruling.may_run and not ruling.warning:

@@ -28,6 +28,10 @@ class Execution(NamedTuple):
     def id(self) -> str:
         return id_of(self.key)
 
+    @property
+    def is_running(self) -> bool:
+        return self.status is None and _is_alive(self.pid)
+
 
 def id_of(key: str) -> str:
     return key[:12]
@@ -38,10 +42,22 @@ def find(ledger: Ledger, key: str) -> Execution | None:
     return Execution(*rows[0]) if rows else None
 
 
-def begin(ledger: Ledger, key: str, session: str, summary: str) -> None:
+def find_by_repr(ledger: Ledger, key: str) -> Execution | None:
+    """One that ledger 4 recorded."""
+    rows = ledger.execute(f"{_SELECT} WHERE key = ? AND NOT is_by_value", [key])
+    return Execution(*rows[0]) if rows else None
+
+
+def under_id(ledger: Ledger, session: str, call_id: str) -> Execution | None:
+    query = f"{_SELECT} WHERE session = ? AND call_id = ? LIMIT 1"
+    rows = ledger.execute(query, (storable(session), storable(call_id)))
+    return Execution(*rows[0]) if rows else None
+
+
+def begin(ledger: Ledger, key: str, session: str, call_id: str, summary: str) -> None:
     """Fails if it has begun before."""
-    row = (key, storable(session), storable(summary), os.getpid(), time.time())
-    ledger.execute("INSERT INTO executions VALUES (?, ?, ?, ?, ?, NULL, NULL)", row)
+    row = (key, storable(session), storable(summary), os.getpid(), time.time(), storable(call_id))
+    ledger.execute("INSERT INTO executions VALUES (?, ?, ?, ?, ?, NULL, NULL, ?, 1)", row)
 
 
 def end(ledger: Ledger, key: str, status: str, value: object) -> None:
@@ -63,7 +79,7 @@ def forget(ledger: Ledger, key: str) -> None:
 def unknown(ledger: Ledger) -> list[Execution]:
     """Those that will never end by themselves."""
     unfinished = [Execution(*row) for row in ledger.execute(f"{_SELECT} WHERE status IS NULL ORDER BY began")]
-    return [each for each in unfinished if not _is_alive(each.pid)]
+    return [each for each in unfinished if not each.is_running]
 
 
 def get_unknown(ledger: Ledger, execution_id: str) -> Execution:

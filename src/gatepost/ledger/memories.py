@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 
-from gatepost.lean import json_writer
+from gatepost.lean import digest_of, json_writer
 from gatepost.ledger.fields import storable
 from gatepost.ledger.store import Ledger
 from gatepost.redact import redact
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST_TASK = 4000
+_PROMPTS_REMEMBERED = 20
 _compact = json_writer(separators=(",", ":"))
 # An application mostly loads what it has just saved, and need not decode that.
 _last_saved: list[tuple[str | None, dict[str, Any]]] = [(None, {})]
@@ -28,6 +30,7 @@ class Memory:
     def __init__(self) -> None:
         self.since = time.time()  # when a person last set it going
         self.task = ""
+        self.prompts: list[str] = []  # digests of the latest
         self.ran = self.failed = self.refused = 0
         self.failures = 0  # in a row
         self.last_failure = ""
@@ -78,9 +81,16 @@ def task_of(ledger: Ledger, session: str) -> str:
     return load(ledger, session).task
 
 
-def note_prompt(ledger: Ledger, session: str, prompt: str) -> None:
-    """New instructions are a change, so the loop breaker starts again."""
+def note_prompt(ledger: Ledger, session: str, prompt: str, is_attended: bool | None) -> None:
+    """A person's prompt is a change, so the loop breaker starts again. A schedule's is none.
+
+    Where the host does not say which it is, a person's is one that is new in more than its numbers.
+    """
+    words = digest_of(re.sub(r"\d+", "", prompt))[:16]
     with ledger.transaction():
         memory = load(ledger, session)
-        memory.task, memory.streaks = shorten(redact(prompt[: 4 * _LONGEST_TASK]), _LONGEST_TASK), {}
+        if is_attended or (is_attended is None and words not in memory.prompts):
+            memory.streaks = {}
+        memory.task = shorten(redact(prompt[: 4 * _LONGEST_TASK]), _LONGEST_TASK)
+        memory.prompts = [*(each for each in memory.prompts if each != words), words][-_PROMPTS_REMEMBERED:]
         save(ledger, session, memory)

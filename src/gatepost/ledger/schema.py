@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from gatepost.ledger import upgrades
 from gatepost.ledger.database import Database, LedgerError, Transaction
 
+Change = str | Callable[[Database], None]
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
 
 # A file's `user_version` counts the migrations it has had. Add at the end; never edit a released one.
-MIGRATIONS: list[tuple[str, ...]] = [
+MIGRATIONS: list[tuple[Change, ...]] = [
     (
         # The anchor stands for the row before the first, so that a chain can begin after a pruned one.
         "CREATE TABLE chain (id TEXT NOT NULL, anchor_seq INTEGER NOT NULL, anchor_hash TEXT NOT NULL)",
@@ -72,6 +74,14 @@ MIGRATIONS: list[tuple[str, ...]] = [
     ),
     # Messages for a team's server, until it has them.
     ("CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, server TEXT, route TEXT, body TEXT)",),
+    (
+        "ALTER TABLE executions ADD COLUMN call_id TEXT",
+        # Before this, a key went by the `repr` of what is not JSON.
+        "ALTER TABLE executions ADD COLUMN is_by_value INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX executions_by_id ON executions (session, call_id)",
+        upgrades.give_executions_ids,
+        upgrades.give_requests_owners,
+    ),
 ]
 
 
@@ -85,7 +95,7 @@ def migrate(database: Database) -> None:
         # Asked again under the lock, since another process may have got here first.
         for migration in _pending(database):
             for statement in migration:
-                database.execute(statement)
+                database.execute(statement) if isinstance(statement, str) else statement(database)
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
@@ -95,7 +105,7 @@ def make_shrinkable(execute: Callable[[str], object]) -> None:
     execute("VACUUM")
 
 
-def _pending(database: Database) -> list[tuple[str, ...]]:
+def _pending(database: Database) -> list[tuple[Change, ...]]:
     [(version,)] = database.execute("PRAGMA user_version")
     if version > len(MIGRATIONS):
         raise LedgerError(

@@ -23,6 +23,14 @@ def recall(directory: str, path: str, toml: bytes) -> dict[str, object] | None:
     return json.loads(body) if checksum == _checksum(toml, body) else None
 
 
+def last_good(directory: str, path: str) -> dict[str, object]:
+    """What the file said when it last loaded; nothing if that is not known."""
+    try:
+        return dict(json.loads(read_start(_entry(directory, path), _LARGEST_ENTRY).partition(b"\n")[2]))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
 def remember(directory: str, path: str, toml: bytes, document: dict[str, object]) -> None:
     """Does nothing if the cache cannot be written."""
     from contextlib import suppress

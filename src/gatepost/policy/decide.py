@@ -4,10 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gatepost.action import PATH_KINDS, STRICTEST_FIRST, Action, Decision, Effect, Kind, Reason, Step, Verdict
+from gatepost.action import (
+    PATH_KINDS,
+    STRICTEST_FIRST,
+    Action,
+    Decision,
+    Effect,
+    Form,
+    Input,
+    Kind,
+    Reason,
+    Step,
+    Verdict,
+)
 from gatepost.effects import read_action
 from gatepost.facts import Facts, FactsUnavailable
-from gatepost.paths import covers
+from gatepost.paths import covers, is_within
 from gatepost.policy.defaults import DEFAULTS, Finding
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
@@ -20,22 +32,42 @@ _FLOOR = {
     Kind.WIPE_DEVICE: "This would erase the disk {}.",
     Kind.FORK_BOMB: "The function {} would start copies of itself until the machine stops.",
 }
+ALLOWS_TEST_CHANGE = Effect(Kind.RUN, "gatepost allow-test-change")
+_EDITS = (Kind.WRITE, Kind.OVERWRITE, Kind.DELETE, Kind.MOVE, Kind.REVERT)
+_MARKS = {Form.DANGEROUS, Form.ROUTINE}
 
 
 def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_save: str = "") -> Decision:
     """`cannot_save` says why, if a checkpoint has been tried and has failed."""
+    if action.inputs and _MARKS.issuperset(form for form, _ in action.inputs):
+        # An application's mark decides whether its tool asks. It lifts no deny on what the arguments show.
+        unmarked = decide(action._replace(inputs=(Input(Form.TOOL, action.tool),)), policy, facts, own)
+        if unmarked.verdict is Verdict.DENY:
+            return unmarked
     steps, scripts = read_action(action, facts)
     judge = _Judge(action, policy, facts, Zones(facts, own))
     found = judge.reasons(steps)
+    loses = tuple(judge.unsaved)
     if judge.unsaved and (why := cannot_save or too_much_to_save(judge.unsaved, policy.checkpoints, facts)):
         judge = _Judge(action, policy, facts, Zones(facts, own), why)
         found = judge.reasons(steps)
     if policy.approvals.mode == "off":
         found = [_waived(reason) if reason.verdict is Verdict.ASK else reason for reason in found]
+    found += _test_change_beside_edits(steps, facts.project)
     reasons = sorted(found, key=lambda reason: STRICTEST_FIRST.index(reason.verdict))
     verdict = Verdict.strictest([reason.verdict for reason in reasons])
     checkpoint = () if verdict is Verdict.DENY else tuple(judge.unsaved)
-    return Decision(verdict, tuple(reasons), steps, checkpoint, scripts)
+    return Decision(verdict, tuple(reasons), steps, checkpoint, scripts, loses)
+
+
+def _test_change_beside_edits(steps: tuple[Step, ...], project: str | None) -> list[Reason]:
+    """The test guard could not see what such a line asks it to allow."""
+    effects = [effect for step in steps for effect in step.effects]
+    if ALLOWS_TEST_CHANGE not in effects:
+        return []
+    edits = any(effect.kind in _EDITS and is_within(effect.target, project or "/") for effect in effects)
+    message = "Allow a test change in a call of its own, after the edits are made."
+    return [Reason(Verdict.DENY, "test-guard", message)] if edits else []
 
 
 def _waived(reason: Reason) -> Reason:
@@ -98,7 +130,7 @@ class _Judge:
         return matching
 
     def _findings(self, effect: Effect) -> list[Finding]:
-        kind, target, detail = effect
+        kind, target, detail, _ = effect
         try:
             if kind in PATH_KINDS:
                 return judge_path(effect, self._zones, self._facts)

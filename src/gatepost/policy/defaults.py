@@ -52,6 +52,7 @@ DEFAULTS = {
     "not-understood": Default(ASK, "", _SPELL_OUT, is_firm=True),
     "unresolved": Default(ASK, "", _SPELL_OUT, is_firm=True),
     "gate-settings": Default(ASK, "", _PERSON, is_firm=True),
+    "call-id-reused": Default(ASK, "", "Give each call an id of its own.", is_firm=True),
     "over-limit": Default(DENY, "", "Split it into smaller commands.", is_firm=True),
     "gate-control": Default(DENY, "run `{}`, which is a person's to run", _PERSON, is_firm=True),
     "gate-records": Default(DENY, "", "Read the record with `gatepost log`.", is_firm=True),

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from functools import lru_cache
 
+from gatepost.action import Verdict
 from gatepost.errors import PolicyError
 from gatepost.files import read_start
 from gatepost.lean import sha256
-from gatepost.policy.settings import Policy
+from gatepost.policy.settings import Policy, Rule
 from gatepost.text import decode
 
 TYPE_CHECKING = False
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from gatepost.locations import Locations
     from gatepost.policy.schema import Layer
 
-__all__ = ["PROJECT_FILE", "PolicyError", "load_policy", "policy_in", "read_layer", "read_policy_file"]
-
 PROJECT_FILE = ".gatepost.toml"
 _LARGEST_FILE = 256 << 10
 
@@ -28,7 +27,6 @@ def load_policy(
     locations: Locations,
     project: str | None,
     is_trusted: Callable[[str], bool] = lambda digest: False,
-    *,
     cache: bool = True,
 ) -> Policy:
     """The policy in force in `project`. Raises PolicyError if either file cannot be used.
@@ -36,19 +34,61 @@ def load_policy(
     `is_trusted` gets the SHA-256 of the project's file, if there is one.
     With `cache` off, nothing is written.
     """
+    return _layered(locations, project, is_trusted, lambda path: _read(path, locations, cache))
 
-    policy, path = Policy(), os.path.join(project or "", PROJECT_FILE)
-    users, projects = read_policy_file(locations.policy), read_policy_file(path) if project else b""
+
+def known_policy(locations: Locations, project: str | None, is_trusted: Callable[[str], bool]) -> Policy:
+    """As `load_policy`, where a broken file counts for the rules of it that are still known."""
+
+    def read(path: str) -> tuple[Layer, bytes] | None:
+        try:
+            return _read(path, locations, False)
+        except PolicyError:
+            return _remains_of(path, locations), b""
+
+    return _layered(locations, project, is_trusted, read)
+
+
+def _layered(
+    locations: Locations,
+    project: str | None,
+    is_trusted: Callable[[str], bool],
+    read: Callable[[str], tuple[Layer, bytes] | None],
+) -> Policy:
+    policy = Policy()
+    users, projects = read(locations.policy), read(os.path.join(project, PROJECT_FILE)) if project else None
     if not users and not projects:
         return policy
     from gatepost.policy.layers import override, tighten
 
     if users:
-        policy = override(policy, _layer(locations.policy, users, locations, cache))
+        policy = override(policy, users[0])
     if projects:
-        apply = override if is_trusted(sha256(projects).hexdigest()) else tighten
-        policy = apply(policy, _layer(path, projects, locations, cache))
+        layer, data = projects
+        policy = (override if is_trusted(sha256(data).hexdigest()) else tighten)(policy, layer)
     return policy
+
+
+def _read(path: str, locations: Locations, cache: bool) -> tuple[Layer, bytes] | None:
+    data = read_policy_file(path)
+    return (_layer(path, data, locations, cache), data) if data else None
+
+
+def _remains_of(path: str, locations: Locations) -> Layer:
+    """The rules that stop calls, in the file as it is and as it last loaded."""
+    from contextlib import suppress
+
+    from gatepost.policy.cache import last_good
+    from gatepost.policy.salvage import stopping_rules
+    from gatepost.policy.schema import Layer, validate
+
+    rules: list[Rule] = []
+    with suppress(OSError, ValueError):
+        rules += stopping_rules(decode(read_start(path, _LARGEST_FILE), "replace"), path)
+    with suppress(PolicyError):
+        earlier = validate(last_good(locations.cache, path), path).rules
+        rules += [rule for rule in earlier if rule.verdict is not Verdict.ALLOW]
+    return Layer(path, {}, tuple(rules))
 
 
 def policy_in(path: str) -> Policy:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 
 from gatepost.facts import Facts, FactsUnavailable
 from gatepost.policy.defaults import Finding
@@ -29,9 +29,3 @@ def without_checkpoint(finding: Finding, why: str) -> Finding:
     """What passed only because it could be undone now asks."""
     rule = "no-checkpoint" if finding.rule == "checkpoint" else finding.rule
     return Finding(rule, f"{finding.message}{_BECAUSE}{why}.")
-
-
-def failure_in(reasons: Iterable[Mapping[str, str]]) -> str:
-    """Why saving failed, by the reasons on record. Judging a call again would not find out."""
-    causes = (reason["message"].partition(_BECAUSE)[2].removesuffix(".") for reason in reasons)
-    return next(filter(None, causes), "")

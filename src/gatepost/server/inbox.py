@@ -5,7 +5,7 @@ Every text here is redacted, and still an agent's. Times are Unix seconds, excep
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -49,6 +49,11 @@ class RequestView:
     obstacle: str = ""  # why it cannot be approved; it can still be denied
 
 
+def also_asked_by(sessions: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """For `details`: a session's grant covers these too."""
+    return [("Also asked by", list(sessions[1:]))] if sessions[1:] else []
+
+
 @dataclass(frozen=True)
 class PauseView:
     token: str
@@ -74,6 +79,7 @@ class GrantView:
     session: str | None
     covers: list[str]
     expires: float
+    sessions: list[str]  # `session`, and the others that shared its request
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ Shape = Callable[[Any, str], Any]
 
 _LARGEST_SEQ = 2**53
 _MOST_SECONDS = 10**10
+# A machine may be upgraded after its server.
+_LATER_MEMBERS: dict[str, object] = {"extent": None, "marks": [], "is_private": False, "denial": None}
 
 
 class Malformed(GatepostError):
@@ -72,6 +74,7 @@ def _object(**members: Shape) -> Shape:
     def check(value: Any, where: str) -> Any:
         if not isinstance(value, dict):
             raise Malformed(f"{where} must be an object")
+        value = _LATER_MEMBERS | value
         if missing := [name for name in members if name not in value]:
             raise Malformed(f"{where} lacks {', '.join(missing)}")
         return {name: shape(value[name], f"{where}.{name}") for name, shape in members.items()}
@@ -111,11 +114,14 @@ _CALL = {
     "session": _TEXT,
     "project": _optional(_TEXT),
     "scopes": _list(_tuple(_TEXT, _TEXT, _TEXT)),
+    "extent": _optional(_list(_SHORT)),
+    "marks": _list(_tuple(_TEXT, _TEXT)),
+    "is_private": _FLAG,
     "execution": _TEXT,
 }
 
 NOTHING = _object()
-ID = _object(id=_ID)
+ID = _object(id=_ID, denial=_optional(_TEXT))
 KEY = _object(key=_TEXT)
 BATCH = _object(chain=_tuple(_ID, _SEQ, _SHORT), machine=_SHORT, rows=_rows)
 CLAIM = _object(**_CALL)

@@ -12,11 +12,12 @@ from gatepost.action import Verdict
 from gatepost.approval.answers import Attendance
 from gatepost.approval.lifecycle import APPROVED, DENIED, GRANTED, PENDING
 from gatepost.approval.prompt import in_full, losses, particulars
+from gatepost.approval.reach import fits
 from gatepost.approval.requests import Request
-from gatepost.approval.seek import Approval
+from gatepost.approval.seek import OUTRANKS, Approval
 from gatepost.case import Case
 from gatepost.lean import cached_property
-from gatepost.ruling import Cause, Outcome, Ruling
+from gatepost.ruling import Cause, Ruling
 from gatepost.team import news, outbox
 from gatepost.team.server import Server, ServerError
 from gatepost.team.wire import LONGEST_WAIT
@@ -50,18 +51,19 @@ class TeamApproval(Approval):
 
     def given_earlier(self) -> Ruling | None:
         case, claimed, self._claimed = self._case, self._claimed, {}
-        for state in (PENDING, APPROVED, DENIED) if claimed else ():
-            while copy := self._requests.for_call(case.digest, state):
+        if denial := claimed.get("denial"):
+            return self._refuse_as_denied(denial["id"], denial["reason"], OUTRANKS)
+        for copy in self._requests.for_call(case.digest, PENDING, APPROVED, DENIED) if claimed else ():
+            if fits(self._reach, copy.reach):
                 self._requests.advance(copy.id, "expire")
-                if state == PENDING and claimed.get("request", copy.id) != copy.id:
+                if copy.state == PENDING and claimed.get("request", copy.id) != copy.id:
                     outbox.withdraw(case.post, copy.id)  # a double, filed while the server was away
         if "execution" in claimed:
             return case.refuse(Cause.ALREADY_STARTED, "Another worker has already started this call.")
         if request_id := claimed.get("request"):
             return self._spent(request_id, by=claimed.get("by"))
         if grants := claimed.get("grants"):
-            case.record("claimed", grants=grants)
-            return case.ruling(Outcome.APPROVED, "gatepost: a person has granted this.")
+            return self._granted(grants)
         return self._inherited()
 
     def seek(self, attendance: Attendance) -> Ruling:
@@ -80,7 +82,7 @@ class TeamApproval(Approval):
             self._trouble, answer = str(error), {}
         with self._ledger.transaction():
             request_id = answer.get("id") or filing["id"]
-            if not self._requests.for_call(self._case.digest, PENDING):
+            if not self._requests.showing(self._reach):
                 self._requests.drop(request_id)  # the server holds it open, so any copy here is out of date
             request = self._pending(request_id)
             self._requests.note_server(request.id, self._case.post.policy.team.url)
@@ -88,7 +90,7 @@ class TeamApproval(Approval):
                 self._file_later(request)
         if "execution" in answer:
             self._claimed, self._is_unannounced = {"execution": answer["execution"]}, False
-        elif answer.get("state") == APPROVED:  # since we tried to claim
+        elif answer.get("state") in (APPROVED, GRANTED):  # since we tried to claim
             with suppress(ServerError):
                 self._has_claimed(self._server)
             self._abandon_claim()
@@ -143,7 +145,7 @@ class TeamApproval(Approval):
 
     def _catch_up(self, server: Server) -> None:
         """A request from before this machine joined, or with another server, is filed here too."""
-        if request := self._requests.for_call(self._case.digest, PENDING):
+        if request := self._requests.showing(self._reach):
             self._file_later(request)
             outbox.deliver(self._ledger, server)
         news.hear(self._ledger, server)
@@ -159,7 +161,10 @@ class TeamApproval(Approval):
             "digest": case.digest,
             "session": case.action.session,
             "project": case.post.project,
-            "scopes": list(self._scopes),
+            "scopes": list(self._reach.scopes),
+            "extent": list(self._reach.extent or ()),
+            "marks": list(self._reach.marks),
+            "is_private": self._reach.is_private,
             "execution": self._execution,
         }
 

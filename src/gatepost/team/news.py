@@ -50,7 +50,7 @@ def _copy(ledger: Ledger, request: Request, standing: Standing) -> None:
     if state == request.state or (state == EXPIRED and request.state == DENIED):  # a no given here stands
         return
     if state == APPROVED:
-        desk.approve(ledger, request.id, request.scopes, SECONDS_PENDING, by)
+        desk.approve(ledger, request.id, SECONDS_PENDING, by)
     elif state == DENIED:
         desk.deny(ledger, request.id, standing["reason"], by)
     elif state == GRANTED:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from gatepost.approval.lifecycle import PENDING
+from gatepost.approval.lifecycle import DENIED, PENDING
 from gatepost.approval.requests import Requests
 from gatepost.ledger import Ledger
 from gatepost.post import Post
@@ -18,9 +18,12 @@ def add(ledger: Ledger, url: str, route: str, message: Mapping[str, object]) -> 
 
 
 def withdraw(post: Post, request_id: str) -> None:
-    """A request that was given up or refused here must not be approved there."""
-    if url := Requests(post.ledger).server_of(request_id) or post.policy.team.url:
-        add(post.ledger, url, "withdrawals", {"id": request_id})
+    """A request that was given up or refused here must not pass there."""
+    requests = Requests(post.ledger)
+    if url := requests.server_of(request_id) or post.policy.team.url:
+        request = requests.get(request_id)
+        denial = request.reason if request.state == DENIED else None
+        add(post.ledger, url, "withdrawals", {"id": request_id, "denial": denial})
 
 
 def backlog(ledger: Ledger, server: Server) -> int:

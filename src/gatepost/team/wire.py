@@ -28,6 +28,9 @@ class Call(TypedDict):
     session: str
     project: str | None
     scopes: list[tuple[str, str, str]]  # kind, key and label
+    extent: list[str] | None  # these three as in `Reach`
+    marks: list[tuple[str, str]]
+    is_private: bool
     execution: str  # the key of a call that must run at most once, or empty
 
 
@@ -57,20 +60,21 @@ class Execution(TypedDict):
     value: str | None  # JSON; only for the agent that ran it
 
 
+class Standing(TypedDict):
+    id: str
+    state: str
+    reason: str
+    by: str
+
+
 class Claimed(TypedDict, total=False):
     """Empty if there is nothing to spend."""
 
     request: str
     grants: list[str]
     by: str
+    denial: Standing  # it outranks the grants that cover the call
     execution: Execution  # it began earlier, and nothing was spent
-
-
-class Standing(TypedDict):
-    id: str
-    state: str
-    reason: str
-    by: str
 
 
 class Question(TypedDict):
@@ -89,7 +93,8 @@ class News(TypedDict):
 Json = dict[str, Any]
 """The other messages:
 
-- `{"id"}` to `withdrawals` expires the agent's pending or approved request.
+- `{"id"}` to `withdrawals` expires the agent's pending or approved request. With a `"denial"`, which is a
+  person's reason, it denies the request instead.
 - A `Claim` whose answer never came, to `claims/abandon`, voids it and the execution that it began.
   An approval that it spent stays spent.
 - `{"key"}` to `executions/find` answers `{"execution": Execution | None}`.

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gatepost.action import Action, Decision, Form, Input, Kind, Reason, Verdict
-from gatepost.breakers.noes import Mark, marks_of
+from gatepost.approval.marks import Mark, marks_of
 from gatepost.policy.decide import decide
 from gatepost.policy.defaults import DEFAULTS
 from gatepost.policy.settings import Policy

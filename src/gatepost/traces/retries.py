@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gatepost.action import Action
-from gatepost.breakers.noes import Mark
+from gatepost.approval.marks import Mark
 from gatepost.breakers.results import fingerprint
 from gatepost.traces.records import Call, Ending, Why
 

@@ -1,8 +1,12 @@
 """What is particular to each framework. Each scenario runs in a worker, and asserts there."""
 
 import asyncio
+import dataclasses
+from datetime import datetime
+from decimal import Decimal
 
 import agents
+import pydantic
 import pydantic_ai
 import pytest
 from agents.testing import ScriptedModel, assistant_message, function_call
@@ -12,6 +16,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.test import TestModel as CallsEveryTool
 
 from gatepost import Gate
@@ -159,24 +165,107 @@ def test_in_langgraph_an_unknown_tool_is_not_found(scenario):
         assert '"tool_not_found"' in state["messages"][-1].text
 
 
-def test_in_pydantic_ai_a_yes_to_other_arguments_leaves_the_parked_call_unapproved(scenario, till):
-    def payment_refund(amount: int) -> str:
+def pydantic_agent(gate, tool, arguments):
+    def respond(messages, _):
+        call = ToolCallPart("payment_refund", arguments, "c1")
+        return ModelResponse([call if len(messages) == 1 else TextPart("Done.")])
+
+    return pydantic_ai.Agent(
+        FunctionModel(respond),
+        tools=[pydantic_ai.Tool(tool, name="payment_refund")],
+        output_type=[str, pydantic_ai.DeferredToolRequests],
+        capabilities=[GateCapability(gate)],
+    )
+
+
+def answered(agent, paused, answer):
+    answers = pydantic_ai.DeferredToolResults(approvals={"c1": answer})
+    return agent.run_sync(message_history=paused.all_messages(), deferred_tool_results=answers).output
+
+
+@pytest.mark.parametrize("threshold", [0, 500])
+def test_in_pydantic_ai_an_edit_replaces_the_request(home, scenario, till, threshold):
+    def pay(amount: int) -> str:
         return till.pay(amount)
 
     @scenario
     def _():
-        agent = pydantic_ai.Agent(
-            CallsEveryTool(),
-            tools=[payment_refund],
-            output_type=[str, pydantic_ai.DeferredToolRequests],
-            capabilities=[GateCapability(Gate())],
-        )
+        gate = Gate("s")
+        gate.register("payment_refund", dangerous=lambda arguments: arguments["amount"] > threshold)
+        agent = pydantic_agent(gate, pay, {"amount": 600})
         paused = agent.run_sync("Go.")
-        edit = {
-            paused.output.approvals[0].tool_call_id: pydantic_ai.ToolApproved(override_args={"amount": 5})
-        }
-        answers = pydantic_ai.DeferredToolResults(approvals=edit)
-        agent.run_sync(message_history=paused.all_messages(), deferred_tool_results=answers)
-        agent.run_sync("Go.")
+        assert answered(agent, paused, pydantic_ai.ToolApproved(override_args={"amount": 300})) == "Done."
+        assert home.listed("pending") == []
+        for stale in (True, True, pydantic_ai.ToolApproved(override_args={"amount": 200})):
+            answered(agent, paused, stale)
 
-    assert till.payments == []
+    assert till.payments == [300]
+
+
+class Model(pydantic.BaseModel):
+    amount: Decimal
+    created: datetime = pydantic.Field(default_factory=datetime.now)
+
+
+@dataclasses.dataclass
+class Record:
+    amount: Decimal
+    created: datetime = dataclasses.field(default_factory=datetime.now)
+
+
+@pytest.mark.parametrize("kind", [Model, Record])
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_in_pydantic_ai_a_generated_time_is_no_part_of_the_call(scenario, till, kind, is_alone):
+    def alone(refund: kind) -> str:
+        return till.pay(refund.amount)
+
+    def with_a_note(refund: kind, note: str) -> str:
+        return till.pay(refund.amount)
+
+    @scenario
+    def _():
+        call = (alone, {"amount": 10}) if is_alone else (with_a_note, {"refund": {"amount": 10}, "note": ""})
+        agent = pydantic_agent(Gate("s"), *call)
+        paused = agent.run_sync("Go.")
+        assert [answered(agent, paused, True) for _ in range(2)] == ["Done."] * 2
+
+    assert till.payments == [10]
+
+
+@pytest.mark.parametrize("approves", [True, False])
+def test_in_openai_agents_a_refusal_gets_past_an_output_schema(scenario, till, approves):
+    class Receipt(pydantic.BaseModel):
+        text: str
+
+    @agents.function_tool(output_type=Receipt)
+    def payment_refund(amount: int) -> Receipt:
+        return Receipt(text=till.pay(amount))
+
+    @scenario
+    def _():
+        call = function_call("payment_refund", {"amount": 10}, call_id="c1")
+        model = ScriptedModel([[call], [assistant_message("Done.")]])
+        tools = gated(Gate(approver=lambda _: approves), [payment_refund])
+        config = agents.RunConfig(tracing_disabled=True)
+        result = agents.Runner.run_sync(
+            agents.Agent("Support", model=model, tools=tools), "Go.", run_config=config
+        )
+        assert ("paid 10" if approves else "permission_denied") in result.new_items[1].raw_item["output"]
+
+    assert till.payments == [10] * approves
+
+
+def test_in_langgraph_two_equal_calls_each_get_their_own_answer(scenario, till):
+    def payment_refund(amount: int) -> str:
+        """Refund."""
+        return till.pay(amount)
+
+    @scenario
+    def _():
+        graph = plain_graph(Gate(), payment_refund)
+        state = graph.invoke(calls("payment_refund", {"amount": 10}, {"amount": 10}), THREAD)
+        while asked := state.get("__interrupt__"):
+            state = graph.invoke(resume((each, each.value["call_id"] == "c1") for each in asked), THREAD)
+        assert ["paid 10" in text for text in told(state["messages"])] == [False, True]
+
+    assert till.payments == [10]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from gatepost.approval.lifecycle import DENIED, PENDING
+from gatepost.approval.reach import Reach, forbids
 from gatepost.approval.requests import Requests
 from gatepost.approval.review.opinion import Advice, Opinion
 from gatepost.approval.review.remit import is_reviewable, review
-from gatepost.approval.scopes import Scope
 from gatepost.case import Case
 from gatepost.ledger.fields import storable
 from gatepost.ledger.memories import task_of
@@ -15,10 +15,10 @@ _ESCALATED = """SELECT 1 FROM receipts WHERE session = ? AND event = 'reviewed'
     AND json_extract(fields, '$.digest') = ? AND json_extract(fields, '$.verdict') = 'escalate'"""
 
 
-def hear(case: Case, scopes: list[Scope], seconds: float) -> Opinion | None:
+def hear(case: Case, call: Reach, seconds: float) -> Opinion | None:
     """An approval or a denial; None if the call is for a person."""
     has_failed_to_save = "error" in (case.saving or {})
-    if not is_reviewable(case.decision) or has_failed_to_save or is_with_a_person(case, scopes):
+    if not is_reviewable(case.decision) or has_failed_to_save or is_with_a_person(case, call):
         return None
     ledger, session = case.post.ledger, case.action.session
     # The gate never hears of a no at the host's own prompt, so what went there once goes there again.
@@ -29,13 +29,8 @@ def hear(case: Case, scopes: list[Scope], seconds: float) -> Opinion | None:
     return None if opinion.verdict is Advice.ESCALATE else opinion
 
 
-def is_with_a_person(case: Case, scopes: list[Scope]) -> bool:
-    """In any session: the call waits for a person, or one has refused it or a part of what it does."""
+def is_with_a_person(case: Case, call: Reach) -> bool:
+    """The call waits for a person, or one has refused it or a part of what it does."""
     requests = Requests(case.post.ledger)
-    denied = requests.in_state(DENIED)
-    refused = [scope for request in denied for scope in request.scopes]
-    return (
-        requests.for_call(case.digest, PENDING) is not None
-        or any(request.digest == case.digest for request in denied)
-        or any(no.covers(scope) or scope.covers(no) for no in refused for scope in scopes)
-    )
+    is_refused = any(forbids(request.reach, call) for request in requests.in_state(DENIED))
+    return is_refused or bool(requests.for_call(call.digest, PENDING))

@@ -26,7 +26,8 @@ from gatepost.frameworks.mcp.wire import (
 )
 from gatepost.lean import digest_of
 
-_LASTING_IDS = ("gatepost/callId", "claudecode/toolUseId")
+_OWN_ID = "gatepost/callId"  # any other id is new when a parked call is made again
+_LASTING_IDS = (_OWN_ID, "claudecode/toolUseId")
 _QUESTION = "gatepost"
 
 
@@ -99,10 +100,13 @@ class Calls:
         return first  # so an answer that is sent again shares the first one's response
 
     def _call_id(self, request: Message) -> str:
-        """JSON-RPC ids start again with each connection."""
+        """JSON-RPC ids start again with each connection, and may be used again once they are answered."""
         meta = members(request.params.get("_meta"))
         lasting = next((meta[key] for key in _LASTING_IDS if meta.get(key)), None)
-        return str(lasting or (f"{self._connection}:{request.key}" if request.is_request else ""))
+        return str(
+            lasting
+            or (f"{self._connection}:{request.key}:{_digest(request)[:8]}" if request.is_request else "")
+        )
 
 
 class Call:
@@ -121,8 +125,14 @@ class Call:
             gate = await self._gate_for(tool)
             if self._is_pointless:
                 raise NotSent
+            keeps_id = bool(members(self._first.params.get("_meta")).get(_OWN_ID))
             outcome = await gate.acall(
-                tool, arguments, self._forward, call_id=call_id, control_flow=(NotSent,)
+                tool,
+                arguments,
+                self._forward,
+                call_id=call_id,
+                control_flow=(NotSent,),
+                retry_keeps_id=keeps_id,
             )
             if outcome.status == "parked" and self._server.is_gone:  # our question was withdrawn
                 raise NotSent

@@ -10,13 +10,13 @@ from gatepost.approval import grants
 from gatepost.approval.lifecycle import PENDING, TRANSITIONS
 from gatepost.approval.requests import Requests
 from gatepost.breakers import recall
+from gatepost.errors import PolicyError
 from gatepost.facts import FactsUnavailable
 from gatepost.figures import count
 from gatepost.hosts.doctor import storage
 from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.doctor.history import Recent, read_recent
 from gatepost.ledger import Ledger, LedgerError
-from gatepost.policy.load import PolicyError
 from gatepost.post import Post
 from gatepost.workspace.git import Git
 from gatepost.workspace.layout import find_repository

@@ -6,23 +6,22 @@ import time
 from collections.abc import Mapping
 from dataclasses import astuple, replace
 
-from gatepost import wording
 from gatepost.approval import offers, prompt
-from gatepost.approval.grants import Grant
-from gatepost.approval.lifecycle import EXPIRED, PENDING
+from gatepost.approval.lifecycle import EXPIRED, GRANTED, PENDING, TRANSITIONS
+from gatepost.approval.reach import Grant
 from gatepost.approval.requests import Request
 from gatepost.errors import GatepostError
 from gatepost.lean import digest_of
 from gatepost.ledger import Ledger, LedgerError
 from gatepost.post import Post
 from gatepost.redact import redact
-from gatepost.server.inbox import GrantView, Receipt, RequestView, Search
+from gatepost.server.inbox import GrantView, Receipt, RequestView, Search, also_asked_by
 from gatepost.server.local import receipts
 
 
 def look_at(ledger: Ledger, request: Request, environ: Mapping[str, str]) -> RequestView:
     """An open request is judged again. One that cannot be approved says why, and can still be denied."""
-    if not request.action or not request.is_live(time.time()):
+    if (request.state, "grant") not in TRANSITIONS or not request.is_live(time.time()):
         return _sealed(_as_filed(ledger, request), request.digest)
     try:
         with offers.post_for(request, environ) as post:
@@ -40,29 +39,25 @@ def left_to_the_team(request: Request, post: Post) -> str:
 
 
 def as_offered(ledger: Ledger, offer: offers.Offer, obstacle: str = "") -> RequestView:
-    action, decision = offer.action, offer.decision
+    view = _as_filed(ledger, offer.request)
+    changed = [("Since then", [offers.OUTGROWN])] * offer.is_outgrown
     view = replace(
-        _as_filed(ledger, offer.request),
-        reasons=wording.reasons_as_json(decision) or offer.parked_as,
-        loses=prompt.losses(decision),
-        covers=[redact(scope.label) for scope in offer.scopes],
-        details=prompt.particulars(action, decision),
-        obstacle=redact(str(obstacle or offer.obstacle() or "")),
+        view, details=view.details + changed, obstacle=redact(str(obstacle or offer.obstacle or ""))
     )
-    # Also what redaction and the limits on lists keep off the page.
-    return _sealed(view, action.digest(decision.scripts), offer.scopes, decision.checkpoint)
+    return _sealed(view, offer.request.digest)
 
 
 def of_grant(grant: Grant) -> GrantView:
     covers = [redact(scope.label) for scope in grant.scopes]
-    project = grant.project and redact(grant.project)
-    return GrantView(grant.id, "", project, grant.session, covers, grant.expires)
+    project, sessions = grant.project and redact(grant.project), list(grant.sessions)
+    return GrantView(grant.id, "", project, next(iter(sessions), None), covers, grant.expires, sessions)
 
 
 def _as_filed(ledger: Ledger, request: Request) -> RequestView:
     action = request.action
     # A settled request no longer holds its call, but its receipts name it.
     named = {"host": action.host, "cwd": action.cwd} if action else _newest(ledger, request, "requested")
+    denials = offers.denials_in(request, ledger) if request.state in (PENDING, GRANTED) else []
     answered = {} if request.state == PENDING else _newest(ledger, request, "answered")
     return RequestView(
         id=request.id,
@@ -75,9 +70,13 @@ def _as_filed(ledger: Ledger, request: Request) -> RequestView:
         cwd=redact(str(named.get("cwd", ""))),
         action=prompt.in_full(action) if action else request.summary,
         reasons=request.reasons,
-        loses=[],
+        loses=request.loses,
         covers=[redact(scope.label) for scope in request.scopes],
-        details=[],
+        details=[
+            *request.details,
+            *also_asked_by(request.reach.sessions),
+            *[("Still denied", denials)] * bool(denials),
+        ],
         changed=request.changed,
         expires=request.expires,
         reason=request.reason,

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 
-from gatepost.approval.lifecycle import APPROVED, PENDING
+from gatepost.approval.lifecycle import APPROVED, PENDING, TRANSITIONS
+from gatepost.approval.reach import fits
 from gatepost.server.inbox import Conflict
-from gatepost.server.store import chains, claims, executions, requests, sessions
+from gatepost.server.store import answers, chains, claims, executions, requests, sessions
 from gatepost.server.store.database import Database, Transaction
 from gatepost.team.wire import Batch, Claim, Claimed, Execution, Filing, Json, News, Question, Standing
 
@@ -32,13 +33,20 @@ class Agent:
             if earlier := requests.own(tx, self.name, [filing["id"]]).get(filing["id"]):
                 if earlier.filing["digest"] != filing["digest"]:
                     raise Conflict(f"the id {filing['id']} is taken")
+                requests.join(tx, earlier, filing)
                 return earlier.standing()
             whereabouts = (filing["session"], filing["host"], filing["project"])
             sessions.touch(tx, self.name, sessions.NO_CHAIN, *whereabouts, time.time())
-            if filing["may_join"] and (request := self._open_request(tx, filing)):
+            call = requests.reach_of(filing)
+            others = self._open_requests(tx, filing["digest"]) if filing["may_join"] else []
+            if request := next((each for each in others if fits(call, each.reach)), None):
                 requests.join(tx, request, filing)
                 return request.standing()
-            return requests.add(tx, self.name, filing).standing()
+            for request in (each for each in others if fits(each.reach, call)):
+                requests.advance(tx, request, "expire", reason=f"Request {filing['id']} replaces it.")
+            requests.add(tx, self.name, filing)
+            answers.apply_grants(tx, self.name)
+            return requests.get(tx, filing["id"]).standing()
 
     def claim(self, claim: Claim) -> Claimed:
         with self._database.transaction() as tx:
@@ -53,7 +61,9 @@ class Agent:
         with self._database.transaction() as tx:
             requests.lock(tx, self.name)
             for request in requests.own(tx, self.name, [message["id"]]).values():
-                if request.state in (PENDING, APPROVED):
+                if message["denial"] is not None and (request.state, "deny") in TRANSITIONS:
+                    answers.deny(tx, request, f"a person on {self.name}", message["denial"])
+                elif request.state in (PENDING, APPROVED):
                     requests.advance(tx, request, "expire")
         return {}
 
@@ -82,9 +92,7 @@ class Agent:
             executions.forget(tx, self.name, message["key"])
         return {}
 
-    def _open_request(self, tx: Transaction, filing: Filing) -> requests.Request | None:
-        for request in requests.for_call(tx, self.name, filing["digest"], APPROVED):
-            if request.covers(filing):
-                return request
-            requests.advance(tx, request, "expire")
-        return next(iter(requests.for_call(tx, self.name, filing["digest"], PENDING)), None)
+    def _open_requests(self, tx: Transaction, digest: str) -> list[requests.Request]:
+        return [
+            each for state in (APPROVED, PENDING) for each in requests.for_call(tx, self.name, digest, state)
+        ]

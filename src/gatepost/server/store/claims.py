@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from typing import cast
 
-from gatepost.approval.lifecycle import APPROVED
+from gatepost.approval.lifecycle import APPROVED, DENIED
+from gatepost.approval.reach import entitlement
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import executions, grants, requests
 from gatepost.server.store.driver import Transaction
@@ -25,7 +26,7 @@ def settle(tx: Transaction, agent: str, claim: Claim) -> Claimed:
     answer: Claimed
     if begun:
         answer = {"execution": {**begun, "value": None}}  # a value is kept only where it expires
-    elif (answer := _spend(tx, agent, claim)) and key:
+    elif _lets_it_run(answer := _spend(tx, agent, claim)) and key:
         executions.begin(tx, agent, key)
     # An empty answer is kept too, or a late copy of this claim could spend what nobody then uses.
     row = (agent, claim["id"], claim["digest"], json.dumps(answer))
@@ -39,7 +40,7 @@ def abandon(tx: Transaction, agent: str, claim: Claim) -> None:
     earlier = _earlier(tx, agent, claim)
     if earlier is None:
         tx.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", (agent, claim["id"], claim["digest"], "{}"))
-    elif earlier and "execution" not in earlier:
+    elif _lets_it_run(earlier):
         tx.execute("UPDATE claims SET answer = ? WHERE agent = ? AND id = ?", ("{}", agent, claim["id"]))
         if key := claim["execution"]:
             executions.lock(tx, key)
@@ -54,12 +55,17 @@ def _earlier(tx: Transaction, agent: str, claim: Claim) -> Claimed | None:
 
 
 def _spend(tx: Transaction, agent: str, claim: Claim) -> Claimed:
-    for request in requests.for_call(tx, agent, claim["digest"], APPROVED):
-        if request.covers(claim):
-            requests.advance(tx, request, "claim")
-            return {"request": request.id, "by": request.by}
-        requests.advance(tx, request, "expire")  # the call now reaches further than was shown
-    if covering := grants.covering(tx, agent, claim):
-        names = dict.fromkeys(grant.by for grant in covering)
-        return {"grants": [grant.id for grant in covering], "by": ", ".join(names)}
-    return {}
+    approved, held = requests.for_call(tx, agent, claim["digest"], APPROVED), grants.held_by(tx, agent)
+    denied = requests.in_state(tx, agent, DENIED) if approved or held else []
+    found = entitlement(requests.reach_of(claim), approved, denied, held)
+    if found.approval:
+        requests.advance(tx, found.approval, "claim")
+        return {"request": found.approval.id, "by": found.approval.by}
+    if found.denial:
+        return {"denial": found.denial.standing()}
+    names = dict.fromkeys(grant.by for grant in found.grants)
+    return {"grants": [grant.id for grant in found.grants], "by": ", ".join(names)} if names else {}
+
+
+def _lets_it_run(answer: Claimed) -> bool:
+    return "request" in answer or "grants" in answer

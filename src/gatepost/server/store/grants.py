@@ -4,29 +4,13 @@ from __future__ import annotations
 
 import json
 import time
-from typing import NamedTuple
 
-from gatepost.approval.grants import SECONDS_FOR_A_SESSION, those_covering
-from gatepost.approval.scopes import Scope
+from gatepost.approval.grants import SECONDS_FOR_A_SESSION
+from gatepost.approval.reach import Grant
 from gatepost.server.inbox import GrantView
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.requests import Request, scopes_from
 from gatepost.server.store.text import shown
-from gatepost.team.wire import Call
-
-
-class Grant(NamedTuple):
-    id: str
-    agent: str
-    project: str | None
-    session: str | None  # None: any session in the project
-    expires: float
-    by: str
-    scopes: list[Scope]
-
-    def view(self) -> GrantView:
-        covers = [shown(scope.label) for scope in self.scopes]
-        return GrantView(self.id, self.agent, shown(self.project), shown(self.session), covers, self.expires)
 
 
 def add(tx: Transaction, request: Request, seconds: float | None) -> None:
@@ -37,28 +21,41 @@ def add(tx: Transaction, request: Request, seconds: float | None) -> None:
     tx.execute("INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, request.by))
 
 
-def in_force(tx: Transaction) -> list[Grant]:
-    return _select(tx, "")
+def views(tx: Transaction) -> list[GrantView]:
+    return [_view(*found) for found in _select(tx, "")]
 
 
-def find(tx: Transaction, grant_id: str) -> Grant | None:
-    return next(iter(_select(tx, "AND id = ?", grant_id)), None)
+def agent_of(tx: Transaction, grant_id: str) -> str | None:
+    """None unless it is in force."""
+    return next((agent for agent, _ in _select(tx, "AND grants.id = ?", grant_id)), None)
 
 
 def remove(tx: Transaction, grant_id: str) -> bool:
     return bool(tx.execute("DELETE FROM grants WHERE id = ? RETURNING id", [grant_id]))
 
 
-def covering(tx: Transaction, agent: str, call: Call) -> list[Grant]:
-    """The grants that together cover all that is needed, or none."""
-    held = _select(tx, "AND agent = ?", agent)
-    return those_covering(held, scopes_from(call["scopes"]), call["session"], call["project"])
+def held_by(tx: Transaction, agent: str) -> list[Grant]:
+    return [grant for _, grant in _select(tx, "AND grants.agent = ?", agent)]
 
 
-def _select(tx: Transaction, narrower: str, *values: str) -> list[Grant]:
+def _view(agent: str, grant: Grant) -> GrantView:
+    covers = [shown(scope.label) for scope in grant.scopes]
+    sessions = shown(list(grant.sessions))
+    return GrantView(
+        grant.id, agent, shown(grant.project), next(iter(sessions), None), covers, grant.expires, sessions
+    )
+
+
+def _select(tx: Transaction, narrower: str, *values: str) -> list[tuple[str, Grant]]:
+    """Each with its agent. A grant has its request's id, and that names the sessions which joined it."""
     rows = tx.execute(
-        "SELECT id, agent, project, session, expires, granted_by, scopes FROM grants "
-        f"WHERE expires > ? {narrower} ORDER BY expires, id",
+        "SELECT grants.agent, grants.id, grants.expires, project, session, scopes, granted_by, filing "
+        "FROM grants JOIN requests ON requests.id = grants.id "
+        f"WHERE grants.expires > ? {narrower} ORDER BY grants.expires, grants.id",
         [time.time(), *values],
     )
-    return [Grant._make([*row[:-1], scopes_from(json.loads(row[-1]))]) for row in rows]
+    found = []
+    for agent, key, expires, project, session, scopes, by, filing in rows:
+        sessions = [] if session is None else [session, *json.loads(filing).get("joined", [])]
+        found.append((agent, Grant(key, expires, project, sessions, scopes_from(json.loads(scopes)), by)))
+    return found

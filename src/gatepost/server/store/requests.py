@@ -5,19 +5,24 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired
 
 from gatepost.approval.lifecycle import APPROVED, DENIED, EXPIRED, PENDING, TRANSITIONS
+from gatepost.approval.reach import Reach
 from gatepost.approval.requests import CLOCK_SLACK, SECONDS_PENDING
-from gatepost.approval.scopes import Scope, all_covered
+from gatepost.approval.scopes import Scope
 from gatepost.lean import sha256
-from gatepost.server.inbox import Conflict, NotFound, RequestView
+from gatepost.server.inbox import Conflict, NotFound, RequestView, also_asked_by
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.text import shown
 from gatepost.server.store.wakeups import announce
 from gatepost.team.wire import Call, Filing, Standing
 
 _SELECT = "SELECT id, agent, state, changed, expires, reason, answered_by, filing FROM requests"
+
+
+class Filed(Filing):
+    joined: NotRequired[list[str]]  # the later sessions that made the same call
 
 
 class Request(NamedTuple):
@@ -28,15 +33,18 @@ class Request(NamedTuple):
     expires: float
     reason: str
     by: str
-    filing: Filing
+    filing: Filed
 
     @property
     def digest(self) -> str:
         """Of everything that an approver is shown, and that an answer would allow."""
         return sha256(json.dumps([self.agent, self.filing], sort_keys=True).encode()).hexdigest()
 
-    def covers(self, call: Call) -> bool:
-        return all_covered(scopes_from(call["scopes"]), scopes_from(self.filing["scopes"]))
+    @property
+    def reach(self) -> Reach:
+        return reach_of(self.filing)._replace(
+            sessions=[self.filing["session"], *self.filing.get("joined", [])]
+        )
 
     def standing(self) -> Standing:
         return {"id": self.id, "state": self.state, "reason": self.reason, "by": self.by}
@@ -56,12 +64,23 @@ class Request(NamedTuple):
             reasons=filing["reasons"],
             loses=filing["loses"],
             covers=[scope.label for scope in scopes_from(filing["scopes"])],
-            details=[(label, lines) for label, lines in filing["details"]],
+            details=[
+                *((label, lines) for label, lines in filing["details"]),
+                *also_asked_by(shown(self.reach.sessions)),
+            ],
             changed=self.changed,
             expires=self.expires,
             reason=self.reason,
             by=self.by,
         )
+
+
+def reach_of(call: Call) -> Reach:
+    marks = [(doing, target) for doing, target in call.get("marks", [])]
+    where = (call["digest"], [call["session"]], call["project"])
+    return Reach(
+        *where, scopes_from(call["scopes"]), call.get("extent"), marks, call.get("is_private", False)
+    )
 
 
 def scopes_from(triples: Iterable[Sequence[str]]) -> list[Scope]:
@@ -87,6 +106,10 @@ def for_call(tx: Transaction, agent: str, digest: str, state: str) -> list[Reque
     return [request for request in found if request.state == state]
 
 
+def in_state(tx: Transaction, agent: str, state: str) -> list[Request]:
+    return _select(tx, "state = ? AND expires > ? AND agent = ?", state, time.time(), agent)
+
+
 def own(tx: Transaction, agent: str, ids: Sequence[str]) -> dict[str, Request]:
     """By the id that the agent used, which may be that of a filing that joined another."""
     if not ids:
@@ -99,7 +122,7 @@ def own(tx: Transaction, agent: str, ids: Sequence[str]) -> dict[str, Request]:
     return {used: found[request_id] for used, request_id in real.items() if request_id in found}
 
 
-def add(tx: Transaction, agent: str, filing: Filing) -> Request:
+def add(tx: Transaction, agent: str, filing: Filing) -> None:
     now = time.time()
     if not tx.execute(
         "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, '', '', ?) ON CONFLICT DO NOTHING RETURNING id",
@@ -107,19 +130,24 @@ def add(tx: Transaction, agent: str, filing: Filing) -> Request:
     ):
         raise Conflict(f"the id {filing['id']} is taken")
     announce(tx, agent)
-    return Request(filing["id"], agent, PENDING, now, now + SECONDS_PENDING, "", "", filing)
 
 
 def join(tx: Transaction, request: Request, filing: Filing) -> None:
-    """The disk may have changed since it was filed, so a pending request shows what is true now."""
-    tx.execute("INSERT INTO joins VALUES (?, ?, ?)", (request.agent, filing["id"], request.id))
-    current = request.filing.copy()
-    current["scopes"], current["reasons"] = filing["scopes"], filing["reasons"]
-    current["loses"], current["details"] = filing["loses"], filing["details"]
-    if request.state == PENDING and current != request.filing:
-        update = "UPDATE requests SET filing = ?, changed = ? WHERE id = ?"
-        tx.execute(update, (json.dumps(current), time.time(), request.id))
+    """What the request shows stays as it was filed."""
+    if filing["id"] != request.id:
+        row = (request.agent, filing["id"], request.id)
+        tx.execute("INSERT INTO joins VALUES (?, ?, ?) ON CONFLICT DO NOTHING", row)
+    if request.state == PENDING and filing["session"] not in (sessions := request.reach.sessions):
+        joined = json.dumps({**request.filing, "joined": [*sessions[1:], filing["session"]]})
+        tx.execute(
+            "UPDATE requests SET filing = ?, changed = ? WHERE id = ?", (joined, time.time(), request.id)
+        )
         announce(tx, request.agent)
+
+
+def keep_until(tx: Transaction, request: Request, expires: float) -> None:
+    if expires > request.expires:
+        tx.execute("UPDATE requests SET expires = ? WHERE id = ?", (expires, request.id))
 
 
 def advance(tx: Transaction, request: Request, step: str, by: str | None = None, reason: str = "") -> Request:

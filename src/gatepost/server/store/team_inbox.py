@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
 from gatepost.lean import sha256
 from gatepost.ledger.fields import storable
-from gatepost.redact import redact
 from gatepost.server.inbox import (
     ChainView,
     Conflict,
@@ -19,7 +18,7 @@ from gatepost.server.inbox import (
     Search,
     SessionView,
 )
-from gatepost.server.store import chains, grants, requests, sessions
+from gatepost.server.store import answers, chains, grants, requests, sessions
 from gatepost.server.store.database import Database, Transaction
 from gatepost.server.store.requests import Request
 from gatepost.server.store.search import receipts
@@ -53,32 +52,28 @@ class TeamInbox:
 
     def approve(self, request_id: str, digest: str, by: str) -> None:
         with self._database.transaction() as tx:
-            _record_answer(tx, requests.advance(tx, _as_shown(tx, request_id, digest), "approve", by))
+            answers.approve(tx, _as_shown(tx, request_id, digest), by)
 
     def grant(self, request_id: str, digest: str, by: str, seconds: float | None) -> None:
         with self._database.transaction() as tx:
-            request = requests.advance(tx, _as_shown(tx, request_id, digest), "grant", by)
-            grants.add(tx, request, seconds)
-            _record_answer(tx, request, covers=request.view().covers, seconds=seconds)
+            answers.grant(tx, _as_shown(tx, request_id, digest), by, seconds)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
-        reason = storable(redact(reason))
         with self._database.transaction() as tx:
-            request = requests.advance(tx, _as_shown(tx, request_id, digest), "deny", by, reason)
-            _record_answer(tx, request, reason=reason)
+            answers.deny(tx, _as_shown(tx, request_id, digest), by, reason)
 
     def grants(self) -> list[GrantView]:
         with self._database.transaction(writes=False) as tx:
-            return [grant.view() for grant in grants.in_force(tx)]
+            return grants.views(tx)
 
     def revoke(self, grant_id: str, by: str) -> None:
         with self._database.transaction() as tx:
-            if grant := grants.find(tx, grant_id):
-                requests.lock(tx, grant.agent)
-            if not grant or not grants.remove(tx, grant_id):
+            if agent := grants.agent_of(tx, grant_id):
+                requests.lock(tx, agent)
+            if not agent or not grants.remove(tx, grant_id):
                 raise NotFound(f"there is no grant {shown(grant_id)} in force")
             session = storable(requests.get(tx, grant_id).filing["session"])
-            chains.record(tx, "revoked", grant.agent, session, {"grant": grant_id, "by": by})
+            chains.record(tx, "revoked", agent, session, {"grant": grant_id, "by": by})
 
     def sessions(self, limit: int) -> list[SessionView]:
         with self._database.transaction(writes=False) as tx:
@@ -135,10 +130,3 @@ def _as_shown(tx: Transaction, request_id: str, digest: str) -> Request:
     if request.digest != digest:
         raise Conflict(f"request {request_id} has changed since it was shown")
     return request
-
-
-def _record_answer(tx: Transaction, request: Request, **more: object) -> None:
-    filing = request.filing
-    fields = {"request": request.id, "digest": filing["digest"], "action": filing["action"]}
-    answer = {"answer": request.state, "by": request.by, "shown": request.digest, **more}
-    chains.record(tx, "answered", request.agent, storable(filing["session"]), {**fields, **answer})

@@ -58,7 +58,7 @@ def _with_state(morning: Morning, ledger: Ledger) -> Morning:
         requests = [
             _waiting(r, Requests(ledger).server_of(r.id))
             for r in Requests(ledger).in_state(PENDING)
-            if morning.session in (None, r.session, *r.joined)
+            if morning.session in (None, *r.reach.sessions)
         ]
     except (KeyError, TypeError, ValueError) as error:
         raise LedgerError(ledger.path, "a request is damaged") from error

@@ -7,10 +7,12 @@ import posixpath
 from gatepost.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
-from gatepost.facts import Repository
+from gatepost.facts import FactsUnavailable, Repository
 from gatepost.lean import cached_property
 from gatepost.paths import SOME_FILES, covers, is_glob, normal
 from gatepost.shell.values import is_bounded, is_known, show, unknown
+
+_COMMITS_NAMED = 200
 
 
 class Git:
@@ -93,8 +95,23 @@ class Git:
                 if covers(path, written) and was_there == (kind is Kind.REVERT):
                     self.lose(f"discard what this same command wrote to {show(written)}")
 
-    def lose(self, detail: str) -> None:
-        self.call.add(Kind.LOSE_WORK, self.root, detail)
+    def lose(self, detail: str, commits: tuple[str, ...] = ()) -> None:
+        self.call.add(Kind.LOSE_WORK, self.root, detail, commits)
+
+    def commits(self, *revisions: str) -> tuple[str, ...]:
+        """The newest that `rev-list` finds, in words. The verdict does not hang on them."""
+        try:
+            found = self.ask(
+                "rev-list", f"--max-count={_COMMITS_NAMED}", "--pretty=oneline", *revisions, "--"
+            )
+        except FactsUnavailable:
+            return ()
+        return tuple(
+            f"the commit {line[:12]} ({line.split(' ', 1)[-1]})" for line in (found or "").splitlines()
+        )
+
+    def commits_only_on(self, branch: str, *others: str) -> tuple[str, ...]:
+        return self.commits(*self._only_on(branch, others))
 
     def abandons_commits(self, tip: str) -> bool:
         """Whether moving the current branch to `tip` may leave commits that nothing holds."""
@@ -102,8 +119,12 @@ class Git:
 
     def holds_commits_alone(self, branch: str, *others: str) -> bool:
         """Whether `branch` may hold commits that no other branch, tag or remote does."""
-        if self.recall("committed"):
-            return True
+        return (
+            bool(self.recall("committed"))
+            or self.ask("rev-list", "-1", *self._only_on(branch, others), "--") != ""
+        )
+
+    def _only_on(self, branch: str, others: tuple[str, ...]) -> tuple[str, ...]:
         gone = [branch, *(self.recall("deleted") or "").split()]
         elsewhere = (*(f"--exclude={name}" for name in gone), "--branches", "--tags", "--remotes")
-        return self.ask("rev-list", "-1", f"refs/heads/{branch}", "--not", *elsewhere, *others, "--") != ""
+        return f"refs/heads/{branch}", "--not", *elsewhere, *others

@@ -35,7 +35,8 @@ def _branch(git: Git) -> str | None:
             is_absent = git.ask("for-each-ref", f"refs/heads/{name}") == ""
             is_fresh = (is_absent or git.recall(f"made {name}")) and not git.recall("committed")
             if not is_fresh and git.holds_commits_alone(name):
-                git.lose(f"delete the branch {show(name)}, which may hold commits that are nowhere else")
+                loss = f"delete the branch {show(name)}, which may hold commits that are nowhere else"
+                git.lose(loss, git.commits_only_on(name))
             git.remember("deleted", f"{git.recall('deleted') or ''} {name}")
     elif names:
         _replace_branch(git, names[-1] if options.has("-m -M -c -C --move --copy") else names[0])
@@ -45,7 +46,7 @@ def _branch(git: Git) -> str | None:
 def _replace_branch(git: Git, name: str) -> None:
     exists = git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{name}")
     if exists and git.repository and name != git.repository.branch and git.holds_commits_alone(name):
-        git.lose(f"abandon the commits that only the branch {show(name)} holds")
+        git.lose(f"abandon the commits that only the branch {show(name)} holds", git.commits_only_on(name))
 
 
 def _rebase(git: Git) -> None:

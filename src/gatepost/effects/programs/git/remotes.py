@@ -31,10 +31,12 @@ def _push(git: Git) -> None:
         source, colon, destination = refspec.removeprefix("+").partition(":")
         branch = (destination if colon else source).removeprefix("refs/").removeprefix("heads/")
         branch = git.branch if branch in ("HEAD", "@") else branch or unknown("every branch")
+        theirs = f"refs/remotes/{remote}/{branch}"
         if options.has("-d --delete") or (destination and not source):
-            call.add(Kind.REMOTE_CHANGE, f"{remote} {branch}", f"delete {show(branch)} on {show(remote)}")
+            deletes = f"delete {show(branch)} on {show(remote)}"
+            call.add(Kind.REMOTE_CHANGE, f"{remote} {branch}", deletes, git.commits("--no-walk", theirs))
         elif options.has("-f --force --force-with-lease") or refspec.startswith("+"):
-            call.add(Kind.FORCE_PUSH, f"{branch} on {remote}")
+            call.add(Kind.FORCE_PUSH, f"{branch} on {remote}", loses=git.commits(theirs, f"^{source}"))
         elif remote in ("heroku", "dokku"):
             call.add(Kind.DEPLOY, remote)
         else:

@@ -50,7 +50,9 @@ def _change_branch(git: Git, options: Options, creates: str, resets: str) -> Non
     start = (options.operands or ["HEAD"])[0]
     is_reset = options.has(resets) and git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{new}")
     if is_reset and git.holds_commits_alone(new, start):
-        git.lose(f"abandon the commits that only the branch {show(new)} holds")
+        git.lose(
+            f"abandon the commits that only the branch {show(new)} holds", git.commits_only_on(new, start)
+        )
     if new:
         git.remember(f"made {new}")
     if name := new or "".join(options.operands[:1]):
@@ -79,7 +81,8 @@ def _reset(git: Git) -> None:
         if len(options.operands) == 1 and options.dashes is None and not _names_a_file(git, target):
             git.remember("uncommitted", target)
     elif git.abandons_commits(target):
-        git.lose(f"abandon the commits after {show(target)} that no other branch holds")
+        loss = f"abandon the commits after {show(target)} that no other branch holds"
+        git.lose(loss, git.commits_only_on(git.branch, target))
 
 
 def _clean(git: Git) -> None:
@@ -120,7 +123,10 @@ def _stash(git: Git) -> None:
     git.call.add(Kind.RUN, "git")
     if verb in ("drop", "clear"):
         if git.recall("stashed") or git.ask("for-each-ref", "refs/stash") != "":
-            git.lose("drop a stash" if verb == "drop" else "drop every stash")
+            named = "".join(options.operands[1:2]) or "0"
+            one = ("--no-walk", f"stash@{{{named}}}" if named.isdigit() else named)
+            stashes = git.commits(*one) if verb == "drop" else git.commits("--walk-reflogs", "refs/stash")
+            git.lose("drop a stash" if verb == "drop" else "drop every stash", stashes)
     elif verb == "pop":
         git.remember("unstashed")
     elif verb != "apply":

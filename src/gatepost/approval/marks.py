@@ -1,12 +1,12 @@
-"""A no that sticks: recognising a refused effect under another spelling or tool."""
+"""Recognising a refused effect under another spelling or tool."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gatepost.action import PATH_KINDS, Action, Decision, Effect, Kind, Step, Verdict
 from gatepost.facts import Facts, FactsUnavailable
-from gatepost.lean import NamedTuple, digest_of
+from gatepost.lean import digest_of
 from gatepost.paths import covers, fixed_directory, is_within
 from gatepost.policy.targets import reached
 from gatepost.shell.values import is_known
@@ -21,13 +21,6 @@ _MOST_MARKS = 50
 
 Mark = tuple[str, str]
 """What is done, and to which real path; or a digest, where it is not done to a path."""
-
-
-class No(NamedTuple):
-    request: str  # empty where no person was, or will be, asked
-    digest: str
-    marks: list[Mark]
-    call_ids: list[str]  # that have met it
 
 
 def marks_of(action: Action, decision: Decision, facts: Facts) -> list[Mark]:
@@ -50,12 +43,12 @@ def marks_of(action: Action, decision: Decision, facts: Facts) -> list[Mark]:
     return list(dict.fromkeys(marks))[:_MOST_MARKS]
 
 
-def is_the_same(no: No, marks: Iterable[Mark], *, is_stopped_anyway: bool) -> bool:
-    """Part of a refused target, or more than it, counts too, but never makes a harmless call stop."""
+def overlap(refused: Iterable[Mark], marks: Sequence[Mark]) -> bool:
+    """Part of a refused target, or more than it, counts too."""
     return any(
-        doing == refused and (target == other or (is_stopped_anyway and _overlap(target, other)))
+        doing == done and (target == other or _overlap(target, other))
+        for done, other in refused
         for doing, target in marks
-        for refused, other in no.marks
     )
 
 
