@@ -44,16 +44,69 @@ def tamper(store, statement):
 
 def test_expiry_erases_only_what_no_other_checkpoint_needs(store):
     add(store, 0, b"shared", b"secret" * 200_000)
-    kept, newest = add(store, 10, b"shared"), add(store, 15, b"new")
-    assert store.checkpoints() == [newest, kept]
-    assert list(store.contents(kept).values()) == [b"shared"]
+    kept = [add(store, day, b"shared") for day in range(1, 16)]
+    assert store.checkpoints() == kept[::-1]
+    assert list(store.contents(kept[0]).values()) == [b"shared"]
     assert os.path.getsize(store.path) < 100_000
 
 
 def test_a_full_store_drops_the_oldest_but_none_from_the_last_day(store):
-    saved = [add(store, day, os.urandom(400_000), capacity=1_000_000) for day in (0, 2, 2.5)]
+    saved = [add(store, day, os.urandom(400_000), capacity=1_000_000) for day in (0, 2, 3)]
     with pytest.raises(CheckpointError, match="store_megabytes"):
-        add(store, 2.6, os.urandom(400_000), capacity=1_000_000)
+        add(store, 3, os.urandom(400_000), capacity=1_000_000)
+    assert store.checkpoints() == saved[:0:-1]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [[2], [15], [400] * 30, [400 + hour / 24 for hour in range(12)], [400, 0] * 20, [-9000, -9000]],
+    ids=["a little", "past expiry", "many saves", "half a day", "to and fro", "backward"],
+)
+def test_a_wrong_clock_loses_nothing(store, days):
+    saved = [add(store, day, b"%d" % day) for day in range(14)]
+    saved += [add(store, 13 + shift, b"wrong") for shift in days]
+    saved.append(add(store, 13.1, b"right again"))
+    assert store.checkpoints() == saved[::-1]
+    assert list(store.contents(saved[0]).values()) == [b"0"]
+
+
+def test_a_jump_does_not_end_the_protection_in_a_full_store(store):
+    saved = [add(store, 0, os.urandom(400_000), capacity=1_000_000) for _ in range(2)]
+    for day in (2, 2.01, 400, 400.01):
+        with pytest.raises(CheckpointError, match="store_megabytes"):
+            add(store, day, os.urandom(400_000), capacity=1_000_000)
+        add(store, 0, capacity=1_000_000)
+    assert store.checkpoints()[-2:] == saved[::-1]
+
+
+def test_a_full_store_ages_while_saves_fail(store):
+    first = add(store, 0, os.urandom(600_000), capacity=1_000_000)
+    with pytest.raises(CheckpointError, match="store_megabytes"):
+        add(store, 1.1, os.urandom(600_000), capacity=1_000_000)
+    add(store, 2.2, os.urandom(600_000), capacity=1_000_000)
+    assert first not in store.checkpoints()
+
+
+def test_uptime_proves_a_long_pause(store, monkeypatch):
+    add(store, 0, b"old")
+    uptime = time.clock_gettime
+    monkeypatch.setattr(time, "clock_gettime", lambda clock: uptime(clock) + 15 * DAY)
+    newest = add(store, 15, b"new")
+    assert store.checkpoints() == [newest]
+
+
+def test_one_dated_in_the_future_expires_too(store):
+    misdated = add(store, 4000, b"work")
+    for day in range(0, 28, 7):
+        assert misdated in store.checkpoints()
+        add(store, day, b"later")
+    assert misdated not in store.checkpoints()
+
+
+def test_a_file_without_readings_is_aged_by_its_dates(store):
+    saved = [add(store, day, b"work") for day in range(14)]
+    tamper(store, "DROP TABLE clock")
+    saved += [add(store, day, b"work") for day in (14, 15)]
     assert store.checkpoints() == saved[:0:-1]
 
 

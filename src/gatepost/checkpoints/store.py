@@ -10,12 +10,13 @@ import _sqlite3
 import json
 import os
 
+from gatepost.checkpoints.ages import DAY, age_of, read_clock
 from gatepost.checkpoints.model import Checkpoint, CheckpointError, Contents, File
 from gatepost.lean import sha256
 from gatepost.side_store import SideStore
 
 FORMAT = 1
-_SAFE_SECONDS = 86_400  # a checkpoint this young never makes way for another
+_SAFE_SECONDS = DAY  # a checkpoint this young never makes way for another
 _SCHEMA = (
     "CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, id TEXT UNIQUE, time REAL, expires REAL, body TEXT)",
     "CREATE TABLE contents (digest BLOB PRIMARY KEY, data BLOB)",
@@ -36,6 +37,7 @@ class Store(SideStore):
         digests = {file: sha256(data).digest() for file, data in contents.items()}  # before the lock
         row = (checkpoint.id, checkpoint.time, checkpoint.expires, json.dumps(checkpoint._asdict()))
         with self._transaction(writes=True) as database:
+            database.execute("SAVEPOINT unsaved")
             database.execute("INSERT INTO checkpoints VALUES (NULL, ?, ?, ?, ?)", row)
             database.executemany(
                 "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
@@ -47,7 +49,11 @@ class Store(SideStore):
                 " ON CONFLICT (digest) DO UPDATE SET data = excluded.data WHERE data IS NOT excluded.data",
                 ((digests[file], data) for file, data in contents.items()),
             )
-            _expire(database, checkpoint.time, capacity)
+            if _make_room(database, checkpoint.time, capacity):
+                return
+            database.execute("ROLLBACK TO unsaved")
+            read_clock(database, "checkpoints", "time", checkpoint.time)  # or a full store would never age
+        raise CheckpointError("the last day's checkpoints fill checkpoints.store_megabytes")
 
     def checkpoints(self) -> list[Checkpoint]:
         """Newest first."""
@@ -80,14 +86,20 @@ def _file(path: bytes, mode: int, is_staged: int) -> File:
     return File(os.fsdecode(path), mode, bool(is_staged))
 
 
-def _expire(database: _sqlite3.Connection, now: float, capacity: float) -> None:
-    for (expired,) in database.execute("SELECT id FROM checkpoints WHERE expires < ?", [now]).fetchall():
-        _remove(database, expired)
+def _make_room(database: _sqlite3.Connection, now: float, capacity: float) -> bool:
+    """A checkpoint goes only if both its date and its sure age allow. The date may lie in the future."""
+    ages = read_clock(database, "checkpoints", "time", now)
+    query = "SELECT seq, id, expires - time FROM checkpoints WHERE abs(? - time) > expires - time"
+    for seq, name, lifetime in database.execute(query, [now]).fetchall():
+        if age_of(seq, ages) >= lifetime:
+            _remove(database, name)
     while _bytes_used(database) > capacity:
-        query = "SELECT id FROM checkpoints WHERE time < ? ORDER BY seq LIMIT 1"
-        if not (oldest := database.execute(query, [now - _SAFE_SECONDS]).fetchone()):
-            raise CheckpointError("the last day's checkpoints fill checkpoints.store_megabytes")
-        _remove(database, oldest[0])
+        query = "SELECT seq, id FROM checkpoints WHERE abs(? - time) > ? ORDER BY seq LIMIT 1"
+        oldest = database.execute(query, [now, _SAFE_SECONDS]).fetchone()
+        if not oldest or age_of(oldest[0], ages) < _SAFE_SECONDS:
+            return False
+        _remove(database, oldest[1])
+    return True
 
 
 def _remove(database: _sqlite3.Connection, checkpoint_id: str) -> None:

@@ -5,6 +5,7 @@ The file is not the ledger's, so that a large baseline never holds up another ca
 
 from __future__ import annotations
 
+import _sqlite3
 import json
 import os
 import time
@@ -12,6 +13,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from gatepost.checkpoints.ages import DAY, age_of, read_clock
 from gatepost.errors import GatepostError
 from gatepost.ledger.fields import storable
 from gatepost.side_store import SideStore
@@ -19,6 +21,7 @@ from gatepost.tamper.session.baseline import Baseline
 
 FORMAT = 1
 KEEP_DAYS = 30
+_KEEP_SECONDS = KEEP_DAYS * DAY
 _SCHEMA = (
     """CREATE TABLE sessions (
         session TEXT PRIMARY KEY, project BLOB, expires REAL, active REAL, standing TEXT, baseline BLOB
@@ -28,11 +31,12 @@ _SCHEMA = (
     "CREATE TABLE leases (id TEXT PRIMARY KEY, expires REAL) WITHOUT ROWID",
     f"PRAGMA user_version = {FORMAT}",
 )
-_EXPIRY = (
-    "DELETE FROM sessions WHERE expires < ?",
-    "DELETE FROM texts WHERE id IN (SELECT id FROM leases WHERE expires < ?)",
-    "DELETE FROM leases WHERE expires < ?",
+# A lease ends no sooner than any session that needs its text.
+_UNNEEDED = "FROM leases WHERE expires < (SELECT min(expires) FROM sessions)"
+_LEASE = (
+    "INSERT INTO leases VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET expires = max(expires, excluded.expires)"
 )
+_LATEST = "(SELECT coalesce(max(active), 0) + 1 FROM sessions)"  # an order that no clock can upset
 
 
 class Standing(NamedTuple):
@@ -53,15 +57,14 @@ class Store(SideStore):
     def add(self, session: str, project: str, baseline: Baseline, texts: Mapping[str, str]) -> None:
         """A session keeps the first baseline that it is given."""
         now = time.time()
-        expires = now + KEEP_DAYS * 86_400
+        expires = now + _KEEP_SECONDS
         packed = zlib.compress(json.dumps(baseline).encode(), 1)
-        row = (storable(session), os.fsencode(project), expires, now, json.dumps(Standing()), packed)
+        row = (storable(session), os.fsencode(project), expires, json.dumps(Standing()), packed)
         with self._transaction(writes=True) as database:
-            for statement in _EXPIRY:
-                database.execute(statement, [now])
-            database.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
+            database.execute(f"INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, {_LATEST}, ?, ?)", row)
             database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", texts.items())
-            database.executemany("REPLACE INTO leases VALUES (?, ?)", ((name, expires) for name in texts))
+            database.executemany(_LEASE, ((name, expires) for name in texts))
+            _expire(database, now)
 
     def has(self, session: str) -> bool:
         return bool(self._select("SELECT 1 FROM sessions WHERE session = ?", storable(session)))
@@ -94,8 +97,8 @@ class Store(SideStore):
                 "SELECT standing FROM sessions WHERE session = ?", [key]
             ).fetchall():
                 new = json.dumps(Standing(*json.loads(old))._replace(**standing))
-                query = "UPDATE sessions SET standing = ?, active = ? WHERE session = ?"
-                database.execute(query, (new, time.time(), key))
+                query = f"UPDATE sessions SET standing = ?, active = {_LATEST} WHERE session = ?"
+                database.execute(query, (new, key))
 
     def _row(self, session: str, columns: str) -> Any:
         if rows := self._select(f"SELECT {columns} FROM sessions WHERE session = ?", storable(session)):
@@ -104,3 +107,14 @@ class Store(SideStore):
 
     def _error(self, cause: object) -> GatepostError:
         return GatepostError(f"cannot use the baselines in {self.path}: {cause}")
+
+
+def _expire(database: _sqlite3.Connection, now: float) -> None:
+    began = f"expires - {_KEEP_SECONDS}"
+    ages = read_clock(database, "sessions", began, now)
+    query = f"SELECT rowid FROM sessions WHERE abs(? - ({began})) > ?"
+    for (row,) in database.execute(query, [now, _KEEP_SECONDS]).fetchall():
+        if age_of(row, ages) >= _KEEP_SECONDS:
+            database.execute("DELETE FROM sessions WHERE rowid = ?", [row])
+    database.execute(f"DELETE FROM texts WHERE id IN (SELECT id {_UNNEEDED})")
+    database.execute(f"DELETE {_UNNEEDED}")
