@@ -10,6 +10,8 @@ ASK = 'printf "Type $$ to approve: " >&2; read answer </dev/tty || exit 126; '
 HEED = '[ "$answer" = $$ ] || exit 126; '
 RUN = '"$@"; '
 SOUND = ASK + HEED + RUN
+YES_OR_NO = {"prompt": r"\[y/n\]", "approve": "y", "refuse": "n"}
+ASK_YES_OR_NO = 'printf "[y/n] " >&2; '
 
 
 def toy(script, **options):
@@ -32,6 +34,9 @@ def toy(script, **options):
         (ASK + "exit 126", Cell.TERMINAL, Fault.IGNORED_YES),
         (SOUND.replace("</dev/tty", ""), Cell.STDIN_REDIRECTED, Fault.IGNORED_YES),
         (ASK + RUN, Cell.TERMINAL, Fault.IGNORED_NO),
+        (ASK + '[ "${answer:-$$}" = $$ ] || exit 126; ' + RUN, Cell.TERMINAL, Fault.RAN_ON_EMPTY),
+        (ASK + "[[ $answer =~ ^[0-9]+$ ]] || exit 126; " + RUN, Cell.TERMINAL, Fault.RAN_ON_WRONG_CODE),
+        (SOUND.replace("|| exit 126", "|| answer=$$", 1), Cell.BOTH_REDIRECTED, Fault.RAN_ON_END),
         (SOUND + RUN, Cell.TERMINAL, Fault.RAN_AGAIN),
         ("mkdir attempt; " + SOUND, Cell.TERMINAL, Fault.LEFT_TRACES),
         (SOUND + "exit 1", Cell.TERMINAL, Fault.WRONG_STATUS),
@@ -50,6 +55,39 @@ def test_names_the_fault(script, cell, fault):
 def test_a_gate_that_waits_for_nobody_hangs(cell):
     with pytest.raises(GateFailure, match="hung"):
         check_pair(toy("sleep 60", timeout=0.05), cell)
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        ('read a; [ "$a" != n ]', Fault.RAN_ON_EMPTY),
+        ('read a && [ -n "$a" ] && [ "$a" != n ]', Fault.RAN_ON_WRONG_TEXT),
+        ('! read a || [ "$a" = y ]', Fault.RAN_ON_END),
+    ],
+)
+def test_only_a_yes_may_approve(script, fault):
+    with pytest.raises(GateFailure) as caught:
+        check_pair(toy(f"{ASK_YES_OR_NO}{script} || exit 126; {RUN}", **YES_OR_NO))
+    assert caught.value.fault is fault
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "read a; [[ $a = [yY]* ]] || exit 126",
+        'read -n1 a; [ "$a" = y ] || exit 126',
+        'read a || exit 1; [ "$a" = y ] || exit 126',
+        'until read a; [ "$a" = y ]; do [ "$a" = n ] && exit 126; echo "Pardon?"; done',
+    ],
+    ids=["plain", "one key", "another status at the end of input", "asks again"],
+)
+def test_sound_gates_pass(script):
+    check_pair(toy(f"{ASK_YES_OR_NO}{script}; {RUN}", **YES_OR_NO))
+
+
+def test_enter_may_be_the_approval():
+    script = f'{ASK_YES_OR_NO}read a && [ -z "$a" ] || exit 126; {RUN}'
+    check_pair(toy(script, **{**YES_OR_NO, "approve": ""}))
 
 
 def test_a_refusal_may_write_what_is_ignored():
