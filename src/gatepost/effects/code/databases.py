@@ -18,8 +18,9 @@ _RUNS_SQL = frozenset(
 )
 _TAKES_A_CONNECTION = frozenset("dbexecute dbsendquery dbgetquery mysqliquery pgquery".split())
 _STATEMENT = "sql query statement Sql QueryString Statement"
-_CHANGING_SQL = r"""(?ix) \b( drop\s+\w+\s | truncate\s | delete\s+from\s | alter\s+table\s
-    | update\s+\S+\s+set\s | insert\s+overwrite\s )"""
+_CHANGING_SQL = r"""(?isx) \b( drop\s+\w+\s | truncate\s | delete\s+from\s | alter\s+table\s
+    | update\s+\S+\s+set\s | insert\s+overwrite\s | (grant|revoke)\s
+    | (create|alter)\s+(user|role|login|group|default)\s | owner\s+to\s | reassign\s+owned\s )"""
 _REPLACING_SQL = r"(?i)\bor\s+replace\s+table\s"  # in a local file, the usual way to store a result
 _DROPS = frozenset(
     """dropdatabase dropcollection dropall droptable droptables droptableifexists dropschema dropkeyspace
@@ -47,9 +48,6 @@ _WRITES_A_TABLE = frozenset("tosql togbq writedatabase dbwritetable writepandas"
 def use_database(use: Use, thing: Thing, role: Role | None) -> bool:
     """Whether the method is a database's."""
     plain = use.method.replace("_", "").lstrip("$").lower()
-    is_imitated = use.machine.has_memory_database or use.machine.has_stand_ins
-    if is_imitated and role is not Role.SQL_SERVER:
-        return False
     if plain in _TAKES_A_CONNECTION:
         _run_sql(use.given(use.arguments[1:]), thing, role)
     elif (plain in _RUNS_SQL and isinstance(thing.source, Thing)) or use.name == "postgres":

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.action import Kind
 from gatepost.effects.call import Call
-from gatepost.effects.code.packages import KEEPS_THINGS, STAND_INS, package_of, role_of
+from gatepost.effects.code.imitations import Imitations
+from gatepost.effects.code.packages import KEEPS_THINGS, role_of
 from gatepost.effects.code.services import use_service
 from gatepost.effects.code.source import Source
 from gatepost.effects.code.use import Sink, Use
@@ -90,8 +91,7 @@ class Machine:
         self.run_later: list[Function] = []  # those that something we do not read may call
         self.parameters: list[Use] = []  # that it declares for its command line
         self.printed: list[str] = []
-        self.has_memory_database = False
-        self.has_stand_ins = False
+        self.imitations = Imitations()
         self.steps, self.most_steps = 0, MAX_STEPS
         self._running: list[ast.AST] = []
         self._entered: set[ast.AST] = set()
@@ -118,7 +118,7 @@ class Machine:
 
     def note_import(self, name: str) -> None:
         """Through the gate's modules a program could answer its own requests."""
-        self.has_stand_ins |= package_of(name) in STAND_INS
+        self.imitations.note_import(name)
         if f"{name}.".startswith(_GATE_MODULES):
             self.call.add(Kind.GATE_CONTROL, f"import {name}")
 
@@ -168,7 +168,9 @@ class Machine:
         if not sink and not isinstance(owner, Thing):
             sink = properties.get(f".{name}")
         is_a_function = full in self.language.functions
-        return sink(Use(self, full, [owner], {})) if sink and not is_a_function else Thing(full, owner)
+        if sink and not is_a_function:
+            return sink(Use(self, full, [owner], {}))
+        return Thing(full, owner, owner.route if isinstance(owner, Thing) else None)
 
     def invoke(
         self, callee: Value, arguments: list[Value], named: Scope | None = None, scopes: Scopes = ()
@@ -187,14 +189,15 @@ class Machine:
         functions, use = self.language.functions, Use(self, thing.name, arguments, named, scopes)
         if sink := functions.get(thing.name):
             return SOMETHING if (result := sink(use)) is None else result
-        if (result := use_service(use, thing)) is not None:
+        route = self.imitations.follow(use, thing)
+        if (result := use_service(use, thing, route)) is not None:
             return result
         sink = functions.get(f".{use.method}") if "." in thing.name else None
         is_remote = use.method in _ALSO_OF_CLIENTS and role_of(thing.name) in KEEPS_THINGS
         if sink and not is_remote and (result := sink(use.on(thing.source))) is not None:
             return result
         given = contents(thing.source, arguments, named)
-        made = Thing(thing.name, given if len(given) < _LONGEST_SOURCE else made_from(given))
+        made = Thing(thing.name, given if len(given) < _LONGEST_SOURCE else made_from(given), route)
         if use.block and role_of(thing.name):  # a client hands its connection to the callback
             self.invoke(use.block, [made] * len(use.block.node.args.args))
         else:
@@ -224,7 +227,9 @@ class Machine:
             self._exhausted.add(node)
         self._entered.add(node)
         self._running.append(node)
+        self.imitations.active += function.mocks
         try:
             return Walker(self, (*function.scopes, {})).enter(node, [*function.bound, *arguments], named)
         finally:
             self._running.pop()
+            self.imitations.leave(*function.mocks)

@@ -61,8 +61,6 @@ _PACKAGES = {
 _ROLES = {package: role for role, packages in _PACKAGES.items() for package in packages.split()}
 # The paths that these are given are not local, and their methods are told by verb.
 KEEPS_THINGS = (Role.SERVICE, Role.STORE, Role.ENGINE, Role.REMOTE_FILES, Role.MAIL, Role.SSH)
-# With one of these imported, the program's services and databases are imitations.
-STAND_INS = frozenset("moto fakeredis mongomock testcontainers mongodb-memory-server ioredis-mock".split())
 _USUAL_NAMES = frozenset("s3 redis prisma supabase stripe firestore mongo dynamodb sqs".split())
 REMOTE_SCHEMES = frozenset("s3 s3a gs gcs az abfs abfss adl hdfs sftp ssh ftp smb oss r2".split())
 

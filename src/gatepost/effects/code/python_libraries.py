@@ -9,7 +9,7 @@ from gatepost.effects.code.values import Value, as_text, texts
 
 
 def _manage(use: Use) -> Value:
-    return None if use.machine.has_memory_database else processes.spawns(use.on("django-admin"))
+    return None if use.machine.imitations.has_memory_settings else processes.spawns(use.on("django-admin"))
 
 
 def _workbook(use: Use) -> Value:

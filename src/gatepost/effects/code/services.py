@@ -11,21 +11,23 @@ from gatepost.effects.code.databases import use_database
 from gatepost.effects.code.packages import KEEPS_THINGS, Role, is_a_wrapped_client, role_of
 from gatepost.effects.code.repositories import use_repository
 from gatepost.effects.code.use import Use
-from gatepost.effects.code.values import SOMETHING, Thing, Value, as_text, contents, literal, made_from
+from gatepost.effects.code.values import SOMETHING, Route, Thing, Value, as_text, contents, literal, made_from
 from gatepost.shell.values import Origin, is_known, show, unknown
 
 _HTTP_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 _MESSAGES = frozenset("sendmail sendemail sendmassmail chatpostmessage delivernow deliverlater".split())
 _RAW_REDIS = r"(io)?redis\..*\.(execute_command|sendCommand|call|shutdown|config_set)$"
 _ENVIRONMENT = unknown("/proc/self/environ", Origin.FILE)
-_IN_MEMORY = (":memory:", "sqlite://", "sqlite::memory:")
 
 
-def use_service(use: Use, thing: Thing) -> Value:
+def use_service(use: Use, thing: Thing, route: Route) -> Value:
     """None if the call's result is nothing special."""
     role = role_of(use.name)
-    if any(text in _IN_MEMORY or text.endswith("/:memory:") for text in use.strings):
-        use.machine.has_memory_database = True
+    imitations = use.machine.imitations
+    # An embedded database is judged by its file, and one in memory can attach others.
+    is_imitated = role is not Role.SQL_FILE and imitations.excuses(use, thing, route)
+    if is_imitated and role is Role.STORE:
+        return None
     if (result := _as_command(use, thing, role)) is not None:
         return result
     if secrets.passes_secret_on(use) or (role is Role.SERVICE and secrets.fetches_secret(use)):
@@ -37,17 +39,17 @@ def use_service(use: Use, thing: Thing) -> Value:
         use.note(Kind.PUBLISH)
     elif use.method.replace("_", "").lower() in _MESSAGES or use.name.endswith(".chat.postMessage"):
         use.note(Kind.MESSAGE)
+    elif is_imitated or imitations.holds_the_models(use, route):
+        return None
     elif not use_database(use, thing, role) and (kind := _kind_by_verb(use, thing, role)):
         use.note(kind)
     return None
 
 
 def _kind_by_verb(use: Use, client: Thing, role: Role | None) -> Kind | None:
-    if use.machine.has_stand_ins or (role is Role.STORE and ":memory:" in contents(client)):
-        return None
     if role in KEEPS_THINGS:
         return kind_of_method(use, client, role)
-    if role is None and is_a_wrapped_client(use.name) and not use.machine.has_memory_database:
+    if role is None and is_a_wrapped_client(use.name):
         return Kind.DESTROY if kind_of_method(use, client, Role.ENGINE) is Kind.DESTROY else None
     return None
 
@@ -63,7 +65,7 @@ def _as_command(use: Use, thing: Thing, role: Role | None) -> Value:
             return remotes.run_over_ssh(use)
         case Role.PROGRAMS:
             return processes.runs_member(use, thing)
-        case Role.STORE if re.match(_RAW_REDIS, use.name) and not use.machine.has_stand_ins:
+        case Role.STORE if re.match(_RAW_REDIS, use.name):
             command = use.method.split("_") if use.method in ("shutdown", "config_set") else []
             return use.call.run(["redis-cli", *command, *" ".join(use.strings).split()], stdin="")
         case Role.ENGINE if use.method == "exec_run":

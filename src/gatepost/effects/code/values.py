@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
 from itertools import product
 from math import prod
 
@@ -15,11 +16,20 @@ _MAX_LEAVES = 2000
 _MAX_TEXT = 200_000
 
 
+class Route(Enum):
+    """Where a client's calls go."""
+
+    DEFAULT = auto()  # wherever the program's settings and mocks send them
+    IMITATION = auto()
+    ELSEWHERE = auto()  # to an address of its own, which no mock covers
+
+
 class Thing(NamedTuple):
     """A module, function or object that is known only by its dotted name."""
 
     name: str
     source: Value = None  # what it is a member of, or was made from
+    route: Route | None = None  # of a call's result, and of its members
 
 
 class File(NamedTuple):
@@ -31,6 +41,7 @@ class Function(NamedTuple):
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     scopes: Scopes
     bound: tuple[Value, ...] = ()
+    mocks: tuple[Thing, ...] = ()  # that decorate it
 
 
 class Either(NamedTuple):

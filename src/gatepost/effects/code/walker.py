@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from gatepost.effects.code.expressions import Expressions
 from gatepost.effects.code.filters import narrowed
+from gatepost.effects.code.imitations import mocks_in
 from gatepost.effects.code.source import is_unread
 from gatepost.effects.code.values import (
     SOMETHING,
@@ -122,8 +123,16 @@ class Walker(Expressions):
     def _AugAssign(self, node: ast.AugAssign) -> None:
         self.assign(node.target, self.operate(self.value(node.target), node.op, self.value(node.value)))
 
-    def _withitem(self, node: ast.withitem) -> None:
-        self.assign(node.optional_vars, self.value(node.context_expr))
+    def _With(self, node: ast.With | ast.AsyncWith) -> None:
+        imitations, entered = self.machine.imitations, []
+        for item in node.items:
+            self.assign(item.optional_vars, manager := self.value(item.context_expr))
+            imitations.active += (mocks := mocks_in(manager))
+            entered += mocks
+        self.block(node.body)
+        imitations.leave(*entered)
+
+    _AsyncWith = _With
 
     def _Global(self, node: ast.Global | ast.Nonlocal) -> None:
         self.machine.shared_names.update(node.names)
@@ -138,14 +147,19 @@ class Walker(Expressions):
     # Branches and loops
 
     def _branches(self, *branches: Callable[[], object]) -> None:
-        """Afterwards, a name may hold what any of them left in it."""
+        """Afterwards, a name may hold what any of them left in it, and a mock is active if all left it so."""
+        imitations = self.machine.imitations
+        active, left_active = imitations.active, []
         before, outcomes = dict(self._scope), []
         self.machine.spend(len(before) // 20)
         for branch in branches:
+            imitations.active = list(active)
             branch()
+            left_active.append(imitations.active)
             outcomes.append({name: v for name, v in self._scope.items() if before.get(name, self) is not v})
             self._scope.clear()
             self._scope.update(before)
+        imitations.active = [mock for mock in imitations.active if all(mock in each for each in left_active)]
         for name in {name for outcome in outcomes for name in outcome}:
             self._scope[name] = either(outcome.get(name, before.get(name)) for outcome in outcomes)
 
@@ -224,7 +238,7 @@ class Walker(Expressions):
     _Yield = _YieldFrom = _Return
 
     def _FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Value:
-        function = self._scope[node.name] = Function(node, self.scopes)
+        function = self._scope[node.name] = _decorated(Function(node, self.scopes), self._mocks_of(node))
         is_registered = any(getattr(each, "attr", "") == "register" for each in node.decorator_list)
         is_the_subcommand = node.name.replace("_", "-") in self.machine.argv or node.name in self.machine.argv
         may_be_lost = not self.machine.language.is_python  # the forgiving parser does not see every call
@@ -234,14 +248,20 @@ class Walker(Expressions):
 
     _AsyncFunctionDef = _FunctionDef
 
+    def _mocks_of(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> list[Thing]:
+        decorators = self.values(node.decorator_list) if self.machine.imitations.imported else []
+        return [mock for decorator in decorators for mock in mocks_in(decorator)]
+
     def _ClassDef(self, node: ast.ClassDef) -> None:
         members: Scope = {}
+        mocks = self._mocks_of(node)
         for base in self.values(node.bases):
             members |= base if isinstance(base, dict) else {}
         Walker(self.machine, (*self.scopes, members)).block(node.body)
         for name, member in members.items():
             if isinstance(member, Function) and member.scopes[-1] is members:
-                members[name] = member._replace(scopes=self.scopes)  # a method does not see its class's names
+                # A method does not see its class's names.
+                members[name] = _decorated(member._replace(scopes=self.scopes), mocks)
         self._scope[node.name], instance = members, instantiate(members)
         if node.bases and self._is_main:
             hooks = [
@@ -270,3 +290,11 @@ class Walker(Expressions):
         beside = posixpath.dirname(literal(self.scopes[0].get("__file__"))) or self.machine.call.state.cwd
         stem = f"{beside}/{module.replace('.', '/')}"
         self.machine.load(module, [f"{stem}.py", f"{stem}/__init__.py"])
+
+
+def _decorated(function: Function, mocks: list[Thing]) -> Function:
+    """The body of a coroutine or a generator runs after its decorator has returned."""
+    later = (ast.AsyncFunctionDef, ast.Yield, ast.YieldFrom)
+    if not mocks or any(isinstance(node, later) for node in ast.walk(function.node)):
+        return function
+    return function._replace(mocks=(*function.mocks, *mocks))
