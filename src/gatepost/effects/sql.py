@@ -69,6 +69,14 @@ _ONLY_CHECKS = frozenset(
     DBCC-CHECKDB DBCC-SQLPERF DBCC-OPENTRAN EXEC-SP_WHO EXEC-SP_WHO2 EXEC-SP_HELP EXEC-SP_HELPDB
     EXEC-SP_HELPTEXT EXEC-SP_SPACEUSED EXEC-SP_COLUMNS EXEC-SP_TABLES EXEC-SP_DATABASES""".split()
 )
+_PRINCIPALS = frozenset("USER ROLE LOGIN GROUP".split())
+_ROLE_PROCEDURES = frozenset(
+    """SP_ADDROLEMEMBER SP_ADDSRVROLEMEMBER SP_DROPROLEMEMBER SP_DROPSRVROLEMEMBER SP_CHANGEDBOWNER
+    SP_CHANGEOBJECTOWNER SP_ADDLOGIN SP_ADDUSER SP_GRANTLOGIN SP_GRANTDBACCESS""".split()
+)
+_WIDE_ACCESS = _ROLE_PROCEDURES | frozenset(
+    "ALL OPTION SUPER SUPERUSER CREATEROLE BYPASSRLS ADMIN CONTROL OWNERSHIP IMPERSONATE PROXY MEMBER".split()
+)
 _BEGINS = ("BEGIN", "BEGIN TRANSACTION")
 _DESCRIBES = frozenset("SHOW DESCRIBE DESC HELP".split())
 _READS = frozenset(
@@ -88,7 +96,9 @@ def read_sql(call: Call, text: str, dialect: str = "") -> None:
     for quoting in [dialect] if dialect or "\\" not in text else ["", "mysql"]:
         for statement in split_sql(text, quoting):
             if effect := effect_of(statement, quoting):
-                call.add(*effect)
+                # Nothing says that this database is the developer's own.
+                is_access = effect.kind is Kind.NETWORK_WRITE and _changes_access(statement.words)
+                call.add(*(_access_change(effect.target) if is_access else effect))
 
 
 def is_sql(text: str) -> bool:
@@ -98,7 +108,11 @@ def is_sql(text: str) -> bool:
         "UPDATE": "SET",
         "DROP": "TABLE DATABASE SCHEMA INDEX VIEW USER ROLE KEYSPACE OWNED FUNCTION TYPE",
         "TRUNCATE": "TABLE",
-        "ALTER": "TABLE",
+        "ALTER": "TABLE USER ROLE LOGIN OWNER PRIVILEGES AUTHORIZATION",
+        "GRANT": "ALL SELECT INSERT UPDATE DELETE USAGE EXECUTE OWNERSHIP ROLE",
+        "REVOKE": "ALL SELECT INSERT UPDATE DELETE USAGE EXECUTE OWNERSHIP ROLE",
+        "REASSIGN": "OWNED",
+        "CREATE": "SUPERUSER IDENTIFIED CREATEROLE",
         "WITH": "AS",
         "SELECT": "FROM",
     }
@@ -133,7 +147,39 @@ def effect_of(statement: Statement, dialect: str = "") -> Effect | None:
         return Effect(Kind.NOT_UNDERSTOOD, target, "its SQL is computed or cannot be read")
     if _destroys(statement, dialect):
         return Effect(Kind.DATABASE, target)
+    if _gives_wide_access(statement.words):
+        return _access_change(target)
     return None if _only_reads(statement) else Effect(Kind.NETWORK_WRITE, target)
+
+
+def _access_change(target: str) -> Effect:
+    return Effect(Kind.DATABASE, target, f"change who may use a database: {target}")
+
+
+def _changes_access(words: tuple[str, ...]) -> bool:
+    """Of privileges, roles or owners."""
+    words = words[words[0] == "BEGIN" :] or words  # the first statement of a block
+    if words[0] == "GRANT" or not _ROLE_PROCEDURES.isdisjoint(words[:4]):
+        return True
+    if words[0] not in ("CREATE", "ALTER"):
+        return False
+    what = [word for word in words[1:5] if word not in ("OR", "REPLACE", "SERVER", "APPLICATION")][:1]
+    if not _PRINCIPALS.isdisjoint(what) or what in (["POLICY"], ["DEFAULT"], ["AUTHORIZATION"]):
+        return True
+    steps = zip(words, words[1:], words[2:], strict=False)
+    return words[0] == "ALTER" and any(
+        (word, after) in (("OWNER", "TO"), ("ROW", "LEVEL")) and before not in ("COLUMN", "RENAME")
+        for before, word, after in steps
+    )
+
+
+def _gives_wide_access(words: tuple[str, ...]) -> bool:
+    """Everything, to everyone, or a role. Less is part of setting up a developer's own database."""
+    if not _changes_access(words):
+        return False
+    is_a_role = words[0] == "GRANT" and "ON" not in words
+    is_to_everyone = "GRANT" in words and words[-1] == "PUBLIC"
+    return is_a_role or is_to_everyone or not _WIDE_ACCESS.isdisjoint(words)
 
 
 def _only_reads(statement: Statement) -> bool:
@@ -162,7 +208,7 @@ def _destroys(statement: Statement, dialect: str, depth: int = 0) -> bool:
         return True
     if words[0] == "DO" or not _RUNS_STRINGS.isdisjoint(words):
         inner = (each for string in statement.strings for each in split_sql(string, dialect) if each.words)
-        if any(_destroys(each, dialect, depth + 1) for each in inner):
+        if any(_destroys(each, dialect, depth + 1) or _gives_wide_access(each.words) for each in inner):
             return True
     if not any(_verbs_in(words)):
         return False

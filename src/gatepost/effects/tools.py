@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping
 
 from gatepost.action import Kind
+from gatepost.effects.business import is_a_business_action, only_computes
 from gatepost.effects.call import Call
 from gatepost.effects.programs.files import copy, move
 from gatepost.effects.vocabulary import kind_of, words_of
@@ -128,7 +129,14 @@ def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object
 
 def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, object]) -> None:
     kind = _verb(words) or (Kind.MESSAGE if {"post", "message"}.issubset(words) else None)
-    if kind is Kind.READ:
+    # One tool often stands for several: `manage_account(action="close")`.
+    readings = [words, *(words_of(verb) + words for verb in _strings(arguments, ("action", "operation")))]
+    acts = any(map(is_a_business_action, readings))
+    if acts and kind in (None, Kind.READ, Kind.REMOTE_CHANGE):
+        call.add(Kind.REMOTE_CHANGE, name, f"change money, an account or someone's access through {name}")
+    elif acts:
+        call.add(kind or Kind.REMOTE_CHANGE, name, _detail(kind, name))
+    elif kind is Kind.READ or only_computes(words):
         if {"secret", "password", "credentials"}.intersection(words) and "list" not in words:
             call.add(Kind.SECRET, name)
     elif "merge" in words and _merges(words):
@@ -152,6 +160,18 @@ def _verb(words: list[str]) -> Kind | None:
 
 def _merges(words: list[str]) -> bool:
     """`merge_pull_request` does; `create_merge_request` does not."""
+    if words[-1].removesuffix("s") in (
+        "pdf",
+        "cell",
+        "csv",
+        "json",
+        "text",
+        "image",
+        "list",
+        "dict",
+        "result",
+    ):
+        return False
     return words[0] == "merge" or words[-1] == "merge" or words[0] == "accept"
 
 
