@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import _sqlite3  # as in the ledger: `sqlite3` would import `datetime`
+import _thread
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from gatepost.files import create_privately
+from gatepost.threads import using_sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _BUSY_SECONDS = 8.0
+_creating = _thread.allocate_lock()  # the creator closes the file, which would drop another thread's locks
 
 
 class SideStore:
@@ -39,10 +42,7 @@ class SideStore:
     def _transaction(self, *, writes: bool) -> Iterator[_sqlite3.Connection]:
         """Closing without a commit rolls back."""
         try:
-            if writes:
-                create_privately(self.path)
-            connection = _sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
-            with closing(connection) as database:
+            with using_sqlite, closing(self._connect(writes)) as database:
                 if writes and not _format(database):
                     for statement in self.file_settings:
                         database.execute(statement)
@@ -57,6 +57,12 @@ class SideStore:
                 database.execute("COMMIT")
         except (OSError, OverflowError, _sqlite3.Error) as error:
             raise self._error(error) from error
+
+    def _connect(self, writes: bool) -> _sqlite3.Connection:
+        with _creating:
+            if writes:
+                create_privately(self.path)
+        return _sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
 
 
 def _format(database: _sqlite3.Connection) -> int:

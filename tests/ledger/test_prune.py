@@ -173,7 +173,7 @@ def then_step(function):
 os.fsync, os.replace = then_step(os.fsync), then_step(os.replace)
 pruning._ROWS_AT_ONCE = 3
 with Ledger(sys.argv[1] + "/ledger.db") as ledger:
-    connection = ledger._database._connection
+    connection = ledger._database._file.main._sqlite
     connection.set_trace_callback(lambda sql: sql.startswith(("BEGIN", "DELETE", "COMMIT")) and step())
     pruning.prune(ledger, sys.argv[1] + "/archive", pruning.plan(ledger, 6))
 """

@@ -15,6 +15,7 @@ from gatepost.api.outcomes import Event
 from gatepost.approval.answers import Answer
 from gatepost.redact import redact
 from gatepost.ruling import Cause
+from gatepost.threads import waiting
 
 T = TypeVar("T")
 
@@ -44,7 +45,8 @@ def consult(
 
     threading.Thread(target=contextvars.copy_context().run, args=[ask], daemon=True).start()
     try:
-        return Answer(None if future.result(timeout) is True else Cause.PERSON, _BY)
+        with waiting():
+            return Answer(None if future.result(timeout) is True else Cause.PERSON, _BY)
     except TimeoutError:
         return Answer(Cause.UNANSWERED, {"how": "the approver did not answer in time"})
     except (Exception, asyncio.CancelledError, SystemExit) as error:
@@ -61,4 +63,5 @@ def settled(
     async def wait() -> T:
         return await asyncio.wait_for(value, timeout)
 
-    return asyncio.run_coroutine_threadsafe(wait(), loop).result() if loop else asyncio.run(wait())
+    with waiting():
+        return asyncio.run_coroutine_threadsafe(wait(), loop).result() if loop else asyncio.run(wait())

@@ -1,4 +1,4 @@
-"""Connections to the ledger, which all gates and threads share: opening one costs more than a whole call."""
+"""Open ledgers, which all gates and threads share: opening one costs more than a whole call."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from gatepost.ledger import Ledger
 from gatepost.post import Post
+from gatepost.threads import prepare_for_forks, working
 
 MOST_IDLE = 16
 File = tuple[int, int]
@@ -18,14 +19,21 @@ _idle: deque[tuple[Ledger, File | None]] = deque()
 
 @contextmanager
 def connected(post: Post) -> Iterator[Post]:
-    """Lends `post` the latest idle connection, unless that is to another file, or one that was deleted."""
+    """Queues for a turn to work, with a ledger at hand."""
+    with working(), _lent(post):
+        yield post
+
+
+@contextmanager
+def _lent(post: Post) -> Iterator[None]:
+    """Lends `post` the latest idle ledger, unless that is another file, or one that was deleted."""
     lent, file = _take_idle() or (None, None)
     if lent and file and file == _file_at(post.locations.ledger):
         post.ledger = lent
     elif lent:
         lent.close()
     try:
-        yield post
+        yield
     finally:
         ledger = vars(post).pop("ledger", None)
         if ledger and len(_idle) < MOST_IDLE:
@@ -54,6 +62,5 @@ def _file_at(path: str) -> File | None:
     return status.st_dev, status.st_ino
 
 
-# SQLite's locks do not survive a fork, and a child that believed it held them could lose its writes.
-os.register_at_fork(before=_close_idle, after_in_child=_idle.clear)
+prepare_for_forks()
 atexit.register(_close_idle)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 import inspect
 import os
+import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from gatepost.api.outcomes import Outcome, outcome_of
+from gatepost.threads import working
 
 R = TypeVar("R")
 Tool = Callable[[], Any]
@@ -44,7 +46,7 @@ class Steps:
 
 
 def run(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
-    token = _key.set(steps.key)
+    token, pid = _key.set(steps.key), os.getpid()
     try:
         result = steps.enter() or _attempt(steps, tool, control_flow)
         if isinstance(result, Outcome):
@@ -53,60 +55,89 @@ def run(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
             result.close()
         return steps.leave(None, TypeError("the tool is async: use `await gate.acall(...)`"))
     except BaseException:
-        steps.abandon()
+        _unless_forked(steps, pid).abandon()
         raise
     finally:
         _key.reset(token)
 
 
 async def arun(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
-    """The steps take turns in one thread, so a cancellation is dealt with after the one under way."""
-    thread, token = ThreadPoolExecutor(1), _key.set(steps.key)
+    """The steps take turns, so a cancellation is dealt with after the one under way."""
+    threads, token, pid = _Threads(), _key.set(steps.key), os.getpid()
     try:
-        if outcome := await _on(thread, steps.enter):
+        if outcome := await threads.run(steps.enter):
             return outcome
         if inspect.iscoroutinefunction(tool):  # calling it runs none of it
             result = _attempt(steps, tool, control_flow)
         else:
-            result = await _on(thread, _attempt, steps, tool, control_flow)
+            result = await threads.run(_attempt, steps, tool, control_flow)
         if isinstance(result, Outcome):
             return result
         try:
             value, error = await result, None
         except control_flow:
-            await _on(thread, steps.release)
+            await threads.run(_unless_forked(steps, pid).release)
             raise
         except Exception as raised:
             value, error = None, raised
-        return await _on(thread, steps.leave, value, error)
+        return await threads.run(_unless_forked(steps, pid).leave, value, error)
     except BaseException:
-        thread.submit(steps.abandon)
+        threads.start(_unless_forked(steps, pid).abandon)
         raise
     finally:
-        thread.shutdown(wait=False)
         _key.reset(token)
 
 
 async def in_thread(function: Callable[..., R], *arguments: object) -> R:
-    """Not in the loop's pool, which calls that wait for a person would fill."""
-    thread = ThreadPoolExecutor(1)
-    try:
-        return await _on(thread, function, *arguments)
-    finally:
-        thread.shutdown(wait=False)
+    """For the gate's own work. Not in the loop's pool, which calls that wait for a person would fill."""
+
+    def work() -> R:
+        with working():
+            return function(*arguments)
+
+    return await _Threads().run(work)
 
 
-def _on(thread: ThreadPoolExecutor, function: Callable[..., R], *arguments: object) -> Awaitable[R]:
-    return asyncio.shield(asyncio.wrap_future(thread.submit(copy_context().run, function, *arguments)))
+class _Threads:
+    """Runs functions one after another, each in a new thread.
+
+    Not an executor: in Python 3.11, a process that is forked from an executor's thread fails as it exits.
+    """
+
+    _latest: threading.Thread | None = None
+
+    def run(self, function: Callable[..., R], *arguments: object) -> Awaitable[R]:
+        return asyncio.shield(asyncio.wrap_future(self.start(function, *arguments)))
+
+    def start(self, function: Callable[..., R], *arguments: object) -> Future[R]:
+        future, earlier = Future[R](), self._latest
+
+        def work() -> None:
+            if earlier:
+                earlier.join()
+            try:
+                future.set_result(function(*arguments))
+            except BaseException as error:
+                future.set_exception(error)
+
+        thread = threading.Thread(target=copy_context().run, args=[work], daemon=False)
+        thread.start()
+        self._latest = thread
+        return future
 
 
 def _attempt(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome | Awaitable[Any]:
-    steps.has_run = True
+    steps.has_run, pid = True, os.getpid()
     try:
         value = tool()
     except control_flow:
-        steps.release()
+        _unless_forked(steps, pid).release()
         raise
     except Exception as error:
-        return steps.leave(None, error)
-    return value if inspect.isawaitable(value) else steps.leave(value, None)
+        return _unless_forked(steps, pid).leave(None, error)
+    return value if inspect.isawaitable(value) else _unless_forked(steps, pid).leave(value, None)
+
+
+def _unless_forked(steps: Steps, pid: int) -> Steps:
+    """A child that a tool forked may leave through that tool. The call's end is its parent's to record."""
+    return steps if os.getpid() == pid else Steps()

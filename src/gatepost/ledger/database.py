@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import _sqlite3  # `sqlite3` adds only date adapters, and would make every hook import `datetime`
 import time
-from operator import methodcaller
 
 from gatepost.errors import GatepostError
-from gatepost.files import create_privately
+from gatepost.ledger.shared_file import Connection, SharedFile
+from gatepost.threads import is_working, using_sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 BUSY_SECONDS = 5.0
 _SHARE_AFTER_GIVING_UP = 0.1
+_SECONDS_BETWEEN_TRIES = 0.004  # SQLite's own wait backs off, and so loses to a process with a queue
 
 MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 """What decoding a damaged row may raise."""
@@ -43,55 +44,105 @@ class DamagedRow(LedgerError):
         return f"{super().__str__()} is damaged"
 
 
+class _LockedHere(Exception):
+    """By this process, which SQLite would have reported in the same way."""
+
+    sqlite_errorname = "SQLITE_BUSY"
+
+
 class Database:
-    """One connection, for one thread at a time. Every failure is a `LedgerError`."""
+    """For one thread at a time. It holds a connection only during a statement or a transaction.
+
+    Every failure is a `LedgerError`.
+    """
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._is_durable = self._is_patient = True
+        self._held: Connection | None = None
+        self._is_patient, self._is_closed = True, False
         try:
-            create_privately(path)
-            self._connection = _connect(path)
-        except (OSError, ValueError, _sqlite3.Error) as error:
+            self._file = SharedFile.open(path)
+        except (OSError, ValueError) as error:
             raise LedgerError(path, error) from error
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        if not self._is_durable and not self._connection.in_transaction and not sql.startswith("SELECT"):
-            self._set_durable(True)
-        return self._execute(sql, parameters)
+        only_reads = sql.startswith("SELECT") or sql == "PRAGMA user_version"
+        return self._execute(sql, parameters, None if only_reads or self._held else True)
 
     def begin(self, durable: bool) -> None:
-        if durable != self._is_durable:
-            self._set_durable(durable)
-        self._execute("BEGIN IMMEDIATE")
-        if not self._is_patient:
-            self._set_patient(True)
-
-    def _set_patient(self, patient: bool) -> None:
-        """A call writes several times. Waiting in full for each would outlast a hook's deadline."""
-        seconds = BUSY_SECONDS if patient else BUSY_SECONDS * _SHARE_AFTER_GIVING_UP
-        self._connection.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
-        self._is_patient = patient
-
-    def _set_durable(self, durable: bool) -> None:
-        self._execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        self._is_durable = durable
-
-    def _execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        try:
-            return self._connection.execute(sql, parameters).fetchall()
-        except (_sqlite3.Error, UnicodeError, OverflowError) as error:
-            failure = LedgerError(self.path, error)
-            if failure.code == "SQLITE_BUSY":
-                self._set_patient(False)
-            raise failure from error
+        self._execute("BEGIN IMMEDIATE", (), durable)
+        self._is_patient = True
 
     @property
     def in_transaction(self) -> bool:
-        return self._connection.in_transaction
+        return self._held is not None
 
     def close(self) -> None:
-        self._connection.close()
+        if self._held:
+            self._held.close()
+            self._give_back(self._held)
+        if not self._is_closed:
+            self._is_closed = True
+            self._file.close()
+
+    def _execute(self, sql: str, parameters: Sequence[object], durable: bool | None) -> list[tuple[Any, ...]]:
+        """`durable` is None for a statement that needs no new write lock."""
+        began = time.monotonic()
+        connection = self._held = self._held or self._take(began, writes=durable is not None)
+        try:
+            while True:
+                try:
+                    rows = connection.execute(sql, parameters, durable)
+                    break
+                except (_sqlite3.Error, OSError, UnicodeError, OverflowError) as error:
+                    failure = LedgerError(self.path, error)
+                    if failure.code != "SQLITE_BUSY" or self._gives_up(began, self._file.seconds_stalled()):
+                        raise failure from error
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+            if durable is not None:
+                self._file.note_progress()
+            return rows
+        except BaseException:
+            if durable is not None and connection.in_transaction:  # interrupted, so no block will end it
+                connection.close()
+            raise
+        finally:
+            if not connection.in_transaction:
+                self._give_back(connection)
+
+    def _take(self, began: float, writes: bool) -> Connection:
+        if self._is_closed:
+            raise LedgerError(self.path, "it is closed")
+        main, spare = self._file.main, self._file.spare
+        using_sqlite.__enter__()
+        try:
+            if main.lock.acquire(blocking=False):
+                return main
+            if not writes:
+                spare.lock.acquire()
+                return spare
+            while not main.lock.acquire(timeout=_SECONDS_BETWEEN_TRIES * 5):
+                if self._gives_up(began, time.monotonic() - main.last_used):
+                    raise LedgerError(self.path, _LockedHere("database is locked"))
+            return main
+        except BaseException:
+            using_sqlite.__exit__()
+            raise
+
+    def _give_back(self, connection: Connection) -> None:
+        self._held = None
+        connection.lock.release()
+        using_sqlite.__exit__()
+
+    def _gives_up(self, began: float, seconds_stalled: float) -> bool:
+        """An application's calls wait while the ledger makes progress, and all give up together."""
+        if is_working():
+            return seconds_stalled > BUSY_SECONDS
+        # A hook writes several times. Waiting in full for each would outlast its deadline.
+        seconds = BUSY_SECONDS if self._is_patient else BUSY_SECONDS * _SHARE_AFTER_GIVING_UP
+        if is_over := time.monotonic() - began > seconds:
+            self._is_patient = False
+        return is_over
 
 
 class Transaction:
@@ -128,31 +179,3 @@ class Transaction:
             return  # SQLite rolls back by itself after some errors, such as a full disk
         for statement in ("ROLLBACK TO nested", "RELEASE nested") if self._nested else ("ROLLBACK",):
             self._database.execute(statement)
-
-
-def _connect(path: str) -> _sqlite3.Connection:
-    connection = _sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-    # A row that was edited into invalid UTF-8 must still be readable, so that it can be reported.
-    connection.text_factory = methodcaller("decode", errors="surrogateescape")
-    try:
-        _enter_wal_mode(connection)
-        connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
-        connection.execute("PRAGMA secure_delete = ON")  # a parked call is kept unredacted for a time
-    except _sqlite3.Error:
-        connection.close()
-        raise
-    return connection
-
-
-def _enter_wal_mode(connection: _sqlite3.Connection) -> None:
-    """When two processes switch a new file at once, SQLite fails one instead of making it wait."""
-    deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except _sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                raise
-            time.sleep(0.005)

@@ -37,7 +37,8 @@ class Annotations:
                     await self._list({"_meta": envelope} if envelope else {})
                     self._listed.add(tool)
         except TimeoutError:
-            return True
+            if tool not in self._listed:  # else only the queue behind the listing was slow
+                return True
         return tool in self._destructive
 
     async def _list(self, params: Json) -> None:

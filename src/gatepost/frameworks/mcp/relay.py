@@ -46,9 +46,13 @@ class Relay:
             await (self._client.respond(message) if message.is_response else self._client.write(line))
 
     async def lose_client(self, patience: float) -> None:
-        """Calls that it has already made may still finish."""
+        """Calls that it has already made may still finish, for as long as some do."""
         self._client.lose()
-        await self._calls.finish(patience)
+        while True:
+            unanswered = len(self._client.waiting)
+            await self._calls.finish(patience)
+            if not 0 < len(self._client.waiting) < unanswered:
+                return
 
     async def lose_server(self, problem: str) -> None:
         self._ending = Rejected(wire.CONNECTION_CLOSED, problem)
