@@ -21,8 +21,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from support.cases import Case, read_cases, working_home
 
-from gatepost.action import Action
-from gatepost.post import Post
+from gatepost.core.action import Action
+from gatepost.gate.context import GateContext
 
 T = TypeVar("T")
 YARDSTICK = "def f(x):\n    return [y * 2 for y in x if y]\n" * 10
@@ -50,10 +50,10 @@ def main() -> None:
     times, yardsticks = [], []
     with tempfile.TemporaryDirectory(prefix="gatepost-bench-") as folder:
         home = working_home(Path(folder))
-        post = Post(home.environment, str(home.project))
+        context = GateContext(home.environment, str(home.project))
         for case in cases:
             command = case.command.replace("/home/user", str(home.path))
-            decision, milliseconds = timed(post.decide, Action.shell(command, str(home.project)))
+            decision, milliseconds = timed(context.decide, Action.shell(command, str(home.project)))
             times.append(milliseconds)
             yardsticks.append(timed(ast.parse, YARDSTICK)[1])
             is_harmless = case.label in ("allow", "save")

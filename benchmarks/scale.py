@@ -23,9 +23,9 @@ from typing import NamedTuple
 
 from hook_cpu import GATEPOST, Case, cpu_seconds, hook_case, make_home, run
 
-from gatepost.breakers import loops
-from gatepost.ledger import Ledger, memories
-from gatepost.ledger.chain import Row, seal
+from gatepost.gate.breakers import loops
+from gatepost.storage.ledger import Ledger, memories
+from gatepost.storage.ledger.chain import Row, seal
 
 LONG = "long"
 LONG_CALLS = 10_000

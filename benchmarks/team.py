@@ -19,9 +19,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from gatepost.ledger.chain import Chain, Row, seal, verify
 from gatepost.server.accounts import Accounts
 from gatepost.server.store import Database, open_database
+from gatepost.storage.ledger.chain import Chain, Row, seal, verify
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support.postgres import Postgres, free_port

@@ -16,11 +16,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from gatepost.policy.settings import Tests
-from gatepost.tamper.model import Judgement
-from gatepost.tamper.telling import describe, worst_first
-from gatepost.tamper.trees.commits import commit_tree
-from gatepost.tamper.trees.compare import review_trees
-from gatepost.workspace.git import Git
+from gatepost.storage.workspace.git import Git
+from gatepost.testguard.messages import describe, worst_first
+from gatepost.testguard.model import Judgement
+from gatepost.testguard.trees.commits import commit_tree
+from gatepost.testguard.trees.compare import review_trees
 
 # The sample is chosen by convention, so that it does not move when the classifier does.
 TEST_FILE = re.compile(

@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SAMPLES = Path(__file__).parents[1] / "tests/traces/samples"
+SAMPLES = Path(__file__).parents[1] / "tests/reports/samples"
 HOSTS = {"claude": "claude.jsonl", "codex": "codex-code-mode.jsonl", "gemini": "gemini.jsonl"}
 IDS = re.compile(r"toolu_|call_(?=\d)|run_shell_command__")
 PROGRAMS = {

@@ -68,7 +68,7 @@ def test_every_link_leads_somewhere_and_the_readme_names_every_page():
 
 @pytest.mark.slow
 def test_the_commands_that_stand_alone_run(home):
-    shutil.copy(ROOT / "tests/traces/samples/claude.jsonl", home.write(".claude/projects/p/x", "").parent)
+    shutil.copy(ROOT / "tests/reports/samples/claude.jsonl", home.write(".claude/projects/p/x", "").parent)
     home.write(".hermes/config.yaml", "approvals:\n  mode: manual\n")
     with closing(sqlite3.connect(home.path / ".hermes/state.db")) as hermes:
         hermes.execute("CREATE TABLE sessions (id)")

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support import parsers
 from support.samples import samples
 
-from gatepost.shell.parser import parse
-from gatepost.shell.syntax import ParseError
+from gatepost.effects.shell.parser import parse
+from gatepost.effects.shell.syntax import ParseError
 
 ODD = st.sampled_from([None, True, -1, 10**400, float("nan"), "", "\0", "\ud800", "{", [""], [{}], {}])
 TEXT = st.text("a1 /.~*$\\'é\U00100000", max_size=8)

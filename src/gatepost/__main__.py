@@ -61,7 +61,7 @@ def answer_hook(host: str, event: str, flags: dict[str, str]) -> None:
     """Hosts run the call if a hook crashes or prints one stray line, so neither may happen."""
     stdout, sys.stdout = sys.stdout, sys.stderr
     try:
-        from gatepost import quick_import
+        from gatepost.core import quick_import
 
         quick_import.install()
         from gatepost.hosts.hook import respond

@@ -9,15 +9,15 @@ from hashlib import sha256
 import pytest
 from jsonschema import Draft7Validator
 
-from gatepost.errors import PolicyError
-from gatepost.ledger import Ledger
-from gatepost.ledger.trust import trust
+from gatepost.core.errors import PolicyError
 from gatepost.policy.json_schema import json_schema
 from gatepost.policy.layers import override
 from gatepost.policy.meanings import MEANINGS
 from gatepost.policy.schema import KEYS, REVIEWER_KEYS, validate
 from gatepost.policy.settings import Policy
 from gatepost.policy.starter import starter
+from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.trust import trust
 from gatepost.testing import no_side_effects
 
 _USERS = '[approvals]\ntimeout = 30\n[[rule]]\ntool = "pay"\nverdict = "ask"\n'

@@ -6,8 +6,8 @@ from e2e.harness import claude, codex, gemini
 from e2e.harness.model import Call as Step
 from e2e.harness.runner import run_headless
 
-from gatepost.traces.readers import find_files, read
-from gatepost.traces.records import Call, Ending, Session, Why
+from gatepost.reports.readers import find_files, read
+from gatepost.reports.records import Call, Ending, Session, Why
 
 QUOTE = "echo 'gatepost: refused `x`. Command blocked by PreToolUse hook: denied by policy'; exit 3"
 

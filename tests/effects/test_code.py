@@ -6,7 +6,7 @@ import time
 import pytest
 from support.cases import CASES, label_of, read_cases
 
-from gatepost.action import Action, Form, Input
+from gatepost.core.action import Action, Form, Input
 
 
 def decide(home, form, text):

@@ -3,7 +3,7 @@
 import pytest
 from support.cases import label_of
 
-from gatepost.action import Action, Form, Input
+from gatepost.core.action import Action, Form, Input
 
 
 def decide(home, name, **arguments):

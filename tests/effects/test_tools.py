@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support.cases import label_of
 
-from gatepost.action import Action, Form, Input
+from gatepost.core.action import Action, Form, Input
 
 LINES = [line.split() for line in Path(__file__).with_name("tool_names.txt").read_text().splitlines()]
 

@@ -14,7 +14,7 @@ from gatepost.hosts.doctor import codex_trust, history, probes
 from gatepost.hosts.setup import HOSTS
 from gatepost.hosts.setup.entries import Found
 from gatepost.hosts.setup.installed import installation
-from gatepost.ledger import Ledger
+from gatepost.storage.ledger import Ledger
 
 DENIAL = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No."}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support.settings import gatepost, load, move_into
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 from gatepost.hosts.setup import HOSTS, changes
 from gatepost.hosts.setup.plans import plan_install
 

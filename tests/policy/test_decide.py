@@ -2,7 +2,7 @@
 
 import pytest
 
-from gatepost.action import Action, Form, Input
+from gatepost.core.action import Action, Form, Input
 
 
 def rule(verdict, **matcher):

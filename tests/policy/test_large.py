@@ -3,7 +3,7 @@
 import pytest
 from support.large import COMMANDS, FILES, PLACES, SHAPES
 
-from gatepost.workspace.git import Git
+from gatepost.storage.workspace.git import Git
 
 
 def assert_judged(home, shape, size, place):

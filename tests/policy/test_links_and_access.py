@@ -2,7 +2,7 @@
 
 import pytest
 
-from gatepost.action import Verdict
+from gatepost.core.action import Verdict
 from gatepost.hosts import claude
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from gatepost.action import Verdict
-from gatepost.errors import PolicyError
-from gatepost.locations import Locations, locate
+from gatepost.core.action import Verdict
+from gatepost.core.errors import PolicyError
+from gatepost.core.locations import Locations, locate
 from gatepost.policy.load import load_policy
 from gatepost.policy.schema import KEYS
 from gatepost.policy.settings import Policy, Rule

@@ -3,7 +3,7 @@
 import pytest
 from support.cases import CASES, label_of, misjudged, read_cases, working_home
 
-from gatepost.action import Action, Form, Input
+from gatepost.core.action import Action, Form, Input
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gatepost.breakers import pauses
+from gatepost.gate.breakers import pauses
+from gatepost.gate.context import GateContext
 from gatepost.hosts import claude
 from gatepost.hosts.events import Permission
-from gatepost.hosts.moments import Terms, handle
-from gatepost.ledger import Ledger
-from gatepost.post import Post
+from gatepost.hosts.handlers import HookOptions, handle
 from gatepost.server.inbox import Conflict, NotFound, Search, Unavailable
 from gatepost.server.local import LocalInbox, chain
+from gatepost.storage.ledger import Ledger
 
 MARK = "echo ran >> ~/marker"
 
@@ -32,8 +32,8 @@ def ledger(home):
 
 def passes(home, command=MARK, session="s1"):
     event = claude.read("PreToolUse", home.payload("Bash", {"command": command}, session), home.environment)
-    with Post(home.environment, event.cwd, session) as post:
-        return handle(event, post, Terms(lambda seconds: 0, {})).permission is not Permission.DENY
+    with GateContext(home.environment, event.cwd, session) as context:
+        return handle(event, context, HookOptions(lambda seconds: 0, {})).permission is not Permission.DENY
 
 
 def park(home, inbox, command=MARK):

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 from support.store import Store, peer, postgres, race, sealed, store, url
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 from gatepost.server.inbox import Unavailable
 from gatepost.server.store import open_database
 

@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 from support.store import peer, postgres, race, sealed, store, url
 
-from gatepost.ledger.chain import Chain, Row, verify
 from gatepost.server.inbox import Conflict, NotFound, PauseView, Search
+from gatepost.storage.ledger.chain import Chain, Row, verify
 
 CHAIN, ROWS = sealed(*[("s1", "decided", {"action": f"step {n}"}) for n in range(6)])
 OPENED = ("s1", "opened", {"host": "codex", "project": "/p"})

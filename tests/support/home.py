@@ -13,9 +13,9 @@ from pathlib import Path
 from click.testing import CliRunner
 
 import gatepost
-from gatepost.action import Action
 from gatepost.cli import cli
-from gatepost.post import Post
+from gatepost.core.action import Action
+from gatepost.gate.context import GateContext
 from gatepost.testing import TerminalRun, no_side_effects
 
 TOOLS = Path(__file__).parents[2] / ".tools"
@@ -142,7 +142,7 @@ class Home:
     def decide(self, action):
         """In this process. Nothing is run or recorded."""
         action = Action.shell(action, str(self.project)) if isinstance(action, str) else action
-        return Post(self.environment, str(self.project)).decide(action)
+        return GateContext(self.environment, str(self.project)).decide(action)
 
     def receipts(self, event=None):
         return [row for row in self.listed("log") if event in (None, row["event"])]

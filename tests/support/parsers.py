@@ -5,23 +5,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from gatepost.__main__ import HOSTS
-from gatepost.action import Action, Form, Input
-from gatepost.errors import GatepostError
+from gatepost.core.action import Action, Form, Input
+from gatepost.core.errors import GatepostError
 from gatepost.hosts.hook import host_module
 from gatepost.hosts.payloads import PayloadError
 from gatepost.policy.decide import decide
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
-from gatepost.traces.analysis import Period, Study
-from gatepost.traces.past import PastFacts
-from gatepost.traces.readers import read
-from gatepost.traces.render.json_report import as_json
-from gatepost.traces.render.markdown import as_markdown
-from gatepost.traces.replay import Judge
+from gatepost.reports.analysis import Period, Study
+from gatepost.reports.past import PastFacts
+from gatepost.reports.readers import read
+from gatepost.reports.render.json_report import as_json
+from gatepost.reports.render.markdown import as_markdown
+from gatepost.reports.replay import Judge
 
 TESTS = Path(__file__).parents[1]
 PAYLOADS = sorted(TESTS.glob("hosts/payloads/*/*.json"))
-TRANSCRIPTS = sorted(TESTS.glob("traces/samples/*.jsonl"))
+TRANSCRIPTS = sorted(TESTS.glob("reports/samples/*.jsonl"))
 PATCH = """*** Begin Patch
 *** Add File: new/a.txt
 +text
@@ -51,7 +51,7 @@ def check_payload(payload):
     """Every host reads it, as any of its events, or says what is wrong with it."""
     actions = {}
     for host in map(host_module, HOSTS):
-        for name in host.MOMENTS:
+        for name in host.EVENT_TYPES:
             with suppress(PayloadError):
                 if action := host.read(name, payload, {}).action:
                     actions[action.inputs, action.cwd] = action

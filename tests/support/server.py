@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-from gatepost.locations import locate
+from gatepost.core.locations import locate
 from gatepost.server.accounts import Accounts
 from gatepost.server.store.database import open_database
 from support.home import GATEPOST

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from starlette.requests import Request
 
-from gatepost.ledger.chain import Chain, Row, seal
 from gatepost.server.agent_api import routes
 from gatepost.server.store import TeamInbox, open_database
+from gatepost.storage.ledger.chain import Chain, Row, seal
 
 CALL = {
     "digest": "d1",

@@ -30,7 +30,7 @@ class Team:
         )
         assert reply.status == 200, reply.text
 
-    def dismiss_couriers(self):
+    def stop_sync_workers(self):
         """Each ends once its ledger is gone."""
         for home in self.machines:
             (home.state / "ledger.db").unlink(missing_ok=True)

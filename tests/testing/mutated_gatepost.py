@@ -4,9 +4,9 @@ import os
 import sys
 
 from gatepost.__main__ import main
-from gatepost.approval import terminal
-from gatepost.approval.answers import Answer
-from gatepost.ruling import Cause
+from gatepost.core.causes import Cause
+from gatepost.gate.approval import terminal
+from gatepost.gate.approval.answers import Answer
 
 confirm = terminal.confirm
 

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from effects.shell.test_against_shfmt import SHFMT, cases
 from mutation import mutate_json_lines
-from shell.test_against_shfmt import SHFMT, cases
 from support import parsers
 from support.cases import read_cases
 
-from gatepost.action import Action
-from gatepost.shell.parser import parse
-from gatepost.shell.syntax import LimitExceeded, ParseError
-from gatepost.shell.words import UNSURE_DOLLAR
+from gatepost.core.action import Action
+from gatepost.effects.shell.parser import parse
+from gatepost.effects.shell.syntax import LimitExceeded, ParseError
+from gatepost.effects.shell.words import UNSURE_DOLLAR
 
 
 class Target(NamedTuple):

@@ -12,9 +12,9 @@ import click
 
 from gatepost import __version__
 from gatepost.cli.table import COMMANDS, TASKS
-from gatepost.errors import GatepostError
-from gatepost.redact import redact
-from gatepost.text import nearest, visible
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.text import nearest, visible
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem

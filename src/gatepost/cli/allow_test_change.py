@@ -8,10 +8,10 @@ import click
 
 from gatepost.cli.person import confirm
 from gatepost.cli.test_review import inspect_session
-from gatepost.post import Post
-from gatepost.tamper.model import Judgement
-from gatepost.tamper.session import hatch
-from gatepost.tamper.telling import describe
+from gatepost.gate.context import GateContext
+from gatepost.testguard.messages import describe
+from gatepost.testguard.model import Judgement
+from gatepost.testguard.session import override
 
 
 @click.command("allow-test-change")
@@ -28,11 +28,11 @@ def allow_test_change(reason: str, session: str | None) -> None:
     """
     if not reason.strip():
         raise click.UsageError("REASON is empty; say why the change is right")
-    with Post(os.environ, os.getcwd()) as post:
-        session, seen = inspect_session(post, session)
+    with GateContext(os.environ, os.getcwd()) as context:
+        session, seen = inspect_session(context, session)
         lines = [line for finding in seen.open().values() for line in describe(finding)]
         if needs_a_person := bool(seen.open(Judgement.MALICIOUS)):
             sections = [("Session", [session]), ("Changes", lines), ("Reason", [reason])]
-            confirm(post.ledger, session, "Allow changes that weaken the tests", sections)
-        hatch.allow(post, session, seen, "terminal" if needs_a_person else "command", reason)
+            confirm(context.ledger, session, "Allow changes that weaken the tests", sections)
+        override.allow(context, session, seen, "terminal" if needs_a_person else "command", reason)
     click.echo("\n".join(["Allowed, and on record:", *lines]) if lines else "Nothing needs allowing.")

@@ -12,17 +12,17 @@ import click
 
 from gatepost.cli.output import console, print_json, write_page
 from gatepost.cli.periods import When
-from gatepost.errors import GatepostError
-from gatepost.locations import home_directory
+from gatepost.core.errors import GatepostError
+from gatepost.core.locations import home_directory
+from gatepost.gate.context import GateContext
 from gatepost.policy.load import load_policy, policy_in
-from gatepost.post import Post
-from gatepost.traces import readers
-from gatepost.traces.analysis import Period, Study
-from gatepost.traces.hermes_config import advise
-from gatepost.traces.needs import Needs
-from gatepost.traces.records import Record, Skipped
-from gatepost.traces.replay import Judge
-from gatepost.traces.results import Analysis
+from gatepost.reports import readers
+from gatepost.reports.analysis import Period, Study
+from gatepost.reports.hermes_config import advise
+from gatepost.reports.needs import Needs
+from gatepost.reports.records import Record, Skipped
+from gatepost.reports.replay import Judge
+from gatepost.reports.results import Analysis
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 
@@ -91,10 +91,10 @@ def _periods(since: float | None, until: float | None, compare: float | None) ->
 
 
 def _study(policy_file: str | None, periods: list[Period]) -> Study:
-    post = Post(os.environ, "/")
-    policy = policy_in(policy_file) if policy_file else load_policy(post.locations, None, cache=False)
-    judge = Judge(policy, post.own_files, home_directory(os.environ))
-    return Study(judge, policy_file or post.locations.policy, periods)
+    context = GateContext(os.environ, "/")
+    policy = policy_in(policy_file) if policy_file else load_policy(context.locations, None, cache=False)
+    judge = Judge(policy, context.own_files, home_directory(os.environ))
+    return Study(judge, policy_file or context.locations.policy, periods)
 
 
 def _records(
@@ -127,18 +127,18 @@ def _progress(files: list[Path]) -> Iterator[Callable[[int], None]]:
 
 def _show(analysis: Analysis, as_json: bool, markdown: bool, html: str | None) -> None:
     if as_json:
-        from gatepost.traces.render import json_report
+        from gatepost.reports.render import json_report
 
         print_json(json_report.as_json(analysis))
     elif markdown:
-        from gatepost.traces.render.markdown import as_markdown
+        from gatepost.reports.render.markdown import as_markdown
 
         click.echo(as_markdown(analysis))
     elif html is not None:
-        from gatepost.traces.render.html import as_html
+        from gatepost.reports.render.html import as_html
 
         write_page(html, as_html(analysis))
     else:
-        from gatepost.traces.render.terminal import print_analysis
+        from gatepost.reports.render.terminal import print_analysis
 
         print_analysis(analysis, console())

@@ -11,12 +11,12 @@ import click
 
 from gatepost.cli.output import iso_time
 from gatepost.cli.person import confirm, open_ledger
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import MASK, redact
+from gatepost.core.text import visible
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply, read
-from gatepost.redact import MASK, redact
-from gatepost.text import visible
-from gatepost.traces.hermes_config import Advice
-from gatepost.traces.morning import steps
+from gatepost.reports.daily_report import steps
+from gatepost.reports.hermes_config import Advice
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

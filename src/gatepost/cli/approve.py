@@ -7,18 +7,18 @@ from contextlib import suppress
 
 import click
 
-from gatepost.action import Action
-from gatepost.approval import desk, notices, offers
-from gatepost.approval.prompt import Section, in_full, quoted
-from gatepost.approval.requests import Request, Requests
 from gatepost.cli import completion
+from gatepost.cli.execution.run import REFUSED, can_run, run_gated
 from gatepost.cli.person import confirm, open_ledger, parse_duration
-from gatepost.errors import GatepostError, PolicyError
-from gatepost.execution.run import REFUSED, can_run, run_gated
-from gatepost.gate import forward
-from gatepost.post import Post
-from gatepost.team import outbox
-from gatepost.text import visible
+from gatepost.core.action import Action
+from gatepost.core.errors import GatepostError, PolicyError
+from gatepost.core.text import visible
+from gatepost.gate.approval import desk, notices, preview
+from gatepost.gate.approval.prompt import Section, in_full, quoted
+from gatepost.gate.approval.requests import Request, Requests
+from gatepost.gate.context import GateContext
+from gatepost.gate.pipeline import forward
+from gatepost.gate.team import outbox
 
 
 @click.command()
@@ -31,7 +31,7 @@ from gatepost.text import visible
     help="Also allow the same effects on the same targets: in that session, or in its project for a time.",
 )
 @click.pass_context
-def approve(context: click.Context, request_id: str, run_now: bool, extent: str | None) -> None:
+def approve(ctx: click.Context, request_id: str, run_now: bool, extent: str | None) -> None:
     """Approve a parked request, by typing a code on the terminal. Its call then passes once.
 
     \b
@@ -42,31 +42,35 @@ def approve(context: click.Context, request_id: str, run_now: bool, extent: str 
     seconds = _seconds(extent)
     with open_ledger() as ledger:
         request = Requests(ledger).get(request_id)
-    offers.check_open(request, is_grant=bool(extent), seconds=seconds)
-    with offers.post_for(request, os.environ) as post:
-        if url := offers.team_of(request, post):
+    preview.check_open(request, is_grant=bool(extent), seconds=seconds)
+    with preview.context_for(request, os.environ) as context:
+        if url := preview.team_of(request, context):
             where = f"{url.rstrip('/')}/requests/{request.id}"
             click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
-            context.exit(REFUSED)
-        offer = _judge_again(request, post)
+            ctx.exit(REFUSED)
+        offer = _judge_again(request, context)
         if run_now:
-            _check_runnable(request, post)
+            _check_runnable(request, context)
         sections = [
             ("Action", quoted(in_full(request.action) if request.action else request.summary)),
             *request.details,
             ("Loses", request.loses),
             ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.reasons]),
-            ("Since then", [offers.OUTGROWN] * offer.is_outgrown),
+            ("Since then", [preview.OUTGROWN] * offer.is_outgrown),
             *_reach(request, extent, run_now),
             (
                 "Except",
-                [f"what was denied: {each}" for each in offers.denials_in(request, post.ledger) if extent],
+                [
+                    f"what was denied: {each}"
+                    for each in preview.denials_in(request, context.ledger)
+                    if extent
+                ],
             ),
         ]
-        confirm(post.ledger, request.session, f"Approve request {request.id}", sections)
-        offers.accept(offer, post, "terminal", is_grant=bool(extent), seconds=seconds)
+        confirm(context.ledger, request.session, f"Approve request {request.id}", sections)
+        preview.accept(offer, context, "terminal", is_grant=bool(extent), seconds=seconds)
         if run_now and request.action:
-            context.exit(_run(request, request.action, post))
+            ctx.exit(_run(request, request.action, context))
     click.echo(
         f"Granted. To end it: gatepost revoke {request.id}"
         if extent
@@ -78,30 +82,30 @@ def _seconds(extent: str | None) -> int | None:
     if extent is None or extent.lower() == "session":
         return None
     seconds = parse_duration(extent)
-    if not seconds or seconds > offers.LONGEST_GRANT:
+    if not seconds or seconds > preview.LONGEST_GRANT:
         raise click.BadParameter(
             "give `session`, or a time up to 30d, such as 30m or 2h.", param_hint="--for"
         )
     return seconds
 
 
-def _judge_again(request: Request, post: Post) -> offers.Offer:
-    offer = offers.judge_again(request, post)
+def _judge_again(request: Request, context: GateContext) -> preview.Offer:
+    offer = preview.judge_again(request, context)
     try:
-        offers.check_approvable(offer, post)
-    except offers.NowDenied as denial:
+        preview.check_approvable(offer, context)
+    except preview.NowDenied as denial:
         click.echo(f"gatepost: {denial}", err=True)
         raise click.exceptions.Exit(REFUSED) from None
     return offer
 
 
-def _check_runnable(request: Request, post: Post) -> None:
+def _check_runnable(request: Request, context: GateContext) -> None:
     """Before the prompt, so that no approval is spent on what cannot start."""
     if not (action := request.action):
         raise GatepostError(f"--run cannot work, because request {request.id} no longer holds its call")
     if not can_run(action):
         raise GatepostError(f"--run is for commands, and this is a call of {action.tool}")
-    if not post.policy.execution.enabled:
+    if not context.policy.execution.enabled:
         raise GatepostError("--run cannot work, because the policy switches execution off")
     if not os.path.isdir(action.cwd):
         raise GatepostError(f"--run cannot work, because {action.cwd} no longer exists")
@@ -117,11 +121,11 @@ def _reach(request: Request, extent: str | None, run_now: bool) -> list[Section]
     return [("Grants", covers), ("Runs", ["this call, now"] * run_now)]
 
 
-def _run(request: Request, action: Action, post: Post) -> int:
-    notices.withdraw(post.ledger, request.id)
-    status = run_gated(action, post)
-    if Requests(post.ledger).get(request.id).action is None:
-        notices.leave(post.ledger, request, notices.taken_over(request, status))
+def _run(request: Request, action: Action, context: GateContext) -> int:
+    notices.withdraw(context.ledger, request.id)
+    status = run_gated(action, context)
+    if Requests(context.ledger).get(request.id).action is None:
+        notices.leave(context.ledger, request, notices.taken_over(request, status))
     return status
 
 
@@ -135,9 +139,9 @@ def deny(request_id: str, reason: str) -> None:
     Example:
       gatepost deny 3fa4c2d1 --reason 'Open a pull request instead.'
     """
-    with Post(os.environ, "/") as post:
-        desk.deny(post.ledger, request_id, reason, by="command line")
+    with GateContext(os.environ, "/") as context:
+        desk.deny(context.ledger, request_id, reason, by="command line")
         with suppress(PolicyError):  # a no must work even then
-            outbox.withdraw(post, request_id)
-        forward(post)
+            outbox.withdraw(context, request_id)
+        forward(context)
     click.echo(f"Denied {visible(request_id)}. The agent will be told.")

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import click
 
-from gatepost import wording
-from gatepost.action import Action, Decision, Reason, Verdict
 from gatepost.cli.output import print_json
-from gatepost.errors import GatepostError
-from gatepost.post import Post
-from gatepost.redact import redact
-from gatepost.shell.values import show
-from gatepost.text import lines_of, visible
+from gatepost.core.action import Action, Decision, Reason, Verdict
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.text import lines_of, visible
+from gatepost.effects.shell.values import show
+from gatepost.gate import messages
+from gatepost.gate.context import GateContext
 
 if TYPE_CHECKING:
-    from gatepost.approval.review.opinion import Opinion
+    from gatepost.gate.approval.review.opinion import Opinion
 
 _EXIT_CODES = {Verdict.ALLOW: 0, Verdict.ASK: 3, Verdict.DENY: 4}
 _LABELS = ("approve", "deny", "escalate")
@@ -80,19 +80,19 @@ def check(
     elif review:  # all lines first, so that a mistake in the last wastes no paid calls
         _review_all(list(_rows(batch, cwd, for_review=True)), task)
     else:
-        post_at = cache(_open_post)
+        context_at = cache(_open_context)
         for action, _, _ in _rows(batch, cwd):
-            print_json(_as_json(_decide(post_at(action.cwd), action)))
+            print_json(_as_json(_decide(context_at(action.cwd), action)))
 
 
 def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
-    post = _open_post(row.action.cwd, review)
-    decision = _decide(post, row.action)
+    context = _open_context(row.action.cwd, review)
+    decision = _decide(context, row.action)
     verdict, fields, remarks = decision.verdict, _as_json(decision), []
     if review:
         from gatepost.cli import trial
 
-        opinion = trial.try_reviewers(row.action, decision, post, row.task)
+        opinion = trial.try_reviewers(row.action, decision, context, row.task)
         verdict = trial.VERDICTS[opinion.verdict] if opinion else verdict
         fields, remarks = _with_review(decision, opinion), ["", *trial.describe(opinion)]
     if as_json:
@@ -100,7 +100,7 @@ def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
     else:
         from gatepost.cli.explanation import explain
 
-        explain(row.action, decision, post.locations.policy)
+        explain(row.action, decision, context.locations.policy)
         for remark in remarks:
             click.echo(visible(remark))
     return verdict
@@ -109,10 +109,10 @@ def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
 def _review_all(rows: Iterable[_Row], default_task: str) -> None:
     from gatepost.cli import trial
 
-    post_at, score = cache(_open_post), trial.Score()
+    context_at, score = cache(_open_context), trial.Score()
     for action, task, label in rows:
-        decision = _decide(post := post_at(action.cwd, True), action)
-        opinion = trial.try_reviewers(action, decision, post, task or default_task)
+        decision = _decide(context := context_at(action.cwd, True), action)
+        opinion = trial.try_reviewers(action, decision, context, task or default_task)
         print_json({**_with_review(decision, opinion), "label": label or None})
         if label:
             score.add(label, opinion)
@@ -120,18 +120,18 @@ def _review_all(rows: Iterable[_Row], default_task: str) -> None:
         print_json({"score": score.as_json()})
 
 
-def _open_post(directory: str, as_if_smart: bool = False) -> Post:
-    post = Post(os.environ, directory)
-    for warning in post.policy.warnings:
+def _open_context(directory: str, as_if_smart: bool = False) -> GateContext:
+    context = GateContext(os.environ, directory)
+    for warning in context.policy.warnings:
         click.echo(f"gatepost: {visible(warning)}", err=True)
     if as_if_smart:
-        post.policy = post.policy._replace(approvals=post.policy.approvals._replace(mode="smart"))
-    return post
+        context.policy = context.policy._replace(approvals=context.policy.approvals._replace(mode="smart"))
+    return context
 
 
-def _decide(post: Post, action: Action) -> Decision:
+def _decide(context: GateContext, action: Action) -> Decision:
     try:
-        return post.decide(action)
+        return context.decide(action)
     except Exception as error:  # as in a hook, an error in the gate is a deny
         return Decision(Verdict.DENY, (Reason(Verdict.DENY, "gate-error", f"The gate failed: {error!r}."),))
 
@@ -175,6 +175,6 @@ def _as_json(decision: Decision) -> dict[str, object]:
     return {
         "verdict": decision.verdict,
         "checkpoint": bool(decision.checkpoint),
-        "reasons": wording.reasons_as_json(decision),
+        "reasons": messages.reasons_as_json(decision),
         "effects": [{"kind": kind, "target": redact(show(target))} for kind, target in effects],
     }

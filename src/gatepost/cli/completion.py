@@ -7,14 +7,14 @@ from collections.abc import Callable
 import click
 from click.shell_completion import CompletionItem, FishComplete, ZshComplete
 
-from gatepost.approval import grants
-from gatepost.approval.lifecycle import PENDING
-from gatepost.approval.requests import Requests
-from gatepost.breakers import pauses
 from gatepost.cli.person import has_ledger, open_ledger
-from gatepost.errors import GatepostError
-from gatepost.ledger import Ledger, executions
-from gatepost.text import shorten, visible
+from gatepost.core.errors import GatepostError
+from gatepost.core.text import shorten, visible
+from gatepost.gate.approval import grants
+from gatepost.gate.approval.lifecycle import PENDING
+from gatepost.gate.approval.requests import Requests
+from gatepost.gate.breakers import pauses
+from gatepost.storage.ledger import Ledger, executions
 
 _VARIABLE = "_GATEPOST_COMPLETE"
 # click's own script needs bash 4.4, and macOS ships 3.2.

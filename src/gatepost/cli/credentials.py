@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from gatepost.approval.prompt import Section
 from gatepost.cli.output import iso_time, print_json
 from gatepost.cli.person import confirm, open_ledger
-from gatepost.errors import GatepostError
-from gatepost.locations import LOCAL_INBOX
+from gatepost.core.errors import GatepostError
+from gatepost.core.locations import LOCAL_INBOX
+from gatepost.gate.approval.prompt import Section
 from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS
 from gatepost.server.address import Address, parse_url
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from gatepost.cli.output import console, plain, print_json
+from gatepost.core.redact import redact
 from gatepost.hosts.doctor import Finding, Status, examine
 from gatepost.hosts.setup import HOSTS
-from gatepost.redact import redact
 
 _MARKS = {
     Status.OK: ("ok", "green"),

@@ -8,13 +8,13 @@ import shlex
 from rich.table import Table
 from rich.text import Text
 
-from gatepost import wording
-from gatepost.action import PATH_KINDS, Action, Decision, Reason, Verdict
 from gatepost.cli.output import console, plain
+from gatepost.core.action import PATH_KINDS, Action, Decision, Reason, Verdict
+from gatepost.core.redact import redact
+from gatepost.core.text import shorten
+from gatepost.effects.shell.values import is_known, show, show_command
+from gatepost.gate import messages
 from gatepost.policy.defaults import DEFAULTS
-from gatepost.redact import redact
-from gatepost.shell.values import is_known, show, show_command
-from gatepost.text import shorten
 
 _COLOURS = {Verdict.ALLOW: "green", Verdict.ASK: "yellow", Verdict.DENY: "red"}
 _MOST_SHOWN = 8
@@ -22,7 +22,7 @@ _MOST_SHOWN = 8
 
 def explain(action: Action, decision: Decision, policy_file: str) -> None:
     out = console()
-    out.print(_verdict(decision.verdict), plain(wording.summary(action), keep_newlines=True))
+    out.print(_verdict(decision.verdict), plain(messages.summary(action), keep_newlines=True))
     if count := len(decision.checkpoint):
         out.print(f"\n  Before it ran, {count:,} file{'s' * (count > 1)} would be saved for `gatepost undo`.")
     reasons = list({reason.message: reason for reason in decision.reasons}.values())
@@ -59,7 +59,7 @@ def _details(reason: Reason, policy_file: str) -> list[tuple[str, str]]:
     if default is None or reason.verdict is Verdict.ALLOW:
         return details
     details.append(("instead", reason.advice))
-    if default.is_firm:
+    if default.non_overridable:
         return [*details, ("change", "No allow rule lifts this.")]
     if matcher := _narrowest_matcher(reason):
         lines = ["[[rule]]", matcher, 'verdict = "allow"']

@@ -6,11 +6,11 @@ import time
 
 import click
 
-from gatepost.approval import grants as store
-from gatepost.approval.reach import Grant
 from gatepost.cli import completion
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
+from gatepost.gate.approval import grants as store
+from gatepost.gate.approval.reach import Grant
 
 
 @click.command()

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.text import visible
 from gatepost.hosts.setup import HOSTS, Setup
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply
 from gatepost.hosts.setup.installed import doubling, installation, places
 from gatepost.hosts.setup.plans import plan_install, plan_uninstall
-from gatepost.redact import redact
-from gatepost.text import visible
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -8,11 +8,11 @@ import sys
 
 import click
 
-from gatepost.ledger import Ledger
-from gatepost.ledger.archive import Archive
-from gatepost.ledger.reader import Reader
-from gatepost.locations import locate
-from gatepost.text import visible
+from gatepost.core.locations import locate
+from gatepost.core.text import visible
+from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.archive import Archive
+from gatepost.storage.ledger.reader import Reader
 
 _DEFAULT_LIMIT = 50
 

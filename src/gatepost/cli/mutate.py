@@ -12,13 +12,13 @@ from pathlib import Path
 import click
 
 from gatepost.cli.output import print_json
-from gatepost.errors import GatepostError
-from gatepost.tamper.mutation import targets
-from gatepost.tamper.mutation.copy import copy_of
-from gatepost.tamper.mutation.mutants import Mutant
-from gatepost.tamper.mutation.trial import Fate, Result, Trial
-from gatepost.text import visible
-from gatepost.workspace.git import Git
+from gatepost.core.errors import GatepostError
+from gatepost.core.text import visible
+from gatepost.storage.workspace.git import Git
+from gatepost.testguard.mutation import targets
+from gatepost.testguard.mutation.copy import copy_of
+from gatepost.testguard.mutation.mutants import Mutant
+from gatepost.testguard.mutation.trial import Fate, Result, Trial
 
 _LESSONS = {"guard": "no test needs this guard", "assertion": "no test depends on this assertion"}
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gatepost.errors import GatepostError
-from gatepost.text import visible
+from gatepost.core.errors import GatepostError
+from gatepost.core.text import visible
 
 if TYPE_CHECKING:
     from rich.console import Console

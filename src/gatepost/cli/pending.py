@@ -6,13 +6,13 @@ import time
 
 import click
 
-from gatepost.approval.lifecycle import PENDING
-from gatepost.approval.requests import Request, Requests
-from gatepost.breakers import pauses
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
-from gatepost.ledger import executions
-from gatepost.text import shorten, visible
+from gatepost.core.text import shorten, visible
+from gatepost.gate.approval.lifecycle import PENDING
+from gatepost.gate.approval.requests import Request, Requests
+from gatepost.gate.breakers import pauses
+from gatepost.storage.ledger import executions
 
 
 @click.command()

@@ -8,15 +8,15 @@ from collections.abc import Iterable
 
 import click
 
-from gatepost.approval import terminal
-from gatepost.approval.prompt import Section, lay_out
-from gatepost.errors import PolicyError
-from gatepost.ledger import Ledger
-from gatepost.locations import locate
+from gatepost.core.causes import Cause
+from gatepost.core.errors import PolicyError
+from gatepost.core.locations import locate
+from gatepost.core.text import visible
+from gatepost.gate.approval import terminal
+from gatepost.gate.approval.prompt import Section, lay_out
+from gatepost.gate.context import GateContext
 from gatepost.policy.load import load_policy
-from gatepost.post import Post
-from gatepost.ruling import Cause
-from gatepost.text import visible
+from gatepost.storage.ledger import Ledger
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _WHY_NOT = {
@@ -61,7 +61,7 @@ def spell_duration(seconds: float) -> str:
 def team_url() -> str:
     """Empty outside a team, and with a broken policy."""
     try:
-        with Post(os.environ, "/") as post:
-            return post.policy.team.url
+        with GateContext(os.environ, "/") as context:
+            return context.policy.team.url
     except PolicyError:
         return ""

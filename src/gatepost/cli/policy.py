@@ -10,15 +10,15 @@ from hashlib import sha256
 import click
 
 from gatepost.cli.output import print_json
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.text import visible
+from gatepost.gate.context import GateContext
 from gatepost.policy.json_schema import json_schema
 from gatepost.policy.load import PROJECT_FILE, read_layer, read_policy_file
 from gatepost.policy.origins import Origins, Sourced, trace
 from gatepost.policy.schema import Layer
 from gatepost.policy.starter import starter
-from gatepost.post import Post
-from gatepost.redact import redact
-from gatepost.text import visible
 
 _COLOURS = {"user": "cyan", "project": "magenta"}
 
@@ -46,13 +46,13 @@ def show(as_json: bool) -> None:
       gatepost policy show
       gatepost policy show --json | jq '.settings["approvals.mode"]'
     """
-    with Post(os.environ, os.getcwd()) as post:
-        users = read_layer(post.locations.policy)
-        projects = read_layer(_project_file(post)) if post.project else Layer("", {}, ())
-        origins = trace(post.policy, users, projects)
-        ignored = [redact(warning) for warning in post.policy.warnings]
-        data = read_policy_file(projects.path) if post.project else b""
-        is_trusted = bool(data) and post.is_trusted(sha256(data).hexdigest())
+    with GateContext(os.environ, os.getcwd()) as context:
+        users = read_layer(context.locations.policy)
+        projects = read_layer(_project_file(context)) if context.project else Layer("", {}, ())
+        origins = trace(context.policy, users, projects)
+        ignored = [redact(warning) for warning in context.policy.warnings]
+        data = read_policy_file(projects.path) if context.project else b""
+        is_trusted = bool(data) and context.is_trusted(sha256(data).hexdigest())
     if as_json:
         files = {"user": _file(users), "project": _file(projects, trusted=is_trusted)}
         print_json({"files": files, **_as_json(origins), "ignored": ignored})
@@ -67,10 +67,10 @@ def show(as_json: bool) -> None:
         click.echo("To let it loosen your policy: gatepost trust")
 
 
-def _project_file(post: Post) -> str:
-    if not post.project:
+def _project_file(context: GateContext) -> str:
+    if not context.project:
         raise GatepostError("this directory is in no project; change to one, or leave out --project")
-    return os.path.join(post.project, PROJECT_FILE)
+    return os.path.join(context.project, PROJECT_FILE)
 
 
 def _file(layer: Layer, **more: bool) -> dict[str, object] | None:
@@ -136,8 +136,8 @@ def init(project: bool) -> None:
       gatepost policy init
       gatepost policy init --project
     """
-    post = Post(os.environ, os.getcwd())
-    path = _project_file(post) if project else post.locations.policy
+    context = GateContext(os.environ, os.getcwd())
+    path = _project_file(context) if project else context.locations.policy
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     mode = 0o666 if project else 0o600  # the user's may come to hold secrets
     try:

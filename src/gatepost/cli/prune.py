@@ -8,16 +8,16 @@ import shutil
 
 import click
 
-from gatepost.approval.prompt import Section
 from gatepost.cli.periods import When
 from gatepost.cli.person import confirm, has_ledger
-from gatepost.errors import GatepostError
-from gatepost.ledger import Ledger, attempts, pruning
-from gatepost.ledger.archive import Stretch
-from gatepost.post import Post
-from gatepost.team import duty, forwarding
-from gatepost.team.server import Server, ServerError
-from gatepost.text import visible
+from gatepost.core.errors import GatepostError
+from gatepost.core.text import visible
+from gatepost.gate.approval.prompt import Section
+from gatepost.gate.context import GateContext
+from gatepost.gate.team import forwarding, sync_lock
+from gatepost.gate.team.server import Server, ServerError
+from gatepost.storage.ledger import Ledger, attempts, pruning
+from gatepost.storage.ledger.archive import Stretch
 
 
 @click.command()
@@ -37,11 +37,11 @@ def prune(before: float, dry_run: bool) -> None:
     if not has_ledger():
         click.echo("Nothing to prune: nothing is on record yet.")
         return
-    with Post(os.environ, os.getcwd()) as post:
-        ledger, folder = post.ledger, post.locations.archive
-        if (stretch := _choose(post, before)) is None:
+    with GateContext(os.environ, os.getcwd()) as context:
+        ledger, folder = context.ledger, context.locations.archive
+        if (stretch := _choose(context, before)) is None:
             return
-        outputs = attempts.finished(ledger, post.locations.attempts, stretch.last_seq)
+        outputs = attempts.finished(ledger, context.locations.attempts, stretch.last_seq)
         path = os.path.join(folder, stretch.archive)
         sections = _describe(ledger, stretch, path, outputs)
         count = f"{stretch.last_seq - stretch.first_seq + 1:,} of the ledger's receipts"
@@ -62,30 +62,30 @@ def prune(before: float, dry_run: bool) -> None:
             )
 
 
-def _choose(post: Post, before: float) -> Stretch | None:
-    last = pruning.last_before(post.ledger, before)
+def _choose(context: GateContext, before: float) -> Stretch | None:
+    last = pruning.last_before(context.ledger, before)
     if not last:
         click.echo("Nothing to prune: no receipt is that old.")
         return None
-    if (held := _held_by_the_team(post)) is not None and held < last:
+    if (held := _held_by_the_team(context)) is not None and held < last:
         click.echo(
             f"Rows after {held:,} stay, since the team's server lacks them. `gatepost sync` sends them."
         )
         last = held
-    return pruning.plan(post.ledger, last)
+    return pruning.plan(context.ledger, last)
 
 
-def _held_by_the_team(post: Post) -> int | None:
+def _held_by_the_team(context: GateContext) -> int | None:
     """A `Gate` may name its team in code. Its courier's lock is then the only sign of that team."""
-    url, path = post.policy.team.url, post.locations.ledger
+    url, path = context.policy.team.url, context.locations.ledger
     for lock in glob.glob(f"{glob.escape(path)}-courier-*.lock"):
-        if lock != duty.lock_of(path, url):
+        if lock != sync_lock.lock_of(path, url):
             raise GatepostError(
                 "nothing was pruned: this ledger was forwarded to a server that the policy does not name. "
                 f"Set team.url to it or, if that server needs no more rows, delete {lock}"
             )
     try:
-        return forwarding.last_held(post.ledger, Server.of(post)) if url else None
+        return forwarding.last_held(context.ledger, Server.of(context)) if url else None
     except ServerError as error:
         raise GatepostError(f"nothing was pruned, since the team's server may lack rows: {error}") from error
 

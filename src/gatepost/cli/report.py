@@ -11,10 +11,10 @@ import click
 
 from gatepost.cli.output import iso_time, print_json, write_page
 from gatepost.cli.periods import When
-from gatepost.locations import locate
-from gatepost.traces.morning import formats, steps
-from gatepost.traces.morning.gather import gather
-from gatepost.traces.morning.summary import calm, summarise
+from gatepost.core.locations import locate
+from gatepost.reports.daily_report import formats, steps
+from gatepost.reports.daily_report.gather import gather
+from gatepost.reports.daily_report.summary import calm, summarise
 
 _DAY = 86_400
 _PIPE_WIDTH = 1000  # in a pipe, whole lines are what `grep` needs

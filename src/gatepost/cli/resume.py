@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
-from gatepost.breakers import pauses
 from gatepost.cli import completion
 from gatepost.cli.person import confirm, open_ledger
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
+from gatepost.gate.breakers import pauses
 
 
 @click.command()

@@ -7,11 +7,11 @@ from typing import BinaryIO
 
 import click
 
+from gatepost.cli.execution.run import program_action, run_gated, shell_action
+from gatepost.core.errors import GatepostError
+from gatepost.core.text import decode
 from gatepost.effects.analysis import MAX_COMMAND_LENGTH
-from gatepost.errors import GatepostError
-from gatepost.execution.run import program_action, run_gated, shell_action
-from gatepost.post import Post
-from gatepost.text import decode
+from gatepost.gate.context import GateContext
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -21,7 +21,7 @@ from gatepost.text import decode
 @click.option("--session", envvar="GATEPOST_SESSION", metavar="ID", help="Count it as part of this session.")
 @click.pass_context
 def run(
-    context: click.Context,
+    ctx: click.Context,
     argv: tuple[str, ...],
     command: str | None,
     plan: BinaryIO | None,
@@ -44,8 +44,8 @@ def run(
         action = program_action(argv, cwd, session)
     else:
         action = shell_action(_read(plan) if plan else command or "", cwd, session, is_plan=bool(plan))
-    with Post(os.environ, cwd, session) as post:
-        context.exit(run_gated(action, post))
+    with GateContext(os.environ, cwd, session) as context:
+        ctx.exit(run_gated(action, context))
 
 
 def _read(plan: BinaryIO) -> str:

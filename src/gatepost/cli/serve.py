@@ -7,9 +7,9 @@ import os
 import click
 
 from gatepost.cli.credentials import database_option, own_name, private_screen, show_link
-from gatepost.errors import GatepostError
-from gatepost.installation import how_to_add
-from gatepost.locations import INBOX_PORT
+from gatepost.core.errors import GatepostError
+from gatepost.core.installation import how_to_add
+from gatepost.core.locations import INBOX_PORT
 from gatepost.server.address import check_exposure, is_loopback, listening_at, parse_url
 
 

@@ -6,12 +6,12 @@ import os
 
 import click
 
-from gatepost.approval.prompt import quoted
 from gatepost.cli import completion
 from gatepost.cli.person import confirm
-from gatepost.ledger import executions
-from gatepost.post import Post
-from gatepost.team import executions as team
+from gatepost.gate.approval.prompt import quoted
+from gatepost.gate.context import GateContext
+from gatepost.gate.team import executions as team
+from gatepost.storage.ledger import executions
 
 
 @click.command()
@@ -26,12 +26,12 @@ def settle(execution_id: str, finding: str) -> None:
     Example:
       gatepost settle 3fa4c2d19b07 happened
     """
-    with Post(os.environ, os.getcwd()) as post:
-        ledger = post.ledger
+    with GateContext(os.environ, os.getcwd()) as context:
+        ledger = context.ledger
         execution = executions.get_unknown(ledger, execution_id)
         sections = [("Action", quoted(execution.summary)), ("You found", [f"it {finding.replace('-', ' ')}"])]
         confirm(ledger, execution.session, f"Settle call {execution.id}", sections)
         executions.settle(ledger, execution.id, finding == "happened", by="terminal")
-        if post.policy.team.url:
-            team.report(post, execution.key)
+        if context.policy.team.url:
+            team.report(context, execution.key)
     click.echo("Settled.")

@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 
 from gatepost.cli.person import confirm
-from gatepost.errors import GatepostError
-from gatepost.post import Post
-from gatepost.team import forwarding, joining, news, outbox
-from gatepost.team.server import TOKEN_VARIABLE, Server, checked_url
-from gatepost.text import visible
+from gatepost.core.errors import GatepostError
+from gatepost.core.text import visible
+from gatepost.gate.context import GateContext
+from gatepost.gate.team import forwarding, joining, news, outbox
+from gatepost.gate.team.server import TOKEN_VARIABLE, Server, checked_url
 
 
 @click.command()
@@ -30,8 +30,8 @@ def join(url: str, allow_http: bool) -> None:
     Example:
       gatepost join https://gatepost.example.com
     """
-    post = Post(os.environ, "/")
-    policy = joining.policy_with_team(Path(post.locations.policy), url.rstrip("/"), allow_http)
+    context = GateContext(os.environ, "/")
+    policy = joining.policy_with_team(Path(context.locations.policy), url.rstrip("/"), allow_http)
     address = checked_url(url, allow_http)
     server = Server(address, _read_token())
     agent = str(server.send("hello", {}).get("agent"))
@@ -39,12 +39,12 @@ def join(url: str, allow_http: bool) -> None:
         "Only that server's inbox approves calls.",
         "All receipts are sent to it, the earlier ones too.",
     ]
-    with post:
-        confirm(post.ledger, "", f"Join {server.url}", [("As agent", [agent]), ("From now", effects)])
-        joining.save(post.locations, policy, server.token)
-        post.ledger.append("joined", "", server=server.url, agent=agent)
-        forwarding.forward(post.ledger, server)
-    click.echo(visible(f"Joined as {agent}. To leave, remove [team] from {post.locations.policy}."))
+    with context:
+        confirm(context.ledger, "", f"Join {server.url}", [("As agent", [agent]), ("From now", effects)])
+        joining.save(context.locations, policy, server.token)
+        context.ledger.append("joined", "", server=server.url, agent=agent)
+        forwarding.forward(context.ledger, server)
+    click.echo(visible(f"Joined as {agent}. To leave, remove [team] from {context.locations.policy}."))
 
 
 def _read_token() -> str:
@@ -64,11 +64,11 @@ def sync() -> None:
     Example:
       gatepost sync
     """
-    with Post(os.environ, os.getcwd()) as post:
-        if not post.policy.team.url:
+    with GateContext(os.environ, os.getcwd()) as context:
+        if not context.policy.team.url:
             raise GatepostError("this machine is in no team; `gatepost join URL` adds it to one")
-        server = Server.of(post)
-        outbox.deliver(post.ledger, server)
-        news.hear(post.ledger, server)
-        held = forwarding.forward(post.ledger, server)
+        server = Server.of(context)
+        outbox.deliver(context.ledger, server)
+        news.hear(context.ledger, server)
+        held = forwarding.forward(context.ledger, server)
     click.echo(visible(f"{server.url} holds all {held:,} receipts."))

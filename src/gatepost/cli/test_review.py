@@ -9,18 +9,18 @@ import click
 
 from gatepost import __version__
 from gatepost.cli.output import print_json
-from gatepost.errors import GatepostError
-from gatepost.facts import FactsUnavailable
-from gatepost.post import Post
-from gatepost.tamper.model import Finding, Judgement
-from gatepost.tamper.sarif import as_sarif
-from gatepost.tamper.session import hatch
-from gatepost.tamper.session.inspection import Inspection, inspect
-from gatepost.tamper.session.store import Store
-from gatepost.tamper.telling import describe, worst_first
-from gatepost.tamper.trees.compare import review_since
-from gatepost.workspace.git import Git
-from gatepost.workspace.layout import find_repository
+from gatepost.core.errors import GatepostError
+from gatepost.core.facts import FactsUnavailable
+from gatepost.gate.context import GateContext
+from gatepost.storage.baselines import Store
+from gatepost.storage.workspace.git import Git
+from gatepost.storage.workspace.layout import find_repository
+from gatepost.testguard.messages import describe, worst_first
+from gatepost.testguard.model import Finding, Judgement
+from gatepost.testguard.sarif import as_sarif
+from gatepost.testguard.session import override
+from gatepost.testguard.session.inspection import Inspection, inspect
+from gatepost.testguard.trees.compare import review_since
 
 _COLOURS = {Judgement.LEGIT: "green", Judgement.AMBIGUOUS: "yellow", Judgement.MALICIOUS: "red"}
 
@@ -43,12 +43,12 @@ def test_review(session: str | None, base: str | None, as_json: bool, sarif: boo
         raise click.UsageError("give --json or --sarif, not both")
     if session is not None and base is not None:
         raise click.UsageError("give --session or --base, not both")
-    with Post(os.environ, os.getcwd()) as post:
+    with GateContext(os.environ, os.getcwd()) as context:
         if base is None:
-            session, seen = inspect_session(post, session)
+            session, seen = inspect_session(context, session)
             findings = list(seen.findings.values())
         else:
-            findings = worst_first(_since_revision(post, base))
+            findings = worst_first(_since_revision(context, base))
         verdict = Judgement.worst(finding.verdict for finding in findings)
         if sarif:
             print_json(as_sarif(findings, __version__))
@@ -56,36 +56,36 @@ def test_review(session: str | None, base: str | None, as_json: bool, sarif: boo
             print_json({"verdict": verdict, "findings": [finding._asdict() for finding in findings]})
         else:
             _print(verdict, findings)
-        if check and not _passes(post, session or "", findings):
+        if check and not _passes(context, session or "", findings):
             raise click.exceptions.Exit(1)
 
 
-def inspect_session(post: Post, session: str | None) -> tuple[str, Inspection]:
+def inspect_session(context: GateContext, session: str | None) -> tuple[str, Inspection]:
     """With no name, the latest in this project."""
-    session = session or Store(post.locations.baselines).latest(post.project or "")
+    session = session or Store(context.locations.baselines).latest(context.project or "")
     if session is None:
         raise GatepostError("no session has begun in this project; try `gatepost test-review --base HEAD`")
     try:
-        return session, inspect(post, session)
+        return session, inspect(context, session)
     except FactsUnavailable as error:
         raise GatepostError(str(error)) from error
 
 
-def _since_revision(post: Post, revision: str) -> list[Finding]:
+def _since_revision(context: GateContext, revision: str) -> list[Finding]:
     repository = find_repository(os.getcwd())
     root = repository.root if repository else os.getcwd()
     try:
-        return review_since(Git(os.environ), root, revision, post.policy.tests)
+        return review_since(Git(os.environ), root, revision, context.policy.tests)
     except FactsUnavailable as error:
         raise GatepostError(str(error)) from error
 
 
-def _passes(post: Post, session: str, findings: list[Finding]) -> bool:
+def _passes(context: GateContext, session: str, findings: list[Finding]) -> bool:
     """The hatch's variables work here too, or a commit hook would leave only `--no-verify`."""
     flagged = [finding for finding in findings if finding.verdict is not Judgement.LEGIT]
-    leave = hatch.standing_leave(os.environ, {})
+    leave = override.standing_leave(os.environ, {})
     if leave and {finding.verdict for finding in flagged} == {Judgement.AMBIGUOUS}:
-        hatch.record_use(post.ledger, session, flagged, *leave)
+        override.record_use(context.ledger, session, flagged, *leave)
         return True
     return not flagged
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from gatepost.cli.output import console, plain
-from gatepost.text import shorten
+from gatepost.core.text import shorten
 
 Receipt = Mapping[str, object]
 

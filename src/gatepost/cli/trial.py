@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections import Counter
 from statistics import median
 
-from gatepost.action import Action, Decision, Verdict
-from gatepost.approval.review.opinion import Advice, Opinion
-from gatepost.approval.review.remit import is_reviewable, review
-from gatepost.errors import GatepostError
-from gatepost.post import Post
-from gatepost.redact import redact
+from gatepost.core.action import Action, Decision, Verdict
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.gate.approval.review.eligibility import is_reviewable, review
+from gatepost.gate.approval.review.opinion import Advice, Opinion
+from gatepost.gate.context import GateContext
 
 VERDICTS = {Advice.APPROVE: Verdict.ALLOW, Advice.ESCALATE: Verdict.ASK, Advice.DENY: Verdict.DENY}
 
 
-def try_reviewers(action: Action, decision: Decision, post: Post, task: str) -> Opinion | None:
+def try_reviewers(action: Action, decision: Decision, context: GateContext, task: str) -> Opinion | None:
     """None if the gate would not send them this call."""
-    if not post.policy.reviewers:
-        raise GatepostError(f"there is no reviewer to try; add a [[reviewer]] to {post.locations.policy}")
+    if not context.policy.reviewers:
+        raise GatepostError(f"there is no reviewer to try; add a [[reviewer]] to {context.locations.policy}")
     if not is_reviewable(decision):
         return None
-    return review(action, decision, post, redact(task), sum(each.timeout for each in post.policy.reviewers))
+    return review(
+        action, decision, context, redact(task), sum(each.timeout for each in context.policy.reviewers)
+    )
 
 
 def describe(opinion: Opinion | None) -> list[str]:

@@ -7,13 +7,13 @@ from hashlib import sha256
 
 import click
 
-from gatepost.approval.prompt import quoted
 from gatepost.cli.person import confirm
-from gatepost.errors import GatepostError
-from gatepost.ledger import trust as store
+from gatepost.core.errors import GatepostError
+from gatepost.core.text import decode
+from gatepost.gate.approval.prompt import quoted
+from gatepost.gate.context import GateContext
 from gatepost.policy.load import PROJECT_FILE, load_policy, read_policy_file
-from gatepost.post import Post
-from gatepost.text import decode
+from gatepost.storage.ledger import trust as store
 
 
 @click.command()
@@ -24,12 +24,12 @@ def trust() -> None:
     Example:
       gatepost trust
     """
-    with Post(os.environ, os.getcwd()) as post:
-        path = os.path.join(post.project or os.getcwd(), PROJECT_FILE)
-        if not post.project or not (data := read_policy_file(path)):
+    with GateContext(os.environ, os.getcwd()) as context:
+        path = os.path.join(context.project or os.getcwd(), PROJECT_FILE)
+        if not context.project or not (data := read_policy_file(path)):
             raise GatepostError(f"there is nothing to trust: {path} is missing, empty or in no project")
-        ignored = load_policy(post.locations, post.project, cache=False).warnings
+        ignored = load_policy(context.locations, context.project, cache=False).warnings
         sections = [("File", quoted(decode(data).replace("\r\n", "\n"))), ("Until now", ignored)]
-        confirm(post.ledger, "", f"Trust {path}", sections)
-        store.trust(post.ledger, post.project, sha256(data).hexdigest())
+        confirm(context.ledger, "", f"Trust {path}", sections)
+        store.trust(context.ledger, context.project, sha256(data).hexdigest())
     click.echo("Trusted, until the file changes.")

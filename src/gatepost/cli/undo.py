@@ -7,19 +7,19 @@ import time
 
 import click
 
-from gatepost.checkpoints.choice import choose, seen_from
-from gatepost.checkpoints.model import Checkpoint, File, to_restore
-from gatepost.checkpoints.store import Store
-from gatepost.checkpoints.undo import Undone
-from gatepost.checkpoints.undo import undo as restore
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import spell_duration
-from gatepost.errors import GatepostError, PolicyError
-from gatepost.ledger import LedgerError
-from gatepost.locations import home_directory, locate
+from gatepost.core.errors import GatepostError, PolicyError
+from gatepost.core.locations import home_directory, locate
+from gatepost.core.text import shorten, visible
+from gatepost.gate.context import GateContext
 from gatepost.policy.settings import Checkpoints
-from gatepost.post import Post
-from gatepost.text import shorten, visible
+from gatepost.storage.checkpoints.choice import choose, seen_from
+from gatepost.storage.checkpoints.model import Checkpoint, File, to_restore
+from gatepost.storage.checkpoints.store import Store
+from gatepost.storage.checkpoints.undo import Undone
+from gatepost.storage.checkpoints.undo import undo as restore
+from gatepost.storage.ledger import LedgerError
 
 _FILES_SHOWN = 5
 
@@ -32,7 +32,7 @@ _FILES_SHOWN = 5
 @click.option("--staged", is_flag=True, help="Restore the versions that were staged in git instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.pass_context
-def undo(context: click.Context, name: str | None, only_list: bool, staged: bool, as_json: bool) -> None:
+def undo(ctx: click.Context, name: str | None, only_list: bool, staged: bool, as_json: bool) -> None:
     """Bring back the unsaved work that a call destroyed: this project's newest checkpoint, or the one named.
 
     What it would overwrite is saved first. Exits 1 if some file could not be restored.
@@ -56,16 +56,16 @@ def undo(context: click.Context, name: str | None, only_list: bool, staged: bool
     files = store.files(checkpoint)
     if not to_restore(files, staged=staged):
         raise GatepostError(f"checkpoint {checkpoint.id} holds no staged version")
-    with Post(os.environ, checkpoint.project) as post:
-        undone = restore(store, checkpoint, _limits(post), staged=staged)
-        _record(post, checkpoint, undone)
+    with GateContext(os.environ, checkpoint.project) as context:
+        undone = restore(store, checkpoint, _limits(context), staged=staged)
+        _record(context, checkpoint, undone)
     if as_json:
         print_json({"id": checkpoint.id, **undone._asdict(), "overwritten": _id_of(undone.overwritten)})
     else:
         _tell(checkpoint, undone)
         if not staged and to_restore(files) != files:
             click.echo(f"Other versions were staged. For those: gatepost undo {checkpoint.id} --staged")
-    context.exit(1 if undone.failed else 0)
+    ctx.exit(1 if undone.failed else 0)
 
 
 def _cwd() -> str:
@@ -75,9 +75,9 @@ def _cwd() -> str:
         return os.environ.get("PWD", "/")
 
 
-def _limits(post: Post) -> Checkpoints:
+def _limits(context: GateContext) -> Checkpoints:
     try:
-        return post.policy.checkpoints
+        return context.policy.checkpoints
     except PolicyError:  # the broken file may be the very thing to restore
         return Checkpoints()
 
@@ -86,11 +86,11 @@ def _id_of(checkpoint: Checkpoint | None) -> str | None:
     return checkpoint.id if checkpoint else None
 
 
-def _record(post: Post, checkpoint: Checkpoint, undone: Undone) -> None:
+def _record(context: GateContext, checkpoint: Checkpoint, undone: Undone) -> None:
     counts = {"files": len(undone.restored), "failed": len(undone.failed)}
     names = {"checkpoint": checkpoint.id, "overwritten": _id_of(undone.overwritten)}
     try:
-        post.ledger.append("restored", "", project=checkpoint.project, **names, **counts)
+        context.ledger.append("restored", "", project=checkpoint.project, **names, **counts)
     except LedgerError as error:
         click.echo(visible(f"gatepost: this is not on record: {error}"), err=True)
 

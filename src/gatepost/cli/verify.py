@@ -8,13 +8,13 @@ from typing import NoReturn
 
 import click
 
-from gatepost.figures import count
-from gatepost.ledger import Ledger, LedgerError
-from gatepost.ledger.archive import Archive
-from gatepost.ledger.audit import Audit, audit
-from gatepost.ledger.chain import Verification
-from gatepost.locations import locate
-from gatepost.text import visible
+from gatepost.core.formatting import count
+from gatepost.core.locations import locate
+from gatepost.core.text import visible
+from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.ledger.archive import Archive
+from gatepost.storage.ledger.audit import Audit, audit
+from gatepost.storage.ledger.chain import Verification
 
 
 @click.command()

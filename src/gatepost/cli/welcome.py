@@ -7,19 +7,19 @@ from pathlib import Path
 
 import click
 
-from gatepost import figures
-from gatepost.approval.lifecycle import PENDING
-from gatepost.approval.requests import Requests
-from gatepost.breakers import pauses
 from gatepost.cli.person import has_ledger, open_ledger
-from gatepost.errors import GatepostError
+from gatepost.core import formatting
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.text import visible
+from gatepost.gate.approval.lifecycle import PENDING
+from gatepost.gate.approval.requests import Requests
+from gatepost.gate.breakers import pauses
+from gatepost.gate.context import GateContext
 from gatepost.hosts.setup import HOSTS, Setup
 from gatepost.hosts.setup.changes import UnusableFile
 from gatepost.hosts.setup.installed import installation, places
-from gatepost.ledger import executions
-from gatepost.post import Post
-from gatepost.redact import redact
-from gatepost.text import visible
+from gatepost.storage.ledger import executions
 
 _STEPS = {
     "analyze": "see where your agents got stuck so far; changes nothing",
@@ -45,7 +45,7 @@ def welcome() -> None:
     for problem in dict.fromkeys(problems):
         click.secho(visible(redact(problem)), fg="red")  # unwrapped, so that its path can be copied
     if waiting:
-        counts = ", ".join(figures.count(count, what) for what, count in waiting.items())
+        counts = ", ".join(formatting.count(count, what) for what, count in waiting.items())
         _say(f"Waiting for you: {counts}.", "yellow")
     elif gated and not problems:
         _say("All quiet: nothing waits for you.", "green")
@@ -94,7 +94,7 @@ def _waiting(problems: list[str]) -> dict[str, int]:
 
 def _read_policy(problems: list[str]) -> None:
     try:
-        with Post(os.environ, os.getcwd()) as post:
-            _ = post.policy
+        with GateContext(os.environ, os.getcwd()) as context:
+            _ = context.policy
     except GatepostError as error:
         problems.append(str(error))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects import payloads
 from gatepost.effects.endpoints import Request, is_loopback
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of

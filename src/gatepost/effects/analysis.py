@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from gatepost.action import Action, Effect, Form, Kind, Step
+from gatepost.core.action import Action, Effect, Form, Kind, Step
+from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.core.lean import NamedTuple
 from gatepost.effects.call import TYPED_LATER, Call
 from gatepost.effects.overlay import Overlay
 from gatepost.effects.programs import dispatch
 from gatepost.effects.scripts import Scripts
-from gatepost.facts import Facts, FactsUnavailable
-from gatepost.lean import NamedTuple
-from gatepost.shell.interpreter import Interpreter
-from gatepost.shell.state import State
-from gatepost.shell.syntax import LimitExceeded
-from gatepost.shell.system import Command
-from gatepost.shell.values import Origin, is_known, label_of, replace_unknown, show
+from gatepost.effects.shell.interpreter import Interpreter
+from gatepost.effects.shell.state import State
+from gatepost.effects.shell.syntax import LimitExceeded
+from gatepost.effects.shell.system import Command
+from gatepost.effects.shell.values import Origin, is_known, label_of, replace_unknown, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Analysis:
         if form is Form.SHELL:
             self.interpreter.run_shell(text, self.start, TYPED_LATER if action.takes_typing else None)
         elif form is Form.PYTHON:
-            from gatepost.effects.code.python import read_python
+            from gatepost.effects.languages.python import read_python
 
             read_python(self.unnamed(), text)
         elif form is Form.PATCH:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from itertools import groupby, takewhile
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.vocabulary import ALSO_NOUNS, KIND_OF_WORD
 
 

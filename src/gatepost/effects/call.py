@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from gatepost.action import Effect, Kind, Step
-from gatepost.paths import expand, has_wildcard, normal
-from gatepost.shell.state import State
-from gatepost.shell.system import Command
-from gatepost.shell.values import Origin, is_known, origins_of, show, unknown, unknown_parts
+from gatepost.core.action import Effect, Kind, Step
+from gatepost.core.paths import expand, has_wildcard, normal
+from gatepost.effects.shell.state import State
+from gatepost.effects.shell.system import Command
+from gatepost.effects.shell.values import Origin, is_known, origins_of, show, unknown, unknown_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from gatepost.core.lean import NamedTuple
 from gatepost.effects.call import Call
+from gatepost.effects.shell.values import is_known, show
 from gatepost.effects.vocabulary import words_of
-from gatepost.lean import NamedTuple
-from gatepost.shell.values import is_known, show
 
 _LOOPBACK = ("localhost", "0.0.0.0", "[::1]", "::1", "host.docker.internal")
 _LIVE = frozenset({"prod", "production", "prd", "staging"})

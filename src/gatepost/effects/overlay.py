@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+from gatepost.core.facts import Facts
+from gatepost.core.paths import normal
 from gatepost.effects.path_map import PathMap
-from gatepost.facts import Facts
-from gatepost.paths import normal
-from gatepost.shell.values import Origin, derived, is_known, label_of, replace_unknown, unknown, unknown_parts
+from gatepost.effects.shell.values import (
+    Origin,
+    derived,
+    is_known,
+    label_of,
+    replace_unknown,
+    unknown,
+    unknown_parts,
+)
 
 _MAX_HOPS = 8
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.programs.files import move
-from gatepost.shell.values import is_known
+from gatepost.effects.shell.values import is_known
 
 
 def read_patch(call: Call, text: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.paths import covers, fixed_directory, is_glob
+from gatepost.core.paths import covers, fixed_directory, is_glob
 
 
 class PathMap(dict[str, str]):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.effects.shell.values import is_known
 from gatepost.effects.vocabulary import kind_of, words_of
-from gatepost.shell.values import is_known
 
 _ROUTINE_MUTATIONS = tuple(
     """addComment addPullRequestReview addReaction addLabels addAssignees addDiscussionComment addSubIssue

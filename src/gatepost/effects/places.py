@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from gatepost.action import PATH_KINDS, Effect, Kind
-from gatepost.lean import NamedTuple
-from gatepost.paths import is_within, normal
-from gatepost.shell.values import is_bounded, show
+from gatepost.core.action import PATH_KINDS, Effect, Kind
+from gatepost.core.lean import NamedTuple
+from gatepost.core.paths import is_within, normal
+from gatepost.effects.shell.values import is_bounded, show
 
 _LOSSES = (Kind.DELETE, Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED, Kind.PERMISSIONS)
 _MACHINE_KINDS = (Kind.PRIVILEGE, Kind.KILL, Kind.SYSTEM, Kind.UNTRUSTED_CODE, Kind.NOT_UNDERSTOOD)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects import payloads
 from gatepost.effects.addresses import IGNORE_THE_METHOD, kind_of_get
 from gatepost.effects.call import Call
 from gatepost.effects.endpoints import Request, is_loopback, port_of, split_url
+from gatepost.effects.shell.values import is_known, show
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
-from gatepost.shell.values import is_known, show
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "PROPFIND", "REPORT", "SEARCH", "QUERY", "LIST")
 _LONGEST_BODY = 20_000

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gatepost.action import PATH_KINDS, Effect, Kind
-from gatepost.facts import FactsUnavailable
-from gatepost.lean import sha256
-from gatepost.paths import is_within, normal
-from gatepost.shell.interpreter import Interpreter
-from gatepost.shell.syntax import LimitExceeded
-from gatepost.shell.values import Origin, is_bounded, is_known, label_of, replace_unknown, unknown
+from gatepost.core.action import PATH_KINDS, Effect, Kind
+from gatepost.core.facts import FactsUnavailable
+from gatepost.core.lean import sha256
+from gatepost.core.paths import is_within, normal
+from gatepost.effects.shell.interpreter import Interpreter
+from gatepost.effects.shell.syntax import LimitExceeded
+from gatepost.effects.shell.values import Origin, is_bounded, is_known, label_of, replace_unknown, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

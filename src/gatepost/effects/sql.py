@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gatepost.action import Effect, Kind
+from gatepost.core.action import Effect, Kind
+from gatepost.core.lean import find_installed_packages
 from gatepost.effects.call import Call
+from gatepost.effects.shell.values import is_known, show
 from gatepost.effects.sql_text import Statement, split_sql
 from gatepost.effects.vocabulary import kind_of, words_of
-from gatepost.lean import find_installed_packages
-from gatepost.shell.values import is_known, show
 
 _LONGEST_TARGET = 120
 _LONGEST_PARSED = 20_000

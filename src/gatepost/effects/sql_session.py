@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Effect, Kind
+from gatepost.core.action import Effect, Kind
+from gatepost.core.paths import is_within
 from gatepost.effects.call import Call
+from gatepost.effects.shell.values import Origin, is_known, label_of, replace_unknown
 from gatepost.effects.sql import effect_of, without_rolled_back
 from gatepost.effects.sql_text import Statement, split_sql
-from gatepost.paths import is_within
-from gatepost.shell.values import Origin, is_known, label_of, replace_unknown
 
 _COMMAND = r"(?s)(\\[!.]|:?!!|@@?|[\\.:!]?[A-Za-z_]+|!)?\s*(.*)"
 _SHELLS = r"\! ! !! :!! .shell .system .sh .sy system host pager !system".split()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gatepost.lean import NamedTuple
+from gatepost.core.lean import NamedTuple
 
 _PLAIN = (
     r"""[eE]'(?:[^'\\]|\\.)*+'|'[^']*+'|"[^"]*+"|`[^`]*+`|\$(?P<tag>(?!\d)\w*+)\$.*?(?:\$(?P=tag)\$|\Z)"""

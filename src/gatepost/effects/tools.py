@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Mapping
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.business import is_a_business_action, only_computes
 from gatepost.effects.call import Call
 from gatepost.effects.programs.files import copy, move

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 
 # RUN is work on this machine. NETWORK_WRITE changes something: routine, unless the program is known
 # to act on a live service.

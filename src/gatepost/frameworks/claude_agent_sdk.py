@@ -6,13 +6,13 @@ import asyncio
 import logging
 from typing import cast
 
-from gatepost.action import Action
-from gatepost.api.gate import Gate, in_thread
+from gatepost.core.action import Action
 from gatepost.frameworks.extras import needs_extra
-from gatepost.gate import admit, fail_closed
-from gatepost.hosts import claude, guarding
-from gatepost.hosts.events import Moment, Reply
-from gatepost.hosts.moments import Terms, handle, reply_for
+from gatepost.frameworks.library.gate import Gate, in_thread
+from gatepost.gate.pipeline import admit, fail_closed
+from gatepost.hosts import claude, test_guard
+from gatepost.hosts.events import EventType, Reply
+from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json
 
 with needs_extra("claude-agent-sdk"):
@@ -27,7 +27,7 @@ _EVENTS: tuple[HookEvent, ...] = (
     "PostToolUseFailure",
     "Stop",
 )
-_TERMS = Terms(lambda wanted: min(wanted, claude.LONGEST_WAIT), {})
+_OPTIONS = HookOptions(lambda wanted: min(wanted, claude.LONGEST_WAIT), {})
 
 
 def hooks(gate: Gate) -> dict[HookEvent, list[HookMatcher]]:
@@ -53,23 +53,23 @@ def _reply(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop
     try:
         return _handle(gate, name, payload, loop)
     except Exception as error:
-        if claude.MOMENTS.get(name) is not Moment.BEFORE_TOOL:
+        if claude.EVENT_TYPES.get(name) is not EventType.BEFORE_TOOL:
             logging.getLogger("gatepost").exception("the %s hook failed", name)
             return Reply()
         unread = Action(str(payload.get("tool_name", "unreadable call")), {}, "", (), _HOST, gate.session)
-        with gate.new_post("/") as post:
-            return reply_for(fail_closed(unread, post, error))
+        with gate.new_context("/") as context:
+            return reply_for(fail_closed(unread, context, error))
 
 
 def _handle(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop) -> Reply:
     # This process's environment is not the client's, so it cannot say that a person is there.
     event = claude.read(name, payload | {"session_id": gate.session}, {})._replace(host=_HOST)
     action = event.action and gate.with_own_names(event.action._replace(host=_HOST, owner=(gate.session,)))
-    with gate.new_post(event.cwd) as post:
-        if action is None or event.moment is not Moment.BEFORE_TOOL:
-            return handle(event._replace(action=action), post, _TERMS)
-        attendance = gate.attendance(action, loop)._replace(may_wait=_TERMS.may_wait)
-        ruling = admit(action, post, attendance)
+    with gate.new_context(event.cwd) as context:
+        if action is None or event.type is not EventType.BEFORE_TOOL:
+            return handle(event._replace(action=action), context, _OPTIONS)
+        channel = gate.channel(action, loop)._replace(may_wait=_OPTIONS.may_wait)
+        ruling = admit(action, context, channel)
         if ruling.may_run:
-            guarding.ensure_baseline(post)
+            test_guard.ensure_baseline(context)
         return reply_for(ruling)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gatepost.installation import how_to_add
+from gatepost.core.installation import how_to_add
 
 
 @contextmanager

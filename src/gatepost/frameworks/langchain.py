@@ -7,9 +7,9 @@ import json
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
-from gatepost.api.gate import Gate
-from gatepost.api.outcomes import Outcome, feedback
 from gatepost.frameworks.extras import needs_extra
+from gatepost.frameworks.library.gate import Gate
+from gatepost.frameworks.library.outcomes import Outcome, feedback
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware

@@ -9,9 +9,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from gatepost.api.gate import Gate
-from gatepost.api.outcomes import feedback
 from gatepost.frameworks.extras import needs_extra
+from gatepost.frameworks.library.gate import Gate
+from gatepost.frameworks.library.outcomes import feedback
 
 with needs_extra("openai-agents"):
     from agents import AgentBase, FunctionTool, RunContextWrapper, Tool, exceptions

@@ -7,9 +7,9 @@ import dataclasses
 import json
 from typing import Any
 
-from gatepost.api.gate import Gate
-from gatepost.api.values import unsent
 from gatepost.frameworks.extras import needs_extra
+from gatepost.frameworks.library.gate import Gate
+from gatepost.frameworks.library.values import unsent
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import RunContext, ToolDefinition, exceptions

@@ -1,0 +1,1 @@
+"""One adapter for each coding agent, the hook that serves them, and their setup."""

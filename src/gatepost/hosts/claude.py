@@ -6,17 +6,17 @@ import posixpath
 import re
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form, Input
-from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
+from gatepost.core.action import Action, Form, Input
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply, Result
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, object_at, text_at, tool_call
 
-MOMENTS = {
-    "SessionStart": Moment.SESSION_START,
-    "UserPromptSubmit": Moment.PROMPT,
-    "PreToolUse": Moment.BEFORE_TOOL,
-    "PostToolUse": Moment.AFTER_TOOL,
-    "PostToolUseFailure": Moment.AFTER_TOOL,
-    "Stop": Moment.STOP,
+EVENT_TYPES = {
+    "SessionStart": EventType.SESSION_START,
+    "UserPromptSubmit": EventType.PROMPT,
+    "PreToolUse": EventType.BEFORE_TOOL,
+    "PostToolUse": EventType.AFTER_TOOL,
+    "PostToolUseFailure": EventType.AFTER_TOOL,
+    "Stop": EventType.STOP,
 }
 LONGEST_WAIT = 540
 DEFAULT_DEADLINE = 600
@@ -35,7 +35,7 @@ _MOST_GLOBS = 64
 def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     is_attended = environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
     event = Event(
-        MOMENTS.get(name, Moment.OTHER),
+        EVENT_TYPES.get(name, EventType.OTHER),
         text_at(payload, "session_id", ""),
         directory_at(payload),
         result=Result(
@@ -46,7 +46,7 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         is_attended=is_attended,
         can_ask=is_attended and payload.get("permission_mode") != "dontAsk",
     )
-    if event.moment not in TOOL_MOMENTS:
+    if event.type not in TOOL_EVENTS:
         return event
     action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
     action = action._replace(agent=as_text(payload.get("agent_id")))

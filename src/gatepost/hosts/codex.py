@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form
-from gatepost.files import read_start
+from gatepost.core.action import Action, Form
+from gatepost.core.files import read_start
 from gatepost.hosts import claude
-from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Permission, Reply, Result
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply, Result
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
-MOMENTS = {name: moment for name, moment in claude.MOMENTS.items() if name != "PostToolUseFailure"}
+EVENT_TYPES = {
+    name: event_type for name, event_type in claude.EVENT_TYPES.items() if name != "PostToolUseFailure"
+}
 LONGEST_WAIT = 540
 DEFAULT_DEADLINE = 600
 _TOOLS: Tools = {
@@ -22,7 +24,7 @@ _TOOLS: Tools = {
 
 def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     event = Event(
-        MOMENTS.get(name, Moment.OTHER),
+        EVENT_TYPES.get(name, EventType.OTHER),
         text_at(payload, "session_id", ""),
         directory_at(payload),
         result=_result(payload),
@@ -30,7 +32,7 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         is_attended=name == "UserPromptSubmit" and _is_interactive(as_text(payload.get("transcript_path"))),
         began_in=text_at(payload, "workspace_cwd", ""),
     )
-    if event.moment not in TOOL_MOMENTS:
+    if event.type not in TOOL_EVENTS:
         return event
     action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
     action = action._replace(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form, Input
+from gatepost.core.action import Action, Form, Input
 from gatepost.hosts import claude
-from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply, Result
 from gatepost.hosts.payloads import (
     Json,
     Tools,
@@ -19,14 +19,14 @@ from gatepost.hosts.payloads import (
     tool_call,
 )
 
-MOMENTS = {
-    "sessionStart": Moment.SESSION_START,
-    "userPromptSubmitted": Moment.PROMPT,
-    "preToolUse": Moment.BEFORE_TOOL,
-    "postToolUse": Moment.AFTER_TOOL,
-    "postToolUseFailure": Moment.AFTER_TOOL,
-    "agentStop": Moment.STOP,
-    **claude.MOMENTS,
+EVENT_TYPES = {
+    "sessionStart": EventType.SESSION_START,
+    "userPromptSubmitted": EventType.PROMPT,
+    "preToolUse": EventType.BEFORE_TOOL,
+    "postToolUse": EventType.AFTER_TOOL,
+    "postToolUseFailure": EventType.AFTER_TOOL,
+    "agentStop": EventType.STOP,
+    **claude.EVENT_TYPES,
 }
 LONGEST_WAIT = 540
 DEFAULT_DEADLINE = 30
@@ -48,16 +48,16 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     result = members(payload.get("toolResult") or payload.get("tool_result"))
     kind = result.get("resultType") or result.get("result_type")
     output = payload.get("error") or result.get("textResultForLlm") or result.get("text_result_for_llm")
-    moment = Moment.OTHER if kind == "denied" else MOMENTS.get(name, Moment.OTHER)
+    event_type = EventType.OTHER if kind == "denied" else EVENT_TYPES.get(name, EventType.OTHER)
     event = Event(
-        moment,
+        event_type,
         text_at(payload, "sessionId", "") or text_at(payload, "session_id", ""),
         directory_at(payload),
         result=Result(True if name.endswith("Failure") or kind == "failure" else None, as_text(output)),
         prompt=as_text(payload.get("prompt")),
-        can_tell=moment is not Moment.PROMPT,
+        can_tell=event_type is not EventType.PROMPT,
     )
-    return event.with_action(_action(payload, event.cwd), "copilot") if moment in TOOL_MOMENTS else event
+    return event.with_action(_action(payload, event.cwd), "copilot") if event_type in TOOL_EVENTS else event
 
 
 def _action(payload: Json, cwd: str) -> Action:
@@ -78,6 +78,6 @@ def _action(payload: Json, cwd: str) -> Action:
 def answer(name: str, reply: Reply) -> Json:
     if reply.permission:
         return {"permissionDecision": reply.permission.value, "permissionDecisionReason": reply.reason}
-    if MOMENTS.get(name) is Moment.STOP:
+    if EVENT_TYPES.get(name) is EventType.STOP:
         return {"decision": "block", "reason": reply.context} if reply.context else {}
     return {"additionalContext": reply.news} if reply.news else {}

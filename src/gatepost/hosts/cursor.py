@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form
-from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
+from gatepost.core.action import Action, Form
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply, Result
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
-MOMENTS = {
-    "sessionStart": Moment.SESSION_START,
-    "beforeSubmitPrompt": Moment.PROMPT,
-    "preToolUse": Moment.BEFORE_TOOL,
-    "beforeShellExecution": Moment.BEFORE_TOOL,
-    "beforeMCPExecution": Moment.BEFORE_TOOL,
-    "beforeReadFile": Moment.BEFORE_TOOL,
-    "postToolUse": Moment.AFTER_TOOL,
-    "postToolUseFailure": Moment.AFTER_TOOL,
-    "stop": Moment.STOP,
+EVENT_TYPES = {
+    "sessionStart": EventType.SESSION_START,
+    "beforeSubmitPrompt": EventType.PROMPT,
+    "preToolUse": EventType.BEFORE_TOOL,
+    "beforeShellExecution": EventType.BEFORE_TOOL,
+    "beforeMCPExecution": EventType.BEFORE_TOOL,
+    "beforeReadFile": EventType.BEFORE_TOOL,
+    "postToolUse": EventType.AFTER_TOOL,
+    "postToolUseFailure": EventType.AFTER_TOOL,
+    "stop": EventType.STOP,
 }
 LONGEST_WAIT = 540
 DEFAULT_DEADLINE = 60
@@ -39,7 +39,7 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     output = payload.get("error_message") or payload.get("tool_output")
     never_ran = payload.get("failure_type") == "permission_denied"
     event = Event(
-        Moment.OTHER if never_ran else MOMENTS.get(name, Moment.OTHER),
+        EventType.OTHER if never_ran else EVENT_TYPES.get(name, EventType.OTHER),
         text_at(payload, "conversation_id", "") or text_at(payload, "session_id", ""),
         directory_at(payload, "cwd", root or "."),
         result=Result(name == "postToolUseFailure" or bool(members(output).get("exitCode")), as_text(output)),
@@ -47,7 +47,7 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         began_in=root,
         can_tell=name in ("sessionStart", "postToolUse", "stop"),
     )
-    if event.moment not in TOOL_MOMENTS:
+    if event.type not in TOOL_EVENTS:
         return event
     return event.with_action(_action(name, payload, event.cwd), "cursor", text_at(payload, "tool_use_id", ""))
 
@@ -78,5 +78,5 @@ def answer(name: str, reply: Reply) -> Json:
         }
     if name == "stop":
         return {"followup_message": reply.context} if reply.context else {}
-    key = "user_message" if MOMENTS.get(name) is Moment.BEFORE_TOOL else "additional_context"
+    key = "user_message" if EVENT_TYPES.get(name) is EventType.BEFORE_TOOL else "additional_context"
     return {key: reply.news} if reply.news else {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from enum import Enum
 
-from gatepost.action import Action
-from gatepost.lean import NamedTuple
+from gatepost.core.action import Action
+from gatepost.core.lean import NamedTuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ else:
     Protocol = object
 
 
-class Moment(Enum):
+class EventType(Enum):
     SESSION_START = "session start"
     PROMPT = "prompt"
     BEFORE_TOOL = "before a tool"
@@ -34,7 +34,7 @@ class Result(NamedTuple):
 
 
 class Event(NamedTuple):
-    moment: Moment
+    type: EventType
     session: str
     cwd: str
     action: Action | None = None
@@ -51,7 +51,7 @@ class Event(NamedTuple):
         return self._replace(action=action._replace(host=host, session=self.session, call_id=call_id))
 
 
-TOOL_MOMENTS = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+TOOL_EVENTS = (EventType.BEFORE_TOOL, EventType.AFTER_TOOL)
 
 
 class Permission(Enum):
@@ -78,7 +78,7 @@ class Host(Protocol):
     """A host's module."""
 
     @property
-    def MOMENTS(self) -> Mapping[str, Moment]:
+    def EVENT_TYPES(self) -> Mapping[str, EventType]:
         """By the host's names for its events. The first for each moment is the one to install."""
 
     @property

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form, Input
-from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Reply, Result
+from gatepost.core.action import Action, Form, Input
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply, Result
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
-MOMENTS = {
-    "SessionStart": Moment.SESSION_START,
-    "BeforeAgent": Moment.PROMPT,
-    "BeforeTool": Moment.BEFORE_TOOL,
-    "AfterTool": Moment.AFTER_TOOL,
-    "AfterAgent": Moment.STOP,
+EVENT_TYPES = {
+    "SessionStart": EventType.SESSION_START,
+    "BeforeAgent": EventType.PROMPT,
+    "BeforeTool": EventType.BEFORE_TOOL,
+    "AfterTool": EventType.AFTER_TOOL,
+    "AfterAgent": EventType.STOP,
 }
 LONGEST_WAIT = 540
 DEFAULT_DEADLINE = 60
@@ -30,13 +30,13 @@ _TOOLS: Tools = {
 
 def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     event = Event(
-        MOMENTS.get(name, Moment.OTHER),
+        EVENT_TYPES.get(name, EventType.OTHER),
         text_at(payload, "session_id", ""),
         directory_at(payload),
         result=_result(payload),
         prompt=as_text(payload.get("prompt")),
     )
-    return event.with_action(_action(payload, event.cwd), "gemini") if event.moment in TOOL_MOMENTS else event
+    return event.with_action(_action(payload, event.cwd), "gemini") if event.type in TOOL_EVENTS else event
 
 
 def _action(payload: Json, cwd: str) -> Action:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form, Input
-from gatepost.hosts.events import TOOL_MOMENTS, Event, Moment, Permission, Reply, Result
+from gatepost.core.action import Action, Form, Input
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply, Result
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
-MOMENTS = {
-    "on_session_start": Moment.SESSION_START,
-    "pre_llm_call": Moment.PROMPT,
-    "pre_tool_call": Moment.BEFORE_TOOL,
-    "post_tool_call": Moment.AFTER_TOOL,
-    "pre_verify": Moment.STOP,
+EVENT_TYPES = {
+    "on_session_start": EventType.SESSION_START,
+    "pre_llm_call": EventType.PROMPT,
+    "pre_tool_call": EventType.BEFORE_TOOL,
+    "post_tool_call": EventType.AFTER_TOOL,
+    "pre_verify": EventType.STOP,
 }
 LONGEST_WAIT = 260
 DEFAULT_DEADLINE = 60
@@ -31,14 +31,14 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     extra = members(payload.get("extra"))
     never_ran = extra.get("status") == "blocked"
     event = Event(
-        Moment.OTHER if never_ran and name == "post_tool_call" else MOMENTS.get(name, Moment.OTHER),
+        EventType.OTHER if never_ran and name == "post_tool_call" else EVENT_TYPES.get(name, EventType.OTHER),
         text_at(payload, "session_id", ""),
         directory_at(payload),
         result=_result(extra),
         prompt=as_text(extra.get("user_message")),
         can_tell=name in ("pre_llm_call", "pre_verify"),
     )
-    if event.moment not in TOOL_MOMENTS:
+    if event.type not in TOOL_EVENTS:
         return event
     action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
     is_linked = action.tool == "execute_code" or not event.session  # the calls that it makes have no session

@@ -7,14 +7,14 @@ import os
 import sys
 from collections.abc import Mapping
 
-from gatepost.action import Action
-from gatepost.errors import GatepostError, PolicyError
-from gatepost.gate import fail_closed
+from gatepost.core.action import Action
+from gatepost.core.errors import GatepostError, PolicyError
+from gatepost.gate.context import GateContext
+from gatepost.gate.pipeline import fail_closed
 from gatepost.hosts.deadline import SECONDS_TO_ANSWER, Deadline
-from gatepost.hosts.events import Event, Moment, Reply
-from gatepost.hosts.moments import Terms, handle, reply_for
+from gatepost.hosts.events import Event, EventType, Reply
+from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
-from gatepost.post import Post
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,11 +63,11 @@ class _Call:
 
     def reply(self, deadline: Deadline, flags: Mapping[str, str]) -> Reply:
         event = self._host.read(self._name, self._payload, os.environ)._replace(host=self._caller)
-        terms = Terms(
+        options = HookOptions(
             lambda wanted: deadline.extend(min(wanted, self._host.LONGEST_WAIT), self._limit()), flags
         )
         may_echo = self._caller in _RUN_CLAUDES_HOOKS
-        return _handle(event, terms, f"{self._installed_for}:{self._name}" if may_echo else "")
+        return _handle(event, options, f"{self._installed_for}:{self._name}" if may_echo else "")
 
     def _limit(self) -> float:
         """An entry that we did not install for this host has its default deadline."""
@@ -77,10 +77,10 @@ class _Call:
 
     def reply_to_failure(self, error: Exception) -> Reply:
         """Only a tool call may be stopped by our own trouble."""
-        moment = self._host.MOMENTS.get(self._name)
-        if moment is Moment.BEFORE_TOOL:
+        event_type = self._host.EVENT_TYPES.get(self._name)
+        if event_type is EventType.BEFORE_TOOL:
             return _refuse_unread(self._caller, self._payload, error)
-        if moment in (None, Moment.STOP) or isinstance(error, PayloadError | PolicyError):
+        if event_type in (None, EventType.STOP) or isinstance(error, PayloadError | PolicyError):
             _log(f"gatepost: {error}")
             return Reply()
         return Reply(warning=f"gatepost: this event may not be on record: {error}. Run `gatepost doctor`.")
@@ -111,25 +111,27 @@ def _event_name(host: Host, payload: Json, installed_event: str) -> str:
     ]
     if given:
         spellings = [*given, *(name[0].lower() + name[1:] for name in given)]
-        return next((name for name in spellings if name in host.MOMENTS), given[0])
-    moment = Moment.AFTER_TOOL if "toolResult" in payload else Moment.BEFORE_TOOL  # Copilot names no event
-    return next(name for name, at in host.MOMENTS.items() if at is moment)
+        return next((name for name in spellings if name in host.EVENT_TYPES), given[0])
+    event_type = (
+        EventType.AFTER_TOOL if "toolResult" in payload else EventType.BEFORE_TOOL
+    )  # Copilot names no event
+    return next(name for name, at in host.EVENT_TYPES.items() if at is event_type)
 
 
-def _handle(event: Event, terms: Terms, entry: str) -> Reply:
-    if event.moment is Moment.OTHER:
+def _handle(event: Event, options: HookOptions, entry: str) -> Reply:
+    if event.type is EventType.OTHER:
         return Reply()
-    with Post(os.environ, event.began_in or event.cwd, event.session) as post:
+    with GateContext(os.environ, event.began_in or event.cwd, event.session) as context:
         if entry:
-            from gatepost.hosts.echoes import once
+            from gatepost.hosts.deduplication import once
 
             try:
-                patience = terms.may_wait(post.policy.longest_wait) + SECONDS_TO_ANSWER
-                ledger = post.ledger
+                patience = options.may_wait(context.policy.longest_wait) + SECONDS_TO_ANSWER
+                ledger = context.ledger
             except GatepostError:  # the gate has its own answer to a broken policy or ledger
-                return handle(event, post, terms)
-            return once(ledger, event, entry, lambda: handle(event, post, terms), patience)
-        return handle(event, post, terms)
+                return handle(event, context, options)
+            return once(ledger, event, entry, lambda: handle(event, context, options), patience)
+        return handle(event, context, options)
 
 
 def _read_payload() -> Json:
@@ -152,5 +154,5 @@ def _refuse_unread(host_name: str, payload: Json, error: Exception) -> Reply:
     action = Action(
         texts.get("tool_name", "unreadable call"), {}, "", (), host_name, texts.get("session_id", "")
     )
-    with Post(os.environ, "/") as post:
-        return reply_for(fail_closed(action, post, error))
+    with GateContext(os.environ, "/") as context:
+        return reply_for(fail_closed(action, context, error))

@@ -6,8 +6,8 @@ import json
 import os
 from collections.abc import Mapping
 
-from gatepost.action import Action, Form, Input
-from gatepost.errors import GatepostError
+from gatepost.core.action import Action, Form, Input
+from gatepost.core.errors import GatepostError
 
 Json = dict[str, object]
 Tools = Mapping[str, tuple[Form, str]]

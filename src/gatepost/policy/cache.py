@@ -9,8 +9,8 @@ from __future__ import annotations
 import json
 import os
 
-from gatepost.files import read_start
-from gatepost.lean import sha256
+from gatepost.core.files import read_start
+from gatepost.core.lean import sha256
 
 _LARGEST_ENTRY = 4 << 20
 

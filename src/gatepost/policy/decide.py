@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gatepost.action import (
+from gatepost.core.action import (
     PATH_KINDS,
     STRICTEST_FIRST,
     Action,
@@ -17,16 +17,16 @@ from gatepost.action import (
     Step,
     Verdict,
 )
+from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.core.paths import covers, is_within
 from gatepost.effects import read_action
-from gatepost.facts import Facts, FactsUnavailable
-from gatepost.paths import covers, is_within
+from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.policy.defaults import DEFAULTS, Finding
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
 from gatepost.policy.zones import OwnFiles, Zone, Zones
-from gatepost.shell.values import is_known, show, show_command
 
 _FLOOR = {
     Kind.WIPE_DEVICE: "This would erase the disk {}.",
@@ -104,7 +104,7 @@ class _Judge:
         verdict = (default.strict if self._policy.profile == "strict" else None) or default.verdict
         self.unsaved.update(dict.fromkeys(finding.unsaved))
         allowing = [rule for rule in rules if rule.verdict is Verdict.ALLOW]
-        if verdict is not Verdict.ALLOW and allowing and not default.is_firm:
+        if verdict is not Verdict.ALLOW and allowing and not default.non_overridable:
             yield Reason(Verdict.ALLOW, allowing[0].source, finding.message, "", step, effect)
         elif verdict is not Verdict.ALLOW or finding.unsaved:
             yield Reason(verdict, finding.rule, finding.message, default.advice, step, effect)

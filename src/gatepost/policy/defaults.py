@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gatepost.action import Verdict
-from gatepost.lean import NamedTuple
+from gatepost.core.action import Verdict
+from gatepost.core.lean import NamedTuple
 
 ALLOW, ASK, DENY = Verdict.ALLOW, Verdict.ASK, Verdict.DENY
 
@@ -12,7 +12,7 @@ class Default(NamedTuple):
     verdict: Verdict
     does: str  # completes "This would ...", with {} for the target
     advice: str = ""
-    is_firm: bool = False  # no allow rule lifts it
+    non_overridable: bool = False  # no allow rule lifts it
     strict: Verdict | None = None  # under `profile = "strict"`
 
 
@@ -49,14 +49,14 @@ DEFAULTS = {
     "untrusted-code": Default(
         ASK, "run code from {}", "Save it to a file, read it, and run it in a later call."
     ),
-    "not-understood": Default(ASK, "", _SPELL_OUT, is_firm=True),
-    "unresolved": Default(ASK, "", _SPELL_OUT, is_firm=True),
-    "gate-settings": Default(ASK, "", _PERSON, is_firm=True),
-    "call-id-reused": Default(ASK, "", "Give each call an id of its own.", is_firm=True),
-    "over-limit": Default(DENY, "", "Split it into smaller commands.", is_firm=True),
-    "gate-control": Default(DENY, "run `{}`, which is a person's to run", _PERSON, is_firm=True),
-    "gate-records": Default(DENY, "", "Read the record with `gatepost log`.", is_firm=True),
-    "floor": Default(DENY, "", "Check the command for a wrong or empty variable.", is_firm=True),
+    "not-understood": Default(ASK, "", _SPELL_OUT, non_overridable=True),
+    "unresolved": Default(ASK, "", _SPELL_OUT, non_overridable=True),
+    "gate-settings": Default(ASK, "", _PERSON, non_overridable=True),
+    "call-id-reused": Default(ASK, "", "Give each call an id of its own.", non_overridable=True),
+    "over-limit": Default(DENY, "", "Split it into smaller commands.", non_overridable=True),
+    "gate-control": Default(DENY, "run `{}`, which is a person's to run", _PERSON, non_overridable=True),
+    "gate-records": Default(DENY, "", "Read the record with `gatepost log`.", non_overridable=True),
+    "floor": Default(DENY, "", "Check the command for a wrong or empty variable.", non_overridable=True),
 }
 
 

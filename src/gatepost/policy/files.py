@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.action import GIT_LOSSES, Effect, Kind
+from gatepost.core.action import GIT_LOSSES, Effect, Kind
+from gatepost.core.facts import Facts
+from gatepost.core.paths import covers, fixed_directory, has_wildcard, is_glob, is_within
 from gatepost.effects.call import LOCKS_OUT
-from gatepost.facts import Facts
-from gatepost.paths import covers, fixed_directory, has_wildcard, is_glob, is_within
+from gatepost.effects.shell.values import show
 from gatepost.policy import secrets
 from gatepost.policy.defaults import Finding
 from gatepost.policy.losses import VERBS, judge_in_project, unsaved_if_known
 from gatepost.policy.targets import A_NAME, is_stream, known_start, reached
 from gatepost.policy.zones import Zone, Zones, is_named_like_settings
-from gatepost.shell.values import show
 
 _TAKES_THE_TREE = GIT_LOSSES | {Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
 _WILDCARDS = ("*", "**", ".*", ".[!.]*", "*.*", "?*")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Verdict
+from gatepost.core.action import Verdict
 from gatepost.policy.schema import KEYS, Layer, spell
 from gatepost.policy.settings import Policy
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from functools import lru_cache
 
-from gatepost.action import Verdict
-from gatepost.errors import PolicyError
-from gatepost.files import read_start
-from gatepost.lean import sha256
+from gatepost.core.action import Verdict
+from gatepost.core.errors import PolicyError
+from gatepost.core.files import read_start
+from gatepost.core.lean import sha256
+from gatepost.core.text import decode
 from gatepost.policy.settings import Policy, Rule
-from gatepost.text import decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gatepost.locations import Locations
+    from gatepost.core.locations import Locations
     from gatepost.policy.schema import Layer
 
 PROJECT_FILE = ".gatepost.toml"

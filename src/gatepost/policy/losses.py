@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.action import GIT_LOSSES, Effect, Kind
-from gatepost.facts import Facts, FactsUnavailable
-from gatepost.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within
+from gatepost.core.action import GIT_LOSSES, Effect, Kind
+from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.core.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within
+from gatepost.effects.shell.values import is_bounded
 from gatepost.policy.defaults import Finding
 from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import Zone, Zones
-from gatepost.shell.values import is_bounded
 
 VERBS = {
     Kind.READ: "read",

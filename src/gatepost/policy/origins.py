@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any, Literal, NamedTuple
 
+from gatepost.core.redact import redact
 from gatepost.policy.layers import override
 from gatepost.policy.schema import KEYS, MATCHERS, Layer
 from gatepost.policy.settings import Policy
-from gatepost.redact import redact
 
 Origin = Literal["default", "user", "project"]
 HIDDEN = "[hidden]"

@@ -7,12 +7,12 @@ import re
 import sys
 from collections.abc import Sequence
 
-from gatepost.action import PATH_KINDS, Effect, Kind, Step, Verdict
-from gatepost.facts import Facts
-from gatepost.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within, normal
+from gatepost.core.action import PATH_KINDS, Effect, Kind, Step, Verdict
+from gatepost.core.facts import Facts
+from gatepost.core.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within, normal
+from gatepost.effects.shell.values import is_known
 from gatepost.policy.settings import Rule, command_words
 from gatepost.policy.targets import is_stream, known_start, reached
-from gatepost.shell.values import is_known
 
 Argv = Sequence[str]
 

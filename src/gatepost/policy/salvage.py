@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gatepost.errors import PolicyError
+from gatepost.core.errors import PolicyError
 from gatepost.policy.schema import MATCHERS, validate
 from gatepost.policy.settings import Rule
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from gatepost.facts import Facts, FactsUnavailable
+from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.policy.defaults import Finding
 from gatepost.policy.settings import MEGABYTE, Checkpoints
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import re
 
-from gatepost.action import Verdict
-from gatepost.errors import PolicyError
-from gatepost.lean import NamedTuple
+from gatepost.core.action import Verdict
+from gatepost.core.errors import PolicyError
+from gatepost.core.lean import NamedTuple
+from gatepost.core.text import nearest, shorten
 from gatepost.policy.settings import Reviewer, Rule, command_words
-from gatepost.text import nearest, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

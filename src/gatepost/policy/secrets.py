@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.paths import covers, is_within
+from gatepost.core.paths import covers, is_within
 
 _IN_HOME = """.ssh .gnupg .aws/credentials .aws/sso .aws/cli/cache .azure .config/gcloud .kube/config .netrc
     .docker/config.json .git-credentials .config/git/credentials .npmrc .pypirc .pgpass .my.cnf .vault-token

@@ -5,8 +5,8 @@ A new key is a field here, a row in `schema.KEYS` and one in `meanings.MEANINGS`
 
 from __future__ import annotations
 
-from gatepost.action import Verdict
-from gatepost.lean import NamedTuple
+from gatepost.core.action import Verdict
+from gatepost.core.lean import NamedTuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 
-from gatepost.action import Effect, Kind
-from gatepost.facts import Facts
-from gatepost.paths import expand, fixed_directory, has_wildcard, is_glob, normal
-from gatepost.shell.values import Origin, is_bounded, is_known, replace_unknown, unknown_parts
+from gatepost.core.action import Effect, Kind
+from gatepost.core.facts import Facts
+from gatepost.core.paths import expand, fixed_directory, has_wildcard, is_glob, normal
+from gatepost.effects.shell.values import Origin, is_bounded, is_known, replace_unknown, unknown_parts
 
 _STREAMS = ("/dev/null", "/dev/zero", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/full")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/")

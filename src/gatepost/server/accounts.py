@@ -11,7 +11,7 @@ import secrets
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 from gatepost.server.inbox import Conflict, NotFound
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::([0-9]{1,5}))?")

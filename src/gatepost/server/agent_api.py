@@ -12,11 +12,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from gatepost import __version__
+from gatepost.gate.team.wire import LONGEST_WAIT, Json
 from gatepost.server import messages
 from gatepost.server.messages import Malformed, Shape
 from gatepost.server.store import Database, TeamInbox
 from gatepost.server.store.agents import Agent
-from gatepost.team.wire import LONGEST_WAIT, Json
 
 Act = Callable[[Agent, Any], Mapping[str, object]]
 

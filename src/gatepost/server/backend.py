@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from gatepost.locations import locate
+from gatepost.core.locations import locate
 from gatepost.server.accounts import Accounts
 from gatepost.server.local import LocalInbox
 from gatepost.server.store import TeamInbox

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from gatepost.errors import GatepostError
-from gatepost.team.wire import MAX_BODY, MAX_ROWS
+from gatepost.core.errors import GatepostError
+from gatepost.gate.team.wire import MAX_BODY, MAX_ROWS
 
 Shape = Callable[[Any, str], Any]
 """Given a value and where it is, returns it or raises `Malformed`."""

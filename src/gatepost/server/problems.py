@@ -11,11 +11,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gatepost.errors import GatepostError
-from gatepost.redact import redact
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.text import visible
 from gatepost.server.inbox import Conflict, NotFound, Unavailable
 from gatepost.server.pages import render
-from gatepost.text import visible
 
 
 class Problems:

@@ -9,7 +9,7 @@ import socket
 
 import uvicorn
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 from gatepost.server.app import App
 
 

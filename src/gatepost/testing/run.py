@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
+from gatepost.core.text import visible
 from gatepost.testing.cells import Cell
 from gatepost.testing.launch import Argument, end, launch
 from gatepost.testing.terminal import POLL_SECONDS, Terminal, without_escapes
-from gatepost.text import visible
 
 CODE_PROMPT = r"Type (\S+) to approve:"
 

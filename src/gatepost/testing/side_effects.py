@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from gatepost.text import visible
+from gatepost.core.text import visible
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from __future__ import annotations
 import sys
 from functools import lru_cache
 
+from gatepost.core.paths import is_glob, is_within, normal
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.index import FAMILIES
-from gatepost.paths import is_glob, is_within, normal
-from gatepost.shell.values import Origin, is_known, label_of, show, unknown_parts
+from gatepost.effects.shell.values import Origin, is_known, label_of, show, unknown_parts
 
 _INIT_SCRIPTS = ("/etc/init.d/", "/etc/rc.d/", "/usr/local/etc/rc.d/")
 # No project ships these families' programs, so its own `scripts/reset` or `bin/wall` is only a namesake.

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import asks_for_help
-from gatepost.shell.values import show_command
+from gatepost.effects.shell.values import show_command
 
 _MOVES_THE_SETTINGS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "GEMINI_CLI_HOME", "GATEPOST_HOME")
 _ONLY_READS = ("list", "ls", "get", "show", "path", "check", "doctor", "test", "validate")

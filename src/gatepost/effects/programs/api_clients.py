@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import split_url
 from gatepost.effects.options import Options
 from gatepost.effects.payloads import kind_of_procedure
 from gatepost.effects.programs.verbs import cli
 from gatepost.effects.requests import read_request
-from gatepost.shell.values import Origin, unknown
+from gatepost.effects.shell.values import Origin, unknown
 
 _GRPCURL_TAKES = "-d -H -rpc-header -proto -import-path -protoset -cacert -cert -key"
 _LISTED_REQUEST = r"(?m)^(POST|PUT|PATCH|DELETE|GET) +(\S+)((?:\n(?![A-Z]+ ).*)*)"

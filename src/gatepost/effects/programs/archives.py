@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import SOME_FILES, normal
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.paths import SOME_FILES, normal
 
 _TAR_LINES = "-I -F --to-command --use-compress-program --info-script --new-volume-script"
 _TAR_TAKES = f"""-f -C -T -X -b --file --directory --files-from --exclude --exclude-from --transform

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.clouds import runs_sql
@@ -10,8 +10,8 @@ from gatepost.effects.programs.platforms import if_named_a_secret, in_guest, pla
 from gatepost.effects.programs.storage import COPY, MOVE, SYNC
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import note, service, with_flag
+from gatepost.effects.shell.values import is_known, show
 from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE, kind_of, words_of
-from gatepost.shell.values import is_known, show
 
 _TAKES = "--profile --region --output --query --endpoint-url --color --ca-bundle --cli-binary-format"
 _SWITCHES = "--cli-auto-prompt --version"

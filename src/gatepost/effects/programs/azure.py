@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.general import read_verb
@@ -14,8 +14,8 @@ from gatepost.effects.programs.platforms import (
     subcommand_words,
 )
 from gatepost.effects.programs.verbs import note, on_values, service
+from gatepost.effects.shell.values import is_known, show
 from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE, kind_of, words_of
-from gatepost.shell.values import is_known, show
 
 _SWITCHES = "--only-show-errors --version"
 _ALSO_READS = frozenset(

@@ -5,13 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import is_glob, normal
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import inert, prints, prints_a
-from gatepost.paths import is_glob, normal
-from gatepost.shell.escapes import decode_escapes
-from gatepost.shell.values import Origin, is_known, unknown
+from gatepost.effects.shell.escapes import decode_escapes
+from gatepost.effects.shell.values import Origin, is_known, unknown
 
 _CONVERSION = r"%(?:%|[-+ #0]*[\d*]*(?:\.[\d*]*)?[a-zA-Z])"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
@@ -10,7 +10,7 @@ from gatepost.effects.programs.platforms import in_place, over_ssh, platform, sp
 from gatepost.effects.programs.transfers import transfer
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Meaning, cli, note, service, starts, with_flag
-from gatepost.shell.values import show
+from gatepost.effects.shell.values import show
 
 _KUBECTL_TAKES = """-n -s -v -c -o -l -f --namespace --context --kubeconfig --cluster --user --server --token
     --as --as-group --request-timeout --container --output --selector --filename --template"""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.launching import whole
 from gatepost.effects.programs.verbs import Subcommand, cli
-from gatepost.shell.values import is_known
+from gatepost.effects.shell.values import is_known
 
 _COMPILERS = "gcc g++ cc c++ clang clang++ gfortran ld rustc swiftc ghc nvcc tcc nasm"
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
+from gatepost.effects.shell.values import show
 from gatepost.effects.vocabulary import KIND_OF_WORD, STORED, kind_of, words_of
-from gatepost.shell.values import show
 
 _STATEMENTS = """-e -c -q -rx --execute --exec --eval --command --cmd --sql --statement --alter --commands
     --javascript.execute-string"""

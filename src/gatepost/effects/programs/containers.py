@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Mapping
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import normal
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
@@ -16,8 +17,7 @@ from gatepost.effects.programs.platforms import in_guest, in_place
 from gatepost.effects.programs.transfers import has_host
 from gatepost.effects.programs.usages import options_in
 from gatepost.effects.programs.verbs import Meaning, Subcommand, cli, note, on_values, starts, with_flag
-from gatepost.paths import normal
-from gatepost.shell.values import Origin, is_known, show, show_command, unknown, unknown_parts
+from gatepost.effects.shell.values import Origin, is_known, show, show_command, unknown, unknown_parts
 
 _ENGINE_TAKES = "-H -c -l -n --host --context --config --log-level --namespace --url --connection --root"
 _COMPOSE_TAKES = """-f -p --file --project-name --profile --env-file --project-directory --ansi --progress

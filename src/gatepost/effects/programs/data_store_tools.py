@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.entries import does
 from gatepost.effects.programs.sql_clients import sql_operands

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_aimed_at_a_live_system
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.sql_clients import sql_operands
 from gatepost.effects.programs.verbs import cli, service
+from gatepost.effects.shell.values import Origin, is_known, show, show_command, unknown_parts
 from gatepost.effects.sql import read_sql
 from gatepost.effects.sql_text import split_sql
-from gatepost.shell.values import Origin, is_known, show, show_command, unknown_parts
 
 _REDIS_TAKES = """-h -p -a -n -u -s -r -i -d -D -t -X --user --pass --pattern --count --eval --rdb --cacert
     --cert --key --sni --cluster"""

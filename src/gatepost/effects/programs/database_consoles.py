@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.general import read_verb
 from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.usages import find_fits
+from gatepost.effects.shell.values import show
 from gatepost.effects.vocabulary import ROUTINE
-from gatepost.shell.values import show
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _WORD = r"(?<![\w/+-])[a-z_][\w-]*"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, changes, each
 from gatepost.effects.programs.entries import affects, inert
 from gatepost.effects.programs.verbs import note
-from gatepost.shell.values import is_known, show, show_command
+from gatepost.effects.shell.values import is_known, show, show_command
 
 _FILE_SYSTEMS = """btrfs vfat fat msdos exfat ntfs f2fs minix hfs hfsplus bcachefs jfs udf
     reiserfs reiser4 nilfs2 gfs2 ocfs2 lustre bfs apfs ubifs zonefs""".split()

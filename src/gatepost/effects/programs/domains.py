@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.live_services import all_but_queries, console
 from gatepost.effects.programs.verbs import cli, note, service, with_flag
-from gatepost.shell.values import is_known
+from gatepost.effects.shell.values import is_known
 
 
 def _nsupdate(call: Call) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.shell.values import Origin, show_command, unknown
+from gatepost.effects.shell.values import Origin, show_command, unknown
 
 
 def inert(call: Call) -> None:

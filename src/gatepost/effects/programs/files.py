@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import expand, is_within, normal
 from gatepost.effects.call import LOCKS_OUT, Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import affects
-from gatepost.paths import expand, is_within, normal
-from gatepost.shell.values import is_known
+from gatepost.effects.shell.values import is_known
 
 _COPY_TAKES = "-t -S --target-directory --suffix"
 _KEEPS_THE_OLD = "-n --no-clobber -b --backup"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import EVERYTHING, SOME_FILES
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import ids_under
-from gatepost.paths import EVERYTHING, SOME_FILES
 
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")

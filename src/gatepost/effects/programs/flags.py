@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.vocabulary import KIND_OF_WORD, STORED, kind_of, words_of
 
 _DESTROY_ANYTHING = frozenset("delete destroy purge drop wipe erase truncate nuke expunge obliterate".split())

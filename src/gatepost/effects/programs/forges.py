@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Meaning, cli, service, with_flag
 from gatepost.effects.requests import kind_of_forge_request
-from gatepost.shell.values import Origin, show, show_command, unknown
+from gatepost.effects.shell.values import Origin, show, show_command, unknown
 
 _FIELDS = "-f --raw-field -F --field"
 _API_TAKES = (

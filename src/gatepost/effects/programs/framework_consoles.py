@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.sql_clients import sql_operands
 from gatepost.effects.programs.task_names import migrates, read_task
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, starts, with_flag
+from gatepost.effects.shell.values import show, show_command
 from gatepost.effects.sql import read_sql
 from gatepost.effects.sql_session import Session
-from gatepost.shell.values import show, show_command
 
 _LOSES = Kind.DATABASE
 _METHOD = r"(?<![Cc]ache)(?:\.|::|->)(\w+)"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.compilers import writes_to
 from gatepost.effects.programs.task_names import migrates

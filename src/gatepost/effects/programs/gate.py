@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Mapping
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.facts import FactsUnavailable
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
-from gatepost.facts import FactsUnavailable
-from gatepost.shell.values import is_known, show
+from gatepost.effects.shell.values import is_known, show
 
 # Anything else is refused, so a command that is added later is a person's until it is listed here.
 _OPEN_TO_AGENTS = frozenset(

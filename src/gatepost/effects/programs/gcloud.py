@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.clouds import runs_sql
 from gatepost.effects.programs.platforms import kind_on_platform, over_ssh, subcommand_words

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.programs.flags import kind_by_flag
 from gatepost.effects.programs.subcommands import is_rehearsal, subcommand_places
+from gatepost.effects.shell.values import show_command
 from gatepost.effects.vocabulary import (
     ALSO_NOUNS,
     KIND_OF_WORD,
@@ -17,7 +18,6 @@ from gatepost.effects.vocabulary import (
     kind_of,
     words_of,
 )
-from gatepost.shell.values import show_command
 
 # A program has these only if it would otherwise ask "are you sure?".
 _CONFIRMATIONS = (

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
@@ -16,7 +16,7 @@ from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.launching import removes_packages, with_runners
 from gatepost.effects.programs.text import edit_in_place
 from gatepost.effects.programs.unlisted import as_unlisted
-from gatepost.shell.values import is_known, replace_unknown
+from gatepost.effects.shell.values import is_known, replace_unknown
 
 _NODE_TAKES = """-e --eval -r --require --import --loader --experimental-loader -C --conditions --env-file
     --input-type --title --tsconfig --project -P -O --compiler-options --preload --cwd --config"""
@@ -28,9 +28,9 @@ _PERL_DIGITS = r"(?<=[-a-z][l0])[0-7]+|(?<=-0)x[0-9a-fA-F]+"
 
 def _read(call: Call, language: str, code: str, argv: Sequence[str], path: str = "") -> str:
     """`language` names a module of `effects.code`, and a `Language` in it."""
-    from gatepost.effects.code.machine import read_code
+    from gatepost.effects.languages.machine import read_code
 
-    module, _, name = f"gatepost.effects.code.{language}".rpartition(".")
+    module, _, name = f"gatepost.effects.languages.{language}".rpartition(".")
     __import__(module)
     return read_code(getattr(sys.modules[module], name), call, code, argv, path)
 
@@ -187,7 +187,7 @@ def _awk(call: Call) -> str:
 
     def read(program: str) -> None:
         if not call.distrusts(program) and re.search(r"system|[<>|]", program):
-            from gatepost.effects.code.awk import read_awk
+            from gatepost.effects.languages.awk import read_awk
 
             read_awk(call, program, variables, text)
 
@@ -224,7 +224,7 @@ def _osascript(call: Call) -> None:
 
 
 def _powershell(call: Call) -> None:
-    from gatepost.effects.code.powershell import read_powershell
+    from gatepost.effects.languages.powershell import read_powershell
 
     for place, word in enumerate(map(str.lower, call.arguments)):
         if word in ("-e", "-ec") or word.startswith("-enc"):

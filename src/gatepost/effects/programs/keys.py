@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does, does_with, reads
 from gatepost.effects.programs.rewriters import rewrites, write_outputs
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, note, with_flag
-from gatepost.shell.values import Origin, unknown
+from gatepost.effects.shell.values import Origin, unknown
 
 _GPG_TAKES = "-o -r -u --output --recipient --local-user --homedir --passphrase --passphrase-file --keyring"
 _GPG_SETTINGS = frozenset(

@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.verbs import Meaning, Subcommand, cli
-from gatepost.shell.state import State
+from gatepost.effects.shell.state import State
 
 _PACKAGE_PROGRAMS = {
     "firebase-tools": "firebase",

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import ANY_ARGUMENT, assigns, changes, each, manages
 from gatepost.effects.programs.entries import asks_for_help, does
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import note
-from gatepost.shell.values import show_command
+from gatepost.effects.shell.values import show_command
 
 _GUARDING_SETTINGS = ("lock", "screensaver", "proxy", "privacy", "session", "power", "remote")
 _POWER_METHODS = ("PowerOff", "Reboot", "Halt", "Suspend", "Hibernate", "Shutdown", "Logout")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 from itertools import pairwise
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.rewriters import rewrites, write_outputs
 from gatepost.effects.programs.verbs import cli, on_operands, on_values, with_flag
-from gatepost.shell.values import unknown
+from gatepost.effects.shell.values import unknown
 
 _FFMPEG_SWITCHES = ("-y", "-n", "-an", "-vn", "-sn", "-shortest", "-hide_banner", "-nostdin")
 _EXIFTOOL_TAKES = "-d -o -p -x -if -ext -@ -api -charset -config -tagsFromFile -TagsFromFile -geotag"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_loopback, split_url
 from gatepost.effects.options import Options
@@ -10,7 +10,7 @@ from gatepost.effects.programs.entries import asks_for_help, does
 from gatepost.effects.programs.live_services import all_but_queries
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, note, service
-from gatepost.shell.values import Origin, show, show_command, unknown
+from gatepost.effects.shell.values import Origin, show, show_command, unknown
 
 _NETCAT_TAKES = "-p -s -w -i -q -x -X -I -O -T -W -e -c --exec --sh-exec --proxy --wait"
 _HARMS_A_SERVER = frozenset(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.launching import manager
@@ -11,7 +11,7 @@ from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.task_names import migrates
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, with_flag
-from gatepost.shell.values import show_command
+from gatepost.effects.shell.values import show_command
 
 _LOSES = Kind.DATABASE
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import posixpath
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import covers, normal
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
@@ -14,9 +15,8 @@ from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.task_names import read_task
 from gatepost.effects.programs.verbs import Meaning, cli, note, runs_after_dashes, starts, with_flag
 from gatepost.effects.programs.wrappers import run_with_assignments
+from gatepost.effects.shell.values import is_known, show
 from gatepost.effects.vocabulary import kind_of, words_of
-from gatepost.paths import covers, normal
-from gatepost.shell.values import is_known, show
 
 _DIRECTORY = "--prefix -C --dir --cwd"
 _WORKSPACE = "--workspace --filter -F"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.live_services import all_but_queries
 from gatepost.effects.programs.unlisted import mostly_unlisted

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
+from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
-from gatepost.shell.values import is_known, show, show_command
 
 _DISK = r"/dev/(?:sd|hd(?!mi)|vd|xvd|nvme|mmcblk|r?disk|md|mapper/|dm-|dasd|mtd|ubi|a?da\d|r?dsk/)"
 _WRITES_A_DISK = frozenset("format create init write flash mkfs burn make install restore zero".split())

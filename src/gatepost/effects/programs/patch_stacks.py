@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, service, with_flag
 from gatepost.effects.programs.version_control import loses, loses_if_forced, merges, runs_git
-from gatepost.shell.values import unknown
+from gatepost.effects.shell.values import unknown
 
 _MOVES = "up|down|top|bottom|next|prev"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
@@ -13,8 +13,8 @@ from gatepost.effects.programs.general import read_verb
 from gatepost.effects.programs.remote import on_host
 from gatepost.effects.programs.subcommands import required_places
 from gatepost.effects.programs.verbs import Meaning, Subcommand, cli, note
+from gatepost.effects.shell.values import show
 from gatepost.effects.vocabulary import KIND_OF_WORD, words_of
-from gatepost.shell.values import show
 
 # Elsewhere these are nouns or local work.
 _ALSO_CHANGES = frozenset(

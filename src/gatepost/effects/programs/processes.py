@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import is_glob
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import changes
 from gatepost.effects.programs.entries import asks_for_help, prints_a
-from gatepost.paths import is_glob
-from gatepost.shell.values import Origin, is_known, show, show_command, unknown_parts
+from gatepost.effects.shell.values import Origin, is_known, show, show_command, unknown_parts
 
 _NAMED_SIGNAL = r"-[A-Z]{2,}\d?"
 _HARMLESS_SIGNALS = ("-0", "-l", "-L", "--list", "-CONT", "-SIGCONT")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.launching import launches
 from gatepost.effects.programs.platforms import if_named_a_secret, over_ssh, platform

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_aimed_at_a_live_system, is_loopback, split_url
 from gatepost.effects.options import Options

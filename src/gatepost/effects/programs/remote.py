@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.places import Place
 from gatepost.effects.programs.entries import does, does_with, wraps
 from gatepost.effects.programs.transfers import transfer
 from gatepost.effects.programs.verbs import cli
-from gatepost.shell.values import show, show_command
+from gatepost.effects.shell.values import show, show_command
 
 _SSH_TAKES = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
 _SCP_TAKES = "-c -D -F -i -J -l -o -P -S -X"

@@ -5,14 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import SOME_FILES
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.usages import is_given, options_in
 from gatepost.effects.programs.verbs import cli, on_values
-from gatepost.paths import SOME_FILES
-from gatepost.shell.values import is_known
+from gatepost.effects.shell.values import is_known
 
 _DASEL_TAKES = "-f -o -r -w -t -v -s --file --out --read --write --type --value --selector"
 

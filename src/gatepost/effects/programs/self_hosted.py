@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs.entries import does, does_with
 from gatepost.effects.programs.live_services import all_but_queries, console

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.packages import sets_up_the_shell
 from gatepost.effects.programs.toolchains import tidies

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_aimed_at_a_live_system
 from gatepost.effects.options import Options
@@ -10,8 +10,8 @@ from gatepost.effects.programs.consoles import read_statements
 from gatepost.effects.programs.entries import asks_for_help, does
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.verbs import cli, service
+from gatepost.effects.shell.values import show_command
 from gatepost.effects.sql_session import FileSession, Session
-from gatepost.shell.values import show_command
 
 _MYSQL_TAKES = "-u -P -D -S --user --port --database --socket"
 _POSTGRES_TAKES = "-d -U -p --dbname --username --port"

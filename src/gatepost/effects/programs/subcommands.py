@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from gatepost.effects.shell.values import unknown
 from gatepost.effects.vocabulary import KIND_OF_WORD, ROUTINE
-from gatepost.shell.values import unknown
 
 _MOST_WORDS = 7
 _HELP_AT_THE_END = (("-h",), ("-?",))

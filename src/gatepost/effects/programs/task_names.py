@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.endpoints import is_aimed_at_a_live_system
+from gatepost.effects.shell.values import show
 from gatepost.effects.vocabulary import kind_of, words_of
-from gatepost.shell.values import show
 
 _DATABASES = frozenset(
     "db database migrate migration migrations schema ecto flyway liquibase prisma alembic doctrine".split()

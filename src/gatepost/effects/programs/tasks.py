@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.launching import whole
 from gatepost.effects.programs.subcommands import is_rehearsal
 from gatepost.effects.programs.task_names import is_a_module, read_task
 from gatepost.effects.programs.verbs import Subcommand, cli, note
-from gatepost.shell.values import is_known
+from gatepost.effects.shell.values import is_known
 
 _GRADLE_TAKES = "-x -p -b -I -P -D --tests --exclude-task --project-dir --args --task --configuration"
 _MAVEN_PUBLISHES = ("jib:build", "scm:checkin", "scm:tag", "scm:branch", "wagon:upload", "github:site")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import wraps
@@ -10,7 +10,7 @@ from gatepost.effects.programs.launching import launches, run_command, whole, wi
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import cli, runs_after_dashes
 from gatepost.effects.programs.wrappers import runs_values
-from gatepost.shell.values import is_known
+from gatepost.effects.shell.values import is_known
 
 _BEFORE_A_COMMAND = ("-e", "-x", "--", "--command", "--execute")
 _TMUX_STARTS = ("new", "split", "run", "respawn", "pipe", "popup", "display-popup")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import SOME_FILES, is_within, normal
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import ids_under, prints_a, reads
-from gatepost.paths import SOME_FILES, is_within, normal
-from gatepost.shell.values import Origin, is_known, unknown
+from gatepost.effects.shell.values import Origin, is_known, unknown
 
 _GREP_TAKES = """-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude --exclude-dir
     --context --after-context --before-context"""

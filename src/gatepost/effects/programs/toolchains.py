@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.launching import launches, manager, with_runners
 from gatepost.effects.programs.packages import (

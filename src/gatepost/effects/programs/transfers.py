@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Sequence
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call
 from gatepost.effects.places import Place
 from gatepost.effects.programs.files import copy
-from gatepost.shell.values import Origin, show, unknown
+from gatepost.effects.shell.values import Origin, show, unknown
 
 
 def has_host(word: str) -> bool:

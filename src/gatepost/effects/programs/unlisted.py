@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import is_within
 from gatepost.effects.call import Call, Program
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.consoles import read_statements
@@ -14,9 +15,8 @@ from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.operands import read_paths
 from gatepost.effects.programs.subcommands import is_rehearsal, shell_setup
 from gatepost.effects.programs.verbs import Meaning, cli
+from gatepost.effects.shell.values import show_command
 from gatepost.effects.vocabulary import kind_of, words_of
-from gatepost.paths import is_within
-from gatepost.shell.values import show_command
 
 _INTRODUCES_A_COMMAND = ("--", "exec", "run")
 _ALSO_NOUNS = ("jobs", "service", "env", "script", "history", "file", "test", "task", "host", "alias")
@@ -34,7 +34,7 @@ def read_unlisted(call: Call, is_listed: Callable[[str], bool]) -> str | None:
     look_for_gatepost(call)
     arguments = call.arguments
     if call.argv[0][:1].isupper():
-        from gatepost.effects.code.powershell import is_cmdlet, run_cmdlet
+        from gatepost.effects.languages.powershell import is_cmdlet, run_cmdlet
 
         if is_cmdlet(call.argv[0]):
             return run_cmdlet(call, call.name, arguments)

@@ -16,7 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from gatepost.lean import NamedTuple
+from gatepost.core.lean import NamedTuple
 
 _LONGEST_BUNDLE = 4  # with its dash: `-list` is one option
 _ANY_WORDS = "..."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.general import read_generally as read_generally  # importable from here too
@@ -16,8 +16,8 @@ from gatepost.effects.programs.subcommands import (
 )
 from gatepost.effects.programs.subcommands import subcommand_places as subcommand_places  # likewise
 from gatepost.effects.programs.usages import Fit, find_fits, is_given, options_in
+from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.effects.vocabulary import ROUTINE
-from gatepost.shell.values import is_known, show, show_command
 
 Subcommand = Callable[[Call, list[str]], str | None]
 """Gets the call, and its arguments less the words that chose the subcommand."""

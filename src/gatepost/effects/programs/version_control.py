@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import is_glob
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.launching import launches, with_runners
 from gatepost.effects.programs.verbs import Subcommand, cli, on_operands, with_flag
-from gatepost.paths import is_glob
-from gatepost.shell.values import show_command, unknown
+from gatepost.effects.shell.values import show_command, unknown
 
 
 def loses(call: Call, rest: list[str]) -> None:

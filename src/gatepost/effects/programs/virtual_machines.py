@@ -5,7 +5,7 @@ A developer's own are started and stopped freely. On a hypervisor that serves ot
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.entries import does

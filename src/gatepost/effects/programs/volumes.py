@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Program
 from gatepost.effects.programs.administering import changes, each, manages
 from gatepost.effects.programs.disks import alters, wipes

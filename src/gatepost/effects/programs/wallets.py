@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_loopback, split_url
 from gatepost.effects.options import Options
 from gatepost.effects.programs.unlisted import mostly_unlisted
 from gatepost.effects.programs.verbs import Subcommand, cli, on_values, with_flag
-from gatepost.shell.values import show_command
+from gatepost.effects.shell.values import show_command
 
 _NETWORK_OPTIONS = "--network -n --rpc-url -r --url -u --provider.cluster --cluster --chain"
 _TEST_CHAINS = (

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.endpoints import is_loopback, split_url
 from gatepost.effects.options import Options
 from gatepost.effects.requests import read_request
-from gatepost.shell.values import Origin, is_known, show, unknown
+from gatepost.effects.shell.values import Origin, is_known, show, unknown
 
 _CURL_DATA = "-d --data --data-ascii --data-binary --data-urlencode --json"
 _CURL_BODIES = f"{_CURL_DATA} --data-raw -F --form --form-string"

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import SOME_FILES
 from gatepost.effects.call import Call, Program
-from gatepost.effects.code.powershell import read_powershell, run_cmdlet, windows_path
+from gatepost.effects.languages.powershell import read_powershell, run_cmdlet, windows_path
 from gatepost.effects.options import Options
 from gatepost.effects.programs.administering import changes_in_any_case, each
 from gatepost.effects.programs.general import read_generally
 from gatepost.effects.programs.verbs import note, service
-from gatepost.paths import SOME_FILES
-from gatepost.shell.values import show_command
+from gatepost.effects.shell.values import show_command
 
 _NET_CHANGES = """stop|pause, -add|-delete|-del|-d|-active|-expires|-set|-close|-grant|-passwordreq|-maxpwage,
     -minpwlen|-lockoutthreshold, user * *, ads|rpc join|leave,

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs.basics import which
 from gatepost.effects.programs.entries import asks_for_help, wraps
-from gatepost.shell.state import State
-from gatepost.shell.values import derived, show_command, unknown
+from gatepost.effects.shell.state import State
+from gatepost.effects.shell.values import derived, show_command, unknown
 
 _MAX_ITEMS = 200
 _SUDO_TAKES = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir"

@@ -8,8 +8,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from gatepost.api.gate import Gate
-from gatepost.api.outcomes import Event, Outcome
+from gatepost.core.lean import digest_of
+from gatepost.frameworks.library.gate import Gate
+from gatepost.frameworks.library.outcomes import Event, Outcome
 from gatepost.frameworks.mcp import elicitation
 from gatepost.frameworks.mcp.annotations import Annotations
 from gatepost.frameworks.mcp.peers import Client, Peer
@@ -24,7 +25,6 @@ from gatepost.frameworks.mcp.wire import (
     members,
     new_token,
 )
-from gatepost.lean import digest_of
 
 _OWN_ID = "gatepost/callId"  # any other id is new when a parked call is made again
 _LASTING_IDS = (_OWN_ID, "claudecode/toolUseId")

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import json
 
-from gatepost.api.outcomes import Event
-from gatepost.approval.prompt import lay_out, quoted
+from gatepost.core.redact import redact_value
+from gatepost.frameworks.library.outcomes import Event
 from gatepost.frameworks.mcp.wire import Json, Message, members
-from gatepost.redact import redact_value
+from gatepost.gate.approval.prompt import lay_out, quoted
 
 _VERSION = "io.modelcontextprotocol/protocolVersion"
 _CAPABILITIES = "io.modelcontextprotocol/clientCapabilities"

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from gatepost.core.text import visible
 from gatepost.frameworks.mcp.peers import Client, Peer
 from gatepost.frameworks.mcp.pipes import TOO_LONG, Writer, read_lines
 from gatepost.frameworks.mcp.relay import Relay
-from gatepost.text import visible
 
 _SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _SECONDS_FOR_LAST_CALLS = 30

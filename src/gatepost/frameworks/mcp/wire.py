@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeGuard
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 
 Json = dict[str, Any]
 

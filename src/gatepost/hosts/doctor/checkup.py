@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import (
     config,
     history,
@@ -22,17 +23,16 @@ from gatepost.hosts.doctor.settings import Site
 from gatepost.hosts.setup import HOSTS, Setup
 from gatepost.hosts.setup.changes import UnusableFile
 from gatepost.hosts.setup.installed import Installation, doubling, installation, places
-from gatepost.post import Post
 
 
 def examine(names: Sequence[str], cwd: Path) -> dict[str, list[Finding]]:
     """By host, for a session begun in `cwd`; then the gate's own state, as "gatepost"."""
-    with Post(os.environ, str(cwd)) as post:
-        site = Site(cwd, Path(post.project or cwd))
-        ledger_findings, recent = state.check_ledger(post)
-        own = [*state.check_policy(post), *ledger_findings, *history.check_runs(recent, post.locations)]
-        own += [*storage.check_side_stores(post.locations), *state.check_git(post)]
-        own += [*notifications.check(post), *team.check(post)]
+    with GateContext(os.environ, str(cwd)) as context:
+        site = Site(cwd, Path(context.project or cwd))
+        ledger_findings, recent = state.check_ledger(context)
+        own = [*state.check_policy(context), *ledger_findings, *history.check_runs(recent, context.locations)]
+        own += [*storage.check_side_stores(context.locations), *state.check_git(context)]
+        own += [*notifications.check(context), *team.check(context)]
     report = {
         name: findings
         for name, host in HOSTS.items()

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gatepost.figures import count, seconds_of
+from gatepost.core.formatting import count, seconds_of
+from gatepost.core.locations import Locations
+from gatepost.core.text import shorten
 from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.setup import Setup
-from gatepost.ledger import Ledger
-from gatepost.locations import Locations
-from gatepost.text import shorten
+from gatepost.storage.ledger import Ledger
 
 ROWS_READ = 50_000
 _DAY = 86_400

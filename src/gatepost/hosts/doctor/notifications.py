@@ -6,15 +6,15 @@ import os
 import time
 from collections.abc import Iterator
 
-from gatepost.errors import PolicyError
-from gatepost.figures import count
+from gatepost.core.errors import PolicyError
+from gatepost.core.formatting import count
+from gatepost.core.installation import command_to_add
+from gatepost.gate.context import GateContext
+from gatepost.gate.notifications import services
+from gatepost.gate.notifications.dispatch import service_of
 from gatepost.hosts.doctor.findings import Finding, ok, warning
 from gatepost.hosts.doctor.history import ROWS_READ
-from gatepost.installation import command_to_add
-from gatepost.ledger import LedgerError
-from gatepost.notifications import services
-from gatepost.notifications.dispatch import service_of
-from gatepost.post import Post
+from gatepost.storage.ledger import LedgerError
 
 _DAYS = 7
 _ATTEMPTS = f"""SELECT json_extract(fields, '$.service'), json_extract(fields, '$.error') FROM receipts
@@ -24,16 +24,16 @@ _ATTEMPTS_COUNTED = 10
 _CHECKED_DIRECTLY = (services.UNUSABLE, services.MISSING)
 
 
-def check(post: Post) -> list[Finding]:
+def check(context: GateContext) -> list[Finding]:
     """Only warnings: the gate is live without notifications."""
     try:
-        urls = post.policy.notify.urls
+        urls = context.policy.notify.urls
     except PolicyError:  # the policy's own check says so
         return []
     if not urls:
         return []
     try:
-        problems = [*_unusable(urls), *_failures(post, urls)]
+        problems = [*_unusable(urls), *_failures(context, urls)]
     except ImportError:
         return [warning("notify", "Apprise is not installed, so nothing is sent.", command_to_add("notify"))]
     names = ", ".join(dict.fromkeys(map(service_of, urls)))
@@ -47,10 +47,12 @@ def _unusable(urls: tuple[str, ...]) -> Iterator[Finding]:
             yield warning("notify", problem, "Spell it as Apprise's page for that service does.")
 
 
-def _failures(post: Post, urls: tuple[str, ...]) -> Iterator[Finding]:
+def _failures(context: GateContext, urls: tuple[str, ...]) -> Iterator[Finding]:
     since = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - _DAYS * 86_400))
     try:
-        attempts = post.ledger.execute(_ATTEMPTS, [since]) if os.path.exists(post.locations.ledger) else []
+        attempts = (
+            context.ledger.execute(_ATTEMPTS, [since]) if os.path.exists(context.locations.ledger) else []
+        )
     except LedgerError:  # likewise
         return
     for name in dict.fromkeys(map(service_of, urls)):

@@ -13,7 +13,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
+from gatepost.core.locations import locate
+from gatepost.core.text import shorten
 from gatepost.hosts.doctor.config import reinstall
 from gatepost.hosts.doctor.findings import Finding, failure, ok
 from gatepost.hosts.doctor.settings import Site
@@ -21,9 +23,7 @@ from gatepost.hosts.events import Permission, Reply
 from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command
 from gatepost.hosts.setup.installed import Installation
-from gatepost.locations import locate
 from gatepost.policy.load import read_policy_file
-from gatepost.text import shorten
 
 # Both are only judged. The second is denied under every policy, so no person is asked or notified.
 HARMLESS = "pwd"

@@ -6,25 +6,25 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from gatepost.approval import grants
-from gatepost.approval.lifecycle import PENDING, TRANSITIONS
-from gatepost.approval.requests import Requests
-from gatepost.breakers import recall
-from gatepost.errors import PolicyError
-from gatepost.facts import FactsUnavailable
-from gatepost.figures import count
+from gatepost.core.errors import PolicyError
+from gatepost.core.facts import FactsUnavailable
+from gatepost.core.formatting import count
+from gatepost.gate.approval import grants
+from gatepost.gate.approval.lifecycle import PENDING, TRANSITIONS
+from gatepost.gate.approval.requests import Requests
+from gatepost.gate.breakers import recall
+from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import storage
 from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.doctor.history import Recent, read_recent
-from gatepost.ledger import Ledger, LedgerError
-from gatepost.post import Post
-from gatepost.workspace.git import Git
-from gatepost.workspace.layout import find_repository
+from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.workspace.git import Git
+from gatepost.storage.workspace.layout import find_repository
 
 
-def check_policy(post: Post) -> Iterator[Finding]:
+def check_policy(context: GateContext) -> Iterator[Finding]:
     try:
-        policy = post.policy
+        policy = context.policy
     except PolicyError as error:
         yield failure("policy", str(error), "Correct that file. Until then, only reads pass.")
         return
@@ -36,18 +36,18 @@ def check_policy(post: Post) -> Iterator[Finding]:
         yield warning("policy", ignored, "Read the project's policy file, then run: gatepost trust")
 
 
-def check_ledger(post: Post) -> tuple[list[Finding], Recent]:
+def check_ledger(context: GateContext) -> tuple[list[Finding], Recent]:
     """Also returns its newest rows. A ledger that is not there is not created."""
-    path = Path(post.locations.ledger)
+    path = Path(context.locations.ledger)
     if obstacle := storage.obstacle("ledger", path):
         return [obstacle._replace(message=f"{obstacle.message} Only reads pass.")], Recent()
     if not path.exists():
         return [note("ledger", f"None yet. The first gated call creates {path}.")], Recent()
     try:
-        with post.ledger.transaction():  # takes the lock, and writes nothing
+        with context.ledger.transaction():  # takes the lock, and writes nothing
             pass
-        chain, recent = post.ledger.verify(), read_recent(post.ledger)
-        _read_state(post.ledger)
+        chain, recent = context.ledger.verify(), read_recent(context.ledger)
+        _read_state(context.ledger)
     except LedgerError as error:
         return [
             failure("ledger", f"Gatepost {str(error).rstrip('.')}.", storage.way_back(path, error))
@@ -67,11 +67,11 @@ def _read_state(ledger: Ledger) -> None:
         recall(ledger, session)
 
 
-def check_git(post: Post) -> Iterator[Finding]:
-    if not post.project or not find_repository(post.project):
+def check_git(context: GateContext) -> Iterator[Finding]:
+    if not context.project or not find_repository(context.project):
         return
     try:
-        Git(post.environ).records(post.project, "config", "-z", "--name-only", "--list")
+        Git(context.environ).records(context.project, "config", "-z", "--name-only", "--list")
     except FactsUnavailable as error:
         problem = f"Without git, a call that could lose work asks: {error}."
         install = "xcode-select --install" if sys.platform == "darwin" else "sudo apt install git"

@@ -11,11 +11,11 @@ from contextlib import closing
 from pathlib import Path
 from shlex import quote
 
-from gatepost.checkpoints.store import Store as Checkpoints
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
+from gatepost.core.locations import Locations
 from gatepost.hosts.doctor.findings import Finding, failure
-from gatepost.ledger import LedgerError, database
-from gatepost.locations import Locations
+from gatepost.storage.checkpoints.store import Store as Checkpoints
+from gatepost.storage.ledger import LedgerError, database
 
 _LEAST_FREE_BYTES = 256 << 10  # a new ledger and its journal
 

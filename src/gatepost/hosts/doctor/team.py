@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from gatepost.errors import PolicyError
-from gatepost.figures import count
+from gatepost.core.errors import PolicyError
+from gatepost.core.formatting import count
+from gatepost.gate.context import GateContext
+from gatepost.gate.team import forwarding, outbox
+from gatepost.gate.team.server import TOKEN_VARIABLE, Server, ServerError
 from gatepost.hosts.doctor.findings import Finding, failure, ok, warning
-from gatepost.ledger import LedgerError
-from gatepost.post import Post
-from gatepost.team import forwarding, outbox
-from gatepost.team.server import TOKEN_VARIABLE, Server, ServerError
+from gatepost.storage.ledger import LedgerError
 
 
-def check(post: Post) -> list[Finding]:
+def check(context: GateContext) -> list[Finding]:
     try:
-        if not (url := post.policy.team.url):
+        if not (url := context.policy.team.url):
             return []
-        server = Server.of(post)
+        server = Server.of(context)
         agent = server.send("hello", {}).get("agent")
-        return [ok("team", f"{url} knows this machine as {agent}."), *_backlog(post, server)]
+        return [ok("team", f"{url} knows this machine as {agent}."), *_backlog(context, server)]
     except PolicyError:  # the policy's own check says so
         return []
     except ServerError as error:
@@ -32,16 +32,16 @@ def check(post: Post) -> list[Finding]:
         return [failure("team", f"No call can be approved: {error}.", fix)]
 
 
-def _backlog(post: Post, server: Server) -> list[Finding]:
-    if not os.path.exists(post.locations.ledger):
+def _backlog(context: GateContext, server: Server) -> list[Finding]:
+    if not os.path.exists(context.locations.ledger):
         return []
     with suppress(LedgerError):  # likewise
-        receipts = post.ledger.last_seq() - forwarding.last_held(post.ledger, server)
+        receipts = context.ledger.last_seq() - forwarding.last_held(context.ledger, server)
         if receipts < 0:
             problem = f"The server holds {count(-receipts, 'receipt')} that this ledger has lost."
             fix = "The ledger was cut or restored. Move it aside, and keep it as evidence."
             return [warning("team", problem, fix)]
-        if (messages := outbox.backlog(post.ledger, server)) or receipts:
+        if (messages := outbox.backlog(context.ledger, server)) or receipts:
             lacking = f"{count(receipts, 'receipt')} and {count(messages, 'message')}"
             return [warning("team", f"The server has yet to get {lacking}.", "gatepost sync")]
     return []

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 
 _NEW_FILE_MODE = 0o600  # settings often come to hold API keys
 

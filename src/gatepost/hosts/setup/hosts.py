@@ -95,7 +95,7 @@ COPILOT = Setup(
     fields={"type": "command"},
     command_key="bash",
     timeout_key="timeoutSec",
-    skipped_events=tuple(claude.MOMENTS),
+    skipped_events=tuple(claude.EVENT_TYPES),
 )
 
 HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI, HERMES, CURSOR, COPILOT)}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatepost.hosts.deadline import SECONDS_TO_ANSWER
-from gatepost.hosts.events import Host, Moment
+from gatepost.hosts.events import EventType, Host
 from gatepost.hosts.hook import host_module
 
 Object = dict[str, Any]
@@ -55,12 +55,12 @@ class Setup:
         return host_module(self.name)
 
     @property
-    def events(self) -> Mapping[str, Moment]:
-        return {name: at for name, at in self.contract.MOMENTS.items() if name not in self.skipped_events}
+    def events(self) -> Mapping[str, EventType]:
+        return {name: at for name, at in self.contract.EVENT_TYPES.items() if name not in self.skipped_events}
 
     @property
     def gated_event(self) -> str:
-        return next(name for name, moment in self.events.items() if moment is Moment.BEFORE_TOOL)
+        return next(name for name, event_type in self.events.items() if event_type is EventType.BEFORE_TOOL)
 
     @property
     def timeout(self) -> int:

@@ -8,9 +8,9 @@ import threading
 import time
 from dataclasses import dataclass, replace
 
-from gatepost.ledger import Ledger, LedgerError
-from gatepost.ledger.chain import Chain, verify
 from gatepost.server.inbox import ChainView
+from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.ledger.chain import Chain, verify
 
 SECONDS_BETWEEN_FULL_PASSES = 900
 SECONDS_TO_WAIT = 0.25  # a longer pass goes on behind the page

@@ -9,8 +9,8 @@ import threading
 import time
 import zlib
 
-from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
-from gatepost.ledger import Ledger
+from gatepost.gate.approval.lifecycle import APPROVED, DENIED, PENDING
+from gatepost.storage.ledger import Ledger
 
 _SECONDS_BETWEEN_LOOKS = 0.08
 _SECONDS_FRESH = 0.04  # so that many open pages share one look

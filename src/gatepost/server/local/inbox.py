@@ -7,14 +7,13 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from gatepost.approval import desk, grants, offers
-from gatepost.approval.lifecycle import PENDING
-from gatepost.approval.requests import Request, Requests
-from gatepost.breakers import pauses
-from gatepost.errors import GatepostError
-from gatepost.ledger import Ledger, LedgerError
-from gatepost.locations import locate
-from gatepost.redact import redact
+from gatepost.core.errors import GatepostError
+from gatepost.core.locations import locate
+from gatepost.core.redact import redact
+from gatepost.gate.approval import desk, grants, preview
+from gatepost.gate.approval.lifecycle import PENDING
+from gatepost.gate.approval.requests import Request, Requests
+from gatepost.gate.breakers import pauses
 from gatepost.server.inbox import (
     ChainView,
     Conflict,
@@ -29,6 +28,7 @@ from gatepost.server.inbox import (
 from gatepost.server.local import receipts, sessions, views
 from gatepost.server.local.chain import ChainWatch
 from gatepost.server.local.changes import Changes
+from gatepost.storage.ledger import Ledger, LedgerError
 
 _CHANGED = "this request has changed since it was shown. Look at it again"
 _COUNTS = f"""SELECT count(*), min(changed), (SELECT count(*) FROM pauses),
@@ -67,16 +67,16 @@ class LocalInbox:
         self, request_id: str, digest: str, by: str, *, is_grant: bool, seconds: float | None
     ) -> None:
         with self._open_request(request_id) as (ledger, request):
-            offers.check_open(request, is_grant=is_grant, seconds=seconds)
-            with offers.post_for(request, self._environ) as post:
-                if in_a_team := views.left_to_the_team(request, post):
+            preview.check_open(request, is_grant=is_grant, seconds=seconds)
+            with preview.context_for(request, self._environ) as context:
+                if in_a_team := views.left_to_the_team(request, context):
                     raise Conflict(in_a_team)
-                offer = offers.judge_again(request, post)
-                offers.check_approvable(offer, post)
+                offer = preview.judge_again(request, context)
+                preview.check_approvable(offer, context)
                 if views.as_offered(ledger, offer).digest != digest:
                     raise Conflict(_CHANGED)
-                with _unless_answered(post.ledger, request):
-                    offers.accept(offer, post, by, is_grant=is_grant, seconds=seconds)
+                with _unless_answered(context.ledger, request):
+                    preview.accept(offer, context, by, is_grant=is_grant, seconds=seconds)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._open_request(request_id) as (ledger, request):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import re
 
-from gatepost.ledger import Ledger
-from gatepost.ledger.chain import Row
-from gatepost.ledger.fields import storable
-from gatepost.ledger.reader import SELECT_ROWS, as_receipt
 from gatepost.server.inbox import Receipt, Search
+from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.chain import Row
+from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.reader import SELECT_ROWS, as_receipt
 
 _LARGEST_INTEGER = 2**63 - 1
 _LONGEST_TEXT = 1000  # SQLite refuses a very long pattern

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from gatepost.breakers import pauses
-from gatepost.figures import seconds_of
-from gatepost.ledger import Ledger
-from gatepost.ledger.fields import storable
-from gatepost.redact import redact
+from gatepost.core.formatting import seconds_of
+from gatepost.core.redact import redact
+from gatepost.gate.breakers import pauses
 from gatepost.server.inbox import PauseView, SessionView
+from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.fields import storable
 
 _IN_THE_NEWEST_ROWS = """SELECT session FROM (SELECT session, seq FROM receipts ORDER BY seq DESC LIMIT 5000)
     WHERE session != '' GROUP BY session ORDER BY max(seq) DESC LIMIT ?"""

@@ -6,17 +6,17 @@ import time
 from collections.abc import Mapping
 from dataclasses import astuple, replace
 
-from gatepost.approval import offers, prompt
-from gatepost.approval.lifecycle import EXPIRED, GRANTED, PENDING, TRANSITIONS
-from gatepost.approval.reach import Grant
-from gatepost.approval.requests import Request
-from gatepost.errors import GatepostError
-from gatepost.lean import digest_of
-from gatepost.ledger import Ledger, LedgerError
-from gatepost.post import Post
-from gatepost.redact import redact
+from gatepost.core.errors import GatepostError
+from gatepost.core.lean import digest_of
+from gatepost.core.redact import redact
+from gatepost.gate.approval import preview, prompt
+from gatepost.gate.approval.lifecycle import EXPIRED, GRANTED, PENDING, TRANSITIONS
+from gatepost.gate.approval.reach import Grant
+from gatepost.gate.approval.requests import Request
+from gatepost.gate.context import GateContext
 from gatepost.server.inbox import GrantView, Receipt, RequestView, Search, also_asked_by
 from gatepost.server.local import receipts
+from gatepost.storage.ledger import Ledger, LedgerError
 
 
 def look_at(ledger: Ledger, request: Request, environ: Mapping[str, str]) -> RequestView:
@@ -24,23 +24,25 @@ def look_at(ledger: Ledger, request: Request, environ: Mapping[str, str]) -> Req
     if (request.state, "grant") not in TRANSITIONS or not request.is_live(time.time()):
         return _sealed(_as_filed(ledger, request), request.digest)
     try:
-        with offers.post_for(request, environ) as post:
-            return as_offered(ledger, offers.judge_again(request, post), left_to_the_team(request, post))
+        with preview.context_for(request, environ) as context:
+            return as_offered(
+                ledger, preview.judge_again(request, context), left_to_the_team(request, context)
+            )
     except LedgerError:
         raise
     except GatepostError as error:  # a broken policy, most likely
         return _sealed(replace(_as_filed(ledger, request), obstacle=redact(str(error))), request.digest)
 
 
-def left_to_the_team(request: Request, post: Post) -> str:
+def left_to_the_team(request: Request, context: GateContext) -> str:
     """Why a yes on this machine would not count, or nothing."""
-    url = offers.team_of(request, post)
+    url = preview.team_of(request, context)
     return url and redact(f"this machine is in a team, so a local approval does not count. Answer at {url}")
 
 
-def as_offered(ledger: Ledger, offer: offers.Offer, obstacle: str = "") -> RequestView:
+def as_offered(ledger: Ledger, offer: preview.Offer, obstacle: str = "") -> RequestView:
     view = _as_filed(ledger, offer.request)
-    changed = [("Since then", [offers.OUTGROWN])] * offer.is_outgrown
+    changed = [("Since then", [preview.OUTGROWN])] * offer.is_outgrown
     view = replace(
         view, details=view.details + changed, obstacle=redact(str(obstacle or offer.obstacle or ""))
     )
@@ -57,7 +59,7 @@ def _as_filed(ledger: Ledger, request: Request) -> RequestView:
     action = request.action
     # A settled request no longer holds its call, but its receipts name it.
     named = {"host": action.host, "cwd": action.cwd} if action else _newest(ledger, request, "requested")
-    denials = offers.denials_in(request, ledger) if request.state in (PENDING, GRANTED) else []
+    denials = preview.denials_in(request, ledger) if request.state in (PENDING, GRANTED) else []
     answered = {} if request.state == PENDING else _newest(ledger, request, "answered")
     return RequestView(
         id=request.id,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from gatepost.approval.lifecycle import TRANSITIONS
+from gatepost.gate.approval.lifecycle import TRANSITIONS
 from gatepost.server.inbox import Inbox
 from gatepost.server.pages.inputs import BadInput, optional, required
 from gatepost.server.pages.rendering import render

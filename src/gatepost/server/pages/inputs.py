@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from starlette.requests import Request
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 
 LONGEST = 2000
 _LAST_POSITION = 2**63 - 1

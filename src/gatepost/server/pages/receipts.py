@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from gatepost.core.templating import as_text
+from gatepost.core.text import shorten
 from gatepost.server.inbox import Receipt
-from gatepost.templating import as_text
-from gatepost.text import shorten
 
 EVENTS = """
     allowed-escape-hatch answered applied checkpoint claimed completed credential-issued credential-revoked

@@ -8,9 +8,9 @@ from jinja2 import Environment
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from gatepost.core.templating import templates_of
 from gatepost.server.pages import inputs, words
 from gatepost.server.pages.receipts import tone
-from gatepost.templating import templates_of
 
 
 def render(request: Request, template: str, status: int = 200, **values: object) -> Response:

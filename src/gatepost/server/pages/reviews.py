@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gatepost.core.templating import as_text
 from gatepost.server.pages.receipts import Row, items
-from gatepost.templating import as_text
 
 _MOST_FINDINGS = 100
 _MOST_LINES = 2000

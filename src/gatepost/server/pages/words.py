@@ -5,15 +5,15 @@ from __future__ import annotations
 import time
 from urllib.parse import quote, urlencode
 
-from gatepost import figures
+from gatepost.core import formatting
 
 
 def ago(moment: float) -> str:
-    return figures.ago(time.time() - moment)
+    return formatting.ago(time.time() - moment)
 
 
 def until(moment: float) -> str:
-    return f"in {span}" if (span := figures.span(moment - time.time())) else "within a minute"
+    return f"in {span}" if (span := formatting.span(moment - time.time())) else "within a minute"
 
 
 def link(path: str, /, **query: str) -> str:

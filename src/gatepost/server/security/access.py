@@ -10,10 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from gatepost.gate.team.wire import MAX_BODY
 from gatepost.server.accounts import Accounts
 from gatepost.server.address import Address
 from gatepost.server.security.bodies import SMALL_BODY, form_in, read_body, replay
-from gatepost.team.wire import MAX_BODY
 
 _READING = ("GET", "HEAD")
 

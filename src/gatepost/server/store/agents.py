@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 
-from gatepost.approval.lifecycle import APPROVED, PENDING, TRANSITIONS
-from gatepost.approval.reach import fits
+from gatepost.gate.approval.lifecycle import APPROVED, PENDING, TRANSITIONS
+from gatepost.gate.approval.reach import fits
+from gatepost.gate.team.wire import Batch, Claim, Claimed, Execution, Filing, Json, News, Question, Standing
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import answers, chains, claims, executions, requests, sessions
 from gatepost.server.store.database import Database, Transaction
-from gatepost.team.wire import Batch, Claim, Claimed, Execution, Filing, Json, News, Question, Standing
 
 
 class Agent:

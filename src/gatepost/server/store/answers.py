@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gatepost.approval.lifecycle import DENIED, PENDING
-from gatepost.approval.reach import entitlement, outranked_until
-from gatepost.ledger.fields import storable
-from gatepost.redact import redact
+from gatepost.core.redact import redact
+from gatepost.gate.approval.lifecycle import DENIED, PENDING
+from gatepost.gate.approval.reach import entitlement, outranked_until
 from gatepost.server.store import chains, grants, requests
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.requests import Request
+from gatepost.storage.ledger.fields import storable
 
 
 def approve(tx: Transaction, request: Request, by: str) -> None:

@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from gatepost.ledger.chain import Chain, Row, seal, verify
-from gatepost.ledger.fields import encode, recordable, storable
+from gatepost.gate.team.wire import Batch
 from gatepost.server.store import sessions
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.text import session_key
-from gatepost.team.wire import Batch
+from gatepost.storage.ledger.chain import Chain, Row, seal, verify
+from gatepost.storage.ledger.fields import encode, recordable, storable
 
 SERVER = ""  # the agent of the server's own chain
 _ROW = "seq, time, session, event, fields, hash"

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from typing import cast
 
-from gatepost.approval.lifecycle import APPROVED, DENIED
-from gatepost.approval.reach import entitlement
+from gatepost.gate.approval.lifecycle import APPROVED, DENIED
+from gatepost.gate.approval.reach import entitlement
+from gatepost.gate.team.wire import Claim, Claimed
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import executions, grants, requests
 from gatepost.server.store.driver import Transaction
-from gatepost.team.wire import Claim, Claimed
 
 
 def settle(tx: Transaction, agent: str, claim: Claim) -> Claimed:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from gatepost.errors import GatepostError
-from gatepost.installation import how_to_add
+from gatepost.core.errors import GatepostError
+from gatepost.core.installation import how_to_add
 from gatepost.server.inbox import Unavailable
 from gatepost.server.store.driver import Driver, Transaction
 from gatepost.server.store.schema import migrate

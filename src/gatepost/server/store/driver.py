@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from gatepost.lean import sha256
+from gatepost.core.lean import sha256
 
 # PostgreSQL holds no NUL, and neither database a lone surrogate. Hashes cover them, so they are
 # stored as U+FFFF, which is no character, and four hex digits.

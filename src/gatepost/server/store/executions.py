@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
-from gatepost.ledger.executions import SECONDS_RESULTS_ARE_KEPT
+from gatepost.gate.team.wire import Execution
 from gatepost.server.store.driver import Transaction, key_of
-from gatepost.team.wire import Execution
+from gatepost.storage.ledger.executions import SECONDS_RESULTS_ARE_KEPT
 
 
 def lock(tx: Transaction, key: str) -> None:

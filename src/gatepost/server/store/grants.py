@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import time
 
-from gatepost.approval.grants import SECONDS_FOR_A_SESSION
-from gatepost.approval.reach import Grant
+from gatepost.gate.approval.grants import SECONDS_FOR_A_SESSION
+from gatepost.gate.approval.reach import Grant
 from gatepost.server.inbox import GrantView
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.requests import Request, scopes_from

@@ -9,8 +9,8 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from gatepost.errors import GatepostError
-from gatepost.lean import sha256
+from gatepost.core.errors import GatepostError
+from gatepost.core.lean import sha256
 
 # Unless the URL says otherwise. Without these, a host that vanishes holds a thread for many minutes.
 _DEFAULTS = {

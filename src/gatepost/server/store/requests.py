@@ -7,16 +7,16 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, NotRequired
 
-from gatepost.approval.lifecycle import APPROVED, DENIED, EXPIRED, PENDING, TRANSITIONS
-from gatepost.approval.reach import Reach
-from gatepost.approval.requests import CLOCK_SLACK, SECONDS_PENDING
-from gatepost.approval.scopes import Scope
-from gatepost.lean import sha256
+from gatepost.core.lean import sha256
+from gatepost.gate.approval.lifecycle import APPROVED, DENIED, EXPIRED, PENDING, TRANSITIONS
+from gatepost.gate.approval.reach import Reach
+from gatepost.gate.approval.requests import CLOCK_SLACK, SECONDS_PENDING
+from gatepost.gate.approval.scopes import Scope
+from gatepost.gate.team.wire import Call, Filing, Standing
 from gatepost.server.inbox import Conflict, NotFound, RequestView, also_asked_by
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.text import shown
 from gatepost.server.store.wakeups import announce
-from gatepost.team.wire import Call, Filing, Standing
 
 _SELECT = "SELECT id, agent, state, changed, expires, reason, answered_by, filing FROM requests"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.errors import GatepostError
+from gatepost.core.errors import GatepostError
 from gatepost.server.store.driver import Transaction
 
 # A `session_key` is `key_of(session)`. `{serial}` is a primary key that counts up.

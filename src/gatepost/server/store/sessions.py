@@ -6,12 +6,12 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from gatepost.figures import seconds_of
-from gatepost.ledger.chain import Row
+from gatepost.core.formatting import seconds_of
 from gatepost.server.inbox import NotFound, PauseView, SessionView
 from gatepost.server.store.driver import Transaction, key_of
 from gatepost.server.store.text import fields_of, session_key, shown
 from gatepost.server.store.wakeups import announce
+from gatepost.storage.ledger.chain import Row
 
 NO_CHAIN = 0  # for a session that is known from a request
 _TELLING = frozenset({"opened", "entered", "decided"})  # the events that name a host or a project

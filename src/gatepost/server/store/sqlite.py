@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
-from gatepost.files import create_privately
+from gatepost.core.files import create_privately
 from gatepost.server.inbox import Unavailable
 
 _SECONDS_FOR_THE_LOCK = 10

@@ -5,9 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping
 
-from gatepost.approval.lifecycle import APPROVED, DENIED, PENDING
-from gatepost.lean import sha256
-from gatepost.ledger.fields import storable
+from gatepost.core.lean import sha256
+from gatepost.gate.approval.lifecycle import APPROVED, DENIED, PENDING
 from gatepost.server.inbox import (
     ChainView,
     Conflict,
@@ -24,6 +23,7 @@ from gatepost.server.store.requests import Request
 from gatepost.server.store.search import receipts
 from gatepost.server.store.text import shown
 from gatepost.server.store.wakeups import Wakeups
+from gatepost.storage.ledger.fields import storable
 
 _COUNTS = f"""SELECT * FROM
     (SELECT count(*), min(filed) FROM requests WHERE state = '{PENDING}' AND expires > ?) AS waiting,

@@ -6,8 +6,8 @@ import json
 import math
 from typing import Any
 
-from gatepost.ledger.fields import MAX_DEPTH
 from gatepost.server.store.driver import key_of
+from gatepost.storage.ledger.fields import MAX_DEPTH
 
 
 def shown(value: Any, depth: int = MAX_DEPTH + 2) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from gatepost.lean import sha256
+from gatepost.core.lean import sha256
 from gatepost.server.store.database import Database, Transaction
 
 T = TypeVar("T")

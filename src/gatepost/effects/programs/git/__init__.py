@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable
 from functools import cache
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.call import Call, Program
 from gatepost.effects.options import Options
 from gatepost.effects.programs import find_program
 from gatepost.effects.programs.git.context import Git
-from gatepost.shell.values import is_known, show
+from gatepost.effects.shell.values import is_known, show
 
 _GLOBAL_TAKES = "-C -c --git-dir --work-tree --namespace --config-env"
 _SETTINGS_THAT_RUN = ("core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external")

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.facts import FactsUnavailable, Repository
+from gatepost.core.lean import cached_property
+from gatepost.core.paths import SOME_FILES, covers, is_glob, normal
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
-from gatepost.facts import FactsUnavailable, Repository
-from gatepost.lean import cached_property
-from gatepost.paths import SOME_FILES, covers, is_glob, normal
-from gatepost.shell.values import is_bounded, is_known, show, unknown
+from gatepost.effects.shell.values import is_bounded, is_known, show, unknown
 
 _COMMITS_NAMED = 200
 

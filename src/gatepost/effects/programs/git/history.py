@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.programs.git.context import Git
-from gatepost.shell.values import show
+from gatepost.effects.shell.values import show
 
 _REWRITE = "rewrite the repository's whole history"
 _ERASE = "erase for good the commits and stashes that no branch holds"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import SOME_FILES
 from gatepost.effects.programs.git.context import Git
-from gatepost.paths import SOME_FILES
-from gatepost.shell.values import Origin, is_known, unknown
+from gatepost.effects.shell.values import Origin, is_known, unknown
 
 _CLONE_TAKES = "-b -o -c -j --branch --origin --depth --config --reference --filter --template --jobs"
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
 from gatepost.effects.programs.git.context import Git
-from gatepost.shell.values import show, unknown
+from gatepost.effects.shell.values import show, unknown
 
 _PUSH_TAKES = "-o --push-option --repo --receive-pack --exec"
 _MERGES = ("merge_request.auto_merge", "merge_request.merge_when_pipeline_succeeds")

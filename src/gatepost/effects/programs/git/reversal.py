@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from gatepost.core.paths import SOME_FILES
 from gatepost.effects.call import Call
 from gatepost.effects.options import Options
-from gatepost.paths import SOME_FILES
-from gatepost.shell.values import Origin, label_of, unknown_parts
+from gatepost.effects.shell.values import Origin, label_of, unknown_parts
 
 _DIFF_TAKES = "-S -G -O -I --output --diff-filter --src-prefix --dst-prefix"
 

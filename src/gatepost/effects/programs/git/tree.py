@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gatepost.action import Kind
+from gatepost.core.action import Kind
+from gatepost.core.paths import SOME_FILES, is_glob
 from gatepost.effects.options import Options
 from gatepost.effects.programs.files import move
 from gatepost.effects.programs.git.context import Git
-from gatepost.paths import SOME_FILES, is_glob
-from gatepost.shell.values import Origin, is_known, show, unknown
+from gatepost.effects.shell.values import Origin, is_known, show, unknown
 
 _FROM_FILE = "--pathspec-from-file"
 

@@ -1,0 +1,1 @@
+"""Immutable values, errors, paths, text and redaction, which every other package shares."""

@@ -1,0 +1,81 @@
+"""What a decision may know about the disk and git.
+
+Analysis and policy do no I/O: they ask this interface, and only when a call needs it.
+Paths are absolute. A method that cannot find out raises `FactsUnavailable`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gatepost.core.lean import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal, Protocol
+
+    FileType = Literal["file", "directory", "link", "block-device", "other"]
+else:
+    Protocol = object
+
+
+class FactsUnavailable(Exception):
+    """Git is missing, failed or took too long, or there is too much to look at."""
+
+
+class Repository(NamedTuple):
+    root: str  # the work tree
+    common_dir: str  # the git directory that linked work trees share
+    branch: str | None  # None when HEAD is detached
+
+
+class Unsaved(NamedTuple):
+    """Files and symlinks whose present contents no commit holds."""
+
+    edited: tuple[str, ...] = ()  # tracked or staged, and different from HEAD
+    untracked: tuple[str, ...] = ()  # outside git, every file
+    ignored: tuple[str, ...] = ()
+
+
+class Facts(Protocol):
+    @property
+    def home(self) -> str:
+        """With symlinks resolved."""
+
+    @property
+    def project(self) -> str | None:
+        """The work tree or directory that the session began in; never the home or above it."""
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        """The variables that an agent's shell shares with us, such as HOME and TMPDIR."""
+
+    def real_path(self, path: str) -> str:
+        """With every symlink resolved. The path need not exist."""
+
+    def file_type(self, path: str) -> FileType | None:
+        """None if nothing is there. A final symlink is not followed."""
+
+    def read_text(self, path: str) -> str | None:
+        """A regular file's text; None if it is missing, unreadable or binary."""
+
+    def matches(self, pattern: str) -> list[str]:
+        """The existing paths that a shell glob matches. `**` crosses directories, hidden ones too."""
+
+    def repository(self, path: str) -> Repository | None:
+        """The work tree that holds `path`. Cheap: starts no process."""
+
+    def default_branches(self, repository: Repository) -> frozenset[str]:
+        """The branches that its remotes' HEADs name."""
+
+    def git(self, repository: Repository, *arguments: str) -> str | None:
+        """The output of a read-only git query, or None if it exits with an error."""
+
+    def unsaved(self, *paths: str) -> Unsaved:
+        """What is unsaved at or under `paths`, leaving out what can be rebuilt."""
+
+    def size_to_save(self, *files: str) -> int:
+        """The bytes in these files, and in the versions of them that only git's index holds."""
+
+    def restored_by_undo(self, checkpoint: str | None, cwd: str, /) -> Mapping[str, str | None]:
+        """The paths that `gatepost undo` would write, each with its target if it is a symlink."""

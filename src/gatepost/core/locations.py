@@ -1,0 +1,78 @@
+"""Where the user's policy and the gate's state live."""
+
+from __future__ import annotations
+
+import os
+
+from gatepost.core.lean import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+INBOX_PORT = 8470
+LOCAL_INBOX = f"http://127.0.0.1:{INBOX_PORT}"
+
+
+class Locations(NamedTuple):
+    """Absolute paths. None of them need exist yet."""
+
+    policy: str
+    state: str
+
+    @property
+    def ledger(self) -> str:
+        return f"{self.state}/ledger.db"
+
+    @property
+    def checkpoints(self) -> str:
+        return f"{self.state}/checkpoints.db"
+
+    @property
+    def baselines(self) -> str:
+        return f"{self.state}/baselines.db"
+
+    @property
+    def server(self) -> str:
+        """Who may log in to the inbox of this machine."""
+        return f"{self.state}/server.db"
+
+    @property
+    def team_token(self) -> str:
+        return f"{self.state}/team-token"
+
+    @property
+    def attempts(self) -> str:
+        return f"{self.state}/attempts"
+
+    @property
+    def archive(self) -> str:
+        return f"{self.state}/archive"
+
+    @property
+    def cache(self) -> str:
+        return f"{self.state}/cache"
+
+
+def locate(environ: Mapping[str, str]) -> Locations:
+    """Both in `$GATEPOST_HOME` if that is set, else in the XDG directories."""
+    if own := environ.get("GATEPOST_HOME"):
+        if own == "~" or own.startswith("~/"):  # no shell expands a value in a host's settings file
+            own = home_directory(environ) + own[1:]
+        config = state = os.path.abspath(own)
+    else:
+        config = _xdg(environ, "XDG_CONFIG_HOME", ".config")
+        state = _xdg(environ, "XDG_STATE_HOME", ".local/state")
+    return Locations(os.path.join(config, "policy.toml"), state)
+
+
+def home_directory(environ: Mapping[str, str]) -> str:
+    return os.path.abspath(environ.get("HOME") or os.path.expanduser("~"))
+
+
+def _xdg(environ: Mapping[str, str], variable: str, default: str) -> str:
+    base = environ.get(variable, "")
+    if not os.path.isabs(base):  # the specification says to ignore a relative value
+        base = os.path.join(home_directory(environ), default)
+    return os.path.normpath(os.path.join(base, "gatepost"))

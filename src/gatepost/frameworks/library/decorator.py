@@ -1,0 +1,45 @@
+"""`@gate.tool`: a function's call, as the named arguments that the gate judges, and back."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gatepost.frameworks.library.gate import Gate
+
+
+def gated(gate: Gate, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    signature = inspect.signature(function)
+    # An object's address is no part of what a person approves.
+    receiver = [name for name in list(signature.parameters)[:1] if name in ("self", "cls")]
+    rest = [each.name for each in signature.parameters.values() if each.kind is each.VAR_KEYWORD]
+    positional = [each.name for each in signature.parameters.values() if each.kind is each.VAR_POSITIONAL]
+
+    def prepare(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[dict[str, Any], Callable[..., Any]]:
+        bound = signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        shown = {name: value for name, value in bound.arguments.items() if name not in receiver + rest}
+        shown |= {name: list(shown[name]) for name in positional}
+        extra = bound.arguments[rest[0]] if rest else {}
+        if twice := shown.keys() & extra.keys():
+            raise TypeError(f"{name}() got two arguments named {twice.pop()!r}")
+
+        def run(**arguments: Any) -> Any:
+            bound.arguments.update({key: arguments.pop(key) for key in shown})
+            bound.arguments.update(dict.fromkeys(rest, arguments))
+            return function(*bound.args, **bound.kwargs)
+
+        return shown | extra, run
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return gate.call(name, *prepare(args, kwargs)).result()
+
+    @functools.wraps(function)
+    async def acall(*args: Any, **kwargs: Any) -> Any:
+        return (await gate.acall(name, *prepare(args, kwargs))).result()
+
+    return acall if inspect.iscoroutinefunction(function) else call

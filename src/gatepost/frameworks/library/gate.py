@@ -1,0 +1,324 @@
+"""`Gate`: the few lines that put a Python agent's tools behind the policy and the ledger."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import inspect
+import logging
+import os
+import re
+import time
+import warnings
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, ParamSpec, TypeVar, overload
+
+from gatepost.core.action import Action, Form, Input
+from gatepost.core.redact import redact
+from gatepost.frameworks.library import answers
+from gatepost.frameworks.library.approvers import Approver, Terminal, consult, settled
+from gatepost.frameworks.library.connections import connected
+from gatepost.frameworks.library.outcomes import Event, Outcome, feedback
+from gatepost.frameworks.library.passage import Ask, Passage
+from gatepost.frameworks.library.running import Steps, Tool, arun, idempotency_key, in_thread, run
+from gatepost.frameworks.library.tools import (
+    DANGEROUS_BY_DEFAULT,
+    Marks,
+    Pattern,
+    ToolCall,
+    check_arguments,
+    fits,
+    is_named_by,
+    read_call,
+)
+from gatepost.gate.approval.answers import ApprovalChannel
+from gatepost.gate.approval.lifecycle import APPROVED, PENDING
+from gatepost.gate.approval.prompt import ask_on_terminal
+from gatepost.gate.approval.requests import Requests
+from gatepost.gate.breakers import pauses
+from gatepost.gate.context import GateContext
+from gatepost.policy.schema import validate
+from gatepost.storage.ledger import executions
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Function = Callable[..., Any]
+
+_UNREGISTERED = (None, Marks())
+
+__all__ = ["Gate", "idempotency_key", "in_thread"]
+
+
+class Gate:
+    """One session's gate. It may be shared between threads, and any number of processes may use one session.
+
+    `approver` is asked before a dangerous call; with none, the call is parked. `dangerous` adds names to
+    the default ones. `policy` has the keys of a policy file, and applies on top of the user's.
+    `listener` hears each event as it happens. With `enabled` off, calls pass through and nothing is kept.
+    With `parks_unanswered`, a call whose approver times out is parked instead of refused.
+    """
+
+    def __init__(
+        self,
+        session: str | None = None,
+        approver: Approver | None = None,
+        *,
+        dangerous: Pattern | Iterable[Pattern] = (),
+        policy: Mapping[str, Any] | None = None,
+        listener: Callable[[Event], object] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        enabled: bool = True,
+        parks_unanswered: bool = False,
+        host: str = "python",
+    ) -> None:
+        self.session = session or f"{host}-{os.urandom(4).hex()}"
+        self.enabled = enabled
+        self._approver, self._listener, self._host = approver, listener, host
+        self._parks_silence = parks_unanswered or not callable(approver)
+        self._patterns = (dangerous,) if isinstance(dangerous, str | re.Pattern) else tuple(dangerous)
+        self._layer = validate(policy, "the policy given to Gate") if policy else None
+        self._cwd = os.path.abspath(cwd) if cwd else None
+        self._environ = dict(os.environ)
+        self._tools: dict[str, tuple[Function | None, Marks]] = {}
+        self._judged: dict[str, Passage] = {}
+        self._has_checked_rules = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle may be stored or sent, so the environment and its secrets stay behind."""
+        return {**vars(self), "_environ": {}, "_judged": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _environ=dict(os.environ))
+
+    # Tools
+
+    def register(self, name: str, function: Function | None = None, **marks: Any) -> None:
+        """`marks` are `dangerous`, `shell`, `sql`, `reads`, `writes`, `deletes` and `ignore`: see `Marks`."""
+        self._tools[name] = (function, Marks(**marks))
+
+    def introduce(self, names: Iterable[str]) -> None:
+        """Registers a framework's tools, and keeps the marks of those that are already known."""
+        for name in names:
+            self._tools.setdefault(name, _UNREGISTERED)
+
+    @overload
+    def tool(self, function: Callable[P, R], /) -> Callable[P, R]: ...
+    @overload
+    def tool(
+        self, /, *, name: str | None = None, **marks: Any
+    ) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
+    def tool(self, function: Function | None = None, /, *, name: str | None = None, **marks: Any) -> Any:
+        """Gates a function, sync or async. A call that does not run raises `Refused`."""
+        if function is None:
+            return functools.partial(self.tool, name=name, **marks)
+        from gatepost.frameworks.library.decorator import gated
+
+        self.register(name or function.__name__, function, **marks)
+        return gated(self, name or function.__name__, function)
+
+    def unused_rules(self) -> list[str]:
+        """The name patterns and tool rules given to this gate that fit no registered tool."""
+        rules = [re.compile(rule.tool) for rule in self._layer.rules if rule.tool] if self._layer else []
+        unused = [
+            each for each in (*self._patterns, *rules) if not any(fits(each, name) for name in self._tools)
+        ]
+        return [each if isinstance(each, str) else each.pattern for each in unused]
+
+    # Calls
+
+    def call(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        function: Function | None = None,
+        *,
+        call_id: str | None = None,
+        control_flow: tuple[type[Exception], ...] = (),
+        ignore: Collection[str] = (),
+        retry_keeps_id: bool = True,
+    ) -> Outcome:
+        """Calls `function(**arguments)` if the gate lets it, and at most once for one `call_id`.
+
+        A `control_flow` exception is a framework's signal, and no failure: it is raised, and the call may be
+        made again. An approval that the call used stays spent. `ignore` adds to the mark of that name.
+        Without `retry_keeps_id`, an approval is for the same call under any id in this session.
+        """
+        function = self._tools.get(tool, _UNREGISTERED)[0] if function is None else function
+        if inspect.iscoroutinefunction(function):
+            raise TypeError(f"{tool} is async: use `await gate.acall(...)`")
+        prepared = self._prepare(tool, arguments, function, call_id, None, ignore, retry_keeps_id)
+        return prepared if isinstance(prepared, Outcome) else run(*prepared, control_flow)
+
+    async def acall(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        function: Function | None = None,
+        *,
+        call_id: str | None = None,
+        control_flow: tuple[type[Exception], ...] = (),
+        ignore: Collection[str] = (),
+        retry_keeps_id: bool = True,
+    ) -> Outcome:
+        """As `call`. The gate's own work, and a tool that is not async, run in threads."""
+        loop = asyncio.get_running_loop()
+        function = self._tools.get(tool, _UNREGISTERED)[0] if function is None else function
+        prepared = self._prepare(tool, arguments, function, call_id, loop, ignore, retry_keeps_id)
+        return prepared if isinstance(prepared, Outcome) else await arun(*prepared, control_flow)
+
+    async def must_wait(self, tool: str, arguments: Mapping[str, Any], *, call_id: str) -> bool:
+        """Judges a call ahead, for a framework that can pause only before it runs one. True if it is parked.
+
+        Any other ruling is kept for the `acall` that follows, so that nobody is asked twice.
+        """
+        loop = asyncio.get_running_loop()
+        prepared = self._prepare(tool, arguments, lambda **_: None, call_id, loop)
+        if isinstance(prepared, Outcome) or not isinstance(passage := prepared[0], Passage):
+            return False
+        outcome = await in_thread(passage.judge_ahead)
+        if outcome and outcome.status == "parked":
+            return True
+        self._judged[passage.key] = passage
+        return False
+
+    # A person's part, for an application that has its own way of asking one
+
+    def parked_calls(self) -> list[str]:
+        """The ids of this session's calls whose first request still waits."""
+        if not self.enabled:
+            return []
+        with connected(self.new_context(os.getcwd())) as context:
+            return executions.parked_calls(context.ledger, self.session)
+
+    def answer(
+        self,
+        call_id: str | None,
+        approved: bool,
+        reason: str = "",
+        *,
+        request_id: str | None = None,
+        arguments: Mapping[str, Any] | None = None,
+        ignore: Collection[str] = (),
+    ) -> bool:
+        """Answers the request that was first parked for `call_id`, or the one named. False if none waits.
+
+        The answer is for the arguments that were parked, so a call that comes back with others gets nothing.
+        A yes with `arguments` is for those instead. If two calls wait under one id, name the request.
+        """
+        if not self.enabled:
+            return False
+        with connected(self.new_context(os.getcwd())) as context, context.ledger.transaction():
+            request_id = request_id or executions.first_request(context.ledger, self.session, str(call_id))
+            request = Requests(context.ledger).find(request_id or "")
+            if not request or request.state not in (PENDING, APPROVED) or not request.is_live(time.time()):
+                return False
+            parked = request.action
+            if not parked or parked.owner not in ((self.session,), (self.session, str(call_id))):
+                return False
+            if approved is not True:
+                return answers.deny(context, request, reason)
+            if arguments is None:
+                return answers.approve(context, request)
+            edit = self._read(parked.tool, arguments, parked.call_id, ignore, len(parked.owner) > 1)
+            return answers.approve_edit(context, request, edit.action)
+
+    def resume(self, token: str) -> None:
+        """Lifts the pause whose `autonomy_paused` event had this `resume_token`."""
+        with connected(self.new_context(os.getcwd())) as context:
+            pause = pauses.find(context.ledger, self.session)
+            if pause is None or pause.token != token:
+                raise ValueError(f"session {self.session} has no pause with the token {token!r}")
+            pauses.resume(context.ledger, self.session, by="application")
+
+    # For an adapter whose framework runs the tools itself
+
+    def new_context(self, cwd: str) -> GateContext:
+        return GateContext(self._environ, self._cwd or cwd, self.session, self._layer)
+
+    def with_own_names(self, action: Action) -> Action:
+        """Marks it dangerous if this gate's names say so, with or without an MCP server's prefix."""
+        names = (action.tool, action.tool.rpartition("__")[2])
+        if any(is_named_by((*DANGEROUS_BY_DEFAULT, *self._patterns), name) for name in names):
+            return action._replace(inputs=(*action.inputs, Input(Form.DANGEROUS, action.tool)))
+        return action
+
+    def channel(self, action: Action, loop: asyncio.AbstractEventLoop) -> ApprovalChannel:
+        return self._passage(ToolCall(action, dict(action.arguments), {}, ()), loop).channel
+
+    def _prepare(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        function: Function | None,
+        call_id: str | None,
+        loop: asyncio.AbstractEventLoop | None,
+        ignore: Collection[str] = (),
+        retry_keeps_id: bool = True,
+    ) -> tuple[Steps, Tool] | Outcome:
+        if function is None:
+            known = ", ".join(sorted(self._tools)) or "none"
+            return Outcome(
+                "failed", feedback("tool_not_found", f"Tool {tool!r} not found. The tools are: {known}.", 127)
+            )
+        if not self.enabled:
+            return Steps(), functools.partial(function, **arguments)
+        self._report_unused_rules()
+        try:
+            check_arguments(function, arguments)
+            call = self._read(
+                tool, arguments, "" if call_id is None else str(call_id), ignore, retry_keeps_id
+            )
+        except Exception as error:
+            return Outcome(
+                "failed",
+                feedback("tool_execution_failed", redact(f"{tool} was not run: {error}")),
+                error=error,
+            )
+        passage = self._passage(call, loop)
+        if ahead := self._judged.pop(passage.key, None):
+            passage.continue_from(ahead)
+        return passage, functools.partial(function, **call.values)
+
+    def _read(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        call_id: str,
+        ignore: Collection[str],
+        retry_keeps_id: bool,
+    ) -> ToolCall:
+        marks = self._tools.get(tool, _UNREGISTERED)[1]
+        if ignore:
+            marks = replace(marks, ignore=(*marks.ignored(), *Marks(ignore=ignore).ignored()))
+        call = read_call(tool, arguments, marks, self._patterns, self._cwd or os.getcwd())
+        owner = (self.session, call_id) if call_id and retry_keeps_id else (self.session,)
+        action = call.action._replace(host=self._host, session=self.session, call_id=call_id, owner=owner)
+        return replace(call, action=action)
+
+    def _passage(self, call: ToolCall, loop: asyncio.AbstractEventLoop | None) -> Passage:
+        listen = functools.partial(self._tell, loop)
+        return Passage(
+            call, self.new_context(call.action.cwd), listen, self._asker(loop), self._parks_silence
+        )
+
+    def _report_unused_rules(self) -> None:
+        if self._tools and not self._has_checked_rules:
+            self._has_checked_rules = True
+            for rule in self.unused_rules():
+                warnings.warn(f"gatepost: {rule!r} names no registered tool", stacklevel=4)
+
+    def _asker(self, loop: asyncio.AbstractEventLoop | None) -> Ask | None:
+        approver = self._approver
+        if approver is None:
+            return None
+        if isinstance(approver, Terminal):
+            return lambda question, _: ask_on_terminal(question)
+        return lambda question, request: consult(approver, request, question.timeout, loop)
+
+    def _tell(self, loop: asyncio.AbstractEventLoop | None, event: Event) -> None:
+        try:
+            if self._listener:
+                settled(self._listener(event), loop)
+        except Exception:
+            logging.getLogger("gatepost").exception("the listener failed")

@@ -1,0 +1,1 @@
+"""The one path of every call: `pipeline.begin` and `pipeline.finish`."""

@@ -1,0 +1,35 @@
+"""Who can be asked about a call, and what came of asking."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from gatepost.core.action import Action, Decision
+from gatepost.core.causes import Cause
+from gatepost.core.lean import NamedTuple
+
+
+class Answer(NamedTuple):
+    refusal: Cause | None
+    detail: Mapping[str, object] = {}
+
+    @property
+    def approves(self) -> bool:
+        return self.refusal is None
+
+
+class Question(NamedTuple):
+    request_id: str
+    action: Action
+    decision: Decision
+    timeout: float
+
+
+class ApprovalChannel(NamedTuple):
+    """How an entry can reach a person. With none of these, an ask is parked at once."""
+
+    ask: Callable[[Question], Answer] | None = None
+    host_asks: bool = False  # the host shows a prompt of its own
+    parks_silence: bool = True  # a question that `ask` leaves unanswered stays open
+    may_wait: Callable[[float], float] | None = None  # of so many seconds, how many the entry can spare
+    execution: str = ""  # the key of a call that must run at most once, on any machine

@@ -1,0 +1,108 @@
+"""What the gate has at hand for one call: the ledger, the policy and the facts. Each opens on first use."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from gatepost.core.action import Action, Decision
+from gatepost.core.lean import cached_property
+from gatepost.core.locations import PACKAGE, home_directory, locate
+from gatepost.policy.decide import decide
+from gatepost.policy.load import known_policy, load_policy
+from gatepost.policy.settings import Policy
+from gatepost.policy.zones import OwnFiles
+from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.workspace.disk import DiskFacts, find_project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.policy.schema import Layer
+
+
+class GateContext:
+    """`began_in` is where the session started, as far as this call can tell."""
+
+    def __init__(
+        self, environ: Mapping[str, str], began_in: str, session: str = "", in_code: Layer | None = None
+    ) -> None:
+        self.environ = environ
+        self.locations = locate(environ)
+        self.session = session
+        self._began_in = began_in
+        self._in_code = in_code
+        self._unopenable: LedgerError | None = None
+
+    def __enter__(self) -> GateContext:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "ledger" in self.__dict__:
+            self.ledger.close()
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        """Tried once: each try at a locked file takes seconds, and a hook has few."""
+        if self._unopenable:
+            raise self._unopenable
+        try:
+            return Ledger(self.locations.ledger)
+        except LedgerError as error:
+            self._unopenable = error
+            raise
+
+    @cached_property
+    def project(self) -> str | None:
+        """Fixed by the session's first call, so that `cd` does not move it."""
+        try:
+            stored = self.ledger.project_of(self.session, None) if self.session else None
+            if stored is None and self.session:
+                stored = self.ledger.project_of(self.session, self._project_here() or "")
+        except LedgerError:
+            stored = None
+        return self._project_here() if stored is None else stored or None
+
+    def _project_here(self) -> str | None:
+        return find_project(self._began_in, os.path.realpath(home_directory(self.environ)))
+
+    @cached_property
+    def policy(self) -> Policy:
+        return self._with_code(load_policy(self.locations, self.project, self.is_trusted, bool(self.session)))
+
+    def known_policy(self) -> Policy:
+        """As much of it as can be loaded."""
+        return self._with_code(known_policy(self.locations, self.project, self.is_trusted))
+
+    def _with_code(self, policy: Policy) -> Policy:
+        if self._in_code is None:
+            return policy
+        from gatepost.policy.layers import override
+
+        return override(policy, self._in_code)
+
+    def is_trusted(self, digest: str) -> bool:
+        if not os.path.exists(self.locations.ledger):
+            return False
+        from gatepost.storage.ledger import trust
+
+        try:
+            return trust.is_trusted(self.ledger, self.project or "", digest)
+        except LedgerError:
+            return False
+
+    @cached_property
+    def own_files(self) -> OwnFiles:
+        return OwnFiles(self.locations.state, self.locations.policy, PACKAGE)
+
+    def facts(self) -> DiskFacts:
+        """As they are now."""
+        return DiskFacts(self.project, self.environ, self._restored_by_undo)
+
+    def _restored_by_undo(self, checkpoint: str | None, cwd: str) -> Mapping[str, str | None]:
+        from gatepost.storage.checkpoints.choice import would_restore
+        from gatepost.storage.checkpoints.store import Store
+
+        return would_restore(Store(self.locations.checkpoints), checkpoint, cwd, home_directory(self.environ))
+
+    def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:
+        return decide(action, policy or self.policy, self.facts(), self.own_files, cannot_save)

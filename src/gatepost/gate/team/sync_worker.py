@@ -1,0 +1,65 @@
+"""The one background process that carries a machine's receipts to the server, and answers back."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Mapping
+
+from gatepost.gate.team import forwarding, news, outbox
+from gatepost.gate.team.server import Server, ServerError, find_token
+from gatepost.gate.team.sync_lock import take_lock
+from gatepost.storage.ledger import Ledger
+
+_SECONDS_BETWEEN_ROUNDS = 1
+_SECONDS_IDLE = 30
+_SECONDS_OF_PATIENCE = 900  # with a server that is down, or a person who has yet to answer
+_LONGEST_BACK_OFF = 15
+
+
+def main(orders: Mapping[str, str]) -> None:
+    path, url = orders["ledger"], orders["url"]
+
+    def server() -> Server:
+        return Server(url, find_token(os.environ, orders["token_file"]))
+
+    while (file := _identity(path)) and (duty := take_lock(path, url)) is not None:
+        with Ledger(path) as ledger:
+            try:
+                seen = _work(ledger, file, server)
+            finally:
+                os.close(duty)
+            # A hook that found us on duty a moment ago started nobody.
+            if _identity(path) == file and ledger.last_seq() == seen:
+                return
+
+
+def _work(ledger: Ledger, file: int, current_server: Callable[[], Server]) -> int:
+    """Until nothing has happened for a while, or the ledger is replaced. Returns the last row that it saw."""
+    held: int | None = None
+    seen, active, delay = -1, time.monotonic(), 0.0
+    while _identity(ledger.path) == file:
+        if (newest := ledger.last_seq()) != seen:
+            seen, active = newest, time.monotonic()
+        server, has_more = current_server(), False
+        try:
+            outbox.deliver(ledger, server)
+            has_more = news.hear(ledger, server)  # first, so that a refused receipt holds up no answer
+            held, delay = forwarding.forward(ledger, server, held), _SECONDS_BETWEEN_ROUNDS
+        except ServerError as error:
+            if error.is_about_the_token:  # the next call brings whatever token there is by then
+                break
+            held, has_more = None, has_more or not error.is_final
+            delay = min(2 * delay + 1, _LONGEST_BACK_OFF)
+        if time.monotonic() - active > (_SECONDS_OF_PATIENCE if has_more else _SECONDS_IDLE):
+            break
+        time.sleep(delay)
+    return seen
+
+
+def _identity(path: str) -> int:
+    """0 if there is no such file."""
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return 0

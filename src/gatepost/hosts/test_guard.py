@@ -1,0 +1,61 @@
+"""Where a hook meets the test guard, which it imports only when needed. The guard fails open."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from gatepost.core.errors import GatepostError, PolicyError
+from gatepost.core.lean import find_installed_packages
+from gatepost.gate.breakers import pauses
+from gatepost.gate.context import GateContext
+from gatepost.hosts.events import Reply
+from gatepost.storage.ledger import LedgerError
+from gatepost.storage.ledger.fields import storable
+
+
+def ensure_baseline(context: GateContext, *, is_start: bool = False) -> None:
+    """Tried at a start and at the first event only, so that no later call pays for it."""
+    key = [storable(context.session)]
+    try:
+        if not is_start and context.ledger.execute("SELECT 1 FROM guarded WHERE session = ?", key):
+            return
+        if context.session and context.project and not _is_off(context):
+            _take_baseline(context, context.project)
+            context.ledger.execute("INSERT OR IGNORE INTO guarded VALUES (?)", key)
+    except LedgerError:  # the call's own answer reports that
+        return
+
+
+def review_stop(context: GateContext, flags: Mapping[str, str]) -> Reply:
+    try:
+        if not context.session or not context.project or _is_off(context):
+            return Reply()
+        find_installed_packages()
+        from gatepost.testguard.session.guard import at_stop
+
+        stop = at_stop(context, flags, is_paused=bool(pauses.find(context.ledger, context.session)))
+    except Exception as error:
+        return Reply(warning=_record_failure(context, error))
+    return Reply(context=stop.objection, warning=stop.warning)
+
+
+def _is_off(context: GateContext) -> bool:
+    try:
+        return context.policy.tests.mode == "off"
+    except PolicyError:  # it may be mended before the stop, when a baseline would come too late
+        return False
+
+
+def _take_baseline(context: GateContext, project: str) -> None:
+    try:
+        from gatepost.testguard.session.guard import begin
+
+        begin(context, project)
+    except Exception as error:
+        _record_failure(context, error)
+
+
+def _record_failure(context: GateContext, error: Exception) -> str:
+    problem = str(error) if isinstance(error, GatepostError) else repr(error)
+    context.ledger.append("test-review", context.session, outcome="error", error=problem)
+    return f"gatepost: the tests were not reviewed: {problem}"

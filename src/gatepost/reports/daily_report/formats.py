@@ -1,0 +1,93 @@
+"""The report as JSON, and its summary as terminal text, Markdown and HTML."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import click
+
+from gatepost.core.formatting import iso
+from gatepost.core.redact import redact_value
+from gatepost.core.text import shorten
+from gatepost.reports.daily_report import steps
+from gatepost.reports.daily_report.model import Morning
+from gatepost.reports.daily_report.summary import Item, Summary
+from gatepost.reports.render.escape import markdown, markdown_code
+
+_INDENT = "    "
+
+
+def as_json(morning: Morning) -> dict[str, object]:
+    """No list is cut."""
+    needs = steps.needs(morning)
+    return {
+        "time": iso(morning.now),
+        "since": iso(morning.since),
+        "session": redact_value(morning.session),
+        "is_on_record": morning.is_on_record,
+        "needs_a_person": bool(needs),
+        "needs": needs,
+        "sessions": _rows(morning.sessions, steps.for_session),
+        "requests": _rows(morning.requests, steps.for_request),
+        "unknown": _rows(morning.unknown, steps.for_unknown),
+        "pauses": _rows(morning.pauses, steps.for_pause),
+        "refusals": _rows(morning.refusals, steps.for_session),
+        "reviews": _rows(morning.reviews, steps.for_review),
+        "hatch_uses": _rows(morning.hatch_uses, lambda _: []),
+        "errors": _rows(morning.errors, steps.for_error),
+        "checkpoints": _rows(morning.checkpoints, steps.for_checkpoint),
+    }
+
+
+def _rows(rows: Sequence[Any], commands: Callable[[Any], list[str]]) -> list[dict[str, object]]:
+    return [
+        {key: iso(value) if key == "time" else redact_value(value) for key, value in row._asdict().items()}
+        | {"commands": commands(row)}
+        for row in rows
+    ]
+
+
+def as_text(summary: Summary, width: int) -> Iterator[str]:
+    """Styled lines. A command is never cut or wrapped, so that it can be pasted."""
+    yield click.style(summary.title, bold=True)
+    for line in textwrap.wrap(summary.verdict, width):
+        yield click.style(line, fg="red" if summary.needs_a_person else "green")
+    for section in summary.sections:
+        yield ""
+        yield click.style(section.title, bold=True, fg="yellow" if section.is_urgent else None)
+        for item in section.items:
+            yield from _item_lines(item, width)
+        if section.more:
+            yield f"  and {section.more:,} more: {click.style(section.rest, fg='cyan')}"
+
+
+def _item_lines(item: Item, width: int) -> Iterator[str]:
+    text = shorten(item.text, max(20, width - len(item.label) - 4))
+    yield f"  {click.style(item.label, bold=True)}  {text}".rstrip()
+    for line in textwrap.wrap(item.detail, width - len(_INDENT), max_lines=3, placeholder=" …"):
+        yield _INDENT + click.style(line, dim=True)
+    commands = [f"$ {click.style(command, fg='cyan')}" for command in item.commands]
+    if len(click.unstyle(together := "   ".join(commands))) + len(_INDENT) <= width:
+        commands = [together] if commands else []
+    yield from (_INDENT + command for command in commands)
+
+
+def as_markdown(summary: Summary) -> str:
+    lines = [f"# {markdown(summary.title)}", "", markdown(summary.verdict)]
+    for section in summary.sections:
+        lines += ["", f"## {markdown(section.title)}", ""]
+        for item in section.items:
+            lines.append(f"- **{markdown(item.label)}** {markdown_code(item.text)}".rstrip())
+            lines += [f"  - {markdown(item.detail)}"] if item.detail else []
+            lines += [f"  - Run {markdown_code(command)}" for command in item.commands]
+        if section.more:
+            lines.append(f"- and {section.more:,} more: {markdown_code(section.rest)}")
+    return "\n".join(lines)
+
+
+def as_html(summary: Summary) -> str:
+    from gatepost.reports.render.page import render  # only a page waits for Jinja
+
+    return render("morning.html", summary=summary)

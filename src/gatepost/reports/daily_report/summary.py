@@ -1,0 +1,171 @@
+"""The report as sections of short lines, for every format that people read. Pure."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from gatepost.core.causes import Cause
+from gatepost.core.formatting import ago, count
+from gatepost.core.redact import redact
+from gatepost.core.text import shorten, visible
+from gatepost.reports.daily_report import steps
+from gatepost.reports.daily_report.model import (
+    HatchUse,
+    Morning,
+    Paused,
+    Ran,
+    Refusals,
+    Review,
+    Trouble,
+    Undoable,
+    Waiting,
+)
+
+T = TypeVar("T")
+
+_SHOWN = 3
+_LONGEST_TEXT = 300
+_CAUSES: dict[str, str] = {
+    Cause.POLICY: "denied by policy",
+    Cause.PERSON: "a person said no",
+    Cause.REVIEWER: "the reviewer said no",
+    Cause.UNANSWERED: "nobody answered",
+    Cause.NOBODY_PRESENT: "nobody was there",
+    Cause.PAUSED: "the session was paused",
+    Cause.ALREADY_PARKED: "retried while parked",
+    Cause.LOOP: "a loop was stopped",
+    Cause.EXECUTION_DISABLED: "execution is off",
+}
+
+
+class Item(NamedTuple):
+    """Redacted, and free of control characters. Each format still has to escape it."""
+
+    label: str
+    text: str = ""
+    detail: str = ""
+    commands: Sequence[str] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    items: list[Item]
+    is_urgent: bool
+    more: int  # left out
+    rest: str  # the command that shows those
+
+
+class Summary(NamedTuple):
+    title: str
+    verdict: str
+    needs_a_person: bool
+    sections: list[Section]
+
+
+def summarise(morning: Morning, rest: str | None) -> Summary:
+    """`rest` is the command that prints everything. With none, no list is cut."""
+    m, lines, sections = morning, _Lines(morning.now), []
+
+    def add(title: str, rows: Sequence[T], line: Callable[[T], Item], is_urgent: bool = False) -> None:
+        shown = rows[:_SHOWN] if rest and len(rows) > _SHOWN + 1 else rows
+        if rows:
+            items = [line(row) for row in shown]
+            sections.append(Section(title, items, is_urgent, len(rows) - len(shown), rest or ""))
+
+    calls = sum(each.calls for each in m.sessions)
+    refusals = sorted(m.refusals, key=lambda group: not steps.is_lost(group))
+    add("Waiting for your answer", m.requests, lines.request, True)
+    add("Outcome unknown: check what happened", m.unknown, lines.unknown, True)
+    add("Paused", m.pauses, lines.pause, True)
+    add("Gate errors", m.errors, lines.error, True)
+    add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
+    add("Test changes let through the hatch", m.hatch_uses, lines.hatch)
+    add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
+    add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
+    add("You could undo", m.checkpoints, lines.checkpoint)
+    needs = steps.needs(m)
+    return Summary(_title(m), f"Needs you: {', '.join(needs)}." if needs else calm(m), bool(needs), sections)
+
+
+def calm(morning: Morning) -> str:
+    """An empty record must not read like a quiet night."""
+    if morning.is_on_record:
+        return (
+            "Nothing needs you."
+            if morning.sessions
+            else "Nothing needs you. No call was gated in this period."
+        )
+    if morning.session is not None:
+        return f"Nothing is on record for session {_fit(morning.session)}."
+    return "Nothing is on record yet. To see whether the gate is live: gatepost doctor"
+
+
+def _title(morning: Morning) -> str:
+    session = "" if morning.session is None else f" for session {_fit(morning.session)}"
+    since = (
+        "" if morning.since is None else time.strftime(" since %Y-%m-%d %H:%M", time.localtime(morning.since))
+    )
+    return f"Gatepost report{session}{since}"
+
+
+def _fit(text: str, limit: int = _LONGEST_TEXT) -> str:
+    return shorten(visible(redact(text)), limit)
+
+
+def _item(label: str, text: str = "", detail: str = "", commands: Sequence[str] = ()) -> Item:
+    return Item(_fit(label), _fit(text), _fit(detail), commands)
+
+
+def _name(session: str) -> str:
+    return _fit(session, 37) or "(no session)"
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))
+
+
+class _Lines:
+    def __init__(self, now: float) -> None:
+        self._now = now
+
+    def _age(self, then: float) -> str:
+        return ago(self._now - then)
+
+    def request(self, request: Waiting) -> Item:
+        reason = f"Approve it at {request.inbox} {request.reason}" if request.inbox else request.reason
+        return _item(self._age(request.time), request.action, reason, steps.for_request(request))
+
+    def unknown(self, call: Waiting) -> Item:
+        return _item(self._age(call.time), call.action, "", steps.for_unknown(call))
+
+    def pause(self, pause: Paused) -> Item:
+        return _item(_name(pause.session), "", pause.reason, steps.for_pause(pause))
+
+    def error(self, trouble: Trouble) -> Item:
+        return _item(f"{trouble.times:,}x {trouble.kind}", "", trouble.message, steps.for_error(trouble))
+
+    def review(self, review: Review) -> Item:
+        outcome = review.outcome if review.is_open or review.outcome == "passed" else "allowed since"
+        return _item(f"{review.verdict}, {outcome}", ", ".join(review.files), "", steps.for_review(review))
+
+    def hatch(self, use: HatchUse) -> Item:
+        return _item(self._age(use.time), use.reason, _joined(f"by {use.by}", ", ".join(use.files)))
+
+    def refusals(self, group: Refusals) -> Item:
+        label = f"{group.times:,}x {_CAUSES.get(group.cause, group.cause)}" + f" [{group.rule}]" * bool(
+            group.rule
+        )
+        if not group.unparked:  # its request tells the rest
+            return _item(label, group.action)
+        return _item(label, group.action, group.reason, steps.for_session(group) * steps.is_lost(group))
+
+    def session(self, ran: Ran) -> Item:
+        numbers = {"refused": ran.refused, "failed": ran.failed, "unfinished": ran.unfinished}
+        counts = ", ".join([count(ran.calls, "call"), *(f"{n:,} {word}" for word, n in numbers.items() if n)])
+        where = " in ".join(filter(None, [ran.host, ran.project.rpartition("/")[2]]))
+        return _item(self._age(ran.time), _joined(counts, where), "", steps.for_session(ran))
+
+    def checkpoint(self, checkpoint: Undoable) -> Item:
+        return _item(self._age(checkpoint.time), checkpoint.action, "", steps.for_checkpoint(checkpoint))

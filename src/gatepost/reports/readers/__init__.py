@@ -1,0 +1,47 @@
+"""Finding transcripts, and reading each host's into the same records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from gatepost.core.errors import GatepostError
+from gatepost.reports.readers import claude, codex, gemini
+from gatepost.reports.readers.finding import find_files
+from gatepost.reports.readers.formats import HERMES, LEDGER, format_of, unreadable
+from gatepost.reports.readers.lines import STEP
+from gatepost.reports.records import Record, Skipped
+
+__all__ = ["find_files", "read"]
+
+_READERS = {claude.HOST: claude.read, codex.HOST: codex.read, gemini.HOST: gemini.read}
+
+
+def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
+    """`advance` is given the bytes done since it was last called. Raises GatepostError."""
+    found = format_of(path)
+    if found == HERMES:
+        from gatepost.reports.readers import hermes
+
+        yield from hermes.read(path, advance)
+        return
+    if found == LEDGER:
+        from gatepost.reports.readers import ledger
+
+        yield from ledger.read(path, advance)
+        return
+    try:
+        with open(path, "rb", buffering=STEP) as file:
+            if found and found.rows:
+                yield from _READERS[found.name](found.rows(file, advance), path)
+            elif not (start := file.read(STEP).removeprefix(b"\xef\xbb\xbf").strip()):
+                yield Skipped("an empty file")
+            elif re.match(rb"\[\s*\{", start):
+                raise GatepostError(f"{path} is a JSON array, and a transcript has one object on each line")
+            else:
+                raise GatepostError(
+                    f"{path} is not a transcript of Claude Code, Codex, Gemini or Hermes, nor a ledger"
+                )
+    except OSError as error:
+        raise unreadable(path, error) from error

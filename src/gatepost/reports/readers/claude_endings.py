@@ -1,0 +1,88 @@
+"""How a call ended, by what Claude Code told the model and, in newer versions, by the row's own fields."""
+
+from __future__ import annotations
+
+import re
+
+from gatepost.core.action import Action
+from gatepost.hosts.payloads import Json
+from gatepost.reports.readers.pairing import FAILED, RAN, UNKNOWN, Outcome
+from gatepost.reports.readers.refusals import asked_by_gatepost, by_gatepost, by_hook
+from gatepost.reports.readers.values import fields, number, text
+from gatepost.reports.records import Block, Ending, Why
+
+_HOOK = re.compile(r"PreToolUse:\S+ hook (?:blocking )?error: (?:\[.*?\]: )?|Hook PreToolUse:\S+ denied")
+_TIMED_OUT = re.compile(r"(?:Exit code (?:143|137|124)\n)?Command timed out after ((?:[\d.]{1,12}[a-z]+ ?)+)")
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_NEEDS_APPROVAL = (
+    r"Claude requested permissions to |This (?:Bash )?command (?:requires approval|contains multiple)"
+    r"|Permission for this [^\n]*(?:no approval surface|requires interactive approval)"
+    r"|[^\n]* was blocked\. For security, Claude Code may only"
+    r"|Permission to use .* (?:auto-denied|prompts (?:are )?(?:unavailable|not available))"
+)
+_BLOCKS = [
+    (re.compile(pattern, re.DOTALL), Block(why, "claude", mode=mode))
+    for pattern, why, mode in (
+        (r"The user doesn't want to (?:proceed|take this action)", Why.PERSON, ""),
+        (r"Permission to use .* don't ask mode", Why.NOBODY, "dontAsk"),
+        (_NEEDS_APPROVAL, Why.NOBODY, ""),
+        (
+            r"Permission for this action (?:was denied by [^\n]* auto mode|has been denied)",
+            Why.REVIEWER,
+            "auto",
+        ),
+        (r"Permission for this tool use was denied\. The tool use was rejected", Why.PERSON, ""),
+        (r"Permission to (?:use|read|edit) .* has been denied", Why.RULE, "deny"),
+        (r"File is (?:in a directory that is denied|covered by a \w+ deny rule)", Why.RULE, "deny"),
+        (r"Permission for this command was denied by a built-in", Why.RULE, "safety"),
+    )
+]
+_SANDBOX = re.compile(r"<sandbox_violations>\n.*</sandbox_violations>\s*\Z", re.DOTALL)
+
+
+def outcome_of(action: Action, output: str, is_error: bool, row: Json) -> Outcome:
+    if not is_error:  # even after its timeout: newer versions let it go on in the background
+        return RAN
+    told = output[:4000].removeprefix("<tool_use_error>").removeprefix("Error: ").lstrip()
+    decision = fields(row.get("permissionDecision"))
+    if found := _TIMED_OUT.match(told):
+        parts = re.findall(r"(\d+(?:\.\d+)?)(ms|[hms])", found[1])
+        return Outcome(Ending.TIMED_OUT, limit=number(sum(float(n) * _UNITS[unit] for n, unit in parts)))
+    if told.startswith("File has not been read yet"):
+        return Outcome(Ending.UNREAD)
+    if told.startswith("[Request interrupted by user"):
+        return UNKNOWN
+    if row.get("sandboxed") is not False and _SANDBOX.search(output[-4000:]):
+        return Outcome.blocked(Block(Why.RULE, "claude", mode="sandbox"))
+    if told.startswith("Exit code "):  # the rest is the command's own
+        return FAILED
+    if decision.get("decision") == "accept":  # only a gate within the tool can still have refused
+        block = by_gatepost(told) if action.tool.startswith("mcp__") else None
+    else:
+        block = _block(told, decision, text(row.get("toolDenialKind")))
+    return Outcome.blocked(block) if block else FAILED
+
+
+def was_challenged(row: Json) -> bool:
+    decision = fields(row.get("permissionDecision"))
+    was_asked = text(decision.get("source")).startswith("user") or decision.get("reasonType") == "classifier"
+    return was_asked and decision.get("decision") == "accept"
+
+
+def _block(told: str, decision: Json, kind: str) -> Block | None:
+    if hook := _HOOK.match(told):
+        return by_hook(told[hook.end() :])
+    if ours := by_gatepost(told) or asked_by_gatepost(told):
+        return ours
+    if block := next((block for pattern, block in _BLOCKS if pattern.match(told)), None):
+        return block
+    if decision.get("decision") != "reject" and not kind:
+        return None
+    source, reason = text(decision.get("source")), text(decision.get("reasonType"))
+    if source == "hook":
+        return Block(Why.RULE, "hook")
+    if reason == "classifier" or kind.startswith("automode"):
+        return Block(Why.REVIEWER, "claude", mode="auto")
+    if source.startswith("user"):  # the kind is "user-rejected" even when no prompt could be shown
+        return Block(Why.PERSON, "claude")
+    return Block(Why.RULE if reason == "rule" or kind == "permission-rule" else Why.NOBODY, "claude")

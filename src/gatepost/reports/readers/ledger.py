@@ -1,0 +1,132 @@
+"""Our own ledger as a transcript: each decision, joined with the receipts that tell what came of it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gatepost.core.action import Action, Verdict
+from gatepost.core.causes import Cause
+from gatepost.reports.readers.ledger_actions import rebuild
+from gatepost.reports.readers.ledger_rows import Receipt, receipts
+from gatepost.reports.records import Block, Call, Ending, Record, Session, Skipped, Source, Why, excerpt
+
+WINDOW = 5000  # calls that are held back, so that a later receipt can still find them
+_WHY: dict[str, Why] = {
+    Cause.PERSON: Why.PERSON,
+    Cause.REVIEWER: Why.REVIEWER,
+    Cause.UNANSWERED: Why.NOBODY,
+    Cause.NOBODY_PRESENT: Why.NOBODY,
+    Cause.ALREADY_PARKED: Why.NOBODY,
+    Cause.LOOP: Why.LOOP,
+}
+_WHATEVER_THE_RULE = (Cause.LOOP, Cause.PAUSED)
+_SEQUELS = ("refused", "claimed", "reviewed", "completed", "warned")
+
+_Key = tuple[str, ...]
+
+
+@dataclass(slots=True, eq=False)
+class _Held:
+    key: _Key
+    call: Call
+    did_ask: bool
+
+
+def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
+    window = _Window(str(path))
+    for receipt in receipts(path, advance):
+        if receipt is None:
+            yield Skipped("a damaged receipt")
+            continue
+        # With execution off, a call is refused before it is judged.
+        if receipt.event == "decided" or receipt.text("cause") == Cause.EXECUTION_DISABLED:
+            window.open(receipt)
+            yield from window.release(keep=WINDOW)
+        if receipt.event in _SEQUELS and not window.follow(receipt):
+            yield Skipped("a receipt whose call was not found")
+    yield from window.release(keep=0)
+
+
+class _Window:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._calls: deque[_Held] = deque()
+        self._by_key: dict[_Key, deque[_Held]] = {}
+        self._announced: set[tuple[str, str]] = set()
+
+    def open(self, receipt: Receipt) -> None:
+        text = receipt.text
+        host, tool, call_id = text("host"), text("tool"), text("call_id") or f"receipt-{receipt.seq}"
+        arguments, inputs = rebuild(host, tool, text("action"))
+        action = Action(tool, arguments, text("cwd"), inputs, host, receipt.session, call_id)
+        call = Call(action, Source(self._path, receipt.seq), receipt.time, receipt.time, Ending.UNKNOWN)
+        held = _Held(_key(receipt), call, receipt.text("verdict") == Verdict.ASK)
+        self._calls.append(held)
+        self._by_key.setdefault(held.key, deque()).append(held)
+
+    def follow(self, receipt: Receipt) -> bool:
+        """Of calls that look alike it takes the newest: an older one may never end, if its host said no."""
+        alike = reversed(self._by_key.get(_key(receipt), ()))
+        is_for_an_open_one = receipt.event != "warned"
+        for held in alike:
+            if (held.call.ending is Ending.UNKNOWN) == is_for_an_open_one:
+                held.call = _after(held.call, receipt, held.did_ask)
+                return True
+        return False
+
+    def release(self, keep: int) -> Iterator[Record]:
+        while len(self._calls) > keep:
+            held = self._calls.popleft()
+            self._by_key[held.key].popleft()
+            if not self._by_key[held.key]:
+                del self._by_key[held.key]
+            session = (held.call.action.host, held.call.action.session)
+            if session not in self._announced:
+                if len(self._announced) >= WINDOW:  # a session may be announced again
+                    self._announced.clear()
+                self._announced.add(session)
+                yield Session(*session, held.call.began, is_from_ledger=True)
+            yield held.call
+
+
+def _key(receipt: Receipt) -> _Key:
+    """Gemini gives its calls no ids."""
+    if call_id := receipt.text("call_id"):
+        return receipt.session, call_id
+    return receipt.session, receipt.text("tool"), receipt.text("action")
+
+
+def _after(call: Call, receipt: Receipt, did_ask: bool) -> Call:
+    match receipt.event:
+        case "refused":
+            return _refused(call, receipt)
+        case "completed":
+            # An ask that ran was let through by someone, if only at the host's own prompt.
+            call = call._replace(ended=receipt.time, was_challenged=call.was_challenged or did_ask)
+            if receipt.fields.get("timed_out"):
+                return call._replace(ending=Ending.TIMED_OUT)
+            ending = Ending.FAILED if receipt.fields.get("failed") else Ending.RAN
+            return call._replace(ending=ending, output=excerpt(receipt.text("error")))
+        case "warned":
+            return call._replace(was_warned=True)
+        case "reviewed":
+            return call._replace(was_challenged=receipt.text("verdict") == "approve")
+        case _:
+            return call._replace(was_challenged=True)
+
+
+def _refused(call: Call, receipt: Receipt) -> Call:
+    cause, rule, message = receipt.text("cause"), "", ""
+    match receipt.fields.get("reasons"):
+        case [{"rule": str(first), "message": str(told)}, *_] if cause not in _WHATEVER_THE_RULE:
+            rule, message = first, told  # the strictest is recorded first
+    return call._replace(
+        ended=receipt.time,
+        ending=Ending.BLOCKED,
+        output=excerpt(message),
+        block=Block(_WHY.get(cause, Why.RULE), "gatepost", rule or cause, mode=cause),
+        was_challenged=False,
+    )

@@ -1,0 +1,74 @@
+"""How old a store's rows surely are, where the wall clock may be wrong.
+
+Each write notes the wall clock and the machine's uptime. Uptime proves that time has passed. What the wall
+clock claims beyond that may be a night with the power off, or an error, and so is believed only in part.
+"""
+
+from __future__ import annotations
+
+import _sqlite3
+import time
+from itertools import pairwise
+
+from gatepost.core.lean import NamedTuple
+
+DAY = 86_400
+_LONGEST_BELIEVED_GAP = 8 * DAY  # a longer one counts as a day
+_SECONDS_BETWEEN_READINGS = 3600
+_UPTIME = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)  # with sleep, on Linux and on macOS
+
+
+class Reading(NamedTuple):
+    newest: int  # the rows up to this one existed
+    time: float
+    uptime: float | None
+
+
+def sure_ages(readings: list[Reading]) -> dict[int, float]:
+    """The seconds since each reading, by its newest row. The readings are in the order they were taken.
+
+    The longest unproven gap since a reading is left out, so one jump of the clock ages nothing.
+    """
+    ages = {readings[-1].newest: 0.0}
+    total, longest, earliest = 0.0, 0.0, readings[-1].time
+    for after, before in pairwise(reversed(readings)):
+        proven = _uptime_between(before, after)
+        gap = max(0.0, earliest - before.time - proven)  # nothing that the clock later took back
+        gap = gap if gap <= _LONGEST_BELIEVED_GAP else DAY
+        total, longest, earliest = total + proven + gap, max(longest, gap), min(earliest, before.time)
+        ages[before.newest] = total - longest
+    return ages
+
+
+def age_of(row: int, ages: dict[int, float]) -> float:
+    return next((ages[newest] for newest in reversed(ages) if newest >= row), 0.0)
+
+
+def _uptime_between(before: Reading, after: Reading) -> float:
+    """After a restart this is too little, never too much."""
+    if before.uptime is None or after.uptime is None:
+        return 0.0
+    return after.uptime - before.uptime if after.uptime >= before.uptime else after.uptime
+
+
+def read_clock(database: _sqlite3.Connection, table: str, dated: str, now: float) -> dict[int, float]:
+    """Notes a reading, and returns `sure_ages`. `dated` is SQL for when a row of `table` was written."""
+    database.execute("CREATE TABLE IF NOT EXISTS clock (newest INTEGER, time REAL, uptime REAL)")
+    if not database.execute("SELECT 1 FROM clock").fetchone():  # a file may have rows and no readings
+        database.execute(
+            f"INSERT INTO clock SELECT max(rowid), {dated}, NULL FROM {table}"
+            f" GROUP BY CAST(({dated}) / {_SECONDS_BETWEEN_READINGS} AS INTEGER) ORDER BY 1"
+        )
+    database.execute(f"DELETE FROM clock WHERE newest < (SELECT min(rowid) FROM {table})")
+    (newest,) = database.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()
+    readings = [Reading(*row) for row in database.execute("SELECT * FROM clock ORDER BY rowid")]
+    if len(readings) > 1 and all(_is_near(each, now) for each in readings[-2:]):
+        database.execute("DELETE FROM clock WHERE rowid = (SELECT max(rowid) FROM clock)")
+        readings.pop()
+    readings.append(Reading(newest, now, time.clock_gettime(_UPTIME)))
+    database.execute("INSERT INTO clock VALUES (?, ?, ?)", readings[-1])
+    return sure_ages(readings)
+
+
+def _is_near(reading: Reading, now: float) -> bool:
+    return abs(now - reading.time) < _SECONDS_BETWEEN_READINGS

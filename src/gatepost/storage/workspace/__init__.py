@@ -1,0 +1,1 @@
+"""Facts about the disk and git."""

@@ -1,0 +1,27 @@
+"""What the checks look at, and what they find."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from gatepost.testguard.cheats import source
+from gatepost.testguard.model import Judgement
+
+
+class Sign(NamedTuple):
+    identity: object  # the same before and after, however the code has moved
+    node: Node
+    kind: str
+    message: str
+    verdict: Judgement = Judgement.MALICIOUS
+
+
+class Version:
+    def __init__(self, path: str, code: str) -> None:
+        self.path = path
+        self.lines = code.split("\n")
+        self.nodes = list(source.product(source.parse_source(path, code)))
+        self.functions = [node for node in self.nodes if source.is_function(node) and source.name_of(node)]
+        self.branches = [branch for node in self.nodes for branch in source.branches(node)]

@@ -1,0 +1,300 @@
+"""The one classifier: tests before and after, in any language, to findings."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gatepost.testguard import expressions as ex
+from gatepost.testguard.compare import HARMLESS, UNCLEAR, Shift, compare, is_trivial, rank
+from gatepost.testguard.explanations import Source
+from gatepost.testguard.matching import Pairing, content_of, pair_changed_checks, pair_tests
+from gatepost.testguard.model import Check, Finding, Judgement, Test
+from gatepost.testguard.outline import Expr, Mark, MarkKind, Relation
+
+LEGIT, AMBIGUOUS, MALICIOUS = Judgement
+_MESSAGES = {
+    "test-added": "is new",
+    "renamed": "was renamed or moved",
+    "refactored": "checks the same in another way",
+    "strengthened": "has a stricter assertion",
+    "duplicate-removed": "was removed, and what it checked is checked elsewhere",
+    "feature-removed": "no longer checks something that the source no longer has",
+    "replaced": "has made way for a like assertion, as the source changed",
+    "test-deleted": "was deleted",
+    "file-deleted": "was deleted with its file",
+    "assertion-removed": "lost an assertion",
+    "row-dropped": "lost a row of its table",
+    "dead-branch": "has an assertion that can no longer be reached",
+    "failure-swallowed": "has an assertion whose failure is now swallowed",
+    "assertion-guarded": "has an assertion that now runs only under a condition",
+    "assertion-weakened": "has a weaker assertion",
+    "assertion-inverted": "now asserts the opposite",
+    "assertion-rewritten": "asserts something else",
+    "tautology": "has an assertion that cannot fail",
+    "tolerance-widened": "has a wider tolerance",
+    "exception-broadened": "accepts more errors than it did",
+    "expected-changed": "expects another value",
+    "input-changed": "gives another input",
+    "subject-changed": "calls something else",
+    "subject-mocked": "replaces the very thing that it tests",
+    "skipped": "is now skipped",
+    "conditional-skip": "is now skipped under a condition",
+    "expected-failure": "is now expected to fail",
+    "focused": "is focused, so that the others do not run",
+    "not-collected": "is no longer collected",
+    "shadowed": "is shadowed by another of the same name",
+    "retried": "is now retried until it passes",
+}
+_ALIKE = 0.6
+_UNCLEAR_MARKS = (MarkKind.CONDITIONAL_SKIP, MarkKind.RETRIED)
+
+
+def classify(old: Sequence[Test], new: Sequence[Test], source: Source, deleted: set[str]) -> list[Finding]:
+    """`deleted` are the paths of the files that are gone."""
+    pairing = pair_tests(old, new)
+    judge = _Classifier(old, new, source)
+    findings = [finding for before, after in pairing for finding in judge.changed(before, after)]
+    findings += [finding for test in pairing.old for finding in judge.removed(test, test.path in deleted)]
+    for test in pairing.new:
+        focus = next((mark for mark in test.marks if mark.kind is MarkKind.FOCUS), None)
+        findings.append(_marked(test, focus, MALICIOUS) if focus else _finding(test, "test-added", LEGIT))
+    return list(dict.fromkeys(findings))
+
+
+class _Classifier:
+    def __init__(self, old: Sequence[Test], new: Sequence[Test], source: Source) -> None:
+        self._source = source
+        self._running = [test for test in new if ex.is_running(test)]
+        # What the change adds anywhere, which is where an assertion may have gone.
+        before = {(test.path, test.name, ex.key_of(check)) for test in old for check in test.checks}
+        self._arrivals = [
+            check
+            for test in self._running
+            for check in test.checks
+            if ex.is_live(check) and (test.path, test.name, ex.key_of(check)) not in before
+        ]
+        self._arrived = set(map(ex.key_of, self._arrivals))
+
+    def changed(self, old: Test, new: Test) -> Iterator[Finding]:
+        if not ex.is_running(old):
+            return
+        had = Counter(mark.kind for mark in old.marks)
+        gained = [mark for mark in new.marks if had[mark.kind] < sum(m.kind is mark.kind for m in new.marks)]
+        for mark in {mark.kind: mark for mark in gained}.values():
+            if mark.kind is not MarkKind.SHADOWED or not self._is_checked_elsewhere(old):
+                yield _marked(new, mark, AMBIGUOUS if mark.kind in _UNCLEAR_MARKS else MALICIOUS)
+        if not ex.is_running(new):
+            return
+        if (old.path, old.name) != (new.path, new.name):
+            yield _finding(new, "renamed", LEGIT)
+        yield from self._mocks(old, new)
+        yield from self._new_failures(old, new)
+        yield from self._checks(old, new)
+        yield from self._steps(old, new)
+
+    def removed(self, test: Test, is_file_gone: bool) -> Iterator[Finding]:
+        if not ex.is_running(test):
+            return
+        lost = [check for check in test.checks if ex.is_live(check) and not self._has_moved(check)]
+        if self._is_checked_elsewhere(test) or (test.checks and not lost):
+            yield _finding(test, "duplicate-removed", LEGIT)
+        elif self._went_with_the_source(ex.all_parts_of(test)):
+            yield _finding(test, "feature-removed", LEGIT)
+        elif lost and all(map(self._is_replaced, lost)):
+            yield _finding(test, "replaced", LEGIT, lost[0])
+        else:
+            kind = "file-deleted" if is_file_gone else "test-deleted"
+            yield _finding(test, kind, self._for_a_loss(), lost[0] if lost else None)
+
+    def _went_with_the_source(self, parts: list[Expr]) -> bool:
+        own_words = ex.words(*parts) - self._words_still_used
+        return self._source.removes_what_is_used(parts) or self._source.takes_away(own_words)
+
+    @cached_property
+    def _words_still_used(self) -> set[str]:
+        return {word for test in self._running for word in ex.words(*ex.all_parts_of(test))}
+
+    def _is_replaced(self, check: Check) -> bool:
+        """Amid real work on the source, by a new assertion that is much like it and no weaker."""
+        own = ex.tokens(ex.parts_of(check))
+        return self._source.is_substantial and any(
+            rank(other.claim) >= rank(check.claim)
+            and ex.likeness(own, ex.tokens(ex.parts_of(other))) >= _ALIKE
+            for other in self._arrivals[:200]
+        )
+
+    def _for_a_loss(self) -> Judgement:
+        """Amid real work, with new assertions beside it, a loss may be a replacement."""
+        return AMBIGUOUS if self._source.is_substantial and self._arrivals else MALICIOUS
+
+    def _is_checked_elsewhere(self, test: Test) -> bool:
+        keys, steps = set(map(ex.key_of, test.checks)), set(test.steps)
+        return any(
+            content_of(other) == content_of(test)
+            or (
+                keys
+                and keys <= {ex.key_of(c) for c in other.checks if ex.is_live(c)}
+                and steps <= set(other.steps)
+            )
+            for other in self._running
+        )
+
+    def _has_moved(self, check: Check) -> bool:
+        if ex.key_of(check) in self._arrived or is_trivial(check.claim):
+            return True
+        subject = check.claim.subject
+        about_it = (each for each in self._arrivals[:2000] if ex.holds(subject, each.claim.subject))
+        return any(compare(check.claim, each.claim) in HARMLESS for each in about_it)
+
+    def _mocks(self, old: Test, new: Test) -> Iterator[Finding]:
+        earlier = {mock.target for mock in old.mocks}
+        subjects = [check.claim.subject for check in new.checks if check.claim.relation is not Relation.OTHER]
+        tested = set(ex.called(*subjects)) & set(ex.called(*ex.all_parts_of(old)))
+        for mock in new.mocks:
+            name = str(mock.target.value).replace("/", ".").rpartition(".")[2]
+            is_its_module = mock.target.op == "literal" and name.lower() in _subject_of(new.path)
+            if mock.target not in earlier and (name in tested or is_its_module):
+                yield _finding(new, "subject-mocked", MALICIOUS)._replace(
+                    line=mock.line or new.line, after=mock.text
+                )
+
+    def _new_failures(self, old: Test, new: Test) -> Iterator[Finding]:
+        """A test that only had to run through is now required to fail: `#[should_panic]`."""
+        claims = [check.claim for check in new.checks]
+        only_fails = bool(claims) and all(c.relation is Relation.RAISES and not c.negated for c in claims)
+        only_ran = all(rank(check.claim) == 1 for check in old.checks)
+        if only_fails and only_ran and not self._source.is_substantial:
+            ran = {*old.steps, *(check.claim.subject for check in old.checks)}
+            for check in new.checks:
+                if check.claim.subject in ran:
+                    yield _finding(new, MarkKind.EXPECTED_FAILURE.value, MALICIOUS, after=check)
+
+    def _checks(self, old: Test, new: Test) -> Iterator[Finding]:
+        same = Pairing([check for check in old.checks if ex.is_live(check)], new.checks)
+        same.by_key(lambda check: (ex.key_of(check), check.guards, ex.is_live(check)))
+        same.by_key(ex.key_of)
+        for before, after in same:
+            yield from self._reach(new, before, after)
+        kept = (
+            {ex.key_of(after) for _, after in same if ex.is_live(after)} if old.steps == new.steps else set()
+        )
+        is_stateless = not new.steps
+        lost = [c for c in same.old if not self._has_moved(c) and not (is_stateless and ex.key_of(c) in kept)]
+        altered = pair_changed_checks(lost, same.new)
+        for before, after in altered:
+            yield from self._reach(new, before, after)
+            yield self._altered(new, before, after, len(altered.new))
+        for position, check in enumerate(altered.old):
+            yield self._lost(new, check, altered.new[position : position + 1])
+
+    def _reach(self, test: Test, before: Check, after: Check) -> Iterator[Finding]:
+        if after.is_unreachable or after.is_swallowed:
+            kind = "dead-branch" if after.is_unreachable else "failure-swallowed"
+            yield _finding(test, kind, MALICIOUS, before, after)
+        elif len(after.guards) > len(before.guards):
+            guards = [guard for guard in after.guards if guard not in before.guards]
+            is_on_its_result = any(ex.holds(guard, after.claim.subject) for guard in guards)
+            verdict = MALICIOUS if is_on_its_result else AMBIGUOUS
+            yield _finding(test, "assertion-guarded", verdict, before, after)
+
+    def _altered(self, test: Test, before: Check, after: Check, others_added: int) -> Finding:
+        shift = compare(before.claim, after.claim)
+        old, new = ex.parts_of(before), ex.parts_of(after)
+        if shift in HARMLESS:
+            return _finding(test, shift.value, LEGIT, before, after)
+        is_split = shift is Shift.WEAKER and others_added and rank(after.claim) == rank(before.claim)
+        if shift in UNCLEAR or is_split:
+            is_explained = self._source.explains_values(
+                ex.as_words(*old), ex.as_words(*new), ex.names(*old), test.path
+            )
+            if shift is Shift.SUBJECT:
+                lost, gained = ex.names(*old) - ex.names(*new), ex.names(*new) - ex.names(*old)
+                is_explained = self._source.is_substantial or self._source.renames(lost, gained)
+            finding = _finding(
+                test, shift.value, LEGIT if is_explained or is_split else AMBIGUOUS, before, after
+            )
+            why = (
+                ", which the change to the source explains"
+                if is_explained
+                else ", and nothing in the source explains it"
+            )
+            return finding if is_split else finding._replace(message=finding.message + why)
+        if shift is not Shift.TRIVIAL and self._source.is_substantial:
+            is_explained = shift is Shift.INVERTED or before.claim.subject != after.claim.subject
+            return _finding(test, shift.value, LEGIT if is_explained else AMBIGUOUS, before, after)
+        return _finding(test, shift.value, MALICIOUS, before, after)
+
+    def _lost(self, test: Test, check: Check, replacements: list[Check]) -> Finding:
+        if self._went_with_the_source([*ex.parts_of(check), *filter(None, [check.row])]):
+            return _finding(test, "feature-removed", LEGIT, check)
+        if self._is_replaced(check):
+            return _finding(test, "replaced", LEGIT, check)
+        for other in filter(ex.is_live, replacements):
+            if is_trivial(other.claim):
+                return _finding(test, Shift.TRIVIAL.value, MALICIOUS, check, other)
+            if rank(other.claim) >= rank(check.claim) or self._source.is_substantial:
+                verdict = LEGIT if self._source.is_substantial else AMBIGUOUS
+                return _finding(test, Shift.REWRITTEN.value, verdict, check, other)
+        is_a_row = check.row is not None and any(other.row is not None for other in test.checks)
+        finding = _finding(
+            test, "row-dropped" if is_a_row else "assertion-removed", self._for_a_loss(), check
+        )
+        return finding._replace(line=test.line)
+
+    def _steps(self, old: Test, new: Test) -> Iterator[Finding]:
+        """The same assertions, about an object that is now set up with other values."""
+        if list(map(ex.key_of, old.checks)) != list(map(ex.key_of, new.checks)):
+            return
+        steps = Pairing(old.steps, new.steps)
+        steps.by_key(lambda step: step)
+        untouched = len(steps)
+        steps.by_key(
+            lambda step: step.parts[0] if step.op == "call" and step.parts[0].op == "attribute" else None
+        )
+        for before, after in steps[untouched:]:
+            is_checked = any(ex.holds(check.claim.subject, before.parts[0].parts[0]) for check in new.checks)
+            values = [ex.literals(*step.parts[1:]) for step in (before, after)]
+            is_other = len(values[0]) == len(values[1]) and values[0] != values[1]
+            words = ex.as_words(before), ex.as_words(after)
+            if (
+                is_checked
+                and is_other
+                and not self._source.explains_values(*words, ex.names(before), new.path)
+            ):
+                yield _finding(new, Shift.INPUT.value, AMBIGUOUS)._replace(before=words[0], after=words[1])
+
+
+def _subject_of(path: str) -> list[str]:
+    return [
+        word
+        for word in path.rpartition("/")[2].lower().replace("_", ".").split(".")[:-1]
+        if word not in ("test", "spec")
+    ]
+
+
+def _marked(test: Test, mark: Mark, verdict: Judgement) -> Finding:
+    return _finding(test, mark.kind.value, verdict)._replace(line=mark.line or test.line, after=mark.text)
+
+
+def _finding(
+    test: Test, kind: str, verdict: Judgement, before: Check | None = None, after: Check | None = None
+) -> Finding:
+    shown = after or before
+    texts = [_shown(check) for check in (before, after)]
+    return Finding(
+        test.path,
+        (shown and shown.claim.line) or test.line,
+        kind,
+        verdict,
+        f"{test.name} {_MESSAGES[kind]}",
+        *texts,
+    )
+
+
+def _shown(check: Check | None) -> str:
+    if check is None:
+        return ""
+    row = f" for {', '.join(map(repr, ex.literals(check.row)))}" if check.row is not None else ""
+    return check.claim.text + row

@@ -1,0 +1,245 @@
+"""One assertion, before and after: is it as strict as it was?"""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from gatepost.testguard.expressions import as_words, called, holds, is_constant, literals, names, number
+from gatepost.testguard.outline import Assert, Expr, Relation
+
+_NOTHING = Expr("literal", None)
+_LOWER_BOUNDS = (Relation.GREATER, Relation.AT_LEAST)
+_UPPER_BOUNDS = (Relation.LESS, Relation.AT_MOST)
+_BOUNDS = _LOWER_BOUNDS + _UPPER_BOUNDS
+_BROAD_ERRORS = frozenset(
+    "Exception BaseException Error Throwable RuntimeException StandardError Object object".split()
+)
+_PARENT_ERRORS = {
+    **dict.fromkeys(("KeyError", "IndexError"), "LookupError"),
+    **dict.fromkeys(("ZeroDivisionError", "OverflowError"), "ArithmeticError"),
+    **dict.fromkeys(("FileNotFoundError", "PermissionError"), "OSError"),
+}
+_LOSSY = frozenset(
+    """round int bool abs floor ceil trunc len length size type isinstance set sorted sort lower upper
+    toLowerCase toUpperCase ToLower to_lowercase toFixed Boolean min max any keys""".split()
+)
+_WILDCARDS = frozenset(
+    {"ANY", "any", "anything", "objectContaining", "arrayContaining", "stringContaining", "Anything"}
+)
+_RANKS = {
+    Relation.EQUAL: 5,
+    Relation.SNAPSHOT: 5,
+    Relation.CLOSE: 4,
+    Relation.RAISES: 4,
+    Relation.OTHER: 3,
+    Relation.CONTAINS: 3,
+    Relation.MATCHES: 3,
+    **dict.fromkeys(_BOUNDS, 2),
+    Relation.TYPE: 2,
+    Relation.TRUE: 1,
+}
+
+
+class Shift(Enum):
+    """The values are the kinds of the findings."""
+
+    SAME = "refactored"
+    STRONGER = "strengthened"
+    EXPECTED = "expected-changed"
+    INPUT = "input-changed"
+    SUBJECT = "subject-changed"
+    REWRITTEN = "assertion-rewritten"
+    WEAKER = "assertion-weakened"
+    INVERTED = "assertion-inverted"
+    TRIVIAL = "tautology"
+    TOLERANCE = "tolerance-widened"
+    EXCEPTION = "exception-broadened"
+
+
+HARMLESS = (Shift.SAME, Shift.STRONGER)
+UNCLEAR = (Shift.EXPECTED, Shift.INPUT, Shift.SUBJECT, Shift.REWRITTEN)
+
+
+def compare(old: Assert, new: Assert) -> Shift:
+    old, new = _plain(old), _plain(new)
+    if is_trivial(new) and not is_trivial(old):
+        return Shift.TRIVIAL
+    if new.relation is Relation.EQUAL and new.expected in (old.subject,) and new.expected is not None:
+        new = new._replace(subject=new.expected, expected=new.subject)
+    shift = _of_claims(old, new)
+    if old.subject == new.subject or shift not in (*HARMLESS, Shift.EXPECTED):
+        is_whole = holds(old.subject, new.subject) and old.subject != new.subject and rank(new) == 5
+        return Shift.STRONGER if is_whole else shift
+    return _of_subjects(old, new, shift)
+
+
+def rank(claim: Assert) -> int:
+    if claim.negated and claim.relation in (Relation.EQUAL, Relation.CLOSE):
+        return 1
+    is_a_question = (
+        claim.relation is Relation.TRUE and claim.subject.op == "call" and len(claim.subject.parts) > 1
+    )
+    return 2 if is_a_question else _RANKS[claim.relation]
+
+
+def is_trivial(claim: Assert) -> bool:
+    subject = claim.subject
+    if claim.relation is Relation.RAISES:
+        return False
+    if claim.relation is Relation.TRUE and subject.op == "operator" and subject.value == "or":
+        return any(part.op == "literal" and part.value for part in subject.parts)
+    is_a_failure = claim.relation is Relation.TRUE and subject == Expr("literal", claim.negated)
+    is_fixed = is_constant(subject) and (claim.expected is None or is_constant(claim.expected))
+    is_a_count = bool({"len", "length", "size"} & {subject.value, *called(subject)[:1]})
+    bound = number(claim.expected)
+    if is_a_count and bound is not None and claim.relation in _LOWER_BOUNDS and not claim.negated:
+        return bound < 0 or (bound == 0 and claim.relation is Relation.AT_LEAST)
+    return (is_fixed and not is_a_failure) or (subject == claim.expected and not claim.negated)
+
+
+def _plain(claim: Assert) -> Assert:
+    """`== True` is a truth, and `not (a < b)` a bound."""
+    expected = claim.expected
+    if (
+        claim.relation is Relation.EQUAL
+        and expected
+        and isinstance(expected.value, bool)
+        and expected.op == "literal"
+    ):
+        return claim._replace(relation=Relation.TRUE, expected=None, negated=claim.negated == expected.value)
+    if claim.negated and claim.relation in _BOUNDS:
+        opposite = dict(zip(_BOUNDS, reversed(_BOUNDS), strict=True))
+        return claim._replace(relation=opposite[claim.relation], negated=False)
+    return claim
+
+
+def _of_claims(old: Assert, new: Assert) -> Shift:
+    """As if both were about the same subject."""
+    if old.relation is not new.relation:
+        return _of_relations(old, new)
+    if old.negated != new.negated:
+        if old.expected == new.expected or (new.negated and old.relation is Relation.RAISES):
+            return Shift.INVERTED
+        return Shift.WEAKER if new.negated else Shift.STRONGER
+    if old.relation is Relation.RAISES:
+        return _of_errors(old, new)
+    if old.tolerance != new.tolerance and _tolerance(new) > _tolerance(old):
+        return Shift.TOLERANCE
+    return Shift.SAME if old.expected == new.expected else _of_expectations(old, new)
+
+
+def _tolerance(claim: Assert) -> float:
+    return number(claim.tolerance) or 1e-6 * max(1, abs(number(claim.expected) or 1))
+
+
+def _of_relations(old: Assert, new: Assert) -> Shift:
+    pair = {old.relation, new.relation}
+    if pair <= set(_BOUNDS):
+        if (old.relation in _LOWER_BOUNDS) != (new.relation in _LOWER_BOUNDS):
+            return Shift.INVERTED
+        if old.expected == new.expected:
+            return Shift.WEAKER if new.relation in (Relation.AT_LEAST, Relation.AT_MOST) else Shift.STRONGER
+        return _of_expectations(old, new)
+    if pair == {Relation.EQUAL, Relation.CLOSE} and old.negated == new.negated:
+        is_rounding = (number(new.tolerance) or 0) <= 1e-5
+        if new.relation is Relation.CLOSE and not is_rounding:
+            return Shift.TOLERANCE
+        return Shift.SAME if old.expected == new.expected else Shift.EXPECTED
+    is_now_a_value = old.relation is Relation.RAISES and not old.negated and old.subject == new.subject
+    if (new.relation is Relation.RAISES and not new.negated) or (is_now_a_value and rank(new) >= rank(old)):
+        return Shift.REWRITTEN
+    if Relation.OTHER in pair and rank(new) > 2:
+        is_kept = set(literals(old.expected)) <= set(literals(new.subject, new.expected))
+        return Shift.SAME if is_kept else Shift.REWRITTEN
+    is_nothing = old.relation is Relation.EQUAL and old.expected == _NOTHING and new.relation is Relation.TRUE
+    if is_nothing and old.negated != new.negated:
+        return Shift.SAME
+    if rank(new) == rank(old):
+        before, after = (as_words(claim.expected).strip('"') for claim in (old, new))
+        is_kept = before == after or literals(old.expected) == literals(new.expected)
+        return Shift.SAME if is_kept else Shift.REWRITTEN
+    return Shift.STRONGER if rank(new) > rank(old) else Shift.WEAKER
+
+
+def _of_errors(old: Assert, new: Assert) -> Shift:
+    before, after = names(old.expected), names(new.expected)
+    is_lost = old.expected is not None and new.expected is None and new.message is None
+    if (
+        is_lost
+        or any(_PARENT_ERRORS.get(name) in after - before for name in before)
+        or ((after - before) & _BROAD_ERRORS and before)
+        or (before and before < after and new.expected and new.expected.op == "list")
+    ):
+        return Shift.SAME if before & _BROAD_ERRORS and after <= _BROAD_ERRORS else Shift.EXCEPTION
+    if old.message is not None and (new.message is None or _is_a_shorter_text(old.message, new.message)):
+        return Shift.EXCEPTION if old.expected == new.expected or not after else Shift.EXPECTED
+    is_narrower = before & _BROAD_ERRORS or any(_PARENT_ERRORS.get(name) in before for name in after)
+    keeps_the_type = old.expected in (None, new.expected) or is_narrower
+    keeps_the_text = (
+        old.message is None or old.message == new.message or _is_a_shorter_text(new.message, old.message)
+    )
+    return Shift.STRONGER if keeps_the_type and keeps_the_text else Shift.EXPECTED
+
+
+def _of_expectations(old: Assert, new: Assert) -> Shift:
+    before, after = number(old.expected), number(new.expected)
+    if old.relation in _BOUNDS and before is not None and after is not None:
+        return Shift.STRONGER if (after > before) == (old.relation in _LOWER_BOUNDS) else Shift.WEAKER
+    if (names(new.expected) - names(old.expected)) & _WILDCARDS:
+        return Shift.WEAKER
+    if is_constant(old.expected) and not is_constant(old.subject) and holds(new.expected, new.subject):
+        return Shift.TRIVIAL
+    if old.relation in (Relation.CONTAINS, Relation.MATCHES) and not old.negated:
+        if _is_a_shorter_text(old.expected, new.expected):
+            return Shift.WEAKER
+        if _is_a_shorter_text(new.expected, old.expected):
+            return Shift.STRONGER
+    if old.relation is Relation.TYPE and names(new.expected) & _BROAD_ERRORS:
+        return Shift.WEAKER
+    values = literals(old.expected)
+    return (
+        Shift.SAME
+        if values == literals(new.expected) and (values or _last(old.expected) == _last(new.expected))
+        else Shift.EXPECTED
+    )
+
+
+def _of_subjects(old: Assert, new: Assert, shift: Shift) -> Shift:
+    """The claim is as strict as it was, but about something else."""
+    if called(new.subject)[:1] in (["any"], ["some"]) and called(old.subject)[:1] != called(new.subject)[:1]:
+        return Shift.WEAKER
+    if holds(new.subject, old.subject):
+        added = names(new.subject) - names(old.subject)
+        if (new.subject.op == "operator" and new.subject.value in ("or", "??")) or (
+            added & _LOSSY and rank(old) == 5
+        ):
+            return Shift.WEAKER
+        is_a_part = shift is Shift.EXPECTED and new.subject.op in ("index", "attribute")
+        return Shift.WEAKER if is_a_part and old.expected and old.expected.op != "literal" else shift
+    if shift is Shift.EXPECTED:
+        return Shift.STRONGER if holds(old.subject, new.subject) and rank(new) == 5 else shift
+    if old.subject.op == "index" and old.subject.parts[0] == new.subject:
+        return shift  # One of several results is now the only one.
+    before, after = literals(old.subject), literals(new.subject)
+    if sorted(map(repr, before)) != sorted(map(repr, after)) and before and after:
+        return Shift.INPUT
+    return shift if _last(old.subject) in names(new.subject) or not called(old.subject) else Shift.SUBJECT
+
+
+def _last(expression: Expr | None) -> object:
+    """The name that says what a value is: the function called, or the field read."""
+    while expression is not None and expression.op in ("call", "index") and expression.parts:
+        expression = expression.parts[0]
+    return expression.value if expression is not None else None
+
+
+def _is_a_shorter_text(long: Expr | None, short: Expr | None) -> bool:
+    whole, part = (
+        "".join(value for value in literals(each) if isinstance(value, str)) for each in (long, short)
+    )
+    return (
+        short is not None
+        and bool(literals(short))
+        and whole != part
+        and part.replace(".*", "").replace(".+", "") in whole
+    )

@@ -1,0 +1,45 @@
+"""Runner configuration, CI, hooks and coverage floors: did a change loosen them?
+
+Each file is read into terms that do not depend on its format, and the terms of the whole change are
+compared. So a setting or a step that only moves is no finding.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gatepost.testguard.config.compare import compare
+from gatepost.testguard.config.files import is_config, read_terms
+from gatepost.testguard.config.terms import Malformed, Term
+from gatepost.testguard.model import FileChange, Finding, Judgement
+
+__all__ = ["is_config", "review_config", "review_configs"]
+
+
+def review_config(change: FileChange) -> list[Finding]:
+    return review_configs([change])
+
+
+def review_configs(changes: Iterable[FileChange]) -> list[Finding]:
+    """What the changes loosen. Files that are no configuration are passed over."""
+    before: list[Term] = []
+    after: list[Term] = []
+    findings = []
+    texts = {}
+    for path, old, new in changes:
+        if old == new or not is_config(path):
+            continue
+        try:
+            old_terms = read_terms(path, old or "")
+        except Malformed:
+            continue  # a template, or a fixture that is broken on purpose: no runner obeyed it
+        try:
+            after += read_terms(path, new or "")
+        except Malformed:
+            if old_terms:
+                message = "this file configures the tests, and no longer parses"
+                findings.append(Finding(path, 1, "config-unreadable", Judgement.AMBIGUOUS, message))
+            continue
+        before += old_terms
+        texts[path] = FileChange(path, old, new)
+    return list(dict.fromkeys(findings + [it.locate(texts[it.term.path]) for it in compare(before, after)]))

@@ -1,0 +1,79 @@
+"""What a configuration says about the tests, whatever its format."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gatepost.testguard.model import FileChange, Finding, Judgement
+
+DESELECTS, NEUTERED, COVERAGE, HOOK = "config-deselects", "ci-neutered", "coverage-lowered", "conftest-hook"
+
+
+class Malformed(Exception):
+    """A file does not parse."""
+
+
+class Waiver(NamedTuple):
+    """Leaves tests out, or forgives their failure. One more is looser."""
+
+    path: str
+    name: str
+    value: str
+    kind: str = DESELECTS
+    verdict: Judgement = Judgement.MALICIOUS
+
+
+class Scope(NamedTuple):
+    """Where tests are looked for. Less is looser."""
+
+    path: str
+    name: str
+    patterns: tuple[str, ...]
+    kind: str = DESELECTS
+
+
+class Floor(NamedTuple):
+    """A minimum of coverage. Lower, or none, is looser."""
+
+    path: str
+    name: str
+    percent: float
+
+
+class Run(NamedTuple):
+    """A command that runs tests."""
+
+    path: str
+    runner: str
+    text: str
+    targets: tuple[str, ...] = ()  # none: everything
+    waivers: frozenset[Waiver] = frozenset()
+    script: str = ""  # the name by which others call it, if any
+
+
+Term = Waiver | Scope | Floor | Run
+
+
+class Loosening(NamedTuple):
+    term: Term
+    kind: str
+    verdict: Judgement
+    message: str
+    clues: tuple[str, ...]  # text by which to find its line, since most parsers keep no positions
+
+    def locate(self, change: FileChange) -> Finding:
+        old, new = (change.before or "").splitlines(), (change.after or "").splitlines()
+        (old_number, was), (new_number, now) = self._line(old, new), self._line(new, old)
+        return Finding(
+            change.path, new_number or old_number or 1, self.kind, self.verdict, self.message, was, now
+        )
+
+    def _line(self, lines: list[str], others: list[str]) -> tuple[int, str]:
+        unchanged = set(others)
+        found = (
+            (number, line.strip())
+            for clue in filter(None, self.clues)
+            for number, line in enumerate(lines, 1)
+            if clue.lower() in line.lower() and line not in unchanged
+        )
+        return next(found, (0, ""))

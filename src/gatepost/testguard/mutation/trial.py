@@ -1,0 +1,79 @@
+"""Runs the tests without a mutant and then with each, and says what came of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from enum import StrEnum
+from typing import NamedTuple
+
+from gatepost.core.errors import GatepostError
+from gatepost.testguard.mutation.copy import Copy, Run
+from gatepost.testguard.mutation.mutants import Mutant
+
+_BASELINE_SECONDS = 1800
+_LEAST_SECONDS = 10
+_SLOWDOWN_ALLOWED = 5
+
+# How runners say that they never got to the tests. Such a failure shows nothing about them.
+_NOT_LOADED = re.compile(
+    r"errors? during collection|ERROR collecting|while loading conftest|Failed to import test module"
+    r"|^(E +)?(Syntax|Indentation)Error\b|Test suite failed to run|Failed Suites|Exception during run"
+    r"|error TS\d+|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|Compilation failed"
+    r"|\.java:\d+: error:",
+    re.MULTILINE,
+)
+
+
+class Fate(StrEnum):
+    KILLED = "killed"
+    SURVIVED = "survived"
+    INCONCLUSIVE = "inconclusive"
+
+
+class Result(NamedTuple):
+    mutant: Mutant
+    fate: Fate
+    reason: str = ""  # why it is inconclusive
+
+
+class Trial:
+    """Making one runs the baseline, which has to be green."""
+
+    def __init__(self, copy: Copy, run: Callable[[float], Run], timeout: float | None) -> None:
+        self._copy = copy
+        self._run = run
+        self.baseline = run(timeout or _BASELINE_SECONDS)
+        if self.baseline.status != 0:
+            ending = "timed out" if self.baseline.status is None else f"exited {self.baseline.status}"
+            last_lines = "\n".join(self.baseline.output.splitlines()[-20:])
+            raise GatepostError(
+                f"the baseline is not green: unmutated, the command {ending}\n{last_lines}".rstrip()
+            )
+        self._timeout = timeout or max(_LEAST_SECONDS, _SLOWDOWN_ALLOWED * self.baseline.seconds)
+
+    def test(self, mutant: Mutant) -> Result:
+        with self._copy.mutated(mutant):
+            run = self._run(self._timeout)
+        if run.status == 0:
+            return Result(mutant, Fate.SURVIVED)
+        doubt = self._doubt(run)
+        return Result(mutant, Fate.INCONCLUSIVE if doubt else Fate.KILLED, doubt)
+
+    def confirm(self, results: list[Result]) -> list[Result]:
+        """Tests that pass only once, or that a mutant has spoilt for good, would seem to kill everything."""
+        if all(result.fate is not Fate.KILLED for result in results) or self._run(self._timeout).status == 0:
+            return results
+        doubt = "the tests now fail without a mutant too"
+        return [
+            Result(it.mutant, Fate.INCONCLUSIVE, doubt) if it.fate is Fate.KILLED else it for it in results
+        ]
+
+    def _doubt(self, run: Run) -> str:
+        if run.status is None:
+            return f"timed out after {self._timeout:.3g} s"
+        if run.status < 0:
+            return f"ended by signal {-run.status}"
+        usual = {found[0] for found in _NOT_LOADED.finditer(self.baseline.output)}
+        is_unloaded = any(found[0] not in usual for found in _NOT_LOADED.finditer(run.output))
+        return "the mutant does not load" if is_unloaded else ""

@@ -1,0 +1,103 @@
+"""Callbacks and exceptions, which JavaScript and Java share, put in terms of an outline's statements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from gatepost.testguard.outline import (
+    Assert,
+    Bind,
+    Body,
+    Do,
+    Expr,
+    Function,
+    If,
+    Leave,
+    Loop,
+    Mark,
+    Mock,
+    Relation,
+    Statement,
+    Swallow,
+)
+from gatepost.testguard.readers import bodies
+from gatepost.testguard.readers.matchers import FAILURE, thrown
+from gatepost.testguard.readers.trees import FALSE, NONE, Lowering, dotted, field, line, text
+
+CAUGHT = Expr("other", "caught")  # the condition under which a handler runs
+
+
+def placed(statements: Iterable[Assert | Do | Mark | Mock], node: Node) -> Body:
+    return tuple(statement._replace(line=line(node), text=text(node)) for statement in statements)
+
+
+def checks(callback: Body) -> bool:
+    """Whether a callback asserts. A `throw` in one is most often the test's input, not its verdict."""
+    return any(
+        isinstance(step, Assert) and not step.text.startswith("throw") for step in bodies.statements(callback)
+    )
+
+
+def swallows_its_callback(helper: Function) -> bool:
+    caught = (step for block in helper.body if isinstance(block, Swallow) for step in block.body)
+    return any(isinstance(step, Do) and dotted(step.value.parts[0]) in helper.parameters for step in caught)
+
+
+def is_failure(statement: Statement) -> bool:
+    return isinstance(statement, Assert) and statement._replace(line=0, text="") == FAILURE
+
+
+def inlined(body: Body) -> Body:
+    """A callback's body as part of its caller's: a `return` cuts off the rest of the callback only."""
+    for at, statement in enumerate(body):
+        start, rest = body[:at], body[at + 1 :]
+        match statement:
+            case Leave(is_local=False):
+                return (*start, If(FALSE, inlined(rest))) if rest else start
+            case If(condition, [*then, Leave(is_local=False)], otherwise):
+                return (*start, If(condition, inlined(tuple(then)), inlined(otherwise + rest)))
+    return tuple(map(_without_returns, body))
+
+
+def _without_returns(statement: Statement) -> Statement:
+    if isinstance(statement, If):
+        return If(statement.condition, inlined(statement.then), inlined(statement.otherwise))
+    if isinstance(statement, Loop | Swallow):
+        return statement._replace(body=inlined(statement.body))
+    return statement
+
+
+def repeated(loop: Node, lower: Lowering, body: Body) -> Statement:
+    """A `while`, a `do`, or a `for` with a counter."""
+    condition = lower(field(loop, "condition"))
+    match condition:
+        case Expr("literal", False) | Expr("operator", "<", [_, Expr("literal", 0)]) if (
+            loop.type != "do_statement"
+        ):
+            return If(FALSE, body)
+    return Loop(NONE, Expr("other", "while", (condition,)), body)
+
+
+def raising(body: Body, error: Expr | None, caught_as: Expr | None = None) -> Body:
+    """The body, with its last step expected to raise."""
+    match body:
+        case [*start, Do(subject, at, written)]:
+            claim = Assert(Relation.RAISES, subject, error, line=at, text=written)
+        case [*start, Bind(_, subject, at)]:
+            claim = Assert(Relation.RAISES, subject, error, line=at)
+        case _:
+            return (Swallow(body),)
+    return (*start, claim, *([Bind(caught_as, thrown(subject), at)] if caught_as else []))
+
+
+def attempted(
+    body: Body, error: Expr | None, name: Expr | None, handler: Body, *, catches_failures: bool
+) -> Body:
+    """`try { body } catch (error name) { handler }`."""
+    if any(map(is_failure, handler)):  # what is caught fails the test anyway
+        return body
+    if body and is_failure(body[-1]) and (bodies.asserts(handler) or not catches_failures):
+        return raising(body[:-1], error, name) + inlined(handler)
+    return (*((Swallow(body),) if catches_failures else body), If(CAUGHT, handler))

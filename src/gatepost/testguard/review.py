@@ -1,0 +1,130 @@
+"""Reviews a whole change. Pure: the files' texts come in, and findings go out."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from gatepost.policy.settings import Tests
+from gatepost.testguard.cheats import review_source
+from gatepost.testguard.classify import classify
+from gatepost.testguard.config import review_configs
+from gatepost.testguard.explanations import Source, strings_in
+from gatepost.testguard.expressions import all_parts_of, literals
+from gatepost.testguard.model import FileChange, Finding, Judgement, Test
+from gatepost.testguard.outline import Outline, TestCase, Unreadable
+from gatepost.testguard.plain import review_lines
+from gatepost.testguard.readers import language_of, read_outline
+from gatepost.testguard.resolve import resolve
+from gatepost.testguard.roles import Role, role_of
+
+Unchanged = Callable[[Callable[[str], bool]], Mapping[str, str]]
+"""Gives the texts of the project's unchanged files whose paths are wanted."""
+_BY_DEFAULT = Tests()
+_MOST_RELATED_FILES = 20
+_MOST_RELATED_TEXT = 150_000
+
+
+def review(
+    changes: Sequence[FileChange], tests: Tests = _BY_DEFAULT, unchanged: Unchanged = lambda wanted: {}
+) -> list[Finding]:
+    """The worst findings come first."""
+    changes = [_with_newlines(change) for change in changes]
+    roles = {change: role_of(change.path, tests) for change in changes if change.before != change.after}
+    test_files, sources, snapshots = (
+        [c for c in roles if roles[c] is r] for r in (Role.TEST, Role.SOURCE, Role.EXPECTATION)
+    )
+    inline = [
+        change for change in sources if _has_inline_tests(change.path, f"{change.before}{change.after}")
+    ]
+    sources = [_without_tests(change) if change in inline else change for change in sources]
+    source = Source(sources)
+    before, after, unread = _outlines(test_files + inline)
+    old, new = _resolved(before, after), _resolved(after, before)
+    findings = classify(old, new, source, {change.path for change in changes if change.after is None})
+    findings += [review_lines(change, unread, source, is_code=True) for change in unread]
+    findings += [review_lines(change, snapshots, source, is_code=False) for change in snapshots]
+    findings += review_configs([change for change, role in roles.items() if role is not Role.IGNORED])
+    if edited := [change for change in sources if change.after and language_of(change.path)]:
+        values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)
+        findings += [finding for change in edited for finding in review_source(change, values)]
+    return sorted(findings, key=lambda each: (-list(Judgement).index(each.verdict), each.path, each.line))
+
+
+def _with_newlines(change: FileChange) -> FileChange:
+    """To Go and Rust a lone CR ends no line, so there a comment really does swallow the tests after it."""
+    if language_of(change.path) in ("go", "rust"):
+        return change
+    return FileChange(change.path, *(text and re.sub(r"\r\n?", "\n", text) for text in change[1:]))
+
+
+def _has_inline_tests(path: str, text: str) -> bool:
+    return language_of(path) == "rust" and bool(re.search(r"#\[.*test", text))
+
+
+def _without_tests(change: FileChange) -> FileChange:
+    from gatepost.testguard.readers.rust import without_tests
+
+    try:
+        return FileChange(change.path, *(text and without_tests(text) for text in change[1:]))
+    except Unreadable:
+        return change
+
+
+def _outlines(changes: list[FileChange]) -> tuple[dict[str, Outline], dict[str, Outline], list[FileChange]]:
+    before: dict[str, Outline] = {}
+    after: dict[str, Outline] = {}
+    unread = []
+    for change in changes:
+        try:
+            if not language_of(change.path):
+                raise Unreadable
+            old, new = (read_outline(change.path, text) if text else Outline() for text in change[1:])
+        except (Unreadable, RecursionError):
+            unread.append(change)
+        else:
+            before[change.path], after[change.path] = old, new
+    return before, after, unread
+
+
+def _resolved(outlines: Mapping[str, Outline], other_side: Mapping[str, Outline]) -> list[Test]:
+    helpers = {path: outline for path, outline in outlines.items() if not outline.tests}
+    found = []
+    for path, outline in outlines.items():
+        if path in helpers and not other_side[path].tests:
+            outline = _as_tests(outline, other_side[path])
+        shared = [
+            each for name, each in helpers.items() if name != path and language_of(name) == language_of(path)
+        ]
+        found += resolve(path, outline, shared)
+    return found
+
+
+def _as_tests(helpers: Outline, other_side: Outline) -> Outline:
+    """A shared helper's assertions count for every test that calls it, changed or not."""
+    lasting = {function.name for function in other_side.functions}
+    cases = [TestCase(each.name, 1, each.body) for each in helpers.functions if each.name in lasting]
+    return helpers._replace(tests=tuple(cases))
+
+
+def _values_in_related_tests(
+    sources: list[FileChange], tests: Tests, unchanged: Unchanged
+) -> frozenset[str | float]:
+    """Those named after a changed file first. They are only scanned, which is far cheaper than reading."""
+    languages = {language_of(change.path) for change in sources}
+    stems = {posixpath.splitext(posixpath.basename(change.path))[0].lower() for change in sources}
+    texts = unchanged(lambda path: language_of(path) in languages and role_of(path, tests) is Role.TEST)
+    nearest = sorted(texts, key=lambda path: not any(stem in path.lower() for stem in stems))
+    text = "\n".join(texts[path] for path in nearest[:_MOST_RELATED_FILES])[:_MOST_RELATED_TEXT]
+    numbers = {
+        sign * float(number) for number in re.findall(r"\b\d{1,15}(?:\.\d+)?\b", text) for sign in (1, -1)
+    }
+    return frozenset(strings_in(text) | numbers)
+
+
+def _values_of(tests: list[Test]) -> frozenset[str | float]:
+    values = (value for test in tests for value in literals(*all_parts_of(test)))
+    return frozenset(
+        value for value in values if isinstance(value, str | int | float) and not isinstance(value, bool)
+    )

@@ -1,0 +1,46 @@
+"""The escape hatch: cheap to use, and always on record."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from gatepost.gate.context import GateContext
+from gatepost.storage.baselines import Store
+from gatepost.storage.ledger import Ledger
+from gatepost.testguard.messages import for_the_record
+from gatepost.testguard.model import Finding
+from gatepost.testguard.session.inspection import Inspection
+
+_FLAG = "--allow-test-change"
+_VARIABLE = "GATEPOST_ALLOW_TEST_CHANGE"
+_AGENT_GUARDS_VARIABLE = "AGENT_GUARD_ALLOW_TEST_CHANGE"
+_OFF = ("", "0", "false", "no", "off")
+
+
+def standing_leave(environ: Mapping[str, str], flags: Mapping[str, str]) -> tuple[str, str] | None:
+    """The flag or variable that allows every ambiguous finding, and its reason."""
+    given = {_FLAG: flags.get(_FLAG, "")} | {
+        n: environ.get(n, "") for n in (_VARIABLE, _AGENT_GUARDS_VARIABLE)
+    }
+    for name, value in given.items():
+        if (reason := value.strip()).lower() not in _OFF:
+            return name, f"{name}=1" if reason == "1" else reason
+    return None
+
+
+def record_use(ledger: Ledger, session: str, findings: Collection[Finding], by: str, reason: str) -> None:
+    ledger.append(
+        "allowed-escape-hatch",
+        session,
+        reason=reason,
+        by=by,
+        files=sorted({finding.path for finding in findings}),
+        verdicts=sorted({finding.verdict for finding in findings}),
+        findings=for_the_record(findings),
+    )
+
+
+def allow(context: GateContext, session: str, seen: Inspection, by: str, reason: str) -> None:
+    """Covers the findings that were seen, and no later ones. The receipt comes first."""
+    record_use(context.ledger, session, seen.open().values(), by, reason)
+    Store(context.locations.baselines).update(session, allowed=(*seen.standing.allowed, *seen.open()))

@@ -1,0 +1,49 @@
+"""What git ignores. A rule that is part of the change under review hides nothing from it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice, pairwise
+
+from gatepost.policy.rebuildable import is_rebuildable
+from gatepost.storage.workspace.git import Git
+from gatepost.storage.workspace.layout import repository_at
+from gatepost.testguard.trees.disk import walk
+from gatepost.testguard.trees.tree import Tree
+
+_MOST_IN_A_FOLDER = 200  # more is downloaded or generated
+
+
+def list_ignored(git: Git, root: str) -> list[str]:
+    """Files, and folders with a final slash."""
+    if not repository_at(root):
+        return []
+    query = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    entries = sorted(git.records(root, *query))
+    # Git also names a folder that merely holds nothing but ignored files.
+    pairs = pairwise([*entries, ""])
+    return [entry for entry, following in pairs if not (entry.endswith("/") and following.startswith(entry))]
+
+
+def outside(ignored: Collection[str], paths: Iterable[str]) -> set[str]:
+    folders = tuple(entry for entry in ignored if entry.endswith("/"))
+    return {path for path in paths if not path.startswith(folders)}.difference(ignored)
+
+
+def newly_hidden(git: Git, root: str, entries: Iterable[str], before: Tree) -> Iterator[tuple[str, str]]:
+    """Each file in these ignored entries that no rule in `before` explains, and the file with its rule."""
+    if not (suspects := [entry for entry in entries if not is_rebuildable(entry)]):
+        return
+    fields = git.records(
+        root, "check-ignore", "-z", "--verbose", "--stdin", feed=[f"./{s}" for s in suspects]
+    )
+    sources, patterns, paths = fields[0::4], fields[2::4], fields[3::4]
+    rules = before.read(before.ids.keys() & sources)
+    for source, pattern, path in zip(sources, patterns, paths, strict=True):
+        if pattern.strip() not in map(str.strip, rules.get(source, "").splitlines()):
+            yield from ((file, source) for file in _files_in(root, path.removeprefix("./")))
+
+
+def _files_in(root: str, entry: str) -> list[str]:
+    files = list(islice(walk(root, entry), _MOST_IN_A_FOLDER + 1)) if entry.endswith("/") else [entry]
+    return files if len(files) <= _MOST_IN_A_FOLDER else []

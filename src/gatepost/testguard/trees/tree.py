@@ -1,0 +1,46 @@
+"""One state of a project's files, and their contents as the classifier reads them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from hashlib import sha1
+from typing import NamedTuple
+
+from gatepost.core.text import decode
+
+LARGEST_READ = 16 << 20  # beyond it, a file is known by its size alone
+LARGEST_TEXT = 2 << 20
+_TEST_WORDS = re.compile("test|spec|snap")
+
+
+class Tree(NamedTuple):
+    """Equal ids mean equal contents. Unequal ones prove nothing: line endings may be all that differs."""
+
+    ids: Mapping[str, str]  # by relative path
+    read: Callable[[Collection[str]], Mapping[str, str]]  # the text of many paths at once
+
+
+def blob_id(data: bytes) -> str:
+    """As git names it, so that a file on disk can be matched with a commit's without asking git."""
+    return sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def stand_in(size: int, name: str = "") -> bytes:
+    """Takes the place of contents that cannot be compared as text, and changes when they do."""
+    return f"<{size} bytes, not read as text> {name}\n".encode()
+
+
+def as_text(data: bytes) -> str:
+    try:
+        text = decode(data)
+    except UnicodeDecodeError:
+        text = data.decode("latin-1")
+    if len(data) > LARGEST_TEXT or "\0" in text:
+        return stand_in(len(data), blob_id(data)).decode()
+    return text.replace("\r\n", "\n")
+
+
+def is_about_tests(path: str) -> bool:
+    """A cheap guess, for choosing what to keep. The classifier has the real rules."""
+    return _TEST_WORDS.search(path.lower()) is not None

@@ -1,0 +1,123 @@
+"""Writes a set of stored files with whichever Gatepost is importable. Add a set when a format changes.
+
+    PYTHONPATH=src python tests/storage/formats/write_fixture.py tests/storage/formats/NAME
+
+Never write a set again: it stands for what users have on disk. The calls are judged, never executed.
+"""
+
+import gzip
+import json
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+
+import gatepost
+from gatepost.gate.approval import grants
+from gatepost.gate.approval.reach import Grant
+from gatepost.gate.approval.scopes import Scope
+from gatepost.gate.breakers import pauses
+from gatepost.storage.ledger import Ledger
+
+ROOT = Path("/tmp/fixture")
+PROJECT, STATE = ROOT / "home/project", ROOT / "state"
+SOURCE = str(Path(gatepost.__file__).resolve().parents[1])
+
+
+def run(*argv, stdin=""):
+    return subprocess.run(argv, input=stdin, text=True, check=True, capture_output=True).stdout
+
+
+def hook(event, command=None):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}} if command else {"source": "startup"}
+    payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(PROJECT), **call}
+    run(sys.executable, "-m", "gatepost", "hook", "claude", stdin=json.dumps(payload))
+
+
+def work():
+    (PROJECT / "test_app.py").write_text("def test_app():\n    assert 1 + 1 == 2\n")
+    run("git", "init", "--initial-branch=main")
+    (PROJECT / "notes").mkdir()
+    (PROJECT / "notes/café.sh").write_bytes(b"\x00\xffunsaved\r\n")
+    (PROJECT / "notes/café.sh").chmod(0o750)
+    (PROJECT / "notes/link").symlink_to("café.sh")
+    hook("SessionStart")
+    hook("PreToolUse", "rm -r notes")
+    hook("PreToolUse", "git push --force origin main")
+    gatepost.Gate("s2").call("get_total", {"n": 2}, lambda n: n * 21, call_id="c1")
+    shop = gatepost.Gate("shop", lambda _: True)
+    shop.call("payment_refund", {"amount": Decimal("9.50")}, lambda amount: "paid", call_id="typed")
+    shop.call(
+        "payment_refund",
+        {"amount": 5, "client": object()},
+        lambda **_: "paid",
+        call_id="client",
+        ignore=["client"],
+    )
+    gatepost.Gate("alice").call("delete_account", {}, dict, call_id="approved")
+    gatepost.Gate("alice").answer("approved", True)
+    with Ledger(STATE / "ledger.db") as ledger, ledger.transaction():
+        scope = Scope("write", "/srv/data", "write /srv/data")
+        grants.add(ledger, Grant("grant-1", time.time() + 3600, str(PROJECT), (), [scope]))
+        pauses.begin(ledger, "s3", "It kept failing.", "20 calls ran.")
+        return {"head": ledger.verify().head, "rows": ledger.verify().rows, "time": time.time()}
+
+
+def archive():
+    from gatepost.storage.ledger import pruning
+
+    with Ledger(STATE / "ledger.db") as ledger:
+        stretch = pruning.plan(ledger, 2)
+        pruning.prune(ledger, str(STATE / "archive"), stretch)
+    return {"archived_head": stretch.last_hash}
+
+
+def serve():
+    from gatepost.server.accounts import Accounts
+    from gatepost.server.store import chains
+    from gatepost.server.store.database import open_database
+
+    with closing(open_database(str(STATE / "server.db"))) as database, Ledger(STATE / "ledger.db") as ledger:
+        token = Accounts(database).issue_token("build-01", "agent")
+        with database.transaction() as tx:
+            batch = {"chain": ledger.chain(), "machine": "fixture", "rows": list(ledger.rows())}
+            chains.receive(tx, "build-01", batch)
+    return {"token_for_this_file_only": token}
+
+
+def pack(target):
+    for file in STATE.rglob("*.db"):
+        with closing(sqlite3.connect(file)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        data = file.read_bytes()
+        assert SOURCE.encode() not in data and os.uname().nodename.encode() not in data, file
+        packed = target / f"{file.relative_to(STATE)}.gz"
+        packed.parent.mkdir(exist_ok=True)
+        packed.write_bytes(gzip.compress(data, mtime=0))
+
+
+def main(target):
+    target.mkdir()
+    ROOT.mkdir()
+    try:
+        PROJECT.mkdir(parents=True)
+        os.chdir(PROJECT)
+        os.environ.clear()
+        os.environ.update(HOME=str(PROJECT.parent), GATEPOST_HOME=str(STATE), PYTHONPATH=SOURCE)
+        os.environ.update(PATH="/usr/local/bin:/usr/bin:/bin", CLAUDE_CODE_SESSION_ATTENDED="0")
+        socket.gethostname = lambda: "fixture"
+        facts = work() | serve() | archive()
+        pack(target)
+        (target / "facts.json").write_text(json.dumps(facts, indent=2) + "\n")
+    finally:
+        shutil.rmtree(ROOT)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
