@@ -1,10 +1,11 @@
-"""The README and the pages under docs/, for the tests that run their examples."""
+"""The README, CONTRIBUTING.md and the pages under docs/, for the tests that run their examples."""
 
 import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = ROOT / "README.md"
+PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, *languages):

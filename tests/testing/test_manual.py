@@ -10,7 +10,7 @@ from gatepost.testing import Cell, TerminalRun
 
 pytestmark = pytest.mark.slow
 
-MANUAL = Path(__file__).parents[2] / "docs/testing.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/pytest-kit.md"
 
 
 @pytest.mark.parametrize(

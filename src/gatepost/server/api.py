@@ -1,4 +1,4 @@
-"""The approvers' JSON API. docs/api.md is its reference."""
+"""The approvers' JSON API. docs/reference/server.md is its reference."""
 
 from __future__ import annotations
 

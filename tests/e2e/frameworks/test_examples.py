@@ -43,7 +43,11 @@ Agent, question = __import__("functools").partial(Agent, model=scripted()), "Ref
 
 
 def follow_the_manual(name):
-    [snippet] = [text for text in blocks("docs/frameworks.md", "python") if f"frameworks.{name} " in text]
+    [snippet] = [
+        text
+        for text in blocks("docs/reference/framework-adapters.md", "python")
+        if f"frameworks.{name} " in text
+    ]
     example = EXAMPLES / f"refund_{name}.py"
     names = {**(runpy.run_path(str(example)) if example.exists() else {}), "gate": Gate()}
     code = compile(f"{GIVEN[name]}\n{snippet}", name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
