@@ -1,15 +1,30 @@
-"""What a machine and the server say to each other: JSON, posted under /api/agent/ with the agent's token.
+"""The JSON messages that a machine posts under /api/agent/ with its token, and the server's answers.
 
 Every message may be sent again, and has its effect once. An error is `{"error": TEXT}`.
+The server validates each message against its type here. `{}` to `hello` answers `{"agent", "version"}`.
 """
 
 from __future__ import annotations
 
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
+
+try:
+    from msgspec import Meta
+except ImportError:  # only the server has msgspec, and only the server reads the constraints
+    Meta = dict  # type: ignore[assignment,misc]
 
 MAX_BODY = 8 << 20
 MAX_ROWS = 1000
 LONGEST_WAIT = 25
+
+Json = dict[str, Any]
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}\Z")]  # it becomes part of a link
+Short = Annotated[str, Meta(max_length=255)]
+Seq = Annotated[int, Meta(ge=0, lt=2**53)]
+Seconds = Annotated[float, Meta(ge=0, le=10**10)]
+
+DEFAULTS: Json = {"extent": None, "marks": (), "is_private": False, "denial": None}
+"""For the members that an older machine omits."""
 
 
 class Batch(TypedDict):
@@ -18,17 +33,17 @@ class Batch(TypedDict):
     A row that does not follow from the one before, or differs from the one held, gets status 409.
     """
 
-    chain: tuple[str, int, str]  # id, and the anchor's number and hash
-    machine: str
-    rows: list[tuple[int, str, str, str, str, str]]
+    chain: tuple[Id, Seq, Short]  # id, and the anchor's number and hash
+    machine: Short
+    rows: Annotated[list[tuple[Seq, str, str, Short, str, str]], Meta(max_length=MAX_ROWS)]
 
 
 class Call(TypedDict):
-    digest: str
+    digest: Short
     session: str
     project: str | None
     scopes: list[tuple[str, str, str]]  # kind, key and label
-    extent: list[str] | None  # these three as in `Reach`
+    extent: list[Short] | None  # these three as in `Reach`
     marks: list[tuple[str, str]]
     is_private: bool
     execution: str  # the key of a call that must run at most once, or empty
@@ -37,21 +52,48 @@ class Call(TypedDict):
 class Filing(Call):
     """To `requests`. The answer is a `Standing`, or `{"execution": Execution}` if that has begun."""
 
-    id: str
+    id: Id
     may_join: bool  # this agent's open (pending or approved) request for the digest, which is then the answer
     host: str
     cwd: str
     action: str
-    reasons: list[dict[str, str]]
+    reasons: list[dict[str, str]]  # each has at least a `rule` and a `message`
     loses: list[str]
     details: list[tuple[str, list[str]]]
-    valid_for: float  # the seconds that an approval lasts
+    valid_for: Seconds  # the seconds that an approval lasts
 
 
 class Claim(Call):
-    """To `claims`. In one transaction it spends an approval, or finds grants, and begins the execution."""
+    """To `claims`. In one transaction it spends an approval, or finds grants, and begins the execution.
 
-    id: str  # random; the same id gets the same answer
+    To `claims/abandon`, if the answer never came: it voids the claim and the execution that it began.
+    An approval that it spent stays spent.
+    """
+
+    id: Id  # random; the same id gets the same answer
+
+
+class Withdrawal(TypedDict):
+    """To `withdrawals`. It expires the agent's pending or approved request."""
+
+    id: Id
+    denial: str | None  # a person's reason; with one, the request is denied instead
+
+
+class ExecutionKey(TypedDict):
+    """To `executions/find`, which answers `{"execution": Execution | None}`.
+
+    To `executions/forget`, it removes the agent's own execution, if that has not ended.
+    """
+
+    key: str
+
+
+class ExecutionEnd(ExecutionKey):
+    """To `executions/end`. It records how the agent's own execution ended."""
+
+    status: Short
+    value: str | None
 
 
 class Execution(TypedDict):
@@ -80,25 +122,11 @@ class Claimed(TypedDict, total=False):
 class Question(TypedDict):
     """To `news`, which answers with `News` once something differs, or after `wait` seconds."""
 
-    requests: dict[str, str]  # the state last heard, by id
-    pauses: list[str]  # tokens
-    wait: float
+    requests: Annotated[dict[Short, Short], Meta(max_length=MAX_ROWS)]  # the state last heard, by id
+    pauses: Annotated[list[Short], Meta(max_length=MAX_ROWS)]  # tokens
+    wait: Seconds
 
 
 class News(TypedDict):
     requests: list[Standing]  # those that differ. Another agent's, or an unknown one, is left out
     resumed: dict[str, str]  # by whom, by token
-
-
-Json = dict[str, Any]
-"""The other messages:
-
-- `{"id"}` to `withdrawals` expires the agent's pending or approved request. With a `"denial"`, which is a
-  person's reason, it denies the request instead.
-- A `Claim` whose answer never came, to `claims/abandon`, voids it and the execution that it began.
-  An approval that it spent stays spent.
-- `{"key"}` to `executions/find` answers `{"execution": Execution | None}`.
-- An `Execution` to `executions/end` records how the agent's own ended.
-- `{"key"}` to `executions/forget` removes the agent's own, if it has not ended.
-- `{}` to `hello` answers `{"agent": NAME, "version": ...}`.
-"""
