@@ -14,12 +14,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from gatepost import __version__
-from gatepost.gate.team.wire import LONGEST_WAIT, Json
 from gatepost.core.errors import GatepostError
 from gatepost.gate.team import wire
-from gatepost.server.store.text import shown
+from gatepost.gate.team.wire import LONGEST_WAIT, Json
 from gatepost.server.store import Database, TeamInbox
 from gatepost.server.store.agents import Agent
+from gatepost.server.store.text import shown
 
 Handler = Callable[[Agent, Any], Mapping[str, object]]
 

@@ -1,4 +1,4 @@
-"""One way to use SQLite and PostgreSQL: pooled connections, transactions and `?` placeholders."""
+"""Transactions on SQLite or PostgreSQL, over SQLAlchemy's engine and connection pool."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
+
+from sqlalchemy import QueuePool, create_engine, exc
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.installation import how_to_add
@@ -24,30 +26,34 @@ class Database:
     """For any number of threads. Do not nest transactions."""
 
     def __init__(self, driver: Driver) -> None:
-        self.driver = driver
+        self._driver = driver
         self.closed = threading.Event()
-        self._idle: list[Any] = []
-        self._lock = threading.Lock()
-        self._slots = threading.BoundedSemaphore(_CONNECTIONS)
+        self._engine = create_engine(
+            f"{driver.dialect}://",
+            creator=driver.connect,
+            poolclass=QueuePool,
+            pool_size=_CONNECTIONS,
+            max_overflow=0,
+            pool_timeout=_SECONDS_FOR_A_CONNECTION,
+            pool_pre_ping=True,  # a restart of the database cuts the pooled connections
+            hide_parameters=True,  # errors are logged
+        )
 
     @contextmanager
     def transaction(self, writes: bool = True) -> Iterator[Transaction]:
         """Commits unless the block raises. On SQLite, one that only reads keeps nobody waiting."""
-        if not self._slots.acquire(timeout=_SECONDS_FOR_A_CONNECTION):
-            raise Unavailable("the database is too busy")
+        if self.closed.is_set():
+            raise Unavailable("the database is closed")
         try:
-            connection = self._begin(writes)
-            try:
-                yield Transaction(self.driver, connection)
-                connection.execute("COMMIT")
-            except BaseException:
-                self._roll_back(connection)
-                raise
-            self._put_back(connection)
-        except self.driver.trouble as error:
-            raise Unavailable(f"the database is unavailable: {self.driver.describe(error)}") from None
-        finally:
-            self._slots.release()
+            with self._engine.begin() as connection:
+                yield self._driver.begin(connection, writes)
+        except exc.TimeoutError:
+            raise Unavailable("the database is too busy") from None
+        except Exception as error:
+            cause = error.orig if isinstance(error, exc.DBAPIError) else error
+            if isinstance(cause, self._driver.outages):
+                raise Unavailable(f"the database is unavailable: {self._driver.describe(cause)}") from None
+            raise
 
     def query(self, sql: str, params: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """One statement that only reads."""
@@ -57,48 +63,13 @@ class Database:
     def listen(self, hear: Callable[[str | None], None]) -> None:
         """Passes on each topic that is notified, until closed. None means that any may have been."""
         while not self.closed.is_set():
-            with suppress(*self.driver.trouble):
-                self.driver.listen(hear, self.closed)
+            with suppress(*self._driver.outages):
+                self._driver.listen(hear, self.closed)
             self.closed.wait(0.25)
 
     def close(self) -> None:
-        with self._lock:
-            self.closed.set()
-            idle, self._idle = self._idle, []
-        for connection in idle:
-            connection.close()
-
-    def _begin(self, writes: bool) -> Any:
-        if self.closed.is_set():
-            raise Unavailable("the database is closed")
-        while True:
-            with self._lock:
-                pooled = self._idle.pop() if self._idle else None
-            connection = pooled or self.driver.connect()
-            try:
-                connection.execute(self.driver.begin(writes))
-                return connection
-            except self.driver.trouble:
-                # BEGIN doubles as the check for a connection that a restart has cut.
-                is_stale = pooled is not None and self.driver.is_cut(connection)
-                connection.close()
-                if not is_stale:
-                    raise
-
-    def _roll_back(self, connection: Any) -> None:
-        try:
-            connection.execute("ROLLBACK")
-        except self.driver.trouble:
-            connection.close()
-        else:
-            self._put_back(connection)
-
-    def _put_back(self, connection: Any) -> None:
-        with self._lock:
-            if self.closed.is_set():
-                connection.close()
-            else:
-                self._idle.append(connection)
+        self.closed.set()
+        self._engine.dispose()
 
 
 def open_database(url_or_path: str) -> Database:

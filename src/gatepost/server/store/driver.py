@@ -1,11 +1,14 @@
-"""The little that differs between the databases, and a transaction that hides it."""
+"""The interfaces that each database implements, and the escaping of text that neither can store."""
 
 from __future__ import annotations
 
 import re
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
+
+from sqlalchemy import Connection
 
 from gatepost.core.lean import sha256
 
@@ -17,48 +20,41 @@ _LONGEST_KEY = 128
 
 
 class Driver(Protocol):
-    name: str
-    trouble: tuple[type[Exception], ...]  # errors that are not the statement's fault
+    dialect: str  # SQLAlchemy's name for it
+    outages: tuple[type[Exception], ...]  # errors that are not the statement's fault
 
     def connect(self) -> Any: ...
 
-    def begin(self, writes: bool) -> str: ...
+    def begin(self, connection: Connection, writes: bool) -> Transaction: ...
 
-    def is_cut(self, connection: Any) -> bool: ...
-
-    def describe(self, error: Exception) -> str: ...
-
-    def execute(self, connection: Any, sql: str, params: Sequence[object]) -> list[tuple[Any, ...]]: ...
-
-    def insert(self, connection: Any, table: str, columns: str, rows: list[list[object]]) -> None: ...
-
-    def lock(self, connection: Any, name: str) -> None: ...
-
-    def notify(self, connection: Any, topic: str) -> None: ...
+    def describe(self, error: BaseException) -> str: ...
 
     def listen(self, hear: Callable[[str | None], None], stop: threading.Event) -> None: ...
 
 
-class Transaction:
-    def __init__(self, driver: Driver, connection: Any) -> None:
-        self.dialect = driver.name
-        self._driver, self._connection = driver, connection
+class Transaction(ABC):
+    def __init__(self, connection: Connection) -> None:
+        self.dialect = connection.dialect.name
+        self._connection = connection
 
     def execute(self, sql: str, params: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        rows = self._driver.execute(self._connection, sql, [_stored(value) for value in params])
-        return [tuple(map(_restored, row)) for row in rows]
+        """Placeholders are `?`."""
+        if self._connection.dialect.paramstyle != "qmark":
+            sql = sql.replace("%", "%%").replace("?", "%s")
+        result = self._connection.exec_driver_sql(sql, escaped(params))
+        return [tuple(map(_restored, row)) for row in result.all()] if result.returns_rows else []
 
+    @abstractmethod
     def insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
         """Many rows at once, in order."""
-        self._driver.insert(self._connection, table, columns, [list(map(_stored, row)) for row in rows])
 
+    @abstractmethod
     def lock(self, name: str) -> None:
         """Until the transaction ends, keeps out any other, in any process, that asks for this name."""
-        self._driver.lock(self._connection, name)
 
+    @abstractmethod
     def notify(self, topic: str) -> None:
         """Tells every listener, if the transaction commits."""
-        self._driver.notify(self._connection, topic)
 
 
 def key_of(text: str) -> str:
@@ -66,6 +62,10 @@ def key_of(text: str) -> str:
     if len(text) < _LONGEST_KEY:
         return text
     return text[: _LONGEST_KEY - 64] + sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def escaped(row: Sequence[object]) -> tuple[object, ...]:
+    return tuple(map(_stored, row))
 
 
 def _stored(value: object) -> object:

@@ -1,4 +1,4 @@
-"""PostgreSQL, with advisory locks, COPY and LISTEN/NOTIFY."""
+"""The PostgreSQL driver: advisory locks, COPY and LISTEN/NOTIFY."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from sqlalchemy import Connection
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.lean import sha256
+from gatepost.server.store.driver import Transaction, escaped
 
 # Unless the URL says otherwise. Without these, a host that vanishes holds a thread for many minutes.
 _DEFAULTS = {
@@ -27,8 +29,8 @@ _SETTINGS = """SET default_transaction_isolation = 'read committed';
 
 
 class Postgres:
-    name = "postgresql"
-    trouble: tuple[type[Exception], ...] = (
+    dialect = "postgresql+psycopg"
+    outages: tuple[type[Exception], ...] = (
         psycopg.OperationalError,
         psycopg.InterfaceError,
         psycopg.errors.IdleInTransactionSessionTimeout,
@@ -48,42 +50,37 @@ class Postgres:
         self._conninfo = make_conninfo(url, **{k: v for k, v in _DEFAULTS.items() if k not in given})
 
     def connect(self) -> psycopg.Connection[Any]:
-        connection = psycopg.connect(self._conninfo, autocommit=True)
+        connection = psycopg.connect(self._conninfo)
         connection.execute(_SETTINGS)
+        connection.commit()
         return connection
 
-    def begin(self, writes: bool) -> str:
-        return "BEGIN"
+    def begin(self, connection: Connection, writes: bool) -> Transaction:
+        return _Transaction(connection)
 
-    def is_cut(self, connection: Any) -> bool:
-        return bool(connection.closed)
-
-    def describe(self, error: Exception) -> str:
+    def describe(self, error: BaseException) -> str:
         text = str(error).replace(self._password, "[redacted]") if self._password else str(error)
         return " ".join(text.partition("\n")[0].split())
 
-    def execute(self, connection: Any, sql: str, params: Sequence[object]) -> list[tuple[Any, ...]]:
-        if params:
-            sql = sql.replace("%", "%%").replace("?", "%s")
-        cursor = connection.execute(sql, params or None)
-        return [] if cursor.rownumber is None else list(cursor.fetchall())
-
-    def insert(self, connection: Any, table: str, columns: str, rows: list[list[object]]) -> None:
-        with connection.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
-
-    def lock(self, connection: Any, name: str) -> None:
-        digest = sha256(f"gatepost {name}".encode(errors="surrogatepass")).digest()
-        connection.execute("SELECT pg_advisory_xact_lock(%s)", [int.from_bytes(digest[:8], signed=True)])
-
-    def notify(self, connection: Any, topic: str) -> None:
-        connection.execute("SELECT pg_notify('gatepost', %s)", [topic])
-
     def listen(self, hear: Callable[[str | None], None], stop: threading.Event) -> None:
         with self.connect() as connection:
+            connection.autocommit = True
             connection.execute("LISTEN gatepost")
             hear(None)  # whatever was said while nobody listened is lost
             while not stop.is_set():
                 for notice in connection.notifies(timeout=0.5):
                     hear(notice.payload)
+
+
+class _Transaction(Transaction):
+    def insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
+        with self._connection.connection.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(escaped(row))
+
+    def lock(self, name: str) -> None:
+        digest = sha256(f"gatepost {name}".encode(errors="surrogatepass")).digest()
+        self.execute("SELECT pg_advisory_xact_lock(?)", [int.from_bytes(digest[:8], signed=True)])
+
+    def notify(self, topic: str) -> None:
+        self.execute("SELECT pg_notify('gatepost', ?)", [topic])

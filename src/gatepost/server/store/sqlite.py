@@ -1,4 +1,4 @@
-"""SQLite, where a writer excludes all others and listeners poll."""
+"""The SQLite driver: a writer locks the whole file, and listeners poll a table."""
 
 from __future__ import annotations
 
@@ -8,18 +8,20 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any
+
+from sqlalchemy import Connection
 
 from gatepost.core.files import create_privately
 from gatepost.server.inbox import Unavailable
+from gatepost.server.store.driver import Transaction, escaped
 
 _SECONDS_FOR_THE_LOCK = 10
 _SECONDS_BETWEEN_POLLS = 0.05
 
 
 class SQLite:
-    name = "sqlite"
-    trouble: tuple[type[Exception], ...] = (sqlite3.OperationalError,)
+    dialect = "sqlite"
+    outages: tuple[type[Exception], ...] = (sqlite3.OperationalError,)
 
     def __init__(self, path: str) -> None:
         self._path = os.path.abspath(path)
@@ -51,29 +53,12 @@ class SQLite:
         connection.create_function("lower", 1, str.lower, deterministic=True)  # its own knows only ASCII
         return connection
 
-    def begin(self, writes: bool) -> str:
-        return "BEGIN IMMEDIATE" if writes else "BEGIN"
+    def begin(self, connection: Connection, writes: bool) -> Transaction:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+        return _Transaction(connection)
 
-    def is_cut(self, connection: Any) -> bool:
-        return False
-
-    def describe(self, error: Exception) -> str:
+    def describe(self, error: BaseException) -> str:
         return f"{self._path}: {error}"
-
-    def execute(self, connection: Any, sql: str, params: Sequence[object]) -> list[tuple[Any, ...]]:
-        return list(connection.execute(sql, params))
-
-    def insert(self, connection: Any, table: str, columns: str, rows: list[list[object]]) -> None:
-        marks = ", ".join("?" for _ in columns.split(","))
-        connection.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", rows)
-
-    def lock(self, connection: Any, name: str) -> None:
-        """The transaction already holds the whole file."""
-
-    def notify(self, connection: Any, topic: str) -> None:
-        connection.execute(
-            "REPLACE INTO signals VALUES (?, (SELECT coalesce(max(number), 0) + 1 FROM signals))", [topic]
-        )
 
     def listen(self, hear: Callable[[str | None], None], stop: threading.Event) -> None:
         with closing(self.connect()) as connection:
@@ -84,3 +69,18 @@ class SQLite:
                 for topic, number in news.fetchall():
                     last = max(last, number)
                     hear(topic)
+
+
+class _Transaction(Transaction):
+    def insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
+        sql = f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' for _ in columns.split(','))})"
+        if rows:
+            self._connection.exec_driver_sql(sql, list(map(escaped, rows)))
+
+    def lock(self, name: str) -> None:
+        """The transaction already holds the whole file."""
+
+    def notify(self, topic: str) -> None:
+        self.execute(
+            "REPLACE INTO signals VALUES (?, (SELECT coalesce(max(number), 0) + 1 FROM signals))", [topic]
+        )
