@@ -19,8 +19,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from gatepost.server.accounts import Accounts
 from gatepost.server.store import Database, open_database
+from gatepost.server.store.accounts import Accounts
 from gatepost.storage.ledger.chain import Chain, Row, seal, verify
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))

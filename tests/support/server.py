@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from gatepost.core.locations import locate
-from gatepost.server.accounts import Accounts
+from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
 from support.home import GATEPOST
 

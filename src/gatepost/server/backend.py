@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from gatepost.core.locations import locate
-from gatepost.server.accounts import Accounts
 from gatepost.server.local import LocalInbox
 from gatepost.server.store import TeamInbox
+from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import Database, open_database
 
 

@@ -17,7 +17,7 @@ from gatepost.cli import cli
 from gatepost.core.errors import GatepostError
 from gatepost.gate.approval import grants
 from gatepost.gate.breakers import pauses
-from gatepost.server.accounts import Accounts
+from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
 from gatepost.storage.baselines import Store as Baselines
 from gatepost.storage.ledger import Ledger, pruning, schema

@@ -79,8 +79,8 @@ def archive():
 
 
 def serve():
-    from gatepost.server.accounts import Accounts
     from gatepost.server.store import chains
+    from gatepost.server.store.accounts import Accounts
     from gatepost.server.store.database import open_database
 
     with closing(open_database(str(STATE / "server.db"))) as database, Ledger(STATE / "ledger.db") as ledger:

@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass, replace
 
 from gatepost.server.inbox import ChainView
-from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.ledger import Ledger, LedgerError, queries
 from gatepost.storage.ledger.chain import Chain, verify
 
 SECONDS_BETWEEN_FULL_PASSES = 900
@@ -67,7 +67,7 @@ class ChainWatch:
             if known.problem:
                 return known
             seq = chain.anchor_seq + known.rows
-            if ledger.execute("SELECT 1 FROM receipts WHERE seq = ? AND hash = ?", [seq, known.head]):
+            if queries.has_row(ledger, seq, known.head):
                 _, rows, head, problem = verify(Chain(chain.id, seq, known.head), ledger.rows(seq), last_seq)
                 return replace(known, rows=known.rows + rows, head=head, problem=problem, best_head=head)
         _, rows, head, problem = ledger.verify(known.best_head)

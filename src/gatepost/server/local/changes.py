@@ -7,18 +7,12 @@ import math
 import os
 import threading
 import time
-import zlib
 
 from gatepost.gate.approval.lifecycle import APPROVED, DENIED, PENDING
-from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger import Ledger, queries
 
 _SECONDS_BETWEEN_LOOKS = 0.08
 _SECONDS_FRESH = 0.04  # so that many open pages share one look
-_STATE = f"""SELECT (SELECT max(rowid) FROM requests),
-    (SELECT group_concat(id || state || changed) FROM requests
-        WHERE state IN ('{PENDING}', '{APPROVED}', '{DENIED}') AND expires > ?),
-    (SELECT group_concat(id) FROM grants),
-    (SELECT group_concat(token) FROM pauses)"""
 
 
 class Changes:
@@ -47,5 +41,4 @@ class Changes:
         if not os.path.exists(self._path):
             return 0
         with Ledger(self._path) as ledger:
-            [state] = ledger.execute(_STATE, [time.time()])
-        return zlib.crc32(ascii(state).encode()) if any(state) else 0
+            return queries.approval_checksum(ledger, (PENDING, APPROVED, DENIED), time.time())

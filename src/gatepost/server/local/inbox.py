@@ -28,12 +28,9 @@ from gatepost.server.inbox import (
 from gatepost.server.local import receipts, sessions, views
 from gatepost.server.local.chain import ChainWatch
 from gatepost.server.local.changes import Changes
-from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.ledger import Ledger, LedgerError, queries
 
 _CHANGED = "this request has changed since it was shown. Look at it again"
-_COUNTS = f"""SELECT count(*), min(changed), (SELECT count(*) FROM pauses),
-    (SELECT coalesce(max(seq) - (SELECT anchor_seq FROM chain), 0) FROM receipts)
-    FROM requests WHERE state = '{PENDING}' AND expires > ?"""
 
 
 class LocalInbox:
@@ -125,7 +122,9 @@ class LocalInbox:
     def counts(self) -> Mapping[str, float]:
         now = time.time()
         with self._open() as ledger:
-            pending, oldest, paused, rows = ledger.execute(_COUNTS, [now])[0] if ledger else (0, None, 0, 0)
+            pending, oldest, paused, rows = (
+                queries.counts(ledger, PENDING, now) if ledger else (0, None, 0, 0)
+            )
             chains = [self._chain.status(ledger)] if ledger else []
         return {
             "requests_pending": pending,
@@ -152,8 +151,7 @@ class LocalInbox:
     @contextmanager
     def _open_request(self, request_id: str) -> Iterator[tuple[Ledger, Request]]:
         with self._open() as ledger:
-            exists = "SELECT 1 FROM requests WHERE id = ?"
-            if not ledger or not request_id.isascii() or not ledger.execute(exists, [request_id]):
+            if not ledger or not queries.has_request(ledger, request_id):
                 raise NotFound("there is no such request")
             yield ledger, Requests(ledger).get(request_id)
 

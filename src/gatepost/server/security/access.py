@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gatepost.gate.team.wire import MAX_BODY
-from gatepost.server.accounts import Accounts
 from gatepost.server.address import Address
 from gatepost.server.security.bodies import SMALL_BODY, form_in, read_body, replay
+from gatepost.server.store.accounts import Accounts
 
 _READING = ("GET", "HEAD")
 
