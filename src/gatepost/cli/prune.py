@@ -56,10 +56,7 @@ def prune(before: float, dry_run: bool) -> None:
         click.echo(visible(f"Moved {count} to {path}"))
         for output in outputs:
             shutil.rmtree(output, ignore_errors=True)
-        if not pruning.give_space_back(ledger):
-            click.echo(
-                "This older ledger is too large to shrink while hooks run. New rows will reuse the space."
-            )
+        pruning.give_space_back(ledger)
 
 
 def _choose(context: GateContext, before: float) -> Stretch | None:

@@ -80,7 +80,7 @@ def test_ledger(state, facts):
         assert pauses.find(ledger, "s3").reason == "It kept failing."
         assert ledger.project_of("s1", None) == PROJECT
         pruning.prune(ledger, str(state / "archive"), pruning.plan(ledger, facts["rows"]))
-        assert pruning.give_space_back(ledger)
+        pruning.give_space_back(ledger)
     gatepost("verify", "--head", facts["head"])
 
 

@@ -134,11 +134,7 @@ def test_a_full_disk_loses_nothing(path, rows, monkeypatch):
     assert logged() == rows and not archives(path)
 
 
-@pytest.mark.parametrize("vacuum", ["INCREMENTAL", "NONE"])
-def test_space_is_given_back_and_finished_output_goes(ledger, path, vacuum):
-    assert ledger.execute("PRAGMA auto_vacuum") == [(2,)]
-    ledger.execute(f"PRAGMA auto_vacuum = {vacuum}")
-    ledger.execute("VACUUM")
+def test_space_is_given_back_and_finished_output_goes(ledger, path):
     for name in ("run-done", "run-unknown"):
         (folder := path.parent / "attempts" / name).mkdir(parents=True)
         add(ledger, 1, event="started", call_id=name, attempt=str(folder))

@@ -14,15 +14,12 @@ from gatepost.core.errors import GatepostError
 from gatepost.storage.ledger import archive
 from gatepost.storage.ledger.archive import Stretch
 from gatepost.storage.ledger.audit import PRUNED, verify_live
-from gatepost.storage.ledger.schema import make_shrinkable
 from gatepost.storage.ledger.store import Ledger
 
 # The most that one hold of the write lock deals with.
 _ROWS_AT_ONCE = 2000
 _CHARACTERS_AT_ONCE = 2_000_000
 _PAGES_AT_ONCE = 200
-_BYTES_REWRITTEN_AT_ONCE = 64_000_000
-_INCREMENTAL = 2
 _CLOCK_SLACK = 300
 
 
@@ -54,7 +51,7 @@ def check(ledger: Ledger) -> None:
 
 
 def prune(ledger: Ledger, folder: str, stretch: Stretch) -> None:
-    with _alone_in(folder):
+    with _folder_lock(folder):
         check(ledger)
         if plan(ledger, stretch.last_seq) != stretch:
             raise GatepostError("nothing was pruned, because another prune came first; try again")
@@ -63,36 +60,23 @@ def prune(ledger: Ledger, folder: str, stretch: Stretch) -> None:
         ledger.append(PRUNED, "", **stretch._asdict())
         while ledger.chain().anchor_seq < stretch.last_seq:
             step = _next_anchor(ledger, stretch.last_seq)
-            with _taking_turns():
+            with _yielding_to_hooks():
                 _move_anchor(ledger, step)
 
 
-def give_space_back(ledger: Ledger) -> bool:
-    """False for a large file from before ledgers could shrink: rewriting it would lock hooks out."""
-    if _pragma(ledger, "auto_vacuum") == _INCREMENTAL:
-        for _ in range(0, _pragma(ledger, "freelist_count"), _PAGES_AT_ONCE):
-            with _taking_turns(), ledger.transaction():
-                _release_pages(ledger)
-    elif _bytes_used(ledger) <= _BYTES_REWRITTEN_AT_ONCE:
-        make_shrinkable(ledger.execute)
-    else:
-        return False
-    # Truncating holds the write lock while it waits for readers, so it must not wait.
-    patience = _pragma(ledger, "busy_timeout")
+def give_space_back(ledger: Ledger) -> None:
+    """Shrinks the file in small steps, and then its write-ahead log."""
+    for _ in range(0, _free_pages(ledger), _PAGES_AT_ONCE):
+        with _yielding_to_hooks(), ledger.transaction():
+            _release_pages(ledger)
+    # Truncating holds the write lock, so a passive checkpoint does the copying first.
     ledger.execute("PRAGMA wal_checkpoint(PASSIVE)")
-    ledger.execute("PRAGMA busy_timeout = 0")
     ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    ledger.execute(f"PRAGMA busy_timeout = {patience}")
-    return True
-
-
-def _bytes_used(ledger: Ledger) -> int:
-    return (_pragma(ledger, "page_count") - _pragma(ledger, "freelist_count")) * _pragma(ledger, "page_size")
 
 
 def _release_pages(ledger: Ledger) -> None:
     """One page a statement: some versions of Python's driver stop this pragma after its first."""
-    for _ in range(min(_PAGES_AT_ONCE, _pragma(ledger, "freelist_count"))):
+    for _ in range(min(_PAGES_AT_ONCE, _free_pages(ledger))):
         ledger.execute("PRAGMA incremental_vacuum(1)")
 
 
@@ -124,7 +108,7 @@ def _move_anchor(ledger: Ledger, seq: int) -> None:
 
 
 @contextmanager
-def _taking_turns() -> Iterator[None]:
+def _yielding_to_hooks() -> Iterator[None]:
     """SQLite keeps no queue: a waiting hook gets the lock only if it is free when the hook next tries."""
     began = time.monotonic()
     yield
@@ -132,7 +116,7 @@ def _taking_turns() -> Iterator[None]:
 
 
 @contextmanager
-def _alone_in(folder: str) -> Iterator[None]:
+def _folder_lock(folder: str) -> Iterator[None]:
     os.makedirs(folder, mode=0o700, exist_ok=True)
     lock = os.open(folder, os.O_RDONLY)
     try:
@@ -144,8 +128,8 @@ def _alone_in(folder: str) -> Iterator[None]:
         os.close(lock)
 
 
-def _pragma(ledger: Ledger, name: str) -> int:
-    return int(ledger.execute(f"PRAGMA {name}")[0][0])
+def _free_pages(ledger: Ledger) -> int:
+    return int(ledger.execute("PRAGMA freelist_count")[0][0])
 
 
 def _stamp(seconds: float) -> str:
