@@ -97,6 +97,7 @@ def test_the_users_file_sets_anything(files):
         (RULE.replace("touch ", "touch\xa0"), "command holds the invisible character U+00A0"),
         ("profile = ", "not valid TOML"),
         (b"\n# caf\xe9", "line 2 is not UTF-8"),
+        (b"\xef\xbb\xbf\n#\xe9", "line 2 is not UTF-8"),
         pytest.param("a = " + "[" * 5000, "not valid TOML", id="deep"),
         pytest.param("#" * 300_000, "larger than", id="large"),
     ],

@@ -10,7 +10,7 @@ import click
 
 from gatepost.cli.person import confirm
 from gatepost.core.errors import GatepostError
-from gatepost.core.text import visible
+from gatepost.core.text import decode_lossy, visible
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import forwarding, joining, news, outbox
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, checked_url
@@ -50,8 +50,9 @@ def join(url: str, allow_http: bool) -> None:
 def _read_token() -> str:
     if token := os.environ.get(TOKEN_VARIABLE):
         return token.strip()
-    typed: str = click.prompt("Agent token", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
-    return typed.lstrip("\ufeff").strip()
+    if sys.stdin.isatty():
+        return str(click.prompt("Agent token", hide_input=True)).strip()
+    return decode_lossy(sys.stdin.buffer.readline()).strip()
 
 
 @click.command()

@@ -1,8 +1,12 @@
-"""Text that crosses between people and the gate."""
+"""Decoding bytes, and escaping and shortening text for display."""
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Iterable, Iterator
+from itertools import chain
+
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def visible(text: str, *, keep_newlines: bool = False) -> str:
@@ -28,21 +32,26 @@ def nearest(word: str, choices: Iterable[str], least_alike: float = 0) -> str | 
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    """Reads a file as editors save it: UTF-8, or UTF-16 with a byte order mark.
+    """The strict policy, for files that people edit: UTF-8, or UTF-16 with a byte order mark.
 
     Raises UnicodeDecodeError for anything else.
     """
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors)
-    return data.decode("utf-8", errors).removeprefix("\ufeff")
+    return data.decode("utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig", errors)
+
+
+def decode_lossy(data: bytes) -> str:
+    """The lossy policy, for what programs run or write: UTF-8, with U+FFFD for any other byte.
+
+    Never UTF-16, or two bytes at the start of a script would hide the lines that a shell then runs.
+    """
+    return data.decode("utf-8-sig", "replace")
 
 
 def lines_of(stream: Iterable[bytes]) -> Iterator[str]:
     """As `decode`, but each line as soon as it arrives, and without its ending."""
     lines = iter(stream)
     first = next(lines, b"")
-    if first.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if first.startswith(UTF16_MARKS):
         yield from (line.rstrip("\r") for line in decode(first + b"".join(lines)).split("\n"))
     elif first:
-        yield decode(first).rstrip("\r\n")
-        yield from (decode(line).rstrip("\r\n") for line in lines)
+        yield from (decode(line).rstrip("\r\n") for line in chain([first], lines))

@@ -142,7 +142,7 @@ def _parse(path: str, data: bytes) -> dict[str, object]:
     try:
         return tomllib.loads(decode(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise PolicyError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise PolicyError(f"{path}: is not valid TOML: {error}{_lookalike(decode(data), error)}") from None

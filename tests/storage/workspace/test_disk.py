@@ -60,6 +60,7 @@ def test_file_types_and_links(project):
     ("data", "text"),
     [
         (b"\xef\xbb\xbfecho caf\xe9\r\n", "echo caf\ufffd\r\n"),
+        (b"\xff\xfe\necho\n", "\ufffd\ufffd\necho\n"),
         (b"echo\n\0\necho", "echo\n\0\necho"),
         pytest.param(b"\x7fELF" + bytes(2 << 20), None, id="large binary"),
     ],

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeGuard
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.text import decode_lossy
 
 Json = dict[str, Any]
 
@@ -121,7 +122,7 @@ def read_strictly(line: bytes) -> tuple[Any, bytes]:
 def read_loosely(line: bytes) -> Any:
     """A server's line is relayed whatever it holds. A response that we missed would never end its call."""
     try:
-        return json.loads(line.decode("utf-8-sig", errors="replace"), strict=False)
+        return json.loads(decode_lossy(line), strict=False)
     except (ValueError, RecursionError):
         return None
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.text import decode_lossy
 from gatepost.reports.readers import claude, codex, gemini
 from gatepost.reports.readers.finding import find_files
 from gatepost.reports.readers.formats import HERMES, LEDGER, format_of, unreadable
@@ -35,9 +36,9 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
         with open(path, "rb", buffering=STEP) as file:
             if found and found.rows:
                 yield from _READERS[found.name](found.rows(file, advance), path)
-            elif not (start := file.read(STEP).removeprefix(b"\xef\xbb\xbf").strip()):
+            elif not (start := decode_lossy(file.read(STEP)).strip()):
                 yield Skipped("an empty file")
-            elif re.match(rb"\[\s*\{", start):
+            elif re.match(r"\[\s*\{", start):
                 raise GatepostError(f"{path} is a JSON array, and a transcript has one object on each line")
             else:
                 raise GatepostError(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.text import UTF16_MARKS
 from gatepost.reports.readers import claude, codex, documents, gemini, lines
 from gatepost.reports.readers.lines import Advance, Rows
 from gatepost.reports.readers.read_only import connected
@@ -37,7 +38,7 @@ def format_of(path: Path, most_bytes: int = 2 * lines.LONGEST_ROW) -> Format | N
             start = file.read(_FIRST_LOOK)
             if start.startswith(b"SQLite format 3\0"):
                 return _by_tables(path)
-            if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+            if start.startswith(UTF16_MARKS):
                 raise GatepostError(f"{path} is UTF-16, and transcripts are UTF-8: convert it")
             if (found := _by_rows(start)) or len(start) < _FIRST_LOOK:
                 return found

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import orjson
 
+from gatepost.core.text import decode_lossy
 from gatepost.hosts.payloads import Json
 from gatepost.reports.records import Skipped
 
@@ -35,7 +36,7 @@ def rows(file: BinaryIO, advance: Advance) -> Rows:
             yield number, TOO_LONG
         elif isinstance(row := _well_formed(line), dict):
             yield number, row
-        elif text := line.decode(errors="replace").lstrip("\ufeff\0 \t\r\n"):
+        elif text := decode_lossy(line).lstrip("\0 \t\r\n"):
             yield from _parsed(number, text)
         if done >= STEP:
             advance(done)

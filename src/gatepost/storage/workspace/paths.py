@@ -8,6 +8,7 @@ import sys
 
 from gatepost.core.facts import FactsUnavailable
 from gatepost.core.files import read_start
+from gatepost.core.text import decode_lossy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,4 +77,4 @@ def read_text(path: str) -> str | None:
         return None
     if len(data) > _LARGEST_TEXT:
         raise FactsUnavailable(f"{path} is larger than {_LARGEST_TEXT >> 20} MB")
-    return data.decode(errors="replace").removeprefix("\ufeff")
+    return decode_lossy(data)

@@ -32,10 +32,7 @@ def stand_in(size: int, name: str = "") -> bytes:
 
 
 def as_text(data: bytes) -> str:
-    try:
-        text = decode(data)
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
+    text = decode(data, "backslashreplace")  # so that a change to an undecodable byte still shows
     if len(data) > LARGEST_TEXT or "\0" in text:
         return stand_in(len(data), blob_id(data)).decode()
     return text.replace("\r\n", "\n")
