@@ -12,7 +12,7 @@ from gatepost.hosts import claude
 from gatepost.hosts.events import Permission
 from gatepost.hosts.handlers import HookOptions, handle
 from gatepost.server.inbox import Conflict, NotFound, Search, Unavailable
-from gatepost.server.local import LocalInbox, chain
+from gatepost.server.local import LocalInbox, verification
 from gatepost.storage.ledger import Ledger
 
 MARK = "echo ran >> ~/marker"
@@ -168,7 +168,7 @@ def test_search_is_literal_in_any_case_and_pages(inbox, ledger):
 
 
 def test_the_chain_is_verified_once_then_by_new_rows_then_in_full_again(inbox, ledger, monkeypatch):
-    monkeypatch.setattr(chain, "SECONDS_TO_WAIT", 30)
+    monkeypatch.setattr(verification, "SECONDS_TO_WAIT", 30)
     for _ in range(3):
         ledger.append("opened", "s")
     assert inbox.chains()[0].rows == 3
@@ -178,13 +178,13 @@ def test_the_chain_is_verified_once_then_by_new_rows_then_in_full_again(inbox, l
     [status] = inbox.chains()
     assert (status.rows, status.head, status.problem) == (4, head, None)
     assert "newer rows once each" in status.checked
-    monkeypatch.setattr(chain, "SECONDS_BETWEEN_FULL_PASSES", 0)
+    monkeypatch.setattr(verification, "SECONDS_BETWEEN_FULL_PASSES", 0)
     assert inbox.chains()[0].problem == "row 2 was edited or moved"
     assert inbox.counts()["chains_broken"] == 1
 
 
 def test_a_chain_cut_short_is_noticed_at_once(inbox, ledger, monkeypatch):
-    monkeypatch.setattr(chain, "SECONDS_TO_WAIT", 30)
+    monkeypatch.setattr(verification, "SECONDS_TO_WAIT", 30)
     for _ in range(2):
         ledger.append("opened", "s")
     inbox.chains()

@@ -10,7 +10,7 @@ from starlette.routing import Router
 
 from gatepost.server.inbox import ChainView, SessionView, Unavailable
 from gatepost.server.pages import live, routes
-from gatepost.server.pages.reviews import coloured
+from gatepost.server.pages.receipts import coloured
 
 FIELDS = """seq time session event agent action reasons reason rationale error by outcome verdict answer cause
     failed request findings diff position path line kind message before after""".split()

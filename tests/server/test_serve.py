@@ -63,7 +63,10 @@ def test_what_stops_a_start_is_named(home):
 
 @pytest.mark.slow
 def test_only_serving_needs_the_extra(home):
-    script = "import sys; sys.modules.update(msgspec=None, starlette=None, uvicorn=None); import gatepost.cli as c; c.main()"
+    script = (
+        "import sys; sys.modules.update(msgspec=None, starlette=None, uvicorn=None);"
+        "import gatepost.cli as c; c.main()"
+    )
     assert "serve" in home.run(sys.executable, "-c", script, "--help")
     home.run(sys.executable, "-c", script, "token", "list")
     done = home.attempt(sys.executable, "-c", script, "serve", "--port=0")

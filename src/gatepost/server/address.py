@@ -1,4 +1,4 @@
-"""Where the server is reached, and so which Host and Origin it accepts."""
+"""The server's public URL, and the Host and Origin checks that follow from it."""
 
 from __future__ import annotations
 

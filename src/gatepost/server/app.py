@@ -1,4 +1,4 @@
-"""The routes, behind their defences."""
+"""The ASGI application: its routes and middleware."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 from gatepost.server import agent_api, api, login, metrics, pages
 from gatepost.server.address import Address
 from gatepost.server.backend import Backend
-from gatepost.server.problems import Problems
+from gatepost.server.errors import ErrorResponses
 from gatepost.server.security.access import Access
 from gatepost.server.security.headers import SecurityHeaders
 from gatepost.server.security.streams import Streams
@@ -34,7 +34,7 @@ class App:
         ]
         self.router = Router(routes, redirect_slashes=False, default=_not_found)
         self.streams = Streams(self.router)
-        guarded = Problems(Access(self.streams, backend.accounts, address))
+        guarded = ErrorResponses(Access(self.streams, backend.accounts, address))
         self._outermost = metrics.CountResponses(SecurityHeaders(guarded, address.is_secure), responses)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,4 +1,4 @@
-"""What a server serves: a team's database, or this machine's ledger."""
+"""Opens the server's database, accounts and inbox: a team's, or this machine's."""
 
 from __future__ import annotations
 

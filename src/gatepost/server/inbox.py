@@ -1,4 +1,4 @@
-"""What an approver sees and does, whether the server holds one machine's ledger or a team's.
+"""The `Inbox` protocol and its views, for both one machine's ledger and a team's store.
 
 Every text here is redacted, and still an agent's. Times are Unix seconds, except inside a receipt.
 """

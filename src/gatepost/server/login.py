@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import time
+
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -11,11 +14,10 @@ from gatepost.server.accounts import SESSION_SECONDS
 from gatepost.server.address import Address
 from gatepost.server.backend import Backend
 from gatepost.server.pages import render
-from gatepost.server.security.limiter import Limiter
 
 
 def routes(backend: Backend, address: Address) -> list[BaseRoute]:
-    limiter = Limiter()
+    limiter = RateLimiter()
 
     async def login(request: Request) -> Response:
         if request.method != "POST":
@@ -51,3 +53,27 @@ def routes(backend: Backend, address: Address) -> list[BaseRoute]:
         return response
 
     return [Route("/login", login, methods=["GET", "POST"]), Route("/logout", logout, methods=["POST"])]
+
+
+class RateLimiter:
+    """Limits failed logins by client address. Use it from one thread."""
+
+    def __init__(self, attempts: int = 10, seconds: float = 60, clients: int = 10_000) -> None:
+        self._attempts, self._seconds, self._clients = attempts, seconds, clients
+        self._recent: dict[str, list[float]] = {}
+
+    def attempt(self, client: str) -> int:
+        """Counts one and returns 0, or returns the seconds to wait. Parallel attempts all count."""
+        now = time.monotonic()
+        recent = [when for when in self._recent.pop(client, []) if when > now - self._seconds]
+        self._recent[client] = recent
+        if len(self._recent) > self._clients:
+            del self._recent[next(iter(self._recent))]
+        if len(recent) >= self._attempts:
+            return math.ceil(recent[0] + self._seconds - now)
+        recent.append(now)
+        return 0
+
+    def succeeded(self, client: str) -> None:
+        if recent := self._recent.get(client):
+            recent.pop()

@@ -1,4 +1,4 @@
-"""The listening socket, and the server's life from start to signal."""
+"""The listening socket and the uvicorn server, with its shutdown on a signal."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from gatepost.cli import cli
 from gatepost.cli import prune as command
-from gatepost.server.local.chain import ChainWatch
+from gatepost.server.local.verification import ChainWatch
 from gatepost.storage.ledger import Ledger, archive, executions, pruning, reader, store
 
 OLD, FUTURE = "2020-01-01T00:00:00.000Z", "2999-01-01T00:00:00.000Z"

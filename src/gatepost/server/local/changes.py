@@ -1,4 +1,4 @@
-"""Noticing what other processes do to requests, grants and pauses. SQLite tells nobody, so we look."""
+"""Polls the ledger for changes to requests, grants and pauses, since SQLite has no notifications."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import time
 from gatepost.gate.approval.lifecycle import APPROVED, DENIED, PENDING
 from gatepost.storage.ledger import Ledger, queries
 
-_SECONDS_BETWEEN_LOOKS = 0.08
-_SECONDS_FRESH = 0.04  # so that many open pages share one look
+_SECONDS_BETWEEN_POLLS = 0.08
+_SECONDS_FRESH = 0.04  # so that many open pages share one poll
 
 
 class Changes:
@@ -21,20 +21,20 @@ class Changes:
     def __init__(self, path: str) -> None:
         self._path = path
         self._lock = threading.Lock()
-        self._mark, self._looked = 0, -math.inf
+        self._mark, self._polled = 0, -math.inf
 
     async def wait(self, mark: int, seconds: float) -> int:
         deadline = time.monotonic() + seconds
         while True:
-            latest, left = await asyncio.to_thread(self._look), deadline - time.monotonic()
+            latest, left = await asyncio.to_thread(self._poll), deadline - time.monotonic()
             if latest != mark or left <= 0:
                 return latest
-            await asyncio.sleep(min(left, _SECONDS_BETWEEN_LOOKS))
+            await asyncio.sleep(min(left, _SECONDS_BETWEEN_POLLS))
 
-    def _look(self) -> int:
+    def _poll(self) -> int:
         with self._lock:
-            if (now := time.monotonic()) - self._looked > _SECONDS_FRESH:
-                self._mark, self._looked = self._read(), now
+            if (now := time.monotonic()) - self._polled > _SECONDS_FRESH:
+                self._mark, self._polled = self._read(), now
             return self._mark
 
     def _read(self) -> int:

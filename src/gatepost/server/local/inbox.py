@@ -26,8 +26,8 @@ from gatepost.server.inbox import (
     Unavailable,
 )
 from gatepost.server.local import receipts, sessions, views
-from gatepost.server.local.chain import ChainWatch
 from gatepost.server.local.changes import Changes
+from gatepost.server.local.verification import ChainWatch
 from gatepost.storage.ledger import Ledger, LedgerError, queries
 
 _CHANGED = "this request has changed since it was shown. Look at it again"

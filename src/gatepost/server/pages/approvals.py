@@ -1,4 +1,4 @@
-"""Requests, their answers, and the grants that follow."""
+"""The pages and forms for requests and grants."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from starlette.responses import RedirectResponse, Response
 from gatepost.gate.approval.lifecycle import TRANSITIONS
 from gatepost.server.inbox import Inbox
 from gatepost.server.pages.inputs import BadInput, optional, required
-from gatepost.server.pages.rendering import render
-from gatepost.server.pages.words import request_link
+from gatepost.server.pages.rendering import render, request_link
 
 _SPANS: dict[str, tuple[str, float | None]] = {
     "session": ("This session", None),

@@ -1,4 +1,4 @@
-"""What has happened: sessions, test verdicts and the ledger."""
+"""The pages for sessions, test reviews and the ledger."""
 
 from __future__ import annotations
 
@@ -9,10 +9,8 @@ from starlette.responses import RedirectResponse, Response
 
 from gatepost.server.inbox import Inbox, Search
 from gatepost.server.pages import inputs
-from gatepost.server.pages.receipts import EVENTS, Row
-from gatepost.server.pages.rendering import render
-from gatepost.server.pages.reviews import Review
-from gatepost.server.pages.words import link
+from gatepost.server.pages.receipts import EVENTS, Review, Row
+from gatepost.server.pages.rendering import link, render
 
 _MOST_SESSIONS = 200
 _REVIEWS_A_PAGE = 10  # each may carry a long diff

@@ -1,4 +1,4 @@
-"""Values from an address or a form, checked before they reach a database."""
+"""Validation of query and form values."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Server-sent events that say only "look again", so that every page is drawn in one way."""
+"""Server-sent events that tell a page to fetch itself again."""
 
 from __future__ import annotations
 

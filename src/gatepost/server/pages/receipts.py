@@ -1,4 +1,4 @@
-"""A receipt as a line of a timeline. A forwarded one may hold any JSON in any field."""
+"""View models for receipts and test reviews. A forwarded receipt may hold any JSON in any field."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ _TONES = {
     **dict.fromkeys("deny denied malicious blocked unresolved error failed refused paused".split(), "bad"),
 }
 _LONGEST_LINE = 400  # the row's fields have the rest
+_MOST_FINDINGS = 100
+_MOST_LINES = 2000
 
 
 def tone(word: str) -> str:
@@ -71,3 +73,41 @@ class Row:
     @property
     def fields(self) -> list[tuple[str, str]]:
         return [(name, value) for name in self.receipt if name != "position" and (value := self.get(name))]
+
+
+@dataclass(frozen=True)
+class Review:
+    row: Row
+
+    @property
+    def findings(self) -> list[Row]:
+        found = items(self.row.receipt.get("findings"))
+        rows = [Row(each if isinstance(each, dict) else {"message": each}) for each in found[:_MOST_FINDINGS]]
+        if (rest := len(found) - _MOST_FINDINGS) > 0:
+            rows.append(Row({"message": f"And {rest:,} more, in the ledger."}))
+        return rows
+
+    @property
+    def diff(self) -> list[tuple[str, str]]:
+        return coloured(as_text(self.row.receipt.get("diff")))
+
+
+def coloured(diff: str) -> list[tuple[str, str]]:
+    """Each line with its class."""
+    # Not splitlines(): a form feed or U+2028 must not begin what looks like a line of its own.
+    lines = diff.removesuffix("\n").split("\n") if diff else []
+    shown = [(_kind(lines, at), line.expandtabs(4)) for at, line in enumerate(lines[:_MOST_LINES])]
+    if (rest := len(lines) - _MOST_LINES) > 0:
+        shown.append(("hunk", f"And {rest:,} more lines, in the ledger."))
+    return shown
+
+
+def _kind(lines: list[str], at: int) -> str:
+    if _begins_file(lines, at) or (at > 0 and _begins_file(lines, at - 1)):
+        return "file"
+    return {"+": "added", "-": "removed", "@": "hunk"}.get(lines[at][:1], "same")
+
+
+def _begins_file(lines: list[str], at: int) -> bool:
+    """All three lines, since a removed SQL comment also starts with three dashes."""
+    return [line[:4] for line in lines[at : at + 3]] == ["--- ", "+++ ", "@@ -"]

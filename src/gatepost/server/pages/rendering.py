@@ -1,15 +1,18 @@
-"""Templates to responses."""
+"""Rendering Jinja templates, and the filters and link builders that they use."""
 
 from __future__ import annotations
 
+import time
 from functools import cache
+from urllib.parse import quote, urlencode
 
 from jinja2 import Environment
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from gatepost.core import formatting
 from gatepost.core.templating import templates_of
-from gatepost.server.pages import inputs, words
+from gatepost.server.pages import inputs
 from gatepost.server.pages.receipts import tone
 
 
@@ -26,6 +29,23 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 @cache
 def _environment() -> Environment:
     environment = templates_of("gatepost.server.pages")
-    environment.filters.update(ago=words.ago, until=words.until, tone=tone)
-    environment.globals.update(link=words.link, request_link=words.request_link, longest=inputs.LONGEST)
+    environment.filters.update(ago=ago, until=until, tone=tone)
+    environment.globals.update(link=link, request_link=request_link, longest=inputs.LONGEST)
     return environment
+
+
+def ago(moment: float) -> str:
+    return formatting.ago(time.time() - moment)
+
+
+def until(moment: float) -> str:
+    return f"in {span}" if (span := formatting.span(moment - time.time())) else "within a minute"
+
+
+def link(path: str, /, **query: str) -> str:
+    given = {name: value for name, value in query.items() if value}
+    return f"{path}?{urlencode(given, errors='replace')}" if given else path
+
+
+def request_link(request_id: str) -> str:
+    return "/requests/" + quote(request_id, safe="", errors="replace")

@@ -1,4 +1,4 @@
-"""Which address shows which page."""
+"""The pages' route table."""
 
 from __future__ import annotations
 

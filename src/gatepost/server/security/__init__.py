@@ -1,1 +1,1 @@
-"""What stands between a connection and a route."""
+"""Security middleware."""

@@ -1,21 +1,43 @@
-"""Default deny. A new route is closed until it is named here, and is an approver's otherwise."""
+"""Middleware for authentication, roles, Host, Origin, CSRF and body limits.
+
+Default deny: a route that is not named here is for approvers only.
+"""
 
 from __future__ import annotations
 
+import asyncio
 import hmac
 from functools import partial
+from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gatepost.gate.team.wire import MAX_BODY
 from gatepost.server.address import Address
-from gatepost.server.security.bodies import SMALL_BODY, form_in, read_body, replay
 from gatepost.server.store.accounts import Accounts
 
 _READING = ("GET", "HEAD")
+_SMALL_BODY = 64 << 10
+_BODY_SECONDS = 60
+
+
+async def _read_body(request: Request, limit: int) -> bytes:
+    too_large = HTTPException(413, f"The body is larger than {limit} bytes.")
+    if int(request.headers.get("content-length", "0")) > limit:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            async for chunk in request.stream():  # a chunked body declares no length
+                body += chunk
+                if len(body) > limit:
+                    raise too_large
+    except TimeoutError:
+        raise HTTPException(408, "The body took too long to arrive.") from None
+    return bytes(body)
 
 
 def roles_for(path: str) -> tuple[str, ...]:
@@ -40,17 +62,17 @@ class Access:
         if scope["path"] != "/healthz" and not self._address.accepts_host(request.headers.get("host", "")):
             raise HTTPException(400, "This server does not answer to that host name. See `serve --url`.")
         if roles:
-            await self._admit(request, roles)
+            await self._authenticate(request, roles)
         if request.method not in _READING:
             self._check_origin(request)
-            body = await read_body(request, MAX_BODY if "agent" in roles else SMALL_BODY)
+            body = await _read_body(request, MAX_BODY if "agent" in roles else _SMALL_BODY)
             if "agent" not in roles:
-                request.state.form = form_in(request, body)
+                request.state.form = _parse_form(request, body)
             _check_csrf(request)
-            receive = replay(body, receive)
+            receive = _replay(body, receive)
         await self._app(scope, receive, send)
 
-    async def _admit(self, request: Request, roles: tuple[str, ...]) -> None:
+    async def _authenticate(self, request: Request, roles: tuple[str, ...]) -> None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":  # a proxy may add another scheme of its own
             identify, csrf = partial(self._accounts.by_token, token.strip()), ""
@@ -82,3 +104,19 @@ def _check_csrf(request: Request) -> None:
     given = request.headers.get("x-csrf-token") or request.state.form.get("csrf", "")
     if request.state.csrf and not hmac.compare_digest(given.encode(), request.state.csrf.encode()):
         raise HTTPException(403, "The form is out of date, so nothing was changed. Reload the page.")
+
+
+def _parse_form(request: Request, body: bytes) -> dict[str, str]:
+    if not request.headers.get("content-type", "").lower().startswith("application/x-www-form-urlencoded"):
+        return {}
+    return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+
+
+def _replay(body: bytes, receive: Receive) -> Receive:
+    """The body again, and then the connection's own messages, such as its end."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def again() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return again

@@ -1,4 +1,4 @@
-"""The headers of every response, errors included."""
+"""Middleware that sets security headers on every response, errors included."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Ends the responses that wait: when the server stops, and when their credential is revoked."""
+"""Middleware that ends event streams and long polls, at shutdown or on revocation."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gatepost.server.inbox import Unavailable
 
-_WAITING = ("/events", "/api/agent/news")
+_LONG_LIVED = ("/events", "/api/agent/news")
 
 
 class Streams:
@@ -21,14 +21,14 @@ class Streams:
             waiting.cancel()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["path"] not in _WAITING:
+        if scope["path"] not in _LONG_LIVED:
             return await self._app(scope, receive, send)
         waiting = anyio.CancelScope()
         has_begun = has_ended = False
 
-        async def while_admitted(message: Message) -> None:
+        async def while_authenticated(message: Message) -> None:
             nonlocal has_begun, has_ended
-            if message.get("more_body") and not await _is_admitted(scope):
+            if message.get("more_body") and not await _is_authenticated(scope):
                 return waiting.cancel()
             await send(message)
             has_begun = True
@@ -38,7 +38,7 @@ class Streams:
         self._open.add(waiting)
         try:
             with waiting:
-                await self._app(scope, receive, while_admitted)
+                await self._app(scope, receive, while_authenticated)
         finally:
             self._open.discard(waiting)
         if waiting.cancel_called and not has_begun:
@@ -48,7 +48,7 @@ class Streams:
         return None
 
 
-async def _is_admitted(scope: Scope) -> bool:
+async def _is_authenticated(scope: Scope) -> bool:
     try:
         return await run_in_threadpool(scope["state"]["identify"]) is not None
     except Unavailable:

@@ -1,4 +1,4 @@
-"""Reading receipts back."""
+"""Paged search of a team's receipts."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""An agent's text, made fit to put on a page."""
+"""Escapes an agent's text and JSON for display."""
 
 from __future__ import annotations
 

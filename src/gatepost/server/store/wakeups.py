@@ -1,4 +1,4 @@
-"""Long polls that hold neither a thread nor a connection: one listener wakes them all."""
+"""Long polls, woken by one listener on the database. They hold no thread and no connection."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from gatepost.server.store.database import Database, Transaction
 
 T = TypeVar("T")
 # A pooler between us and PostgreSQL may drop notifications, and nothing announces an expiry.
-_SECONDS_BETWEEN_LOOKS = 5
+_SECONDS_BETWEEN_POLLS = 5
 
 
 def announce(tx: Transaction, agent: str) -> None:
@@ -46,7 +46,7 @@ class Wakeups:
                 if is_news(seen) or left <= 0:
                     return seen
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(woken.wait(), min(left, _SECONDS_BETWEEN_LOOKS))
+                    await asyncio.wait_for(woken.wait(), min(left, _SECONDS_BETWEEN_POLLS))
 
     @contextmanager
     def _watching(self, topic: str | None) -> Iterator[asyncio.Event]:

@@ -1,4 +1,4 @@
-"""Turns a failure into a page for a browser, and into `{"error": TEXT}` for a program."""
+"""Middleware that turns an exception into an error page, or into `{"error": TEXT}` for a program."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from gatepost.server.inbox import Conflict, NotFound, Unavailable
 from gatepost.server.pages import render
 
 
-class Problems:
+class ErrorResponses:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
