@@ -270,8 +270,8 @@ def test_a_change_during_the_prompt_leaves_every_file_alone(config, monkeypatch)
 APPLY = """\
 import click, pathlib
 from gatepost.cli.applying import apply_advice
-from gatepost.traces.hermes_config import advise
-from gatepost.traces.needs import Needs
+from gatepost.reports.hermes_config import advise
+from gatepost.reports.needs import Needs
 click.command("apply")(lambda: apply_advice(advise(pathlib.Path.home() / ".hermes", Needs())))()
 """
 

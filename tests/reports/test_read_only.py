@@ -14,8 +14,8 @@ from gatepost.storage.ledger import Ledger
 COUNT_CALLS = """
 import os, sys
 from pathlib import Path
-from gatepost.traces import readers
-from gatepost.traces.records import Call
+from gatepost.reports import readers
+from gatepost.reports.records import Call
 
 def count(path):
     return sum(isinstance(record, Call) for record in readers.read(path, lambda _: None))

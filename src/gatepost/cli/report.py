@@ -14,7 +14,7 @@ from gatepost.cli.periods import When
 from gatepost.core.locations import locate
 from gatepost.reports.daily_report import formats, steps
 from gatepost.reports.daily_report.gather import gather
-from gatepost.reports.daily_report.summary import calm, summarise
+from gatepost.reports.daily_report.summary import all_clear, summarise
 
 _DAY = 86_400
 _PIPE_WIDTH = 1000  # in a pipe, whole lines are what `grep` needs
@@ -49,15 +49,15 @@ def report(
     now, rest = time.time(), None if whole else _command_for_all(since, session)
     if since is None and session is None:
         since = now - _DAY
-    morning = gather(locate(os.environ), since, session, now)
-    summary = summarise(morning, rest)
-    if not morning.is_on_record and not summary.sections:
+    daily = gather(locate(os.environ), since, session, now)
+    summary = summarise(daily, rest)
+    if not daily.is_on_record and not summary.sections:
         is_text = not (as_json or markdown or html is not None)
-        click.echo(calm(morning), err=not is_text)
+        click.echo(all_clear(daily), err=not is_text)
         if is_text:
             return
     if as_json:
-        print_json(formats.as_json(morning))
+        print_json(formats.as_json(daily))
     elif markdown:
         click.echo(formats.as_markdown(summary))
     elif html is not None:

@@ -10,18 +10,17 @@ from gatepost.gate.breakers import pauses
 from gatepost.gate.context import GateContext
 from gatepost.hosts.events import Reply
 from gatepost.storage.ledger import LedgerError
-from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.guarded import is_guarded, mark_guarded
 
 
 def ensure_baseline(context: GateContext, *, is_start: bool = False) -> None:
     """Tried at a start and at the first event only, so that no later call pays for it."""
-    key = [storable(context.session)]
     try:
-        if not is_start and context.ledger.execute("SELECT 1 FROM guarded WHERE session = ?", key):
+        if not is_start and is_guarded(context.ledger, context.session):
             return
         if context.session and context.project and not _is_off(context):
             _take_baseline(context, context.project)
-            context.ledger.execute("INSERT OR IGNORE INTO guarded VALUES (?)", key)
+            mark_guarded(context.ledger, context.session)
     except LedgerError:  # the call's own answer reports that
         return
 
@@ -36,6 +35,11 @@ def review_stop(context: GateContext, flags: Mapping[str, str]) -> Reply:
         stop = at_stop(context, flags, is_paused=bool(pauses.find(context.ledger, context.session)))
     except Exception as error:
         return Reply(warning=_record_failure(context, error))
+    if stop.notification:
+        from gatepost.gate.notifications import announce
+
+        title, body, command = stop.notification
+        announce(context, "test-change", context.session, title, body, "/sessions", command=command)
     return Reply(context=stop.objection, warning=stop.warning)
 
 

@@ -14,13 +14,14 @@ from gatepost.core.text import shorten
 from gatepost.policy.settings import Policy
 from gatepost.reports import diagnoses, fixes
 from gatepost.reports.allow_rules import allow_rules
-from gatepost.reports.counting import Seen, count_in
+from gatepost.reports.counting import count_in
 from gatepost.reports.hermes_config import advise
 from gatepost.reports.needs import Held, Needs
 from gatepost.reports.records import Call, ProviderError, Record, Session, Skipped
 from gatepost.reports.replay import Judge
 from gatepost.reports.results import Analysis
 from gatepost.reports.tally import Tally
+from gatepost.storage.scratch import SeenKeys
 
 _LATEST = 32_503_680_000  # the year 3000; no clock says more
 
@@ -52,7 +53,7 @@ class Study:
 
     def take(self, records: Iterable[Record]) -> None:
         session: Session | None = None
-        with closing(Seen()) as seen:
+        with closing(SeenKeys()) as seen:
             for record in records:
                 if isinstance(record, Skipped):
                     count_in(self.skipped, shorten(redact(record.what), 200), record.times)
@@ -69,7 +70,7 @@ class Study:
                 elif self._is_news(record, session, seen):
                     self._take_call(record, session)
 
-    def _is_news(self, call: Call, latest: Session | None, seen: Seen) -> bool:
+    def _is_news(self, call: Call, latest: Session | None, seen: SeenKeys) -> bool:
         """Resuming a session copies its calls into another, with their ids and times."""
         action = call.action
         if latest and latest.is_from_ledger and seen.has("transcript", action.session):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections import Counter
 from collections.abc import Hashable
 from typing import TypeVar
@@ -13,24 +12,6 @@ K = TypeVar("K", bound=Hashable)
 MOST_KEYS = 2000
 _BARS = 96
 _WIDTHS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86_400, 7 * 86_400)
-
-
-class Seen:
-    """A set of hashes in a temporary file."""
-
-    def __init__(self) -> None:
-        self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE seen (key INTEGER PRIMARY KEY)")
-
-    def is_new(self, *key: Hashable) -> bool:
-        """True only the first time."""
-        return bool(self._database.execute("INSERT OR IGNORE INTO seen VALUES (?)", [hash(key)]).rowcount)
-
-    def has(self, *key: Hashable) -> bool:
-        return bool(self._database.execute("SELECT 1 FROM seen WHERE key = ?", [hash(key)]).fetchone())
-
-    def close(self) -> None:
-        self._database.close()
 
 
 def count_in(counter: Counter[K], key: K, times: int = 1) -> None:

@@ -10,13 +10,14 @@ from gatepost.core.redact import redact
 from gatepost.core.text import shorten
 from gatepost.gate import messages
 from gatepost.reports import diagnoses
-from gatepost.reports.counting import MOST_KEYS, Seen, Timeline, count_in
+from gatepost.reports.counting import MOST_KEYS, Timeline, count_in
 from gatepost.reports.needs import Held, Needs
 from gatepost.reports.past import ASSUMPTIONS
 from gatepost.reports.records import Block, Call, Ending, ProviderError, Session, Source, Why
 from gatepost.reports.replay import Judge, Replayed, destructive_reason
 from gatepost.reports.results import Evidence, Finding, Replay
 from gatepost.reports.retries import Course
+from gatepost.storage.scratch import SeenKeys
 
 _EVIDENCE = 3
 _REPLAYS_SHOWN = 5
@@ -35,7 +36,7 @@ class Tally:
         self.replay = Replay(policy_name, ASSUMPTIONS)
         self.timeline = Timeline()
         self.blocked_calls: dict[Held, Replayed] = {}  # one of each, to try fixes on
-        self._judge, self._seen = judge, Seen()
+        self._judge, self._seen = judge, SeenKeys()
         self._findings: dict[tuple[str, Why | None], Finding] = {}
         self._patterns: defaultdict[tuple[str, Why | None], Counter[str]] = defaultdict(Counter)
         self._courses: dict[str, Course] = {}  # the most recently active last

@@ -16,9 +16,9 @@ from gatepost.storage.checkpoints.store import Store
 DAY = 86_400
 SAVES_FOREVER = """
 import os, sys
-from gatepost.checkpoints.model import File
-from gatepost.checkpoints.save import save
-from gatepost.checkpoints.store import Store
+from gatepost.storage.checkpoints.model import File
+from gatepost.storage.checkpoints.save import save
+from gatepost.storage.checkpoints.store import Store
 from gatepost.policy.settings import Checkpoints
 while True:
     contents = {File(f"/{n}", 0o100644): os.urandom(500_000) for n in range(8)}

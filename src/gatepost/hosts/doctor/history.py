@@ -16,24 +16,14 @@ from gatepost.core.text import shorten
 from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.setup import Setup
 from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.history import CallReceipt, recent_receipts
 
 ROWS_READ = 50_000
 _DAY = 86_400
 _LONGEST_QUOTE = 80
 
 
-class _Row(NamedTuple):
-    seq: int
-    time: str
-    session: str
-    event: str
-    host: str
-    tool: str
-    call_id: str
-    cwd: str
-    action: str
-    attempt: str
-
+class _Row(CallReceipt):
     @property
     def call(self) -> tuple[str, ...]:
         """The same in every row of one call. Not every host gives a call an id."""
@@ -70,13 +60,8 @@ class Recent(NamedTuple):
 
 
 def read_recent(ledger: Ledger) -> Recent:
-    """One range of the primary key, so its cost does not grow with the ledger."""
-    columns = [*_Row._fields[1:4], *(f"json_extract(fields, '$.{name}')" for name in _Row._fields[4:])]
-    texts = ", ".join(f"ifnull(CAST({column} AS TEXT), '')" for column in columns)
-    newest = "seq > (SELECT max(seq) FROM receipts) - ?"
-    query = f"SELECT seq, {texts} FROM receipts WHERE {newest} AND json_valid(fields) ORDER BY seq"
     now = time.time()
-    return Recent([_Row(*row) for row in ledger.execute(query, [ROWS_READ])], now)
+    return Recent([_Row(*row) for row in recent_receipts(ledger, ROWS_READ)], now)
 
 
 def check_host(host: Setup, recent: Recent) -> Iterator[Finding]:

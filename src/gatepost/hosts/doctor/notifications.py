@@ -15,11 +15,9 @@ from gatepost.gate.notifications.dispatch import service_of
 from gatepost.hosts.doctor.findings import Finding, ok, warning
 from gatepost.hosts.doctor.history import ROWS_READ
 from gatepost.storage.ledger import LedgerError
+from gatepost.storage.ledger.history import recent_deliveries
 
 _DAYS = 7
-_ATTEMPTS = f"""SELECT json_extract(fields, '$.service'), json_extract(fields, '$.error') FROM receipts
-    WHERE seq > (SELECT max(seq) FROM receipts) - {ROWS_READ}
-    AND event = 'notified' AND time >= ? AND json_valid(fields) ORDER BY seq DESC"""
 _ATTEMPTS_COUNTED = 10
 _CHECKED_DIRECTLY = (services.UNUSABLE, services.MISSING)
 
@@ -48,11 +46,10 @@ def _unusable(urls: tuple[str, ...]) -> Iterator[Finding]:
 
 
 def _failures(context: GateContext, urls: tuple[str, ...]) -> Iterator[Finding]:
-    since = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - _DAYS * 86_400))
+    if not os.path.exists(context.locations.ledger):
+        return
     try:
-        attempts = (
-            context.ledger.execute(_ATTEMPTS, [since]) if os.path.exists(context.locations.ledger) else []
-        )
+        attempts = recent_deliveries(context.ledger, time.time() - _DAYS * 86_400, ROWS_READ)
     except LedgerError:  # likewise
         return
     for name in dict.fromkeys(map(service_of, urls)):

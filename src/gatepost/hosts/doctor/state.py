@@ -17,6 +17,7 @@ from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import storage
 from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.doctor.history import Recent, read_recent
+from gatepost.storage import health
 from gatepost.storage.ledger import Ledger, LedgerError
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository
@@ -59,11 +60,11 @@ def check_ledger(context: GateContext) -> tuple[list[Finding], Recent]:
 
 def _read_state(ledger: Ledger) -> None:
     """All that the chain does not cover, as a call would read it."""
-    storage.check_pages(ledger.path, ledger.execute)
+    health.check_ledger_pages(ledger)
     for state in {PENDING, *TRANSITIONS.values()}:
         Requests(ledger).in_state(state)
     grants.in_force(ledger)
-    for (session,) in ledger.execute("SELECT session FROM memories"):
+    for session in health.sessions_with_state(ledger):
         recall(ledger, session)
 
 

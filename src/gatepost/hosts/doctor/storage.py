@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 import shutil
-import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator
 from pathlib import Path
 from shlex import quote
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import Locations
 from gatepost.hosts.doctor.findings import Finding, failure
+from gatepost.storage import health
 from gatepost.storage.checkpoints.store import Store as Checkpoints
-from gatepost.storage.ledger import LedgerError, database
+from gatepost.storage.ledger import LedgerError
 
 _LEAST_FREE_BYTES = 256 << 10  # a new ledger and its journal
 
@@ -67,12 +66,6 @@ def _make_room(folder: Path) -> str:
     return f"Free some space on that disk, or raise your quota. To see it, run: df -h {quote(str(folder))}"
 
 
-def check_pages(path: str, execute: Callable[[str], Sequence[Sequence[object]]]) -> None:
-    """Raises LedgerError. A damaged page shows only when it is read, so this reads them all."""
-    if (verdict := execute("PRAGMA quick_check(1)")[0][0]) != "ok":
-        raise LedgerError(path, f"it is damaged: {str(verdict).splitlines()[-1]}")
-
-
 def check_side_stores(locations: Locations) -> Iterator[Finding]:
     for check, name, meanwhile in (
         ("undo", locations.checkpoints, "A call that needs a checkpoint asks."),
@@ -86,13 +79,10 @@ def check_side_stores(locations: Locations) -> Iterator[Finding]:
 
 def _damage(check: str, path: Path, holds_checkpoints: bool) -> Finding | None:
     try:
-        connection = sqlite3.connect(path, timeout=database.BUSY_SECONDS, isolation_level=None)
-        with closing(connection):
-            connection.executescript("BEGIN IMMEDIATE; ROLLBACK")
-            check_pages(str(path), lambda query: connection.execute(query).fetchall())
+        health.check_side_store(str(path))
         if holds_checkpoints:
             Checkpoints(str(path)).checkpoints()
-    except (sqlite3.Error, GatepostError) as error:
+    except GatepostError as error:
         cause = error.args[1] if isinstance(error, LedgerError) else error.__cause__ or error
         return failure(check, f"Cannot use {path}: {cause}.", way_back(path, LedgerError(str(path), cause)))
     return None

@@ -12,32 +12,32 @@ from gatepost.core.formatting import iso
 from gatepost.core.redact import redact_value
 from gatepost.core.text import shorten
 from gatepost.reports.daily_report import steps
-from gatepost.reports.daily_report.model import Morning
+from gatepost.reports.daily_report.model import DailyReport
 from gatepost.reports.daily_report.summary import Item, Summary
 from gatepost.reports.render.escape import markdown, markdown_code
 
 _INDENT = "    "
 
 
-def as_json(morning: Morning) -> dict[str, object]:
+def as_json(report: DailyReport) -> dict[str, object]:
     """No list is cut."""
-    needs = steps.needs(morning)
+    needs = steps.needs(report)
     return {
-        "time": iso(morning.now),
-        "since": iso(morning.since),
-        "session": redact_value(morning.session),
-        "is_on_record": morning.is_on_record,
+        "time": iso(report.now),
+        "since": iso(report.since),
+        "session": redact_value(report.session),
+        "is_on_record": report.is_on_record,
         "needs_a_person": bool(needs),
         "needs": needs,
-        "sessions": _rows(morning.sessions, steps.for_session),
-        "requests": _rows(morning.requests, steps.for_request),
-        "unknown": _rows(morning.unknown, steps.for_unknown),
-        "pauses": _rows(morning.pauses, steps.for_pause),
-        "refusals": _rows(morning.refusals, steps.for_session),
-        "reviews": _rows(morning.reviews, steps.for_review),
-        "hatch_uses": _rows(morning.hatch_uses, lambda _: []),
-        "errors": _rows(morning.errors, steps.for_error),
-        "checkpoints": _rows(morning.checkpoints, steps.for_checkpoint),
+        "sessions": _rows(report.sessions, steps.for_session),
+        "requests": _rows(report.requests, steps.for_request),
+        "unknown": _rows(report.unknown, steps.for_unknown),
+        "pauses": _rows(report.pauses, steps.for_pause),
+        "refusals": _rows(report.refusals, steps.for_session),
+        "reviews": _rows(report.reviews, steps.for_review),
+        "hatch_uses": _rows(report.overrides, lambda _: []),
+        "errors": _rows(report.errors, steps.for_error),
+        "checkpoints": _rows(report.checkpoints, steps.for_checkpoint),
     }
 
 
@@ -90,4 +90,4 @@ def as_markdown(summary: Summary) -> str:
 def as_html(summary: Summary) -> str:
     from gatepost.reports.render.page import render  # only a page waits for Jinja
 
-    return render("morning.html", summary=summary)
+    return render("daily_report.html", summary=summary)

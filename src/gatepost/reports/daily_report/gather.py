@@ -8,25 +8,25 @@ from gatepost.core.locations import Locations
 from gatepost.gate.approval.lifecycle import PENDING
 from gatepost.gate.approval.requests import Request, Requests
 from gatepost.gate.breakers import pauses
-from gatepost.reports.daily_report.model import Morning, Paused, Trouble, Undoable, Waiting
-from gatepost.reports.daily_report.receipts import Receipts
+from gatepost.reports.daily_report.model import DailyReport, PausedSession, PendingCall, SavedCheckpoint
 from gatepost.storage.checkpoints.model import CheckpointError
 from gatepost.storage.checkpoints.store import Store
 from gatepost.storage.ledger import Ledger, LedgerError, executions
+from gatepost.storage.ledger.summaries import ErrorGroup, PeriodReceipts, begin_snapshot
 
 
-def gather(locations: Locations, since: float | None, session: str | None, now: float) -> Morning:
+def gather(locations: Locations, since: float | None, session: str | None, now: float) -> DailyReport:
     """What waits and what is paused is gathered whatever its age."""
-    morning = Morning(now, since, session)
+    report = DailyReport(now, since, session)
     if not _exists(locations.ledger):
-        return morning
+        return report
     with Ledger(locations.ledger) as ledger:
-        ledger.execute("BEGIN")  # one snapshot, and no lock that a hook would wait for
-        morning = _with_state(_with_receipts(morning, ledger), ledger)
+        begin_snapshot(ledger)
+        report = _with_state(_with_receipts(report, ledger), ledger)
     try:
-        return morning._replace(checkpoints=_undoable(morning, Store(locations.checkpoints)))
+        return report._replace(checkpoints=_undoable(report, Store(locations.checkpoints)))
     except CheckpointError as error:
-        return morning._replace(errors=[Trouble("checkpoint", str(error)), *morning.errors])
+        return report._replace(errors=[ErrorGroup("checkpoint", str(error)), *report.errors])
 
 
 def _exists(path: str) -> bool:
@@ -40,46 +40,46 @@ def _exists(path: str) -> bool:
     return True
 
 
-def _with_receipts(morning: Morning, ledger: Ledger) -> Morning:
-    receipts = Receipts(ledger, morning.since, morning.session, morning.now)
-    reviews, hatch_uses = receipts.tests()
-    return morning._replace(
+def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
+    receipts = PeriodReceipts(ledger, report.since, report.session, report.now)
+    reviews, overrides = receipts.tests()
+    return report._replace(
         is_on_record=receipts.exist,
         sessions=receipts.sessions(),
         refusals=receipts.refusals(),
         reviews=reviews,
-        hatch_uses=hatch_uses,
+        overrides=overrides,
         errors=receipts.errors(),
     )
 
 
-def _with_state(morning: Morning, ledger: Ledger) -> Morning:
+def _with_state(report: DailyReport, ledger: Ledger) -> DailyReport:
     try:
         requests = [
             _waiting(r, Requests(ledger).server_of(r.id))
             for r in Requests(ledger).in_state(PENDING)
-            if morning.session in (None, *r.reach.sessions)
+            if report.session in (None, *r.reach.sessions)
         ]
     except (KeyError, TypeError, ValueError) as error:
         raise LedgerError(ledger.path, "a request is damaged") from error
-    unknown = [Waiting(e.id, e.session, e.began, e.summary) for e in executions.unknown(ledger)]
-    paused = [Paused(p.session, p.token, p.reason) for p in pauses.all_in_force(ledger)]
-    return morning._replace(
+    unknown = [PendingCall(e.id, e.session, e.began, e.summary) for e in executions.unknown(ledger)]
+    paused = [PausedSession(p.session, p.token, p.reason) for p in pauses.all_in_force(ledger)]
+    return report._replace(
         requests=requests,
-        unknown=[each for each in unknown if morning.session in (None, each.session)],
-        pauses=[each for each in paused if morning.session in (None, each.session)],
+        unknown=[each for each in unknown if report.session in (None, each.session)],
+        pauses=[each for each in paused if report.session in (None, each.session)],
     )
 
 
-def _waiting(request: Request, server: str) -> Waiting:
+def _waiting(request: Request, server: str) -> PendingCall:
     reason = request.reasons[0]["message"] if request.reasons else ""
     page = server and f"{server.rstrip('/')}/requests/{request.id}"
-    return Waiting(request.id, request.session, request.changed, request.summary, reason, page)
+    return PendingCall(request.id, request.session, request.changed, request.summary, reason, page)
 
 
-def _undoable(morning: Morning, store: Store) -> list[Undoable]:
+def _undoable(report: DailyReport, store: Store) -> list[SavedCheckpoint]:
     return [
-        Undoable(each.id, each.session, each.time, each.project, each.action)
+        SavedCheckpoint(each.id, each.session, each.time, each.project, each.action)
         for each in store.checkpoints()
-        if each.time >= (morning.since or 0) and morning.session in (None, each.session)
+        if each.time >= (report.since or 0) and report.session in (None, each.session)
     ]

@@ -7,33 +7,25 @@ import shlex
 from gatepost.core.causes import Cause
 from gatepost.core.formatting import count
 from gatepost.core.redact import redact
-from gatepost.reports.daily_report.model import (
-    Morning,
-    Paused,
-    Ran,
-    Refusals,
-    Review,
-    Trouble,
-    Undoable,
-    Waiting,
-)
+from gatepost.reports.daily_report.model import DailyReport, PausedSession, PendingCall, SavedCheckpoint
+from gatepost.storage.ledger.summaries import ErrorGroup, LatestReview, RefusalGroup, SessionTotals
 
-_ALONE = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
+_UNATTENDED = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
 
 
-def is_lost(group: Refusals) -> bool:
+def is_lost(group: RefusalGroup) -> bool:
     """A rule's refusal is the gate at work. One for want of a person, with nothing parked, is lost work."""
-    return group.cause in _ALONE and group.unparked > 0
+    return group.cause in _UNATTENDED and group.unparked > 0
 
 
-def needs(morning: Morning) -> list[str]:
+def needs(report: DailyReport) -> list[str]:
     counts = {
-        "request": len(morning.requests),
-        "unknown outcome": len(morning.unknown),
-        "paused session": len(morning.pauses),
-        "open test review": sum(review.is_open for review in morning.reviews),
-        "gate error": sum(trouble.times for trouble in morning.errors),
-        "unattended refusal": sum(each.unparked for each in morning.refusals if is_lost(each)),
+        "request": len(report.requests),
+        "unknown outcome": len(report.unknown),
+        "paused session": len(report.pauses),
+        "open test review": sum(review.is_open for review in report.reviews),
+        "gate error": sum(group.times for group in report.errors),
+        "unattended refusal": sum(each.unparked for each in report.refusals if is_lost(each)),
     }
     return [count(number, noun) for noun, number in counts.items() if number]
 
@@ -53,30 +45,30 @@ def _quote(word: str) -> str:
     return f"$'{''.join(spelled)}'"
 
 
-def for_request(request: Waiting) -> list[str]:
+def for_request(request: PendingCall) -> list[str]:
     approve = [] if request.inbox else [command("approve", request.id)]
     return [*approve, command("deny", request.id)]
 
 
-def for_unknown(call: Waiting) -> list[str]:
+def for_unknown(call: PendingCall) -> list[str]:
     return [command("settle", call.id, finding) for finding in ("happened", "did-not-happen")]
 
 
-def for_pause(pause: Paused) -> list[str]:
+def for_pause(pause: PausedSession) -> list[str]:
     return [command("resume", pause.resume)]
 
 
-def for_session(seen: Ran | Refusals) -> list[str]:
+def for_session(seen: SessionTotals | RefusalGroup) -> list[str]:
     return [command("log", "--session", seen.session)]
 
 
-def for_review(review: Review) -> list[str]:
+def for_review(review: LatestReview) -> list[str]:
     return [command("test-review", "--session", review.session)] if review.is_open else []
 
 
-def for_error(trouble: Trouble) -> list[str]:
-    return [command("verify" if trouble.kind == "ledger" else "doctor")]
+def for_error(group: ErrorGroup) -> list[str]:
+    return [command("verify" if group.kind == "ledger" else "doctor")]
 
 
-def for_checkpoint(checkpoint: Undoable) -> list[str]:
+def for_checkpoint(checkpoint: SavedCheckpoint) -> list[str]:
     return [command("undo", checkpoint.id)]

@@ -11,16 +11,13 @@ from gatepost.core.formatting import ago, count
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten, visible
 from gatepost.reports.daily_report import steps
-from gatepost.reports.daily_report.model import (
-    HatchUse,
-    Morning,
-    Paused,
-    Ran,
-    Refusals,
-    Review,
-    Trouble,
-    Undoable,
-    Waiting,
+from gatepost.reports.daily_report.model import DailyReport, PausedSession, PendingCall, SavedCheckpoint
+from gatepost.storage.ledger.summaries import (
+    ErrorGroup,
+    LatestReview,
+    OverrideUse,
+    RefusalGroup,
+    SessionTotals,
 )
 
 T = TypeVar("T")
@@ -64,9 +61,9 @@ class Summary(NamedTuple):
     sections: list[Section]
 
 
-def summarise(morning: Morning, rest: str | None) -> Summary:
+def summarise(report: DailyReport, rest: str | None) -> Summary:
     """`rest` is the command that prints everything. With none, no list is cut."""
-    m, lines, sections = morning, _Lines(morning.now), []
+    m, lines, sections = report, _Lines(report.now), []
 
     def add(title: str, rows: Sequence[T], line: Callable[[T], Item], is_urgent: bool = False) -> None:
         shown = rows[:_SHOWN] if rest and len(rows) > _SHOWN + 1 else rows
@@ -81,31 +78,33 @@ def summarise(morning: Morning, rest: str | None) -> Summary:
     add("Paused", m.pauses, lines.pause, True)
     add("Gate errors", m.errors, lines.error, True)
     add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
-    add("Test changes let through the hatch", m.hatch_uses, lines.hatch)
+    add("Test changes let through the hatch", m.overrides, lines.override)
     add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
     add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
     add("You could undo", m.checkpoints, lines.checkpoint)
     needs = steps.needs(m)
-    return Summary(_title(m), f"Needs you: {', '.join(needs)}." if needs else calm(m), bool(needs), sections)
+    return Summary(
+        _title(m), f"Needs you: {', '.join(needs)}." if needs else all_clear(m), bool(needs), sections
+    )
 
 
-def calm(morning: Morning) -> str:
+def all_clear(report: DailyReport) -> str:
     """An empty record must not read like a quiet night."""
-    if morning.is_on_record:
+    if report.is_on_record:
         return (
             "Nothing needs you."
-            if morning.sessions
+            if report.sessions
             else "Nothing needs you. No call was gated in this period."
         )
-    if morning.session is not None:
-        return f"Nothing is on record for session {_fit(morning.session)}."
+    if report.session is not None:
+        return f"Nothing is on record for session {_fit(report.session)}."
     return "Nothing is on record yet. To see whether the gate is live: gatepost doctor"
 
 
-def _title(morning: Morning) -> str:
-    session = "" if morning.session is None else f" for session {_fit(morning.session)}"
+def _title(report: DailyReport) -> str:
+    session = "" if report.session is None else f" for session {_fit(report.session)}"
     since = (
-        "" if morning.since is None else time.strftime(" since %Y-%m-%d %H:%M", time.localtime(morning.since))
+        "" if report.since is None else time.strftime(" since %Y-%m-%d %H:%M", time.localtime(report.since))
     )
     return f"Gatepost report{session}{since}"
 
@@ -133,27 +132,27 @@ class _Lines:
     def _age(self, then: float) -> str:
         return ago(self._now - then)
 
-    def request(self, request: Waiting) -> Item:
+    def request(self, request: PendingCall) -> Item:
         reason = f"Approve it at {request.inbox} {request.reason}" if request.inbox else request.reason
         return _item(self._age(request.time), request.action, reason, steps.for_request(request))
 
-    def unknown(self, call: Waiting) -> Item:
+    def unknown(self, call: PendingCall) -> Item:
         return _item(self._age(call.time), call.action, "", steps.for_unknown(call))
 
-    def pause(self, pause: Paused) -> Item:
+    def pause(self, pause: PausedSession) -> Item:
         return _item(_name(pause.session), "", pause.reason, steps.for_pause(pause))
 
-    def error(self, trouble: Trouble) -> Item:
-        return _item(f"{trouble.times:,}x {trouble.kind}", "", trouble.message, steps.for_error(trouble))
+    def error(self, group: ErrorGroup) -> Item:
+        return _item(f"{group.times:,}x {group.kind}", "", group.message, steps.for_error(group))
 
-    def review(self, review: Review) -> Item:
+    def review(self, review: LatestReview) -> Item:
         outcome = review.outcome if review.is_open or review.outcome == "passed" else "allowed since"
         return _item(f"{review.verdict}, {outcome}", ", ".join(review.files), "", steps.for_review(review))
 
-    def hatch(self, use: HatchUse) -> Item:
+    def override(self, use: OverrideUse) -> Item:
         return _item(self._age(use.time), use.reason, _joined(f"by {use.by}", ", ".join(use.files)))
 
-    def refusals(self, group: Refusals) -> Item:
+    def refusals(self, group: RefusalGroup) -> Item:
         label = f"{group.times:,}x {_CAUSES.get(group.cause, group.cause)}" + f" [{group.rule}]" * bool(
             group.rule
         )
@@ -161,11 +160,11 @@ class _Lines:
             return _item(label, group.action)
         return _item(label, group.action, group.reason, steps.for_session(group) * steps.is_lost(group))
 
-    def session(self, ran: Ran) -> Item:
+    def session(self, ran: SessionTotals) -> Item:
         numbers = {"refused": ran.refused, "failed": ran.failed, "unfinished": ran.unfinished}
         counts = ", ".join([count(ran.calls, "call"), *(f"{n:,} {word}" for word, n in numbers.items() if n)])
         where = " in ".join(filter(None, [ran.host, ran.project.rpartition("/")[2]]))
         return _item(self._age(ran.time), _joined(counts, where), "", steps.for_session(ran))
 
-    def checkpoint(self, checkpoint: Undoable) -> Item:
+    def checkpoint(self, checkpoint: SavedCheckpoint) -> Item:
         return _item(self._age(checkpoint.time), checkpoint.action, "", steps.for_checkpoint(checkpoint))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import stat
 from collections.abc import Callable
 from io import BytesIO
@@ -15,7 +14,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.text import UTF16_MARKS
 from gatepost.reports.readers import claude, codex, documents, gemini, lines
 from gatepost.reports.readers.lines import Advance, Rows
-from gatepost.reports.readers.read_only import connected
+from gatepost.storage.read_only import table_names
 
 _FIRST_LOOK = 1 << 16
 _ROWS_TRIED = 200
@@ -70,11 +69,7 @@ def _by_rows(start: bytes) -> Format | None:
 
 
 def _by_tables(path: Path) -> Format | None:
-    try:
-        with connected(path) as database:
-            tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-    except sqlite3.Error as error:
-        raise GatepostError(f"{path} cannot be read: {error}") from error
+    tables = table_names(path)
     return LEDGER if "receipts" in tables else HERMES if {"messages", "sessions"} <= tables else None
 
 

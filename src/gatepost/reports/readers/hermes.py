@@ -14,10 +14,10 @@ from ruamel.yaml.error import YAMLError
 from gatepost.core.action import Action
 from gatepost.hosts.hermes import action_of
 from gatepost.hosts.payloads import PayloadError, as_text, members, object_at
-from gatepost.reports.readers.hermes_database import About, Database, Message, opened
 from gatepost.reports.readers.hermes_logs import logs_beside, provider_errors, status_in
 from gatepost.reports.readers.hermes_results import DEFAULT_WAITS, HOST, classify
 from gatepost.reports.records import Call, Ending, ProviderError, Record, Session, Skipped, Source, excerpt
+from gatepost.storage.hermes import HermesDatabase, Message, SessionRow, open_database
 
 _UNATTENDED = ("cron", "kanban", "batch", "tool", "webhook", "api_server")
 _MAY_BE_ATTENDED = ("", "cli", "subagent", "unknown")  # `chat -q` is "cli" too
@@ -28,7 +28,7 @@ _MOST_REMEMBERED = 20_000
 
 def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
     logs = logs_beside(path)
-    with opened(path) as database:
+    with open_database(path) as database:
         reader = _Reader(database, str(path), _waits(path.with_name("config.yaml")), has_logs=bool(logs))
         for message in database.messages(advance):
             yield from reader.take(message)
@@ -49,7 +49,7 @@ class _Thread:
     """A session, as far as it has been read."""
 
     session: Session
-    about: About
+    session_row: SessionRow
     waiting: list[tuple[Action, Source]] = field(default_factory=list)
     asked_at: float = 0
     busy_until: float = 0  # calls of one row share its time, so each gets only what the last one left
@@ -58,7 +58,9 @@ class _Thread:
 
 
 class _Reader:
-    def __init__(self, database: Database, path: str, waits: tuple[float, ...], *, has_logs: bool) -> None:
+    def __init__(
+        self, database: HermesDatabase, path: str, waits: tuple[float, ...], *, has_logs: bool
+    ) -> None:
         self._database, self._path, self._waits, self._has_logs = database, path, waits, has_logs
         self._threads: OrderedDict[str, _Thread] = OrderedDict()
         self._seen: OrderedDict[int, float] = OrderedDict()
@@ -88,9 +90,11 @@ class _Reader:
             yield from _close(thread)
 
     def _open(self, message: Message) -> _Thread:
-        about = self._database.about(message.session)
-        is_headless = None if about.source in _MAY_BE_ATTENDED else about.source in _UNATTENDED
-        return _Thread(Session(HOST, message.session, about.started or message.time, "", is_headless), about)
+        session_row = self._database.session_row(message.session)
+        is_headless = None if session_row.source in _MAY_BE_ATTENDED else session_row.source in _UNATTENDED
+        return _Thread(
+            Session(HOST, message.session, session_row.started or message.time, "", is_headless), session_row
+        )
 
     def _turn(self, thread: _Thread, message: Message) -> Iterator[Record]:
         source = Source(self._path, message.id)
@@ -107,7 +111,7 @@ class _Reader:
         except (ValueError, RecursionError):
             calls = None
         for call in calls if isinstance(calls, list) else [None]:
-            if action := _action(call, message.session, thread.about.cwd or "/"):
+            if action := _action(call, message.session, thread.session_row.cwd or "/"):
                 thread.waiting.append((action, source))
             else:
                 yield Skipped("a malformed tool call")
@@ -141,7 +145,7 @@ class _Reader:
             return False
         call = (action.call_id, action.tool, action.inputs)
         key = hash((action.session, call))
-        earlier = self._seen.get(key) or self._seen.get(hash((thread.about.parent, call)))
+        earlier = self._seen.get(key) or self._seen.get(hash((thread.session_row.parent, call)))
         self._seen[key] = thread.asked_at
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.popitem(last=False)

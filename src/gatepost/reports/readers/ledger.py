@@ -10,8 +10,8 @@ from pathlib import Path
 from gatepost.core.action import Action, Verdict
 from gatepost.core.causes import Cause
 from gatepost.reports.readers.ledger_actions import rebuild
-from gatepost.reports.readers.ledger_rows import Receipt, receipts
 from gatepost.reports.records import Block, Call, Ending, Record, Session, Skipped, Source, Why, excerpt
+from gatepost.storage.ledger.history import ParsedReceipt, stream_receipts
 
 WINDOW = 5000  # calls that are held back, so that a later receipt can still find them
 _WHY: dict[str, Why] = {
@@ -37,7 +37,7 @@ class _Held:
 
 def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
     window = _Window(str(path))
-    for receipt in receipts(path, advance):
+    for receipt in stream_receipts(path, advance):
         if receipt is None:
             yield Skipped("a damaged receipt")
             continue
@@ -57,7 +57,7 @@ class _Window:
         self._by_key: dict[_Key, deque[_Held]] = {}
         self._announced: set[tuple[str, str]] = set()
 
-    def open(self, receipt: Receipt) -> None:
+    def open(self, receipt: ParsedReceipt) -> None:
         text = receipt.text
         host, tool, call_id = text("host"), text("tool"), text("call_id") or f"receipt-{receipt.seq}"
         arguments, inputs = rebuild(host, tool, text("action"))
@@ -67,7 +67,7 @@ class _Window:
         self._calls.append(held)
         self._by_key.setdefault(held.key, deque()).append(held)
 
-    def follow(self, receipt: Receipt) -> bool:
+    def follow(self, receipt: ParsedReceipt) -> bool:
         """Of calls that look alike it takes the newest: an older one may never end, if its host said no."""
         alike = reversed(self._by_key.get(_key(receipt), ()))
         is_for_an_open_one = receipt.event != "warned"
@@ -92,14 +92,14 @@ class _Window:
             yield held.call
 
 
-def _key(receipt: Receipt) -> _Key:
+def _key(receipt: ParsedReceipt) -> _Key:
     """Gemini gives its calls no ids."""
     if call_id := receipt.text("call_id"):
         return receipt.session, call_id
     return receipt.session, receipt.text("tool"), receipt.text("action")
 
 
-def _after(call: Call, receipt: Receipt, did_ask: bool) -> Call:
+def _after(call: Call, receipt: ParsedReceipt, did_ask: bool) -> Call:
     match receipt.event:
         case "refused":
             return _refused(call, receipt)
@@ -118,7 +118,7 @@ def _after(call: Call, receipt: Receipt, did_ask: bool) -> Call:
             return call._replace(was_challenged=True)
 
 
-def _refused(call: Call, receipt: Receipt) -> Call:
+def _refused(call: Call, receipt: ParsedReceipt) -> Call:
     cause, rule, message = receipt.text("cause"), "", ""
     match receipt.fields.get("reasons"):
         case [{"rule": str(first), "message": str(told)}, *_] if cause not in _WHATEVER_THE_RULE:

@@ -8,25 +8,31 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
-from gatepost.gate.context import GateContext
 from gatepost.storage.baselines import Store
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard import messages
 from gatepost.testguard.model import Finding, Judgement
 from gatepost.testguard.session import override
 from gatepost.testguard.session.baseline import take_baseline
-from gatepost.testguard.session.inspection import Inspection, inspect
+from gatepost.testguard.session.inspection import GuardContext, Inspection, inspect
 
 MOST_BLOCKS = 3
 _HEADLINES = {"blocked": "A test change was blocked", "unresolved": "A test change is unresolved"}
 
 
+class Notification(NamedTuple):
+    title: str
+    body: str
+    command: str  # shows the findings on a terminal
+
+
 class Stop(NamedTuple):
     objection: str = ""  # for the agent, who may not stop yet
     warning: str = ""  # for the person
+    notification: Notification | None = None  # for the caller to send
 
 
-def begin(context: GateContext, project: str) -> None:
+def begin(context: GuardContext, project: str) -> None:
     store = Store(context.locations.baselines)
     if store.has(context.session):  # resumed or compacted
         store.update(context.session)
@@ -34,7 +40,7 @@ def begin(context: GateContext, project: str) -> None:
         store.add(context.session, project, *take_baseline(Git(context.environ), project))
 
 
-def at_stop(context: GateContext, flags: Mapping[str, str], *, is_paused: bool) -> Stop:
+def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool) -> Stop:
     seen, store = inspect(context, context.session), Store(context.locations.baselines)
     objections = seen.open()
     if (waived := seen.open(Judgement.AMBIGUOUS)) and (
@@ -43,8 +49,8 @@ def at_stop(context: GateContext, flags: Mapping[str, str], *, is_paused: bool) 
         override.record_use(context.ledger, context.session, waived.values(), *leave)
         objections = seen.open(Judgement.MALICIOUS)
 
-    # What outlasted its blocks has been reported. Raising it at every later turn would help nobody.
-    is_news = not objections.keys() <= set(seen.standing.unresolved)
+    # A finding that is still there after `MOST_BLOCKS` was reported. It is not raised again.
+    has_new = not objections.keys() <= set(seen.standing.unresolved)
     blocks, findings = seen.standing.blocks, list(objections.values())
     if not objections:
         store.update(context.session, blocks=0, unresolved=(), announced=())
@@ -52,7 +58,7 @@ def at_stop(context: GateContext, flags: Mapping[str, str], *, is_paused: bool) 
     elif context.policy.tests.mode == "warn":
         store.update(context.session)
         outcome, stop = "warned", Stop(warning=messages.warning(findings))
-    elif is_news and blocks < MOST_BLOCKS and not is_paused:
+    elif has_new and blocks < MOST_BLOCKS and not is_paused:
         store.update(context.session, blocks=blocks + 1)
         outcome, stop = "blocked", Stop(objection=messages.objection(findings, context.session))
     else:
@@ -63,12 +69,16 @@ def at_stop(context: GateContext, flags: Mapping[str, str], *, is_paused: bool) 
     if seen.findings or blocks:
         _record(context, outcome, seen)
     if outcome in _HEADLINES and context.policy.notify.urls:
-        with suppress(GatepostError):  # the guard fails open, and news must not lift a block
-            _announce(context, store, outcome, objections, seen.standing.announced)
+        with suppress(GatepostError):  # the guard fails open, and a notification must not lift a block
+            stop = stop._replace(
+                notification=_notification(
+                    context.session, store, outcome, objections, seen.standing.announced
+                )
+            )
     return stop
 
 
-def needs_a_person(context: GateContext, named: Iterable[str]) -> list[Finding]:
+def needs_a_person(context: GuardContext, named: Iterable[str]) -> list[Finding]:
     """The malicious findings that an agent's call of the hatch could cover, here or in a named session."""
     store = Store(context.locations.baselines)
     if store.has(context.session):
@@ -79,7 +89,7 @@ def needs_a_person(context: GateContext, named: Iterable[str]) -> list[Finding]:
     ]
 
 
-def _record(context: GateContext, outcome: str, seen: Inspection) -> None:
+def _record(context: GuardContext, outcome: str, seen: Inspection) -> None:
     findings = seen.findings.values()
     verdict = Judgement.worst(finding.verdict for finding in findings)
     fields = {"findings": messages.for_the_record(findings), "diff": _diff(seen)}
@@ -95,21 +105,15 @@ def _diff(seen: Inspection) -> str:
         return ""
 
 
-def _announce(
-    context: GateContext,
-    store: Store,
-    outcome: str,
-    objections: Mapping[str, Finding],
-    announced: tuple[str, ...],
-) -> None:
+def _notification(
+    session: str, store: Store, outcome: str, objections: Mapping[str, Finding], announced: tuple[str, ...]
+) -> Notification | None:
     """Each finding once when it blocks, and once if it is left unresolved."""
-    from gatepost.gate.notifications import announce
-
-    news = {f"{outcome} {key}": finding for key, finding in objections.items()}
-    if news := {key: finding for key, finding in news.items() if key not in announced}:
-        store.update(context.session, announced=(*announced, *news))
-        body = "\n".join(messages.describe(finding)[0] for finding in news.values())
-        command = f"gatepost test-review --session {shlex.quote(context.session)}"
-        announce(
-            context, "test-change", context.session, _HEADLINES[outcome], body, "/sessions", command=command
-        )
+    new = {
+        name: finding for key, finding in objections.items() if (name := f"{outcome} {key}") not in announced
+    }
+    if not new:
+        return None
+    store.update(session, announced=(*announced, *new))
+    body = "\n".join(messages.describe(finding)[0] for finding in new.values())
+    return Notification(_HEADLINES[outcome], body, f"gatepost test-review --session {shlex.quote(session)}")

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from gatepost.core.lean import digest_of
-from gatepost.gate.context import GateContext
-from gatepost.policy.settings import Tests
+from gatepost.core.locations import Locations, home_directory
+from gatepost.policy.load import load_policy
+from gatepost.policy.settings import Policy, Tests
 from gatepost.storage.baselines import Baseline, Standing, Store
+from gatepost.storage.ledger import Ledger, LedgerError, trust
+from gatepost.storage.workspace.disk import find_project
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
 from gatepost.testguard.messages import worst_first
@@ -20,6 +24,23 @@ from gatepost.testguard.trees.compare import review_trees
 from gatepost.testguard.trees.disk import disk_tree, list_files
 from gatepost.testguard.trees.ignored import list_ignored, newly_hidden, outside
 from gatepost.testguard.trees.tree import Tree, as_text
+
+
+class GuardContext(Protocol):
+    """What the guard needs of its caller."""
+
+    @property
+    def environ(self) -> Mapping[str, str]: ...
+    @property
+    def locations(self) -> Locations: ...
+    @property
+    def session(self) -> str: ...
+    @property
+    def project(self) -> str | None: ...
+    @property
+    def policy(self) -> Policy: ...
+    @property
+    def ledger(self) -> Ledger: ...
 
 
 class Inspection(NamedTuple):
@@ -38,7 +59,7 @@ class Inspection(NamedTuple):
         }
 
 
-def inspect(context: GateContext, session: str) -> Inspection:
+def inspect(context: GuardContext, session: str) -> Inspection:
     store, git = Store(context.locations.baselines), Git(context.environ)
     root, baseline = store.baseline(session)
     before = _as_tree(baseline, store, git, root)
@@ -52,12 +73,19 @@ def inspect(context: GateContext, session: str) -> Inspection:
     return Inspection(keyed, store.standing(session), before, after)
 
 
-def _settings(context: GateContext, root: str) -> Tests:
+def _settings(context: GuardContext, root: str) -> Tests:
     """A session may be named from anywhere, and is judged by its own project's policy."""
     if root == context.project:
         return context.policy.tests
-    with GateContext(context.environ, root) as there:
-        return there.policy.tests
+    project = find_project(root, os.path.realpath(home_directory(context.environ)))
+
+    def is_trusted(digest: str) -> bool:
+        try:
+            return trust.is_trusted(context.ledger, project or "", digest)
+        except LedgerError:
+            return False
+
+    return load_policy(context.locations, project, is_trusted, False).tests
 
 
 def _as_tree(baseline: Baseline, store: Store, git: Git, root: str) -> Tree:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from gatepost.gate.context import GateContext
 from gatepost.storage.baselines import Store
 from gatepost.storage.ledger import Ledger
 from gatepost.testguard.messages import for_the_record
 from gatepost.testguard.model import Finding
-from gatepost.testguard.session.inspection import Inspection
+from gatepost.testguard.session.inspection import GuardContext, Inspection
 
 _FLAG = "--allow-test-change"
 _VARIABLE = "GATEPOST_ALLOW_TEST_CHANGE"
@@ -40,7 +39,7 @@ def record_use(ledger: Ledger, session: str, findings: Collection[Finding], by: 
     )
 
 
-def allow(context: GateContext, session: str, seen: Inspection, by: str, reason: str) -> None:
+def allow(context: GuardContext, session: str, seen: Inspection, by: str, reason: str) -> None:
     """Covers the findings that were seen, and no later ones. The receipt comes first."""
     record_use(context.ledger, session, seen.open().values(), by, reason)
     Store(context.locations.baselines).update(session, allowed=(*seen.standing.allowed, *seen.open()))

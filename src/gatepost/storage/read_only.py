@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from gatepost.core.errors import GatepostError
 from gatepost.storage.ledger.database import BUSY_SECONDS
 
 _LOCKED_OUT = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
@@ -19,6 +20,15 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
     """Raises `OSError` or `sqlite3.Error`."""
     with ExitStack() as stack:
         yield _reader(path.resolve(), stack)
+
+
+def table_names(path: Path) -> set[str]:
+    """Raises `OSError` or `GatepostError`."""
+    try:
+        with connected(path) as database:
+            return {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    except sqlite3.Error as error:
+        raise GatepostError(f"{path} cannot be read: {error}") from error
 
 
 def _reader(path: Path, stack: ExitStack) -> sqlite3.Connection:

@@ -3,17 +3,72 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from gatepost.core.causes import Cause
 from gatepost.core.formatting import seconds_of
-from gatepost.reports.daily_report.model import HatchUse, Ran, Refusals, Review, Trouble
-from gatepost.reports.daily_report.period import first_seq
 from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.fields import storable
 
-_HATCH = "allowed-escape-hatch"
+_OVERRIDE = "allowed-escape-hatch"
+_CLOCK_SLACK = 300
 _IS_WHOLE = "json_valid(CAST(fields AS TEXT))"
+
+
+class SessionTotals(NamedTuple):
+    session: str
+    host: str
+    project: str
+    time: float  # of its last receipt
+    calls: int
+    refused: int
+    failed: int
+    unfinished: int  # started by the gate, with no end on record
+
+
+class RefusalGroup(NamedTuple):
+    """Those of one cause and rule. The example is the newest."""
+
+    cause: str
+    rule: str
+    times: int
+    sessions: int
+    unparked: int  # left no request behind
+    session: str
+    action: str
+    reason: str
+
+
+class LatestReview(NamedTuple):
+    """The test guard's latest review of a session."""
+
+    session: str
+    time: float
+    outcome: str
+    verdict: str
+    files: list[str]
+    is_open: bool
+
+
+class OverrideUse(NamedTuple):
+    session: str
+    time: float
+    by: str
+    reason: str
+    files: list[str]
+
+
+class ErrorGroup(NamedTuple):
+    kind: str  # "gate", "test-guard", "checkpoint" or "ledger"
+    message: str
+    times: int = 1
+
+
+def begin_snapshot(ledger: Ledger) -> None:
+    """Until it is closed, the ledger reads as of one moment. It takes no lock that a hook would wait for."""
+    ledger.execute("BEGIN")
 
 
 def _field(path: str) -> str:
@@ -22,7 +77,7 @@ def _field(path: str) -> str:
     return f"CAST(ifnull({found}, '') AS TEXT)"
 
 
-class Receipts:
+class PeriodReceipts:
     def __init__(self, ledger: Ledger, since: float | None, session: str | None, now: float) -> None:
         self._ledger = ledger
         [(last,)] = ledger.execute("SELECT ifnull(max(seq), 0) FROM receipts")
@@ -38,7 +93,7 @@ class Receipts:
                 ledger.execute("SELECT 1 FROM receipts WHERE session = ? LIMIT 1", self._values[1:])
             )
 
-    def sessions(self) -> list[Ran]:
+    def sessions(self) -> list[SessionTotals]:
         """The latest to be active comes first."""
         rows = self._select(
             f"""SELECT CAST(name AS TEXT), {_field("host")}, {_field("project")}, ended,
@@ -53,11 +108,12 @@ class Receipts:
             ) LEFT JOIN receipts ON seq = named ORDER BY last DESC"""
         )
         return [
-            Ran(name, host, project, seconds_of(at), *counts) for name, host, project, at, *counts in rows
+            SessionTotals(name, host, project, seconds_of(at), *counts)
+            for name, host, project, at, *counts in rows
         ]
 
-    def refusals(self) -> list[Refusals]:
-        """The commonest comes first. Those that the gate's own trouble caused are among the `errors`."""
+    def refusals(self) -> list[RefusalGroup]:
+        """The commonest comes first. Those that the gate's own failure caused are among the `errors`."""
         rows = self._select(
             f"""SELECT cause, rule, times, sessions, unparked,
                 CAST(session AS TEXT), {_field("action")}, {_field("reasons[0].message")}
@@ -69,30 +125,30 @@ class Receipts:
             ) JOIN receipts ON seq = last
             WHERE cause NOT IN ('', '{Cause.GATE_ERROR}') ORDER BY times DESC, last DESC"""
         )
-        return [Refusals(*row) for row in rows]
+        return [RefusalGroup(*row) for row in rows]
 
-    def tests(self) -> tuple[list[Review], list[HatchUse]]:
-        """Each session's last review, the open ones first, and every use of the hatch, newest first."""
+    def tests(self) -> tuple[list[LatestReview], list[OverrideUse]]:
+        """Each session's last review, the open ones first, and every override, newest first."""
         names = ", ".join(map(_field, ("outcome", "verdict", "by", "reason", "findings")))
         rows = self._select(
             f"""SELECT CAST(session AS TEXT), time, event, {names} FROM {self._period}
-            AND event IN ('test-review', '{_HATCH}') AND {_IS_WHOLE} ORDER BY seq DESC"""
+            AND event IN ('test-review', '{_OVERRIDE}') AND {_IS_WHOLE} ORDER BY seq DESC"""
         )
-        reviews: dict[str, Review] = {}
+        reviews: dict[str, LatestReview] = {}
         uses, allowed_later = [], set()
         for session, time, event, outcome, verdict, by, reason, findings in rows:
-            if event == _HATCH:
-                uses.append(HatchUse(session, seconds_of(time), by, reason, _paths(findings)))
-                if by in ("terminal", "command"):  # a standing leave covers no malicious finding
+            if event == _OVERRIDE:
+                uses.append(OverrideUse(session, seconds_of(time), by, reason, _paths(findings)))
+                if by in ("terminal", "command"):  # a flag or a variable covers no malicious finding
                     allowed_later.add(session)
             elif outcome != "error" and session not in reviews:
                 is_open = outcome != "passed" and session not in allowed_later
-                reviews[session] = Review(
+                reviews[session] = LatestReview(
                     session, seconds_of(time), outcome, verdict, _paths(findings), is_open
                 )
         return sorted(reviews.values(), key=lambda review: not review.is_open), uses
 
-    def errors(self) -> list[Trouble]:
+    def errors(self) -> list[ErrorGroup]:
         error = _field("error")
         rows = self._select(
             f"""SELECT CASE WHEN NOT {_IS_WHOLE} THEN 'ledger' WHEN event = 'refused' THEN 'gate'
@@ -105,7 +161,7 @@ class Receipts:
                 WHEN event IN ('test-review', 'checkpoint') THEN {error} != '' END
             GROUP BY kind, message ORDER BY max(seq) DESC"""
         )
-        return [Trouble(*row) for row in rows]
+        return [ErrorGroup(*row) for row in rows]
 
     def _select(self, query: str) -> list[tuple[Any, ...]]:
         return self._ledger.execute(query, self._values)
@@ -113,6 +169,28 @@ class Receipts:
     def _time_at(self, seq: int) -> float:
         rows = self._ledger.execute("SELECT time FROM receipts WHERE seq >= ? ORDER BY seq LIMIT 1", [seq])
         return seconds_of(rows[0][0])
+
+
+def first_seq(time_at: Callable[[int], float], last: int, since: float, now: float) -> int:
+    """Where a period begins, with no index on time. Every later row is in it, whatever its date.
+
+    Bisection alone would be misled by rows that a wrong clock dated, so probes first find the stretch to
+    search. A date in the future proves nothing, and is counted only next to the period or the end.
+    """
+    probes = [(seq, time_at(seq)) for seq in _probes(last)]
+    inside = next((seq for seq, time in probes if since <= time <= now + _CLOCK_SLACK), last + 1)
+    before = max((seq for seq, time in probes if seq < inside and time < since), default=0)
+    after = min((seq for seq, _ in probes if seq > before), default=inside)
+    return bisect_left(range(after), True, before + 1, key=lambda seq: time_at(seq) >= since)
+
+
+def _probes(last: int) -> list[int]:
+    """Every one of the newest rows, then ever fewer: about 400 of a million."""
+    found, seq = [], last
+    while seq > 0:
+        found.append(seq)
+        seq -= 1 + (last - seq) // 32
+    return found[::-1]
 
 
 def _paths(findings: str) -> list[str]:

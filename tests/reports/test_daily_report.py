@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from gatepost.cli import cli
 from gatepost.gate.breakers import pauses
 from gatepost.reports.daily_report import steps
-from gatepost.reports.daily_report.period import first_seq
 from gatepost.storage.ledger import Ledger, executions
+from gatepost.storage.ledger.summaries import first_seq
 
 DAY = 86_400
 CALL = {"host": "claude", "project": "/p", "action": "make"}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
-from gatepost.reports.readers.read_only import connected
+from gatepost.storage.read_only import connected
 
 _BATCH = 128
 
@@ -24,14 +24,14 @@ class Message(NamedTuple):
     time: float
 
 
-class About(NamedTuple):
+class SessionRow(NamedTuple):
     source: str = ""
     cwd: str = ""
     parent: str = ""
     started: float = 0
 
 
-class Database:
+class HermesDatabase:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection, self._size = connection, path.stat().st_size
         self._messages, self._sessions = self._columns("messages"), self._columns("sessions")
@@ -56,13 +56,13 @@ class Database:
             reported = done
         advance(self._size - reported)
 
-    def about(self, session: str) -> About:
+    def session_row(self, session: str) -> SessionRow:
         if "id" not in self._sessions:
-            return About()
+            return SessionRow()
         texts = _texts(self._sessions, "source", "cwd", "parent_session_id")
         query = f"SELECT {texts}, {_time(self._sessions, 'started_at')} FROM sessions WHERE id = ?"
         rows = self._connection.execute(query, (session,)).fetchall()
-        return About(*rows[0]) if rows else About()
+        return SessionRow(*rows[0]) if rows else SessionRow()
 
     def _columns(self, table: str) -> set[str]:
         return {row[1] for row in self._connection.execute(f"PRAGMA table_info({table})")}
@@ -78,9 +78,9 @@ def _time(present: set[str], name: str) -> str:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Database]:
+def open_database(path: Path) -> Iterator[HermesDatabase]:
     try:
         with connected(path) as connection:
-            yield Database(connection, path)
+            yield HermesDatabase(connection, path)
     except (sqlite3.Error, OSError) as error:
         raise GatepostError(f"{path} cannot be read as Hermes' state.db: {error}") from error
