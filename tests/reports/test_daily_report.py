@@ -150,3 +150,12 @@ def test_finding_the_period_under_any_clock(stretches, first):
 
     assert first_seq(time_at, len(days), now - DAY, now) == first
     assert len(looks) < 500
+
+
+def test_refusals_in_a_pause_go_by_its_code(home, ledger):
+    for pause in ({"pause": "time-limit"}, {"pause": "time-limit"}, {"pause": "failures"}, {}):
+        ledger.append("refused", "s1", cause="paused", reasons=[{"message": "Any words."}], **pause, **CALL)
+    groups = {group["pause"]: group["times"] for group in as_json(home)["refusals"]}
+    assert groups == {"time-limit": 2, "failures": 1, "": 1}
+    assert "2x paused at its time limit" in report(home).stdout
+    assert "1x the session was paused" in report(home).stdout

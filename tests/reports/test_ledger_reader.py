@@ -131,9 +131,39 @@ def test_a_missing_newer_or_corrupt_ledger(path):
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "hermes", "cursor", "copilot"])
-def test_every_hosts_tools_are_rebuilt(host):
+def test_every_hosts_tools_are_rebuilt_without_a_form(host):
     tools = host_module(host)._TOOLS
     for tool, (form, keys) in tools.items():
         action = tool_call(tool, {keys.split()[0]: "bash x"}, "/p", tools)
         expected = () if form in (Form.PATCH, Form.PYTHON) else action.inputs
-        assert rebuild(host, tool, action.summary())[1] == expected, tool
+        assert rebuild(host, tool, action.summary(), "")[1] == expected, tool
+
+
+@pytest.mark.parametrize(
+    ("pause", "why"),
+    [("unattended", Why.NOBODY), ("time-limit", Why.RULE), ("failures", Why.LOOP), ("retries", Why.LOOP)],
+)
+def test_a_pause_goes_by_its_code(path, pause, why):
+    paused = ("paused", {"cause": pause, "reason": "Any words."})
+    write(path, ("decided", {}), paused, ("refused", {"cause": "paused", "pause": pause}))
+    assert [call.block for call in records(path, Call)] == [Block(why, "gatepost", "paused", "paused")]
+
+
+@pytest.mark.parametrize(
+    ("tool", "form", "action", "arguments", "text"),
+    [
+        ("run", "shell", 'run {"a": 1}', {"command": 'run {"a": 1}'}, 'run {"a": 1}'),
+        ("shell", "shell", "shell", {"command": "shell"}, "shell"),
+        ("look", "read", "look a b", {"path": "a b"}, "a b"),
+        ("Read", "remove", 'Read {"a": 1}', {"path": '{"a": 1}'}, '{"a": 1}'),
+        ("Bash", "dangerous", 'Bash {"a": 1}', {"a": 1}, "Bash"),
+        ("Bash", "tool", 'Bash {"a": "cu', {"summary": '{"a": "cu'}, "Bash"),
+        ("Bash", "sql", 'Bash {"query": "x"}', {"query": "x"}, None),
+        ("Bash", "of-a-later-release", "Bash x", {"summary": "x"}, None),
+    ],
+)
+def test_the_form_outranks_the_tools_name(path, tool, form, action, arguments, text):
+    write(path, ("decided", {"tool": tool, "form": form, "action": action}))
+    [call] = records(path, Call)
+    assert call.action.arguments == arguments
+    assert call.action.inputs == (((form, text),) if text else ())

@@ -74,7 +74,7 @@ def gemini_call(status, **response):
         ("This session is paused: a call needed approval, and nobody was there.", Why.NOBODY, ""),
     ],
 )
-def test_our_own_refusals(because, why, rule):
+def test_refusals_in_the_wording_of_2415b32(because, why, rule):
     assert by_gatepost(f"gatepost: refused `echo [a] b`. {because}") == Block(why, "gatepost", rule)
 
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 import time
+from hashlib import sha256
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +14,7 @@ from support.guard import DOUBTFUL, STRONG, TEST, WEAK
 from gatepost.cli import cli
 from gatepost.gate.context import GateContext
 from gatepost.storage.baselines import KEEP_DAYS, Store
+from gatepost.storage.ledger.trust import trust
 from gatepost.testguard.session import baseline, guard
 
 SKIP_ALL = "def pytest_collection_modifyitems(items):\n    items.clear()\n"
@@ -196,3 +198,14 @@ def test_an_untrusted_project_may_add_paths_but_not_ignores(session, home):
     session.write("[tests]\npaths = ['checks/*']\nignore = ['tests/*']\n", ".gatepost.toml")
     tests = GateContext(home.environment, str(home.project)).policy.tests
     assert (tests.paths, tests.ignore) == (("checks/*",), ())
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_a_session_named_from_elsewhere_is_judged_by_its_own_policy(session, home, begin, is_trusted):
+    policy = session.write("[tests]\nignore = ['tests/*']\n", ".gatepost.toml")
+    begin()
+    session.write(WEAK)
+    with GateContext(home.environment, "/") as elsewhere:
+        if is_trusted:
+            trust(elsewhere.ledger, str(home.project), sha256(policy.read_bytes()).hexdigest())
+        assert bool(guard.needs_a_person(elsewhere, ["s1"])) != is_trusted

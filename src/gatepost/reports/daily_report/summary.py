@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
-from gatepost.core.causes import Cause
+from gatepost.core.causes import Cause, PauseCause
 from gatepost.core.formatting import ago, count
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten, visible
@@ -32,8 +32,15 @@ _CAUSES: dict[str, str] = {
     Cause.NOBODY_PRESENT: "nobody was there",
     Cause.PAUSED: "the session was paused",
     Cause.ALREADY_PARKED: "retried while parked",
+    Cause.ALREADY_STARTED: "another worker had started it",
     Cause.LOOP: "a loop was stopped",
     Cause.EXECUTION_DISABLED: "execution is off",
+}
+_PAUSES: dict[str, str] = {
+    PauseCause.UNATTENDED: "paused, as nobody was there",
+    PauseCause.TIME_LIMIT: "paused at its time limit",
+    PauseCause.FAILURES: "paused after failures",
+    PauseCause.RETRIES: "paused after retries",
 }
 
 
@@ -153,9 +160,8 @@ class _Lines:
         return _item(self._age(use.time), use.reason, _joined(f"by {use.by}", ", ".join(use.files)))
 
     def refusals(self, group: RefusalGroup) -> Item:
-        label = f"{group.times:,}x {_CAUSES.get(group.cause, group.cause)}" + f" [{group.rule}]" * bool(
-            group.rule
-        )
+        cause = _PAUSES.get(group.pause) or _CAUSES.get(group.cause, group.cause)
+        label = f"{group.times:,}x {cause}" + f" [{group.rule}]" * bool(group.rule)
         if not group.unparked:  # its request tells the rest
             return _item(label, group.action)
         return _item(label, group.action, group.reason, steps.for_session(group) * steps.is_lost(group))

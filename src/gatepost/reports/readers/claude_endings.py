@@ -6,8 +6,9 @@ import re
 
 from gatepost.core.action import Action
 from gatepost.hosts.payloads import Json
+from gatepost.reports.readers import wording_2415b32
 from gatepost.reports.readers.pairing import FAILED, RAN, UNKNOWN, Outcome
-from gatepost.reports.readers.refusals import asked_by_gatepost, by_gatepost, by_hook
+from gatepost.reports.readers.refusals import LONGEST, by_gatepost, by_hook
 from gatepost.reports.readers.values import fields, number, text
 from gatepost.reports.records import Block, Ending, Why
 
@@ -43,7 +44,7 @@ _SANDBOX = re.compile(r"<sandbox_violations>\n.*</sandbox_violations>\s*\Z", re.
 def outcome_of(action: Action, output: str, is_error: bool, row: Json) -> Outcome:
     if not is_error:  # even after its timeout: newer versions let it go on in the background
         return RAN
-    told = output[:4000].removeprefix("<tool_use_error>").removeprefix("Error: ").lstrip()
+    told = output[:LONGEST].removeprefix("<tool_use_error>").removeprefix("Error: ").lstrip()
     decision = fields(row.get("permissionDecision"))
     if found := _TIMED_OUT.match(told):
         parts = re.findall(r"(\d+(?:\.\d+)?)(ms|[hms])", found[1])
@@ -72,9 +73,9 @@ def was_challenged(row: Json) -> bool:
 def _block(told: str, decision: Json, kind: str) -> Block | None:
     if hook := _HOOK.match(told):
         return by_hook(told[hook.end() :])
-    if ours := by_gatepost(told) or asked_by_gatepost(told):
+    if ours := by_gatepost(told) or wording_2415b32.host_prompt(told):
         return ours
-    if block := next((block for pattern, block in _BLOCKS if pattern.match(told)), None):
+    if block := next((block for pattern, block in _BLOCKS if pattern.match(told[:4000])), None):
         return block
     if decision.get("decision") != "reject" and not kind:
         return None

@@ -12,6 +12,7 @@ from gatepost.reports.records import Block, Call, Ending, Why
 
 SUCCESS = (0, "0", None)
 _HOOK = re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook: ")
+_AFTER_A_TAG = re.compile(r"(?<=\])\. (?:Command|Tool): ")  # Codex appends the call to a hook's reason
 _EXIT_CODE = re.compile(r"(?:(?:Chunk ID|Wall time).*\n)*(?:Exit code:|Process exited with code) (-?\d+)\n")
 _TIMED_OUT = re.compile(r"^command timed out after (\d{1,12}) milliseconds", re.MULTILINE)
 _WRAPPING = re.compile(r'\w+ failed(?: for `.*?`)?: .*?Rejected\(\\?"|execution error: |Error: ', re.DOTALL)
@@ -82,7 +83,7 @@ def _exited(code: object, output: str) -> Outcome:
 
 def _refused(error: str) -> Outcome | None:
     if hook := _HOOK.match(error):
-        return Outcome.blocked(by_hook(error[hook.end() :]))
+        return Outcome.blocked(by_hook(_AFTER_A_TAG.split(error[hook.end() :], 1)[0]))
     error = error[:8000]
     if wrapping := _WRAPPING.match(error):
         error = error[wrapping.end() :]

@@ -10,18 +10,11 @@ from pathlib import Path
 from gatepost.core.action import Action, Verdict
 from gatepost.core.causes import Cause
 from gatepost.reports.readers.ledger_actions import rebuild
-from gatepost.reports.records import Block, Call, Ending, Record, Session, Skipped, Source, Why, excerpt
+from gatepost.reports.readers.refusals import why_of
+from gatepost.reports.records import Block, Call, Ending, Record, Session, Skipped, Source, excerpt
 from gatepost.storage.ledger.history import ParsedReceipt, stream_receipts
 
 WINDOW = 5000  # calls that are held back, so that a later receipt can still find them
-_WHY: dict[str, Why] = {
-    Cause.PERSON: Why.PERSON,
-    Cause.REVIEWER: Why.REVIEWER,
-    Cause.UNANSWERED: Why.NOBODY,
-    Cause.NOBODY_PRESENT: Why.NOBODY,
-    Cause.ALREADY_PARKED: Why.NOBODY,
-    Cause.LOOP: Why.LOOP,
-}
 _WHATEVER_THE_RULE = (Cause.LOOP, Cause.PAUSED)
 _SEQUELS = ("refused", "claimed", "reviewed", "completed", "warned")
 
@@ -60,7 +53,7 @@ class _Window:
     def open(self, receipt: ParsedReceipt) -> None:
         text = receipt.text
         host, tool, call_id = text("host"), text("tool"), text("call_id") or f"receipt-{receipt.seq}"
-        arguments, inputs = rebuild(host, tool, text("action"))
+        arguments, inputs = rebuild(host, tool, text("action"), text("form"))
         action = Action(tool, arguments, text("cwd"), inputs, host, receipt.session, call_id)
         call = Call(action, Source(self._path, receipt.seq), receipt.time, receipt.time, Ending.UNKNOWN)
         held = _Held(_key(receipt), call, receipt.text("verdict") == Verdict.ASK)
@@ -127,6 +120,6 @@ def _refused(call: Call, receipt: ParsedReceipt) -> Call:
         ended=receipt.time,
         ending=Ending.BLOCKED,
         output=excerpt(message),
-        block=Block(_WHY.get(cause, Why.RULE), "gatepost", rule or cause, mode=cause),
+        block=Block(why_of(cause, receipt.text("pause")), "gatepost", rule or cause, mode=cause),
         was_challenged=False,
     )

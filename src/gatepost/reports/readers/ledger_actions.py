@@ -1,34 +1,28 @@
-"""Undoes `Action.summary`, as far as that can be done. What was redacted or cut stays so."""
+"""Rebuilds a call's arguments and inputs from its receipt's `form` and `action`, redactions included."""
 
 from __future__ import annotations
 
 import json
 
 from gatepost.core.action import Form, Input
+from gatepost.reports.readers import wording_2415b32
 
-_NAMES = {
-    Form.SHELL: "Bash Shell bash write_bash run_shell_command terminal shell plan program",
-    Form.READ: "Read Grep view view_image grep read_file grep_search search_file_content search_files",
-    Form.EDIT: "Edit MultiEdit NotebookEdit StrReplace edit str_replace_editor replace patch",
-    Form.REPLACE: "Write create write_file",
-    Form.REMOVE: "Delete",
-}
-_FORMS = {tool: form for form, tools in _NAMES.items() for tool in tools.split()}
+_PATHS = (Form.READ, Form.EDIT, Form.REPLACE, Form.REMOVE)
+_NAMES = (Form.TOOL, Form.DANGEROUS, Form.ROUTINE)
 
 
-def rebuild(host: str, tool: str, summary: str) -> tuple[dict[str, object], tuple[Input, ...]]:
-    """The action's arguments and inputs."""
-    if summary in ("", tool):  # a payload that could not be read
-        return {}, ()
-    form = None if host == "python" else _FORMS.get(tool)  # an application's names may mean anything
+def rebuild(host: str, tool: str, summary: str, form: str) -> tuple[dict[str, object], tuple[Input, ...]]:
+    """A program, a patch or a query gets no input: the receipt does not say which argument held it."""
     rest = summary.removeprefix(f"{tool} ")
-    if rest != summary and (arguments := _object(rest)) is not None:
-        return arguments, ()
-    if form is Form.SHELL or rest == summary:  # only a command is recorded without its tool's name
+    arguments = _object(rest) if rest != summary else None
+    form = form or wording_2415b32.form_of(host, tool, summary, arguments is not None) or ""
+    if form == Form.SHELL:
         return {"command": summary}, (Input(Form.SHELL, summary),)
-    if form and not rest.startswith('{"'):
-        return {"path": rest}, (Input(form, rest),)
-    return {"summary": rest}, ()  # which still tells one call from another
+    if form in _PATHS:
+        return {"path": rest}, (Input(Form(form), rest),)
+    if arguments is None:  # absent, or cut short: the text still tells one call from another
+        arguments = {} if summary in ("", tool) else {"summary": rest}
+    return arguments, (Input(Form(form), tool),) if form in _NAMES else ()
 
 
 def _object(text: str) -> dict[str, object] | None:

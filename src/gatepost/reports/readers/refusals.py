@@ -1,50 +1,50 @@
-"""Recognising the gate's own refusals, as a host's transcript records them."""
+"""Recognises the gate's own refusals in a host's transcript, by the tag that ends each."""
 
 from __future__ import annotations
 
 import re
 
+from gatepost.core.causes import HOST_PROMPT, Cause, PauseCause, find_tag
+from gatepost.reports.readers import wording_2415b32
 from gatepost.reports.records import Block, Why
 
-# Only a host's label may come first, so that output which quotes a refusal further on is not one.
-_REFUSAL = re.compile(
-    r"\s*(?:[^\n`]{0,120}?: )?gatepost: (?:refused|held)(?: `.*?`\. |, because )", re.DOTALL
-)
-_ASKED = re.compile(r"\s*(?:[^\n`]{0,120}?: )?gatepost: ")
-_RULE = re.compile(r" \[([\w.:-]+|[^\[\n]+, rule \d+)\](?=\s|\Z)")  # a default, or one of the user's
-_LONGEST = 4000
-_CAUSES = (
-    (r"A person said no|This [^.]*, and a person said no", Why.PERSON),
-    (r"A reviewing model said no", Why.REVIEWER),
-    (r"It has ended the same way", Why.LOOP),
-    (r"This session is paused: a call needed approval|This [^.]*, which is parked as", Why.NOBODY),
-    (r"This session is paused: it has used its", Why.RULE),
-    (r"This session is paused", Why.LOOP),
-    (r".*?(?:It needs a person's approval, and nobody|a call needed approval, and nobody)", Why.NOBODY),
-)
+LONGEST = 16_000  # characters searched for a tag
+_BY_CAUSE: dict[str, Why] = {
+    Cause.PERSON: Why.PERSON,
+    Cause.REVIEWER: Why.REVIEWER,
+    Cause.UNANSWERED: Why.NOBODY,
+    Cause.NOBODY_PRESENT: Why.NOBODY,
+    Cause.ALREADY_PARKED: Why.NOBODY,
+    Cause.LOOP: Why.LOOP,
+    HOST_PROMPT: Why.NOBODY,  # a question comes back as an error only if the host could not ask it
+}
+_BY_PAUSE: dict[str, Why] = {
+    PauseCause.UNATTENDED: Why.NOBODY,
+    PauseCause.FAILURES: Why.LOOP,
+    PauseCause.RETRIES: Why.LOOP,
+}
+# Only a host's closing markup may follow a tag. One in mid-sentence is part of a quoted command.
+_ENDS_A_LINE = re.compile(r"\[cause: [^\]\n]*\](?=(?:</\w+>|[^\w\n])*$)", re.MULTILINE)
+_NAMES_THE_GATE = re.compile(r"(?:[^\n`]{0,120}?: )?gatepost\b", re.IGNORECASE)
+
+
+def why_of(cause: str, pause: str) -> Why:
+    """For the codes of a tag or of a `refused` receipt."""
+    return (_BY_PAUSE.get(pause) if cause == Cause.PAUSED else _BY_CAUSE.get(cause)) or Why.RULE
 
 
 def by_gatepost(text: str) -> Block | None:
-    """`text` is a call's error, out of any JSON that holds it."""
-    if not (found := _REFUSAL.match(text[:_LONGEST])):
-        return None
-    because = text[found.end() : _LONGEST]
-    why = next((why for pattern, why in _CAUSES if re.match(pattern, because, re.DOTALL)), Why.RULE)
-    return Block(why, "gatepost", _rule(because))
-
-
-def asked_by_gatepost(text: str) -> Block | None:
-    """The gate left the question to the host, which had nobody to show it to."""
-    rule = _rule(text[:_LONGEST]) if _ASKED.match(text) else ""
-    return Block(Why.NOBODY, "gatepost", rule) if rule else None
+    """`text` is a call's error, out of any JSON that holds it. It may only quote a refusal, further on."""
+    text = text[:LONGEST].lstrip()
+    own = text if _NAMES_THE_GATE.match(text) else text.partition("\n")[0]
+    return _by_tag(own) or wording_2415b32.refusal(text)
 
 
 def by_hook(reason: str) -> Block:
-    return by_gatepost(reason) or Block(Why.RULE, "hook")
+    """`reason` is what the host says that a hook gave, so all of it is that hook's."""
+    return _by_tag(reason[:LONGEST]) or wording_2415b32.refusal(reason) or Block(Why.RULE, "hook")
 
 
-def _rule(because: str) -> str:
-    found = _RULE.search(
-        re.sub(r'(?:Their reason|request \S+): ".*?"(?= |\Z)', ".", because, flags=re.DOTALL)
-    )
-    return found[1] if found else ""
+def _by_tag(text: str) -> Block | None:
+    tag = next(filter(None, map(find_tag, _ENDS_A_LINE.findall(text))), None)
+    return Block(why_of(tag.cause, tag.pause), "gatepost", tag.rule) if tag else None

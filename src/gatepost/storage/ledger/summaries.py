@@ -29,9 +29,10 @@ class SessionTotals(NamedTuple):
 
 
 class RefusalGroup(NamedTuple):
-    """Those of one cause and rule. The example is the newest."""
+    """The refusals of one cause and rule. The example is the newest."""
 
     cause: str
+    pause: str  # a `PauseCause`, where the cause is a pause and the receipt says which
     rule: str
     times: int
     sessions: int
@@ -115,13 +116,14 @@ class PeriodReceipts:
     def refusals(self) -> list[RefusalGroup]:
         """The commonest comes first. Those that the gate's own failure caused are among the `errors`."""
         rows = self._select(
-            f"""SELECT cause, rule, times, sessions, unparked,
+            f"""SELECT cause, pause, rule, times, sessions, unparked,
                 CAST(session AS TEXT), {_field("action")}, {_field("reasons[0].message")}
             FROM (
-                SELECT {_field("cause")} AS cause, {_field("reasons[0].rule")} AS rule, count(*) AS times,
+                SELECT {_field("cause")} AS cause, {_field("pause")} AS pause,
+                    {_field("reasons[0].rule")} AS rule, count(*) AS times,
                     count(DISTINCT session) AS sessions, sum({_field("request")} = '') AS unparked,
                     max(seq) AS last
-                FROM {self._period} AND event = 'refused' GROUP BY cause, rule
+                FROM {self._period} AND event = 'refused' GROUP BY cause, pause, rule
             ) JOIN receipts ON seq = last
             WHERE cause NOT IN ('', '{Cause.GATE_ERROR}') ORDER BY times DESC, last DESC"""
         )
