@@ -24,7 +24,7 @@ from typing import NamedTuple
 from hook_cpu import GATEPOST, Case, cpu_seconds, hook_case, make_home, run
 
 from gatepost.gate.breakers import loops
-from gatepost.storage.ledger import Ledger, memories
+from gatepost.storage.ledger import Ledger, session_state
 from gatepost.storage.ledger.chain import Row, seal
 
 LONG = "long"
@@ -107,12 +107,12 @@ def fill(home: Path, total: int) -> None:
 
 def remember(ledger: Ledger) -> None:
     """What the breakers hold after the long session's calls."""
-    memory = memories.load(ledger, LONG)
-    memory.ran, memory.task = LONG_CALLS, "Port the billing service, and keep its tests green. " * 20
+    streaks: dict[str, session_state.Streak] = {}
     for _ in range(loops.CALLS_REMEMBERED):
-        ended = loops.Run(os.urandom(32).hex(), os.urandom(32).hex(), failed=False)
-        memory.streaks = loops.after(memory.streaks, ended)
-    memories.save(ledger, LONG, memory)
+        streaks = loops.after(streaks, loops.Run(os.urandom(32).hex(), os.urandom(32).hex(), failed=False))
+    task = "Port the billing service, and keep its tests green. " * 20
+    state = session_state.load(ledger, LONG)._replace(ran=LONG_CALLS, task=task, streaks=streaks)
+    session_state.save(ledger, LONG, state)
 
 
 def add_state(database: sqlite3.Connection, sessions: int) -> None:

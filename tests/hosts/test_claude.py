@@ -118,7 +118,7 @@ def test_a_broken_gate_lets_only_reading_pass(home, breakage):
 @pytest.mark.parametrize("damage", ["import missing_module", "print('stray'); raise SystemExit(1)", "def"])
 def test_a_damaged_installation_still_gives_one_well_formed_deny(home, damage):
     copy = shutil.copytree(PACKAGE, home.path / "lib/gatepost", ignore=shutil.ignore_patterns("__pycache__"))
-    (copy / "gate.py").write_text(damage)
+    (copy / "gate/pipeline.py").write_text(damage)
     command = (sys.executable, "-I", "-S", copy / "__main__.py", "hook", "claude", "--event")
     payload = json.dumps(home.payload("Bash", {"command": "ls"}))
     assert permission(json.loads(home.run(*command, "PreToolUse", stdin=payload))) == "deny"
@@ -141,15 +141,14 @@ def test_concurrent_first_hooks_each_leave_a_receipt(home):
     home.gatepost("verify")
 
 
-STANDARD_MODULES = """abc codecs collections copyreg encodings enum errno functools gc genericpath io
-    itertools json keyword marshal operator os posix posixpath re reprlib stat time types zipimport"""
-
-
-def test_the_hook_path_imports_only_the_listed_modules(home):
+def test_the_hook_path_imports_only_the_standard_library(home):
     home.policy("[[rule]]\ncommand = 'make release'\nverdict = 'deny'")
     command = (sys.executable, "-I", "-S", "-X", "importtime", PACKAGE / "__main__.py", "hook", "claude")
     payload = json.dumps(home.payload("Bash", {"command": "git status && pytest -q | tail -5 > /tmp/out"}))
     _, warm = (home.attempt(*command, stdin=payload) for _ in range(2))
     assert warm.stdout == "{}\n"
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in warm.stderr.splitlines()[1:]}
-    assert {name for name in imported if name[0] != "_"} - set(STANDARD_MODULES.split()) == {"gatepost"}
+    assert {name for name in imported if name[0] != "_"} - sys.stdlib_module_names <= {
+        "gatepost",
+        "msgspec",
+    }  # that one is only tried

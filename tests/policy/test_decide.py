@@ -169,3 +169,18 @@ def test_past_a_limit_is_denied_even_with_approvals_off(home, command):
     home.policy("[approvals]\nmode = 'off'")
     assert [reason.rule for reason in home.decide(command).reasons] == ["over-limit"]
     assert verdict(home, command) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("rule", "command", "is_denied"),
+    [
+        ("git push --force", "git push -uf origin topic", True),
+        ("git push -f", "git push origin +topic", True),
+        ("git push --force", "git push -u origin topic", False),
+        ("rm -rf", "rm --recursive --force build", True),
+        ("rm -rf", "rm -f build/a", False),
+    ],
+)
+def test_a_deny_rule_knows_an_options_other_spellings(home, rule, command, is_denied):
+    home.policy(f'[[rule]]\ncommand = "{rule}"\nverdict = "deny"')
+    assert (home.decide(command).verdict == "deny") == is_denied

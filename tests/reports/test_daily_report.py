@@ -8,9 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 from gatepost.cli import cli
+from gatepost.core.causes import PauseCause
 from gatepost.gate.breakers import pauses
 from gatepost.reports.daily_report import steps
 from gatepost.storage.ledger import Ledger, executions
+from gatepost.storage.ledger.session_state import SessionState
 from gatepost.storage.ledger.summaries import first_seq
 
 DAY = 86_400
@@ -83,7 +85,7 @@ def test_old_receipts_are_left_out_but_what_waits_is_not(home, ledger, monkeypat
     with monkeypatch.context() as patch:
         patch.setattr("gatepost.storage.ledger.store._now", lambda: "2001-01-01T00:00:00.000Z")
         ledger.append("decided", "old", **CALL)
-        pauses.begin(ledger, "old", "it failed.", "")
+        pauses.begin(ledger, "old", PauseCause.FAILURES, "it failed.", SessionState(0))
     executions.begin(ledger, "k" * 20, "old", "c1", "refund {}")
     executions.abandon(ledger, "k" * 20)
     found = as_json(home)
@@ -109,7 +111,7 @@ def test_a_damaged_ledger_is_never_green(home, ledger):
 def test_an_agents_words_stay_text(home, ledger, tmp_path):
     secret, page = "ghp_" + "a1B2" * 9, tmp_path / "report.html"
     words = f"<script>x</script> [a](http://b) \x1b[2J\n# {secret}"
-    pauses.begin(ledger, words, words, "")
+    pauses.begin(ledger, words, PauseCause.FAILURES, words, SessionState(0))
     ledger.append("refused", words, cause="policy", action=words, reasons=[{"rule": words, "message": words}])
     assert report(home, "--html", str(page)).exit_code == 0
     markdown = report(home, "--markdown").stdout

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gatepost.core.causes import PauseCause
 from gatepost.gate.breakers import pauses
 from gatepost.gate.context import GateContext
 from gatepost.hosts import claude
@@ -14,6 +15,8 @@ from gatepost.hosts.handlers import HookOptions, handle
 from gatepost.server.inbox import Conflict, NotFound, Search, Unavailable
 from gatepost.server.local import LocalInbox, verification
 from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.receipts import LoggedIn
+from gatepost.storage.ledger.session_state import SessionState
 
 MARK = "echo ran >> ~/marker"
 
@@ -49,8 +52,8 @@ def test_it_works_before_any_ledger_and_only_record_makes_one(home, inbox):
         with pytest.raises(NotFound):
             getattr(inbox, method)("x", *rest)
     assert not home.state.exists()
-    inbox.record("login", by="ada")
-    assert [(row["event"], row["position"]) for row in inbox.receipts(Search())] == [("login", 1)]
+    inbox.record(LoggedIn("ada", "127.0.0.1"))
+    assert [(row["event"], row["position"]) for row in inbox.receipts(Search())] == [("logged-in", 1)]
 
 
 def test_a_damaged_ledger_is_unavailable(home, inbox):
@@ -138,7 +141,7 @@ def test_a_grant_lasts_until_it_is_revoked(home, inbox):
 
 def test_paused_sessions_come_first_and_resume_by_token(inbox, ledger):
     with ledger.transaction():
-        pause = pauses.begin(ledger, "old", "it failed.", "")
+        pause = pauses.begin(ledger, "old", PauseCause.FAILURES, "it failed.", SessionState(0))
         for session in "abca":
             ledger.append("opened", session, host="codex")
         ledger.append("login", "")

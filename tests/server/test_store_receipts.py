@@ -7,6 +7,7 @@ from support.store import peer, postgres, race, sealed, store, url
 
 from gatepost.server.inbox import Conflict, NotFound, PauseView, Search
 from gatepost.storage.ledger.chain import Chain, Row, verify
+from gatepost.storage.ledger.receipts import LoggedIn
 
 CHAIN, ROWS = sealed(*[("s1", "decided", {"action": f"step {n}"}) for n in range(6)])
 OPENED = ("s1", "opened", {"host": "codex", "project": "/p"})
@@ -55,7 +56,7 @@ def test_racing_copies_of_a_batch_are_held_once(store, peer):
 
 
 def test_the_servers_own_chain_is_whole_after_racing_writers(store, peer):
-    race(*[partial(each.inbox.record, "login", by="grace") for each in (store, peer) * 3])
+    race(*[partial(each.inbox.record, LoggedIn("grace", "127.0.0.1")) for each in (store, peer) * 3])
     [chain] = store.inbox.chains()
     rows = store.database.query("SELECT seq, time, session, event, fields, hash FROM receipts ORDER BY seq")
     assert verify(Chain(chain.id, 0, "0" * 64), map(Row._make, rows), 6, chain.head).problem is None

@@ -6,7 +6,7 @@ import sys
 from gatepost.__main__ import main
 from gatepost.core.causes import Cause
 from gatepost.gate.approval import terminal
-from gatepost.gate.approval.answers import Answer
+from gatepost.gate.approval.channel import Answer
 
 confirm = terminal.confirm
 

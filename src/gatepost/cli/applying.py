@@ -17,6 +17,7 @@ from gatepost.core.text import visible
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply, read
 from gatepost.reports.daily_report import steps
 from gatepost.reports.hermes_config import Advice
+from gatepost.storage.ledger import receipts
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -44,13 +45,12 @@ def apply_advice(advice: Advice, transcripts: Sequence[Path] = ()) -> None:
         _refuse_if_changed(changes)
         for change in changes:
             backup = apply(change)
-            ledger.append(
-                "applied",
-                "",
+            applied = receipts.Applied(
                 path=str(change.path.absolute()),
-                backup=backup and str(backup.absolute()),
+                backup=str(backup.absolute()) if backup else None,
                 diff="\n".join(_redacted_diff(change)),
             )
+            ledger.record("", applied)
             click.echo(visible(f"Wrote {change.path}" + (f" (backup: {backup.name})" if backup else "")))
     now = iso_time(time.time())
     # The same transcripts, or other agents' sessions would blur the comparison.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+import time
 
 import click
 
@@ -11,14 +11,17 @@ from gatepost.cli import completion
 from gatepost.cli.execution.run import REFUSED, can_run, run_gated
 from gatepost.cli.person import confirm, open_ledger, parse_duration
 from gatepost.core.action import Action
-from gatepost.core.errors import GatepostError, PolicyError
+from gatepost.core.errors import GatepostError
+from gatepost.core.requests import Request
 from gatepost.core.text import visible
-from gatepost.gate.approval import desk, notices, preview
+from gatepost.gate import messages
+from gatepost.gate.approval import lifecycle, preview
+from gatepost.gate.approval.asking import store_for
 from gatepost.gate.approval.prompt import Section, in_full, quoted
-from gatepost.gate.approval.requests import Request, Requests
+from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
-from gatepost.gate.pipeline import forward
-from gatepost.gate.team import outbox
+from gatepost.gate.team.sync_lock import wake_sync_worker
+from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
 
 
 @click.command()
@@ -41,34 +44,27 @@ def approve(ctx: click.Context, request_id: str, run_now: bool, extent: str | No
     """
     seconds = _seconds(extent)
     with open_ledger() as ledger:
-        request = Requests(ledger).get(request_id)
-    preview.check_open(request, is_grant=bool(extent), seconds=seconds)
+        request = queue_of(ledger).get(request_id)
+    lifecycle.check_yes(request, time.time(), is_grant=bool(extent), seconds=seconds)
     with preview.context_for(request, os.environ) as context:
         if url := preview.team_of(request, context):
             where = f"{url.rstrip('/')}/requests/{request.id}"
             click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
             ctx.exit(REFUSED)
-        offer = _judge_again(request, context)
+        recheck = _judge_again(request, context)
         if run_now:
             _check_runnable(request, context)
         sections = [
-            ("Action", quoted(in_full(request.action) if request.action else request.summary)),
-            *request.details,
-            ("Loses", request.loses),
-            ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.reasons]),
-            ("Since then", [preview.OUTGROWN] * offer.is_outgrown),
+            ("Action", quoted(in_full(request.action) if request.action else request.preview.summary)),
+            *request.preview.details,
+            ("Loses", request.preview.loses),
+            ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.preview.reasons]),
+            ("Since then", [preview.OUTGROWN] * recheck.is_outgrown),
             *_reach(request, extent, run_now),
-            (
-                "Except",
-                [
-                    f"what was denied: {each}"
-                    for each in preview.denials_in(request, context.ledger)
-                    if extent
-                ],
-            ),
+            ("Denied", preview.denials_in(request, context.ledger)),
         ]
         confirm(context.ledger, request.session, f"Approve request {request.id}", sections)
-        preview.accept(offer, context, "terminal", is_grant=bool(extent), seconds=seconds)
+        preview.accept(request, context, "terminal", is_grant=bool(extent), seconds=seconds)
         if run_now and request.action:
             ctx.exit(_run(request, request.action, context))
     click.echo(
@@ -82,21 +78,21 @@ def _seconds(extent: str | None) -> int | None:
     if extent is None or extent.lower() == "session":
         return None
     seconds = parse_duration(extent)
-    if not seconds or seconds > preview.LONGEST_GRANT:
+    if not seconds or seconds > lifecycle.LONGEST_GRANT:
         raise click.BadParameter(
             "give `session`, or a time up to 30d, such as 30m or 2h.", param_hint="--for"
         )
     return seconds
 
 
-def _judge_again(request: Request, context: GateContext) -> preview.Offer:
-    offer = preview.judge_again(request, context)
+def _judge_again(request: Request, context: GateContext) -> preview.Recheck:
+    recheck = preview.judge_again(request, context)
     try:
-        preview.check_approvable(offer, context)
+        preview.check_approvable(recheck, context)
     except preview.NowDenied as denial:
         click.echo(f"gatepost: {denial}", err=True)
         raise click.exceptions.Exit(REFUSED) from None
-    return offer
+    return recheck
 
 
 def _check_runnable(request: Request, context: GateContext) -> None:
@@ -117,15 +113,15 @@ def _reach(request: Request, extent: str | None, run_now: bool) -> list[Section]
     where = f"in the project {request.project} for {extent}, in any session"
     if extent.lower() == "session":
         where = "in session " + " and session ".join(request.reach.sessions)
-    covers = [f"{where}, any number of times:", *(f"  {scope.label}" for scope in request.scopes)]
+    covers = [f"{where}, any number of times:", *(f"  {scope.label}" for scope in request.reach.scopes)]
     return [("Grants", covers), ("Runs", ["this call, now"] * run_now)]
 
 
 def _run(request: Request, action: Action, context: GateContext) -> int:
-    notices.withdraw(context.ledger, request.id)
+    withdraw_notices(context.ledger, request.id)
     status = run_gated(action, context)
-    if Requests(context.ledger).get(request.id).action is None:
-        notices.leave(context.ledger, request, notices.taken_over(request, status))
+    if queue_of(context.ledger).get(request.id).action is None:
+        leave_notice(context.ledger, request.reach.sessions, request.id, messages.ran_notice(request, status))
     return status
 
 
@@ -140,8 +136,7 @@ def deny(request_id: str, reason: str) -> None:
       gatepost deny 3fa4c2d1 --reason 'Open a pull request instead.'
     """
     with GateContext(os.environ, "/") as context:
-        desk.deny(context.ledger, request_id, reason, by="command line")
-        with suppress(PolicyError):  # a no must work even then
-            outbox.withdraw(context, request_id)
-        forward(context)
+        request = queue_of(context.ledger).get(request_id)
+        store_for(context, request).answer(request.id, False, "command line", reason=reason)
+        wake_sync_worker(context)
     click.echo(f"Denied {visible(request_id)}. The agent will be told.")

@@ -18,6 +18,7 @@ from gatepost.core.text import lines_of, visible
 from gatepost.effects.shell.values import show
 from gatepost.gate import messages
 from gatepost.gate.context import GateContext
+from gatepost.policy.schema import validate
 
 if TYPE_CHECKING:
     from gatepost.gate.approval.review.opinion import Opinion
@@ -121,11 +122,10 @@ def _review_all(rows: Iterable[_Row], default_task: str) -> None:
 
 
 def _open_context(directory: str, as_if_smart: bool = False) -> GateContext:
-    context = GateContext(os.environ, directory)
+    smart = validate({"approvals": {"mode": "smart"}}, "--review") if as_if_smart else None
+    context = GateContext(os.environ, directory, in_code=smart)
     for warning in context.policy.warnings:
         click.echo(f"gatepost: {visible(warning)}", err=True)
-    if as_if_smart:
-        context.policy = context.policy._replace(approvals=context.policy.approvals._replace(mode="smart"))
     return context
 
 

@@ -9,12 +9,11 @@ from click.shell_completion import CompletionItem, FishComplete, ZshComplete
 
 from gatepost.cli.person import has_ledger, open_ledger
 from gatepost.core.errors import GatepostError
+from gatepost.core.requests import State
 from gatepost.core.text import shorten, visible
-from gatepost.gate.approval import grants
-from gatepost.gate.approval.lifecycle import PENDING
-from gatepost.gate.approval.requests import Requests
-from gatepost.gate.breakers import pauses
+from gatepost.gate.approval.store import queue_of
 from gatepost.storage.ledger import Ledger, executions
+from gatepost.storage.ledger.session_state import all_pauses
 
 _VARIABLE = "_GATEPOST_COMPLETE"
 # click's own script needs bash 4.4, and macOS ships 3.2.
@@ -76,17 +75,17 @@ def _is_one_word(name: str) -> bool:
 
 @_offering
 def open_requests(ledger: Ledger) -> dict[str, str]:
-    return {request.id: request.summary for request in Requests(ledger).in_state(PENDING)}
+    return {request.id: request.preview.summary for request in queue_of(ledger).in_state(State.PENDING)}
 
 
 @_offering
 def grants_in_force(ledger: Ledger) -> dict[str, str]:
-    return {grant.id: ", ".join(scope.label for scope in grant.scopes) for grant in grants.in_force(ledger)}
+    return {grant.id: ", ".join(scope.label for scope in grant.scopes) for grant in queue_of(ledger).grants()}
 
 
 @_offering
 def paused_sessions(ledger: Ledger) -> dict[str, str]:
-    return {name: each.reason for each in pauses.all_in_force(ledger) for name in (each.session, each.token)}
+    return {name: each.reason for each in all_pauses(ledger) for name in (each.session, each.token)}
 
 
 @_offering

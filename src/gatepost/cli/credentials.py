@@ -17,6 +17,7 @@ from gatepost.core.locations import LOCAL_INBOX
 from gatepost.gate.approval.prompt import Section
 from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS
 from gatepost.server.address import Address, parse_url
+from gatepost.storage.ledger import receipts
 
 if TYPE_CHECKING:
     from gatepost.server.backend import Backend
@@ -89,7 +90,7 @@ def create(name: str, role: str, database: str | None) -> None:
         _confirm(f"Create a token for {name}", [("Role", [role]), _may(role), ("Lasts", ["until revoked"])])
         with private_screen() as screen:
             secret = backend.accounts.issue_token(name, role)
-            backend.inbox.record("credential-issued", name=name, kind=role, by=own_name())
+            backend.inbox.record(receipts.CredentialIssued(name, role, own_name()))
             screen.write(f"\nThe token of {name}. It cannot be shown again:\n\n  {secret}\n\n")
 
 
@@ -132,7 +133,7 @@ def revoke(name: str, database: str | None) -> None:
     """
     with _open(database) as backend:
         count = backend.accounts.revoke(name)
-        backend.inbox.record("credential-revoked", name=name, count=count, by=own_name())
+        backend.inbox.record(receipts.CredentialRevoked(name, {"count": count, "by": own_name()}))
     click.echo(f"Revoked {count} credential{'s' * (count != 1)} of {name}.")
 
 
@@ -152,7 +153,7 @@ def private_screen() -> TextIO:
 
 def show_link(screen: TextIO, backend: Backend, address: Address, name: str) -> None:
     link = address.login_link(backend.accounts.issue_link(name))
-    backend.inbox.record("credential-issued", name=name, kind="link", by=own_name())
+    backend.inbox.record(receipts.CredentialIssued(name, "link", own_name()))
     screen.write(
         f"\nLog in as {name}. The link works once, within {LINK_SECONDS // 60} minutes:\n\n  {link}\n\n"
     )

@@ -9,8 +9,8 @@ import click
 from gatepost.cli import completion
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
-from gatepost.gate.approval import grants as store
-from gatepost.gate.approval.reach import Grant
+from gatepost.core.requests import Grant
+from gatepost.gate.approval import store
 
 
 @click.command()
@@ -28,7 +28,7 @@ def grants(as_json: bool) -> None:
     found = []
     if has_ledger():
         with open_ledger() as ledger:
-            found = store.in_force(ledger)
+            found = store.queue_of(ledger).grants()
     for grant in found:
         covers = [scope.label for scope in grant.scopes]
         if as_json:
@@ -65,5 +65,5 @@ def revoke(grant_id: str) -> None:
       gatepost revoke 3fa4c2d1
     """
     with open_ledger() as ledger:
-        store.revoke(ledger, grant_id)
+        store.revoke(ledger, grant_id, by="command line")
     click.echo(f"Revoked {grant_id}.")

@@ -8,11 +8,11 @@ import click
 
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
+from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
-from gatepost.gate.approval.lifecycle import PENDING
-from gatepost.gate.approval.requests import Request, Requests
-from gatepost.gate.breakers import pauses
+from gatepost.gate.approval.store import queue_of
 from gatepost.storage.ledger import executions
+from gatepost.storage.ledger.session_state import all_pauses
 
 
 @click.command()
@@ -27,8 +27,8 @@ def pending(as_json: bool) -> None:
     requests, unknown, paused = [], [], []
     if has_ledger():
         with open_ledger() as ledger:
-            requests, unknown = Requests(ledger).in_state(PENDING), executions.unknown(ledger)
-            paused = pauses.all_in_force(ledger)
+            requests, unknown = queue_of(ledger).in_state(State.PENDING), executions.unknown(ledger)
+            paused = all_pauses(ledger)
     if as_json:
         for row in [*map(_as_json, requests), *map(_unknown_as_json, unknown)]:
             print_json(row)
@@ -60,7 +60,11 @@ def _as_json(request: Request) -> dict[str, object]:
     assert request.action
     call = {"host": request.action.host, "tool": request.action.tool, "cwd": request.action.cwd}
     times = {"time": iso_time(request.changed), "expires": iso_time(request.expires)}
-    shown = {"action": request.summary, "reasons": request.reasons, "digest": request.digest}
+    shown = {
+        "action": request.preview.summary,
+        "reasons": request.preview.reasons,
+        "digest": request.reach.digest,
+    }
     return {
         "id": request.id,
         "state": request.state,
@@ -76,12 +80,14 @@ def _show(requests: list[Request]) -> None:
     out = console()
     for request in requests:
         assert request.action
+        whose = " · ".join((*request.action.owner, ""))
         age = spell_duration(time.time() - request.changed)
-        out.print(plain(request.id, "bold yellow"), plain(shorten(request.summary, 300), "bold"))
-        for reason in request.reasons[:3]:
+        out.print(plain(request.id, "bold yellow"), plain(shorten(request.preview.summary, 300), "bold"))
+        for reason in request.preview.reasons[:3]:
             out.print(plain(f"         {shorten(reason['message'], 300)}"))
         out.print(
-            plain(f"         {age} ago · {request.action.host} · {request.action.cwd}", "dim"), end="\n\n"
+            plain(f"         {age} ago · {request.action.host} · {whose}{request.action.cwd}", "dim"),
+            end="\n\n",
         )
     if url := team_url():
         out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))

@@ -16,7 +16,7 @@ from gatepost.gate.approval import terminal
 from gatepost.gate.approval.prompt import Section, lay_out
 from gatepost.gate.context import GateContext
 from gatepost.policy.load import load_policy
-from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger import Ledger, receipts
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _WHY_NOT = {
@@ -39,7 +39,7 @@ def confirm(ledger: Ledger, session: str, title: str, sections: Iterable[Section
     timeout = load_policy(locate(os.environ), None).approvals.timeout
     answer = terminal.confirm(lay_out(title, sections), timeout)
     if answer.refusal:
-        ledger.append("unconfirmed", session, action=title, cause=answer.refusal, **answer.detail)
+        ledger.record(session, receipts.Unconfirmed(title, answer.refusal, answer.detail))
         why = _WHY_NOT.get(answer.refusal) or answer.detail.get("error")
         click.echo(visible(f"gatepost: nothing was changed: {why}."), err=True)
         raise click.exceptions.Exit(126)

@@ -14,7 +14,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.text import visible
 from gatepost.gate.approval.prompt import Section
 from gatepost.gate.context import GateContext
-from gatepost.gate.team import forwarding, sync_lock
+from gatepost.gate.team import sync, sync_lock
 from gatepost.gate.team.server import Server, ServerError
 from gatepost.storage.ledger import Ledger, attempts, pruning
 from gatepost.storage.ledger.archive import Stretch
@@ -82,7 +82,7 @@ def _held_by_the_team(context: GateContext) -> int | None:
                 f"Set team.url to it or, if that server needs no more rows, delete {lock}"
             )
     try:
-        return forwarding.last_held(context.ledger, Server.of(context)) if url else None
+        return sync.last_held(context.ledger, Server.of(context)) if url else None
     except ServerError as error:
         raise GatepostError(f"nothing was pruned, since the team's server may lack rows: {error}") from error
 

@@ -8,6 +8,7 @@ from gatepost.cli import completion
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.core.errors import GatepostError
 from gatepost.gate.breakers import pauses
+from gatepost.storage.ledger.session_state import all_pauses
 
 
 @click.command()
@@ -20,7 +21,7 @@ def resume(session: str) -> None:
       gatepost resume 60655b5d-343f-46ac-a9f7-855de29cc760
     """
     with open_ledger() as ledger:
-        pause = next((each for each in pauses.all_in_force(ledger) if session in each[:2]), None)
+        pause = next((each for each in all_pauses(ledger) if session in each[:2]), None)
         if pause is None:
             raise GatepostError(f"session {session} is not paused")
         sections = [("Paused", [pause.reason]), ("So far", [pause.summary])]

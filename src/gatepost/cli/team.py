@@ -12,8 +12,10 @@ from gatepost.cli.person import confirm
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode_lossy, visible
 from gatepost.gate.context import GateContext
-from gatepost.gate.team import forwarding, joining, news, outbox
+from gatepost.gate.team import joining
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, checked_url
+from gatepost.gate.team.sync import deliver, forward, pull_answers
+from gatepost.storage.ledger import receipts
 
 
 @click.command()
@@ -42,8 +44,8 @@ def join(url: str, allow_http: bool) -> None:
     with context:
         confirm(context.ledger, "", f"Join {server.url}", [("As agent", [agent]), ("From now", effects)])
         joining.save(context.locations, policy, server.token)
-        context.ledger.append("joined", "", server=server.url, agent=agent)
-        forwarding.forward(context.ledger, server)
+        context.ledger.record("", receipts.Joined(server.url, agent))
+        forward(context.ledger, server)
     click.echo(visible(f"Joined as {agent}. To leave, remove [team] from {context.locations.policy}."))
 
 
@@ -69,7 +71,7 @@ def sync() -> None:
         if not context.policy.team.url:
             raise GatepostError("this machine is in no team; `gatepost join URL` adds it to one")
         server = Server.of(context)
-        outbox.deliver(context.ledger, server)
-        news.hear(context.ledger, server)
-        held = forwarding.forward(context.ledger, server)
+        deliver(context.ledger, server)
+        pull_answers(context.ledger, server)
+        held = forward(context.ledger, server)
     click.echo(visible(f"{server.url} holds all {held:,} receipts."))

@@ -19,7 +19,7 @@ from gatepost.storage.checkpoints.model import Checkpoint, File, to_restore
 from gatepost.storage.checkpoints.store import Store
 from gatepost.storage.checkpoints.undo import Undone
 from gatepost.storage.checkpoints.undo import undo as restore
-from gatepost.storage.ledger import LedgerError
+from gatepost.storage.ledger import LedgerError, receipts
 
 _FILES_SHOWN = 5
 
@@ -87,10 +87,10 @@ def _id_of(checkpoint: Checkpoint | None) -> str | None:
 
 
 def _record(context: GateContext, checkpoint: Checkpoint, undone: Undone) -> None:
-    counts = {"files": len(undone.restored), "failed": len(undone.failed)}
-    names = {"checkpoint": checkpoint.id, "overwritten": _id_of(undone.overwritten)}
+    counts = (len(undone.restored), len(undone.failed))
+    restored = receipts.Restored(checkpoint.project, checkpoint.id, _id_of(undone.overwritten), *counts)
     try:
-        context.ledger.append("restored", "", project=checkpoint.project, **names, **counts)
+        context.ledger.record("", restored)
     except LedgerError as error:
         click.echo(visible(f"gatepost: this is not on record: {error}"), err=True)
 

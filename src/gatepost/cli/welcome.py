@@ -11,15 +11,15 @@ from gatepost.cli.person import has_ledger, open_ledger
 from gatepost.core import formatting
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
+from gatepost.core.requests import State
 from gatepost.core.text import visible
-from gatepost.gate.approval.lifecycle import PENDING
-from gatepost.gate.approval.requests import Requests
-from gatepost.gate.breakers import pauses
+from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.hosts.setup import HOSTS, Setup
 from gatepost.hosts.setup.changes import UnusableFile
 from gatepost.hosts.setup.installed import installation, places
 from gatepost.storage.ledger import executions
+from gatepost.storage.ledger.session_state import all_pauses
 
 _STEPS = {
     "analyze": "see where your agents got stuck so far; changes nothing",
@@ -82,9 +82,9 @@ def _waiting(problems: list[str]) -> dict[str, int]:
     try:
         with open_ledger() as ledger:
             counts = {
-                "request": len(Requests(ledger).in_state(PENDING)),
+                "request": len(queue_of(ledger).in_state(State.PENDING)),
                 "unknown outcome": len(executions.unknown(ledger)),
-                "paused session": len(pauses.all_in_force(ledger)),
+                "paused session": len(all_pauses(ledger)),
             }
     except GatepostError as error:
         problems.append(str(error))

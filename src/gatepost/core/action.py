@@ -60,6 +60,8 @@ class Action(NamedTuple):
     agent: str = ""  # the subagent that makes it, where the host tells
     owner: tuple[str, ...] = ()  # the session, and perhaps the call id, that alone may use an answer to it
     identity: str = ""  # a digest of the arguments' values, where their JSON does not tell them apart
+    opaque: tuple[tuple[str, str], ...] = ()  # name and type of each argument that has no value to go by
+    execution: str = ""  # the key of a call that the library runs, and at most once
 
     @staticmethod
     def shell(command: str, cwd: str) -> Action:

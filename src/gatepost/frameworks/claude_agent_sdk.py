@@ -9,9 +9,10 @@ from typing import cast
 from gatepost.core.action import Action
 from gatepost.frameworks.extras import needs_extra
 from gatepost.frameworks.library.gate import Gate, in_thread
-from gatepost.gate.pipeline import admit, fail_closed
-from gatepost.hosts import claude, test_guard
-from gatepost.hosts.events import EventType, Reply
+from gatepost.gate.approval.channel import NOBODY
+from gatepost.gate.pipeline import fail_closed
+from gatepost.hosts import claude
+from gatepost.hosts.events import EventType, Reply, answer_for
 from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json
 
@@ -27,7 +28,6 @@ _EVENTS: tuple[HookEvent, ...] = (
     "PostToolUseFailure",
     "Stop",
 )
-_OPTIONS = HookOptions(lambda wanted: min(wanted, claude.LONGEST_WAIT), {})
 
 
 def hooks(gate: Gate) -> dict[HookEvent, list[HookMatcher]]:
@@ -36,7 +36,7 @@ def hooks(gate: Gate) -> dict[HookEvent, list[HookMatcher]]:
     async def hook(payload: HookInput, _tool_use_id: str | None, _context: HookContext) -> HookJSONOutput:
         name = payload["hook_event_name"]
         reply = await in_thread(_reply, gate, name, dict(payload), asyncio.get_running_loop())
-        return cast("HookJSONOutput", claude.answer(name, reply))
+        return cast("HookJSONOutput", answer_for(claude, name, reply))
 
     def matcher(name: HookEvent) -> HookMatcher:
         # By default a call runs if its hook fails. Only a tool call may be stopped by our own trouble.
@@ -66,10 +66,9 @@ def _handle(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoo
     event = claude.read(name, payload | {"session_id": gate.session}, {})._replace(host=_HOST)
     action = event.action and gate.with_own_names(event.action._replace(host=_HOST, owner=(gate.session,)))
     with gate.new_context(event.cwd) as context:
-        if action is None or event.type is not EventType.BEFORE_TOOL:
-            return handle(event._replace(action=action), context, _OPTIONS)
-        channel = gate.channel(action, loop)._replace(may_wait=_OPTIONS.may_wait)
-        ruling = admit(action, context, channel)
-        if ruling.may_run:
-            test_guard.ensure_baseline(context)
-        return reply_for(ruling)
+        options = HookOptions(_may_wait, {}, gate.channel(action, loop) if action else NOBODY)
+        return handle(event._replace(action=action), context, options)
+
+
+def _may_wait(wanted: float) -> float:
+    return min(wanted, claude.LONGEST_WAIT)

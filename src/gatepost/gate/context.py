@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Decision
+from gatepost.core.errors import PolicyError
 from gatepost.core.lean import cached_property
 from gatepost.core.locations import PACKAGE, home_directory, locate
 from gatepost.policy.decide import decide
@@ -31,25 +32,36 @@ class GateContext:
         self.session = session
         self._began_in = began_in
         self._in_code = in_code
+        self._ledger: Ledger | None = None
         self._unopenable: LedgerError | None = None
 
     def __enter__(self) -> GateContext:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if "ledger" in self.__dict__:
-            self.ledger.close()
+        if ledger := self.give_up_ledger():
+            ledger.close()
 
-    @cached_property
+    @property
     def ledger(self) -> Ledger:
         """Tried once: each try at a locked file takes seconds, and a hook has few."""
         if self._unopenable:
             raise self._unopenable
         try:
-            return Ledger(self.locations.ledger)
+            self._ledger = self._ledger or Ledger(self.locations.ledger)
         except LedgerError as error:
             self._unopenable = error
             raise
+        return self._ledger
+
+    def use_ledger(self, ledger: Ledger) -> None:
+        """One that is open already."""
+        self._ledger = ledger
+
+    def give_up_ledger(self) -> Ledger | None:
+        """The caller closes it."""
+        ledger, self._ledger = self._ledger, None
+        return ledger
 
     @cached_property
     def project(self) -> str | None:
@@ -71,7 +83,10 @@ class GateContext:
 
     def known_policy(self) -> Policy:
         """As much of it as can be loaded."""
-        return self._with_code(known_policy(self.locations, self.project, self.is_trusted))
+        try:
+            return self.policy
+        except PolicyError:
+            return self._with_code(known_policy(self.locations, self.project, self.is_trusted))
 
     def _with_code(self, policy: Policy) -> Policy:
         if self._in_code is None:

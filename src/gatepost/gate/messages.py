@@ -4,29 +4,35 @@ from __future__ import annotations
 
 from gatepost.core.action import Action, Decision, Reason
 from gatepost.core.redact import redact, redact_value
+from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
+from gatepost.storage.ledger.receipts import CallName
 
 SKIP = "Skip every step that depends on it."
+MOVE_ON = f"Do not retry it or work around the gate. {SKIP} Go on with other work, and say so at the end."
+DOCTOR = "Stop, and tell the user to run `gatepost doctor`."
+UNRECORDED = "This call is not on record."
+
 _REASONS_TOLD = 3
 _REASONS_RECORDED = 20
-# One call is named in several receipts and messages. An action has no hash, so this goes by identity.
-_last_summary: list[tuple[Action | None, str]] = [(None, "")]
+_LONGEST_CALL_IN_A_NOTICE = 2000
 
 
 def summary(action: Action) -> str:
-    last, text = _last_summary[0]
-    if action is not last:
-        _last_summary[0] = action, (text := _summary(action))
-    return text
-
-
-def _summary(action: Action) -> str:
     if not action.arguments and not action.inputs:
         return redact(action.tool)
     arguments = redact_value(action.arguments)
     if arguments == action.arguments:
         return redact(action.summary())
     return redact((action._replace(arguments=arguments) if isinstance(arguments, dict) else action).summary())
+
+
+def brief(action: Action, limit: int = 160) -> str:
+    return visible(shorten(summary(action), limit))
+
+
+def name_of(action: Action, digest: str = "") -> CallName:
+    return CallName(action.host, action.tool, action.call_id, action.cwd, summary(action), digest)
 
 
 def deciding_reasons(decision: Decision) -> list[Reason]:
@@ -36,23 +42,17 @@ def deciding_reasons(decision: Decision) -> list[Reason]:
 
 def why(decision: Decision) -> str:
     reasons = deciding_reasons(decision)
-    told = [f"{_line(reason.message, 400)} [{reason.rule}]" for reason in reasons[:_REASONS_TOLD]]
+    told = [f"{line(reason.message)} [{reason.rule}]" for reason in reasons[:_REASONS_TOLD]]
     more = len(reasons) - _REASONS_TOLD
     return " ".join(told + [f"And {more} more."] * (more > 0))
 
 
+def rule(decision: Decision) -> str:
+    return next((reason.rule for reason in deciding_reasons(decision)), "")
+
+
 def advice(decision: Decision) -> str:
     return next((reason.advice for reason in deciding_reasons(decision) if reason.advice), "")
-
-
-def refusal(action: Action, because: str, instead: str, verb: str = "refused") -> str:
-    return f"gatepost: {verb} `{_line(summary(action), 160)}`. {because} {instead}".strip()
-
-
-def describe(action: Action) -> dict[str, object]:
-    """The fields that name a call in a receipt."""
-    fields = {"host": action.host, "tool": action.tool, "call_id": action.call_id, "cwd": action.cwd}
-    return {**fields, "action": summary(action)}
 
 
 def reasons_as_json(decision: Decision) -> list[dict[str, str]]:
@@ -62,5 +62,29 @@ def reasons_as_json(decision: Decision) -> list[dict[str, str]]:
     ]
 
 
-def _line(text: str, limit: int) -> str:
-    return visible(shorten(redact(text), limit))
+def line(text: str) -> str:
+    return visible(shorten(redact(text), 400))
+
+
+def their_reason(reason: str) -> str:
+    return f' Their reason: "{reason}"' if reason else ""
+
+
+def answer_notice(request: Request) -> str:
+    if request.state is State.DENIED:
+        reason = f" Their reason: {request.reason}" if request.reason else ""
+        return (
+            f"gatepost: a person refused {_named(request)}. Do not retry it or work around it. {SKIP}{reason}"
+        )
+    return (
+        f"gatepost: a person approved {_named(request)}. If it is still needed, make exactly that call again."
+    )
+
+
+def ran_notice(request: Request, status: int) -> str:
+    return f"gatepost: a person ran {_named(request)}, with exit status {status}. Do not run it again."
+
+
+def _named(request: Request) -> str:
+    call = visible(shorten(request.preview.summary, _LONGEST_CALL_IN_A_NOTICE), keep_newlines=True)
+    return f"request {request.id}, `{call}`"

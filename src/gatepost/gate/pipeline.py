@@ -1,143 +1,194 @@
-"""The one path that every call takes."""
+"""The one path of every call: `begin`, then `start` if we run it ourselves, then `finish`."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
+
 from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import Cause
-from gatepost.core.errors import GatepostError
-from gatepost.core.lean import find_installed_packages
-from gatepost.gate.approval.answers import ApprovalChannel
-from gatepost.gate.breakers import pauses
-from gatepost.gate.breakers.watch import Watch
-from gatepost.gate.case import Case
+from gatepost.core.errors import GatepostError, PolicyError
+from gatepost.core.lean import NamedTuple
+from gatepost.effects import read_action
+from gatepost.gate import messages
+from gatepost.gate.approval.asking import Approval, close_others_under_id, is_needed
+from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
+from gatepost.gate.breakers import checks, pauses
+from gatepost.gate.breakers.results import Alarm, count_result
 from gatepost.gate.context import GateContext
-from gatepost.gate.ruling import Outcome, Ruling
-from gatepost.policy.decide import ALLOWS_TEST_CHANGE
-from gatepost.storage.ledger import LedgerError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.gate.approval.seek import Approval
+from gatepost.gate.evaluation import Evaluation, evaluate, first_under_id, reuses_an_id, save
+from gatepost.gate.permit import Consent, Failure, Objection, Permit, Refusal, resolve
+from gatepost.gate.team.sync_lock import wake_sync_worker
+from gatepost.storage.ledger import LedgerError, executions, nesting, receipts
+from gatepost.storage.ledger.session_state import find_pause
 
 
-def admit(
+class Result(NamedTuple):
+    """How a call ended."""
+
+    failed: bool | None  # None: the host does not say
+    output: str
+    detail: Mapping[str, object] = {}  # for the receipt
+
+
+class Overtaken(Exception):
+    """Another call has started under this one's id since it was permitted."""
+
+
+def begin(
     action: Action,
     context: GateContext,
-    channel: ApprovalChannel,
+    channel: ApprovalChannel = NOBODY,
     decision: Decision | None = None,
     *,
     durable: bool = True,
-) -> Ruling:
+) -> Permit | Refusal:
     """Decides, asks if need be, saves what would be lost, and records. An error in the gate is a refusal.
 
+    `decision` spares asking the policy again, for a caller that has just asked it about this action.
     Without `durable`, a call that simply passes does not wait for its receipt to be flushed to the disk.
     """
     is_on_record = False
     try:
-        case = Case(action, _guard_tests(decision or context.decide(action), context), context)
-        if _hangs_on_a_checkpoint(case):
-            case.save()  # first, because a failure changes the verdict
-        approval = _approval_for(case, channel)
-        with context.ledger.transaction(durable or approval is not None):
-            watch = Watch(case)
-            case.record_decision(**watch.reaction())
-            ruling = _without_asking(case, approval, watch)
-        is_on_record = True
-        ruling = _after_saving(case, ruling or _ask(approval, channel), channel)
+        evaluation, ledger = evaluate(action, context, decision), context.ledger
+        was_paused = find_pause(ledger, action.session)
+        if evaluation.decision.verdict is Verdict.ALLOW and evaluation.is_unsaved and not was_paused:
+            evaluation = save(evaluation, context)  # first, because a failure changes the verdict
+        asks = is_needed(evaluation, context, is_paused=bool(was_paused))
+        # Most calls wait for nothing, and take one commit. The others must not hold the lock.
+        is_plain = not asks and not evaluation.is_unsaved
+        with ledger.transaction(durable) if is_plain else nullcontext():
+            _record_decision(evaluation, context, checks.reaction(evaluation, context))
+            is_on_record = not is_plain
+            ruling = _rule(evaluation, context, channel, asks)
     except Exception as error:
         return fail_closed(action, context, error, is_on_record)
-    forward(context)
-    try:
-        return watch.after(ruling)
-    except LedgerError:  # the refusal is on record, and stands
-        return ruling
+    if isinstance(ruling, Refusal) and not was_paused:
+        pauses.announce(context, action.session)
+    wake_sync_worker(context)
+    return ruling
 
 
-def _guard_tests(decision: Decision, context: GateContext) -> Decision:
-    """An agent may allow ambiguous findings. It must never reach the prompt for a malicious one."""
-    calls = [step.argv for step in decision.steps if ALLOWS_TEST_CHANGE in step.effects]
-    if not calls or decision.verdict is Verdict.DENY:
-        return decision
-    find_installed_packages()
-    from gatepost.testguard.session.guard import needs_a_person
-
-    # Any word may name a session, however the option is spelled.
-    if found := needs_a_person(context, {word.removeprefix("--session=") for argv in calls for word in argv}):
-        why = f"The change at {found[0].path}:{found[0].line} is malicious, and only a person can allow that."
-        return Decision(Verdict.DENY, (Reason(Verdict.DENY, "test-guard", why),), decision.steps)
-    return decision
-
-
-def _hangs_on_a_checkpoint(case: Case) -> bool:
-    is_allowed = case.decision.verdict is Verdict.ALLOW and bool(case.decision.checkpoint)
-    return is_allowed and not pauses.find(case.context.ledger, case.action.session)
-
-
-def _approval_for(case: Case, channel: ApprovalChannel) -> Approval | None:
-    """Most calls neither ask nor have an approval to spend, and pay for neither imports nor the network."""
-    if case.context.policy.team.url:
-        is_held = not case.decision.only_reads and pauses.find(case.context.ledger, case.action.session)
-        if case.decision.verdict is not Verdict.ASK and not is_held:
-            return None
-        from gatepost.gate.team.approval import TeamApproval
-
-        return TeamApproval(case, channel.execution)
-    unspent = "SELECT 1 FROM requests WHERE digest = ? AND state = 'approved'"
-    if case.decision.verdict is Verdict.ASK or case.context.ledger.execute(unspent, [case.digest]):
-        from gatepost.gate.approval.seek import Approval
-
-        return Approval(case)
-    return None
-
-
-def _without_asking(case: Case, approval: Approval | None, watch: Watch) -> Ruling | None:
-    """An approval passes the breakers, and never a deny."""
-    if case.decision.verdict is Verdict.DENY:
-        return case.refuse(Cause.POLICY)
-    if ruling := (approval and approval.given_earlier()) or watch.stop():
-        return ruling
-    return case.ruling(Outcome.PASSED) if case.decision.verdict is Verdict.ALLOW else None
-
-
-def _ask(approval: Approval | None, channel: ApprovalChannel) -> Ruling:
-    assert approval  # `_without_asking` rules on every call that has none
-    return approval.seek(channel)
-
-
-def _after_saving(case: Case, ruling: Ruling, channel: ApprovalChannel) -> Ruling:
-    """A call that asked is saved only now, so that a refusal leaves no checkpoint."""
-    if _may_go_ahead(ruling) and case.saving is None and case.decision.checkpoint:
-        case.save()
-        if case.decision != ruling.decision and not ruling.request_id:
+def _rule(
+    evaluation: Evaluation, context: GateContext, channel: ApprovalChannel, asks: bool
+) -> Permit | Refusal:
+    finding, warning = _consult(evaluation, context, channel, asks)
+    ruling = resolve(evaluation.action, evaluation.decision, finding, warning)
+    if isinstance(ruling, Refusal):
+        with context.ledger.transaction():
+            _record_refusal(evaluation.call, ruling, context)
+            return checks.remember(evaluation, ruling, context)
+    if evaluation.is_unsaved:  # only now, so that a refusal leaves no checkpoint
+        evaluation = save(evaluation, context)
+        if evaluation.decision != ruling.decision and not ruling.request_id:
             # It failed. A grant did not cover that, and the host's prompt has to say so.
-            approval = _approval_for(case, channel)
-            with case.context.ledger.transaction():
-                again = _without_asking(case, approval, Watch(case))
-            ruling = again or _ask(approval, channel)
-    if not case.saving or not _may_go_ahead(ruling):
-        return ruling
-    case.record("checkpoint", **case.saving)
-    error = case.saving.get("error")
-    return ruling._replace(warning=f"gatepost: nothing was saved for undo: {error}") if error else ruling
+            return _rule(evaluation, context, channel, asks=True)
+    if (saved := evaluation.checkpoint) and (saved.checkpoint or saved.error):
+        context.ledger.record(evaluation.action.session, saved)
+        warning = f"gatepost: nothing was saved for undo: {saved.error}" if saved.error else warning
+    return resolve(evaluation.action, evaluation.decision, finding, warning)
 
 
-def _may_go_ahead(ruling: Ruling) -> bool:
-    return ruling.may_run or ruling.outcome is Outcome.HOST_ASKS
+def _consult(
+    evaluation: Evaluation, context: GateContext, channel: ApprovalChannel, asks: bool
+) -> tuple[Consent | Objection | None, str]:
+    """An earlier answer comes before the breakers, and they before a new question. Also gives any warning."""
+    if evaluation.decision.verdict is Verdict.DENY:
+        return None, ""
+    if not asks:
+        return checks.objection(evaluation, context), ""
+    approval = Approval(evaluation, context)
+    finding = approval.claim() or checks.objection(evaluation, context)
+    if finding is None and evaluation.decision.verdict is Verdict.ASK:
+        return approval.request(channel), approval.warning
+    return finding, ""
 
 
-def forward(context: GateContext) -> None:
-    """In team mode, has the new receipts sent to the server: now, or else after a later call."""
+def start(permit: Permit, context: GateContext, attempt: str = "") -> None:
+    """Records that the call is about to run, and claims its execution if it has one. Raises Overtaken."""
+    action, ledger = permit.action, context.ledger
+    call = Evaluation.of(action, permit.decision).call
+    with ledger.within_transaction():
+        if action.execution:
+            is_foreseen = reuses_an_id(permit.decision)
+            if executions.find(ledger, action.execution) or (
+                not is_foreseen and first_under_id(action, permit.decision, context)
+            ):
+                raise Overtaken
+            executions.begin(ledger, action.execution, action.session, action.call_id, call.action)
+            if action.call_id and not permit.decision.only_reads:
+                close_others_under_id(action, context)
+        ledger.record(action.session, receipts.Started(call, attempt))
+
+
+def finish(
+    permitted: Permit | Action, result: Result, context: GateContext, *, durable: bool = True
+) -> Alarm:
+    """Records the end, and tells the breakers. A hook is another process, and has only the action."""
+    if isinstance(permitted, Permit):
+        action, steps = permitted.action, permitted.decision.steps
+    else:
+        action, steps = permitted, read_action(permitted, context.facts()).steps
+    ledger = context.ledger
+    with ledger.within_transaction(durable):
+        ledger.record(
+            action.session, receipts.Completed(messages.name_of(action), result.failed, result.detail)
+        )
+        nesting.close(ledger, action.session, action.call_id)
+        alarm = count_result(action, steps, result.failed, result.output, context)
+    if alarm.began_a_pause:
+        pauses.announce(context, action.session)
+    wake_sync_worker(context)
+    return alarm
+
+
+def refuse(action: Action, context: GateContext, reason: Reason, cause: Cause) -> Permit | Refusal:
+    """For a call that its entry turns away before it is judged."""
+    evaluation = Evaluation.of(action, Decision(Verdict.DENY, (reason,)))
+    ruling = resolve(action, evaluation.decision, Objection(cause))
+    _record_refusal(evaluation.call, ruling, context)
+    return ruling
+
+
+def fail_closed(
+    action: Action, context: GateContext, error: Exception, is_on_record: bool = False
+) -> Permit | Refusal:
+    """With a broken policy or ledger, a call that only reads still passes, unless a known rule stops it."""
+    problem = str(error) if isinstance(error, GatepostError) else repr(error)
+    decision = Decision(Verdict.ASK)
+    # A call that was never read has no directory, and no effects: it would seem only to read.
+    if spares_reads := isinstance(error, PolicyError | LedgerError) and bool(action.cwd):
+        with suppress(Exception):
+            decision = context.decide(action, context.known_policy())
+    failure = Failure(problem, spares_reads)
+    is_judged = decision.only_reads or decision.verdict is Verdict.DENY
+    warning = f"gatepost: only reading is allowed: {problem}" if is_judged else ""
+    ruling = resolve(action, decision, failure, warning)
+    evaluation = Evaluation.of(action, ruling.decision)
     try:
-        if context.policy.team.url:
-            from gatepost.gate.team.sync_lock import wake_sync_worker
+        with context.ledger.transaction():
+            if not is_on_record:
+                _record_decision(evaluation, context)
+            _record_refusal(evaluation.call, ruling, context)
+    except LedgerError as unrecorded:
+        if isinstance(ruling, Permit):
+            return resolve(action, decision, failure, f"{warning.rstrip('.')}. {messages.UNRECORDED}")
+        # In the reason too, because not every host shows a warning.
+        objection = ruling.objection._replace(because=messages.UNRECORDED)
+        return Refusal(action, ruling.decision, objection, f"gatepost: this is not on record: {unrecorded}")
+    return ruling
 
-            wake_sync_worker(context)
-    except (GatepostError, OSError):
-        return
+
+def _record_decision(evaluation: Evaluation, context: GateContext, reaction: str = "") -> None:
+    action, decision = evaluation.action, evaluation.decision
+    form, reasons = action.inputs[0].form if action.inputs else None, messages.reasons_as_json(decision)
+    decided = receipts.Decided(evaluation.call, context.project, decision.verdict, reasons, form, reaction)
+    context.ledger.record(action.session, decided)
 
 
-def fail_closed(action: Action, context: GateContext, error: Exception, is_on_record: bool = False) -> Ruling:
-    """A refusal, or a pass for reading. Its module is imported here, so that no healthy call pays for it."""
-    from gatepost.gate.failure import rule_on_failure
-
-    return rule_on_failure(action, context, error, is_on_record)
+def _record_refusal(call: receipts.CallName, ruling: Permit | Refusal, context: GateContext) -> None:
+    """Its one `refused` row, if it is a refusal."""
+    if isinstance(ruling, Refusal):
+        why, reasons = ruling.objection, messages.reasons_as_json(ruling.decision)
+        refused = receipts.Refused(call, why.cause, reasons, why.request_id, why.pause, why.detail)
+        context.ledger.record(ruling.action.session, refused)

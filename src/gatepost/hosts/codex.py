@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form
 from gatepost.core.files import read_start
+from gatepost.gate.pipeline import Result
 from gatepost.hosts import claude
-from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply, Result
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
 EVENT_TYPES = {

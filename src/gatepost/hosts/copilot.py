@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form, Input
+from gatepost.gate.pipeline import Result
 from gatepost.hosts import claude
-from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply, Result
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply
 from gatepost.hosts.payloads import (
     Json,
     Tools,
@@ -80,4 +81,4 @@ def answer(name: str, reply: Reply) -> Json:
         return {"permissionDecision": reply.permission.value, "permissionDecisionReason": reply.reason}
     if EVENT_TYPES.get(name) is EventType.STOP:
         return {"decision": "block", "reason": reply.context} if reply.context else {}
-    return {"additionalContext": reply.news} if reply.news else {}
+    return {"additionalContext": reply.both} if reply.both else {}

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form
-from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply, Result
+from gatepost.gate.pipeline import Result
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
 EVENT_TYPES = {
@@ -79,4 +80,4 @@ def answer(name: str, reply: Reply) -> Json:
     if name == "stop":
         return {"followup_message": reply.context} if reply.context else {}
     key = "user_message" if EVENT_TYPES.get(name) is EventType.BEFORE_TOOL else "additional_context"
-    return {key: reply.news} if reply.news else {}
+    return {key: reply.both} if reply.both else {}

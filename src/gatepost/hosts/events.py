@@ -6,6 +6,7 @@ from enum import Enum
 
 from gatepost.core.action import Action
 from gatepost.core.lean import NamedTuple
+from gatepost.gate.pipeline import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,13 +25,6 @@ class EventType(Enum):
     AFTER_TOOL = "after a tool"
     STOP = "stop"
     OTHER = "other"
-
-
-class Result(NamedTuple):
-    """How a tool call ended."""
-
-    failed: bool | None  # None: the host does not say
-    output: str
 
 
 class Event(NamedTuple):
@@ -55,13 +49,14 @@ TOOL_EVENTS = (EventType.BEFORE_TOOL, EventType.AFTER_TOOL)
 
 
 class Permission(Enum):
+    PASS = "pass"  # the gate has no objection, and leaves the call to the host's own permissions
     ALLOW = "allow"
     ASK = "ask"
     DENY = "deny"
 
 
 class Reply(NamedTuple):
-    """The empty reply leaves everything to the host."""
+    """Only the reply to a tool call has a permission, and that is never left out."""
 
     permission: Permission | None = None
     reason: str = ""
@@ -69,7 +64,7 @@ class Reply(NamedTuple):
     warning: str = ""  # for the person
 
     @property
-    def news(self) -> str:
+    def both(self) -> str:
         """For a host that has one channel for both."""
         return "\n".join(filter(None, (self.context, self.warning)))
 
@@ -93,3 +88,14 @@ class Host(Protocol):
         """Raises PayloadError."""
 
     def answer(self, name: str, reply: Reply) -> Json: ...
+
+
+def answer_for(host: Host, name: str, reply: Reply) -> Json:
+    """In the host's own shape. A host runs a call that gets no answer, so only a permit may leave it so."""
+    if host.EVENT_TYPES.get(name) is EventType.BEFORE_TOOL and reply.permission is None:
+        reply = reply._replace(
+            permission=Permission.DENY, reason="gatepost: refused, because no decision was made."
+        )
+    return host.answer(
+        name, reply._replace(permission=None) if reply.permission is Permission.PASS else reply
+    )

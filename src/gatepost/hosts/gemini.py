@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form, Input
-from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply, Result
+from gatepost.gate.pipeline import Result
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
 EVENT_TYPES = {

@@ -1,4 +1,4 @@
-"""What the gate does at each moment of a session, whichever the host."""
+"""What the gate does at each type of event, whichever the host."""
 
 from __future__ import annotations
 
@@ -6,17 +6,20 @@ from collections.abc import Callable, Mapping
 
 from gatepost.core.action import Action, Kind
 from gatepost.core.lean import NamedTuple
-from gatepost.gate import messages
-from gatepost.gate.approval.answers import ApprovalChannel
+from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
+from gatepost.gate.approval.store import greet
 from gatepost.gate.breakers import pauses
+from gatepost.gate.breakers.results import note_prompt
 from gatepost.gate.context import GateContext
-from gatepost.gate.pipeline import admit, forward
-from gatepost.gate.ruling import Outcome, Ruling
+from gatepost.gate.permit import Permit, Refusal, Source
+from gatepost.gate.pipeline import begin, finish
+from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.hosts import test_guard
-from gatepost.hosts.events import Event, EventType, Permission, Reply, Result
-from gatepost.storage.ledger import LedgerError, memories, nesting
+from gatepost.hosts.events import Event, EventType, Permission, Reply
+from gatepost.storage.ledger import LedgerError, nesting, receipts
+from gatepost.storage.ledger.messages import take_notices
+from gatepost.storage.ledger.session_state import find_pause
 
-_PERMISSIONS = {Outcome.PASSED: None, Outcome.APPROVED: Permission.ALLOW, Outcome.HOST_ASKS: Permission.ASK}
 _NOT_VOUCHED_FOR = (Kind.UNKNOWN_PROGRAM, Kind.NETWORK_WRITE, Kind.PUSH, Kind.SEND)
 
 
@@ -25,6 +28,7 @@ class HookOptions(NamedTuple):
 
     may_wait: Callable[[float], float]
     flags: Mapping[str, str]
+    channel: ApprovalChannel = NOBODY  # an application's own way of asking
 
 
 def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
@@ -32,33 +36,37 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
         event = _as_nested(event, event.action, context)
     if event.type is EventType.BEFORE_TOOL and event.action:
         return _before_tool(event, event.action, context, options)
-    from gatepost.gate.approval import notices
-
     test_guard.ensure_baseline(context, is_start=event.type is EventType.SESSION_START)
-    alarm = warning = ""
+    ledger, for_agent, warning = context.ledger, "", ""
     if event.type is EventType.AFTER_TOOL and event.action and event.result:
-        alarm = _after_tool(event.action, event.result, context)
+        alarm = finish(event.action, event.result, context)
+        for_agent, warning = alarm.message, alarm.warning
     elif event.type is EventType.SESSION_START:
-        context.ledger.append(
-            "opened", event.session, host=event.host, project=context.project, cwd=event.cwd
-        )
-        notices.greet(context.ledger, event.session, context.project)
+        ledger.record(event.session, receipts.Opened(event.host, context.project, event.cwd))
+        greet(ledger, event.session, context.project)
     elif event.type is EventType.PROMPT:
-        memories.note_prompt(context.ledger, event.session, event.prompt, event.is_attended)
+        note_prompt(ledger, event.session, event.prompt, event.is_attended)
         if event.can_ask or event.is_attended:
-            pauses.resume(context.ledger, event.session, by="the user's prompt")
+            pauses.resume(ledger, event.session, by="the user's prompt")
     elif event.type is EventType.STOP:
         review = test_guard.review_stop(context, options.flags)
-        alarm, warning = review.context, review.warning
-    forward(context)
-    if not event.can_tell or (event.type is EventType.STOP and pauses.find(context.ledger, event.session)):
+        for_agent, warning = review.context, review.warning
+    wake_sync_worker(context)
+    if not event.can_tell or (event.type is EventType.STOP and find_pause(ledger, event.session)):
         return Reply(warning=warning)
-    news = [alarm, *notices.collect(context.ledger, event.session)]
-    return Reply(context="\n".join(filter(None, news)), warning=warning)
+    return Reply(
+        context="\n".join(filter(None, [for_agent, *take_notices(ledger, event.session)])), warning=warning
+    )
 
 
-def reply_for(ruling: Ruling) -> Reply:
-    return Reply(_PERMISSIONS.get(ruling.outcome, Permission.DENY), ruling.message, warning=ruling.warning)
+def reply_for(ruling: Permit | Refusal) -> Reply:
+    if isinstance(ruling, Refusal):
+        return Reply(Permission.DENY, ruling.message, warning=ruling.warning)
+    if ruling.source is Source.HOST_PROMPT:
+        return Reply(Permission.ASK, ruling.note, warning=ruling.warning)
+    return Reply(
+        Permission.ALLOW if ruling.is_approved else Permission.PASS, ruling.note, warning=ruling.warning
+    )
 
 
 def _as_nested(event: Event, action: Action, context: GateContext) -> Event:
@@ -71,34 +79,26 @@ def _as_nested(event: Event, action: Action, context: GateContext) -> Event:
 
 
 def _before_tool(event: Event, action: Action, context: GateContext, options: HookOptions) -> Reply:
-    channel = ApprovalChannel(host_asks=event.can_ask, may_wait=options.may_wait)
-    ruling = admit(action, context, channel)
-    if ruling.outcome in _PERMISSIONS:  # a refused call changes nothing, so the baseline can wait
-        test_guard.ensure_baseline(context)
-    if event.task and ruling.may_run and not ruling.warning:
-        nesting.open_task(context.ledger, event.task, action.session, action.call_id)
-    if "--auto-approve" in options.flags and _is_known_harmless(action, ruling):
-        return Reply(Permission.ALLOW, "gatepost: nothing here is beyond undoing.")
+    ruling = begin(
+        action, context, options.channel._replace(host_asks=event.can_ask, may_wait=options.may_wait)
+    )
+    if isinstance(ruling, Permit):
+        test_guard.ensure_baseline(context)  # a refused call changes nothing, so the baseline can wait
+        if event.task and ruling.source is not Source.HOST_PROMPT and not ruling.warning:
+            nesting.open_task(context.ledger, event.task, action.session, action.call_id)
+        if "--auto-approve" in options.flags and _is_known_harmless(ruling):
+            return Reply(Permission.ALLOW, "gatepost: nothing here is beyond undoing.")
     return reply_for(ruling)
 
 
-def _is_known_harmless(action: Action, ruling: Ruling) -> bool:
+def _is_known_harmless(permit: Permit) -> bool:
     """Passing is not enough: we must have read all of it, and no rule or mode may have waived an ask."""
-    decision = ruling.decision
+    action, decision = permit.action, permit.decision
     return (
-        ruling.outcome is Outcome.PASSED
+        permit.source is Source.POLICY
         and bool(action.inputs)
-        and not ruling.warning
+        and not permit.warning
         and not action.arguments.get("dangerouslyDisableSandbox")
         and all(reason.rule == "checkpoint" for reason in decision.reasons)
         and not any(effect.kind in _NOT_VOUCHED_FOR for effect in decision.effects)
     )
-
-
-def _after_tool(action: Action, result: Result, context: GateContext) -> str:
-    from gatepost.gate.breakers.results import note_result
-
-    with context.ledger.transaction():
-        context.ledger.append("completed", action.session, **messages.describe(action), failed=result.failed)
-        nesting.close(context.ledger, action.session, action.call_id)
-    return note_result(action, result.failed, result.output, context).message

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form, Input
-from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply, Result
+from gatepost.gate.pipeline import Result
+from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply
 from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
 
 EVENT_TYPES = {
@@ -69,4 +70,4 @@ def answer(name: str, reply: Reply) -> Json:
     if reply.context and name == "pre_verify":
         return {"decision": "block", "reason": reply.context}
     # Hermes reads a message only here. Elsewhere a warning reaches its log alone.
-    return {"context": reply.news} if reply.news and name == "pre_llm_call" else {}
+    return {"context": reply.both} if reply.both and name == "pre_llm_call" else {}

@@ -12,7 +12,7 @@ from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.gate.context import GateContext
 from gatepost.gate.pipeline import fail_closed
 from gatepost.hosts.deadline import SECONDS_TO_ANSWER, Deadline
-from gatepost.hosts.events import Event, EventType, Reply
+from gatepost.hosts.events import Event, EventType, Reply, answer_for
 from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
 
@@ -27,10 +27,10 @@ _RUN_CLAUDES_HOOKS = ("cursor", "copilot")
 
 def respond(installed_for: str, installed_event: str, flags: Mapping[str, str]) -> str:
     """`installed_event` is empty if the command does not name one."""
-    call = _Call(installed_for, installed_event, {})
+    call = _Invocation(installed_for, installed_event, {})
     try:
         with Deadline(SECONDS_TO_ANSWER) as deadline:
-            call = _Call(installed_for, installed_event, _read_payload())
+            call = _Invocation(installed_for, installed_event, _read_payload())
             reply = call.reply(deadline, flags)
     except Exception as error:
         reply = call.reply_to_failure(error)
@@ -52,7 +52,7 @@ def host_module(name: str) -> Host:
     return sys.modules[f"gatepost.hosts.{name}"]
 
 
-class _Call:
+class _Invocation:
     """A host's call of the hook: which host it really is, and for which event."""
 
     def __init__(self, installed_for: str, installed_event: str, payload: Json) -> None:
@@ -66,8 +66,8 @@ class _Call:
         options = HookOptions(
             lambda wanted: deadline.extend(min(wanted, self._host.LONGEST_WAIT), self._limit()), flags
         )
-        may_echo = self._caller in _RUN_CLAUDES_HOOKS
-        return _handle(event, options, f"{self._installed_for}:{self._name}" if may_echo else "")
+        may_repeat = self._caller in _RUN_CLAUDES_HOOKS
+        return _handle(event, options, f"{self._installed_for}:{self._name}" if may_repeat else "")
 
     def _limit(self) -> float:
         """An entry that we did not install for this host has its default deadline."""
@@ -87,11 +87,11 @@ class _Call:
 
     def answer(self, reply: Reply) -> Json:
         """A host that runs another's hook may expect either's shape."""
-        answer = self._host.answer(self._name, reply)
+        answer = answer_for(self._host, self._name, reply)
         if self._caller == self._installed_for:
             return answer
         name = self._installed_event or self._name[:1].upper() + self._name[1:]
-        return host_module(self._installed_for).answer(name, reply) | answer
+        return answer_for(host_module(self._installed_for), name, reply) | answer
 
 
 def _caller(installed_for: str, payload: Json) -> str:

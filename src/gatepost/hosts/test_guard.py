@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.core.lean import find_installed_packages
-from gatepost.gate.breakers import pauses
 from gatepost.gate.context import GateContext
 from gatepost.hosts.events import Reply
-from gatepost.storage.ledger import LedgerError
+from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.guarded import is_guarded, mark_guarded
+from gatepost.storage.ledger.session_state import find_pause
 
 
 def ensure_baseline(context: GateContext, *, is_start: bool = False) -> None:
@@ -32,7 +32,7 @@ def review_stop(context: GateContext, flags: Mapping[str, str]) -> Reply:
         find_installed_packages()
         from gatepost.testguard.session.guard import at_stop
 
-        stop = at_stop(context, flags, is_paused=bool(pauses.find(context.ledger, context.session)))
+        stop = at_stop(context, flags, is_paused=bool(find_pause(context.ledger, context.session)))
     except Exception as error:
         return Reply(warning=_record_failure(context, error))
     if stop.notification:
@@ -61,5 +61,5 @@ def _take_baseline(context: GateContext, project: str) -> None:
 
 def _record_failure(context: GateContext, error: Exception) -> str:
     problem = str(error) if isinstance(error, GatepostError) else repr(error)
-    context.ledger.append("test-review", context.session, outcome="error", error=problem)
+    context.ledger.record(context.session, receipts.TestReview("error", {"error": problem}))
     return f"gatepost: the tests were not reviewed: {problem}"

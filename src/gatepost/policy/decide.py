@@ -21,7 +21,7 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, is_within
 from gatepost.effects import read_action
 from gatepost.effects.shell.values import is_known, show, show_command
-from gatepost.policy.defaults import DEFAULTS, Finding
+from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
@@ -92,22 +92,22 @@ class _Judge:
         for effect in step.effects:
             for_effect = self._rules_for(step, effect)
             yield from _stops(for_effect, step, effect)
-            for finding in self._findings(effect):
-                yield from self._by_default(finding, for_step + for_effect, step, effect)
+            for match in self._matches(effect):
+                yield from self._by_default(match, for_step + for_effect, step, effect)
 
     def _by_default(
-        self, finding: Finding, rules: list[Rule], step: Step, effect: Effect
+        self, match: RuleMatch, rules: list[Rule], step: Step, effect: Effect
     ) -> Iterator[Reason]:
-        if finding.unsaved and self._cannot_save:
-            finding = without_checkpoint(finding, self._cannot_save)
-        default = DEFAULTS[finding.rule]
+        if match.unsaved and self._cannot_save:
+            match = without_checkpoint(match, self._cannot_save)
+        default = DEFAULTS[match.rule]
         verdict = (default.strict if self._policy.profile == "strict" else None) or default.verdict
-        self.unsaved.update(dict.fromkeys(finding.unsaved))
+        self.unsaved.update(dict.fromkeys(match.unsaved))
         allowing = [rule for rule in rules if rule.verdict is Verdict.ALLOW]
         if verdict is not Verdict.ALLOW and allowing and not default.non_overridable:
-            yield Reason(Verdict.ALLOW, allowing[0].source, finding.message, "", step, effect)
-        elif verdict is not Verdict.ALLOW or finding.unsaved:
-            yield Reason(verdict, finding.rule, finding.message, default.advice, step, effect)
+            yield Reason(Verdict.ALLOW, allowing[0].source, match.message, "", step, effect)
+        elif verdict is not Verdict.ALLOW or match.unsaved:
+            yield Reason(verdict, match.rule, match.message, default.advice, step, effect)
 
     def _rules_for(self, step: Step, effect: Effect | None) -> list[Rule]:
         if not self._policy.rules:
@@ -129,45 +129,47 @@ class _Judge:
             matching += [rule] * is_match
         return matching
 
-    def _findings(self, effect: Effect) -> list[Finding]:
+    def _matches(self, effect: Effect) -> list[RuleMatch]:
         kind, target, detail, _ = effect
         try:
             if kind in PATH_KINDS:
                 return judge_path(effect, self._zones, self._facts)
         except FactsUnavailable as error:
-            return [Finding("not-understood", f"What this would do to {show(target)} is not known: {error}.")]
+            return [
+                RuleMatch("not-understood", f"What this would do to {show(target)} is not known: {error}.")
+            ]
         if kind is Kind.PUSH:
             return self._push(target, detail)
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
             return []
-        return [_finding(kind, show(target), detail)]
+        return [_match(kind, show(target), detail)]
 
     def _is_scratch(self, path: str) -> bool:
         is_path = path.startswith("/") and is_known(path)
         return is_path and self._zones.locate(self._facts.real_path(path))[0] is Zone.SCRATCH
 
-    def _push(self, branch: str, where: str) -> list[Finding]:
+    def _push(self, branch: str, where: str) -> list[RuleMatch]:
         name = f"{show(branch)} {where}".rstrip()
         repository = self._facts.repository(self._facts.project or self._action.cwd)
         defaults = self._facts.default_branches(repository) if repository else ()
         protected = (*self._policy.git.protected_branches, *defaults)
         if any(covers(f"/{pattern}", f"/{branch}") for pattern in protected):
-            return [Finding("protected-branch", f"This would push to {name}, a protected branch.")]
+            return [RuleMatch("protected-branch", f"This would push to {name}, a protected branch.")]
         if not is_known(branch[:1]):
-            return [Finding("protected-branch", f"This would push {name}, which may be protected.")]
-        return [Finding("network-write", f"This would push the branch {name}.")]
+            return [RuleMatch("protected-branch", f"This would push {name}, which may be protected.")]
+        return [RuleMatch("network-write", f"This would push the branch {name}.")]
 
 
-def _finding(kind: Kind, target: str, detail: str) -> Finding:
+def _match(kind: Kind, target: str, detail: str) -> RuleMatch:
     if kind in _FLOOR:
-        return Finding("floor", _FLOOR[kind].format(target))
+        return RuleMatch("floor", _FLOOR[kind].format(target))
     if kind is Kind.OVER_LIMIT:
-        return Finding(kind.value, f"This is too large to judge: {target}.")
+        return RuleMatch(kind.value, f"This is too large to judge: {target}.")
     if kind is Kind.NOT_UNDERSTOOD:
-        return Finding(
+        return RuleMatch(
             kind.value, f"This cannot be judged, because {detail}" + f" ({target})." * bool(target)
         )
-    return Finding(kind.value, f"This would {detail or DEFAULTS[kind.value].does.format(target)}.")
+    return RuleMatch(kind.value, f"This would {detail or DEFAULTS[kind.value].does.format(target)}.")
 
 
 def _stops(rules: list[Rule], step: Step, effect: Effect | None) -> Iterator[Reason]:

@@ -6,6 +6,7 @@ from gatepost.core.action import Verdict
 from gatepost.core.lean import NamedTuple
 
 ALLOW, ASK, DENY = Verdict.ALLOW, Verdict.ASK, Verdict.DENY
+REUSED_ID = "call-id-reused"
 
 
 class Default(NamedTuple):
@@ -52,7 +53,7 @@ DEFAULTS = {
     "not-understood": Default(ASK, "", _SPELL_OUT, non_overridable=True),
     "unresolved": Default(ASK, "", _SPELL_OUT, non_overridable=True),
     "gate-settings": Default(ASK, "", _PERSON, non_overridable=True),
-    "call-id-reused": Default(ASK, "", "Give each call an id of its own.", non_overridable=True),
+    REUSED_ID: Default(ASK, "", "Give each call an id of its own.", non_overridable=True),
     "over-limit": Default(DENY, "", "Split it into smaller commands.", non_overridable=True),
     "gate-control": Default(DENY, "run `{}`, which is a person's to run", _PERSON, non_overridable=True),
     "gate-records": Default(DENY, "", "Read the record with `gatepost log`.", non_overridable=True),
@@ -60,7 +61,7 @@ DEFAULTS = {
 }
 
 
-class Finding(NamedTuple):
+class RuleMatch(NamedTuple):
     """A default rule that applies to an effect."""
 
     rule: str

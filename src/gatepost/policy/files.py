@@ -10,7 +10,7 @@ from gatepost.core.paths import covers, fixed_directory, has_wildcard, is_glob, 
 from gatepost.effects.call import LOCKS_OUT
 from gatepost.effects.shell.values import show
 from gatepost.policy import secrets
-from gatepost.policy.defaults import Finding
+from gatepost.policy.defaults import RuleMatch
 from gatepost.policy.losses import VERBS, judge_in_project, unsaved_if_known
 from gatepost.policy.targets import A_NAME, is_stream, known_start, reached
 from gatepost.policy.zones import Zone, Zones, is_named_like_settings
@@ -22,52 +22,52 @@ _OWN_SECRETS = ("team-token", "checkpoints.db", "checkpoints.db-wal")  # checkpo
 _DISKS = tuple("sd hd vd xvd nvme mmcblk disk rdisk mapper/ md dm- loop mem root".split())
 
 
-def judge_path(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
-    findings = _by_kind(effect, zones, facts)
+def judge_path(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
+    matches = _by_kind(effect, zones, facts)
     if effect.detail == LOCKS_OUT:
         # It is only a guess from the mode, so the other rules keep their own words.
-        is_told = any(finding.rule == "gate-settings" for finding in findings)
-        return findings if is_told else findings + _locked(effect, zones, facts)
+        is_told = any(match.rule == "gate-settings" for match in matches)
+        return matches if is_told else matches + _locked(effect, zones, facts)
     if not effect.detail:
-        return findings
+        return matches
     usual, own = f"This would {VERBS[effect.kind]} ", f"This would {effect.detail} "
-    return [finding._replace(message=finding.message.replace(usual, own, 1)) for finding in findings]
+    return [match._replace(message=match.message.replace(usual, own, 1)) for match in matches]
 
 
-def _locked(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
+def _locked(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
     """A host that cannot read its settings runs without their hooks."""
     for path in reached(effect, facts) if known_start(effect.target) == effect.target else ():
         does = f"This would {LOCKS_OUT} {zones.brief(path)}"
         if zones.is_settings_folder(path):
-            return [Finding("gate-settings", f"{does}, where a host looks for its hooks.")]
+            return [RuleMatch("gate-settings", f"{does}, where a host looks for its hooks.")]
         for own in zones.settings:
             if covers(path, own) and facts.file_type(own) is not None:
-                return [Finding("gate-settings", f"{does}, and with it {zones.brief(own)}.")]
+                return [RuleMatch("gate-settings", f"{does}, and with it {zones.brief(own)}.")]
     return []
 
 
-def _by_kind(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
+def _by_kind(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
     kind, target = effect.kind, effect.target
     if is_stream(target) and kind not in (Kind.DELETE, Kind.MOVE):
         return []
-    findings = []
+    matches = []
     if known_start(target) != target:
-        findings += _unresolved(effect, zones, facts)
+        matches += _unresolved(effect, zones, facts)
         if not target.startswith("/"):
             if kind is Kind.WRITE and is_named_like_settings(target):
-                findings.append(Finding("gate-settings", f"This would write to {show(target)}, {_DECIDES}."))
-            return findings
+                matches.append(RuleMatch("gate-settings", f"This would write to {show(target)}, {_DECIDES}."))
+            return matches
     for path in reached(effect, facts):
         if kind in (Kind.READ, Kind.SEND):
-            findings += _disclosure(kind, path, effect.target, zones, facts)
-        elif not findings or findings[0].rule != "unresolved":
-            findings += _change(kind, path, zones, facts)
+            matches += _disclosure(kind, path, effect.target, zones, facts)
+        elif not matches or matches[0].rule != "unresolved":
+            matches += _change(kind, path, zones, facts)
         else:  # its text may still show that it is aimed at the gate
-            findings += _own_files(kind, path, zones, facts, literally=True)
-    return findings
+            matches += _own_files(kind, path, zones, facts, literally=True)
+    return matches
 
 
-def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
+def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
     kind, start = effect.kind, known_start(effect.target)
     if kind in (Kind.READ, Kind.SEND, Kind.WRITE):
         return []
@@ -80,10 +80,10 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[Finding]:
     message = (
         f"This would {VERBS[kind]} {show(zones.brief(effect.target))}, and what that is cannot be known yet."
     )
-    return [Finding("unresolved", message)]
+    return [RuleMatch("unresolved", message)]
 
 
-def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones, facts: Facts) -> list[Finding]:
+def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones, facts: Facts) -> list[RuleMatch]:
     is_secret = any(secrets.is_credential_store(each, zones.home) for each in {path, spelled})
     is_secret = is_secret or _reaches_own_secret(path, zones, facts)
     if not is_secret and secrets.is_named_like_a_secret(path):  # the project's own may be read
@@ -93,7 +93,7 @@ def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones, facts: Facts)
     if not is_secret:
         return []
     return [
-        Finding("secret", f"This would {VERBS[kind]} {zones.brief(path)}, which holds keys or credentials.")
+        RuleMatch("secret", f"This would {VERBS[kind]} {zones.brief(path)}, which holds keys or credentials.")
     ]
 
 
@@ -106,26 +106,26 @@ def _reaches_own_secret(path: str, zones: Zones, facts: Facts) -> bool:
     return path in own or any(covers(path, each) and facts.file_type(each) is not None for each in own)
 
 
-def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[Finding]:
+def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[RuleMatch]:
     does = f"This would {VERBS[kind]} {zones.brief(path)}"
     if floor := _floor(kind, path, zones, facts):
-        return [Finding("floor", f"{does}, {floor}.")]
-    findings = _own_files(kind, path, zones, facts)
+        return [RuleMatch("floor", f"{does}, {floor}.")]
+    matches = _own_files(kind, path, zones, facts)
     zone, root = zones.locate(fixed_directory(path))
     if kind in _TAKES_THE_TREE and zones.project and zone is not Zone.PROJECT and covers(path, zones.project):
         unsaved = unsaved_if_known(kind, zones.project, zones.project, facts)
-        findings.append(Finding("delete-project", f"{does}, which holds the project.", unsaved))
+        matches.append(RuleMatch("delete-project", f"{does}, which holds the project.", unsaved))
     elif zone is Zone.PROJECT:
-        findings += judge_in_project(kind, path, root, zones, facts)
-        if kind in GIT_LOSSES and any(zones.is_records(lost) for each in findings for lost in each.unsaved):
-            findings.append(Finding("gate-records", f"{does}, and with it the gate's records."))
+        matches += judge_in_project(kind, path, root, zones, facts)
+        if kind in GIT_LOSSES and any(zones.is_records(lost) for each in matches for lost in each.unsaved):
+            matches.append(RuleMatch("gate-records", f"{does}, and with it the gate's records."))
     elif zone is Zone.OUTSIDE or (
         path == root and kind in _TAKES_THE_TREE and not is_within(root, zones.home)
     ):
-        findings.append(Finding("outside", f"{does}, which is outside the project."))
+        matches.append(RuleMatch("outside", f"{does}, which is outside the project."))
     elif kind in _TAKES_THE_TREE and covers(path, zones.home):
-        findings.append(Finding("floor", f"{does}, which holds the home directory."))
-    return findings
+        matches.append(RuleMatch("floor", f"{does}, which holds the home directory."))
+    return matches
 
 
 def _floor(kind: Kind, path: str, zones: Zones, facts: Facts) -> str | None:
@@ -145,7 +145,7 @@ def _floor(kind: Kind, path: str, zones: Zones, facts: Facts) -> str | None:
     return None
 
 
-def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: bool = False) -> list[Finding]:
+def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: bool = False) -> list[RuleMatch]:
     def sweeps_up(own: str) -> bool:
         copies_trees = kind is Kind.OVERWRITE and has_wildcard(path.replace(A_NAME, ""))
         is_wide = kind in _TAKES_THE_TREE - GIT_LOSSES or copies_trees
@@ -154,14 +154,14 @@ def _own_files(kind: Kind, path: str, zones: Zones, facts: Facts, literally: boo
 
     does = f"This would {VERBS[kind]} {zones.brief(path)}"
     if zones.is_records(path):
-        return [Finding("gate-records", f"{does}, which is part of the gate's records.")]
+        return [RuleMatch("gate-records", f"{does}, which is part of the gate's records.")]
     if kind is not Kind.PERMISSIONS and sweeps_up(zones.state + "/ledger.db"):
-        return [Finding("gate-records", f"{does}, and with it the gate's records.")]
+        return [RuleMatch("gate-records", f"{does}, and with it the gate's records.")]
     if zones.is_settings(path):
-        return [Finding("gate-settings", f"{does}, {_DECIDES}.")]
+        return [RuleMatch("gate-settings", f"{does}, {_DECIDES}.")]
     replaces = kind in (Kind.OVERWRITE, Kind.MOVE, Kind.REVERT, Kind.UNPACK)
     if replaces and zones.is_settings_folder(fixed_directory(path) if kind is Kind.UNPACK else path):
-        return [Finding("gate-settings", f"{does}, where a host looks for its hooks.")]
+        return [RuleMatch("gate-settings", f"{does}, where a host looks for its hooks.")]
     may_sweep = kind is not Kind.PERMISSIONS and (is_glob(path) or zones.holds_settings(path))
     swept = [own for own in zones.settings if sweeps_up(own)] if may_sweep else []
-    return [Finding("gate-settings", f"{does}, and with it {zones.brief(own)}.") for own in swept[:1]]
+    return [RuleMatch("gate-settings", f"{does}, and with it {zones.brief(own)}.") for own in swept[:1]]

@@ -8,7 +8,7 @@ from gatepost.core.action import GIT_LOSSES, Effect, Kind
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within
 from gatepost.effects.shell.values import is_bounded
-from gatepost.policy.defaults import Finding
+from gatepost.policy.defaults import RuleMatch
 from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import Zone, Zones
@@ -33,25 +33,25 @@ _LOSSES = GIT_LOSSES | {Kind.DELETE, Kind.OVERWRITE, Kind.UNPACK}
 _FEW_LOSSES = 3
 
 
-def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Facts) -> list[Finding]:
+def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Facts) -> list[RuleMatch]:
     if kind is Kind.WRITE:
         return []
     is_whole = path in (root, f"{root}/*", f"{root}/**")
     does = f"This would {VERBS[kind]} {'the whole project' if is_whole else zones.brief(path)}"
     if kind not in GIT_LOSSES and kind is not Kind.UNPACK:
         if is_whole and kind in (Kind.DELETE, Kind.PERMISSIONS):
-            return [Finding("delete-project", f"{does}.", unsaved_if_known(kind, path, root, facts))]
+            return [RuleMatch("delete-project", f"{does}.", unsaved_if_known(kind, path, root, facts))]
         is_ours = _reaches_history(path, root, facts)
         if is_ours or (
             kind is Kind.DELETE and _is_an_unpushed_clone(path.removesuffix("/.git"), root, facts)
         ):
             # Without its history, nothing would tell the project's edits from the rest.
             unsaved = unsaved_if_known(kind, root if is_ours else path, root, facts)
-            return [Finding("delete-project", f"{does}, and with it history that git holds.", unsaved)]
+            return [RuleMatch("delete-project", f"{does}, and with it history that git holds.", unsaved)]
     if kind is Kind.MOVE or not (unsaved := _unsaved(kind, path, root, facts)):
         return []
     message = f"{does}, {_losing(path, unsaved, zones)}."
-    return [Finding("discard-work" if is_whole and kind in GIT_LOSSES else "checkpoint", message, unsaved)]
+    return [RuleMatch("discard-work" if is_whole and kind in GIT_LOSSES else "checkpoint", message, unsaved)]
 
 
 def unsaved_if_known(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:

@@ -15,6 +15,11 @@ from gatepost.policy.settings import Rule, command_words
 from gatepost.policy.targets import is_stream, known_start, reached
 
 Argv = Sequence[str]
+# For the programs that rules mostly name: options that mean the same.
+_SYNONYMS: dict[str, list[tuple[str, ...]]] = {
+    "rm": [("-r", "-R", "--recursive"), ("-f", "--force")],
+    "git": [("-f", "--force"), ("-d", "--delete")],
+}
 
 
 def matches_tool(rule: Rule, tool: str) -> bool:
@@ -109,6 +114,7 @@ def _is_among(pattern: Argv, argv: Argv) -> bool:
     program, *wanted = pattern
     if not _fits(posixpath.basename(program), argv[0]):
         return False
+    argv = (*argv, *_synonyms(argv))
     letters = {letter for word in argv[1:] if _is_bundle(word) for letter in word[1:]}
     rest = iter(argv[1:])
     for want in wanted:
@@ -119,6 +125,13 @@ def _is_among(pattern: Argv, argv: Argv) -> bool:
         elif want != "*" and not any(_fits(want, word) or _fits(want, normal(word)) for word in rest):
             return False
     return True
+
+
+def _synonyms(argv: Argv) -> list[str]:
+    given = {*argv[1:], *(f"-{letter}" for word in argv[1:] if _is_bundle(word) for letter in word[1:])}
+    if argv[0] == "git" and "push" in given and any(word.startswith("+") for word in given):
+        given.add("--force")
+    return [word for same in _SYNONYMS.get(argv[0], ()) if not given.isdisjoint(same) for word in same]
 
 
 def _is_bundle(word: str) -> bool:

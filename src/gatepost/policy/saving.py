@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.policy.defaults import Finding
+from gatepost.policy.defaults import RuleMatch
 from gatepost.policy.settings import MEGABYTE, Checkpoints
 
 _BECAUSE = " It cannot be saved for `gatepost undo`: "
@@ -25,7 +25,7 @@ def too_much_to_save(files: Collection[str], limits: Checkpoints, facts: Facts) 
     return ""
 
 
-def without_checkpoint(finding: Finding, why: str) -> Finding:
+def without_checkpoint(match: RuleMatch, why: str) -> RuleMatch:
     """What passed only because it could be undone now asks."""
-    rule = "no-checkpoint" if finding.rule == "checkpoint" else finding.rule
-    return Finding(rule, f"{finding.message}{_BECAUSE}{why}.")
+    rule = "no-checkpoint" if match.rule == "checkpoint" else match.rule
+    return RuleMatch(rule, f"{match.message}{_BECAUSE}{why}.")

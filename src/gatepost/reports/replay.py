@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
-from gatepost.gate.approval.marks import Mark, marks_of
+from gatepost.core.requests import EffectKey
+from gatepost.gate.approval.effect_keys import effect_keys
 from gatepost.policy.decide import decide
 from gatepost.policy.defaults import DEFAULTS
 from gatepost.policy.settings import Policy
@@ -38,8 +39,8 @@ class Judge:
             return self._decide(call)
         return self._remembered(action.tool, action.inputs, action.cwd, call.began_in)
 
-    def marks(self, call: Replayed, decision: Decision) -> list[Mark]:
-        return marks_of(call.action, decision, PastFacts(call.began_in, self._home))
+    def marks(self, call: Replayed, decision: Decision) -> list[EffectKey]:
+        return effect_keys(call.action, decision, PastFacts(call.began_in, self._home))
 
     def _by_inputs(self, tool: str, inputs: tuple[Input, ...], cwd: str, began_in: str) -> Decision:
         return self._decide(Replayed(Action(tool, {}, cwd, inputs), began_in))

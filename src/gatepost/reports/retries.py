@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gatepost.core.action import Action
-from gatepost.gate.approval.marks import Mark
+from gatepost.core.requests import EffectKey
 from gatepost.gate.breakers.results import fingerprint
 from gatepost.reports.records import Call, Ending, Why
 
@@ -22,7 +22,7 @@ class _Blocked(NamedTuple):
     number: int
     tool: str
     digest: str
-    marks: frozenset[Mark]
+    marks: frozenset[EffectKey]
     words: frozenset[str]
 
 
@@ -42,7 +42,7 @@ class Course:
         self._failures = 0
         self._loops: dict[str, Loop] = {}  # by tool, since a host also warns of one tool's varied failures
 
-    def retry_kind(self, call: Call, marks: list[Mark]) -> str | None:
+    def retry_kind(self, call: Call, marks: list[EffectKey]) -> str | None:
         """For a blocked call: the kind of finding, if it repeats an earlier one."""
         action = call.action
         block = _Blocked(self._number, action.tool, action.digest(), frozenset(marks), _words(action))

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from gatepost.gate.approval.preview import LONGEST_GRANT
+from gatepost.gate.approval.lifecycle import LONGEST_GRANT
 from gatepost.server.inbox import Inbox, Search
 
 Body = dict[str, Any]

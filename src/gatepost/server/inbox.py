@@ -5,11 +5,13 @@ Every text here is redacted, and still an agent's. Times are Unix seconds, excep
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.requests import Grant, Request
 
 Receipt = dict[str, Any]
 """As `log --json` prints it, with its `agent`, and a `position` to page from."""
@@ -47,11 +49,6 @@ class RequestView:
     reason: str = ""  # the person's, for a no
     by: str = ""
     obstacle: str = ""  # why it cannot be approved; it can still be denied
-
-
-def also_asked_by(sessions: Sequence[str]) -> list[tuple[str, list[str]]]:
-    """For `details`: a session's grant covers these too."""
-    return [("Also asked by", list(sessions[1:]))] if sessions[1:] else []
 
 
 @dataclass(frozen=True)
@@ -103,6 +100,36 @@ class Search:
     agent: str | None = None
     before: int | None = None  # a receipt's `position`
     limit: int = 50
+
+
+def request_view(request: Request, agent: str = "") -> RequestView:
+    """Without its digest."""
+    preview, others = request.preview, list(request.reach.sessions[1:])
+    return RequestView(
+        id=request.id,
+        state=request.state,
+        digest="",
+        agent=agent,
+        host=preview.host,
+        session=request.session,
+        project=request.project and redact(request.project),
+        cwd=preview.cwd,
+        action=preview.summary,
+        reasons=preview.reasons,
+        loses=preview.loses,
+        covers=[redact(scope.label) for scope in request.reach.scopes],
+        details=[*preview.details, *[("Also asked by", others)] * bool(others)],
+        changed=request.changed,
+        expires=request.expires,
+        reason=request.reason,
+        by=request.by,
+    )
+
+
+def grant_view(grant: Grant, agent: str = "") -> GrantView:
+    project, sessions = grant.project and redact(grant.project), list(grant.sessions)
+    covers = [redact(scope.label) for scope in grant.scopes]
+    return GrantView(grant.id, agent, project, next(iter(sessions), None), covers, grant.expires, sessions)
 
 
 class Inbox(Protocol):

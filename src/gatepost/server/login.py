@@ -14,6 +14,7 @@ from gatepost.server.accounts import SESSION_SECONDS
 from gatepost.server.address import Address
 from gatepost.server.backend import Backend
 from gatepost.server.pages import render
+from gatepost.storage.ledger.receipts import LoggedIn
 
 
 def routes(backend: Backend, address: Address) -> list[BaseRoute]:
@@ -37,7 +38,7 @@ def routes(backend: Backend, address: Address) -> list[BaseRoute]:
             return render(request, "login.html", 401, token=None, problem=problem)
         limiter.succeeded(client)
         name, session = found
-        await run_in_threadpool(backend.inbox.record, "logged-in", name=name, address=client)
+        await run_in_threadpool(backend.inbox.record, LoggedIn(name, client))
         return go_to("/", session, SESSION_SECONDS)
 
     def logout(request: Request) -> Response:

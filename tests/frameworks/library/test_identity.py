@@ -139,6 +139,35 @@ def test_an_approval_is_for_a_value(till, make, other):
     assert [refund(gate, till, value=make()).value for _ in range(2)] == [1, 1]
 
 
+def test_an_amount_that_a_default_supplies_is_part_of_the_call(till):
+    class Fee(pydantic.BaseModel):
+        amount: Decimal = pydantic.Field(default_factory=iter([Decimal(10), Decimal(9000)]).__next__)
+
+    gate = Gate("s")
+    refund(gate, till, fee=Fee())
+    gate.answer("c1", True)
+    assert (refund(gate, till, fee=Fee()).status, till) == ("parked", [])
+
+
+def test_a_replay_spells_amounts_and_ids_plainly():
+    result = {"paid": Decimal("8.50"), "id": UUID(int=1)}
+    _, again = (Gate("s").call("add_note", {}, lambda: result, call_id="c") for _ in range(2))
+    assert again.value == {"paid": "8.50", "id": str(UUID(int=1))}
+
+
+def test_an_edit_may_hold_the_context_that_the_call_ignores(till):
+    gate = Gate("s")
+
+    def call(amount):
+        return gate.call(
+            "payment_refund", {"amount": amount, "db": Table()}, till, call_id="c1", ignore=["db"]
+        )
+
+    call(80)
+    assert gate.answer("c1", True, arguments={"amount": 20, "db": Table()})
+    assert call(20).status == "completed"
+
+
 def test_an_approver_gets_real_values_and_a_listener_json(till):
     asked, heard = [], []
     gate = Gate("s", lambda request: asked.append(request.arguments) or True, listener=heard.append)

@@ -94,6 +94,31 @@ def test_a_session_that_was_told_no_does_not_spend_anothers_approval(desk):
     assert [desk.passes(PUSH), desk.passes(PUSH, "s2")] == [False, True]
 
 
+def test_a_later_no_outranks_an_approval_unless_it_is_to_a_mere_duplicate(desk):
+    whole, part = desk.park("rm -rf ~/data"), desk.park("rm -rf ~/data/keep", "s2")
+    one, duplicate = desk.park(PUSH), desk.park(SAME_PUSH, "s2")
+    for approved, denied in ((whole, part), (one, duplicate)):
+        desk.answer(approved)
+        desk.answer(denied, "deny")
+    assert [desk.passes("rm -rf ~/data"), desk.passes(PUSH, "s3"), desk.passes(PUSH)] == [False, False, True]
+
+
+def test_a_grant_does_not_follow_a_remotes_name_to_another_address(desk):
+    desk.git("remote add origin ../fork")
+    desk.answer(desk.park(PUSH), lasts=3600)
+    assert desk.passes(PUSH)
+    desk.git("remote set-url origin ../upstream")
+    assert not desk.passes(PUSH)
+
+
+def test_an_approved_glob_does_not_take_in_what_came_later(desk):
+    desk.home.write("data/old", "")
+    desk.answer(desk.park("rm -rf ~/data/*"))
+    new = desk.home.write("data/new", "")
+    assert not desk.passes("rm -rf ~/data/*")
+    assert str(new) in str(desk.page(desk.pending()[0])["reasons"])
+
+
 def test_a_session_grant_covers_every_session_that_the_request_names(desk):
     [request] = {desk.park(PUSH, session) for session in ("s1", "s2")}
     assert ["Also asked by", ["s2"]] in desk.page(request)["details"]

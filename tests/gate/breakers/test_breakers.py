@@ -7,8 +7,9 @@ import pytest
 
 from gatepost.gate.breakers.results import fingerprint
 from gatepost.gate.context import GateContext
+from gatepost.gate.pipeline import Result
 from gatepost.hosts import claude
-from gatepost.hosts.events import Permission, Result
+from gatepost.hosts.events import Permission
 from gatepost.hosts.handlers import HookOptions, handle
 
 

@@ -9,8 +9,7 @@ from contextlib import closing
 import pytest
 from support.home import AS_INSTALLED, GATEPOST
 
-from gatepost.gate.approval import desk
-from gatepost.gate.approval.requests import Requests
+from gatepost.gate.approval.store import queue_of
 from gatepost.storage.ledger import Ledger
 
 READ, RISKY = "cat README.md", "git push --force"  # only ever judged
@@ -43,9 +42,8 @@ class Scene:
     def answer(self, grant=False):
         """Says yes, for an hour, to what waits. The confirmation code has tests of its own."""
         with Ledger(self.ledger) as ledger:
-            for request in Requests(ledger).in_state("pending"):
-                answer, named = (desk.grant, request) if grant else (desk.approve, request.id)
-                answer(ledger, named, 3600, "test")
+            for request in queue_of(ledger).in_state("pending"):
+                (queue_of(ledger).grant if grant else queue_of(ledger).approve)(request, "test", 3600)
 
     def decisions(self):
         try:

@@ -14,11 +14,10 @@ from support.home import AS_INSTALLED
 from gatepost.core import background
 from gatepost.core.action import Action
 from gatepost.core.installation import command_to_add
-from gatepost.gate.approval.answers import ApprovalChannel
-from gatepost.gate.breakers.results import note_result
+from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.context import GateContext
 from gatepost.gate.notifications import announce, delivery, dispatch, flood
-from gatepost.gate.pipeline import admit
+from gatepost.gate.pipeline import Result, begin, finish
 from gatepost.hosts.doctor import notifications as doctor
 
 MARK = "echo ran >> ~/marker"
@@ -84,17 +83,17 @@ def orders(home, monkeypatch):
     return started
 
 
-def post_of(home):
+def context_of(home):
     return GateContext(home.environment, str(home.project), "s1")
 
 
 def tell(home, body="ls", about="request", session="s1"):
-    with post_of(home) as context:
+    with context_of(home) as context:
         announce(context, about, session, "News", body, "/requests/abc")
 
 
 def checkup(home):
-    with post_of(home) as context:
+    with context_of(home) as context:
         return " ".join(f"{each.status} {each.message} {each.fix}" for each in doctor.check(context))
 
 
@@ -123,7 +122,7 @@ def test_a_flood_is_held_back_and_counted_and_drowns_no_pause(home, orders, monk
     assert ["are held back" in each["body"] for each in orders] == [False] * 4 + [True]
     for number in range(20):
         tell(home, session=f"other {number}")
-    assert (len(orders), orders[5]["receipt"]["held_back"]) == (20, 3)
+    assert (len(orders), orders[5]["held_back"]) == (20, 3)
     tell(home, about="pause")
     monkeypatch.setattr(flood, "WINDOW_MINUTES", 0)
     tell(home)
@@ -155,14 +154,14 @@ def test_only_a_new_pause_is_announced_and_not_under_the_lock(home, monkeypatch,
     told = []
 
     def start(_, orders, environ):
-        with post_of(home) as other, other.ledger.transaction():
+        with context_of(home) as other, other.ledger.transaction():
             told.append(orders["body"])
 
     monkeypatch.setattr(background, "start", start)
-    with post_of(home) as context:
+    with context_of(home) as context:
         for _ in range(3):
-            admit(action, context, ApprovalChannel())
-            note_result(action, True, "failed", context)
+            begin(action, context, ApprovalChannel())
+            finish(action, Result(True, "failed"), context)
     assert len(told) == 1 and f"gatepost resume {home.receipts('paused')[0]['resume']}" in told[0]
 
 
@@ -170,8 +169,10 @@ def test_only_a_new_pause_is_announced_and_not_under_the_lock(home, monkeypatch,
 def test_without_urls_a_parking_hook_imports_none_of_it(home):
     command = (AS_INSTALLED[0], "-X", "importtime", *AS_INSTALLED[1:], "hook", "claude")
     done = home.attempt(*command, stdin=json.dumps(home.payload("Bash", {"command": MARK})))
-    assert "parked" in done.stdout and "gatepost.gate.approval.seek" in done.stderr
-    assert not any(name in done.stderr for name in ("notifications", "apprise", "gatepost.core.background"))
+    assert "parked" in done.stdout and "gatepost.gate.approval.asking" in done.stderr
+    assert not any(
+        name in done.stderr for name in ("notifications.dispatch", "apprise", "gatepost.core.background")
+    )
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.home import GATEPOST
 
-from gatepost.gate.approval import desk
+from gatepost.gate.approval.store import changing
 from gatepost.gate.team.server import ServerError, checked_url
 from gatepost.storage.ledger import Ledger
 
@@ -30,8 +30,11 @@ def test_only_the_server_approves_and_its_approval_is_spent_once(team):
     assert [(each["id"], each["action"]) for each in team.pending()] == [(request, PUSH)]
     refused = home.attempt(GATEPOST, "approve", request)
     assert refused.returncode == 126 and "inbox" in refused.stderr
-    with Ledger(home.state / "ledger.db") as ledger:  # as an agent that can write the ledger could
-        desk.approve(ledger, request, 60, "forged")
+    with (
+        Ledger(home.state / "ledger.db") as ledger,
+        changing(ledger) as queue,
+    ):  # as an agent that can write the ledger could
+        queue.approve(queue.get(request), "forged", 60)
     assert home.shell_hook(PUSH)[0] == "deny"
     team.answer("approve")
     assert [home.shell_hook(PUSH)[0] for _ in range(2)] == ["allow", "deny"]

@@ -9,25 +9,27 @@ import pytest
 from support.home import GATEPOST
 
 from gatepost.core.action import Action
-from gatepost.gate.approval.answers import ApprovalChannel
+from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.context import GateContext
-from gatepost.gate.pipeline import admit
-from gatepost.gate.ruling import Outcome
-from gatepost.gate.team import outbox
+from gatepost.gate.pipeline import begin
+from gatepost.gate.team import sync
 from gatepost.gate.team.server import Server, ServerError
 from gatepost.hosts.doctor import team as doctor
 from gatepost.server.inbox import Conflict
 from gatepost.server.local import LocalInbox
 from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.messages import add_to_outbox
 
 PUSH = "git push --force origin main"
 pytestmark = pytest.mark.slow
 
 
-def ask(home, command=PUSH, **channel):
-    action = Action.shell(command, str(home.project))._replace(session="s1")
+def ask(home, command=PUSH, execution="", **channel):
+    action = Action.shell(command, str(home.project))._replace(
+        session="s1", call_id=execution, execution=execution
+    )
     with GateContext(home.environment, str(home.project), "s1") as context:
-        return admit(action, context, ApprovalChannel(**channel))
+        return begin(action, context, ApprovalChannel(**channel))
 
 
 def checkup(home):
@@ -49,37 +51,35 @@ def sent(monkeypatch):
         return answer
 
     monkeypatch.setattr(Server, "send", lossy)
-    monkeypatch.setattr("gatepost.gate.pipeline.forward", lambda _: None)
+    monkeypatch.setattr("gatepost.gate.pipeline.wake_sync_worker", lambda _: None)
     return messages
 
 
 def test_a_waiting_call_repeats_a_claim_whose_answer_was_lost(team, sent, monkeypatch):
-    monkeypatch.setattr(
-        "gatepost.gate.team.approval.TeamApproval._announce", lambda *_: team.answer("approve")
-    )
-    assert ask(team.machine(policy="[approvals]\nwait = 20"), may_wait=float).outcome is Outcome.APPROVED
+    monkeypatch.setattr("gatepost.gate.approval.asking.announce", lambda *_: team.answer("approve"))
+    assert ask(team.machine(policy="[approvals]\nwait = 20"), may_wait=float).is_approved
 
 
 def test_a_lost_claim_does_not_leave_its_call_started_for_good(team, sent):
     home = team.machine()
     ask(home, execution="key")
     team.answer("approve")
-    assert [ask(home, execution="key").outcome for _ in range(2)] == [Outcome.PARKED] * 2
+    assert [ask(home, execution="key").objection.status for _ in range(2)] == ["parked"] * 2
     team.answer("approve")
-    assert ask(home, execution="key").outcome is Outcome.APPROVED
-    assert not ask(home, execution="key").may_run
+    assert ask(home, execution="key").is_approved
+    assert ask(home, execution="key").objection.cause == "already-started"
 
 
 def test_a_request_filed_under_another_token_does_not_hold_its_call(team, sent):
     home = team.machine()
-    first = ask(home).request_id
+    first = ask(home).objection.request_id
     home.environment["GATEPOST_TOKEN"] = team.server.token("renamed", "agent")
-    second = ask(home).request_id
+    second = ask(home).objection.request_id
     assert [each["id"] for each in team.pending()] == [first, second]
 
 
 def test_a_double_filed_in_an_outage_is_withdrawn(team, monkeypatch):
-    monkeypatch.setattr("gatepost.gate.pipeline.forward", lambda _: None)
+    monkeypatch.setattr("gatepost.gate.pipeline.wake_sync_worker", lambda _: None)
     home = team.machine()
     ask(home)
     team.answer("approve")
@@ -87,7 +87,7 @@ def test_a_double_filed_in_an_outage_is_withdrawn(team, monkeypatch):
     team.server.stop()
     ask(home)
     team.server.start()
-    assert ask(home).outcome is Outcome.APPROVED
+    assert ask(home).is_approved
     home.gatepost("sync")
     assert team.pending() == []
 
@@ -103,7 +103,7 @@ def test_a_double_filed_in_an_outage_is_withdrawn(team, monkeypatch):
 )
 def test_no_secret_is_sent(team, sent, command):
     secret = "ghp_" + "a1B2" * 9
-    assert ask(team.machine(), command.format(secret)).outcome is Outcome.PARKED
+    assert ask(team.machine(), command.format(secret)).objection.status == "parked"
     assert secret not in json.dumps(sent)
 
 
@@ -111,9 +111,9 @@ def test_a_server_that_hangs_holds_up_only_asks_and_not_for_long(home, sent):
     home.environment["GATEPOST_TOKEN"] = "token"
     with socket.create_server(("127.0.0.1", 0)) as silent:
         home.policy(f'[team]\nurl = "http://127.0.0.1:{silent.getsockname()[1]}"')
-        assert ask(home, "touch notes").may_run and not sent
+        assert ask(home, "touch notes").source == "policy" and not sent
         began = time.monotonic()
-        assert ask(home).outcome is Outcome.PARKED
+        assert ask(home).objection.status == "parked"
         assert time.monotonic() - began < 15
 
 
@@ -125,9 +125,9 @@ def test_what_another_process_has_delivered_is_not_sent_again(tmp_path):
 
     seen = []
     with Ledger(tmp_path / "ledger.db") as ledger:
-        outbox.add(ledger, "url", "withdrawals", {"id": "older"})
-        outbox.add(ledger, "url", "executions/forget", {"key": "since begun again"})
-        outbox.deliver(ledger, Overtaken("url", "token"))
+        add_to_outbox(ledger, "url", "withdrawals", {"id": "older"})
+        add_to_outbox(ledger, "url", "executions/forget", {"key": "since begun again"})
+        sync.deliver(ledger, Overtaken("url", "token"))
     assert seen == ["withdrawals"]
 
 

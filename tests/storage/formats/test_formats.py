@@ -15,12 +15,12 @@ from click.testing import CliRunner
 from gatepost import Gate
 from gatepost.cli import cli
 from gatepost.core.errors import GatepostError
-from gatepost.gate.approval import grants
-from gatepost.gate.breakers import pauses
+from gatepost.gate.approval.store import queue_of
 from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
 from gatepost.storage.baselines import Store as Baselines
 from gatepost.storage.ledger import Ledger, pruning, schema
+from gatepost.storage.ledger.session_state import find_pause
 
 SETS = sorted(facts.parent for facts in Path(__file__).parent.glob("*/facts.json"))
 NEWEST = SETS[-1]
@@ -75,9 +75,9 @@ def test_ledger(state, facts):
     outcome = Gate("s2").call("get_total", {"n": 2}, lambda n: pytest.fail("it ran twice"), call_id="c1")
     assert (outcome.status, outcome.value) == ("completed", 42)
     with Ledger(state / "ledger.db") as ledger:
-        [grant] = grants.in_force(ledger)
+        [grant] = queue_of(ledger).grants()
         assert (grant.project, grant.scopes[0].key) == (PROJECT, "/srv/data")
-        assert pauses.find(ledger, "s3").reason == "It kept failing."
+        assert find_pause(ledger, "s3").reason == "It kept failing."
         assert ledger.project_of("s1", None) == PROJECT
         pruning.prune(ledger, str(state / "archive"), pruning.plan(ledger, facts["rows"]))
         pruning.give_space_back(ledger)

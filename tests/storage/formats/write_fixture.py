@@ -19,11 +19,12 @@ from decimal import Decimal
 from pathlib import Path
 
 import gatepost
-from gatepost.gate.approval import grants
-from gatepost.gate.approval.reach import Grant
-from gatepost.gate.approval.scopes import Scope
+from gatepost.core.causes import PauseCause
+from gatepost.core.requests import Grant, Scope
 from gatepost.gate.breakers import pauses
 from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.requests import RequestTables
+from gatepost.storage.ledger.session_state import SessionState
 
 ROOT = Path("/tmp/fixture")
 PROJECT, STATE = ROOT / "home/project", ROOT / "state"
@@ -64,8 +65,8 @@ def work():
     gatepost.Gate("alice").answer("approved", True)
     with Ledger(STATE / "ledger.db") as ledger, ledger.transaction():
         scope = Scope("write", "/srv/data", "write /srv/data")
-        grants.add(ledger, Grant("grant-1", time.time() + 3600, str(PROJECT), (), [scope]))
-        pauses.begin(ledger, "s3", "It kept failing.", "20 calls ran.")
+        RequestTables(ledger).save_grant(Grant("grant-1", 0, time.time() + 3600, str(PROJECT), (), [scope]))
+        pauses.begin(ledger, "s3", PauseCause.FAILURES, "It kept failing.", SessionState(0))
         return {"head": ledger.verify().head, "rows": ledger.verify().rows, "time": time.time()}
 
 

@@ -151,7 +151,7 @@ def test_rows_that_the_team_lacks_stay(path, rows, monkeypatch):
     assert "does not name" in gatepost("prune", status=2).output
     lock.unlink()
     path.with_name("policy.toml").write_text('[team]\nurl = "https://team.invalid"\n')
-    monkeypatch.setattr(command.forwarding, "last_held", lambda *_: 2)
+    monkeypatch.setattr(command.sync, "last_held", lambda *_: 2)
     assert "server lacks" in gatepost("prune").output
     assert logged()[:-1] == rows[2:]
 

@@ -6,8 +6,10 @@ import pytest
 from support.guard import DOUBTFUL, STRONG, TEST, WEAK
 from support.home import GATEPOST
 
+from gatepost.core.causes import PauseCause
 from gatepost.gate.breakers import pauses
 from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.session_state import SessionState
 
 HATCH = "gatepost allow-test-change 'The price went up'"
 
@@ -74,7 +76,7 @@ def test_it_does_not_block_when_off_warning_paused_or_broken(session, home):
         assert not session.stop()
     home.policy("")
     with Ledger(home.state / "ledger.db") as ledger:
-        pauses.begin(ledger, "s1", "It failed too often.", "")
+        pauses.begin(ledger, "s1", PauseCause.FAILURES, "It failed too often.", SessionState(0))
         assert not session.stop()
         pauses.resume(ledger, "s1", by="test")
     (home.state / "baselines.db").write_text("damaged" * 100)

@@ -1,4 +1,4 @@
-"""Gated execution: entered, admitted, started, completed."""
+"""Gated execution: entered, permitted, started, completed."""
 
 from __future__ import annotations
 
@@ -10,25 +10,21 @@ import signal
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from gatepost.cli.execution.process import Ending, execute
-from gatepost.core.action import Action, Decision, Form, Input, Reason, Verdict
+from gatepost.core.action import Action, Form, Input, Reason, Verdict
 from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
 from gatepost.gate import messages
-from gatepost.gate.approval.answers import ApprovalChannel
+from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.approval.prompt import ask_on_terminal
-from gatepost.gate.breakers.results import note_result
-from gatepost.gate.case import Case
 from gatepost.gate.context import GateContext
-from gatepost.gate.pipeline import admit, fail_closed, forward
-from gatepost.gate.ruling import Ruling
-from gatepost.policy.settings import Execution
-from gatepost.storage.ledger import LedgerError
+from gatepost.gate.permit import Permit, Refusal, Source
+from gatepost.gate.pipeline import Result, begin, fail_closed, finish, refuse, start
+from gatepost.storage.ledger import LedgerError, receipts
 
 REFUSED = 126
 _LONGEST_ARGUMENT = 30_000  # characters; the system's limit is 128 KB
@@ -56,14 +52,12 @@ def run_gated(action: Action, context: GateContext) -> int:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _end_with_a_receipt)
     ruling = _enter(action, context)
-    for message in filter(None, (ruling.warning, "" if ruling.may_run else ruling.message)):
-        print(visible(message), file=sys.stderr)
-    if not ruling.may_run:
+    if ruling.warning:
+        print(visible(ruling.warning), file=sys.stderr)
+    if isinstance(ruling, Refusal):
+        print(visible(ruling.message), file=sys.stderr)
         return REFUSED
-    case = Case(action, ruling.decision, context)
-    is_broken = ruling.warning and ruling.decision.only_reads
-    ending = _read_through_a_broken_gate(case) if is_broken else _attempt(case)
-    forward(context)
+    ending = _attempt(ruling, context)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
         _warn(problem)
     return ending.status
@@ -73,42 +67,54 @@ def _end_with_a_receipt(number: int, _: object) -> None:
     raise InterruptedError(f"it was sent {signal.Signals(number).name}")
 
 
-def _enter(action: Action, context: GateContext) -> Ruling:
+def _enter(action: Action, context: GateContext) -> Permit | Refusal:
     try:
-        context.ledger.append("entered", action.session, **messages.describe(action))
+        context.ledger.record(action.session, receipts.Entered(messages.name_of(action)))
         if not context.policy.execution.enabled:
             reason = Reason(Verdict.DENY, "execution.enabled", "The policy switches execution off.")
-            return Case(action, Decision(Verdict.DENY, (reason,)), context).refuse(Cause.EXECUTION_DISABLED)
+            return refuse(action, context, reason, Cause.EXECUTION_DISABLED)
     except (GatepostError, InterruptedError) as error:
         if not context.known_policy().execution.enabled:
             error = GatepostError(str(error))  # not even reading passes
         return fail_closed(action, context, error)
-    return admit(action, context, ApprovalChannel(ask=ask_on_terminal))
+    return begin(action, context, ApprovalChannel(ask=ask_on_terminal))
 
 
-def _attempt(case: Case) -> Ending:
-    context, began = case.context, time.monotonic()
-    folder = Path(context.locations.attempts, f"{time.strftime('%Y%m%d-%H%M%S')}-{case.action.call_id}")
+def _attempt(permit: Permit, context: GateContext) -> Ending:
+    """Its output is kept in the state folder, unless the gate is broken and the command only reads."""
+    folder = Path(context.locations.attempts, f"{time.strftime('%Y%m%d-%H%M%S')}-{permit.action.call_id}")
+    is_kept = permit.source is not Source.FALLBACK
     try:
-        case.record("started", attempt=str(folder))
+        start(permit, context, str(folder) if is_kept else "")
     except LedgerError as error:
-        if case.decision.only_reads:
-            _warn(f"this run may not be on record: {error}")
-            return _read_through_a_broken_gate(case)
-        return Ending(REFUSED, error=f"nothing was run, and that is not on record: {error}")
+        if not permit.decision.only_reads:
+            return Ending(REFUSED, error=f"nothing was run, and that is not on record: {error}")
+        _warn(f"this run may not be on record: {error}")
+        is_kept = False
+    if is_kept:
+        return _run_and_finish(permit, context, folder)
+    with tempfile.TemporaryDirectory() as temporary:
+        return _run_and_finish(permit, context, Path(temporary, "run"))
+
+
+def _run_and_finish(permit: Permit, context: GateContext, folder: Path) -> Ending:
+    began = time.monotonic()
     try:
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700)
-        ending = _run_in(folder, case.action, context, context.policy.execution.timeout)
+        ending = _run_in(folder, permit.action, context, context.known_policy().execution.timeout)
     except (OSError, GatepostError) as error:
         ending = Ending(REFUSED, error=str(error))
     # From here on the command's own status stands: any other would invite a second run.
-    if _complete(case, ending, began):
-        try:
-            if alarm := note_result(case.action, ending.status != 0, _kept_output(folder), context).message:
-                print(alarm, file=sys.stderr)
-        except LedgerError as error:
-            _warn(f"the breakers did not count this run: {error}")
+    detail = {"exit_code": ending.status, "seconds": round(time.monotonic() - began, 3)}
+    detail |= {name: value for name, value in ending._asdict().items() if value and name != "status"}
+    try:
+        alarm = finish(permit, Result(bool(ending.status), _kept_output(folder), detail), context)
+    except LedgerError as error:
+        _warn(f"the end of this run is not on record: {error}")
+    else:
+        for message in filter(None, (alarm.message, alarm.warning)):
+            print(visible(message), file=sys.stderr)
     return ending
 
 
@@ -119,31 +125,6 @@ def _warn(problem: str) -> None:
 def _kept_output(folder: Path) -> str:
     kept = [folder / name for name in ("stdout", "stderr")]
     return "".join(path.read_text(errors="replace") for path in kept if path.is_file())
-
-
-def _complete(case: Case, ending: Ending, began: float) -> bool:
-    """Whether the end is on record."""
-    notable = {name: value for name, value in ending._asdict().items() if value and name != "status"}
-    seconds = round(time.monotonic() - began, 3)
-    try:
-        case.record(
-            "completed", exit_code=ending.status, failed=bool(ending.status), seconds=seconds, **notable
-        )
-    except LedgerError as error:
-        _warn(f"the end of this run is not on record: {error}")
-        return False
-    return True
-
-
-def _read_through_a_broken_gate(case: Case) -> Ending:
-    """With receipts, unless the ledger is what is broken."""
-    began = time.monotonic()
-    with suppress(LedgerError):
-        case.record("started")
-    with tempfile.TemporaryDirectory() as folder:
-        ending = _run_in(Path(folder), case.action, case.context, Execution().timeout)
-    _complete(case, ending, began)
-    return ending
 
 
 def _run_in(folder: Path, action: Action, context: GateContext, timeout: float) -> Ending:

@@ -3,45 +3,44 @@
 from __future__ import annotations
 
 from gatepost.core.action import Action, Verdict
-from gatepost.gate.approval import desk, notices
-from gatepost.gate.approval.extent import reach_of
-from gatepost.gate.approval.lifecycle import PENDING
-from gatepost.gate.approval.requests import Request, Requests, new_id
-from gatepost.gate.case import Case
+from gatepost.core.requests import Request, State
+from gatepost.gate.approval.asking import store_for
+from gatepost.gate.approval.reach import reach_of
+from gatepost.gate.approval.store import draft_of, queue_of
 from gatepost.gate.context import GateContext
-from gatepost.gate.team import outbox
+from gatepost.gate.evaluation import Evaluation
+from gatepost.storage.ledger import executions, receipts
 
-_BY = "application"
+
+def waiting_request(context: GateContext, call_id: str, request_id: str | None) -> Request | None:
+    """The one named, or else the first under that id; and only if it is this session's."""
+    ledger, session = context.ledger, context.session
+    request = queue_of(ledger).find(request_id or executions.first_request(ledger, session, call_id) or "")
+    if not request or not request.action or request.state not in (State.PENDING, State.APPROVED):
+        return None
+    return request if request.action.owner in ((session,), (session, call_id)) else None
 
 
-def approve(context: GateContext, request: Request) -> bool:
-    if request.state != PENDING or context.policy.team.url:  # in a team, only the inbox approves
+def answer(context: GateContext, request: Request, approves: bool, reason: str = "") -> bool:
+    if approves and request.state is not State.PENDING:
         return False
-    desk.approve(context.ledger, request.id, context.policy.approvals.valid_for, _BY)
-    return True
+    detail = {} if approves else {"reason": reason}
+    return store_for(context, request).answer(request.id, approves, "application", **detail)
 
 
 def approve_edit(context: GateContext, request: Request, edited: Action) -> bool:
-    """The edited call replaces the request, which can then never pass."""
-    case = Case(edited, context.decide(edited), context)
-    if case.digest == request.digest:
-        return approve(context, request)
-    close(context, request, "The approver changed its arguments.")
-    if case.decision.verdict is Verdict.DENY or context.policy.team.url:
+    """The edited call replaces the request."""
+    if edited.opaque:
+        raise TypeError(
+            f"the argument {edited.opaque[0][0]!r} cannot be compared by value; name it in ignore"
+        )
+    _, decision, call, _ = Evaluation.of(edited, context.decide(edited))
+    if call.digest == request.reach.digest:
+        return answer(context, request, True)
+    store = store_for(context, request)
+    store.withdraw(request.id, "The approver changed its arguments.")
+    if decision.verdict is Verdict.DENY or context.policy.team.url:  # in a team, only the inbox approves
         return False
-    reach = reach_of(edited, case.decision, context.facts())
-    replacement = Requests(context.ledger).file(new_id(), edited, case.decision, reach)
-    case.record("requested", request=replacement.id, replaces=request.id)
-    return approve(context, replacement)
-
-
-def deny(context: GateContext, request: Request, reason: str) -> bool:
-    desk.deny(context.ledger, request.id, reason, _BY)
-    outbox.withdraw(context, request.id)
-    return True
-
-
-def close(context: GateContext, request: Request, why: str) -> None:
-    Requests(context.ledger).advance(request.id, "expire", reason=why)
-    notices.withdraw(context.ledger, request.id)
-    outbox.withdraw(context, request.id)
+    replacement, _ = store.open(draft_of(edited, decision, reach_of(edited, decision, context.facts())))
+    context.ledger.record(edited.session, receipts.Requested(call, replacement.id, replaces=request.id))
+    return replacement.state is not State.PENDING or answer(context, replacement, True)

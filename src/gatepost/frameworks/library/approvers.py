@@ -15,7 +15,7 @@ from gatepost.core.causes import Cause
 from gatepost.core.redact import redact
 from gatepost.core.threads import waiting
 from gatepost.frameworks.library.outcomes import Event
-from gatepost.gate.approval.answers import Answer
+from gatepost.gate.approval.channel import Answer
 
 T = TypeVar("T")
 

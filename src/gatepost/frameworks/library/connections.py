@@ -29,13 +29,13 @@ def _lent(context: GateContext) -> Iterator[None]:
     """Lends `post` the latest idle ledger, unless that is another file, or one that was deleted."""
     lent, file = _take_idle() or (None, None)
     if lent and file and file == _file_at(context.locations.ledger):
-        context.ledger = lent
+        context.use_ledger(lent)
     elif lent:
         lent.close()
     try:
         yield
     finally:
-        ledger = vars(context).pop("ledger", None)
+        ledger = context.give_up_ledger()
         if ledger and len(_idle) < MOST_IDLE:
             _idle.append((ledger, file if ledger is lent else _file_at(ledger.path)))
         elif ledger:

@@ -8,7 +8,6 @@ import inspect
 import logging
 import os
 import re
-import time
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
@@ -16,11 +15,12 @@ from typing import Any, ParamSpec, TypeVar, overload
 
 from gatepost.core.action import Action, Form, Input
 from gatepost.core.redact import redact
+from gatepost.core.threads import waiting
 from gatepost.frameworks.library import answers
 from gatepost.frameworks.library.approvers import Approver, Terminal, consult, settled
 from gatepost.frameworks.library.connections import connected
+from gatepost.frameworks.library.execution import Ask, ToolExecution, key_of
 from gatepost.frameworks.library.outcomes import Event, Outcome, feedback
-from gatepost.frameworks.library.passage import Ask, Passage
 from gatepost.frameworks.library.running import Steps, Tool, arun, idempotency_key, in_thread, run
 from gatepost.frameworks.library.tools import (
     DANGEROUS_BY_DEFAULT,
@@ -32,14 +32,14 @@ from gatepost.frameworks.library.tools import (
     is_named_by,
     read_call,
 )
-from gatepost.gate.approval.answers import ApprovalChannel
-from gatepost.gate.approval.lifecycle import APPROVED, PENDING
+from gatepost.frameworks.library.values import identify
+from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.approval.prompt import ask_on_terminal
-from gatepost.gate.approval.requests import Requests
 from gatepost.gate.breakers import pauses
 from gatepost.gate.context import GateContext
 from gatepost.policy.schema import validate
 from gatepost.storage.ledger import executions
+from gatepost.storage.ledger.session_state import find_pause
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -81,7 +81,7 @@ class Gate:
         self._cwd = os.path.abspath(cwd) if cwd else None
         self._environ = dict(os.environ)
         self._tools: dict[str, tuple[Function | None, Marks]] = {}
-        self._judged: dict[str, Passage] = {}
+        self._judged: dict[str, ToolExecution] = {}
         self._has_checked_rules = False
 
     def __getstate__(self) -> dict[str, Any]:
@@ -174,12 +174,11 @@ class Gate:
         """
         loop = asyncio.get_running_loop()
         prepared = self._prepare(tool, arguments, lambda **_: None, call_id, loop)
-        if isinstance(prepared, Outcome) or not isinstance(passage := prepared[0], Passage):
+        if isinstance(prepared, Outcome) or not isinstance(execution := prepared[0], ToolExecution):
             return False
-        outcome = await in_thread(passage.judge_ahead)
-        if outcome and outcome.status == "parked":
+        if await in_thread(execution.is_parked_ahead):
             return True
-        self._judged[passage.key] = passage
+        self._judged[execution.key] = execution
         return False
 
     # A person's part, for an application that has its own way of asking one
@@ -209,24 +208,20 @@ class Gate:
         if not self.enabled:
             return False
         with connected(self.new_context(os.getcwd())) as context, context.ledger.transaction():
-            request_id = request_id or executions.first_request(context.ledger, self.session, str(call_id))
-            request = Requests(context.ledger).find(request_id or "")
-            if not request or request.state not in (PENDING, APPROVED) or not request.is_live(time.time()):
+            request = answers.waiting_request(context, str(call_id), request_id)
+            if not request or not (parked := request.action):
                 return False
-            parked = request.action
-            if not parked or parked.owner not in ((self.session,), (self.session, str(call_id))):
-                return False
-            if approved is not True:
-                return answers.deny(context, request, reason)
-            if arguments is None:
-                return answers.approve(context, request)
+            if approved is not True or arguments is None:
+                return answers.answer(context, request, approved is True, reason)
+            # What the parked call left out, and cannot be compared, is context here too.
+            ignore = (*ignore, *(name for name in identify(arguments).opaque if name not in parked.arguments))
             edit = self._read(parked.tool, arguments, parked.call_id, ignore, len(parked.owner) > 1)
             return answers.approve_edit(context, request, edit.action)
 
     def resume(self, token: str) -> None:
         """Lifts the pause whose `autonomy_paused` event had this `resume_token`."""
         with connected(self.new_context(os.getcwd())) as context:
-            pause = pauses.find(context.ledger, self.session)
+            pause = find_pause(context.ledger, self.session)
             if pause is None or pause.token != token:
                 raise ValueError(f"session {self.session} has no pause with the token {token!r}")
             pauses.resume(context.ledger, self.session, by="application")
@@ -244,7 +239,7 @@ class Gate:
         return action
 
     def channel(self, action: Action, loop: asyncio.AbstractEventLoop) -> ApprovalChannel:
-        return self._passage(ToolCall(action, dict(action.arguments), {}, ()), loop).channel
+        return self._execution(ToolCall(action, dict(action.arguments), ()), loop).channel
 
     def _prepare(
         self,
@@ -275,10 +270,10 @@ class Gate:
                 feedback("tool_execution_failed", redact(f"{tool} was not run: {error}")),
                 error=error,
             )
-        passage = self._passage(call, loop)
-        if ahead := self._judged.pop(passage.key, None):
-            passage.continue_from(ahead)
-        return passage, functools.partial(function, **call.values)
+        execution = self._execution(call, loop)
+        if ahead := self._judged.pop(execution.key, None):
+            execution.continue_from(ahead)
+        return execution, functools.partial(function, **call.values)
 
     def _read(
         self,
@@ -294,11 +289,12 @@ class Gate:
         call = read_call(tool, arguments, marks, self._patterns, self._cwd or os.getcwd())
         owner = (self.session, call_id) if call_id and retry_keeps_id else (self.session,)
         action = call.action._replace(host=self._host, session=self.session, call_id=call_id, owner=owner)
-        return replace(call, action=action)
+        key = key_of(action, action.arguments, action.identity) if call_id else os.urandom(32).hex()
+        return replace(call, action=action._replace(execution=key))
 
-    def _passage(self, call: ToolCall, loop: asyncio.AbstractEventLoop | None) -> Passage:
+    def _execution(self, call: ToolCall, loop: asyncio.AbstractEventLoop | None) -> ToolExecution:
         listen = functools.partial(self._tell, loop)
-        return Passage(
+        return ToolExecution(
             call, self.new_context(call.action.cwd), listen, self._asker(loop), self._parks_silence
         )
 
@@ -319,6 +315,7 @@ class Gate:
     def _tell(self, loop: asyncio.AbstractEventLoop | None, event: Event) -> None:
         try:
             if self._listener:
-                settled(self._listener(event), loop)
+                with waiting():
+                    settled(self._listener(event), loop)
         except Exception:
             logging.getLogger("gatepost").exception("the listener failed")

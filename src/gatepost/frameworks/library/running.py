@@ -11,8 +11,10 @@ from concurrent.futures import Future
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
+from gatepost.core.action import Action, Decision, Verdict
 from gatepost.core.threads import working
 from gatepost.frameworks.library.outcomes import Outcome, outcome_of
+from gatepost.gate.permit import Permit, resolve
 
 R = TypeVar("R")
 Tool = Callable[[], Any]
@@ -31,9 +33,11 @@ class Steps:
     key = ""
     has_run = False
 
-    def enter(self) -> Outcome | None:
-        """None means that the tool must now be run."""
-        return None
+    def enter(self) -> Permit | Outcome:
+        """The tool runs only on a permit."""
+        permit = resolve(Action("", {}, ""), Decision(Verdict.ALLOW), None)
+        assert isinstance(permit, Permit)
+        return permit
 
     def leave(self, value: Any, error: Exception | None) -> Outcome:
         return outcome_of(value, error)
@@ -48,7 +52,9 @@ class Steps:
 def run(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
     token, pid = _key.set(steps.key), os.getpid()
     try:
-        result = steps.enter() or _attempt(steps, tool, control_flow)
+        if not isinstance(entered := steps.enter(), Permit):
+            return entered
+        result = _attempt(steps, tool, control_flow)
         if isinstance(result, Outcome):
             return result
         if inspect.iscoroutine(result):
@@ -65,8 +71,8 @@ async def arun(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
     """The steps take turns, so a cancellation is dealt with after the one under way."""
     threads, token, pid = _Threads(), _key.set(steps.key), os.getpid()
     try:
-        if outcome := await threads.run(steps.enter):
-            return outcome
+        if not isinstance(entered := await threads.run(steps.enter), Permit):
+            return entered
         if inspect.iscoroutinefunction(tool):  # calling it runs none of it
             result = _attempt(steps, tool, control_flow)
         else:

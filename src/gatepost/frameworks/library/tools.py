@@ -88,7 +88,6 @@ def check_arguments(function: Callable[..., Any], arguments: Mapping[str, Any]) 
 class ToolCall:
     action: Action
     values: dict[str, Any]  # the arguments that the tool gets
-    opaque: dict[str, str]  # as in `Identified`
     ignored: Collection[str]
 
     def for_approver(self) -> dict[str, Any]:
@@ -102,8 +101,15 @@ def read_call(
     ignored = marks.ignored()
     values = {name: value if name in ignored else copy_of(value) for name, value in arguments.items()}
     shown, identity, opaque = identify(values, ignored)
-    action = Action(tool, shown, cwd, _inputs(tool, values, shown, marks, patterns), identity=identity)
-    return ToolCall(action, values, opaque, ignored)
+    action = Action(
+        tool,
+        shown,
+        cwd,
+        _inputs(tool, values, shown, marks, patterns),
+        identity=identity,
+        opaque=tuple(opaque.items()),
+    )
+    return ToolCall(action, values, ignored)
 
 
 def _inputs(

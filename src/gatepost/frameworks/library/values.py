@@ -10,9 +10,11 @@ import ipaddress
 import json
 import numbers
 import os
+import re
+import time
 import uuid
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from enum import Enum
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -27,6 +29,7 @@ _SPELLED = (
     *(ipaddress.IPv4Address, ipaddress.IPv6Address, ipaddress.IPv4Network, ipaddress.IPv6Network),
 )
 _IMMUTABLE = (str, bytes, *_MOMENTS, *_SPELLED)
+_UUID = r"[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}"
 _Path = tuple[str, ...]
 
 
@@ -71,7 +74,7 @@ class _Walk:
         if isinstance(value, Mapping):
             return self._mapping(value, path)
         if isinstance(value, list | tuple | deque):
-            return [self._value(item, (*path, str(position))) for position, item in enumerate(value)]
+            return list(self.members(((str(n), item) for n, item in enumerate(value)), path).values())
         if isinstance(value, set | frozenset):
             return sorted((self._value(item, path) for item in value), key=json.dumps)
         return self._value(value.tolist(), path) if _is_array(value) else self._scalar(value, path)
@@ -126,7 +129,8 @@ def _is_generated(model: Any, name: str, value: Any) -> bool:
     """A time or an id that nobody gave: the model makes a new one whenever the same call is parsed."""
     field = type(model).model_fields.get(name)
     is_made = field is not None and field.default_factory is not None and name not in model.model_fields_set
-    return is_made and isinstance(value, _IMMUTABLE)
+    is_an_id = isinstance(value, uuid.UUID) or (isinstance(value, str) and re.fullmatch(_UUID, value))
+    return is_made and bool(is_an_id or isinstance(value, _MOMENTS) or field.default_factory is time.time)
 
 
 def _is_array(value: Any) -> bool:
@@ -172,23 +176,23 @@ def copy_of(value: Any) -> Any:
         return value
 
 
-def plain(value: Any) -> Any:
-    """As JSON, at any cost: how results are kept, and how ledger 4 knew a call's arguments."""
+def plain(value: Any, spell: Callable[[Any], str] = str) -> Any:
+    """As JSON, at any cost: how results are kept and, with `repr`, how ledger 4 knew a call's arguments."""
     if isinstance(value, Enum):
-        return plain(value.value)
+        return plain(value.value, spell)
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Mapping):
-        return {key if isinstance(key, str) else repr(key): plain(item) for key, item in value.items()}
+        return {key if isinstance(key, str) else repr(key): plain(item, spell) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [plain(item, spell) for item in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(plain, value), key=repr)
+        return sorted((plain(item, spell) for item in value), key=repr)
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {each.name: plain(getattr(value, each.name)) for each in dataclasses.fields(value)}
+        return {each.name: plain(getattr(value, each.name), spell) for each in dataclasses.fields(value)}
     for method in ("model_dump", "tolist", "isoformat"):
         if callable(convert := getattr(value, method, None)) and not isinstance(value, type):
-            return plain(convert())
-    return repr(value)
+            return plain(convert(), spell)
+    return spell(value) if isinstance(value, _SPELLED) else repr(value)

@@ -59,19 +59,19 @@ class Calls:
         self.annotations = Annotations(server)
         self.server_problem = ""
         self._connection = new_token()
-        self._running: dict[Call, asyncio.Task[None]] = {}
-        self._by_state: dict[str, tuple[Call, asyncio.Future[Round | None]]] = {}
+        self._running: dict[ProxiedCall, asyncio.Task[None]] = {}
+        self._by_state: dict[str, tuple[ProxiedCall, asyncio.Future[Round | None]]] = {}
 
     def begin(self, request: Message) -> Round:
         """A request that brings back a state of ours goes on with its call. Any other starts one."""
         if is_token(state := request.params.get("requestState")):
             return self._resume(state, request)
-        call = Call(self, request)
+        call = ProxiedCall(self, request)
         self._running[call] = asyncio.create_task(call.run(self._call_id(request)))
         self._running[call].add_done_callback(lambda _: self._running.pop(call))
         return call.round
 
-    def expect(self, state: str, call: Call, next_round: asyncio.Future[Round | None]) -> None:
+    def expect(self, state: str, call: ProxiedCall, next_round: asyncio.Future[Round | None]) -> None:
         self._by_state[state] = call, next_round
 
     def cancel(self, key: str) -> None:
@@ -109,7 +109,7 @@ class Calls:
         )
 
 
-class Call:
+class ProxiedCall:
     def __init__(self, calls: Calls, request: Message) -> None:
         self.round, self.digest = Round(request), _digest(request)
         self._calls, self._client, self._server = calls, calls.client, calls.server

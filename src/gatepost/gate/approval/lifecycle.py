@@ -1,26 +1,83 @@
-"""The life of a request. A step that is not in the table cannot happen."""
+"""The states of a request, and the steps between them. Pure: the time is passed in."""
 
 from __future__ import annotations
 
-PENDING = "pending"  # waits for a person
-APPROVED = "approved"  # one call may claim it
-GRANTED = "granted"  # answered with a grant, which lets the call through instead
-DENIED = "denied"
-CLAIMED = "claimed"  # spent; whether the call then ran is for its own receipts to say
-EXPIRED = "expired"
+from gatepost.core.errors import GatepostError
+from gatepost.core.requests import OPEN, Grant, Request, State
+
+SECONDS_PENDING = 7 * 86_400
+SECONDS_FOR_A_SESSION = 7 * 86_400  # hosts do not reliably say when a session ends
+LONGEST_GRANT = 30 * 86_400
+_CLOCK_SLACK = 300  # a clock set back further than this must not stretch a yes
 
 TRANSITIONS = {
-    (PENDING, "approve"): APPROVED,
-    (PENDING, "grant"): GRANTED,
-    (PENDING, "deny"): DENIED,
-    (PENDING, "expire"): EXPIRED,
-    (APPROVED, "claim"): CLAIMED,
-    (APPROVED, "expire"): EXPIRED,
+    (State.PENDING, "approve"): State.APPROVED,
+    (State.PENDING, "grant"): State.GRANTED,
+    (State.PENDING, "deny"): State.DENIED,
+    (State.PENDING, "expire"): State.EXPIRED,
+    (State.APPROVED, "claim"): State.CLAIMED,
+    (State.APPROVED, "expire"): State.EXPIRED,
+    (State.DENIED, "expire"): State.EXPIRED,
     # A person may change their mind.
-    (APPROVED, "deny"): DENIED,
-    (APPROVED, "grant"): GRANTED,
-    (GRANTED, "deny"): DENIED,
-    (DENIED, "approve"): APPROVED,
-    (DENIED, "grant"): GRANTED,
-    (DENIED, "expire"): EXPIRED,
+    (State.APPROVED, "deny"): State.DENIED,
+    (State.APPROVED, "grant"): State.GRANTED,
+    (State.GRANTED, "deny"): State.DENIED,
+    (State.DENIED, "approve"): State.APPROVED,
+    (State.DENIED, "grant"): State.GRANTED,
 }
+
+
+class StepNotOpen(GatepostError):
+    pass
+
+
+def filed(draft: Request, now: float) -> Request:
+    return draft._replace(state=State.PENDING, changed=now, expires=now + SECONDS_PENDING)
+
+
+def advance(request: Request, step: str, now: float, seconds: float = SECONDS_PENDING) -> Request:
+    """The new state lasts for `seconds`. A request holds its unredacted call only while it is open."""
+    state = next_state(as_of(request, now), step)
+    action = request.action if state in OPEN else None
+    return request._replace(state=state, changed=now, expires=now + seconds, reason="", action=action)
+
+
+def next_state(request: Request, step: str) -> State:
+    if (request.state, step) not in TRANSITIONS:
+        how = "has expired" if request.state is State.EXPIRED else f"is already {request.state}"
+        raise StepNotOpen(f"request {request.id} {how}")
+    return TRANSITIONS[request.state, step]
+
+
+def as_of(request: Request, now: float) -> Request:
+    """Time expires a request whether or not anyone writes that down."""
+    is_over = now >= request.expires or (request.state is State.APPROVED and _is_ahead(request.changed, now))
+    return (
+        request._replace(state=State.EXPIRED, action=None) if request.state in OPEN and is_over else request
+    )
+
+
+def granted(shown: Request, now: float, seconds: float | None, by: str) -> Grant:
+    """Without `seconds`, for the sessions that the request named when it was shown."""
+    if seconds is not None and not 0 < seconds <= LONGEST_GRANT:
+        raise StepNotOpen("a grant lasts for a session, or for a time up to 30 days")
+    if not (shown.session if seconds is None else shown.project):
+        raise StepNotOpen(f"request {shown.id} has no {'project' if seconds else 'session'} to grant it for")
+    sessions = () if seconds else shown.reach.sessions
+    expires = now + (seconds or SECONDS_FOR_A_SESSION)
+    return Grant(shown.id, now, expires, shown.project, sessions, shown.reach.scopes, by)
+
+
+def check_yes(request: Request, now: float, *, is_grant: bool, seconds: float | None = None) -> None:
+    """Raises what answering would, so that nobody is asked in vain."""
+    next_state(as_of(request, now), "grant" if is_grant else "approve")
+    if is_grant:
+        granted(request, now, seconds, "")
+
+
+def is_in_force(grant: Grant, now: float) -> bool:
+    return now < grant.expires and not _is_ahead(grant.given, now)
+
+
+def _is_ahead(moment: float, now: float) -> bool:
+    return moment > now + _CLOCK_SLACK

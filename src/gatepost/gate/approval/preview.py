@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
+from gatepost.core.requests import Request, State
 from gatepost.gate import messages
-from gatepost.gate.approval import desk
-from gatepost.gate.approval.extent import reach_of
-from gatepost.gate.approval.lifecycle import DENIED
-from gatepost.gate.approval.reach import fits, forbids
-from gatepost.gate.approval.requests import Request, Requests, check_step
+from gatepost.gate.approval.matching import fits, forbids
+from gatepost.gate.approval.reach import reach_of
+from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.context import GateContext
 from gatepost.storage.ledger import Ledger
 
-LONGEST_GRANT = 30 * 86_400
 OUTGROWN = "The call would now do more than this, or something else. An answer here does not cover that."
 
 
@@ -29,24 +26,12 @@ class ScriptChanged(GatepostError):
     pass
 
 
-class Offer(NamedTuple):
+class Recheck(NamedTuple):
     """A request as it was filed, and what today's policy and disk say of it."""
 
     request: Request
     obstacle: GatepostError | None = None
     is_outgrown: bool = False
-
-
-def check_open(request: Request, *, is_grant: bool, seconds: float | None = None) -> None:
-    """A grant without `seconds` is for the request's session."""
-    check_step(request, "grant" if is_grant else "approve", time.time())
-    if not is_grant:
-        return
-    if seconds is not None and not 0 < seconds <= LONGEST_GRANT:
-        raise GatepostError("a grant lasts for a session, or for a time up to 30 days")
-    if not (request.session if seconds is None else request.project):
-        lacking = "session" if seconds is None else "project"
-        raise GatepostError(f"request {request.id} has no {lacking} to grant it for")
 
 
 def context_for(request: Request, environ: Mapping[str, str]) -> GateContext:
@@ -57,45 +42,48 @@ def context_for(request: Request, environ: Mapping[str, str]) -> GateContext:
 
 def team_of(request: Request, context: GateContext) -> str:
     """The server where alone it can be approved, if any. An application may name one that no file does."""
-    server = Requests(context.ledger).server_of(request.id) if request.reach.is_private else ""
-    return context.policy.team.url or server
+    return context.policy.team.url or (request.server if request.reach.is_private else "")
 
 
-def judge_again(request: Request, context: GateContext) -> Offer:
+def judge_again(request: Request, context: GateContext) -> Recheck:
     if not (action := request.action):  # it was granted once; its call is still judged when it comes back
-        return Offer(request)
+        return Recheck(request)
     decision = context.decide(action)
     if decision.verdict is Verdict.DENY:
-        return Offer(
+        return Recheck(
             request, NowDenied(f"this is now denied, and cannot be approved. {messages.why(decision)}")
         )
-    if action.request_digest(decision.scripts) != request.digest:
-        return Offer(request, ScriptChanged(f"a script has changed since request {request.id} was made"))
+    if action.request_digest(decision.scripts) != request.reach.digest:
+        return Recheck(request, ScriptChanged(f"a script has changed since request {request.id} was made"))
     # An application may have a policy that we cannot see.
     is_outgrown = not action.owner and not fits(reach_of(action, decision, context.facts()), request.reach)
-    return Offer(request, None, is_outgrown)
+    return Recheck(request, None, is_outgrown)
 
 
 def denials_in(request: Request, ledger: Ledger) -> list[str]:
-    """Those that a grant of it would leave standing, in words."""
-    denied = [each for each in Requests(ledger).in_state(DENIED) if each.id != request.id]
-    return [f"{each.summary} (request {each.id})" for each in denied if forbids(each.reach, request.reach)]
+    """The standing denials of any part of it, in words."""
+    denied = [each for each in queue_of(ledger).in_state(State.DENIED) if each.id != request.id]
+    found = [
+        f"{each.preview.summary} (request {each.id})" for each in denied if forbids(each.reach, request.reach)
+    ]
+    return [*found, "Approving once overrules this. A grant does not."] if found else []
 
 
-def check_approvable(offer: Offer, context: GateContext) -> None:
+def check_approvable(recheck: Recheck, context: GateContext) -> None:
     """A request whose script has changed expires here: no later call can match it."""
-    if isinstance(offer.obstacle, ScriptChanged):
-        with context.ledger.transaction():
-            Requests(context.ledger).advance(offer.request.id, "expire")
-        raise ScriptChanged(f"{offer.obstacle}, so it has expired")
-    if offer.obstacle:
-        raise offer.obstacle
+    if isinstance(recheck.obstacle, ScriptChanged):
+        with changing(context.ledger) as queue:
+            queue.expire(queue.get(recheck.request.id), "A script that it runs has changed.")
+        raise ScriptChanged(f"{recheck.obstacle}, so it has expired")
+    if recheck.obstacle:
+        raise recheck.obstacle
 
 
 def accept(
-    offer: Offer, context: GateContext, by: str, *, is_grant: bool, seconds: float | None = None
+    shown: Request, context: GateContext, by: str, *, is_grant: bool, seconds: float | None = None
 ) -> None:
-    if is_grant:
-        desk.grant(context.ledger, offer.request, seconds, by=by)
-    else:
-        desk.approve(context.ledger, offer.request.id, context.policy.approvals.valid_for, by=by)
+    with changing(context.ledger) as queue:
+        if is_grant:
+            queue.grant(shown, by, seconds)
+        else:
+            queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for)

@@ -11,7 +11,7 @@ from gatepost.core.text import visible
 from gatepost.effects.shell.values import show
 from gatepost.gate import messages
 from gatepost.gate.approval import terminal
-from gatepost.gate.approval.answers import Answer, Question
+from gatepost.gate.approval.channel import Answer, Question
 
 Section = tuple[str, Iterable[str]]
 _LOSSES_NAMED = 50
@@ -34,6 +34,9 @@ def particulars(action: Action, decision: Decision) -> list[tuple[str, list[str]
     sections = {
         "Options": _options(action),
         "Directory": [action.cwd],
+        "Only for": [", call ".join(("session " + action.owner[0], *action.owner[1:]))]
+        if action.owner
+        else [],
         "Scripts": [f"{path} (SHA-256 {digest[:12]})" for path, digest in decision.scripts],
         "Effects": list(effects),
     }

@@ -1,116 +1,89 @@
-"""Which approvals, grants and denials apply to a call. One machine and a team's server share these rules."""
+"""A call's targets and losses as they are now. An approval holds only while they do not grow."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Generic, Protocol, TypeVar
+import posixpath
+from collections.abc import Iterator
 
-from gatepost.core.lean import NamedTuple
-from gatepost.gate.approval.marks import Mark, overlap
-from gatepost.gate.approval.scopes import WHOLE_CALL, Scope, all_covered
+from gatepost.core.action import PATH_KINDS, Action, Decision, Kind, Step, Verdict
+from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.core.lean import digest_of
+from gatepost.core.paths import expand, has_wildcard
+from gatepost.core.requests import Reach, Request
+from gatepost.effects.shell.values import is_known, show
+from gatepost.gate.approval.effect_keys import effect_keys
+from gatepost.gate.approval.matching import LOSS, unshown
+from gatepost.gate.approval.scopes import all_covered, push_addresses, scopes_of
+from gatepost.policy.targets import reached
 
-LOSS = "loses"
-
-
-class Reach(NamedTuple):
-    """What a call would do. A request keeps that of the call which it shows."""
-
-    digest: str
-    sessions: Sequence[str]  # those that made the call
-    project: str | None
-    scopes: list[Scope]  # what asks
-    extent: Sequence[str] | None  # a key for each target and loss; None in a request that did not keep them
-    marks: Sequence[Mark]
-    is_private: bool  # an answer is for its own session alone
+_LONGEST_PATH = 1024
+_CHANGES_NAMED = 3
 
 
-class Grant(NamedTuple):
-    id: str
-    expires: float
-    project: str | None
-    sessions: Sequence[str]  # none: any session in the project
-    scopes: list[Scope]
-    by: str = ""
-
-    def is_for(self, session: str, project: str | None) -> bool:
-        return project == self.project and (session in self.sessions or not self.sessions)
-
-
-class _Request(Protocol):
-    @property
-    def reach(self) -> Reach: ...
+def reach_of(action: Action, decision: Decision, facts: Facts) -> Reach:
+    return Reach(
+        action.request_digest(decision.scripts),
+        (action.session,),
+        facts.project,
+        scopes_of(action, decision, facts),
+        list(_extent(action, decision, facts)),
+        effect_keys(action, decision, facts),
+        bool(action.owner),
+    )
 
 
-R = TypeVar("R", bound=_Request)
+def what_changed(action: Action, decision: Decision, facts: Facts, earlier: Request) -> str:
+    reach, words = reach_of(action, decision, facts), _extent(action, decision, facts)
+    new = [words[key] for key in unshown(reach, earlier.reach) if key in words]
+    new = new or [scope.label for scope in reach.scopes if not all_covered([scope], earlier.reach.scopes)]
+    more = f", and {len(new) - _CHANGES_NAMED} more" * (len(new) > _CHANGES_NAMED)
+    return (
+        f"Unlike request {earlier.id}, this would {', '.join(new[:_CHANGES_NAMED]) or 'run elsewhere'}{more}."
+    )
 
 
-class Entitlement(Generic[R]):
-    """At most one of these is set."""
-
-    def __init__(
-        self, approval: R | None = None, grants: Sequence[Grant] = (), denial: R | None = None
-    ) -> None:
-        self.approval, self.grants, self.denial = approval, grants, denial
-
-
-def entitlement(
-    call: Reach, approved: Iterable[R], denied: Iterable[R], grants: Sequence[Grant]
-) -> Entitlement[R]:
-    """What lets the call pass unasked, or the denial that outranks the grants which would have."""
-    denials = [request for request in denied if forbids(request.reach, call)]
-    was_told_no = any(_share_a_session(request.reach, call) for request in denials)
-    for request in approved:
-        if fits(call, request.reach) and (not was_told_no or _share_a_session(request.reach, call)):
-            return Entitlement(approval=request)
-    if not (used := _covering(grants, call)):
-        return Entitlement()
-    return Entitlement(denial=denials[-1]) if denials else Entitlement(grants=used)
+def _extent(action: Action, decision: Decision, facts: Facts) -> dict[str, str]:
+    """Each in words, not redacted, under a key that gives nothing away."""
+    asking = {reason.step for reason in decision.reasons if reason.verdict is Verdict.ASK}
+    # A mark or a rule on the tool asks about all that the call does.
+    is_whole = any(step is None or not step.argv for step in asking)
+    steps = [step for step in decision.steps if is_whole or step in asking]
+    targets = [words for step in steps for words in _targets(step, facts)]
+    if action.owner:
+        targets += _named_from_here(action, facts)
+    losses = [*decision.loses, *(each for effect in decision.effects for each in effect.loses)]
+    return {
+        f"{kind}:{digest_of(words)[:16]}": f"{verb}{words}"
+        for kind, verb, found in (("does", "", targets), (LOSS, "lose ", losses))
+        for words in found
+    }
 
 
-def fits(call: Reach, shown: Reach) -> bool:
-    """Whether it is the call that was shown, with no other target and no greater loss."""
-    # The digest already stands for the whole call.
-    is_whole = any(scope.kind == WHOLE_CALL for scope in shown.scopes)
-    needed = [scope for scope in call.scopes if not (is_whole and scope.kind == WHOLE_CALL)]
-    is_same = call.digest == shown.digest and (call.is_private or call.project == shown.project)
-    return is_same and all_covered(needed, shown.scopes) and not unshown(call, shown)
+def _targets(step: Step, facts: Facts) -> Iterator[str]:
+    if step.argv:
+        yield f"work in {show(step.cwd)}"
+    for effect in step.effects:
+        if effect.kind is Kind.RUN:
+            continue
+        is_path = effect.kind in PATH_KINDS and is_known(effect.target)
+        try:
+            targets = reached(effect, facts) if is_path else [show(effect.target)]
+            yield from (f"{effect.kind} {target}" for target in targets)
+            if (
+                is_path
+                and effect.kind in (Kind.DELETE, Kind.MOVE)
+                and has_wildcard(targets[0])
+                and "**" not in targets[0]
+            ):
+                yield from (f"{effect.kind} {path}" for path in expand(targets[0], facts))
+            yield from (f"push to {address}" for address in push_addresses(effect, step.cwd, facts))
+        except FactsUnavailable:
+            yield f"{effect.kind} {show(effect.target)}"
 
 
-def unshown(call: Reach, shown: Reach) -> list[str]:
-    if shown.extent is None:
-        return [key for key in call.extent or () if key.startswith(LOSS)]
-    known = set(shown.extent)
-    return [key for key in call.extent or () if key not in known]
-
-
-def forbids(denied: Reach, call: Reach) -> bool:
-    """Whether the call does any part of what was denied."""
-    if denied.is_private and not _share_a_session(denied, call):
-        return False
-    # Only a path means the same in every project.
-    marks = [mark for mark in denied.marks if mark[1].startswith("/") or denied.project == call.project]
-    return denied.digest == call.digest or _meet(denied.scopes, call.scopes) or overlap(marks, call.marks)
-
-
-def outranked_until(denied: Reach, grants: Iterable[Grant]) -> float:
-    """A denial must last as long as the grants that it outranks."""
-    return max((grant.expires for grant in grants if _meet(denied.scopes, grant.scopes)), default=0)
-
-
-def _covering(grants: Sequence[Grant], call: Reach) -> list[Grant]:
-    """The grants that together cover all of it, in each of its sessions; or none."""
-    used: dict[str, Grant] = {}
-    for session in call.sessions:
-        ours = [grant for grant in grants if grant.is_for(session, call.project)]
-        if not all_covered(call.scopes, [scope for grant in ours for scope in grant.scopes]):
-            return []
-        used |= {g.id: g for g in ours if any(all_covered([scope], g.scopes) for scope in call.scopes)}
-    return list(used.values())
-
-
-def _meet(some: list[Scope], others: list[Scope]) -> bool:
-    return any(one.covers(other) or other.covers(one) for one in some for other in others)
-
-
-def _share_a_session(one: Reach, other: Reach) -> bool:
-    return not set(one.sessions).isdisjoint(other.sessions)
+def _named_from_here(action: Action, facts: Facts) -> list[str]:
+    """An application's request outlives a change of directory, unless an argument then names another file."""
+    values = [each for v in action.arguments.values() for each in (v if isinstance(v, list) else [v])]
+    names = [v for v in values if isinstance(v, str) and 0 < len(v) < _LONGEST_PATH and v.isprintable()]
+    paths = [posixpath.join(action.cwd, name) for name in names if not name.startswith("/")]
+    return [f"reach {facts.real_path(path)}" for path in paths if facts.file_type(path)]

@@ -5,32 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from gatepost.core.action import PATH_KINDS, Action, Decision, Reason, Verdict
-from gatepost.core.facts import Facts
-from gatepost.core.lean import NamedTuple, digest_of
-from gatepost.core.paths import is_glob, is_within
+from gatepost.core.action import PATH_KINDS, Action, Decision, Effect, Kind, Reason, Verdict
+from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.core.lean import digest_of
+from gatepost.core.paths import is_glob
 from gatepost.core.redact import redact
+from gatepost.core.requests import Scope
 from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.gate import messages
-from gatepost.policy.defaults import DEFAULTS
+from gatepost.policy.defaults import DEFAULTS, REUSED_ID
 from gatepost.policy.losses import VERBS
 from gatepost.policy.targets import reached
 
 WHOLE_CALL = "call"
-REUSED_ID = "call-id-reused"
+_ADDRESS = "address"
 _BARE_OPTION = r"-\w|--[\w-]+"
-
-
-class Scope(NamedTuple):
-    kind: str
-    key: str  # a real path, or a digest of what may hold secrets
-    label: str
-
-    def covers(self, other: Scope) -> bool:
-        is_tree = self.key.startswith("/") and not is_glob(self.key)
-        return self.kind == other.kind and (
-            self.key == other.key or (is_tree and is_within(other.key, self.key))
-        )
 
 
 def scopes_of(action: Action, decision: Decision, facts: Facts) -> list[Scope]:
@@ -41,7 +30,22 @@ def scopes_of(action: Action, decision: Decision, facts: Facts) -> list[Scope]:
 
 
 def all_covered(needed: Iterable[Scope], held: list[Scope]) -> bool:
+    names_addresses = any(each.kind == _ADDRESS for each in held)  # ledger 4 kept none
+    needed = (scope for scope in needed if names_addresses or scope.kind != _ADDRESS)
     return all(any(each.covers(scope) for each in held) for scope in needed)
+
+
+def push_addresses(effect: Effect, cwd: str, facts: Facts) -> list[str]:
+    """A remote's name can be given to another repository."""
+    remote = (effect.detail or effect.target).rpartition(" ")[2]
+    is_push = effect.kind in (Kind.PUSH, Kind.FORCE_PUSH) and is_known(cwd + remote)
+    if not is_push or not re.fullmatch(r"[\w.-]+", remote) or not (repository := facts.repository(cwd)):
+        return []
+    try:
+        found = facts.git(repository, "config", "--get-regexp", rf"^remote\.{remote}\.(push)?url$") or ""
+    except FactsUnavailable:
+        return ["an unknown address"]
+    return [line.partition(" ")[2] for line in found.splitlines()]
 
 
 def _scopes(action: Action, decision: Decision, reason: Reason, facts: Facts) -> list[Scope]:
@@ -65,7 +69,11 @@ def _scopes(action: Action, decision: Decision, reason: Reason, facts: Facts) ->
     doing = f"run {command}" if is_command else reason.message.removeprefix("This would ").rstrip(".")
     example = "" if command in doing else f", as in `{command}`"
     setting = "".join(f", with {name}={show(value)}" for name, value in step.variables)
-    return [Scope(reason.rule, key, redact(f"{doing}{example}, from {show(step.cwd)}{setting}"))]
+    addresses = push_addresses(effect, step.cwd, facts) if effect else []
+    return [
+        Scope(reason.rule, key, redact(f"{doing}{example}, from {show(step.cwd)}{setting}")),
+        *(Scope(_ADDRESS, digest_of([key, each]), redact(f"at {each}")) for each in addresses),
+    ]
 
 
 def _on_path(verb: str, path: str, facts: Facts) -> str:

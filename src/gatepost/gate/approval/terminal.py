@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gatepost.core.causes import Cause
-from gatepost.gate.approval.answers import Answer
+from gatepost.gate.approval.channel import Answer
 
 _NOBODY_HERE = frozenset({errno.ENXIO, errno.ENODEV, errno.ENOTTY, errno.ENOENT})
 _LONGEST_ANSWER = 4096

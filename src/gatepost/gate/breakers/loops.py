@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+from gatepost.core.action import Action
 from gatepost.core.lean import NamedTuple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
-
-    from gatepost.core.action import Action
-
-    Row = Sequence[Any]  # a streak, or its members as they were stored
+from gatepost.storage.ledger.session_state import Streak
 
 CALLS_REMEMBERED = 24
 # How many repeats weigh as much as one identical failure.
@@ -32,32 +27,17 @@ class Run(NamedTuple):
     looks_elsewhere: bool = False  # at something that changes by itself, such as a build
 
 
-class Streak(NamedTuple):
-    result: str
-    repeats: int
-    patience: int
-    edits: bool
-    has_slept: bool = False  # since it last ran
-
-    def reaches(self, limit: int) -> bool:
-        return self.repeats >= limit * self.patience
-
-
-_REPEATS = Streak._fields.index("repeats")
-
-
 def key_of(action: Action) -> str:
     """Subagents that each try the same thing once are no loop."""
     return f"{action.digest()} {action.agent}".rstrip()
 
 
-def after(streaks: Mapping[str, Row], run: Run) -> dict[str, Row]:
+def after(streaks: Mapping[str, Streak], run: Run) -> dict[str, Streak]:
     others = dict(streaks)
-    before = Streak(*others.pop(run.call)) if run.call in others else None
+    before = others.pop(run.call, None)
     is_new = before is None or before.result != run.result
     if run.sleeps or not (run.failed or run.only_reads):
-        live = {call: row for call, row in others.items() if row[_REPEATS] or run.sleeps}
-        others |= {call: _seen_by(Streak(*row), run, is_new) for call, row in live.items()}
+        others = {call: _seen_by(streak, run, is_new) for call, streak in others.items()}
     repeats = 1 if before is None or is_new else before.repeats + 1
     patience = _patience(run, run.sleeps or (before is not None and before.has_slept))
     while len(others) >= CALLS_REMEMBERED:

@@ -1,4 +1,4 @@
-"""Taking in how a call ended: the loop breaker's streaks, and the count of failures."""
+"""The breakers after a call or a prompt: the loop breaker's streaks, and the count of failures."""
 
 from __future__ import annotations
 
@@ -6,21 +6,26 @@ import re
 from collections.abc import Sequence
 
 from gatepost.core.action import PATH_KINDS, Action, Kind, Step
+from gatepost.core.causes import PauseCause
+from gatepost.core.errors import PolicyError
 from gatepost.core.lean import NamedTuple, digest_of
 from gatepost.core.paths import is_within
-from gatepost.core.text import shorten, visible
-from gatepost.effects import read_action
+from gatepost.core.redact import redact
+from gatepost.core.text import shorten
 from gatepost.gate import messages
-from gatepost.gate.breakers import loops, pauses, recall
-from gatepost.gate.breakers.loops import Run, Streak
-from gatepost.gate.breakers.pauses import Pause
+from gatepost.gate.breakers import loops, pauses
+from gatepost.gate.breakers.loops import Run
 from gatepost.gate.context import GateContext
-from gatepost.storage.ledger import memories
+from gatepost.storage.ledger import Ledger, receipts, session_state
+from gatepost.storage.ledger.database import DamagedRow
+from gatepost.storage.ledger.session_state import Pause, find_pause
 
 # Failing tests are a coding agent's ordinary work.
 FAILURES_BY_DEFAULT = {"python": 3}
 FAILURES_FOR_CODING_AGENTS = 20
 
+_LONGEST_TASK = 4000
+_PROMPTS_REMEMBERED = 20
 _ENDS_COMPARED = 50_000
 _NOISE = r"""(?xi)
     \x1b\[[0-9;]*m
@@ -42,55 +47,63 @@ _NO_EDITS = (Kind.READ, Kind.SEND)
 class Alarm(NamedTuple):
     message: str = ""  # for the agent
     pause: Pause | None = None
+    began_a_pause: bool = False
+    warning: str = ""  # for the person
 
 
-def note_result(
-    action: Action, failed: bool | None, output: str, context: GateContext, steps: Sequence[Step] = ()
+def count_result(
+    action: Action, steps: Sequence[Step], failed: bool | None, output: str, context: GateContext
 ) -> Alarm:
-    """`steps` save reading the call again, where its decision is at hand."""
-    if not action.session:
+    """Call it inside a transaction."""
+    ledger, session = context.ledger, action.session
+    if not session:
         return Alarm()
-    run = _as_run(
-        action, steps or read_action(action, context.facts()).steps, failed, output, context.project
+    try:
+        policy, state = context.policy, session_state.load(ledger, session)
+    except (PolicyError, DamagedRow) as error:
+        return Alarm(warning=f"gatepost: the breakers did not count this call: {error}")
+    run = _as_run(action, steps, failed, output, context.project)
+    # An unknown status also ends a row of failures, or those that are hours apart would add up.
+    state = state._replace(
+        streaks=loops.after(state.streaks, run),
+        ran=state.ran + 1,
+        failures=state.failures + 1 if failed else 0,
     )
-    limits, ledger = context.policy.loops, context.ledger
-    most = context.policy.autonomy.max_consecutive_failures
-    most = most or FAILURES_BY_DEFAULT.get(action.host, FAILURES_FOR_CODING_AGENTS)
-    with ledger.within_transaction():
-        memory = recall(ledger, action.session)
-        memory.streaks = loops.after(memory.streaks, run)
-        memory.ran += 1
-        if failed:
-            memory.failed, memory.failures, memory.last_failure = (
-                memory.failed + 1,
-                memory.failures + 1,
-                _named(action),
-            )
-        else:  # also where the host does not say, or failures hours apart would add up
-            memory.failures = 0
-        memories.save(ledger, action.session, memory)
-        streak, pause, is_new = Streak(*memory.streaks[run.call]), None, False
-        if failed and memory.failures >= most:
-            is_new = not pauses.find(ledger, action.session)
-            pause = pauses.begin(
-                ledger, action.session, f"{memory.failures} calls in a row failed.", memory.summary()
-            )
-        elif streak.reaches(limits.warn_after):
-            ledger.append("warned", action.session, **messages.describe(action), repeats=streak.repeats)
-        else:
-            return Alarm()
-    if pause:
-        if is_new:
-            pauses.announce(context, pause)
-        return Alarm(f"gatepost: {pause.explanation()} {pause.instruction()}", pause)
+    if failed:
+        state = state._replace(failed=state.failed + 1, last_failure=messages.brief(action, 120))
+    session_state.save(ledger, session, state)
+    most = policy.autonomy.max_consecutive_failures or FAILURES_BY_DEFAULT.get(
+        action.host, FAILURES_FOR_CODING_AGENTS
+    )
+    if state.failures >= most:
+        is_new = not find_pause(ledger, session)
+        pause = pauses.begin(
+            ledger, session, PauseCause.FAILURES, f"{state.failures} calls in a row failed.", state
+        )
+        return Alarm(f"gatepost: {pauses.explanation(pause)} {pauses.instruction(pause)}", pause, is_new)
+    if not (streak := state.streaks[run.call]).reaches(policy.loops.warn_after):
+        return Alarm()
+    ledger.record(session, receipts.Warned(messages.name_of(action), streak.repeats))
+    call, limit = messages.brief(action, 120), policy.loops.hard_stop_after * streak.patience
     return Alarm(
-        f"gatepost: `{_named(action)}` has now ended the same way {streak.repeats} times in a row. "
-        f"After {limits.hard_stop_after * streak.patience} it is refused. Change something first, or report."
+        f"gatepost: `{call}` has now ended the same way {streak.repeats} times in a row. "
+        f"After {limit} it is refused. Change something first, or report."
     )
 
 
-def _named(action: Action) -> str:
-    return visible(shorten(messages.summary(action), 120))
+def note_prompt(ledger: Ledger, session: str, prompt: str, is_attended: bool | None) -> None:
+    """A person's prompt is a change, so the loop breaker starts again. A schedule's is none.
+
+    Where the host does not say which it is, a person's is one that is new in more than its numbers.
+    """
+    words = digest_of(re.sub(r"\d+", "", prompt))[:16]
+    task = shorten(redact(prompt[: 4 * _LONGEST_TASK]), _LONGEST_TASK)
+    with ledger.transaction():
+        state = session_state.load(ledger, session)
+        if is_attended or (is_attended is None and words not in state.prompts):
+            state = state._replace(streaks={})
+        prompts = [*(each for each in state.prompts if each != words), words][-_PROMPTS_REMEMBERED:]
+        session_state.save(ledger, session, state._replace(task=task, prompts=prompts))
 
 
 def fingerprint(output: str) -> str:

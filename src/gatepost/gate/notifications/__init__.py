@@ -24,8 +24,8 @@ def announce(
     try:
         if context.policy.notify.urls:
             from gatepost.gate.notifications.dispatch import dispatch
-            from gatepost.gate.notifications.message import News
+            from gatepost.gate.notifications.message import Notification
 
-            dispatch(context, News(about, session, title, body, page, command))
+            dispatch(context, Notification(about, session, title, body, page, command))
     except Exception:  # not even its failure could be recorded, and the verdict stands
         return

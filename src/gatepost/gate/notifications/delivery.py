@@ -16,6 +16,7 @@ from gatepost.core.installation import how_to_add
 from gatepost.gate.notifications import services
 from gatepost.gate.notifications.dispatch import service_of
 from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.ledger.receipts import Notified
 
 _SECONDS_TO_RECORD = 10
 
@@ -32,10 +33,10 @@ def main(orders: dict[str, Any]) -> None:
 def deliver(orders: dict[str, Any]) -> None:
     began = time.monotonic()
     for url, error in _attempts(orders["urls"], orders["title"], orders["body"], orders["seconds"]):
-        fields = {"service": service_of(url), "ok": not error, "seconds": round(time.monotonic() - began, 3)}
-        fields |= {"error": error} if error else {}
+        seconds = round(time.monotonic() - began, 3)
+        receipt = Notified(orders["about"], service_of(url), not error, seconds, error, orders["held_back"])
         with suppress(LedgerError), Ledger(orders["ledger"]) as ledger:
-            ledger.append("notified", orders["session"], **orders["receipt"], **fields)
+            ledger.record(orders["session"], receipt)
 
 
 def _attempts(urls: list[str], title: str, body: str, seconds: float) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The hook's part: it words the news, and hands it to a process of its own."""
+"""The hook's part: it words the notification, and hands it to a process of its own."""
 
 from __future__ import annotations
 
@@ -7,26 +7,27 @@ import re
 from gatepost.core import background
 from gatepost.gate.context import GateContext
 from gatepost.gate.notifications import flood
-from gatepost.gate.notifications.message import News, compose
+from gatepost.gate.notifications.message import Notification, compose
+from gatepost.storage.ledger.receipts import Notified
 
 SECONDS_TO_DELIVER = 20.0
 
 
-def dispatch(context: GateContext, news: News) -> None:
+def dispatch(context: GateContext, notification: Notification) -> None:
     urls = list(dict.fromkeys(context.policy.notify.urls))
     try:
-        if not (turn := flood.take_turn(context.locations.cache, news.about, news.session)):
+        if not (turn := flood.take_turn(context.locations.cache, notification.about, notification.session)):
             return
-        title, body = compose(news, context.policy, context.project, turn)
+        title, body = compose(notification, context.policy, context.project, turn)
         orders = {"urls": urls, "title": title, "body": body, "seconds": SECONDS_TO_DELIVER}
-        receipt = {"about": news.about, **({"held_back": turn.held_back} if turn.held_back else {})}
-        orders |= {"ledger": context.locations.ledger, "session": news.session, "receipt": receipt}
+        orders |= {"ledger": context.locations.ledger, "session": notification.session}
+        orders |= {"about": notification.about, "held_back": turn.held_back}
         background.start("gatepost.gate.notifications.delivery", orders, context.environ)
     except (OSError, ValueError) as error:
-        failure = {"ok": False, "seconds": 0, "error": f"the sender could not start: {error}"}
+        problem = f"the sender could not start: {error}"
         for url in urls:
-            context.ledger.append(
-                "notified", news.session, about=news.about, service=service_of(url), **failure
+            context.ledger.record(
+                notification.session, Notified(notification.about, service_of(url), False, 0, problem)
             )
 
 

@@ -19,7 +19,7 @@ _MARKUP = r"[<>@*`\[\]~|#\\]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=//)"
 _TO_FULL_WIDTH = 0xFEE0
 
 
-class News(NamedTuple):
+class Notification(NamedTuple):
     about: str
     session: str
     title: str
@@ -28,24 +28,24 @@ class News(NamedTuple):
     command: str
 
 
-def compose(news: News, policy: Policy, project: str | None, turn: Turn) -> tuple[str, str]:
+def compose(notification: Notification, policy: Policy, project: str | None, turn: Turn) -> tuple[str, str]:
     """The title and the body. The agent's lines stand behind a bar, so that none can pose as ours."""
-    body = news.body
+    body = notification.body
     for url in policy.notify.urls:
         body = body.replace(url, MASK)
     lines = [f"│ {inert(line, _LONGEST_LINE)}" for line in _few(redact(body).strip().split("\n"))]
-    if news.session:
-        lines.append(f"Session: {inert(news.session, _LONGEST_NAME)}")
+    if notification.session:
+        lines.append(f"Session: {inert(notification.session, _LONGEST_NAME)}")
     inbox = policy.notify.inbox or policy.team.url or LOCAL_INBOX
-    lines.append(f"Inbox: {visible(redact(inbox)).rstrip('/')}{visible(news.page)}")
-    if command := news.command or _command_for(news, policy):
+    lines.append(f"Inbox: {visible(redact(inbox)).rstrip('/')}{visible(notification.page)}")
+    if command := notification.command or _command_for(notification, policy):
         lines.append(f"Or run: {inert(command, _LONGEST_LINE)}")
     if turn.held_back:
         lines.append(f"Held back before this one: {turn.held_back}.")
     if turn.is_last:
         lines.append(f"More like this are held back for up to {WINDOW_MINUTES} minutes. The inbox has them.")
     where = f" in {inert(project.rpartition('/')[2], _LONGEST_NAME)}" if project else ""
-    return f"Gatepost: {inert(news.title, _LONGEST_NAME)}{where}", "\n".join(lines)
+    return f"Gatepost: {inert(notification.title, _LONGEST_NAME)}{where}", "\n".join(lines)
 
 
 def inert(text: str, limit: int) -> str:
@@ -62,6 +62,6 @@ def _few(lines: list[str]) -> list[str]:
     return [*lines[:kept], f"… {len(lines) - kept - 1:,} more lines …", lines[-1]]
 
 
-def _command_for(news: News, policy: Policy) -> str:
-    is_ours_to_answer = news.page.startswith("/requests/") and not policy.team.url
-    return f"gatepost approve {news.page.rpartition('/')[2]}" if is_ours_to_answer else ""
+def _command_for(notification: Notification, policy: Policy) -> str:
+    is_ours_to_answer = notification.page.startswith("/requests/") and not policy.team.url
+    return f"gatepost approve {notification.page.rpartition('/')[2]}" if is_ours_to_answer else ""

@@ -5,10 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 
 from gatepost.gate.context import GateContext
-from gatepost.gate.team import outbox
+from gatepost.gate.team import sync
 from gatepost.gate.team.server import Server, ServerError
 from gatepost.gate.team.wire import MAX_BODY
 from gatepost.storage.ledger import executions
+from gatepost.storage.ledger.messages import add_to_outbox
 
 
 def under_way(key: str) -> executions.Execution:
@@ -26,10 +27,10 @@ def find(context: GateContext, key: str) -> executions.Execution | None:
 def report(context: GateContext, key: str) -> None:
     """Tells the server what this ledger now says of the call, at once or as soon as it can."""
     if (known := executions.find(context.ledger, key)) is None:
-        outbox.add(context.ledger, context.policy.team.url, "executions/forget", {"key": key})
+        add_to_outbox(context.ledger, context.policy.team.url, "executions/forget", {"key": key})
     elif known.status:
         value = known.value if len(known.value or "") < MAX_BODY // 4 else None
         ending = {"key": key, "status": known.status, "value": value}
-        outbox.add(context.ledger, context.policy.team.url, "executions/end", ending)
+        add_to_outbox(context.ledger, context.policy.team.url, "executions/end", ending)
     with suppress(ServerError):
-        outbox.deliver(context.ledger, Server.of(context))
+        sync.deliver(context.ledger, Server.of(context))

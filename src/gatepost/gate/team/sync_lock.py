@@ -1,12 +1,15 @@
-"""Making sure that a courier is on duty. Every call in team mode comes here, so it costs one lock."""
+"""The lock that keeps one sync worker running. Every call in a team comes here, so it costs one `flock`."""
 
 from __future__ import annotations
 
 import fcntl
 import os
+from contextlib import suppress
 
+from gatepost.core.errors import GatepostError
 from gatepost.core.lean import digest_of
 from gatepost.gate.context import GateContext
+from gatepost.gate.team.server import Server
 
 
 def lock_of(ledger: str, url: str) -> str:
@@ -14,7 +17,7 @@ def lock_of(ledger: str, url: str) -> str:
 
 
 def take_lock(ledger: str, url: str) -> int | None:
-    """A descriptor that holds the lock, or None if a courier does."""
+    """A descriptor that holds the lock, or None if a worker does."""
     lock = os.open(lock_of(ledger, url), os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -25,16 +28,14 @@ def take_lock(ledger: str, url: str) -> int | None:
 
 
 def wake_sync_worker(context: GateContext) -> None:
-    if (lock := take_lock(context.locations.ledger, context.policy.team.url)) is None:
-        return
-    os.close(lock)
-    from gatepost.core import background
-    from gatepost.gate.team.server import Server
+    """In a team, has the new receipts sent to the server: now, or else after a later call."""
+    with suppress(GatepostError, OSError):
+        url, ledger = context.policy.team.url, context.locations.ledger
+        if not url or (lock := take_lock(ledger, url)) is None:
+            return
+        os.close(lock)
+        from gatepost.core import background
 
-    if (server := Server.of(context)).token:
-        orders = {
-            "ledger": context.locations.ledger,
-            "url": server.url,
-            "token_file": context.locations.team_token,
-        }
-        background.start("gatepost.gate.team.sync_worker", orders, context.environ)
+        if (server := Server.of(context)).token:
+            orders = {"ledger": ledger, "url": server.url, "token_file": context.locations.team_token}
+            background.start("gatepost.gate.team.sync_worker", orders, context.environ)

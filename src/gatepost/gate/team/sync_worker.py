@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 
-from gatepost.gate.team import forwarding, news, outbox
+from gatepost.gate.team import sync
 from gatepost.gate.team.server import Server, ServerError, find_token
 from gatepost.gate.team.sync_lock import take_lock
 from gatepost.storage.ledger import Ledger
@@ -23,13 +23,13 @@ def main(orders: Mapping[str, str]) -> None:
     def server() -> Server:
         return Server(url, find_token(os.environ, orders["token_file"]))
 
-    while (file := _identity(path)) and (duty := take_lock(path, url)) is not None:
+    while (file := _identity(path)) and (lock := take_lock(path, url)) is not None:
         with Ledger(path) as ledger:
             try:
                 seen = _work(ledger, file, server)
             finally:
-                os.close(duty)
-            # A hook that found us on duty a moment ago started nobody.
+                os.close(lock)
+            # A hook that found the lock held a moment ago started nobody.
             if _identity(path) == file and ledger.last_seq() == seen:
                 return
 
@@ -43,9 +43,11 @@ def _work(ledger: Ledger, file: int, current_server: Callable[[], Server]) -> in
             seen, active = newest, time.monotonic()
         server, has_more = current_server(), False
         try:
-            outbox.deliver(ledger, server)
-            has_more = news.hear(ledger, server)  # first, so that a refused receipt holds up no answer
-            held, delay = forwarding.forward(ledger, server, held), _SECONDS_BETWEEN_ROUNDS
+            sync.deliver(ledger, server)
+            has_more = sync.pull_answers(
+                ledger, server
+            )  # first, so that a refused receipt holds up no answer
+            held, delay = sync.forward(ledger, server, held), _SECONDS_BETWEEN_ROUNDS
         except ServerError as error:
             if error.is_about_the_token:  # the next call brings whatever token there is by then
                 break

@@ -38,7 +38,7 @@ class Batch(TypedDict):
     rows: Annotated[list[tuple[Seq, str, str, Short, str, str]], Meta(max_length=MAX_ROWS)]
 
 
-class Call(TypedDict):
+class CallDescription(TypedDict):
     digest: Short
     session: str
     project: str | None
@@ -49,7 +49,7 @@ class Call(TypedDict):
     execution: str  # the key of a call that must run at most once, or empty
 
 
-class Filing(Call):
+class Filing(CallDescription):
     """To `requests`. The answer is a `Standing`, or `{"execution": Execution}` if that has begun."""
 
     id: Id
@@ -63,7 +63,7 @@ class Filing(Call):
     valid_for: Seconds  # the seconds that an approval lasts
 
 
-class Claim(Call):
+class Claim(CallDescription):
     """To `claims`. In one transaction it spends an approval, or finds grants, and begins the execution.
 
     To `claims/abandon`, if the answer never came: it voids the claim and the execution that it began.

@@ -9,16 +9,15 @@ from pathlib import Path
 from gatepost.core.errors import PolicyError
 from gatepost.core.facts import FactsUnavailable
 from gatepost.core.formatting import count
-from gatepost.gate.approval import grants
-from gatepost.gate.approval.lifecycle import PENDING, TRANSITIONS
-from gatepost.gate.approval.requests import Requests
-from gatepost.gate.breakers import recall
+from gatepost.core.requests import State
+from gatepost.gate.approval.lifecycle import TRANSITIONS
+from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import storage
 from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
 from gatepost.hosts.doctor.history import Recent, read_recent
 from gatepost.storage import health
-from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.ledger import Ledger, LedgerError, session_state
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository
 
@@ -61,11 +60,11 @@ def check_ledger(context: GateContext) -> tuple[list[Finding], Recent]:
 def _read_state(ledger: Ledger) -> None:
     """All that the chain does not cover, as a call would read it."""
     health.check_ledger_pages(ledger)
-    for state in {PENDING, *TRANSITIONS.values()}:
-        Requests(ledger).in_state(state)
-    grants.in_force(ledger)
+    for state in {State.PENDING, *TRANSITIONS.values()}:
+        queue_of(ledger).in_state(state)
+    queue_of(ledger).grants()
     for session in health.sessions_with_state(ledger):
-        recall(ledger, session)
+        session_state.load(ledger, session)
 
 
 def check_git(context: GateContext) -> Iterator[Finding]:

@@ -8,10 +8,11 @@ from contextlib import suppress
 from gatepost.core.errors import PolicyError
 from gatepost.core.formatting import count
 from gatepost.gate.context import GateContext
-from gatepost.gate.team import forwarding, outbox
+from gatepost.gate.team import sync
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, ServerError
 from gatepost.hosts.doctor.findings import Finding, failure, ok, warning
 from gatepost.storage.ledger import LedgerError
+from gatepost.storage.ledger.messages import outbox_size
 
 
 def check(context: GateContext) -> list[Finding]:
@@ -36,12 +37,12 @@ def _backlog(context: GateContext, server: Server) -> list[Finding]:
     if not os.path.exists(context.locations.ledger):
         return []
     with suppress(LedgerError):  # likewise
-        receipts = context.ledger.last_seq() - forwarding.last_held(context.ledger, server)
+        receipts = context.ledger.last_seq() - sync.last_held(context.ledger, server)
         if receipts < 0:
             problem = f"The server holds {count(-receipts, 'receipt')} that this ledger has lost."
             fix = "The ledger was cut or restored. Move it aside, and keep it as evidence."
             return [warning("team", problem, fix)]
-        if (messages := outbox.backlog(context.ledger, server)) or receipts:
+        if (messages := outbox_size(context.ledger, server.url)) or receipts:
             lacking = f"{count(receipts, 'receipt')} and {count(messages, 'message')}"
             return [warning("team", f"The server has yet to get {lacking}.", "gatepost sync")]
     return []

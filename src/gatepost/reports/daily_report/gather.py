@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from gatepost.core.locations import Locations
-from gatepost.gate.approval.lifecycle import PENDING
-from gatepost.gate.approval.requests import Request, Requests
-from gatepost.gate.breakers import pauses
+from gatepost.core.requests import Request, State
+from gatepost.gate.approval.store import queue_of
 from gatepost.reports.daily_report.model import DailyReport, PausedSession, PendingCall, SavedCheckpoint
 from gatepost.storage.checkpoints.model import CheckpointError
 from gatepost.storage.checkpoints.store import Store
 from gatepost.storage.ledger import Ledger, LedgerError, executions
+from gatepost.storage.ledger.session_state import all_pauses
 from gatepost.storage.ledger.summaries import ErrorGroup, PeriodReceipts, begin_snapshot
 
 
@@ -56,14 +56,14 @@ def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
 def _with_state(report: DailyReport, ledger: Ledger) -> DailyReport:
     try:
         requests = [
-            _waiting(r, Requests(ledger).server_of(r.id))
-            for r in Requests(ledger).in_state(PENDING)
+            _waiting(r, r.server)
+            for r in queue_of(ledger).in_state(State.PENDING)
             if report.session in (None, *r.reach.sessions)
         ]
     except (KeyError, TypeError, ValueError) as error:
         raise LedgerError(ledger.path, "a request is damaged") from error
     unknown = [PendingCall(e.id, e.session, e.began, e.summary) for e in executions.unknown(ledger)]
-    paused = [PausedSession(p.session, p.token, p.reason) for p in pauses.all_in_force(ledger)]
+    paused = [PausedSession(p.session, p.token, p.reason) for p in all_pauses(ledger)]
     return report._replace(
         requests=requests,
         unknown=[each for each in unknown if report.session in (None, each.session)],
@@ -72,9 +72,9 @@ def _with_state(report: DailyReport, ledger: Ledger) -> DailyReport:
 
 
 def _waiting(request: Request, server: str) -> PendingCall:
-    reason = request.reasons[0]["message"] if request.reasons else ""
+    reason = request.preview.reasons[0]["message"] if request.preview.reasons else ""
     page = server and f"{server.rstrip('/')}/requests/{request.id}"
-    return PendingCall(request.id, request.session, request.changed, request.summary, reason, page)
+    return PendingCall(request.id, request.session, request.changed, request.preview.summary, reason, page)
 
 
 def _undoable(report: DailyReport, store: Store) -> list[SavedCheckpoint]:

@@ -8,7 +8,7 @@ import os
 import threading
 import time
 
-from gatepost.gate.approval.lifecycle import APPROVED, DENIED, PENDING
+from gatepost.core.requests import State
 from gatepost.storage.ledger import Ledger, queries
 
 _SECONDS_BETWEEN_POLLS = 0.08
@@ -41,4 +41,6 @@ class Changes:
         if not os.path.exists(self._path):
             return 0
         with Ledger(self._path) as ledger:
-            return queries.approval_checksum(ledger, (PENDING, APPROVED, DENIED), time.time())
+            return queries.approval_checksum(
+                ledger, (State.PENDING, State.APPROVED, State.DENIED), time.time()
+            )

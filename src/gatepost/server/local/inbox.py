@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import locate
 from gatepost.core.redact import redact
-from gatepost.gate.approval import desk, grants, preview
-from gatepost.gate.approval.lifecycle import PENDING
-from gatepost.gate.approval.requests import Request, Requests
+from gatepost.core.requests import Request, State
+from gatepost.gate.approval import preview
+from gatepost.gate.approval.lifecycle import check_yes
+from gatepost.gate.approval.store import queue_of, revoke
 from gatepost.gate.breakers import pauses
 from gatepost.server.inbox import (
     ChainView,
@@ -24,11 +25,14 @@ from gatepost.server.inbox import (
     Search,
     SessionView,
     Unavailable,
+    grant_view,
 )
 from gatepost.server.local import receipts, sessions, views
 from gatepost.server.local.changes import Changes
 from gatepost.server.local.verification import ChainWatch
 from gatepost.storage.ledger import Ledger, LedgerError, queries
+from gatepost.storage.ledger.receipts import TypedReceipt
+from gatepost.storage.ledger.session_state import all_pauses
 
 _CHANGED = "this request has changed since it was shown. Look at it again"
 
@@ -40,14 +44,14 @@ class LocalInbox:
         self._chain = ChainWatch(self._path)
         self._changes = Changes(self._path)
 
-    def record(self, event: str, **fields: object) -> None:
-        """A receipt of the server's own, such as a login."""
+    def record(self, receipt: TypedReceipt) -> None:
+        """One of the server's own, such as a login."""
         with _translated(), Ledger(self._path) as ledger:
-            ledger.append(event, str(fields.pop("session", "")), **fields)
+            ledger.record("", receipt)
 
     def pending(self) -> list[RequestView]:
         with self._open() as ledger:
-            waiting = Requests(ledger).in_state(PENDING) if ledger else []
+            waiting = queue_of(ledger).in_state(State.PENDING) if ledger else []
             return [views.look_at(ledger, request, self._environ) for request in waiting if ledger]
 
     def request(self, request_id: str) -> RequestView:
@@ -64,33 +68,33 @@ class LocalInbox:
         self, request_id: str, digest: str, by: str, *, is_grant: bool, seconds: float | None
     ) -> None:
         with self._open_request(request_id) as (ledger, request):
-            preview.check_open(request, is_grant=is_grant, seconds=seconds)
+            check_yes(request, time.time(), is_grant=is_grant, seconds=seconds)
             with preview.context_for(request, self._environ) as context:
                 if in_a_team := views.left_to_the_team(request, context):
                     raise Conflict(in_a_team)
-                offer = preview.judge_again(request, context)
-                preview.check_approvable(offer, context)
-                if views.as_offered(ledger, offer).digest != digest:
+                recheck = preview.judge_again(request, context)
+                preview.check_approvable(recheck, context)
+                if views.as_rechecked(ledger, recheck).digest != digest:
                     raise Conflict(_CHANGED)
                 with _unless_answered(context.ledger, request):
-                    preview.accept(offer, context, by, is_grant=is_grant, seconds=seconds)
+                    preview.accept(request, context, by, is_grant=is_grant, seconds=seconds)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._open_request(request_id) as (ledger, request):
             if views.look_at(ledger, request, self._environ).digest != digest:
                 raise Conflict(_CHANGED)
             with _unless_answered(ledger, request):
-                desk.deny(ledger, request.id, reason, by=by)
+                queue_of(ledger).deny(request, by, reason)
 
     def grants(self) -> list[GrantView]:
         with self._open() as ledger:
-            return list(map(views.of_grant, grants.in_force(ledger))) if ledger else []
+            return list(map(grant_view, queue_of(ledger).grants())) if ledger else []
 
     def revoke(self, grant_id: str, by: str) -> None:
         with self._open() as ledger:
-            if not ledger or all(grant.id != grant_id for grant in grants.in_force(ledger)):
+            if not ledger or all(grant.id != grant_id for grant in queue_of(ledger).grants()):
                 raise NotFound("there is no such grant")
-            grants.revoke(ledger, grant_id, by)
+            revoke(ledger, grant_id, by)
 
     def sessions(self, limit: int) -> list[SessionView]:
         with self._open() as ledger:
@@ -106,7 +110,7 @@ class LocalInbox:
         with self._open() as ledger:
             if ledger:
                 with ledger.transaction():  # or a stale token could lift the session's next pause
-                    if pause := next((p for p in pauses.all_in_force(ledger) if p.token == token), None):
+                    if pause := next((p for p in all_pauses(ledger) if p.token == token), None):
                         pauses.resume(ledger, pause.session, by=by)
                         return
         raise NotFound("there is no such pause; it may have been lifted already")
@@ -123,7 +127,7 @@ class LocalInbox:
         now = time.time()
         with self._open() as ledger:
             pending, oldest, paused, rows = (
-                queries.counts(ledger, PENDING, now) if ledger else (0, None, 0, 0)
+                queries.counts(ledger, State.PENDING, now) if ledger else (0, None, 0, 0)
             )
             chains = [self._chain.status(ledger)] if ledger else []
         return {
@@ -151,9 +155,9 @@ class LocalInbox:
     @contextmanager
     def _open_request(self, request_id: str) -> Iterator[tuple[Ledger, Request]]:
         with self._open() as ledger:
-            if not ledger or not queries.has_request(ledger, request_id):
+            if not ledger or not (request := queue_of(ledger).find(request_id)):
                 raise NotFound("there is no such request")
-            yield ledger, Requests(ledger).get(request_id)
+            yield ledger, request
 
 
 @contextmanager
@@ -173,7 +177,7 @@ def _translated() -> Iterator[None]:
 def _unless_answered(ledger: Ledger, seen: Request) -> Iterator[None]:
     """Judging is too slow to do under the lock, so another answer may have come meanwhile."""
     with ledger.transaction():
-        now = Requests(ledger).get(seen.id)
+        now = queue_of(ledger).get(seen.id)
         if (now.state, now.changed) != (seen.state, seen.changed):
             raise Conflict(_CHANGED)
         yield

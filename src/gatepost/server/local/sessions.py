@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from gatepost.core.formatting import seconds_of
 from gatepost.core.redact import redact
-from gatepost.gate.breakers import pauses
 from gatepost.server.inbox import PauseView, SessionView
 from gatepost.storage.ledger import Ledger, queries
 from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.session_state import all_pauses, find_pause
 
 
 def newest(ledger: Ledger, limit: int) -> list[SessionView]:
     """All that are paused, then others until there are `limit`."""
     limit = max(0, limit)
     recent = queries.recent_sessions(ledger, limit)
-    paused = [pause.session for pause in pauses.all_in_force(ledger)]
+    paused = [pause.session for pause in all_pauses(ledger)]
     names = list(dict.fromkeys([*paused, *recent]))[: max(limit, len(paused))]
     return [view for name in names if (view := find(ledger, name))]
 
@@ -24,6 +24,6 @@ def find(ledger: Ledger, session: str) -> SessionView | None:
     if not key or (seen := queries.last_seen(ledger, key)) is None:
         return None
     project = redact(ledger.project_of(session, None) or "") or None
-    pause = pauses.find(ledger, session)
+    pause = find_pause(ledger, session)
     shown = PauseView(pause.token, redact(pause.reason), redact(pause.summary)) if pause else None
     return SessionView(key, "", queries.host_of(ledger, key), project, seconds_of(seen), shown)

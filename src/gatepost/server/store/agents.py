@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 
-from gatepost.gate.approval.lifecycle import APPROVED, PENDING, TRANSITIONS
-from gatepost.gate.approval.reach import fits
+from gatepost.core.requests import Request, State
+from gatepost.gate.approval.lifecycle import TRANSITIONS, as_of
 from gatepost.gate.team.wire import Batch, Claim, Claimed, Execution, Filing, Json, News, Question, Standing
 from gatepost.server.inbox import Conflict
-from gatepost.server.store import answers, chains, claims, executions, requests, sessions
+from gatepost.server.store import chains, claims, executions, requests, sessions
+from gatepost.server.store.claims import standing_of
 from gatepost.server.store.database import Database, Transaction
 
 
@@ -30,23 +31,18 @@ class Agent:
             requests.lock(tx, self.name)
             if filing["execution"] and (begun := executions.find(tx, self.name, filing["execution"])):
                 return {"execution": begun}
-            if earlier := requests.own(tx, self.name, [filing["id"]]).get(filing["id"]):
-                if earlier.filing["digest"] != filing["digest"]:
-                    raise Conflict(f"the id {filing['id']} is taken")
-                requests.join(tx, earlier, filing)
-                return earlier.standing()
+            records, queue = requests.AgentRecords(tx, self.name), requests.queue_of(tx, self.name)
+            draft = requests.request_from(filing)
+            if earlier := records.by_own_ids([draft.id]).get(draft.id):
+                if earlier.reach.digest != draft.reach.digest:
+                    raise Conflict(f"the id {draft.id} is taken")
+                return standing_of(queue.join(queue.get(earlier.id), draft.session))
             whereabouts = (filing["session"], filing["host"], filing["project"])
             sessions.touch(tx, self.name, sessions.NO_CHAIN, *whereabouts, time.time())
-            call = requests.reach_of(filing)
-            others = self._open_requests(tx, filing["digest"]) if filing["may_join"] else []
-            if request := next((each for each in others if fits(call, each.reach)), None):
-                requests.join(tx, request, filing)
-                return request.standing()
-            for request in (each for each in others if fits(each.reach, call)):
-                requests.advance(tx, request, "expire", reason=f"Request {filing['id']} replaces it.")
-            requests.add(tx, self.name, filing)
-            answers.apply_grants(tx, self.name)
-            return requests.get(tx, filing["id"]).standing()
+            request = queue.file(draft) if filing["may_join"] else queue.add(draft)
+            if request.id != draft.id:
+                records.note_join(draft.id, request.id)
+            return standing_of(request)
 
     def claim(self, claim: Claim) -> Claimed:
         with self._database.transaction() as tx:
@@ -60,21 +56,22 @@ class Agent:
     def withdraw(self, message: Json) -> Json:
         with self._database.transaction() as tx:
             requests.lock(tx, self.name)
-            for request in requests.own(tx, self.name, [message["id"]]).values():
+            queue = requests.queue_of(tx, self.name)
+            for request in self._current(tx, [message["id"]]).values():
                 if message["denial"] is not None and (request.state, "deny") in TRANSITIONS:
-                    answers.deny(tx, request, f"a person on {self.name}", message["denial"])
-                elif request.state in (PENDING, APPROVED):
-                    requests.advance(tx, request, "expire")
+                    queue.deny(request, f"a person on {self.name}", message["denial"])
+                elif request.state in (State.PENDING, State.APPROVED):
+                    queue.expire(request)
         return {}
 
     def news(self, question: Question) -> News:
         """As things stand; it does not wait."""
         heard = question["requests"]
         with self._database.transaction(writes=False) as tx:
-            found = requests.own(tx, self.name, list(heard))
+            found = self._current(tx, list(heard))
             resumed = sessions.resumed(tx, self.name, question["pauses"])
         differing = [each._replace(id=used) for used, each in found.items() if each.state != heard[used]]
-        return {"requests": [request.standing() for request in differing], "resumed": resumed}
+        return {"requests": list(map(standing_of, differing)), "resumed": resumed}
 
     def find_execution(self, message: Json) -> Json:
         with self._database.transaction(writes=False) as tx:
@@ -92,7 +89,6 @@ class Agent:
             executions.forget(tx, self.name, message["key"])
         return {}
 
-    def _open_requests(self, tx: Transaction, digest: str) -> list[requests.Request]:
-        return [
-            each for state in (APPROVED, PENDING) for each in requests.for_call(tx, self.name, digest, state)
-        ]
+    def _current(self, tx: Transaction, ids: list[str]) -> dict[str, Request]:
+        stored = requests.AgentRecords(tx, self.name).by_own_ids(ids)
+        return {used: as_of(request, time.time()) for used, request in stored.items()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from gatepost.server.store import sessions
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.text import session_key
 from gatepost.storage.ledger.chain import Chain, Row, seal, verify
-from gatepost.storage.ledger.fields import encode, recordable, storable
+from gatepost.storage.ledger.fields import encode, recordable
+from gatepost.storage.ledger.receipts import TypedReceipt, event_of, fields_of
 
 SERVER = ""  # the agent of the server's own chain
 _ROW = "seq, time, session, event, fields, hash"
@@ -58,15 +59,15 @@ def receive(tx: Transaction, agent: str, batch: Batch) -> tuple[int, str | None]
     return last, problem
 
 
-def record(tx: Transaction, event: str, about: str, session: str, fields: Mapping[str, object]) -> None:
+def record(tx: Transaction, about: str, session: str, receipt: TypedReceipt) -> None:
     """On the server's chain, and on the timeline of agent `about`. Take no other lock after it."""
-    recorded = encode(recordable({**fields, "about": about} if about else fields))
+    recorded = encode(recordable(fields_of(receipt) | ({"about": about} if about else {})))
     tx.lock("the server's chain")
     held = _find(tx, "agent = ?", SERVER) or _create(
         tx, SERVER, Chain(os.urandom(16).hex(), 0, "0" * 64), socket.gethostname()
     )
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    row = Row(held.seq + 1, now, session, storable(event), recorded)
+    row = Row(held.seq + 1, now, session, event_of(receipt), recorded)
     _extend(tx, held, about, [row._replace(hash=seal(held.onward, held.head, row))])
 
 

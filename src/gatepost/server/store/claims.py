@@ -5,11 +5,10 @@ from __future__ import annotations
 import json
 from typing import cast
 
-from gatepost.gate.approval.lifecycle import APPROVED, DENIED
-from gatepost.gate.approval.reach import entitlement
-from gatepost.gate.team.wire import Claim, Claimed
+from gatepost.core.requests import Request
+from gatepost.gate.team.wire import Claim, Claimed, Standing
 from gatepost.server.inbox import Conflict
-from gatepost.server.store import executions, grants, requests
+from gatepost.server.store import executions, requests
 from gatepost.server.store.driver import Transaction
 
 
@@ -55,16 +54,17 @@ def _earlier(tx: Transaction, agent: str, claim: Claim) -> Claimed | None:
 
 
 def _spend(tx: Transaction, agent: str, claim: Claim) -> Claimed:
-    approved, held = requests.for_call(tx, agent, claim["digest"], APPROVED), grants.held_by(tx, agent)
-    denied = requests.in_state(tx, agent, DENIED) if approved or held else []
-    found = entitlement(requests.reach_of(claim), approved, denied, held)
-    if found.approval:
-        requests.advance(tx, found.approval, "claim")
-        return {"request": found.approval.id, "by": found.approval.by}
-    if found.denial:
-        return {"denial": found.denial.standing()}
-    names = dict.fromkeys(grant.by for grant in found.grants)
-    return {"grants": [grant.id for grant in found.grants], "by": ", ".join(names)} if names else {}
+    approval, grants, denial = requests.queue_of(tx, agent).claim(requests.reach_from(claim))
+    if approval:
+        return {"request": approval.id, "by": approval.by}
+    if denial:
+        return {"denial": standing_of(denial)}
+    names = dict.fromkeys(grant.by for grant in grants)
+    return {"grants": [grant.id for grant in grants], "by": ", ".join(names)} if grants else {}
+
+
+def standing_of(request: Request) -> Standing:
+    return {"id": request.id, "state": request.state, "reason": request.reason, "by": request.by}
 
 
 def _lets_it_run(answer: Claimed) -> bool:

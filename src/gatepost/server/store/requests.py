@@ -1,181 +1,169 @@
-"""Requests and their lifecycle. Whoever changes an agent's requests or grants first takes its `lock`."""
+"""One agent's requests and grants, as the `Records` of a `RequestQueue`. To change them, take its `lock`."""
 
 from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, NotRequired
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from gatepost.core.lean import sha256
-from gatepost.gate.approval.lifecycle import APPROVED, DENIED, EXPIRED, PENDING, TRANSITIONS
-from gatepost.gate.approval.reach import Reach
-from gatepost.gate.approval.requests import CLOCK_SLACK, SECONDS_PENDING
-from gatepost.gate.approval.scopes import Scope
-from gatepost.gate.team.wire import Call, Filing, Standing
-from gatepost.server.inbox import Conflict, NotFound, RequestView, also_asked_by
+from gatepost.core.lean import digest_of
+from gatepost.core.requests import OPEN, Grant, Preview, Reach, Request, Scope, State
+from gatepost.gate.approval.queue import RequestQueue
+from gatepost.server.inbox import Conflict
+from gatepost.server.store import chains
 from gatepost.server.store.driver import Transaction
-from gatepost.server.store.text import shown
 from gatepost.server.store.wakeups import announce
+from gatepost.storage.ledger import receipts
+from gatepost.storage.ledger.fields import storable
 
-_SELECT = "SELECT id, agent, state, changed, expires, reason, answered_by, filing FROM requests"
-
-
-class Filed(Filing):
-    joined: NotRequired[list[str]]  # the later sessions that made the same call
-
-
-class Request(NamedTuple):
-    id: str
-    agent: str
-    state: str
-    changed: float
-    expires: float
-    reason: str
-    by: str
-    filing: Filed
-
-    @property
-    def digest(self) -> str:
-        """Of everything that an approver is shown, and that an answer would allow."""
-        return sha256(json.dumps([self.agent, self.filing], sort_keys=True).encode()).hexdigest()
-
-    @property
-    def reach(self) -> Reach:
-        return reach_of(self.filing)._replace(
-            sessions=[self.filing["session"], *self.filing.get("joined", [])]
-        )
-
-    def standing(self) -> Standing:
-        return {"id": self.id, "state": self.state, "reason": self.reason, "by": self.by}
-
-    def view(self) -> RequestView:
-        filing = shown(self.filing)
-        return RequestView(
-            id=self.id,
-            state=self.state,
-            digest=self.digest,
-            agent=self.agent,
-            host=filing["host"],
-            session=filing["session"],
-            project=filing["project"],
-            cwd=filing["cwd"],
-            action=filing["action"],
-            reasons=filing["reasons"],
-            loses=filing["loses"],
-            covers=[scope.label for scope in scopes_from(filing["scopes"])],
-            details=[
-                *((label, lines) for label, lines in filing["details"]),
-                *also_asked_by(shown(self.reach.sessions)),
-            ],
-            changed=self.changed,
-            expires=self.expires,
-            reason=self.reason,
-            by=self.by,
-        )
-
-
-def reach_of(call: Call) -> Reach:
-    marks = [(doing, target) for doing, target in call.get("marks", [])]
-    where = (call["digest"], [call["session"]], call["project"])
-    return Reach(
-        *where, scopes_from(call["scopes"]), call.get("extent"), marks, call.get("is_private", False)
-    )
-
-
-def scopes_from(triples: Iterable[Sequence[str]]) -> list[Scope]:
-    return [Scope(*triple) for triple in triples]
+_SELECT = "SELECT agent, id, state, changed, expires, reason, answered_by, filing FROM requests"
+_IS_OPEN = f"state IN {tuple(map(str, OPEN))}"
+_SAVE = """INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+    state = excluded.state, changed = excluded.changed, expires = excluded.expires, reason = excluded.reason,
+    answered_by = excluded.answered_by, filing = excluded.filing
+    WHERE requests.agent = excluded.agent RETURNING id"""
 
 
 def lock(tx: Transaction, agent: str) -> None:
     tx.lock(f"agent {agent}")
 
 
-def get(tx: Transaction, request_id: str) -> Request:
-    if found := _select(tx, "id = ?", request_id):
-        return found[0]
-    raise NotFound(f"there is no request {shown(request_id)}")
+def queue_of(tx: Transaction, agent: str) -> RequestQueue:
+    return RequestQueue(AgentRecords(tx, agent), time.time())
 
 
-def pending(tx: Transaction) -> list[Request]:
-    return _select(tx, f"state = '{PENDING}' AND expires > ?", time.time())
+class AgentRecords:
+    def __init__(self, tx: Transaction, agent: str) -> None:
+        self._tx, self._agent = tx, agent
+
+    def find(self, request_id: str) -> Request | None:
+        return next(iter(self._select("id = ?", request_id)), None)
+
+    def in_state(self, state: State) -> list[Request]:
+        return self._select("state = ?", str(state))
+
+    def for_call(self, digest: str) -> list[Request]:
+        return self._select(f"digest = ? AND {_IS_OPEN}", digest)
+
+    def due(self, now: float) -> list[Request]:
+        return self._select(f"{_IS_OPEN} AND (expires <= ? OR changed > ?)", now, now)
+
+    def by_own_ids(self, ids: Sequence[str]) -> dict[str, Request]:
+        """By the id that the agent used, which may be that of a filing that joined another."""
+        if not ids:
+            return {}
+        joins = f"SELECT id, request FROM joins WHERE agent = ? AND id IN ({_placeholders(ids)})"
+        real = {each: each for each in ids} | dict(self._tx.execute(joins, [self._agent, *ids]))
+        found = {each.id: each for each in self._select(f"id IN ({_placeholders(real)})", *real.values())}
+        return {used: found[request_id] for used, request_id in real.items() if request_id in found}
+
+    def note_join(self, filing_id: str, request_id: str) -> None:
+        self._tx.execute("INSERT INTO joins VALUES (?, ?, ?)", (self._agent, filing_id, request_id))
+
+    def save(self, request: Request) -> None:
+        named = (request.id, self._agent, str(request.state), request.reach.digest)
+        times = (request.changed, request.changed, request.expires)
+        row = (*named, *times, storable(request.reason), request.by, json.dumps(_filing(request)))
+        if not self._tx.execute(_SAVE, row):
+            raise Conflict(f"the id {request.id} is taken")
+        announce(self._tx, self._agent)
+
+    def grants(self) -> list[Grant]:
+        return [grant for _, grant in all_grants(self._tx, "WHERE grants.agent = ?", self._agent)]
+
+    def save_grant(self, grant: Grant) -> None:
+        reach = (grant.project, next(iter(grant.sessions), None), json.dumps(grant.scopes))
+        row = (grant.id, self._agent, *reach, grant.expires, grant.by)
+        self._tx.execute("INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def remove_grant(self, grant_id: str) -> None:
+        self._tx.execute("DELETE FROM grants WHERE id = ? AND agent = ?", (grant_id, self._agent))
+
+    def record_answer(self, request: Request, detail: Mapping[str, object]) -> None:
+        named = (request.id, request.reach.digest, request.preview.summary)
+        detail = {"shown": digest_shown(self._agent, request), **detail}
+        answered = receipts.Answered(*named, request.state, request.by, detail)
+        chains.record(self._tx, self._agent, storable(request.session), answered)
+
+    def _select(self, where: str, *values: object) -> list[Request]:
+        return [request for _, request in select(self._tx, f"agent = ? AND {where}", self._agent, *values)]
 
 
-def for_call(tx: Transaction, agent: str, digest: str, state: str) -> list[Request]:
-    found = _select(tx, "agent = ? AND digest = ? AND state = ?", agent, digest, state)
-    return [request for request in found if request.state == state]
-
-
-def in_state(tx: Transaction, agent: str, state: str) -> list[Request]:
-    return _select(tx, "state = ? AND expires > ? AND agent = ?", state, time.time(), agent)
-
-
-def own(tx: Transaction, agent: str, ids: Sequence[str]) -> dict[str, Request]:
-    """By the id that the agent used, which may be that of a filing that joined another."""
-    if not ids:
-        return {}
-    joins = f"SELECT id, request FROM joins WHERE agent = ? AND id IN ({_marks(ids)})"
-    real = {each: each for each in ids} | dict(tx.execute(joins, [agent, *ids]))
-    found = {
-        each.id: each for each in _select(tx, f"agent = ? AND id IN ({_marks(real)})", agent, *real.values())
-    }
-    return {used: found[request_id] for used, request_id in real.items() if request_id in found}
-
-
-def add(tx: Transaction, agent: str, filing: Filing) -> None:
-    now = time.time()
-    if not tx.execute(
-        "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, '', '', ?) ON CONFLICT DO NOTHING RETURNING id",
-        (filing["id"], agent, PENDING, filing["digest"], now, now, now + SECONDS_PENDING, json.dumps(filing)),
+def select(tx: Transaction, where: str, *values: object) -> list[tuple[str, Request]]:
+    """Of any agent, each with its agent's name."""
+    found = []
+    for agent, key, state, changed, expires, reason, by, filing in tx.execute(
+        f"{_SELECT} WHERE {where} ORDER BY filed, id", values
     ):
-        raise Conflict(f"the id {filing['id']} is taken")
-    announce(tx, agent)
-
-
-def join(tx: Transaction, request: Request, filing: Filing) -> None:
-    """What the request shows stays as it was filed."""
-    if filing["id"] != request.id:
-        row = (request.agent, filing["id"], request.id)
-        tx.execute("INSERT INTO joins VALUES (?, ?, ?) ON CONFLICT DO NOTHING", row)
-    if request.state == PENDING and filing["session"] not in (sessions := request.reach.sessions):
-        joined = json.dumps({**request.filing, "joined": [*sessions[1:], filing["session"]]})
-        tx.execute(
-            "UPDATE requests SET filing = ?, changed = ? WHERE id = ?", (joined, time.time(), request.id)
+        stored = request_from({**json.loads(filing), "id": key})
+        found.append(
+            (
+                agent,
+                stored._replace(state=State(state), changed=changed, expires=expires, reason=reason, by=by),
+            )
         )
-        announce(tx, request.agent)
+    return found
 
 
-def keep_until(tx: Transaction, request: Request, expires: float) -> None:
-    if expires > request.expires:
-        tx.execute("UPDATE requests SET expires = ? WHERE id = ?", (expires, request.id))
-
-
-def advance(tx: Transaction, request: Request, step: str, by: str | None = None, reason: str = "") -> Request:
-    if (state := TRANSITIONS.get((request.state, step))) is None:
-        how = "has expired" if request.state == EXPIRED else f"is already {request.state}"
-        raise Conflict(f"request {request.id} {how}")
-    now, by = time.time(), request.by if by is None else by
-    expires = now + (request.filing["valid_for"] if state == APPROVED else SECONDS_PENDING)
-    tx.execute(
-        "UPDATE requests SET state = ?, changed = ?, expires = ?, reason = ?, answered_by = ? WHERE id = ?",
-        (state, now, expires, reason, by, request.id),
+def all_grants(tx: Transaction, where: str = "", *values: str) -> list[tuple[str, Grant]]:
+    """Each with its agent. A grant's request says when it was given, and which sessions joined it."""
+    rows = tx.execute(
+        "SELECT grants.agent, grants.id, changed, grants.expires, project, session, scopes, granted_by, "
+        f"filing FROM grants JOIN requests ON requests.id = grants.id {where} "
+        "ORDER BY grants.expires, grants.id",
+        values,
     )
-    announce(tx, request.agent)
-    return request._replace(state=state, changed=now, expires=expires, reason=reason, by=by)
+    found = []
+    for agent, key, given, expires, project, session, scopes, by, filing in rows:
+        sessions = [] if session is None else [session, *json.loads(filing).get("joined", [])]
+        found.append((agent, Grant(key, given, expires, project, sessions, _scopes(json.loads(scopes)), by)))
+    return found
 
 
-def _marks(values: Iterable[object]) -> str:
+def digest_shown(agent: str, request: Request) -> str:
+    """Of everything that an approver is shown, and that an answer would allow."""
+    return digest_of([agent, _filing(request)])
+
+
+def reach_from(call: Mapping[str, Any]) -> Reach:
+    """`call` is a `wire.CallDescription`, or a stored filing."""
+    effects = [(doing, target) for doing, target in call.get("marks", [])]
+    whose = ([call["session"], *call.get("joined", [])], call["project"])
+    return Reach(
+        call["digest"],
+        *whose,
+        _scopes(call["scopes"]),
+        call.get("extent"),
+        effects,
+        call.get("is_private", False),
+    )
+
+
+def request_from(filing: Mapping[str, Any]) -> Request:
+    details = [(label, lines) for label, lines in filing["details"]]
+    preview = Preview(
+        filing["host"], filing["cwd"], filing["action"], filing["reasons"], details, filing["loses"]
+    )
+    return Request(filing["id"], reach_from(filing), preview, valid_for=filing["valid_for"])
+
+
+def _filing(request: Request) -> dict[str, object]:
+    reach, preview = request.reach, request.preview
+    return {
+        **{name: getattr(reach, name) for name in ("digest", "project", "scopes", "extent", "is_private")},
+        **{name: getattr(preview, name) for name in ("host", "cwd", "reasons", "details", "loses")},
+        "session": request.session,
+        "joined": reach.sessions[1:],
+        "marks": reach.effects,
+        "action": preview.summary,
+        "valid_for": request.valid_for,
+    }
+
+
+def _scopes(triples: Iterable[Sequence[str]]) -> list[Scope]:
+    return [Scope(*triple) for triple in triples]
+
+
+def _placeholders(values: Iterable[object]) -> str:
     return ", ".join("?" for _ in values)
-
-
-def _select(tx: Transaction, where: str, *values: object) -> list[Request]:
-    rows = tx.execute(f"{_SELECT} WHERE {where} ORDER BY filed, id", values)
-    return [_as_of_now(Request._make([*row[:-1], json.loads(row[-1])])) for row in rows]
-
-
-def _as_of_now(request: Request) -> Request:
-    """Time expires a request without anyone writing that down."""
-    now = time.time()
-    is_over = now >= request.expires or (request.state == APPROVED and now < request.changed - CLOCK_SLACK)
-    is_open = request.state in (PENDING, APPROVED, DENIED)
-    return request._replace(state=EXPIRED) if is_open and is_over else request

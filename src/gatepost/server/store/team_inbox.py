@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeVar
 
 from gatepost.core.lean import sha256
-from gatepost.gate.approval.lifecycle import APPROVED, DENIED, PENDING
+from gatepost.core.requests import Request
+from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
+from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import (
     ChainView,
     Conflict,
@@ -16,22 +21,26 @@ from gatepost.server.inbox import (
     RequestView,
     Search,
     SessionView,
+    grant_view,
+    request_view,
 )
-from gatepost.server.store import answers, chains, grants, requests, sessions
+from gatepost.server.store import chains, requests, sessions
 from gatepost.server.store.database import Database, Transaction
-from gatepost.server.store.requests import Request
 from gatepost.server.store.search import receipts
 from gatepost.server.store.text import shown
 from gatepost.server.store.wakeups import Wakeups
 from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.receipts import Resumed, Revoked, TypedReceipt
 
-_COUNTS = f"""SELECT * FROM
-    (SELECT count(*), min(filed) FROM requests WHERE state = '{PENDING}' AND expires > ?) AS waiting,
+View = TypeVar("View", RequestView, GrantView)
+
+_COUNTS = """SELECT * FROM
+    (SELECT count(*), min(filed) FROM requests WHERE state = 'pending' AND expires > ?) AS waiting,
     (SELECT count(*) FROM (SELECT DISTINCT agent, session_key FROM pauses WHERE resumed_by IS NULL) AS one)
         AS paused,
     (SELECT coalesce(sum(seq - anchor_seq), 0), count(*), count(problem) FROM chains) AS held"""
-_OUTLINE = f"""SELECT id, changed FROM requests
-    WHERE state IN ('{PENDING}', '{APPROVED}', '{DENIED}') AND expires > ?
+_OUTLINE = """SELECT id, changed FROM requests
+    WHERE state IN ('pending', 'approved', 'denied') AND expires > ?
     UNION ALL SELECT '', max(changed) FROM requests
     UNION ALL SELECT 'pauses', count(*) FROM pauses
     UNION ALL SELECT token, 0 FROM pauses WHERE resumed_by IS NULL"""
@@ -44,36 +53,54 @@ class TeamInbox:
 
     def pending(self) -> list[RequestView]:
         with self._database.transaction(writes=False) as tx:
-            return [request.view() for request in requests.pending(tx)]
+            return [
+                _view(*found)
+                for found in requests.select(tx, "state = 'pending' AND expires > ?", time.time())
+            ]
 
     def request(self, request_id: str) -> RequestView:
         with self._database.transaction(writes=False) as tx:
-            return requests.get(tx, request_id).view()
+            return _view(*_find(tx, request_id))
 
     def approve(self, request_id: str, digest: str, by: str) -> None:
-        with self._database.transaction() as tx:
-            answers.approve(tx, _as_shown(tx, request_id, digest), by)
+        with self._answering(request_id, digest) as (queue, request):
+            queue.approve(request, by, request.valid_for)
 
     def grant(self, request_id: str, digest: str, by: str, seconds: float | None) -> None:
-        with self._database.transaction() as tx:
-            answers.grant(tx, _as_shown(tx, request_id, digest), by, seconds)
+        with self._answering(request_id, digest) as (queue, request):
+            queue.grant(request, by, seconds)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
+        with self._answering(request_id, digest) as (queue, request):
+            queue.deny(request, by, reason)
+
+    @contextmanager
+    def _answering(self, request_id: str, digest: str) -> Iterator[tuple[RequestQueue, Request]]:
         with self._database.transaction() as tx:
-            answers.deny(tx, _as_shown(tx, request_id, digest), by, reason)
+            requests.lock(tx, agent := _find(tx, request_id)[0])
+            request = (queue := requests.queue_of(tx, agent)).get(request_id)
+            if requests.digest_shown(agent, request) != digest:
+                raise Conflict(f"request {request_id} has changed since it was shown")
+            try:
+                yield queue, request
+            except StepNotOpen as error:
+                raise Conflict(str(error)) from None
 
     def grants(self) -> list[GrantView]:
         with self._database.transaction(writes=False) as tx:
-            return grants.views(tx)
+            held = [
+                (agent, grant) for agent, grant in requests.all_grants(tx) if is_in_force(grant, time.time())
+            ]
+        return [_as_text(grant_view(grant, agent)) for agent, grant in held]
 
     def revoke(self, grant_id: str, by: str) -> None:
         with self._database.transaction() as tx:
-            if agent := grants.agent_of(tx, grant_id):
-                requests.lock(tx, agent)
-            if not agent or not grants.remove(tx, grant_id):
+            agent, request = _find(tx, grant_id)
+            requests.lock(tx, agent)
+            if all(grant.id != grant_id for grant in requests.queue_of(tx, agent).grants()):
                 raise NotFound(f"there is no grant {shown(grant_id)} in force")
-            session = storable(requests.get(tx, grant_id).filing["session"])
-            chains.record(tx, "revoked", agent, session, {"grant": grant_id, "by": by})
+            requests.AgentRecords(tx, agent).remove_grant(grant_id)
+            chains.record(tx, agent, storable(request.session), Revoked(grant_id, by))
 
     def sessions(self, limit: int) -> list[SessionView]:
         with self._database.transaction(writes=False) as tx:
@@ -86,12 +113,12 @@ class TeamInbox:
     def resume(self, token: str, by: str) -> None:
         with self._database.transaction() as tx:
             agent, session = sessions.resume(tx, token, by)
-            chains.record(tx, "resumed", agent, session, {"resume": token, "by": by})
+            chains.record(tx, agent, session, Resumed(by, token))
 
-    def record(self, event: str, **fields: object) -> None:
+    def record(self, receipt: TypedReceipt) -> None:
         """Appends to the server's own chain."""
         with self._database.transaction() as tx:
-            chains.record(tx, event, chains.SERVER, "", fields)
+            chains.record(tx, chains.SERVER, "", receipt)
 
     def receipts(self, search: Search) -> list[Receipt]:
         with self._database.transaction(writes=False) as tx:
@@ -124,9 +151,15 @@ class TeamInbox:
         return int(sha256("".join(outline).encode()).hexdigest()[:12], 16)
 
 
-def _as_shown(tx: Transaction, request_id: str, digest: str) -> Request:
-    requests.lock(tx, requests.get(tx, request_id).agent)
-    request = requests.get(tx, request_id)
-    if request.digest != digest:
-        raise Conflict(f"request {request_id} has changed since it was shown")
-    return request
+def _find(tx: Transaction, request_id: str) -> tuple[str, Request]:
+    for agent, request in requests.select(tx, "id = ?", request_id):
+        return agent, as_of(request, time.time())
+    raise NotFound(f"there is no request {shown(request_id)}")
+
+
+def _view(agent: str, request: Request) -> RequestView:
+    return _as_text(replace(request_view(request, agent), digest=requests.digest_shown(agent, request)))
+
+
+def _as_text(view: View) -> View:
+    return replace(view, **shown(vars(view)))

@@ -9,6 +9,7 @@ import time
 from gatepost.core.errors import GatepostError
 from gatepost.core.lean import NamedTuple
 from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.receipts import Settled
 from gatepost.storage.ledger.store import Ledger
 
 SECONDS_RESULTS_ARE_KEPT = 30 * 24 * 3600  # that a call has run is kept for good
@@ -98,7 +99,7 @@ def settle(ledger: Ledger, execution_id: str, happened: bool, by: str) -> None:
             end(ledger, execution.key, "completed", "A person has confirmed that this call took effect.")
         else:
             forget(ledger, execution.key)
-        ledger.append("settled", execution.session, action=execution.summary, happened=happened, by=by)
+        ledger.record(execution.session, Settled(execution.summary, happened, by))
 
 
 def note_request(ledger: Ledger, session: str, call_id: str, request_id: str) -> None:

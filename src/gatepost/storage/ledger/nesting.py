@@ -39,11 +39,14 @@ def spend(ledger: Ledger, session: str, parent: str, effects: set[str]) -> bool:
     where = "WHERE session = ? AND call_id = ?"
     now = time.time()  # a clock that was set back must not stretch it
     query = f"SELECT effects FROM outer_calls {where} AND expires BETWEEN ? AND ?"
-    rows = ledger.execute(query, (*key, now, now + 2 * _SECONDS_OPEN))
-    held = set(json.loads(rows[0][0])) if rows else set()
-    if not effects or not effects <= held:
-        return False
-    ledger.execute(f"UPDATE outer_calls SET effects = ? {where}", (json.dumps(sorted(held - effects)), *key))
+    with ledger.transaction():
+        rows = ledger.execute(query, (*key, now, now + 2 * _SECONDS_OPEN))
+        held = set(json.loads(rows[0][0])) if rows else set()
+        if not effects or not effects <= held:
+            return False
+        ledger.execute(
+            f"UPDATE outer_calls SET effects = ? {where}", (json.dumps(sorted(held - effects)), *key)
+        )
     return True
 
 

@@ -52,10 +52,6 @@ def has_row(ledger: Reader, seq: int, row_hash: str) -> bool:
     return bool(ledger.execute("SELECT 1 FROM receipts WHERE seq = ? AND hash = ?", [seq, row_hash]))
 
 
-def has_request(ledger: Reader, request_id: str) -> bool:
-    return request_id.isascii() and bool(ledger.execute("SELECT 1 FROM requests WHERE id = ?", [request_id]))
-
-
 def counts(ledger: Reader, state: str, now: float) -> tuple[int, float | None, int, int]:
     """Unexpired requests in `state`, when the oldest of them changed, paused sessions, and receipts."""
     [(requests, oldest, paused, receipts)] = ledger.execute(_COUNTS, [state, now])

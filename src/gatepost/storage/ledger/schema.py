@@ -78,6 +78,7 @@ MIGRATIONS: list[tuple[Change, ...]] = [
         "ALTER TABLE executions ADD COLUMN call_id TEXT",
         # Before this, a key went by the `repr` of what is not JSON.
         "ALTER TABLE executions ADD COLUMN is_by_value INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE pauses ADD COLUMN cause TEXT NOT NULL DEFAULT ''",
         "CREATE INDEX executions_by_id ON executions (session, call_id)",
         upgrades.give_executions_ids,
         upgrades.give_requests_owners,

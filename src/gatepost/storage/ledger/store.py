@@ -10,6 +10,7 @@ from gatepost.storage.ledger.chain import Row, seal
 from gatepost.storage.ledger.database import Database, LedgerError, Transaction
 from gatepost.storage.ledger.fields import encode, recordable, storable
 from gatepost.storage.ledger.reader import Reader, envelope_of
+from gatepost.storage.ledger.receipts import TypedReceipt, event_of, fields_of
 from gatepost.storage.ledger.schema import migrate
 
 TYPE_CHECKING = False
@@ -40,13 +41,17 @@ class Ledger(Reader):
         """Makes a `with` block atomic, and keeps other writers out of it. It may be nested."""
         return Transaction(self._database, durable)
 
-    def within_transaction(self) -> Transaction:
+    def within_transaction(self, durable: bool = True) -> Transaction:
         """As `transaction`, for a block whose failure also ends the one that it may be nested in."""
-        return Transaction(self._database, joins=True)
+        return Transaction(self._database, durable, joins=True)
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Runs one statement, for the state tables outside the chain."""
         return self._database.execute(sql, parameters)
+
+    def record(self, session: str, receipt: TypedReceipt) -> None:
+        """Every receipt is written here."""
+        self.append(event_of(receipt), session, **fields_of(receipt))
 
     def append(self, event: str, session: str, **fields: object) -> Receipt:
         """Records one event, redacted. It is on disk when this returns, or its transaction ends."""

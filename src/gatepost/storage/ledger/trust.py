@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.receipts import Trusted
 from gatepost.storage.ledger.store import Ledger
 
 
@@ -15,4 +16,4 @@ def is_trusted(ledger: Ledger, project: str, digest: str) -> bool:
 def trust(ledger: Ledger, project: str, digest: str) -> None:
     with ledger.transaction():
         ledger.execute("INSERT OR REPLACE INTO trusted VALUES (?, ?)", (storable(project), digest))
-        ledger.append("trusted", "", project=project, digest=digest)
+        ledger.record("", Trusted(project, digest))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
 from gatepost.storage.baselines import Store
+from gatepost.storage.ledger import receipts
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard import messages
 from gatepost.testguard.model import Finding, Judgement
@@ -93,7 +94,7 @@ def _record(context: GuardContext, outcome: str, seen: Inspection) -> None:
     findings = seen.findings.values()
     verdict = Judgement.worst(finding.verdict for finding in findings)
     fields = {"findings": messages.for_the_record(findings), "diff": _diff(seen)}
-    context.ledger.append("test-review", context.session, outcome=outcome, verdict=verdict, **fields)
+    context.ledger.record(context.session, receipts.TestReview(outcome, {"verdict": verdict, **fields}))
 
 
 def _diff(seen: Inspection) -> str:

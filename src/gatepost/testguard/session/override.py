@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from gatepost.storage.baselines import Store
-from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger import Ledger, receipts
 from gatepost.testguard.messages import for_the_record
 from gatepost.testguard.model import Finding
 from gatepost.testguard.session.inspection import GuardContext, Inspection
@@ -28,15 +28,14 @@ def standing_leave(environ: Mapping[str, str], flags: Mapping[str, str]) -> tupl
 
 
 def record_use(ledger: Ledger, session: str, findings: Collection[Finding], by: str, reason: str) -> None:
-    ledger.append(
-        "allowed-escape-hatch",
-        session,
+    use = receipts.AllowedEscapeHatch(
         reason=reason,
         by=by,
         files=sorted({finding.path for finding in findings}),
         verdicts=sorted({finding.verdict for finding in findings}),
         findings=for_the_record(findings),
     )
+    ledger.record(session, use)
 
 
 def allow(context: GuardContext, session: str, seen: Inspection, by: str, reason: str) -> None:

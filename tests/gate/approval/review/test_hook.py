@@ -6,8 +6,7 @@ import socket
 import sys
 import time
 
-from gatepost.gate.approval import desk
-from gatepost.gate.approval.requests import Requests
+from gatepost.gate.approval.store import queue_of
 from gatepost.storage.ledger import Ledger
 
 SMART = '[approvals]\nmode = "smart"\n'
@@ -116,7 +115,7 @@ def test_a_projects_reviewer_is_ignored_and_a_persons_no_holds_in_every_session(
     home.write("old/a.txt", "a")
     request = re.search(r"parked as request (\w+)", home.shell_hook("rm -r ~/old")[1])[1]
     with ledger_of(home) as ledger:
-        desk.deny(ledger, request, "", "test")
+        queue_of(ledger).deny(queue_of(ledger).get(request), "test")
     home.policy(SMART + server.table("approve"))
     assert home.shell_hook("unlink ~/old/a.txt", "another")[0] == "deny"
     assert not server.seen
@@ -128,7 +127,7 @@ def test_a_script_that_changes_during_the_review_is_not_approved(home, server):
 
     def meanwhile():
         with ledger_of(home) as ledger, ledger.transaction():  # the hook holds no lock while it waits
-            assert not Requests(ledger).in_state("pending")
+            assert not queue_of(ledger).in_state("pending")
             home.write("project/go.sh", "npm publish")
 
     server.meanwhile = meanwhile

@@ -32,4 +32,6 @@ class ApprovalChannel(NamedTuple):
     host_asks: bool = False  # the host shows a prompt of its own
     parks_silence: bool = True  # a question that `ask` leaves unanswered stays open
     may_wait: Callable[[float], float] | None = None  # of so many seconds, how many the entry can spare
-    execution: str = ""  # the key of a call that must run at most once, on any machine
+
+
+NOBODY = ApprovalChannel()

@@ -8,6 +8,7 @@ from gatepost.core.action import PATH_KINDS, Action, Decision, Effect, Kind, Ste
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.lean import digest_of
 from gatepost.core.paths import covers, fixed_directory, is_within
+from gatepost.core.requests import EffectKey
 from gatepost.effects.shell.values import is_known
 from gatepost.policy.targets import reached
 
@@ -17,13 +18,10 @@ _FAMILIES = {
     **dict.fromkeys((Kind.DELETE, Kind.MOVE), "delete"),
 }
 _NAME_THEIR_TARGET = (Kind.PUSH, Kind.FORCE_PUSH, Kind.LOSE_WORK, Kind.KILL, Kind.GATE_CONTROL)
-_MOST_MARKS = 50
-
-Mark = tuple[str, str]
-"""What is done, and to which real path; or a digest, where it is not done to a path."""
+_MOST_KEYS = 50
 
 
-def marks_of(action: Action, decision: Decision, facts: Facts) -> list[Mark]:
+def effect_keys(action: Action, decision: Decision, facts: Facts) -> list[EffectKey]:
     """Of what stops the call. For one that may pass, of all that it changes."""
     if decision.verdict is Verdict.ALLOW:
         pairs = [
@@ -39,16 +37,16 @@ def marks_of(action: Action, decision: Decision, facts: Facts) -> list[Mark]:
             if r.step
             for each in ([r.effect] if r.effect else r.step.effects)
         ]
-    marks = [mark for step, effect in pairs[:_MOST_MARKS] for mark in _marks(action, step, effect, facts)]
-    return list(dict.fromkeys(marks))[:_MOST_MARKS]
+    keys = [key for step, effect in pairs[:_MOST_KEYS] for key in _keys(action, step, effect, facts)]
+    return list(dict.fromkeys(keys))[:_MOST_KEYS]
 
 
-def overlap(refused: Iterable[Mark], marks: Sequence[Mark]) -> bool:
+def overlap(refused: Iterable[EffectKey], keys: Sequence[EffectKey]) -> bool:
     """Part of a refused target, or more than it, counts too."""
     return any(
         doing == done and (target == other or _overlap(target, other))
         for done, other in refused
-        for doing, target in marks
+        for doing, target in keys
     )
 
 
@@ -58,7 +56,7 @@ def _overlap(one: str, other: str) -> bool:
     return any(covers(a, b) or (is_within(fixed_directory(b), a)) for a, b in ((one, other), (other, one)))
 
 
-def _marks(action: Action, step: Step, effect: Effect, facts: Facts) -> list[Mark]:
+def _keys(action: Action, step: Step, effect: Effect, facts: Facts) -> list[EffectKey]:
     kind = effect.kind
     if kind in PATH_KINDS and is_known(effect.target):
         try:

@@ -1,0 +1,98 @@
+"""The values of approval: a request, what it reaches, and a grant."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from gatepost.core.action import Action
+from gatepost.core.lean import NamedTuple
+from gatepost.core.paths import is_glob, is_within
+
+
+class State(StrEnum):
+    PENDING = "pending"  # waits for a person
+    APPROVED = "approved"  # one call may claim it
+    GRANTED = "granted"  # answered with a grant, which lets the call through instead
+    DENIED = "denied"
+    CLAIMED = "claimed"  # spent; whether the call then ran is for its own receipts to say
+    EXPIRED = "expired"
+
+
+OPEN = (State.PENDING, State.APPROVED, State.DENIED)
+"""The states that time can end."""
+
+
+class Scope(NamedTuple):
+    """One effect on one target that needs approval."""
+
+    kind: str
+    key: str  # a real path, or a digest of what may hold secrets
+    label: str
+
+    def covers(self, other: Scope) -> bool:
+        is_tree = self.key.startswith("/") and not is_glob(self.key)
+        return self.kind == other.kind and (
+            self.key == other.key or (is_tree and is_within(other.key, self.key))
+        )
+
+
+EffectKey = tuple[str, str]
+"""An effect under any spelling: what is done, and to which real path; or a digest, if not to a path."""
+
+
+class Reach(NamedTuple):
+    """What a call would do. A request keeps that of the call which it shows."""
+
+    digest: str
+    sessions: Sequence[str]  # those that made the call
+    project: str | None
+    scopes: list[Scope]
+    extent: Sequence[str] | None  # a key for each target and loss; None in a request that did not keep them
+    effects: Sequence[EffectKey]
+    is_private: bool  # an answer is for its own session alone
+
+
+class Preview(NamedTuple):
+    """What a person is shown. It is redacted, and never changes."""
+
+    host: str
+    cwd: str
+    summary: str
+    reasons: list[dict[str, str]]
+    details: list[tuple[str, list[str]]]  # labelled lines
+    loses: list[str]
+
+
+class Request(NamedTuple):
+    id: str
+    reach: Reach
+    preview: Preview
+    state: State = State.PENDING
+    changed: float = 0
+    expires: float = 0
+    reason: str = ""  # the person's, for a no; or why it was ended
+    by: str = ""
+    action: Action | None = None  # whole, on the machine that filed it, while it is open
+    server: str = ""  # the team's, if only that can approve it
+    valid_for: float = 0  # on that server, the seconds that an approval lasts
+
+    @property
+    def session(self) -> str:
+        return self.reach.sessions[0]
+
+    @property
+    def project(self) -> str | None:
+        return self.reach.project
+
+
+class Grant(NamedTuple):
+    """A standing approval. It has the id of the request that it answered."""
+
+    id: str
+    given: float
+    expires: float
+    project: str | None
+    sessions: Sequence[str]  # none: any session in the project
+    scopes: list[Scope]
+    by: str = ""

@@ -1,0 +1,278 @@
+"""One call of a Python tool: a repeat's stored outcome, or `begin`, `start` and `finish` around the tool."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import Any, cast
+
+from gatepost.core.action import Action, Decision, Verdict
+from gatepost.core.causes import Cause
+from gatepost.core.errors import GatepostError
+from gatepost.core.lean import digest_of
+from gatepost.core.redact import redact
+from gatepost.frameworks.library.connections import connected
+from gatepost.frameworks.library.file_lock import alone
+from gatepost.frameworks.library.outcomes import Event, Outcome, Status, feedback, outcome_of
+from gatepost.frameworks.library.running import Steps
+from gatepost.frameworks.library.tools import ToolCall
+from gatepost.frameworks.library.values import plain
+from gatepost.gate import messages
+from gatepost.gate.approval.channel import Answer, ApprovalChannel, Question
+from gatepost.gate.breakers.results import Alarm
+from gatepost.gate.context import GateContext
+from gatepost.gate.permit import Permit, Refusal, Source
+from gatepost.gate.pipeline import Overtaken, Result, begin, fail_closed, finish, start
+from gatepost.gate.team import executions as team
+from gatepost.storage.ledger import executions, receipts
+from gatepost.storage.ledger.session_state import Pause, find_pause
+
+Ask = Callable[[Question, Event], Answer]
+_log = logging.getLogger("gatepost")
+
+
+def key_of(action: Action, arguments: object, identity: str = "") -> str:
+    return digest_of([action.session, action.call_id, action.tool, arguments, *filter(None, [identity])])
+
+
+class ToolExecution(Steps):
+    """Its steps may run in different threads, one after another."""
+
+    def __init__(
+        self,
+        call: ToolCall,
+        context: GateContext,
+        listen: Callable[[Event], None],
+        ask: Ask | None,
+        parks_silence: bool,
+    ) -> None:
+        self._call, self._action, self._context, self._listen = call, call.action, context, listen
+        self._approver, self.key = ask, call.action.execution
+        self.channel = ApprovalChannel(ask=self._ask if ask else None, parks_silence=parks_silence)
+        self._events: list[Event] = []
+        self._permit: Permit | None = None
+        self._turned_away: Outcome | None = None
+        self._is_claimed = False
+
+    def is_parked_ahead(self) -> bool:
+        """The first half of `enter`, which then asks nobody again."""
+        if isinstance(outcome := self._pass(starts=False), Outcome):
+            self._turned_away = outcome
+        return isinstance(outcome, Outcome) and outcome.status == "parked"
+
+    def continue_from(self, ahead: ToolExecution) -> None:
+        self._permit, self._turned_away, self._events = ahead._permit, ahead._turned_away, ahead._events
+
+    def enter(self) -> Permit | Outcome:
+        while True:
+            try:
+                entered = self._turned_away or self._pass(starts=True)
+            except Overtaken:
+                self._permit = None
+                continue
+            if isinstance(entered, Permit) and entered.request_id and not self._events:  # it had been parked
+                self._emit("confirmation_result", id=entered.request_id, approved=True, cause=None)
+            return entered
+
+    def _pass(self, starts: bool) -> Permit | Outcome:
+        with connected(self._context) as context:
+            try:
+                ruling = self._rule(context, starts)
+            except Overtaken:
+                raise
+            except Exception as error:
+                self._is_claimed = False
+                ruling = fail_closed(self._action, context, error, is_on_record=self._permit is not None)
+            if isinstance(ruling, Outcome):
+                return ruling
+            if ruling.warning:
+                _log.warning(redact(ruling.warning))
+            self._permit = ruling if isinstance(ruling, Permit) else None
+            return ruling if isinstance(ruling, Permit) else self._not_run(ruling, context)
+
+    def _rule(self, context: GateContext, starts: bool) -> Permit | Refusal | Outcome:
+        action, decision = self._action, self._foreseen(context)
+        with self._turn(decision, context):
+            if earlier := self._earlier(decision, context):
+                return _replay(earlier)
+            ahead = self._permit if self._permit and _still_holds(self._permit, decision) else None
+            ruling = ahead or begin(action, context, self.channel, decision, durable=False)
+            if isinstance(ruling, Refusal):
+                if ruling.objection.status == "parked" and action.call_id:
+                    executions.note_request(
+                        context.ledger, action.session, action.call_id, ruling.objection.request_id
+                    )
+                return ruling
+            self._permit = ruling
+            # Nothing could repeat a call with no id, and `decided` is on record.
+            if starts and (action.call_id or ruling.is_approved) and ruling.source is not Source.FALLBACK:
+                start(ruling, context)
+                self._is_claimed = True
+            return ruling
+
+    def _foreseen(self, context: GateContext) -> Decision | None:
+        """None leaves an error to the gate, so that a repeat still gets its stored outcome."""
+        with suppress(Exception):
+            return context.decide(self._action)
+        return None
+
+    def _turn(self, decision: Decision | None, context: GateContext) -> AbstractContextManager[None]:
+        """Workers with the same call take turns. One that waits for nothing does it all in one commit."""
+        if not self._action.call_id:
+            return nullcontext()
+        is_plain = decision and decision.verdict is Verdict.ALLOW and not decision.checkpoint
+        if is_plain and not context.policy.team.url:
+            return context.ledger.transaction()
+        return alone(f"{context.ledger.path}-{self.key[:32]}.lock")
+
+    def _earlier(self, decision: Decision | None, context: GateContext) -> executions.Execution | None:
+        action = self._action
+        if not action.call_id:
+            return None
+        found, keys = executions.find(context.ledger, self.key), [self.key]
+        if not found and (action.identity or self._call.ignored) and not action.opaque:
+            keys.append(key_of(action, plain(self._call.values, repr)))
+            found = executions.find_by_repr(context.ledger, keys[-1])
+        # With a permit from ahead, the server's record is our own.
+        if (
+            not found
+            and decision
+            and decision.verdict is Verdict.ASK
+            and not self._permit
+            and context.policy.team.url
+        ):
+            return next(filter(None, (team.find(context, key) for key in keys)), None)
+        return found
+
+    def leave(self, value: Any, error: Exception | None) -> Outcome:
+        assert self._permit  # the tool has run
+        outcome = outcome_of(value, error)
+        try:
+            alarm = self._record_end(self._permit, outcome)
+        except Exception as problem:  # the tool has run, so its outcome stands; a repeat is told "unknown"
+            alarm = Alarm(warning=f"gatepost: the end of this call is not on record: {problem}")
+            self.abandon()
+        self._tell_the_team()
+        if alarm.warning:
+            _log.warning(redact(alarm.warning))
+        if alarm.pause:
+            self._emit_pause(alarm.pause)
+        elif alarm.message:
+            self._emit("loop_warning", message=alarm.message)
+        return Outcome(
+            outcome.status, outcome.value, self._permit.request_id or None, self._events, error=error
+        )
+
+    def _record_end(self, permit: Permit, outcome: Outcome) -> Alarm:
+        stored, as_json = _as_stored(outcome.value)
+        # If a power cut loses this, a repeat is told "unknown". For a harmless call that is no loss.
+        with connected(self._context) as context, context.ledger.transaction(durable=permit.is_approved):
+            if self._is_claimed:
+                executions.end(context.ledger, self.key, outcome.status, stored)
+            return finish(permit, Result(outcome.status == "failed", as_json), context)
+
+    def release(self) -> None:
+        """The tool handed control back to its framework, which may call it again."""
+        suspended = receipts.Completed(messages.name_of(self._action), False, {"suspended": True})
+        with suppress(GatepostError), connected(self._context) as context, context.ledger.transaction():
+            if self._is_claimed:
+                executions.forget(context.ledger, self.key)
+                self._is_claimed = False
+            context.ledger.record(self._action.session, suspended)
+        self._tell_the_team()
+
+    def abandon(self) -> None:
+        """Nobody knows how far a tool got. One that was never called may be called later."""
+        if not self._is_claimed:
+            return
+        with suppress(GatepostError), connected(self._context) as context, context.ledger.transaction():
+            executions.abandon(context.ledger, self.key)
+            if not self.has_run:
+                executions.settle(
+                    context.ledger, executions.id_of(self.key), happened=False, by="cancellation"
+                )
+        self._tell_the_team()
+
+    def _tell_the_team(self) -> None:
+        with suppress(GatepostError):
+            if (
+                self._action.call_id
+                and self._permit
+                and self._permit.is_approved
+                and self._context.policy.team.url
+            ):
+                with connected(self._context) as context:
+                    team.report(context, self.key)
+
+    def _ask(self, question: Question) -> Answer:
+        assert self._approver
+        request = self._emit_request(question.request_id, question.decision)
+        answer = self._approver(question, Event(request, arguments=self._call.for_approver()))
+        if answer.refusal is not Cause.NOBODY_PRESENT:
+            self._emit(
+                "confirmation_result", id=question.request_id, approved=answer.approves, cause=answer.refusal
+            )
+        return answer
+
+    def _not_run(self, refusal: Refusal, context: GateContext) -> Outcome:
+        why, status = refusal.objection, cast("Status", str(refusal.objection.status))
+        if why.cause is Cause.ALREADY_STARTED:
+            return _replay(team.find(context, self.key) or team.under_way(self.key))
+        if status == "parked" and why.cause is Cause.NOBODY_PRESENT and not self._events:
+            self._emit_request(why.request_id, refusal.decision)
+        if status == "paused" and (pause := find_pause(context.ledger, self._action.session)):
+            self._emit_pause(pause)
+        value = feedback("permission_denied", refusal.message, 126, status=status, cause=why.cause.value)
+        return Outcome(status, value, why.request_id or None, self._events)
+
+    def _emit_request(self, request_id: str, decision: Decision) -> Event:
+        call = {
+            "tool": self._action.tool,
+            "arguments": plain(self._action.arguments),
+            "call_id": self._action.call_id,
+        }
+        return self._emit("confirmation_request", id=request_id, **call, reason=messages.why(decision))
+
+    def _emit_pause(self, pause: Pause) -> None:
+        self._emit("autonomy_paused", reason=pause.reason, resume_token=pause.token, summary=pause.summary)
+
+    def _emit(self, kind: str, **members: object) -> Event:
+        self._events.append(event := Event(type=kind, **members))
+        self._listen(event)
+        return event
+
+
+def _still_holds(permit: Permit, now: Decision | None) -> bool:
+    """One that was given ahead does, unless the verdict has since become stricter."""
+    return (
+        now is not None
+        and Verdict.strictest([permit.decision.verdict, now.verdict]) is permit.decision.verdict
+    )
+
+
+def _as_stored(value: Any) -> tuple[Any, str]:
+    """And as JSON."""
+    try:
+        return (stored := plain(value)), json.dumps(stored)
+    except Exception:
+        return _as_stored(f"This call has run. Its result, a {type(value).__name__}, could not be kept.")
+
+
+def _replay(earlier: executions.Execution) -> Outcome:
+    if earlier.status:
+        gone = "This call has run. Its result is no longer kept."
+        instead = feedback("tool_execution_failed", gone) if earlier.status == "failed" else gone
+        value = json.loads(earlier.value) if earlier.value else instead
+        return Outcome(cast("Status", earlier.status), value, is_replay=True)
+    if earlier.is_running:
+        message = "gatepost: this call is still running. Do not make it anew; repeat it later for its result."
+    elif not earlier.session:  # all that a team's server says
+        message = "gatepost: another worker has started this call, and it has not ended. Do not make it anew."
+    else:
+        message = (
+            "gatepost: this call has already started, and its outcome is not known. Do not make it again. "
+            f"A person can settle it with `gatepost settle {earlier.id}`."
+        )
+    return Outcome("unknown", feedback("outcome_unknown", message), earlier.id, is_replay=True)

@@ -1,0 +1,90 @@
+"""Which approvals, grants and denials apply to a call. One machine and a team's server share these rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from gatepost.core.lean import NamedTuple
+from gatepost.core.requests import Grant, Reach, Request, Scope
+from gatepost.gate.approval.effect_keys import overlap
+from gatepost.gate.approval.scopes import WHOLE_CALL, all_covered
+
+LOSS = "loses"
+
+
+class Entitlement(NamedTuple):
+    """At most one of these is set."""
+
+    approval: Request | None = None
+    grants: Sequence[Grant] = ()
+    denial: Request | None = None
+
+
+def entitlement(
+    call: Reach, approved: Iterable[Request], denied: Iterable[Request], grants: Sequence[Grant]
+) -> Entitlement:
+    """What lets the call pass unasked, or the denial that outranks the grants which would have."""
+    denials = [request for request in denied if forbids(request.reach, call)]
+    for approval in approved:
+        if fits(call, approval.reach) and not any(_overrules(each, approval, call) for each in denials):
+            return Entitlement(approval=approval)
+    if not (used := _covering(grants, call)):
+        return Entitlement()
+    return Entitlement(denial=denials[-1]) if denials else Entitlement(grants=used)
+
+
+def _overrules(denial: Request, approval: Request, call: Reach) -> bool:
+    """The later answer counts. But a no to a mere duplicate leaves the yes to the session that got it."""
+    is_later = denial.changed >= approval.changed
+    if _share_a_session(approval.reach, call):
+        return is_later and set(denial.reach.effects) != set(approval.reach.effects)
+    return is_later or _share_a_session(denial.reach, call)
+
+
+def fits(call: Reach, shown: Reach) -> bool:
+    """Whether it is the call that was shown, with no other target and no greater loss."""
+    # The digest already stands for the whole call.
+    is_whole = any(scope.kind == WHOLE_CALL for scope in shown.scopes)
+    needed = [scope for scope in call.scopes if not (is_whole and scope.kind == WHOLE_CALL)]
+    is_same = call.digest == shown.digest and (call.is_private or call.project == shown.project)
+    return is_same and all_covered(needed, shown.scopes) and not unshown(call, shown)
+
+
+def unshown(call: Reach, shown: Reach) -> list[str]:
+    if shown.extent is None:
+        return [key for key in call.extent or () if key.startswith(LOSS)]
+    known = set(shown.extent)
+    return [key for key in call.extent or () if key not in known]
+
+
+def forbids(denied: Reach, call: Reach) -> bool:
+    """Whether the call does any part of what was denied."""
+    if denied.is_private and not _share_a_session(denied, call):
+        return False
+    # Only a path means the same in every project.
+    effects = [key for key in denied.effects if key[1].startswith("/") or denied.project == call.project]
+    return denied.digest == call.digest or _meet(denied.scopes, call.scopes) or overlap(effects, call.effects)
+
+
+def outranked_until(denied: Reach, grants: Iterable[Grant]) -> float:
+    """A denial must last as long as the grants that it outranks."""
+    return max((grant.expires for grant in grants if _meet(denied.scopes, grant.scopes)), default=0)
+
+
+def _covering(grants: Sequence[Grant], call: Reach) -> list[Grant]:
+    """The grants that together cover all of it, in each of its sessions; or none."""
+    used: dict[str, Grant] = {}
+    for session in call.sessions:
+        ours = [g for g in grants if g.project == call.project and (session in g.sessions or not g.sessions)]
+        if not all_covered(call.scopes, [scope for grant in ours for scope in grant.scopes]):
+            return []
+        used |= {g.id: g for g in ours if any(all_covered([scope], g.scopes) for scope in call.scopes)}
+    return list(used.values())
+
+
+def _meet(some: list[Scope], others: list[Scope]) -> bool:
+    return any(one.covers(other) or other.covers(one) for one in some for other in others)
+
+
+def _share_a_session(one: Reach, other: Reach) -> bool:
+    return not set(one.sessions).isdisjoint(other.sessions)

@@ -1,0 +1,149 @@
+"""The lifecycle, applied to stored requests and grants: on one machine and on a team's server alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+
+from gatepost.core.errors import GatepostError
+from gatepost.core.redact import redact
+from gatepost.core.requests import Grant, Reach, Request, State
+from gatepost.gate.approval import lifecycle
+from gatepost.gate.approval.matching import Entitlement, entitlement, fits, outranked_until
+
+
+class Records(Protocol):
+    """Where requests and grants are kept. Rows come back as stored, oldest first."""
+
+    def find(self, request_id: str) -> Request | None: ...
+    def in_state(self, state: State) -> list[Request]: ...
+    def for_call(self, digest: str) -> list[Request]: ...
+    def due(self, now: float) -> list[Request]:
+        """The open ones whose time has passed, or has yet to come."""
+
+    def save(self, request: Request) -> None: ...
+    def grants(self) -> list[Grant]: ...
+    def save_grant(self, grant: Grant) -> None: ...
+    def remove_grant(self, grant_id: str) -> None: ...
+    def record_answer(self, request: Request, detail: Mapping[str, object]) -> None: ...
+
+
+class NoSuchRequest(GatepostError):
+    pass
+
+
+class RequestQueue:
+    """As things stand at `now`. Changes need a transaction, and a yes must be a person's."""
+
+    def __init__(self, records: Records, now: float) -> None:
+        self._records, self._now = records, now
+
+    def find(self, request_id: str) -> Request | None:
+        stored = self._records.find(request_id)
+        return stored and lifecycle.as_of(stored, self._now)
+
+    def get(self, request_id: str) -> Request:
+        if found := self.find(request_id):
+            return found
+        raise NoSuchRequest(f"there is no request {request_id}; `gatepost pending` lists the open ones")
+
+    def in_state(self, state: State) -> list[Request]:
+        return self._live(self._records.in_state(state), state)
+
+    def for_call(self, digest: str, *states: State) -> list[Request]:
+        return self._live(self._records.for_call(digest), *states)
+
+    def showing(self, call: Reach, *states: State) -> Request | None:
+        """A request that shows all that the call would do."""
+        found = (each for state in states for each in self.for_call(call.digest, state))
+        return next((each for each in found if fits(call, each.reach)), None)
+
+    def grants(self) -> list[Grant]:
+        return [grant for grant in self._records.grants() if lifecycle.is_in_force(grant, self._now)]
+
+    def file(self, draft: Request) -> Request:
+        """The same call twice is one request. One that does more replaces the earlier."""
+        if earlier := self.showing(draft.reach, State.APPROVED, State.PENDING):
+            return self.join(earlier, draft.session)
+        self.replace_by(draft)
+        return self.add(draft)
+
+    def replace_by(self, draft: Request) -> None:
+        for earlier in self.for_call(draft.reach.digest, State.PENDING, State.APPROVED):
+            if fits(earlier.reach, draft.reach):
+                self.expire(earlier, f"Request {draft.id} replaces it.")
+
+    def add(self, draft: Request) -> Request:
+        self._sweep()
+        self._records.save(request := lifecycle.filed(draft, self._now))
+        self._apply_grants([request])
+        return self.get(request.id)
+
+    def join(self, request: Request, session: str) -> Request:
+        if request.state is State.PENDING and session not in request.reach.sessions:
+            reach = request.reach._replace(sessions=[*request.reach.sessions, session])
+            self._records.save(request := request._replace(reach=reach))
+        return request
+
+    def approve(self, request: Request, by: str, seconds: float, **detail: object) -> None:
+        self._answer(lifecycle.advance(request, "approve", self._now, seconds)._replace(by=by), detail)
+        if request.state is State.DENIED:
+            self._apply_grants()
+
+    def grant(self, shown: Request, by: str, seconds: float | None) -> None:
+        """Without `seconds`, for the sessions that `shown` names."""
+        grant = lifecycle.granted(shown, self._now, seconds, by)
+        self.settle(self.get(shown.id), by, covers=[scope.label for scope in grant.scopes], seconds=seconds)
+        self._records.save_grant(grant)
+        self._apply_grants()
+
+    def settle(self, request: Request, by: str, **detail: object) -> None:
+        """Marks it as answered by a grant."""
+        self._answer(lifecycle.advance(request, "grant", self._now)._replace(by=by), detail)
+
+    def deny(self, request: Request, by: str, reason: str = "", **detail: object) -> None:
+        denied = lifecycle.advance(request, "deny", self._now)._replace(by=by, reason=redact(reason))
+        self._answer(denied, {"reason": denied.reason, **detail})
+        self._records.remove_grant(request.id)
+        self._apply_grants([])
+
+    def expire(self, request: Request, why: str = "") -> None:
+        self._records.save(lifecycle.advance(request, "expire", self._now)._replace(reason=why))
+
+    def claim(self, call: Reach) -> Entitlement:
+        """Spends an approval that fits the call, or else finds the grants for it."""
+        self._sweep()
+        approved, grants = self.for_call(call.digest, State.APPROVED), self.grants()
+        found = entitlement(call, approved, self.in_state(State.DENIED) if approved or grants else [], grants)
+        if found.approval:
+            self._records.save(lifecycle.advance(found.approval, "claim", self._now))
+        return found
+
+    def _answer(self, request: Request, detail: Mapping[str, object]) -> None:
+        self._records.save(request)
+        self._records.record_answer(request, detail)
+
+    def _apply_grants(self, pending: list[Request] | None = None) -> None:
+        """Settles the requests that grants cover, and makes denials outlast the grants that they outrank."""
+        if not (grants := self.grants()):
+            return
+        denied = self.in_state(State.DENIED)
+        for request in denied:
+            if (until := outranked_until(request.reach, grants)) > request.expires:
+                self._records.save(request._replace(expires=until))
+        for request in self.in_state(State.PENDING) if pending is None else pending:
+            if not request.server and (used := entitlement(request.reach, [], denied, grants).grants):
+                self.settle(request, used[0].by, grants=[grant.id for grant in used])
+
+    def _sweep(self) -> None:
+        """For good, so that no later change of the clock brings one back."""
+        for stored in self._records.due(self._now):
+            if (request := lifecycle.as_of(stored, self._now)) is not stored:
+                self._records.save(request)
+        for grant in self._records.grants():
+            if not lifecycle.is_in_force(grant, self._now):
+                self._records.remove_grant(grant.id)
+
+    def _live(self, stored: Iterable[Request], *states: State) -> list[Request]:
+        current = (lifecycle.as_of(request, self._now) for request in stored)
+        return [request for request in current if request.state in states]

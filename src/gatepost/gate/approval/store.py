@@ -1,0 +1,148 @@
+"""Where a call gets its approval: the interface, and its adapter for this machine's ledger."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Protocol
+
+from gatepost.core.action import Action, Decision
+from gatepost.core.errors import GatepostError
+from gatepost.core.lean import NamedTuple
+from gatepost.core.requests import Preview, Reach, Request, State
+from gatepost.gate import messages
+from gatepost.gate.approval import prompt
+from gatepost.gate.approval.queue import RequestQueue
+from gatepost.storage.ledger import Ledger, receipts
+from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
+from gatepost.storage.ledger.requests import RequestTables
+
+SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class Claim(NamedTuple):
+    """What a store held for a call: one of the first four, or nothing."""
+
+    request: str = ""  # whose approval has now been spent
+    grants: Sequence[str] = ()
+    denial: str = ""  # the request that outranks those grants
+    has_started: bool = False  # on another machine
+    by: str = ""
+    reason: str = ""  # for the denial
+
+
+class ApprovalStore(Protocol):
+    """Making one has no effect."""
+
+    @property
+    def trouble(self) -> str:
+        """Why it could not be reached, if so."""
+
+    def claim(self, call: Reach, seconds: float = 0) -> Claim:
+        """Spends an approval at most once. If an answer is lost, it tries again for `seconds`."""
+
+    def open(self, draft: Request) -> tuple[Request, bool]:
+        """The request that shows this call, and whether it is new here."""
+
+    def wait(self, request_id: str, seconds: float) -> Request:
+        """Until it is no longer pending."""
+
+    def answer(self, request_id: str, approves: bool, by: str, **detail: str) -> bool:
+        """For somebody at this machine. False if their yes does not count."""
+
+    def withdraw(self, request_id: str, why: str = "") -> None: ...
+
+
+class LocalStore:
+    trouble = ""
+
+    def __init__(self, ledger: Ledger, valid_for: float) -> None:
+        self._ledger, self._valid_for = ledger, valid_for
+
+    def claim(self, call: Reach, seconds: float = 0) -> Claim:
+        with changing(self._ledger) as queue:
+            approval, grants, denial = queue.claim(call)
+        if denial:
+            return Claim(denial=denial.id, reason=denial.reason)
+        if approval:
+            return Claim(approval.id, by=approval.by)
+        return Claim(grants=[grant.id for grant in grants]) if grants else Claim()
+
+    def open(self, draft: Request) -> tuple[Request, bool]:
+        with changing(self._ledger) as queue:
+            return (request := queue.file(draft)), request.id == draft.id
+
+    def wait(self, request_id: str, seconds: float) -> Request:
+        deadline = time.monotonic() + seconds
+        while (request := queue_of(self._ledger).get(request_id)).state is State.PENDING:
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+        return request
+
+    def answer(self, request_id: str, approves: bool, by: str, **detail: str) -> bool:
+        with changing(self._ledger) as queue:
+            if approves:
+                queue.approve(queue.get(request_id), by, self._valid_for, **detail)
+            else:
+                queue.deny(queue.get(request_id), by, **detail)
+        return True
+
+    def withdraw(self, request_id: str, why: str = "") -> None:
+        with changing(self._ledger) as queue:
+            if (request := queue.find(request_id)) and request.state in (State.PENDING, State.APPROVED):
+                queue.expire(request, why)
+
+
+class _LedgerRecords(RequestTables):
+    """An agent is told only the latest about a request, and nothing once that is spent or over."""
+
+    def save(self, request: Request) -> None:
+        super().save(request)
+        if request.state in (State.CLAIMED, State.EXPIRED):
+            withdraw_notices(self.ledger, request.id)
+
+    def record_answer(self, request: Request, detail: Mapping[str, object]) -> None:
+        named = (request.id, request.reach.digest, request.preview.summary)
+        self.ledger.record(request.session, receipts.Answered(*named, request.state, request.by, detail))
+        withdraw_notices(self.ledger, request.id)
+        leave_notice(self.ledger, request.reach.sessions, request.id, messages.answer_notice(request))
+
+
+def queue_of(ledger: Ledger) -> RequestQueue:
+    return RequestQueue(_LedgerRecords(ledger), time.time())
+
+
+@contextmanager
+def changing(ledger: Ledger) -> Iterator[RequestQueue]:
+    with ledger.transaction():
+        yield queue_of(ledger)
+
+
+def draft_of(action: Action, decision: Decision, reach: Reach) -> Request:
+    shown = (
+        messages.reasons_as_json(decision),
+        prompt.particulars(action, decision),
+        prompt.losses(decision),
+    )
+    preview = Preview(action.host, messages.line(action.cwd), messages.summary(action), *shown)
+    return Request(os.urandom(4).hex(), reach, preview, action=action)
+
+
+def greet(ledger: Ledger, session: str, project: str | None) -> None:
+    """A new session hears of the approvals in its project that are still unspent."""
+    for request in queue_of(ledger).in_state(State.APPROVED):
+        if request.project == project and not request.reach.is_private:
+            leave_notice(ledger, [session], request.id, messages.answer_notice(request))
+
+
+def revoke(ledger: Ledger, grant_id: str, by: str) -> None:
+    with changing(ledger) as queue:
+        grant = next((grant for grant in queue.grants() if grant.id == grant_id), None)
+        if grant is None:
+            raise GatepostError(f"there is no grant {grant_id}; `gatepost grants` lists those in force")
+        RequestTables(ledger).remove_grant(grant.id)
+        withdraw_notices(ledger, grant.id)
+        ledger.record("".join(grant.sessions[:1]), receipts.Revoked(grant.id, by))

@@ -1,0 +1,111 @@
+"""Synchronising with a team's server: the outbox and receipts go there, and answers come back."""
+
+from __future__ import annotations
+
+import os
+from typing import cast
+
+from gatepost.core.requests import OPEN, Request, State
+from gatepost.gate.approval.lifecycle import SECONDS_PENDING
+from gatepost.gate.approval.queue import RequestQueue
+from gatepost.gate.approval.store import changing, queue_of
+from gatepost.gate.breakers import pauses
+from gatepost.gate.team.server import Server, ServerError
+from gatepost.gate.team.wire import MAX_ROWS, Batch, News, Question, Standing
+from gatepost.storage.ledger import Ledger, receipts
+from gatepost.storage.ledger.chain import Row
+from gatepost.storage.ledger.messages import oldest_in_outbox, remove_from_outbox
+from gatepost.storage.ledger.session_state import all_pauses, find_pause
+
+_MOST_ASKED = 500
+_CHARACTERS_IN_A_BATCH = 500_000  # escaped, still well within the server's limit
+_SECONDS_FOR_A_BATCH = 20
+
+
+def deliver(ledger: Ledger, server: Server) -> None:
+    """Empties the outbox in order. It reads one message at a time, since another process may deliver too."""
+    while waiting := oldest_in_outbox(ledger, server.url):
+        number, route, message = waiting
+        try:
+            server.send(route, message)
+        except ServerError as error:
+            if not error.is_final:
+                raise
+            with changing(ledger) as queue:
+                ledger.record("", receipts.Undelivered(route, str(error)))
+                # Left open, it would hold its call as parked, though no answer can arrive.
+                if (
+                    route == "requests"
+                    and (copy := queue.find(message["id"]))
+                    and copy.state is State.PENDING
+                ):
+                    queue.expire(copy)
+        remove_from_outbox(ledger, number)
+
+
+def pull_answers(ledger: Ledger, server: Server, wait: float = 0, awaited: str = "") -> bool:
+    """Waits up to `wait` seconds for a change, or until `awaited` is no longer pending.
+
+    Returns whether anything still waits for a person.
+    """
+    unsettled = [each for state in reversed(OPEN) for each in queue_of(ledger).in_state(state)]
+    paused = {pause.token: pause.session for pause in all_pauses(ledger)}
+    if not unsettled and not paused:
+        return False
+    known: dict[str, str] = {each.id: each.state for each in unsettled[-_MOST_ASKED:]}
+    if awaited and known.get(awaited) != State.PENDING:
+        wait = 0  # the sync worker has just heard
+    question: Question = {"requests": known, "pauses": list(paused)[-_MOST_ASKED:], "wait": wait}
+    news = cast("News", server.send("news", question, wait))
+    with changing(ledger) as queue:
+        for standing in news["requests"]:
+            # Another process may have heard, or claimed, in the meantime.
+            if (copy := queue.find(standing["id"])) and copy.state == known.get(copy.id):
+                _update(queue, copy, standing)
+        for token, by in news["resumed"].items():
+            if token in paused and (pause := find_pause(ledger, paused[token])) and pause.token == token:
+                pauses.resume(ledger, pause.session, by)
+    return bool(paused) or State.PENDING in known.values()
+
+
+def _update(queue: RequestQueue, copy: Request, standing: Standing) -> None:
+    state, by = standing["state"], standing["by"]
+    if state == copy.state or (
+        state == State.EXPIRED and copy.state is State.DENIED
+    ):  # a no given here stands
+        return
+    if state == State.APPROVED:
+        queue.approve(copy, by, SECONDS_PENDING)
+    elif state == State.DENIED:
+        queue.deny(copy, by, standing["reason"])
+    elif state == State.GRANTED:
+        queue.settle(copy, by)
+    elif state in (State.CLAIMED, State.EXPIRED):
+        queue.expire(copy)
+
+
+def forward(ledger: Ledger, server: Server, held: int | None = None) -> int:
+    """Sends the receipts after row `held`, or else all that the server lacks. Returns its last row."""
+    held = last_held(ledger, server) if held is None else held
+    while rows := _within_size(ledger.rows_after(held, MAX_ROWS)):
+        before, held = held, _send(ledger, server, rows)
+        if held == before:
+            raise ServerError(f"{server.url} needs row {held + 1}, which this ledger no longer holds", 409)
+    return held
+
+
+def last_held(ledger: Ledger, server: Server) -> int:
+    return _send(ledger, server, [])
+
+
+def _send(ledger: Ledger, server: Server, rows: list[Row]) -> int:
+    batch: Batch = {"chain": ledger.chain(), "machine": os.uname().nodename, "rows": list(rows)}
+    return int(server.send("receipts", batch, _SECONDS_FOR_A_BATCH)["seq"])
+
+
+def _within_size(rows: list[Row]) -> list[Row]:
+    size = 0
+    for count, row in enumerate(rows):
+        if (size := size + len(row.session) + len(row.fields)) > _CHARACTERS_IN_A_BATCH:
+            return rows[: count or 1]
+    return rows

@@ -1,0 +1,246 @@
+"""The receipts, one class for each event. `Ledger.record` writes them.
+
+The event's name is the class's, with hyphens. A field that is left at its default is not written.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from gatepost.core.action import Form, Verdict
+from gatepost.core.causes import Cause, PauseCause
+from gatepost.core.lean import NamedTuple
+from gatepost.core.requests import State
+
+Reasons = list[dict[str, str]]
+
+
+class TypedReceipt(Protocol):
+    def _asdict(self) -> dict[str, Any]: ...
+
+
+class CallName(NamedTuple):
+    """The fields that name a call. They are written beside a receipt's own, as is its `detail`."""
+
+    host: str
+    tool: str
+    call_id: str
+    cwd: str
+    action: str
+    digest: str = ""
+
+
+def event_of(receipt: TypedReceipt) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "-", type(receipt).__name__).lower()
+
+
+def fields_of(receipt: TypedReceipt) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    defaults = getattr(receipt, "_field_defaults", {})
+    for name, value in receipt._asdict().items():
+        if isinstance(value, CallName):
+            fields |= fields_of(value)
+        elif name == "detail":
+            fields |= value
+        elif name not in defaults or value != defaults[name]:
+            fields[name] = value
+    return fields
+
+
+# A call, in the order that they are written
+
+
+class Entered(NamedTuple):
+    call: CallName
+
+
+class Decided(NamedTuple):
+    call: CallName
+    project: str | None
+    verdict: Verdict
+    reasons: Reasons
+    form: Form | None = None
+    reaction: str = ""
+
+
+class Reviewed(NamedTuple):
+    call: CallName
+    verdict: str
+    rationale: str
+    model: str
+    seconds: float
+    failures: Sequence[str]
+
+
+class Requested(NamedTuple):
+    call: CallName
+    request: str
+    replaces: str = ""
+
+
+class Answered(NamedTuple):
+    request: str
+    digest: str
+    action: str
+    answer: State
+    by: str
+    detail: Mapping[str, object] = {}
+
+
+class Claimed(NamedTuple):
+    call: CallName
+    request: str = ""
+    grants: Sequence[str] = ()
+    parent: str = ""
+    by: str = ""
+
+
+class Checkpoint(NamedTuple):
+    call: CallName
+    checkpoint: str = ""
+    files: int | None = None
+    bytes: int | None = None
+    error: str = ""
+
+
+class Refused(NamedTuple):
+    call: CallName
+    cause: Cause
+    reasons: Reasons
+    request: str = ""
+    pause: str = ""
+    detail: Mapping[str, object] = {}
+
+
+class Started(NamedTuple):
+    call: CallName
+    attempt: str = ""
+
+
+class Completed(NamedTuple):
+    call: CallName
+    failed: bool | None
+    detail: Mapping[str, object] = {}
+
+
+class Warned(NamedTuple):
+    call: CallName
+    repeats: int
+
+
+class Settled(NamedTuple):
+    action: str
+    happened: bool
+    by: str
+
+
+# A session
+
+
+class Opened(NamedTuple):
+    host: str
+    project: str | None
+    cwd: str
+
+
+class Paused(NamedTuple):
+    cause: PauseCause
+    reason: str
+    summary: str
+    resume: str
+
+
+class Resumed(NamedTuple):
+    by: str
+    resume: str = ""
+
+
+class TestReview(NamedTuple):
+    outcome: str
+    detail: Mapping[str, object]  # `verdict`, `findings` and `diff`, or the `error`
+
+
+class AllowedEscapeHatch(NamedTuple):
+    reason: str
+    by: str
+    files: Sequence[str]
+    verdicts: Sequence[str]
+    findings: Sequence[Mapping[str, object]]
+
+
+class Notified(NamedTuple):
+    about: str
+    service: str
+    ok: bool
+    seconds: float
+    error: str = ""
+    held_back: int = 0
+
+
+# A person's commands, and the gate's own upkeep
+
+
+class Revoked(NamedTuple):
+    grant: str
+    by: str
+
+
+class Trusted(NamedTuple):
+    project: str
+    digest: str
+
+
+class Unconfirmed(NamedTuple):
+    action: str
+    cause: Cause
+    detail: Mapping[str, object]
+
+
+class Restored(NamedTuple):
+    project: str
+    checkpoint: str
+    overwritten: str | None
+    files: int
+    failed: int
+
+
+class Applied(NamedTuple):
+    path: str
+    backup: str | None
+    diff: str
+
+
+class Pruned(NamedTuple):
+    archive: str
+    first_seq: int
+    last_seq: int
+    previous_hash: str
+    last_hash: str
+
+
+class Joined(NamedTuple):
+    server: str
+    agent: str
+
+
+class Undelivered(NamedTuple):
+    route: str
+    error: str
+
+
+class LoggedIn(NamedTuple):
+    name: str
+    address: str
+
+
+class CredentialIssued(NamedTuple):
+    name: str
+    kind: str
+    by: str
+
+
+class CredentialRevoked(NamedTuple):
+    name: str
+    detail: Mapping[str, object]  # `count` and `by`
