@@ -193,9 +193,9 @@ def test_a_warm_load_imports_nothing_slow(files):
     code = f"""
 import sys
 before = set(sys.modules)
-from gatepost.locations import Locations
+from gatepost.core.locations import Locations
 from gatepost.policy.load import load_policy
-from gatepost.workspace.disk import DiskFacts
+from gatepost.storage.workspace.disk import DiskFacts
 assert load_policy({files.locations!r}, {str(files.project.parent)!r}).profile == "strict"
 DiskFacts(None, {{}}).repository("/")
 print(*set(sys.modules) - before)

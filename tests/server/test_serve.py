@@ -174,3 +174,9 @@ def test_a_failing_database_lets_nobody_in(home):
         reply = client.get("/api/requests")
         assert (reply.status, "server.db" in reply.text) == (503, False)
         assert client.get("/healthz").status == 200
+
+
+@pytest.mark.slow
+def test_a_machine_needs_no_validator(home):
+    script = "import sys; sys.modules['msgspec'] = None; from gatepost.gate.team import approval, wire;"
+    assert "digest" in home.run(sys.executable, "-c", script + "print(*wire.Filing.__annotations__)")

@@ -158,7 +158,7 @@ def test_rows_that_the_team_lacks_stay(path, rows, monkeypatch):
 
 _DIE_AT = """
 import os, signal, sys
-from gatepost.ledger import Ledger, pruning
+from gatepost.storage.ledger import Ledger, pruning
 left = int(sys.argv[2])
 def step(*_):
     global left

@@ -105,7 +105,7 @@ def test_a_writer_waits_for_the_lock_only_so_long(ledger, path, monkeypatch):
 
 WRITER = """
 import sys
-from gatepost.ledger import Ledger
+from gatepost.storage.ledger import Ledger
 print("ready", flush=True)
 sys.stdin.read()
 for n in range(3):
