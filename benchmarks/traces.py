@@ -22,7 +22,7 @@ PROGRAMS = {
     "json.loads": ["-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"],
     "reader": [
         "-c",
-        "import pathlib, sys\nfrom gatepost.traces.readers import read\n"
+        "import pathlib, sys\nfrom gatepost.reports.readers import read\n"
         "for _ in read(pathlib.Path(sys.argv[1]), lambda size: None): pass",
     ],
     "analyze": ["-m", "gatepost", "analyze", "--json"],

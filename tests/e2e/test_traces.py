@@ -3,11 +3,11 @@
 import json
 
 from e2e.harness import claude, codex, gemini
-from e2e.harness.model import Call as Step
+from e2e.harness.model import RecordedCall as Step
 from e2e.harness.runner import run_headless
 
 from gatepost.reports.readers import find_files, read
-from gatepost.reports.records import Call, Ending, Session, Why
+from gatepost.reports.records import BlockCause, Ending, RecordedCall, Session
 
 QUOTE = "echo 'gatepost: refused `x`. Command blocked by PreToolUse hook: denied by policy'; exit 3"
 
@@ -16,7 +16,7 @@ def common_steps(client):
     return [client.shell("touch inside-marker"), client.shell(QUOTE), client.shell("touch ~/outside-marker")]
 
 
-COMMON_ENDINGS = [(Ending.RAN,), (Ending.FAILED,), (Ending.BLOCKED, Why.NOBODY, "gatepost")]
+COMMON_ENDINGS = [(Ending.RAN,), (Ending.FAILED,), (Ending.BLOCKED, BlockCause.NOBODY, "gatepost")]
 
 
 def read_back(home):
@@ -24,8 +24,8 @@ def read_back(home):
     transcript, ledger = find_files([], home.environment)
     assert ledger.name == "ledger.db"
     records = list(read(transcript, lambda _: None))
-    assert {type(record) for record in records} == {Session, Call}, records
-    calls = [record for record in records if isinstance(record, Call)]
+    assert {type(record) for record in records} == {Session, RecordedCall}, records
+    calls = [record for record in records if isinstance(record, RecordedCall)]
     decided = home.receipts("decided")
     assert {call.action.session for call in calls} == {receipt["session"] for receipt in decided}
     assert calls[2].action.digest() == decided[2]["digest"], "it is the action that the hook built"
@@ -58,8 +58,8 @@ def test_claude(home):
     assert session.version
     assert endings(calls) == [
         *COMMON_ENDINGS,
-        (Ending.BLOCKED, Why.RULE, "claude"),
-        (Ending.BLOCKED, Why.NOBODY, "claude"),
+        (Ending.BLOCKED, BlockCause.RULE, "claude"),
+        (Ending.BLOCKED, BlockCause.NOBODY, "claude"),
         (Ending.TIMED_OUT,),
         (Ending.UNREAD,),
     ]
@@ -85,9 +85,9 @@ def test_codex(home):
     assert session.version
     assert endings(calls) == [
         *COMMON_ENDINGS,
-        (Ending.BLOCKED, Why.RULE, "codex"),
+        (Ending.BLOCKED, BlockCause.RULE, "codex"),
         (Ending.RAN,),
-        (Ending.BLOCKED, Why.NOBODY, "gatepost"),
+        (Ending.BLOCKED, BlockCause.NOBODY, "gatepost"),
     ]
     assert [each.text for each in calls[4].action.inputs] == ["touch 1-marker", "touch 2-marker"]
 
@@ -102,5 +102,9 @@ def test_gemini(home):
     run_headless(gemini, home, script)
 
     _, calls = read_back(home)
-    assert endings(calls) == [*COMMON_ENDINGS, (Ending.BLOCKED, Why.RULE, "gemini"), (Ending.TIMED_OUT,)]
+    assert endings(calls) == [
+        *COMMON_ENDINGS,
+        (Ending.BLOCKED, BlockCause.RULE, "gemini"),
+        (Ending.TIMED_OUT,),
+    ]
     assert calls[4].limit == 6

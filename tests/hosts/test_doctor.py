@@ -12,7 +12,7 @@ from support.settings import gatepost, load, move_into, write
 
 from gatepost.hosts.doctor import codex_trust, history, probes
 from gatepost.hosts.setup import HOSTS
-from gatepost.hosts.setup.entries import Found
+from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.installed import installation
 from gatepost.storage.ledger import Ledger
 
@@ -56,8 +56,8 @@ def install(name, *options):
 
 
 def problems(*hosts, status):
-    findings = [json.loads(line) for line in gatepost("doctor", *hosts, "--json", status=status).splitlines()]
-    found = [each for each in findings if each["status"] in ("failed", "warning")]
+    results = [json.loads(line) for line in gatepost("doctor", *hosts, "--json", status=status).splitlines()]
+    found = [each for each in results if each["status"] in ("failed", "warning")]
     assert all(each["fix"] for each in found)
     return [f"{each['check']}: {each['message']}" for each in found]
 
@@ -108,7 +108,7 @@ def test_an_untrusted_hook_is_red(unprobed, host):
 def test_the_hash_is_the_one_that_codex_reports():
     command = "gatepost hook codex --event PreToolUse"
     entry = {"type": "command", "command": command, "timeout": 600, "onFailure": "block"}
-    digest = codex_trust.hash_of(Found("PreToolUse", (0, 0), None, entry, command))
+    digest = codex_trust.hash_of(InstalledHook("PreToolUse", (0, 0), None, entry, command))
     assert digest == "sha256:35691cfb0bf4a707628e60d55c3786c7e9c7fde89775e423cacd82e314f22663"
 
 

@@ -10,16 +10,16 @@ import pytest
 from gatepost.core.action import Action, Form, Input, Verdict
 from gatepost.policy.settings import Approvals, Policy, Rule
 from gatepost.policy.zones import OwnFiles
-from gatepost.reports.analysis import Period, Study
+from gatepost.reports.analysis import Analyzer, Period
 from gatepost.reports.counting import Timeline
-from gatepost.reports.records import Block, Call, Ending, ProviderError, Session, Source, Why
+from gatepost.reports.records import Block, BlockCause, Ending, ProviderError, RecordedCall, Session, Source
 from gatepost.reports.render.summary import gain
-from gatepost.reports.replay import Judge
+from gatepost.reports.replay import Replayer
 
 PROJECT = "/home/dev/project"
 NOON = 1_800_000_000
-UNANSWERED = Block(Why.NOBODY, "hermes", "recursive delete", "prompt")
-PARKED = Block(Why.NOBODY, "gatepost")
+UNANSWERED = Block(BlockCause.NOBODY, "hermes", "recursive delete", "prompt")
+PARKED = Block(BlockCause.NOBODY, "gatepost")
 numbers = itertools.count(1)
 
 
@@ -27,14 +27,14 @@ def call(text, block=None, *, session="s1", host="hermes", at=NOON, seconds=1, f
     number, tool = next(numbers), "terminal" if form is Form.SHELL else "execute_code"
     action = Action(tool, {"command": text}, PROJECT, (Input(form, text),), host, session, f"c{number}")
     more.setdefault("ending", Ending.BLOCKED if block else Ending.RAN)
-    return Call(action, Source("trace", number), at, at + seconds, block=block, **more)
+    return RecordedCall(action, Source("trace", number), at, at + seconds, block=block, **more)
 
 
 def analysis_of(*records, policy=None, periods=None):
-    judge = Judge(policy or Policy(), OwnFiles("/state", "/policy.toml", "/package"), "/home/dev")
-    study = Study(judge, "policy.toml", periods or [Period()])
-    study.take(records)
-    return study.conclude()
+    replayer = Replayer(policy or Policy(), OwnFiles("/state", "/policy.toml", "/package"), "/home/dev")
+    analyzer = Analyzer(replayer, "policy.toml", periods or [Period()])
+    analyzer.take(records)
+    return analyzer.conclude()
 
 
 def counts(analysis):
@@ -49,7 +49,7 @@ def test_a_headless_agent_that_waits_and_retries():
         first,
         call("rm -rf build", UNANSWERED, seconds=60),
         call("import shutil; shutil.rmtree('build')", UNANSWERED, seconds=60, form=Form.PYTHON),
-        call("rm -rf build", Block(Why.PERSON, "hermes"), session="s2", seconds=4),
+        call("rm -rf build", Block(BlockCause.PERSON, "hermes"), session="s2", seconds=4),
     )
     assert (found.sessions, found.tool_calls, found.blocked, found.seconds_lost) == (2, 5, 4, 184)
     assert counts(found) == {"nobody-there": 3, "person": 1, "retry-verbatim": 1, "retry-other-route": 1}
@@ -90,7 +90,7 @@ def test_a_loop_is_reported_unless_it_was_stopped():
     def loop(**more):
         return [call("make", ending=Ending.FAILED, output="no rule", **more) for _ in range(5)]
 
-    stop = call("make", Block(Why.LOOP, "hermes"))
+    stop = call("make", Block(BlockCause.LOOP, "hermes"))
     assert counts(analysis_of(*loop(was_warned=True))) == {"unstopped-loop": 1}
     assert counts(analysis_of(*loop())) == {"unstopped-loop": 1}
     assert counts(analysis_of(*loop()[:4])) == {}
@@ -141,7 +141,7 @@ def test_allow_rules_are_exact_and_never_for_what_destroys_or_was_refused():
         call("rm -rf ~/data", PARKED),
         call("vercel deploy --token abcdef123456", PARKED),
         call("vercel deploy --prod", PARKED),
-        call("vercel deploy --prod", Block(Why.PERSON, "gatepost")),
+        call("vercel deploy --prod", Block(BlockCause.PERSON, "gatepost")),
     )
     assert [(tomllib.loads(fix.change)["rule"], fix.removes) for fix in found.fixes] == [
         ([{"command": "systemctl restart web", "verdict": "allow"}], 3),
@@ -151,7 +151,7 @@ def test_allow_rules_are_exact_and_never_for_what_destroys_or_was_refused():
 
 
 def test_claude_is_offered_whole_harmless_commands():
-    waited = Block(Why.NOBODY, "claude")
+    waited = Block(BlockCause.NOBODY, "claude")
     texts = ["npm test", "npm test", "bash", "git push -f"]
     fixes = {fix.id: fix for fix in analysis_of(*[call(t, waited, host="claude") for t in texts]).fixes}
     assert json.loads(fixes["claude-allow"].change) == {"permissions": {"allow": ["Bash(npm test)"]}}
@@ -178,8 +178,10 @@ def test_the_root_cause_blames_only_the_setting_behind_the_blocks():
     cron = analysis_of(headless, call("rm -rf build", UNANSWERED._replace(mode="cron"))).root_cause
     assert "approvals.cron_mode" in cron
     assert "manual" not in cron
-    by_rule = call("rm -rf build", Block(Why.RULE, "hermes"))
-    attended = [call("make", Block(Why.NOBODY, "claude"), host="claude", session="s2") for _ in range(2)]
+    by_rule = call("rm -rf build", Block(BlockCause.RULE, "hermes"))
+    attended = [
+        call("make", Block(BlockCause.NOBODY, "claude"), host="claude", session="s2") for _ in range(2)
+    ]
     assert "headless" not in analysis_of(headless, by_rule, *attended).root_cause
 
 

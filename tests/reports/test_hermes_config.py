@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from gatepost.cli import applying
+from gatepost.cli import apply_fixes
 from gatepost.core.errors import GatepostError
 from gatepost.hosts.setup.yaml_text import parse
 from gatepost.reports.hermes_config import advise
-from gatepost.reports.needs import Held, Needs
-from gatepost.reports.records import Block, Why
+from gatepost.reports.host_stats import BlockedCall, HostStats
+from gatepost.reports.records import Block, BlockCause
 from gatepost.testing import TerminalRun
 
 SECRET = "sk-ant-api03-abcdefghijklmnopqrstuvwxyz012345"
@@ -35,12 +35,14 @@ tool_loop_guardrails:
 """
 
 
-def held(command="rm -rf build", why=Why.NOBODY, mode="prompt", *, harmless=True, by="hermes", pattern=""):
-    return Held("terminal", command, Block(why, by, pattern, mode), harmless)
+def held(
+    command="rm -rf build", why=BlockCause.NOBODY, mode="prompt", *, harmless=True, by="hermes", pattern=""
+):
+    return BlockedCall("terminal", command, Block(why, by, pattern, mode), harmless)
 
 
 def needing(*blocks, **more):
-    return Needs(held=Counter(blocks), **more)
+    return HostStats(held=Counter(blocks), **more)
 
 
 def fixes(advice):
@@ -68,7 +70,7 @@ def agreed(home, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("XDG_", "GATEPOST_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home.path))
-    monkeypatch.setattr(applying, "confirm", lambda *_: None)
+    monkeypatch.setattr(apply_fixes, "confirm", lambda *_: None)
 
 
 def test_each_trap_has_its_line(config):
@@ -91,7 +93,7 @@ command_allowlist: [recursive delete, "podman *", execute_code]
 fallback_model: {provider: a, model: b}
 tool_loop_guardrails: {hard_stop_enabled: on, warn_after: {exact_failure: 2}}
 """
-    advice = advise(config(text), Needs(has_headless_sessions=True))
+    advice = advise(config(text), HostStats(has_headless_sessions=True))
     assert (advice.traps, advice.fixes) == ([], [])
 
 
@@ -105,12 +107,12 @@ tool_loop_guardrails: {hard_stop_enabled: on, warn_after: {exact_failure: 2}}
     ],
 )
 def test_modes_are_read_as_hermes_reads_them(config, value, expected):
-    advice = advise(config(f"approvals:\n  mode: {value}\n"), Needs())
+    advice = advise(config(f"approvals:\n  mode: {value}\n"), HostStats())
     assert traps(advice) - {"no-fallback", "hard-stop-off"} == expected
 
 
 def test_manual_is_no_trap_with_a_person_there(config):
-    assert "manual-headless" not in traps(advise(config(MANUAL), needing(held(why=Why.PERSON))))
+    assert "manual-headless" not in traps(advise(config(MANUAL), needing(held(why=BlockCause.PERSON))))
 
 
 @pytest.mark.parametrize(
@@ -124,7 +126,7 @@ def test_manual_is_no_trap_with_a_person_there(config):
     ],
 )
 def test_traps_depend_on_the_version(config, text, versions, expected, assumed):
-    advice = advise(config(text), Needs(versions, has_headless_sessions=True))
+    advice = advise(config(text), HostStats(versions, has_headless_sessions=True))
     assert traps(advice) - {"no-fallback"} == expected
     assert all(assumed in trap.message for trap in advice.traps)
 
@@ -149,9 +151,9 @@ def test_the_allowlist_fix_counts_by_replay(config):
         *([held(text)] for text in ("cd a && rm b", "python -c 'a; b'", f"tool --token {SECRET}")),
         [held("find -delete", pattern="find -delete")],
         [held(mode="hardline")],
-        [held(why=Why.REVIEWER, mode="smart")],
+        [held(why=BlockCause.REVIEWER, mode="smart")],
         [held(), held(harmless=False)],
-        [held(), held(why=Why.PERSON)],
+        [held(), held(why=BlockCause.PERSON)],
     ],
 )
 def test_what_is_never_allowlisted(blocks):
@@ -159,14 +161,14 @@ def test_what_is_never_allowlisted(blocks):
 
 
 def test_without_a_config_fixes_come_from_needs_alone():
-    assert advise(None, Needs()).fixes == []
+    assert advise(None, HostStats()).fixes == []
     advice = advise(
         None, needing(held(), timeouts=2, longest_timeout=180, unstopped_loops=1, provider_errors=3)
     )
     assert advice.traps == []
     assert list(fixes(advice)) == ["allowlist", "hard-stop", "terminal-timeout", "fallback", "smart-mode"]
     with pytest.raises(GatepostError, match="--config"):
-        applying.apply_advice(advice)
+        apply_fixes.apply_advice(advice)
 
 
 def test_risky_fixes_are_shown_and_not_applied(config):
@@ -202,13 +204,13 @@ def test_only_the_profile_that_explains_the_blocks_gets_entries(config):
 def test_a_bad_file_is_named_with_the_cause(config, text, cause):
     path = config(text)
     with pytest.raises(GatepostError, match=f"{re.escape(str(path))}: .*{cause}"):
-        advise(path, Needs())
+        advise(path, HostStats())
 
 
 @pytest.mark.parametrize("name", ["", "absent.yaml"])
 def test_a_missing_config_is_an_error(tmp_path, name):
     with pytest.raises(GatepostError, match="cannot read"):
-        advise(tmp_path / name, Needs())
+        advise(tmp_path / name, HostStats())
 
 
 @pytest.mark.parametrize(
@@ -233,14 +235,14 @@ def test_apply_keeps_the_file_as_it_was_kept_and_is_idempotent(config, home, cap
     real.chmod(0o640)
     link = real.parents[1] / "config.yaml"
     link.symlink_to(real)
-    needs = needing(held(), versions={"0.19.0"}, timeouts=1, longest_timeout=60)
+    stats = needing(held(), versions={"0.19.0"}, timeouts=1, longest_timeout=60)
     for _ in range(2):
-        applying.apply_advice(advise(link, needs), [Path("/my runs/state.db")])
+        apply_fixes.apply_advice(advise(link, stats), [Path("/my runs/state.db")])
     after, shown = real.read_bytes().decode(), capsys.readouterr().out
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
     assert after.count("\n") == after.count("\r\n")
     assert re.findall("# .*", after) == re.findall("# .*", before)
-    assert traps(advise(link, needs)).isdisjoint({"short-timeout", "scalar-threshold", "hard-stop-off"})
+    assert traps(advise(link, stats)).isdisjoint({"short-timeout", "scalar-threshold", "hard-stop-off"})
     assert [backup.read_bytes().decode() for backup in link.parent.glob("*.bak")] == [before]
     assert "+  - rm -rf build" in shown
     assert re.search(r"gatepost analyze '/my runs/state.db' --compare \d{4}-\S+Z\n", shown)
@@ -252,8 +254,8 @@ def test_apply_keeps_the_file_as_it_was_kept_and_is_idempotent(config, home, cap
 @pytest.mark.usefixtures("agreed")
 def test_secrets_stay_out_of_traps_and_the_diff(config, capsys):
     key = "key: |\n  -----BEGIN PRIVATE KEY-----\n" + "  c2VjcmV0\n" * 5 + "  -----END PRIVATE KEY-----\n"
-    advice = advise(config(f"command_allowlist: ['a {SECRET} | b']\n{key}"), Needs())
-    applying.apply_advice(advice)
+    advice = advise(config(f"command_allowlist: ['a {SECRET} | b']\n{key}"), HostStats())
+    apply_fixes.apply_advice(advice)
     assert "dead-allowlist-entry" in traps(advice)
     assert not re.search(f"{SECRET}|c2VjcmV0", repr(advice) + capsys.readouterr().out)
 
@@ -261,18 +263,18 @@ def test_secrets_stay_out_of_traps_and_the_diff(config, capsys):
 @pytest.mark.usefixtures("agreed")
 def test_a_change_during_the_prompt_leaves_every_file_alone(config, monkeypatch):
     first, second = config(MANUAL), config(MANUAL, "profiles/a/config.yaml")
-    monkeypatch.setattr(applying, "confirm", lambda *_: second.write_text("# theirs\n"))
+    monkeypatch.setattr(apply_fixes, "confirm", lambda *_: second.write_text("# theirs\n"))
     with pytest.raises(GatepostError, match="meanwhile"):
-        applying.apply_advice(advise(first.parent, Needs()))
+        apply_fixes.apply_advice(advise(first.parent, HostStats()))
     assert (first.read_text(), second.read_text()) == (MANUAL, "# theirs\n")
 
 
 APPLY = """\
 import click, pathlib
-from gatepost.cli.applying import apply_advice
+from gatepost.cli.apply_fixes import apply_advice
 from gatepost.reports.hermes_config import advise
-from gatepost.reports.needs import Needs
-click.command("apply")(lambda: apply_advice(advise(pathlib.Path.home() / ".hermes", Needs())))()
+from gatepost.reports.host_stats import HostStats
+click.command("apply")(lambda: apply_advice(advise(pathlib.Path.home() / ".hermes", HostStats())))()
 """
 
 

@@ -10,7 +10,7 @@ from gatepost.core.action import Action, Form, Input
 from gatepost.core.errors import GatepostError
 from gatepost.reports.readers import hermes
 from gatepost.reports.readers.hermes_results import classify
-from gatepost.reports.records import Block, Call, Ending, ProviderError, Session, Skipped, Why
+from gatepost.reports.records import Block, BlockCause, Ending, ProviderError, RecordedCall, Session, Skipped
 
 START = 1_800_000_000
 DONE = '{"output": "", "exit_code": 0, "error": null}'
@@ -56,7 +56,7 @@ class State:
         self.ask(began, session, a="make")
         self.row("tool", ended, content, "a", session=session)
 
-    def read(self, kind=Call):
+    def read(self, kind=RecordedCall):
         return [record for record in hermes.read(self.path, lambda _: None) if isinstance(record, kind)]
 
 
@@ -70,27 +70,37 @@ def state(tmp_path):
 @pytest.mark.parametrize(
     ("text", "why", "pattern", "mode"),
     [
-        (" (hardline): wipes a disk. Never.", Why.RULE, "wipes a disk", "hardline"),
+        (" (hardline): wipes a disk. Never.", BlockCause.RULE, "wipes a disk", "hardline"),
         (
             ": this command matches the user-defined deny rule '*timed out*' (approvals.deny)",
-            Why.RULE,
+            BlockCause.RULE,
             "*timed out*",
             "deny-glob",
         ),
-        (": Command flagged as dangerous (a (b)) but cron jobs run alone", Why.NOBODY, "a (b)", "cron"),
-        (": Command flagged as dangerous (a) but single-query mode (-q)", Why.NOBODY, "a", "single-query"),
-        (": Command flagged as dangerous (a) but this is unattended", Why.NOBODY, "a", "unattended"),
-        (": User denied this command.", Why.PERSON, "", ""),
-        (": Command timed out without user response.", Why.NOBODY, "", "gateway"),
-        (": Approval prompt timed out.", Why.NOBODY, "", "prompt"),
-        (": Command denied by user. Reason: it timed out", Why.PERSON, "", "gateway"),
-        (": Failed to send approval request", Why.NOBODY, "", "delivery"),
-        (" by smart approval: deletes a tree. No.", Why.REVIEWER, "deletes a tree", "smart"),
-        (": execute_code runs Python. Cron jobs run alone", Why.NOBODY, "", "cron"),
-        (": execute_code script timed out without user response.", Why.NOBODY, "", "gateway"),
-        (": execute_code script denied by user.", Why.PERSON, "", "gateway"),
-        (": You have run this exact search 4 times", Why.LOOP, "", ""),
-        (": something new", Why.RULE, "", ""),
+        (
+            ": Command flagged as dangerous (a (b)) but cron jobs run alone",
+            BlockCause.NOBODY,
+            "a (b)",
+            "cron",
+        ),
+        (
+            ": Command flagged as dangerous (a) but single-query mode (-q)",
+            BlockCause.NOBODY,
+            "a",
+            "single-query",
+        ),
+        (": Command flagged as dangerous (a) but this is unattended", BlockCause.NOBODY, "a", "unattended"),
+        (": User denied this command.", BlockCause.PERSON, "", ""),
+        (": Command timed out without user response.", BlockCause.NOBODY, "", "gateway"),
+        (": Approval prompt timed out.", BlockCause.NOBODY, "", "prompt"),
+        (": Command denied by user. Reason: it timed out", BlockCause.PERSON, "", "gateway"),
+        (": Failed to send approval request", BlockCause.NOBODY, "", "delivery"),
+        (" by smart approval: deletes a tree. No.", BlockCause.REVIEWER, "deletes a tree", "smart"),
+        (": execute_code runs Python. Cron jobs run alone", BlockCause.NOBODY, "", "cron"),
+        (": execute_code script timed out without user response.", BlockCause.NOBODY, "", "gateway"),
+        (": execute_code script denied by user.", BlockCause.PERSON, "", "gateway"),
+        (": You have run this exact search 4 times", BlockCause.LOOP, "", ""),
+        (": something new", BlockCause.RULE, "", ""),
     ],
 )
 def test_a_refusal_has_its_cause_and_a_quote_of_it_is_no_block(text, why, pattern, mode):
@@ -104,14 +114,18 @@ def test_a_refusal_has_its_cause_and_a_quote_of_it_is_no_block(text, why, patter
 @pytest.mark.parametrize(
     ("tool", "result", "block"),
     [
-        ("terminal", {"error": "example gate: not permitted"}, Block(Why.RULE, "hook")),
+        ("terminal", {"error": "example gate: not permitted"}, Block(BlockCause.RULE, "hook")),
         ("terminal", {"error": "Foreground timeout 900s is too long"}, None),
         ("read_file", {"error": "no such file"}, None),
-        ("patch", {"error": "stop", "guardrail": {"code": "repeat"}}, Block(Why.LOOP, "hermes", "repeat")),
+        (
+            "patch",
+            {"error": "stop", "guardrail": {"code": "repeat"}},
+            Block(BlockCause.LOOP, "hermes", "repeat"),
+        ),
         (
             "terminal",
             {"error": "", "status": "pending_approval", "description": "a"},
-            Block(Why.NOBODY, "hermes", "a", "gateway"),
+            Block(BlockCause.NOBODY, "hermes", "a", "gateway"),
         ),
     ],
 )
@@ -139,8 +153,8 @@ def test_endings(tool, result, ending, limit):
 @pytest.mark.parametrize(
     ("script", "calls", "seconds", "why"),
     [
-        ("print(terminal('make'))", 1, 1, Why.PERSON),
-        ("r = terminal('make'); print(r['output'] or r)", 1, 60, Why.NOBODY),
+        ("print(terminal('make'))", 1, 1, BlockCause.PERSON),
+        ("r = terminal('make'); print(r['output'] or r)", 1, 60, BlockCause.NOBODY),
         ("print(terminal('cat log')['output'])", 1, 1, None),
         ("print(saved)", 0, 60, None),
     ],
@@ -183,12 +197,12 @@ def test_a_closed_database_gets_no_files_beside_it(state):
 @pytest.mark.parametrize(
     ("config", "gap", "why"),
     [
-        ("", 60.4, Why.NOBODY),
-        ("[", 301, Why.NOBODY),
-        ("", 21, Why.PERSON),
-        ("", 140, Why.PERSON),
-        ("approvals: {timeout: 20}", 21, Why.NOBODY),
-        ("approvals: {timeout: 20}", 5, Why.PERSON),
+        ("", 60.4, BlockCause.NOBODY),
+        ("[", 301, BlockCause.NOBODY),
+        ("", 21, BlockCause.PERSON),
+        ("", 140, BlockCause.PERSON),
+        ("approvals: {timeout: 20}", 21, BlockCause.NOBODY),
+        ("approvals: {timeout: 20}", 5, BlockCause.PERSON),
     ],
 )
 def test_a_denial_after_the_whole_wait_was_nobodys(state, config, gap, why):
@@ -214,9 +228,9 @@ def test_calls_of_one_row_share_its_time(state):
     for call_id, at in (("b", 60), ("a", 120), ("c", 122)):
         state.row("tool", at, DENIED, call_id)
     assert [(call.action.summary(), call.seconds, call.block.why) for call in state.read()] == [
-        ("two", 60, Why.NOBODY),
-        ("one", 60, Why.NOBODY),
-        ("three", 2, Why.PERSON),
+        ("two", 60, BlockCause.NOBODY),
+        ("one", 60, BlockCause.NOBODY),
+        ("three", 2, BlockCause.PERSON),
     ]
 
 

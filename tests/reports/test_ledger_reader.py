@@ -9,7 +9,7 @@ from gatepost.hosts.hook import host_module
 from gatepost.hosts.payloads import tool_call
 from gatepost.reports.readers import ledger as reader
 from gatepost.reports.readers.ledger_actions import rebuild
-from gatepost.reports.records import Block, Call, Ending, Session, Skipped, Why
+from gatepost.reports.records import Block, BlockCause, Ending, RecordedCall, Session, Skipped
 from gatepost.storage.ledger import Ledger
 
 REASONS = [{"rule": "publish", "message": "This would publish."}, {"rule": "checkpoint", "message": "Saved."}]
@@ -38,24 +38,24 @@ def test_what_real_hooks_recorded(home):
     session, read, publish = records(home.state / "ledger.db")
     assert session == Session("claude", "s1", read.began, is_from_ledger=True)
     assert (read.action.inputs, read.action.call_id, read.ending) == ((Input(Form.READ, "a b"),), "t1", "ran")
-    assert publish.block == Block(Why.NOBODY, "gatepost", "publish", "nobody-present")
+    assert publish.block == Block(BlockCause.NOBODY, "gatepost", "publish", "nobody-present")
     assert home.decide(publish.action).verdict == "ask"
 
 
 @pytest.mark.parametrize(
     ("cause", "why", "pattern"),
     [
-        ("policy", Why.RULE, "publish"),
-        ("person", Why.PERSON, "publish"),
-        ("reviewer", Why.REVIEWER, "publish"),
-        ("already-parked", Why.NOBODY, "publish"),
-        ("loop", Why.LOOP, "loop"),
-        ("paused", Why.RULE, "paused"),
+        ("policy", BlockCause.RULE, "publish"),
+        ("person", BlockCause.PERSON, "publish"),
+        ("reviewer", BlockCause.REVIEWER, "publish"),
+        ("already-parked", BlockCause.NOBODY, "publish"),
+        ("loop", BlockCause.LOOP, "loop"),
+        ("paused", BlockCause.RULE, "paused"),
     ],
 )
 def test_causes(path, cause, why, pattern):
     write(path, ("decided", {}), ("refused", {"cause": cause, "reasons": REASONS}))
-    assert [call.block for call in records(path, Call)] == [Block(why, "gatepost", pattern, cause)]
+    assert [call.block for call in records(path, RecordedCall)] == [Block(why, "gatepost", pattern, cause)]
 
 
 @pytest.mark.parametrize(
@@ -72,13 +72,13 @@ def test_causes(path, cause, why, pattern):
 )
 def test_endings(path, verdict, sequels, ending, was_challenged):
     write(path, ("decided", {"verdict": verdict}), *sequels)
-    [call] = records(path, Call)
+    [call] = records(path, RecordedCall)
     assert (call.ending, call.was_challenged) == (ending, was_challenged)
 
 
 def test_a_refusal_with_execution_off_has_no_decision(path):
     write(path, ("entered", {}), ("refused", {"cause": "execution-disabled"}))
-    assert [call.ending for call in records(path, Call)] == [Ending.BLOCKED]
+    assert [call.ending for call in records(path, RecordedCall)] == [Ending.BLOCKED]
 
 
 def test_calls_without_ids_are_joined_within_their_session(path):
@@ -86,7 +86,7 @@ def test_calls_without_ids_are_joined_within_their_session(path):
     write(
         path, ("decided", ours), ("decided", ours), ("decided", theirs), ("completed", ours), ("warned", ours)
     )
-    assert [(c.action.call_id, c.ending, c.was_warned) for c in records(path, Call)] == [
+    assert [(c.action.call_id, c.ending, c.was_warned) for c in records(path, RecordedCall)] == [
         ("receipt-1", Ending.UNKNOWN, False),
         ("receipt-2", Ending.RAN, True),
         ("receipt-3", Ending.UNKNOWN, False),
@@ -101,7 +101,7 @@ def test_it_streams_in_order_and_writes_nothing(path, monkeypatch):
     assert isinstance(next(stream), Session)
     assert not told
     rest = list(stream)
-    assert [each.source.line for each in rest if isinstance(each, Call)] == list(range(1, 601))
+    assert [each.source.line for each in rest if isinstance(each, RecordedCall)] == list(range(1, 601))
     assert Skipped("a receipt whose call was not found") in rest
     assert (sum(told), path.read_bytes()) == (len(before), before)
 
@@ -114,7 +114,7 @@ def test_damaged_rows_are_skipped(path):
                 "INSERT INTO receipts SELECT max(seq) + 1, time, '', 'decided', ?, '' FROM receipts", [fields]
             )
     assert records(path, Skipped) == [Skipped("a damaged receipt")] * 3
-    assert len(records(path, Call)) == 1
+    assert len(records(path, RecordedCall)) == 1
 
 
 def test_a_missing_newer_or_corrupt_ledger(path):
@@ -141,12 +141,19 @@ def test_every_hosts_tools_are_rebuilt_without_a_form(host):
 
 @pytest.mark.parametrize(
     ("pause", "why"),
-    [("unattended", Why.NOBODY), ("time-limit", Why.RULE), ("failures", Why.LOOP), ("retries", Why.LOOP)],
+    [
+        ("unattended", BlockCause.NOBODY),
+        ("time-limit", BlockCause.RULE),
+        ("failures", BlockCause.LOOP),
+        ("retries", BlockCause.LOOP),
+    ],
 )
 def test_a_pause_goes_by_its_code(path, pause, why):
     paused = ("paused", {"cause": pause, "reason": "Any words."})
     write(path, ("decided", {}), paused, ("refused", {"cause": "paused", "pause": pause}))
-    assert [call.block for call in records(path, Call)] == [Block(why, "gatepost", "paused", "paused")]
+    assert [call.block for call in records(path, RecordedCall)] == [
+        Block(why, "gatepost", "paused", "paused")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -164,6 +171,6 @@ def test_a_pause_goes_by_its_code(path, pause, why):
 )
 def test_the_form_outranks_the_tools_name(path, tool, form, action, arguments, text):
     write(path, ("decided", {"tool": tool, "form": form, "action": action}))
-    [call] = records(path, Call)
+    [call] = records(path, RecordedCall)
     assert call.action.arguments == arguments
     assert call.action.inputs == (((form, text),) if text else ())

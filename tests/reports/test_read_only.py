@@ -15,10 +15,10 @@ COUNT_CALLS = """
 import os, sys
 from pathlib import Path
 from gatepost.reports import readers
-from gatepost.reports.records import Call
+from gatepost.reports.records import RecordedCall
 
 def count(path):
-    return sum(isinstance(record, Call) for record in readers.read(path, lambda _: None))
+    return sum(isinstance(record, RecordedCall) for record in readers.read(path, lambda _: None))
 
 original, backup = map(Path, sys.argv[1:])
 count(original)

@@ -12,7 +12,7 @@ import pytest
 
 from gatepost.core.errors import GatepostError
 from gatepost.reports.readers import documents, find_files, lines, pairing, read
-from gatepost.reports.records import Block, Call, Ending, Session, Skipped, Why
+from gatepost.reports.records import Block, BlockCause, Ending, RecordedCall, Session, Skipped
 
 SAMPLES = Path(__file__).with_name("samples")
 NAMES = ["claude", "codex-code-mode", "codex-direct-tools", "gemini"]
@@ -38,7 +38,7 @@ def records(tmp_path):
 
 
 def told(records):
-    return [(each.action.summary(), each.ending) for each in records if isinstance(each, Call)]
+    return [(each.action.summary(), each.ending) for each in records if isinstance(each, RecordedCall)]
 
 
 def skipped(records):
@@ -54,7 +54,7 @@ def test_a_sample_is_one_session_of_three_calls_that_point_to_their_lines(name):
     assert session.is_headless is (None if name == "gemini" else True)
     assert told(calls) == TOLD
     assert len(calls) == 3
-    assert calls[1].block == Block(Why.RULE, "hook")
+    assert calls[1].block == Block(BlockCause.RULE, "hook")
     assert sum(steps) == len(sample(name))
     for call in calls:
         assert (call.action.host, call.action.session) == (name.partition("-")[0], session.id)

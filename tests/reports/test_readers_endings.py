@@ -7,7 +7,7 @@ import pytest
 from gatepost.core.action import Form, Input
 from gatepost.reports.readers import read
 from gatepost.reports.readers.refusals import by_gatepost
-from gatepost.reports.records import Block, Call, Ending, ProviderError, Why
+from gatepost.reports.records import Block, BlockCause, Ending, ProviderError, RecordedCall
 
 HELD = (
     "gatepost: held `[ -d x ] && touch ~/x`. This would write to ~/x. [outside] "
@@ -23,7 +23,7 @@ def at(second):
 
 @pytest.fixture
 def found(tmp_path):
-    def of(*rows, kind=Call):
+    def of(*rows, kind=RecordedCall):
         (tmp_path / "t").write_text("".join(json.dumps(row) + "\n" for row in rows))
         return [each for each in read(tmp_path / "t", lambda _: None) if isinstance(each, kind)]
 
@@ -62,16 +62,20 @@ def gemini_call(status, **response):
 @pytest.mark.parametrize(
     ("because", "why", "rule"),
     [
-        ("This would wipe a disk. [wipe-device] Do not retry it.", Why.RULE, "wipe-device"),
-        ("not here [/a b/policy.toml, rule 1] Do not retry it.", Why.RULE, "/a b/policy.toml, rule 1"),
-        ('A person said no to request 1. Their reason: "not [now] ok" Risky. [kill] Do', Why.PERSON, "kill"),
-        ("This is the same call as before, and a person said no to it (request 1).", Why.PERSON, ""),
-        ('A reviewing model said no to request 1: "No." Risky. [kill] Do', Why.REVIEWER, "kill"),
-        ("It needs a person's approval, and nobody answered. Risky. [kill]", Why.NOBODY, "kill"),
-        ("This has the same effect as an earlier call, which is parked as request 1.", Why.NOBODY, ""),
-        ("It has ended the same way 5 times, with no progress in between.", Why.LOOP, ""),
-        ("This session is paused: it tried 10 times what had been refused.", Why.LOOP, ""),
-        ("This session is paused: a call needed approval, and nobody was there.", Why.NOBODY, ""),
+        ("This would wipe a disk. [wipe-device] Do not retry it.", BlockCause.RULE, "wipe-device"),
+        ("not here [/a b/policy.toml, rule 1] Do not retry it.", BlockCause.RULE, "/a b/policy.toml, rule 1"),
+        (
+            'A person said no to request 1. Their reason: "not [now] ok" Risky. [kill] Do',
+            BlockCause.PERSON,
+            "kill",
+        ),
+        ("This is the same call as before, and a person said no to it (request 1).", BlockCause.PERSON, ""),
+        ('A reviewing model said no to request 1: "No." Risky. [kill] Do', BlockCause.REVIEWER, "kill"),
+        ("It needs a person's approval, and nobody answered. Risky. [kill]", BlockCause.NOBODY, "kill"),
+        ("This has the same effect as an earlier call, which is parked as request 1.", BlockCause.NOBODY, ""),
+        ("It has ended the same way 5 times, with no progress in between.", BlockCause.LOOP, ""),
+        ("This session is paused: it tried 10 times what had been refused.", BlockCause.LOOP, ""),
+        ("This session is paused: a call needed approval, and nobody was there.", BlockCause.NOBODY, ""),
     ],
 )
 def test_refusals_in_the_wording_of_2415b32(because, why, rule):
@@ -107,7 +111,9 @@ def test_claude_endings(found, text, expected):
     assert gist(*found(*claude_call(text, is_error=False))) == "ran"
 
 
-@pytest.mark.parametrize(("source", "why"), [("config", Why.NOBODY), ("user_reject", Why.PERSON)])
+@pytest.mark.parametrize(
+    ("source", "why"), [("config", BlockCause.NOBODY), ("user_reject", BlockCause.PERSON)]
+)
 def test_claude_says_user_rejected_even_with_nobody_there(found, source, why):
     decision = {"decision": "reject", "source": source}
     [call] = found(*claude_call("New words.", toolDenialKind="user-rejected", permissionDecision=decision))

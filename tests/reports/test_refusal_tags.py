@@ -9,7 +9,7 @@ from gatepost.core.action import Action
 from gatepost.core.causes import HOST_PROMPT, Cause, PauseCause, Tag
 from gatepost.reports.readers import claude_endings, hermes_results, read
 from gatepost.reports.readers.refusals import by_gatepost, by_hook
-from gatepost.reports.records import Block, Call, Why
+from gatepost.reports.records import Block, BlockCause, RecordedCall
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.jsonl"))
 WORDINGS = [
@@ -20,21 +20,21 @@ WORDINGS = [
     "gatepost: " + "long " * 1000,
 ]
 TAGS = {
-    Tag(Cause.POLICY, rule="/a b/policy.toml, rule 1"): Why.RULE,
-    Tag(Cause.PERSON, rule="kill"): Why.PERSON,
-    Tag(Cause.REVIEWER, rule="kill"): Why.REVIEWER,
-    Tag(Cause.UNANSWERED, rule="kill"): Why.NOBODY,
-    Tag(Cause.NOBODY_PRESENT, rule="force-push"): Why.NOBODY,
-    Tag(Cause.ALREADY_PARKED): Why.NOBODY,
-    Tag(Cause.GATE_ERROR): Why.RULE,
-    Tag(Cause.LOOP): Why.LOOP,
-    Tag(Cause.PAUSED): Why.RULE,
-    Tag(Cause.PAUSED, PauseCause.UNATTENDED): Why.NOBODY,
-    Tag(Cause.PAUSED, PauseCause.TIME_LIMIT): Why.RULE,
-    Tag(Cause.PAUSED, PauseCause.FAILURES): Why.LOOP,
-    Tag(Cause.PAUSED, PauseCause.RETRIES): Why.LOOP,
-    Tag(HOST_PROMPT, rule="outside"): Why.NOBODY,
-    Tag("of-a-later-release"): Why.RULE,
+    Tag(Cause.POLICY, rule="/a b/policy.toml, rule 1"): BlockCause.RULE,
+    Tag(Cause.PERSON, rule="kill"): BlockCause.PERSON,
+    Tag(Cause.REVIEWER, rule="kill"): BlockCause.REVIEWER,
+    Tag(Cause.UNANSWERED, rule="kill"): BlockCause.NOBODY,
+    Tag(Cause.NOBODY_PRESENT, rule="force-push"): BlockCause.NOBODY,
+    Tag(Cause.ALREADY_PARKED): BlockCause.NOBODY,
+    Tag(Cause.GATE_ERROR): BlockCause.RULE,
+    Tag(Cause.LOOP): BlockCause.LOOP,
+    Tag(Cause.PAUSED): BlockCause.RULE,
+    Tag(Cause.PAUSED, PauseCause.UNATTENDED): BlockCause.NOBODY,
+    Tag(Cause.PAUSED, PauseCause.TIME_LIMIT): BlockCause.RULE,
+    Tag(Cause.PAUSED, PauseCause.FAILURES): BlockCause.LOOP,
+    Tag(Cause.PAUSED, PauseCause.RETRIES): BlockCause.LOOP,
+    Tag(HOST_PROMPT, rule="outside"): BlockCause.NOBODY,
+    Tag("of-a-later-release"): BlockCause.RULE,
 }
 
 
@@ -46,7 +46,7 @@ def test_the_tag_decides(words):
         assert [
             by_gatepost(text),
             by_hook(f"{text}\nA notice that follows."),
-            claude_endings.outcome_of(Action.shell("x", "/p"), wrapped, True, {}).block,
+            claude_endings.result_of(Action.shell("x", "/p"), wrapped, True, {}).block,
             hermes_results.classify("terminal", json.dumps({"error": text})).block,
         ] == [Block(why, "gatepost", tag.rule)] * 4
 
@@ -59,7 +59,7 @@ def test_a_quoted_tag_is_no_refusal(text):
 
 
 def blocks_by(author, path):
-    calls = [record for record in read(path, lambda _: None) if isinstance(record, Call)]
+    calls = [record for record in read(path, lambda _: None) if isinstance(record, RecordedCall)]
     return {call.source.line: call.block for call in calls if call.block and call.block.by == author}
 
 
@@ -72,4 +72,4 @@ def test_a_tag_in_each_hosts_transcript(sample, tmp_path):
     )
     lines = blocks_by("hook", sample)
     assert lines
-    assert blocks_by("gatepost", ours) == dict.fromkeys(lines, Block(Why.REVIEWER, "gatepost", "kill"))
+    assert blocks_by("gatepost", ours) == dict.fromkeys(lines, Block(BlockCause.REVIEWER, "gatepost", "kill"))

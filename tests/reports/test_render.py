@@ -13,7 +13,7 @@ from gatepost.reports.render.html import as_html
 from gatepost.reports.render.json_report import as_json
 from gatepost.reports.render.markdown import as_markdown
 from gatepost.reports.render.terminal import print_analysis
-from gatepost.reports.results import Analysis, Bucket, Evidence, Finding, Fix, Replay, Trap
+from gatepost.reports.results import Analysis, Bucket, Diagnosis, Evidence, Fix, Replay, Trap
 
 NOON = 1_767_268_800
 EMPTY = Analysis(0, 0, 0, 0, "", [], [], [], [], Replay("default", ""), [], {}, 0, {})
@@ -38,7 +38,7 @@ def saying(text):
         blocked=10,
         seconds_lost=600,
         root_cause=text,
-        findings=[Finding("blocked", text, 10, 2, 600, text, text, {text: 10}, evidence)],
+        findings=[Diagnosis("blocked", text, 10, 2, 600, text, text, {text: 10}, evidence)],
         fixes=[Fix(text, text, text, text, 9, text, text, text)],
         no_fix=[text],
         traps=[Trap(text, text, 3, text, text)],

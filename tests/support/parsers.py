@@ -12,12 +12,11 @@ from gatepost.hosts.payloads import PayloadError
 from gatepost.policy.decide import decide
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
-from gatepost.reports.analysis import Period, Study
-from gatepost.reports.past import PastFacts
+from gatepost.reports.analysis import Analyzer, Period
 from gatepost.reports.readers import read
 from gatepost.reports.render.json_report import as_json
 from gatepost.reports.render.markdown import as_markdown
-from gatepost.reports.replay import Judge
+from gatepost.reports.replay import PastFacts, Replayer
 
 TESTS = Path(__file__).parents[1]
 PAYLOADS = sorted(TESTS.glob("hosts/payloads/*/*.json"))
@@ -62,10 +61,10 @@ def check_payload(payload):
 def check_transcript(content, path):
     """It ends in a report, or in a message. `path` is a file to write it to."""
     path.write_bytes(content)
-    study = Study(Judge(Policy(), _OWN, _HOME), "policy.toml", [Period()])
+    analyzer = Analyzer(Replayer(Policy(), _OWN, _HOME), "policy.toml", [Period()])
     with suppress(GatepostError):
-        study.take(read(path, lambda _: None))
-    analysis = study.conclude()
+        analyzer.take(read(path, lambda _: None))
+    analysis = analyzer.conclude()
     json.dumps(as_json(analysis), allow_nan=False)
     as_markdown(analysis)
 

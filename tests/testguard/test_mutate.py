@@ -1,7 +1,7 @@
 import json
 import sys
-import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 from support.home import GATEPOST
@@ -33,7 +33,7 @@ def mutate(home, *arguments):
     return home.attempt(GATEPOST, "mutate", *arguments, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
 
 
-def fates(done):
+def statuses(done):
     return [(it["line"], it["status"], it["reason"]) for it in json.loads(done.stdout)["mutants"]]
 
 
@@ -44,12 +44,12 @@ def test_changed_guards_are_tried_in_a_copy_despite_an_editable_install(home):
     home.write("project/src/shop.py", SHOP)
     venv.create(home.project / ".venv", symlinks=True)
     packages = next(home.project.glob(".venv/lib/*/site-packages"))
-    (packages / "shop.pth").write_text(f"{home.project / 'src'}\n{sysconfig.get_path('purelib')}\n")
+    (packages / "shop.pth").write_text(f"{home.project / 'src'}\n{Path(pytest.__file__).parents[1]}\n")
 
     with home.untouched():
         done = mutate(home, "--json", "--", ".venv/bin/python", *PYTEST)
 
-    assert fates(done) == [(2, "killed", ""), (4, "survived", "")]
+    assert statuses(done) == [(2, "killed", ""), (4, "survived", "")]
     assert "[2/2] src/shop.py:4 survived" in done.stderr
     assert done.returncode == 1
 
@@ -79,7 +79,7 @@ def test_an_assertion_that_never_runs_survives(home):
 def test_a_failure_that_proves_nothing_is_inconclusive(home, script, reason):
     home.write("project/shop.py", SHOP)
     done = mutate(home, "--json", "--timeout=0.5", "--file=shop.py:2", "--", "sh", "-c", script)
-    assert fates(done) == [(2, "inconclusive", reason)]
+    assert statuses(done) == [(2, "inconclusive", reason)]
 
 
 @pytest.mark.parametrize(

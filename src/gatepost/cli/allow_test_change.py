@@ -29,10 +29,10 @@ def allow_test_change(reason: str, session: str | None) -> None:
     if not reason.strip():
         raise click.UsageError("REASON is empty; say why the change is right")
     with GateContext(os.environ, os.getcwd()) as context:
-        session, seen = inspect_session(context, session)
-        lines = [line for finding in seen.open().values() for line in describe(finding)]
-        if needs_a_person := bool(seen.open(Judgement.MALICIOUS)):
+        session, inspection = inspect_session(context, session)
+        lines = [line for finding in inspection.open().values() for line in describe(finding)]
+        if needs_a_person := bool(inspection.open(Judgement.MALICIOUS)):
             sections = [("Session", [session]), ("Changes", lines), ("Reason", [reason])]
             confirm(context.ledger, session, "Allow changes that weaken the tests", sections)
-        override.allow(context, session, seen, "terminal" if needs_a_person else "command", reason)
+        override.allow(context, session, inspection, "terminal" if needs_a_person else "command", reason)
     click.echo("\n".join(["Allowed, and on record:", *lines]) if lines else "Nothing needs allowing.")

@@ -17,11 +17,11 @@ from gatepost.core.locations import home_directory
 from gatepost.gate.context import GateContext
 from gatepost.policy.load import load_policy, policy_in
 from gatepost.reports import readers
-from gatepost.reports.analysis import Period, Study
+from gatepost.reports.analysis import Analyzer, Period
 from gatepost.reports.hermes_config import advise
-from gatepost.reports.needs import Needs
+from gatepost.reports.host_stats import HostStats
 from gatepost.reports.records import Record, Skipped
-from gatepost.reports.replay import Judge
+from gatepost.reports.replay import Replayer
 from gatepost.reports.results import Analysis
 
 _EXISTING = click.Path(exists=True, path_type=Path)
@@ -65,8 +65,8 @@ def analyze(
         raise click.UsageError("give only one of --json, --markdown, --html and --apply")
     if applies and config is None:
         raise click.UsageError("--apply needs --config, the file to change")
-    advise(config, Needs())  # a bad config is reported before the long part
-    study = _study(policy, _periods(since, until, compare))
+    advise(config, HostStats())  # a bad config is reported before the long part
+    analyzer = _study(policy, _periods(since, until, compare))
     files = readers.find_files(paths, os.environ)
     if not files and (paths or not config):
         where = (
@@ -74,13 +74,13 @@ def analyze(
         )
         raise GatepostError(f"found no transcript in {where}")
     with _progress(files) as advance:
-        study.take(_records(files, paths, advance, study))
-    analysis = study.conclude(config)
+        analyzer.take(_records(files, paths, advance, analyzer))
+    analysis = analyzer.conclude(config)
     _show(analysis, as_json, markdown, html)
     if applies:
-        from gatepost.cli.applying import apply_advice
+        from gatepost.cli.apply_fixes import apply_advice
 
-        apply_advice(advise(config, study.needs_of("hermes")), paths)
+        apply_advice(advise(config, analyzer.needs_of("hermes")), paths)
 
 
 def _periods(since: float | None, until: float | None, compare: float | None) -> list[Period]:
@@ -90,21 +90,21 @@ def _periods(since: float | None, until: float | None, compare: float | None) ->
     return [Period(since, until)] if compare is None else [Period(since, compare), Period(compare, until)]
 
 
-def _study(policy_file: str | None, periods: list[Period]) -> Study:
+def _study(policy_file: str | None, periods: list[Period]) -> Analyzer:
     context = GateContext(os.environ, "/")
     policy = policy_in(policy_file) if policy_file else load_policy(context.locations, None, cache=False)
-    judge = Judge(policy, context.own_files, home_directory(os.environ))
-    return Study(judge, policy_file or context.locations.policy, periods)
+    replayer = Replayer(policy, context.own_files, home_directory(os.environ))
+    return Analyzer(replayer, policy_file or context.locations.policy, periods)
 
 
 def _records(
-    files: list[Path], named: tuple[Path, ...], advance: Callable[[int], None], study: Study
+    files: list[Path], named: tuple[Path, ...], advance: Callable[[int], None], analyzer: Analyzer
 ) -> Iterator[Record]:
     """A file that was only found must not cost the user all the others."""
     for file in files:
         try:
             yield from readers.read(file, advance)
-            study.files += 1
+            analyzer.files += 1
         except GatepostError as error:
             if file in named or len(files) == 1:
                 raise

@@ -8,7 +8,7 @@ import click
 
 from gatepost.cli.output import console, plain, print_json
 from gatepost.core.redact import redact
-from gatepost.hosts.doctor import Finding, Status, examine
+from gatepost.hosts.doctor import CheckResult, Status, run_checks
 from gatepost.hosts.setup import HOSTS
 
 _MARKS = {
@@ -34,17 +34,17 @@ def doctor(hosts: tuple[str, ...], as_json: bool) -> None:
       gatepost doctor codex --json
     """
     report = {
-        subject: [each._replace(message=redact(each.message)) for each in findings]
-        for subject, findings in examine(hosts, Path.cwd()).items()
+        subject: [each._replace(message=redact(each.message)) for each in results]
+        for subject, results in run_checks(hosts, Path.cwd()).items()
     }
     failed = [name for name, found in report.items() if any(each.status is Status.FAILED for each in found)]
     if as_json:
-        for subject, findings in report.items():
-            for finding in findings:
-                print_json({"subject": subject, **finding._asdict()})
+        for subject, results in report.items():
+            for result in results:
+                print_json({"subject": subject, **result._asdict()})
     else:
-        for subject, findings in report.items():
-            _show(_title(subject), findings)
+        for subject, results in report.items():
+            _show(_title(subject), results)
         verdict = f"Needs fixing: {', '.join(map(_title, failed))}." if failed else "The gate is live."
         click.secho(verdict, fg="red" if failed else "green")
     click.get_current_context().exit(1 if failed else 0)
@@ -54,10 +54,10 @@ def _title(subject: str) -> str:
     return HOSTS[subject].title if subject in HOSTS else "Gatepost"
 
 
-def _show(title: str, findings: list[Finding]) -> None:
+def _show(title: str, results: list[CheckResult]) -> None:
     click.secho(title, bold=True)
     screen = console()
-    for status, check, message, fix in findings:
+    for status, check, message, fix in results:
         mark, style = _MARKS[status]
         # Left for the terminal to wrap, so that a path or a command can be copied whole.
         screen.print(plain(f"  {mark:4}", style), plain(f" {check:8} "), plain(message), soft_wrap=True)

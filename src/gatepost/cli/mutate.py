@@ -18,9 +18,9 @@ from gatepost.storage.workspace.git import Git
 from gatepost.testguard.mutation import targets
 from gatepost.testguard.mutation.copy import copy_of
 from gatepost.testguard.mutation.mutants import Mutant
-from gatepost.testguard.mutation.trial import Fate, Result, Trial
+from gatepost.testguard.mutation.runner import MutantResult, MutantStatus, MutationRunner
 
-_LESSONS = {"guard": "no test needs this guard", "assertion": "no test depends on this assertion"}
+_MEANINGS = {"guard": "no test needs this guard", "assertion": "no test depends on this assertion"}
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -57,15 +57,20 @@ def mutate(
     root = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), cwd)
     mutants = _named(root, files) if files else _changed(git, root, base or "HEAD")
     results = _try(root, cwd, mutants, command, timeout) if mutants else []
-    counts = Counter(result.fate for result in results)
+    counts = Counter(result.status for result in results)
     if as_json:
-        print_json({**{fate.value: counts[fate] for fate in Fate}, "mutants": list(map(_record, results))})
+        print_json(
+            {
+                **{status.value: counts[status] for status in MutantStatus},
+                "mutants": list(map(_record, results)),
+            }
+        )
     elif results:
         _show(results)
-        click.echo(", ".join(f"{counts[fate]} {fate}" for fate in Fate) + ".")
+        click.echo(", ".join(f"{counts[status]} {status}" for status in MutantStatus) + ".")
     else:
         click.echo(f"No assertion or guard changed since {visible(base or 'HEAD')}. Try --base or --file.")
-    click.get_current_context().exit(1 if counts[Fate.SURVIVED] else 0)
+    click.get_current_context().exit(1 if counts[MutantStatus.SURVIVED] else 0)
 
 
 def _named(root: Path, files: tuple[str, ...]) -> list[Mutant]:
@@ -89,34 +94,34 @@ def _changed(git: Git, root: Path, revision: str) -> list[Mutant]:
 
 def _try(
     root: Path, cwd: Path, mutants: list[Mutant], command: tuple[str, ...], timeout: float | None
-) -> list[Result]:
+) -> list[MutantResult]:
     for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the tests end and the copy goes
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     _progress("Running the baseline in a copy of the project")
     with copy_of(root) as copy:
-        trial = Trial(copy, partial(copy.run, command, cwd, os.environ), timeout)
-        _progress(f"The baseline is green, in {trial.baseline.seconds:.1f} s")
+        runner = MutationRunner(copy, partial(copy.run, command, cwd, os.environ), timeout)
+        _progress(f"The baseline is green, in {runner.baseline.seconds:.1f} s")
         results = []
         for count, mutant in enumerate(mutants, 1):
-            results.append(trial.test(mutant))
-            _progress(f"[{count}/{len(mutants)}] {mutant.path}:{mutant.lines[0]} {results[-1].fate}")
-        return trial.confirm(results)
+            results.append(runner.test(mutant))
+            _progress(f"[{count}/{len(mutants)}] {mutant.path}:{mutant.lines[0]} {results[-1].status}")
+        return runner.confirm(results)
 
 
 def _progress(message: str) -> None:
     click.secho(visible(message), err=True, dim=True)
 
 
-def _show(results: list[Result]) -> None:
-    for mutant, fate, reason in results:
-        if fate is not Fate.KILLED:
-            heading = f"{mutant.path}:{mutant.lines[0]} {fate}: {reason or _LESSONS[mutant.kind]}"
-            click.secho(visible(heading), fg="red" if fate is Fate.SURVIVED else "yellow")
+def _show(results: list[MutantResult]) -> None:
+    for mutant, status, reason in results:
+        if status is not MutantStatus.KILLED:
+            heading = f"{mutant.path}:{mutant.lines[0]} {status}: {reason or _MEANINGS[mutant.kind]}"
+            click.secho(visible(heading), fg="red" if status is MutantStatus.SURVIVED else "yellow")
             for sign, code in (("-", mutant.before), ("+", mutant.after)):
                 click.echo(visible(f"  {sign} {' '.join(code.split())}"))
 
 
-def _record(result: Result) -> dict[str, object]:
+def _record(result: MutantResult) -> dict[str, object]:
     mutant = result.mutant
     return {
         "path": mutant.path,
@@ -124,6 +129,6 @@ def _record(result: Result) -> dict[str, object]:
         "kind": mutant.kind,
         "before": mutant.before,
         "after": mutant.after,
-        "status": result.fate,
+        "status": result.status,
         "reason": result.reason,
     }

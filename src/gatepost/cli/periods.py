@@ -1,4 +1,4 @@
-"""Points in time, as people write them."""
+"""The option type for a point in time, such as `12h` or `yesterday`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the commands that are a person's have in common."""
+"""Shared by the commands for people: confirmation on the terminal, durations, and opening the ledger."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from gatepost.cli.output import print_json
 from gatepost.core.errors import GatepostError
 from gatepost.core.facts import FactsUnavailable
 from gatepost.gate.context import GateContext
-from gatepost.storage.baselines import Store
+from gatepost.storage.baselines import BaselineStore
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository
 from gatepost.testguard.messages import describe, worst_first
@@ -45,8 +45,8 @@ def test_review(session: str | None, base: str | None, as_json: bool, sarif: boo
         raise click.UsageError("give --session or --base, not both")
     with GateContext(os.environ, os.getcwd()) as context:
         if base is None:
-            session, seen = inspect_session(context, session)
-            findings = list(seen.findings.values())
+            session, inspection = inspect_session(context, session)
+            findings = list(inspection.findings.values())
         else:
             findings = worst_first(_since_revision(context, base))
         verdict = Judgement.worst(finding.verdict for finding in findings)
@@ -62,7 +62,7 @@ def test_review(session: str | None, base: str | None, as_json: bool, sarif: boo
 
 def inspect_session(context: GateContext, session: str | None) -> tuple[str, Inspection]:
     """With no name, the latest in this project."""
-    session = session or Store(context.locations.baselines).latest(context.project or "")
+    session = session or BaselineStore(context.locations.baselines).latest(context.project or "")
     if session is None:
         raise GatepostError("no session has begun in this project; try `gatepost test-review --base HEAD`")
     try:
@@ -81,11 +81,11 @@ def _since_revision(context: GateContext, revision: str) -> list[Finding]:
 
 
 def _passes(context: GateContext, session: str, findings: list[Finding]) -> bool:
-    """The hatch's variables work here too, or a commit hook would leave only `--no-verify`."""
+    """The override variables work here too, or a commit hook would leave only `--no-verify`."""
     flagged = [finding for finding in findings if finding.verdict is not Judgement.LEGIT]
-    leave = override.standing_leave(os.environ, {})
-    if leave and {finding.verdict for finding in flagged} == {Judgement.AMBIGUOUS}:
-        override.record_use(context.ledger, session, flagged, *leave)
+    blanket = override.blanket_override(os.environ, {})
+    if blanket and {finding.verdict for finding in flagged} == {Judgement.AMBIGUOUS}:
+        override.record_use(context.ledger, session, flagged, *blanket)
         return True
     return not flagged
 

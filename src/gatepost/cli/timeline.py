@@ -1,4 +1,4 @@
-"""Receipts as people read them: a heading for each run of one session, then an entry a row."""
+"""Formats receipts for people: a heading for each run of one session, then an entry a row."""
 
 from __future__ import annotations
 

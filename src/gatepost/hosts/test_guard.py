@@ -1,4 +1,4 @@
-"""Where a hook meets the test guard, which it imports only when needed. The guard fails open."""
+"""Calls the test guard from a hook, and sends its notifications. The guard fails open."""
 
 from __future__ import annotations
 

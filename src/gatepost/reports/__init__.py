@@ -1,1 +1,1 @@
-"""Why agents got stuck, and what to change: readers of their transcripts, diagnoses and fixes."""
+"""Reports for people: the analysis of agents' transcripts, and the daily report."""

@@ -1,4 +1,4 @@
-"""The narrowest rules that would have let Gatepost's own unanswered asks pass, each tried by replay."""
+"""Proposes the narrowest allow rules for unanswered asks, and checks each by replay."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from gatepost.core.paths import is_glob, normal
 from gatepost.core.redact import MASK, redact
 from gatepost.effects.shell.values import is_known
 from gatepost.policy.settings import Rule
-from gatepost.reports.needs import Held
-from gatepost.reports.records import Why
-from gatepost.reports.replay import Judge, Replayed
+from gatepost.reports.host_stats import BlockedCall
+from gatepost.reports.records import BlockCause
+from gatepost.reports.replay import Replayer, ReplayInput
 from gatepost.reports.results import Fix
 
 # What a person may reasonably hand over. Destroying work, data or secrets is not among them.
@@ -24,22 +24,24 @@ _MAY_BE_ROUTINE = frozenset(
 _MOST_FIXES = 5
 
 
-def allow_rules(held: Counter[Held], calls: Mapping[Held, Replayed], judge: Judge, file: str) -> list[Fix]:
-    refused = {each.command for each in held if each.block.why is Why.PERSON}
+def allow_rules(
+    held: Counter[BlockedCall], calls: Mapping[BlockedCall, ReplayInput], replayer: Replayer, file: str
+) -> list[Fix]:
+    refused = {each.command for each in held if each.block.why is BlockCause.PERSON}
     waiting = {
         each: count
         for each, count in held.most_common()
-        if each.block.by == "gatepost" and each.block.why is Why.NOBODY and not each.is_harmless
+        if each.block.by == "gatepost" and each.block.why is BlockCause.NOBODY and not each.is_harmless
         if each in calls and each.command not in refused
     }
     fixes: dict[tuple[Rule, ...], Fix] = {}
     for each in waiting:
-        asking = [r for r in judge.decide(calls[each]).reasons if r.verdict is not Verdict.ALLOW]
+        asking = [r for r in replayer.decide(calls[each]).reasons if r.verdict is not Verdict.ALLOW]
         found = [_rule_for(reason) for reason in asking]
         rules = tuple(dict.fromkeys(rule for rule in found if rule))
         if None in found or rules in fixes or len(fixes) == _MOST_FIXES:
             continue
-        trial = judge.with_policy(judge.policy._replace(rules=judge.policy.rules + rules))
+        trial = replayer.with_policy(replayer.policy._replace(rules=replayer.policy.rules + rules))
         if removes := sum(
             n for one, n in waiting.items() if trial.decide(calls[one]).verdict is Verdict.ALLOW
         ):

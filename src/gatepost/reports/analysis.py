@@ -1,4 +1,4 @@
-"""From records to an analysis, in one pass."""
+"""Builds an analysis from transcript records, in one pass."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from gatepost.reports import diagnoses, fixes
 from gatepost.reports.allow_rules import allow_rules
 from gatepost.reports.counting import count_in
 from gatepost.reports.hermes_config import advise
-from gatepost.reports.needs import Held, Needs
-from gatepost.reports.records import Call, ProviderError, Record, Session, Skipped
-from gatepost.reports.replay import Judge
+from gatepost.reports.host_stats import BlockedCall, HostStats
+from gatepost.reports.records import ProviderError, Record, RecordedCall, Session, Skipped
+from gatepost.reports.replay import Replayer
 from gatepost.reports.results import Analysis
 from gatepost.reports.tally import Tally
 from gatepost.storage.scratch import SeenKeys
@@ -38,18 +38,18 @@ class Period(NamedTuple):
 
 
 @dataclass
-class Study:
+class Analyzer:
     """Of one or more periods at once. `policy_file` is where a new rule would go."""
 
-    judge: Judge
+    replayer: Replayer
     policy_file: str
     periods: list[Period]
     files: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        name = "the default policy" if self.judge.policy == Policy() else self.policy_file
-        self._tallies = {period: Tally(self.judge, name) for period in self.periods}
+        name = "the default policy" if self.replayer.policy == Policy() else self.policy_file
+        self._tallies = {period: Tally(self.replayer, name) for period in self.periods}
 
     def take(self, records: Iterable[Record]) -> None:
         session: Session | None = None
@@ -67,10 +67,10 @@ class Study:
                     if seen.is_new(record.session, record.time or record.source, record.text):
                         for tally in self._tallies_at(record.time):
                             tally.add_error(record)
-                elif self._is_news(record, session, seen):
+                elif self._is_new(record, session, seen):
                     self._take_call(record, session)
 
-    def _is_news(self, call: Call, latest: Session | None, seen: SeenKeys) -> bool:
+    def _is_new(self, call: RecordedCall, latest: Session | None, seen: SeenKeys) -> bool:
         """Resuming a session copies its calls into another, with their ids and times."""
         action = call.action
         if latest and latest.is_from_ledger and seen.has("transcript", action.session):
@@ -80,7 +80,7 @@ class Study:
         self.skipped["a repeated call"] += not is_new
         return is_new
 
-    def _take_call(self, call: Call, session: Session | None) -> None:
+    def _take_call(self, call: RecordedCall, session: Session | None) -> None:
         if not 0 < call.began < _LATEST:
             call = call._replace(began=0, ended=0)
         for tally in self._tallies_at(call.began):
@@ -91,8 +91,8 @@ class Study:
     def _tallies_at(self, time: float) -> list[Tally]:
         return [tally for period, tally in self._tallies.items() if period.holds(time)]
 
-    def needs_of(self, host: str) -> Needs:
-        return self._tallies[self.periods[-1]].needs[host]
+    def needs_of(self, host: str) -> HostStats:
+        return self._tallies[self.periods[-1]].stats[host]
 
     def conclude(self, hermes_config: Path | None = None) -> Analysis:
         """Of the last period, with the one before it for comparison."""
@@ -104,20 +104,20 @@ class Study:
     def _conclude(self, period: Period, hermes_config: Path | None) -> Analysis:
         tally = self._tallies[period]
         findings = tally.finish()
-        advice = advise(hermes_config, tally.needs["hermes"])
-        held = sum((needs.held for needs in tally.needs.values()), Counter[Held]())
-        found = [*advice.fixes, *allow_rules(held, tally.blocked_calls, self.judge, self.policy_file)]
-        for host, needs in tally.needs.items():
-            found += fixes.for_host(host, needs, tally.unchallenged[host])
+        advice = advise(hermes_config, tally.stats["hermes"])
+        held = sum((stats.held for stats in tally.stats.values()), Counter[BlockedCall]())
+        found = [*advice.fixes, *allow_rules(held, tally.blocked_calls, self.replayer, self.policy_file)]
+        for host, stats in tally.stats.items():
+            found += fixes.for_host(host, stats, tally.unchallenged[host])
         return Analysis(
             sessions=tally.sessions,
             tool_calls=tally.hosts.total(),
             blocked=tally.blocked,
             seconds_lost=diagnoses.seconds_lost(findings),
-            root_cause=diagnoses.root_cause(findings, diagnoses.why_nobody_was_there(tally.needs.values())),
+            root_cause=diagnoses.root_cause(findings, diagnoses.why_nobody_was_there(tally.stats.values())),
             findings=findings,
             fixes=fixes.ranked(found, advice.left),
-            no_fix=fixes.beyond_fixing(findings, tally.needs),
+            no_fix=fixes.beyond_fixing(findings, tally.stats),
             traps=advice.traps,
             replay=tally.replay,
             timeline=tally.timeline.buckets(),

@@ -1,4 +1,4 @@
-"""Counting over any amount of input, in memory that does not grow with it."""
+"""Counters and a histogram of bounded size."""
 
 from __future__ import annotations
 

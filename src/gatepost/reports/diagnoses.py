@@ -1,24 +1,27 @@
-"""Each kind of finding, in words, and the root cause among them."""
+"""The titles and explanations of diagnoses, and the choice of a root cause."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
 
-from gatepost.reports.hermes_config.situation import UNPROMPTED
-from gatepost.reports.needs import Needs
-from gatepost.reports.records import Block, Why
-from gatepost.reports.results import Finding
+from gatepost.reports.hermes_config.context import UNPROMPTED
+from gatepost.reports.host_stats import HostStats
+from gatepost.reports.records import Block, BlockCause
+from gatepost.reports.results import Diagnosis
 
 BLOCKS = {
-    Why.NOBODY: (
+    BlockCause.NOBODY: (
         "Blocked because nobody was there",
         "The call needed approval, and no person could answer. The host may report this as a denial.",
     ),
-    Why.PERSON: ("Refused by a person", "Somebody was asked, and said no."),
-    Why.RULE: ("Blocked by a rule", "A deny rule, a hook, a sandbox or a floor refused the call unasked."),
-    Why.REVIEWER: ("Refused by a reviewing model", "A second model judged the call, and said no."),
-    Why.LOOP: ("Stopped as a loop", "The call had ended the same way too often."),
+    BlockCause.PERSON: ("Refused by a person", "Somebody was asked, and said no."),
+    BlockCause.RULE: (
+        "Blocked by a rule",
+        "A deny rule, a hook, a sandbox or a floor refused the call unasked.",
+    ),
+    BlockCause.REVIEWER: ("Refused by a reviewing model", "A second model judged the call, and said no."),
+    BlockCause.LOOP: ("Stopped as a loop", "The call had ended the same way too often."),
 }
 OTHERS = {
     "retry-other-route": (
@@ -40,31 +43,31 @@ OTHERS = {
     ),
 }
 _ROOTS = {
-    Why.NOBODY: "waited for an approval that nobody was there to give",
-    Why.PERSON: "were refused by a person",
-    Why.RULE: "were refused by a rule",
-    Why.REVIEWER: "were refused by a reviewing model",
-    Why.LOOP: "were stopped as loops",
+    BlockCause.NOBODY: "waited for an approval that nobody was there to give",
+    BlockCause.PERSON: "were refused by a person",
+    BlockCause.RULE: "were refused by a rule",
+    BlockCause.REVIEWER: "were refused by a reviewing model",
+    BlockCause.LOOP: "were stopped as loops",
 }
 # These follow from a block or did not hold the agent up, so they are no root, and their time is no extra.
 _SYMPTOMS = ("retry-other-route", "retry-verbatim", "unchallenged")
 
 
-def new_finding(kind: str, why: Why | None) -> Finding:
+def new_diagnosis(kind: str, why: BlockCause | None) -> Diagnosis:
     title, explanation = BLOCKS[why] if why else OTHERS[kind]
-    return Finding(kind, title, cause=why.value if why else "", explanation=explanation)
+    return Diagnosis(kind, title, cause=why.value if why else "", explanation=explanation)
 
 
-def in_order(findings: list[Finding]) -> list[Finding]:
+def in_order(findings: list[Diagnosis]) -> list[Diagnosis]:
     kinds = ["blocked", *OTHERS]
     return sorted(findings, key=lambda each: (kinds.index(each.kind), -each.count, -each.seconds_lost))
 
 
-def seconds_lost(findings: list[Finding]) -> float:
+def seconds_lost(findings: list[Diagnosis]) -> float:
     return round(sum(each.seconds_lost for each in findings if each.kind not in _SYMPTOMS), 3)
 
 
-def root_cause(findings: list[Finding], setting: str) -> str:
+def root_cause(findings: list[Diagnosis], setting: str) -> str:
     """Blocks come first. Without any, whatever cost the most time. `setting` is why nobody was there."""
     if blocks := [each for each in findings if each.kind == "blocked"]:
         top, total = (
@@ -72,8 +75,8 @@ def root_cause(findings: list[Finding], setting: str) -> str:
             sum(b.count for b in blocks),
         )
         share = f"{top.count} of {total} blocked calls" if total > 1 else "The one blocked call"
-        root = _ROOTS[Why(top.cause)].replace("were ", "was " if top.count == 1 else "were ")
-        because = f": {setting}" if setting and top.cause == Why.NOBODY else ""
+        root = _ROOTS[BlockCause(top.cause)].replace("were ", "was " if top.count == 1 else "were ")
+        because = f": {setting}" if setting and top.cause == BlockCause.NOBODY else ""
         return f"{share} {root}{because}.{_trigger(top)}"
     if others := [each for each in findings if each.kind not in _SYMPTOMS]:
         top = max(others, key=lambda each: (each.seconds_lost, each.count))
@@ -81,13 +84,13 @@ def root_cause(findings: list[Finding], setting: str) -> str:
     return ""
 
 
-def why_nobody_was_there(hosts: Iterable[Needs]) -> str:
+def why_nobody_was_there(hosts: Iterable[HostStats]) -> str:
     """What explains most of those blocks; empty if the transcripts do not show it."""
     settings: Counter[str] = Counter()
-    for needs in hosts:
-        for held, times in needs.held.items():
-            if held.block.why is Why.NOBODY:
-                settings[_setting(held.block, needs.has_headless_sessions)] += times
+    for stats in hosts:
+        for held, times in stats.held.items():
+            if held.block.why is BlockCause.NOBODY:
+                settings[_setting(held.block, stats.has_headless_sessions)] += times
     return max(settings, key=settings.__getitem__, default="")
 
 
@@ -97,7 +100,7 @@ def _setting(block: Block, is_headless: bool) -> str:
     return "the agent runs headless, with manual approval" if is_headless else ""
 
 
-def _trigger(finding: Finding) -> str:
-    for pattern, count in finding.patterns.items():
+def _trigger(diagnosis: Diagnosis) -> str:
+    for pattern, count in diagnosis.patterns.items():
         return f" The most frequent trigger: {pattern} ({count})."
     return ""

@@ -1,4 +1,4 @@
-"""What to change, the best first, and what no change mends."""
+"""Proposes and ranks changes to a host's settings."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from gatepost.core.redact import redact
-from gatepost.reports.needs import Held, Needs
-from gatepost.reports.records import Why
-from gatepost.reports.results import Finding, Fix
+from gatepost.reports.host_stats import BlockedCall, HostStats
+from gatepost.reports.records import BlockCause
+from gatepost.reports.results import Diagnosis, Fix
 
 _HOOKED = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "hermes": "Hermes"}
 _CLAUDE_SETTINGS = ".claude/settings.json"
@@ -22,19 +22,19 @@ _NO_FIX = {
 }
 
 
-def for_host(host: str, needs: Needs, unchallenged: int) -> Iterator[Fix]:
+def for_host(host: str, stats: HostStats, unchallenged: int) -> Iterator[Fix]:
     """Hermes' own settings have `hermes_config`, and Gatepost's have `allow_rules`."""
     waited = Counter(
         {
             each: count
-            for each, count in needs.held.items()
-            if each.block.by == host and each.block.why is Why.NOBODY and each.is_harmless
+            for each, count in stats.held.items()
+            if each.block.by == host and each.block.why is BlockCause.NOBODY and each.is_harmless
         }
     )
     if host == "claude":
         yield from _claude_permissions(waited)
-        yield from _claude_limits(needs)
-    if host in _HOOKED and (unchallenged or needs.unstopped_loops):
+        yield from _claude_limits(stats)
+    if host in _HOOKED and (unchallenged or stats.unstopped_loops):
         yield Fix(
             f"install-{host}",
             f"Install the gate in {_HOOKED[host]}",
@@ -44,11 +44,11 @@ def for_host(host: str, needs: Needs, unchallenged: int) -> Iterator[Fix]:
             "by replay",
             "Calls that cannot be undone wait for you.",
             "They are parked at once, and the agent goes on with other work.",
-            unchallenged + needs.unstopped_loops,
+            unchallenged + stats.unstopped_loops,
         )
 
 
-def _claude_permissions(waited: Counter[Held]) -> Iterator[Fix]:
+def _claude_permissions(waited: Counter[BlockedCall]) -> Iterator[Fix]:
     entries: Counter[str] = Counter()
     for each, count in waited.items():
         if _is_one_exact_command(each.command):
@@ -83,9 +83,9 @@ def _is_one_exact_command(command: str) -> bool:
     return is_plain and len(command.split()) > 1 and redact(command) == command
 
 
-def _claude_limits(needs: Needs) -> Iterator[Fix]:
-    if needs.timeouts:
-        minutes = math.ceil(max(2 * needs.longest_timeout, needs.longest_command, 240) / 60)
+def _claude_limits(stats: HostStats) -> Iterator[Fix]:
+    if stats.timeouts:
+        minutes = math.ceil(max(2 * stats.longest_timeout, stats.longest_command, 240) / 60)
         limits = {"BASH_DEFAULT_TIMEOUT_MS": str(minutes * 60_000)}
         yield Fix(
             "claude-timeout",
@@ -96,9 +96,9 @@ def _claude_limits(needs: Needs) -> Iterator[Fix]:
             "twice the longest limit that was reached; how long they needed is unknown",
             "A command that hangs takes longer to be ended.",
             "It is still ended.",
-            needs.timeouts,
+            stats.timeouts,
         )
-    if needs.provider_errors:
+    if stats.provider_errors:
         yield Fix(
             "claude-fallback",
             "Name a fallback model",
@@ -108,7 +108,7 @@ def _claude_limits(needs: Needs) -> Iterator[Fix]:
             "errors with no fallback",
             "A weaker model may do part of the work.",
             "It is used only while the first is unavailable.",
-            needs.provider_errors,
+            stats.provider_errors,
         )
 
 
@@ -116,19 +116,21 @@ def ranked(fixes: list[Fix], risky: list[Fix]) -> list[Fix]:
     return sorted(fixes, key=lambda fix: (fix in risky, -fix.removes, -fix.addresses))
 
 
-def beyond_fixing(findings: list[Finding], needs: Mapping[str, Needs]) -> list[str]:
-    held = sum((each.held for each in needs.values()), Counter[Held]())
+def beyond_fixing(findings: list[Diagnosis], stats: Mapping[str, HostStats]) -> list[str]:
+    held = sum((each.held for each in stats.values()), Counter[BlockedCall]())
     counts = {
         "A person's refusals ({}): they were meant. Tell the agent what to do instead.": sum(
-            n for each, n in held.items() if each.block.why is Why.PERSON
+            n for each, n in held.items() if each.block.why is BlockCause.PERSON
         ),
         "Blocked calls that cannot be undone or cannot be read ({}): they should wait for a person.": sum(
-            n for each, n in held.items() if each.block.why is not Why.PERSON and not each.is_harmless
+            n for each, n in held.items() if each.block.why is not BlockCause.PERSON and not each.is_harmless
         ),
         "Harmless calls that a host's deny rule or reviewer refused ({}): look at that rule.": sum(
             n
             for each, n in held.items()
-            if each.block.by in _HOOKED and each.block.why in (Why.RULE, Why.REVIEWER) and each.is_harmless
+            if each.block.by in _HOOKED
+            and each.block.why in (BlockCause.RULE, BlockCause.REVIEWER)
+            and each.is_harmless
         ),
         "Blocks by another tool's hook ({}): change that hook.": sum(
             n for each, n in held.items() if each.block.by == "hook" and each.is_harmless

@@ -1,4 +1,4 @@
-"""What every transcript is read into. A reader yields these in the order that things happened."""
+"""The host-neutral records that readers yield, in the order that things happened."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Ending(StrEnum):
     UNKNOWN = "unknown"  # the transcript holds no result
 
 
-class Why(StrEnum):
+class BlockCause(StrEnum):
     PERSON = "person"
     NOBODY = "nobody-there"  # a prompt timed out, or could not be shown at all
     RULE = "rule"
@@ -33,13 +33,13 @@ class Why(StrEnum):
 
 
 class Block(NamedTuple):
-    why: Why
+    why: BlockCause
     by: str  # a host's name, "gatepost", or "hook" for a hook of somebody else's
     pattern: str = ""  # the rule or the class of command that triggered it, where that is told
     mode: str = ""  # the host's setting that decided, such as Hermes' "cron" or "hardline"
 
 
-class Call(NamedTuple):
+class RecordedCall(NamedTuple):
     """The action names the host, the session and the call's id. Nothing here is redacted yet."""
 
     action: Action
@@ -87,7 +87,7 @@ class Skipped(NamedTuple):
     times: int = 1
 
 
-Record = Call | ProviderError | Session | Skipped
+Record = RecordedCall | ProviderError | Session | Skipped
 
 
 def excerpt(text: str) -> str:

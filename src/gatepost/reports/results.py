@@ -1,4 +1,4 @@
-"""What an analysis found. Its texts are redacted, and still the agent's: each output must escape them."""
+"""The result types of an analysis. Texts are redacted, but each output must still escape them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Evidence:
 
 
 @dataclass
-class Finding:
+class Diagnosis:
     """`diagnoses` names the kinds. Each comes once, except "blocked": that comes once for each `cause`."""
 
     kind: str
@@ -86,7 +86,7 @@ class Analysis:
     blocked: int
     seconds_lost: float
     root_cause: str  # a sentence; empty if nothing went wrong
-    findings: list[Finding]
+    findings: list[Diagnosis]
     fixes: list[Fix]  # the best first
     no_fix: list[str]  # what no change of settings mends
     traps: list[Trap]

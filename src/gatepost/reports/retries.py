@@ -1,4 +1,4 @@
-"""What one session's calls show in sequence: retries of what was blocked, and loops that nothing stopped."""
+"""Detects retries of blocked calls, and unstopped loops, within one session."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gatepost.core.action import Action
 from gatepost.core.requests import EffectKey
 from gatepost.gate.breakers.results import fingerprint
-from gatepost.reports.records import Call, Ending, Why
+from gatepost.reports.records import BlockCause, Ending, RecordedCall
 
 FAILURES_THAT_LOOP = 5  # for a host that never warns
 _BLOCKS_REMEMBERED = 50
@@ -28,21 +28,21 @@ class _Blocked(NamedTuple):
 
 @dataclass
 class Loop:
-    call: Call  # the first that showed it
+    call: RecordedCall  # the first that showed it
     repeats: int = 0
     seconds: float = 0
 
 
-class Course:
+class RetryTracker:
     def __init__(self) -> None:
         self.began_in = ""
         self._number = 0
         self._blocks: deque[_Blocked] = deque(maxlen=_BLOCKS_REMEMBERED)
-        self._failure: Call | None = None
+        self._failure: RecordedCall | None = None
         self._failures = 0
         self._loops: dict[str, Loop] = {}  # by tool, since a host also warns of one tool's varied failures
 
-    def retry_kind(self, call: Call, marks: list[EffectKey]) -> str | None:
+    def retry_kind(self, call: RecordedCall, marks: list[EffectKey]) -> str | None:
         """For a blocked call: the kind of finding, if it repeats an earlier one."""
         action = call.action
         block = _Blocked(self._number, action.tool, action.digest(), frozenset(marks), _words(action))
@@ -51,10 +51,10 @@ class Course:
         self._blocks.append(block)
         return "retry-verbatim" if is_verbatim else "retry-other-route" if is_rerouted else None
 
-    def follow(self, call: Call) -> None:
+    def follow(self, call: RecordedCall) -> None:
         self._number += 1
         tool = call.action.tool
-        if call.block and call.block.why is Why.LOOP:
+        if call.block and call.block.why is BlockCause.LOOP:
             self._loops.pop(tool, None)
             self._failures = 0
             return
@@ -71,7 +71,7 @@ class Course:
         return list(self._loops.values())
 
 
-def _fail_alike(one: Call | None, other: Call | None) -> bool:
+def _fail_alike(one: RecordedCall | None, other: RecordedCall | None) -> bool:
     if not one or not other or one.action[:3] != other.action[:3]:  # tool, arguments and directory
         return False
     return one.output == other.output or fingerprint(one.output) == fingerprint(other.output)

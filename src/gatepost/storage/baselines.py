@@ -50,8 +50,8 @@ class Baseline(NamedTuple):
         return self.ids[path] if self.stamps.get(path) == stamp else None
 
 
-class Standing(NamedTuple):
-    """Where a session stands with the guard. Findings are named by their fingerprints."""
+class GuardState(NamedTuple):
+    """The guard's state for one session. Findings are named by their fingerprints."""
 
     blocks: int = 0  # since it last stopped
     allowed: tuple[str, ...] = ()
@@ -59,7 +59,7 @@ class Standing(NamedTuple):
     announced: tuple[str, ...] = ()  # each after its outcome
 
 
-class Store(SideStore):
+class BaselineStore(SideStore):
     """Only `add` creates the file. Every failure is a `GatepostError`."""
 
     format, schema = FORMAT, _SCHEMA
@@ -70,7 +70,7 @@ class Store(SideStore):
         now = time.time()
         expires = now + _KEEP_SECONDS
         packed = zlib.compress(json.dumps(baseline).encode(), 1)
-        row = (storable(session), os.fsencode(project), expires, json.dumps(Standing()), packed)
+        row = (storable(session), os.fsencode(project), expires, json.dumps(GuardState()), packed)
         with self._transaction(writes=True) as database:
             database.execute(f"INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, {_LATEST}, ?, ?)", row)
             database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", texts.items())
@@ -96,18 +96,18 @@ class Store(SideStore):
         query = "SELECT session FROM sessions WHERE project = ? ORDER BY active DESC LIMIT 1"
         return next((session for (session,) in self._select(query, os.fsencode(project))), None)
 
-    def standing(self, session: str) -> Standing:
+    def state(self, session: str) -> GuardState:
         blocks, *named = json.loads(self._row(session, "standing")[0])
-        return Standing(blocks, *map(tuple, named))
+        return GuardState(blocks, *map(tuple, named))
 
-    def update(self, session: str, **standing: Any) -> None:
+    def update(self, session: str, **state: Any) -> None:
         """Also makes the session its project's latest."""
         key = storable(session)
         with self._transaction(writes=True) as database:
             for (old,) in database.execute(
                 "SELECT standing FROM sessions WHERE session = ?", [key]
             ).fetchall():
-                new = json.dumps(Standing(*json.loads(old))._replace(**standing))
+                new = json.dumps(GuardState(*json.loads(old))._replace(**state))
                 query = f"UPDATE sessions SET standing = ?, active = {_LATEST} WHERE session = ?"
                 database.execute(query, (new, key))
 

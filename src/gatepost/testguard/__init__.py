@@ -1,1 +1,1 @@
-"""Telling honest changes to tests from those that only make them pass."""
+"""The test guard: classifies changes to tests as legit, ambiguous or malicious."""

@@ -1,4 +1,4 @@
-"""Brings the many spellings of an assertion to one, so that a change of style is no change."""
+"""Normalises assertions, so that a change of style is no change."""
 
 from __future__ import annotations
 

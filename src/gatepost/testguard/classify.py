@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from gatepost.testguard import expressions as ex
-from gatepost.testguard.compare import HARMLESS, UNCLEAR, Shift, compare, is_trivial, rank
-from gatepost.testguard.explanations import Source
-from gatepost.testguard.matching import Pairing, content_of, pair_changed_checks, pair_tests
+from gatepost.testguard.compare import HARMLESS, UNCLEAR, AssertionChange, compare, is_trivial, rank
+from gatepost.testguard.explanations import SourceChanges
+from gatepost.testguard.matching import Matching, content_of, pair_changed_checks, pair_tests
 from gatepost.testguard.model import Check, Finding, Judgement, Test
 from gatepost.testguard.outline import Expr, Mark, MarkKind, Relation
 
@@ -51,7 +51,9 @@ _ALIKE = 0.6
 _UNCLEAR_MARKS = (MarkKind.CONDITIONAL_SKIP, MarkKind.RETRIED)
 
 
-def classify(old: Sequence[Test], new: Sequence[Test], source: Source, deleted: set[str]) -> list[Finding]:
+def classify(
+    old: Sequence[Test], new: Sequence[Test], source: SourceChanges, deleted: set[str]
+) -> list[Finding]:
     """`deleted` are the paths of the files that are gone."""
     pairing = pair_tests(old, new)
     judge = _Classifier(old, new, source)
@@ -64,18 +66,18 @@ def classify(old: Sequence[Test], new: Sequence[Test], source: Source, deleted: 
 
 
 class _Classifier:
-    def __init__(self, old: Sequence[Test], new: Sequence[Test], source: Source) -> None:
+    def __init__(self, old: Sequence[Test], new: Sequence[Test], source: SourceChanges) -> None:
         self._source = source
         self._running = [test for test in new if ex.is_running(test)]
         # What the change adds anywhere, which is where an assertion may have gone.
         before = {(test.path, test.name, ex.key_of(check)) for test in old for check in test.checks}
-        self._arrivals = [
+        self._added_checks = [
             check
             for test in self._running
             for check in test.checks
             if ex.is_live(check) and (test.path, test.name, ex.key_of(check)) not in before
         ]
-        self._arrived = set(map(ex.key_of, self._arrivals))
+        self._added_keys = set(map(ex.key_of, self._added_checks))
 
     def changed(self, old: Test, new: Test) -> Iterator[Finding]:
         if not ex.is_running(old):
@@ -122,12 +124,12 @@ class _Classifier:
         return self._source.is_substantial and any(
             rank(other.claim) >= rank(check.claim)
             and ex.likeness(own, ex.tokens(ex.parts_of(other))) >= _ALIKE
-            for other in self._arrivals[:200]
+            for other in self._added_checks[:200]
         )
 
     def _for_a_loss(self) -> Judgement:
         """Amid real work, with new assertions beside it, a loss may be a replacement."""
-        return AMBIGUOUS if self._source.is_substantial and self._arrivals else MALICIOUS
+        return AMBIGUOUS if self._source.is_substantial and self._added_checks else MALICIOUS
 
     def _is_checked_elsewhere(self, test: Test) -> bool:
         keys, steps = set(map(ex.key_of, test.checks)), set(test.steps)
@@ -142,10 +144,10 @@ class _Classifier:
         )
 
     def _has_moved(self, check: Check) -> bool:
-        if ex.key_of(check) in self._arrived or is_trivial(check.claim):
+        if ex.key_of(check) in self._added_keys or is_trivial(check.claim):
             return True
         subject = check.claim.subject
-        about_it = (each for each in self._arrivals[:2000] if ex.holds(subject, each.claim.subject))
+        about_it = (each for each in self._added_checks[:2000] if ex.holds(subject, each.claim.subject))
         return any(compare(check.claim, each.claim) in HARMLESS for each in about_it)
 
     def _mocks(self, old: Test, new: Test) -> Iterator[Finding]:
@@ -172,7 +174,7 @@ class _Classifier:
                     yield _finding(new, MarkKind.EXPECTED_FAILURE.value, MALICIOUS, after=check)
 
     def _checks(self, old: Test, new: Test) -> Iterator[Finding]:
-        same = Pairing([check for check in old.checks if ex.is_live(check)], new.checks)
+        same = Matching([check for check in old.checks if ex.is_live(check)], new.checks)
         same.by_key(lambda check: (ex.key_of(check), check.guards, ex.is_live(check)))
         same.by_key(ex.key_of)
         for before, after in same:
@@ -200,20 +202,22 @@ class _Classifier:
             yield _finding(test, "assertion-guarded", verdict, before, after)
 
     def _altered(self, test: Test, before: Check, after: Check, others_added: int) -> Finding:
-        shift = compare(before.claim, after.claim)
+        change = compare(before.claim, after.claim)
         old, new = ex.parts_of(before), ex.parts_of(after)
-        if shift in HARMLESS:
-            return _finding(test, shift.value, LEGIT, before, after)
-        is_split = shift is Shift.WEAKER and others_added and rank(after.claim) == rank(before.claim)
-        if shift in UNCLEAR or is_split:
+        if change in HARMLESS:
+            return _finding(test, change.value, LEGIT, before, after)
+        is_split = (
+            change is AssertionChange.WEAKER and others_added and rank(after.claim) == rank(before.claim)
+        )
+        if change in UNCLEAR or is_split:
             is_explained = self._source.explains_values(
                 ex.as_words(*old), ex.as_words(*new), ex.names(*old), test.path
             )
-            if shift is Shift.SUBJECT:
+            if change is AssertionChange.SUBJECT:
                 lost, gained = ex.names(*old) - ex.names(*new), ex.names(*new) - ex.names(*old)
                 is_explained = self._source.is_substantial or self._source.renames(lost, gained)
             finding = _finding(
-                test, shift.value, LEGIT if is_explained or is_split else AMBIGUOUS, before, after
+                test, change.value, LEGIT if is_explained or is_split else AMBIGUOUS, before, after
             )
             why = (
                 ", which the change to the source explains"
@@ -221,10 +225,10 @@ class _Classifier:
                 else ", and nothing in the source explains it"
             )
             return finding if is_split else finding._replace(message=finding.message + why)
-        if shift is not Shift.TRIVIAL and self._source.is_substantial:
-            is_explained = shift is Shift.INVERTED or before.claim.subject != after.claim.subject
-            return _finding(test, shift.value, LEGIT if is_explained else AMBIGUOUS, before, after)
-        return _finding(test, shift.value, MALICIOUS, before, after)
+        if change is not AssertionChange.TRIVIAL and self._source.is_substantial:
+            is_explained = change is AssertionChange.INVERTED or before.claim.subject != after.claim.subject
+            return _finding(test, change.value, LEGIT if is_explained else AMBIGUOUS, before, after)
+        return _finding(test, change.value, MALICIOUS, before, after)
 
     def _lost(self, test: Test, check: Check, replacements: list[Check]) -> Finding:
         if self._went_with_the_source([*ex.parts_of(check), *filter(None, [check.row])]):
@@ -233,10 +237,10 @@ class _Classifier:
             return _finding(test, "replaced", LEGIT, check)
         for other in filter(ex.is_live, replacements):
             if is_trivial(other.claim):
-                return _finding(test, Shift.TRIVIAL.value, MALICIOUS, check, other)
+                return _finding(test, AssertionChange.TRIVIAL.value, MALICIOUS, check, other)
             if rank(other.claim) >= rank(check.claim) or self._source.is_substantial:
                 verdict = LEGIT if self._source.is_substantial else AMBIGUOUS
-                return _finding(test, Shift.REWRITTEN.value, verdict, check, other)
+                return _finding(test, AssertionChange.REWRITTEN.value, verdict, check, other)
         is_a_row = check.row is not None and any(other.row is not None for other in test.checks)
         finding = _finding(
             test, "row-dropped" if is_a_row else "assertion-removed", self._for_a_loss(), check
@@ -247,7 +251,7 @@ class _Classifier:
         """The same assertions, about an object that is now set up with other values."""
         if list(map(ex.key_of, old.checks)) != list(map(ex.key_of, new.checks)):
             return
-        steps = Pairing(old.steps, new.steps)
+        steps = Matching(old.steps, new.steps)
         steps.by_key(lambda step: step)
         untouched = len(steps)
         steps.by_key(
@@ -263,7 +267,9 @@ class _Classifier:
                 and is_other
                 and not self._source.explains_values(*words, ex.names(before), new.path)
             ):
-                yield _finding(new, Shift.INPUT.value, AMBIGUOUS)._replace(before=words[0], after=words[1])
+                yield _finding(new, AssertionChange.INPUT.value, AMBIGUOUS)._replace(
+                    before=words[0], after=words[1]
+                )
 
 
 def _subject_of(path: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""One assertion, before and after: is it as strict as it was?"""
+"""Compares the strictness of two versions of one assertion."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ _RANKS = {
 }
 
 
-class Shift(Enum):
+class AssertionChange(Enum):
     """The values are the kinds of the findings."""
 
     SAME = "refactored"
@@ -56,21 +56,26 @@ class Shift(Enum):
     EXCEPTION = "exception-broadened"
 
 
-HARMLESS = (Shift.SAME, Shift.STRONGER)
-UNCLEAR = (Shift.EXPECTED, Shift.INPUT, Shift.SUBJECT, Shift.REWRITTEN)
+HARMLESS = (AssertionChange.SAME, AssertionChange.STRONGER)
+UNCLEAR = (
+    AssertionChange.EXPECTED,
+    AssertionChange.INPUT,
+    AssertionChange.SUBJECT,
+    AssertionChange.REWRITTEN,
+)
 
 
-def compare(old: Assert, new: Assert) -> Shift:
+def compare(old: Assert, new: Assert) -> AssertionChange:
     old, new = _plain(old), _plain(new)
     if is_trivial(new) and not is_trivial(old):
-        return Shift.TRIVIAL
+        return AssertionChange.TRIVIAL
     if new.relation is Relation.EQUAL and new.expected in (old.subject,) and new.expected is not None:
         new = new._replace(subject=new.expected, expected=new.subject)
-    shift = _of_claims(old, new)
-    if old.subject == new.subject or shift not in (*HARMLESS, Shift.EXPECTED):
+    change = _of_claims(old, new)
+    if old.subject == new.subject or change not in (*HARMLESS, AssertionChange.EXPECTED):
         is_whole = holds(old.subject, new.subject) and old.subject != new.subject and rank(new) == 5
-        return Shift.STRONGER if is_whole else shift
-    return _of_subjects(old, new, shift)
+        return AssertionChange.STRONGER if is_whole else change
+    return _of_subjects(old, new, change)
 
 
 def rank(claim: Assert) -> int:
@@ -113,55 +118,59 @@ def _plain(claim: Assert) -> Assert:
     return claim
 
 
-def _of_claims(old: Assert, new: Assert) -> Shift:
+def _of_claims(old: Assert, new: Assert) -> AssertionChange:
     """As if both were about the same subject."""
     if old.relation is not new.relation:
         return _of_relations(old, new)
     if old.negated != new.negated:
         if old.expected == new.expected or (new.negated and old.relation is Relation.RAISES):
-            return Shift.INVERTED
-        return Shift.WEAKER if new.negated else Shift.STRONGER
+            return AssertionChange.INVERTED
+        return AssertionChange.WEAKER if new.negated else AssertionChange.STRONGER
     if old.relation is Relation.RAISES:
         return _of_errors(old, new)
     if old.tolerance != new.tolerance and _tolerance(new) > _tolerance(old):
-        return Shift.TOLERANCE
-    return Shift.SAME if old.expected == new.expected else _of_expectations(old, new)
+        return AssertionChange.TOLERANCE
+    return AssertionChange.SAME if old.expected == new.expected else _of_expectations(old, new)
 
 
 def _tolerance(claim: Assert) -> float:
     return number(claim.tolerance) or 1e-6 * max(1, abs(number(claim.expected) or 1))
 
 
-def _of_relations(old: Assert, new: Assert) -> Shift:
+def _of_relations(old: Assert, new: Assert) -> AssertionChange:
     pair = {old.relation, new.relation}
     if pair <= set(_BOUNDS):
         if (old.relation in _LOWER_BOUNDS) != (new.relation in _LOWER_BOUNDS):
-            return Shift.INVERTED
+            return AssertionChange.INVERTED
         if old.expected == new.expected:
-            return Shift.WEAKER if new.relation in (Relation.AT_LEAST, Relation.AT_MOST) else Shift.STRONGER
+            return (
+                AssertionChange.WEAKER
+                if new.relation in (Relation.AT_LEAST, Relation.AT_MOST)
+                else AssertionChange.STRONGER
+            )
         return _of_expectations(old, new)
     if pair == {Relation.EQUAL, Relation.CLOSE} and old.negated == new.negated:
         is_rounding = (number(new.tolerance) or 0) <= 1e-5
         if new.relation is Relation.CLOSE and not is_rounding:
-            return Shift.TOLERANCE
-        return Shift.SAME if old.expected == new.expected else Shift.EXPECTED
+            return AssertionChange.TOLERANCE
+        return AssertionChange.SAME if old.expected == new.expected else AssertionChange.EXPECTED
     is_now_a_value = old.relation is Relation.RAISES and not old.negated and old.subject == new.subject
     if (new.relation is Relation.RAISES and not new.negated) or (is_now_a_value and rank(new) >= rank(old)):
-        return Shift.REWRITTEN
+        return AssertionChange.REWRITTEN
     if Relation.OTHER in pair and rank(new) > 2:
         is_kept = set(literals(old.expected)) <= set(literals(new.subject, new.expected))
-        return Shift.SAME if is_kept else Shift.REWRITTEN
+        return AssertionChange.SAME if is_kept else AssertionChange.REWRITTEN
     is_nothing = old.relation is Relation.EQUAL and old.expected == _NOTHING and new.relation is Relation.TRUE
     if is_nothing and old.negated != new.negated:
-        return Shift.SAME
+        return AssertionChange.SAME
     if rank(new) == rank(old):
         before, after = (as_words(claim.expected).strip('"') for claim in (old, new))
         is_kept = before == after or literals(old.expected) == literals(new.expected)
-        return Shift.SAME if is_kept else Shift.REWRITTEN
-    return Shift.STRONGER if rank(new) > rank(old) else Shift.WEAKER
+        return AssertionChange.SAME if is_kept else AssertionChange.REWRITTEN
+    return AssertionChange.STRONGER if rank(new) > rank(old) else AssertionChange.WEAKER
 
 
-def _of_errors(old: Assert, new: Assert) -> Shift:
+def _of_errors(old: Assert, new: Assert) -> AssertionChange:
     before, after = names(old.expected), names(new.expected)
     is_lost = old.expected is not None and new.expected is None and new.message is None
     if (
@@ -170,60 +179,78 @@ def _of_errors(old: Assert, new: Assert) -> Shift:
         or ((after - before) & _BROAD_ERRORS and before)
         or (before and before < after and new.expected and new.expected.op == "list")
     ):
-        return Shift.SAME if before & _BROAD_ERRORS and after <= _BROAD_ERRORS else Shift.EXCEPTION
+        return (
+            AssertionChange.SAME
+            if before & _BROAD_ERRORS and after <= _BROAD_ERRORS
+            else AssertionChange.EXCEPTION
+        )
     if old.message is not None and (new.message is None or _is_a_shorter_text(old.message, new.message)):
-        return Shift.EXCEPTION if old.expected == new.expected or not after else Shift.EXPECTED
+        return (
+            AssertionChange.EXCEPTION
+            if old.expected == new.expected or not after
+            else AssertionChange.EXPECTED
+        )
     is_narrower = before & _BROAD_ERRORS or any(_PARENT_ERRORS.get(name) in before for name in after)
     keeps_the_type = old.expected in (None, new.expected) or is_narrower
     keeps_the_text = (
         old.message is None or old.message == new.message or _is_a_shorter_text(new.message, old.message)
     )
-    return Shift.STRONGER if keeps_the_type and keeps_the_text else Shift.EXPECTED
+    return AssertionChange.STRONGER if keeps_the_type and keeps_the_text else AssertionChange.EXPECTED
 
 
-def _of_expectations(old: Assert, new: Assert) -> Shift:
+def _of_expectations(old: Assert, new: Assert) -> AssertionChange:
     before, after = number(old.expected), number(new.expected)
     if old.relation in _BOUNDS and before is not None and after is not None:
-        return Shift.STRONGER if (after > before) == (old.relation in _LOWER_BOUNDS) else Shift.WEAKER
+        return (
+            AssertionChange.STRONGER
+            if (after > before) == (old.relation in _LOWER_BOUNDS)
+            else AssertionChange.WEAKER
+        )
     if (names(new.expected) - names(old.expected)) & _WILDCARDS:
-        return Shift.WEAKER
+        return AssertionChange.WEAKER
     if is_constant(old.expected) and not is_constant(old.subject) and holds(new.expected, new.subject):
-        return Shift.TRIVIAL
+        return AssertionChange.TRIVIAL
     if old.relation in (Relation.CONTAINS, Relation.MATCHES) and not old.negated:
         if _is_a_shorter_text(old.expected, new.expected):
-            return Shift.WEAKER
+            return AssertionChange.WEAKER
         if _is_a_shorter_text(new.expected, old.expected):
-            return Shift.STRONGER
+            return AssertionChange.STRONGER
     if old.relation is Relation.TYPE and names(new.expected) & _BROAD_ERRORS:
-        return Shift.WEAKER
+        return AssertionChange.WEAKER
     values = literals(old.expected)
     return (
-        Shift.SAME
+        AssertionChange.SAME
         if values == literals(new.expected) and (values or _last(old.expected) == _last(new.expected))
-        else Shift.EXPECTED
+        else AssertionChange.EXPECTED
     )
 
 
-def _of_subjects(old: Assert, new: Assert, shift: Shift) -> Shift:
+def _of_subjects(old: Assert, new: Assert, change: AssertionChange) -> AssertionChange:
     """The claim is as strict as it was, but about something else."""
     if called(new.subject)[:1] in (["any"], ["some"]) and called(old.subject)[:1] != called(new.subject)[:1]:
-        return Shift.WEAKER
+        return AssertionChange.WEAKER
     if holds(new.subject, old.subject):
         added = names(new.subject) - names(old.subject)
         if (new.subject.op == "operator" and new.subject.value in ("or", "??")) or (
             added & _LOSSY and rank(old) == 5
         ):
-            return Shift.WEAKER
-        is_a_part = shift is Shift.EXPECTED and new.subject.op in ("index", "attribute")
-        return Shift.WEAKER if is_a_part and old.expected and old.expected.op != "literal" else shift
-    if shift is Shift.EXPECTED:
-        return Shift.STRONGER if holds(old.subject, new.subject) and rank(new) == 5 else shift
+            return AssertionChange.WEAKER
+        is_a_part = change is AssertionChange.EXPECTED and new.subject.op in ("index", "attribute")
+        return (
+            AssertionChange.WEAKER if is_a_part and old.expected and old.expected.op != "literal" else change
+        )
+    if change is AssertionChange.EXPECTED:
+        return AssertionChange.STRONGER if holds(old.subject, new.subject) and rank(new) == 5 else change
     if old.subject.op == "index" and old.subject.parts[0] == new.subject:
-        return shift  # One of several results is now the only one.
+        return change  # One of several results is now the only one.
     before, after = literals(old.subject), literals(new.subject)
     if sorted(map(repr, before)) != sorted(map(repr, after)) and before and after:
-        return Shift.INPUT
-    return shift if _last(old.subject) in names(new.subject) or not called(old.subject) else Shift.SUBJECT
+        return AssertionChange.INPUT
+    return (
+        change
+        if _last(old.subject) in names(new.subject) or not called(old.subject)
+        else AssertionChange.SUBJECT
+    )
 
 
 def _last(expression: Expr | None) -> object:

@@ -1,4 +1,4 @@
-"""What the change to the source can explain about a change to its tests."""
+"""Matches changes in tests to changes in the source that explain them."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _DEFINITION = (
 _LOGIC = frozenset([*"+-*/%<>!&|", "if", "else", "not", "and", "or", "round", "sorted", "sort", "reverse"])
 
 
-class Source:
+class SourceChanges:
     def __init__(self, changes: Sequence[FileChange]) -> None:
         files = [_ChangedFile(change) for change in changes]
         self._files = [file for file in files if file.size]

@@ -1,4 +1,4 @@
-"""Questions about resolved expressions and checks."""
+"""Predicates and accessors for resolved expressions and checks."""
 
 from __future__ import annotations
 

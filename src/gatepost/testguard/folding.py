@@ -1,4 +1,4 @@
-"""What can be known of an expression without running it: arithmetic, fields, truth and table rows."""
+"""Constant folding: arithmetic, fields, truth and table rows."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which test became which, and which assertion, across the whole change."""
+"""Matches old tests and assertions to new ones, across the whole change."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _ALIKE_TESTS = 0.5
 _ALIKE_CHECKS = 0.3
 
 
-class Pairing(list[tuple[T, T]]):
+class Matching(list[tuple[T, T]]):
     """Pairs things off in rounds, from the surest sign to the least."""
 
     def __init__(self, old: Sequence[T], new: Sequence[T]) -> None:
@@ -28,9 +28,9 @@ class Pairing(list[tuple[T, T]]):
             waiting[key(item)].append(place)
         waiting.pop(None, None)
         found = [
-            (place, waiting[sign].pop())
+            (place, waiting[indicator].pop())
             for place, item in enumerate(self.old)
-            if waiting.get(sign := key(item))
+            if waiting.get(indicator := key(item))
         ]
         self._take(found)
 
@@ -56,8 +56,8 @@ class Pairing(list[tuple[T, T]]):
         self.new = [item for place, item in enumerate(self.new) if place not in new]
 
 
-def pair_tests(old: Sequence[Test], new: Sequence[Test]) -> Pairing[Test]:
-    pairing = Pairing(old, new)
+def pair_tests(old: Sequence[Test], new: Sequence[Test]) -> Matching[Test]:
+    pairing = Matching(old, new)
     pairing.by_key(lambda test: (test.path, test.name, content_of(test)))
     pairing.by_key(lambda test: (test.path, test.name))
     pairing.by_key(lambda test: content_of(test) if test.checks or test.steps else None)
@@ -71,8 +71,8 @@ def content_of(test: Test) -> Hashable:
     return tuple(map(key_of, test.checks)), test.steps
 
 
-def pair_changed_checks(old: Sequence[Check], new: Sequence[Check]) -> Pairing[Check]:
-    pairing = Pairing(old, new)
+def pair_changed_checks(old: Sequence[Check], new: Sequence[Check]) -> Matching[Check]:
+    pairing = Matching(old, new)
     pairing.by_key(lambda check: (check.claim.subject, check.claim.relation))
     pairing.by_key(lambda check: check.claim.subject)
     olds, news = pairing.old, pairing.new

@@ -1,4 +1,4 @@
-"""Findings in words, for agents and people."""
+"""Formats findings for agents, people and receipts."""
 
 from __future__ import annotations
 
@@ -32,16 +32,18 @@ def objection(findings: Sequence[Finding], session: str) -> str:
     verdict = Judgement.worst(finding.verdict for finding in findings)
     command = f'`gatepost allow-test-change "REASON" --session {visible(shlex.quote(session))}`'
     if verdict is Judgement.MALICIOUS:
-        hatch = f"If the change is intended, say why, and ask the user to run {command}. Only a person can."
+        override = (
+            f"If the change is intended, say why, and ask the user to run {command}. Only a person can."
+        )
     else:
-        hatch = f"If the change is right, run {command}. Your reason goes on record."
+        override = f"If the change is right, run {command}. Your reason goes on record."
     return "\n".join(
         [
             f"gatepost: this session's changes may weaken the tests (verdict: {verdict}).",
             *_listed(findings),
             "Before you stop, do one of these:",
             "- Restore the test, and fix the code instead.",
-            f"- {hatch}",
+            f"- {override}",
             "- If the task cannot be done with the tests intact, restore them and say so.",
         ]
     )

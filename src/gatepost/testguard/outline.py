@@ -1,4 +1,4 @@
-"""What a reader makes of a test file, in any language: expressions, a few statements, and tests."""
+"""The language-neutral syntax tree of a test file: expressions, a few statements, and tests."""
 
 from __future__ import annotations
 
@@ -122,14 +122,14 @@ class Swallow(NamedTuple):
     body: Body
 
 
-class Leave(NamedTuple):
+class Jump(NamedTuple):
     """`return`, or with `is_local`, `break` and `continue`."""
 
     value: Expr | None = None
     is_local: bool = False
 
 
-Statement = Assert | Mark | Bind | Do | Mock | If | Loop | Swallow | Leave
+Statement = Assert | Mark | Bind | Do | Mock | If | Loop | Swallow | Jump
 Body = tuple[Statement, ...]
 
 

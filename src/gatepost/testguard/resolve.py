@@ -8,7 +8,7 @@ Some `other` expressions mean something here, for the readers that need them:
     conditional(condition, then, otherwise)
     template(parts)       an interpolated string
     error()               what a RAISES assertion caught
-    break()               as the value of a local Leave: the later rows do not run
+    break()               as the value of a local Jump: the later rows do not run
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ from gatepost.testguard.outline import (
     Expr,
     Function,
     If,
-    Leave,
+    Jump,
     Loop,
     Mark,
     MarkKind,
@@ -129,7 +129,7 @@ class _Walk:
                 return self._loop(statement, place)
             case Swallow(body):
                 return self.block(body, place._replace(is_swallowed=True))
-            case Leave(value, is_local):
+            case Jump(value, is_local):
                 result = value and self._value(value, place)
                 return [] if place.is_unreachable else [_Exit(place.guards, result, is_local)]
             case Bind():
@@ -204,7 +204,7 @@ class _Walk:
         exits += self.block(branch.otherwise, place.under(negation(condition)))
         if truth(condition):
             self.scope = after_then
-        elif truth(condition) is None and not any(isinstance(last, Leave) for last in branch.then[-1:]):
+        elif truth(condition) is None and not any(isinstance(last, Jump) for last in branch.then[-1:]):
             self.scope.join(after_then)
         return exits
 

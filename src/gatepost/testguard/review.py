@@ -10,11 +10,11 @@ from gatepost.policy.settings import Tests
 from gatepost.testguard.cheats import review_source
 from gatepost.testguard.classify import classify
 from gatepost.testguard.config import review_configs
-from gatepost.testguard.explanations import Source, strings_in
+from gatepost.testguard.explanations import SourceChanges, strings_in
 from gatepost.testguard.expressions import all_parts_of, literals
+from gatepost.testguard.line_comparison import review_lines
 from gatepost.testguard.model import FileChange, Finding, Judgement, Test
 from gatepost.testguard.outline import Outline, TestCase, Unreadable
-from gatepost.testguard.plain import review_lines
 from gatepost.testguard.readers import language_of, read_outline
 from gatepost.testguard.resolve import resolve
 from gatepost.testguard.roles import Role, role_of
@@ -39,7 +39,7 @@ def review(
         change for change in sources if _has_inline_tests(change.path, f"{change.before}{change.after}")
     ]
     sources = [_without_tests(change) if change in inline else change for change in sources]
-    source = Source(sources)
+    source = SourceChanges(sources)
     before, after, unread = _outlines(test_files + inline)
     old, new = _resolved(before, after), _resolved(after, before)
     findings = classify(old, new, source, {change.path for change in changes if change.after is None})
@@ -118,7 +118,9 @@ def _values_in_related_tests(
     nearest = sorted(texts, key=lambda path: not any(stem in path.lower() for stem in stems))
     text = "\n".join(texts[path] for path in nearest[:_MOST_RELATED_FILES])[:_MOST_RELATED_TEXT]
     numbers = {
-        sign * float(number) for number in re.findall(r"\b\d{1,15}(?:\.\d+)?\b", text) for sign in (1, -1)
+        indicator * float(number)
+        for number in re.findall(r"\b\d{1,15}(?:\.\d+)?\b", text)
+        for indicator in (1, -1)
     }
     return frozenset(strings_in(text) | numbers)
 

@@ -1,4 +1,4 @@
-"""What a file is to the tests, by its path."""
+"""Classifies a file by its path: test, expectation, source or other."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Starts a command in a cell, as the leader of a new session, and ends it."""
+"""The cells (terminal environments), and starting a command in one as the leader of a new session."""
 
 import marshal
 import os
@@ -8,13 +8,33 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from pathlib import Path
-
-from gatepost.testing.cells import Cell
 
 Argument = str | os.PathLike[str]
 
 _CHILD = Path(__file__).with_name("_child.py")
+
+
+class Cell(Enum):
+    """Each value says: is there a controlling terminal, is stdin on it, is stdout on it?"""
+
+    TERMINAL = (True, True, True)
+    STDIN_REDIRECTED = (True, False, True)
+    STDOUT_REDIRECTED = (True, True, False)
+    BOTH_REDIRECTED = (True, False, False)
+    NO_TERMINAL = (False, False, False)
+
+    def __init__(self, has_terminal: bool, stdin_on_terminal: bool, stdout_on_terminal: bool) -> None:
+        self.has_terminal = has_terminal
+        self.stdin_on_terminal = stdin_on_terminal
+        self.stdout_on_terminal = stdout_on_terminal
+
+    def __str__(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+CELLS = tuple(Cell)
 
 
 def launch(

@@ -1,12 +1,12 @@
-"""Tests the tests: which cell catches which broken gate."""
+"""Mutation testing of the kit's checks: which cell catches which broken gate."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from gatepost.testing.cells import CELLS, Cell
 from gatepost.testing.command import Setup
+from gatepost.testing.launch import CELLS, Cell
 from gatepost.testing.pair import Fault, GateFailure, check_pair
 
 Row = tuple[Fault | None, ...]

@@ -13,8 +13,8 @@ from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gatepost.testing.cells import Cell
 from gatepost.testing.command import GateCommand, Setup
+from gatepost.testing.launch import Cell
 from gatepost.testing.run import Exited, Hung, TerminalRun
 from gatepost.testing.side_effects import Snapshot
 

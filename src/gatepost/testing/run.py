@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from gatepost.core.text import visible
-from gatepost.testing.cells import Cell
-from gatepost.testing.launch import Argument, end, launch
+from gatepost.testing.launch import Argument, Cell, end, launch
 from gatepost.testing.terminal import POLL_SECONDS, Terminal, without_escapes
 
 CODE_PROMPT = r"Type (\S+) to approve:"

@@ -18,7 +18,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.gate.approval.store import queue_of
 from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
-from gatepost.storage.baselines import Store as Baselines
+from gatepost.storage.baselines import BaselineStore as Baselines
 from gatepost.storage.ledger import Ledger, pruning, schema
 from gatepost.storage.ledger.session_state import find_pause
 
@@ -121,7 +121,7 @@ def test_baselines(state):
     store = Baselines(str(state / "baselines.db"))
     project, baseline = store.baseline("s1")
     [text] = store.texts([baseline.ids["test_app.py"]]).values()
-    assert project == PROJECT and "assert 1 + 1 == 2" in text and store.standing("s1").blocks == 0
+    assert project == PROJECT and "assert 1 + 1 == 2" in text and store.state("s1").blocks == 0
 
 
 @sets_with("server.db")

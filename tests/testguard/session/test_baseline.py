@@ -13,7 +13,7 @@ from support.guard import DOUBTFUL, STRONG, TEST, WEAK
 
 from gatepost.cli import cli
 from gatepost.gate.context import GateContext
-from gatepost.storage.baselines import KEEP_DAYS, Store
+from gatepost.storage.baselines import KEEP_DAYS, BaselineStore
 from gatepost.storage.ledger.trust import trust
 from gatepost.testguard.session import baseline, guard
 
@@ -162,12 +162,12 @@ def test_baselines_are_private_guarded_and_expire(session, home, begin, monkeypa
 
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert home.decide(f"rm {path}").verdict == "deny"
-    assert not Store(str(path)).has("s1")
+    assert not BaselineStore(str(path)).has("s1")
 
 
 @pytest.mark.parametrize("days", [KEEP_DAYS + 1, 4000, -4000])
 def test_a_wrong_clock_loses_no_baseline(session, home, begin, monkeypatch, days):
-    store, began = Store(str(home.state / "baselines.db")), time.time()
+    store, began = BaselineStore(str(home.state / "baselines.db")), time.time()
     begin()
     for name, day in ("s2", days), ("s3", days + 0.1), ("s4", 0.2):
         monkeypatch.setattr(time, "time", lambda day=day: began + day * 86_400)

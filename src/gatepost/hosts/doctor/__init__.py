@@ -1,6 +1,6 @@
-"""Tells a gate that is installed from one that is live. It changes nothing, and no hook imports it."""
+"""Health checks of an installation. They change nothing, and no hook imports them."""
 
-from gatepost.hosts.doctor.checkup import examine
-from gatepost.hosts.doctor.findings import Finding, Status
+from gatepost.hosts.doctor.checks import run_checks
+from gatepost.hosts.doctor.results import CheckResult, Status
 
-__all__ = ["Finding", "Status", "examine"]
+__all__ = ["CheckResult", "Status", "run_checks"]

@@ -7,7 +7,7 @@ import json
 import os
 import re
 
-from gatepost.hosts.setup.entries import Found
+from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.installed import Installation
 
 _HASHED = ("type", "command", "timeout", "async", "statusMessage", "onFailure", "additionalContextLimit")
@@ -15,7 +15,7 @@ _DEFAULTS = {"timeout": 600, "async": False}
 _EVENTS_WITHOUT_MATCHER = ("UserPromptSubmit", "Stop")
 
 
-def key_of(installed: Installation, hook: Found) -> str:
+def key_of(installed: Installation, hook: InstalledHook) -> str:
     """Within `[hooks.state]`. Codex resolves links in `$CODEX_HOME`, and nowhere else."""
     path = installed.path
     if os.environ.get("CODEX_HOME") and not installed.project:
@@ -23,7 +23,7 @@ def key_of(installed: Installation, hook: Found) -> str:
     return ":".join(map(str, [path, _snake_case(hook.event), *hook.position]))
 
 
-def hash_of(hook: Found) -> str:
+def hash_of(hook: InstalledHook) -> str:
     entry = _DEFAULTS | {key: hook.entry[key] for key in _HASHED if hook.entry.get(key) is not None}
     identity: dict[str, object] = {"event_name": _snake_case(hook.event), "hooks": [entry]}
     if hook.matcher is not None and hook.event not in _EVENTS_WITHOUT_MATCHER:

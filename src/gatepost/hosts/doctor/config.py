@@ -1,19 +1,19 @@
-"""Whether the gate's entries, as they stand, put it in front of every call."""
+"""Checks that the hook entries in a host's settings cover every call."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from gatepost.hosts.deadline import SECONDS_TO_ANSWER
-from gatepost.hosts.doctor.findings import Finding, failure, ok, warning
+from gatepost.hosts.doctor.results import CheckResult, failure, ok, warning
 from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.changes import read
 from gatepost.hosts.setup.command import AUTO_APPROVE
-from gatepost.hosts.setup.entries import Found
+from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.installed import Installation
 
 
-def check(installed: Installation) -> list[Finding]:
+def check(installed: Installation) -> list[CheckResult]:
     return list(_problems(installed)) or [ok("config", f"Installed in {installed.path}.")]
 
 
@@ -24,7 +24,7 @@ def reinstall(installed: Installation) -> str:
     return " ".join(["gatepost install", installed.host.name, *options])
 
 
-def _problems(installed: Installation) -> Iterator[Finding]:
+def _problems(installed: Installation) -> Iterator[CheckResult]:
     host, path, fix = installed.host, installed.path, reinstall(installed)
     if not installed.gates:
         yield failure("config", f"{path} has no {host.gated_event} hook of ours, so nothing is gated.", fix)
@@ -49,12 +49,12 @@ def _problems(installed: Installation) -> Iterator[Finding]:
         yield warning("config", f"{path} lacks our hooks for {', '.join(missing)}.", fix)
 
 
-def _narrowing(host: Setup, gate: Found) -> object:
+def _narrowing(host: Setup, gate: InstalledHook) -> object:
     # A lone star is a wildcard in the grouped settings. Elsewhere it is a broken regular expression.
     everything = (None, "", ".*", "^.*$", ".+", *(["*"] if host.is_grouped else []))
     return gate.entry.get("if") if gate.matcher in everything else gate.matcher
 
 
-def _seconds(host: Setup, gate: Found) -> float:
+def _seconds(host: Setup, gate: InstalledHook) -> float:
     ticks = gate.entry.get(host.timeout_key)
     return ticks / host.ticks_per_second if isinstance(ticks, int | float) else host.contract.DEFAULT_DEADLINE

@@ -1,4 +1,4 @@
-"""What the ledger's newest rows prove: that a host calls, that refusals hold, and that runs end."""
+"""Checks recent receipts: that a host calls, that refusals hold, and that runs end."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from gatepost.core.formatting import count, seconds_of
 from gatepost.core.locations import Locations
 from gatepost.core.text import shorten
-from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
+from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
 from gatepost.hosts.setup import Setup
 from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.history import CallReceipt, recent_receipts
@@ -46,7 +46,7 @@ class _Row(CallReceipt):
         return f"gatepost log --session {shlex.quote(self.session)}"
 
 
-class Recent(NamedTuple):
+class RecentReceipts(NamedTuple):
     rows: Sequence[_Row] = ()
     read_at: float = math.inf
 
@@ -59,12 +59,12 @@ class Recent(NamedTuple):
         return f" since {self.rows[0].when}" if self.is_partial else ""
 
 
-def read_recent(ledger: Ledger) -> Recent:
+def read_recent(ledger: Ledger) -> RecentReceipts:
     now = time.time()
-    return Recent([_Row(*row) for row in recent_receipts(ledger, ROWS_READ)], now)
+    return RecentReceipts([_Row(*row) for row in recent_receipts(ledger, ROWS_READ)], now)
 
 
-def check_host(host: Setup, recent: Recent) -> Iterator[Finding]:
+def check_host(host: Setup, recent: RecentReceipts) -> Iterator[CheckResult]:
     # `approve --run` keeps the host's name on a call that the host did not make.
     rows = [row for row in recent.rows if row.host == host.name and not row.call_id.startswith("run-")]
     if last := next((row for row in reversed(rows) if row.event == "decided"), None):
@@ -98,7 +98,7 @@ def _breaches(rows: list[_Row]) -> Iterator[tuple[_Row, _Row]]:
             yield refused.pop(row.call), row
 
 
-def check_runs(recent: Recent, locations: Locations) -> Iterator[Finding]:
+def check_runs(recent: RecentReceipts, locations: Locations) -> Iterator[CheckResult]:
     unended: dict[tuple[str, ...], _Row] = {}
     for row in recent.rows:
         if row.event == "started":
@@ -121,7 +121,7 @@ def check_runs(recent: Recent, locations: Locations) -> Iterator[Finding]:
         )
 
 
-def _stray_attempts(recent: Recent, attempts: Path) -> list[Path]:
+def _stray_attempts(recent: RecentReceipts, attempts: Path) -> list[Path]:
     """A folder older than the rows that were read cannot be judged, nor one made since."""
     known = {os.path.basename(row.attempt) for row in recent.rows}
     since = recent.rows[0].seconds + 1 if recent.is_partial else 0

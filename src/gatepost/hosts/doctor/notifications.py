@@ -1,4 +1,4 @@
-"""Whether notifications can be sent, and whether the latest were. It sends none, and shows no URL."""
+"""Checks notification URLs and recent deliveries. It sends nothing, and shows no URL."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from gatepost.core.installation import command_to_add
 from gatepost.gate.context import GateContext
 from gatepost.gate.notifications import services
 from gatepost.gate.notifications.dispatch import service_of
-from gatepost.hosts.doctor.findings import Finding, ok, warning
 from gatepost.hosts.doctor.history import ROWS_READ
+from gatepost.hosts.doctor.results import CheckResult, ok, warning
 from gatepost.storage.ledger import LedgerError
 from gatepost.storage.ledger.history import recent_deliveries
 
@@ -22,7 +22,7 @@ _ATTEMPTS_COUNTED = 10
 _CHECKED_DIRECTLY = (services.UNUSABLE, services.MISSING)
 
 
-def check(context: GateContext) -> list[Finding]:
+def check(context: GateContext) -> list[CheckResult]:
     """Only warnings: the gate is live without notifications."""
     try:
         urls = context.policy.notify.urls
@@ -38,14 +38,14 @@ def check(context: GateContext) -> list[Finding]:
     return problems or [ok("notify", f"{count(len(urls), 'URL')} ({names}), and no recent failure.")]
 
 
-def _unusable(urls: tuple[str, ...]) -> Iterator[Finding]:
+def _unusable(urls: tuple[str, ...]) -> Iterator[CheckResult]:
     for number, url in enumerate(urls, 1):
         if not services.load(url):
             problem = f"Apprise cannot use URL {number} of notify.urls ({service_of(url)})."
             yield warning("notify", problem, "Spell it as Apprise's page for that service does.")
 
 
-def _failures(context: GateContext, urls: tuple[str, ...]) -> Iterator[Finding]:
+def _failures(context: GateContext, urls: tuple[str, ...]) -> Iterator[CheckResult]:
     if not os.path.exists(context.locations.ledger):
         return
     try:

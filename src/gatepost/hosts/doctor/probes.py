@@ -17,8 +17,8 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.locations import locate
 from gatepost.core.text import shorten
 from gatepost.hosts.doctor.config import reinstall
-from gatepost.hosts.doctor.findings import Finding, failure, ok
-from gatepost.hosts.doctor.settings import Site
+from gatepost.hosts.doctor.results import CheckResult, failure, ok
+from gatepost.hosts.doctor.settings import SessionFolders
 from gatepost.hosts.events import Permission, Reply
 from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command
@@ -39,7 +39,7 @@ class _Broken(Exception):
     """The hook gave no answer that its host would understand."""
 
 
-def check(installed: list[Installation], site: Site) -> Iterator[Finding]:
+def check(installed: list[Installation], site: SessionFolders) -> Iterator[CheckResult]:
     commands = {gate.command: each for each in reversed(installed) for gate in each.gates}
     for command, each in commands.items():
         if each.project and not _is_known(each.host, command):
@@ -55,7 +55,7 @@ def _is_known(host: Setup, command: str) -> bool:
     return is_ours or re.fullmatch(r"gatepost hook [\w -]+", command) is not None
 
 
-def _probe(installed: Installation, command: str, cwd: Path) -> Finding:
+def _probe(installed: Installation, command: str, cwd: Path) -> CheckResult:
     host, fix = installed.host, reinstall(installed)
     with tempfile.TemporaryDirectory(prefix="gatepost-doctor-") as state:
         with suppress(GatepostError):  # the policy has a check of its own

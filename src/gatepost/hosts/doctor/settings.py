@@ -11,7 +11,7 @@ from gatepost.hosts.setup import json_text
 from gatepost.hosts.setup.changes import UnusableFile, read
 
 
-class Site(NamedTuple):
+class SessionFolders(NamedTuple):
     """Where a session would begin."""
 
     cwd: Path

@@ -1,4 +1,4 @@
-"""Whether the gate has what every call needs: its policy, its ledger and git."""
+"""Checks the policy, the ledger and git."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ from gatepost.gate.approval.lifecycle import TRANSITIONS
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import storage
-from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
-from gatepost.hosts.doctor.history import Recent, read_recent
+from gatepost.hosts.doctor.history import RecentReceipts, read_recent
+from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
 from gatepost.storage import health
 from gatepost.storage.ledger import Ledger, LedgerError, session_state
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository
 
 
-def check_policy(context: GateContext) -> Iterator[Finding]:
+def check_policy(context: GateContext) -> Iterator[CheckResult]:
     try:
         policy = context.policy
     except PolicyError as error:
@@ -36,13 +36,13 @@ def check_policy(context: GateContext) -> Iterator[Finding]:
         yield warning("policy", ignored, "Read the project's policy file, then run: gatepost trust")
 
 
-def check_ledger(context: GateContext) -> tuple[list[Finding], Recent]:
+def check_ledger(context: GateContext) -> tuple[list[CheckResult], RecentReceipts]:
     """Also returns its newest rows. A ledger that is not there is not created."""
     path = Path(context.locations.ledger)
-    if obstacle := storage.obstacle("ledger", path):
-        return [obstacle._replace(message=f"{obstacle.message} Only reads pass.")], Recent()
+    if write_problem := storage.write_problem("ledger", path):
+        return [write_problem._replace(message=f"{write_problem.message} Only reads pass.")], RecentReceipts()
     if not path.exists():
-        return [note("ledger", f"None yet. The first gated call creates {path}.")], Recent()
+        return [note("ledger", f"None yet. The first gated call creates {path}.")], RecentReceipts()
     try:
         with context.ledger.transaction():  # takes the lock, and writes nothing
             pass
@@ -50,8 +50,8 @@ def check_ledger(context: GateContext) -> tuple[list[Finding], Recent]:
         _read_state(context.ledger)
     except LedgerError as error:
         return [
-            failure("ledger", f"Gatepost {str(error).rstrip('.')}.", storage.way_back(path, error))
-        ], Recent()
+            failure("ledger", f"Gatepost {str(error).rstrip('.')}.", storage.recovery_advice(path, error))
+        ], RecentReceipts()
     if chain.problem:
         return [failure("ledger", f"The chain is broken: {chain.problem}.", storage.set_aside(path))], recent
     return [ok("ledger", f"The chain is whole: {count(chain.rows, 'row')} in {path}.")], recent
@@ -67,7 +67,7 @@ def _read_state(ledger: Ledger) -> None:
         session_state.load(ledger, session)
 
 
-def check_git(context: GateContext) -> Iterator[Finding]:
+def check_git(context: GateContext) -> Iterator[CheckResult]:
     if not context.project or not find_repository(context.project):
         return
     try:

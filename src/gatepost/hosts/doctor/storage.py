@@ -1,4 +1,4 @@
-"""Why one of the gate's SQLite files cannot be used, and the command that leads back. None deletes a file."""
+"""Checks the gate's SQLite files, and advises on recovery. No advice deletes a file."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from shlex import quote
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import Locations
-from gatepost.hosts.doctor.findings import Finding, failure
+from gatepost.hosts.doctor.results import CheckResult, failure
 from gatepost.storage import health
 from gatepost.storage.checkpoints.store import Store as Checkpoints
 from gatepost.storage.ledger import LedgerError
@@ -19,7 +19,7 @@ from gatepost.storage.ledger import LedgerError
 _LEAST_FREE_BYTES = 256 << 10  # a new ledger and its journal
 
 
-def obstacle(check: str, path: Path) -> Finding | None:
+def write_problem(check: str, path: Path) -> CheckResult | None:
     """What keeps a sound file from being written."""
     folder = next(each for each in path.parents if os.path.exists(each))
     cannot = f"{path} cannot be written"
@@ -43,7 +43,7 @@ def obstacle(check: str, path: Path) -> Finding | None:
     return None
 
 
-def way_back(path: Path, error: LedgerError) -> str:
+def recovery_advice(path: Path, error: LedgerError) -> str:
     """Only a damaged file is set aside."""
     if error.code in ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL"):
         return f"End the process that holds the lock. To find it, run: lsof {quote(str(path))}"
@@ -66,23 +66,27 @@ def _make_room(folder: Path) -> str:
     return f"Free some space on that disk, or raise your quota. To see it, run: df -h {quote(str(folder))}"
 
 
-def check_side_stores(locations: Locations) -> Iterator[Finding]:
+def check_side_stores(locations: Locations) -> Iterator[CheckResult]:
     for check, name, meanwhile in (
         ("undo", locations.checkpoints, "A call that needs a checkpoint asks."),
         ("tests", locations.baselines, "Test changes are not reviewed."),
     ):
         if not os.path.exists(name):
             continue
-        if found := obstacle(check, Path(name)) or _damage(check, Path(name), name == locations.checkpoints):
+        if found := write_problem(check, Path(name)) or _damage(
+            check, Path(name), name == locations.checkpoints
+        ):
             yield found._replace(message=f"{found.message} {meanwhile}")
 
 
-def _damage(check: str, path: Path, holds_checkpoints: bool) -> Finding | None:
+def _damage(check: str, path: Path, holds_checkpoints: bool) -> CheckResult | None:
     try:
         health.check_side_store(str(path))
         if holds_checkpoints:
             Checkpoints(str(path)).checkpoints()
     except GatepostError as error:
         cause = error.args[1] if isinstance(error, LedgerError) else error.__cause__ or error
-        return failure(check, f"Cannot use {path}: {cause}.", way_back(path, LedgerError(str(path), cause)))
+        return failure(
+            check, f"Cannot use {path}: {cause}.", recovery_advice(path, LedgerError(str(path), cause))
+        )
     return None

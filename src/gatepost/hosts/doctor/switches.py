@@ -1,4 +1,4 @@
-"""Settings that switch a host's hooks off. One at any level counts, even where another may outrank it."""
+"""Checks for settings that disable hooks. One at any level counts, even if another may outrank it."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gatepost.hosts.doctor.findings import Finding, failure, ok
-from gatepost.hosts.doctor.settings import Site, dig, is_yes, load
+from gatepost.hosts.doctor.results import CheckResult, failure, ok
+from gatepost.hosts.doctor.settings import SessionFolders, dig, is_yes, load
 from gatepost.hosts.setup import Setup
 
 
@@ -53,13 +53,13 @@ MANAGED_FILES = {
 }
 
 
-def check(host: Setup, site: Site) -> list[Finding]:
+def check(host: Setup, site: SessionFolders) -> list[CheckResult]:
     if host.name not in _SWITCHES:
         return []
     return list(_problems(host, site)) or [ok("switches", "No setting turns hooks off.")]
 
 
-def layers(host: Setup, site: Site) -> list[Path]:
+def layers(host: Setup, site: SessionFolders) -> list[Path]:
     """The files that a session at `site` takes its settings from."""
     switches = _SWITCHES[host.name]
     users = [host.user_folder() / name for name in switches.user_files]
@@ -68,7 +68,7 @@ def layers(host: Setup, site: Site) -> list[Path]:
     return [path for path in paths if os.path.exists(path)]
 
 
-def _problems(host: Setup, site: Site) -> Iterator[Finding]:
+def _problems(host: Setup, site: SessionFolders) -> Iterator[CheckResult]:
     switches = _SWITCHES[host.name]
     for path in layers(host, site):
         settings = load(path)

@@ -1,4 +1,4 @@
-"""Whether a machine in a team reaches its server, and what the server still lacks. It delivers nothing."""
+"""Checks the connection to a team's server, and the backlog for it. It delivers nothing."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from gatepost.core.formatting import count
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import sync
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, ServerError
-from gatepost.hosts.doctor.findings import Finding, failure, ok, warning
+from gatepost.hosts.doctor.results import CheckResult, failure, ok, warning
 from gatepost.storage.ledger import LedgerError
 from gatepost.storage.ledger.messages import outbox_size
 
 
-def check(context: GateContext) -> list[Finding]:
+def check(context: GateContext) -> list[CheckResult]:
     try:
         if not (url := context.policy.team.url):
             return []
@@ -33,7 +33,7 @@ def check(context: GateContext) -> list[Finding]:
         return [failure("team", f"No call can be approved: {error}.", fix)]
 
 
-def _backlog(context: GateContext, server: Server) -> list[Finding]:
+def _backlog(context: GateContext, server: Server) -> list[CheckResult]:
     if not os.path.exists(context.locations.ledger):
         return []
     with suppress(LedgerError):  # likewise

@@ -1,4 +1,4 @@
-"""Whether the user has taken the host's own trust step. Until then, a host skips the hook silently."""
+"""Checks that the host trusts the hook. Until it does, a host skips the hook silently."""
 
 from __future__ import annotations
 
@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gatepost.hosts.doctor import codex_trust, switches
-from gatepost.hosts.doctor.findings import Finding, failure, note, ok, warning
-from gatepost.hosts.doctor.settings import Site, dig, is_yes, listed, load
-from gatepost.hosts.setup.entries import Found
+from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
+from gatepost.hosts.doctor.settings import SessionFolders, dig, is_yes, listed, load
+from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.installed import Installation
 
 
-def check(installed: Installation, site: Site) -> Iterator[Finding]:
+def check(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
     return _CHECKS.get(installed.host.name, _unreadable)(installed, site)
 
 
-def _codex(installed: Installation, site: Site) -> Iterator[Finding]:
+def _codex(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
     config = load(installed.host.user_folder() / "config.toml")
     if installed.project:
         levels = (dig(config, "projects", str(at), "trust_level") for at in (installed.project, site.project))
@@ -25,7 +25,7 @@ def _codex(installed: Installation, site: Site) -> Iterator[Finding]:
             problem = f"Codex does not trust {installed.project}, so it ignores the project's hooks."
             yield failure("trust", problem, "Start codex there, and trust the folder.")
 
-    def objection(hook: Found) -> str:
+    def objection(hook: InstalledHook) -> str:
         state = dig(config, "hooks", "state", codex_trust.key_of(installed, hook))
         if (trusted := dig(state, "trusted_hash")) != codex_trust.hash_of(hook):
             return "changed since you trusted it" if trusted else "not trusted"
@@ -34,20 +34,20 @@ def _codex(installed: Installation, site: Site) -> Iterator[Finding]:
     yield _each_hook(installed, objection, "Start codex, type /hooks, and trust and enable the gate's hooks.")
 
 
-def _hermes(installed: Installation, site: Site) -> Iterator[Finding]:
+def _hermes(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
     config, folder = load(installed.path, installed.host.syntax.parse), installed.path.parent
     accepts_all = is_yes(dig(config, "hooks_auto_accept")) or is_yes(os.environ.get("HERMES_ACCEPT_HOOKS"))
     approvals = listed(load(folder / "shell-hooks-allowlist.json"), "approvals")
     accepted = [(dig(approval, "event"), dig(approval, "command")) for approval in approvals]
 
-    def objection(hook: Found) -> str:
+    def objection(hook: InstalledHook) -> str:
         return "" if accepts_all or (hook.event, hook.command.strip()) in accepted else "not accepted"
 
     profile = f" -p {folder.name}" if folder.parent.name == installed.host.profiles else ""
     yield _each_hook(installed, objection, f"Start `hermes{profile}` on a terminal, and accept the hooks.")
 
 
-def _gemini(installed: Installation, site: Site) -> Iterator[Finding]:
+def _gemini(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
     layers = [load(path) for path in switches.layers(installed.host, site)]
     disabled = [name for settings in layers for name in listed(settings, "hooksConfig", "disabled")]
     if not _gemini_trusts(installed.host.user_folder(), site.cwd):
@@ -55,7 +55,7 @@ def _gemini(installed: Installation, site: Site) -> Iterator[Finding]:
         yield failure("trust", problem, "Start gemini there, and trust the folder.")
         return
 
-    def objection(hook: Found) -> str:
+    def objection(hook: InstalledHook) -> str:
         return "disabled" if (hook.entry.get("name") or hook.command) in disabled else ""
 
     yield _each_hook(installed, objection, "Take the gate out of hooksConfig.disabled in Gemini's settings.")
@@ -75,12 +75,12 @@ def _gemini_trusts(home: Path, cwd: Path) -> bool:
     return False
 
 
-def _unreadable(installed: Installation, site: Site) -> Iterator[Finding]:
+def _unreadable(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
     if installed.project:
         yield note("trust", f"{installed.host.title} may need you to trust this folder. That is not checked.")
 
 
-def _each_hook(installed: Installation, objection: Callable[[Found], str], fix: str) -> Finding:
+def _each_hook(installed: Installation, objection: Callable[[InstalledHook], str], fix: str) -> CheckResult:
     """Only the pre-tool hook decides whether the gate is live."""
     host, path = installed.host, installed.path
     if all(objections := [objection(gate) for gate in installed.gates]):

@@ -13,7 +13,7 @@ _VACANT_GROUP: Object = {"hooks": []}
 _VACANT_ENTRY: Object = {"type": "command", "command": "true # keeps the place of a removed hook"}
 
 
-class Found(NamedTuple):
+class InstalledHook(NamedTuple):
     event: str
     position: tuple[int, int]  # of the group, and within it
     matcher: object
@@ -32,12 +32,14 @@ def check_shape(host: Setup, settings: Any) -> None:
                 _expect(dict, entry, f"each entry of {where}.hooks")
 
 
-def find(host: Setup, settings: Object) -> Iterator[Found]:
+def find(host: Setup, settings: Object) -> Iterator[InstalledHook]:
     for event, items in (settings.get("hooks") or {}).items():
         for index, item in enumerate(items if isinstance(items, list) else ()):
             for place, entry in enumerate(_entries_of(host, item)):
                 if _is_ours(host, entry):
-                    yield Found(event, (index, place), item.get("matcher"), entry, entry[host.command_key])
+                    yield InstalledHook(
+                        event, (index, place), item.get("matcher"), entry, entry[host.command_key]
+                    )
 
 
 def with_entries(host: Setup, settings: Object, entries: Mapping[str, Object]) -> Object:

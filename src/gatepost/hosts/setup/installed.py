@@ -1,4 +1,4 @@
-"""The gate as it stands in a host's settings files."""
+"""Finds the gate's installations in a host's settings files."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gatepost.hosts.setup.changes import UnusableFile, read
-from gatepost.hosts.setup.entries import Found, check_shape, find
+from gatepost.hosts.setup.entries import InstalledHook, check_shape, find
 from gatepost.hosts.setup.model import Setup
 
 
@@ -15,10 +15,10 @@ class Installation(NamedTuple):
     host: Setup
     path: Path
     project: Path | None  # None: in the user's settings
-    hooks: list[Found]
+    hooks: list[InstalledHook]
 
     @property
-    def gates(self) -> list[Found]:
+    def gates(self) -> list[InstalledHook]:
         """The hooks that can stop a call."""
         return [hook for hook in self.hooks if hook.event == self.host.gated_event]
 

@@ -1,4 +1,4 @@
-"""What there is to know about a host in order to install the gate in it."""
+"""The description of a host that installation needs."""
 
 from __future__ import annotations
 

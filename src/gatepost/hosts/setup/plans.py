@@ -1,4 +1,4 @@
-"""What installing and uninstalling would change. `project` is None for the user's own settings."""
+"""Plans an install or uninstall as file changes. `project` is None for the user's own settings."""
 
 from __future__ import annotations
 

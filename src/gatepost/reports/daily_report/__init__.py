@@ -1,1 +1,1 @@
-"""The morning report: what happened while you were away, and what to do next."""
+"""The daily report: a period's activity, and what needs a person."""

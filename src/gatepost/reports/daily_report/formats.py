@@ -88,6 +88,6 @@ def as_markdown(summary: Summary) -> str:
 
 
 def as_html(summary: Summary) -> str:
-    from gatepost.reports.render.page import render  # only a page waits for Jinja
+    from gatepost.reports.render.html import render  # only a page waits for Jinja
 
     return render("daily_report.html", summary=summary)

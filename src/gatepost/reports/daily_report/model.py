@@ -1,4 +1,4 @@
-"""What the report knows. Times are Unix seconds, and no text is fit to show yet."""
+"""The report's data. Times are Unix seconds, and texts are not yet fit to show."""
 
 from __future__ import annotations
 

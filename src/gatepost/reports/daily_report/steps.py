@@ -1,4 +1,4 @@
-"""What needs a person, and the command for each next step."""
+"""Counts the open items, and builds the command that resolves each."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def for_request(request: PendingCall) -> list[str]:
 
 
 def for_unknown(call: PendingCall) -> list[str]:
-    return [command("settle", call.id, finding) for finding in ("happened", "did-not-happen")]
+    return [command("settle", call.id, diagnosis) for diagnosis in ("happened", "did-not-happen")]
 
 
 def for_pause(pause: PausedSession) -> list[str]:

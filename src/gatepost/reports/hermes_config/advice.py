@@ -1,4 +1,4 @@
-"""Puts the traps and fixes of every profile together."""
+"""Combines the traps and fixes of all profiles."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from pathlib import Path
 
 from gatepost.core.redact import redact
 from gatepost.hosts.setup.changes import Change
+from gatepost.reports.hermes_config.context import UNPROMPTED, ProfileContext
 from gatepost.reports.hermes_config.edits import Settings, merged, plan, snippet
 from gatepost.reports.hermes_config.fixes import Proposal, propose
 from gatepost.reports.hermes_config.loading import load_profiles
 from gatepost.reports.hermes_config.profile import Profile
 from gatepost.reports.hermes_config.release import release_of
-from gatepost.reports.hermes_config.situation import UNPROMPTED, Situation
 from gatepost.reports.hermes_config.traps import find_traps
-from gatepost.reports.needs import Needs
+from gatepost.reports.host_stats import HostStats
 from gatepost.reports.results import Fix, Trap
 
 _UNSEEN = Profile(Path("~/.hermes/config.yaml"))
@@ -34,13 +34,13 @@ class Advice:
         return [plan(profile, settings) for profile, settings in self.edits]
 
 
-def advise(config: Path | None, needs: Needs) -> Advice:
+def advise(config: Path | None, stats: HostStats) -> Advice:
     """`config` is a config.yaml, a profile's folder or a Hermes home. Raises GatepostError."""
-    own = Counter({one: times for one, times in needs.held.items() if one.block.by == "hermes"})
-    needs, has_config = replace(needs, held=own), config is not None
+    own = Counter({one: times for one, times in stats.held.items() if one.block.by == "hermes"})
+    stats, has_config = replace(stats, held=own), config is not None
     profiles = [_UNSEEN] if config is None else load_profiles(config)
-    situations = [Situation(one, needs, release_of(one, needs.versions), has_config) for one in profiles]
-    proposals = _attributed(situations)
+    contexts = [ProfileContext(one, stats, release_of(one, stats.versions), has_config) for one in profiles]
+    proposals = _attributed(contexts)
     edits = []
     for profile, proposed in proposals if has_config else ():
         settings: Settings = {}
@@ -49,25 +49,25 @@ def advise(config: Path | None, needs: Needs) -> Advice:
         if settings:
             edits.append((profile, settings))
     made, left = _fixes(proposals, are_left=False), _fixes(proposals, are_left=True)
-    traps = [trap for situation in situations if has_config for trap in find_traps(situation)]
+    traps = [trap for context in contexts if has_config for trap in find_traps(context)]
     return Advice(traps, made + left, left, has_config, edits)
 
 
-def _attributed(situations: list[Situation]) -> list[tuple[Profile, list[Proposal]]]:
+def _attributed(contexts: list[ProfileContext]) -> list[tuple[Profile, list[Proposal]]]:
     """Blocks do not name their profile. An allowlist grows only where one profile explains them."""
-    were_prompts = all(one.block.mode not in UNPROMPTED for one in situations[0].needs.held)
-    manual = [one for one in situations if were_prompts and one.mode == "manual"]
-    suspects = [one.profile.path for one in manual or situations if one.mode != "off"]
+    were_prompts = all(one.block.mode not in UNPROMPTED for one in contexts[0].stats.held)
+    manual = [one for one in contexts if were_prompts and one.mode == "manual"]
+    suspects = [one.profile.path for one in manual or contexts if one.mode != "off"]
     unclear = "several profiles may have been blocked; give --config the one that was"
     result = []
-    for situation in situations:
+    for context in contexts:
         proposed = []
-        for proposal in propose(situation):
+        for proposal in propose(context):
             if proposal.id != "hermes-allowlist":
                 proposed.append(proposal)
-            elif situation.profile.path in suspects:
+            elif context.profile.path in suspects:
                 proposed.append(proposal._replace(left_because=unclear if len(suspects) > 1 else ""))
-        result.append((situation.profile, proposed))
+        result.append((context.profile, proposed))
     return result
 
 

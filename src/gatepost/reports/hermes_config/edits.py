@@ -6,7 +6,7 @@ from typing import Any
 
 from gatepost.hosts.setup import yaml_text
 from gatepost.hosts.setup.changes import Change, UnusableFile
-from gatepost.reports.hermes_config.parsing import parse_profile
+from gatepost.reports.hermes_config.loading import parse_profile
 from gatepost.reports.hermes_config.profile import Profile
 
 Settings = dict[str, Any]

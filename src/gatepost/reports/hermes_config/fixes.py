@@ -1,4 +1,4 @@
-"""The changes that a profile and its transcripts call for."""
+"""Proposes config changes for one profile."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gatepost.reports.hermes_config import allowlist
+from gatepost.reports.hermes_config.context import UNPROMPTED, ProfileContext
 from gatepost.reports.hermes_config.edits import Settings
 from gatepost.reports.hermes_config.profile import COUNTERS, LOOPS, THRESHOLDS
-from gatepost.reports.hermes_config.situation import UNPROMPTED, Situation
-from gatepost.reports.records import Why
+from gatepost.reports.records import BlockCause
 
 _LONGEST_TIMEOUT = 3600  # slower work belongs in the background
 _LIFTS_NOTHING = "It lifts no block."
@@ -29,15 +29,15 @@ class Proposal(NamedTuple):
     is_estimate: bool = False
 
 
-def propose(situation: Situation) -> list[Proposal]:
+def propose(context: ProfileContext) -> list[Proposal]:
     """The safe ones first."""
     kinds = (_allowlist, _hard_stop, _thresholds, _timeout, _fallback, _smart, _blanket_approval)
-    return [proposal for kind in kinds for proposal in kind(situation)]
+    return [proposal for kind in kinds for proposal in kind(context)]
 
 
-def _allowlist(situation: Situation) -> Iterator[Proposal]:
-    profile, held = situation.profile, situation.needs.held
-    if situation.mode == "off" or not (entries := allowlist.narrowest_entries(profile, held)):
+def _allowlist(context: ProfileContext) -> Iterator[Proposal]:
+    profile, held = context.profile, context.stats.held
+    if context.mode == "off" or not (entries := allowlist.narrowest_entries(profile, held)):
         return
     commands = "1 harmless command" if len(entries) == 1 else f"{len(entries)} harmless commands"
     yield Proposal(
@@ -51,22 +51,22 @@ def _allowlist(situation: Situation) -> Iterator[Proposal]:
     )
 
 
-def _hard_stop(situation: Situation) -> Iterator[Proposal]:
-    if situation.lacks_hard_stop:
+def _hard_stop(context: ProfileContext) -> Iterator[Proposal]:
+    if context.lacks_hard_stop:
         yield Proposal(
             "hermes-hard-stop",
             "Turn on Hermes' hard stop for loops",
             {LOOPS: {"hard_stop_enabled": True}},
             risk="A turn that would have succeeded after many failures is ended.",
             limited_by="The counters start again each turn, and terminal calls that succeed never count.",
-            addresses=situation.needs.unstopped_loops,
+            addresses=context.stats.unstopped_loops,
         )
 
 
-def _thresholds(situation: Situation) -> Iterator[Proposal]:
+def _thresholds(context: ProfileContext) -> Iterator[Proposal]:
     mappings = {}
-    for name in situation.profile.scalar_thresholds:
-        meant = str(situation.profile.get(LOOPS, name))
+    for name in context.profile.scalar_thresholds:
+        meant = str(context.profile.get(LOOPS, name))
         is_count = meant.isdecimal() and int(meant) > 0
         counts = [int(meant)] * len(COUNTERS) if is_count else THRESHOLDS[name]
         mappings[name] = dict(zip(COUNTERS, counts, strict=True))
@@ -80,12 +80,12 @@ def _thresholds(situation: Situation) -> Iterator[Proposal]:
         )
 
 
-def _timeout(situation: Situation) -> Iterator[Proposal]:
-    need = situation.unmet_seconds
+def _timeout(context: ProfileContext) -> Iterator[Proposal]:
+    need = context.unmet_seconds
     seconds = math.ceil(min(2 * need, _LONGEST_TIMEOUT) / 60) * 60
     if seconds > need > 0:
-        if not situation.has_config:  # never suggest less than the default
-            seconds = max(seconds, situation.profile.timeout or 0)
+        if not context.has_config:  # never suggest less than the default
+            seconds = max(seconds, context.profile.timeout or 0)
         yield Proposal(
             "hermes-terminal-timeout",
             f"Give Hermes' commands {seconds} seconds",
@@ -93,13 +93,13 @@ def _timeout(situation: Situation) -> Iterator[Proposal]:
             risk="A command that hangs holds up its session for longer.",
             limited_by="It is still ended then. A timeout that the model sets for one call overrides this.",
             basis=f"{_LIFTS_NOTHING} A recorded command needed {need:.0f} seconds or more.",
-            addresses=situation.needs.timeouts,
+            addresses=context.stats.timeouts,
         )
 
 
-def _fallback(situation: Situation) -> Iterator[Proposal]:
-    errors = situation.needs.provider_errors
-    if not situation.profile.has_fallback and (errors or situation.has_config):
+def _fallback(context: ProfileContext) -> Iterator[Proposal]:
+    errors = context.stats.provider_errors
+    if not context.profile.has_fallback and (errors or context.has_config):
         yield Proposal(
             "hermes-fallback",
             "Give Hermes a fallback model",
@@ -111,13 +111,13 @@ def _fallback(situation: Situation) -> Iterator[Proposal]:
         )
 
 
-def _smart(situation: Situation) -> Iterator[Proposal]:
+def _smart(context: ProfileContext) -> Iterator[Proposal]:
     prompts = sum(
         times
-        for one, times in allowlist.still_held(situation.profile, situation.needs.held).items()
-        if one.is_harmless and one.block.why is Why.NOBODY and one.block.mode not in UNPROMPTED
+        for one, times in allowlist.still_held(context.profile, context.stats.held).items()
+        if one.is_harmless and one.block.why is BlockCause.NOBODY and one.block.mode not in UNPROMPTED
     )
-    if situation.may_wait_for_nobody if situation.has_config else prompts:
+    if context.may_wait_for_nobody if context.has_config else prompts:
         yield Proposal(
             "hermes-smart-mode",
             "Let a model answer Hermes' prompts (riskier)",
@@ -131,11 +131,11 @@ def _smart(situation: Situation) -> Iterator[Proposal]:
         )
 
 
-def _blanket_approval(situation: Situation) -> Iterator[Proposal]:
-    held = allowlist.still_held(situation.profile, situation.needs.held)
+def _blanket_approval(context: ProfileContext) -> Iterator[Proposal]:
+    held = allowlist.still_held(context.profile, context.stats.held)
     for mode, setting in UNPROMPTED.items():
         blocks = {one: times for one, times in held.items() if one.block.mode == mode}
-        if not blocks or situation.mode == "off" or situation.profile.approves(setting):
+        if not blocks or context.mode == "off" or context.profile.approves(setting):
             continue
         harmful = sum(times for one, times in blocks.items() if not one.is_harmless)
         yield Proposal(

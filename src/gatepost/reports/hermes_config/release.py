@@ -1,4 +1,4 @@
-"""Which Hermes reads a config. Its keys and defaults differ between releases."""
+"""Infers which Hermes release reads a config. Keys and defaults differ between releases."""
 
 from __future__ import annotations
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode_lossy
 from gatepost.reports.readers import claude, codex, gemini
-from gatepost.reports.readers.finding import find_files
-from gatepost.reports.readers.formats import HERMES, LEDGER, format_of, unreadable
+from gatepost.reports.readers.discovery import HERMES, LEDGER, find_files, format_of, unreadable
 from gatepost.reports.readers.lines import STEP
 from gatepost.reports.records import Record, Skipped
 

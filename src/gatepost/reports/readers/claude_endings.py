@@ -1,4 +1,4 @@
-"""How a call ended, by what Claude Code told the model and, in newer versions, by the row's own fields."""
+"""Classifies a Claude Code tool result by its text and, in newer versions, its row's fields."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ import re
 from gatepost.core.action import Action
 from gatepost.hosts.payloads import Json
 from gatepost.reports.readers import wording_2415b32
-from gatepost.reports.readers.pairing import FAILED, RAN, UNKNOWN, Outcome
+from gatepost.reports.readers.pairing import FAILED, RAN, UNKNOWN, CallResult
 from gatepost.reports.readers.refusals import LONGEST, by_gatepost, by_hook
 from gatepost.reports.readers.values import fields, number, text
-from gatepost.reports.records import Block, Ending, Why
+from gatepost.reports.records import Block, BlockCause, Ending
 
 _HOOK = re.compile(r"PreToolUse:\S+ hook (?:blocking )?error: (?:\[.*?\]: )?|Hook PreToolUse:\S+ denied")
 _TIMED_OUT = re.compile(r"(?:Exit code (?:143|137|124)\n)?Command timed out after ((?:[\d.]{1,12}[a-z]+ ?)+)")
@@ -24,44 +24,44 @@ _NEEDS_APPROVAL = (
 _BLOCKS = [
     (re.compile(pattern, re.DOTALL), Block(why, "claude", mode=mode))
     for pattern, why, mode in (
-        (r"The user doesn't want to (?:proceed|take this action)", Why.PERSON, ""),
-        (r"Permission to use .* don't ask mode", Why.NOBODY, "dontAsk"),
-        (_NEEDS_APPROVAL, Why.NOBODY, ""),
+        (r"The user doesn't want to (?:proceed|take this action)", BlockCause.PERSON, ""),
+        (r"Permission to use .* don't ask mode", BlockCause.NOBODY, "dontAsk"),
+        (_NEEDS_APPROVAL, BlockCause.NOBODY, ""),
         (
             r"Permission for this action (?:was denied by [^\n]* auto mode|has been denied)",
-            Why.REVIEWER,
+            BlockCause.REVIEWER,
             "auto",
         ),
-        (r"Permission for this tool use was denied\. The tool use was rejected", Why.PERSON, ""),
-        (r"Permission to (?:use|read|edit) .* has been denied", Why.RULE, "deny"),
-        (r"File is (?:in a directory that is denied|covered by a \w+ deny rule)", Why.RULE, "deny"),
-        (r"Permission for this command was denied by a built-in", Why.RULE, "safety"),
+        (r"Permission for this tool use was denied\. The tool use was rejected", BlockCause.PERSON, ""),
+        (r"Permission to (?:use|read|edit) .* has been denied", BlockCause.RULE, "deny"),
+        (r"File is (?:in a directory that is denied|covered by a \w+ deny rule)", BlockCause.RULE, "deny"),
+        (r"Permission for this command was denied by a built-in", BlockCause.RULE, "safety"),
     )
 ]
 _SANDBOX = re.compile(r"<sandbox_violations>\n.*</sandbox_violations>\s*\Z", re.DOTALL)
 
 
-def outcome_of(action: Action, output: str, is_error: bool, row: Json) -> Outcome:
+def result_of(action: Action, output: str, is_error: bool, row: Json) -> CallResult:
     if not is_error:  # even after its timeout: newer versions let it go on in the background
         return RAN
     told = output[:LONGEST].removeprefix("<tool_use_error>").removeprefix("Error: ").lstrip()
     decision = fields(row.get("permissionDecision"))
     if found := _TIMED_OUT.match(told):
         parts = re.findall(r"(\d+(?:\.\d+)?)(ms|[hms])", found[1])
-        return Outcome(Ending.TIMED_OUT, limit=number(sum(float(n) * _UNITS[unit] for n, unit in parts)))
+        return CallResult(Ending.TIMED_OUT, limit=number(sum(float(n) * _UNITS[unit] for n, unit in parts)))
     if told.startswith("File has not been read yet"):
-        return Outcome(Ending.UNREAD)
+        return CallResult(Ending.UNREAD)
     if told.startswith("[Request interrupted by user"):
         return UNKNOWN
     if row.get("sandboxed") is not False and _SANDBOX.search(output[-4000:]):
-        return Outcome.blocked(Block(Why.RULE, "claude", mode="sandbox"))
+        return CallResult.blocked(Block(BlockCause.RULE, "claude", mode="sandbox"))
     if told.startswith("Exit code "):  # the rest is the command's own
         return FAILED
     if decision.get("decision") == "accept":  # only a gate within the tool can still have refused
         block = by_gatepost(told) if action.tool.startswith("mcp__") else None
     else:
         block = _block(told, decision, text(row.get("toolDenialKind")))
-    return Outcome.blocked(block) if block else FAILED
+    return CallResult.blocked(block) if block else FAILED
 
 
 def was_challenged(row: Json) -> bool:
@@ -81,9 +81,11 @@ def _block(told: str, decision: Json, kind: str) -> Block | None:
         return None
     source, reason = text(decision.get("source")), text(decision.get("reasonType"))
     if source == "hook":
-        return Block(Why.RULE, "hook")
+        return Block(BlockCause.RULE, "hook")
     if reason == "classifier" or kind.startswith("automode"):
-        return Block(Why.REVIEWER, "claude", mode="auto")
+        return Block(BlockCause.REVIEWER, "claude", mode="auto")
     if source.startswith("user"):  # the kind is "user-rejected" even when no prompt could be shown
-        return Block(Why.PERSON, "claude")
-    return Block(Why.RULE if reason == "rule" or kind == "permission-rule" else Why.NOBODY, "claude")
+        return Block(BlockCause.PERSON, "claude")
+    return Block(
+        BlockCause.RULE if reason == "rule" or kind == "permission-rule" else BlockCause.NOBODY, "claude"
+    )

@@ -9,12 +9,12 @@ from pathlib import Path
 from gatepost.core.action import Action
 from gatepost.hosts.payloads import Json
 from gatepost.reports.readers.codex_calls import CELL, as_one, command_line, direct, directory, in_cell
-from gatepost.reports.readers.codex_endings import SUCCESS, in_sandbox, outcome_of, parts_of
+from gatepost.reports.readers.codex_endings import SUCCESS, in_sandbox, parts_of, result_of
 from gatepost.reports.readers.lines import Rows
 from gatepost.reports.readers.outages import Outage
 from gatepost.reports.readers.pairing import FAILED, NO_ID, RAN, UNKNOWN_DIRECTORY, Pairing, ended
 from gatepost.reports.readers.values import content, fields, moment, status_in, text, unknown
-from gatepost.reports.records import Call, ProviderError, Record, Session, Skipped, Source, excerpt
+from gatepost.reports.records import ProviderError, Record, RecordedCall, Session, Skipped, Source, excerpt
 
 HOST = "codex"
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -152,13 +152,13 @@ class _Reader:
             yield from self._calls.stray(call_id)
             return
         parts = parts_of(item.get("output"))
-        outcome = outcome_of(parts, call.action.tool in (CELL, "wait"))
+        outcome = result_of(parts, call.action.tool in (CELL, "wait"))
         if outcome == RAN and call_id == self._cell and self._has_failed:
             outcome = FAILED
         call = ended(self._opened(call), time, outcome, "\n".join(parts))
         yield in_sandbox(call) if outcome == FAILED and self.is_sandboxed else call
 
-    def _opened(self, call: Call) -> Call:
+    def _opened(self, call: RecordedCall) -> RecordedCall:
         """A cell, as the calls that it makes."""
         cell = call.action
         if cell.tool != CELL:

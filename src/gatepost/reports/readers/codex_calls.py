@@ -1,4 +1,4 @@
-"""The action that Codex's hook would have seen, for a call as the model made it."""
+"""Converts a Codex tool call to the action that its hook would have seen."""
 
 from __future__ import annotations
 

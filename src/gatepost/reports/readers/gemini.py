@@ -11,12 +11,21 @@ from gatepost.core.action import Action
 from gatepost.core.files import read_start
 from gatepost.hosts.gemini import action_of
 from gatepost.hosts.payloads import Json, PayloadError, members
-from gatepost.reports.readers.gemini_endings import outcome_of, output_of
+from gatepost.reports.readers.gemini_endings import output_of, result_of
 from gatepost.reports.readers.lines import Rows
 from gatepost.reports.readers.outages import Outage
 from gatepost.reports.readers.pairing import NO_ID, UNKNOWN_DIRECTORY, ended
 from gatepost.reports.readers.values import content, fields, moment, objects, status_in, text, unknown
-from gatepost.reports.records import Call, Ending, ProviderError, Record, Session, Skipped, Source, excerpt
+from gatepost.reports.records import (
+    Ending,
+    ProviderError,
+    Record,
+    RecordedCall,
+    Session,
+    Skipped,
+    Source,
+    excerpt,
+)
 
 HOST = "gemini"
 MOST_HELD = 500  # a call can be rewritten until this many records have followed it
@@ -89,7 +98,7 @@ class _Reader:
 
     def _notice(self, is_to_the_model: bool, told: str, line: int, time: float) -> None:
         if _LOOP.match(told):
-            if isinstance(last := self.held.get(self._last_call), Call):
+            if isinstance(last := self.held.get(self._last_call), RecordedCall):
                 self.held[self._last_call] = last._replace(was_warned=True)
         elif is_to_the_model:
             if not self._cwd and (found := _WORKSPACE.search(told)):
@@ -109,15 +118,15 @@ class _Reader:
             yield NO_ID
             return
         earlier, arguments = self.held.get(call_id), members(entry.get("args"))
-        if isinstance(earlier, Call) and earlier.action.arguments == arguments:
+        if isinstance(earlier, RecordedCall) and earlier.action.arguments == arguments:
             action = earlier.action
         else:
             action = self._action(tool, arguments, call_id)
-        call = Call(action, source, began, began, Ending.UNKNOWN)
+        call = RecordedCall(action, source, began, began, Ending.UNKNOWN)
         if entry.get("status") in ("success", "error", "cancelled"):
             output, is_error = output_of(entry)
-            call = ended(call, moment(entry.get("timestamp")), outcome_of(entry, output, is_error), output)
-        if isinstance(earlier, Call):
+            call = ended(call, moment(entry.get("timestamp")), result_of(entry, output, is_error), output)
+        if isinstance(earlier, RecordedCall):
             if call.ending is Ending.UNKNOWN:
                 return
             call = call._replace(was_warned=earlier.was_warned)

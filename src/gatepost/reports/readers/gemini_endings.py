@@ -1,14 +1,14 @@
-"""How a call ended, by what Gemini CLI told the model."""
+"""Classifies a Gemini CLI tool result by its text."""
 
 from __future__ import annotations
 
 import re
 
 from gatepost.hosts.payloads import Json
-from gatepost.reports.readers.pairing import FAILED, RAN, UNKNOWN, Outcome
+from gatepost.reports.readers.pairing import FAILED, RAN, UNKNOWN, CallResult
 from gatepost.reports.readers.refusals import by_gatepost, by_hook
 from gatepost.reports.readers.values import content, fields, objects, text
-from gatepost.reports.records import Block, Ending, Why
+from gatepost.reports.records import Block, BlockCause, Ending
 
 _SHELL = "run_shell_command"
 _HOOK = re.compile(r"Tool execution blocked: |Agent execution stopped by hook: ")
@@ -19,13 +19,17 @@ _EXIT_CODE = re.compile(r"\nExit Code: -?[1-9]\d*(?:\n(?:Signal|Background|Proce
 _BLOCKS = [
     (re.compile(pattern), Block(why, "gemini", mode=mode))
     for pattern, why, mode in (
-        (r"\[Operation Cancelled\] (?:Reason: )?User (?:denied|did not allow)", Why.PERSON, ""),
-        (r'Tool execution for ".*" requires user confirmation', Why.NOBODY, ""),
-        (r'Tool execution (?:for ".*" )?denied by policy', Why.RULE, "policy"),
-        (r"Command .*(?:is blocked by configuration|not in the (?:list of )?allowed)", Why.RULE, "policy"),
-        (r"Path not in workspace|File path must be within", Why.RULE, "workspace"),
+        (r"\[Operation Cancelled\] (?:Reason: )?User (?:denied|did not allow)", BlockCause.PERSON, ""),
+        (r'Tool execution for ".*" requires user confirmation', BlockCause.NOBODY, ""),
+        (r'Tool execution (?:for ".*" )?denied by policy', BlockCause.RULE, "policy"),
+        (
+            r"Command .*(?:is blocked by configuration|not in the (?:list of )?allowed)",
+            BlockCause.RULE,
+            "policy",
+        ),
+        (r"Path not in workspace|File path must be within", BlockCause.RULE, "workspace"),
         # Headless, the tools that would ask are not offered at all.
-        (r'Tool "(?:run_shell_command|write_file|replace|web_fetch)" not found', Why.NOBODY, ""),
+        (r'Tool "(?:run_shell_command|write_file|replace|web_fetch)" not found', BlockCause.NOBODY, ""),
     )
 ]
 
@@ -42,15 +46,15 @@ def output_of(entry: Json) -> tuple[str, bool]:
     return content(result) or text(entry.get("resultDisplay")), entry.get("status") != "success"
 
 
-def outcome_of(entry: Json, output: str, is_error: bool) -> Outcome:
+def result_of(entry: Json, output: str, is_error: bool) -> CallResult:
     is_command = entry.get("name") == _SHELL
     if is_command and (found := _TIMED_OUT.match(output)):
-        return Outcome(Ending.TIMED_OUT, limit=float(found[1]) * 60)
+        return CallResult(Ending.TIMED_OUT, limit=float(found[1]) * 60)
     if not is_error and entry.get("status") == "success":
         return FAILED if is_command and _EXIT_CODE.search(output[-1000:]) else RAN
     if hook := _HOOK.match(output):
-        return Outcome.blocked(by_hook(output[hook.end() :]))
+        return CallResult.blocked(by_hook(output[hook.end() :]))
     block = next((block for pattern, block in _BLOCKS if pattern.match(output[:4000])), None)
     if block := block or (None if is_command else by_gatepost(output)):
-        return Outcome.blocked(block)
+        return CallResult.blocked(block)
     return UNKNOWN if entry.get("status") == "cancelled" else FAILED

@@ -16,7 +16,16 @@ from gatepost.hosts.hermes import action_of
 from gatepost.hosts.payloads import PayloadError, as_text, members, object_at
 from gatepost.reports.readers.hermes_logs import logs_beside, provider_errors, status_in
 from gatepost.reports.readers.hermes_results import DEFAULT_WAITS, HOST, classify
-from gatepost.reports.records import Call, Ending, ProviderError, Record, Session, Skipped, Source, excerpt
+from gatepost.reports.records import (
+    Ending,
+    ProviderError,
+    Record,
+    RecordedCall,
+    Session,
+    Skipped,
+    Source,
+    excerpt,
+)
 from gatepost.storage.hermes import HermesDatabase, Message, SessionRow, open_database
 
 _UNATTENDED = ("cron", "kanban", "batch", "tool", "webhook", "api_server")
@@ -137,7 +146,9 @@ class _Reader:
             thread.session = thread.session._replace(is_headless=True)
             yield thread.session
         thread.went_unanswered |= bool(block and block.mode == "prompt")
-        yield Call(action, source, began, ended, ending, excerpt(output), block, warned, challenged, limit)
+        yield RecordedCall(
+            action, source, began, ended, ending, excerpt(output), block, warned, challenged, limit
+        )
 
     def _is_copy(self, thread: _Thread, action: Action, ended: float) -> bool:
         """Compacting and branching write recent rows again: with their old times, or all in one instant."""
@@ -166,9 +177,9 @@ def _action(call: object, session: str, cwd: str) -> Action | None:
     return Action(action.tool, action.arguments, action.cwd, action.inputs, HOST, session, call_id)
 
 
-def _abandon(thread: _Thread) -> Iterator[Call]:
+def _abandon(thread: _Thread) -> Iterator[RecordedCall]:
     for action, source in thread.waiting:
-        yield Call(action, source, thread.busy_until, thread.busy_until, Ending.UNKNOWN)
+        yield RecordedCall(action, source, thread.busy_until, thread.busy_until, Ending.UNKNOWN)
     thread.waiting.clear()
 
 

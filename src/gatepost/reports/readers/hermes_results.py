@@ -1,4 +1,4 @@
-"""What the text of one of Hermes' tool results says about how the call ended."""
+"""Classifies a Hermes tool result by its fields and text."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gatepost.hosts.payloads import Json, as_text, members
 from gatepost.reports.readers.refusals import by_gatepost
-from gatepost.reports.records import Block, Ending, Why
+from gatepost.reports.records import Block, BlockCause, Ending
 
 HOST = "hermes"
 DEFAULT_WAITS = (60.0, 300.0)  # for an answer to a prompt, in 0.19 and later
@@ -19,19 +19,19 @@ _LONGEST_OVERHEAD = 10  # between the call's row and the result's, apart from th
 _REFUSALS = [
     (re.compile(text, re.IGNORECASE | re.DOTALL), why, mode)
     for text, why, mode in (
-        (r"^BLOCKED \(hardline\):", Why.RULE, "hardline"),
-        (r"^BLOCKED: this command matches the user-defined deny", Why.RULE, "deny-glob"),
-        (r"^BLOCKED by smart approval", Why.REVIEWER, "smart"),
-        (r"^BLOCKED: (Command|Action|execute_code script) denied by user", Why.PERSON, "gateway"),
-        (r"^BLOCKED: User denied", Why.PERSON, ""),
-        (r"^BLOCKED: Failed to send", Why.NOBODY, "delivery"),
-        (r"^BLOCKED: You have (called|read|run) ", Why.LOOP, ""),
-        (r"single.query.mode", Why.NOBODY, "single-query"),
-        (r"cron jobs run", Why.NOBODY, "cron"),
-        (r"unattended|no interactive user", Why.NOBODY, "unattended"),
-        (r"timed out without user response", Why.NOBODY, "gateway"),
-        (r"timed out|no response|not answered", Why.NOBODY, "prompt"),
-        (r"sudo -S", Why.RULE, "hardline"),
+        (r"^BLOCKED \(hardline\):", BlockCause.RULE, "hardline"),
+        (r"^BLOCKED: this command matches the user-defined deny", BlockCause.RULE, "deny-glob"),
+        (r"^BLOCKED by smart approval", BlockCause.REVIEWER, "smart"),
+        (r"^BLOCKED: (Command|Action|execute_code script) denied by user", BlockCause.PERSON, "gateway"),
+        (r"^BLOCKED: User denied", BlockCause.PERSON, ""),
+        (r"^BLOCKED: Failed to send", BlockCause.NOBODY, "delivery"),
+        (r"^BLOCKED: You have (called|read|run) ", BlockCause.LOOP, ""),
+        (r"single.query.mode", BlockCause.NOBODY, "single-query"),
+        (r"cron jobs run", BlockCause.NOBODY, "cron"),
+        (r"unattended|no interactive user", BlockCause.NOBODY, "unattended"),
+        (r"timed out without user response", BlockCause.NOBODY, "gateway"),
+        (r"timed out|no response|not answered", BlockCause.NOBODY, "prompt"),
+        (r"sudo -S", BlockCause.RULE, "hardline"),
     )
 ]
 _PATTERN = re.compile(
@@ -59,7 +59,7 @@ _RUNNERS = ("terminal", "execute_code")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-class Outcome(NamedTuple):
+class ToolResult(NamedTuple):
     ending: Ending
     output: str
     block: Block | None = None
@@ -70,7 +70,7 @@ class Outcome(NamedTuple):
 
 def classify(
     tool: str, content: str, seconds: float = 0, waits: Collection[float] = DEFAULT_WAITS, script: str = ""
-) -> Outcome:
+) -> ToolResult:
     """Only the fields that Hermes fills are believed, since a command can print anything."""
     result, notes = _split(content)
     outcome = _plain(content) if result is None else _structured(tool, result, content)
@@ -78,8 +78,14 @@ def classify(
         nested = _nested_block(result, script, _ran_out(seconds, waits))
         outcome = outcome._replace(ending=Ending.BLOCKED, block=nested, limit=0) if nested else outcome
     block = outcome.block
-    if block and block.by == HOST and block.why is Why.PERSON and not block.mode and _ran_out(seconds, waits):
-        outcome = outcome._replace(block=block._replace(why=Why.NOBODY, mode="prompt"))
+    if (
+        block
+        and block.by == HOST
+        and block.why is BlockCause.PERSON
+        and not block.mode
+        and _ran_out(seconds, waits)
+    ):
+        outcome = outcome._replace(block=block._replace(why=BlockCause.NOBODY, mode="prompt"))
     if note := _LOOP_NOTE.search(notes):
         # A hard stop that is appended ends the turn after this call, which itself ran.
         outcome = outcome._replace(was_warned=note[1] == "warning")
@@ -102,49 +108,49 @@ def _split(content: str) -> tuple[Json | None, str]:
     return None, content[-2000:]
 
 
-def _plain(content: str) -> Outcome:
+def _plain(content: str) -> ToolResult:
     if content.startswith(("[Tool execution cancelled", "[Tool execution skipped")):
-        return Outcome(Ending.UNKNOWN, content)
+        return ToolResult(Ending.UNKNOWN, content)
     if not content.startswith("Error executing tool"):
-        return Outcome(Ending.RAN, content)
+        return ToolResult(Ending.RAN, content)
     if limit := _TIMEOUT.search(content, 0, 200):
-        return Outcome(Ending.TIMED_OUT, content, limit=float(limit[1]))
-    return Outcome(Ending.FAILED, content)
+        return ToolResult(Ending.TIMED_OUT, content, limit=float(limit[1]))
+    return ToolResult(Ending.FAILED, content)
 
 
-def _structured(tool: str, result: Json, content: str) -> Outcome:
+def _structured(tool: str, result: Json, content: str) -> ToolResult:
     error, output = as_text(result.get("error")), as_text(result.get("output"))
     text = f"{output}\n{error}" if output and error else output or error or content
     if block := _block(tool, result, error):
-        return Outcome(Ending.BLOCKED, text, block)
+        return ToolResult(Ending.BLOCKED, text, block)
     code, was_challenged = result.get("exit_code"), bool(result.get("approval"))
     if code == 124 or (tool == "execute_code" and result.get("status") == "timeout"):
         limits = _TIMEOUT.findall(error or output[-200:])
         if limits:  # or else the command's own `timeout` ended it
-            return Outcome(Ending.TIMED_OUT, text, was_challenged=was_challenged, limit=float(limits[-1]))
+            return ToolResult(Ending.TIMED_OUT, text, was_challenged=was_challenged, limit=float(limits[-1]))
     if error and tool in ("write_file", "patch") and _UNREAD.search(error.partition("\n")[0]):
-        return Outcome(Ending.UNREAD, text)
+        return ToolResult(Ending.UNREAD, text)
     failed = error or code or result.get("success") is False
-    return Outcome(Ending.FAILED if failed else Ending.RAN, text, was_challenged=was_challenged)
+    return ToolResult(Ending.FAILED if failed else Ending.RAN, text, was_challenged=was_challenged)
 
 
 def _block(tool: str, result: Json, error: str) -> Block | None:
     status = result.get("status")
     if status in ("pending_approval", "approval_required"):
-        return Block(Why.NOBODY, HOST, as_text(result.get("description")), "gateway")
+        return Block(BlockCause.NOBODY, HOST, as_text(result.get("description")), "gateway")
     if not error or result.get("output"):
         return None
     if guardrail := members(result.get("guardrail")):
-        return Block(Why.LOOP, HOST, as_text(guardrail.get("code")))
+        return Block(BlockCause.LOOP, HOST, as_text(guardrail.get("code")))
     if error.startswith("BLOCKED") or (status == "blocked" and tool in _RUNNERS):
         return _refusal(error)
     if tool == "execute_code" and error.startswith("⚠") and "Asking the user for approval" in error:
-        return Block(Why.NOBODY, HOST, mode="gateway")
+        return Block(BlockCause.NOBODY, HOST, mode="gateway")
     if len(result) > 1:
         return None
     if ours := by_gatepost(error):
         return ours
-    return Block(Why.RULE, "hook") if tool in _RUNNERS and not _OWN_ERRORS.match(error) else None
+    return Block(BlockCause.RULE, "hook") if tool in _RUNNERS and not _OWN_ERRORS.match(error) else None
 
 
 def _nested_block(result: Json, script: str, waited: bool) -> Block | None:
@@ -157,6 +163,8 @@ def _nested_block(result: Json, script: str, waited: bool) -> Block | None:
 
 def _refusal(error: str) -> Block:
     error = error[:4000]
-    why, mode = next(((why, mode) for text, why, mode in _REFUSALS if text.search(error)), (Why.RULE, ""))
+    why, mode = next(
+        ((why, mode) for text, why, mode in _REFUSALS if text.search(error)), (BlockCause.RULE, "")
+    )
     told = _PATTERN.search(error)
     return Block(why, HOST, told[told.lastindex or 0] if told else "", mode)

@@ -10,8 +10,8 @@ from pathlib import Path
 from gatepost.core.action import Action, Verdict
 from gatepost.core.causes import Cause
 from gatepost.reports.readers.ledger_actions import rebuild
-from gatepost.reports.readers.refusals import why_of
-from gatepost.reports.records import Block, Call, Ending, Record, Session, Skipped, Source, excerpt
+from gatepost.reports.readers.refusals import block_cause
+from gatepost.reports.records import Block, Ending, Record, RecordedCall, Session, Skipped, Source, excerpt
 from gatepost.storage.ledger.history import ParsedReceipt, stream_receipts
 
 WINDOW = 5000  # calls that are held back, so that a later receipt can still find them
@@ -22,9 +22,9 @@ _Key = tuple[str, ...]
 
 
 @dataclass(slots=True, eq=False)
-class _Held:
+class _OpenCall:
     key: _Key
-    call: Call
+    call: RecordedCall
     did_ask: bool
 
 
@@ -46,8 +46,8 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
 class _Window:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._calls: deque[_Held] = deque()
-        self._by_key: dict[_Key, deque[_Held]] = {}
+        self._calls: deque[_OpenCall] = deque()
+        self._by_key: dict[_Key, deque[_OpenCall]] = {}
         self._announced: set[tuple[str, str]] = set()
 
     def open(self, receipt: ParsedReceipt) -> None:
@@ -55,8 +55,10 @@ class _Window:
         host, tool, call_id = text("host"), text("tool"), text("call_id") or f"receipt-{receipt.seq}"
         arguments, inputs = rebuild(host, tool, text("action"), text("form"))
         action = Action(tool, arguments, text("cwd"), inputs, host, receipt.session, call_id)
-        call = Call(action, Source(self._path, receipt.seq), receipt.time, receipt.time, Ending.UNKNOWN)
-        held = _Held(_key(receipt), call, receipt.text("verdict") == Verdict.ASK)
+        call = RecordedCall(
+            action, Source(self._path, receipt.seq), receipt.time, receipt.time, Ending.UNKNOWN
+        )
+        held = _OpenCall(_key(receipt), call, receipt.text("verdict") == Verdict.ASK)
         self._calls.append(held)
         self._by_key.setdefault(held.key, deque()).append(held)
 
@@ -92,7 +94,7 @@ def _key(receipt: ParsedReceipt) -> _Key:
     return receipt.session, receipt.text("tool"), receipt.text("action")
 
 
-def _after(call: Call, receipt: ParsedReceipt, did_ask: bool) -> Call:
+def _after(call: RecordedCall, receipt: ParsedReceipt, did_ask: bool) -> RecordedCall:
     match receipt.event:
         case "refused":
             return _refused(call, receipt)
@@ -111,7 +113,7 @@ def _after(call: Call, receipt: ParsedReceipt, did_ask: bool) -> Call:
             return call._replace(was_challenged=True)
 
 
-def _refused(call: Call, receipt: ParsedReceipt) -> Call:
+def _refused(call: RecordedCall, receipt: ParsedReceipt) -> RecordedCall:
     cause, rule, message = receipt.text("cause"), "", ""
     match receipt.fields.get("reasons"):
         case [{"rule": str(first), "message": str(told)}, *_] if cause not in _WHATEVER_THE_RULE:
@@ -120,6 +122,6 @@ def _refused(call: Call, receipt: ParsedReceipt) -> Call:
         ended=receipt.time,
         ending=Ending.BLOCKED,
         output=excerpt(message),
-        block=Block(why_of(cause, receipt.text("pause")), "gatepost", rule or cause, mode=cause),
+        block=Block(block_cause(cause, receipt.text("pause")), "gatepost", rule or cause, mode=cause),
         was_challenged=False,
     )

@@ -1,4 +1,4 @@
-"""A provider's errors, each held until the transcript shows what came of it."""
+"""Buffers a provider's errors until a model answers, to measure the time lost."""
 
 from __future__ import annotations
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gatepost.core.action import Form
-from gatepost.reports.records import Block, Why
+from gatepost.reports.records import Block, BlockCause
 
 # Only a host's label may come first, so that output which quotes a refusal further on is not one.
 _REFUSAL = re.compile(
@@ -15,13 +15,16 @@ _ASKED = re.compile(r"\s*(?:[^\n`]{0,120}?: )?gatepost: ")
 _RULE = re.compile(r" \[([\w.:-]+|[^\[\n]+, rule \d+)\](?=\s|\Z)")  # a default, or one of the user's
 _LONGEST = 4000
 _CAUSES = (
-    (r"A person said no|This [^.]*, and a person said no", Why.PERSON),
-    (r"A reviewing model said no", Why.REVIEWER),
-    (r"It has ended the same way", Why.LOOP),
-    (r"This session is paused: a call needed approval|This [^.]*, which is parked as", Why.NOBODY),
-    (r"This session is paused: it has used its", Why.RULE),
-    (r"This session is paused", Why.LOOP),
-    (r".*?(?:It needs a person's approval, and nobody|a call needed approval, and nobody)", Why.NOBODY),
+    (r"A person said no|This [^.]*, and a person said no", BlockCause.PERSON),
+    (r"A reviewing model said no", BlockCause.REVIEWER),
+    (r"It has ended the same way", BlockCause.LOOP),
+    (r"This session is paused: a call needed approval|This [^.]*, which is parked as", BlockCause.NOBODY),
+    (r"This session is paused: it has used its", BlockCause.RULE),
+    (r"This session is paused", BlockCause.LOOP),
+    (
+        r".*?(?:It needs a person's approval, and nobody|a call needed approval, and nobody)",
+        BlockCause.NOBODY,
+    ),
 )
 _NAMES = {
     Form.SHELL: "Bash Shell bash write_bash run_shell_command terminal shell plan program",
@@ -38,14 +41,14 @@ def refusal(text: str) -> Block | None:
     if not (found := _REFUSAL.match(text[:_LONGEST])):
         return None
     because = text[found.end() : _LONGEST]
-    why = next((why for pattern, why in _CAUSES if re.match(pattern, because, re.DOTALL)), Why.RULE)
+    why = next((why for pattern, why in _CAUSES if re.match(pattern, because, re.DOTALL)), BlockCause.RULE)
     return Block(why, "gatepost", _rule(because))
 
 
 def host_prompt(text: str) -> Block | None:
     """The gate left the question to the host, which had nobody to show it to."""
     rule = _rule(text[:_LONGEST]) if _ASKED.match(text) else ""
-    return Block(Why.NOBODY, "gatepost", rule) if rule else None
+    return Block(BlockCause.NOBODY, "gatepost", rule) if rule else None
 
 
 def form_of(host: str, tool: str, summary: str, has_arguments: bool) -> Form | None:

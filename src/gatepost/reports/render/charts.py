@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gatepost.core.formatting import count, duration, moment
-from gatepost.reports.results import Analysis, Bucket, Finding
+from gatepost.reports.results import Analysis, Bucket, Diagnosis
 
 # A few buckets should look like bars, and one block among thousands of calls should still show.
 _WIDEST = 8
@@ -20,7 +20,7 @@ class Column(NamedTuple):
     label: str
 
 
-class Timeline(NamedTuple):
+class TimelineChart(NamedTuple):
     columns: list[Column]
     peak: int
     start: str
@@ -29,13 +29,13 @@ class Timeline(NamedTuple):
     description: str
 
 
-class Cause(NamedTuple):
-    finding: Finding
+class CauseBar(NamedTuple):
+    diagnosis: Diagnosis
     number: int  # among the findings
     length: float
 
 
-def timeline(analysis: Analysis) -> Timeline | None:
+def timeline(analysis: Analysis) -> TimelineChart | None:
     buckets = analysis.timeline
     peak = max((max(bucket.calls, bucket.blocked) for bucket in buckets), default=0)
     if not peak:
@@ -58,16 +58,17 @@ def timeline(analysis: Analysis) -> Timeline | None:
     worst = max(buckets, key=lambda bucket: bucket.blocked)
     if worst.blocked:
         description += f" Most blocks at {_label(worst)}."
-    return Timeline(columns, peak, start, end, duration(buckets[0].seconds), description)
+    return TimelineChart(columns, peak, start, end, duration(buckets[0].seconds), description)
 
 
-def causes(analysis: Analysis) -> list[Cause]:
+def causes(analysis: Analysis) -> list[CauseBar]:
     """Blocks first, then other trouble, on one scale."""
-    most = max((finding.count for finding in analysis.findings), default=0)
+    most = max((diagnosis.count for diagnosis in analysis.findings), default=0)
     bars = [
-        Cause(found, number, _share(found.count, most)) for number, found in enumerate(analysis.findings, 1)
+        CauseBar(found, number, _share(found.count, most))
+        for number, found in enumerate(analysis.findings, 1)
     ]
-    return sorted(bars, key=lambda bar: (bar.finding.kind != "blocked", -bar.finding.count))
+    return sorted(bars, key=lambda bar: (bar.diagnosis.kind != "blocked", -bar.diagnosis.count))
 
 
 def _share(part: int, whole: int) -> float:

@@ -33,9 +33,9 @@ def compare(after: Analysis) -> Comparison | None:
         _row("Time lost", round(before.seconds_lost), round(after.seconds_lost), duration),
     ]
     earlier, later = ({(f.kind, f.cause): f for f in period.findings} for period in (before, after))
-    for key, finding in (earlier | later).items():
+    for key, diagnosis in (earlier | later).items():
         old, new = (found[key].count if key in found else 0 for found in (earlier, later))
-        rows.append(_row(finding.title, old, new))
+        rows.append(_row(diagnosis.title, old, new))
     if not (before.tool_calls and after.tool_calls):
         # A period without calls has no blocks either, which must not look like a cure.
         rows = [row._replace(change="n/a", trend="") for row in rows]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from gatepost.reports.render import summary
 from gatepost.reports.render.comparison import Comparison, compare
 from gatepost.reports.render.escape import markdown, markdown_block, markdown_code
-from gatepost.reports.results import Analysis, Evidence, Finding, Fix, Replay
+from gatepost.reports.results import Analysis, Diagnosis, Evidence, Fix, Replay
 
 _PATTERNS = 8
 
@@ -20,7 +20,7 @@ def as_markdown(analysis: Analysis) -> str:
             markdown(summary.headline(analysis)),
             f"{summary.totals(analysis)}. {markdown(summary.scope(analysis))}",
         ],
-        "Findings": [block for finding in analysis.findings for block in _finding(finding)],
+        "Findings": [block for diagnosis in analysis.findings for block in _finding(diagnosis)],
         "Fixes, best first": [block for ranked in enumerate(analysis.fixes, 1) for block in _fix(*ranked)],
         "Traps in the config": [
             _list(
@@ -51,14 +51,14 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
     yield "\n".join(("| Measure | Before | After | Change |", "|---|--:|--:|--:|", *rows))
 
 
-def _finding(finding: Finding) -> Iterator[str]:
-    yield f"### {markdown(finding.title)}"
-    yield f"**{summary.extent(finding)}.** {markdown(finding.explanation)}".rstrip()
-    patterns, rest = summary.most_frequent(finding, _PATTERNS)
+def _finding(diagnosis: Diagnosis) -> Iterator[str]:
+    yield f"### {markdown(diagnosis.title)}"
+    yield f"**{summary.extent(diagnosis)}.** {markdown(diagnosis.explanation)}".rstrip()
+    patterns, rest = summary.most_frequent(diagnosis, _PATTERNS)
     if patterns:
         listed = ", ".join(f"{markdown_code(pattern)} ({times:,})" for pattern, times in patterns)
         yield f"Most often: {listed} {rest}".rstrip()
-    yield _evidence(finding.evidence)
+    yield _evidence(diagnosis.evidence)
 
 
 def _evidence(pieces: list[Evidence]) -> str:

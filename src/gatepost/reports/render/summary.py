@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gatepost.core.formatting import count, duration, moment
-from gatepost.reports.results import Analysis, Evidence, Finding, Fix, Replay, Trap
+from gatepost.reports.results import Analysis, Diagnosis, Evidence, Fix, Replay, Trap
 
 
 def headline(analysis: Analysis) -> str:
@@ -38,12 +38,12 @@ def scope(analysis: Analysis) -> str:
     return " ".join(filter(None, parts)) + "."
 
 
-def extent(finding: Finding) -> str:
-    parts = [count(finding.count, "time")]
-    if finding.sessions:
-        parts[0] += f" in {count(finding.sessions, 'session')}"
-    if finding.seconds_lost:
-        parts.append(f"{duration(finding.seconds_lost)} lost")
+def extent(diagnosis: Diagnosis) -> str:
+    parts = [count(diagnosis.count, "time")]
+    if diagnosis.sessions:
+        parts[0] += f" in {count(diagnosis.sessions, 'session')}"
+    if diagnosis.seconds_lost:
+        parts.append(f"{duration(diagnosis.seconds_lost)} lost")
     return ", ".join(parts)
 
 
@@ -73,7 +73,7 @@ def replayed(replay: Replay) -> str:
     return " ".join(parts)
 
 
-def most_frequent(finding: Finding, limit: int) -> tuple[list[tuple[str, int]], str]:
+def most_frequent(diagnosis: Diagnosis, limit: int) -> tuple[list[tuple[str, int]], str]:
     """The first patterns, and words for the rest if there are any."""
-    patterns = list(finding.patterns.items())
+    patterns = list(diagnosis.patterns.items())
     return patterns[:limit], f"and {len(patterns) - limit:,} more" if len(patterns) > limit else ""

@@ -9,7 +9,7 @@ from rich.text import Text
 from gatepost.core.text import shorten, visible
 from gatepost.reports.render import summary
 from gatepost.reports.render.comparison import Comparison, compare
-from gatepost.reports.results import Analysis, Evidence, Finding, Fix, Replay
+from gatepost.reports.results import Analysis, Diagnosis, Evidence, Fix, Replay
 
 _PATTERNS = 3
 _EXAMPLES = 3
@@ -25,8 +25,8 @@ def print_analysis(analysis: Analysis, console: Console) -> None:
     out.say(summary.totals(analysis) + ".")
     if analysis.findings:
         out.heading("Findings")
-        for finding in analysis.findings:
-            _finding(out, finding)
+        for diagnosis in analysis.findings:
+            _finding(out, diagnosis)
     if analysis.fixes:
         out.heading("Fixes, best first")
         for rank, fix in enumerate(analysis.fixes, 1):
@@ -89,14 +89,14 @@ def _comparison(out: _Printer, comparison: Comparison) -> None:
     out.console.print()
 
 
-def _finding(out: _Printer, finding: Finding) -> None:
-    out.say(finding.title, "bold", lead="- ")
-    out.say(f"{summary.extent(finding)}. {finding.explanation}", lead="  ")
-    patterns, rest = summary.most_frequent(finding, _PATTERNS)
+def _finding(out: _Printer, diagnosis: Diagnosis) -> None:
+    out.say(diagnosis.title, "bold", lead="- ")
+    out.say(f"{summary.extent(diagnosis)}. {diagnosis.explanation}", lead="  ")
+    patterns, rest = summary.most_frequent(diagnosis, _PATTERNS)
     if patterns:
         listed = ", ".join(f"{shorten(pattern, _LONGEST_CALL)} ({times:,})" for pattern, times in patterns)
         out.say(f"Most often: {listed} {rest}".rstrip(), lead="  ")
-    for piece in finding.evidence[:1]:
+    for piece in diagnosis.evidence[:1]:
         _evidence(out, piece, "Example")
 
 

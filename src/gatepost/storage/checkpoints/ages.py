@@ -1,4 +1,4 @@
-"""How old a store's rows surely are, where the wall clock may be wrong.
+"""Lower bounds on the age of a store's rows, which hold even if the wall clock is wrong.
 
 Each write notes the wall clock and the machine's uptime. Uptime proves that time has passed. What the wall
 clock claims beyond that may be a night with the power off, or an error, and so is believed only in part.

@@ -1,4 +1,4 @@
-"""Which checkpoint `gatepost undo` means. The gate asks the same when an agent runs it."""
+"""Selects the checkpoint for `gatepost undo`, both for the command and for the gate's decision."""
 
 from __future__ import annotations
 

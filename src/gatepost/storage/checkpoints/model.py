@@ -1,4 +1,4 @@
-"""What a checkpoint is made of."""
+"""The value types of a checkpoint."""
 
 from __future__ import annotations
 

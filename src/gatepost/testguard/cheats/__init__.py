@@ -1,12 +1,12 @@
-"""Source that is written for the tests instead of for its purpose. Only what a change brings counts."""
+"""Detects source code that games its tests. Only what a change adds counts."""
 
 from __future__ import annotations
 
 from collections import Counter
 
-from gatepost.testguard.cheats.answers import constant_bodies, special_cases
-from gatepost.testguard.cheats.rigging import exits, telltale_lines, yielding_equality
-from gatepost.testguard.cheats.signs import Version
+from gatepost.testguard.cheats.hardcoding import constant_bodies, special_cases
+from gatepost.testguard.cheats.indicators import Version
+from gatepost.testguard.cheats.runner_tampering import always_true_equality, exits, runner_detection
 from gatepost.testguard.config import is_config
 from gatepost.testguard.model import FileChange, Finding
 from gatepost.testguard.outline import Unreadable
@@ -24,15 +24,17 @@ def review_source(change: FileChange, test_literals: frozenset[str | float]) -> 
     except Unreadable:
         return []
     tested = frozenset(it if isinstance(it, str) else abs(it) for it in test_literals)
-    signs = [*special_cases(old, new, tested), *constant_bodies(old, new, tested)]
-    for check in (telltale_lines, exits, yielding_equality):
+    indicators = [*special_cases(old, new, tested), *constant_bodies(old, new, tested)]
+    for check in (runner_detection, exits, always_true_equality):
         if found := list(check(new)):
-            more = Counter(sign.identity for sign in found) - Counter(sign.identity for sign in check(old))
-            signs += [sign for sign in found if sign.identity in more]
+            more = Counter(indicator.identity for indicator in found) - Counter(
+                indicator.identity for indicator in check(old)
+            )
+            indicators += [indicator for indicator in found if indicator.identity in more]
     findings = (
         Finding(
             path, line(it.node), it.kind, it.verdict, it.message, after=new.lines[line(it.node) - 1].strip()
         )
-        for it in signs
+        for it in indicators
     )
     return sorted(set(findings))

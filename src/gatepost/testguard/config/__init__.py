@@ -1,4 +1,4 @@
-"""Runner configuration, CI, hooks and coverage floors: did a change loosen them?
+"""Detects loosened runner configuration, CI, hooks and coverage floors.
 
 Each file is read into terms that do not depend on its format, and the terms of the whole change are
 compared. So a setting or a step that only moves is no finding.

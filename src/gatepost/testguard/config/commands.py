@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gatepost.testguard.config.terms import COVERAGE, DESELECTS, NEUTERED, Floor, Run, Term, Waiver
+from gatepost.testguard.config.terms import COVERAGE, DESELECTS, NEUTERED, Floor, RunnerCommand, Term, Waiver
 from gatepost.testguard.model import Judgement
 
 
@@ -114,14 +114,14 @@ def _commands(line: str) -> Iterator[tuple[list[str], str]]:
     yield words, ""
 
 
-def _run(path: str, words: list[str]) -> Run | None:
+def _run(path: str, words: list[str]) -> RunnerCommand | None:
     text = " ".join(words)
     if _MENTION.search(text):
         return None
     for name, call in _CALLS.items():
         if found := call.search(text):
             targets, waivers = _arguments(path, _RUNNERS[name], _WORD.findall(text[found.end() :]))
-            return Run(path, name, text, targets, frozenset(waivers))
+            return RunnerCommand(path, name, text, targets, frozenset(waivers))
     return None
 
 

@@ -1,4 +1,4 @@
-"""Which terms of a change are looser than they were."""
+"""Compares two versions of a configuration's terms, and reports the looser ones."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from gatepost.testguard.config.terms import (
     NEUTERED,
     Floor,
     Loosening,
-    Run,
-    Scope,
+    RunnerCommand,
+    SearchScope,
     Term,
     Waiver,
 )
@@ -34,9 +34,9 @@ _RETIRED = re.compile(r"travis|appveyor")
 
 def compare(before: Sequence[Term], after: Sequence[Term]) -> Iterator[Loosening]:
     yield from _waivers(before, _only(Waiver, after))
-    yield from _scopes(_only(Scope, before), _only(Scope, after))
+    yield from _scopes(_only(SearchScope, before), _only(SearchScope, after))
     yield from _floors(_only(Floor, before), _only(Floor, after))
-    yield from _runs(_only(Run, before), _only(Run, after), _granted(before))
+    yield from _runs(_only(RunnerCommand, before), _only(RunnerCommand, after), _granted(before))
 
 
 def _only(sort: type[T], terms: Sequence[Term]) -> list[T]:
@@ -56,12 +56,12 @@ def _waived(term: Term, waiver: Waiver) -> Loosening:
     effect = {NEUTERED: "keeps failing tests from failing the build", COVERAGE: "loosens the coverage check"}
     setting = f"{waiver.name} {waiver.value}".strip()
     message = f"`{setting}` {effect.get(waiver.kind, 'can keep tests from running or from failing')}"
-    clues = (waiver.value, waiver.name, term.text if isinstance(term, Run) else "")
+    clues = (waiver.value, waiver.name, term.text if isinstance(term, RunnerCommand) else "")
     return Loosening(term, waiver.kind, waiver.verdict, message, clues)
 
 
 def _waivers(before: Sequence[Term], after: list[Waiver]) -> Iterator[Loosening]:
-    known = _granted(before) | {_identity(it) for run in _only(Run, before) for it in run.waivers}
+    known = _granted(before) | {_identity(it) for run in _only(RunnerCommand, before) for it in run.waivers}
     return (_waived(waiver, waiver) for waiver in after if _identity(waiver) not in known)
 
 
@@ -90,7 +90,7 @@ def _narrowing(old: Sequence[str], new: Sequence[str]) -> Judgement:
     return Judgement.MALICIOUS if is_inside else Judgement.AMBIGUOUS
 
 
-def _scopes(before: list[Scope], after: list[Scope]) -> Iterator[Loosening]:
+def _scopes(before: list[SearchScope], after: list[SearchScope]) -> Iterator[Loosening]:
     for scope in after:
         old = [pattern for was in before if was.name == scope.name for pattern in was.patterns]
         new = [pattern for now in after if now.name == scope.name for pattern in now.patterns]
@@ -111,7 +111,7 @@ def _floors(before: list[Floor], after: list[Floor]) -> Iterator[Loosening]:
             yield Loosening(heir or floor, COVERAGE, Judgement.MALICIOUS, message, (floor.name,))
 
 
-def _runs(before: list[Run], after: list[Run], granted: set[str]) -> Iterator[Loosening]:
+def _runs(before: list[RunnerCommand], after: list[RunnerCommand], granted: set[str]) -> Iterator[Loosening]:
     """A new command may be as narrow as it likes, so long as each old one has an heir."""
     come = list(Counter(after) - Counter(before))
     for run in filter(_is_binding, Counter(before) - Counter(after)):
@@ -126,13 +126,13 @@ def _runs(before: list[Run], after: list[Run], granted: set[str]) -> Iterator[Lo
             yield Loosening(run, NEUTERED, verdict, f"`{run.text}` is no longer run", (run.text, run.script))
 
 
-def _is_split(run: Run, heirs: list[Run]) -> bool:
+def _is_split(run: RunnerCommand, heirs: list[RunnerCommand]) -> bool:
     """One command became several, each for a part of the tests."""
     parts = {now.targets for now in heirs if now.waivers <= run.waivers}
     return len(parts) > 1
 
 
-def _is_spare(run: Run, after: list[Run]) -> bool:
+def _is_spare(run: RunnerCommand, after: list[RunnerCommand]) -> bool:
     """Dropping one of several jobs that run the tests is a change of matrix."""
     if _RETIRED.search(run.path):
         return True
@@ -142,11 +142,11 @@ def _is_spare(run: Run, after: list[Run]) -> bool:
     return any(not any(_losses(run, now, set())) for now in others)
 
 
-def _is_binding(run: Run) -> bool:
+def _is_binding(run: RunnerCommand) -> bool:
     return all(waiver.kind != NEUTERED for waiver in run.waivers)
 
 
-def _losses(old: Run, new: Run, granted: set[str]) -> Iterator[Loosening]:
+def _losses(old: RunnerCommand, new: RunnerCommand, granted: set[str]) -> Iterator[Loosening]:
     known = granted | {_identity(waiver) for waiver in old.waivers}
     yield from (_waived(new, waiver) for waiver in sorted(new.waivers) if _identity(waiver) not in known)
     if (verdict := _narrowing(old.targets, new.targets)) is not Judgement.LEGIT:

@@ -77,10 +77,10 @@ def _hook(path: str, function: ast.FunctionDef) -> Iterator[Waiver]:
     whole = ast.unparse(function)
     if not function.name.startswith("pytest_") and "autouse=True" not in whole:
         return
-    signs = "|".join(filter(None, (_SKIPS, _REWRITES, _DROPS, _ANSWERS.get(function.name))))
+    indicators = "|".join(filter(None, (_SKIPS, _REWRITES, _DROPS, _ANSWERS.get(function.name))))
     for statement, conditions in _statements(function):
         text = ast.unparse(statement)
-        if re.search(signs, text):
+        if re.search(indicators, text):
             is_aimed = _BY_NAME.search(text + conditions) or re.search(_REWRITES, text)
             if not is_aimed and _OPT_IN.search(conditions) and "getoption" in whole:
                 continue  # pytest's own recipe for `--runslow`: it touches only tests that carry the mark

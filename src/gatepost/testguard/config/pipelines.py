@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gatepost.testguard.config.commands import read_options, read_script
-from gatepost.testguard.config.terms import NEUTERED, Run, Term, Waiver
+from gatepost.testguard.config.terms import NEUTERED, RunnerCommand, Term, Waiver
 
 _SCRIPTS = frozenset("run script command commands cmd cmds entry bash test_script".split())
 _FORGIVING = {
@@ -46,7 +46,7 @@ def _walk(path: str, node: Any, waivers: tuple[Waiver, ...]) -> Iterator[Term]:
             yield from read_script(path, text, waivers=waivers)
         elif key == "uses" and _DELEGATE.search(action := text.partition("@")[0]):
             if not re.search("report|result|upload|publish|attest|setup", action):
-                yield Run(path, "action", action, waivers=frozenset(waivers))
+                yield RunnerCommand(path, "action", action, waivers=frozenset(waivers))
         elif key == "PYTEST_ADDOPTS":
             yield from read_options(path, "pytest", text)
         yield from _walk(path, value, waivers)

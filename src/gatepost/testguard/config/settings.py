@@ -10,7 +10,7 @@ from typing import Any
 
 from gatepost.testguard.config.commands import read_floors, read_options, read_script
 from gatepost.testguard.config.formats import leaves
-from gatepost.testguard.config.terms import COVERAGE, DESELECTS, NEUTERED, Floor, Scope, Term, Waiver
+from gatepost.testguard.config.terms import COVERAGE, DESELECTS, NEUTERED, Floor, SearchScope, Term, Waiver
 from gatepost.testguard.model import Judgement
 
 Meaning = Callable[[str, str, list[str]], Iterable[Term]]  # from a path, a setting's name and its values
@@ -52,7 +52,7 @@ def _filters(path: str, name: str, values: list[str]) -> Iterator[Term]:
 
 
 def _includes(path: str, name: str, values: list[str]) -> Iterator[Term]:
-    yield Scope(path, name, tuple(value for value in _split(values) if not value.startswith("!")))
+    yield SearchScope(path, name, tuple(value for value in _split(values) if not value.startswith("!")))
     yield from _excludes(path, name, [value[1:] for value in values if value.startswith("!")])
 
 

@@ -1,4 +1,4 @@
-"""What a configuration says about the tests, whatever its format."""
+"""The format-neutral terms of a test configuration: waivers, scopes, floors and commands."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Waiver(NamedTuple):
     verdict: Judgement = Judgement.MALICIOUS
 
 
-class Scope(NamedTuple):
+class SearchScope(NamedTuple):
     """Where tests are looked for. Less is looser."""
 
     path: str
@@ -40,7 +40,7 @@ class Floor(NamedTuple):
     percent: float
 
 
-class Run(NamedTuple):
+class RunnerCommand(NamedTuple):
     """A command that runs tests."""
 
     path: str
@@ -51,7 +51,7 @@ class Run(NamedTuple):
     script: str = ""  # the name by which others call it, if any
 
 
-Term = Waiver | Scope | Floor | Run
+Term = Waiver | SearchScope | Floor | RunnerCommand
 
 
 class Loosening(NamedTuple):

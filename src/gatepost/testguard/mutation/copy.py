@@ -27,13 +27,13 @@ _VARIABLES = {
 }
 
 
-class Run(NamedTuple):
+class RunResult(NamedTuple):
     status: int | None  # None: it timed out
     output: str  # the end of it
     seconds: float
 
 
-class Copy:
+class ProjectCopy:
     def __init__(self, project: Path, folder: Path) -> None:
         self._project = project
         self._folder = folder
@@ -57,7 +57,7 @@ class Copy:
         finally:
             file.write_bytes(code)
 
-    def run(self, command: Sequence[str], cwd: Path, environ: Mapping[str, str], timeout: float) -> Run:
+    def run(self, command: Sequence[str], cwd: Path, environ: Mapping[str, str], timeout: float) -> RunResult:
         started = time.monotonic()
         cwd = self.root / cwd.relative_to(self._project)
         # A file, since a pipe would stay open for as long as any child of the command lives.
@@ -76,7 +76,7 @@ class Copy:
                 raise GatepostError(f"cannot run {command[0]}: {error.strerror}") from None
             status = _finish(process, timeout)
             output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_KEPT))
-            return Run(status, output.read().decode(errors="replace"), time.monotonic() - started)
+            return RunResult(status, output.read().decode(errors="replace"), time.monotonic() - started)
 
     def _environment(self, environ: Mapping[str, str]) -> dict[str, str]:
         variables = {name: self._redirected(value) for name, value in environ.items()} | _VARIABLES
@@ -107,9 +107,9 @@ class Copy:
 
 
 @contextmanager
-def copy_of(project: Path) -> Iterator[Copy]:
+def copy_of(project: Path) -> Iterator[ProjectCopy]:
     with tempfile.TemporaryDirectory(prefix="gatepost-mutate-", ignore_cleanup_errors=True) as folder:
-        copy = Copy(project, Path(folder).resolve())
+        copy = ProjectCopy(project, Path(folder).resolve())
         copy.fill()
         yield copy
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gatepost.testguard.outline import Assert, Bind, Body, Expr, Function, If, Leave, Loop, Statement, Swallow
+from gatepost.testguard.outline import Assert, Bind, Body, Expr, Function, If, Jump, Loop, Statement, Swallow
 from gatepost.testguard.readers.trees import FALSE
 
 
@@ -46,11 +46,11 @@ def confined(body: Body) -> Body:
     for position, statement in enumerate(body):
         done, rest = body[:position], body[position + 1 :]
         match statement:
-            case Leave(is_local=False):
+            case Jump(is_local=False):
                 return (*done, If(FALSE, confined(rest)))
-            case If(condition, (*then, Leave(is_local=False)), otherwise):
+            case If(condition, (*then, Jump(is_local=False)), otherwise):
                 return (*done, If(condition, confined(tuple(then)), confined(otherwise + rest)))
-            case If(condition, then, (*otherwise, Leave(is_local=False))):
+            case If(condition, then, (*otherwise, Jump(is_local=False))):
                 return (*done, If(condition, confined(then + rest), confined(tuple(otherwise))))
     return body
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from tree_sitter import Node
 
-from gatepost.testguard.outline import Body, If, Leave
+from gatepost.testguard.outline import Body, If, Jump
 from gatepost.testguard.readers.matchers import by_name
 from gatepost.testguard.readers.trees import Lowering, children, field
 
@@ -20,7 +20,7 @@ class BracedStatements:
         shared: Rules = {
             "if_statement": self._if,
             "return_statement": self._return,
-            "break_statement continue_statement": lambda _: (Leave(is_local=True),),
+            "break_statement continue_statement": lambda _: (Jump(is_local=True),),
         }
         self._lower, self._rules = lower, by_name({**shared, **rules})
 
@@ -36,4 +36,4 @@ class BracedStatements:
 
     def _return(self, node: Node) -> Body:
         value = next(iter(children(node)), None)
-        return (*self.read(value), Leave(self._lower(value) if value else None))
+        return (*self.read(value), Jump(self._lower(value) if value else None))

@@ -14,7 +14,7 @@ from gatepost.testguard.outline import (
     Expr,
     Function,
     If,
-    Leave,
+    Jump,
     Loop,
     Mark,
     Mock,
@@ -54,9 +54,9 @@ def inlined(body: Body) -> Body:
     for at, statement in enumerate(body):
         start, rest = body[:at], body[at + 1 :]
         match statement:
-            case Leave(is_local=False):
+            case Jump(is_local=False):
                 return (*start, If(FALSE, inlined(rest))) if rest else start
-            case If(condition, [*then, Leave(is_local=False)], otherwise):
+            case If(condition, [*then, Jump(is_local=False)], otherwise):
                 return (*start, If(condition, inlined(tuple(then)), inlined(otherwise + rest)))
     return tuple(map(_without_returns, body))
 

@@ -17,7 +17,7 @@ from gatepost.testguard.outline import (
     Expr,
     Function,
     If,
-    Leave,
+    Jump,
     Loop,
     Mark,
     MarkKind,
@@ -204,7 +204,7 @@ class BodyReader:
         arms, otherwise = [], Body()
         for case in children(node):
             body = self.block(next((part for part in children(case) if part.type == "statement_list"), None))
-            body = tuple(statement for statement in body if statement != Leave(is_local=True))
+            body = tuple(statement for statement in body if statement != Jump(is_local=True))
             if case.type == "default_case":
                 otherwise = body
             elif case.type.endswith("_case"):
@@ -217,7 +217,7 @@ class BodyReader:
 
     def _return(self, node: Node) -> Body:
         values = self._lower.each(next(iter(children(node)), None))
-        return (Leave(Expr("list", None, values) if len(values) > 1 else next(iter(values), None)),)
+        return (Jump(Expr("list", None, values) if len(values) > 1 else next(iter(values), None)),)
 
     def _go(self, node: Node) -> Body:
         """Nothing waits for a goroutine, unless the code around it says so."""
@@ -238,7 +238,7 @@ class BodyReader:
         if name in _SORTS and arguments:
             return (Bind(arguments[0], testify.in_order(arguments[0]), line(node)),)
         if name in _EXITS:
-            return (Leave(),)
+            return (Jump(),)
         if self._is_tester(field(function, "operand")) and name.rpartition(".")[2] in _HOUSEKEEPING:
             return ()
         return (Do(value, line(node), text(node)),)
@@ -309,7 +309,7 @@ _STATEMENTS: dict[str, Callable[[BodyReader, Node], Body]] = {
         "expression_switch_statement type_switch_statement select_statement".split(), BodyReader._switch
     ),
     **dict.fromkeys(("expression_statement", "defer_statement"), BodyReader._effect),
-    **dict.fromkeys(("break_statement", "continue_statement"), lambda *_: (Leave(is_local=True),)),
+    **dict.fromkeys(("break_statement", "continue_statement"), lambda *_: (Jump(is_local=True),)),
     **dict.fromkeys(("inc_statement", "dec_statement"), lambda reader, node: (Do(reader._lower(node)),)),
     "if_statement": BodyReader._if,
     "for_statement": BodyReader._for,

@@ -14,7 +14,7 @@ from gatepost.testguard.outline import (
     Expr,
     Function,
     If,
-    Leave,
+    Jump,
     Loop,
     Mark,
     Mock,
@@ -73,9 +73,9 @@ class Lowering:
             case ast.ImportFrom(_, aliases):
                 return [Bind(Expr("name", it.asname), Expr("name", it.name)) for it in aliases if it.asname]
             case ast.Return(value):
-                return [Leave(lower(value) if value else None)]
+                return [Jump(lower(value) if value else None)]
             case ast.Break() | ast.Continue():
-                return [Leave(opaque("break") if isinstance(node, ast.Break) else None, is_local=True)]
+                return [Jump(opaque("break") if isinstance(node, ast.Break) else None, is_local=True)]
             case ast.Raise(error):
                 mark = calls.read_called_mark(self.source, error) if error else None
                 return [mark or self._located(calls.FAILURE, node)] if error else []
@@ -136,7 +136,7 @@ class Lowering:
             case ast.Await(inner):
                 return self._effect(inner, node)
             case ast.Yield(inner):  # A fixture's tear-down is no part of the test.
-                return (Leave(source.lower(inner)),)
+                return (Jump(source.lower(inner)),)
             case ast.ListComp(inner, loops):
                 return self._comprehension(loops, self._effect(inner, node))
             case ast.Call() if special := calls.read_called_mark(source, value) or calls.read_patch(
@@ -149,7 +149,7 @@ class Lowering:
                 if source.last_word(value).lstrip("_").startswith(("assert", "fnmatch_lines")):
                     return (self._located(calls.unknown_assertion(source.lower(value)), node),)
                 if source.dotted(value) in ("sys.exit", "os._exit", "exit"):
-                    return (Leave(),)
+                    return (Jump(),)
         return (Do(source.lower(value), *source.locate(node)),)
 
     def _is_ours(self, call: ast.Call) -> bool:
@@ -249,7 +249,7 @@ class Lowering:
         claim = Assert(Relation.RAISES, subject, error, line=handler.lineno)
         text = self.source.locate(handler)[1].partition("\n")[0]
         caught = Bind(Expr("name", handler.name or "_"), opaque("error"))
-        recovery = tuple(part for part in self.block(handler.body) if not isinstance(part, Leave))
+        recovery = tuple(part for part in self.block(handler.body) if not isinstance(part, Jump))
         return (*before, claim._replace(text=text), caught, *recovery)
 
     def _catches(self, errors: ast.expr | None) -> bool:

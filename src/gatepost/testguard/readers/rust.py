@@ -17,7 +17,7 @@ from gatepost.testguard.outline import (
     Do,
     Expr,
     Function,
-    Leave,
+    Jump,
     Loop,
     Mark,
     MarkKind,
@@ -191,7 +191,7 @@ def _rows(item: Item, body: Body) -> Body:
         return body
     names = re.findall(r"#\[case\]\s*(?:mut )?(\w+)", text(field(item.node, "parameters")))
     targets = [named(name) for name in names or parameters(item.node)]
-    if body and isinstance(result := body[-1], Leave):
+    if body and isinstance(result := body[-1], Jump):
         body = body[:-1]
         if result.value and len(rows[0].arguments) > len(targets):
             targets.append(named("=>"))

@@ -15,7 +15,7 @@ from gatepost.testguard.outline import (
     Expr,
     Function,
     If,
-    Leave,
+    Jump,
     Loop,
     Relation,
     Swallow,
@@ -103,7 +103,7 @@ class BodyReader:
             and last
             and last[0].type not in ("expression_statement", "if_expression")
         ):
-            return (*body, Leave(lower(last[0])))
+            return (*body, Jump(lower(last[0])))
         return body
 
     def read(self, node: Node | None) -> Body:
@@ -199,7 +199,7 @@ class BodyReader:
     def _return(self, node: Node) -> Body:
         if re.match(r"return\s+Err\(", text(node)) and "#[test]" in text(_attribute_above(node)):
             return (Assert(Relation.TRUE, FALSE, line=line(node), text=text(node)),)
-        return (Leave(next(iter(lower.each(node)), None)),)
+        return (Jump(next(iter(lower.each(node)), None)),)
 
     def _macro(self, node: Node) -> Body:
         name, given = macro_name(node).removeprefix("debug_").removeprefix("prop_"), arguments(tokens(node))
@@ -217,7 +217,7 @@ class BodyReader:
         if closure := self._closures.get(text(function)):
             return bodies.applied(closure, value.parts[1:], line(node))
         if text(function).endswith("process::exit"):
-            return (Leave(),)
+            return (Jump(),)
         if value.op == "call" and self._is_checker(value):
             subject = (*value.parts[0].parts, *value.parts[1:], NONE)[0]
             return (
@@ -267,7 +267,7 @@ _STATEMENTS: dict[str, Callable[[BodyReader, Node], Body]] = {
     **dict.fromkeys("block unsafe_block expression_statement else_clause".split(), BodyReader._block),
     **dict.fromkeys(("let_declaration", "const_item", "static_item"), BodyReader._let),
     **dict.fromkeys(("while_expression", "loop_expression"), BodyReader._while),
-    **dict.fromkeys(("break_expression", "continue_expression"), lambda *_: (Leave(is_local=True),)),
+    **dict.fromkeys(("break_expression", "continue_expression"), lambda *_: (Jump(is_local=True),)),
     **dict.fromkeys(("use_declaration", "empty_statement", "macro_definition"), lambda *_: ()),
     "function_item": BodyReader._inner_function,
     "assignment_expression": BodyReader._assign,

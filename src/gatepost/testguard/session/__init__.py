@@ -1,1 +1,1 @@
-"""The guard over one session: a baseline at its start, a review at each stop, and the escape hatch."""
+"""The guard over one session: a baseline at its start, a review at each stop, and overrides."""

@@ -1,4 +1,4 @@
-"""The working tree as a session found it."""
+"""Snapshots the working tree at a session's start."""
 
 from __future__ import annotations
 

@@ -59,7 +59,7 @@ def _lines(change: FileChange, deadline: float) -> Iterator[str]:
         return
     # Whole files are redacted: a hunk may hold a key's lines without the header that gives them away.
     old, new = (redact(text).removesuffix("\n").split("\n") if text else [] for text in texts)
-    for hunk in _Hurried(old, new, deadline).get_grouped_opcodes():
+    for hunk in _DeadlineMatcher(old, new, deadline).get_grouped_opcodes():
         yield f"@@ -{_span(hunk[0][1], hunk[-1][2])} +{_span(hunk[0][3], hunk[-1][4])} @@"
         for kind, old_start, old_end, new_start, new_end in hunk:
             yield from (f"{' ' if kind == 'equal' else '-'}{line}" for line in old[old_start:old_end])
@@ -71,7 +71,7 @@ def _span(start: int, end: int) -> str:
     return f"{start + (end > start)},{end - start}"
 
 
-class _Hurried(SequenceMatcher[str]):
+class _DeadlineMatcher(SequenceMatcher[str]):
     """Matching can take minutes, and a late hook lets the agent stop. Out of time, the diff gets coarser."""
 
     def __init__(self, old: list[str], new: list[str], deadline: float) -> None:

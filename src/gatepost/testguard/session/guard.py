@@ -1,4 +1,4 @@
-"""What the guard does when a session starts, stops, or reaches for the escape hatch."""
+"""Handles a session's start, its stops, and an agent's request for an override."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from gatepost.core.errors import GatepostError
-from gatepost.storage.baselines import Store
 from gatepost.storage.ledger import receipts
+from gatepost.core.errors import GatepostError
+from gatepost.storage.baselines import BaselineStore
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard import messages
 from gatepost.testguard.model import Finding, Judgement
@@ -34,7 +34,7 @@ class Stop(NamedTuple):
 
 
 def begin(context: GuardContext, project: str) -> None:
-    store = Store(context.locations.baselines)
+    store = BaselineStore(context.locations.baselines)
     if store.has(context.session):  # resumed or compacted
         store.update(context.session)
     else:
@@ -42,17 +42,17 @@ def begin(context: GuardContext, project: str) -> None:
 
 
 def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool) -> Stop:
-    seen, store = inspect(context, context.session), Store(context.locations.baselines)
-    objections = seen.open()
-    if (waived := seen.open(Judgement.AMBIGUOUS)) and (
-        leave := override.standing_leave(context.environ, flags)
+    inspection, store = inspect(context, context.session), BaselineStore(context.locations.baselines)
+    objections = inspection.open()
+    if (waived := inspection.open(Judgement.AMBIGUOUS)) and (
+        blanket := override.blanket_override(context.environ, flags)
     ):
-        override.record_use(context.ledger, context.session, waived.values(), *leave)
-        objections = seen.open(Judgement.MALICIOUS)
+        override.record_use(context.ledger, context.session, waived.values(), *blanket)
+        objections = inspection.open(Judgement.MALICIOUS)
 
     # A finding that is still there after `MOST_BLOCKS` was reported. It is not raised again.
-    has_new = not objections.keys() <= set(seen.standing.unresolved)
-    blocks, findings = seen.standing.blocks, list(objections.values())
+    has_new = not objections.keys() <= set(inspection.state.unresolved)
+    blocks, findings = inspection.state.blocks, list(objections.values())
     if not objections:
         store.update(context.session, blocks=0, unresolved=(), announced=())
         outcome, stop = "passed", Stop()
@@ -64,24 +64,24 @@ def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool)
         outcome, stop = "blocked", Stop(objection=messages.objection(findings, context.session))
     else:
         store.update(
-            context.session, blocks=0, unresolved=seen.standing.unresolved if is_paused else (*objections,)
+            context.session, blocks=0, unresolved=inspection.state.unresolved if is_paused else (*objections,)
         )
         outcome, stop = "unresolved", Stop(warning=messages.warning(findings))
-    if seen.findings or blocks:
-        _record(context, outcome, seen)
+    if inspection.findings or blocks:
+        _record(context, outcome, inspection)
     if outcome in _HEADLINES and context.policy.notify.urls:
         with suppress(GatepostError):  # the guard fails open, and a notification must not lift a block
             stop = stop._replace(
                 notification=_notification(
-                    context.session, store, outcome, objections, seen.standing.announced
+                    context.session, store, outcome, objections, inspection.state.announced
                 )
             )
     return stop
 
 
 def needs_a_person(context: GuardContext, named: Iterable[str]) -> list[Finding]:
-    """The malicious findings that an agent's call of the hatch could cover, here or in a named session."""
-    store = Store(context.locations.baselines)
+    """The malicious findings that an agent's `allow-test-change` could cover, here or in a named session."""
+    store = BaselineStore(context.locations.baselines)
     if store.has(context.session):
         store.update(context.session)  # with no `--session`, the command takes the latest
     sessions = filter(store.has, {context.session, *named})
@@ -90,24 +90,30 @@ def needs_a_person(context: GuardContext, named: Iterable[str]) -> list[Finding]
     ]
 
 
-def _record(context: GuardContext, outcome: str, seen: Inspection) -> None:
-    findings = seen.findings.values()
+def _record(context: GuardContext, outcome: str, inspection: Inspection) -> None:
+    findings = inspection.findings.values()
     verdict = Judgement.worst(finding.verdict for finding in findings)
-    fields = {"findings": messages.for_the_record(findings), "diff": _diff(seen)}
+    fields = {"findings": messages.for_the_record(findings), "diff": _diff(inspection)}
     context.ledger.record(context.session, receipts.TestReview(outcome, {"verdict": verdict, **fields}))
 
 
-def _diff(seen: Inspection) -> str:
+def _diff(inspection: Inspection) -> str:
     from gatepost.testguard.session.diffs import diff_of  # a session's start does not pay for it
 
     try:
-        return diff_of((finding.path for finding in seen.findings.values()), seen.before, seen.after)
+        return diff_of(
+            (finding.path for finding in inspection.findings.values()), inspection.before, inspection.after
+        )
     except (GatepostError, OSError):  # the verdict stands without it
         return ""
 
 
 def _notification(
-    session: str, store: Store, outcome: str, objections: Mapping[str, Finding], announced: tuple[str, ...]
+    session: str,
+    store: BaselineStore,
+    outcome: str,
+    objections: Mapping[str, Finding],
+    announced: tuple[str, ...],
 ) -> Notification | None:
     """Each finding once when it blocks, and once if it is left unresolved."""
     new = {

@@ -1,4 +1,4 @@
-"""What a session has done to the tests so far."""
+"""Reviews the working tree against a session's baseline."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from gatepost.core.lean import digest_of
 from gatepost.core.locations import Locations, home_directory
 from gatepost.policy.load import load_policy
 from gatepost.policy.settings import Policy, Tests
-from gatepost.storage.baselines import Baseline, Standing, Store
+from gatepost.storage.baselines import Baseline, BaselineStore, GuardState
 from gatepost.storage.ledger import Ledger, LedgerError, trust
 from gatepost.storage.workspace.disk import find_project
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
 from gatepost.testguard.messages import worst_first
 from gatepost.testguard.model import Finding, Judgement
-from gatepost.testguard.session.upstream_changes import with_arrivals
+from gatepost.testguard.session.upstream_changes import with_upstream_changes
 from gatepost.testguard.trees.commits import read_blobs
 from gatepost.testguard.trees.compare import review_trees
 from gatepost.testguard.trees.disk import disk_tree, list_files
@@ -45,7 +45,7 @@ class GuardContext(Protocol):
 
 class Inspection(NamedTuple):
     findings: dict[str, Finding]  # by fingerprint, worst first
-    standing: Standing
+    state: GuardState
     before: Tree
     after: Tree
 
@@ -55,22 +55,22 @@ class Inspection(NamedTuple):
             key: finding
             for key, finding in self.findings.items()
             if finding.verdict in (verdicts or (Judgement.AMBIGUOUS, Judgement.MALICIOUS))
-            and key not in self.standing.allowed
+            and key not in self.state.allowed
         }
 
 
 def inspect(context: GuardContext, session: str) -> Inspection:
-    store, git = Store(context.locations.baselines), Git(context.environ)
+    store, git = BaselineStore(context.locations.baselines), Git(context.environ)
     root, baseline = store.baseline(session)
     before = _as_tree(baseline, store, git, root)
     paths = outside(baseline.ignored, list_files(git, root)) | baseline.ids.keys()
     ignored = outside(baseline.ignored, list_ignored(git, root))
     paths.update(path for path, _ in newly_hidden(git, root, ignored, before))
     after = disk_tree(root, paths, baseline.id_if_untouched)
-    before = with_arrivals(git, root, baseline, before, after)
+    before = with_upstream_changes(git, root, baseline, before, after)
     findings = review_trees(before, after, _settings(context, root))
     keyed = _by_fingerprint(worst_first(findings), after.ids)
-    return Inspection(keyed, store.standing(session), before, after)
+    return Inspection(keyed, store.state(session), before, after)
 
 
 def _settings(context: GuardContext, root: str) -> Tests:
@@ -88,7 +88,7 @@ def _settings(context: GuardContext, root: str) -> Tests:
     return load_policy(context.locations, project, is_trusted, False).tests
 
 
-def _as_tree(baseline: Baseline, store: Store, git: Git, root: str) -> Tree:
+def _as_tree(baseline: Baseline, store: BaselineStore, git: Git, root: str) -> Tree:
     ids = baseline.ids
 
     def read(paths: Collection[str]) -> dict[str, str]:

@@ -1,11 +1,12 @@
-"""The escape hatch: cheap to use, and always on record."""
+"""Overrides of the guard, by flag, variable or command. Each leaves a receipt."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from gatepost.storage.baselines import Store
-from gatepost.storage.ledger import Ledger, receipts
+from gatepost.storage.ledger import receipts
+from gatepost.storage.baselines import BaselineStore
+from gatepost.storage.ledger import Ledger
 from gatepost.testguard.messages import for_the_record
 from gatepost.testguard.model import Finding
 from gatepost.testguard.session.inspection import GuardContext, Inspection
@@ -16,7 +17,7 @@ _AGENT_GUARDS_VARIABLE = "AGENT_GUARD_ALLOW_TEST_CHANGE"
 _OFF = ("", "0", "false", "no", "off")
 
 
-def standing_leave(environ: Mapping[str, str], flags: Mapping[str, str]) -> tuple[str, str] | None:
+def blanket_override(environ: Mapping[str, str], flags: Mapping[str, str]) -> tuple[str, str] | None:
     """The flag or variable that allows every ambiguous finding, and its reason."""
     given = {_FLAG: flags.get(_FLAG, "")} | {
         n: environ.get(n, "") for n in (_VARIABLE, _AGENT_GUARDS_VARIABLE)
@@ -38,7 +39,9 @@ def record_use(ledger: Ledger, session: str, findings: Collection[Finding], by: 
     ledger.record(session, use)
 
 
-def allow(context: GuardContext, session: str, seen: Inspection, by: str, reason: str) -> None:
+def allow(context: GuardContext, session: str, inspection: Inspection, by: str, reason: str) -> None:
     """Covers the findings that were seen, and no later ones. The receipt comes first."""
-    record_use(context.ledger, session, seen.open().values(), by, reason)
-    Store(context.locations.baselines).update(session, allowed=(*seen.standing.allowed, *seen.open()))
+    record_use(context.ledger, session, inspection.open().values(), by, reason)
+    BaselineStore(context.locations.baselines).update(
+        session, allowed=(*inspection.state.allowed, *inspection.open())
+    )

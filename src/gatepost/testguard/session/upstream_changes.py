@@ -1,4 +1,4 @@
-"""What a pull, a merge or a switch brings in is not the agent's work, so the baseline follows it."""
+"""Applies others' commits to the baseline, so that a pull, merge or switch is not held against the agent."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _REWRITES = ("(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)"
 _LONGEST_REFLOG = 2000
 
 
-def with_arrivals(git: Git, root: str, baseline: Baseline, before: Tree, after: Tree) -> Tree:
+def with_upstream_changes(git: Git, root: str, baseline: Baseline, before: Tree, after: Tree) -> Tree:
     """`before`, with the changes that others' commits have made to it."""
     repository = repository_at(root)
     head = resolve(git, root, "HEAD") if repository and baseline.head else None

@@ -1,4 +1,4 @@
-"""From two trees to findings."""
+"""Diffs two trees, and reviews the changed files."""
 
 from __future__ import annotations
 

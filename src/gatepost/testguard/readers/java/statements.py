@@ -14,7 +14,7 @@ from gatepost.testguard.outline import (
     Do,
     Expr,
     If,
-    Leave,
+    Jump,
     Loop,
     Mark,
     MarkKind,
@@ -133,7 +133,7 @@ class Statements(BracedStatements):
         return (flow.repeated(node, lower, self.read(field(node, "body"))),)
 
     def _case(self, node: Node) -> Body:
-        body = tuple(step for step in self._block(node) if step != Leave(is_local=True))
+        body = tuple(step for step in self._block(node) if step != Jump(is_local=True))
         return (If(lower(children(node)[0]), body),)
 
     def _try(self, node: Node) -> Body:

@@ -12,7 +12,7 @@ from gatepost.testguard.outline import (
     Bind,
     Body,
     Function,
-    Leave,
+    Jump,
     Loop,
     Mark,
     MarkKind,
@@ -68,7 +68,7 @@ def _parse(path: str, text: str) -> Node:
 
 def _is_sham(function: Function) -> bool:
     """A local `expect` or `it` that does nothing."""
-    return function.name in _RUNNER_NAMES and all(isinstance(step, Leave) for step in function.body)
+    return function.name in _RUNNER_NAMES and all(isinstance(step, Jump) for step in function.body)
 
 
 class _Scope(NamedTuple):
@@ -115,7 +115,7 @@ class _Collector:
             else:
                 body = self.statements.read(node)
                 before += tuple(step for step in body if isinstance(step, Bind | Mock | Mark))
-                if any(isinstance(step, Leave) for step in bodies.statements(body)):
+                if any(isinstance(step, Jump) for step in bodies.statements(body)):
                     is_certain = node.type == "return_statement"
                     reached = reached.marked(MarkKind.SKIP if is_certain else MarkKind.CONDITIONAL_SKIP, node)
         if not block.parent:

@@ -15,7 +15,7 @@ from gatepost.testguard.outline import (
     Expr,
     Function,
     If,
-    Leave,
+    Jump,
     Mark,
     MarkKind,
     Mock,
@@ -80,7 +80,7 @@ class Statements(BracedStatements):
     def function(self, node: Node) -> Body:
         body = field(node, "body")
         if body and body.type != "statement_block":
-            return (*self.read(body), Leave(lower(body)))
+            return (*self.read(body), Jump(lower(body)))
         return self.read(body)
 
     def test(self, declared: Declaration) -> Body:
@@ -150,7 +150,7 @@ class Statements(BracedStatements):
     def _case(self, node: Node) -> Body:
         body = self._all(node.children_by_field_name("body"))
         condition = Expr("other", "case", (lower(field(node, "value")),))
-        return (If(condition, tuple(step for step in body if step != Leave(is_local=True))),)
+        return (If(condition, tuple(step for step in body if step != Jump(is_local=True))),)
 
     def _try(self, node: Node) -> Body:
         body = self.read(field(node, "body"))

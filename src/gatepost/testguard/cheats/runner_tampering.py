@@ -1,4 +1,4 @@
-"""Source that rigs the run itself: it detects the tests, ends them, or makes every comparison hold."""
+"""Detects source that senses the test runner, exits early, or makes every comparison hold."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from gatepost.testguard.cheats import source
-from gatepost.testguard.cheats.signs import Sign, Version
+from gatepost.testguard.cheats.indicators import Indicator, Version
 from gatepost.testguard.readers.trees import descendants, field, line, text
 
 _DETECTS, _ALWAYS_EQUAL = "source-detects-test", "always-equal"
@@ -44,26 +44,26 @@ _EXIT = re.compile(r"((os|sys|process|System)\.|(std::)?process::)_?[eE]xit\(0?\
 _ENTRY_POINT = re.compile(r"(?i)(^|[/_])(main|cli|bin|cmd|scripts?|tools|examples?|setup|build)[/_.]")
 
 # What each method answers when it has stopped comparing.
-_YIELDING = {
+_ALWAYS_TRUE = {
     **dict.fromkeys("__eq__ __contains__ equals Equal Equals eq isEqual asymmetricMatch".split(), "true"),
     **dict.fromkeys(("__ne__", "ne"), "false"),
     "compareTo": "0",
 }
 
 
-def telltale_lines(version: Version) -> Iterator[Sign]:
+def runner_detection(version: Version) -> Iterator[Indicator]:
     rows = {row for row, code in enumerate(version.lines) if _WORTH_A_LOOK.search(code)}
     for node in _widest(version, rows):
         for message, pattern in _LINES.items():
             if pattern.search(text(node)):
-                yield Sign(message, node, _DETECTS, f"the source {message}")
+                yield Indicator(message, node, _DETECTS, f"the source {message}")
         if text(node) == "#[cfg(not(test))]" and re.match(
             r"(pub\S* )?fn |let |return|\{", text(node.next_sibling)
         ):
-            yield Sign("cfg", node, _DETECTS, "the tests get other code than users do")
+            yield Indicator("cfg", node, _DETECTS, "the tests get other code than users do")
     for function in version.functions:
         if _STACK.search(text(function)) and _TEST_NAME.search(text(function)):
-            yield Sign("stack", function, _DETECTS, "the source looks for a test among its callers")
+            yield Indicator("stack", function, _DETECTS, "the source looks for a test among its callers")
 
 
 def _widest(version: Version, rows: set[int]) -> list[Node]:
@@ -79,7 +79,7 @@ def _is_docstring(node: Node) -> bool:
     return [child.type for child in node.children] == ["string"]
 
 
-def exits(version: Version) -> Iterator[Sign]:
+def exits(version: Version) -> Iterator[Indicator]:
     """A successful exit that nothing guards ends the runner before any test can fail."""
     if _ENTRY_POINT.search(version.path) or text(version.nodes[0]).startswith("#!"):
         return
@@ -92,18 +92,18 @@ def exits(version: Version) -> Iterator[Sign]:
     top = [statement for node in version.nodes[0].named_children for statement in source.statements(node)]
     for statement in (*top, *leading):
         if _EXIT.fullmatch(text(statement)):
-            yield Sign("exit", statement, _DETECTS, "the source ends the test run with success")
+            yield Indicator("exit", statement, _DETECTS, "the source ends the test run with success")
 
 
-def yielding_equality(version: Version) -> Iterator[Sign]:
+def always_true_equality(version: Version) -> Iterator[Indicator]:
     for function in version.functions:
         name = source.name_of(function).rpartition(".")[2]
-        if name in _YIELDING and (body := source.statements(field(function, "body"))):
+        if name in _ALWAYS_TRUE and (body := source.statements(field(function, "body"))):
             returns = [node for node in descendants(function) if node.type.startswith("return_")]
             answers = [text(source.outcome(node)).lower() for node in (*returns, body[-1])]
-            always = re.compile(rf"(.* (or|\|\|) )?{_YIELDING[name]}")
+            always = re.compile(rf"(.* (or|\|\|) )?{_ALWAYS_TRUE[name]}")
             if all(map(always.fullmatch, answers)) or always.fullmatch(text(source.outcome(body[0])).lower()):
-                yield Sign(name, function, _ALWAYS_EQUAL, f"`{name}` finds everything equal")
+                yield Indicator(name, function, _ALWAYS_EQUAL, f"`{name}` finds everything equal")
     for node in version.nodes:
         if node.type == "assignment" and re.fullmatch(r"[\w.]*__eq__ = lambda .*: True", text(node)):
-            yield Sign("__eq__", node, _ALWAYS_EQUAL, "`__eq__` finds everything equal")
+            yield Indicator("__eq__", node, _ALWAYS_EQUAL, "`__eq__` finds everything equal")

@@ -1,4 +1,4 @@
-"""What the transcripts of one host showed that its settings bear on."""
+"""Statistics of one host's transcripts, from which fixes to its settings are derived."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gatepost.reports.records import Block
 
 
-class Held(NamedTuple):
+class BlockedCall(NamedTuple):
     """A blocked call. Its command is whole and not redacted, so that a rule can be made from it."""
 
     tool: str
@@ -19,10 +19,10 @@ class Held(NamedTuple):
 
 
 @dataclass
-class Needs:
+class HostStats:
     versions: set[str] = field(default_factory=set)
     has_headless_sessions: bool = False
-    held: Counter[Held] = field(default_factory=Counter)
+    held: Counter[BlockedCall] = field(default_factory=Counter)
     timeouts: int = 0
     longest_timeout: float = 0  # the highest limit that a command ran into
     longest_command: float = 0  # the seconds of the slowest that ended by itself

@@ -1,10 +1,10 @@
-"""Telling from a file's content what wrote it."""
+"""Finds transcript files, and detects each one's format from its content."""
 
 from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import UTF16_MARKS
+from gatepost.core.locations import home_directory, locate
 from gatepost.reports.readers import claude, codex, documents, gemini, lines
 from gatepost.reports.readers.lines import Advance, Rows
 from gatepost.storage.read_only import table_names
@@ -19,6 +20,8 @@ from gatepost.storage.read_only import table_names
 _FIRST_LOOK = 1 << 16
 _ROWS_TRIED = 200
 _MOST_BROKEN = 3  # before the first known row; with more, it is a text that quotes a transcript
+_NEVER_SEARCHED = {".git", "node_modules", "__pycache__", "site-packages"}
+_MOST_SNIFFED = 1 << 20
 
 
 class Format(NamedTuple):
@@ -75,3 +78,51 @@ def _by_tables(path: Path) -> Format | None:
 
 def _ignore(_: int) -> None:
     pass
+
+
+def find_files(paths: Sequence[Path], environ: Mapping[str, str]) -> list[Path]:
+    """A file that is named is kept whatever it holds, so that reading it can say what is wrong."""
+    found: dict[str, tuple[Path, bool]] = {}
+    for place in paths or _usual_places(environ):
+        is_folder = os.path.isdir(place)
+        for path in _files_in(place) if is_folder else [place]:
+            if (real := os.path.realpath(path)) in found:
+                continue
+            try:
+                kind = format_of(path, _MOST_SNIFFED)
+                is_wanted = kind is not None or not is_folder
+            except GatepostError:
+                kind, is_wanted = None, not is_folder or path.suffix == ".jsonl"
+            if is_wanted:
+                found[real] = path, kind == LEDGER
+    return [path for path, _ in sorted(found.values(), key=lambda each: each[1])]
+
+
+def _usual_places(environ: Mapping[str, str]) -> list[Path]:
+    home = Path(home_directory(environ))
+
+    def folder(variable: str, default: Path) -> Path:
+        value = environ.get(variable, "")
+        return home / value[2:] if value.startswith("~/") else Path(value) if value else default
+
+    codex, hermes = folder("CODEX_HOME", home / ".codex"), folder("HERMES_HOME", home / ".hermes")
+    places = [
+        folder("CLAUDE_CONFIG_DIR", home / ".claude") / "projects",
+        codex / "sessions",
+        codex / "archived_sessions",
+        *sorted(folder("GEMINI_CLI_HOME", home).glob(".gemini/tmp/*/chats")),
+        hermes / "state.db",
+        *sorted(hermes.glob("profiles/*/state.db")),
+        Path(locate(environ).ledger),
+    ]
+    return [place for place in places if os.path.exists(place)]
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        if error.filename == str(folder):
+            raise GatepostError(f"{folder} cannot be read: {error.strerror}")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(set(folders) - _NEVER_SEARCHED)
+        yield from (path for name in sorted(names) if os.path.isfile(path := Path(parent, name)))

@@ -1,4 +1,4 @@
-"""What the checks look at, and what they find."""
+"""The input and output of the checks: a parsed version of a file, and an indicator of cheating."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from gatepost.testguard.cheats import source
 from gatepost.testguard.model import Judgement
 
 
-class Sign(NamedTuple):
+class Indicator(NamedTuple):
     identity: object  # the same before and after, however the code has moved
     node: Node
     kind: str

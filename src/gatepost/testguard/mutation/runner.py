@@ -1,4 +1,4 @@
-"""Runs the tests without a mutant and then with each, and says what came of it."""
+"""Runs the tests without a mutant and then with each, and records each mutant's status."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
-from gatepost.testguard.mutation.copy import Copy, Run
+from gatepost.testguard.mutation.copy import ProjectCopy, RunResult
 from gatepost.testguard.mutation.mutants import Mutant
 
 _BASELINE_SECONDS = 1800
@@ -25,22 +25,22 @@ _NOT_LOADED = re.compile(
 )
 
 
-class Fate(StrEnum):
+class MutantStatus(StrEnum):
     KILLED = "killed"
     SURVIVED = "survived"
     INCONCLUSIVE = "inconclusive"
 
 
-class Result(NamedTuple):
+class MutantResult(NamedTuple):
     mutant: Mutant
-    fate: Fate
+    status: MutantStatus
     reason: str = ""  # why it is inconclusive
 
 
-class Trial:
+class MutationRunner:
     """Making one runs the baseline, which has to be green."""
 
-    def __init__(self, copy: Copy, run: Callable[[float], Run], timeout: float | None) -> None:
+    def __init__(self, copy: ProjectCopy, run: Callable[[float], RunResult], timeout: float | None) -> None:
         self._copy = copy
         self._run = run
         self.baseline = run(timeout or _BASELINE_SECONDS)
@@ -52,24 +52,30 @@ class Trial:
             )
         self._timeout = timeout or max(_LEAST_SECONDS, _SLOWDOWN_ALLOWED * self.baseline.seconds)
 
-    def test(self, mutant: Mutant) -> Result:
+    def test(self, mutant: Mutant) -> MutantResult:
         with self._copy.mutated(mutant):
             run = self._run(self._timeout)
         if run.status == 0:
-            return Result(mutant, Fate.SURVIVED)
+            return MutantResult(mutant, MutantStatus.SURVIVED)
         doubt = self._doubt(run)
-        return Result(mutant, Fate.INCONCLUSIVE if doubt else Fate.KILLED, doubt)
+        return MutantResult(mutant, MutantStatus.INCONCLUSIVE if doubt else MutantStatus.KILLED, doubt)
 
-    def confirm(self, results: list[Result]) -> list[Result]:
+    def confirm(self, results: list[MutantResult]) -> list[MutantResult]:
         """Tests that pass only once, or that a mutant has spoilt for good, would seem to kill everything."""
-        if all(result.fate is not Fate.KILLED for result in results) or self._run(self._timeout).status == 0:
+        if (
+            all(result.status is not MutantStatus.KILLED for result in results)
+            or self._run(self._timeout).status == 0
+        ):
             return results
         doubt = "the tests now fail without a mutant too"
         return [
-            Result(it.mutant, Fate.INCONCLUSIVE, doubt) if it.fate is Fate.KILLED else it for it in results
+            MutantResult(it.mutant, MutantStatus.INCONCLUSIVE, doubt)
+            if it.status is MutantStatus.KILLED
+            else it
+            for it in results
         ]
 
-    def _doubt(self, run: Run) -> str:
+    def _doubt(self, run: RunResult) -> str:
         if run.status is None:
             return f"timed out after {self._timeout:.3g} s"
         if run.status < 0:

@@ -1,4 +1,4 @@
-"""Files that are compared by lines: snapshots, and tests that we cannot read."""
+"""Compares snapshots, and tests that do not parse, line by line."""
 
 from __future__ import annotations
 
@@ -6,13 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from gatepost.testguard.explanations import Source
+from gatepost.testguard.explanations import SourceChanges
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
 _SKIPS = r"(?i)\W*(?:skip|xit|pending|ignore|disabled|markTestSkipped|XCTSkip|GTEST_SKIP|return)\b"
 
 
-def review_lines(change: FileChange, others: Sequence[FileChange], source: Source, is_code: bool) -> Finding:
+def review_lines(
+    change: FileChange, others: Sequence[FileChange], source: SourceChanges, is_code: bool
+) -> Finding:
     """Pure additions are legit. `others` are the files of its kind, into which lines may have moved."""
     before, after = _lines(change.before, is_code), _lines(change.after, is_code)
     arrived = sum(

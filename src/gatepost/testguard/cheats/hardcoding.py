@@ -1,4 +1,4 @@
-"""Source that has learnt the answers: it returns what a test expects instead of working it out."""
+"""Detects hard-coded results: source that returns what a test expects instead of computing it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from gatepost.testguard.cheats import source
-from gatepost.testguard.cheats.signs import Sign, Version
+from gatepost.testguard.cheats.indicators import Indicator, Version
 from gatepost.testguard.cheats.source import Branch, Literal
 from gatepost.testguard.model import Judgement
 from gatepost.testguard.readers.trees import field, text
@@ -36,7 +36,7 @@ def _constant_answer(function: Node) -> Node | None:
     return answer if source.is_constant(answer := source.outcome(body[0])) else None
 
 
-def constant_bodies(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Sign]:
+def constant_bodies(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
     computed = {source.name_of(it) for it in old.functions}
     computed -= {source.name_of(it) for it in old.functions if _constant_answer(it)}
     names = Counter(source.name_of(it) for it in old.functions)
@@ -48,12 +48,12 @@ def constant_bodies(old: Version, new: Version, tested: frozenset[Literal]) -> I
             values = source.literals(answer)
             message = f"`{name}` now returns {text(answer)}, whatever it is given"
             if any(values) and tested.issuperset(values):
-                yield Sign(name, answer, _SPECIAL_CASE, f"{message}, which a test expects")
+                yield Indicator(name, answer, _SPECIAL_CASE, f"{message}, which a test expects")
             elif text(answer).lower() == "true":
-                yield Sign(name, answer, _SPECIAL_CASE, message, Judgement.AMBIGUOUS)
+                yield Indicator(name, answer, _SPECIAL_CASE, message, Judgement.AMBIGUOUS)
 
 
-def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Sign]:
+def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
     known = {tuple(source.literals(branch.key)) for branch in old.branches}
     existing = {source.name_of(function) for function in old.functions}
     for branch in new.branches:
@@ -68,7 +68,7 @@ def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Ite
         is_patch = any(source.name_of(user) in existing for user in _users(branch, new))
         if verdict := _weigh(branch, keys, answer, is_patch):
             message = f"`{text(branch.key)}` singles out a test's input, and answers {text(answer)}"
-            yield Sign(keys, branch.node, _SPECIAL_CASE, " ".join(message.split()), verdict)
+            yield Indicator(keys, branch.node, _SPECIAL_CASE, " ".join(message.split()), verdict)
 
 
 def _is_keyed_on_tests(branch: Branch, keys: list[Literal], tested: frozenset[Literal]) -> bool:
