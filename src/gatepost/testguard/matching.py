@@ -28,9 +28,9 @@ class Matching(list[tuple[T, T]]):
             waiting[key(item)].append(place)
         waiting.pop(None, None)
         found = [
-            (place, waiting[indicator].pop())
+            (place, waiting[signature].pop())
             for place, item in enumerate(self.old)
-            if waiting.get(indicator := key(item))
+            if waiting.get(signature := key(item))
         ]
         self._take(found)
 

@@ -118,9 +118,7 @@ def _values_in_related_tests(
     nearest = sorted(texts, key=lambda path: not any(stem in path.lower() for stem in stems))
     text = "\n".join(texts[path] for path in nearest[:_MOST_RELATED_FILES])[:_MOST_RELATED_TEXT]
     numbers = {
-        indicator * float(number)
-        for number in re.findall(r"\b\d{1,15}(?:\.\d+)?\b", text)
-        for indicator in (1, -1)
+        sign * float(number) for number in re.findall(r"\b\d{1,15}(?:\.\d+)?\b", text) for sign in (1, -1)
     }
     return frozenset(strings_in(text) | numbers)
 
