@@ -43,7 +43,7 @@ fuzz: $(READY)
 
 index: $(READY)
 	$(BIN)/python tools/index_programs.py
-	$(BIN)/ruff format --quiet src/gatepost/effects/programs/index.py
+	$(BIN)/ruff format --quiet src/gatepost/effects/catalog/index.py
 
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,4 +1,4 @@
-"""Writes `effects/programs/index.py`, through which a hook loads only the families that a call names."""
+"""Writes `effects/catalog/index.py`, through which a hook loads only the families that a call names."""
 
 from __future__ import annotations
 
@@ -7,15 +7,19 @@ import pkgutil
 import textwrap
 from pathlib import Path
 
-from gatepost.effects import programs
+from gatepost.effects import catalog, handlers
 
-INDEX = Path(programs.__file__).with_name("index.py")
+INDEX = Path(catalog.__file__).with_name("index.py")
 HEADER = '"""Which family knows each program. Written by `make index`."""\n\nFAMILIES = {\n'
 
 
 def names_by_family() -> dict[str, list[str]]:
-    found = pkgutil.iter_modules(programs.__path__)
-    modules = {each.name: importlib.import_module(f"{programs.__name__}.{each.name}") for each in found}
+    found = [
+        each.name
+        for top in (catalog, handlers)
+        for each in pkgutil.walk_packages(top.__path__, f"{top.__name__}.")
+    ]
+    modules = {name.removeprefix("gatepost.effects."): importlib.import_module(name) for name in found}
     tables = {name: module.PROGRAMS for name, module in modules.items() if hasattr(module, "PROGRAMS")}
     return {family: sorted(" ".join(table).split()) for family, table in sorted(tables.items())}
 
@@ -23,8 +27,8 @@ def names_by_family() -> dict[str, list[str]]:
 def source() -> str:
     rows = []
     for family, names in names_by_family().items():
-        lines = textwrap.wrap(" ".join(names), 80, break_on_hyphens=False)
-        rows.append(f'    "{family}": ' + "\n    ".join(f'" {line} "' for line in lines) + ",\n")
+        lines = textwrap.wrap(" ".join(names), 96, break_on_hyphens=False)
+        rows.append(f'"{family}": (' + "\n".join(f'" {line} "' for line in lines) + "),\n")
     return HEADER + "".join(rows) + "}\n"
 
 

@@ -2,7 +2,7 @@ import runpy
 from collections import Counter
 from pathlib import Path
 
-from gatepost.effects.programs.index import FAMILIES
+from gatepost.effects.catalog.index import FAMILIES
 
 TOOL = runpy.run_path(str(Path(__file__).parents[2] / "tools/index_programs.py"))
 

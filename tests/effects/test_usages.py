@@ -1,13 +1,13 @@
 import pytest
 
-from gatepost.effects.programs.subcommands import subcommand_places
-from gatepost.effects.programs.usages import find_fits, options_in
+from gatepost.effects.handlers.builders.usages import find_fits, options_in
+from gatepost.effects.handlers.general.subcommands import subcommand_places
 
 
-def fits(key, line, takes="", **settings):
+def fits(key, line, value_options="", **settings):
     arguments = line.split()
-    words = [arguments[place] for place in subcommand_places(arguments, takes)]
-    return any(find_fits([key], words, options_in(arguments, takes, **settings)))
+    words = [arguments[place] for place in subcommand_places(arguments, value_options)]
+    return any(find_fits([key], words, options_in(arguments, value_options, **settings)))
 
 
 @pytest.mark.parametrize(
@@ -32,9 +32,9 @@ def test_a_key_fits_only_its_usages(key, fitting, other):
 
 
 def test_a_value_is_no_option():
-    assert not fits("-d", "-m -d", takes="-m")
-    assert not fits("-d", "-md", takes="-m")
-    assert fits("-d", "-dm x", takes="-m")
+    assert not fits("-d", "-m -d", value_options="-m")
+    assert not fits("-d", "-md", value_options="-m")
+    assert fits("-d", "-dm x", value_options="-m")
 
 
 def test_a_program_may_have_no_bundles():

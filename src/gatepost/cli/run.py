@@ -10,7 +10,7 @@ import click
 from gatepost.cli.execution.run import program_action, run_gated, shell_action
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode
-from gatepost.effects.analysis import MAX_COMMAND_LENGTH
+from gatepost.effects import MAX_COMMAND_LENGTH
 from gatepost.gate.context import GateContext
 
 

@@ -7,7 +7,7 @@ import posixpath
 from gatepost.core.action import GIT_LOSSES, Effect, Kind
 from gatepost.core.facts import Facts
 from gatepost.core.paths import covers, fixed_directory, has_wildcard, is_glob, is_within
-from gatepost.effects.call import LOCKS_OUT
+from gatepost.effects.engine.call import LOCKS_OUT
 from gatepost.effects.shell.values import show
 from gatepost.policy import secrets
 from gatepost.policy.defaults import RuleMatch

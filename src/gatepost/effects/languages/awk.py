@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from gatepost.effects.call import Call
-from gatepost.effects.languages.dialects import AWK
-from gatepost.effects.languages.tokens import Token, tokens, unescaped
+from gatepost.effects.engine.call import Call
+from gatepost.effects.languages.parsers.dialects import AWK
+from gatepost.effects.languages.parsers.tokens import Token, tokens, unescaped
 from gatepost.effects.shell.syntax import LimitExceeded
 from gatepost.effects.shell.values import derived, is_bounded
 

@@ -1,19 +1,19 @@
-"""What expressions are worth. Each method is named after the node that it reads."""
+"""Evaluates expressions. Each method is named after the node that it reads."""
 
 from __future__ import annotations
 
 import ast
 import posixpath
 
-from gatepost.effects.languages.packages import Role, role_of
-from gatepost.effects.languages.strings import percent_format
+from gatepost.effects.languages.libraries.packages import Role, role_of
+from gatepost.effects.languages.libraries.strings import percent_format
 from gatepost.effects.languages.values import (
     NUMBER,
-    SOMETHING,
+    UNKNOWN,
     Function,
     Scope,
     Scopes,
-    Thing,
+    Symbol,
     Value,
     as_text,
     combine,
@@ -28,21 +28,21 @@ from gatepost.effects.languages.values import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatepost.effects.languages.machine import Machine
+    from gatepost.effects.languages.evaluator import Evaluator
 
 _LONGEST_LIST = 2000
 _ADDS = ("append", "extend", "add", "push")
 
 
 class Expressions:
-    def __init__(self, machine: Machine, scopes: Scopes) -> None:
-        self.machine, self.scopes = machine, scopes
+    def __init__(self, evaluator: Evaluator, scopes: Scopes) -> None:
+        self.evaluator, self.scopes = evaluator, scopes
 
     def value(self, node: ast.AST | None) -> Value:
         if node is None:
             return None
         result: Value = getattr(self, f"_{type(node).__name__}", self._other)(node)
-        self.machine.spend(weight(result))
+        self.evaluator.spend(weight(result))
         return result
 
     def values(self, nodes: list[ast.expr]) -> list[Value]:
@@ -55,22 +55,22 @@ class Expressions:
     def _other(self, node: ast.AST) -> Value:
         for child in ast.iter_child_nodes(node):
             self.value(child)
-        return SOMETHING
+        return UNKNOWN
 
     def _Constant(self, node: ast.Constant) -> Value:
         value = node.value.decode(errors="replace") if isinstance(node.value, bytes) else node.value
         if isinstance(value, str):
-            return self.machine.source.restored(value.replace("\0", ""))
+            return self.evaluator.source.restored(value.replace("\0", ""))
         return value if value is None or (isinstance(value, int) and value < 2**63) else NUMBER
 
     def _Name(self, node: ast.Name) -> Value:
         for scope in reversed(self.scopes):
             if node.id in scope:
                 return scope[node.id]
-        if (text := self.machine.source.restored(node.id)) != node.id:
-            self.machine.call.distrusts(text)
+        if (text := self.evaluator.source.restored(node.id)) != node.id:
+            self.evaluator.call.distrusts(text)
             return text
-        return self.machine.named(node.id, self.scopes)
+        return self.evaluator.named(node.id, self.scopes)
 
     def _JoinedStr(self, node: ast.JoinedStr) -> Value:
         return concatenate(*self.values(node.values))
@@ -81,7 +81,7 @@ class Expressions:
     _FormattedValue = _Starred = _Await
 
     def _List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
-        return self.values(node.elts)[:_LONGEST_LIST] + [SOMETHING] * (len(node.elts) > _LONGEST_LIST)
+        return self.values(node.elts)[:_LONGEST_LIST] + [UNKNOWN] * (len(node.elts) > _LONGEST_LIST)
 
     _Tuple = _Set = _List
 
@@ -122,11 +122,11 @@ class Expressions:
             return combine(posixpath.join, left, right)
         if isinstance(operator, ast.Mod):
             return percent_format(left, right)
-        is_flags = isinstance(operator, ast.BitOr) and isinstance(right, Thing)
-        return Thing(SOMETHING.name, [left, right]) if is_flags else made_from(left, right)
+        is_flags = isinstance(operator, ast.BitOr) and isinstance(right, Symbol)
+        return Symbol(UNKNOWN.name, [left, right]) if is_flags else made_from(left, right)
 
     def _Attribute(self, node: ast.Attribute) -> Value:
-        return self.machine.member(self.value(node.value), node.attr)
+        return self.evaluator.member(self.value(node.value), node.attr)
 
     def _Subscript(self, node: ast.Subscript) -> Value:
         owner, index = self.value(node.value), node.slice
@@ -146,22 +146,22 @@ class Expressions:
         if isinstance(owner, list) and isinstance(key, int):
             if -len(owner) <= key < len(owner):
                 return owner[key]
-            return None if owner is self.machine.argv else made_from(owner)
+            return None if owner is self.evaluator.argv else made_from(owner)
         if isinstance(owner, list):
             return either(elements(owner))
         if isinstance(owner, dict):
             return (
                 owner[key]
                 if isinstance(key, str) and key in owner
-                else either([*owner.values()] or [SOMETHING])
+                else either([*owner.values()] or [UNKNOWN])
             )
-        if not isinstance(owner, Thing):
+        if not isinstance(owner, Symbol):
             return made_from(owner)
-        if (getter := f"{owner.name}.[]") in self.machine.language.functions:
-            return self.machine.invoke(Thing(getter), [key])
+        if (getter := f"{owner.name}.[]") in self.evaluator.language.functions:
+            return self.evaluator.invoke(Symbol(getter), [key])
         if role_of(owner.name) is Role.PROGRAMS:  # plumbum binds arguments this way
-            return self.machine.invoke(Thing(f"{owner.name}.bake", owner), [key])
-        return self.machine.member(owner, literal(key) or SOMETHING.name)
+            return self.evaluator.invoke(Symbol(f"{owner.name}.bake", owner), [key])
+        return self.evaluator.member(owner, literal(key) or UNKNOWN.name)
 
     def _Call(self, node: ast.Call) -> Value:
         callee, arguments = self._callee(node.func), self.values(node.args)
@@ -169,12 +169,12 @@ class Expressions:
         for keyword in node.keywords:
             value = self.value(keyword.value)
             named |= value if not keyword.arg and isinstance(value, dict) else {keyword.arg or "": value}
-        return self.machine.invoke(callee, arguments, named, self.scopes)
+        return self.evaluator.invoke(callee, arguments, named, self.scopes)
 
     def _callee(self, node: ast.expr) -> Value:
         """Adding to a list costs the same however much it holds, so the list is not weighed."""
         if isinstance(node, ast.Attribute) and node.attr in _ADDS and isinstance(node.value, ast.Name):
-            return self.machine.member(self._Name(node.value), node.attr)
+            return self.evaluator.member(self._Name(node.value), node.attr)
         return self.value(node)
 
     def _Lambda(self, node: ast.Lambda) -> Value:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import ast
 import posixpath
 
-from gatepost.effects.languages import dialects, files, processes, secrets, services, strings
+from gatepost.effects.languages.evaluator import Language
 from gatepost.effects.languages.filters import filtered
-from gatepost.effects.languages.machine import Language
-from gatepost.effects.languages.parser import parse
+from gatepost.effects.languages.libraries import files, processes, secrets, services, strings
+from gatepost.effects.languages.parsers import dialects
+from gatepost.effects.languages.parsers.statements import parse
 from gatepost.effects.languages.use import Sink, Use, table
 from gatepost.effects.languages.values import (
     NUMBER,
-    SOMETHING,
+    UNKNOWN,
     Function,
-    Thing,
+    Symbol,
     Value,
     concatenate,
     elements,
@@ -26,21 +27,21 @@ _ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", "/index.js")
 
 
 def _require(use: Use) -> Value:
-    name = literal(use.value(0)).removeprefix("node:") or SOMETHING.name
-    use.machine.note_import(name)
+    name = literal(use.value(0)).removeprefix("node:") or UNKNOWN.name
+    use.evaluator.note_import(name)
     if name.startswith((".", "/")) and not name.endswith(".json"):
         path = posixpath.join(literal(_dirname(use)), name)
-        use.machine.load(name, [path + ending for ending in _ENDINGS])
-    return Thing(_SAME_AS.get(name, name))
+        use.evaluator.load(name, [path + ending for ending in _ENDINGS])
+    return Symbol(_SAME_AS.get(name, name))
 
 
 def _dirname(use: Use) -> Value:
-    own = use.scopes[0].get("__file__") if use.scopes else use.machine.path
+    own = use.scopes[0].get("__file__") if use.scopes else use.evaluator.path
     return posixpath.dirname(literal(own)) or use.call.state.cwd
 
 
 def _then(use: Use) -> Value:
-    return use.machine.invoke(use.value(1), [use.value(0)])
+    return use.evaluator.invoke(use.value(1), [use.value(0)])
 
 
 def _filter(use: Use) -> Value:
@@ -66,7 +67,7 @@ def _with_callback(sink: Sink) -> Sink:
 
     def with_callback(use: Use) -> Value:
         result = sink(use.given([each for each in use.arguments if not isinstance(each, Function)]))
-        use.machine.invoke(use.block, [SOMETHING, result])
+        use.evaluator.invoke(use.block, [UNKNOWN, result])
         return result
 
     return with_callback
@@ -103,7 +104,7 @@ _FILES = _in_both_forms(
 _FUNCTIONS = table(
     {
         "require import": _require,
-        "module.createRequire": strings.constant(Thing("require")),
+        "module.createRequire": strings.constant(Symbol("require")),
         "eval Function vm.runInThisContext vm.runInNewContext": processes.evaluates,
         "fetch": services.fetches,
         "console.log console.info console.error console.dir console.table": strings.prints,
@@ -165,13 +166,13 @@ _FUNCTIONS = table(
 )
 _PROPERTIES = table(
     {
-        "fs.promises fs.default zx.fs": strings.constant(Thing("fs")),
+        "fs.promises fs.default zx.fs": strings.constant(Symbol("fs")),
         "process.env.* Bun.env.*": strings.variable_by_member,
         "process.env Bun.env": services.environment,
-        "process.argv": lambda use: use.machine.argv,
+        "process.argv": lambda use: use.evaluator.argv,
         "process.execPath": strings.constant("node"),
         "__dirname import.meta.dirname import.meta.dir": _dirname,
-        "__filename import.meta.url import.meta.filename": lambda use: use.machine.path or None,
+        "__filename import.meta.url import.meta.filename": lambda use: use.evaluator.path or None,
         ".stdout .name": strings.first,
     }
 )

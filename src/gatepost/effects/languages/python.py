@@ -8,16 +8,16 @@ import re
 import warnings
 
 from gatepost.core.action import Kind
-from gatepost.effects.call import Call
-from gatepost.effects.languages import arguments, files, processes, services, strings
-from gatepost.effects.languages.machine import Language, read_code
-from gatepost.effects.languages.python_libraries import LIBRARIES
+from gatepost.effects.engine.call import Call
+from gatepost.effects.languages.evaluator import Language, read_code
+from gatepost.effects.languages.libraries import arguments, files, processes, services, strings
+from gatepost.effects.languages.libraries.python_packages import LIBRARIES
 from gatepost.effects.languages.use import Sink, Use, table
 from gatepost.effects.languages.values import (
     NUMBER,
-    SOMETHING,
+    UNKNOWN,
     File,
-    Thing,
+    Symbol,
     Value,
     as_text,
     combine,
@@ -49,24 +49,24 @@ def _parse(code: str) -> list[ast.stmt]:
             return []
     except MemoryError as error:
         raise RecursionError("its code nests too deeply") from error
-    from gatepost.effects.languages.dialects import LOOSE_PYTHON
-    from gatepost.effects.languages.parser import parse
+    from gatepost.effects.languages.parsers.dialects import LOOSE_PYTHON
+    from gatepost.effects.languages.parsers.statements import parse
 
     imports = re.findall(r"(?m)(?:^|;)[ \t]*((?:from +[\w.]+ +)?import +[\w., *]+)", code)
     return [node for line in imports if line != code for node in _parse(line)] + parse(LOOSE_PYTHON, code)
 
 
 def _import(use: Use) -> Value:
-    name = literal(use.value(0)) or SOMETHING.name
-    use.machine.note_import(name)
-    return Thing(name if use.name != "__import__" or use.value(3, "fromlist") else name.partition(".")[0])
+    name = literal(use.value(0)) or UNKNOWN.name
+    use.evaluator.note_import(name)
+    return Symbol(name if use.name != "__import__" or use.value(3, "fromlist") else name.partition(".")[0])
 
 
 def _getattr(use: Use) -> Value:
     owner, names = use.value(0), use.texts(1)
-    if isinstance(owner, Thing) and owner.name in _ACTS_ON_THE_MACHINE and not all(map(is_known, names)):
-        return Thing("<computed>", owner.name)
-    return use.machine.member(owner, literal(use.value(1)) or SOMETHING.name)
+    if isinstance(owner, Symbol) and owner.name in _ACTS_ON_THE_MACHINE and not all(map(is_known, names)):
+        return Symbol("<computed>", owner.name)
+    return use.evaluator.member(owner, literal(use.value(1)) or UNKNOWN.name)
 
 
 def _computed(use: Use) -> None:
@@ -84,12 +84,12 @@ def _rename(use: Use) -> Value:
 
 def _open_method(use: Use) -> Value:
     """`path.open(mode)`, or some library's `open(path)`."""
-    is_library = isinstance(use.value(0), Thing) and len(literal(use.value(1))) > 3
+    is_library = isinstance(use.value(0), Symbol) and len(literal(use.value(1))) > 3
     return files.opens(use.given(use.arguments[1:]) if is_library else use)
 
 
 def _os_open(use: Use) -> Value:
-    flags = {leaf.name for leaf in leaves(use.value(1), through_things=True) if isinstance(leaf, Thing)}
+    flags = {leaf.name for leaf in leaves(use.value(1), through_symbols=True) if isinstance(leaf, Symbol)}
     mode = "w" if "os.O_TRUNC" in flags else "r" if "os.O_RDONLY" in flags else "a"
     return files.opens(use.given([use.value(0), mode]))
 
@@ -109,7 +109,7 @@ def _download(use: Use) -> Value:
 
 def _edit_in_place(use: Use) -> Value:
     if use.option("inplace"):
-        files.writes(use.given([use.value(0, "files"), SOMETHING]))
+        files.writes(use.given([use.value(0, "files"), UNKNOWN]))
     return files.reads(use.given([use.value(0, "files")]))
 
 
@@ -270,14 +270,14 @@ _FUNCTIONS = table(
 _PROPERTIES = table(
     {
         "os.environ": services.environment,
-        "sys.argv": lambda use: use.machine.argv,
+        "sys.argv": lambda use: use.evaluator.argv,
         "sys.executable": strings.constant("python3"),
         "sys.stdin": lambda use: File("/dev/stdin", use.call.input()),
         "os.sep os.path.sep": strings.constant("/"),
         "os.curdir": strings.constant("."),
         "os.pardir": strings.constant(".."),
         "os.devnull": strings.constant("/dev/null"),
-        "__builtins__": strings.constant(Thing("builtins")),
+        "__builtins__": strings.constant(Symbol("builtins")),
         ".parent": strings.dirname,
         ".parents": _parents,
         ".name": _name,

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from gatepost.core.action import Kind
-from gatepost.effects.languages import dialects, files, processes, services, strings
-from gatepost.effects.languages.machine import Language
-from gatepost.effects.languages.parser import parse
-from gatepost.effects.languages.tokens import Dialect
+from gatepost.effects.languages.evaluator import Language
+from gatepost.effects.languages.libraries import files, processes, services, strings
+from gatepost.effects.languages.parsers import dialects
+from gatepost.effects.languages.parsers.statements import parse
+from gatepost.effects.languages.parsers.tokens import Dialect
 from gatepost.effects.languages.use import Sink, Use, table
-from gatepost.effects.languages.values import Function, Thing, Value, as_text, combine, literal, made_from
+from gatepost.effects.languages.values import Function, Symbol, Value, as_text, combine, literal, made_from
 
 _PERL_MODES = {">": "w", "+>": "w", ">>": "a", "+<": "a"}
 
@@ -21,7 +22,7 @@ def _language(dialect: Dialect, functions: dict[str, Sink], properties: dict[str
 
 
 def _operands(use: Use) -> Value:
-    return use.machine.argv[1:]
+    return use.evaluator.argv[1:]
 
 
 def _downloads(use: Use) -> Value:
@@ -50,13 +51,13 @@ def _perl_glob(use: Use) -> Value:
 
 
 def _shift(use: Use) -> Value:
-    given, first = (use.scopes[-1]["@_"], 0) if "@_" in use.scopes[-1] else (use.machine.argv, 1)
+    given, first = (use.scopes[-1]["@_"], 0) if "@_" in use.scopes[-1] else (use.evaluator.argv, 1)
     return given.pop(first) if isinstance(given, list) and given[first:] else made_from(label="shift")
 
 
 def _ruby_open(use: Use) -> Value:
     file = files.opens(use.given([each for each in use.arguments if not isinstance(each, Function)]))
-    use.machine.invoke(use.block, [file])
+    use.evaluator.invoke(use.block, [file])
     return file
 
 
@@ -66,18 +67,18 @@ def _ruby_expand(use: Use) -> Value:
 
 def _ruby_temporary(use: Use) -> Value:
     path = files.temporary(use).path
-    use.machine.invoke(use.block, [path])
+    use.evaluator.invoke(use.block, [path])
     return path
 
 
 def _php_map(use: Use) -> Value:
     name = literal(use.value(0))
-    return strings.each(use.given([Thing(name) if name else use.value(0), use.value(1)]))
+    return strings.each(use.given([Symbol(name) if name else use.value(0), use.value(1)]))
 
 
 def _php_request(use: Use) -> Value:
     option = use.value(1)
-    is_method = isinstance(option, Thing) and option.name == "CURLOPT_CUSTOMREQUEST"
+    is_method = isinstance(option, Symbol) and option.name == "CURLOPT_CUSTOMREQUEST"
     return services.request(use, literal(use.value(2)), made_from(use.value(0))) if is_method else None
 
 
@@ -179,7 +180,10 @@ PHP = _language(
         "print print_r var_dump": strings.prints,
         "curl_setopt": _php_request,
     },
-    {"$argv": lambda use: use.machine.argv, "__DIR__": lambda use: combine(strings.parent, use.machine.path)},
+    {
+        "$argv": lambda use: use.evaluator.argv,
+        "__DIR__": lambda use: combine(strings.parent, use.evaluator.path),
+    },
 )
 LUA = _language(
     dialects.LUA,

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Callable
 
-from gatepost.effects.call import Call
+from gatepost.effects.engine.call import Call
 from gatepost.effects.shell.values import is_known, replace_unknown, show
 
 _STAND_IN = "__unknown_"

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from gatepost.core.action import Kind
-from gatepost.effects.call import Call
+from gatepost.effects.engine.call import Call
 from gatepost.effects.languages.values import Function, Scope, Scopes, Value, leaves, texts
 from gatepost.effects.shell.values import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatepost.effects.languages.machine import Machine
+    from gatepost.effects.languages.evaluator import Evaluator
 
 
 class Use:
     """A method's first argument is its owner. Lists of names are written as one string."""
 
     def __init__(
-        self, machine: Machine, name: str, arguments: list[Value], named: Scope, scopes: Scopes = ()
+        self, evaluator: Evaluator, name: str, arguments: list[Value], named: Scope, scopes: Scopes = ()
     ) -> None:
-        self.machine = machine
-        self.call: Call = machine.call
+        self.evaluator = evaluator
+        self.call: Call = evaluator.call
         self.name, self.method = name, name.rpartition(".")[2]
         self.arguments, self.named, self.scopes = arguments, named, scopes
 
@@ -29,7 +29,7 @@ class Use:
         return self.given([*first, *self.arguments])
 
     def given(self, arguments: list[Value]) -> Use:
-        return Use(self.machine, self.name, arguments, self.named, self.scopes)
+        return Use(self.evaluator, self.name, arguments, self.named, self.scopes)
 
     @property
     def block(self) -> Function | None:

@@ -1,4 +1,4 @@
-"""What an expression may be worth. Text, paths too, is a `str` whose unknown parts are marked."""
+"""The abstract values of expressions. Text, paths too, is a `str` whose unknown parts are marked."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Route(Enum):
     ELSEWHERE = auto()  # to an address of its own, which no mock covers
 
 
-class Thing(NamedTuple):
+class Symbol(NamedTuple):
     """A module, function or object that is known only by its dotted name."""
 
     name: str
@@ -41,7 +41,7 @@ class Function(NamedTuple):
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     scopes: Scopes
     bound: tuple[Value, ...] = ()
-    mocks: tuple[Thing, ...] = ()  # that decorate it
+    mocks: tuple[Symbol, ...] = ()  # that decorate it
 
 
 class Either(NamedTuple):
@@ -53,13 +53,13 @@ if TYPE_CHECKING:
     from typing import TypeAlias
 
     # A dictionary also stands for a class, an instance and a module that was read.
-    Value: TypeAlias = "str | int | list[Value] | dict[str, Value] | Thing | File | Function | Either | None"
+    Value: TypeAlias = "str | int | list[Value] | dict[str, Value] | Symbol | File | Function | Either | None"
 else:
     Value = object
 Scope = dict[str, Value]
 Scopes = tuple[Scope, ...]  # from the module's inward
 
-SOMETHING = Thing("…")
+UNKNOWN = Symbol("…")
 NUMBER = unknown("N", Origin.NAME)
 
 
@@ -83,7 +83,7 @@ def either(values: Iterable[Value]) -> Value:
     return Either(tuple(found.values())) if len(found) > 1 else next(iter(found.values()), None)
 
 
-def leaves(value: Value, *, through_things: bool = False) -> Iterator[Value]:
+def leaves(value: Value, *, through_symbols: bool = False) -> Iterator[Value]:
     """Everything that a value holds, in order. Containers may hold themselves."""
     pending, seen = [value], set()
     for _ in range(_MAX_LEAVES):
@@ -92,28 +92,28 @@ def leaves(value: Value, *, through_things: bool = False) -> Iterator[Value]:
         value = pending.pop()
         if not isinstance(value, _CONTAINERS):
             yield value
-            if through_things and isinstance(value, Thing):
+            if through_symbols and isinstance(value, Symbol):
                 pending.append(value.source)
         elif id(value) not in seen:
             seen.add(id(value))
             held = value if isinstance(value, list) else options(value)
             pending += reversed(value.values() if isinstance(value, dict) else held)
-    yield SOMETHING
+    yield UNKNOWN
 
 
 def weight(value: Value) -> int:
     """About how many steps it takes to use it."""
     if isinstance(value, str):
         return 1 + len(value) // 500
-    held = value.source if isinstance(value, Thing) else value
+    held = value.source if isinstance(value, Symbol) else value
     if held is None or isinstance(held, _SCALARS):
         return 1
-    return 1 + sum(1 for _ in leaves(value, through_things=True)) // 4
+    return 1 + sum(1 for _ in leaves(value, through_symbols=True)) // 4
 
 
 def contents(*values: Value) -> str:
     """All the text that went into the values."""
-    found = leaves(list(values), through_things=True)
+    found = leaves(list(values), through_symbols=True)
     pieces = (leaf.contents if isinstance(leaf, File) else leaf for leaf in found)
     return " ".join(piece for piece in pieces if isinstance(piece, str))[:_MAX_TEXT]
 
@@ -127,7 +127,7 @@ def as_text(value: Value) -> str:
         return str(value)
     if isinstance(value, File):
         return value.path
-    return made_from(value, label=value.name if isinstance(value, Thing) else "…")
+    return made_from(value, label=value.name if isinstance(value, Symbol) else "…")
 
 
 def texts(value: Value) -> list[str]:
@@ -166,8 +166,8 @@ def elements(value: Value) -> list[Value]:
         if isinstance(option, list | dict):
             found += option
         else:
-            found.append(option if isinstance(option, Thing) else made_from(option))
-    return found[:_MAX_LEAVES] + [SOMETHING] * (not 0 < len(found) <= _MAX_LEAVES)
+            found.append(option if isinstance(option, Symbol) else made_from(option))
+    return found[:_MAX_LEAVES] + [UNKNOWN] * (not 0 < len(found) <= _MAX_LEAVES)
 
 
 def instantiate(members: Scope) -> Scope:

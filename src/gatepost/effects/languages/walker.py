@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 
 from gatepost.effects.languages.expressions import Expressions
 from gatepost.effects.languages.filters import narrowed
-from gatepost.effects.languages.imitations import mocks_in
+from gatepost.effects.languages.libraries.imitations import mocks_in
 from gatepost.effects.languages.source import is_unread
 from gatepost.effects.languages.values import (
-    SOMETHING,
+    UNKNOWN,
     Function,
     Scope,
     Scopes,
-    Thing,
+    Symbol,
     Value,
     as_text,
     either,
@@ -27,7 +27,7 @@ from gatepost.effects.languages.values import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatepost.effects.languages.machine import Machine
+    from gatepost.effects.languages.evaluator import Evaluator
 
 _MOST_UNROLLED = 16
 _ENVIRONMENTS = ("os.environ", "process.env", "ENV", "$ENV")
@@ -35,8 +35,8 @@ _CALLED_BY_A_FRAMEWORK = ("setUp", "test", "tearDown", "run", "__enter__", "__ex
 
 
 class Walker(Expressions):
-    def __init__(self, machine: Machine, scopes: Scopes) -> None:
-        super().__init__(machine, scopes)
+    def __init__(self, evaluator: Evaluator, scopes: Scopes) -> None:
+        super().__init__(evaluator, scopes)
         self._scope = scopes[-1]
         self._returned: list[Value] = []
 
@@ -59,7 +59,7 @@ class Walker(Expressions):
         defaults |= zip(reversed(positional), reversed(signature.defaults), strict=False)
         given = dict(zip(positional, arguments, strict=False)) | named
         for name in positional + keywords:
-            default = self.value(defaults[name]) if defaults.get(name) else Thing(f"<{name}>")
+            default = self.value(defaults[name]) if defaults.get(name) else Symbol(f"<{name}>")
             self._scope[name] = given.get(name, default)
         if signature.vararg:
             self._scope[signature.vararg.arg] = arguments[len(positional) :]
@@ -68,7 +68,7 @@ class Walker(Expressions):
         if isinstance(node, ast.Lambda):
             return self.value(node.body)
         last = self.block(node.body)
-        return either(self._returned or [last or SOMETHING])
+        return either(self._returned or [last or UNKNOWN])
 
     # Names
 
@@ -76,7 +76,7 @@ class Walker(Expressions):
         match target:
             case ast.Name(name):
                 self._scope[name] = value
-                if name in self.machine.shared_names or not self.machine.language.is_python:
+                if name in self.evaluator.shared_names or not self.evaluator.language.is_python:
                     for scope in (each for each in self.scopes[:-1] if name in each):
                         scope[name] = either([scope[name], value])
             case ast.Tuple(targets) | ast.List(targets):
@@ -85,7 +85,7 @@ class Walker(Expressions):
                     self.assign(each, value if isinstance(each, ast.Starred) else item)
             case ast.Dict(keys, targets):
                 for key, each in zip(keys, targets, strict=True):
-                    self.assign(each, self.machine.member(value, literal(self.value(key))))
+                    self.assign(each, self.evaluator.member(value, literal(self.value(key))))
             case ast.Starred(inner):
                 self.assign(inner, value)
             case ast.Attribute(owner, name):
@@ -97,7 +97,7 @@ class Walker(Expressions):
 
     def _store(self, owners: Value, key: Value, value: Value) -> None:
         """Beside the old value, since a branch does not undo what it stores."""
-        call = self.machine.call
+        call = self.evaluator.call
         for owner in options(owners):
             if isinstance(owner, dict):
                 owner[as_text(key)] = either([owner.get(as_text(key)), value])
@@ -105,7 +105,7 @@ class Walker(Expressions):
                 owner[key] = either([owner[key], value])
             elif isinstance(owner, list) and not isinstance(value, list):
                 owner.append(value)
-            elif isinstance(owner, Thing) and owner.name in _ENVIRONMENTS and literal(key):
+            elif isinstance(owner, Symbol) and owner.name in _ENVIRONMENTS and literal(key):
                 call.state = call.with_variables({literal(key): as_text(value)})
 
     def _Assign(self, node: ast.Assign) -> Value:
@@ -124,7 +124,7 @@ class Walker(Expressions):
         self.assign(node.target, self.operate(self.value(node.target), node.op, self.value(node.value)))
 
     def _With(self, node: ast.With | ast.AsyncWith) -> None:
-        imitations, entered = self.machine.imitations, []
+        imitations, entered = self.evaluator.imitations, []
         for item in node.items:
             self.assign(item.optional_vars, manager := self.value(item.context_expr))
             imitations.active += (mocks := mocks_in(manager))
@@ -135,23 +135,23 @@ class Walker(Expressions):
     _AsyncWith = _With
 
     def _Global(self, node: ast.Global | ast.Nonlocal) -> None:
-        self.machine.shared_names.update(node.names)
+        self.evaluator.shared_names.update(node.names)
 
     _Nonlocal = _Global
 
     def _Expr(self, node: ast.Expr) -> Value:
         if isinstance(node.value, ast.Name):
-            is_unread(self.machine.call, self.machine.source.restored(node.value.id))
+            is_unread(self.evaluator.call, self.evaluator.source.restored(node.value.id))
         return self.value(node.value)
 
     # Branches and loops
 
     def _branches(self, *branches: Callable[[], object]) -> None:
         """Afterwards, a name may hold what any of them left in it, and a mock is active if all left it so."""
-        imitations = self.machine.imitations
+        imitations = self.evaluator.imitations
         active, left_active = imitations.active, []
         before, outcomes = dict(self._scope), []
-        self.machine.spend(len(before) // 20)
+        self.evaluator.spend(len(before) // 20)
         for branch in branches:
             imitations.active = list(active)
             branch()
@@ -196,7 +196,7 @@ class Walker(Expressions):
 
     def _loop(self, target: ast.expr, items: Value, body: Callable[[], object]) -> None:
         each = elements(items)
-        for item in each if len(each) <= _MOST_UNROLLED and self.machine.is_thorough else [either(each)]:
+        for item in each if len(each) <= _MOST_UNROLLED and self.evaluator.is_thorough else [either(each)]:
             self.assign(target, item)
             body()
 
@@ -209,7 +209,7 @@ class Walker(Expressions):
     _AsyncFor = _For
 
     def _ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
-        inner, found = Walker(self.machine, (*self.scopes, {})), []
+        inner, found = Walker(self.evaluator, (*self.scopes, {})), []
         result = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
 
         def generate(clauses: list[ast.comprehension]) -> None:
@@ -225,7 +225,7 @@ class Walker(Expressions):
                 found.append(inner.value(result))
 
         generate(node.generators)
-        return Thing(SOMETHING.name, found) if isinstance(node, ast.DictComp) else found
+        return Symbol(UNKNOWN.name, found) if isinstance(node, ast.DictComp) else found
 
     _SetComp = _GeneratorExp = _DictComp = _ListComp
 
@@ -240,16 +240,18 @@ class Walker(Expressions):
     def _FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Value:
         function = self._scope[node.name] = _decorated(Function(node, self.scopes), self._mocks_of(node))
         is_registered = any(getattr(each, "attr", "") == "register" for each in node.decorator_list)
-        is_the_subcommand = node.name.replace("_", "-") in self.machine.argv or node.name in self.machine.argv
-        may_be_lost = not self.machine.language.is_python  # the forgiving parser does not see every call
+        is_the_subcommand = (
+            node.name.replace("_", "-") in self.evaluator.argv or node.name in self.evaluator.argv
+        )
+        may_be_lost = not self.evaluator.language.is_python  # the forgiving parser does not see every call
         if (is_registered or is_the_subcommand or may_be_lost) and self._is_main:
-            self.machine.run_later.append(function)
+            self.evaluator.run_later.append(function)
         return function
 
     _AsyncFunctionDef = _FunctionDef
 
-    def _mocks_of(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> list[Thing]:
-        decorators = self.values(node.decorator_list) if self.machine.imitations.imported else []
+    def _mocks_of(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> list[Symbol]:
+        decorators = self.values(node.decorator_list) if self.evaluator.imitations.imported else []
         return [mock for decorator in decorators for mock in mocks_in(decorator)]
 
     def _ClassDef(self, node: ast.ClassDef) -> None:
@@ -257,7 +259,7 @@ class Walker(Expressions):
         mocks = self._mocks_of(node)
         for base in self.values(node.bases):
             members |= base if isinstance(base, dict) else {}
-        Walker(self.machine, (*self.scopes, members)).block(node.body)
+        Walker(self.evaluator, (*self.scopes, members)).block(node.body)
         for name, member in members.items():
             if isinstance(member, Function) and member.scopes[-1] is members:
                 # A method does not see its class's names.
@@ -267,32 +269,32 @@ class Walker(Expressions):
             hooks = [
                 m for start in _CALLED_BY_A_FRAMEWORK for n, m in instance.items() if n.startswith(start)
             ]
-            self.machine.run_later += [hook for hook in hooks if isinstance(hook, Function)]
+            self.evaluator.run_later += [hook for hook in hooks if isinstance(hook, Function)]
 
     def _Import(self, node: ast.Import) -> None:
         for alias in node.names:
             self._load(alias.name)
             first = alias.name.partition(".")[0]
-            self._scope[alias.asname or first] = Thing(alias.name if alias.asname else first)
+            self._scope[alias.asname or first] = Symbol(alias.name if alias.asname else first)
 
     def _ImportFrom(self, node: ast.ImportFrom) -> None:
         module = node.module or ""
         self._load(module)
         for alias in node.names:
             if alias.name == "*":
-                self.machine.star_imports.append(module)
+                self.evaluator.star_imports.append(module)
             else:
                 self._load(f"{module}.{alias.name}")
-                self._scope[alias.asname or alias.name] = self.machine.member(Thing(module), alias.name)
+                self._scope[alias.asname or alias.name] = self.evaluator.member(Symbol(module), alias.name)
 
     def _load(self, module: str) -> None:
-        self.machine.note_import(module)
-        beside = posixpath.dirname(literal(self.scopes[0].get("__file__"))) or self.machine.call.state.cwd
+        self.evaluator.note_import(module)
+        beside = posixpath.dirname(literal(self.scopes[0].get("__file__"))) or self.evaluator.call.state.cwd
         stem = f"{beside}/{module.replace('.', '/')}"
-        self.machine.load(module, [f"{stem}.py", f"{stem}/__init__.py"])
+        self.evaluator.load(module, [f"{stem}.py", f"{stem}/__init__.py"])
 
 
-def _decorated(function: Function, mocks: list[Thing]) -> Function:
+def _decorated(function: Function, mocks: list[Symbol]) -> Function:
     """The body of a coroutine or a generator runs after its decorator has returned."""
     later = (ast.AsyncFunctionDef, ast.Yield, ast.YieldFrom)
     if not mocks or any(isinstance(node, later) for node in ast.walk(function.node)):

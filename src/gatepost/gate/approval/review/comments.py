@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Iterable
 
-from gatepost.effects.languages import dialects
+from gatepost.effects.languages.parsers import dialects
 
 CUT = "[comment]"
 SHELL, PYTHON, SQL, UNKNOWN = "shell", "python", "sql", ""

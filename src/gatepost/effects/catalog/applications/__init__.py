@@ -1,0 +1,1 @@
+"""Business and personal applications."""

@@ -1,0 +1,1 @@
+"""Cloud providers, clusters, hosting and infrastructure tools."""

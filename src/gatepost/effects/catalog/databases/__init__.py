@@ -1,0 +1,1 @@
+"""Databases, queues, migrations and data pipelines. SQL clients are in `handlers`."""

@@ -1,0 +1,1 @@
+"""Test runners, linters, compilers, editors and other tools of development."""

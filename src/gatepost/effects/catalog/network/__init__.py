@@ -1,0 +1,1 @@
+"""Network configuration, network servers and messaging."""

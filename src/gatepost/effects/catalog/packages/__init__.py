@@ -1,0 +1,1 @@
+"""Package managers, registries and release tools."""

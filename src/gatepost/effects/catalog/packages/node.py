@@ -1,0 +1,265 @@
+"""npm, pnpm and yarn, the scripts in package.json, and the small runners that such scripts use."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+
+from gatepost.core.action import Kind
+from gatepost.core.paths import covers, normal
+from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.engine.options import Options
+from gatepost.effects.engine.vocabulary import kind_of, words_of
+from gatepost.effects.handlers.builders.runners import launches, manager, run_command, whole, with_runners
+from gatepost.effects.handlers.builders.verbs import Meaning, cli, note, runs_after_dashes, starts, with_flag
+from gatepost.effects.handlers.general.subcommands import is_rehearsal
+from gatepost.effects.handlers.general.task_names import read_task
+from gatepost.effects.handlers.wrappers import run_with_assignments
+from gatepost.effects.shell.values import is_known, show
+
+_DIRECTORY = "--prefix -C --dir --cwd"
+_WORKSPACE = "--workspace --filter -F"
+_VALUE_OPTIONS = (
+    f"{_DIRECTORY} {_WORKSPACE} --registry --loglevel --userconfig --cache --otp --tag --reporter"
+)
+_WORKSPACE_FOLDERS = ("packages", "apps", "services", "libs")
+_DEFINED = " defines "  # in a note's key, between a manifest and a script's name
+_OWN_COMMANDS = frozenset(
+    """install i ci add remove rm un uninstall unlink link ln update up upgrade prune dedupe audit outdated
+    list ls why info view pack init create config set get cache store rebuild import patch patch-commit fetch
+    patch-remove version env setup global bin root licenses plugin workspaces deploy publish unpublish
+    deprecate owner access token team dist-tag tag login logout whoami npm help autoclean""".split()
+)
+_REGISTRY: dict[str, Meaning] = {
+    "publish|pub|publ|publi|publis": Kind.PUBLISH,  # npm takes any unique beginning
+    "unp*": Kind.DESTROY,
+    "unplug": Kind.RUN,
+    "deprecate|undeprecate": Kind.REMOTE_CHANGE,
+    "owner|author|dist-tag|dist-tags|tag add|rm|remove|set": Kind.REMOTE_CHANGE,
+    "access grant|revoke|set|public|restricted|2fa-*": Kind.REMOTE_CHANGE,
+    "token create|revoke|delete|rm, trust github|gitlab|revoke, stage publish|approve": Kind.REMOTE_CHANGE,
+    "team|org|hook create|destroy|add|rm|set|update": Kind.REMOTE_CHANGE,
+    "profile set|enable-2fa|disable-2fa": Kind.REMOTE_CHANGE,
+    "config get //*|_auth*|npmAuth*": Kind.SECRET,
+}
+
+
+def run_package_script(call: Call, name: str, arguments: list[str], directory: str = ".") -> bool:
+    """Runs the script with its `pre` and `post` scripts. False if package.json has none of that name."""
+    path, notes = _manifest(call, directory), call.overlay.notes
+    defined = _defined_by_the_line(call, path)
+    found: list[str] = []
+
+    def read(text: str) -> None:
+        scripts, outer = _scripts_in(text) | defined, notes.get(path)
+        found.extend(each for each in scripts if each == name or ("*" in name and covers(name, each)))
+        # A script may name others, and `call.script` does not enter a file twice.
+        notes[path] = text
+        try:
+            for each in found:
+                for step, extra in ((f"pre{each}", []), (each, arguments), (f"post{each}", [])):
+                    if step in scripts:
+                        _run_once(call, f"{path}#{step}", scripts[step], extra)
+        finally:
+            if outer is None:
+                del notes[path]
+
+    if path in notes:
+        read(notes[path])
+    else:
+        call.script(path, read)
+    if defined and not found:  # the line has also made the manifest
+        read("")
+    return bool(found)
+
+
+def _defines_scripts(call: Call, rest: list[str]) -> None:
+    """`pkg set scripts.NAME=LINE`, which the same line may go on to run."""
+    call.add(Kind.RUN, call.name)
+    options = Options(rest, f"{_VALUE_OPTIONS} -w")
+    for path in (_manifest(call, each) for each in _directories(call, options)):
+        for field, _, line in (word.partition("=") for word in options.operands):
+            if field.startswith(("scripts.", "scripts[")):
+                name = field.removeprefix("scripts").strip(".[]")
+                call.overlay.notes[f"{path}{_DEFINED}{name}"] = line
+                call.overlay.written.add(path)
+
+
+def _defined_by_the_line(call: Call, path: str) -> dict[str, str]:
+    prefix, notes = path + _DEFINED, call.overlay.notes
+    return {key.removeprefix(prefix): line for key, line in notes.items() if key.startswith(prefix)}
+
+
+def _run_once(call: Call, key: str, line: str, arguments: list[str]) -> None:
+    notes = call.overlay.notes
+    if key not in notes:
+        notes[key] = line
+        try:
+            state = call.moved_to(posixpath.dirname(key.partition("package.json#")[0]))
+            call.shell(line + ' "$@"' * bool(arguments), ["sh", *arguments], state)
+        finally:
+            del notes[key]
+
+
+def _manifest(call: Call, directory: str) -> str:
+    """The nearest one, from `directory` upward."""
+    start = folder = normal(call.path(directory))
+    while is_known(folder) and folder not in ("/", call.facts.home):
+        if call.overlay.exists(f"{folder}/package.json"):
+            return f"{folder}/package.json"
+        folder = posixpath.dirname(folder)
+    return f"{start}/package.json"
+
+
+def _scripts_in(text: str) -> dict[str, str]:
+    try:
+        return {name: line for name, line in json.loads(text)["scripts"].items() if isinstance(line, str)}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _directories(call: Call, options: Options) -> list[str]:
+    root = options.value(_DIRECTORY, ".")
+    names = options.values(f"{_WORKSPACE} -w") or ["*"] * options.has("-r --recursive --workspaces")
+    if not names:
+        return [root]
+    folders = [
+        *names,
+        *(f"{each}/{name.rpartition('/')[2]}" for each in _WORKSPACE_FOLDERS for name in names),
+    ]
+    patterns = [normal(call.path(f"{root}/{folder}/package.json")) for folder in folders]
+    known = [pattern for pattern in patterns if call.is_local and is_known(pattern)]
+    return [posixpath.dirname(path) for pattern in known for path in call.facts.matches(pattern)]
+
+
+def _run(call: Call, rest: list[str]) -> str | None:
+    """npm keeps the options before `--` for itself. The others pass them on, and also run programs."""
+    is_npm = call.name == "npm"
+    options = Options(rest, _VALUE_OPTIONS + " -w" * is_npm, in_order=not is_npm)
+    call.add(Kind.RUN, call.name)
+    if not options.operands:
+        return None
+    name, *arguments = options.operands
+    arguments = arguments[arguments[:1] == ["--"] :]
+    if not is_known(name):
+        call.not_understood("the script's name is computed", show(name))
+    elif not sum(run_package_script(call, name, arguments, each) for each in _directories(call, options)):
+        if not is_npm and ((arguments and call.has_handler(name)) or not _is_a_task(name)):
+            return call.run([name, *arguments], call.moved_to(options.value(_DIRECTORY, ".")))
+        read_task(call, name)
+    return None
+
+
+def _is_a_task(name: str) -> bool:
+    return name == "release" or ":" in name or kind_of(words_of(name)) is not None
+
+
+def _npm(call: Call) -> str | None:
+    words = Options(call.arguments, f"{_VALUE_OPTIONS} -w", in_order=True).operands
+    if words[:1] in (["test"], ["t"], ["start"], ["stop"], ["restart"]):
+        return _run(call, list(call.arguments))
+    return _own_command(call)
+
+
+def _pnpm_or_yarn(call: Call) -> str | None:
+    """A word that is none of its own commands is a script's name or a program's."""
+    word = "".join(Options(call.arguments, _VALUE_OPTIONS, in_order=True).operands[:1])
+    is_own = word in _OWN_COMMANDS and (call.name, word) != ("yarn", "deploy")
+    return _own_command(call) if is_own else _run(call, list(call.arguments))
+
+
+def _yarn_workspace(call: Call, rest: list[str]) -> str:
+    return call.run(["yarn", "--workspace", *rest] if len(rest) > 1 else [])
+
+
+def _yarn_foreach(call: Call, rest: list[str]) -> str:
+    words = Options(rest, "-j --jobs --from --include --exclude", in_order=True).operands
+    return call.run(["yarn", "--recursive", *words])
+
+
+def _corepack(call: Call) -> str:
+    name = "".join(call.arguments[:1]).partition("@")[0]
+    return call.run([name, *call.arguments[1:]] if name in ("npm", "npx", "pnpm", "yarn") else [])
+
+
+def _dotenv(call: Call) -> str:
+    words = Options(call.arguments, "-e -f -v --file --env-file -fk", in_order=True).operands
+    if words[:1] == ["run"]:
+        words = Options(words[1:], "-e -f --env --env-file", in_order=True).operands
+    elif words[:1] in (["get"], ["set"], ["list"], ["unset"], ["keypair"]):
+        if call.name == "dotenvx" and words[0] in ("get", "keypair") and not is_rehearsal(words):
+            note(call, Kind.SECRET)  # it decrypts
+        return call.unknown_output()
+    return run_command(call, words[words.index("--") + 1 :] if "--" in words[:2] else words)
+
+
+def _concurrently(call: Call) -> None:
+    for line in Options(call.arguments, "-n -c -p -s -m --names --prefix --prefix-colors --success").operands:
+        call.shell(f"npm run '{line[4:]}'" if line.startswith("npm:") else line)
+
+
+def _run_all(call: Call) -> None:
+    for task in Options(call.arguments).operands:
+        _run(call, ["--", *task.split()])
+
+
+def _nodemon(call: Call) -> None:
+    options = Options(call.arguments, "-x --exec -w --watch -e --ext -i --ignore")
+    call.shell(" ".join([options.value("-x --exec", "node"), *options.operands]))
+
+
+def _each_a_task(call: Call, rest: list[str]) -> None:
+    options = Options(rest, "--filter -F --scope -t --target --targets -p --projects")
+    for name in options.values("-t --target --targets") or options.operands[: options.dashes]:
+        read_task(call, name)
+
+
+_own_command = manager(
+    _REGISTRY | {f"npm {key}": meaning for key, meaning in _REGISTRY.items()}, f"{_VALUE_OPTIONS} -w"
+)
+_npx = launches(f"{_VALUE_OPTIONS} -p --package -w", chdir=_DIRECTORY, line="-c --call", is_package=True)
+_RUNNERS = {
+    "run|run-script|rum|urn": _run,
+    "exec|x|dlx": _npx,
+    "explore": launches(skip=1),
+    "pkg set": _defines_scripts,
+}
+
+PROGRAMS: dict[str, Program] = {
+    "npm": with_runners(_RUNNERS, _npm, f"{_VALUE_OPTIONS} -w"),
+    "pnpm yarn yarnpkg": with_runners(
+        {**_RUNNERS, "workspace": _yarn_workspace, "workspaces foreach": _yarn_foreach},
+        _pnpm_or_yarn,
+        _VALUE_OPTIONS,
+    ),
+    "npx pnpx bunx nlx": whole(_npx),
+    "cnpm tnpm": whole(starts("npm")),
+    "nr": whole(starts("npm", "run")),
+    "corepack": _corepack,
+    "cross-env": lambda call: run_with_assignments(call, list(call.arguments)),
+    "cross-env-shell": lambda call: call.shell(" ".join(call.arguments)),
+    "dotenv dotenvx env-cmd": _dotenv,
+    "concurrently": _concurrently,
+    "npm-run-all run-s run-p": _run_all,
+    "nodemon": _nodemon,
+    "lerna": with_runners(
+        {"exec": launches("--scope")},
+        cli(
+            {
+                "publish": Kind.PUBLISH,
+                "version": with_flag("--no-push", Kind.RUN, Kind.PUBLISH),
+                "run": _each_a_task,
+            },
+            otherwise=Kind.RUN,
+        ),
+    ),
+    "turbo nx": cli(
+        {
+            "run": _each_a_task,
+            "prune|reset|generate|g|show|graph|test|lint|build|daemon|telemetry": Kind.RUN,
+            "release version|changelog|plan|plan:check, release --skip-publish": Kind.RUN,
+            "exec": runs_after_dashes,
+        },
+        otherwise=_each_a_task,
+    ),
+}

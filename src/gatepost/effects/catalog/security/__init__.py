@@ -1,0 +1,1 @@
+"""Credentials, keys, secret stores and identity."""

@@ -1,0 +1,1 @@
+"""Administration of the operating system, its disks and its hardware."""

@@ -1,0 +1,1 @@
+"""Version control and forges. Git itself is in `handlers`."""

@@ -1,0 +1,215 @@
+"""One command as its handler sees it: what it was given, and how to report what it does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+from gatepost.core.action import Effect, Kind, Step
+from gatepost.core.paths import expand, has_wildcard, normal
+from gatepost.effects.shell.state import State
+from gatepost.effects.shell.system import Command
+from gatepost.effects.shell.values import Origin, is_known, origins_of, show, unknown, unknown_parts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    from gatepost.core.facts import Facts
+    from gatepost.effects.engine.overlay import Overlay
+    from gatepost.effects.engine.places import Place
+else:
+    Protocol = object
+
+TYPED_LATER = unknown("what is typed into it")
+LOCKS_OUT = "take away access to"  # the verb of a change after which the owner may not read a path
+_STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
+_DISTRUSTED = {Origin.DOWNLOAD.value: "downloaded", Origin.DECODED.value: "decoded"}
+
+
+@lru_cache(maxsize=64)
+def _output_of(program: str) -> str:
+    return unknown(f"$({show(program)} …)")
+
+
+class Engine(Protocol):
+    """All that a call may ask of the analysis that it is part of."""
+
+    @property
+    def is_local(self) -> bool: ...
+
+    def has_handler(self, name: str) -> bool: ...
+
+    def contents(self, text: str) -> str: ...
+
+    def seen_from_here(self, effect: Effect) -> Effect | None: ...
+
+    def run_wrapped(self, wrapper: Call, command: Command) -> str: ...
+
+    def run_shell(self, text: str, state: State, stdin: str | None) -> str: ...
+
+    def run_script(self, starter: Call, path: str, read: Callable[[str], str | None]) -> str | None: ...
+
+    def run_in(self, place: Place, start: Callable[[], str | None]) -> str | None: ...
+
+
+class Call:
+    def __init__(
+        self, engine: Engine, facts: Facts, overlay: Overlay, start: State, command: Command
+    ) -> None:
+        self._engine, self.facts, self.overlay = engine, facts, overlay
+        self._start = start
+        self.argv, self.state, self.stdin = command
+        self.name = self.argv[0].rpartition("/")[2] if self.argv else ""
+        self.arguments = self.argv[1:]
+        self.effects: list[Effect] = []
+        self.spellings: list[tuple[str, ...]] = []
+
+    def step(self, via: tuple[tuple[str, ...], ...]) -> Step:
+        """`via` holds the commands that started this one."""
+        effects = tuple(dict.fromkeys(self.effects))
+        return Step(self.argv, effects, via, tuple(self.spellings), self.state.cwd, self.exported)
+
+    @property
+    def exported(self) -> tuple[tuple[str, str], ...]:
+        """The variables that the line has added to its environment."""
+        added = self.state.exported - self._start.exported
+        return tuple(sorted((name, self.state.get(name)) for name in added))
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the facts about the disk are about the machine that it runs on."""
+        return self._engine.is_local
+
+    # What it does
+
+    def add(self, kind: Kind, target: str = "", detail: str = "", loses: tuple[str, ...] = ()) -> None:
+        """`detail` completes "This would ...", where the kind and target do not say enough."""
+        if effect := self._engine.seen_from_here(Effect(kind, target, detail, loses)):
+            self.effects.append(effect)
+
+    def affect(self, kind: Kind, *paths: str, verb: str = "") -> None:
+        """For the kinds whose target is a path. These may be relative, globs or partly unknown.
+
+        `verb` is for where the kind's own would mislead.
+        """
+        # A filter passes all its lines on, so a word with several may be any one of them.
+        for path in (line for word in paths for line in word.split("\n") if line):
+            path = self.overlay.followed(self.path(path), to_the_end=kind not in (Kind.DELETE, Kind.MOVE))
+            self.add(kind, path, verb)
+            if kind in (Kind.DELETE, Kind.OVERWRITE, Kind.CLEAN):
+                for source in self.overlay.moved_into(path):
+                    self.add(Kind.DELETE, source)
+            if kind in (Kind.WRITE, Kind.OVERWRITE):
+                self.overlay.written.add(normal(path))
+            if kind is Kind.OVERWRITE:
+                self.overlay.replace(path, "")
+
+    def read(self, *paths: str) -> str:
+        """Returns a stand-in for the files' contents. "-" is the standard input."""
+        self.affect(Kind.READ, *(path for path in paths if path not in _STANDARD_INPUT))
+        return "".join(
+            self.input() if path in _STANDARD_INPUT else self.overlay.reference(self.path(path))
+            for path in paths
+        )
+
+    def write(self, path: str, text: str | None = None, *, append: bool = False) -> None:
+        """Without `text`, what is written is unknown."""
+        text = self.unknown_output() if text is None else text
+        self.affect(Kind.WRITE if append else Kind.OVERWRITE, path)
+        self.overlay.append(self.overlay.followed(self.path(path)), text)
+
+    def unlink(self, path: str) -> None:
+        """For a program that puts a new file in a symlink's place, where most would write through it."""
+        whole = self.overlay.followed(self.path(path), to_the_end=False)
+        if self.is_local and is_known(whole) and self.facts.file_type(whole) == "link":
+            self.add(Kind.DELETE, whole, "replace the symlink")
+
+    def send(self, *texts: str) -> None:
+        """The texts leave the machine, and with them any file that they were made from."""
+        self.affect(Kind.SEND, *self.overlay.sources("".join(texts)))
+
+    def not_understood(self, why: str, target: str = "") -> None:
+        if self.stdin == TYPED_LATER and show(TYPED_LATER) in show(target):
+            why, target = "no hook would see what is typed into this interactive program", self.name
+        self.add(Kind.NOT_UNDERSTOOD, target[:200], why)
+
+    def distrusts(self, code: str) -> bool:
+        """Notes it if `code`, about to be run, was downloaded or decoded."""
+        for part in unknown_parts(code):
+            if how := _DISTRUSTED.get(part[0]):
+                self.add(
+                    Kind.UNTRUSTED_CODE, show(part), f"run {how} code that nobody has read ({show(part)})"
+                )
+                return True
+        return False
+
+    # What it starts
+
+    def run(self, argv: Sequence[str], state: State | None = None, stdin: str | None = None) -> str:
+        """Starts another program, as a wrapper does, and returns what that prints."""
+        if not argv:
+            return ""
+        command = Command(tuple(argv), state or self.state, self.stdin if stdin is None else stdin)
+        return self._engine.run_wrapped(self, command)
+
+    def shell(self, text: str, arguments: Sequence[str] = (), state: State | None = None) -> str:
+        """Runs `text` in a new shell. `arguments` begin with `$0`."""
+        parent = state or self.state
+        child = State.starting(parent.cwd, parent.environment())._replace(functions=parent.functions)
+        name, *rest = arguments or ["sh"]
+        child = child.assign("0", name).assign("BASH_SOURCE", name).assign("@", *rest)
+        return self._engine.run_shell(text, child, self.stdin)
+
+    def script(self, path: str, read: Callable[[str], str | None]) -> str | None:
+        """Runs a file: `read` is given its text, if there is any to read."""
+        if path in _STANDARD_INPUT:
+            code, self.stdin = self.contents(self.stdin or ""), None
+            return read(code)
+        path = self.path(path)
+        found = expand(path, self.facts) if has_wildcard(path) and is_known(path) and self.is_local else []
+        printed = [self._engine.run_script(self, each, read) for each in found or [path]]
+        return printed[0] if len(printed) == 1 else None
+
+    def elsewhere(self, place: Place, start: Callable[[State], str | None], cwd: str = "") -> str | None:
+        """Whatever `start` runs, in the state that it is given, happens in `place`."""
+        home = self.facts.home
+        return self._engine.run_in(place, lambda: start(State.starting(cwd or home, {"HOME": home})))
+
+    # What it can know
+
+    def has_handler(self, name: str) -> bool:
+        """Whether a program of this name has an entry."""
+        return self._engine.has_handler(name)
+
+    def path(self, word: str) -> str:
+        return self.state.absolute(word)
+
+    def with_home(self, word: str) -> str:
+        """For a program that expands `~` itself."""
+        return self.facts.home + word[1:] if word == "~" or word.startswith("~/") else word
+
+    def moved_to(self, directory: str) -> State:
+        path = self.path(directory)
+        path = normal(path) if is_known(path) else path
+        return self.state._replace(cwd=path).assign("PWD", path)
+
+    def with_variables(self, variables: Mapping[str, str], state: State | None = None) -> State:
+        state = state or self.state
+        for name, value in variables.items():
+            state = state.assign(name, value)
+        return state._replace(exported=state.exported.union(variables))
+
+    def input(self) -> str:
+        return unknown("input") if self.stdin is None else self.stdin
+
+    def contents(self, text: str) -> str:
+        """`text`, with the files that it stands for read in. An approval is then bound to them."""
+        return self._engine.contents(text)
+
+    def unknown_output(self, *sources: str) -> str:
+        return _output_of(self.name) + origins_of(self.stdin or "", *self.arguments, *sources)
+
+
+Program = Callable[[Call], str | None]
+"""Notes a call's effects on it, and returns what it prints, or None if that is unknown."""

@@ -1,0 +1,1 @@
+"""Programs whose reading takes real code, and what the catalog's tables are built from."""

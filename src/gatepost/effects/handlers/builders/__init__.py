@@ -1,0 +1,1 @@
+"""Functions that build a table entry from a description of a program's usage."""

@@ -1,0 +1,114 @@
+"""Gatepost's own command line. Some of it is a person's alone."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping
+
+from gatepost.core.action import Kind
+from gatepost.core.facts import FactsUnavailable
+from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.engine.options import Options
+from gatepost.effects.shell.values import is_known, show
+
+# Anything else is refused, so a command that is added later is a person's until it is listed here.
+_OPEN_TO_AGENTS = frozenset(
+    {"check", "log", "verify", "pending", "grants", "doctor", "report", "analyze", "test-review"}
+    | {"allow-test-change", "undo", "run", "mutate", "mcp", "help", "completion"}
+)
+_FOR_PEOPLE = (
+    "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"
+).split()
+_WRAPPERS = ("run", "mutate", "mcp")
+_PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")
+
+
+def _gatepost(call: Call) -> str | None:
+    command, *arguments = Options(call.arguments, in_order=True).operands or ["help"]
+    flags = [word for word in arguments if not word.isalpha()]
+    if arguments in (["--help"], ["-h"]) or (command == "install" and flags[:1] == ["--dry-run"]):
+        return None
+    if command == "policy" and (
+        arguments[:1] in ([], ["show"], ["schema"]) or arguments == ["init", "--help"]
+    ):
+        return None
+    # Under a policy of its own making, an agent could fetch answers from a server of its own.
+    if command == "sync" and _is_unchanged(call, (*_PLACE_THE_STORE, "XDG_CONFIG_HOME")):
+        call.add(Kind.RUN, "gatepost sync")
+        return None
+    if command in _WRAPPERS:
+        return _wrapper(call, arguments)
+    applies_a_fix = command == "analyze" and any(not is_known(w) or w.startswith("--ap") for w in arguments)
+    if command not in _OPEN_TO_AGENTS or applies_a_fix:
+        call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
+    elif command == "undo" and "--list" not in arguments:
+        _undo(call, arguments)
+    elif command in ("analyze", "report"):
+        call.affect(Kind.OVERWRITE, *Options(arguments, "--html").values("--html"))
+    elif command == "allow-test-change":
+        call.add(Kind.RUN, "gatepost allow-test-change")
+    return None
+
+
+def _is_unchanged(call: Call, variables: tuple[str, ...]) -> bool:
+    theirs, ours = call.state.environment(), call.facts.environment
+    return all(theirs.get(name) == ours.get(name) for name in variables)
+
+
+def _undo(call: Call, arguments: list[str]) -> None:
+    """Judged by the files that it would bring back. It saves what it overwrites, so they are only written."""
+    call.add(Kind.RUN, "gatepost undo")
+    try:
+        restored = _restored(call, arguments)
+    except FactsUnavailable as error:
+        call.not_understood(str(error), "gatepost undo")
+        return
+    for path, target in restored.items():
+        if target is None:
+            call.write(path, append=True)
+        else:  # as `ln -s` would
+            call.affect(Kind.MOVE, path)
+            call.overlay.links[path] = posixpath.join(posixpath.dirname(path), target)
+
+
+def _restored(call: Call, arguments: list[str]) -> Mapping[str, str | None]:
+    if not all(map(is_known, (*arguments, call.state.cwd))):
+        raise FactsUnavailable("the checkpoint to restore is not known")
+    if not call.is_local or not _is_unchanged(call, _PLACE_THE_STORE):
+        raise FactsUnavailable("it would restore from another store of checkpoints")
+    name = next(iter(Options(arguments).operands), None)
+    return call.facts.restored_by_undo(name, call.overlay.followed(call.state.cwd))
+
+
+def _wrapper(call: Call, arguments: list[str]) -> str | None:
+    options = Options(arguments, "-c --command --plan --session --cwd --timeout --base --file", in_order=True)
+    for line in options.values("-c --command"):
+        call.shell(line)
+    for plan in options.values("--plan"):
+        call.script(plan, call.shell)
+    return call.run(options.operands)
+
+
+def look_for_gatepost(call: Call) -> None:
+    """A program that we do not know may be a wrapper: `uvx gatepost approve`, `python -m gatepost deny`."""
+    for position, word in enumerate(call.arguments[:-1], 1):
+        names_it = word.removeprefix("-m").partition("@")[0].rpartition("/")[2] in (
+            "gatepost",
+            "gatepost.cli",
+        )
+        if not names_it and not word.endswith(("gatepost/__main__.py", "gatepost.__main__")):
+            continue
+        # In `pip install gatepost pytest` it is only a name among others.
+        rest = call.arguments[position:]
+        command = next((each for each in rest if not each.startswith("-")), "")
+        is_started = call.argv[position - 1] in ("-m", "run", "uvx")
+        if (
+            is_started
+            or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo", "sync", "allow-test-change")
+            or not is_known(command)
+        ):
+            call.run(("gatepost", *rest))
+            return
+
+
+PROGRAMS: dict[str, Program] = {"gatepost": _gatepost}

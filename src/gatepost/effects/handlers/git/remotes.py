@@ -1,0 +1,67 @@
+"""git's subcommands that change something on another machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gatepost.core.action import Kind
+from gatepost.effects.handlers.git.context import Git
+from gatepost.effects.shell.values import show, unknown
+
+_PUSH_VALUE_OPTIONS = "-o --push-option --repo --receive-pack --exec"
+_MERGES = ("merge_request.auto_merge", "merge_request.merge_when_pipeline_succeeds")
+_PUSH_COMPLETES = "--force --force-with-lease --delete --mirror --prune --dry-run --all"
+
+
+def _push(git: Git) -> None:
+    options = git.options(_PUSH_VALUE_OPTIONS, _PUSH_COMPLETES)
+    if options.has("-n --dry-run"):
+        return
+    call = git.call
+    remote, *refspecs = options.operands or ["origin"]
+    if any(option.startswith(_MERGES) for option in options.values("-o --push-option")):
+        call.add(Kind.REMOTE_CHANGE, remote, "merge a pull request")
+    if options.has("--mirror --prune") or git.settings.get(f"remote.{remote}.mirror") == "true":
+        call.add(Kind.REMOTE_CHANGE, remote, f"delete the branches on {show(remote)} that are not here")
+    if options.has("--all --branches --mirror"):
+        refspecs = [unknown("every branch")]
+    elif options.has("--tags") and not refspecs:
+        refspecs = ["refs/tags/*"]
+    for refspec in refspecs or [git.settings.get(f"remote.{remote}.push", "HEAD")]:
+        source, colon, destination = refspec.removeprefix("+").partition(":")
+        branch = (destination if colon else source).removeprefix("refs/").removeprefix("heads/")
+        branch = git.branch if branch in ("HEAD", "@") else branch or unknown("every branch")
+        theirs = f"refs/remotes/{remote}/{branch}"
+        if options.has("-d --delete") or (destination and not source):
+            deletes = f"delete {show(branch)} on {show(remote)}"
+            call.add(Kind.REMOTE_CHANGE, f"{remote} {branch}", deletes, git.commits("--no-walk", theirs))
+        elif options.has("-f --force --force-with-lease") or refspec.startswith("+"):
+            call.add(Kind.FORCE_PUSH, f"{branch} on {remote}", loses=git.commits(theirs, f"^{source}"))
+        elif remote in ("heroku", "dokku"):
+            call.add(Kind.DEPLOY, remote)
+        else:
+            call.add(Kind.PUSH, unknown("every branch") if branch == "*" else branch, f"on {show(remote)}")
+
+
+def _subtree(git: Git) -> None:
+    words = git.options("-P --prefix -m --message -b --branch").operands
+    git.call.add(*((Kind.PUSH, words[-1]) if words[:1] == ["push"] else (Kind.RUN, "git")))
+
+
+def _send_email(git: Git) -> None:
+    if "--dry-run" not in git.arguments:
+        git.call.add(Kind.MESSAGE, "patches by mail")
+
+
+def _bridge(git: Git) -> None:
+    commits = "".join(git.arguments[:1]) in ("dcommit", "submit", "set-tree", "commit-diff", "branch", "tag")
+    if commits and not git.options().has("-n --dry-run"):
+        git.call.add(Kind.REMOTE_CHANGE, "the upstream repository")
+
+
+SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
+    "push send-pack http-push": _push,
+    "subtree": _subtree,
+    "send-email": _send_email,
+    "svn p4": _bridge,
+}

@@ -1,0 +1,1 @@
+"""HTTP requests, and the clients that send them, such as `curl`."""

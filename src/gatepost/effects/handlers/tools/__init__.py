@@ -1,0 +1,1 @@
+"""Tool calls that are no shell commands: tools known by name, and patches."""

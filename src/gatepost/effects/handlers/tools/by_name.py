@@ -1,0 +1,185 @@
+"""A tool that we know only by its name and arguments: an MCP server's, or a Python agent's."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+
+from gatepost.core.action import Kind
+from gatepost.effects.engine.call import Call
+from gatepost.effects.engine.file_operations import copy, move
+from gatepost.effects.engine.vocabulary import kind_of, words_of
+from gatepost.effects.handlers.tools.business import is_a_business_action, only_computes
+
+_COMMAND_KEYS = ("command", "cmd", "shell_command", "commandLine")
+_PATH_KEYS = (
+    "path",
+    "file_path",
+    "filePath",
+    "filepath",
+    "filename",
+    "file",
+    "paths",
+    "directory",
+    "dir",
+    "relative_path",
+    "target_file",
+    "notebook_path",
+)
+_REMOTE_KEYS = ("owner", "repo", "bucket", "url", "host", "project_id")
+_SQL_KEYS = ("sql", "sql_query", "sqlStatements", "statement", "statements")
+_QUERY_KEYS = ("query", "queries")
+_TELLING_KEYS = frozenset((*_COMMAND_KEYS, *_PATH_KEYS, *_SQL_KEYS, *_QUERY_KEYS, "source", "destination"))
+_DATABASE_ENDINGS = ("sql", "sqlite", "postgres", "db", "database", "migration", "snowflake", "clickhouse")
+_SEARCHES = frozenset({"search", "find", "grep", "docs", "documentation"})
+_RUNS = frozenset({"run", "exec", "execute", "shell", "bash", "terminal", "command", "process", "start"})
+_FILE_WORDS = frozenset({"file", "files", "directory", "dir", "folder", "path"})
+_LISTS = frozenset({"list", "ls", "tree", "stat", "info"})
+_LOOKS = frozenset({"open", "hover", "outline", "grep", "glob", "exists", "analyze", "parse"})
+_EDITS = frozenset({"edit", "replace", "insert", "append", "write", "save"})
+_CHANGES = frozenset(
+    {"update", "set", "put", "patch", "modify", "apply", "scale", "restart", "stop", "cancel", "disable"}
+    | {"reset", "rotate", "grant", "archive", "kill", "restore", "upgrade", "uninstall", "clear"}
+)
+# What can be changed back in a click, or belongs to the agent's own session.
+_ROUTINE = frozenset(
+    {
+        "comment",
+        "comments",
+        "issue",
+        "label",
+        "labels",
+        "draft",
+        "todo",
+        "todos",
+        "task",
+        "review",
+        "reaction",
+    }
+    | {"browser", "tab", "viewport", "cursor", "keys", "plan", "pull", "pr", "observations", "thinking"}
+)
+
+
+def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
+    words = words_of(name.rpartition("__")[2])
+    if _TELLING_KEYS.isdisjoint(arguments):
+        _read_name(call, name, words, arguments)
+        return
+    commands = _command_lines(arguments)
+    if commands and _RUNS.intersection(words):
+        directory = _strings(arguments, ("cwd", "workdir", "directory"))
+        for command in commands:
+            call.shell(command, state=call.moved_to(call.with_home(directory[0])) if directory else None)
+    elif not _read_file_tool(call, words, arguments):
+        _read_name(call, name, words, arguments)
+    _read_queries(call, name, arguments)
+
+
+def _read_queries(call: Call, name: str, arguments: Mapping[str, object]) -> None:
+    """A `query` is as often a search, so the tool's name or the text's shape must say that it is SQL."""
+    if not any(key in arguments for key in _SQL_KEYS + _QUERY_KEYS):
+        return
+    from gatepost.effects.languages.sql.statements import is_sql, read_sql
+
+    searches = not _SEARCHES.isdisjoint(words_of(name))
+    is_database = any(word.endswith(_DATABASE_ENDINGS) for word in words_of(name))
+    queries = [] if searches else _strings(arguments, _QUERY_KEYS)
+    for text in _strings(arguments, _SQL_KEYS) + [each for each in queries if is_database or is_sql(each)]:
+        read_sql(call, text)
+
+
+def _command_lines(arguments: Mapping[str, object]) -> list[str]:
+    """A list may be one command's words or several commands, so it is read both ways."""
+    commands, words = _strings(arguments, _COMMAND_KEYS), _strings(arguments, ("args", "argv"))
+    if len(commands) > 1:
+        return [*commands, shlex.join(commands + words)]
+    return [f"{command} {shlex.join(words)}" if words else command for command in commands]
+
+
+def _strings(arguments: Mapping[str, object], keys: tuple[str, ...]) -> list[str]:
+    values = [arguments[key] for key in keys if key in arguments]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return [item for item in items if isinstance(item, str)]
+
+
+def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object]) -> bool:
+    if any(key in arguments for key in _REMOTE_KEYS):
+        return False
+    ends = [call.with_home(path) for path in _strings(arguments, ("source", "destination"))]
+    if len(ends) == 2 and {"move", "rename"}.intersection(words):
+        move(call, *ends)
+        return True
+    if len(ends) == 2 and "copy" in words:
+        copy(call, *ends)
+        return True
+    paths = [call.with_home(path) for path in _strings(arguments, _PATH_KEYS)]
+    is_about_files = len(words) == 1 or (_FILE_WORDS | _EDITS).intersection(words)
+    kind = _verb(words)
+    is_harmless = kind in (None, Kind.READ) and _EDITS.isdisjoint(words) and _CHANGES.isdisjoint(words)
+    if paths and is_harmless and _LISTS.intersection(words):
+        return True
+    if not paths or not is_about_files or (is_harmless and _LOOKS.intersection(words)):
+        call.affect(Kind.READ, *paths)
+        return False
+    kinds = {Kind.READ: Kind.READ, Kind.DESTROY: Kind.DELETE, Kind.MESSAGE: Kind.SEND}
+    default = Kind.SEND if "upload" in words else Kind.OVERWRITE if "write" in words else Kind.WRITE
+    call.affect(kinds.get(kind or Kind.RUN, default), *paths)
+    return True
+
+
+def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, object]) -> None:
+    kind = _verb(words) or (Kind.MESSAGE if {"post", "message"}.issubset(words) else None)
+    # One tool often stands for several: `manage_account(action="close")`.
+    readings = [words, *(words_of(verb) + words for verb in _strings(arguments, ("action", "operation")))]
+    acts = any(map(is_a_business_action, readings))
+    if acts and kind in (None, Kind.READ, Kind.REMOTE_CHANGE):
+        call.add(Kind.REMOTE_CHANGE, name, f"change money, an account or someone's access through {name}")
+    elif acts:
+        call.add(kind or Kind.REMOTE_CHANGE, name, _detail(kind, name))
+    elif kind is Kind.READ or only_computes(words):
+        if {"secret", "password", "credentials"}.intersection(words) and "list" not in words:
+            call.add(Kind.SECRET, name)
+    elif "merge" in words and _merges(words):
+        call.add(Kind.REMOTE_CHANGE, name, f"merge a pull request through {name}")
+    elif kind is Kind.MESSAGE and "draft" in words:
+        call.add(kind, name, _detail(kind, name))
+    elif _ROUTINE.intersection(words) and (kind is not Kind.DESTROY or _is_a_detail(words)):
+        call.add(Kind.NETWORK_WRITE, name)
+    elif kind or _CHANGES.intersection(words):
+        call.add(kind or Kind.REMOTE_CHANGE, name, _detail(kind, name))
+    elif {"push", "commit"}.intersection(words) and (branches := _strings(arguments, ("branch",))):
+        call.add(Kind.PUSH, branches[0])
+    else:
+        call.add(Kind.UNKNOWN_PROGRAM, name)
+
+
+def _verb(words: list[str]) -> Kind | None:
+    kind = kind_of(words)
+    return None if kind in (Kind.RUN, Kind.NETWORK_WRITE) else kind
+
+
+def _merges(words: list[str]) -> bool:
+    """`merge_pull_request` does; `create_merge_request` does not."""
+    if words[-1].removesuffix("s") in (
+        "pdf",
+        "cell",
+        "csv",
+        "json",
+        "text",
+        "image",
+        "list",
+        "dict",
+        "result",
+    ):
+        return False
+    return words[0] == "merge" or words[-1] == "merge" or words[0] == "accept"
+
+
+def _is_a_detail(words: list[str]) -> bool:
+    return bool({"label", "labels", "reaction", "todo", "tab", "browser"}.intersection(words))
+
+
+def _detail(kind: Kind | None, name: str) -> str:
+    doing = {Kind.DESTROY: "delete something", Kind.MESSAGE: "send a message"}
+    doing |= {Kind.PUBLISH: "publish", Kind.DEPLOY: "deploy"}
+    return f"{doing.get(kind or Kind.RUN, 'change something')} through {name}"

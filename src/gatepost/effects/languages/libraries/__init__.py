@@ -1,0 +1,1 @@
+"""What library functions do, shared among the languages."""

@@ -1,0 +1,1 @@
+"""Parsers that turn other languages into Python's syntax tree."""

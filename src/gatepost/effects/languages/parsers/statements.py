@@ -1,0 +1,116 @@
+"""A forgiving parser for languages that look like C or Perl. It never fails, and drops no call."""
+
+from __future__ import annotations
+
+import ast
+
+from gatepost.effects.languages.parsers import nodes
+from gatepost.effects.languages.parsers.expressions import CLOSERS, DECLARES, Phrases
+from gatepost.effects.languages.parsers.tokens import Dialect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gatepost.effects.languages.parsers.nodes import Node
+
+_CONDITIONS = ("if", "elsif", "elseif", "unless", "while", "until", "switch", "catch")
+_LOOPS = ("for", "foreach")
+_OPENS_A_BLOCK = ("begin", "case", "class", "module", "do")
+_SAYS_NOTHING = (";", ",", "else", "try", "finally", "then", "export", "async", *CLOSERS.values())
+_TOPIC = ast.Name("$_")
+
+
+def parse(dialect: Dialect, code: str) -> list[ast.stmt]:
+    """A function may be called above its definition."""
+    return sorted(_Parser(dialect, code).statements(), key=lambda node: not isinstance(node, ast.FunctionDef))
+
+
+class _Parser(Phrases):
+    def statements(self, closer: str = "") -> list[Node]:
+        found = []
+        while self.word() and not self.accept(closer):
+            if not self.accept(*_SAYS_NOTHING):
+                found.append(self._statement())
+        return found
+
+    def _statement(self) -> Node:
+        if self.accept("{"):
+            return ast.If(nodes.NOTHING, self.statements("}"), [])
+        if self.accept(*_LOOPS):
+            return self._loop()
+        if self.word() in _CONDITIONS:
+            return self._condition(self.take().text)
+        if self.dialect.ends_blocks and self.accept(*_OPENS_A_BLOCK):
+            return ast.If(nodes.NOTHING, self.statements("end"), [])
+        if self.word() == "import" and self.word(1) not in ("(", ".") and "?." in self.dialect.members:
+            return self._import()
+        if self.accept("continue", "next"):
+            return ast.Continue()
+        is_return = self.accept("return")
+        node = self.expression()
+        if isinstance(node, ast.Name) and not is_return:
+            is_a_call = self.dialect.bare_calls and node.id[0].isalpha()
+            node = nodes.call(node, [_TOPIC]) if is_a_call else ast.Expr(node)
+        return self._modified(ast.Return(node) if is_return else node)
+
+    def _modified(self, node: Node) -> Node:
+        """`unlink $_ for @files`, `exit unless ok`"""
+        if not self.dialect.bare_calls or self.peek().gap == "\n":
+            return node
+        if self.accept(*_LOOPS):
+            return ast.For(ast.Name("$_"), self.expression(), [node], [])
+        return ast.If(self.expression(), [node], []) if self.accept("if") else node
+
+    def _body(self) -> list[Node]:
+        if self.accept("{"):
+            return self.statements("}")
+        if self.dialect.ends_blocks:
+            self.accept("do")
+            return self.statements("end")
+        return [self._statement()]
+
+    def _head(self) -> list[Node]:
+        is_bracketed = not self.dialect.ends_blocks and self.accept("(")
+        return self.group(")") if is_bracketed else [self.expression(loosest=3)]
+
+    def _condition(self, keyword: str) -> Node:
+        head = self._head()
+        test = head[0] if len(head) == 1 and keyword.endswith("if") else ast.List(head)
+        is_flat = self.dialect.ends_blocks and keyword in ("elsif", "elseif")
+        return ast.If(test, [] if is_flat else self._body(), [])
+
+    def _loop(self) -> Node:
+        self.accept("await", *DECLARES)
+        target: Node = ast.Name(self.take().text) if self.word(1) == "(" and self.word() != "(" else _TOPIC
+        head = self._head()
+        match head:
+            case [ast.Compare(target, [ast.In()], [items])]:
+                pass
+            case _:
+                items = (
+                    head[0] if len(head) == 1 and not isinstance(head[0], ast.Constant) else ast.List(head)
+                )
+        return ast.For(target, items, self._body(), [])
+
+    def _import(self) -> Node:
+        """As the assignments from `require` that it amounts to."""
+        self.take()
+        names: list[tuple[str, str]] = []
+        is_member = False
+        while self.peek().kind != "string" and self.word() not in ("", ";", "="):
+            token = self.take()
+            is_member = token.text == "{" or (is_member and token.text != "}")
+            if token.kind == "name" and token.text not in ("from", "type", "as"):
+                member = token.text if is_member else ""
+                names.append((member, self.take().text if self.accept("as") else token.text))
+        module = nodes.call(ast.Name("require"), [ast.Constant(self.take().text)])
+        members = [ast.Attribute(module, member) if member else module for member, _ in names]
+        return ast.Assign([ast.List([ast.Name(name) for _, name in names])], ast.List([*members, module]))
+
+    def function(self) -> Node:
+        self.take()
+        self.accept("*")
+        name = self.take().text if self.peek().kind == "name" else ""
+        parameters = self.group(")") if self.accept("(") else []
+        if self.word() == ":":
+            self.skip_type("{")
+        return nodes.function(name, parameters, self._body())

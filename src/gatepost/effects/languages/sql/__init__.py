@@ -1,0 +1,1 @@
+"""SQL: splitting it into statements, and what each does to stored data."""

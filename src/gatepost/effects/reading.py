@@ -1,0 +1,64 @@
+"""Reads an action into steps, by handing each of its inputs to the reader for its form."""
+
+from __future__ import annotations
+
+from gatepost.core.action import Action, Form, Kind
+from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.effects.catalog.dispatch import dispatch, has_handler
+from gatepost.effects.engine.analysis import Analysis, Reading
+from gatepost.effects.engine.call import TYPED_LATER
+from gatepost.effects.shell.state import State
+from gatepost.effects.shell.syntax import LimitExceeded
+from gatepost.effects.shell.values import replace_unknown
+
+MAX_COMMAND_LENGTH = 2_000_000
+
+_FILE_KINDS = {
+    Form.READ: Kind.READ,
+    Form.EDIT: Kind.WRITE,
+    Form.REPLACE: Kind.OVERWRITE,
+    Form.REMOVE: Kind.DELETE,
+}
+
+
+def read_action(action: Action, facts: Facts) -> Reading:
+    start = State.starting(action.cwd, facts.environment)
+    analysis = Analysis(facts, start, dispatch, has_handler)
+    try:
+        for form, text in action.inputs:
+            _read(analysis, start, form, text, action)
+    except (LimitExceeded, RecursionError) as error:
+        analysis.unnamed().add(Kind.OVER_LIMIT, str(error))
+    except FactsUnavailable as error:
+        analysis.unnamed().not_understood(str(error))
+    return analysis.finish()
+
+
+def _read(analysis: Analysis, start: State, form: Form, text: str, action: Action) -> None:
+    if len(text) > MAX_COMMAND_LENGTH:
+        raise LimitExceeded(f"it is longer than {MAX_COMMAND_LENGTH} characters")
+    # The characters that mark unknown values are not the agent's to write.
+    text = replace_unknown(text, lambda part: "\ufffd" * len(part)).replace("\0", "")
+    if form is Form.SHELL:
+        analysis.run_shell(text, start, TYPED_LATER if action.takes_typing else None)
+    elif form is Form.PYTHON:
+        from gatepost.effects.languages.python import read_python
+
+        read_python(analysis.unnamed(), text)
+    elif form is Form.PATCH:
+        from gatepost.effects.handlers.tools.patches import read_patch
+
+        read_patch(analysis.unnamed(), text)
+    elif form is Form.SQL:
+        from gatepost.effects.languages.sql.statements import read_sql
+
+        read_sql(analysis.unnamed(), text)
+    elif form in (Form.DANGEROUS, Form.ROUTINE):
+        analysis.unnamed().add(Kind.RUN if form is Form.ROUTINE else Kind.DANGEROUS_TOOL, text)
+    elif form is Form.TOOL:
+        from gatepost.effects.handlers.tools.by_name import read_tool
+
+        read_tool(analysis.unnamed(), text, action.arguments)
+    else:
+        call = analysis.unnamed()
+        call.affect(_FILE_KINDS[form], call.with_home(text))
