@@ -24,7 +24,7 @@ _known: dict[str, Program] = {}
 
 
 def has_handler(name: str) -> bool:
-    return _family_of(name) is not None
+    return _find_program(name) is not None
 
 
 def _find_program(name: str) -> Program | None:

@@ -174,7 +174,9 @@ class Call:
     def elsewhere(self, place: Place, start: Callable[[State], str | None], cwd: str = "") -> str | None:
         """Whatever `start` runs, in the state that it is given, happens in `place`."""
         home = self.facts.home
-        return self._engine.run_in(place, lambda: start(State.starting(cwd or home, {"HOME": home})))
+        return self._engine.run_in(
+            place._replace(home=home), lambda: start(State.starting(cwd or home, {"HOME": home}))
+        )
 
     # What it can know
 

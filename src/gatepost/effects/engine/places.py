@@ -19,6 +19,7 @@ class Place(NamedTuple):
     is_container: bool = False  # its files may be written, though not deleted
     is_disposable: bool = False  # made for this command, so that only its mounts can be harmed
     mounts: tuple[tuple[str, str], ...] = ()  # a path there, and our path or a volume's name
+    home: str = ""  # what stands for `~` there, which is no scratch even where ours is under /tmp
 
     def seen_from_here(self, effect: Effect) -> Effect | None:
         if effect.kind in PATH_KINDS:
@@ -40,7 +41,8 @@ class Place(NamedTuple):
         if effect.kind in (Kind.READ, Kind.SEND):
             return None if self.is_container else effect
         is_scratch = is_bounded(path) and any(is_within(path, root) for root in _SCRATCH + _STREAMS)
-        if is_scratch or not is_lasting:
+        is_home = bool(self.home) and is_within(path, self.home)
+        if (is_scratch and not is_home) or not is_lasting:
             return None
         target = f"{show(path)} on {self.name}"
         if effect.kind in _LOSSES:

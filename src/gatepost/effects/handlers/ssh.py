@@ -34,6 +34,8 @@ def on_host(call: Call, host: str, words: Sequence[str]) -> str | None:
     call.send(call.stdin or "", line)
     if not line and call.stdin is None:
         return None
+    if call.stdin and line.split()[:1] in ([], ["sh"], ["bash"]):
+        call.stdin = call.contents(call.stdin)  # a script that is redirected to it is on our disk
     place = Place(f"the host {show(host)}")
     return call.elsewhere(place, lambda state: call.shell(line or "sh", state=state))
 

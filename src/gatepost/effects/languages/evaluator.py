@@ -13,6 +13,7 @@ from gatepost.effects.engine.call import Call
 from gatepost.effects.languages.libraries.imitations import Imitations
 from gatepost.effects.languages.libraries.packages import STORES_DATA, role_of
 from gatepost.effects.languages.libraries.services import use_service
+from gatepost.effects.languages.parsers.nodes import UNREAD
 from gatepost.effects.languages.source import Source
 from gatepost.effects.languages.use import Sink, Use
 from gatepost.effects.languages.values import (
@@ -31,7 +32,7 @@ from gatepost.effects.languages.values import (
 )
 from gatepost.effects.languages.walker import Walker
 from gatepost.effects.shell.syntax import LimitExceeded
-from gatepost.effects.shell.values import is_known
+from gatepost.effects.shell.values import is_known, show
 
 MAX_STEPS = 100_000  # and more for a long program, so that each part can be read once
 _CHARACTERS_PER_STEP = 4
@@ -183,7 +184,12 @@ class Evaluator:
             instance = instantiate(callee)
             self.invoke(instance.get("__init__"), arguments, named)
             return instance
+        if isinstance(callee, str) and callee in self.language.functions and not self.language.is_python:
+            callee = Symbol(callee)  # PHP and R call a function by a text that names it
         symbol = callee if isinstance(callee, Symbol) else Symbol(UNKNOWN.name, callee)
+        if symbol.name == UNREAD:
+            self.call.not_understood("part of its code cannot be parsed", show(contents(arguments)).strip())
+            return UNKNOWN
         functions, use = self.language.functions, Use(self, symbol.name, arguments, named, scopes)
         if sink := functions.get(symbol.name):
             return UNKNOWN if (result := sink(use)) is None else result

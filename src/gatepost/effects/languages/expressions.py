@@ -91,6 +91,8 @@ class Expressions:
             found |= value if key is None and isinstance(value, dict) else {as_text(self.value(key)): value}
         return found
 
+    _Pair = _Dict
+
     def _BoolOp(self, node: ast.BoolOp) -> Value:
         return either(self.values(node.values))
 

@@ -8,8 +8,7 @@ import posixpath
 from gatepost.effects.languages.evaluator import Language
 from gatepost.effects.languages.filters import filtered
 from gatepost.effects.languages.libraries import files, processes, secrets, services, strings
-from gatepost.effects.languages.parsers import dialects
-from gatepost.effects.languages.parsers.statements import parse
+from gatepost.effects.languages.parsers.javascript import parse
 from gatepost.effects.languages.use import Sink, Use, table
 from gatepost.effects.languages.values import (
     NUMBER,
@@ -177,4 +176,4 @@ _PROPERTIES = table(
     }
 )
 
-JAVASCRIPT = Language(lambda code: parse(dialects.JAVASCRIPT, code), _FUNCTIONS, _PROPERTIES)
+JAVASCRIPT = Language(parse, _FUNCTIONS, _PROPERTIES)

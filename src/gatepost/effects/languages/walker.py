@@ -75,17 +75,18 @@ class Walker(Expressions):
     def assign(self, target: ast.AST | None, value: Value) -> None:
         match target:
             case ast.Name(name):
-                self._scope[name] = value
-                if name in self.evaluator.shared_names or not self.evaluator.language.is_python:
-                    for scope in (each for each in self.scopes[:-1] if name in each):
-                        scope[name] = either([scope[name], value])
+                self._bind(name, value)
             case ast.Tuple(targets) | ast.List(targets):
                 for position, each in enumerate(targets):
                     item = either(self.item(option, position) for option in options(value))
                     self.assign(each, value if isinstance(each, ast.Starred) else item)
             case ast.Dict(keys, targets):
                 for key, each in zip(keys, targets, strict=True):
-                    self.assign(each, self.evaluator.member(value, literal(self.value(key))))
+                    self.assign(
+                        each, self.evaluator.member(value, literal(self.value(key))) if key else value
+                    )
+            case ast.BoolOp(ast.Or(), [inner, default]):
+                self.assign(inner, either([value, self.value(default)]))
             case ast.Starred(inner):
                 self.assign(inner, value)
             case ast.Attribute(owner, name):
@@ -94,6 +95,12 @@ class Walker(Expressions):
                 self._store(self.value(owner), self.value(key), value)
             case _:
                 self.value(target)
+
+    def _bind(self, name: str, value: Value) -> None:
+        self._scope[name] = value
+        if name in self.evaluator.shared_names or not self.evaluator.language.is_python:
+            for scope in (each for each in self.scopes[:-1] if name in each):
+                scope[name] = either([scope[name], value])
 
     def _store(self, owners: Value, key: Value, value: Value) -> None:
         """Beside the old value, since a branch does not undo what it stores."""
@@ -243,8 +250,11 @@ class Walker(Expressions):
         is_the_subcommand = (
             node.name.replace("_", "-") in self.evaluator.argv or node.name in self.evaluator.argv
         )
-        may_be_lost = not self.evaluator.language.is_python  # the forgiving parser does not see every call
-        if (is_registered or is_the_subcommand or may_be_lost) and self._is_main:
+        may_be_lost = (
+            not self.evaluator.language.is_python
+        )  # calls through `this` or a reference are not followed
+        is_anonymous = not node.name  # so an importer's call of it cannot be followed
+        if is_anonymous or ((is_registered or is_the_subcommand or may_be_lost) and self._is_main):
             self.evaluator.run_later.append(function)
         return function
 

@@ -1,4 +1,4 @@
-"""The expressions of the forgiving parser. What it cannot place it skips, a token at a time."""
+"""The expressions of the forgiving parser. It skips an operator that it cannot place, but no operand."""
 
 from __future__ import annotations
 
@@ -6,7 +6,14 @@ import ast
 import re
 
 from gatepost.effects.languages.parsers import nodes
-from gatepost.effects.languages.parsers.tokens import Dialect, Token, closing, tokens, unescaped
+from gatepost.effects.languages.parsers.tokens import (
+    Dialect,
+    Token,
+    closing,
+    first_mismatch,
+    tokens,
+    unescaped,
+)
 from gatepost.effects.shell.syntax import LimitExceeded
 
 TYPE_CHECKING = False
@@ -15,36 +22,42 @@ if TYPE_CHECKING:
 
 MAX_TOKENS = 60_000
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
-DECLARES = frozenset("const let var my our local".split())
+DECLARES = frozenset("const var my our local".split())
 
+TOPIC = ast.Name("$_")
+
+_SHORT_CIRCUITS = ("&&", "||", "and", "or")
 _END = Token("operator", "", "\n")
 _LOOSEST_FIRST = (
     "or and",
-    ": => of as",
-    "= <- += .= ||= ??=",
+    ": => as",
+    "= <- += .= ||= ??= //=",
     "?",
-    "|| ??",
+    "|| ?? //",
     "&&",
     "== === != !== eq ne =~ !~ in < > <= >= instanceof",
     "| & << >>",
     "+ - .",
+    "|> %>%",
     "* / %",
 )
 _POWER = {word: power for power, words in enumerate(_LOOSEST_FIRST, 1) for word in words.split()}
 _ARGUMENT, _ASSIGNED, _OPERAND = _POWER[":"], _POWER["="], len(_LOOSEST_FIRST) + 1
-_TRANSPARENT = frozenset("await async new typeof void export default @ \\ & - + ~ ++ -- :".split())
+_TRANSPARENT = frozenset("await async new @ \\ & - + ~ ++ -- :".split())
 _NO_ARGUMENT = frozenset("if unless while until for foreach do then end x".split())
-_SHELLS = ("$", "execa", "execaSync")  # the tags of Bun, zx and execa
-_CONSTANTS = {"true": 1, "TRUE": 1, "false": 0, "FALSE": 0, "null": None, "nil": None, "undefined": None}
+_CONSTANTS = {"true": 1, "TRUE": 1, "false": 0, "FALSE": 0, "null": None, "nil": None}
 
 
-class Phrases:
+class ExpressionParser:
     def __init__(self, dialect: Dialect, code: str) -> None:
         self.dialect, self._tokens, self._position = dialect, [], 0
         for token in tokens(dialect, code):
             self._tokens.append(token)
             if len(self._tokens) > MAX_TOKENS:
                 raise LimitExceeded(f"its code is longer than {MAX_TOKENS} words")
+        self.unread: list[str] = []
+        if (place := first_mismatch(self._tokens)) is not None:
+            self.unread.append(" ".join(token.text for token in self._tokens[place : place + 8]))
 
     def statements(self, closer: str = "") -> list[Node]:
         raise NotImplementedError
@@ -87,13 +100,18 @@ class Phrases:
 
     def _infix(self, left: Node, operator: str, power: int) -> Node:
         if operator == "?":
-            if self.word() == ":":  # an optional parameter
-                return left
             body = self.expression(_ASSIGNED)
             return ast.IfExp(left, body, self.expression(_ASSIGNED) if self.accept(":") else nodes.NOTHING)
         self.accept(*[operator] * (operator == "."))  # Lua's `..`
         right = self.expression(power + (power > _ASSIGNED))
+        if operator in _SHORT_CIRCUITS:
+            right = self.called_if_bare(right)
         return nodes.binary(left, "join" if operator in self.dialect.joins else operator, right)
+
+    def called_if_bare(self, node: Node) -> Node:
+        """Where a statement may stand, `unlink` alone is `unlink $_`."""
+        is_a_call = self.dialect.bare_calls and isinstance(node, ast.Name) and node.id[0].isalpha()
+        return nodes.last([nodes.call(node, [TOPIC]), node]) if is_a_call else node
 
     def _operand(self) -> Node:
         word = self.word()
@@ -105,7 +123,7 @@ class Phrases:
             return self.function()
         token = self.take()
         if word in DECLARES:
-            return self._declared()
+            return self.expression(_OPERAND)
         if word in _TRANSPARENT:
             return self.expression(_OPERAND)
         if word in ("!", "not", "..."):
@@ -115,40 +133,16 @@ class Phrases:
             return self._bracketed(word)
         return self._name(word) if token.kind == "name" else nodes.NOTHING
 
-    def _declared(self) -> Node:
-        target = self.expression(_OPERAND)
-        if self.word() == ":":
-            self.skip_type("=")
-        return target
-
-    def skip_type(self, *until: str) -> None:
-        self.take()
-        while self.word() not in (*until, ";") and self.peek().gap != "\n":
-            self.take()
-
     def _bracketed(self, opener: str) -> Node:
         items = self.group(CLOSERS[opener])
         if opener != "(":
             return nodes.mapping(items) if opener == "{" else nodes.sequence(items)
-        if self.word() == ":" and "=>" in (self.word(2), self.word(5)):
-            self.skip_type("=>")
-        if self._at_arrow():
-            return self._arrow(items)
         return items[0] if len(items) == 1 else nodes.sequence(items)
 
     def _name(self, word: str) -> Node:
         if word in ("eval", "do") and self.accept("{"):
             return ast.If(nodes.NOTHING, self.statements("}"), [])
-        if self._at_arrow():
-            return self._arrow([ast.Name(word)])
         return ast.Constant(_CONSTANTS[word]) if word in _CONSTANTS else ast.Name(word)
-
-    def _at_arrow(self) -> bool:
-        return "?." in self.dialect.members and self.accept("=>")
-
-    def _arrow(self, parameters: list[Node]) -> Node:
-        body = self.statements("}") if self.accept("{") else [self.expression(_ASSIGNED)]
-        return nodes.function("", parameters, body)
 
     def _postfixes(self, node: Node) -> Node:
         while True:
@@ -158,12 +152,8 @@ class Phrases:
                 self.take()
                 node = ast.Attribute(node, self.take().text)
                 node = node if self._is_followed() or not self.dialect.bare_calls else nodes.call(node, [])
-            elif gap == "\n" or isinstance(node, ast.Constant):
+            elif gap == "\n" or (isinstance(node, ast.Constant) and (gap or word != "(")):
                 return node
-            elif self.peek().kind == "template" and getattr(node, "id", getattr(node, "attr", "")) in _SHELLS:
-                node = nodes.call(ast.Name("<tagged>"), [self._literal(self.take())])
-            elif self.peek().kind == "template" and not gap and "?." in self.dialect.members:
-                node = nodes.call(node, [self._literal(self.take())])
             elif self.accept("("):
                 node = nodes.call(node, self.group(")"))
             elif not gap and (word == "[" or (word == "{" and nodes.is_variable(node))):
@@ -203,23 +193,32 @@ class Phrases:
     def _literal(self, token: Token) -> Node:
         kind, text, _ = token
         if kind == "number":
-            return ast.Constant(int(text) if text.isdecimal() and len(text) < 10 else 0.0)
+            return nodes.number(text)
         if kind == "words":
-            return nodes.sequence([ast.Constant(word) for word in text.split()])
-        if kind in ("string", "pattern"):
-            return ast.Constant(unescaped(text)) if kind == "string" else ast.Name("pattern")
-        joined = ast.JoinedStr(self._pieces(text))
+            words = nodes.sequence([ast.Constant(word) for word in text.split()])
+            return nodes.last([*self._code_in(text), words])
+        if kind == "pattern":
+            return nodes.last([*self._code_in(text), nodes.PATTERN])
+        if kind in ("string", "unclosed"):
+            return ast.Constant(unescaped(text))
+        joined = ast.JoinedStr(self._pieces(text, self.dialect.interpolation))
         return joined if kind == "template" else nodes.call(ast.Name(f"<{kind}>"), [joined])
 
-    def _pieces(self, text: str) -> list[Node]:
+    def _code_in(self, text: str) -> list[Node]:
+        pieces = self._pieces(text, self.dialect.code_in_patterns)
+        return [piece for piece in pieces if not isinstance(piece, ast.Constant)]
+
+    def _pieces(self, text: str, interpolation: str) -> list[Node]:
         pieces: list[Node] = []
-        marks, start, position = re.compile(rf"(?s)\\.|({self.dialect.interpolation})"), 0, 0
+        marks, start, position = re.compile(rf"(?s)\\.|({interpolation})"), 0, 0
         while match := marks.search(text, position):
             position = match.end()
             end = closing(text, position, "{") if match[0].endswith("{") else position
             if match[1] and end >= 0:
                 code = text[position:end] or match[0].rstrip("{")
-                inner = type(self)(self.dialect, code).statements()
+                parser = type(self)(self.dialect, code)
+                inner = parser.statements()
+                self.unread += parser.unread
                 pieces += [ast.Constant(unescaped(text[start : match.start()])), *inner]
                 start = position = end + match[0].endswith("{")
         return [*pieces, ast.Constant(unescaped(text[start:]))]

@@ -1,11 +1,11 @@
-"""A forgiving parser for languages that look like C or Perl. It never fails, and drops no call."""
+"""A forgiving parser for Perl, Ruby, PHP, Lua and R. Where it loses its place, the tree says so."""
 
 from __future__ import annotations
 
 import ast
 
 from gatepost.effects.languages.parsers import nodes
-from gatepost.effects.languages.parsers.expressions import CLOSERS, DECLARES, Phrases
+from gatepost.effects.languages.parsers.expressions import CLOSERS, DECLARES, TOPIC, ExpressionParser
 from gatepost.effects.languages.parsers.tokens import Dialect
 
 TYPE_CHECKING = False
@@ -15,16 +15,17 @@ if TYPE_CHECKING:
 _CONDITIONS = ("if", "elsif", "elseif", "unless", "while", "until", "switch", "catch")
 _LOOPS = ("for", "foreach")
 _OPENS_A_BLOCK = ("begin", "case", "class", "module", "do")
-_SAYS_NOTHING = (";", ",", "else", "try", "finally", "then", "export", "async", *CLOSERS.values())
-_TOPIC = ast.Name("$_")
+_SAYS_NOTHING = (";", ",", "else", "try", "finally", "then", "async", *CLOSERS.values())
 
 
 def parse(dialect: Dialect, code: str) -> list[ast.stmt]:
     """A function may be called above its definition."""
-    return sorted(_Parser(dialect, code).statements(), key=lambda node: not isinstance(node, ast.FunctionDef))
+    parser = _Parser(dialect, code)
+    statements = sorted(parser.statements(), key=lambda node: not isinstance(node, ast.FunctionDef))
+    return [*map(nodes.unread, parser.unread[:1]), *statements]
 
 
-class _Parser(Phrases):
+class _Parser(ExpressionParser):
     def statements(self, closer: str = "") -> list[Node]:
         found = []
         while self.word() and not self.accept(closer):
@@ -41,15 +42,13 @@ class _Parser(Phrases):
             return self._condition(self.take().text)
         if self.dialect.ends_blocks and self.accept(*_OPENS_A_BLOCK):
             return ast.If(nodes.NOTHING, self.statements("end"), [])
-        if self.word() == "import" and self.word(1) not in ("(", ".") and "?." in self.dialect.members:
-            return self._import()
         if self.accept("continue", "next"):
             return ast.Continue()
         is_return = self.accept("return")
         node = self.expression()
         if isinstance(node, ast.Name) and not is_return:
             is_a_call = self.dialect.bare_calls and node.id[0].isalpha()
-            node = nodes.call(node, [_TOPIC]) if is_a_call else ast.Expr(node)
+            node = nodes.call(node, [TOPIC]) if is_a_call else ast.Expr(node)
         return self._modified(ast.Return(node) if is_return else node)
 
     def _modified(self, node: Node) -> Node:
@@ -79,8 +78,8 @@ class _Parser(Phrases):
         return ast.If(test, [] if is_flat else self._body(), [])
 
     def _loop(self) -> Node:
-        self.accept("await", *DECLARES)
-        target: Node = ast.Name(self.take().text) if self.word(1) == "(" and self.word() != "(" else _TOPIC
+        self.accept(*DECLARES)
+        target: Node = ast.Name(self.take().text) if self.word(1) == "(" and self.word()[:1] == "$" else TOPIC
         head = self._head()
         match head:
             case [ast.Compare(target, [ast.In()], [items])]:
@@ -91,26 +90,11 @@ class _Parser(Phrases):
                 )
         return ast.For(target, items, self._body(), [])
 
-    def _import(self) -> Node:
-        """As the assignments from `require` that it amounts to."""
-        self.take()
-        names: list[tuple[str, str]] = []
-        is_member = False
-        while self.peek().kind != "string" and self.word() not in ("", ";", "="):
-            token = self.take()
-            is_member = token.text == "{" or (is_member and token.text != "}")
-            if token.kind == "name" and token.text not in ("from", "type", "as"):
-                member = token.text if is_member else ""
-                names.append((member, self.take().text if self.accept("as") else token.text))
-        module = nodes.call(ast.Name("require"), [ast.Constant(self.take().text)])
-        members = [ast.Attribute(module, member) if member else module for member, _ in names]
-        return ast.Assign([ast.List([ast.Name(name) for _, name in names])], ast.List([*members, module]))
-
     def function(self) -> Node:
         self.take()
-        self.accept("*")
         name = self.take().text if self.peek().kind == "name" else ""
         parameters = self.group(")") if self.accept("(") else []
-        if self.word() == ":":
-            self.skip_type("{")
+        if self.accept(":") and "?->" in self.dialect.members:  # PHP's return type
+            while self.word(1) != "(" and (self.peek().kind == "name" or self.word() in ("?", "|", "\\")):
+                self.take()
         return nodes.function(name, parameters, self._body())

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from gatepost.core.lean import NamedTuple
 
-_OPERATOR = r"\.\.\.|[=!]==?|[<>]=|=>|->|::|\?\.|\?\?=?|&&|\|\|=?|=~|!~|\+\+|--|>>|<<|<-|[+.]=|(?s:.)"
+_OPERATOR = (
+    r"\.\.\.|//=?|[=!]==?|[<>]=|=>|\??->|::|&\.|\|>|%>%|\?\?=?"
+    r"|&&|\|\|=?|=~|!~|\+\+|--|>>|<<|<-|[+.]=|(?s:.)"
+)
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_BEFORE_A_PATTERN = frozenset("return typeof case if unless and or not when while split grep print".split())
+_BEFORE_A_PATTERN = frozenset("return case if unless and or not when while split grep print".split())
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_ESCAPE = r"""(?sx) \\ (?: (?P<hex> x[0-9a-fA-F]{2} | u[0-9a-fA-F]{4} | [xu]\{[0-9a-fA-F]{1,8}\} )
+    | (?P<octal> [01][0-7]{2} ) | (?P<other> . ) )"""
+_FIRST_SURROGATE = 0xD800
 
 
 class Dialect(NamedTuple):
@@ -19,15 +25,16 @@ class Dialect(NamedTuple):
     name: str = r"[A-Za-z_$][\w$]*"
     interpolation: str = r"(?!)"  # a variable, or an opening that ends in a brace
     here_document: str = r"(?!)"  # its group is the word that ends it
+    code_in_patterns: str = r"(?!)"  # an opening that ends in a brace
     has_patterns: bool = True  # /.../
-    members: tuple[str, ...] = (".", "?.")
+    members: tuple[str, ...] = (".",)
     joins: tuple[str, ...] = ("+",)
     bare_calls: bool = False  # `unlink "a"`
     ends_blocks: bool = False  # with `end`
 
 
 class Token(NamedTuple):
-    kind: str  # name, number, operator, string, template, command, words, glob or pattern
+    kind: str  # name, number, operator, string, template, command, words, glob, pattern or unclosed
     text: str
     gap: str = ""  # the space before it: none, " " or "\n"
 
@@ -47,21 +54,25 @@ def tokens(dialect: Dialect, code: str) -> Iterator[Token]:
             gap = "\n" if "\n" in text or gap == "\n" else " "
             position = max(position, resumes.get(start + text.find("\n"), 0))
             continue
-        found = [Token("operator" if kind == "quote" else kind, text, gap)]
+        found = [Token("operator" if kind == "quote" else kind, text.strip("`") or text, gap)]
         if kind == "here":
-            found = [Token("template", _here_document(code, match, resumes), gap)]
-        elif kind == "quote" and text.isalpha() and previous.text in (*dialect.members, "-", "{"):
+            found = [
+                Token("command" if "`" in text else "template", _here_document(code, match, resumes), gap)
+            ]
+        elif kind == "quote" and text.isalpha() and previous.text in (*dialect.members, "-"):
             found = [Token("name", text, gap)]
         elif _opens_a_literal(dialect, kind, text, previous) and text not in unclosed:
             literal, position = _literal(dialect, code, text, position)
-            found = [token._replace(gap=gap) for token in literal] or found
+            found = [literal[0]._replace(gap=gap), *literal[1:]] if literal else found
             unclosed |= set() if literal else {text}
+            if not literal and text not in ("/", "<"):  # which may be operators after all
+                found = [Token("unclosed", code[start:][:40], gap)]
         yield from found
         gap, previous = "", found[-1]
 
 
 def _opening(quote: str) -> str:
-    return re.escape(quote) + (r"(?=[^\w\s,;=)}\]>.:$-])" if quote[-1].isalpha() else "")
+    return re.escape(quote) + (r"(?=[^\w\s,;=)}\]>.:$-]|:[^:\s]|,\S)" if quote[-1].isalpha() else "")
 
 
 def _opens_a_literal(dialect: Dialect, kind: str, text: str, previous: Token) -> bool:
@@ -81,14 +92,19 @@ def _literal(dialect: Dialect, code: str, quote: str, start: int) -> tuple[list[
         return [], start
     found, after = [Token(kind, code[begin:end])], end + len(opener)
     if kind == "substitution":
-        opener, begin = (code[after : after + 1], after + 1) if opener in _BRACKETS else (opener, after)
+        if opener in _BRACKETS:
+            after = len(code) - len(code[after:].lstrip())
+            opener, after = code[after : after + 1], after + 1
+        first, begin = code[begin:end], after
         if not opener or (end := closing(code, begin, opener)) < 0:
             return [], start
-        found, after = [Token("pattern", "")], end + 1
+        found, after = [Token("pattern", f"{first} {code[begin:end]}")], end + 1
     if found[0].kind == "pattern" and (flags := re.compile("[a-z]+").match(code, after)):
         after = flags.end()
         if kind == "substitution" and "e" in flags[0]:  # the replacement is code
-            found += [Token("operator", "&&"), *tokens(dialect, code[begin:end])]
+            replacement = [Token("operator", "("), *tokens(dialect, code[begin:end]), Token("operator", ")")]
+            evaluates = [Token("name", "eval")] * (flags[0].count("e") > 1)
+            found = [Token("pattern", first), Token("operator", "&&"), *evaluates, *replacement]
     return found, after
 
 
@@ -104,15 +120,32 @@ def closing(code: str, start: int, opener: str, interpolation: str = "(?!)") -> 
             return match.start()
         if match[0] == opener != closer:
             depth += 1
-        elif len(match[0]) == 2 and match[0] in ("${", "#{"):
+        elif len(match[0]) == 2 and match[0] in ("${", "#{", "@{"):
             start = closing(code, start, "{") + 1 or len(code)
     return -1
 
 
+def first_mismatch(found: Sequence[Token]) -> int | None:
+    """The place of a quote or bracket that has no partner. Code near it may have been taken for text."""
+    opened: list[int] = []
+    for place, (kind, text, _) in enumerate(found):
+        if kind == "unclosed":
+            return place
+        if kind == "operator" and text in ("(", "[", "{"):
+            opened.append(place)
+        elif (
+            kind == "operator"
+            and text in (")", "]", "}")
+            and (not opened or _BRACKETS[found[opened.pop()].text] != text)
+        ):
+            return place
+    return opened[-1] if opened else None
+
+
 def _here_document(code: str, match: re.Match[str], resumes: dict[int, int]) -> str:
     line_end = code.find("\n", match.end())
-    word = re.sub(r"\W", "", match[0])
-    end = re.compile(rf"(?m)^[ \t]*{word}\b").search(code, line_end) if line_end >= 0 else None
+    word = re.escape(match[0].lstrip("<~-").strip("'\"` "))
+    end = re.compile(rf"(?m)^[ \t]*{word}(?!\w)").search(code, line_end) if line_end >= 0 else None
     if end is None:
         return ""
     resumes[line_end] = end.end()
@@ -121,7 +154,9 @@ def _here_document(code: str, match: re.Match[str], resumes: dict[int, int]) -> 
 
 def unescaped(text: str) -> str:
     def plain(match: re.Match[str]) -> str:
-        escape = match[1]
-        return chr(int(escape[1:], 16)) if len(escape) > 1 else _ESCAPES.get(escape, escape)
+        if match["other"]:
+            return _ESCAPES.get(match["other"], match["other"])
+        code = int(match["octal"], 8) if match["octal"] else int(match["hex"].strip("xu{}"), 16)
+        return chr(code) if code < _FIRST_SURROGATE else "\ufffd"  # the marks of unknown values are higher
 
-    return re.sub(r"(?s)\\(x[0-9a-fA-F]{2}|u00[0-9a-fA-F]{2}|.)", plain, text)
+    return re.sub(_ESCAPE, plain, text) if "\\" in text else text

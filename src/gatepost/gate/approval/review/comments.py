@@ -27,7 +27,7 @@ _SIGNS = {
 _LANGUAGES = {sign: language for language, signs in _SIGNS.items() for sign in signs.split()}
 _COMMENTS = {
     SQL: r"--[^\n]*|/\*(?!M?!)(?s:.*?)(?:\*/|\Z)|(?<!\S)# [^\n]*",  # MySQL runs what is in /*! */
-    "javascript": dialects.JAVASCRIPT.comment,
+    "javascript": dialects.JAVASCRIPT_COMMENT,
     "perl": rf"(?<!\$)(?:{dialects.PERL.comment})",
     "ruby": dialects.RUBY.comment,
     "php": dialects.PHP.comment,
