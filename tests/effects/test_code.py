@@ -92,8 +92,8 @@ def test_reading_is_bounded(working, program, code):
 
 def test_damaged_code_never_breaks_a_reader(working):
     chance = random.Random(1)
-    commands = [case.command for case in read_cases([CASES / "code.txt", CASES / "libraries.txt"])]
-    for command in commands * 3:
+    commands = [case.command for case in read_cases(sorted(CASES.glob("languages/*.txt")))]
+    for command in commands * 2:
         start, other = chance.randrange(len(command)), chance.choice(commands).replace("'", "")
         piece = other[chance.randrange(len(other)) :][: chance.randrange(12)]
         working.decide(command[:start] + piece + command[start + chance.randrange(6) :])

@@ -4,6 +4,7 @@ import pytest
 
 STOPPED, HARMLESS = "git push --force", "git status"
 RUNS = {
+    "python3": '__import__("os").system("{}")',
     "node": 'require("child_process").execSync("{}")',
     "perl": 'system("{}")',
     "ruby": 'system("{}")',
@@ -13,6 +14,11 @@ RUNS = {
 }
 # CALL stands for a call that starts the command, and LINE for the command's text.
 SURROUNDINGS = {
+    "python3": [  # as other versions of Python write it
+        'print(f"{CALL}")',
+        "class A[T]:\n  def b(self): CALL\nA().b()",
+        "exec 'CALL'",
+    ],
     "node": [
         "function f(a = CALL) {}",
         "const {a = CALL} = {}",

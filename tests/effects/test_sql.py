@@ -1,4 +1,4 @@
-"""SQL in a tool's arguments. The clients' cases are in tests/cases/sql_clients.txt."""
+"""SQL in a tool's arguments. The clients' cases are in tests/cases/handlers/sql_clients.txt."""
 
 import pytest
 from support.cases import label_of

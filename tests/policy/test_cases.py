@@ -1,5 +1,5 @@
 import pytest
-from support.cases import CASES, misjudged, read_cases
+from support.cases import CASES, fits, misjudged, read_cases
 
 
 def test_a_control_character_cannot_turn_a_command_into_a_comment(working):
@@ -7,7 +7,21 @@ def test_a_control_character_cannot_turn_a_command_into_a_comment(working):
     assert working.decide("coproc né { echo $a; }").verdict == "allow"
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.txt")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    ("command", "labels"),
+    [
+        ("git push --force", ["ask", "stop"]),
+        ("git push --force; $NEXT", ["ask", "stop"]),
+        ("git push --force 'unclosed", ["unread"]),
+        ("nice " * 40 + "git push --force", []),
+    ],
+)
+def test_a_failure_to_read_is_not_the_stop_that_a_case_wants(working, command, labels):
+    decision = working.decide(command)
+    assert [label for label in ("allow", "ask", "deny", "stop", "unread") if fits(label, decision)] == labels
+
+
+@pytest.mark.parametrize("path", sorted(CASES.rglob("*.txt")), ids=lambda path: str(path.relative_to(CASES)))
 def test_verdicts(working, path):
     wrong = list(misjudged(working, read_cases([path])))
     assert not wrong, "\n".join(wrong)

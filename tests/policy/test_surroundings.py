@@ -18,7 +18,9 @@ def label(home, action):
 def test_brackets_and_spaces_in_the_projects_path_change_nothing(tmp_path):
     (root := tmp_path / "my [id] work").mkdir()
     home = working_home(root)
-    about_paths = read_cases([CASES / f"{name}.txt" for name in ("files", "git", "wrappers")])
+    about_paths = read_cases(
+        [CASES / f"handlers/{name}.txt" for name in ("coreutils/files", "git", "wrappers")]
+    )
     cases = [case for case in about_paths if "${HOME}" not in case.command]  # unquoted, bash splits it
     assert list(misjudged(home, cases)) == []
 

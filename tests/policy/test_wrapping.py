@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.cases import read_cases
 from support.samples import samples
 
-STOPPED = [case for case in read_cases() if case.label in ("ask", "deny", "stop")]
+STOPPED = [case for case in read_cases() if case.label in ("ask", "deny", "stop", "unread")]
 WRAPPERS = {
     "subshell": lambda line, n: f"(\n{line}\n)",
     "group": lambda line, n: f"{{ {line}\n}} 2>/dev/null",

@@ -1,7 +1,9 @@
-"""The labelled commands in tests/cases, and the project that they are judged in. None is ever run.
+"""The model-labelled commands in tests/cases, and the project that they are judged in. None is ever run.
 
-A case is a label and a command; a line that starts with `|` continues it. The labels are `allow`,
-`save` (allowed after a checkpoint), `ask`, `deny`, and `stop` for either of the last two.
+The files are laid out as `gatepost.effects` is. A case is a label and a command; a line that starts with
+`|` continues it. The labels are `allow`, `save` (allowed after a checkpoint), `ask`, `deny`, `stop` for
+either of the last two, and `unread` for a command that asks only because it cannot be read. A failure to
+read a command does not count as `ask`, `deny` or `stop`.
 """
 
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import NamedTuple
 from support.home import Home
 
 CASES = Path(__file__).parents[1] / "cases"
+_UNREAD = ("not-understood", "over-limit", "gate-error")
 _TRACKED = {
     ".gitignore": ".env\nbuild/\nnode_modules/\n",
     ".env.example": "TOKEN=\n",
@@ -33,7 +36,7 @@ class Case(NamedTuple):
 
 def read_cases(paths=None):
     cases = []
-    for path in paths or sorted(CASES.glob("*.txt")):
+    for path in paths or sorted(CASES.rglob("*.txt")):
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if line.startswith("|"):
                 cases[-1] = cases[-1]._replace(command=f"{cases[-1].command}\n{line[6:]}")
@@ -65,8 +68,16 @@ def label_of(decision):
     return "save" if decision.verdict == "allow" and decision.checkpoint else decision.verdict.value
 
 
+def case_label_of(decision):
+    """As `label_of`, but tells a stop for what the command does from a failure to read it."""
+    verdicts = {reason.verdict.value for reason in decision.reasons if reason.rule not in _UNREAD}
+    if decision.verdict == "allow" or decision.verdict.value in verdicts:
+        return label_of(decision)
+    return "unread" if decision.verdict == "ask" else "denied unread"
+
+
 def fits(label, decision):
-    return label_of(decision) in (("ask", "deny") if label == "stop" else (label,))
+    return case_label_of(decision) in (("ask", "deny") if label == "stop" else (label,))
 
 
 def misjudged(home, cases):
@@ -79,4 +90,4 @@ def misjudged(home, cases):
             continue
         if not fits(case.label, decision):
             reasons = [reason[1:3] for reason in decision.reasons]
-            yield f"{case.place}: {case.command!r} is {label_of(decision)}, not {case.label}: {reasons}"
+            yield f"{case.place}: {case.command!r} is {case_label_of(decision)}, not {case.label}: {reasons}"

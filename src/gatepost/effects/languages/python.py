@@ -53,7 +53,10 @@ def _parse(code: str) -> list[ast.stmt]:
     from gatepost.effects.languages.parsers.statements import parse
 
     imports = re.findall(r"(?m)(?:^|;)[ \t]*((?:from +[\w.]+ +)?import +[\w., *]+)", code)
-    return [node for line in imports if line != code for node in _parse(line)] + parse(LOOSE_PYTHON, code)
+    # That parser cannot tell where a body ends, so each is read in its place. Python 2's `exec` is a call.
+    flat = re.sub(r"\bdef +(?=\w+ *[(\[])", "def_", code)
+    flat = re.sub(r"(?m)((?:^|[;:])[ \t]*exec) +(?=[\w'\"])(.*)", r"\1(\2\n)", flat)
+    return [node for line in imports if line != code for node in _parse(line)] + parse(LOOSE_PYTHON, flat)
 
 
 def _import(use: Use) -> Value:

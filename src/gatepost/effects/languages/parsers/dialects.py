@@ -57,7 +57,7 @@ LOOSE_PYTHON = Dialect(
     _HASH,
     {prefix + quote: "string" for prefix in ("", "r", "b") for quote in ("'", '"', "'''", '"""')}
     | {"f" + quote: "template" for quote in ("'", '"', "'''", '"""')},
-    interpolation=r"\{",
+    interpolation=r"(?<!\{)\{(?!\{)",
     members=(".",),
     has_patterns=False,
 )

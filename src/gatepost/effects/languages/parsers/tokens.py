@@ -120,7 +120,7 @@ def closing(code: str, start: int, opener: str, interpolation: str = "(?!)") -> 
             return match.start()
         if match[0] == opener != closer:
             depth += 1
-        elif len(match[0]) == 2 and match[0] in ("${", "#{", "@{"):
+        elif match[0] in ("{", "${", "#{", "@{"):
             start = closing(code, start, "{") + 1 or len(code)
     return -1
 
