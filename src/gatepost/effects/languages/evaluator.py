@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 from gatepost.core.action import Kind
 from gatepost.core.facts import FactsUnavailable
-from gatepost.core.lean import NamedTuple
 from gatepost.core.paths import normal
 from gatepost.effects.engine.call import Call
 from gatepost.effects.languages.libraries.imitations import Imitations
@@ -15,7 +14,7 @@ from gatepost.effects.languages.libraries.packages import STORES_DATA, role_of
 from gatepost.effects.languages.libraries.services import use_service
 from gatepost.effects.languages.parsers.nodes import UNREAD
 from gatepost.effects.languages.source import Source
-from gatepost.effects.languages.use import Sink, Use
+from gatepost.effects.languages.use import Language, Use
 from gatepost.effects.languages.values import (
     UNKNOWN,
     Function,
@@ -48,15 +47,6 @@ _GATE_MODULES = tuple(
 _ALSO_OF_CLIENTS = ("unlink", "rmtree", "rmdir", "mkdir", "open", "save")
 _LONGEST_NAME = 120
 _LONGEST_SOURCE = 2000
-
-
-class Language(NamedTuple):
-    """A key of a table is a dotted name. One that starts with a dot is a member of any value."""
-
-    parse: Callable[[str], list[ast.stmt]]
-    functions: Mapping[str, Sink]
-    properties: Mapping[str, Sink]
-    is_python: bool = False
 
 
 def read_code(

@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 import posixpath
 
-from gatepost.effects.languages.evaluator import Language
 from gatepost.effects.languages.filters import filtered
 from gatepost.effects.languages.libraries import files, processes, secrets, services, strings
 from gatepost.effects.languages.parsers.javascript import parse
-from gatepost.effects.languages.use import Sink, Use, table
+from gatepost.effects.languages.use import Language, Sink, Use, table
 from gatepost.effects.languages.values import (
     NUMBER,
     UNKNOWN,

@@ -9,10 +9,10 @@ import warnings
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call
-from gatepost.effects.languages.evaluator import Language, read_code
+from gatepost.effects.languages.evaluator import read_code
 from gatepost.effects.languages.libraries import arguments, files, processes, services, strings
 from gatepost.effects.languages.libraries.python_packages import LIBRARIES
-from gatepost.effects.languages.use import Sink, Use, table
+from gatepost.effects.languages.use import Language, Sink, Use, table
 from gatepost.effects.languages.values import (
     NUMBER,
     UNKNOWN,

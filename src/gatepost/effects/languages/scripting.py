@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 
 from gatepost.core.action import Kind
-from gatepost.effects.languages.evaluator import Language
 from gatepost.effects.languages.libraries import files, processes, services, strings
 from gatepost.effects.languages.parsers import dialects
 from gatepost.effects.languages.parsers.statements import parse
 from gatepost.effects.languages.parsers.tokens import Dialect
-from gatepost.effects.languages.use import Sink, Use, table
+from gatepost.effects.languages.use import Language, Sink, Use, table
 from gatepost.effects.languages.values import Function, Symbol, Value, as_text, combine, literal, made_from
 
 _PERL_MODES = {">": "w", "+>": "w", ">>": "a", "+<": "a"}

@@ -2,23 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import ast
+from collections.abc import Callable, Mapping, Sequence
 
 from gatepost.core.action import Kind
+from gatepost.core.lean import NamedTuple
 from gatepost.effects.engine.call import Call
-from gatepost.effects.languages.values import Function, Scope, Scopes, Value, leaves, texts
+from gatepost.effects.languages.values import Function, Route, Scope, Scopes, Symbol, Value, leaves, texts
 from gatepost.effects.shell.values import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gatepost.effects.languages.evaluator import Evaluator
+    from typing import Protocol
+else:
+    Protocol = object
+
+
+class Language(NamedTuple):
+    """A key of a table is a dotted name. One that starts with a dot is a member of any value."""
+
+    parse: Callable[[str], list[ast.stmt]]
+    functions: Mapping[str, Sink]
+    properties: Mapping[str, Sink]
+    is_python: bool = False
+
+
+class Mocks(Protocol):
+    has_memory_settings: bool
+
+    def excuses(self, use: Use, symbol: Symbol, route: Route) -> bool: ...
+
+    def holds_the_models(self, use: Use, route: Route) -> bool: ...
+
+
+class Runtime(Protocol):
+    """All that a library's entry may ask of the evaluator."""
+
+    language: Language
+    call: Call
+    path: str
+    argv: list[Value]
+    parameters: list[Use]
+    printed: list[str]
+    steps: int
+
+    @property
+    def imitations(self) -> Mocks: ...
+
+    def run(self, code: str, *scopes: Scope) -> Value: ...
+
+    def invoke(self, callee: Value, arguments: list[Value], named: Scope | None = None) -> Value: ...
+
+    def member(self, owner: Value, name: str) -> Value: ...
+
+    def load(self, name: str, paths: Sequence[str]) -> None: ...
+
+    def note_import(self, name: str) -> None: ...
 
 
 class Use:
     """A method's first argument is its owner. Lists of names are written as one string."""
 
     def __init__(
-        self, evaluator: Evaluator, name: str, arguments: list[Value], named: Scope, scopes: Scopes = ()
+        self, evaluator: Runtime, name: str, arguments: list[Value], named: Scope, scopes: Scopes = ()
     ) -> None:
         self.evaluator = evaluator
         self.call: Call = evaluator.call
