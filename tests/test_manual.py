@@ -62,9 +62,7 @@ def links(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_every_link_leads_somewhere(page, request):
-    if page.name == "architecture.md":
-        request.applymarker(pytest.mark.xfail(strict=True, reason="its links predate docs/reference/"))
+def test_every_link_leads_somewhere(page):
     for target, anchor in links(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{target}#{anchor}"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from gatepost.core.errors import GatepostError
-from gatepost.core.text import UTF16_MARKS
 from gatepost.core.locations import home_directory, locate
+from gatepost.core.text import UTF16_MARKS
 from gatepost.reports.readers import claude, codex, documents, gemini, lines
 from gatepost.reports.readers.lines import Advance, Rows
 from gatepost.storage.read_only import table_names

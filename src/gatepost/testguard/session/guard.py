@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from gatepost.storage.ledger import receipts
 from gatepost.core.errors import GatepostError
 from gatepost.storage.baselines import BaselineStore
+from gatepost.storage.ledger import receipts
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard import messages
 from gatepost.testguard.model import Finding, Judgement

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from gatepost.storage.ledger import receipts
 from gatepost.storage.baselines import BaselineStore
-from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger import Ledger, receipts
 from gatepost.testguard.messages import for_the_record
 from gatepost.testguard.model import Finding
 from gatepost.testguard.session.inspection import GuardContext, Inspection
