@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
+import time
 
 HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot")
 _SWITCHES = ("--auto-approve",)
@@ -16,7 +16,10 @@ def main() -> None:
     _open_closed_streams()
     match sys.argv[1:]:
         case ["hook", host, *words] if host in HOSTS and (flags := _read_flags(words)) is not None:
-            _be_a_hook(host, flags.pop("--event", ""), flags)
+            answer_hook(host, flags.pop("--event", ""), flags)
+            os._exit(0)  # the host waits, and there is nothing to tidy up
+        case ["resident-service", state]:
+            _serve(state)
         case _ if os.name != "posix":
             print("gatepost: needs Linux or macOS. On Windows, install it inside WSL.", file=sys.stderr)
             sys.exit(2)
@@ -49,29 +52,32 @@ def _open_closed_streams() -> None:
             setattr(sys, name, stream)
 
 
-def _be_a_hook(host: str, event: str, flags: dict[str, str]) -> None:
-    """The process lives for milliseconds: collecting garbage and tidying up would be a sixth of them."""
-    gc.disable()
-    answer_hook(host, event, flags)
-    sys.stderr.flush()
-    os._exit(0)
+def _serve(state: str) -> None:
+    launched = time.time()
+    import site
+
+    site.main()
+    from gatepost.hosts.service.server import serve
+
+    serve(state, launched)
 
 
 def answer_hook(host: str, event: str, flags: dict[str, str]) -> None:
     """Hosts run the call if a hook crashes or prints one stray line, so neither may happen."""
     stdout, sys.stdout = sys.stdout, sys.stderr
     try:
-        from gatepost.core import quick_import
+        from gatepost.hosts.service.client import answer
 
-        quick_import.install()
-        from gatepost.hosts.hook import respond
-
-        answer = respond(host, event, flags)
+        output, log = answer(host, event, flags)
     except BaseException as error:
-        answer = _last_resort(host, event, error)
+        output, log = _last_resort(host, event, error), ""
     finally:
         sys.stdout = stdout
-    print(answer, flush=True)
+    print(output, flush=True)
+    try:
+        os.write(2, log.encode(errors="backslashreplace"))
+    except OSError:  # the host's log may be on the disk that is full
+        return
 
 
 def _last_resort(host: str, event: str, error: BaseException) -> str:

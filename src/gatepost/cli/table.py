@@ -14,6 +14,7 @@ TASKS = {
     "Set up": {
         "install": Row("install", "Put the gate in front of your coding agents."),
         "doctor": Row("doctor", "Check that the gate is live."),
+        "service": Row("service", "Show or stop the resident process that answers hooks."),
         "uninstall": Row("install", "Take the gate out again."),
         "completion": Row("completion", "Print Tab completion for bash, zsh or fish."),
     },

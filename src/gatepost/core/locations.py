@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import os
-
-from gatepost.core.lean import NamedTuple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from collections.abc import Mapping
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 INBOX_PORT = 8470
 LOCAL_INBOX = f"http://127.0.0.1:{INBOX_PORT}"
 
 
-class Locations(NamedTuple):
-    """Absolute paths. None of them need exist yet."""
+class Locations:
+    """Absolute paths. None of them need exist yet. Not a named tuple, since the hook's client imports this."""
 
-    policy: str
-    state: str
+    def __init__(self, policy: str, state: str) -> None:
+        self.policy, self.state = policy, state
 
     @property
     def ledger(self) -> str:
@@ -53,6 +48,14 @@ class Locations(NamedTuple):
     @property
     def cache(self) -> str:
         return f"{self.state}/cache"
+
+    @property
+    def socket(self) -> str:
+        return f"{self.cache}/service.sock"
+
+    @property
+    def service_lock(self) -> str:
+        return f"{self.cache}/service.lock"
 
 
 def locate(environ: Mapping[str, str]) -> Locations:

@@ -1,55 +1,54 @@
-"""One hook process: a payload in, one answer out."""
+"""One call of a hook: a payload in, one answer out."""
 
 from __future__ import annotations
 
 import json
 import os
-import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes
+from gatepost.hosts.deduplication import once
+from gatepost.hosts.service.client import MAX_PAYLOAD, SECONDS_TO_ANSWER
 from gatepost.core.action import Action
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.gate.context import GateContext
 from gatepost.gate.pipeline import fail_closed
-from gatepost.hosts.deadline import SECONDS_TO_ANSWER, Deadline
-from gatepost.hosts.events import Event, EventType, Reply, answer_for
+from gatepost.hosts.deadline import Deadline
+from gatepost.hosts.events import Event, EventType, Host, Reply, answer_for
 from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.hosts.events import Host
-
-MAX_PAYLOAD = 16 << 20
+HOSTS: dict[str, Host] = {
+    "claude": claude,
+    "codex": codex,
+    "gemini": gemini,
+    "hermes": hermes,
+    "cursor": cursor,
+    "copilot": copilot,
+}
 _SECONDS_OF_MARGIN = 5
 _RUN_CLAUDES_HOOKS = ("cursor", "copilot")
 
 
-def respond(installed_for: str, installed_event: str, flags: Mapping[str, str]) -> str:
-    """`installed_event` is empty if the command does not name one."""
-    call = _Invocation(installed_for, installed_event, {})
+def respond(
+    installed_for: str,
+    installed_event: str,
+    flags: Mapping[str, str],
+    payload: bytes,
+    *,
+    spent: float = 0,
+    on_deadline: Callable[[int], None] = lambda _: None,
+) -> tuple[str, str]:
+    """The answer, and any line for the host's log. `installed_event` is empty if the command names none."""
+    call, log = _Invocation(installed_for, installed_event, {}), ""
     try:
-        with Deadline(SECONDS_TO_ANSWER) as deadline:
-            call = _Invocation(installed_for, installed_event, _read_payload())
+        with Deadline(SECONDS_TO_ANSWER, spent, on_deadline) as deadline:
+            call = _Invocation(installed_for, installed_event, _parse(payload))
             reply = call.reply(deadline, flags)
     except Exception as error:
-        reply = call.reply_to_failure(error)
-    if reply.warning:
-        _log(reply.warning)
-    return json.dumps(call.answer(reply))
-
-
-def _log(text: str) -> None:
-    """Unbuffered, and in vain if need be: the host's log may be on the disk that is full."""
-    try:
-        os.write(2, f"{text}\n".encode(errors="backslashreplace"))
-    except OSError:
-        return
-
-
-def host_module(name: str) -> Host:
-    __import__(f"gatepost.hosts.{name}")
-    return sys.modules[f"gatepost.hosts.{name}"]
+        reply, log = call.reply_to_failure(error), f"gatepost: {error}"
+    log = reply.warning or ("" if reply.permission else log)
+    return json.dumps(call.answer(reply)), log and f"{log}\n"
 
 
 class _Invocation:
@@ -58,7 +57,7 @@ class _Invocation:
     def __init__(self, installed_for: str, installed_event: str, payload: Json) -> None:
         self._installed_for, self._installed_event, self._payload = installed_for, installed_event, payload
         self._caller = _caller(installed_for, payload)
-        self._host = host_module(self._caller)
+        self._host = HOSTS[self._caller]
         self._name = _event_name(self._host, payload, installed_event)
 
     def reply(self, deadline: Deadline, flags: Mapping[str, str]) -> Reply:
@@ -81,7 +80,6 @@ class _Invocation:
         if event_type is EventType.BEFORE_TOOL:
             return _refuse_unread(self._caller, self._payload, error)
         if event_type in (None, EventType.STOP) or isinstance(error, PayloadError | PolicyError):
-            _log(f"gatepost: {error}")
             return Reply()
         return Reply(warning=f"gatepost: this event may not be on record: {error}. Run `gatepost doctor`.")
 
@@ -91,7 +89,7 @@ class _Invocation:
         if self._caller == self._installed_for:
             return answer
         name = self._installed_event or self._name[:1].upper() + self._name[1:]
-        return answer_for(host_module(self._installed_for), name, reply) | answer
+        return answer_for(HOSTS[self._installed_for], name, reply) | answer
 
 
 def _caller(installed_for: str, payload: Json) -> str:
@@ -123,8 +121,6 @@ def _handle(event: Event, options: HookOptions, entry: str) -> Reply:
         return Reply()
     with GateContext(os.environ, event.began_in or event.cwd, event.session) as context:
         if entry:
-            from gatepost.hosts.deduplication import once
-
             try:
                 patience = options.may_wait(context.policy.longest_wait) + SECONDS_TO_ANSWER
                 ledger = context.ledger
@@ -134,8 +130,7 @@ def _handle(event: Event, options: HookOptions, entry: str) -> Reply:
         return handle(event, context, options)
 
 
-def _read_payload() -> Json:
-    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+def _parse(data: bytes) -> Json:
     if len(data) > MAX_PAYLOAD:
         raise PayloadError(f"the payload is larger than {MAX_PAYLOAD >> 20} MB")
     if not data.strip():

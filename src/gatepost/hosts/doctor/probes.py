@@ -90,7 +90,7 @@ def _payload(host: Setup, call: str, cwd: Path) -> dict[str, object]:
 
 def _run(host: Setup, command: str, payload: object, cwd: Path, state: str) -> str:
     argv = shlex.split(command) if host.name == "hermes" else ["/bin/sh", "-c", command]
-    pipe, environment = subprocess.PIPE, {**os.environ, "GATEPOST_HOME": state}
+    pipe, environment = subprocess.PIPE, {**os.environ, "GATEPOST_HOME": state, "GATEPOST_SERVICE": "off"}
     try:
         process = subprocess.Popen(
             argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=environment, start_new_session=True

@@ -1,0 +1,33 @@
+"""What the service does ahead of a call. None of it reads a user's files or leaves a record."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+
+from gatepost.core.action import Action
+from gatepost.core.redact import redact
+from gatepost.gate.breakers.results import fingerprint
+from gatepost.policy.decide import decide
+from gatepost.policy.settings import Policy
+from gatepost.policy.zones import OwnFiles
+from gatepost.storage.workspace.disk import DiskFacts
+
+_USUAL = "git status --short && ls -la | grep -n x && cat /dev/null && pytest -q | tail -5"
+_LOADED_ON_DEMAND = ("gatepost.effects", "gatepost.testguard", "gatepost.hosts")
+_NOT_FOR_HOOKS = (".mutation", ".doctor", ".setup")
+
+
+def warm_up() -> None:
+    """Judges a usual command, which loads its handlers and compiles the patterns that every call needs."""
+    facts = DiskFacts(None, {"HOME": "/"}, lambda *_: {})
+    decide(Action.shell(_USUAL, "/"), Policy(), facts, OwnFiles("/-", "/-", "/-"))
+    fingerprint(redact(_USUAL))
+
+
+def load_all() -> None:
+    """The rest takes a second or two, which a service that is hardly used does not spend."""
+    for name in _LOADED_ON_DEMAND:
+        for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
+            if not any(part in module.name for part in _NOT_FOR_HOOKS):
+                importlib.import_module(module.name)

@@ -1,0 +1,185 @@
+"""A pre-forking server. The parent loads the gate and never sees a call; each call gets a child of its own."""
+
+from __future__ import annotations
+
+import gc
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import NamedTuple, NoReturn
+
+from gatepost.core.locations import PACKAGE, Locations
+from gatepost.hosts.hook import respond
+from gatepost.hosts.service import client, preload
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+# The more it has been used, the longer it stays: a one-off call must not leave it behind for long.
+_IDLE_SECONDS, _IDLE_SECONDS_PER_CALL, _LONGEST_IDLE = 30, 10, 900
+_CALLS_BEFORE_LOADING_ALL = 20
+# What a child tells its parent, once it has a connection.
+_CALL, _NO_CALL, _STALE = b"call", b"none", b"stale"
+
+Stamps = dict[str, tuple[int, int, int]]
+
+
+class Service(NamedTuple):
+    listener: socket.socket
+    started: float
+    code: Stamps
+    surroundings: object
+
+
+def serve(state: str, launched: float) -> None:
+    """Until it is idle, its socket is gone, or the installed code is no longer what it loaded."""
+    path, code = Locations("", state).socket, _stamps(_source_files())
+    if any(launched <= changed / 1e9 <= time.time() for _, _, changed in code.values()):
+        return  # it changed while we loaded it
+    service = Service(_listen(path), launched, code, _surroundings("self"))
+    own_socket, calls, last_call = _inode(path), 0, time.monotonic()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    preload.warm_up()
+    spare = _fork_spare(service, calls)
+    while _inode(path) == own_socket:
+        if time.monotonic() - last_call > min(_IDLE_SECONDS + _IDLE_SECONDS_PER_CALL * calls, _LONGEST_IDLE):
+            break
+        if not select.select([spare], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
+            continue
+        if (report := spare.recv(16)) == _STALE:
+            break
+        spare.close()
+        if report == _CALL:
+            calls, last_call = calls + 1, time.monotonic()
+        spare = _fork_spare(service, calls)
+        if report == _CALL and calls == _CALLS_BEFORE_LOADING_ALL:
+            preload.load_all()
+    if _inode(path) == own_socket:
+        os.unlink(path)
+    os.close(0)  # the lock
+
+
+def _listen(path: str) -> socket.socket:
+    os.umask(0o077)
+    with suppress(FileNotFoundError):
+        os.unlink(path)  # of one that was killed
+    listener = socket.socket(socket.AF_UNIX)
+    client.at_address(path, "bind", listener)
+    listener.listen(socket.SOMAXCONN)
+    return listener
+
+
+def _fork_spare(service: Service, calls: int) -> socket.socket:
+    """Returns the line to a child that waits for the next call."""
+    ours, theirs = socket.socketpair()
+    gc.freeze()  # or the child's collector would copy every page
+    if os.fork():
+        theirs.close()
+        return ours
+    try:
+        ours.close()
+        os.dup2(1, 0)  # lets go of the lock
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        _wait_for_a_call(service, theirs, calls)
+    finally:
+        os._exit(0)
+
+
+def _wait_for_a_call(service: Service, parent: socket.socket, calls: int) -> None:
+    if not select.select([service.listener, parent], [], [], 0)[0]:
+        preload.warm_up()  # copies the pages that a call writes, while nobody waits
+    if parent in select.select([service.listener, parent], [], [])[0]:
+        return  # it has ended
+    connection, _ = service.listener.accept()
+    service.listener.close()
+    if _stamps(service.code) != service.code:
+        parent.send(_STALE)
+        parent.recv(1)  # until it has ended, so that this client can start its successor
+        return
+    if problem := _why_not_served(connection, service):
+        client.send(connection, ("declined", problem))
+        return
+    client.send(connection, ("ready", os.getpid(), time.time(), service.started, calls))
+    connection.settimeout(client.SECONDS_TO_BE_READY)
+    call = client.receive(connection)
+    with parent:
+        parent.send(_CALL if call else _NO_CALL)
+    connection.settimeout(None)
+    if isinstance(call, tuple):
+        _answer(connection, *call)
+
+
+def _answer(
+    connection: socket.socket,
+    host: str,
+    event: str,
+    flags: dict[str, str],
+    payload: bytes,
+    spent: float,
+    environment: dict[bytes, bytes],
+    cwd: bytes,
+    mask: int,
+) -> None:
+    """As the hook's own process would. Nothing of the call outlives this one."""
+    os.chdir(cwd)
+    os.umask(mask)
+    os.environb.clear()
+    os.environb.update(environment)
+    time.tzset()
+    threading.Thread(target=_end_with_the_client, args=[connection], daemon=True).start()
+    output, log = respond(
+        host, event, flags, payload, spent=spent, on_deadline=lambda seconds: client.send(connection, ("deadline", seconds))
+    )
+    client.send(connection, ("answer", output, log))
+
+
+def _end_with_the_client(connection: socket.socket) -> NoReturn:
+    """So that one which has gone spends no approval."""
+    with suppress(OSError):
+        connection.recv(1)
+    os._exit(0)
+
+
+def _why_not_served(connection: socket.socket, service: Service) -> str:
+    pid, uid = client.peer_of(connection)
+    if uid != os.geteuid():
+        return "it is another user's"
+    with suppress(OSError):
+        if _surroundings(pid) == service.surroundings:
+            return ""
+    return "it runs in another container or sandbox, or with other rights"
+
+
+def _surroundings(pid: int | str) -> object:
+    """All that may make a process see, or be allowed, other things than another. Only Linux tells."""
+    if sys.platform != "linux":
+        return None
+    folder = f"/proc/{pid}"
+    views = [os.readlink(f"{folder}/ns/{name}") for name in ("mnt", "net", "pid", "user")]
+    files = [(found.st_dev, found.st_ino) for found in map(os.stat, (f"{folder}/root", f"{folder}/exe"))]
+    with open(f"{folder}/status", "rb") as status, open(f"{folder}/limits", "rb") as limits:
+        lines = status.readlines() + limits.readlines()
+    rights = (b"Uid", b"Gid", b"Groups", b"CapEff", b"NoNewPrivs", b"Seccomp", b"Max file size", b"Max address")
+    return views, files, [line for line in lines if line.startswith(rights)]
+
+
+def _source_files() -> list[str]:
+    return [f"{folder}/{name}" for folder, _, names in os.walk(PACKAGE) for name in names if name.endswith(".py")]
+
+
+def _stamps(paths: Stamps | list[str]) -> Stamps:
+    """Empty if one is gone."""
+    try:
+        return {path: ((found := os.stat(path)).st_ino, found.st_size, found.st_mtime_ns) for path in paths}
+    except OSError:
+        return {}
+
+
+def _inode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None
