@@ -24,7 +24,7 @@ e2e: $(ALL)
 	$(BIN)/pytest -n 2 --ignore tests/e2e -m slow
 
 bench: $(ALL)
-	$(BIN)/python benchmarks/hook_cpu.py
+	$(BIN)/python benchmarks/hook_time.py
 	$(BIN)/python benchmarks/checkpoint.py
 	$(BIN)/python benchmarks/decisions.py
 	$(BIN)/python benchmarks/growth.py

@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hook_cpu import GATEPOST, WARM_UP_ROUNDS, hook_case, make_home, run
+from hook_time import GATEPOST, WARM_UP_ROUNDS, hook_case, make_home, run
 
 TARGET_MS = 150
 FOLDERS, FILES_IN_EACH, BYTES_IN_EACH = 50, 100, 4000

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from hook_cpu import hook_case, make_home, run
+from hook_time import hook_case, make_home, run
 from support.large import FILES, MEGABYTE, SHAPES
 
 TARGET_SECONDS = 2

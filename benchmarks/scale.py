@@ -21,7 +21,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from hook_cpu import GATEPOST, Case, cpu_seconds, hook_case, make_home, run
+from hook_time import GATEPOST, Case, cpu_seconds, hook_case, make_home, run
 
 from gatepost.gate.breakers import loops
 from gatepost.storage.ledger import Ledger, session_state

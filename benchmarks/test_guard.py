@@ -17,7 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hook_cpu import make_home, run
+from hook_time import make_home, run
 
 TARGET_MS = 1000
 FILES, TESTS_IN_EACH, BYTES_OF_SOURCE, FILES_WEAKENED = 7000, 40, 6000, 5

@@ -139,16 +139,3 @@ def test_concurrent_first_hooks_each_leave_a_receipt(home):
     assert answers == [None] * 12
     assert len(home.receipts("decided")) == 12
     home.gatepost("verify")
-
-
-def test_the_hook_path_imports_only_the_standard_library(home):
-    home.policy("[[rule]]\ncommand = 'make release'\nverdict = 'deny'")
-    command = (sys.executable, "-I", "-S", "-X", "importtime", PACKAGE / "__main__.py", "hook", "claude")
-    payload = json.dumps(home.payload("Bash", {"command": "git status && pytest -q | tail -5 > /tmp/out"}))
-    _, warm = (home.attempt(*command, stdin=payload) for _ in range(2))
-    assert warm.stdout == "{}\n"
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in warm.stderr.splitlines()[1:]}
-    assert {name for name in imported if name[0] != "_"} - sys.stdlib_module_names <= {
-        "gatepost",
-        "msgspec",
-    }  # that one is only tried

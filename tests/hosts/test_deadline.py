@@ -13,7 +13,6 @@ from gatepost.hosts.deadline import Deadline
 def test_a_wait_never_carries_the_hook_past_the_hosts_limit(monkeypatch, spent, wanted, limit, wait, alarm):
     alarms = []
     monkeypatch.setattr(signal, "alarm", alarms.append)
-    monkeypatch.setattr("gatepost.hosts.deadline.signal", signal)
     monkeypatch.setattr(time, "monotonic", lambda: 0)
     deadline = Deadline(25)
     monkeypatch.setattr(time, "monotonic", lambda: spent)

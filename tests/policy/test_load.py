@@ -1,8 +1,6 @@
 import hashlib
 import os
 import stat
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +8,7 @@ import pytest
 from gatepost.core.action import Verdict
 from gatepost.core.errors import PolicyError
 from gatepost.core.locations import Locations, locate
-from gatepost.policy.load import load_policy
+from gatepost.policy.load import known_policy, load_policy
 from gatepost.policy.schema import KEYS
 from gatepost.policy.settings import Policy, Rule
 
@@ -188,37 +186,22 @@ def test_a_projects_allow_rules_count_only_while_its_exact_content_is_trusted(fi
     assert "rule 2: this allow rule is ignored" in changed.warnings[1]
 
 
-def test_a_warm_load_imports_nothing_slow(files):
-    files.load(RULE, 'profile = "strict"')
-    code = f"""
-import sys
-before = set(sys.modules)
-from gatepost.core.locations import Locations
-from gatepost.policy.load import load_policy
-from gatepost.storage.workspace.disk import DiskFacts
-assert load_policy({files.locations!r}, {str(files.project.parent)!r}).profile == "strict"
-DiskFacts(None, {{}}).repository("/")
-print(*set(sys.modules) - before)
-"""
-    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"tomllib", "typing", "hashlib", "subprocess", "contextlib", "pathlib"} & set(imported)
+def test_a_broken_file_counts_for_the_denies_of_its_last_good_copy(files):
+    def known():
+        return [rule.verdict for rule in known_policy(files.locations, None, bool).rules]
 
-
-def test_a_damaged_cache_is_a_miss(files):
-    expected = files.load(RULE)
-    [entry] = Path(files.locations.cache).iterdir()
-    for damaged in (entry.read_bytes().replace(b"deny", b"allow"), b"", b"\xff\n{"):
-        entry.write_bytes(damaged)
-        assert files.load() == expected
-
-
-def test_an_unwritable_cache_is_harmless(files):
-    Path(files.locations.state).touch()
-    assert files.load(RULE).rules
-
-
-def test_the_cache_is_private_and_optional(files):
-    files.load(RULE, cache=False)
+    files.load(RULE)
     assert not os.path.exists(files.locations.state)
-    files.load()
-    assert stat.S_IMODE(os.stat(files.locations.state).st_mode) == 0o700
+    files.load(keeps_copies=True)
+    [copy] = Path(files.locations.cache).iterdir()
+    assert stat.S_IMODE(copy.stat().st_mode) == 0o600
+    files.user.write_bytes(b"\x80")
+    assert known() == ["deny"]
+    files.load("", keeps_copies=True)
+    files.user.write_bytes(b"\x80")
+    assert known() == []
+
+
+def test_a_copy_that_cannot_be_kept_is_no_error(files):
+    Path(files.locations.state).touch()
+    assert files.load(RULE, keeps_copies=True).rules

@@ -178,5 +178,5 @@ def test_a_failing_database_lets_nobody_in(home):
 
 @pytest.mark.slow
 def test_a_machine_needs_no_validator(home):
-    script = "import sys; sys.modules['msgspec'] = None; from gatepost.gate.team import approval, wire;"
-    assert "digest" in home.run(sys.executable, "-c", script + "print(*wire.Filing.__annotations__)")
+    script = "import sys; sys.modules['msgspec'] = None; from gatepost.gate.team import store;"
+    assert "TeamStore" in home.run(sys.executable, "-c", script + "print(store.TeamStore)")

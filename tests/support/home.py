@@ -9,18 +9,23 @@ import sys
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import ClassVar
 
 from click.testing import CliRunner
 
 import gatepost
 from gatepost.cli import cli
 from gatepost.core.action import Action
+from gatepost.core.locations import locate
 from gatepost.gate.context import GateContext
+from gatepost.hosts.service import control
 from gatepost.testing import TerminalRun, no_side_effects
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 GATEPOST = Path(sys.executable).with_name("gatepost")
 AS_INSTALLED = (sys.executable, "-I", "-S", Path(gatepost.__file__).with_name("__main__.py"))
+# The hook suites run both ways. With "service", every call after a home's first goes through one.
+HOOKS = os.environ.get("HOOKS", "service")
 _PATH = f"{TOOLS / 'node/bin'}:/usr/local/bin:/usr/bin:/bin"
 _GITCONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n"
 
@@ -43,7 +48,10 @@ def _first_commit():
 class Home:
     """Lasts across processes, as a user's home does."""
 
+    made: ClassVar[list] = []  # since the last test ended
+
     def __init__(self, root):
+        self.made.append(self)
         root = root.resolve()
         self.path = root / "home"
         self.project = self.path / "project"
@@ -56,6 +64,8 @@ class Home:
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
         }
+        if HOOKS == "in-process":
+            self.environment["GATEPOST_SERVICE"] = "off"
         (root / "tmp").mkdir()
         shutil.copytree(_first_commit().name, self.path, copy_function=shutil.copy, dirs_exist_ok=True)
 
@@ -127,7 +137,17 @@ class Home:
     def hook(self, payload, *arguments, host="claude", **variables):
         """The answer of a real hook process, which must be one JSON object."""
         text = payload if isinstance(payload, str) else json.dumps(payload)
-        return json.loads(self.run(*AS_INSTALLED, "hook", host, *arguments, stdin=text, **variables))
+        answer = json.loads(self.run(*AS_INSTALLED, "hook", host, *arguments, stdin=text, **variables))
+        if not os.path.exists(self.locations.socket):
+            self.service()  # waits for one that this call has started
+        return answer
+
+    @property
+    def locations(self):
+        return locate(self.environment)
+
+    def service(self):
+        return control.status(self.locations)
 
     def payload(self, tool, arguments, session="s1", event="PreToolUse", **more):
         call = {"tool_name": tool, "tool_input": arguments, **more}

@@ -4,10 +4,9 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from gatepost.__main__ import HOSTS
 from gatepost.core.action import Action, Form, Input
 from gatepost.core.errors import GatepostError
-from gatepost.hosts.hook import host_module
+from gatepost.hosts.hook import HOSTS
 from gatepost.hosts.payloads import PayloadError
 from gatepost.policy.decide import decide
 from gatepost.policy.settings import Policy
@@ -49,7 +48,7 @@ def check_patch(text):
 def check_payload(payload):
     """Every host reads it, as any of its events, or says what is wrong with it."""
     actions = {}
-    for host in map(host_module, HOSTS):
+    for host in HOSTS.values():
         for name in host.EVENT_TYPES:
             with suppress(PayloadError):
                 if action := host.read(name, payload, {}).action:

@@ -92,7 +92,7 @@ def _periods(since: float | None, until: float | None, compare: float | None) ->
 
 def _study(policy_file: str | None, periods: list[Period]) -> Analyzer:
     context = GateContext(os.environ, "/")
-    policy = policy_in(policy_file) if policy_file else load_policy(context.locations, None, cache=False)
+    policy = policy_in(policy_file) if policy_file else load_policy(context.locations, None)
     replayer = Replayer(policy, context.own_files, home_directory(os.environ))
     return Analyzer(replayer, policy_file or context.locations.policy, periods)
 

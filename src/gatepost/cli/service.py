@@ -35,14 +35,18 @@ def status(as_json: bool) -> None:
     found = control.status(locate(os.environ))
     if as_json:
         fields = found._asdict() if found else dict.fromkeys(control.Status._fields)
-        print_json({"running": bool(found), **fields, "started": fields["started"] and iso_time(fields["started"])})
+        print_json(
+            {"running": bool(found), **fields, "started": fields["started"] and iso_time(fields["started"])}
+        )
     elif found is None:
         click.echo("The service is not running. The next hook starts it.")
     elif found.started is None:
         click.echo(f"The service is running (pid {found.pid}), but not for hooks from here: {found.problem}.")
     else:
         since = ago(time.time() - found.started)
-        click.echo(f"The service is running (pid {found.pid}). Started {since}; calls answered: {found.calls}.")
+        click.echo(
+            f"The service is running (pid {found.pid}). Started {since}; calls answered: {found.calls}."
+        )
 
 
 @service.command()

@@ -28,7 +28,7 @@ def trust() -> None:
         path = os.path.join(context.project or os.getcwd(), PROJECT_FILE)
         if not context.project or not (data := read_policy_file(path)):
             raise GatepostError(f"there is nothing to trust: {path} is missing, empty or in no project")
-        ignored = load_policy(context.locations, context.project, cache=False).warnings
+        ignored = load_policy(context.locations, context.project).warnings
         sections = [("File", quoted(decode(data).replace("\r\n", "\n"))), ("Until now", ignored)]
         confirm(context.ledger, "", f"Trust {path}", sections)
         store.trust(context.ledger, context.project, sha256(data).hexdigest())

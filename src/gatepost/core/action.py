@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple, digest_of, json_writer
+from gatepost.core.digest import digest_of
 
-_readable = json_writer(ensure_ascii=False, default=repr)
+_readable = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 
 
 class Verdict(StrEnum):

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import StrEnum
-
-from gatepost.core.lean import NamedTuple
+from typing import NamedTuple
 
 
 class Cause(StrEnum):

@@ -7,16 +7,9 @@ Paths are absolute. A method that cannot find out raises `FactsUnavailable`.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Literal, NamedTuple, Protocol
 
-from gatepost.core.lean import NamedTuple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal, Protocol
-
-    FileType = Literal["file", "directory", "link", "block-device", "other"]
-else:
-    Protocol = object
+FileType = Literal["file", "directory", "link", "block-device", "other"]
 
 
 class FactsUnavailable(Exception):

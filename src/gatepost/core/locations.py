@@ -11,7 +11,7 @@ LOCAL_INBOX = f"http://127.0.0.1:{INBOX_PORT}"
 
 
 class Locations:
-    """Absolute paths. None of them need exist yet. Not a named tuple, since the hook's client imports this."""
+    """Absolute paths. None of them need exist yet. A plain class, as the hook's client imports this."""
 
     def __init__(self, policy: str, state: str) -> None:
         self.policy, self.state = policy, state

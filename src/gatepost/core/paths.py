@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
+from fnmatch import translate
 from functools import lru_cache
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.core.facts import Facts
+from gatepost.core.facts import Facts
 
 EVERYTHING = "**"
 SOME_FILES = "**/?*"  # any files of a tree, picked by something other than their names
@@ -74,6 +73,4 @@ def _matches(pattern: str, name: str, finds_hidden: bool) -> bool:
 
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    from fnmatch import translate
-
     return re.compile(translate(pattern.replace("[^", "[!")))

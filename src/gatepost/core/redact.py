@@ -11,8 +11,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-
-from gatepost.core.lean import NamedTuple
+from typing import NamedTuple
 
 MASK = "[redacted]"
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
 from gatepost.core.action import Action
-from gatepost.core.lean import NamedTuple
 from gatepost.core.paths import is_glob, is_within
 
 

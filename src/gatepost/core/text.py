@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from itertools import chain
 
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -26,8 +27,6 @@ def shorten(text: str, limit: int) -> str:
 
 def nearest(word: str, choices: Iterable[str], least_alike: float = 0) -> str | None:
     """The choice that `word` most resembles. By default any likeness will do, however slight."""
-    from difflib import get_close_matches  # only a mistake pays for this import
-
     return next(iter(get_close_matches(word, list(choices), n=1, cutoff=least_alike)), None)
 
 

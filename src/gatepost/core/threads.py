@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import _thread  # hooks import this, and `threading` would slow each of them
 import os
+import threading
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
 MOST_AT_WORK = 4
 _SECONDS_TO_FREE_A_SLOT = 0.25
@@ -19,18 +16,18 @@ class NoFork:
     """A `with` block that no other thread forks in. Many threads may be in one, and it may be nested."""
 
     def __init__(self) -> None:
-        self._entrance = _thread.RLock()
+        self._entrance = threading.RLock()
         self._depths: dict[int, int] = {}
 
     def __enter__(self) -> None:
-        if (me := _thread.get_ident()) in self._depths:
+        if (me := threading.get_ident()) in self._depths:
             self._depths[me] += 1
         else:
             with self._entrance:
                 self._depths[me] = 1
 
     def __exit__(self, *_: object) -> None:
-        if (depth := self._depths.get(me := _thread.get_ident(), 0)) > 1:
+        if (depth := self._depths.get(me := threading.get_ident(), 0)) > 1:
             self._depths[me] = depth - 1
         else:
             self._depths.pop(me, None)
@@ -41,12 +38,12 @@ class NoFork:
         def before() -> None:
             self._entrance.acquire()
             deadline = time.monotonic() + seconds
-            while set(self._depths) - {_thread.get_ident()} and time.monotonic() < deadline:
+            while set(self._depths) - {threading.get_ident()} and time.monotonic() < deadline:
                 time.sleep(0.001)
             then()
 
         def in_child() -> None:
-            self._entrance, me = _thread.RLock(), _thread.get_ident()
+            self._entrance, me = threading.RLock(), threading.get_ident()
             self._depths = {me: self._depths[me]} if me in self._depths else {}
 
         os.register_at_fork(
@@ -61,7 +58,7 @@ class _Slots:
         self.reset()
 
     def reset(self) -> None:
-        self._queue, self._freed = _thread.allocate_lock(), _thread.allocate_lock()
+        self._queue, self._freed = threading.Lock(), threading.Lock()
         self._holders: dict[int, None] = {}  # the oldest first
 
     def take(self) -> None:
@@ -69,10 +66,10 @@ class _Slots:
             while len(holders := list(self._holders)) >= MOST_AT_WORK:
                 if not self._freed.acquire(timeout=_SECONDS_TO_FREE_A_SLOT):
                     self._holders.pop(holders[0], None)  # it waits for something, perhaps for this thread
-            self._holders[_thread.get_ident()] = None
+            self._holders[threading.get_ident()] = None
 
     def give_back(self) -> None:
-        self._holders.pop(_thread.get_ident(), None)
+        self._holders.pop(threading.get_ident(), None)
         try:
             self._freed.release()
         except RuntimeError:  # already signalled
@@ -100,7 +97,7 @@ unforked = NoFork()
 """For the rest of the gate's work: a child would inherit half-done imports, file locks and git's pipes."""
 
 _slots = _Slots()
-_this_thread = _thread._local()
+_this_thread = threading.local()
 
 
 def working() -> _Mode:

@@ -6,13 +6,11 @@ import json
 import queue
 import threading
 import time
-import urllib.request
 from collections.abc import Mapping
-from http.client import HTTPException
+from typing import NamedTuple
 
 from gatepost import __version__
 from gatepost.core.errors import NoAnswer
-from gatepost.core.lean import NamedTuple
 
 MAX_BYTES = 256 << 10
 _HEADERS = {"Content-Type": "application/json", "User-Agent": f"gatepost/{__version__}"}
@@ -32,13 +30,9 @@ def post(
 
     def work() -> None:
         try:
-            request = urllib.request.Request(url, json.dumps(body).encode(), {**_HEADERS, **headers})
-            results.put(_exchange(request, deadline, most))
+            results.put(_exchange(url, {**_HEADERS, **headers}, json.dumps(body).encode(), deadline, most))
         except NoAnswer as error:
             results.put(error)
-        except (OSError, HTTPException, ValueError) as error:
-            cause = getattr(error, "reason", error)
-            results.put(NoAnswer(_TOO_LATE if isinstance(cause, TimeoutError) else f"no connection: {cause}"))
 
     # A socket's timeout bounds neither a name lookup nor a slow drip, but a thread can be left behind.
     threading.Thread(target=work, daemon=True).start()
@@ -51,23 +45,25 @@ def post(
     return result
 
 
-def _exchange(request: urllib.request.Request, deadline: float, most: int) -> Response:
-    body = bytearray()
-    with _opener().open(request, timeout=max(deadline - time.monotonic(), 0.001)) as response:
-        while chunk := response.read1(MAX_BYTES):
-            body += chunk
-            if len(body) > most:
-                raise NoAnswer(f"the response is larger than {most >> 10} KiB")
-            if time.monotonic() > deadline:
-                raise NoAnswer(_TOO_LATE)
-        return Response(response.status, bytes(body))
+def _exchange(url: str, headers: dict[str, str], data: bytes, deadline: float, most: int) -> Response:
+    from http.client import HTTPException  # with TLS and mail parsing: a large library that few calls need
+    from urllib import request
 
-
-def _opener() -> urllib.request.OpenerDirector:
-    """No redirects, which would carry the key, and no proxy for plain HTTP, which could forge a verdict."""
-    proxies = {scheme: proxy for scheme, proxy in urllib.request.getproxies().items() if scheme == "https"}
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.ProxyHandler(proxies))
-    opener.add_handler(urllib.request.HTTPHandler())
-    opener.add_handler(urllib.request.HTTPSHandler())
-    return opener
+    # No redirects, which would carry the key, and no proxy for plain HTTP, which could forge a verdict.
+    proxies = {scheme: proxy for scheme, proxy in request.getproxies().items() if scheme == "https"}
+    opener, body = request.OpenerDirector(), bytearray()
+    for handler in (request.ProxyHandler(proxies), request.HTTPHandler(), request.HTTPSHandler()):
+        opener.add_handler(handler)
+    try:
+        timeout = max(deadline - time.monotonic(), 0.001)
+        with opener.open(request.Request(url, data, headers), timeout=timeout) as response:
+            while chunk := response.read1(MAX_BYTES):
+                body += chunk
+                if len(body) > most:
+                    raise NoAnswer(f"the response is larger than {most >> 10} KiB")
+                if time.monotonic() > deadline:
+                    raise NoAnswer(_TOO_LATE)
+            return Response(response.status, bytes(body))
+    except (OSError, HTTPException, ValueError) as error:
+        cause = getattr(error, "reason", error)
+        raise NoAnswer(_TOO_LATE if isinstance(cause, TimeoutError) else f"no connection: {cause}") from None

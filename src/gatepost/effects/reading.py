@@ -7,6 +7,10 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.effects.catalog.dispatch import dispatch, has_handler
 from gatepost.effects.engine.analysis import Analysis, Reading
 from gatepost.effects.engine.call import TYPED_LATER
+from gatepost.effects.handlers.tools.by_name import read_tool
+from gatepost.effects.handlers.tools.patches import read_patch
+from gatepost.effects.languages.python import read_python
+from gatepost.effects.languages.sql.statements import read_sql
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.syntax import LimitExceeded
 from gatepost.effects.shell.values import replace_unknown
@@ -42,22 +46,14 @@ def _read(analysis: Analysis, start: State, form: Form, text: str, action: Actio
     if form is Form.SHELL:
         analysis.run_shell(text, start, TYPED_LATER if action.takes_typing else None)
     elif form is Form.PYTHON:
-        from gatepost.effects.languages.python import read_python
-
         read_python(analysis.unnamed(), text)
     elif form is Form.PATCH:
-        from gatepost.effects.handlers.tools.patches import read_patch
-
         read_patch(analysis.unnamed(), text)
     elif form is Form.SQL:
-        from gatepost.effects.languages.sql.statements import read_sql
-
         read_sql(analysis.unnamed(), text)
     elif form in (Form.DANGEROUS, Form.ROUTINE):
         analysis.unnamed().add(Kind.RUN if form is Form.ROUTINE else Kind.DANGEROUS_TOOL, text)
     elif form is Form.TOOL:
-        from gatepost.effects.handlers.tools.by_name import read_tool
-
         read_tool(analysis.unnamed(), text, action.arguments)
     else:
         call = analysis.unnamed()

@@ -7,18 +7,18 @@ from collections.abc import Mapping
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.errors import PolicyError
-from gatepost.core.lean import cached_property
 from gatepost.core.locations import PACKAGE, home_directory, locate
+from gatepost.core.properties import cached_property
 from gatepost.policy.decide import decide
+from gatepost.policy.layers import override
 from gatepost.policy.load import known_policy, load_policy
+from gatepost.policy.schema import Layer
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
-from gatepost.storage.ledger import Ledger, LedgerError
+from gatepost.storage.checkpoints.choice import would_restore
+from gatepost.storage.checkpoints.store import Store
+from gatepost.storage.ledger import Ledger, LedgerError, trust
 from gatepost.storage.workspace.disk import DiskFacts, find_project
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.policy.schema import Layer
 
 
 class GateContext:
@@ -79,7 +79,9 @@ class GateContext:
 
     @cached_property
     def policy(self) -> Policy:
-        return self._with_code(load_policy(self.locations, self.project, self.is_trusted, bool(self.session)))
+        return self._with_code(
+            load_policy(self.locations, self.project, self.is_trusted, keeps_copies=bool(self.session))
+        )
 
     def known_policy(self) -> Policy:
         """As much of it as can be loaded."""
@@ -91,15 +93,11 @@ class GateContext:
     def _with_code(self, policy: Policy) -> Policy:
         if self._in_code is None:
             return policy
-        from gatepost.policy.layers import override
-
         return override(policy, self._in_code)
 
     def is_trusted(self, digest: str) -> bool:
         if not os.path.exists(self.locations.ledger):
             return False
-        from gatepost.storage.ledger import trust
-
         try:
             return trust.is_trusted(self.ledger, self.project or "", digest)
         except LedgerError:
@@ -114,9 +112,6 @@ class GateContext:
         return DiskFacts(self.project, self.environ, self._restored_by_undo)
 
     def _restored_by_undo(self, checkpoint: str | None, cwd: str) -> Mapping[str, str | None]:
-        from gatepost.storage.checkpoints.choice import would_restore
-        from gatepost.storage.checkpoints.store import Store
-
         return would_restore(Store(self.locations.checkpoints), checkpoint, cwd, home_directory(self.environ))
 
     def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:

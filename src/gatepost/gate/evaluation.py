@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from gatepost.core.action import Action, Decision, Kind, Reason, Verdict
-from gatepost.core.lean import NamedTuple, find_installed_packages
 from gatepost.gate import messages
 from gatepost.gate.context import GateContext
 from gatepost.policy.decide import ALLOWS_TEST_CHANGE
 from gatepost.policy.defaults import DEFAULTS, REUSED_ID
 from gatepost.policy.settings import MEGABYTE
+from gatepost.storage.checkpoints.capture import capture
+from gatepost.storage.checkpoints.model import CheckpointError
+from gatepost.storage.checkpoints.save import save as save_checkpoint
+from gatepost.storage.checkpoints.store import Store
 from gatepost.storage.ledger import executions, receipts
+from gatepost.storage.workspace.git import Git
+from gatepost.testguard.session.guard import needs_a_person
 
 
 class Evaluation(NamedTuple):
@@ -39,19 +46,17 @@ def evaluate(action: Action, context: GateContext, decision: Decision | None = N
 
 def save(evaluation: Evaluation, context: GateContext) -> Evaluation:
     """Saves what the call would destroy. If that fails, the call is judged again, as a loss for good."""
-    from gatepost.storage.checkpoints.capture import capture
-    from gatepost.storage.checkpoints.model import CheckpointError
-    from gatepost.storage.checkpoints.save import save
-    from gatepost.storage.checkpoints.store import Store
-    from gatepost.storage.workspace.git import Git
-
     action, call, limits = evaluation.action, evaluation.call, context.policy.checkpoints
     names = {"project": context.project or "", "action": call.action, "session": action.session}
     try:
         contents = capture(
             evaluation.decision.checkpoint, Git(context.environ), limits.max_megabytes * MEGABYTE
         )
-        saved = save(Store(context.locations.checkpoints), contents, limits, **names).id if contents else ""
+        saved = (
+            save_checkpoint(Store(context.locations.checkpoints), contents, limits, **names).id
+            if contents
+            else ""
+        )
     except CheckpointError as error:
         again = evaluate(action, context, context.decide(action, cannot_save=str(error)))
         return again._replace(checkpoint=receipts.Checkpoint(call, error=str(error)))
@@ -74,9 +79,6 @@ def _malicious_test_change(_: Action, decision: Decision, context: GateContext) 
     """An agent may allow ambiguous findings. It must never reach the prompt for a malicious one."""
     if not (calls := [step.argv for step in decision.steps if ALLOWS_TEST_CHANGE in step.effects]):
         return []
-    find_installed_packages()
-    from gatepost.testguard.session.guard import needs_a_person
-
     # Any word may name a session, however the option is spelled.
     found = needs_a_person(context, {word.removeprefix("--session=") for argv in calls for word in argv})
     message = "The change at {0.path}:{0.line} is malicious, and only a person can allow that."

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import StrEnum
+from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import Cause, Tag
-from gatepost.core.lean import NamedTuple
 from gatepost.gate import messages
 
 

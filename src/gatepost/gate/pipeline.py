@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
+from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError, PolicyError
-from gatepost.core.lean import NamedTuple
 from gatepost.effects import read_action
 from gatepost.gate import messages
 from gatepost.gate.approval.asking import Approval, close_others_under_id, is_needed

@@ -14,7 +14,9 @@ _SECONDS_AFTER_A_WAIT = 5
 class Deadline:
     """Raises GatepostError in whatever is running, once the time is up. Some of it may be `spent` already."""
 
-    def __init__(self, seconds: int, spent: float = 0, on_change: Callable[[int], None] = lambda _: None) -> None:
+    def __init__(
+        self, seconds: int, spent: float = 0, on_change: Callable[[int], None] = lambda _: None
+    ) -> None:
         self._seconds, self._on_change = seconds, on_change
         self._began = time.monotonic() - spent
 

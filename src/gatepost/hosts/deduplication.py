@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 from gatepost.hosts.events import Event, Permission, Reply
 from gatepost.storage.ledger import Ledger, LedgerError
 from gatepost.storage.ledger.messages import find_reply, is_duplicate, save_reply

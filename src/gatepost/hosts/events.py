@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from enum import Enum
+from typing import NamedTuple, Protocol
 
 from gatepost.core.action import Action
-from gatepost.core.lean import NamedTuple
 from gatepost.gate.pipeline import Result
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Protocol
-
-    from gatepost.hosts.payloads import Json
-else:
-    Protocol = object
+from gatepost.hosts.payloads import Json
 
 
 class EventType(Enum):

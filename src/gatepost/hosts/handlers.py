@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from gatepost.core.action import Action, Kind
-from gatepost.core.lean import NamedTuple
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.approval.store import greet
 from gatepost.gate.breakers import pauses

@@ -6,17 +6,17 @@ import json
 import os
 from collections.abc import Callable, Mapping
 
-from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes
-from gatepost.hosts.deduplication import once
-from gatepost.hosts.service.client import MAX_PAYLOAD, SECONDS_TO_ANSWER
 from gatepost.core.action import Action
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.gate.context import GateContext
 from gatepost.gate.pipeline import fail_closed
+from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes
 from gatepost.hosts.deadline import Deadline
+from gatepost.hosts.deduplication import once
 from gatepost.hosts.events import Event, EventType, Host, Reply, answer_for
 from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
+from gatepost.hosts.service.client import MAX_PAYLOAD, SECONDS_TO_ANSWER
 
 HOSTS: dict[str, Host] = {
     "claude": claude,

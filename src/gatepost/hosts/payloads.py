@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form, Input
@@ -78,8 +79,6 @@ def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:
         return Action(tool, arguments, cwd, (Input(Form.TOOL, tool),))
     command = None if tool in _TAKE_SLASH_COMMANDS else arguments.get("command")  # whichever a host adds next
     if isinstance(command, list):
-        import shlex
-
         command = shlex.join(map(str, command))
     return Action(tool, arguments, cwd, (Input(Form.SHELL, command),) if isinstance(command, str) else ())
 

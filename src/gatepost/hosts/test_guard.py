@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gatepost.core.errors import GatepostError, PolicyError
-from gatepost.core.lean import find_installed_packages
 from gatepost.gate.context import GateContext
+from gatepost.gate.notifications import announce
 from gatepost.hosts.events import Reply
 from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.guarded import is_guarded, mark_guarded
 from gatepost.storage.ledger.session_state import find_pause
+from gatepost.testguard.session.guard import at_stop, begin
 
 
 def ensure_baseline(context: GateContext, *, is_start: bool = False) -> None:
@@ -29,15 +30,10 @@ def review_stop(context: GateContext, flags: Mapping[str, str]) -> Reply:
     try:
         if not context.session or not context.project or _is_off(context):
             return Reply()
-        find_installed_packages()
-        from gatepost.testguard.session.guard import at_stop
-
         stop = at_stop(context, flags, is_paused=bool(find_pause(context.ledger, context.session)))
     except Exception as error:
         return Reply(warning=_record_failure(context, error))
     if stop.notification:
-        from gatepost.gate.notifications import announce
-
         title, body, command = stop.notification
         announce(context, "test-change", context.session, title, body, "/sessions", command=command)
     return Reply(context=stop.objection, warning=stop.warning)
@@ -52,8 +48,6 @@ def _is_off(context: GateContext) -> bool:
 
 def _take_baseline(context: GateContext, project: str) -> None:
     try:
-        from gatepost.testguard.session.guard import begin
-
         begin(context, project)
     except Exception as error:
         _record_failure(context, error)

@@ -24,6 +24,7 @@ from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
+from gatepost.policy.rules import matches_command, matches_path, matches_tool
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
 from gatepost.policy.zones import OwnFiles, Zone, Zones
@@ -112,8 +113,6 @@ class _Judge:
     def _rules_for(self, step: Step, effect: Effect | None) -> list[Rule]:
         if not self._policy.rules:
             return []
-        from gatepost.policy.rules import matches_command, matches_path, matches_tool
-
         if effect is None:
             return [
                 r

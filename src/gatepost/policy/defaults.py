@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from gatepost.core.action import Verdict
-from gatepost.core.lean import NamedTuple
 
 ALLOW, ASK, DENY = Verdict.ALLOW, Verdict.ASK, Verdict.DENY
 REUSED_ID = "call-id-reused"

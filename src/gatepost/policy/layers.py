@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from gatepost.core.action import Verdict
 from gatepost.policy.schema import KEYS, Layer, spell
 from gatepost.policy.settings import Policy
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _WHY = "a project's policy can only tighten until you run `gatepost trust`"
 

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
 
-from gatepost.core.action import Verdict
 from gatepost.core.errors import PolicyError
-from gatepost.core.files import read_start
-from gatepost.core.lean import sha256
+from gatepost.core.files import create_privately, read_start
+from gatepost.core.locations import Locations
 from gatepost.core.text import decode
+from gatepost.policy.layers import override, tighten
+from gatepost.policy.salvage import stopping_rules
+from gatepost.policy.schema import Layer, validate
 from gatepost.policy.settings import Policy, Rule
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gatepost.core.locations import Locations
-    from gatepost.policy.schema import Layer
 
 PROJECT_FILE = ".gatepost.toml"
 _LARGEST_FILE = 256 << 10
@@ -27,24 +29,34 @@ def load_policy(
     locations: Locations,
     project: str | None,
     is_trusted: Callable[[str], bool] = lambda digest: False,
-    cache: bool = True,
+    *,
+    keeps_copies: bool = False,
 ) -> Policy:
     """The policy in force in `project`. Raises PolicyError if either file cannot be used.
 
-    `is_trusted` gets the SHA-256 of the project's file, if there is one.
-    With `cache` off, nothing is written.
+    `is_trusted` gets the SHA-256 of the project's file, if there is one. The copies are for `known_policy`.
     """
-    return _layered(locations, project, is_trusted, lambda path: _read(path, locations, cache))
+
+    def read(path: str) -> tuple[Layer, bytes]:
+        layer = _layer(path, data := read_policy_file(path))
+        if keeps_copies and (data or os.path.exists(_last_good(path, locations))):
+            _keep_copy(_last_good(path, locations), data)
+        return layer, data
+
+    return _layered(locations, project, is_trusted, read)
 
 
 def known_policy(locations: Locations, project: str | None, is_trusted: Callable[[str], bool]) -> Policy:
-    """As `load_policy`, where a broken file counts for the rules of it that are still known."""
+    """As `load_policy`. Of a broken file and its last good copy, the rules that stop calls count."""
 
-    def read(path: str) -> tuple[Layer, bytes] | None:
-        try:
-            return _read(path, locations, False)
-        except PolicyError:
-            return _remains_of(path, locations), b""
+    def read(path: str) -> tuple[Layer, bytes]:
+        with suppress(PolicyError):
+            return _layer(path, data := read_policy_file(path)), data
+        rules: list[Rule] = []
+        for version in (path, _last_good(path, locations)):
+            with suppress(OSError, ValueError):
+                rules += stopping_rules(decode(read_start(version, _LARGEST_FILE), "replace"), path)
+        return Layer(path, {}, tuple(rules)), b""
 
     return _layered(locations, project, is_trusted, read)
 
@@ -53,70 +65,40 @@ def _layered(
     locations: Locations,
     project: str | None,
     is_trusted: Callable[[str], bool],
-    read: Callable[[str], tuple[Layer, bytes] | None],
+    read: Callable[[str], tuple[Layer, bytes]],
 ) -> Policy:
-    policy = Policy()
-    users, projects = read(locations.policy), read(os.path.join(project, PROJECT_FILE)) if project else None
-    if not users and not projects:
+    policy = override(Policy(), read(locations.policy)[0])
+    if not project:
         return policy
-    from gatepost.policy.layers import override, tighten
-
-    if users:
-        policy = override(policy, users[0])
-    if projects:
-        layer, data = projects
-        policy = (override if is_trusted(sha256(data).hexdigest()) else tighten)(policy, layer)
-    return policy
+    layer, data = read(os.path.join(project, PROJECT_FILE))
+    return (override if data and is_trusted(sha256(data).hexdigest()) else tighten)(policy, layer)
 
 
-def _read(path: str, locations: Locations, cache: bool) -> tuple[Layer, bytes] | None:
-    data = read_policy_file(path)
-    return (_layer(path, data, locations, cache), data) if data else None
+def _last_good(path: str, locations: Locations) -> str:
+    return f"{locations.cache}/last-good-{sha256(os.fsencode(path)).hexdigest()[:32]}.toml"
 
 
-def _remains_of(path: str, locations: Locations) -> Layer:
-    """The rules that stop calls, in the file as it is and as it last loaded."""
-    from contextlib import suppress
-
-    from gatepost.policy.cache import last_good
-    from gatepost.policy.salvage import stopping_rules
-    from gatepost.policy.schema import Layer, validate
-
-    rules: list[Rule] = []
-    with suppress(OSError, ValueError):
-        rules += stopping_rules(decode(read_start(path, _LARGEST_FILE), "replace"), path)
-    with suppress(PolicyError):
-        earlier = validate(last_good(locations.cache, path), path).rules
-        rules += [rule for rule in earlier if rule.verdict is not Verdict.ALLOW]
-    return Layer(path, {}, tuple(rules))
+def _keep_copy(copy: str, data: bytes) -> None:
+    with suppress(OSError):
+        if not os.path.exists(copy) or read_start(copy, _LARGEST_FILE) != data:
+            create_privately(draft := f"{copy}.{os.urandom(6).hex()}")
+            Path(draft).write_bytes(data)
+            os.replace(draft, copy)
 
 
 def policy_in(path: str) -> Policy:
     """What one file says, on top of the defaults."""
-    from gatepost.policy.layers import override
-
     return override(Policy(), read_layer(path))
 
 
 def read_layer(path: str) -> Layer:
     """What one file says, and no more."""
-    from gatepost.policy.schema import validate
-
-    return validate(_parse(path, read_policy_file(path)), path)
+    return _layer(path, read_policy_file(path))
 
 
 @lru_cache(maxsize=8)  # an application loads its policy for every call
-def _layer(path: str, data: bytes, locations: Locations, cache: bool) -> Layer:
-    from gatepost.policy.cache import recall, remember
-    from gatepost.policy.schema import validate
-
-    if (document := recall(locations.cache, path, data)) is not None:
-        return validate(document, path)
-    document = _parse(path, data)
-    checked = validate(document, path)  # first, since TOML can hold dates and JSON cannot
-    if cache:
-        remember(locations.cache, path, data, document)
-    return checked
+def _layer(path: str, data: bytes) -> Layer:
+    return validate(_parse(path, data), path)
 
 
 def read_policy_file(path: str) -> bytes:
@@ -137,7 +119,6 @@ def read_policy_file(path: str) -> bytes:
 
 
 def _parse(path: str, data: bytes) -> dict[str, object]:
-    import tomllib
 
     try:
         return tomllib.loads(decode(data))
@@ -150,8 +131,6 @@ def _parse(path: str, data: bytes) -> dict[str, object]:
 
 def _lookalike(text: str, error: Exception) -> str:
     """Names a curly quote or a no-break space at the error, since the line looks right to its author."""
-    import re
-    import unicodedata
 
     if place := re.search(r"line (\d+), column (\d+)\)$", str(error)):
         char = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]

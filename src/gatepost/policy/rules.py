@@ -6,6 +6,8 @@ import posixpath
 import re
 import sys
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from unicodedata import normalize
 
 from gatepost.core.action import PATH_KINDS, Effect, Kind, Step, Verdict
 from gatepost.core.facts import Facts
@@ -38,8 +40,6 @@ def _accent_forms(rule: Rule, pattern: str) -> set[str]:
     """An accent is one character or two, which look the same, and which macOS takes for the same name."""
     if pattern.isascii() or rule.verdict is Verdict.ALLOW or sys.getfilesystemencoding() != "utf-8":
         return {pattern}
-    from unicodedata import normalize
-
     return {pattern, normalize("NFC", pattern), normalize("NFD", pattern)}
 
 
@@ -94,8 +94,6 @@ def _absolute(glob: str, facts: Facts) -> str:
 def _fits(pattern: str, word: str) -> bool:
     if pattern == word or not is_glob(pattern):
         return pattern == word
-    from fnmatch import fnmatchcase
-
     return fnmatchcase(word, pattern)
 
 

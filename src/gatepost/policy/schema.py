@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from gatepost.core.action import Verdict
 from gatepost.core.errors import PolicyError
-from gatepost.core.lean import NamedTuple
 from gatepost.core.text import nearest, shorten
 from gatepost.policy.settings import Reviewer, Rule, command_words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping
-    from typing import Any
 
 _LARGEST = 1_000_000  # keeps `inf` and typing slips away from the system's timers
 _ADDRESS = r"(?![\s\S]*[^!-~])https?://[^/@?#]+(/[^#]*)?"  # JavaScript reads it alike, for the JSON Schema

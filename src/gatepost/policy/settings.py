@@ -5,12 +5,10 @@ A new key is a field here, a row in `schema.KEYS` and one in `meanings.MEANINGS`
 
 from __future__ import annotations
 
-from gatepost.core.action import Verdict
-from gatepost.core.lean import NamedTuple
+import shlex
+from typing import Any, Literal, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Literal
+from gatepost.core.action import Verdict
 
 MEGABYTE = 1 << 20
 
@@ -118,6 +116,4 @@ def command_words(command: str) -> list[str]:
     """A rule's `command`, split as a shell would. Raises ValueError for an open quote."""
     if not any(char in command for char in "'\"\\"):
         return command.split()
-    import shlex
-
     return shlex.split(command)

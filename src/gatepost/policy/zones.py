@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import posixpath
 from enum import Enum
+from typing import NamedTuple
 
 from gatepost.core.facts import Facts
-from gatepost.core.lean import NamedTuple, cached_property
 from gatepost.core.paths import EVERYTHING, SOME_FILES, covers, is_within
+from gatepost.core.properties import cached_property
 
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
 _TEMPORARY = ("/dev/shm", *_SHARED_FOLDERS, *(f"/private{path}" for path in _SHARED_FOLDERS))

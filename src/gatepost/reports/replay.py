@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
-from gatepost.core.facts import FactsUnavailable, Repository, Unsaved
+from gatepost.core.facts import FactsUnavailable, FileType, Repository, Unsaved
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
 from gatepost.gate.approval.effect_keys import effect_keys
@@ -16,10 +16,6 @@ from gatepost.policy.decide import decide
 from gatepost.policy.defaults import DEFAULTS
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.core.facts import FileType
 
 ASSUMPTIONS = (
     "The disk's facts at the time are unknown. Each session's first directory is taken as a git project "

@@ -16,7 +16,8 @@ from starlette.routing import Route
 from gatepost import __version__
 from gatepost.core.errors import GatepostError
 from gatepost.gate.team import wire
-from gatepost.gate.team.wire import LONGEST_WAIT, Json
+from gatepost.gate.team.server import LONGEST_WAIT
+from gatepost.gate.team.wire import Json
 from gatepost.server.store import Database, TeamInbox
 from gatepost.server.store.agents import Agent
 from gatepost.server.store.text import shown

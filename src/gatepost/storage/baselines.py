@@ -5,9 +5,9 @@ The file is not the ledger's, so that a large baseline never holds up another ca
 
 from __future__ import annotations
 
-import _sqlite3
 import json
 import os
+import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Mapping
@@ -120,7 +120,7 @@ class BaselineStore(SideStore):
         return GatepostError(f"cannot use the baselines in {self.path}: {cause}")
 
 
-def _expire(database: _sqlite3.Connection, now: float) -> None:
+def _expire(database: sqlite3.Connection, now: float) -> None:
     began = f"expires - {_KEEP_SECONDS}"
     ages = read_clock(database, "sessions", began, now)
     query = f"SELECT rowid FROM sessions WHERE abs(? - ({began})) > ?"

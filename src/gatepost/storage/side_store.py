@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import _sqlite3  # as in the ledger: `sqlite3` would import `datetime`
-import _thread
 import os
+import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import Any
 
 from gatepost.core.files import create_privately
 from gatepost.core.threads import using_sqlite
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 _BUSY_SECONDS = 8.0
-_creating = _thread.allocate_lock()  # the creator closes the file, which would drop another thread's locks
+_creating = threading.Lock()  # the creator closes the file, which would drop another thread's locks
 
 
 class SideStore:
@@ -39,7 +36,7 @@ class SideStore:
             return database.execute(query, values).fetchall() if _format(database) else []
 
     @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[_sqlite3.Connection]:
+    def _transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
         """Closing without a commit rolls back."""
         try:
             with using_sqlite, closing(self._connect(writes)) as database:
@@ -55,16 +52,16 @@ class SideStore:
                     database.execute(statement)
                 yield database
                 database.execute("COMMIT")
-        except (OSError, OverflowError, _sqlite3.Error) as error:
+        except (OSError, OverflowError, sqlite3.Error) as error:
             raise self._error(error) from error
 
-    def _connect(self, writes: bool) -> _sqlite3.Connection:
+    def _connect(self, writes: bool) -> sqlite3.Connection:
         with _creating:
             if writes:
                 create_privately(self.path)
-        return _sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+        return sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
 
 
-def _format(database: _sqlite3.Connection) -> int:
+def _format(database: sqlite3.Connection) -> int:
     """0 for a file that holds nothing yet."""
     return int(database.execute("PRAGMA user_version").fetchone()[0])

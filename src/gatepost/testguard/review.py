@@ -16,6 +16,7 @@ from gatepost.testguard.line_comparison import review_lines
 from gatepost.testguard.model import FileChange, Finding, Judgement, Test
 from gatepost.testguard.outline import Outline, TestCase, Unreadable
 from gatepost.testguard.readers import language_of, read_outline
+from gatepost.testguard.readers.rust import without_tests
 from gatepost.testguard.resolve import resolve
 from gatepost.testguard.roles import Role, role_of
 
@@ -64,8 +65,6 @@ def _has_inline_tests(path: str, text: str) -> bool:
 
 
 def _without_tests(change: FileChange) -> FileChange:
-    from gatepost.testguard.readers.rust import without_tests
-
     try:
         return FileChange(change.path, *(text and without_tests(text) for text in change[1:]))
     except Unreadable:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from support.guard import WEAK, Session
-from support.home import AS_INSTALLED
 
 from gatepost.core import background
 from gatepost.core.action import Action
@@ -163,16 +162,6 @@ def test_only_a_new_pause_is_announced_and_not_under_the_lock(home, monkeypatch,
             begin(action, context, ApprovalChannel())
             finish(action, Result(True, "failed"), context)
     assert len(told) == 1 and f"gatepost resume {home.receipts('paused')[0]['resume']}" in told[0]
-
-
-@pytest.mark.slow
-def test_without_urls_a_parking_hook_imports_none_of_it(home):
-    command = (AS_INSTALLED[0], "-X", "importtime", *AS_INSTALLED[1:], "hook", "claude")
-    done = home.attempt(*command, stdin=json.dumps(home.payload("Bash", {"command": MARK})))
-    assert "parked" in done.stdout and "gatepost.gate.approval.asking" in done.stderr
-    assert not any(
-        name in done.stderr for name in ("notifications.dispatch", "apprise", "gatepost.core.background")
-    )
 
 
 @pytest.mark.slow

@@ -1,7 +1,5 @@
 """The review at a stop, and the escape hatch, through real hook processes."""
 
-import json
-
 import pytest
 from support.guard import DOUBTFUL, STRONG, TEST, WEAK
 from support.home import GATEPOST
@@ -55,14 +53,11 @@ def test_every_host_sends_the_agent_back(session, home, host, start, stop, key):
     assert TEST in home.hook(payload, "--event", stop, host=host)[key]
 
 
-def test_the_first_call_stands_in_for_a_missed_start_and_later_calls_do_not_import_the_guard(session, home):
+def test_the_first_call_stands_in_for_a_missed_start(session, home):
     home.shell_hook("ls")
     session.write(WEAK)
-    call = json.dumps(home.payload("Bash", {"command": "ls"}))
-    imports = home.attempt(GATEPOST, "hook", "claude", stdin=call, PYTHONPROFILEIMPORTTIME="1").stderr
+    home.shell_hook("ls")
 
-    assert "gatepost.gate.pipeline" in imports
-    assert "gatepost.testguard" not in imports
     assert session.stop()
     session.write(STRONG)
     assert not session.stop()

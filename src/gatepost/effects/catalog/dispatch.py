@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from functools import lru_cache
+from importlib import import_module
 
 from gatepost.core.paths import is_glob, is_within, normal
 from gatepost.effects.catalog.index import FAMILIES
 from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.handlers.general.unlisted import as_unlisted
+from gatepost.effects.handlers.shells import run_executable
 from gatepost.effects.shell.values import Origin, is_known, label_of, show, unknown_parts
 
 _INIT_SCRIPTS = ("/etc/init.d/", "/etc/rc.d/", "/usr/local/etc/rc.d/")
@@ -29,8 +31,7 @@ def has_handler(name: str) -> bool:
 
 def _find_program(name: str) -> Program | None:
     if name not in _known and (family := _family_of(name)):
-        __import__(module := f"gatepost.effects.{family}")
-        for names, program in sys.modules[module].PROGRAMS.items():
+        for names, program in import_module(f"gatepost.effects.{family}").PROGRAMS.items():
             _known.update(dict.fromkeys(names.split(), program))
     return _known.get(name)
 
@@ -57,8 +58,6 @@ def _entry(name: str) -> Program | None:
 
 
 def _by_path(call: Call, program: Program | None) -> str | None:
-    from gatepost.effects.handlers.shells import run_executable
-
     call.spellings.append((call.name, *call.arguments))
     path = call.path(call.argv[0])
     if not is_known(path):
@@ -101,6 +100,4 @@ def _computed(call: Call) -> str | None:
 
 
 def _unlisted(call: Call) -> str | None:
-    from gatepost.effects.handlers.general.unlisted import as_unlisted
-
     return as_unlisted(call)

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from gatepost.core.action import Effect, Kind, Step
 from gatepost.core.facts import Facts
-from gatepost.core.lean import NamedTuple
 from gatepost.core.paths import normal
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.overlay import Overlay
+from gatepost.effects.engine.places import Place
 from gatepost.effects.engine.scripts import Scripts
 from gatepost.effects.shell.interpreter import Interpreter
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.syntax import LimitExceeded
 from gatepost.effects.shell.system import Command
 from gatepost.effects.shell.values import Origin, is_known, label_of, replace_unknown, show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.effects.engine.places import Place
 
 MAX_WRAPPERS = 32
 MAX_STEPS = 50_000

@@ -4,22 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from typing import Protocol
 
 from gatepost.core.action import Effect, Kind, Step
+from gatepost.core.facts import Facts
 from gatepost.core.paths import expand, has_wildcard, normal
+from gatepost.effects.engine.overlay import Overlay
+from gatepost.effects.engine.places import Place
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.system import Command
 from gatepost.effects.shell.values import Origin, is_known, origins_of, show, unknown, unknown_parts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Protocol
-
-    from gatepost.core.facts import Facts
-    from gatepost.effects.engine.overlay import Overlay
-    from gatepost.effects.engine.places import Place
-else:
-    Protocol = object
 
 TYPED_LATER = unknown("what is typed into it")
 LOCKS_OUT = "take away access to"  # the verb of a change after which the owner may not read a path

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.vocabulary import words_of
 from gatepost.effects.shell.values import is_known, show

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from gatepost.core.paths import covers, fixed_directory, is_glob
 
 
@@ -49,6 +51,4 @@ class PathMap(dict[str, str]):
     def _place(self, path: str) -> int:
         if not self._sorted:
             return 0
-        from bisect import bisect_left  # most calls never get here
-
         return bisect_left(self._sorted, path)

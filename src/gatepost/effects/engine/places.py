@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from gatepost.core.action import PATH_KINDS, Effect, Kind
-from gatepost.core.lean import NamedTuple
 from gatepost.core.paths import is_within, normal
 from gatepost.effects.shell.values import is_bounded, show
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from hashlib import sha256
 
 from gatepost.core.action import PATH_KINDS, Effect, Kind
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.core.lean import sha256
 from gatepost.core.paths import is_within, normal
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.overlay import Overlay

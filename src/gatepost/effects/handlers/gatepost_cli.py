@@ -14,7 +14,7 @@ from gatepost.effects.shell.values import is_known, show
 # Anything else is refused, so a command that is added later is a person's until it is listed here.
 _OPEN_TO_AGENTS = frozenset(
     {"check", "log", "verify", "pending", "grants", "doctor", "report", "analyze", "test-review"}
-    | {"allow-test-change", "undo", "run", "mutate", "mcp", "help", "completion"}
+    | {"allow-test-change", "undo", "run", "mutate", "mcp", "help", "completion", "service"}
 )
 _FOR_PEOPLE = (
     "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"

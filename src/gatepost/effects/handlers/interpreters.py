@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
@@ -15,6 +15,10 @@ from gatepost.effects.handlers.coreutils.text import edit_in_place
 from gatepost.effects.handlers.gatepost_cli import look_for_gatepost
 from gatepost.effects.handlers.general.reading import read_generally
 from gatepost.effects.handlers.general.unlisted import as_unlisted
+from gatepost.effects.handlers.powershell import read_powershell
+from gatepost.effects.handlers.tools.patches import read_patch
+from gatepost.effects.languages.awk import read_awk
+from gatepost.effects.languages.evaluator import read_code
 from gatepost.effects.shell.values import is_known, replace_unknown
 
 _NODE_VALUE_OPTIONS = """-e --eval -r --require --import --loader --experimental-loader -C --conditions
@@ -28,11 +32,8 @@ _PERL_DIGITS = r"(?<=[-a-z][l0])[0-7]+|(?<=-0)x[0-9a-fA-F]+"
 
 def _read(call: Call, language: str, code: str, argv: Sequence[str], path: str = "") -> str:
     """`language` names a module of `effects.languages`, and a `Language` in it."""
-    from gatepost.effects.languages.evaluator import read_code
-
     module, _, name = f"gatepost.effects.languages.{language}".rpartition(".")
-    __import__(module)
-    return read_code(getattr(sys.modules[module], name), call, code, argv, path)
+    return read_code(getattr(import_module(module), name), call, code, argv, path)
 
 
 def _inline(call: Call, language: str, code: str, argv: Sequence[str]) -> str:
@@ -189,8 +190,6 @@ def _awk(call: Call) -> str:
 
     def read(program: str) -> None:
         if not call.distrusts(program) and re.search(r"system|[<>|]", program):
-            from gatepost.effects.languages.awk import read_awk
-
             read_awk(call, program, variables, text)
 
     for program in programs:
@@ -226,8 +225,6 @@ def _osascript(call: Call) -> None:
 
 
 def _powershell(call: Call) -> None:
-    from gatepost.effects.handlers.powershell import read_powershell
-
     for place, word in enumerate(map(str.lower, call.arguments)):
         if word in ("-e", "-ec") or word.startswith("-enc"):
             return call.add(Kind.UNTRUSTED_CODE, "an encoded command")
@@ -249,8 +246,6 @@ def _java(call: Call) -> str | None:
 
 
 def _apply_patch(call: Call) -> None:
-    from gatepost.effects.handlers.tools.patches import read_patch
-
     read_patch(call, call.contents("\n".join(call.arguments) or call.stdin or ""))
 
 

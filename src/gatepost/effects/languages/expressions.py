@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import posixpath
+from typing import TYPE_CHECKING
 
 from gatepost.effects.languages.libraries.packages import Role, role_of
 from gatepost.effects.languages.libraries.strings import percent_format
@@ -26,7 +27,6 @@ from gatepost.effects.languages.values import (
     weight,
 )
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatepost.effects.languages.evaluator import Evaluator
 

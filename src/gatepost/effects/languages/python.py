@@ -12,6 +12,8 @@ from gatepost.effects.engine.call import Call
 from gatepost.effects.languages.evaluator import read_code
 from gatepost.effects.languages.libraries import arguments, files, processes, services, strings
 from gatepost.effects.languages.libraries.python_packages import LIBRARIES
+from gatepost.effects.languages.parsers.dialects import LOOSE_PYTHON
+from gatepost.effects.languages.parsers.statements import parse
 from gatepost.effects.languages.use import Language, Sink, Use, table
 from gatepost.effects.languages.values import (
     NUMBER,
@@ -49,9 +51,6 @@ def _parse(code: str) -> list[ast.stmt]:
             return []
     except MemoryError as error:
         raise RecursionError("its code nests too deeply") from error
-    from gatepost.effects.languages.parsers.dialects import LOOSE_PYTHON
-    from gatepost.effects.languages.parsers.statements import parse
-
     imports = re.findall(r"(?m)(?:^|;)[ \t]*((?:from +[\w.]+ +)?import +[\w., *]+)", code)
     # That parser cannot tell where a body ends, so each is read in its place. Python 2's `exec` is a call.
     flat = re.sub(r"\bdef +(?=\w+ *[(\[])", "def_", code)

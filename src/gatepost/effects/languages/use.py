@@ -4,18 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from gatepost.core.action import Kind
-from gatepost.core.lean import NamedTuple
 from gatepost.effects.engine.call import Call
 from gatepost.effects.languages.values import Function, Route, Scope, Scopes, Symbol, Value, leaves, texts
 from gatepost.effects.shell.values import show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Protocol
-else:
-    Protocol = object
 
 
 class Language(NamedTuple):

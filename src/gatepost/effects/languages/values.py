@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from itertools import product
 from math import prod
+from typing import NamedTuple, TypeAlias
 
-from gatepost.core.lean import NamedTuple
 from gatepost.effects.shell.values import Origin, derived, is_known, unknown
 
 MAX_OPTIONS = 128
@@ -48,14 +48,8 @@ class Either(NamedTuple):
     options: tuple[Value, ...]
 
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeAlias
-
-    # A dictionary also stands for a class, an instance and a module that was read.
-    Value: TypeAlias = "str | int | list[Value] | dict[str, Value] | Symbol | File | Function | Either | None"
-else:
-    Value = object
+# A dictionary also stands for a class, an instance and a module that was read.
+Value: TypeAlias = "str | int | list[Value] | dict[str, Value] | Symbol | File | Function | Either | None"
 Scope = dict[str, Value]
 Scopes = tuple[Scope, ...]  # from the module's inward
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import posixpath
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from gatepost.effects.languages.expressions import Expressions
 from gatepost.effects.languages.filters import narrowed
@@ -25,7 +26,6 @@ from gatepost.effects.languages.values import (
     options,
 )
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatepost.effects.languages.evaluator import Evaluator
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from gatepost.effects.shell.expansion import Expander
 from gatepost.effects.shell.state import MAX_POSSIBILITIES, Flow, State
@@ -11,7 +12,6 @@ from gatepost.effects.shell.syntax import Assignment, LimitExceeded
 from gatepost.effects.shell.system import Command
 from gatepost.effects.shell.values import derived, is_known, unknown
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatepost.effects.shell.interpreter import Interpreter, Streams
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.effects.shell.budget import Budget
 from gatepost.effects.shell.scanner import WORD_ENDS
 from gatepost.effects.shell.syntax import (

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.effects.shell import syntax
 from gatepost.effects.shell.budget import Budget
 from gatepost.effects.shell.builtins import BUILTINS, assign, assign_at_once

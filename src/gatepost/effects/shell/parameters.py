@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from fnmatch import fnmatchcase
 
 from gatepost.effects.shell.budget import Budget
 
@@ -27,8 +28,6 @@ def edit(value: str, operator: str, operands: list[str], budget: Budget) -> str 
 
 
 def _trim(value: str, operator: str, pattern: str) -> str:
-    from fnmatch import fnmatchcase
-
     from_start = operator[0] == "#"
     cuts = range(len(value) + 1)
     for cut in cuts if operator in ("#", "%%") else reversed(cuts):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.effects.shell.syntax import Block, If, LimitExceeded, Node, Parameter, Simple, Text
 from gatepost.effects.shell.values import derived, is_bounded, unknown
 from gatepost.effects.shell.variables import Items, Variables

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from gatepost.core.lean import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, dataclass_transform
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import dataclass_transform
 
     @dataclass_transform()
     class _Node:

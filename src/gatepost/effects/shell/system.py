@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from gatepost.core.lean import NamedTuple
-from gatepost.effects.shell.state import State
+from typing import NamedTuple, Protocol
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Protocol
-else:
-    Protocol = object
+from gatepost.effects.shell.state import State
 
 
 class Command(NamedTuple):

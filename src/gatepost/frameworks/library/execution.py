@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from gatepost.core.action import Action, Decision, Verdict
 from gatepost.core.causes import Cause
+from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
-from gatepost.core.lean import digest_of
 from gatepost.core.redact import redact
 from gatepost.frameworks.library.connections import connected
 from gatepost.frameworks.library.file_lock import alone
@@ -125,7 +125,7 @@ class ToolExecution(Steps):
         is_plain = decision and decision.verdict is Verdict.ALLOW and not decision.checkpoint
         if is_plain and not context.policy.team.url:
             return context.ledger.transaction()
-        return alone(f"{context.ledger.path}-{self.key[:32]}.lock")
+        return alone(context.ledger.path, self.key)
 
     def _earlier(self, decision: Decision | None, context: GateContext) -> executions.Execution | None:
         action = self._action

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from weakref import WeakValueDictionary
 
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 from gatepost.core.threads import waiting
 
 _SECONDS_BETWEEN_TRIES = 0.05
@@ -26,10 +26,9 @@ _locks: WeakValueDictionary[tuple[str, int], threading.Lock] = WeakValueDictiona
 
 
 @contextmanager
-def alone(path: str) -> Iterator[None]:
+def alone(ledger: str, name: str) -> Iterator[None]:
     """Workers with the same call take turns, so that the second neither prompts nor parks."""
-    folder, name = os.path.split(path)
-    file, byte = os.path.join(os.path.realpath(folder), "turns"), int(digest_of(name)[:15], 16)
+    file, byte = f"{os.path.realpath(ledger)}-locks", int(digest_of(name)[:15], 16)
     with _guard:
         among_threads = _locks.setdefault((file, byte), threading.Lock())
     with _opened(file) as descriptor, ExitStack() as held:

@@ -19,7 +19,7 @@ from enum import Enum
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 
 _LONGEST_BYTES_SHOWN = 256
 _MOMENTS = (datetime.date, datetime.time)

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 from gatepost.frameworks.library.gate import Gate
 from gatepost.frameworks.library.outcomes import Event, Outcome
 from gatepost.frameworks.mcp import elicitation

@@ -6,13 +6,15 @@ import time
 
 from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import HOST_PROMPT, Cause, Tag
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 from gatepost.core.requests import Request, State
 from gatepost.core.threads import waiting
 from gatepost.gate import messages
 from gatepost.gate.approval.channel import NOBODY, Answer, ApprovalChannel, Question
 from gatepost.gate.approval.matching import fits, forbids
 from gatepost.gate.approval.reach import reach_of, what_changed
+from gatepost.gate.approval.review.eligibility import review_once
+from gatepost.gate.approval.review.opinion import Advice
 from gatepost.gate.approval.store import ApprovalStore, LocalStore, draft_of, queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.evaluation import Evaluation, reuses_an_id
@@ -190,9 +192,6 @@ class Approval:
 
     def _review(self, shown: Decision, seconds: float) -> Consent | Objection | None:
         """None leaves the call to a person."""
-        from gatepost.gate.approval.review.eligibility import review_once
-        from gatepost.gate.approval.review.opinion import Advice
-
         if self._is_with_a_person():
             return None
         with waiting():

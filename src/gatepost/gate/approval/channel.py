@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.causes import Cause
-from gatepost.core.lean import NamedTuple
 
 
 class Answer(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from gatepost.core.action import PATH_KINDS, Action, Decision, Effect, Kind, Step, Verdict
+from gatepost.core.digest import digest_of
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.core.lean import digest_of
 from gatepost.core.paths import covers, fixed_directory, is_within
 from gatepost.core.requests import EffectKey
 from gatepost.effects.shell.values import is_known

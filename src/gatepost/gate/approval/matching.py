@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.core.requests import Grant, Reach, Request, Scope
 from gatepost.gate.approval.effect_keys import overlap
 from gatepost.gate.approval.scopes import WHOLE_CALL, all_covered

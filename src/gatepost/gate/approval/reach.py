@@ -6,8 +6,8 @@ import posixpath
 from collections.abc import Iterator
 
 from gatepost.core.action import PATH_KINDS, Action, Decision, Kind, Step, Verdict
+from gatepost.core.digest import digest_of
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.core.lean import digest_of
 from gatepost.core.paths import expand, has_wildcard
 from gatepost.core.requests import Reach, Request
 from gatepost.effects.shell.values import is_known, show

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 
 from gatepost.core.action import PATH_KINDS, Action, Decision, Effect, Kind, Reason, Verdict
+from gatepost.core.digest import digest_of
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.core.lean import digest_of
 from gatepost.core.paths import is_glob
 from gatepost.core.redact import redact
 from gatepost.core.requests import Scope

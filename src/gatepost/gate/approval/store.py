@@ -6,11 +6,10 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.errors import GatepostError
-from gatepost.core.lean import NamedTuple
 from gatepost.core.requests import Preview, Reach, Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval import prompt

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
+from typing import NamedTuple
 
 from gatepost.core.action import Verdict
 from gatepost.core.causes import Cause, PauseCause
-from gatepost.core.lean import NamedTuple
 from gatepost.core.requests import Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval.effect_keys import effect_keys, overlap

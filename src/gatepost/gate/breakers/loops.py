@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from gatepost.core.action import Action
-from gatepost.core.lean import NamedTuple
 from gatepost.storage.ledger.session_state import Streak
 
 CALLS_REMEMBERED = 24

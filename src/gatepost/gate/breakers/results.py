@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gatepost.core.action import PATH_KINDS, Action, Kind, Step
 from gatepost.core.causes import PauseCause
+from gatepost.core.digest import digest_of
 from gatepost.core.errors import PolicyError
-from gatepost.core.lean import NamedTuple, digest_of
 from gatepost.core.paths import is_within
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.gate.context import GateContext
+from gatepost.gate.context import GateContext
+from gatepost.gate.notifications.dispatch import dispatch
+from gatepost.gate.notifications.message import Notification
 
 
 def announce(
@@ -23,9 +23,6 @@ def announce(
     """
     try:
         if context.policy.notify.urls:
-            from gatepost.gate.notifications.dispatch import dispatch
-            from gatepost.gate.notifications.message import Notification
-
             dispatch(context, Notification(about, session, title, body, page, command))
     except Exception:  # not even its failure could be recorded, and the verdict stands
         return

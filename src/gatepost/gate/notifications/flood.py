@@ -5,9 +5,10 @@ from __future__ import annotations
 import fcntl
 import json
 import time
+from typing import NamedTuple
 
+from gatepost.core.digest import digest_of
 from gatepost.core.files import create_privately
-from gatepost.core.lean import NamedTuple, digest_of
 
 WINDOW_MINUTES = 10
 MOST_FOR_A_SESSION = 5

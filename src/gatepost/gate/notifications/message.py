@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.core.locations import LOCAL_INBOX
 from gatepost.core.redact import MASK, redact
 from gatepost.core.text import shorten, visible

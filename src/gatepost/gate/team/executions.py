@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import sync
-from gatepost.gate.team.server import Server, ServerError
-from gatepost.gate.team.wire import MAX_BODY
+from gatepost.gate.team.server import MAX_BODY, Server, ServerError
 from gatepost.storage.ledger import executions
 from gatepost.storage.ledger.messages import add_to_outbox
 

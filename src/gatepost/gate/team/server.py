@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from ipaddress import ip_address
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urlsplit
 
+from gatepost.core import transport
 from gatepost.core.errors import GatepostError, NoAnswer
 from gatepost.core.files import read_start
-from gatepost.core.lean import NamedTuple
 from gatepost.core.text import decode, shorten
 
 if TYPE_CHECKING:
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from gatepost.gate.team.wire import Json
 
 TOKEN_VARIABLE = "GATEPOST_TOKEN"
+MAX_BODY = 8 << 20
+MAX_ROWS = 1000
+LONGEST_WAIT = 25
 SECONDS_TO_ANSWER = 4
 _LARGEST_ANSWER = 8 << 20
 
@@ -53,8 +58,6 @@ class Server(NamedTuple):
         return self._replace(deadline=time.monotonic() + seconds)
 
     def send(self, route: str, message: Mapping[str, object], patience: float = 0) -> Json:
-        from gatepost.core import transport
-
         if not self.token or not (self.token.isascii() and self.token.isprintable()):
             problem = f"there is no usable agent token: run `gatepost join`, or set {TOKEN_VARIABLE}"
             raise ServerError(problem, 401)
@@ -86,9 +89,6 @@ def checked_url(url: str, allows_http: bool) -> str:
 
 
 def _is_loopback(url: str) -> bool:
-    from ipaddress import ip_address
-    from urllib.parse import urlsplit
-
     try:
         host = urlsplit(url).hostname or ""
         return host == "localhost" or ip_address(host).is_loopback

@@ -8,16 +8,19 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from gatepost.core.requests import OPEN, Reach, Request, State
 from gatepost.gate.approval.matching import fits
 from gatepost.gate.approval.prompt import in_full
 from gatepost.gate.approval.store import Claim, changing, queue_of
 from gatepost.gate.context import GateContext
-from gatepost.gate.team import sync, wire
-from gatepost.gate.team.server import Server, ServerError
+from gatepost.gate.team import sync
+from gatepost.gate.team.server import LONGEST_WAIT, Server, ServerError
 from gatepost.storage.ledger.messages import add_to_outbox
+
+if TYPE_CHECKING:
+    from gatepost.gate.team import wire
 
 _SECONDS_BETWEEN_TRIES = 0.3
 # However slow the server or long the backlog, a hook must answer in time.
@@ -80,7 +83,7 @@ class TeamStore:
             try:
                 server = Server.of(self._context).within(left + _SECONDS_PAST_A_WAIT)
                 sync.deliver(self._ledger, server)
-                sync.pull_answers(self._ledger, server, min(left, wire.LONGEST_WAIT), request_id)
+                sync.pull_answers(self._ledger, server, min(left, LONGEST_WAIT), request_id)
                 self.trouble = ""
             except ServerError as error:
                 self.trouble = str(error)

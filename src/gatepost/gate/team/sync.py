@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from gatepost.core.requests import OPEN, Request, State
 from gatepost.gate.approval.lifecycle import SECONDS_PENDING
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.breakers import pauses
-from gatepost.gate.team.server import Server, ServerError
-from gatepost.gate.team.wire import MAX_ROWS, Batch, News, Question, Standing
+from gatepost.gate.team.server import MAX_ROWS, Server, ServerError
 from gatepost.storage.ledger import Ledger, receipts
 from gatepost.storage.ledger.chain import Row
 from gatepost.storage.ledger.messages import oldest_in_outbox, remove_from_outbox
 from gatepost.storage.ledger.session_state import all_pauses, find_pause
+
+if TYPE_CHECKING:
+    from gatepost.gate.team.wire import Batch, News, Question, Standing
 
 _MOST_ASKED = 500
 _CHARACTERS_IN_A_BATCH = 500_000  # escaped, still well within the server's limit

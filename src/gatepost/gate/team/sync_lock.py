@@ -6,8 +6,9 @@ import fcntl
 import os
 from contextlib import suppress
 
+from gatepost.core import background
+from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
-from gatepost.core.lean import digest_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.team.server import Server
 
@@ -34,8 +35,6 @@ def wake_sync_worker(context: GateContext) -> None:
         if not url or (lock := take_lock(ledger, url)) is None:
             return
         os.close(lock)
-        from gatepost.core import background
-
         if (server := Server.of(context)).token:
             orders = {"ledger": ledger, "url": server.url, "token_file": context.locations.team_token}
             background.start("gatepost.gate.team.sync_worker", orders, context.environ)

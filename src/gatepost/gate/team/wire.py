@@ -1,21 +1,17 @@
 """The JSON messages that a machine posts under /api/agent/ with its token, and the server's answers.
 
 Every message may be sent again, and has its effect once. An error is `{"error": TEXT}`.
-The server validates each message against its type here. `{}` to `hello` answers `{"agent", "version"}`.
+The server validates each message against its type here; a machine needs only the type checker for that.
+`{}` to `hello` answers `{"agent", "version"}`.
 """
 
 from __future__ import annotations
 
 from typing import Annotated, Any, TypedDict
 
-try:
-    from msgspec import Meta
-except ImportError:  # only the server has msgspec, and only the server reads the constraints
-    Meta = dict  # type: ignore[assignment,misc]
+from msgspec import Meta
 
-MAX_BODY = 8 << 20
-MAX_ROWS = 1000
-LONGEST_WAIT = 25
+from gatepost.gate.team.server import MAX_ROWS
 
 Json = dict[str, Any]
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}\Z")]  # it becomes part of a link

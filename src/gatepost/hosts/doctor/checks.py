@@ -32,7 +32,7 @@ def run_checks(names: Sequence[str], cwd: Path) -> dict[str, list[CheckResult]]:
         ledger_results, recent = state.check_ledger(context)
         own = [*state.check_policy(context), *ledger_results, *history.check_runs(recent, context.locations)]
         own += [*storage.check_side_stores(context.locations), *state.check_git(context)]
-        own += [*notifications.check(context), *team.check(context)]
+        own += [*notifications.check(context), *team.check(context), *state.check_service(context)]
     report = {
         name: results
         for name, host in HOSTS.items()

@@ -16,6 +16,7 @@ from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import storage
 from gatepost.hosts.doctor.history import RecentReceipts, read_recent
 from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
+from gatepost.hosts.service import control
 from gatepost.storage import health
 from gatepost.storage.ledger import Ledger, LedgerError, session_state
 from gatepost.storage.workspace.git import Git
@@ -65,6 +66,16 @@ def _read_state(ledger: Ledger) -> None:
     queue_of(ledger).grants()
     for session in health.sessions_with_state(ledger):
         session_state.load(ledger, session)
+
+
+def check_service(context: GateContext) -> Iterator[CheckResult]:
+    if (found := control.status(context.locations)) is None:
+        yield ok("service", "Not running. The next hook starts it.")
+    elif found.started is None:
+        message = f"Hooks from here are slower, since they cannot use it (pid {found.pid}): {found.problem}."
+        yield warning("service", message, "gatepost service stop")
+    else:
+        yield ok("service", f"Running (pid {found.pid}).")
 
 
 def check_git(context: GateContext) -> Iterator[CheckResult]:

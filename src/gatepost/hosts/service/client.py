@@ -1,12 +1,13 @@
 """The hook's side of the service. It starts for every call, so it imports next to nothing.
 
-Messages are marshalled tuples, each after its length. The service says `ready`, the client sends its call, and the
-service answers with any number of `deadline` and one `answer`.
+Messages are marshalled tuples, each after its length. The service says `ready`, the client sends its call,
+and the service answers with any number of `deadline` and one `answer`.
 """
 
 from __future__ import annotations
 
-import _signal  # `signal` and `socket` build enums as they load, which takes longer than the whole call
+# `signal` and `socket` build enums as they load, which would take longer than the whole call.
+import _signal  # type: ignore[import-not-found]
 import _socket
 import marshal
 import os
@@ -132,7 +133,7 @@ def is_our_service(connection: _socket.socket, locations: Locations) -> bool:
 
 
 def send(connection: _socket.socket, message: tuple[object, ...]) -> None:
-    data = marshal.dumps(message)
+    data = marshal.dumps(message)  # type: ignore[arg-type]
     connection.sendall(len(data).to_bytes(4) + data)
 
 

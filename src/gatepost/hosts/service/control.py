@@ -25,7 +25,7 @@ class Status(NamedTuple):
 
 
 def start(locations: Locations) -> None:
-    """Unless one runs. It gets no stream, variable, directory or process group of ours, and is not waited for."""
+    """Unless one runs. It gets no stream, variable, directory or process group of ours."""
     with suppress(OSError):
         with suppress(FileExistsError):
             os.mkdir(locations.cache, 0o700)  # but never the state folder, whose absence ends a service
@@ -34,7 +34,9 @@ def start(locations: Locations) -> None:
             quiet = subprocess.DEVNULL
             command = client.command(locations.state)
             # As its standard input, the lock is the service's from the first instant.
-            subprocess.Popen(command, stdin=lock, stdout=quiet, stderr=quiet, cwd="/", env={}, start_new_session=True)
+            subprocess.Popen(
+                command, stdin=lock, stdout=quiet, stderr=quiet, cwd="/", env={}, start_new_session=True
+            )
 
 
 def status(locations: Locations) -> Status | None:

@@ -14,8 +14,8 @@ from gatepost.policy.zones import OwnFiles
 from gatepost.storage.workspace.disk import DiskFacts
 
 _USUAL = "git status --short && ls -la | grep -n x && cat /dev/null && pytest -q | tail -5"
-_LOADED_ON_DEMAND = ("gatepost.effects", "gatepost.testguard", "gatepost.hosts")
-_NOT_FOR_HOOKS = (".mutation", ".doctor", ".setup")
+_LOADED_ON_DEMAND = ("gatepost.effects", "gatepost.testguard")
+_LIBRARIES = ("sqlglot", "tree_sitter_javascript", "tree_sitter_typescript", "urllib.request")
 
 
 def warm_up() -> None:
@@ -29,5 +29,7 @@ def load_all() -> None:
     """The rest takes a second or two, which a service that is hardly used does not spend."""
     for name in _LOADED_ON_DEMAND:
         for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
-            if not any(part in module.name for part in _NOT_FOR_HOOKS):
+            if ".mutation" not in module.name:
                 importlib.import_module(module.name)
+    for name in _LIBRARIES:
+        importlib.import_module(name)

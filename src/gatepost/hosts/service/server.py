@@ -1,4 +1,4 @@
-"""A pre-forking server. The parent loads the gate and never sees a call; each call gets a child of its own."""
+"""A pre-forking server. The parent loads the gate and never sees a call; each call gets its own child."""
 
 from __future__ import annotations
 
@@ -131,7 +131,12 @@ def _answer(
     time.tzset()
     threading.Thread(target=_end_with_the_client, args=[connection], daemon=True).start()
     output, log = respond(
-        host, event, flags, payload, spent=spent, on_deadline=lambda seconds: client.send(connection, ("deadline", seconds))
+        host,
+        event,
+        flags,
+        payload,
+        spent=spent,
+        on_deadline=lambda seconds: client.send(connection, ("deadline", seconds)),
     )
     client.send(connection, ("answer", output, log))
 
@@ -162,12 +167,23 @@ def _surroundings(pid: int | str) -> object:
     files = [(found.st_dev, found.st_ino) for found in map(os.stat, (f"{folder}/root", f"{folder}/exe"))]
     with open(f"{folder}/status", "rb") as status, open(f"{folder}/limits", "rb") as limits:
         lines = status.readlines() + limits.readlines()
-    rights = (b"Uid", b"Gid", b"Groups", b"CapEff", b"NoNewPrivs", b"Seccomp", b"Max file size", b"Max address")
+    rights = (
+        b"Uid",
+        b"Gid",
+        b"Groups",
+        b"CapEff",
+        b"NoNewPrivs",
+        b"Seccomp",
+        b"Max file size",
+        b"Max address",
+    )
     return views, files, [line for line in lines if line.startswith(rights)]
 
 
 def _source_files() -> list[str]:
-    return [f"{folder}/{name}" for folder, _, names in os.walk(PACKAGE) for name in names if name.endswith(".py")]
+    return [
+        f"{folder}/{name}" for folder, _, names in os.walk(PACKAGE) for name in names if name.endswith(".py")
+    ]
 
 
 def _stamps(paths: Stamps | list[str]) -> Stamps:

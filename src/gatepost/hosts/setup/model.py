@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gatepost.hosts.deadline import SECONDS_TO_ANSWER
 from gatepost.hosts.events import EventType, Host
-from gatepost.hosts.hook import host_module
+from gatepost.hosts.hook import HOSTS
+from gatepost.hosts.service.client import SECONDS_TO_ANSWER
 
 Object = dict[str, Any]
 
@@ -52,7 +52,7 @@ class Setup:
 
     @property
     def contract(self) -> Host:
-        return host_module(self.name)
+        return HOSTS[self.name]
 
     @property
     def events(self) -> Mapping[str, EventType]:

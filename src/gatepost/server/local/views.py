@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import astuple, replace
 
+from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
-from gatepost.core.lean import digest_of
 from gatepost.core.redact import redact
 from gatepost.core.requests import OPEN, Request, State
 from gatepost.gate.approval import preview, prompt

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gatepost.gate.team.wire import MAX_BODY
+from gatepost.gate.team.server import MAX_BODY
 from gatepost.server.address import Address
 from gatepost.server.store.accounts import Accounts
 

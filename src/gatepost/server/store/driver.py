@@ -6,11 +6,10 @@ import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from hashlib import sha256
 from typing import Any, Protocol
 
 from sqlalchemy import Connection
-
-from gatepost.core.lean import sha256
 
 # PostgreSQL holds no NUL, and neither database a lone surrogate. Hashes cover them, so they are
 # stored as U+FFFF, which is no character, and four hex digits.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from hashlib import sha256
 from typing import Any
 
 import psycopg
@@ -11,7 +12,6 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection
 
 from gatepost.core.errors import GatepostError
-from gatepost.core.lean import sha256
 from gatepost.server.store.driver import Transaction, escaped
 
 # Unless the URL says otherwise. Without these, a host that vanishes holds a thread for many minutes.

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 from gatepost.core.requests import OPEN, Grant, Preview, Reach, Request, Scope, State
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import Conflict

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from hashlib import sha256
 from typing import TypeVar
 
-from gatepost.core.lean import sha256
 from gatepost.core.requests import Request
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.queue import RequestQueue

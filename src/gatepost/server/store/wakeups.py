@@ -7,9 +7,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from typing import TypeVar
 
-from gatepost.core.lean import sha256
 from gatepost.server.store.database import Database, Transaction
 
 T = TypeVar("T")

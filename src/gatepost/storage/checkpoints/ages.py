@@ -6,11 +6,10 @@ clock claims beyond that may be a night with the power off, or an error, and so 
 
 from __future__ import annotations
 
-import _sqlite3
+import sqlite3
 import time
 from itertools import pairwise
-
-from gatepost.core.lean import NamedTuple
+from typing import NamedTuple
 
 DAY = 86_400
 _LONGEST_BELIEVED_GAP = 8 * DAY  # a longer one counts as a day
@@ -51,7 +50,7 @@ def _uptime_between(before: Reading, after: Reading) -> float:
     return after.uptime - before.uptime if after.uptime >= before.uptime else after.uptime
 
 
-def read_clock(database: _sqlite3.Connection, table: str, dated: str, now: float) -> dict[int, float]:
+def read_clock(database: sqlite3.Connection, table: str, dated: str, now: float) -> dict[int, float]:
     """Notes a reading, and returns `sure_ages`. `dated` is SQL for when a row of `table` was written."""
     database.execute("CREATE TABLE IF NOT EXISTS clock (newest INTEGER, time REAL, uptime REAL)")
     if not database.execute("SELECT 1 FROM clock").fetchone():  # a file may have rows and no readings

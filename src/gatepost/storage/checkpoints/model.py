@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import stat
+from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
-from gatepost.core.lean import NamedTuple
 
 
 class CheckpointError(GatepostError):

@@ -6,11 +6,11 @@ The file is not the ledger's, so that a large save never holds up another call's
 
 from __future__ import annotations
 
-import _sqlite3
 import json
 import os
+import sqlite3
+from hashlib import sha256
 
-from gatepost.core.lean import sha256
 from gatepost.storage.checkpoints.ages import DAY, age_of, read_clock
 from gatepost.storage.checkpoints.model import Checkpoint, CheckpointError, Contents, File
 from gatepost.storage.side_store import SideStore
@@ -86,7 +86,7 @@ def _file(path: bytes, mode: int, is_staged: int) -> File:
     return File(os.fsdecode(path), mode, bool(is_staged))
 
 
-def _make_room(database: _sqlite3.Connection, now: float, capacity: float) -> bool:
+def _make_room(database: sqlite3.Connection, now: float, capacity: float) -> bool:
     """A checkpoint goes only if both its date and its sure age allow. The date may lie in the future."""
     ages = read_clock(database, "checkpoints", "time", now)
     query = "SELECT seq, id, expires - time FROM checkpoints WHERE abs(? - time) > expires - time"
@@ -102,7 +102,7 @@ def _make_room(database: _sqlite3.Connection, now: float, capacity: float) -> bo
     return True
 
 
-def _remove(database: _sqlite3.Connection, checkpoint_id: str) -> None:
+def _remove(database: sqlite3.Connection, checkpoint_id: str) -> None:
     for statement in (
         "DELETE FROM contents WHERE digest IN (SELECT digest FROM files WHERE checkpoint = :id)"
         " AND NOT EXISTS (SELECT 1 FROM files WHERE digest = contents.digest AND checkpoint != :id)",
@@ -112,7 +112,7 @@ def _remove(database: _sqlite3.Connection, checkpoint_id: str) -> None:
         database.execute(statement, {"id": checkpoint_id})
 
 
-def _bytes_used(database: _sqlite3.Connection) -> int:
+def _bytes_used(database: sqlite3.Connection) -> int:
     pages, free, size = (
         database.execute(f"PRAGMA {name}").fetchone()[0]
         for name in ("page_count", "freelist_count", "page_size")

@@ -7,8 +7,8 @@ import os
 import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.policy.settings import Checkpoints
 from gatepost.storage.checkpoints.capture import read_files
 from gatepost.storage.checkpoints.model import Checkpoint, File, to_restore

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple, json_writer, sha256
-
-_compact = json_writer(separators=(",", ":"))
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Chain(NamedTuple):

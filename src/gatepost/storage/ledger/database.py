@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import _sqlite3  # `sqlite3` adds only date adapters, and would make every hook import `datetime`
+import sqlite3
 import time
+from collections.abc import Sequence
+from typing import Any
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.threads import is_working, using_sqlite
 from gatepost.storage.ledger.shared_file import Connection, SharedFile
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
 
 BUSY_SECONDS = 5.0
 _SHARE_AFTER_GIVING_UP = 0.1
@@ -94,7 +91,7 @@ class Database:
                 try:
                     rows = connection.execute(sql, parameters, durable)
                     break
-                except (_sqlite3.Error, OSError, UnicodeError, OverflowError) as error:
+                except (sqlite3.Error, OSError, UnicodeError, OverflowError) as error:
                     failure = LedgerError(self.path, error)
                     if failure.code != "SQLITE_BUSY" or self._gives_up(began, self._file.seconds_stalled()):
                         raise failure from error

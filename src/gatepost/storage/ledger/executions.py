@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 import time
+from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
-from gatepost.core.lean import NamedTuple
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.ledger.receipts import Settled
 from gatepost.storage.ledger.store import Ledger

@@ -6,7 +6,6 @@ import json
 from collections.abc import Mapping
 from functools import lru_cache
 
-from gatepost.core.lean import json_writer
 from gatepost.core.redact import redact_named
 
 MAX_TEXT = 16_384  # characters in one string
@@ -14,7 +13,7 @@ MAX_FIELD = 131_072  # characters of JSON in one field
 MAX_DEPTH = 16
 _SHORT = 200
 
-_compact = json_writer(ensure_ascii=False, separators=(",", ":"))
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def recordable(fields: Mapping[str, object]) -> dict[str, object]:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
 
 from gatepost.storage.ledger.chain import Chain, Row, Verification, verify
 from gatepost.storage.ledger.database import LedgerError
 from gatepost.storage.ledger.fields import storable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any, Self
+Receipt = dict[str, Any]
 
-    Receipt = dict[str, Any]
 
 # The casts keep a row readable whatever was edited into it.
 SELECT_ROWS = f"SELECT seq, {', '.join(f'CAST({name} AS TEXT)' for name in Row._fields[1:])} FROM receipts"

@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from gatepost.core.action import Form, Verdict
 from gatepost.core.causes import Cause, PauseCause
-from gatepost.core.lean import NamedTuple
 from gatepost.core.requests import State
 
 Reasons = list[dict[str, str]]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.core.requests import EffectKey
 from gatepost.storage.ledger.database import MISSHAPEN, DamagedRow
 from gatepost.storage.ledger.fields import storable

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import _sqlite3  # `sqlite3` adds only date adapters, and would make every hook import `datetime`
-import _thread
 import os
+import sqlite3
+import threading
 import time
+from collections.abc import Sequence
 from operator import methodcaller
+from typing import Any
 
 from gatepost.core.files import create_privately
 from gatepost.core.threads import using_sqlite
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
 _SECONDS_A_STALL_IS_REMEMBERED = 1.0
-_guard = _thread.allocate_lock()
+_guard = threading.Lock()
 _files: dict[tuple[str, int, int], SharedFile] = {}
 _stalls: dict[str, tuple[int, float, float]] = {}  # by path, so as to outlast a failure to open the file
 
@@ -26,10 +23,10 @@ class Connection:
     """For the thread that holds `lock`. It opens on first use, and again after a fork."""
 
     def __init__(self, path: str) -> None:
-        self.lock = _thread.allocate_lock()
+        self.lock = threading.Lock()
         self.last_used = time.monotonic()
         self._path, self._is_durable = path, True
-        self._sqlite: _sqlite3.Connection | None = None
+        self._sqlite: sqlite3.Connection | None = None
 
     def execute(self, sql: str, parameters: Sequence[object], durable: bool | None) -> list[tuple[Any, ...]]:
         """Never waits for another process. With None for `durable`, that stays as it is."""
@@ -93,9 +90,9 @@ class SharedFile:
         return now - since
 
 
-def _connect(path: str) -> _sqlite3.Connection:
+def _connect(path: str) -> sqlite3.Connection:
     create_privately(path)
-    connection = _sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
     # A row that was edited into invalid UTF-8 must still be readable, so that it can be reported.
     connection.text_factory = methodcaller("decode", errors="surrogateescape")
     try:
@@ -103,7 +100,7 @@ def _connect(path: str) -> _sqlite3.Connection:
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
         connection.execute("PRAGMA secure_delete = ON")  # a parked call is kept unredacted for a time
-    except _sqlite3.Error:
+    except sqlite3.Error:
         connection.close()
         raise
     return connection

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from gatepost.storage.ledger.chain import Row, seal
 from gatepost.storage.ledger.database import Database, LedgerError, Transaction
 from gatepost.storage.ledger.fields import encode, recordable, storable
-from gatepost.storage.ledger.reader import Reader, envelope_of
+from gatepost.storage.ledger.reader import Reader, Receipt, envelope_of
 from gatepost.storage.ledger.receipts import TypedReceipt, event_of, fields_of
 from gatepost.storage.ledger.schema import migrate
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from gatepost.storage.ledger.reader import Receipt
 
 
 class Ledger(Reader):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import time
+from bisect import bisect_left
 
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 from gatepost.storage.ledger.database import MISSHAPEN, Database
 
 _CODING_AGENTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot", "run")
@@ -30,8 +31,6 @@ def give_requests_owners(database: Database) -> None:
 
 def give_executions_ids(database: Database) -> None:
     """Each was written together with a `started` receipt, which has the call's id."""
-    from bisect import bisect_left
-
     executions = database.execute("SELECT key, session, summary, began FROM executions")
     starts: dict[tuple[str, str], list[tuple[str, str]]] = {}
     query = """SELECT session, json_extract(fields, '$.action'), time, json_extract(fields, '$.call_id')

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable, Mapping
 from functools import cache
+from typing import Any, TypeVar
 
-from gatepost.core.lean import cached_property
+from gatepost.core.facts import FileType, Repository, Unsaved
 from gatepost.core.locations import home_directory
+from gatepost.core.properties import cached_property
 from gatepost.storage.workspace import layout, paths
+from gatepost.storage.workspace.git import Git
+from gatepost.storage.workspace.globbing import matches
 from gatepost.storage.workspace.layout import find_project
+from gatepost.storage.workspace.searches import Searches
+from gatepost.storage.workspace.staged import find_staged
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import Any, TypeVar
+T = TypeVar("T")
+Restorer = Callable[[str | None, str], Mapping[str, str | None]]
 
-    from gatepost.core.facts import FileType, Repository, Unsaved
-    from gatepost.storage.workspace.git import Git
-    from gatepost.storage.workspace.searches import Searches
-
-    T = TypeVar("T")
-    Restorer = Callable[[str | None, str], Mapping[str, str | None]]
 
 __all__ = ["DiskFacts", "find_project"]
 
@@ -92,8 +91,6 @@ class DiskFacts:
 
     @_remembered
     def matches(self, pattern: str) -> list[str]:
-        from gatepost.storage.workspace.globbing import matches
-
         return matches(pattern)
 
     @_remembered
@@ -111,8 +108,6 @@ class DiskFacts:
         return self._searches.unsaved(paths)
 
     def size_to_save(self, *files: str) -> int:
-        from gatepost.storage.workspace.staged import find_staged
-
         return sum(map(paths.size, files)) + sum(each.size for each in find_staged(files, self._git))
 
     @cached_property
@@ -123,14 +118,10 @@ class DiskFacts:
 
     @cached_property
     def _git(self) -> Git:
-        from gatepost.storage.workspace.git import Git
-
         return Git(self._environ)
 
     @cached_property
     def _searches(self) -> Searches:
-        from gatepost.storage.workspace.searches import Searches
-
         return Searches(self.project, self._git, self._resolve_parents)
 
     def _resolve_parents(self, path: str) -> str:

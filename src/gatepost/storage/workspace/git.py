@@ -6,14 +6,12 @@ The agent can write that configuration, and even `git status` would obey it befo
 from __future__ import annotations
 
 import os
+import subprocess
 import time
+from collections.abc import Iterable, Mapping, Sequence
+from subprocess import CompletedProcess
 
 from gatepost.core.facts import FactsUnavailable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-    from subprocess import CompletedProcess
 
 SECONDS_ALLOWED = 8.0  # for all queries together, well inside a host's deadline
 
@@ -93,8 +91,6 @@ class Git:
         return [f"{name}=" for name in names]
 
     def _run(self, root: str, arguments: Sequence[str], feed: bytes = b"") -> CompletedProcess[bytes]:
-        import subprocess
-
         started = time.monotonic()
         try:
             return subprocess.run(

@@ -6,13 +6,10 @@ import os
 import stat
 import sys
 
-from gatepost.core.facts import FactsUnavailable
+from gatepost.core.facts import FactsUnavailable, FileType
 from gatepost.core.files import read_start
 from gatepost.core.text import decode_lossy
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.core.facts import FileType
+from gatepost.storage.workspace.spelling import as_stored
 
 _LARGEST_TEXT = 1 << 20
 _LONGEST_PATH = 1 << 15  # far beyond any system's limit; resolving takes quadratic time
@@ -28,8 +25,6 @@ _FILE_TYPES: dict[int, FileType] = {
 def real_path(path: str) -> str:
     resolved = _without_links(path)
     if sys.platform == "darwin":
-        from gatepost.storage.workspace.spelling import as_stored
-
         resolved = as_stored(resolved)
     return resolved
 

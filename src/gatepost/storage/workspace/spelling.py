@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from functools import lru_cache
+from unicodedata import normalize
 
 
 def as_stored(path: str) -> str:
@@ -36,6 +37,4 @@ def _names(directory: str, _changed: int) -> frozenset[str]:
 
 
 def _folded(name: str) -> str:
-    from unicodedata import normalize
-
     return normalize("NFD", name).casefold()

@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from gatepost.core.facts import FactsUnavailable
-from gatepost.core.lean import NamedTuple
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import work_trees_of
 from gatepost.storage.workspace.unsaved import holds_blob

@@ -6,22 +6,19 @@ outside git too, and can stop at `node_modules` whether or not it is ignored.
 
 from __future__ import annotations
 
+import hashlib
 import os
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 
 from gatepost.core.facts import Unsaved
 from gatepost.core.files import read_start
 from gatepost.core.paths import is_within
 from gatepost.policy.rebuildable import is_rebuildable
+from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository, repository_at
 from gatepost.storage.workspace.listing import Lister
 from gatepost.storage.workspace.paths import entry_type, file_type, real_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Iterator
-
-    from gatepost.storage.workspace.git import Git
 
 _MOST_PATHSPECS = 100  # git tries each on every file; with more, we ask about the folder that holds them
 _LARGEST_BLOB = 16 << 20
@@ -146,8 +143,6 @@ def _is_file(path: str) -> bool:
 
 def holds_blob(path: str, blob: str) -> bool:
     """False too for a file that is unreadable or too large to compare."""
-    import hashlib
-
     try:
         data = os.readlink(os.fsencode(path)) if os.path.islink(path) else read_start(path, _LARGEST_BLOB)
     except OSError:

@@ -15,6 +15,7 @@ from gatepost.testguard import messages
 from gatepost.testguard.model import Finding, Judgement
 from gatepost.testguard.session import override
 from gatepost.testguard.session.baseline import take_baseline
+from gatepost.testguard.session.diffs import diff_of
 from gatepost.testguard.session.inspection import GuardContext, Inspection, inspect
 
 MOST_BLOCKS = 3
@@ -98,8 +99,6 @@ def _record(context: GuardContext, outcome: str, inspection: Inspection) -> None
 
 
 def _diff(inspection: Inspection) -> str:
-    from gatepost.testguard.session.diffs import diff_of  # a session's start does not pay for it
-
     try:
         return diff_of(
             (finding.path for finding in inspection.findings.values()), inspection.before, inspection.after

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
-from gatepost.core.lean import digest_of
+from gatepost.core.digest import digest_of
 from gatepost.core.locations import Locations, home_directory
 from gatepost.policy.load import load_policy
 from gatepost.policy.settings import Policy, Tests
@@ -85,7 +85,7 @@ def _settings(context: GuardContext, root: str) -> Tests:
         except LedgerError:
             return False
 
-    return load_policy(context.locations, project, is_trusted, False).tests
+    return load_policy(context.locations, project, is_trusted).tests
 
 
 def _as_tree(baseline: Baseline, store: BaselineStore, git: Git, root: str) -> Tree:

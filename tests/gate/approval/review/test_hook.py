@@ -139,7 +139,8 @@ def test_slow_reviewers_share_what_the_host_can_spare(home, server):
     home.policy(SMART + server.table("hangs", timeout=600) + server.table("no-schema", timeout=600))
     hurried = (
         "from gatepost.hosts import claude; claude.LONGEST_WAIT = 1\n"
-        "from gatepost.hosts.hook import respond; print(respond('claude', 'PreToolUse', {}))"
+        "from gatepost.hosts.hook import respond; import sys\n"
+        "print(respond('claude', 'PreToolUse', {}, sys.stdin.buffer.read())[0])"
     )
     began = time.monotonic()
     payload = json.dumps(home.payload("Bash", {"command": PUSH}))

@@ -9,14 +9,13 @@ from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.platforms import over_ssh, platform
 from gatepost.effects.handlers.builders.verbs import Subcommand, service, starts, with_flag
 from gatepost.effects.handlers.general.unlisted import mostly_unlisted
+from gatepost.effects.languages.sql.statements import read_sql
 
 
 def runs_sql(option: str = "", value_options: str = "", dialect: str = "") -> Subcommand:
     """The statement is the value of `option`, or else the operands, a file or the standard input."""
 
     def subcommand(call: Call, rest: list[str]) -> None:
-        from gatepost.effects.languages.sql.statements import read_sql
-
         options = Options(rest, f"{option} {value_options} --file")
         statements = options.values(option) if option else options.operands
         texts = [*statements, *map(call.read, options.values("--file"))] or [call.stdin or ""]

@@ -15,8 +15,7 @@ in order and options anywhere, and all must fit.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-
-from gatepost.core.lean import NamedTuple
+from typing import NamedTuple
 
 _LONGEST_BUNDLE = 4  # with its dash: `-list` is one option
 _ANY_WORDS = "..."

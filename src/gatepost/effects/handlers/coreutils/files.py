@@ -11,6 +11,7 @@ from gatepost.effects.engine.call import LOCKS_OUT, Call, Program
 from gatepost.effects.engine.file_operations import copy, move
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.entries import affects
+from gatepost.effects.handlers.git.reversal import apply_patch
 
 _COPY_VALUE_OPTIONS = "-t -S --target-directory --suffix"
 _KEEPS_THE_OLD = "-n --no-clobber -b --backup"
@@ -69,8 +70,6 @@ def _patch(call: Call) -> None:
         named = options.values("-o --output") or options.operands[:1] or ["."]
         call.affect(Kind.WRITE, *(posixpath.join(options.value("-d --directory"), path) for path in named))
         if "git diffs" in call.overlay.notes and not options.has("-o --output"):
-            from gatepost.effects.handlers.git.reversal import apply_patch
-
             files = options.values("-i --input") or options.operands[1:]
             apply_patch(call, files, backwards=options.has("-R --reverse"))
 

@@ -15,6 +15,7 @@ from gatepost.effects.handlers.general.consoles import read_statements
 from gatepost.effects.handlers.general.operands import read_paths
 from gatepost.effects.handlers.general.reading import read_generally
 from gatepost.effects.handlers.general.subcommands import is_rehearsal, shell_setup
+from gatepost.effects.handlers.powershell import is_cmdlet, run_cmdlet
 from gatepost.effects.shell.values import show_command
 
 _INTRODUCES_A_COMMAND = ("--", "exec", "run")
@@ -32,11 +33,8 @@ def as_unlisted(call: Call) -> str | None:
     call.add(Kind.UNKNOWN_PROGRAM, call.name)
     look_for_gatepost(call)
     arguments = call.arguments
-    if call.argv[0][:1].isupper():
-        from gatepost.effects.handlers.powershell import is_cmdlet, run_cmdlet
-
-        if is_cmdlet(call.argv[0]):
-            return run_cmdlet(call, call.name, arguments)
+    if call.argv[0][:1].isupper() and is_cmdlet(call.argv[0]):
+        return run_cmdlet(call, call.name, arguments)
     for place, word in enumerate(arguments[:-1], 1):
         started = arguments[place].rpartition("/")[2]
         if word in _INTRODUCES_A_COMMAND and started not in _ALSO_NOUNS and call.has_handler(started):

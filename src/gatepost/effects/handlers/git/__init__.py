@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
-from functools import cache
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
+from gatepost.effects.handlers.general.reading import read_generally
+from gatepost.effects.handlers.git import history, queries, remotes, tree
 from gatepost.effects.handlers.git.context import Git
 from gatepost.effects.shell.values import is_known, show
 
@@ -21,18 +21,12 @@ _VARIABLES_THAT_RUN = (
     "GIT_SSH_COMMAND",
     "GIT_EXTERNAL_DIFF",
 )
-_PARTS = ("queries", "tree", "history", "remotes")  # loaded in this order, as far as need be
-
-
-@cache
-def _subcommand(name: str) -> Callable[[Git], str | None] | None:
-    for part in _PARTS:
-        __import__(module := f"{__name__}.{part}")
-        table: dict[str, Callable[[Git], str | None]] = sys.modules[module].SUBCOMMANDS
-        for names, subcommand in table.items():
-            if name in names.split():
-                return subcommand
-    return None
+_SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
+    name: subcommand
+    for part in (remotes, history, tree, queries)
+    for names, subcommand in part.SUBCOMMANDS.items()
+    for name in names.split()
+}
 
 
 def _git(call: Call) -> str | None:
@@ -54,7 +48,7 @@ def _git(call: Call) -> str | None:
             call.shell(line, state=call.with_variables({variable: ""}))
     if not is_known(name):
         call.not_understood("git's subcommand is computed", show(name))
-    elif subcommand := _subcommand(name):
+    elif subcommand := _SUBCOMMANDS.get(name):
         return subcommand(git)
     elif alias := git.settings.get(f"alias.{name.lower()}") or git.configured(f"alias.{name}"):
         line = alias[1:] if alias.startswith("!") else f"git {alias}"
@@ -63,8 +57,6 @@ def _git(call: Call) -> str | None:
         return call.run((f"git-{name}", *arguments), git.state)
     else:
         call.add(Kind.UNKNOWN_PROGRAM, f"git {name}")
-        from gatepost.effects.handlers.general.reading import read_generally
-
         read_generally(call, options.operands)
     return None
 

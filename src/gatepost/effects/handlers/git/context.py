@@ -6,8 +6,8 @@ import posixpath
 
 from gatepost.core.action import Kind
 from gatepost.core.facts import FactsUnavailable, Repository
-from gatepost.core.lean import cached_property
 from gatepost.core.paths import SOME_FILES, covers, is_glob, normal
+from gatepost.core.properties import cached_property
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.options import Options
 from gatepost.effects.shell.values import is_bounded, is_known, show, unknown

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from gatepost.core.action import Kind
 from gatepost.core.paths import SOME_FILES
 from gatepost.effects.handlers.git.context import Git
+from gatepost.effects.handlers.git.reversal import apply_patch
 from gatepost.effects.shell.values import Origin, is_known, unknown
 
 _CLONE_VALUE_OPTIONS = "-b -o -c -j --branch --origin --depth --config --reference --filter --template --jobs"
@@ -41,8 +42,6 @@ def _apply(git: Git) -> None:
     options = git.options("-p -C --directory --include --exclude --whitespace", "--reverse")
     only_looks = options.has("--check --stat --numstat --summary") and not options.has("--apply")
     if "git diffs" in git.call.overlay.notes and not only_looks and not options.has("--cached"):
-        from gatepost.effects.handlers.git.reversal import apply_patch
-
         files = [word if word == "-" else git.path(word) for word in options.operands]
         apply_patch(git.call, files, backwards=options.has("-R --reverse"))
 

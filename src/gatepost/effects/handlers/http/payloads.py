@@ -7,6 +7,8 @@ from urllib.parse import unquote_plus
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.vocabulary import kind_of, words_of
+from gatepost.effects.languages.sql.splitter import split_sql
+from gatepost.effects.languages.sql.statements import effect_of, is_sql
 from gatepost.effects.shell.values import is_known
 
 _ROUTINE_MUTATIONS = tuple(
@@ -113,9 +115,6 @@ def moves_money(procedure: str) -> bool:
 
 def kind_of_statements(body: str) -> Kind | None:
     """DATABASE if one destroys, NETWORK_WRITE if one adds, READ if all read, and None if there are none."""
-    from gatepost.effects.languages.sql.splitter import split_sql
-    from gatepost.effects.languages.sql.statements import effect_of, is_sql
-
     fields = [
         unquote_plus(form) or re.sub(r"\\[nt]", " ", json) for form, json in re.findall(_STATEMENT, body)
     ]

@@ -10,6 +10,7 @@ from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.file_operations import copy, move
 from gatepost.effects.engine.vocabulary import kind_of, words_of
 from gatepost.effects.handlers.tools.business import is_a_business_action, only_computes
+from gatepost.effects.languages.sql.statements import is_sql, read_sql
 
 _COMMAND_KEYS = ("command", "cmd", "shell_command", "commandLine")
 _PATH_KEYS = (
@@ -79,8 +80,6 @@ def _read_queries(call: Call, name: str, arguments: Mapping[str, object]) -> Non
     """A `query` is as often a search, so the tool's name or the text's shape must say that it is SQL."""
     if not any(key in arguments for key in _SQL_KEYS + _QUERY_KEYS):
         return
-    from gatepost.effects.languages.sql.statements import is_sql, read_sql
-
     searches = not _SEARCHES.isdisjoint(words_of(name))
     is_database = any(word.endswith(_DATABASE_ENDINGS) for word in words_of(name))
     queries = [] if searches else _strings(arguments, _QUERY_KEYS)

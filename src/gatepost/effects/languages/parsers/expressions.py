@@ -6,6 +6,7 @@ import ast
 import re
 
 from gatepost.effects.languages.parsers import nodes
+from gatepost.effects.languages.parsers.nodes import Node
 from gatepost.effects.languages.parsers.tokens import (
     Dialect,
     Token,
@@ -15,10 +16,6 @@ from gatepost.effects.languages.parsers.tokens import (
     unescaped,
 )
 from gatepost.effects.shell.syntax import LimitExceeded
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.effects.languages.parsers.nodes import Node
 
 MAX_TOKENS = 60_000
 CLOSERS = {"(": ")", "[": "]", "{": "}"}

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from gatepost.core.lean import find_installed_packages
 from gatepost.effects.languages.parsers import nodes
 from gatepost.effects.languages.parsers.tokens import unescaped
 from gatepost.effects.shell.syntax import LimitExceeded
@@ -67,7 +66,6 @@ def parse(code: str) -> list[ast.stmt]:
 @cache
 def _grammars() -> list[Language]:
     """TypeScript is first, because JavaScript's grammar reads the call `run<T>(x)` as two comparisons."""
-    find_installed_packages()
     import tree_sitter_javascript as javascript
     import tree_sitter_typescript as typescript
     from tree_sitter import Language

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import ast
 from itertools import groupby
+from typing import Any, TypeAlias
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, TypeAlias
+Node: TypeAlias = Any  # in these languages a statement may stand where Python wants an expression
 
-    Node: TypeAlias = Any  # in these languages a statement may stand where Python wants an expression
 
 NOTHING = ast.Constant(None)
 PATTERN = ast.Name("<pattern>")

@@ -6,11 +6,8 @@ import ast
 
 from gatepost.effects.languages.parsers import nodes
 from gatepost.effects.languages.parsers.expressions import CLOSERS, DECLARES, TOPIC, ExpressionParser
+from gatepost.effects.languages.parsers.nodes import Node
 from gatepost.effects.languages.parsers.tokens import Dialect
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gatepost.effects.languages.parsers.nodes import Node
 
 _CONDITIONS = ("if", "elsif", "elseif", "unless", "while", "until", "switch", "catch")
 _LOOPS = ("for", "foreach")

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-
-from gatepost.core.lean import NamedTuple
+from typing import NamedTuple
 
 _OPERATOR = (
     r"\.\.\.|//=?|[=!]==?|[<>]=|=>|\??->|::|&\.|\|>|%>%|\?\?=?"

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-
-from gatepost.core.lean import NamedTuple
+from typing import NamedTuple
 
 _PLAIN = (
     r"""[eE]'(?:[^'\\]|\\.)*+'|'[^']*+'|"[^"]*+"|`[^`]*+`|\$(?P<tag>(?!\d)\w*+)\$.*?(?:\$(?P=tag)\$|\Z)"""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from gatepost.core.action import Effect, Kind
-from gatepost.core.lean import find_installed_packages
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.vocabulary import kind_of, words_of
 from gatepost.effects.languages.sql.splitter import Statement, split_sql
@@ -257,9 +257,6 @@ def _tree_destroys(text: str, dialect: str) -> bool | None:
     """None if sqlglot cannot tell."""
     if len(text) > _LONGEST_PARSED or not is_known(text):
         return None
-    find_installed_packages()
-    import logging
-
     import sqlglot
     from sqlglot import exp
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import re
 from enum import StrEnum
+from typing import NamedTuple
 
 from gatepost.core.errors import NoAnswer
-from gatepost.core.lean import NamedTuple
 
 
 class Advice(StrEnum):

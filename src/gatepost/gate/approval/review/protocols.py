@@ -6,9 +6,9 @@ Neither sends a temperature, which reasoning models refuse.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from gatepost.core.errors import NoAnswer
-from gatepost.core.lean import NamedTuple
 from gatepost.gate.approval.review.opinion import SCHEMA
 
 _MAX_TOKENS = 2048  # a model's reasoning counts too

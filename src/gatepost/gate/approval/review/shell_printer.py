@@ -6,8 +6,8 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-from gatepost.core.lean import NamedTuple
 from gatepost.core.redact import redact
 from gatepost.effects.shell import syntax
 from gatepost.effects.shell.parser import parse
