@@ -11,7 +11,7 @@ from gatepost.core.action import Action, Decision, Effect, Kind, Step, Verdict
 from gatepost.core.causes import Cause, find_tag
 from gatepost.gate.permit import Consent, Failure, Objection, Permit, Source, resolve
 from gatepost.hosts.events import EventType, Permission, Reply, answer_for
-from gatepost.hosts.hook import HOSTS
+from gatepost.hosts.hook import ADAPTERS
 
 PACKAGE = Path(gatepost.__file__).parent
 SOURCES = {str(path.relative_to(PACKAGE)): path.read_text() for path in PACKAGE.rglob("*.py")}
@@ -55,7 +55,7 @@ def test_only_resolve_makes_a_permit():
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "hermes", "cursor", "copilot"])
 def test_an_empty_reply_to_a_tool_call_is_a_deny(name):
-    host = HOSTS[name]
+    host = ADAPTERS[name]
     for event in (event for event, kind in host.EVENT_TYPES.items() if kind is EventType.BEFORE_TOOL):
         assert re.search("deny|block", str(answer_for(host, event, Reply())))
         assert not re.search("deny|block", str(answer_for(host, event, Reply(Permission.PASS))))

@@ -60,7 +60,12 @@ def kill_all(home, number=signal.SIGKILL):
 def begin_hook(home, command, argv=AS_INSTALLED, session="s1"):
     pipe = subprocess.PIPE
     hook = subprocess.Popen(
-        [*argv, "hook", "claude"], cwd=home.project, env=home.environment, stdin=pipe, stdout=pipe, process_group=0
+        [*argv, "hook", "claude"],
+        cwd=home.project,
+        env=home.environment,
+        stdin=pipe,
+        stdout=pipe,
+        process_group=0,
     )
     hook.stdin.write(json.dumps(home.payload("Bash", {"command": command}, session)).encode())
     hook.stdin.close()
@@ -76,7 +81,8 @@ def test_the_first_call_starts_it_and_it_holds_nothing_of_its_starter(home):
     assert json.loads(home.gatepost("service", "status", "--json"))["running"] is False
     assert not home.state.exists()
     home.environment["API_KEY"] = "hunter22"
-    assert permission(hook := begin_hook(home, "ls")) is None  # its output has ended, so no pipe is held
+    hook = begin_hook(home, "ls")
+    assert permission(hook) is None  # its output has ended, so no pipe is held
     pid = home.service().pid
     with pytest.raises(ProcessLookupError):
         os.killpg(hook.pid, 0)
@@ -183,7 +189,9 @@ def test_killed_at_random_points_it_neither_fails_a_call_nor_spends_twice(served
         command = f"{MARK}-{number}"
         served.confirm("approve", served.park(command, f"parks-{number}"))
         served.shell_hook(f"ls {number}")
-        hooks = [begin_hook(served, each, session=f"s{number}") for each in (command, command, f"echo {number}")]
+        hooks = [
+            begin_hook(served, each, session=f"s{number}") for each in (command, command, f"echo {number}")
+        ]
         time.sleep(chance.uniform(0, 0.15))
         kill_all(served)
         *risky, harmless = map(permission, hooks)

@@ -3,6 +3,8 @@
 import pytest
 
 from gatepost.core.action import Action, Form, Input
+from gatepost.hosts.hook import ADAPTERS
+from gatepost.hosts.setup.hosts import HOSTS
 
 
 def rule(verdict, **matcher):
@@ -184,3 +186,17 @@ def test_past_a_limit_is_denied_even_with_approvals_off(home, command):
 def test_a_deny_rule_knows_an_options_other_spellings(home, rule, command, is_denied):
     home.policy(f'[[rule]]\ncommand = "{rule}"\nverdict = "deny"')
     assert (home.decide(command).verdict == "deny") == is_denied
+
+
+def test_with_approvals_off_a_change_to_the_policy_still_asks(home):
+    home.policy("approvals.mode = 'off'")
+    assert [
+        home.decide(f"echo > ~/{path}").verdict for path in ("notes", ".config/gatepost/policy.toml")
+    ] == ["allow", "ask"]
+
+
+@pytest.mark.parametrize("name", ADAPTERS)
+def test_every_hosts_hook_settings_are_guarded(home, monkeypatch, name):
+    monkeypatch.setattr("os.environ", home.environment)
+    for path in (*HOSTS[name].files(None), *HOSTS[name].files(home.project)):
+        assert "gate-settings" in [reason.rule for reason in home.decide(f"echo > {path}").reasons]

@@ -5,7 +5,7 @@ import pytest
 
 from gatepost.core.action import Form, Input
 from gatepost.core.errors import GatepostError
-from gatepost.hosts.hook import HOSTS
+from gatepost.hosts.hook import ADAPTERS
 from gatepost.hosts.payloads import tool_call
 from gatepost.reports.readers import ledger as reader
 from gatepost.reports.readers.ledger_actions import rebuild
@@ -132,7 +132,7 @@ def test_a_missing_newer_or_corrupt_ledger(path):
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "hermes", "cursor", "copilot"])
 def test_every_hosts_tools_are_rebuilt_without_a_form(host):
-    tools = HOSTS[host]._TOOLS
+    tools = ADAPTERS[host]._TOOLS
     for tool, (form, keys) in tools.items():
         action = tool_call(tool, {keys.split()[0]: "bash x"}, "/p", tools)
         expected = () if form in (Form.PATCH, Form.PYTHON) else action.inputs

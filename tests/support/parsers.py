@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gatepost.core.action import Action, Form, Input
 from gatepost.core.errors import GatepostError
-from gatepost.hosts.hook import HOSTS
+from gatepost.hosts.hook import ADAPTERS
 from gatepost.hosts.payloads import PayloadError
 from gatepost.policy.decide import decide
 from gatepost.policy.settings import Policy
@@ -48,7 +48,7 @@ def check_patch(text):
 def check_payload(payload):
     """Every host reads it, as any of its events, or says what is wrong with it."""
     actions = {}
-    for host in HOSTS.values():
+    for host in ADAPTERS.values():
         for name in host.EVENT_TYPES:
             with suppress(PayloadError):
                 if action := host.read(name, payload, {}).action:

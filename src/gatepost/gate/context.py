@@ -83,6 +83,10 @@ class GateContext:
             load_policy(self.locations, self.project, self.is_trusted, keeps_copies=bool(self.session))
         )
 
+    def reload_policy(self) -> None:
+        """After a wait, in which a person may have changed it."""
+        vars(self).pop("policy", None)
+
     def known_policy(self) -> Policy:
         """As much of it as can be loaded."""
         try:

@@ -30,7 +30,7 @@ class Evaluation(NamedTuple):
         return Evaluation(action, decision, messages.name_of(action, action.request_digest(decision.scripts)))
 
     @property
-    def is_unsaved(self) -> bool:
+    def needs_checkpoint(self) -> bool:
         return bool(self.decision.checkpoint) and self.checkpoint is None
 
 

@@ -11,7 +11,7 @@ from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.effects import read_action
 from gatepost.gate import messages
-from gatepost.gate.approval.asking import Approval, close_others_under_id, is_needed
+from gatepost.gate.approval.asking import Approval, close_others_under_id, needs_a_store
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.breakers import checks, pauses
 from gatepost.gate.breakers.results import Alarm, count_result
@@ -52,24 +52,27 @@ def begin(
     try:
         evaluation, ledger = evaluate(action, context, decision), context.ledger
         was_paused = find_pause(ledger, action.session)
-        if evaluation.decision.verdict is Verdict.ALLOW and evaluation.is_unsaved and not was_paused:
+        if evaluation.decision.verdict is Verdict.ALLOW and evaluation.needs_checkpoint and not was_paused:
             evaluation = save(evaluation, context)  # first, because a failure changes the verdict
-        asks = is_needed(evaluation, context, is_paused=bool(was_paused))
+        asks = needs_a_store(evaluation, context, is_paused=bool(was_paused))
         # Most calls wait for nothing, and take one commit. The others must not hold the lock.
-        is_plain = not asks and not evaluation.is_unsaved
+        is_plain = not asks and not evaluation.needs_checkpoint
         with ledger.transaction(durable) if is_plain else nullcontext():
             _record_decision(evaluation, context, checks.reaction(evaluation, context))
             is_on_record = not is_plain
-            ruling = _rule(evaluation, context, channel, asks)
+            ruling = _reach_ruling(evaluation, context, channel, asks)
     except Exception as error:
         return fail_closed(action, context, error, is_on_record)
+    except KeyboardInterrupt:
+        fail_closed(action, context, GatepostError("it was interrupted"), is_on_record)
+        raise
     if isinstance(ruling, Refusal) and not was_paused:
         pauses.announce(context, action.session)
     wake_sync_worker(context)
     return ruling
 
 
-def _rule(
+def _reach_ruling(
     evaluation: Evaluation, context: GateContext, channel: ApprovalChannel, asks: bool
 ) -> Permit | Refusal:
     finding, warning = _consult(evaluation, context, channel, asks)
@@ -78,11 +81,12 @@ def _rule(
         with context.ledger.transaction():
             _record_refusal(evaluation.call, ruling, context)
             return checks.remember(evaluation, ruling, context)
-    if evaluation.is_unsaved:  # only now, so that a refusal leaves no checkpoint
+    if evaluation.needs_checkpoint:  # only now, so that a refusal leaves no checkpoint
         evaluation = save(evaluation, context)
-        if evaluation.decision != ruling.decision and not ruling.request_id:
+        is_denied = evaluation.decision.verdict is Verdict.DENY
+        if is_denied or (evaluation.decision != ruling.decision and not ruling.request_id):
             # It failed. A grant did not cover that, and the host's prompt has to say so.
-            return _rule(evaluation, context, channel, asks=True)
+            return _reach_ruling(evaluation, context, channel, asks=True)
     if (saved := evaluation.checkpoint) and (saved.checkpoint or saved.error):
         context.ledger.record(evaluation.action.session, saved)
         warning = f"gatepost: nothing was saved for undo: {saved.error}" if saved.error else warning

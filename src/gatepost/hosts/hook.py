@@ -18,7 +18,7 @@ from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
 from gatepost.hosts.service.client import MAX_PAYLOAD, SECONDS_TO_ANSWER
 
-HOSTS: dict[str, Host] = {
+ADAPTERS: dict[str, Host] = {
     "claude": claude,
     "codex": codex,
     "gemini": gemini,
@@ -57,7 +57,7 @@ class _Invocation:
     def __init__(self, installed_for: str, installed_event: str, payload: Json) -> None:
         self._installed_for, self._installed_event, self._payload = installed_for, installed_event, payload
         self._caller = _caller(installed_for, payload)
-        self._host = HOSTS[self._caller]
+        self._host = ADAPTERS[self._caller]
         self._name = _event_name(self._host, payload, installed_event)
 
     def reply(self, deadline: Deadline, flags: Mapping[str, str]) -> Reply:
@@ -89,7 +89,7 @@ class _Invocation:
         if self._caller == self._installed_for:
             return answer
         name = self._installed_event or self._name[:1].upper() + self._name[1:]
-        return answer_for(HOSTS[self._installed_for], name, reply) | answer
+        return answer_for(ADAPTERS[self._installed_for], name, reply) | answer
 
 
 def _caller(installed_for: str, payload: Json) -> str:

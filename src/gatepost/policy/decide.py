@@ -53,7 +53,7 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
         judge = _Judge(action, policy, facts, Zones(facts, own), why)
         found = judge.reasons(steps)
     if policy.approvals.mode == "off":
-        found = [_waived(reason) if reason.verdict is Verdict.ASK else reason for reason in found]
+        found = [_waived(reason) for reason in found]
     found += _test_change_beside_edits(steps, facts.project)
     reasons = sorted(found, key=lambda reason: STRICTEST_FIRST.index(reason.verdict))
     verdict = Verdict.strictest([reason.verdict for reason in reasons])
@@ -72,6 +72,9 @@ def _test_change_beside_edits(steps: tuple[Step, ...], project: str | None) -> l
 
 
 def _waived(reason: Reason) -> Reason:
+    """A change to the policy or the hooks still asks, or no deny would hold."""
+    if reason.verdict is not Verdict.ASK or reason.rule == "gate-settings":
+        return reason
     return reason._replace(verdict=Verdict.ALLOW, message=f"{reason.message} Approvals are off.")
 
 
@@ -89,10 +92,10 @@ class _Judge:
 
     def _reasons(self, step: Step) -> Iterator[Reason]:
         for_step = self._rules_for(step, None)
-        yield from _stops(for_step, step, None)
+        yield from _by_users_rules(for_step, step, None)
         for effect in step.effects:
             for_effect = self._rules_for(step, effect)
-            yield from _stops(for_effect, step, effect)
+            yield from _by_users_rules(for_effect, step, effect)
             for match in self._matches(effect):
                 yield from self._by_default(match, for_step + for_effect, step, effect)
 
@@ -171,7 +174,8 @@ def _match(kind: Kind, target: str, detail: str) -> RuleMatch:
     return RuleMatch(kind.value, f"This would {detail or DEFAULTS[kind.value].does.format(target)}.")
 
 
-def _stops(rules: list[Rule], step: Step, effect: Effect | None) -> Iterator[Reason]:
+def _by_users_rules(rules: list[Rule], step: Step, effect: Effect | None) -> Iterator[Reason]:
+    """Each rule that asks or denies gives its own verdict."""
     for rule in rules:
         if rule.verdict is not Verdict.ALLOW:
             subject = (

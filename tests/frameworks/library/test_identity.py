@@ -280,3 +280,21 @@ def test_a_call_judged_ahead_meets_a_deny_that_came_since(home, till):
     assert not asyncio.run(gate.must_wait("add_note", {}, call_id="c1"))
     home.policy('[[rule]]\ntool = "add_note"\nverdict = "deny"')
     assert (gate.call("add_note", {}, till, call_id="c1").status, till) == ("refused", [])
+
+
+def test_a_call_judged_ahead_is_judged_anew_if_it_would_now_do_more(home, till):
+    answers = iter([True, False])
+    gate, script = Gate("s", lambda _: next(answers)), home.write("project/job.sh", "git push -f origin a\n")
+    gate.register("sh", shell="line")
+    for call_id, line in (("c1", "bash job.sh"), ("c2", "rm -f new.txt")):
+        assert not asyncio.run(gate.must_wait("sh", {"line": line}, call_id=call_id))
+    script.write_text("git push -f origin main\n")
+    home.write("project/new.txt", "unsaved")
+    assert (gate.call("sh", {"line": "bash job.sh"}, till, call_id="c1").status, till) == ("refused", [])
+    assert gate.call("sh", {"line": "rm -f new.txt"}, till, call_id="c2").status == "completed"
+    assert len(home.receipts("checkpoint")) == 1
+
+
+def test_a_deny_that_comes_while_the_approver_thinks_holds(home, till):
+    gate = Gate("s", lambda _: home.policy('[[rule]]\ntool = "refund"\nverdict = "deny"') or True)
+    assert (refund(gate, till).status, till) == ("refused", [])

@@ -6,6 +6,9 @@ import pytest
 from support.server import Server
 from support.team import Team
 
+from gatepost.gate.approval.store import changing
+from gatepost.storage.ledger import Ledger
+
 pytestmark = pytest.mark.slow
 
 PUSH, SAME_PUSH = "git push -f origin topic", "git push --force origin topic"
@@ -117,6 +120,37 @@ def test_an_approved_glob_does_not_take_in_what_came_later(desk):
     new = desk.home.write("data/new", "")
     assert not desk.passes("rm -rf ~/data/*")
     assert str(new) in str(desk.page(desk.pending()[0])["reasons"])
+
+
+@pytest.mark.parametrize("change", ["script", "policy", None])
+def test_a_waiting_call_is_judged_again_before_it_spends_its_approval(desk, change):
+    script, policy = (
+        desk.home.write("project/job.sh", f"{PUSH}\n"),
+        desk.home.path / ".config/gatepost/policy.toml",
+    )
+    desk.home.policy(text := "approvals.wait = 60\n" + (policy.read_text() if policy.exists() else ""))
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(desk.passes, "bash job.sh")
+        while not (pending := desk.pending()):
+            assert not waiting.done()
+        if change == "script":
+            script.write_text("git push -f origin main\n")
+        elif change == "policy":
+            desk.home.policy(f'{text}\n[[rule]]\ncommand = "git push"\nverdict = "deny"')
+        if desk.page(pending[0])["obstacle"]:  # the local inbox sees the change itself
+            with Ledger(desk.home.state / "ledger.db") as ledger, changing(ledger) as queue:
+                queue.approve(queue.get(pending[0]), "test", 60)
+        else:
+            desk.answer(pending[0])
+        assert waiting.result() == (change is None)
+
+
+def test_a_call_whose_approval_was_overruled_can_ask_again(desk):
+    first, wider = desk.park(PUSH), desk.park(f"{PUSH}; {PUSH}2", "s2")
+    desk.answer(first)
+    desk.answer(wider, "deny")
+    desk.answer(desk.park(PUSH))
+    assert desk.passes(PUSH)
 
 
 def test_a_session_grant_covers_every_session_that_the_request_names(desk):

@@ -16,7 +16,6 @@ from gatepost.core.redact import redact
 from gatepost.frameworks.library.connections import connected
 from gatepost.frameworks.library.file_lock import alone
 from gatepost.frameworks.library.outcomes import Event, Outcome, Status, feedback, outcome_of
-from gatepost.frameworks.library.running import Steps
 from gatepost.frameworks.library.tools import ToolCall
 from gatepost.frameworks.library.values import plain
 from gatepost.gate import messages
@@ -26,7 +25,7 @@ from gatepost.gate.context import GateContext
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import Overtaken, Result, begin, fail_closed, finish, start
 from gatepost.gate.team import executions as team
-from gatepost.storage.ledger import executions, receipts
+from gatepost.storage.ledger import LedgerError, executions, receipts
 from gatepost.storage.ledger.session_state import Pause, find_pause
 
 Ask = Callable[[Question, Event], Answer]
@@ -37,7 +36,7 @@ def key_of(action: Action, arguments: object, identity: str = "") -> str:
     return digest_of([action.session, action.call_id, action.tool, arguments, *filter(None, [identity])])
 
 
-class ToolExecution(Steps):
+class ToolExecution:
     """Its steps may run in different threads, one after another."""
 
     def __init__(
@@ -54,7 +53,7 @@ class ToolExecution(Steps):
         self._events: list[Event] = []
         self._permit: Permit | None = None
         self._turned_away: Outcome | None = None
-        self._is_claimed = False
+        self._is_claimed = self.has_run = False
 
     def is_parked_ahead(self) -> bool:
         """The first half of `enter`, which then asks nobody again."""
@@ -97,13 +96,14 @@ class ToolExecution(Steps):
         with self._turn(decision, context):
             if earlier := self._earlier(decision, context):
                 return _replay(earlier)
-            ahead = self._permit if self._permit and _still_holds(self._permit, decision) else None
+            ahead = self._permit if self._permit and _still_holds(self._permit, decision, context) else None
             ruling = ahead or begin(action, context, self.channel, decision, durable=False)
             if isinstance(ruling, Refusal):
                 if ruling.objection.status == "parked" and action.call_id:
-                    executions.note_request(
-                        context.ledger, action.session, action.call_id, ruling.objection.request_id
-                    )
+                    with suppress(LedgerError):  # the refusal is on record, and its request can be named
+                        executions.note_request(
+                            context.ledger, action.session, action.call_id, ruling.objection.request_id
+                        )
                 return ruling
             self._permit = ruling
             # Nothing could repeat a call with no id, and `decided` is on record.
@@ -244,12 +244,13 @@ class ToolExecution(Steps):
         return event
 
 
-def _still_holds(permit: Permit, now: Decision | None) -> bool:
-    """One that was given ahead does, unless the verdict has since become stricter."""
-    return (
-        now is not None
-        and Verdict.strictest([permit.decision.verdict, now.verdict]) is permit.decision.verdict
-    )
+def _still_holds(permit: Permit, now: Decision | None, context: GateContext) -> bool:
+    """One that was given ahead does only while the call would do just the same, and nothing new stops it."""
+    then = permit.decision
+    if now is None or (now.steps, now.scripts, now.loses) != (then.steps, then.scripts, then.loses):
+        return False
+    is_hindered = bool(now.checkpoint) or find_pause(context.ledger, permit.action.session) is not None
+    return set(now.reasons) <= set(then.reasons) and (permit.is_approved or not is_hindered)
 
 
 def _as_stored(value: Any) -> tuple[Any, str]:

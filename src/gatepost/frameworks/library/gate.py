@@ -21,7 +21,7 @@ from gatepost.frameworks.library.approvers import Approver, Terminal, consult, s
 from gatepost.frameworks.library.connections import connected
 from gatepost.frameworks.library.execution import Ask, ToolExecution, key_of
 from gatepost.frameworks.library.outcomes import Event, Outcome, feedback
-from gatepost.frameworks.library.running import Steps, Tool, arun, idempotency_key, in_thread, run
+from gatepost.frameworks.library.running import Steps, Tool, Ungated, arun, idempotency_key, in_thread, run
 from gatepost.frameworks.library.tools import (
     DANGEROUS_BY_DEFAULT,
     Marks,
@@ -257,7 +257,7 @@ class Gate:
                 "failed", feedback("tool_not_found", f"Tool {tool!r} not found. The tools are: {known}.", 127)
             )
         if not self.enabled:
-            return Steps(), functools.partial(function, **arguments)
+            return Ungated(), functools.partial(function, **arguments)
         self._report_unused_rules()
         try:
             check_arguments(function, arguments)

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextvars import ContextVar, copy_context
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from gatepost.core.action import Action, Decision, Verdict
 from gatepost.core.threads import working
@@ -27,14 +27,31 @@ def idempotency_key() -> str:
     return _key.get(None) or os.urandom(32).hex()
 
 
-class Steps:
-    """What is done around a tool. As it stands, nothing: these are the steps of a gate that is off."""
+class Steps(Protocol):
+    """What is done around a tool."""
+
+    key: str
+    has_run: bool
+
+    def enter(self) -> Permit | Outcome:
+        """The tool runs only on a permit."""
+
+    def leave(self, value: Any, error: Exception | None) -> Outcome: ...
+
+    def release(self) -> None:
+        """The tool handed control back to its framework."""
+
+    def abandon(self) -> None:
+        """The call was cancelled or interrupted."""
+
+
+class Ungated:
+    """The steps of a gate that its application has switched off."""
 
     key = ""
     has_run = False
 
     def enter(self) -> Permit | Outcome:
-        """The tool runs only on a permit."""
         permit = resolve(Action("", {}, ""), Decision(Verdict.ALLOW), None)
         assert isinstance(permit, Permit)
         return permit
@@ -43,10 +60,10 @@ class Steps:
         return outcome_of(value, error)
 
     def release(self) -> None:
-        """The tool handed control back to its framework."""
+        pass
 
     def abandon(self) -> None:
-        """The call was cancelled or interrupted."""
+        pass
 
 
 def run(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome:
@@ -146,4 +163,4 @@ def _attempt(steps: Steps, tool: Tool, control_flow: Signals) -> Outcome | Await
 
 def _unless_forked(steps: Steps, pid: int) -> Steps:
     """A child that a tool forked may leave through that tool. The call's end is its parent's to record."""
-    return steps if os.getpid() == pid else Steps()
+    return steps if os.getpid() == pid else Ungated()

@@ -39,7 +39,7 @@ def store_for(context: GateContext, request: Request | None = None, execution: s
     return LocalStore(context.ledger, policy.approvals.valid_for)
 
 
-def is_needed(evaluation: Evaluation, context: GateContext, *, is_paused: bool) -> bool:
+def needs_a_store(evaluation: Evaluation, context: GateContext, *, is_paused: bool) -> bool:
     """Most calls neither ask nor have an approval to spend, and never wait for the network."""
     if evaluation.decision.verdict is not Verdict.ALLOW:
         return evaluation.decision.verdict is Verdict.ASK
@@ -147,8 +147,9 @@ class Approval:
         self, request: Request, answer: Answer, shown: Decision, channel: ApprovalChannel, seconds: float
     ) -> Consent | Objection:
         """The request may have been answered from elsewhere in the meantime."""
-        if answer.approves and not self._is_as_shown():
-            answer = Answer(Cause.GATE_ERROR, {"error": "a script or a target changed at the prompt"})
+        goes_ahead = answer.approves or request.state in (State.APPROVED, State.GRANTED)
+        if goes_ahead and answer.refusal is not Cause.PERSON and not self._is_as_shown():
+            answer = Answer(Cause.GATE_ERROR, {"error": "a script, a target or the policy changed meanwhile"})
         cause = answer.refusal
         if cause is None or cause is Cause.PERSON:
             return self._answered_here(request.id, answer, shown)
@@ -216,6 +217,7 @@ class Approval:
         return is_refused or bool(queue.for_call(self._reach.digest, State.PENDING))
 
     def _is_as_shown(self) -> bool:
+        self._context.reload_policy()
         now = self._context.decide(self._action)
         reach = reach_of(self._action, now, self._context.facts())
         return now.verdict is not Verdict.DENY and fits(reach, self._reach)

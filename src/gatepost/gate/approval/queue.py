@@ -53,24 +53,27 @@ class RequestQueue:
     def for_call(self, digest: str, *states: State) -> list[Request]:
         return self._live(self._records.for_call(digest), *states)
 
-    def showing(self, call: Reach, *states: State) -> Request | None:
+    def showing(self, call: Reach, state: State) -> Request | None:
         """A request that shows all that the call would do."""
-        found = (each for state in states for each in self.for_call(call.digest, state))
-        return next((each for each in found if fits(call, each.reach)), None)
+        return next((each for each in self.for_call(call.digest, state) if fits(call, each.reach)), None)
 
     def grants(self) -> list[Grant]:
         return [grant for grant in self._records.grants() if lifecycle.is_in_force(grant, self._now)]
 
     def file(self, draft: Request) -> Request:
         """The same call twice is one request. One that does more replaces the earlier."""
-        if earlier := self.showing(draft.reach, State.APPROVED, State.PENDING):
+        approved = self.for_call(draft.reach.digest, State.APPROVED)
+        usable = entitlement(
+            draft.reach, approved, self.in_state(State.DENIED) if approved else [], []
+        ).approval
+        if earlier := usable or self.showing(draft.reach, State.PENDING):
             return self.join(earlier, draft.session)
         self.replace_by(draft)
         return self.add(draft)
 
     def replace_by(self, draft: Request) -> None:
         for earlier in self.for_call(draft.reach.digest, State.PENDING, State.APPROVED):
-            if fits(earlier.reach, draft.reach):
+            if fits(earlier.reach, draft.reach) and not fits(draft.reach, earlier.reach):
                 self.expire(earlier, f"Request {draft.id} replaces it.")
 
     def add(self, draft: Request) -> Request:

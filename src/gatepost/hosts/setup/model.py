@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatepost.hosts.events import EventType, Host
-from gatepost.hosts.hook import HOSTS
+from gatepost.hosts.hook import ADAPTERS
 from gatepost.hosts.service.client import SECONDS_TO_ANSWER
 
 Object = dict[str, Any]
@@ -52,7 +52,7 @@ class Setup:
 
     @property
     def contract(self) -> Host:
-        return HOSTS[self.name]
+        return ADAPTERS[self.name]
 
     @property
     def events(self) -> Mapping[str, EventType]:
