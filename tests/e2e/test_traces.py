@@ -3,7 +3,7 @@
 import json
 
 from e2e.harness import claude, codex, gemini
-from e2e.harness.model import RecordedCall as Step
+from e2e.harness.model import Call as Step
 from e2e.harness.runner import run_headless
 
 from gatepost.reports.readers import find_files, read

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from _collections_abc import Mapping  # loaded already, unlike `collections`, which would slow every hook
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 INBOX_PORT = 8470

@@ -15,6 +15,8 @@ from gatepost.core.requests import State
 
 Reasons = list[dict[str, str]]
 
+_BETWEEN_WORDS = re.compile(r"(?<=.)(?=[A-Z])")
+
 
 class TypedReceipt(Protocol):
     def _asdict(self) -> dict[str, Any]: ...
@@ -32,7 +34,7 @@ class CallName(NamedTuple):
 
 
 def event_of(receipt: TypedReceipt) -> str:
-    return re.sub(r"(?<=.)(?=[A-Z])", "-", type(receipt).__name__).lower()
+    return _BETWEEN_WORDS.sub("-", type(receipt).__name__).lower()
 
 
 def fields_of(receipt: TypedReceipt) -> dict[str, object]:
