@@ -209,7 +209,7 @@ def test_a_request_that_changed_is_not_approved_and_keeps_its_draft(home, browse
         approve_button(page).click()
         expect(page.get_by_role("article")).to_have_count(2)
         expect(page.locator(".outcome").first).to_contain_text("Changed")
-        expect(page.get_by_role("article").last).to_contain_text("two.md")
+        expect(page.get_by_role("article").last).to_contain_text("would now do more than this")
         expect(page.get_by_label("Reason").last).to_have_value("Wait for me")
     assert home.receipts("answered") == []
 
