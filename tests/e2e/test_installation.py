@@ -11,6 +11,7 @@ import sys
 import tarfile
 import tempfile
 import zipfile
+from contextlib import closing
 from email import message_from_bytes
 from pathlib import Path
 
@@ -18,6 +19,8 @@ import pytest
 from support.home import TOOLS
 
 from gatepost.cli import COMMANDS
+from gatepost.core.locations import locate
+from gatepost.hosts.service import client
 
 CHECKOUT = Path(__file__).parents[2]
 FRAMEWORKS = ("claude-agent-sdk", "langchain", "openai-agents", "pydantic-ai")
@@ -92,12 +95,13 @@ class Newcomer:
         settings = json.loads((self.home / ".claude/settings.json").read_text())
         return settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
 
-    def hook(self, command, *python_flags):
+    def hook(self, command, *python_flags, **variables):
         """The installed hook, as its host starts it. It only judges `command`."""
         call = {"tool_name": "Bash", "tool_input": {"command": command}}
         payload = {"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": str(self.project), **call}
         line = self.hook_command().replace(" -I ", " ".join([" -I", *python_flags, ""]), 1)
-        done = self.attempt("/bin/sh", "-c", line, stdin=json.dumps(payload), PYTHONDONTWRITEBYTECODE="1")
+        variables["PYTHONDONTWRITEBYTECODE"] = "1"
+        done = self.attempt("/bin/sh", "-c", line, stdin=json.dumps(payload), **variables)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout).get("hookSpecificOutput", {}).get("permissionDecision"), done.stderr
 
@@ -179,10 +183,24 @@ def the_hook_guards(user):
     user.run("gatepost", "install", "claude", PYTHONDONTWRITEBYTECODE="1")
     assert str(user.home) in user.hook_command()
     assert user.hook("git push --force origin main")[0] in ("ask", "deny")
-    assert user.hook("ls")[0] is None
-    loaded = re.findall(r"# code object from (.*/gatepost/.*)", user.hook("pwd", "-v")[1])
+    the_service_answers(user)
+    log = user.hook("pwd", "-v", GATEPOST_SERVICE="off")[1]
+    loaded = re.findall(r"# code object from (.*/gatepost/.*)", log)
     assert loaded
     assert [path for path in loaded if ".pyc" not in path] == []
+
+
+def the_service_answers(user):
+    def status():
+        return json.loads(user.run("gatepost", "service", "status", "--json"))
+
+    pid = status()["pid"]
+    assert os.stat(f"/proc/{pid}").st_uid == int(user.run("id", "-u")) != 0
+    assert [user.hook(command)[0] for command in ("ls", "gatepost approve 1")] == [None, "deny"]
+    assert (status()["pid"], status()["calls"]) == (pid, 2)
+    if user.identity:  # root can open the socket, and is still turned away
+        with closing(client.connect(locate(user.environment))) as connection:
+            assert client.receive(connection) == ("declined", "it is another user's")
 
 
 def first_minute(user):

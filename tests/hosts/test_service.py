@@ -105,6 +105,18 @@ def test_each_call_has_its_callers_environment_and_directory_and_todays_policy(s
     assert (served.shell_hook("ls")[0], served.service().calls) == ("deny", 4)
 
 
+def test_a_hook_that_is_served_loads_next_to_nothing(served):
+    def loaded(*words):
+        payload = json.dumps(served.payload("Bash", {"command": "ls"}))
+        log = served.attempt(*AS_INSTALLED[:-1], "-X", "importtime", *words, stdin=payload).stderr
+        return {line.rpartition("| ")[2].strip() for line in log.splitlines()}
+
+    served.service()
+    ours = {"", ".core", ".core.locations", ".hosts", ".hosts.service", ".hosts.service.client"}
+    extra = loaded(AS_INSTALLED[-1], "hook", "claude") - loaded("-c", "import __future__, os, _socket")
+    assert extra == {f"gatepost{name}" for name in ours}
+
+
 def test_two_homes_side_by_side_one_at_a_long_path(served, tmp_path):
     (root := tmp_path / ("long-" * 30)).mkdir()
     other = Home(root)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
-import sqlite3
-from contextlib import closing
 
 from gatepost.core.action import Action
 from gatepost.core.redact import redact
@@ -25,8 +23,6 @@ def warm_up() -> None:
     facts = DiskFacts(None, {"HOME": "/"}, lambda *_: {})
     decide(Action.shell(_USUAL, "/"), Policy(), facts, OwnFiles("/-", "/-", "/-"))
     fingerprint(redact(_USUAL))
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.executescript("CREATE TABLE t (a PRIMARY KEY); INSERT INTO t SELECT max(a) FROM t")
 
 
 def load_all() -> None:

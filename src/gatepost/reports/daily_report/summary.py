@@ -85,7 +85,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("Paused", m.pauses, lines.pause, True)
     add("Gate errors", m.errors, lines.error, True)
     add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
-    add("Test changes let through the hatch", m.overrides, lines.override)
+    add("Test changes let through by an override", m.overrides, lines.override)
     add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
     add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
     add("You could undo", m.checkpoints, lines.checkpoint)
