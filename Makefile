@@ -2,6 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 ALL := .venv/.all
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest
+# These run through the resident service first, and then again without it.
+HOOK_SUITES := tests/hosts tests/gate/approval tests/gate/breakers tests/gate/faults \
+	tests/gate/test_every_deny_holds.py tests/storage/checkpoints tests/testguard/session \
+	--ignore tests/hosts/test_service.py
 
 .PHONY: demo test lint e2e bench fuzz index
 
@@ -10,7 +15,7 @@ demo: $(READY)
 
 # THOROUGH=1 tries four times as many generated inputs.
 test: $(READY)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal --ignore tests/e2e -m 'not slow'
+	$(PYTEST) -n 3 --dist worksteal --ignore tests/e2e -m 'not slow'
 
 lint: $(ALL)
 	$(BIN)/ruff check .
@@ -20,8 +25,9 @@ lint: $(ALL)
 
 e2e: $(ALL)
 	PYTHON=$(BIN)/python tests/e2e/install-tools .tools
-	$(BIN)/pytest -n 2 tests/e2e
-	$(BIN)/pytest -n 2 --ignore tests/e2e -m slow
+	$(PYTEST) -n 2 tests/e2e
+	$(PYTEST) -n 2 --ignore tests/e2e -m slow
+	HOOKS=in-process $(PYTEST) -n 2 $(HOOK_SUITES)
 
 bench: $(ALL)
 	$(BIN)/python benchmarks/hook_time.py

@@ -90,6 +90,7 @@ def test_reading_is_bounded(working, program, code):
     assert time.process_time() - started < 3
 
 
+@pytest.mark.slow
 def test_damaged_code_never_breaks_a_reader(working):
     chance = random.Random(1)
     commands = [case.command for case in read_cases(sorted(CASES.glob("languages/*.txt")))]

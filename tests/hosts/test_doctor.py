@@ -80,6 +80,7 @@ def record(ledger, events, call_id="c1", action="git push --force", **fields):
         ledger.append(event, "s", host="claude", tool="Bash", call_id=call_id, action=action, **fields)
 
 
+@pytest.mark.slow
 def test_live_gates_are_green_and_the_probes_leave_nothing(home):
     for host in HOSTS:
         install(host, "--auto-approve")

@@ -13,6 +13,8 @@ PRE_TOOL = ("PreToolUse", "BeforeTool", "pre_tool_call")
 RISKY = "touch ~/marker"
 PATCH = "*** Begin Patch\n*** Add File: a.txt\n+one\n*** Add File: ../marker\n+two\n*** End Patch"
 
+pytestmark = pytest.mark.slow
+
 
 def captured(home, name, **changes):
     text = (PAYLOADS / f"{name}.json").read_text().replace("/home/dev", str(home.path))

@@ -44,7 +44,8 @@ def files(tmp_path):
     ],
 )
 def test_locations(environ, policy, state):
-    assert locate({"HOME": "/h", **environ}) == (policy, state)
+    found = locate({"HOME": "/h", **environ})
+    assert (found.policy, found.state) == (policy, state)
 
 
 def test_without_files_the_defaults_hold_and_nobody_is_asked_about_trust(files):

@@ -15,6 +15,7 @@ def label(home, action):
     return label_of(home.decide(action))
 
 
+@pytest.mark.slow
 def test_brackets_and_spaces_in_the_projects_path_change_nothing(tmp_path):
     (root := tmp_path / "my [id] work").mkdir()
     home = working_home(root)

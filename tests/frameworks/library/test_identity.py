@@ -50,6 +50,7 @@ def test_an_answer_is_for_one_session(home, till, call_id, step):
 
 
 @pytest.mark.parametrize("by", ["session", "call id"])
+@pytest.mark.slow
 def test_equal_refunds_that_are_all_approved_are_all_paid(till, by):
     calls = [(Gate(f"s{n}"), "c") if by == "session" else (Gate("s"), f"c{n}") for n in range(60)]
     assert {refund(gate, till, call_id, amount=10).status for gate, call_id in calls} == {"parked"}

@@ -5,6 +5,8 @@ import time
 import pytest
 from support.home import GATEPOST
 
+pytestmark = pytest.mark.slow
+
 
 def permissions(home, *commands, session="s1"):
     return [home.shell_hook(command, session)[0] for command in commands]

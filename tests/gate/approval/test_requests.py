@@ -44,6 +44,7 @@ def test_approve_needs_the_code_on_a_terminal(home):
     assert [row["id"] for row in home.listed("pending")] == [request]
 
 
+@pytest.mark.slow
 def test_sixteen_processes_racing_for_one_approval_execute_once(home):
     run = (GATEPOST, "run", "-c", MARK)
     home.attempt(*run)

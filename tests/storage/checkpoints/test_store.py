@@ -125,6 +125,7 @@ def test_a_newer_format_is_left_alone(store):
         add(store, 0, b"more")
 
 
+@pytest.mark.slow
 def test_a_killed_save_is_whole_or_absent(store):
     reported = set()
     for delay in range(0, 40, 5):
@@ -138,6 +139,7 @@ def test_a_killed_save_is_whole_or_absent(store):
     assert {len(store.contents(each)) for each in store.checkpoints()} == {8}
 
 
+@pytest.mark.slow
 def test_concurrent_first_hooks_each_save(home):
     with ThreadPoolExecutor(10) as pool:
         answers = list(pool.map(lambda n: home.shell_hook("rm notes.txt .env", f"s{n}"), range(10)))

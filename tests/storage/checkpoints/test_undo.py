@@ -5,6 +5,8 @@ import json
 import pytest
 from support.home import GATEPOST
 
+pytestmark = pytest.mark.slow
+
 
 def destroy(home, command):
     home.gatepost("run", "-c", command)

@@ -11,6 +11,8 @@ from gatepost.storage.ledger.session_state import SessionState
 
 HATCH = "gatepost allow-test-change 'The price went up'"
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_weakened_test_is_blocked_three_times_through_a_commit_and_a_resume(session):
     session.start()

@@ -6,12 +6,16 @@ import socket
 import sys
 import time
 
+import pytest
+
 from gatepost.gate.approval.store import queue_of
 from gatepost.storage.ledger import Ledger
 
 SMART = '[approvals]\nmode = "smart"\n'
 PUSH = "git push --force origin topic"
 KEY = "a-dummy-value-0123"
+
+pytestmark = pytest.mark.slow
 
 
 def ledger_of(home):
