@@ -85,7 +85,8 @@ def _last_resort(host: str, event: str, error: BaseException) -> str:
         return "{}"
     cause = "".join(char if char.isascii() and char.isprintable() else " " for char in f"{error!r}"[:300])
     cause = cause.replace("\\", "/").replace('"', "'")
-    reason = f'"gatepost: refused, because the gate itself failed: {cause}. Stop, and tell the user."'
+    advice = "This is not on record. Stop, and tell the user. [cause: gate-error]"
+    reason = f'"gatepost: refused, because the gate itself failed: {cause}. {advice}"'
     denial = f'"permissionDecision": "deny", "permissionDecisionReason": {reason}'
     shapes = {
         "cursor": f'{{"permission": "deny", "user_message": {reason}, "agent_message": {reason}}}',

@@ -117,6 +117,25 @@ def test_a_hook_that_is_served_loads_next_to_nothing(served):
     assert extra == {f"gatepost{name}" for name in ours}
 
 
+def test_a_call_has_its_callers_limits_and_not_those_of_the_first(home):
+    home.write("project/work.txt", "Unsaved")
+    assert permission(begin_hook(home, "pwd", ("prlimit", "--nofile=14:", *AS_INSTALLED))) is None
+    assert home.service().calls == 0
+    assert home.shell_hook("rm work.txt")[0] is None  # its checkpoint needs git, and so more files
+    cramped = ("prlimit", "--fsize=0", *AS_INSTALLED)
+    assert permission(begin_hook(home, "rm work.txt", cramped, "s2")) == "deny"
+    assert home.service().calls == 2
+
+
+def test_it_can_be_switched_off_and_uninstall_ends_it(served):
+    served.shell_hook("ls", GATEPOST_SERVICE="OFF")
+    assert served.service().calls == 0
+    assert "is off" in served.gatepost("service", "status", GATEPOST_SERVICE="0")
+    served.gatepost("install", "claude")
+    served.gatepost("uninstall", "claude")
+    assert served.service() is None
+
+
 def test_two_homes_side_by_side_one_at_a_long_path(served, tmp_path):
     (root := tmp_path / ("long-" * 30)).mkdir()
     other = Home(root)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +10,10 @@ from pathlib import Path
 import click
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.locations import locate
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
+from gatepost.hosts.service import control
 from gatepost.hosts.setup import HOSTS, Setup
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply
 from gatepost.hosts.setup.installed import doubling, installation, places
@@ -92,6 +95,7 @@ def uninstall(hosts: tuple[str, ...], project: bool, dry_run: bool) -> None:
             _show(changes)
         else:
             _write(changes)
+            control.stop(locate(os.environ))  # a hook of any other host starts it again
             click.echo(f"Gatepost is removed from {host.title}.")
 
 

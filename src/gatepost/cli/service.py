@@ -39,7 +39,7 @@ def status(as_json: bool) -> None:
             {"running": bool(found), **fields, "started": fields["started"] and iso_time(fields["started"])}
         )
     elif found is None:
-        click.echo("The service is not running. The next hook starts it.")
+        click.echo(control.not_running())
     elif found.started is None:
         click.echo(f"The service is running (pid {found.pid}), but not for hooks from here: {found.problem}.")
     else:

@@ -196,3 +196,12 @@ def test_each_session_that_made_the_call_hears_the_answer(home):
     [request] = {home.park(MARK, session) for session in ("s1", "s2")}
     home.confirm("approve", request)
     assert all(MARK in context(home, "PostToolUse", session) for session in ("s1", "s2"))
+
+
+def test_a_call_that_can_no_longer_be_read_is_parked_anew_and_says_why(home):
+    home.write("project/cart.py", "old")
+    home.commit()
+    home.write("project/cart.py", "new")
+    first = home.park("git reset --hard")
+    reason = home.shell_hook("git reset --hard", PATH="/none")[1]
+    assert f"Unlike request {first}, this would need approval as a whole." in reason

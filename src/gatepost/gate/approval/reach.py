@@ -13,7 +13,7 @@ from gatepost.core.requests import Reach, Request
 from gatepost.effects.shell.values import is_known, show
 from gatepost.gate.approval.effect_keys import effect_keys
 from gatepost.gate.approval.matching import LOSS, unshown
-from gatepost.gate.approval.scopes import all_covered, push_addresses, scopes_of
+from gatepost.gate.approval.scopes import WHOLE_CALL, all_covered, push_addresses, scopes_of
 from gatepost.policy.targets import reached
 
 _LONGEST_PATH = 1024
@@ -35,7 +35,11 @@ def reach_of(action: Action, decision: Decision, facts: Facts) -> Reach:
 def what_changed(action: Action, decision: Decision, facts: Facts, earlier: Request) -> str:
     reach, words = reach_of(action, decision, facts), _extent(action, decision, facts)
     new = [words[key] for key in unshown(reach, earlier.reach) if key in words]
-    new = new or [scope.label for scope in reach.scopes if not all_covered([scope], earlier.reach.scopes)]
+    new = new or [
+        "need approval as a whole" if scope.kind == WHOLE_CALL else scope.label
+        for scope in reach.scopes
+        if not all_covered([scope], earlier.reach.scopes)
+    ]
     more = f", and {len(new) - _CHANGES_NAMED} more" * (len(new) > _CHANGES_NAMED)
     return (
         f"Unlike request {earlier.id}, this would {', '.join(new[:_CHANGES_NAMED]) or 'run elsewhere'}{more}."

@@ -70,7 +70,7 @@ def _read_state(ledger: Ledger) -> None:
 
 def check_service(context: GateContext) -> Iterator[CheckResult]:
     if (found := control.status(context.locations)) is None:
-        yield ok("service", "Not running. The next hook starts it.")
+        yield ok("service", control.not_running())
     elif found.started is None:
         message = f"Hooks from here are slower, since they cannot use it (pid {found.pid}): {found.problem}."
         yield warning("service", message, "gatepost service stop")

@@ -27,13 +27,17 @@ def command(state: str) -> list[str]:
     return [sys.executable, "-I", "-S", "-X", "utf8", f"{PACKAGE}/__main__.py", "resident-service", state]
 
 
+def is_switched_off() -> bool:
+    return os.environ.get("GATEPOST_SERVICE", "").lower() in ("off", "0", "false", "no")
+
+
 def answer(host: str, event: str, flags: dict[str, str]) -> tuple[str, str]:
     """For standard output, and for the host's log. Raises before the host's own deadline."""
     began, locations = time.monotonic(), locate(os.environ)
     _signal.signal(_signal.SIGALRM, _time_is_up)
     _signal.alarm(SECONDS_TO_ANSWER + _SECONDS_OF_GRACE)
     call = (host, event, flags, sys.stdin.buffer.read(MAX_PAYLOAD + 1))
-    is_wanted = os.environ.get("GATEPOST_SERVICE") != "off" and sys.getfilesystemencoding() == "utf-8"
+    is_wanted = not is_switched_off() and sys.getfilesystemencoding() == "utf-8"
     connection = connect(locations) if is_wanted else None
     if connection and (answered := _ask(connection, locations, call, began)):
         return answered
@@ -74,7 +78,7 @@ def _ask(
                     return output, log
                 case _:
                     return None
-    except _TooLate:
+    except TimedOut:
         if worker:  # it may hold the ledger's lock, or wake later and spend an approval
             os.kill(worker, _signal.SIGKILL)
         raise
@@ -84,12 +88,12 @@ def _ask(
         connection.close()
 
 
-class _TooLate(Exception):
+class TimedOut(Exception):
     pass
 
 
 def _time_is_up(*_: object) -> None:
-    raise _TooLate(f"no decision within {SECONDS_TO_ANSWER} seconds")
+    raise TimedOut("no decision within the deadline")
 
 
 def connect(locations: Locations) -> _socket.socket | None:

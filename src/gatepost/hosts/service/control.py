@@ -19,7 +19,7 @@ _SECONDS_TO_START_OR_END = 5
 
 class Status(NamedTuple):
     pid: int
-    problem: str = ""  # why it does not serve this process
+    problem: str | None  # why it does not serve this process
     started: float | None = None
     calls: int | None = None
 
@@ -46,6 +46,8 @@ def status(locations: Locations) -> Status | None:
     with closing(connection):
         pid, _ = client.peer_of(connection)
         try:
+            if client.is_switched_off():
+                return Status(pid, "GATEPOST_SERVICE is off")
             if not client.is_our_service(connection, locations):
                 return Status(pid, "it belongs to another installation")
             connection.settimeout(_SECONDS_TO_START_OR_END)
@@ -56,10 +58,16 @@ def status(locations: Locations) -> Status | None:
             return None
     match greeting:
         case ("ready", _, _, float(started), int(calls)):
-            return Status(pid, "", started, calls)
+            return Status(pid, None, started, calls)
         case ("declined", str(problem)):
             return Status(pid, problem)
     return None
+
+
+def not_running() -> str:
+    return "Not running. " + (
+        "GATEPOST_SERVICE is off." if client.is_switched_off() else "The next hook starts it."
+    )
 
 
 def stop(locations: Locations) -> int | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import resource
 import select
 import signal
 import socket
@@ -21,6 +22,7 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 # The more it has been used, the longer it stays: a one-off call must not leave it behind for long.
 _IDLE_SECONDS, _IDLE_SECONDS_PER_CALL, _LONGEST_IDLE = 30, 10, 900
 _CALLS_BEFORE_LOADING_ALL = 20
+_LIMITS = {number for name, number in vars(resource).items() if name.startswith("RLIMIT_")}
 # What a child tells its parent, once it has a connection.
 _CALL, _NO_CALL, _STALE = b"call", b"none", b"stale"
 
@@ -152,10 +154,20 @@ def _why_not_served(connection: socket.socket, service: Service) -> str:
     pid, uid = client.peer_of(connection)
     if uid != os.geteuid():
         return "it is another user's"
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         if _surroundings(pid) == service.surroundings:
+            _take_on_limits(pid)
             return ""
-    return "it runs in another container or sandbox, or with other rights"
+    return "it runs in another container or sandbox, or with other rights or tighter limits"
+
+
+def _take_on_limits(pid: int) -> None:
+    """In place of those of the hook that started the service. Raises where ours are too tight to raise."""
+    if sys.platform == "linux":
+        for limit in _LIMITS:
+            resource.setrlimit(limit, resource.prlimit(pid, limit))
+        os.setpriority(os.PRIO_PROCESS, 0, os.getpriority(os.PRIO_PROCESS, pid))
+        os.sched_setaffinity(0, os.sched_getaffinity(pid))
 
 
 def _surroundings(pid: int | str) -> object:
@@ -165,19 +177,9 @@ def _surroundings(pid: int | str) -> object:
     folder = f"/proc/{pid}"
     views = [os.readlink(f"{folder}/ns/{name}") for name in ("mnt", "net", "pid", "user")]
     files = [(found.st_dev, found.st_ino) for found in map(os.stat, (f"{folder}/root", f"{folder}/exe"))]
-    with open(f"{folder}/status", "rb") as status, open(f"{folder}/limits", "rb") as limits:
-        lines = status.readlines() + limits.readlines()
-    rights = (
-        b"Uid",
-        b"Gid",
-        b"Groups",
-        b"CapEff",
-        b"NoNewPrivs",
-        b"Seccomp",
-        b"Max file size",
-        b"Max address",
-    )
-    return views, files, [line for line in lines if line.startswith(rights)]
+    rights = (b"Uid", b"Gid", b"Groups", b"CapEff", b"NoNewPrivs", b"Seccomp")
+    with open(f"{folder}/status", "rb") as status:
+        return views, files, [line for line in status if line.startswith(rights)]
 
 
 def _source_files() -> list[str]:
