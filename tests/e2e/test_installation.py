@@ -20,7 +20,7 @@ from support.home import TOOLS
 
 from gatepost.cli import COMMANDS
 from gatepost.core.locations import locate
-from gatepost.hosts.service import client
+from gatepost.hosts.service import protocol
 
 CHECKOUT = Path(__file__).parents[2]
 FRAMEWORKS = ("claude-agent-sdk", "langchain", "openai-agents", "pydantic-ai")
@@ -199,8 +199,8 @@ def the_service_answers(user):
     assert [user.hook(command)[0] for command in ("ls", "gatepost approve 1")] == [None, "deny"]
     assert (status()["pid"], status()["calls"]) == (pid, 2)
     if user.identity:  # root can open the socket, and is still turned away
-        with closing(client.connect(locate(user.environment))) as connection:
-            assert client.receive(connection) == ("declined", "it is another user's")
+        with closing(protocol.connect(locate(user.environment))) as connection:
+            assert protocol.receive(connection) == ("declined", "it is another user's")
 
 
 def first_minute(user):

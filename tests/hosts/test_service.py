@@ -15,7 +15,7 @@ import pytest
 from support.home import AS_INSTALLED, GATEPOST, Home
 
 import gatepost
-from gatepost.hosts.service import client
+from gatepost.hosts.service import protocol
 
 MARK = "touch ~/marker"
 slow = pytest.mark.slow
@@ -112,7 +112,15 @@ def test_a_hook_that_is_served_loads_next_to_nothing(served):
         return {line.rpartition("| ")[2].strip() for line in log.splitlines()}
 
     served.service()
-    ours = {"", ".core", ".core.locations", ".hosts", ".hosts.service", ".hosts.service.client"}
+    ours = {
+        "",
+        ".core",
+        ".core.locations",
+        ".hosts",
+        ".hosts.service",
+        ".hosts.service.client",
+        ".hosts.service.protocol",
+    }
     extra = loaded(AS_INSTALLED[-1], "hook", "claude") - loaded("-c", "import __future__, os, _socket")
     assert extra == {f"gatepost{name}" for name in ours}
 
@@ -162,12 +170,12 @@ def test_a_client_that_has_gone_spends_no_approval(served):
 def test_a_stranger_at_the_socket_is_told_nothing_and_decides_nothing(home):
     os.makedirs(home.locations.cache)
     with closing(socket.socket(socket.AF_UNIX)) as stranger:
-        client.at_address(home.locations.socket, "bind", stranger)
+        protocol.at_address(home.locations.socket, "bind", stranger)
         stranger.listen()
         hook = begin_hook(home, MARK)
         with closing(stranger.accept()[0]) as connection, suppress(ConnectionError):
-            client.send(connection, ("ready", 0, time.time(), 0.0, 0))
-            client.send(connection, ("answer", "{}", ""))
+            protocol.send(connection, ("ready", 0, time.time(), 0.0, 0))
+            protocol.send(connection, ("answer", "{}", ""))
             assert connection.recv(1) == b""
         assert permission(hook) == "deny"
 

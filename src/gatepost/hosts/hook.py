@@ -16,7 +16,7 @@ from gatepost.hosts.deduplication import once
 from gatepost.hosts.events import Event, EventType, Host, Reply, answer_for
 from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
-from gatepost.hosts.service.client import MAX_PAYLOAD, SECONDS_TO_ANSWER
+from gatepost.hosts.service.protocol import MAX_PAYLOAD, SECONDS_TO_ANSWER
 
 ADAPTERS: dict[str, Host] = {
     "claude": claude,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gatepost.hosts.doctor.results import CheckResult, failure, ok, warning
-from gatepost.hosts.service.client import SECONDS_TO_ANSWER
+from gatepost.hosts.service.protocol import SECONDS_TO_ANSWER
 from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.changes import read
 from gatepost.hosts.setup.command import AUTO_APPROVE

@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 
 from gatepost.core.locations import Locations
-from gatepost.hosts.service import client
+from gatepost.hosts.service import protocol
 
 _SECONDS_TO_START_OR_END = 5
 
@@ -32,7 +32,7 @@ def start(locations: Locations) -> None:
         with open(os.open(locations.service_lock, os.O_RDONLY | os.O_CREAT, 0o600)) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             quiet = subprocess.DEVNULL
-            command = client.command(locations.state)
+            command = protocol.command(locations.state)
             # As its standard input, the lock is the service's from the first instant.
             subprocess.Popen(
                 command, stdin=lock, stdout=quiet, stderr=quiet, cwd="/", env={}, start_new_session=True
@@ -44,14 +44,14 @@ def status(locations: Locations) -> Status | None:
     if (connection := _connect(locations)) is None:
         return None
     with closing(connection):
-        pid, _ = client.peer_of(connection)
+        pid, _ = protocol.peer_of(connection)
         try:
-            if client.is_switched_off():
+            if protocol.is_switched_off():
                 return Status(pid, "GATEPOST_SERVICE is off")
-            if not client.is_our_service(connection, locations):
+            if not protocol.is_our_service(connection, locations):
                 return Status(pid, "it belongs to another installation")
             connection.settimeout(_SECONDS_TO_START_OR_END)
-            greeting = client.receive(connection)
+            greeting = protocol.receive(connection)
         except TimeoutError:
             return Status(pid, "it does not answer")
         except OSError:
@@ -66,7 +66,7 @@ def status(locations: Locations) -> Status | None:
 
 def not_running() -> str:
     return "Not running. " + (
-        "GATEPOST_SERVICE is off." if client.is_switched_off() else "The next hook starts it."
+        "GATEPOST_SERVICE is off." if protocol.is_switched_off() else "The next hook starts it."
     )
 
 
@@ -75,7 +75,7 @@ def stop(locations: Locations) -> int | None:
     if (connection := _connect(locations)) is None:
         return None
     with closing(connection):
-        pid, uid = client.peer_of(connection)
+        pid, uid = protocol.peer_of(connection)
     with suppress(FileNotFoundError):
         os.unlink(locations.socket)  # which it takes as the order to end
     deadline = time.monotonic() + _SECONDS_TO_START_OR_END
@@ -90,7 +90,7 @@ def stop(locations: Locations) -> int | None:
 def _connect(locations: Locations) -> socket | None:
     """Waits for one that is just starting."""
     deadline = time.monotonic() + _SECONDS_TO_START_OR_END
-    while (connection := client.connect(locations)) is None:
+    while (connection := protocol.connect(locations)) is None:
         if not _is_locked(locations) or time.monotonic() > deadline:
             break
         time.sleep(0.02)

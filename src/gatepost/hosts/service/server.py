@@ -16,7 +16,7 @@ from typing import NamedTuple, NoReturn
 
 from gatepost.core.locations import PACKAGE, Locations
 from gatepost.hosts.hook import respond
-from gatepost.hosts.service import client, preload
+from gatepost.hosts.service import preload, protocol
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 # The more it has been used, the longer it stays: a one-off call must not leave it behind for long.
@@ -69,7 +69,7 @@ def _listen(path: str) -> socket.socket:
     with suppress(FileNotFoundError):
         os.unlink(path)  # of one that was killed
     listener = socket.socket(socket.AF_UNIX)
-    client.at_address(path, "bind", listener)
+    protocol.at_address(path, "bind", listener)
     listener.listen(socket.SOMAXCONN)
     return listener
 
@@ -102,11 +102,11 @@ def _wait_for_a_call(service: Service, parent: socket.socket, calls: int) -> Non
         parent.recv(1)  # until it has ended, so that this client can start its successor
         return
     if problem := _why_not_served(connection, service):
-        client.send(connection, ("declined", problem))
+        protocol.send(connection, ("declined", problem))
         return
-    client.send(connection, ("ready", os.getpid(), time.time(), service.started, calls))
-    connection.settimeout(client.SECONDS_TO_BE_READY)
-    call = client.receive(connection)
+    protocol.send(connection, ("ready", os.getpid(), time.time(), service.started, calls))
+    connection.settimeout(protocol.SECONDS_TO_BE_READY)
+    call = protocol.receive(connection)
     with parent:
         parent.send(_CALL if call else _NO_CALL)
     connection.settimeout(None)
@@ -138,9 +138,9 @@ def _answer(
         flags,
         payload,
         spent=spent,
-        on_deadline=lambda seconds: client.send(connection, ("deadline", seconds)),
+        on_deadline=lambda seconds: protocol.send(connection, ("deadline", seconds)),
     )
-    client.send(connection, ("answer", output, log))
+    protocol.send(connection, ("answer", output, log))
 
 
 def _end_with_the_client(connection: socket.socket) -> NoReturn:
@@ -151,7 +151,7 @@ def _end_with_the_client(connection: socket.socket) -> NoReturn:
 
 
 def _why_not_served(connection: socket.socket, service: Service) -> str:
-    pid, uid = client.peer_of(connection)
+    pid, uid = protocol.peer_of(connection)
     if uid != os.geteuid():
         return "it is another user's"
     with suppress(OSError, ValueError):

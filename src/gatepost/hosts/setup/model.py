@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from gatepost.hosts.events import EventType, Host
 from gatepost.hosts.hook import ADAPTERS
-from gatepost.hosts.service.client import SECONDS_TO_ANSWER
+from gatepost.hosts.service.protocol import SECONDS_TO_ANSWER
 
 Object = dict[str, Any]
 
