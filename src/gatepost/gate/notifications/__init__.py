@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gatepost.gate.context import GateContext
-from gatepost.gate.notifications.dispatch import dispatch
+from gatepost.gate.notifications import dispatch
 from gatepost.gate.notifications.message import Notification
 
 
@@ -23,6 +23,6 @@ def announce(
     """
     try:
         if context.policy.notify.urls:
-            dispatch(context, Notification(about, session, title, body, page, command))
+            dispatch.dispatch(context, Notification(about, session, title, body, page, command))
     except Exception:  # not even its failure could be recorded, and the verdict stands
         return

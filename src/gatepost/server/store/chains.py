@@ -6,15 +6,17 @@ import os
 import socket
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gatepost.gate.team.wire import Batch
 from gatepost.server.store import sessions
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.text import session_key
 from gatepost.storage.ledger.chain import Chain, Row, seal, verify
 from gatepost.storage.ledger.fields import encode, recordable
 from gatepost.storage.ledger.receipts import TypedReceipt, event_of, fields_of
+
+if TYPE_CHECKING:  # it needs the server extra, which `gatepost token` does without
+    from gatepost.gate.team.wire import Batch
 
 SERVER = ""  # the agent of the server's own chain
 _ROW = "seq, time, session, event, fields, hash"
