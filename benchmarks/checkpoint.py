@@ -42,7 +42,7 @@ def milliseconds(home: Path, command: str) -> float:
     write(home, 2)
     case = hook_case(command, home, "Bash", {"command": command})
     began = time.perf_counter()
-    answer = run(case.argv, home, case.payload)
+    answer = run(case.argv, home, case.payload, service="on")
     elapsed = time.perf_counter() - began
     receipt = json.loads(run([GATEPOST, "log", "--json", "--limit", "1"], home))
     if answer.strip() != "{}" or receipt.get("files", 0) != CALLS[command]:

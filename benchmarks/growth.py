@@ -43,6 +43,7 @@ def measure(home: Path, arguments: dict[str, str], reason: str) -> Usage:
     """`reason` is part of the right refusal. Each call has its own session, so that no breaker trips."""
     case = hook_case(os.urandom(8).hex(), home, "Bash" if "command" in arguments else "Write", arguments)
     environment = {"HOME": str(home), "PATH": os.environ["PATH"], "CLAUDE_CODE_SESSION_ATTENDED": "0"}
+    environment["GATEPOST_SERVICE"] = "off"  # so that the CPU and memory are the hook's own
     with tempfile.TemporaryFile("w+") as payload, tempfile.TemporaryFile("w+") as output:
         payload.write(case.payload)
         payload.seek(0)

@@ -48,7 +48,7 @@ def milliseconds(home: Path, event: str, expected: str = "{}") -> float:
     hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
     payload = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": str(home / "project")})
     began = time.perf_counter()
-    answer = run(shlex.split(hooks[event][0]["hooks"][0]["command"]), home, payload)
+    answer = run(shlex.split(hooks[event][0]["hooks"][0]["command"]), home, payload, service="on")
     if expected not in answer:
         sys.exit(f"{event}: unexpected answer {answer!r}")
     return (time.perf_counter() - began) * 1000
