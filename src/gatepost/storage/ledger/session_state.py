@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gatepost.core.requests import EffectKey
@@ -74,6 +75,7 @@ def save(ledger: Ledger, session: str, state: SessionState) -> None:
     )
 
 
+@lru_cache(maxsize=1)  # one call reads the same row several times
 def _decode(body: str) -> SessionState:
     members = json.loads(body)
     refusals = [
