@@ -24,6 +24,8 @@ MODERN = {
 }
 YES = {"action": "accept", "content": {"approve": True}}
 
+pytestmark = pytest.mark.slow
+
 
 def call(request_id, name, arguments=None, **more):
     params = {"name": name, "arguments": arguments or {}, **more}

@@ -11,6 +11,8 @@ from support.home import GATEPOST
 
 from gatepost.testing import TerminalRun
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def running(home, command):

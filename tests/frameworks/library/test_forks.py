@@ -19,6 +19,8 @@ from gatepost.storage.ledger import Ledger, executions
 FORK = multiprocessing.get_context("fork")
 REFUND = ("payment_refund", {"amount": 10})
 
+pytestmark = pytest.mark.slow
+
 
 def started(function, *arguments):
     child = FORK.Process(target=function, args=arguments)
@@ -65,7 +67,6 @@ def forks_beside_busy_threads():
         each.result()
 
 
-@pytest.mark.slow
 def test_forks_beside_busy_threads(home):
     play(home, forks_beside_busy_threads)
     assert_whole(home)

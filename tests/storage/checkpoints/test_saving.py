@@ -7,6 +7,8 @@ from support.home import GATEPOST
 
 ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def broken(home):
