@@ -67,6 +67,9 @@ class Facts(Protocol):
     def unsaved(self, *paths: str) -> Unsaved:
         """What is unsaved at or under `paths`, leaving out what can be rebuilt."""
 
+    def is_rebuildable(self, path: str) -> bool:
+        """Whether it is, or lies in, something that a build, an install or a test run would make again."""
+
     def size_to_save(self, *files: str) -> int:
         """The bytes in these files, and in the versions of them that only git's index holds."""
 

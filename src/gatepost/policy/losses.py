@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import posixpath
-
 from gatepost.core.action import GIT_LOSSES, Effect, Kind
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within
 from gatepost.effects.shell.values import is_bounded
 from gatepost.policy.defaults import RuleMatch
-from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import Zone, Zones
 
@@ -42,9 +39,7 @@ def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Fact
         if is_whole and kind in (Kind.DELETE, Kind.PERMISSIONS):
             return [RuleMatch("delete-project", f"{does}.", unsaved_if_known(kind, path, root, facts))]
         is_ours = _reaches_history(path, root, facts)
-        if is_ours or (
-            kind is Kind.DELETE and _is_an_unpushed_clone(path.removesuffix("/.git"), root, facts)
-        ):
+        if is_ours or (kind is Kind.DELETE and _is_an_unpushed_clone(path.removesuffix("/.git"), facts)):
             # Without its history, nothing would tell the project's edits from the rest.
             unsaved = unsaved_if_known(kind, root if is_ours else path, root, facts)
             return [RuleMatch("delete-project", f"{does}, and with it history that git holds.", unsaved)]
@@ -70,8 +65,8 @@ def _reaches_history(path: str, root: str, facts: Facts) -> bool:
     return is_reached and facts.file_type(f"{root}/.git") is not None
 
 
-def _is_an_unpushed_clone(path: str, root: str, facts: Facts) -> bool:
-    if facts.file_type(f"{path}/.git") != "directory" or is_rebuildable(posixpath.relpath(path, root)):
+def _is_an_unpushed_clone(path: str, facts: Facts) -> bool:
+    if facts.file_type(f"{path}/.git") != "directory" or facts.is_rebuildable(path):
         return False
     clone = facts.repository(path)
     # A tag may have been fetched, so it vouches for a detached HEAD. It does not for a branch.
@@ -99,13 +94,12 @@ def search_ahead(effects: list[Effect], zones: Zones, facts: Facts) -> None:
 def _to_search(kind: Kind, path: str, root: str, facts: Facts) -> list[str]:
     if is_within(path, f"{root}/.git"):
         return []
-    if "**" in path:
-        starts = [fixed_directory(path)]
-    else:
-        candidates = dict.fromkeys([path, *expand(path, facts)] if has_wildcard(path) else [path])
-        # The index may hold a file that the disk does not.
-        starts = [each for each in candidates if kind is Kind.REVERT or facts.file_type(each) is not None]
-    return [] if has_wildcard(path) and is_rebuildable(path[len(root) + 1 :]) else starts
+    # A rebuildable folder is not walked, so to search it costs less than to expand a glob in it.
+    if "**" in path or (has_wildcard(path) and facts.is_rebuildable(fixed_directory(path))):
+        return [fixed_directory(path)]
+    candidates = dict.fromkeys([path, *expand(path, facts)] if has_wildcard(path) else [path])
+    # The index may hold a file that the disk does not.
+    return [each for each in candidates if kind is Kind.REVERT or facts.file_type(each) is not None]
 
 
 def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:

@@ -63,6 +63,9 @@ class PastFacts:
         work = tuple(f"{path}/any unsaved work" for path in paths if path == self.project)
         return Unsaved(edited=work, untracked=work)
 
+    def is_rebuildable(self, path: str) -> bool:
+        return False
+
     def size_to_save(self, *files: str) -> int:
         return 0
 

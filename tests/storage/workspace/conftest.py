@@ -63,5 +63,5 @@ def project(home):
 
 @pytest.fixture
 def repo(project):
-    project.write(".gitignore", text=".env\nprivate/\n")
+    project.write(".gitignore", text=".env\nprivate/\nnode_modules/\n")
     return project.commit("a.py", "src/b.py")

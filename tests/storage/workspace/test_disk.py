@@ -100,8 +100,8 @@ def test_matches(project, pattern, names):
 
 def test_searches_are_bounded_but_skip_what_is_rebuildable(project, monkeypatch):
     monkeypatch.setattr(listing, "MOST_ENTRIES", 5)
-    project.write(*(f"node_modules/{n}" for n in range(9)))
-    assert project.unsaved() == {}
+    project.write("package.json", *(f"node_modules/{n}" for n in range(9)))
+    assert project.unsaved() == {"untracked": ["package.json"]}
     with pytest.raises(FactsUnavailable):
         project.facts().matches(project / "**")
     project.write(*"abcdef")
@@ -113,7 +113,7 @@ def test_searches_are_bounded_but_skip_what_is_rebuildable(project, monkeypatch)
     "name", ["a\0b", "\ud800/*", "x" * 5000, "x/" * 5000, "x/" * 500_000], ids=lambda name: ascii(name[:6])
 )
 @pytest.mark.parametrize(
-    "question", ["real_path", "file_type", "read_text", "matches", "repository", "unsaved"]
+    "question", ["real_path", "file_type", "read_text", "matches", "repository", "unsaved", "is_rebuildable"]
 )
 def test_impossible_names_do_not_crash(repo, question, name):
     with suppress(FactsUnavailable):

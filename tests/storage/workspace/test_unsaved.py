@@ -7,9 +7,9 @@ from gatepost.core.facts import FactsUnavailable
 
 
 def test_outside_git_every_file_is_unsaved_unless_rebuildable(project):
-    project.write("a", "d/b", "d/build", "dist/c", "d/e.pyc")
+    project.write("a", "d/b", "d/build", "dist/c", "d/e.pyc", "d/e.py", "package.json", "target/f")
     os.mkfifo(project / "fifo")
-    assert project.unsaved() == {"untracked": ["a", "d/b", "d/build"]}
+    assert project.unsaved() == {"untracked": ["a", "d/b", "d/build", "d/e.py", "package.json", "target/f"]}
     assert project.unsaved("dist/c", "missing") == {}
 
 
@@ -27,7 +27,7 @@ def test_edited_untracked_and_ignored(repo):
 def test_a_tracked_edit_counts_under_a_rebuildable_name(repo):
     repo.commit("build/rules.mk")
     repo.write("build/rules.mk", "build/product")
-    assert repo.unsaved("build") == {"edited": ["build/rules.mk"]}
+    assert repo.unsaved("build") == {"edited": ["build/rules.mk"], "untracked": ["build/product"]}
 
 
 def test_what_only_the_index_holds_counts_and_a_deletion_does_not(repo):

@@ -15,6 +15,7 @@ from gatepost.storage.workspace import layout, paths
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.globbing import matches
 from gatepost.storage.workspace.layout import find_project
+from gatepost.storage.workspace.rebuildable import Rebuildables
 from gatepost.storage.workspace.searches import Searches
 from gatepost.storage.workspace.staged import find_staged
 
@@ -107,6 +108,9 @@ class DiskFacts:
     def unsaved(self, *paths: str) -> Unsaved:
         return self._searches.unsaved(paths)
 
+    def is_rebuildable(self, path: str) -> bool:
+        return bool(self._rebuildables.covered([self._resolve_parents(path)]))
+
     def size_to_save(self, *files: str) -> int:
         return sum(map(paths.size, files)) + sum(each.size for each in find_staged(files, self._git))
 
@@ -121,8 +125,12 @@ class DiskFacts:
         return Git(self._environ)
 
     @cached_property
+    def _rebuildables(self) -> Rebuildables:
+        return Rebuildables(self.project, self._git)
+
+    @cached_property
     def _searches(self) -> Searches:
-        return Searches(self.project, self._git, self._resolve_parents)
+        return Searches(self._rebuildables, self._git, self._resolve_parents)
 
     def _resolve_parents(self, path: str) -> str:
         """A final symlink stays, because deleting it loses the link and not its target."""

@@ -7,20 +7,21 @@ from collections.abc import Callable, Sequence
 
 from gatepost.core.facts import FactsUnavailable, Unsaved
 from gatepost.storage.workspace.git import Git
+from gatepost.storage.workspace.rebuildable import Rebuildables
 from gatepost.storage.workspace.unsaved import find_unsaved
 
 
 class Searches:
-    def __init__(self, project: str | None, git: Git, resolve: Callable[[str], str]) -> None:
+    def __init__(self, rebuildables: Rebuildables, git: Git, resolve: Callable[[str], str]) -> None:
         """`resolve` spells a path as the results will."""
-        self._project, self._git, self._resolve = project, git, resolve
+        self._rebuildables, self._git, self._resolve = rebuildables, git, resolve
         self._outcomes: dict[str, Unsaved | str] = {}  # what the path's search found, or why it failed
 
     def unsaved(self, paths: Sequence[str]) -> Unsaved:
         starts = dict.fromkeys(map(self._resolve, paths))
         if new := [start for start in starts if start not in self._outcomes]:
             try:
-                self._outcomes |= dict.fromkeys(new, find_unsaved(new, self._project, self._git))
+                self._outcomes |= dict.fromkeys(new, find_unsaved(new, self._rebuildables, self._git))
             except FactsUnavailable as error:
                 self._outcomes |= dict.fromkeys(new, str(error))
         found: list[set[str]] = [set(), set(), set()]

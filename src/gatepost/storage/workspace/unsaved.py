@@ -1,7 +1,7 @@
 """Finds the files whose contents no commit holds.
 
 Git says what is tracked and what is edited. The rest comes from our own walk of the disk, which works
-outside git too, and can stop at `node_modules` whether or not it is ignored.
+outside git too, and stops at what can be rebuilt, such as an ignored `node_modules`.
 """
 
 from __future__ import annotations
@@ -11,23 +11,27 @@ import os
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 
-from gatepost.core.facts import Unsaved
+from gatepost.core.facts import FileType, Unsaved
 from gatepost.core.files import read_start
-from gatepost.core.paths import is_within
-from gatepost.policy.rebuildable import is_rebuildable
+from gatepost.policy.rebuildable import VIRTUAL_ENVIRONMENT, is_recognised
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository, repository_at
 from gatepost.storage.workspace.listing import Lister
 from gatepost.storage.workspace.paths import entry_type, file_type, real_path
+from gatepost.storage.workspace.rebuildable import (
+    MOST_PATHSPECS,
+    Rebuildables,
+    ignored_among,
+    rebuildable_among,
+)
 
-_MOST_PATHSPECS = 100  # git tries each on every file; with more, we ask about the folder that holds them
 _LARGEST_BLOB = 16 << 20
 _SUBMODULE = "160000"  # its mode in the index
 
 
-def find_unsaved(paths: Iterable[str], project: str | None, git: Git) -> Unsaved:
+def find_unsaved(paths: Iterable[str], rebuildables: Rebuildables, git: Git) -> Unsaved:
     """`paths` hold no symlink, unless as their last part."""
-    search = _Search(project, git)
+    search = _Search(rebuildables, git)
     repository_of = cache(find_repository)
     by_root: dict[str, list[str]] = {}
     for path in paths:
@@ -45,42 +49,50 @@ def find_unsaved(paths: Iterable[str], project: str | None, git: Git) -> Unsaved
 
 
 class _Search:
-    def __init__(self, project: str | None, git: Git) -> None:
+    def __init__(self, rebuildables: Rebuildables, git: Git) -> None:
         self.edited: set[str] = set()
         self.untracked: set[str] = set()
         self.ignored: set[str] = set()
         self.nested: set[str] = set()  # work trees met on the way, still to be searched
-        self._project = project
+        self._rebuildables = rebuildables
         self._git = git
         self._lister = Lister()
 
     def look_in(self, root: str, starts: list[str]) -> None:
         """Searches paths that all lie in the work tree at `root`."""
-        is_few = len(starts) <= _MOST_PATHSPECS
+        is_few = len(starts) <= MOST_PATHSPECS
         asked = starts if is_few else [os.path.commonpath(starts)]
         pathspecs = [os.path.relpath(each, root) for each in asked]
         tracked = self._read_index(root, pathspecs, None if is_few else set(starts))
         self._read_status(root, pathspecs, tracked)
         others = set(self.walk(starts, root, tracked))
-        ignored = self._ignored_among(root, others)
+        ignored = ignored_among(others, root, self._git)
         self.ignored |= ignored
         self.untracked |= others - ignored
 
-    def walk(self, starts: Iterable[str], root: str | None, tracked: Container[str] = ()) -> Iterator[str]:
+    def walk(self, starts: list[str], root: str | None, tracked: Container[str] = ()) -> Iterator[str]:
         """The files and links at or under `starts` that are not tracked, and cannot be rebuilt."""
-        for start in starts:
-            base = self._base(start, root)
-            pending = [(start, file_type(start))]
+        kinds = {start: file_type(start) for start in starts}
+        others = {path for path, kind in kinds.items() if kind == "directory" or path not in tracked}
+        pending = [(path, kinds[path]) for path in others - self._rebuildables.covered(others)]
+        while pending:
+            # What may be rebuildable waits, so that git is asked about all of it at once.
+            waiting: dict[str, FileType | None] = {}
             while pending:
                 path, kind = pending.pop()
-                is_directory = None if kind == "link" else kind == "directory"
-                is_in_git = not is_directory and path in tracked
-                if is_in_git or is_rebuildable(path[len(base) :].lstrip("/"), is_directory=is_directory):
-                    continue
-                if kind == "directory":
-                    pending += [(child.path, entry_type(child)) for child in self._children(path, root)]
-                elif kind in ("file", "link"):
+                if kind in ("file", "link"):
                     yield path
+                for child in self._children(path, root) if kind == "directory" else ():
+                    child_kind = entry_type(child)
+                    if child_kind != "directory" and child.path in tracked:
+                        continue
+                    if _may_be_rebuildable(child, child_kind == "directory"):
+                        waiting[child.path] = child_kind
+                    else:
+                        pending.append((child.path, child_kind))
+            candidates = {path: kind == "directory" for path, kind in waiting.items()}
+            rebuildable = rebuildable_among(candidates, root, self._git)
+            pending = [(path, kind) for path, kind in waiting.items() if path not in rebuildable]
 
     def _children(self, directory: str, root: str | None) -> list[os.DirEntry[str]]:
         children = {entry.name: entry for entry in self._lister.entries(directory)}
@@ -91,11 +103,6 @@ class _Search:
             # A clone's history would go with it, so that is unsaved too. A submodule's is kept elsewhere.
             return [children[".git"]] if entry_type(children[".git"]) == "directory" else []
         return list(children.values())
-
-    def _base(self, start: str, root: str | None) -> str:
-        """Where rebuildable names begin to count: a project in ~/build is not a build product."""
-        holders = [holder for holder in (root, self._project) if holder and is_within(start, holder)]
-        return max(holders, key=len, default=os.path.dirname(start))
 
     def _read_index(self, root: str, pathspecs: list[str], only: set[str] | None) -> set[str]:
         """Returns the tracked files at or under `only`, and notes what `git status` will not look at."""
@@ -124,11 +131,11 @@ class _Search:
             if path in tracked and (staged or _is_file(path)):
                 self.edited.add(path)
 
-    def _ignored_among(self, root: str, paths: set[str]) -> set[str]:
-        if not paths:
-            return set()
-        # Absolute, so that a name that starts with a colon is not read as pathspec magic.
-        return set(self._git.records(root, "check-ignore", "-z", "--stdin", "--no-index", feed=paths))
+
+def _may_be_rebuildable(entry: os.DirEntry[str], is_directory: bool) -> bool:
+    if is_recognised(entry.name, is_directory):
+        return True
+    return is_directory and os.path.isfile(f"{entry.path}/{VIRTUAL_ENVIRONMENT}")
 
 
 def _is_under(path: str, starts: set[str]) -> bool:

@@ -7,9 +7,10 @@ import stat
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from gatepost.core.errors import GatepostError
-from gatepost.policy.rebuildable import is_rebuildable
+from gatepost.policy.rebuildable import is_recognised
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
+from gatepost.storage.workspace.rebuildable import has_marker
 from gatepost.testguard.trees.tree import LARGEST_READ, Tree, as_text, blob_id, stand_in
 
 _MOST_FILES = 200_000
@@ -30,9 +31,14 @@ def walk(root: str, folder: str) -> Iterator[str]:
         if "pyvenv.cfg" in files:  # a virtual environment, whatever its name
             folders.clear()
             continue
-        folders[:] = [name for name in folders if name != ".git" and not is_rebuildable(name)]
+        folders[:] = [name for name in folders if name != ".git" and not is_generated(parent, name, True)]
         prefix = os.path.join(parent, "")[len(root) :].lstrip("/")
-        yield from (prefix + name for name in files if not is_rebuildable(name, is_directory=False))
+        yield from (prefix + name for name in files if not is_generated(parent, name, False))
+
+
+def is_generated(parent: str, name: str, is_directory: bool) -> bool:
+    """By a marker. Git is not asked, since an ignore rule may be part of the change under review."""
+    return is_recognised(name, is_directory) and has_marker(os.path.join(parent, name), is_directory)
 
 
 def disk_tree(

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, pairwise
 
-from gatepost.policy.rebuildable import is_rebuildable
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
-from gatepost.testguard.trees.disk import walk
+from gatepost.testguard.trees.disk import is_generated, walk
 from gatepost.testguard.trees.tree import Tree
 
 _MOST_IN_A_FOLDER = 200  # more is downloaded or generated
@@ -32,7 +32,7 @@ def outside(ignored: Collection[str], paths: Iterable[str]) -> set[str]:
 
 def newly_hidden(git: Git, root: str, entries: Iterable[str], before: Tree) -> Iterator[tuple[str, str]]:
     """Each file in these ignored entries that no rule in `before` explains, and the file with its rule."""
-    if not (suspects := [entry for entry in entries if not is_rebuildable(entry)]):
+    if not (suspects := [entry for entry in entries if not _is_generated(root, entry)]):
         return
     fields = git.records(
         root, "check-ignore", "-z", "--verbose", "--stdin", feed=[f"./{s}" for s in suspects]
@@ -42,6 +42,15 @@ def newly_hidden(git: Git, root: str, entries: Iterable[str], before: Tree) -> I
     for source, pattern, path in zip(sources, patterns, paths, strict=True):
         if pattern.strip() not in map(str.strip, rules.get(source, "").splitlines()):
             yield from ((file, source) for file in _files_in(root, path.removeprefix("./")))
+
+
+def _is_generated(root: str, entry: str) -> bool:
+    """It, or a folder above it: under `dist/*`, git lists what is in `dist` one by one."""
+    names = entry.split("/")  # a folder's last is empty
+    return any(
+        is_generated(os.path.join(root, *names[:depth]), name, depth < len(names) - 1)
+        for depth, name in enumerate(names)
+    )
 
 
 def _files_in(root: str, entry: str) -> list[str]:
