@@ -25,6 +25,35 @@ def test_the_explanation_names_the_loss_and_its_suggested_rule_works(home):
     home.gatepost("check", "git reset --hard")
 
 
+@pytest.mark.parametrize(
+    ("command", "part"),
+    [
+        ("ls && make clean", "make clean"),
+        ("frobnicate", "frobnicate"),
+        ("python -c 'import foo'", "python -c 'import foo'"),
+        ("git push origin topic", "git push origin topic (git may run hooks)"),
+        ("rm notes.txt; make", "make"),
+    ],
+)
+def test_what_was_not_read_is_named_with_what_covers_it(home, command, part):
+    home.write("project/notes.txt", "new")
+    shown = home.gatepost("check", command)
+    assert f"could not read all that this runs:\n    {part}\n  A snapshot is taken first" in shown
+    assert "outside the project are not seen" in shown
+    assert "Nothing here" not in shown
+
+
+def test_only_a_call_that_was_wholly_read_is_vouched_for(home):
+    assert "Nothing here is beyond undoing." in home.gatepost("check", "touch a")
+    assert "It changes nothing." in home.gatepost("check", "ls")
+
+
+def test_no_snapshot_is_promised_without_a_project(home):
+    shown = home.gatepost("check", "--cwd", home.path, "make")
+    assert "no snapshot covers it" in shown
+    assert "gatepost undo" not in shown
+
+
 def test_a_commands_text_cannot_drive_the_terminal(home):
     shown = home.attempt(GATEPOST, "check", "sudo echo '\x1b[2J[red]\u202e'").stdout
     assert "\\x1b[2J[red]\\u202e" in shown

@@ -101,7 +101,7 @@ def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
     else:
         from gatepost.cli.explanation import explain
 
-        explain(row.action, decision, context.locations.policy)
+        explain(row.action, decision, context.locations.policy, context.project)
         for remark in remarks:
             click.echo(visible(remark))
     return verdict

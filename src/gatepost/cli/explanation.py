@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gatepost.cli.output import console, plain
-from gatepost.core.action import PATH_KINDS, Action, Decision, Reason, Verdict
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Action, Decision, Kind, Reason, Verdict
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten
 from gatepost.effects.shell.values import is_known, show, show_command
@@ -18,9 +18,14 @@ from gatepost.policy.defaults import DEFAULTS
 
 _COLOURS = {Verdict.ALLOW: "green", Verdict.ASK: "yellow", Verdict.DENY: "red"}
 _MOST_SHOWN = 8
+_COVERED = (
+    "A snapshot is taken first, so `gatepost undo` can bring back what it changes in the project.",
+    "Changes outside the project are not seen.",
+)
+_NOT_COVERED = ("There is no project here, so no snapshot covers it.",)
 
 
-def explain(action: Action, decision: Decision, policy_file: str) -> None:
+def explain(action: Action, decision: Decision, policy_file: str, project: str | None) -> None:
     out = console()
     out.print(_verdict(decision.verdict), plain(messages.summary(action), keep_newlines=True))
     if count := len(decision.checkpoint):
@@ -34,18 +39,46 @@ def explain(action: Action, decision: Decision, policy_file: str) -> None:
             out.print(Text(f"    {label:<9}", "dim") + plain(redact(value)), soft_wrap=True)
     if len(reasons) > _MOST_SHOWN:
         out.print(f"\n  And {len(reasons) - _MOST_SHOWN} more.")
+    unread = _unread_parts(decision) if decision.verdict is Verdict.ALLOW else []
     if not reasons:
-        out.print("\n  Nothing here is beyond undoing." if decision.effects else "\n  It changes nothing.")
+        if not unread:
+            out.print(
+                "\n  Nothing here is beyond undoing." if decision.effects else "\n  It changes nothing."
+            )
+        elif _read_effects(decision):
+            out.print("\n  Nothing that the gate could read is beyond undoing.")
         out.print(_effects(decision), end="")
+    if unread:
+        out.print("\n  The gate could not read all that this runs:")
+        for part in unread[:_MOST_SHOWN]:
+            out.print(Text("    ") + plain(part), soft_wrap=True)
+        if len(unread) > _MOST_SHOWN:
+            out.print(f"    and {len(unread) - _MOST_SHOWN} more")
+        for line in _COVERED if project else _NOT_COVERED:
+            out.print(f"  {line}", soft_wrap=True)
+
+
+def _unread_parts(decision: Decision) -> list[str]:
+    parts = []
+    for step in decision.steps:
+        if unread := [effect for effect in step.effects if effect.kind in OPAQUE_KINDS]:
+            name = shorten(redact(show_command(step.argv) if step.argv else show(unread[0].target)), 100)
+            parts.append(name + " (git may run hooks)" * (unread[0].target == "git"))
+    return list(dict.fromkeys(parts))
 
 
 def _verdict(verdict: Verdict) -> Text:
     return Text(verdict.upper(), f"bold {_COLOURS[verdict]}")
 
 
+def _read_effects(decision: Decision) -> list[tuple[Kind, str]]:
+    effects = dict.fromkeys(effect[:2] for effect in decision.effects)
+    return [(kind, target) for kind, target in effects if kind not in OPAQUE_KINDS]
+
+
 def _effects(decision: Decision) -> Table:
     table = Table.grid(padding=(0, 2), pad_edge=False)
-    for kind, target in list(dict.fromkeys(effect[:2] for effect in decision.effects))[:_MOST_SHOWN]:
+    for kind, target in _read_effects(decision)[:_MOST_SHOWN]:
         table.add_row(Text(f"    {kind}", "dim"), plain(redact(show(target))))
     return table
 

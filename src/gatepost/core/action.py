@@ -135,6 +135,8 @@ class Kind(StrEnum):
     FORK_BOMB = "fork-bomb"
 
 
+# A call with one of these may change anything. One with neither has no effects but those on its paths.
+OPAQUE_KINDS = frozenset({Kind.RUN, Kind.UNKNOWN_PROGRAM})
 GIT_LOSSES = frozenset({Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED})
 PATH_KINDS = GIT_LOSSES | {
     Kind.READ,

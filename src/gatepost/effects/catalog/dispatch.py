@@ -5,7 +5,9 @@ from __future__ import annotations
 from functools import lru_cache
 from importlib import import_module
 
+from gatepost.core.action import Kind
 from gatepost.core.paths import is_glob, is_within, normal
+from gatepost.effects.catalog.explained import is_explained
 from gatepost.effects.catalog.index import FAMILIES
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.handlers.general.unlisted import as_unlisted
@@ -43,6 +45,14 @@ def _family_of(name: str) -> str | None:
 
 
 def dispatch(call: Call) -> str | None:
+    """A command counts as running code, unless it is known to do no more than its entry reports."""
+    printed = _handle(call)
+    if not call.is_opaque and not is_explained(call):
+        call.add(Kind.RUN, call.name)
+    return printed
+
+
+def _handle(call: Call) -> str | None:
     if not is_known(call.name) or (is_glob(call.name) and call.name not in ("[", "[[")):
         return _computed(call)
     program = _entry(call.name)

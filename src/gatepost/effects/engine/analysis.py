@@ -141,7 +141,9 @@ class Analysis:
         )
 
     def script(self, path: str) -> str:
-        return self._scripts.text(path) or ""
+        if (text := self._scripts.text(path)) is None:  # installed, binary, or not there yet
+            self.unnamed().add(Kind.RUN, path)
+        return text or ""
 
     def is_directory(self, path: str) -> bool:
         return bool(self._places) or not is_known(path) or self._overlay.is_directory(path)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from gatepost.core.action import Effect, Kind, Step
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Effect, Kind, Step
 from gatepost.core.facts import Facts
 from gatepost.core.paths import expand, has_wildcard, normal
 from gatepost.effects.engine.overlay import Overlay
@@ -62,7 +62,14 @@ class Call:
     def step(self, via: tuple[tuple[str, ...], ...]) -> Step:
         """`via` holds the commands that started this one."""
         effects = tuple(dict.fromkeys(self.effects))
+        # Such as a push, or code that was not understood: nothing says which files that changes.
+        if not self.is_opaque and (other := next((e for e in effects if e.kind not in PATH_KINDS), None)):
+            effects += (Effect(Kind.RUN, self.name or other.target),)
         return Step(self.argv, effects, via, tuple(self.spellings), self.state.cwd, self.exported)
+
+    @property
+    def is_opaque(self) -> bool:
+        return any(effect.kind in OPAQUE_KINDS for effect in self.effects)
 
     @property
     def exported(self) -> tuple[tuple[str, str], ...]:

@@ -66,6 +66,7 @@ class Scripts:
         if all(map(is_known, starter.argv)) and self._is_committed(path):
             for call, start in calls:
                 call.effects[start:] = [effect for effect in call.effects[start:] if not _is_doubt(effect)]
+            starter.add(Kind.RUN, path.rpartition("/")[2])  # excused, but still not read
 
     def _is_committed(self, path: str) -> bool:
         facts, overlay = self._facts, self._overlay

@@ -20,7 +20,10 @@ def _shell(call: Call) -> str | None:
         return call.shell(prelude + words[0], words[1:]) if words else None
     if "s" in letters or not words:
         words = ["-", *words]
-    return call.script(words[0], lambda text: call.shell(prelude + _with_unix_lines(text), words))
+    printed = call.script(words[0], lambda text: call.shell(prelude + _with_unix_lines(text), words))
+    if printed is None:  # installed, binary, or not there yet
+        call.add(Kind.RUN, words[0].rpartition("/")[2])
+    return printed
 
 
 def _fish(call: Call) -> str | None:

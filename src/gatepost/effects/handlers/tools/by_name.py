@@ -37,7 +37,13 @@ _RUNS = frozenset({"run", "exec", "execute", "shell", "bash", "terminal", "comma
 _FILE_WORDS = frozenset({"file", "files", "directory", "dir", "folder", "path"})
 _LISTS = frozenset({"list", "ls", "tree", "stat", "info"})
 _LOOKS = frozenset({"open", "hover", "outline", "grep", "glob", "exists", "analyze", "parse"})
+_LOOKS_UP = _LISTS | frozenset(
+    """get describe show view read cat inspect status search find query fetch lookup diff help version history
+    count whoami explain tail head grep display retrieve estimate exists compare peek ping wait""".split()
+)
+_OUTPUTS = frozenset({"download", "save", "out", "outfile", "dest", "destination", "output", "fix"})
 _EDITS = frozenset({"edit", "replace", "insert", "append", "write", "save"})
+_FILE_TOOL_WORDS = _FILE_WORDS | _EDITS | {"create", "delete", "remove", "move", "copy", "text"}
 _CHANGES = frozenset(
     {"update", "set", "put", "patch", "modify", "apply", "scale", "restart", "stop", "cancel", "disable"}
     | {"reset", "rotate", "grant", "archive", "kill", "restore", "upgrade", "uninstall", "clear"}
@@ -63,17 +69,26 @@ _ROUTINE = frozenset(
 
 def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
     words = words_of(name.rpartition("__")[2])
-    if _TELLING_KEYS.isdisjoint(arguments):
-        _read_name(call, name, words, arguments)
-        return
-    commands = _command_lines(arguments)
-    if commands and _RUNS.intersection(words):
+    is_telling = not _TELLING_KEYS.isdisjoint(arguments)
+    commands = _command_lines(arguments) if is_telling and _RUNS.intersection(words) else []
+    if commands:
         directory = _strings(arguments, ("cwd", "workdir", "directory"))
         for command in commands:
             call.shell(command, state=call.moved_to(call.with_home(directory[0])) if directory else None)
-    elif not _read_file_tool(call, words, arguments):
+    elif not is_telling or not _read_file_tool(call, words, arguments):
         _read_name(call, name, words, arguments)
-    _read_queries(call, name, arguments)
+    if is_telling:
+        _read_queries(call, name, arguments)
+    if not commands and not call.is_opaque and not _is_explained(call, words, arguments):
+        call.add(Kind.RUN, name)
+
+
+def _is_explained(call: Call, words: list[str], arguments: Mapping[str, object]) -> bool:
+    """`download_report` and `lint_file` need no approval, but they may write anywhere."""
+    if any(effect.kind is not Kind.READ for effect in call.effects):
+        return _FILE_TOOL_WORDS.issuperset(words)
+    is_a_lookup = not _LOOKS_UP.isdisjoint(words) or only_computes(words)
+    return is_a_lookup and all(_OUTPUTS.isdisjoint(words_of(str(each))) for each in (*words, *arguments))
 
 
 def _read_queries(call: Call, name: str, arguments: Mapping[str, object]) -> None:
