@@ -5,7 +5,7 @@ ALL := .venv/.all
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest
 # These run through the resident service first, and then again without it.
 HOOK_SUITES := tests/hosts tests/gate/approval tests/gate/breakers tests/gate/faults \
-	tests/gate/test_every_deny_holds.py tests/storage/checkpoints tests/testguard/session \
+	tests/gate/test_every_deny_holds.py tests/storage/snapshots tests/testguard/session \
 	--ignore tests/hosts/test_service.py
 
 .PHONY: demo test lint e2e bench fuzz index

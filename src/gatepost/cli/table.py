@@ -34,7 +34,8 @@ TASKS = {
     },
     "See what happened": {
         "report": Row("report", "Sum up what happened while you were away."),
-        "undo": Row("undo", "Bring back unsaved work that a call destroyed."),
+        "undo": Row("undo", "Bring back what a call destroyed, or take a whole session back."),
+        "changes": Row("changes", "List the files, commits and pushes that agents changed."),
         "analyze": Row("analyze", "Find in agents' transcripts why they got stuck."),
         "log": Row("log", "List what agents tried and what the gate answered."),
         "verify": Row("verify", "Check that nobody has altered that record."),

@@ -12,7 +12,7 @@ from gatepost.cli.output import print_json
 from gatepost.core.errors import GatepostError
 from gatepost.core.facts import FactsUnavailable
 from gatepost.gate.context import GateContext
-from gatepost.storage.baselines import BaselineStore
+from gatepost.storage.snapshots.baselines import BaselineStore
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository
 from gatepost.testguard.messages import describe, worst_first
@@ -62,7 +62,7 @@ def test_review(session: str | None, base: str | None, as_json: bool, sarif: boo
 
 def inspect_session(context: GateContext, session: str | None) -> tuple[str, Inspection]:
     """With no name, the latest in this project."""
-    session = session or BaselineStore(context.locations.baselines).latest(context.project or "")
+    session = session or BaselineStore(context.locations).latest(context.project or "")
     if session is None:
         raise GatepostError("no session has begun in this project; try `gatepost test-review --base HEAD`")
     try:

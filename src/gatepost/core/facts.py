@@ -30,6 +30,15 @@ class Unsaved(NamedTuple):
     ignored: tuple[str, ...] = ()
 
 
+class UndoRequest(NamedTuple):
+    """What a `gatepost undo` asks for."""
+
+    cwd: str
+    checkpoint: str | None = None
+    session: str | None = None
+    takes_calls_back: bool = False  # with `--session` or `--since`
+
+
 class Facts(Protocol):
     @property
     def home(self) -> str:
@@ -38,6 +47,10 @@ class Facts(Protocol):
     @property
     def project(self) -> str | None:
         """The work tree or directory that the session began in; never the home or above it."""
+
+    @property
+    def session(self) -> str:
+        """The one that makes the call, or nothing."""
 
     @property
     def environment(self) -> Mapping[str, str]:
@@ -73,5 +86,5 @@ class Facts(Protocol):
     def size_to_save(self, *files: str) -> int:
         """The bytes in these files, and in the versions of them that only git's index holds."""
 
-    def restored_by_undo(self, checkpoint: str | None, cwd: str, /) -> Mapping[str, str | None]:
+    def restored_by_undo(self, request: UndoRequest, /) -> Mapping[str, str | None]:
         """The paths that `gatepost undo` would write, each with its target if it is a symlink."""

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.errors import PolicyError
+from gatepost.core.facts import UndoRequest
 from gatepost.core.locations import PACKAGE, home_directory, locate
 from gatepost.core.properties import cached_property
 from gatepost.policy.decide import decide
@@ -15,9 +16,9 @@ from gatepost.policy.load import known_policy, load_policy
 from gatepost.policy.schema import Layer
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
-from gatepost.storage.checkpoints.choice import would_restore
-from gatepost.storage.checkpoints.store import Store
 from gatepost.storage.ledger import Ledger, LedgerError, trust
+from gatepost.storage.snapshots.choice import would_restore
+from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.disk import DiskFacts, find_project
 
 
@@ -113,10 +114,14 @@ class GateContext:
 
     def facts(self) -> DiskFacts:
         """As they are now."""
-        return DiskFacts(self.project, self.environ, self._restored_by_undo)
+        return DiskFacts(self.project, self.environ, self._restored_by_undo, self.session)
 
-    def _restored_by_undo(self, checkpoint: str | None, cwd: str) -> Mapping[str, str | None]:
-        return would_restore(Store(self.locations.checkpoints), checkpoint, cwd, home_directory(self.environ))
+    def _restored_by_undo(self, request: UndoRequest) -> Mapping[str, str | None]:
+        return would_restore(self.store, request, home_directory(self.environ), self.session)
+
+    @property
+    def store(self) -> Store:
+        return Store(self.locations.checkpoints)
 
     def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:
         return decide(action, policy or self.policy, self.facts(), self.own_files, cannot_save)

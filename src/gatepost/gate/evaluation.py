@@ -10,11 +10,10 @@ from gatepost.gate.context import GateContext
 from gatepost.policy.decide import ALLOWS_TEST_CHANGE
 from gatepost.policy.defaults import DEFAULTS, REUSED_ID
 from gatepost.policy.settings import MEGABYTE
-from gatepost.storage.checkpoints.capture import capture
-from gatepost.storage.checkpoints.model import CheckpointError
-from gatepost.storage.checkpoints.save import save as save_checkpoint
-from gatepost.storage.checkpoints.store import Store
 from gatepost.storage.ledger import executions, receipts
+from gatepost.storage.snapshots import checkpoints
+from gatepost.storage.snapshots.capture import capture
+from gatepost.storage.snapshots.model import SnapshotError
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard.session.guard import needs_a_person
 
@@ -52,12 +51,8 @@ def save(evaluation: Evaluation, context: GateContext) -> Evaluation:
         contents = capture(
             evaluation.decision.checkpoint, Git(context.environ), limits.max_megabytes * MEGABYTE
         )
-        saved = (
-            save_checkpoint(Store(context.locations.checkpoints), contents, limits, **names).id
-            if contents
-            else ""
-        )
-    except CheckpointError as error:
+        saved = checkpoints.save(context.store, contents, limits, **names).id if contents else ""
+    except SnapshotError as error:
         again = evaluate(action, context, context.decide(action, cannot_save=str(error)))
         return again._replace(checkpoint=receipts.Checkpoint(call, error=str(error)))
     size = sum(map(len, contents.values()))

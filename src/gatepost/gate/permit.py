@@ -63,6 +63,7 @@ class Permit(NamedTuple):
     note: str
     request_id: str
     warning: str  # for the person
+    checkpoint: str = ""  # holds what it was seen to destroy
 
     @property
     def is_approved(self) -> bool:
@@ -91,7 +92,11 @@ class Refusal(NamedTuple):
 
 
 def resolve(
-    action: Action, decision: Decision, finding: Consent | Objection | Failure | None, warning: str = ""
+    action: Action,
+    decision: Decision,
+    finding: Consent | Objection | Failure | None,
+    warning: str = "",
+    checkpoint: str = "",
 ) -> Permit | Refusal:
     """The first row that fits decides. `finding` is what approval and the breakers said, if anything."""
     match decision.verdict, finding:
@@ -112,7 +117,7 @@ def resolve(
             consent = Consent(Source.POLICY)
         case _:
             return Refusal(action, decision, Objection(Cause.NOBODY_PRESENT), warning)
-    return Permit(action, decision, *consent, warning)
+    return Permit(action, decision, *consent, warning, checkpoint)
 
 
 def _cannot_work(problem: str) -> Decision:

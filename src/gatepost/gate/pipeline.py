@@ -90,7 +90,9 @@ def _reach_ruling(
     if (saved := evaluation.checkpoint) and (saved.checkpoint or saved.error):
         context.ledger.record(evaluation.action.session, saved)
         warning = f"gatepost: nothing was saved for undo: {saved.error}" if saved.error else warning
-    return resolve(evaluation.action, evaluation.decision, finding, warning)
+    return resolve(
+        evaluation.action, evaluation.decision, finding, warning, saved.checkpoint if saved else ""
+    )
 
 
 def _consult(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from gatepost.core.action import Action, Kind
+from gatepost.gate import snapshots
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.approval.store import greet
 from gatepost.gate.breakers import pauses
@@ -37,6 +38,7 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
     if event.type is EventType.BEFORE_TOOL and event.action:
         return _before_tool(event, event.action, context, options)
     test_guard.ensure_baseline(context, is_start=event.type is EventType.SESSION_START)
+    about_snapshots = _look(event, context)  # first, so that a broken ledger does not keep a call open
     ledger, for_agent, warning = context.ledger, "", ""
     if event.type is EventType.AFTER_TOOL and event.action and event.result:
         alarm = finish(event.action, event.result, context)
@@ -52,11 +54,20 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
         review = test_guard.review_stop(context, options.flags)
         for_agent, warning = review.context, review.warning
     wake_sync_worker(context)
+    warning = _lines(warning, about_snapshots)
     if not event.can_tell or (event.type is EventType.STOP and find_pause(ledger, event.session)):
         return Reply(warning=warning)
-    return Reply(
-        context="\n".join(filter(None, [for_agent, *take_notices(ledger, event.session)])), warning=warning
-    )
+    return Reply(context=_lines(for_agent, *take_notices(ledger, event.session)), warning=warning)
+
+
+def _look(event: Event, context: GateContext) -> str:
+    if event.type is EventType.AFTER_TOOL and event.action and event.result:
+        return snapshots.after(event.action, event.result.failed, context)
+    return snapshots.catch_up(context, is_stopping=event.type is EventType.STOP)
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def reply_for(ruling: Permit | Refusal) -> Reply:
@@ -82,13 +93,16 @@ def _before_tool(event: Event, action: Action, context: GateContext, options: Ho
     ruling = begin(
         action, context, options.channel._replace(host_asks=event.can_ask, may_wait=options.may_wait)
     )
-    if isinstance(ruling, Permit):
-        test_guard.ensure_baseline(context)  # a refused call changes nothing, so the baseline can wait
-        if event.task and ruling.source is not Source.HOST_PROMPT and not ruling.warning:
-            nesting.open_task(context.ledger, event.task, action.session, action.call_id)
-        if "--auto-approve" in options.flags and _is_known_harmless(ruling):
-            return Reply(Permission.ALLOW, "gatepost: nothing here is beyond undoing.")
-    return reply_for(ruling)
+    reply = reply_for(ruling)
+    if isinstance(ruling, Refusal):  # it changes nothing, so the baseline and the snapshot can wait
+        return reply
+    warning = snapshots.before(ruling, context)
+    test_guard.ensure_baseline(context)
+    if event.task and ruling.source is not Source.HOST_PROMPT and not ruling.warning:
+        nesting.open_task(context.ledger, event.task, action.session, action.call_id)
+    if "--auto-approve" in options.flags and _is_known_harmless(ruling) and not warning:
+        return Reply(Permission.ALLOW, "gatepost: nothing that the gate could read is beyond undoing.")
+    return reply._replace(warning=_lines(reply.warning, warning))
 
 
 def _is_known_harmless(permit: Permit) -> bool:

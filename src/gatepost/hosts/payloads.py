@@ -17,6 +17,14 @@ Tools = Mapping[str, tuple[Form, str]]
 # The model words these afresh on each try, and they do not change what runs.
 _INCIDENTAL = ("description", "timeout", "instruction", "initial_wait")
 _TAKE_SLASH_COMMANDS = ("Skill", "SlashCommand")
+# Lookups, the host's own notes, and subagents, whose calls come to the hook themselves.
+_INERT = frozenset(
+    """glob ls list_directory read_many_files webfetch web_fetch websearch web_search google_web_search
+    web_extract toolsearch todowrite write_todos update_plan update_todo todo report_intent enterplanmode
+    exitplanmode askuserquestion ask_user clarify taskcreate taskget tasklist taskupdate taskoutput bashoutput
+    read_bash list_bash task agent spawn_agent wait_agent delegate_task""".split()
+)
+_IN_BACKGROUND = ("run_in_background", "is_background", "background", "detach")
 
 
 class PayloadError(GatepostError):
@@ -74,13 +82,17 @@ def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:
         kept = {
             key: value for key, value in arguments.items() if key not in _INCIDENTAL and value is not None
         }
-        return Action(tool, kept, cwd, (Input(form, _first_text(arguments, keys.split())),))
+        in_background = any(map(arguments.get, _IN_BACKGROUND)) or arguments.get("mode") == "async"
+        inputs = (Input(form, _first_text(arguments, keys.split())),)
+        return Action(tool, kept, cwd, inputs, in_background=in_background)
     if tool.startswith("mcp__"):
         return Action(tool, arguments, cwd, (Input(Form.TOOL, tool),))
     command = None if tool in _TAKE_SLASH_COMMANDS else arguments.get("command")  # whichever a host adds next
     if isinstance(command, list):
         command = shlex.join(map(str, command))
-    return Action(tool, arguments, cwd, (Input(Form.SHELL, command),) if isinstance(command, str) else ())
+    if isinstance(command, str):
+        return Action(tool, arguments, cwd, (Input(Form.SHELL, command),))
+    return Action(tool, arguments, cwd, is_inert=tool.lower() in _INERT)
 
 
 def _first_text(arguments: Json, keys: list[str]) -> str:

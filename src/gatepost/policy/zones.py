@@ -124,12 +124,16 @@ class Zones:
     def state(self) -> str:
         return self._facts.real_path(self._own.state)
 
-    def is_records(self, path: str) -> bool:
+    @property
+    def records(self) -> list[str]:
         """All of the gate's folder, unless it shares that with the user's files, as in the home or /tmp."""
+        is_shared = any(is_within(root, self.state) for root, _ in self._roots)
+        return [f"{self.state}/{name}" for name in _RECORDS] if is_shared else [self.state]
+
+    def is_records(self, path: str) -> bool:
         if not is_within(path, self.state) or path == self.policy:
             return False
-        is_shared = any(is_within(root, self.state) for root, _ in self._roots)
-        return not is_shared or any(is_within(path, f"{self.state}/{name}") for name in _RECORDS)
+        return any(is_within(path, each) for each in self.records)
 
     def is_settings_folder(self, path: str) -> bool:
         return posixpath.basename(path) in _SETTINGS_FOLDERS and self.locate(path)[0] is not Zone.SCRATCH

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
-from gatepost.core.facts import FactsUnavailable, FileType, Repository, Unsaved
+from gatepost.core.facts import FactsUnavailable, FileType, Repository, UndoRequest, Unsaved
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
 from gatepost.gate.approval.effect_keys import effect_keys
@@ -34,7 +34,7 @@ class PastFacts:
         found = _HOME.match(began_in)
         self.home = found[0] if found and not is_within(began_in, usual_home) else usual_home
         self.project = None if is_within(self.home, began_in) else began_in
-        self.environment = {"HOME": self.home}
+        self.environment, self.session = {"HOME": self.home}, ""
 
     def real_path(self, path: str) -> str:
         return normal(path)
@@ -69,7 +69,7 @@ class PastFacts:
     def size_to_save(self, *files: str) -> int:
         return 0
 
-    def restored_by_undo(self, checkpoint: str | None, cwd: str, /) -> Mapping[str, str | None]:
+    def restored_by_undo(self, request: UndoRequest, /) -> Mapping[str, str | None]:
         raise FactsUnavailable("the checkpoints of that time are gone")
 
 

@@ -18,9 +18,9 @@ from gatepost.core.errors import GatepostError
 from gatepost.gate.approval.store import queue_of
 from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
-from gatepost.storage.baselines import BaselineStore as Baselines
 from gatepost.storage.ledger import Ledger, pruning, schema
 from gatepost.storage.ledger.session_state import find_pause
+from gatepost.storage.snapshots.baselines import BaselineStore as Baselines
 
 SETS = sorted(facts.parent for facts in Path(__file__).parent.glob("*/facts.json"))
 NEWEST = SETS[-1]

@@ -13,8 +13,8 @@ from support.guard import DOUBTFUL, STRONG, TEST, WEAK
 
 from gatepost.cli import cli
 from gatepost.gate.context import GateContext
-from gatepost.storage.baselines import KEEP_DAYS, BaselineStore
 from gatepost.storage.ledger.trust import trust
+from gatepost.storage.snapshots.baselines import KEEP_DAYS, BaselineStore
 from gatepost.testguard.session import baseline, guard
 
 SKIP_ALL = "def pytest_collection_modifyitems(items):\n    items.clear()\n"

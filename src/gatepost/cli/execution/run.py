@@ -18,13 +18,14 @@ from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
-from gatepost.gate import messages
+from gatepost.gate import messages, snapshots
 from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.approval.prompt import ask_on_terminal
 from gatepost.gate.context import GateContext
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import Result, begin, fail_closed, finish, refuse, start
 from gatepost.storage.ledger import LedgerError, receipts
+from gatepost.storage.ledger.messages import take_notices
 
 REFUSED = 126
 _LONGEST_ARGUMENT = 30_000  # characters; the system's limit is 128 KB
@@ -52,11 +53,11 @@ def run_gated(action: Action, context: GateContext) -> int:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _end_with_a_receipt)
     ruling = _enter(action, context)
-    if ruling.warning:
-        print(visible(ruling.warning), file=sys.stderr)
+    _tell(ruling.warning)
     if isinstance(ruling, Refusal):
-        print(visible(ruling.message), file=sys.stderr)
+        _tell(ruling.message)
         return REFUSED
+    _tell(snapshots.before(ruling, context))
     ending = _attempt(ruling, context)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
         _warn(problem)
@@ -108,14 +109,18 @@ def _run_and_finish(permit: Permit, context: GateContext, folder: Path) -> Endin
     # From here on the command's own status stands: any other would invite a second run.
     detail = {"exit_code": ending.status, "seconds": round(time.monotonic() - began, 3)}
     detail |= {name: value for name, value in ending._asdict().items() if value and name != "status"}
+    _tell(snapshots.after(permit.action, bool(ending.status), context))
     try:
         alarm = finish(permit, Result(bool(ending.status), _kept_output(folder), detail), context)
+        _tell(alarm.message, alarm.warning, *take_notices(context.ledger, permit.action.session, about=""))
     except LedgerError as error:
         _warn(f"the end of this run is not on record: {error}")
-    else:
-        for message in filter(None, (alarm.message, alarm.warning)):
-            print(visible(message), file=sys.stderr)
     return ending
+
+
+def _tell(*lines: str) -> None:
+    for line in filter(None, lines):
+        print(visible(line), file=sys.stderr)
 
 
 def _warn(problem: str) -> None:

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Mapping
 
 from gatepost.core.action import Kind
-from gatepost.core.facts import FactsUnavailable
+from gatepost.core.facts import FactsUnavailable, UndoRequest
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.shell.values import is_known, show
@@ -14,7 +14,7 @@ from gatepost.effects.shell.values import is_known, show
 # Anything else is refused, so a command that is added later is a person's until it is listed here.
 _OPEN_TO_AGENTS = frozenset(
     {"check", "log", "verify", "pending", "grants", "doctor", "report", "analyze", "test-review"}
-    | {"allow-test-change", "undo", "run", "mutate", "mcp", "help", "completion", "service"}
+    | {"allow-test-change", "undo", "changes", "run", "mutate", "mcp", "help", "completion", "service"}
 )
 _FOR_PEOPLE = (
     "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"
@@ -41,8 +41,8 @@ def _gatepost(call: Call) -> str | None:
     applies_a_fix = command == "analyze" and any(not is_known(w) or w.startswith("--ap") for w in arguments)
     if command not in _OPEN_TO_AGENTS or applies_a_fix:
         call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
-    elif command == "undo" and "--list" not in arguments:
-        _undo(call, arguments)
+    elif command == "undo":
+        _undo(call, Options(arguments, "--session --since"))
     elif command in ("analyze", "report"):
         call.affect(Kind.OVERWRITE, *Options(arguments, "--html").values("--html"))
     elif command == "allow-test-change":
@@ -55,11 +55,19 @@ def _is_unchanged(call: Call, variables: tuple[str, ...]) -> bool:
     return all(theirs.get(name) == ours.get(name) for name in variables)
 
 
-def _undo(call: Call, arguments: list[str]) -> None:
+def _undo(call: Call, options: Options) -> None:
     """Judged by the files that it would bring back. It saves what it overwrites, so they are only written."""
+    if options.has("--list --dry-run"):
+        return
     call.add(Kind.RUN, "gatepost undo")
+    if options.has("--force"):
+        call.add(Kind.LOSE_WORK, "gatepost undo --force", "overwrite what others have changed since")
+    for session in set(options.values("--session")) - {call.facts.session}:
+        call.add(
+            Kind.LOSE_WORK, f"session {session}", f"take back the work of another session, {show(session)}"
+        )
     try:
-        restored = _restored(call, arguments)
+        restored = _restored(call, options)
     except FactsUnavailable as error:
         call.not_understood(str(error), "gatepost undo")
         return
@@ -71,13 +79,18 @@ def _undo(call: Call, arguments: list[str]) -> None:
             call.overlay.links[path] = posixpath.join(posixpath.dirname(path), target)
 
 
-def _restored(call: Call, arguments: list[str]) -> Mapping[str, str | None]:
-    if not all(map(is_known, (*arguments, call.state.cwd))):
+def _restored(call: Call, options: Options) -> Mapping[str, str | None]:
+    if not all(map(is_known, (*call.arguments, call.state.cwd))):
         raise FactsUnavailable("the checkpoint to restore is not known")
     if not call.is_local or not _is_unchanged(call, _PLACE_THE_STORE):
         raise FactsUnavailable("it would restore from another store of checkpoints")
-    name = next(iter(Options(arguments).operands), None)
-    return call.facts.restored_by_undo(name, call.overlay.followed(call.state.cwd))
+    name, session = (
+        words[-1] if words else None for words in (options.operands, options.values("--session"))
+    )
+    request = UndoRequest(
+        call.overlay.followed(call.state.cwd), name, session, options.has("--session --since")
+    )
+    return call.facts.restored_by_undo(request)
 
 
 def _wrapper(call: Call, arguments: list[str]) -> str | None:

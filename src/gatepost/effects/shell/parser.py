@@ -15,6 +15,7 @@ from gatepost.effects.shell.syntax import (
     For,
     Function,
     If,
+    LimitExceeded,
     Node,
     ParseError,
     Part,
@@ -43,6 +44,20 @@ _SHORT_WORD = re.compile(r"[a-z{}\[\]!-]{1,8}(?=[ \t\n;&|()<>]|\Z)")
 def parse(text: str, budget: Budget | None = None) -> Block:
     """Raises `ParseError` where bash would, and `LimitExceeded`."""
     return _Parser(text, budget or Budget()).script()
+
+
+def starts_jobs(text: str) -> bool:
+    """Whether a script puts anything in the background. One that cannot be parsed may."""
+    try:
+        pending: list[object] = [parse(text)] if "&" in text else []
+    except (ParseError, LimitExceeded, RecursionError):
+        return True
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Subshell) and node.background:
+            return True
+        pending += node if isinstance(node, tuple | list) else ()
+    return False
 
 
 def parse_document(text: str, budget: Budget) -> Word:

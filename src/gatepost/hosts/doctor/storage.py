@@ -13,8 +13,9 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.locations import Locations
 from gatepost.hosts.doctor.results import CheckResult, failure
 from gatepost.storage import health
-from gatepost.storage.checkpoints.store import Store as Checkpoints
 from gatepost.storage.ledger import LedgerError
+from gatepost.storage.snapshots import checkpoints
+from gatepost.storage.snapshots.store import Store
 
 _LEAST_FREE_BYTES = 256 << 10  # a new ledger and its journal
 
@@ -68,7 +69,11 @@ def _make_room(folder: Path) -> str:
 
 def check_side_stores(locations: Locations) -> Iterator[CheckResult]:
     for check, name, meanwhile in (
-        ("undo", locations.checkpoints, "A call that needs a checkpoint asks."),
+        (
+            "undo",
+            locations.checkpoints,
+            "No snapshot is taken, test changes are not reviewed, and a call that needs a checkpoint asks.",
+        ),
         ("tests", locations.baselines, "Test changes are not reviewed."),
     ):
         if not os.path.exists(name):
@@ -83,7 +88,7 @@ def _damage(check: str, path: Path, holds_checkpoints: bool) -> CheckResult | No
     try:
         health.check_side_store(str(path))
         if holds_checkpoints:
-            Checkpoints(str(path)).checkpoints()
+            checkpoints.listed(Store(str(path)))
     except GatepostError as error:
         cause = error.args[1] if isinstance(error, LedgerError) else error.__cause__ or error
         return failure(

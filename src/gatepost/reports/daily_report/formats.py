@@ -37,6 +37,8 @@ def as_json(report: DailyReport) -> dict[str, object]:
         "reviews": _rows(report.reviews, steps.for_review),
         "hatch_uses": _rows(report.overrides, lambda _: []),
         "errors": _rows(report.errors, steps.for_error),
+        "losses": _rows(report.losses, steps.for_loss),
+        "not_saved": _rows(report.not_saved, lambda _: []),
         "checkpoints": _rows(report.checkpoints, steps.for_checkpoint),
     }
 

@@ -7,12 +7,20 @@ import os
 from gatepost.core.locations import Locations
 from gatepost.core.requests import Request, State
 from gatepost.gate.approval.store import queue_of
-from gatepost.reports.daily_report.model import DailyReport, PausedSession, PendingCall, SavedCheckpoint
-from gatepost.storage.checkpoints.model import CheckpointError
-from gatepost.storage.checkpoints.store import Store
+from gatepost.reports.daily_report.model import (
+    DailyReport,
+    LostWork,
+    NotSaved,
+    PausedSession,
+    PendingCall,
+    SavedCheckpoint,
+)
 from gatepost.storage.ledger import Ledger, LedgerError, executions
 from gatepost.storage.ledger.session_state import all_pauses
 from gatepost.storage.ledger.summaries import ErrorGroup, PeriodReceipts, begin_snapshot
+from gatepost.storage.snapshots import checkpoints
+from gatepost.storage.snapshots.model import Checkpoint, SnapshotError
+from gatepost.storage.snapshots.store import Store
 
 
 def gather(locations: Locations, since: float | None, session: str | None, now: float) -> DailyReport:
@@ -24,8 +32,8 @@ def gather(locations: Locations, since: float | None, session: str | None, now: 
         begin_snapshot(ledger)
         report = _with_state(_with_receipts(report, ledger), ledger)
     try:
-        return report._replace(checkpoints=_undoable(report, Store(locations.checkpoints)))
-    except CheckpointError as error:
+        return _with_checkpoints(report, checkpoints.listed(Store(locations.checkpoints)))
+    except SnapshotError as error:
         return report._replace(errors=[ErrorGroup("checkpoint", str(error)), *report.errors])
 
 
@@ -43,7 +51,17 @@ def _exists(path: str) -> bool:
 def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
     receipts = PeriodReceipts(ledger, report.since, report.session, report.now)
     reviews, overrides = receipts.tests()
+    losses, not_saved = [], []
+    for event, session, time, fields in receipts.of_events("lost", "not-saved"):
+        start = (session, time, fields.get("project") or "")
+        if event == "lost":
+            lists = (fields.get("work", []), fields.get("unheld", []))
+            losses.append(LostWork(*start, fields.get("action", ""), fields.get("checkpoint", ""), *lists))
+        else:
+            not_saved.append(NotSaved(*start, fields.get("paths", []), fields.get("why", "")))
     return report._replace(
+        losses=losses,
+        not_saved=not_saved,
         is_on_record=receipts.exist,
         sessions=receipts.sessions(),
         refusals=receipts.refusals(),
@@ -77,9 +95,17 @@ def _waiting(request: Request, server: str) -> PendingCall:
     return PendingCall(request.id, request.session, request.changed, request.preview.summary, reason, page)
 
 
-def _undoable(report: DailyReport, store: Store) -> list[SavedCheckpoint]:
-    return [
+def _with_checkpoints(report: DailyReport, saved: list[Checkpoint]) -> DailyReport:
+    kept, restored = {each.id for each in saved}, {each.id for each in saved if each.is_restored}
+    losses = [
+        each._replace(
+            checkpoint=each.checkpoint * (each.checkpoint in kept), is_restored=each.checkpoint in restored
+        )
+        for each in report.losses
+    ]
+    undoable = [
         SavedCheckpoint(each.id, each.session, each.time, each.project, each.action)
-        for each in store.checkpoints()
+        for each in saved
         if each.time >= (report.since or 0) and report.session in (None, each.session)
     ]
+    return report._replace(losses=sorted(losses, key=lambda each: not each.is_open), checkpoints=undoable)

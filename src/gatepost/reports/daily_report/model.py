@@ -37,6 +37,31 @@ class SavedCheckpoint(NamedTuple):
     action: str
 
 
+class LostWork(NamedTuple):
+    """What a call destroyed, and its session had not made."""
+
+    session: str
+    time: float
+    project: str
+    action: str
+    checkpoint: str  # empty if none holds any of it
+    work: Sequence[str]
+    unheld: Sequence[str]
+    is_restored: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.unheld) or not self.is_restored
+
+
+class NotSaved(NamedTuple):
+    session: str
+    time: float
+    project: str
+    paths: Sequence[str]
+    why: str
+
+
 class DailyReport(NamedTuple):
     now: float
     since: float | None
@@ -51,3 +76,5 @@ class DailyReport(NamedTuple):
     overrides: Sequence[OverrideUse] = ()
     errors: Sequence[ErrorGroup] = ()
     checkpoints: Sequence[SavedCheckpoint] = ()
+    losses: Sequence[LostWork] = ()
+    not_saved: Sequence[NotSaved] = ()

@@ -7,7 +7,13 @@ import shlex
 from gatepost.core.causes import Cause
 from gatepost.core.formatting import count
 from gatepost.core.redact import redact
-from gatepost.reports.daily_report.model import DailyReport, PausedSession, PendingCall, SavedCheckpoint
+from gatepost.reports.daily_report.model import (
+    DailyReport,
+    LostWork,
+    PausedSession,
+    PendingCall,
+    SavedCheckpoint,
+)
 from gatepost.storage.ledger.summaries import ErrorGroup, LatestReview, RefusalGroup, SessionTotals
 
 _UNATTENDED = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
@@ -23,6 +29,7 @@ def needs(report: DailyReport) -> list[str]:
         "request": len(report.requests),
         "unknown outcome": len(report.unknown),
         "paused session": len(report.pauses),
+        "destructive call": sum(each.is_open for each in report.losses),
         "open test review": sum(review.is_open for review in report.reviews),
         "gate error": sum(group.times for group in report.errors),
         "unattended refusal": sum(each.unparked for each in report.refusals if is_lost(each)),
@@ -72,3 +79,7 @@ def for_error(group: ErrorGroup) -> list[str]:
 
 def for_checkpoint(checkpoint: SavedCheckpoint) -> list[str]:
     return [command("undo", checkpoint.id)]
+
+
+def for_loss(loss: LostWork) -> list[str]:
+    return [command("undo", loss.checkpoint)] if loss.checkpoint and not loss.is_restored else []

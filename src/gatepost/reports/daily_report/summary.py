@@ -11,7 +11,14 @@ from gatepost.core.formatting import ago, count
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten, visible
 from gatepost.reports.daily_report import steps
-from gatepost.reports.daily_report.model import DailyReport, PausedSession, PendingCall, SavedCheckpoint
+from gatepost.reports.daily_report.model import (
+    DailyReport,
+    LostWork,
+    NotSaved,
+    PausedSession,
+    PendingCall,
+    SavedCheckpoint,
+)
 from gatepost.storage.ledger.summaries import (
     ErrorGroup,
     LatestReview,
@@ -83,12 +90,15 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("Waiting for your answer", m.requests, lines.request, True)
     add("Outcome unknown: check what happened", m.unknown, lines.unknown, True)
     add("Paused", m.pauses, lines.pause, True)
+    add("Work that an agent destroyed", m.losses, lines.loss, any(each.is_open for each in m.losses))
     add("Gate errors", m.errors, lines.error, True)
     add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
     add("Test changes let through by an override", m.overrides, lines.override)
     add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
     add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
-    add("You could undo", m.checkpoints, lines.checkpoint)
+    told = {each.checkpoint for each in m.losses}
+    add("You could undo", [each for each in m.checkpoints if each.id not in told], lines.checkpoint)
+    add("In no snapshot", m.not_saved, lines.not_saved)
     needs = steps.needs(m)
     return Summary(
         _title(m), f"Needs you: {', '.join(needs)}." if needs else all_clear(m), bool(needs), sections
@@ -130,6 +140,10 @@ def _name(session: str) -> str:
 
 def _joined(*parts: str) -> str:
     return " · ".join(filter(None, parts))
+
+
+def _listed(paths: Sequence[str], project: str) -> str:
+    return ", ".join(str(path).removeprefix(f"{project}/") for path in paths)
 
 
 class _Lines:
@@ -174,3 +188,13 @@ class _Lines:
 
     def checkpoint(self, checkpoint: SavedCheckpoint) -> Item:
         return _item(self._age(checkpoint.time), checkpoint.action, "", steps.for_checkpoint(checkpoint))
+
+    def loss(self, loss: LostWork) -> Item:
+        work, unheld = (_listed(each, loss.project) for each in (loss.work, loss.unheld))
+        state = "Restored" if loss.is_restored else "Saved" if loss.checkpoint else "No longer saved"
+        detail = _joined(unheld and f"In no snapshot: {unheld}", work and f"{state}: {work}")
+        return _item(self._age(loss.time), loss.action, detail, steps.for_loss(loss))
+
+    def not_saved(self, found: NotSaved) -> Item:
+        name = found.project.rpartition("/")[2] or _name(found.session)
+        return _item(name, _listed(found.paths, found.project), found.why)

@@ -1,4 +1,4 @@
-"""The sessions for which a baseline was tried. A tool call looks here, and never opens the baselines."""
+"""What is done once for a session: trying a baseline, or a warning. Every tool call may look here."""
 
 from __future__ import annotations
 
@@ -12,3 +12,8 @@ def is_guarded(ledger: Ledger, session: str) -> bool:
 
 def mark_guarded(ledger: Ledger, session: str) -> None:
     ledger.execute("INSERT OR IGNORE INTO guarded VALUES (?)", [storable(session)])
+
+
+def has_receipt(ledger: Ledger, session: str, event: str) -> bool:
+    query = "SELECT 1 FROM receipts WHERE session = ? AND event = ? LIMIT 1"
+    return bool(ledger.execute(query, (storable(session), event)))

@@ -25,14 +25,17 @@ def withdraw_notices(ledger: Ledger, request_id: str) -> None:
     ledger.execute("DELETE FROM notices WHERE request = ?", [request_id])
 
 
-def take_notices(ledger: Ledger, session: str) -> list[str]:
-    """Each is handed out once."""
-    key = [storable(session)]
-    if not ledger.execute("SELECT 1 FROM notices WHERE session = ?", key):
+def take_notices(ledger: Ledger, session: str, about: str | None = None) -> list[str]:
+    """Each is handed out once. `about` narrows them to one request's, or if empty to those about none."""
+    chosen, key = (
+        "FROM notices WHERE session = ?1 AND request = coalesce(?2, request)",
+        [storable(session), about],
+    )
+    if not ledger.execute(f"SELECT 1 {chosen}", key):
         return []
     with ledger.transaction():
-        rows = ledger.execute("SELECT text FROM notices WHERE session = ? ORDER BY rowid", key)
-        ledger.execute("DELETE FROM notices WHERE session = ?", key)
+        rows = ledger.execute(f"SELECT text {chosen} ORDER BY rowid", key)
+        ledger.execute(f"DELETE {chosen}", key)
     return list(dict.fromkeys(text for (text,) in rows))
 
 

@@ -126,6 +126,20 @@ class Completed(NamedTuple):
     detail: Mapping[str, object] = {}
 
 
+class Lost(NamedTuple):
+    project: str
+    action: str
+    checkpoint: str  # empty if none of it was held
+    work: Sequence[str]
+    unheld: Sequence[str] = []
+
+
+class NotSaved(NamedTuple):
+    project: str | None
+    paths: Sequence[str]  # with none, no snapshot is taken at all
+    why: str
+
+
 class Warned(NamedTuple):
     call: CallName
     repeats: int
@@ -205,6 +219,7 @@ class Restored(NamedTuple):
     overwritten: str | None
     files: int
     failed: int
+    sessions: Sequence[str] = []  # whose calls were taken back whole; `checkpoint` is then empty
 
 
 class Applied(NamedTuple):

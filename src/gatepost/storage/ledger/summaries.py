@@ -150,6 +150,15 @@ class PeriodReceipts:
                 )
         return sorted(reviews.values(), key=lambda review: not review.is_open), uses
 
+    def of_events(self, *events: str) -> list[tuple[str, str, float, dict[str, Any]]]:
+        """The event, session, time and fields of each, newest first. For events that are rare."""
+        names = ", ".join(map(repr, events))
+        rows = self._select(
+            f"""SELECT event, CAST(session AS TEXT), time, CAST(fields AS TEXT) FROM {self._period}
+            AND event IN ({names}) AND {_IS_WHOLE} ORDER BY seq DESC"""
+        )
+        return [(event, session, seconds_of(time), json.loads(body)) for event, session, time, body in rows]
+
     def errors(self) -> list[ErrorGroup]:
         error = _field("error")
         rows = self._select(

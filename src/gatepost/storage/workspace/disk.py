@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
-from gatepost.core.facts import FileType, Repository, Unsaved
+from gatepost.core.facts import FileType, Repository, UndoRequest, Unsaved
 from gatepost.core.locations import home_directory
 from gatepost.core.properties import cached_property
 from gatepost.storage.workspace import layout, paths
@@ -20,7 +20,7 @@ from gatepost.storage.workspace.searches import Searches
 from gatepost.storage.workspace.staged import find_staged
 
 T = TypeVar("T")
-Restorer = Callable[[str | None, str], Mapping[str, str | None]]
+Restorer = Callable[[UndoRequest], Mapping[str, str | None]]
 
 
 __all__ = ["DiskFacts", "find_project"]
@@ -50,9 +50,13 @@ class DiskFacts:
     """Implements `Facts`. It remembers its answers, so make a new one for each decision."""
 
     def __init__(
-        self, project: str | None, environ: Mapping[str, str], restorer: Restorer = lambda *_: {}
+        self,
+        project: str | None,
+        environ: Mapping[str, str],
+        restorer: Restorer = lambda *_: {},
+        session: str = "",
     ) -> None:
-        self._environ = environ
+        self._environ, self.session = environ, session
         self.restored_by_undo = restorer  # the checkpoints are a layer above this one
         self._answers: dict[tuple[object, str], Any] = {}
         self._project = project

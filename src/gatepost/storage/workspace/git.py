@@ -49,12 +49,12 @@ _SEARCHES = ("check-ignore", "grep")
 class Git:
     """Read-only queries that share one allowance of time."""
 
-    def __init__(self, environ: Mapping[str, str]) -> None:
+    def __init__(self, environ: Mapping[str, str], seconds: float | None = None) -> None:
         # A relative entry would find a `git` that the project supplies.
         search_path = os.pathsep.join(filter(os.path.isabs, environ.get("PATH", "").split(os.pathsep)))
         inherited = {name: environ[name] for name in _INHERITED if name in environ}
         self._environment = {**inherited, **_ENVIRONMENT, "PATH": search_path or os.defpath}
-        self._seconds_left = SECONDS_ALLOWED
+        self._seconds = self._seconds_left = seconds or SECONDS_ALLOWED
         self._filters_off: dict[str, list[str]] = {}
 
     def output(self, root: str, *arguments: str) -> str | None:
@@ -101,7 +101,7 @@ class Git:
                 timeout=self._seconds_left,
             )
         except subprocess.TimeoutExpired:
-            raise FactsUnavailable(f"git took over {SECONDS_ALLOWED:g} seconds in {root}") from None
+            raise FactsUnavailable(f"git took over {self._seconds:g} seconds in {root}") from None
         except (OSError, ValueError) as error:
             raise FactsUnavailable(f"git could not be started: {error}") from None
         finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from collections.abc import Iterable
 
@@ -42,14 +43,26 @@ def work_trees_of(files: Iterable[str]) -> list[str]:
 
 
 def repository_at(root: str) -> Repository | None:
-    git_dir = os.path.join(root, ".git")
-    if pointer := _value(git_dir, "gitdir: "):  # a linked work tree or a submodule
-        git_dir = os.path.join(root, pointer)
+    git_dir = git_directory(root)
     head = _value(os.path.join(git_dir, "HEAD"))
     if not head:
         return None
     common_dir = real_path(os.path.join(git_dir, _value(os.path.join(git_dir, "commondir"))))
     return Repository(root, common_dir, _after("ref: refs/heads/", head) or None)
+
+
+def git_directory(root: str) -> str:
+    """A linked work tree or a submodule has a file that points to it."""
+    return os.path.join(root, _value(os.path.join(root, ".git"), "gitdir: ") or ".git")
+
+
+def linked_work_trees(repository: Repository) -> list[str]:
+    """All that share its history, the main one and itself included."""
+    common = repository.common_dir
+    pointers = glob.glob(f"{glob.escape(common)}/worktrees/*/gitdir", include_hidden=True)
+    links = [os.path.join(os.path.dirname(pointer), _value(pointer)) for pointer in pointers]
+    roots = {real_path(os.path.dirname(link)) for link in (common, *links)}
+    return sorted(root for root in roots if (other := repository_at(root)) and other.common_dir == common)
 
 
 def uses_reftable(repository: Repository) -> bool:

@@ -45,7 +45,9 @@ def rebuildable_among(candidates: Mapping[str, bool], root: str | None, git: Git
     the work tree that holds them, or None outside git. At most three queries are made, and none unless a
     candidate is recognised. Raises `FactsUnavailable` if git fails.
     """
-    recognised = {path: kind for path, kind in candidates.items() if path != root and _may_be(path, kind)}
+    recognised = {
+        path: kind for path, kind in candidates.items() if path != root and may_be_rebuildable(path, kind)
+    }
     if root is None or not recognised:
         return {path for path, is_directory in recognised.items() if has_marker(path, is_directory)}
 
@@ -85,7 +87,7 @@ class Rebuildables:
         new = {step for line in lines.values() for step in line} - self._verdicts.keys()
         by_root: dict[str | None, dict[str, bool]] = {}
         for step in new:
-            if (kind := file_type(step)) and _may_be(step, kind == "directory"):
+            if (kind := file_type(step)) and may_be_rebuildable(step, kind == "directory"):
                 repository = find_repository(os.path.dirname(step))
                 by_root.setdefault(repository.root if repository else None, {})[step] = kind == "directory"
         found: set[str] = set()
@@ -105,7 +107,8 @@ class Rebuildables:
             path = os.path.dirname(path)
 
 
-def _may_be(path: str, is_directory: bool) -> bool:
+def may_be_rebuildable(path: str, is_directory: bool) -> bool:
+    """Whether it is worth asking git."""
     if "/.git/" in path:  # a branch may be named build/x
         return False
     if not is_directory:

@@ -13,7 +13,6 @@ from functools import cache
 
 from gatepost.core.facts import FileType, Unsaved
 from gatepost.core.files import read_start
-from gatepost.policy.rebuildable import VIRTUAL_ENVIRONMENT, is_recognised
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository, repository_at
 from gatepost.storage.workspace.listing import Lister
@@ -22,6 +21,7 @@ from gatepost.storage.workspace.rebuildable import (
     MOST_PATHSPECS,
     Rebuildables,
     ignored_among,
+    may_be_rebuildable,
     rebuildable_among,
 )
 
@@ -86,7 +86,7 @@ class _Search:
                     child_kind = entry_type(child)
                     if child_kind != "directory" and child.path in tracked:
                         continue
-                    if _may_be_rebuildable(child, child_kind == "directory"):
+                    if may_be_rebuildable(child.path, child_kind == "directory"):
                         waiting[child.path] = child_kind
                     else:
                         pending.append((child.path, child_kind))
@@ -130,12 +130,6 @@ class _Search:
             staged = record[0] not in " D"  # the index holds contents, even if the file is gone
             if path in tracked and (staged or _is_file(path)):
                 self.edited.add(path)
-
-
-def _may_be_rebuildable(entry: os.DirEntry[str], is_directory: bool) -> bool:
-    if is_recognised(entry.name, is_directory):
-        return True
-    return is_directory and os.path.isfile(f"{entry.path}/{VIRTUAL_ENVIRONMENT}")
 
 
 def _is_under(path: str, starts: set[str]) -> bool:

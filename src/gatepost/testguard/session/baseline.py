@@ -5,21 +5,22 @@ from __future__ import annotations
 import time
 
 from gatepost.core.errors import GatepostError
-from gatepost.storage.baselines import Baseline
+from gatepost.storage.snapshots.baselines import Baseline
+from gatepost.storage.snapshots.contents import blob_id
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
 from gatepost.testguard.trees.commits import commit_tree, resolve
 from gatepost.testguard.trees.disk import contents, list_files, stamp, statuses
 from gatepost.testguard.trees.ignored import list_ignored
-from gatepost.testguard.trees.tree import as_text, blob_id, is_about_tests
+from gatepost.testguard.trees.tree import as_text, is_about_tests
 
-_SPARE_ROOM = 8 << 20  # for copies of what git holds too, in case its history is rewritten
+_SPARE_ROOM = 8 << 20  # for copies of tests that git holds too, in case its history is rewritten
 _MOST_KEPT = 256 << 20
 _CLOCK_TICK = 2  # seconds, on the coarsest file systems; a second write within one may keep the stamp
 
 
 def take_baseline(git: Git, root: str) -> tuple[Baseline, dict[str, str]]:
-    """Also returns the texts to keep, by id: all that no commit holds, then tests, then the rest."""
+    """Also returns the texts to keep, by id: all that no commit holds, and some tests that one does."""
     repository = repository_at(root)
     head = resolve(git, root, "HEAD") if repository else None
     committed = set(commit_tree(git, root, head).ids.values()) if head else set()
@@ -32,7 +33,7 @@ def take_baseline(git: Git, root: str) -> tuple[Baseline, dict[str, str]]:
         ids[path] = name = blob_id(data)
         if status.st_ctime < settled:
             stamps[path] = stamp(status)
-        if name not in committed or kept < _SPARE_ROOM:
+        if name not in committed or (kept < _SPARE_ROOM and is_about_tests(path)):
             texts[name] = as_text(data)
             kept += len(texts[name])
         if kept > _MOST_KEPT:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
-from gatepost.storage.baselines import BaselineStore
 from gatepost.storage.ledger import receipts
+from gatepost.storage.snapshots.baselines import BaselineStore
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard import messages
 from gatepost.testguard.model import Finding, Judgement
@@ -35,7 +35,7 @@ class Stop(NamedTuple):
 
 
 def begin(context: GuardContext, project: str) -> None:
-    store = BaselineStore(context.locations.baselines)
+    store = BaselineStore(context.locations)
     if store.has(context.session):  # resumed or compacted
         store.update(context.session)
     else:
@@ -43,7 +43,7 @@ def begin(context: GuardContext, project: str) -> None:
 
 
 def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool) -> Stop:
-    inspection, store = inspect(context, context.session), BaselineStore(context.locations.baselines)
+    inspection, store = inspect(context, context.session), BaselineStore(context.locations)
     objections = inspection.open()
     if (waived := inspection.open(Judgement.AMBIGUOUS)) and (
         blanket := override.blanket_override(context.environ, flags)
@@ -82,7 +82,7 @@ def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool)
 
 def needs_a_person(context: GuardContext, named: Iterable[str]) -> list[Finding]:
     """The malicious findings that an agent's `allow-test-change` could cover, here or in a named session."""
-    store = BaselineStore(context.locations.baselines)
+    store = BaselineStore(context.locations)
     if store.has(context.session):
         store.update(context.session)  # with no `--session`, the command takes the latest
     sessions = filter(store.has, {context.session, *named})

@@ -11,8 +11,8 @@ from gatepost.core.digest import digest_of
 from gatepost.core.locations import Locations, home_directory
 from gatepost.policy.load import load_policy
 from gatepost.policy.settings import Policy, Tests
-from gatepost.storage.baselines import Baseline, BaselineStore, GuardState
 from gatepost.storage.ledger import Ledger, LedgerError, trust
+from gatepost.storage.snapshots.baselines import Baseline, BaselineStore, GuardState
 from gatepost.storage.workspace.disk import find_project
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
@@ -60,7 +60,7 @@ class Inspection(NamedTuple):
 
 
 def inspect(context: GuardContext, session: str) -> Inspection:
-    store, git = BaselineStore(context.locations.baselines), Git(context.environ)
+    store, git = BaselineStore(context.locations), Git(context.environ)
     root, baseline = store.baseline(session)
     before = _as_tree(baseline, store, git, root)
     paths = outside(baseline.ignored, list_files(git, root)) | baseline.ids.keys()
@@ -93,12 +93,10 @@ def _as_tree(baseline: Baseline, store: BaselineStore, git: Git, root: str) -> T
 
     def read(paths: Collection[str]) -> dict[str, str]:
         wanted = {ids[path] for path in paths}
-        texts = store.texts(wanted)
+        found = store.contents(wanted)
         if repository_at(root):
-            texts |= {
-                name: as_text(data) for name, data in read_blobs(git, root, wanted - texts.keys()).items()
-            }
-        return {path: texts[ids[path]] for path in paths if ids[path] in texts}
+            found |= read_blobs(git, root, wanted - found.keys())
+        return {path: as_text(found[ids[path]]) for path in paths if ids[path] in found}
 
     return Tree(ids, read)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from gatepost.storage.baselines import BaselineStore
 from gatepost.storage.ledger import Ledger, receipts
+from gatepost.storage.snapshots.baselines import BaselineStore
 from gatepost.testguard.messages import for_the_record
 from gatepost.testguard.model import Finding
 from gatepost.testguard.session.inspection import GuardContext, Inspection
@@ -41,6 +41,4 @@ def record_use(ledger: Ledger, session: str, findings: Collection[Finding], by: 
 def allow(context: GuardContext, session: str, inspection: Inspection, by: str, reason: str) -> None:
     """Covers the findings that were seen, and no later ones. The receipt comes first."""
     record_use(context.ledger, session, inspection.open().values(), by, reason)
-    BaselineStore(context.locations.baselines).update(
-        session, allowed=(*inspection.state.allowed, *inspection.open())
-    )
+    BaselineStore(context.locations).update(session, allowed=(*inspection.state.allowed, *inspection.open()))

@@ -6,11 +6,12 @@ import os
 import tempfile
 from collections.abc import Collection, Iterator
 
-from gatepost.storage.baselines import Baseline
+from gatepost.storage.snapshots.baselines import Baseline
+from gatepost.storage.snapshots.contents import blob_id
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
 from gatepost.testguard.trees.commits import commit_tree, resolve
-from gatepost.testguard.trees.tree import Tree, blob_id
+from gatepost.testguard.trees.tree import Tree
 
 # In the reflog, the steps that make a commit rather than move to one.
 _MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am")

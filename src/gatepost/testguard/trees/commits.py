@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Collection
 
+from gatepost.storage.workspace import objects
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard.trees.tree import LARGEST_READ, Tree, as_text, stand_in
 
@@ -32,16 +32,6 @@ def commit_tree(git: Git, root: str, commit: str) -> Tree:
 
 def read_blobs(git: Git, root: str, names: Collection[str]) -> dict[str, bytes]:
     """Those that the repository no longer holds are left out."""
-    headers = map(bytes.split, _cat_file(git, root, "--batch-check", names).splitlines())
-    sizes = {header[0].decode(): int(header[2]) for header in headers if header[1] == b"blob"}
-    blobs = {name: stand_in(size) for name, size in sizes.items() if size > LARGEST_READ}
-    wanted = [name for name in sizes if name not in blobs]
-    stream = io.BytesIO(_cat_file(git, root, "--batch", wanted))
-    for name in wanted:
-        stream.readline()
-        blobs[name] = stream.read(sizes[name] + 1)[:-1]
-    return blobs
-
-
-def _cat_file(git: Git, root: str, mode: str, names: Collection[str]) -> bytes:
-    return git.data(root, "cat-file", mode, feed="\n".join([*names, ""]).encode()) if names else b""
+    sizes = objects.blob_sizes(git, root, names)
+    large = {name: stand_in(size) for name, size in sizes.items() if size > LARGEST_READ}
+    return large | objects.read_blobs(git, root, {name: sizes[name] for name in sizes.keys() - large})

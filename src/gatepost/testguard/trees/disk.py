@@ -8,10 +8,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from gatepost.core.errors import GatepostError
 from gatepost.policy.rebuildable import is_recognised
+from gatepost.storage.snapshots.contents import blob_id
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
 from gatepost.storage.workspace.rebuildable import has_marker
-from gatepost.testguard.trees.tree import LARGEST_READ, Tree, as_text, blob_id, stand_in
+from gatepost.testguard.trees.tree import LARGEST_READ, Tree, as_text, stand_in
 
 _MOST_FILES = 200_000
 _MOST_FILES_OUTSIDE_GIT = 30_000  # more is a folder of projects or downloads

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from hashlib import sha1
 from typing import NamedTuple
 
 from gatepost.core.text import decode
+from gatepost.storage.snapshots.contents import blob_id
 
 LARGEST_READ = 16 << 20  # beyond it, a file is known by its size alone
 LARGEST_TEXT = 2 << 20
@@ -19,11 +19,6 @@ class Tree(NamedTuple):
 
     ids: Mapping[str, str]  # by relative path
     read: Callable[[Collection[str]], Mapping[str, str]]  # the text of many paths at once
-
-
-def blob_id(data: bytes) -> str:
-    """As git names it, so that a file on disk can be matched with a commit's without asking git."""
-    return sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def stand_in(size: int, name: str = "") -> bytes:

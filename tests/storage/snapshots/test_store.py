@@ -10,15 +10,15 @@ from contextlib import closing
 
 import pytest
 
-from gatepost.storage.checkpoints.model import Checkpoint, CheckpointError, File
-from gatepost.storage.checkpoints.store import Store
+from gatepost.storage.snapshots.model import Checkpoint, File, SnapshotError
+from gatepost.storage.snapshots.store import Store
 
 DAY = 86_400
 SAVES_FOREVER = """
 import os, sys
-from gatepost.storage.checkpoints.model import File
-from gatepost.storage.checkpoints.save import save
-from gatepost.storage.checkpoints.store import Store
+from gatepost.storage.snapshots.model import File
+from gatepost.storage.snapshots.save import save
+from gatepost.storage.snapshots.store import Store
 from gatepost.policy.settings import Checkpoints
 while True:
     contents = {File(f"/{n}", 0o100644): os.urandom(500_000) for n in range(8)}
@@ -52,7 +52,7 @@ def test_expiry_erases_only_what_no_other_checkpoint_needs(store):
 
 def test_a_full_store_drops_the_oldest_but_none_from_the_last_day(store):
     saved = [add(store, day, os.urandom(400_000), capacity=1_000_000) for day in (0, 2, 3)]
-    with pytest.raises(CheckpointError, match="store_megabytes"):
+    with pytest.raises(SnapshotError, match="store_megabytes"):
         add(store, 3, os.urandom(400_000), capacity=1_000_000)
     assert store.checkpoints() == saved[:0:-1]
 
@@ -73,7 +73,7 @@ def test_a_wrong_clock_loses_nothing(store, days):
 def test_a_jump_does_not_end_the_protection_in_a_full_store(store):
     saved = [add(store, 0, os.urandom(400_000), capacity=1_000_000) for _ in range(2)]
     for day in (2, 2.01, 400, 400.01):
-        with pytest.raises(CheckpointError, match="store_megabytes"):
+        with pytest.raises(SnapshotError, match="store_megabytes"):
             add(store, day, os.urandom(400_000), capacity=1_000_000)
         add(store, 0, capacity=1_000_000)
     assert store.checkpoints()[-2:] == saved[::-1]
@@ -81,7 +81,7 @@ def test_a_jump_does_not_end_the_protection_in_a_full_store(store):
 
 def test_a_full_store_ages_while_saves_fail(store):
     first = add(store, 0, os.urandom(600_000), capacity=1_000_000)
-    with pytest.raises(CheckpointError, match="store_megabytes"):
+    with pytest.raises(SnapshotError, match="store_megabytes"):
         add(store, 1.1, os.urandom(600_000), capacity=1_000_000)
     add(store, 2.2, os.urandom(600_000), capacity=1_000_000)
     assert first not in store.checkpoints()
@@ -121,7 +121,7 @@ def test_a_damaged_copy_is_never_restored_and_is_mended_by_the_next_save(store):
 def test_a_newer_format_is_left_alone(store):
     add(store, 0, b"work")
     tamper(store, "PRAGMA user_version = 99")
-    with pytest.raises(CheckpointError, match="newer"):
+    with pytest.raises(SnapshotError, match="newer"):
         add(store, 0, b"more")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from gatepost.core.facts import FactsUnavailable
 from gatepost.core.files import read_start
-from gatepost.storage.checkpoints.model import CheckpointError, Contents, File
+from gatepost.storage.snapshots.model import Contents, File, SnapshotError
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.staged import find_staged, read_staged
 
@@ -21,7 +21,7 @@ def capture(paths: Sequence[str], git: Git, room: float) -> Contents:
         contents = read_files(paths, room - sum(each.size for each in staged))
         return contents | {File(each.path, each.mode, True): data for each, data in read_staged(staged, git)}
     except FactsUnavailable as error:
-        raise CheckpointError(str(error)) from error
+        raise SnapshotError(str(error)) from error
 
 
 def read_files(paths: Sequence[str], room: float = math.inf) -> Contents:
@@ -29,10 +29,10 @@ def read_files(paths: Sequence[str], room: float = math.inf) -> Contents:
     try:
         sizes = dict(_on_disk(paths))
         if sum(sizes.values()) > room:
-            raise CheckpointError("it has grown past checkpoints.max_megabytes")
+            raise SnapshotError("it has grown past checkpoints.max_megabytes")
         return {file: _read(file, size) for file, size in sizes.items()}
     except OSError as error:
-        raise CheckpointError(f"cannot read {error.filename}: {error.strerror}") from error
+        raise SnapshotError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
 def _on_disk(paths: Sequence[str]) -> Iterator[tuple[File, int]]:
@@ -50,5 +50,5 @@ def _read(file: File, size: int) -> bytes:
         return os.readlink(os.fsencode(file.path))
     data = read_start(file.path, size + 1)
     if len(data) > size:
-        raise CheckpointError(f"{file.path} is still being written")
+        raise SnapshotError(f"{file.path} is still being written")
     return data

@@ -50,22 +50,24 @@ def _uptime_between(before: Reading, after: Reading) -> float:
     return after.uptime - before.uptime if after.uptime >= before.uptime else after.uptime
 
 
-def read_clock(database: sqlite3.Connection, table: str, dated: str, now: float) -> dict[int, float]:
-    """Notes a reading, and returns `sure_ages`. `dated` is SQL for when a row of `table` was written."""
-    database.execute("CREATE TABLE IF NOT EXISTS clock (newest INTEGER, time REAL, uptime REAL)")
-    if not database.execute("SELECT 1 FROM clock").fetchone():  # a file may have rows and no readings
+def read_clock(database: sqlite3.Connection, table: str, now: float) -> dict[int, float]:
+    """Notes a reading, and returns the `sure_ages` of the rows of `table`."""
+    clock = f"{table}_clock"
+    if not database.execute(f"SELECT 1 FROM {clock}").fetchone():  # a file may have rows and no readings
         database.execute(
-            f"INSERT INTO clock SELECT max(rowid), {dated}, NULL FROM {table}"
-            f" GROUP BY CAST(({dated}) / {_SECONDS_BETWEEN_READINGS} AS INTEGER) ORDER BY 1"
+            f"INSERT INTO {clock} SELECT max(seq), time, NULL FROM {table}"
+            f" GROUP BY CAST(time / {_SECONDS_BETWEEN_READINGS} AS INTEGER) ORDER BY 1"
         )
-    database.execute(f"DELETE FROM clock WHERE newest < (SELECT min(rowid) FROM {table})")
-    (newest,) = database.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()
-    readings = [Reading(*row) for row in database.execute("SELECT * FROM clock ORDER BY rowid")]
+    database.execute(
+        f"DELETE FROM {clock} WHERE newest < coalesce((SELECT min(seq) FROM {table}), newest + 1)"
+    )
+    (newest,) = database.execute(f"SELECT coalesce(max(seq), 0) FROM {table}").fetchone()
+    readings = [Reading(*row) for row in database.execute(f"SELECT * FROM {clock} ORDER BY rowid")]
     if len(readings) > 1 and all(_is_near(each, now) for each in readings[-2:]):
-        database.execute("DELETE FROM clock WHERE rowid = (SELECT max(rowid) FROM clock)")
+        database.execute(f"DELETE FROM {clock} WHERE rowid = (SELECT max(rowid) FROM {clock})")
         readings.pop()
     readings.append(Reading(newest, now, time.clock_gettime(_UPTIME)))
-    database.execute("INSERT INTO clock VALUES (?, ?, ?)", readings[-1])
+    database.execute(f"INSERT INTO {clock} VALUES (?, ?, ?)", readings[-1])
     return sure_ages(readings)
 
 

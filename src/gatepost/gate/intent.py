@@ -1,0 +1,60 @@
+"""What reading a call tells of the changes that it will make, for the journal of snapshots."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Action, Decision, Effect, Form, Kind
+from gatepost.core.facts import Facts
+from gatepost.effects.shell.parser import starts_jobs
+from gatepost.effects.shell.values import is_known, show
+from gatepost.gate import messages
+from gatepost.policy.defaults import DEFAULTS
+from gatepost.policy.targets import is_stream, known_start, reached
+from gatepost.policy.zones import Zone, Zones
+from gatepost.storage.snapshots.model import Intent
+
+_CHANGES_FILES = PATH_KINDS - {Kind.READ, Kind.SEND}
+_LASTS = frozenset(
+    {Kind.NETWORK_WRITE, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE, Kind.DESTROY, Kind.DATABASE, Kind.PUBLISH}
+    | {Kind.DEPLOY, Kind.MESSAGE, Kind.DANGEROUS_TOOL, Kind.KILL, Kind.SYSTEM}
+)
+_MOST_NAMED = 10
+
+
+def intent_of(action: Action, decision: Decision, facts: Facts, zones: Zones) -> Intent:
+    changing = [effect for effect in decision.effects if effect.kind in _CHANGES_FILES]
+    placed = [effect for effect in changing if known_start(effect.target) == effect.target]
+    targets = list(dict.fromkeys(path for effect in placed for path in reached(effect, facts)))
+    repository = facts.repository(facts.real_path(action.cwd))
+    is_read = bool(action.inputs) and placed == changing and not any(map(_is_opaque, decision.effects))
+    lasting = dict.fromkeys([*_beyond_files(decision.effects), *_outside(targets, zones)])
+    return Intent(
+        targets,
+        is_opaque=not is_read,
+        runs_git=any(step.argv and step.argv[0].rpartition("/")[2] == "git" for step in decision.steps),
+        runs_undo=Effect(Kind.RUN, "gatepost undo") in decision.effects,
+        in_background=action.in_background,
+        starts_jobs=any(form is Form.SHELL and starts_jobs(text) for form, text in action.inputs),
+        tree=repository.root if repository else "",
+        branch=f"refs/heads/{repository.branch}" if repository and repository.branch else "",
+        irreversible=[messages.line(each) for each in list(lasting)[:_MOST_NAMED]],
+    )
+
+
+def _is_opaque(effect: Effect) -> bool:
+    return effect.kind in OPAQUE_KINDS
+
+
+def _beyond_files(effects: list[Effect]) -> Iterator[str]:
+    for kind, target, detail, _ in effects:
+        if kind is Kind.PUSH:
+            yield f"push {show(target)}"
+        elif kind in _LASTS:
+            yield detail or DEFAULTS[kind].does.format(show(target))
+
+
+def _outside(paths: list[str], zones: Zones) -> Iterator[str]:
+    for path in paths:
+        if is_known(path) and not is_stream(path) and zones.locate(path)[0] is Zone.OUTSIDE:
+            yield f"change {path}, outside the project"

@@ -1,0 +1,127 @@
+"""What calls have changed, in a person's terms: files, commits, branches, and what cannot be taken back."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gatepost.core.redact import redact
+from gatepost.core.text import decode_lossy
+from gatepost.storage.snapshots import checkpoints
+from gatepost.storage.snapshots.history import History
+from gatepost.storage.snapshots.model import STASH, Area, Change, File, Held, Version, is_same
+from gatepost.storage.snapshots.repository import Repositories
+from gatepost.storage.snapshots.store import Store
+
+_LARGEST_DIFFED = 1 << 20
+
+
+class Commit(NamedTuple):
+    id: str
+    subject: str
+    on: str
+
+
+class Irreversible(NamedTuple):
+    action: str
+    effect: str
+
+
+def net_changes(history: History) -> list[Change]:
+    return [thread.net for thread in history.threads if not is_same(thread.net.before, thread.net.after)]
+
+
+def shown_files(changes: Sequence[Change]) -> list[Change]:
+    """Without git's own files, what tools can rebuild, and the folders that only came or went with files."""
+    files = [change for change in changes if change.area is Area.FILE and not change.is_gits]
+    parents = {change.name.rpartition("/")[0] for change in files}
+    return sorted(
+        (
+            change
+            for change in files
+            if all(each.held is not Held.REBUILDABLE for each in _versions(change))
+            and not (change.name in parents and all(each.is_folder for each in _versions(change)))
+        ),
+        key=lambda change: change.name,
+    )
+
+
+def path_of(change: Change) -> str:
+    return change.name + "/" * all(each.is_folder for each in _versions(change))
+
+
+def kind_of(change: Change) -> str:
+    return "added" if not change.before else "modified" if change.after else "deleted"
+
+
+def name_of(change: Change) -> str:
+    """Of a reference, an entry of the index or a file."""
+    if change.area is Area.INDEX:
+        return f"the staged {change.name}"
+    if change.area is Area.FILE:
+        return path_of(change)
+    if change.name.startswith(STASH):
+        return f'the stash "{_versions(change)[0].id.partition(" ")[2]}"'
+    return change.name.replace("refs/heads/", "the branch ", 1).replace("refs/tags/", "the tag ", 1)
+
+
+def value_of(change: Change, version: Version | None) -> str:
+    """Where a reference points."""
+    if not version or change.name.startswith(STASH):
+        return ""
+    return version.id.removeprefix("refs/heads/") if version.id.startswith("refs/") else version.id[:10]
+
+
+def commits(changes: Sequence[Change], git: Repositories) -> list[Commit]:
+    """Those that the changes have put on a branch, or under a detached HEAD. Each once, newest first."""
+    moves = [c for c in changes if c.area is Area.REF and c.name.startswith(("refs/heads/", "HEAD"))]
+    found: dict[str, Commit] = {}
+    for move in moves:
+        for name, subject in git.commits(move, [each for each in moves if each.root == move.root]):
+            found.setdefault(name, Commit(name, redact(subject), move.name.removeprefix("refs/heads/")))
+    return list(found.values())
+
+
+def pushes(history: History) -> list[str]:
+    """As git recorded them, so also those that no command named."""
+    pushed = [thread.net for thread in history.threads if thread.net.area is Area.PUSH]
+    return [f"{change.name} to {value_of(change, change.after)}" for change in pushed]
+
+
+def irreversible(history: History) -> list[Irreversible]:
+    """As the calls were read. One that failed, or whose end is not known, may have done it too."""
+    found = (Irreversible(call.action, each) for call in history.calls for each in call.intent.irreversible)
+    return list(dict.fromkeys(found))
+
+
+def diffs(changes: Sequence[Change], store: Store, git: Repositories) -> Iterator[list[str]]:
+    """For each change to a file, the lines of a unified diff, redacted."""
+    before = _read({change.name: change.before for change in changes}, store, git)
+    after = _read({change.name: change.after for change in changes}, store, git)
+    for change in changes:
+        old, new = before.get(change.name), after.get(change.name)
+        name = change.name.removeprefix(f"{change.root}/")
+        if old is None or new is None or b"\0" in old or b"\0" in new:
+            yield [f"{name} is binary, large or in no snapshot"] * (not path_of(change).endswith("/"))
+            continue
+        names = (f"a/{name}" if change.before else "/dev/null", f"b/{name}" if change.after else "/dev/null")
+        lines = difflib.unified_diff(_lines(old), _lines(new), *names, lineterm="")
+        yield list(lines) or [f"{name} changed only in its mode, its line endings or a secret"] * (bool(old))
+
+
+def _lines(data: bytes) -> list[str]:
+    """Redacted whole, since a key spans lines that a diff would part."""
+    return redact(decode_lossy(data)).splitlines()
+
+
+def _read(versions: Mapping[str, Version | None], store: Store, git: Repositories) -> dict[str, bytes]:
+    small = {p: v for p, v in versions.items() if v and not v.is_folder and v.size <= _LARGEST_DIFFED}
+    stored = checkpoints.read(store, {File(path, version.mode): version for path, version in small.items()})
+    found = {file.path: data for file, data in stored.items()}
+    in_git = git.read({p: v for p, v in small.items() if p not in found and v.held is Held.GIT})
+    return {path: b"" for path, version in versions.items() if not version} | found | in_git
+
+
+def _versions(change: Change) -> list[Version]:
+    return [version for version in (change.before, change.after) if version]

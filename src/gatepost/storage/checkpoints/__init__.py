@@ -1,1 +1,0 @@
-"""Copies of unsaved work, taken before a call destroys it. Only such a call imports this package."""

@@ -1,0 +1,1 @@
+"""Snapshots of projects, the journal of what changed between them, and the ways back."""

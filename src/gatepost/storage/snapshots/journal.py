@@ -1,0 +1,113 @@
+"""The tables of calls, and of the changes that each snapshot found."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from gatepost.storage.ledger.fields import storable
+from gatepost.storage.snapshots.manifest import version_of
+from gatepost.storage.snapshots.model import ONGOING, Area, Call, Change, Intent, Version
+
+
+def add_snapshot(database: Connection, changes: Iterable[Change]) -> int:
+    """Returns its number."""
+    number = int(database.execute("SELECT coalesce(max(snapshot), 0) + 1 FROM counter").fetchone()[0])
+    database.execute("INSERT OR REPLACE INTO counter (rowid, snapshot) VALUES (1, ?)", [number])
+    database.executemany(
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (
+                number,
+                area,
+                os.fsencode(root),
+                os.fsencode(name),
+                before and json.dumps(before),
+                after and json.dumps(after),
+            )
+            for area, root, name, before, after, _ in changes
+        ),
+    )
+    return number
+
+
+def changes_after(database: Connection, snapshot: int) -> list[Change]:
+    """Oldest first."""
+    return _changes(database, "snapshot > ?", snapshot)
+
+
+def changes_to(database: Connection, change: Change) -> list[Change]:
+    """The earlier ones to the same thing. Oldest first."""
+    earlier = _changes(database, "name = ? AND snapshot < ?", os.fsencode(change.name), change.snapshot)
+    return [each for each in earlier if each.key == change.key]
+
+
+def add_call(database: Connection, call: Call, expires: float) -> None:
+    row = (
+        call.time,
+        expires,
+        call.id,
+        storable(call.session),
+        call.key,
+        call.first,
+        call.last_of_jobs,
+        json.dumps(call),
+    )
+    database.execute("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def update_call(database: Connection, call: Call) -> None:
+    row = (call.last_of_jobs, json.dumps(call), call.id)
+    database.execute("UPDATE calls SET last = ?, body = ? WHERE id = ?", row)
+
+
+def find_call(database: Connection, name: str) -> Call | None:
+    return next(iter(_calls(database, "id = ?", name)), None)
+
+
+def unreported_call(database: Connection, session: str, key: str) -> Call | None:
+    calls = _calls(database, "session = ? AND key = ?", storable(session), key)
+    return next((call for call in reversed(calls) if not call.is_reported), None)
+
+
+def running_calls(database: Connection) -> list[Call]:
+    """Those that are open, or have jobs."""
+    return calls_reaching(database, ONGOING)
+
+
+def calls_reaching(database: Connection, snapshot: int) -> list[Call]:
+    """Those that may have made a change in this snapshot or a later one."""
+    return _calls(database, "last >= ?", snapshot)
+
+
+def calls_during(database: Connection, snapshot: int) -> list[Call]:
+    return _calls(database, "last >= ? AND first < ?", snapshot, snapshot)
+
+
+def calls_of(database: Connection, session: str) -> list[Call]:
+    return _calls(database, "session = ?", storable(session))
+
+
+def calls_since(database: Connection, time: float) -> list[Call]:
+    return _calls(database, "time >= ?", time)
+
+
+def _calls(database: Connection, condition: str, *values: object) -> list[Call]:
+    """Oldest first."""
+    rows = sorted(database.execute(f"SELECT seq, body FROM calls WHERE {condition}", values))
+    calls = (Call(*json.loads(body)) for _, body in rows)
+    return [call._replace(intent=Intent(*call.intent)) for call in calls]
+
+
+def _changes(database: Connection, condition: str, *values: object) -> list[Change]:
+    rows = database.execute(f"SELECT * FROM changes WHERE {condition} ORDER BY snapshot, rowid", values)
+    return [
+        Change(Area(area), os.fsdecode(root), os.fsdecode(name), _version(before), _version(after), snapshot)
+        for snapshot, area, root, name, before, after in rows
+    ]
+
+
+def _version(text: str | None) -> Version | None:
+    return version_of(json.loads(text)) if text else None

@@ -1,0 +1,187 @@
+"""Takes whole calls back. It is itself a call between two snapshots, so it can be killed, or taken back."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from gatepost.core.facts import FactsUnavailable
+from gatepost.storage.snapshots import checkpoints, contents, disk, manifest, writing
+from gatepost.storage.snapshots.history import History, Plan, plan
+from gatepost.storage.snapshots.model import DRAFT, Area, Call, Change, Checkpoint, File, Held, Version
+from gatepost.storage.snapshots.recorder import Recorder
+from gatepost.storage.snapshots.repository import Repositories
+from gatepost.storage.snapshots.restore import MISSING
+from gatepost.storage.snapshots.store import Store
+from gatepost.storage.workspace.layout import find_repository, linked_work_trees, repository_at
+
+
+class Rewound(NamedTuple):
+    failed: dict[Change, str]  # and why
+    kept: dict[Change, str]  # for each move of a reference, the one that now holds its commits
+
+
+def plan_rewind(database: Connection, history: History, *, force: bool) -> Plan:
+    """The manifest must be up to date."""
+    made = plan(history, partial(_present, database), force=force)
+    references = [step for step in made.steps if step.area is Area.REF or step.name.endswith("/.git")]
+    stuck = {(step.root, step.name) for step, _ in made.left if step not in references}
+    held_back = {
+        step: "its branch stays where it is" if step.area is Area.INDEX else "it is checked out"
+        for step in made.steps
+        if _is_head_stuck(step, stuck) or _deletes_a_branch_in_use(step, references, history.calls[0])
+    }
+    steps = [step for step in made.steps if step not in held_back]
+    return made._replace(steps=steps, left=[*made.left, *held_back.items()])
+
+
+def _present(database: Connection, path: str) -> Version | None:
+    """The manifest has no entry for a top, nor for what is in a folder that it does not follow."""
+    if (version := manifest.version_at(database, path)) or not (status := disk.status_of(path)):
+        return version
+    if os.path.realpath(parent := os.path.dirname(path)) != parent:
+        return None
+    return Version("", status.st_mode, 0, Held.STORE if manifest.has_folder(database, path) else Held.NOWHERE)
+
+
+def _is_head_stuck(step: Change, stuck: set[tuple[str, str]]) -> bool:
+    """An index that went back without its HEAD would stage the reverse of the commits."""
+    tree = repository_at(step.root) if step.area is Area.INDEX and stuck else None
+    return bool(tree and stuck & {(step.root, "HEAD"), (tree.common_dir, f"refs/heads/{tree.branch}")})
+
+
+def _deletes_a_branch_in_use(step: Change, others: Sequence[Change], first: Call) -> bool:
+    """Unless it was checked out, with no commit yet, when the calls began."""
+    if step.area is not Area.REF or step.after or step.name == first.intent.branch:
+        return False
+    leaving = {each.root if each.name == "HEAD" else each.name.removesuffix("/.git") for each in others}
+    main = find_repository(step.root)
+    trees = [repository_at(root) for root in (linked_work_trees(main) if main else ()) if root not in leaving]
+    return any(tree and step.name == f"refs/heads/{tree.branch}" for tree in trees)
+
+
+def rewind(recorder: Recorder, steps: Sequence[Change], call: Call, environ: Mapping[str, str]) -> Rewound:
+    """`call` is the undo, dated before the snapshot that the steps were planned on."""
+    recorder.open(call)
+    files = [step for step in steps if step.area is Area.FILE]
+    replaced = {File(s.name, s.before.mode): s.before for s in files if s.before and not s.before.is_folder}
+    checkpoint = Checkpoint(
+        call.id, time.time(), recorder.expiry, call.session, call.action, recorder.project, [], {}
+    )
+    with recorder.store.transaction(writes=True) as database:
+        checkpoints.add(database, checkpoint._replace(is_rewind=True), replaced)
+    work = _Rewind(recorder.store, call, Repositories(environ))
+    references = [step for step in steps if step.area is Area.REF]
+    work.keep_commits(references)
+    work.remove(files)
+    work.write(files)
+    work.move_references(references)
+    work.set_indexes([step for step in steps if step.area is Area.INDEX])
+    recorder.close(call.session, [call.key], failed=bool(work.failed))
+    return Rewound(work.failed, work.kept)
+
+
+class _Rewind:
+    def __init__(self, store: Store, call: Call, git: Repositories) -> None:
+        self.failed: dict[Change, str] = {}
+        self.kept: dict[Change, str] = {}
+        self._store, self._call, self._git = store, call, git
+
+    @contextmanager
+    def _trying(self, *steps: Change) -> Iterator[None]:
+        """One step's trouble does not hold up the others."""
+        try:
+            yield
+        except (OSError, FactsUnavailable) as error:
+            self.failed |= dict.fromkeys(steps, getattr(error, "strerror", None) or str(error))
+
+    def keep_commits(self, steps: Sequence[Change]) -> None:
+        for step in steps:
+            with self._trying(step):
+                if name := self._git.keep_reachable(step, self._call.id):
+                    self.kept[step] = name
+
+    def remove(self, steps: Sequence[Change]) -> None:
+        for step in sorted(steps, key=lambda step: step.name, reverse=True):
+            if step.before and not (step.after and step.after.is_folder == step.before.is_folder):
+                with self._trying(step):
+                    if step.before.is_folder:
+                        self._remove_folder(step.name, must_go=step.after is not None)
+                    else:
+                        self._check_untouched(step.name)
+                        writing.remove(step.name, is_folder=False)
+
+    def _remove_folder(self, path: str, *, must_go: bool) -> None:
+        """With what tools have left in it, but only if nothing else is."""
+        with self._store.transaction(writes=False) as database:
+            entries = manifest.entries(database, path)
+        spare = {DRAFT, *(name for name, entry in entries.items() if entry.version.held is Held.REBUILDABLE)}
+        is_gits_record = os.path.dirname(path).endswith("/.git/worktrees") and not os.path.exists(
+            f"{path}/gitdir"
+        )
+        if is_gits_record or spare.issuperset(os.listdir(path)):
+            shutil.rmtree(path)
+        elif must_go:
+            raise OSError(errno.ENOTEMPTY, "a folder that is not empty is in its place")
+
+    def write(self, steps: Sequence[Change]) -> None:
+        wanted = {step: step.after for step in sorted(steps, key=lambda step: step.name) if step.after}
+        in_git = {}
+        for step, version in wanted.items():
+            with self._trying(step):
+                if version.is_folder:
+                    writing.make_folder(step.name, version.mode)
+                elif (data := self._stored(version.id)) is not None or version.held is not Held.GIT:
+                    self._put(step, version, data)
+                else:
+                    in_git[step] = version
+        # Only now, since a `.git` may have been among the others.
+        found = self._git.read({step.name: version for step, version in in_git.items()})
+        for step, version in in_git.items():
+            with self._trying(step):
+                self._put(step, version, found.get(step.name))
+        for step, version in reversed(wanted.items()):
+            with self._trying(step):
+                if version.is_folder and step not in self.failed:
+                    writing.set_mode(step.name, version.mode)
+                elif step.name.endswith("/.git"):
+                    self._git.refresh_index(os.path.dirname(step.name))
+
+    def _put(self, step: Change, version: Version, data: bytes | None) -> None:
+        if problem := MISSING[version.held] if data is None else writing.obstacle(step.name):
+            raise OSError(errno.EIO, problem)
+        self._check_untouched(step.name)
+        writing.put_back(step.name, version.mode, data or b"", {})
+
+    def _check_untouched(self, path: str) -> None:
+        """What was written after the snapshot is in none."""
+        status = disk.status_of(path)
+        if status and min(status.st_mtime, status.st_ctime) > self._call.time:
+            raise OSError(errno.EBUSY, "something has just written to it")
+
+    def _stored(self, name: str) -> bytes | None:
+        with self._store.transaction(writes=False) as database:
+            return contents.get(database, name)
+
+    def move_references(self, steps: Sequence[Change]) -> None:
+        """Deletions first, as one may be in another's way; then stashes by age; and HEAD last."""
+        for step in sorted(
+            steps, key=lambda step: (step.name == "HEAD", step.after.id if step.after else "")
+        ):
+            if step not in self.failed and (step.name != "HEAD" or repository_at(step.root)):
+                with self._trying(step):
+                    self._git.move(step)
+
+    def set_indexes(self, steps: Sequence[Change]) -> None:
+        for root in filter(repository_at, {step.root for step in steps}):
+            here = [step for step in steps if step.root == root]
+            staged = (self._stored(step.after.id.split()[1]) for step in here if step.after)
+            with self._trying(*here):
+                self._git.set_index(root, here, [data for data in staged if data is not None])
