@@ -48,7 +48,7 @@ class Input(NamedTuple):
 
 
 class Action(NamedTuple):
-    """One call that an agent wants to make, from any entry."""
+    """One call that an agent wants to make, from any entry. Requests store its fields by position."""
 
     tool: str
     arguments: Mapping[str, object]
@@ -59,8 +59,6 @@ class Action(NamedTuple):
     call_id: str = ""
     parent: str = ""  # the id of the call that makes this one
     takes_typing: bool = False  # the agent can write to its input later, and no hook sees that
-    in_background: bool = False  # the host keeps it running after the call has ended
-    is_inert: bool = False  # a tool of the host's own that changes no file of the project
     agent: str = ""  # the subagent that makes it, where the host tells
     owner: tuple[str, ...] = ()  # the session, and perhaps the call id, that alone may use an answer to it
     identity: str = ""  # a digest of the arguments' values, where their JSON does not tell them apart

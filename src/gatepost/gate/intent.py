@@ -34,7 +34,6 @@ def intent_of(action: Action, decision: Decision, facts: Facts, zones: Zones) ->
         is_opaque=not is_read,
         runs_git=any(step.argv and step.argv[0].rpartition("/")[2] == "git" for step in decision.steps),
         runs_undo=Effect(Kind.RUN, "gatepost undo") in decision.effects,
-        in_background=action.in_background,
         starts_jobs=any(form is Form.SHELL and starts_jobs(text) for form, text in action.inputs),
         tree=repository.root if repository else "",
         branch=f"refs/heads/{repository.branch}" if repository and repository.branch else "",

@@ -36,11 +36,11 @@ _MOST_TOLD, _MOST_RECORDED = 5, 50
 _LONGEST_ACTION = 2000
 
 
-def before(permit: Permit, context: GateContext) -> str:
+def before(permit: Permit, context: GateContext, *, in_background: bool = False) -> str:
     action, facts = permit.action, context.facts()
     if permit.source is Source.FALLBACK:
         return ""
-    if action.is_inert or (action.inputs and permit.decision.only_reads):
+    if action.inputs and permit.decision.only_reads:
         return catch_up(context)
     if not _has_project(context):
         return _tell_once_of_no_project(context)
@@ -48,7 +48,17 @@ def before(permit: Permit, context: GateContext) -> str:
     def open_call(recorder: Recorder) -> None:
         intent = intent_of(action, permit.decision, facts, Zones(facts, context.own_files))
         name, text = permit.checkpoint or new_id(), shorten(messages.summary(action), _LONGEST_ACTION)
-        recorder.open(Call(name, action.session, _keys(action)[0], 0, "", text, intent))
+        recorder.open(
+            Call(
+                name,
+                action.session,
+                _keys(action)[0],
+                0,
+                "",
+                text,
+                intent._replace(in_background=in_background),
+            )
+        )
 
     return _record(context, open_call, action)
 

@@ -17,6 +17,7 @@ from gatepost.gate.pipeline import begin, finish
 from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.hosts import test_guard
 from gatepost.hosts.events import Event, EventType, Permission, Reply
+from gatepost.hosts.payloads import changes_no_files, runs_in_background
 from gatepost.storage.ledger import LedgerError, nesting, receipts
 from gatepost.storage.ledger.messages import take_notices
 from gatepost.storage.ledger.session_state import find_pause
@@ -96,7 +97,10 @@ def _before_tool(event: Event, action: Action, context: GateContext, options: Ho
     reply = reply_for(ruling)
     if isinstance(ruling, Refusal):  # it changes nothing, so the baseline and the snapshot can wait
         return reply
-    warning = snapshots.before(ruling, context)
+    if changes_no_files(action):
+        warning = snapshots.catch_up(context)
+    else:
+        warning = snapshots.before(ruling, context, in_background=runs_in_background(action))
     test_guard.ensure_baseline(context)
     if event.task and ruling.source is not Source.HOST_PROMPT and not ruling.warning:
         nesting.open_task(context.ledger, event.task, action.session, action.call_id)

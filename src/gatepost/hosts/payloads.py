@@ -18,7 +18,7 @@ Tools = Mapping[str, tuple[Form, str]]
 _INCIDENTAL = ("description", "timeout", "instruction", "initial_wait")
 _TAKE_SLASH_COMMANDS = ("Skill", "SlashCommand")
 # Lookups, the host's own notes, and subagents, whose calls come to the hook themselves.
-_INERT = frozenset(
+_CHANGE_NO_FILES = frozenset(
     """glob ls list_directory read_many_files webfetch web_fetch websearch web_search google_web_search
     web_extract toolsearch todowrite write_todos update_plan update_todo todo report_intent enterplanmode
     exitplanmode askuserquestion ask_user clarify taskcreate taskget tasklist taskupdate taskoutput bashoutput
@@ -82,17 +82,26 @@ def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:
         kept = {
             key: value for key, value in arguments.items() if key not in _INCIDENTAL and value is not None
         }
-        in_background = any(map(arguments.get, _IN_BACKGROUND)) or arguments.get("mode") == "async"
-        inputs = (Input(form, _first_text(arguments, keys.split())),)
-        return Action(tool, kept, cwd, inputs, in_background=in_background)
+        return Action(tool, kept, cwd, (Input(form, _first_text(arguments, keys.split())),))
     if tool.startswith("mcp__"):
         return Action(tool, arguments, cwd, (Input(Form.TOOL, tool),))
     command = None if tool in _TAKE_SLASH_COMMANDS else arguments.get("command")  # whichever a host adds next
     if isinstance(command, list):
         command = shlex.join(map(str, command))
-    if isinstance(command, str):
-        return Action(tool, arguments, cwd, (Input(Form.SHELL, command),))
-    return Action(tool, arguments, cwd, is_inert=tool.lower() in _INERT)
+    return Action(tool, arguments, cwd, (Input(Form.SHELL, command),) if isinstance(command, str) else ())
+
+
+def changes_no_files(action: Action) -> bool:
+    """Of the host's own tools that the gate does not read."""
+    return not action.inputs and action.tool.lower() in _CHANGE_NO_FILES
+
+
+def runs_in_background(action: Action) -> bool:
+    """The host keeps it running after the call has ended."""
+    is_a_command = any(form is Form.SHELL for form, _ in action.inputs)
+    return is_a_command and (
+        any(map(action.arguments.get, _IN_BACKGROUND)) or action.arguments.get("mode") == "async"
+    )
 
 
 def _first_text(arguments: Json, keys: list[str]) -> str:

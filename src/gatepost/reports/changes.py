@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gatepost.core.redact import redact
-from gatepost.core.text import decode_lossy
+from gatepost.core.text import decode_lossy, visible
 from gatepost.storage.snapshots import checkpoints
 from gatepost.storage.snapshots.history import History
 from gatepost.storage.snapshots.model import STASH, Area, Change, File, Held, Version, is_same
@@ -101,7 +101,7 @@ def diffs(changes: Sequence[Change], store: Store, git: Repositories) -> Iterato
     after = _read({change.name: change.after for change in changes}, store, git)
     for change in changes:
         old, new = before.get(change.name), after.get(change.name)
-        name = change.name.removeprefix(f"{change.root}/")
+        name = visible(change.name.removeprefix(f"{change.root}/"))
         if old is None or new is None or b"\0" in old or b"\0" in new:
             yield [f"{name} is binary, large or in no snapshot"] * (not path_of(change).endswith("/"))
             continue

@@ -1,6 +1,7 @@
 """These tests really destroy files: only ones that they made, by relative paths, in their own folder."""
 
 import pytest
+from support.agent import Agent
 
 
 @pytest.fixture
@@ -19,3 +20,8 @@ def home(home):
     (home.project / "drafts/dangling").symlink_to("nowhere")
     (home.project / "drafts").chmod(0o700)
     return home
+
+
+@pytest.fixture
+def agent(home):
+    return Agent(home)
