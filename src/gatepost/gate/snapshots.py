@@ -87,7 +87,9 @@ def report(recorder: Recorder, context: GateContext) -> str:
         leave_notice(context.ledger, [session], "", _notice(loss, project))
         if loss.others or loss.unheld:
             work, unheld = (list(each[:_MOST_RECORDED]) for each in (loss.others, loss.unheld))
-            lost = receipts.Lost(project, loss.call.action, loss.call.id * bool(work), work, unheld)
+            lost = receipts.Lost(
+                project, loss.call.action, loss.call.id * bool(work), work, unheld, loss.was_read
+            )
             context.ledger.record(session, lost)
     if not news.unheld:
         return ""

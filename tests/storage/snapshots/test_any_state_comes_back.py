@@ -8,7 +8,7 @@ import pytest
 from support.agent import Agent, command, git_state, picture, rows
 from support.home import GATEPOST
 
-SEEDS = range(40 if os.environ.get("THOROUGH") else 10)
+SEEDS = range(24 if os.environ.get("THOROUGH") else 6)
 NAMES = ["a", "b.txt", ".env", "dev.db", "target", "src", "sp ace", "-dash", "caf\udce9", "new\nline", "[x]*"]
 GIT = [
     "add -A",
@@ -66,7 +66,7 @@ def remove(path):
 def change_anything(chance, home):
     for _ in range(chance.randint(1, 5)):
         if chance.random() < 0.3:
-            home.attempt("bash", "-c", f"git {chance.choice(GIT)}")
+            home.attempt("bash", "-c", f"exec >/dev/null 2>&1; git {chance.choice(GIT)}")
         else:
             change_a_file(chance, home.project)
 

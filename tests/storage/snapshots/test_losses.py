@@ -91,6 +91,7 @@ def test_later_harmless_calls_do_not_hide_the_loss(home, agent):
     agent.run_unread("rm .env")
     agent.write("a.txt", "1\n")
     agent.write("a.txt", "2\n", "Edit")
+    agent.begin("Bash", command="rm notes.txt")  # and the host does not run it
     command(home, "undo")
     assert (home.project / ".env").exists()
 
@@ -184,6 +185,11 @@ def test_the_report_needs_a_person_until_the_work_is_back(home, agent):
     assert all(part in text for part in ("Work that an agent destroyed", "notes.txt", loss["commands"][0]))
     command(home, *loss["commands"][0].split()[1:])
     assert "Restored: notes.txt" in command(home, "report", "--check")
+
+
+def test_a_loss_that_the_call_named_is_reported_and_needs_nobody(home, agent):
+    assert "notes.txt" in agent.run("rm notes.txt")
+    assert "Saved: notes.txt" in command(home, "report", "--check")
 
 
 def test_a_file_name_stays_text(home, agent):

@@ -55,8 +55,8 @@ def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
     for event, session, time, fields in receipts.of_events("lost", "not-saved"):
         start = (session, time, fields.get("project") or "")
         if event == "lost":
-            lists = (fields.get("work", []), fields.get("unheld", []))
-            losses.append(LostWork(*start, fields.get("action", ""), fields.get("checkpoint", ""), *lists))
+            what = (fields.get("work", []), fields.get("unheld", []), fields.get("was_read", False))
+            losses.append(LostWork(*start, fields.get("action", ""), fields.get("checkpoint", ""), *what))
         else:
             not_saved.append(NotSaved(*start, fields.get("paths", []), fields.get("why", "")))
     return report._replace(

@@ -47,11 +47,12 @@ class LostWork(NamedTuple):
     checkpoint: str  # empty if none holds any of it
     work: Sequence[str]
     unheld: Sequence[str]
+    was_read: bool  # from the call, which so meant to destroy it
     is_restored: bool = False
 
     @property
     def is_open(self) -> bool:
-        return bool(self.unheld) or not self.is_restored
+        return bool(self.unheld) or not (self.was_read or self.is_restored)
 
 
 class NotSaved(NamedTuple):

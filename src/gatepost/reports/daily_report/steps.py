@@ -17,6 +17,7 @@ from gatepost.reports.daily_report.model import (
 from gatepost.storage.ledger.summaries import ErrorGroup, LatestReview, RefusalGroup, SessionTotals
 
 _UNATTENDED = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
+_PLURALS = {"unforeseen loss": "unforeseen losses"}
 
 
 def is_lost(group: RefusalGroup) -> bool:
@@ -29,12 +30,12 @@ def needs(report: DailyReport) -> list[str]:
         "request": len(report.requests),
         "unknown outcome": len(report.unknown),
         "paused session": len(report.pauses),
-        "destructive call": sum(each.is_open for each in report.losses),
+        "unforeseen loss": sum(each.is_open for each in report.losses),
         "open test review": sum(review.is_open for review in report.reviews),
         "gate error": sum(group.times for group in report.errors),
         "unattended refusal": sum(each.unparked for each in report.refusals if is_lost(each)),
     }
-    return [count(number, noun) for noun, number in counts.items() if number]
+    return [count(number, noun, _PLURALS.get(noun, "")) for noun, number in counts.items() if number]
 
 
 def command(*words: str) -> str:

@@ -132,6 +132,7 @@ class Lost(NamedTuple):
     checkpoint: str  # empty if none of it was held
     work: Sequence[str]
     unheld: Sequence[str] = []
+    was_read: bool = False
 
 
 class NotSaved(NamedTuple):

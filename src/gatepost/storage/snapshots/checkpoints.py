@@ -72,6 +72,13 @@ def find(database: Connection, name: str) -> Checkpoint | None:
     return Checkpoint(**json.loads(row[0])) if row else None
 
 
+def paths(database: Connection, name: str) -> set[str]:
+    return {
+        os.fsdecode(path)
+        for (path,) in database.execute("SELECT path FROM files WHERE checkpoint = ?", [name])
+    }
+
+
 def listed(store: Store) -> list[Checkpoint]:
     """Newest first."""
     try:

@@ -10,7 +10,7 @@ from gatepost.core.facts import FactsUnavailable, UndoRequest
 from gatepost.core.paths import is_within
 from gatepost.storage.snapshots import checkpoints, contents, journal
 from gatepost.storage.snapshots.history import read_history
-from gatepost.storage.snapshots.model import Area, Call, Checkpoint, Held, SnapshotError, Version
+from gatepost.storage.snapshots.model import ONGOING, Area, Call, Checkpoint, Held, SnapshotError, Version
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.layout import find_project, repository_at
 from gatepost.storage.workspace.paths import real_path
@@ -49,9 +49,15 @@ def choose(store: Store, name: str | None, cwd: str, home: str, session: str = "
     if name is not None:
         return next((each for each in known if each.id == name), None)
     project = find_project(cwd, home)
-    return next(
-        (each for each in known if _belongs_to(each, project) and session in ("", each.session)), None
-    )
+    ours = [each for each in known if _belongs_to(each, project) and session in ("", each.session)]
+    return next((each for each in ours if not _changed_nothing(store, each)), ours[0]) if ours else None
+
+
+def _changed_nothing(store: Store, checkpoint: Checkpoint) -> bool:
+    """It was made for a call that then failed, or that the host never ran."""
+    with store.transaction(writes=False) as database:
+        call = journal.find_call(database, checkpoint.id)
+        return bool(call and call.last_of_jobs != ONGOING and not journal.has_changes(database, call))
 
 
 def seen_from(store: Store, cwd: str, home: str) -> list[Checkpoint]:

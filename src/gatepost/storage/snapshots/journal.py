@@ -44,6 +44,12 @@ def changes_to(database: Connection, change: Change) -> list[Change]:
     return [each for each in earlier if each.key == change.key]
 
 
+def has_changes(database: Connection, call: Call) -> bool:
+    """Whether anything changed while it ran."""
+    query = "SELECT 1 FROM changes WHERE snapshot > ? AND snapshot <= ? LIMIT 1"
+    return bool(database.execute(query, (call.first, call.last_of_jobs)).fetchone())
+
+
 def add_call(database: Connection, call: Call, expires: float) -> None:
     row = (
         call.time,

@@ -42,6 +42,7 @@ class Loss(NamedTuple):
     others: Sequence[str]  # files, branches and stashes that the session did not make
     unsure: Sequence[str]  # those that came about during its own calls, or beside them
     unheld: Sequence[str]  # those that no snapshot held
+    was_read: bool  # from the call, which so meant to destroy them
 
 
 class _Owner(Enum):
@@ -61,10 +62,11 @@ def record_losses(database: Connection, call: Call, after: int, expires: float, 
     with suppress(FactsUnavailable):  # what was found so far stands
         search.look_at_files()
         search.look_at_references()
+    others, unsure = (search.lost[owner] for owner in (_Owner.OTHER, _Owner.UNSURE))
+    was_read = checkpoints.paths(database, call.id).issuperset([*others, *search.unheld])
     if search.versions or search.refs:
         _save(database, call, search, expires)
-    others, unsure = (search.lost[owner] for owner in (_Owner.OTHER, _Owner.UNSURE))
-    return Loss(call, others, unsure, search.unheld) if others or unsure or search.unheld else None
+    return Loss(call, others, unsure, search.unheld, was_read) if others or unsure or search.unheld else None
 
 
 def _save(database: Connection, call: Call, search: _Search, expires: float) -> None:
