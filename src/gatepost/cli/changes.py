@@ -11,7 +11,7 @@ import click
 
 from gatepost.cli.output import iso_time, print_json
 from gatepost.cli.periods import When
-from gatepost.cli.rewind import calls_up_to_date, history_of, say_each
+from gatepost.cli.rewind import calls_up_to_date, history_of, say_each, say_unfinished
 from gatepost.core.formatting import ago, count
 from gatepost.core.text import visible
 from gatepost.reports import changes as described
@@ -65,14 +65,16 @@ def _describe(calls: Sequence[Call], with_diffs: bool) -> dict[str, Any] | None:
         "files": files,
         "references": [
             {
-                "name": described.name_of(each),
+                "name": described.name_of(each, calls[0].project),
                 "change": described.kind_of(each),
                 "now": described.value_of(each, each.after),
+                "is_sure": each.key in sure,
             }
             for each in net
             if each.area is Area.REF
         ],
         "commits": [commit._asdict() for commit in described.commits(net, git)],
+        "unfinished": described.unfinished(history),
         "pushes": described.pushes(history),
         "irreversible": [each._asdict() for each in described.irreversible(history)],
     }
@@ -90,8 +92,10 @@ def _show(found: dict[str, Any], calls: Sequence[Call]) -> None:
         for line in file["diff"].split("\n") if file.get("diff") else ():
             click.secho(visible(line.expandtabs(4)), fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
     for each in found["references"]:
-        say_each(each["change"], [each["name"] + f", now at {each['now']}" * bool(each["now"])])
+        remarks = f", now at {each['now']}" * bool(each["now"]) + " (unsure)" * (not each["is_sure"])
+        say_each(each["change"], [each["name"] + remarks])
     say_each("commit", ["{id} {subject} (on {on})".format(**each) for each in found["commits"]])
     say_each("pushed", found["pushes"])
     say_each("for good", ["{effect}, by `{action}`".format(**each) for each in found["irreversible"]])
+    say_unfinished(found["unfinished"])
     click.echo(f"  To take it back: {command('undo', '--session', session)}\n")

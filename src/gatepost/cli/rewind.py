@@ -19,6 +19,7 @@ from gatepost.gate.context import GateContext
 from gatepost.policy.settings import Checkpoints
 from gatepost.reports import changes as described
 from gatepost.storage.ledger import LedgerError, receipts
+from gatepost.storage.ledger.messages import withdraw_notices
 from gatepost.storage.snapshots import checkpoints
 from gatepost.storage.snapshots.choice import choose_calls, unfinished_projects
 from gatepost.storage.snapshots.history import History, Plan, read_history
@@ -83,12 +84,13 @@ def take_back(
             plan = plan_rewind(database, history, force=force)
         forwards = [step._replace(before=step.after, after=step.before) for step in plan.steps]
         commits = described.commits(forwards, Repositories(os.environ))
-        done = Rewound({}, {})
+        done = Rewound({}, {}, set())
         if is_done := bool(plan.steps) and not dry_run:
             done = rewind(recorder, plan.steps, undo, os.environ)
             files = len(described.shown_files([step for step in plan.steps if step not in done.failed]))
             sessions = sorted({call.session for call in calls} - {""})
-            record(context, receipts.Restored(project, "", name, files, len(done.failed), sessions), caller)
+            restored = receipts.Restored(project, "", name, files, len(done.failed), sessions)
+            record(context, restored, caller, [call.id for call in calls])
         if not dry_run:
             still_lost = {step.name for step in (*done.failed, *dict(plan.left))}
             checkpoints.mark_restored(recorder.store, [call.id for call in calls], still_lost)
@@ -98,9 +100,13 @@ def take_back(
         raise click.exceptions.Exit(1)
 
 
-def record(context: GateContext, restored: receipts.Restored, session: str) -> None:
+def record(context: GateContext, restored: receipts.Restored, session: str, names: Iterable[str]) -> None:
+    """An agent that has not yet heard of the loss of those checkpoints need not."""
     try:
-        context.ledger.record(session, restored)
+        with context.ledger.transaction():
+            context.ledger.record(session, restored)
+            for name in names:
+                withdraw_notices(context.ledger, snapshots.LOSS + name)
     except LedgerError as error:
         click.echo(visible(f"gatepost: this is not on record: {error}"), err=True)
 
@@ -110,6 +116,12 @@ def say_each(label: str, texts: Iterable[str], project: str = "") -> None:
         click.echo(
             visible(f"  {label:<10} {shorten(text.replace(f'{project}/', '', 1) if project else text, 1000)}")
         )
+
+
+def say_unfinished(actions: Iterable[str]) -> None:
+    for action in actions:
+        warning = "so all that changed from then until the next look, by anyone, is among these"
+        click.echo(visible(f"The end of `{shorten(action, 100)}` was never reported, {warning}."))
 
 
 def _look(context: GateContext, project: str) -> Recorder:
@@ -126,25 +138,29 @@ def _look(context: GateContext, project: str) -> Recorder:
 def _outcome(
     history: History, plan: Plan, done: Rewound, commits: Sequence[described.Commit]
 ) -> dict[str, Any]:
-    steps = [step for step in plan.steps if step not in done.failed]
+    project = history.calls[0].project
+    steps = [step for step in plan.steps if step not in done.failed and step not in done.stayed]
     files, references = described.shown_files(steps), [step for step in steps if step.area is Area.REF]
     return {
         "restored": [described.path_of(step) for step in files if step.after],
         "removed": [described.path_of(step) for step in files if not step.after],
         "staged": [step.name for step in steps if step.area is Area.INDEX],
-        "references": [_moved(step, done) for step in references],
+        "references": [_moved(step, done, project) for step in references],
         "commits": [commit._asdict() for commit in commits],
-        "unsure": [described.name_of(step) for step in (*files, *references) if step.key in plan.unsure],
-        "left": {described.name_of(step): why for step, why in plan.left},
-        "failed": {described.name_of(step): why for step, why in done.failed.items()},
+        "unsure": [
+            described.name_of(step, project) for step in (*files, *references) if step.key in plan.unsure
+        ],
+        "left": {described.name_of(step, project): why for step, why in plan.left},
+        "failed": {described.name_of(step, project): why for step, why in done.failed.items()},
         "pushes": described.pushes(history),
         "irreversible": [each._asdict() for each in described.irreversible(history)],
+        "unfinished": described.unfinished(history),
         "steps": len(steps),
     }
 
 
-def _moved(step: Change, done: Rewound) -> dict[str, object]:
-    name, now = described.name_of(step), described.value_of(step, step.after)
+def _moved(step: Change, done: Rewound, project: str) -> dict[str, object]:
+    name, now = described.name_of(step, project), described.value_of(step, step.after)
     return {"name": name, "is_removed": not step.after, "now": now, "kept_as": done.kept.get(step)}
 
 
@@ -156,7 +172,7 @@ def _tell(outcome: dict[str, Any], project: str) -> None:
 
     if outcome["steps"]:
         click.echo(visible(f"{'This would be' if outcome['dry_run'] else 'This was'} done in {project}:"))
-    else:
+    elif not outcome["failed"]:
         click.echo("There is nothing to take back.")
     for label in ("restored", "removed"):
         say_each(label, map(marked, outcome[label]), project)
@@ -168,10 +184,19 @@ def _tell(outcome: dict[str, Any], project: str) -> None:
     )
     kept = [each["kept_as"] for each in outcome["references"] if each["kept_as"]]
     if outcome["commits"]:
-        click.echo(visible(f"These commits stay reachable{', from ' * bool(kept)}{', '.join(kept)}:"))
+        click.echo(
+            visible(f"These commits stay reachable{', from ' * bool(kept)}{', '.join(dict.fromkeys(kept))}:")
+        )
         say_each("commit", ["{id} {subject} (was on {on})".format(**each) for each in outcome["commits"]])
     if unsure:
         click.echo("What is marked unsure changed while a call ran, and may have been someone else's doing.")
+    say_unfinished(outcome["unfinished"])
+    _tell_what_stays(outcome, project)
+    if outcome["id"]:
+        click.echo(f"To undo this undo: gatepost undo {outcome['id']}")
+
+
+def _tell_what_stays(outcome: dict[str, Any], project: str) -> None:
     if outcome["left"]:
         click.echo("Left as it is:")
         say_each("left", [f"{name}: {why}" for name, why in outcome["left"].items()], project)
@@ -183,5 +208,3 @@ def _tell(outcome: dict[str, Any], project: str) -> None:
         say_each("for good", ["{effect}, by `{action}`".format(**each) for each in outcome["irreversible"]])
     for name, why in outcome["failed"].items():
         click.echo(visible(f"gatepost: {name} was not taken back: {why}"), err=True)
-    if outcome["id"]:
-        click.echo(f"To undo this undo: gatepost undo {outcome['id']}")

@@ -100,7 +100,10 @@ def _restore(store: Store, checkpoint: Checkpoint, caller: str, staged: bool, as
         overwritten = undone.overwritten.id if undone.overwritten else None
         counts = (len(undone.restored), len(undone.failed))
         rewind.record(
-            context, receipts.Restored(checkpoint.project, checkpoint.id, overwritten, *counts), caller
+            context,
+            receipts.Restored(checkpoint.project, checkpoint.id, overwritten, *counts),
+            caller,
+            [checkpoint.id],
         )
     if as_json:
         print_json({"id": checkpoint.id, **undone._asdict(), "overwritten": overwritten})

@@ -32,6 +32,7 @@ from gatepost.storage.snapshots.recorder import News, Recorder
 _NO_PROJECT = (
     "a home or temporary directory is too wide to snapshot. Start the agent in a project's own folder"
 )
+LOSS = "loss "  # with a checkpoint's id, what a notice is about
 _MOST_TOLD, _MOST_RECORDED = 5, 50
 _LONGEST_ACTION = 2000
 
@@ -84,7 +85,7 @@ def report(recorder: Recorder, context: GateContext) -> str:
     recorder.news = News([], [], "")
     for loss in news.losses:
         session = loss.call.session
-        leave_notice(context.ledger, [session], "", _notice(loss, project))
+        leave_notice(context.ledger, [session], f"{LOSS}{loss.call.id}", _notice(loss, project))
         if loss.others or loss.unheld:
             work, unheld = (list(each[:_MOST_RECORDED]) for each in (loss.others, loss.unheld))
             lost = receipts.Lost(
@@ -146,7 +147,8 @@ def _notice(loss: Loss, project: str) -> str:
         parts[-1] += f" If that was not meant, run `gatepost undo {loss.call.id}` to bring it back."
     if loss.unheld:
         parts.append(f"destroyed {_names(loss.unheld, project)}, which no snapshot holds. Tell the user.")
-    return visible(f"gatepost: `{call}` {' It '.join(parts)}")
+    doubt = "" if loss.is_witnessed else ", or someone else while it may have been running,"
+    return visible(f"gatepost: `{call}`{doubt} {' It '.join(parts)}")
 
 
 def _names(paths: Sequence[str], project: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from gatepost.storage.snapshots.model import STASH, Area, Change, File, Held, Ve
 from gatepost.storage.snapshots.repository import Repositories
 from gatepost.storage.snapshots.store import Store
 
+_TELLING_IN_GIT = re.compile(r"(?s)(.*/\.git)/(?:config|(?:hooks|info)/.+|[A-Z_]+_HEAD|rebase-\w+|sequencer)")
 _LARGEST_DIFFED = 1 << 20
 
 
@@ -33,8 +35,14 @@ def net_changes(history: History) -> list[Change]:
 
 
 def shown_files(changes: Sequence[Change]) -> list[Change]:
-    """Without git's own files, what tools can rebuild, and the folders that only came or went with files."""
-    files = [change for change in changes if change.area is Area.FILE and not change.is_gits]
+    """Without git's bookkeeping, what can be rebuilt, and the folders that only came or went with files."""
+    whole = {change.name for change in changes if change.name.endswith("/.git")}
+    files = [
+        change
+        for change in changes
+        if change.area is Area.FILE
+        and (not change.is_gits or ((own := _TELLING_IN_GIT.fullmatch(change.name)) and own[1] not in whole))
+    ]
     parents = {change.name.rpartition("/")[0] for change in files}
     return sorted(
         (
@@ -55,15 +63,16 @@ def kind_of(change: Change) -> str:
     return "added" if not change.before else "modified" if change.after else "deleted"
 
 
-def name_of(change: Change) -> str:
+def name_of(change: Change, project: str) -> str:
     """Of a reference, an entry of the index or a file."""
     if change.area is Area.INDEX:
         return f"the staged {change.name}"
     if change.area is Area.FILE:
         return path_of(change)
+    where = f" in {change.root}" * (change.root not in (project, f"{project}/.git"))
     if change.name.startswith(STASH):
-        return f'the stash "{_versions(change)[0].id.partition(" ")[2]}"'
-    return change.name.replace("refs/heads/", "the branch ", 1).replace("refs/tags/", "the tag ", 1)
+        return f'the stash "{_versions(change)[0].id.partition(" ")[2]}"{where}'
+    return change.name.replace("refs/heads/", "the branch ", 1).replace("refs/tags/", "the tag ", 1) + where
 
 
 def value_of(change: Change, version: Version | None) -> str:
@@ -92,7 +101,16 @@ def pushes(history: History) -> list[str]:
 def irreversible(history: History) -> list[Irreversible]:
     """As the calls were read. One that failed, or whose end is not known, may have done it too."""
     found = (Irreversible(call.action, each) for call in history.calls for each in call.intent.irreversible)
-    return list(dict.fromkeys(found))
+    is_recorded = bool(pushes(history))
+    return [each for each in dict.fromkeys(found) if not (is_recorded and each.effect.startswith("push "))]
+
+
+def unfinished(history: History) -> list[str]:
+    """The calls whose end was never reported, and which may have been given what others did later."""
+    doubted = {
+        change.snapshot for thread in history.threads if not thread.is_sure for change in thread.changes
+    }
+    return [call.action for call in history.calls if not call.is_reported and call.last in doubted]
 
 
 def diffs(changes: Sequence[Change], store: Store, git: Repositories) -> Iterator[list[str]]:

@@ -1,7 +1,10 @@
 """Whatever destroys unsaved work, the agent is told, the report says so, and `undo` brings it back."""
 
+import os
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support.agent import Agent, command, git_state, picture, rows
@@ -197,3 +200,50 @@ def test_a_file_name_stays_text(home, agent):
     told = agent.run_unread("rm ./*evil*")
     shown = told + command(home, "report") + command(home, "changes", "--diff") + command(home, "undo")
     assert ("evil" in told, "\x1b" in shown, "evil\nline" in shown) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("setting", "text"),
+    [
+        ("filter.own.clean 'grep -v output'", b"code\noutput\n"),
+        ("filter.own.clean 'tr A-Z a-z'", b"THE SAME SIZE\n"),
+        ("core.autocrlf input", b"one\r\n"),
+    ],
+)
+def test_a_committed_file_that_git_converts_comes_back_byte_for_byte(home, agent, setting, text):
+    home.write("project/.gitattributes", "*.nb filter=own\n" * setting.startswith("filter"))
+    (path := home.project / "book.nb").write_bytes(text)
+    os.utime(path, (0, 0))  # so that git trusts its index
+    home.run("bash", "-c", f"git config {setting}; git add book.nb .gitattributes; git commit -qm book")
+    agent.run("touch a; git add a")
+    agent.run("rm book.nb")
+    command(home, "undo", "--session", "s1")
+    assert path.read_bytes() == text
+
+
+def test_a_hook_of_gits_is_work(home, agent):
+    hook = home.write("project/.git/hooks/pre-commit", "lint\n")
+    assert ".git/hooks/pre-commit" in agent.run_unread("rm .git/hooks/*; git config core.hooksPath x")
+    assert ".git/config" in command(home, "changes")
+    command(home, "undo")
+    assert hook.read_text() == "lint\n"
+
+
+def test_a_database_in_use_is_no_news_until_it_is_replaced(home, agent):
+    def run(script):
+        call = agent.begin("Bash", command="house-tool")
+        with closing(sqlite3.connect(home.project / "dev.db")) as database:
+            database.executescript(script)
+        return agent.end(call)
+
+    with closing(sqlite3.connect(home.project / "dev.db")) as database:
+        database.executescript("CREATE TABLE users (name); INSERT INTO users VALUES ('Ada Lovelace')")
+    assert (run("INSERT INTO users VALUES ('Grace')"), rows(home, "undo", "--list")) == ("", [])
+    assert "dev.db" in run("DROP TABLE users; CREATE TABLE other (thing); VACUUM")
+
+
+def test_a_loss_that_a_person_has_restored_is_not_told_later(home, agent):
+    agent.begin("Bash", command="house-tool")
+    (home.project / ".env").unlink()
+    command(home, "undo")
+    assert agent.event("Stop") == ""

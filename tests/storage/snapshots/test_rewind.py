@@ -247,3 +247,59 @@ def test_an_undo_that_is_killed_halfway_loses_nothing(home, agent):
     kill_halfway()
     home.gatepost("undo", "--session", "s1")
     assert state(home) == before
+
+
+@pytest.mark.parametrize("text", ["git merge --no-commit side", "git rebase side", "git cherry-pick side"])
+def test_an_operation_that_the_session_left_under_way_is_ended(home, agent, text):
+    fork = """git stash -q; git switch -qc side; echo a > README.md; git commit -qam a; git switch -q main
+        echo b > README.md; git commit -qam b"""
+    home.run("bash", "-c", fork)
+    before = state(home), home.run("git", "status")
+    agent.run(f"{text} || true")
+    assert ".git/" in command(home, "undo", "--session", "s1")
+    assert (state(home), home.run("git", "status")) == before
+
+
+def test_a_work_tree_that_someone_has_worked_in_stays_whole(home, agent):
+    agent.run("git worktree add -q ../side")
+    home.run("bash", "-c", "cd ../side; echo staged > README.md; git add README.md; echo later > README.md")
+    before = state(home), picture(home.path / "side")
+    assert "someone else has worked in this work tree" in command(home, "undo", "--session", "s1")
+    assert (state(home), picture(home.path / "side")) == before
+    assert home.run("git", "-C", "../side", "show", ":README.md") == "staged\n"
+    home.write("side/new", "keeps the folder")
+    before = picture(home.path / "side")
+    command(home, "undo", "--session", "s1", "--force")
+    command(home, "undo")
+    assert picture(home.path / "side") == before
+    home.run("git", "-C", "../side", "status")
+
+
+def test_a_file_that_someone_has_committed_since_is_left(home, agent):
+    agent.write("new.py", "x\n")
+    home.run("bash", "-c", "git add new.py; git commit -qm mine")
+    assert "new.py: someone else" in command(home, "undo", "--session", "s1")
+    assert (home.project / "new.py").exists()
+
+
+def test_a_database_whose_journal_someone_has_written_since_is_left(home, agent):
+    agent.write("dev.db", "the agent's")
+    home.write("project/dev.db-wal", "a person's")
+    assert "dev.db: someone else" in command(home, "undo", "--session", "s1")
+    assert (home.project / "dev.db").exists()
+
+
+def test_a_call_that_never_ended_is_named(home, agent):
+    agent.begin("Bash", command="house-tool")
+    home.run("git", "commit", "-qam", "the next morning")
+    shown = command(home, "changes")
+    assert all(part in shown for part in ("`house-tool` was never reported", "main, now at", "(unsure)"))
+    assert "never reported" in command(home, "undo", "--session", "s1", "--dry-run")
+
+
+def test_a_read_only_folder_is_opened_for_the_undo_and_closed_again(home, agent):
+    (home.project / "src").chmod(0o555)
+    before = state(home)
+    agent.run_unread("echo x > src/app.py; mkdir -p cache/m; echo c > cache/m/c; chmod -R a-w cache")
+    command(home, "undo", "--session", "s1")
+    assert state(home) == before

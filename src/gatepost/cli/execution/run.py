@@ -112,7 +112,11 @@ def _run_and_finish(permit: Permit, context: GateContext, folder: Path) -> Endin
     _tell(snapshots.after(permit.action, bool(ending.status), context))
     try:
         alarm = finish(permit, Result(bool(ending.status), _kept_output(folder), detail), context)
-        _tell(alarm.message, alarm.warning, *take_notices(context.ledger, permit.action.session, about=""))
+        _tell(
+            alarm.message,
+            alarm.warning,
+            *take_notices(context.ledger, permit.action.session, about=snapshots.LOSS),
+        )
     except LedgerError as error:
         _warn(f"the end of this run is not on record: {error}")
     return ending

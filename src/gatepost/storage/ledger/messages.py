@@ -25,12 +25,9 @@ def withdraw_notices(ledger: Ledger, request_id: str) -> None:
     ledger.execute("DELETE FROM notices WHERE request = ?", [request_id])
 
 
-def take_notices(ledger: Ledger, session: str, about: str | None = None) -> list[str]:
-    """Each is handed out once. `about` narrows them to one request's, or if empty to those about none."""
-    chosen, key = (
-        "FROM notices WHERE session = ?1 AND request = coalesce(?2, request)",
-        [storable(session), about],
-    )
+def take_notices(ledger: Ledger, session: str, about: str = "") -> list[str]:
+    """Each is handed out once. `about` narrows them, by the start of what they were left under."""
+    chosen, key = "FROM notices WHERE session = ? AND request GLOB ?", [storable(session), f"{about}*"]
     if not ledger.execute(f"SELECT 1 {chosen}", key):
         return []
     with ledger.transaction():

@@ -12,6 +12,7 @@ from gatepost.storage.snapshots.manifest import GitState
 from gatepost.storage.snapshots.model import STASH, Area, Change, Version
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import git_directory
+from gatepost.storage.workspace.objects import blob_sizes
 
 _REMOTES = "refs/remotes/"
 _TABLE_OF_REFERENCES = "reftable/tables.list"
@@ -75,6 +76,18 @@ def committed_files(root: str, state: GitState, git: Git) -> tuple[dict[str, str
         if details.startswith("H 1") and details[3] != "6" and name not in changed:
             clean[f"{root}/{name}"] = details[9:-2]
     return clean, [f"{root}/{record[3:]}" for record in status if record[0] in "AMT"]
+
+
+def converted(root: str, files: Mapping[str, tuple[str, int]], git: Git) -> list[str]:
+    """`files` gives each one's blob and size on disk. LFS keeps its own copies. Raises FactsUnavailable."""
+    sizes = blob_sizes(git, root, {blob for blob, _ in files.values()})
+    answers = git.records(root, "check-attr", "-z", "--stdin", "filter", feed=files)
+    filters = dict(zip(answers[::3], answers[2::3], strict=True))
+    return [
+        path
+        for path, (blob, size) in files.items()
+        if filters.get(path) != "lfs" and (filters.get(path) != "unspecified" or sizes.get(blob) != size)
+    ]
 
 
 def _reference_files(common: str) -> list[str]:

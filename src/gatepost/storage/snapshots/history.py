@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gatepost.core.paths import is_within
 from gatepost.storage.snapshots import journal
 from gatepost.storage.snapshots.attribution import Attributed, attribute_all
-from gatepost.storage.snapshots.model import Area, Call, Change, Held, Version, is_same
+from gatepost.storage.snapshots.model import Area, Call, Change, Held, Version, is_same, net_changes
 
 CHANGED_SINCE = "someone else has changed it since"
 CHANGED_BETWEEN = "someone else changed it meanwhile, so it goes back only to their version"
@@ -43,6 +43,7 @@ class Thread(NamedTuple):
 class History(NamedTuple):
     calls: list[Call]
     threads: list[Thread]
+    others: list[Change]  # the net changes of everyone else since the first of the calls
 
 
 class Plan(NamedTuple):
@@ -54,11 +55,14 @@ class Plan(NamedTuple):
 def read_history(database: Connection, calls: Sequence[Call]) -> History:
     start = min((call.first for call in calls), default=0)
     changes = journal.changes_after(database, start) if calls else []
-    attributed = attribute_all(changes, journal.calls_reaching(database, start + 1))
-    return History(list(calls), list(_threads(attributed, {call.id for call in calls})))
+    attributed = list(attribute_all(changes, journal.calls_reaching(database, start + 1)))
+    chosen = {call.id for call in calls}
+    others = net_changes(each.change for each in attributed if chosen.isdisjoint(c.id for c in each.calls))
+    others = [change for change in others if not _is_rebuildable(change)]
+    return History(list(calls), list(_threads(attributed, chosen)), others)
 
 
-def _threads(attributed: Iterator[Attributed], chosen: set[str]) -> Iterator[Thread]:
+def _threads(attributed: Sequence[Attributed], chosen: set[str]) -> Iterator[Thread]:
     ours: dict[object, list[Attributed]] = {}
     latest: dict[object, Version | None] = {}
     for each in attributed:
@@ -73,6 +77,7 @@ def plan(history: History, on_disk: Callable[[str], Version | None], *, force: b
     steps, left = [], []
     threads = [thread for thread in history.threads if thread.net.area is not Area.PUSH]
     created = [t.net.name for t in threads if _makes_a_repository(t.net) and on_disk(t.net.name)]
+    taken_up = _taken_up(history.others)
     for thread in threads:
         net = thread.net
         present = on_disk(net.name) if net.area is Area.FILE else thread.latest
@@ -83,12 +88,23 @@ def plan(history: History, on_disk: Callable[[str], Version | None], *, force: b
             continue
         elif not force and not is_same(present, net.after) and not is_same(present, step.after):
             left += [(step, CHANGED_SINCE)] * (not is_same(net.before, net.after))
+        elif not force and net.area is Area.FILE and taken_up.get(net.name, 0) > thread.changes[-1].snapshot:
+            left.append((step, CHANGED_SINCE))
         elif any(version and version.held is Held.NOWHERE for version in (step.before, step.after)):
             left.append((step, NOT_HELD))
         else:
             steps += [step] * (not is_same(present, step.after))
             left += [(step, CHANGED_BETWEEN)] * (not is_same(step.after, net.before))
     return Plan(steps, left, {thread.net.key for thread in threads if not thread.is_sure})
+
+
+def _taken_up(others: Sequence[Change]) -> dict[str, int]:
+    """The files that others have staged or committed, or whose SQLite journal they have written, and when."""
+    staged = {change.name: change.snapshot for change in others if change.area is Area.INDEX}
+    journals = [
+        c for c in others if c.area is Area.FILE and c.after and c.name.endswith(("-wal", "-journal"))
+    ]
+    return staged | {change.name.rpartition("-")[0]: change.snapshot for change in journals}
 
 
 def _makes_a_repository(change: Change) -> bool:

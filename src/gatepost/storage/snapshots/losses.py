@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -32,6 +33,7 @@ from gatepost.storage.workspace.rebuildable import has_marker
 
 _LARGEST_COMPARED = 8 << 20
 _MOST_COMPARED = 200  # files in one call; any more count as lost, but only for `undo`
+_WORDS = re.compile(rb"[^\0-\x20]{3,}")
 _MOST_TRACED = 50  # earlier changes to one file
 
 
@@ -43,6 +45,7 @@ class Loss(NamedTuple):
     unsure: Sequence[str]  # those that came about during its own calls, or beside them
     unheld: Sequence[str]  # those that no snapshot held
     was_read: bool  # from the call, which so meant to destroy them
+    is_witnessed: bool  # not so if its end was never reported, or only its jobs were running
 
 
 class _Owner(Enum):
@@ -66,7 +69,8 @@ def record_losses(database: Connection, call: Call, after: int, expires: float, 
     was_read = checkpoints.paths(database, call.id).issuperset([*others, *search.unheld])
     if search.versions or search.refs:
         _save(database, call, search, expires)
-    return Loss(call, others, unsure, search.unheld, was_read) if others or unsure or search.unheld else None
+    loss = Loss(call, others, unsure, search.unheld, was_read, call.is_reported and after < call.last)
+    return loss if others or unsure or search.unheld else None
 
 
 def _save(database: Connection, call: Call, search: _Search, expires: float) -> None:
@@ -106,7 +110,7 @@ class _Search:
             for change in files
             if change.before
             and change.before.is_unsaved
-            and not change.is_gits
+            and (change.is_a_git_hook or not change.is_gits)
             and change.before.id not in kept
         ]
         self._committed_now = self._new_objects() if at_risk else set()
@@ -167,6 +171,8 @@ class _Search:
         old, work = (_lines(contents.get(self._database, each.id)) for each in (before, theirs))
         new = self._committed(change) if after.held is Held.GIT else contents.get(self._database, after.id)
         lost = (old - _lines(new)) & work
+        if b"\0" in (new or b""):  # a database in use changes a little with every run
+            return (2 * len(lost) > len(work),) * 2
         if after.held is not Held.GIT and (lost or self._call.intent.is_opaque):
             if (committed := self._committed(change)) == new:
                 return True, True
@@ -264,5 +270,7 @@ def _is_generated(path: str, root: str) -> bool:
 
 
 def _lines(data: bytes | None) -> set[bytes]:
-    """Without white space, which formatters move about."""
+    """Without white space, which formatters move about. A binary file is cut into words."""
+    if data and b"\0" in data:
+        return set(_WORDS.findall(data))
     return {b"".join(line.split()) for line in (data or b"").splitlines()} - {b""}

@@ -82,6 +82,10 @@ class Change(NamedTuple):
         """Part of a repository, and not of the work in it."""
         return self.area is not Area.FILE or "/.git/" in f"{self.name}/"
 
+    @property
+    def is_a_git_hook(self) -> bool:
+        return self.area is Area.FILE and "/.git/hooks/" in self.name and not self.name.endswith(".sample")
+
 
 def commit_of(name: str, version: Version) -> str:
     """What a reference points to. A stash is named by its commit, and its value is its date and subject."""
@@ -92,7 +96,7 @@ def net_changes(changes: Iterable[Change]) -> list[Change]:
     """One for each file or reference: from its first state to its last."""
     net: dict[object, Change] = {}
     for change in changes:
-        net[change.key] = net.get(change.key, change)._replace(after=change.after)
+        net[change.key] = change._replace(before=net.get(change.key, change).before)
     return [change for change in net.values() if not is_same(change.before, change.after)]
 
 

@@ -168,8 +168,9 @@ class Recorder:
         for top in made:
             scan.add_change(top, None, Version("", os.lstat(top).st_mode, 0, Held.STORE))
         for top, mode in old.scope.items():
-            if not os.path.isdir(top) and manifest.has_folder(database, top):
-                scan.add_change(top, Version("", mode, 0, Held.STORE), None)
+            if not any(is_within(top, each) for each in orders.tops) and manifest.has_folder(database, top):
+                if not os.path.isdir(top):
+                    scan.add_change(top, Version("", mode, 0, Held.STORE), None)
                 scan.drop(top)
         return scan.changes, scan.unheld
 

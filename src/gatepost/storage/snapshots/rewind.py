@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import shutil
+import stat
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from gatepost.core.facts import FactsUnavailable
+from gatepost.core.paths import is_within
 from gatepost.storage.snapshots import checkpoints, contents, disk, manifest, writing
 from gatepost.storage.snapshots.history import History, Plan, plan
 from gatepost.storage.snapshots.model import DRAFT, Area, Call, Change, Checkpoint, File, Held, Version
@@ -20,17 +22,19 @@ from gatepost.storage.snapshots.recorder import Recorder
 from gatepost.storage.snapshots.repository import Repositories
 from gatepost.storage.snapshots.restore import MISSING
 from gatepost.storage.snapshots.store import Store
-from gatepost.storage.workspace.layout import find_repository, linked_work_trees, repository_at
+from gatepost.storage.workspace.layout import find_repository, git_directory, linked_work_trees, repository_at
 
 
 class Rewound(NamedTuple):
     failed: dict[Change, str]  # and why
     kept: dict[Change, str]  # for each move of a reference, the one that now holds its commits
+    stayed: set[Change]  # folders that still hold something
 
 
 def plan_rewind(database: Connection, history: History, *, force: bool) -> Plan:
     """The manifest must be up to date."""
     made = plan(history, partial(_present, database), force=force)
+    made = made if force else _without_trees_in_use(made, history)
     references = [step for step in made.steps if step.area is Area.REF or step.name.endswith("/.git")]
     stuck = {(step.root, step.name) for step, _ in made.left if step not in references}
     held_back = {
@@ -40,6 +44,21 @@ def plan_rewind(database: Connection, history: History, *, force: bool) -> Plan:
     }
     steps = [step for step in made.steps if step not in held_back]
     return made._replace(steps=steps, left=[*made.left, *held_back.items()])
+
+
+def _without_trees_in_use(made: Plan, history: History) -> Plan:
+    """A linked work tree that someone else has worked in stays whole."""
+    for link in [step for step in made.steps if step.name.endswith("/.git") and not step.after]:
+        tree = repository_at(os.path.dirname(link.name))
+        if tree and any(c.root == tree.root or c.name == f"refs/heads/{tree.branch}" for c in history.others):
+            parts = (tree.root, os.path.realpath(git_directory(tree.root)))
+            steps = [step for step in made.steps if not any(is_within(step.place, part) for part in parts)]
+            left = [(step, why) for step, why in made.left if not is_within(step.place, tree.root)]
+            whole = link._replace(name=tree.root, before=Version("", stat.S_IFDIR))
+            made = made._replace(
+                steps=steps, left=[*left, (whole, "someone else has worked in this work tree")]
+            )
+    return made
 
 
 def _present(database: Connection, path: str) -> Version | None:
@@ -85,13 +104,14 @@ def rewind(recorder: Recorder, steps: Sequence[Change], call: Call, environ: Map
     work.move_references(references)
     work.set_indexes([step for step in steps if step.area is Area.INDEX])
     recorder.close(call.session, [call.key], failed=bool(work.failed))
-    return Rewound(work.failed, work.kept)
+    return Rewound(work.failed, work.kept, work.stayed)
 
 
 class _Rewind:
     def __init__(self, store: Store, call: Call, git: Repositories) -> None:
         self.failed: dict[Change, str] = {}
         self.kept: dict[Change, str] = {}
+        self.stayed: set[Change] = set()
         self._store, self._call, self._git = store, call, git
 
     @contextmanager
@@ -113,13 +133,14 @@ class _Rewind:
             if step.before and not (step.after and step.after.is_folder == step.before.is_folder):
                 with self._trying(step):
                     if step.before.is_folder:
-                        self._remove_folder(step.name, must_go=step.after is not None)
+                        self._remove_folder(step)
                     else:
                         self._check_untouched(step.name)
-                        writing.remove(step.name, is_folder=False)
+                        writing.remove(step.name)
 
-    def _remove_folder(self, path: str, *, must_go: bool) -> None:
+    def _remove_folder(self, step: Change) -> None:
         """With what tools have left in it, but only if nothing else is."""
+        path = step.name
         with self._store.transaction(writes=False) as database:
             entries = manifest.entries(database, path)
         spare = {DRAFT, *(name for name, entry in entries.items() if entry.version.held is Held.REBUILDABLE)}
@@ -127,9 +148,12 @@ class _Rewind:
             f"{path}/gitdir"
         )
         if is_gits_record or spare.issuperset(os.listdir(path)):
-            shutil.rmtree(path)
-        elif must_go:
+            with writing.unlocked(os.path.dirname(path)):
+                shutil.rmtree(path)
+        elif step.after:
             raise OSError(errno.ENOTEMPTY, "a folder that is not empty is in its place")
+        else:
+            self.stayed.add(step)
 
     def write(self, steps: Sequence[Change]) -> None:
         wanted = {step: step.after for step in sorted(steps, key=lambda step: step.name) if step.after}

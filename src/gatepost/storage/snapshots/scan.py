@@ -135,9 +135,11 @@ class Scan:
         self._listed[folder] = listed = _Listed(listing, listed_at, old, {})
         for name, status in list(listing.items()):
             path = f"{folder}/{name}"
+            if name == ".":
+                continue
             if name == DRAFT or path in self._orders.skipped or not selection.is_covered(path, top):
                 del listing[name]
-            elif name != ".":
+            else:
                 self._sort(path, status, listed)
         sizes = [
             status.st_size
@@ -199,6 +201,7 @@ class Scan:
     def _read_files(self) -> None:
         unread = {path: status for path, status in self._unread.items() if not self._is_left_out(path)}
         sizes = {path: status.st_size for path, status in unread.items() if path not in self._clean}
+        sizes |= self._converted({p: status.st_size for p, status in unread.items() if p not in sizes})
         chosen = selection.fitting(sizes, self._orders.project, self._orders.room)
         already_open = disk.open_files() if unread else {}
         # The smallest first, in case time runs out.
@@ -206,15 +209,26 @@ class Scan:
             folder, name = os.path.split(path)
             listed = self._listed[folder]
             stamp, old = disk.stamp(status, listed.time), listed.old.get(name)
-            version = _unread(status)
-            if blob := self._clean.get(path):
-                version = Version(blob, status.st_mode, status.st_size, Held.GIT)
-                if old and old.stamp == stamp and old.version.id != blob and old.version.is_watched:
-                    version = old.version if old.version.held is Held.STORE else version  # git filters it
-            elif path in chosen and time.monotonic() - self._began < _SECONDS_IN_ALL:
+            blob = self._clean.get(path)
+            version = Version(blob, status.st_mode, status.st_size, Held.GIT) if blob else _unread(status)
+            if path in chosen and time.monotonic() - self._began < _SECONDS_IN_ALL:
                 with suppress(OSError):
                     version = self._hold(disk.read(path, status, already_open), status.st_mode, path, old)
+            elif blob and old and old.stamp == stamp and old.version.held is Held.STORE:
+                version = version if old.version.id == blob else old.version  # git converts it
             listed.new[name] = Entry(stamp, version)
+
+    def _converted(self, sizes: Mapping[str, int]) -> dict[str, int]:
+        """Those of these committed files that git may not give back byte for byte."""
+        by_root: dict[str, dict[str, tuple[str, int]]] = {}
+        for path, size in sizes.items():
+            if path not in self._misfiled and (root := self._work_tree_of(os.path.dirname(path))):
+                by_root.setdefault(root, {})[path] = self._clean[path], size
+        found: dict[str, int] = {}
+        for root, files in by_root.items():
+            with suppress(FactsUnavailable):
+                found |= {path: sizes[path] for path in git_state.converted(root, files, self._git)}
+        return found
 
     def _hold(self, data: bytes, mode: int, path: str, old: Entry | None) -> Version:
         name = contents.blob_id(data)

@@ -29,7 +29,7 @@ def obstacle(path: str) -> str | None:
 
 def put_back(path: str, mode: int, data: bytes, folder_modes: Mapping[str, int]) -> None:
     parent, name = os.path.split(path)
-    with _opened(parent, folder_modes) as folder:
+    with _opened(parent, folder_modes) as folder, unlocked(parent):
         with suppress(FileNotFoundError):
             os.unlink(DRAFT, dir_fd=folder)  # of an undo that was killed
         try:
@@ -55,11 +55,24 @@ def set_mode(folder: str, mode: int) -> None:
         os.chmod(folder, stat.S_IMODE(mode))
 
 
-def remove(path: str, *, is_folder: bool) -> None:
-    """A folder must be empty."""
+def remove(path: str) -> None:
     parent, name = os.path.split(path)
-    with _opened(parent, {}) as folder:
-        (os.rmdir if is_folder else os.unlink)(name, dir_fd=folder)
+    with _opened(parent, {}) as folder, unlocked(parent):
+        os.unlink(name, dir_fd=folder)
+
+
+@contextmanager
+def unlocked(folder: str) -> Iterator[None]:
+    """Its owner may write it meanwhile. Some tools, such as Go, make their folders read-only."""
+    mode = os.lstat(folder).st_mode
+    if mode & stat.S_IWUSR:
+        yield
+        return
+    set_mode(folder, mode | stat.S_IWUSR)
+    try:
+        yield
+    finally:
+        set_mode(folder, mode)
 
 
 def _write(name: str, folder: int, data: bytes, mode: int) -> None:
