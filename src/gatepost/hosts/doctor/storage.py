@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from shlex import quote
 
@@ -14,7 +14,7 @@ from gatepost.core.locations import Locations
 from gatepost.hosts.doctor.results import CheckResult, failure
 from gatepost.storage import health
 from gatepost.storage.ledger import LedgerError
-from gatepost.storage.snapshots import checkpoints
+from gatepost.storage.snapshots import baselines, checkpoints
 from gatepost.storage.snapshots.store import Store
 
 _LEAST_FREE_BYTES = 256 << 10  # a new ledger and its journal
@@ -68,30 +68,30 @@ def _make_room(folder: Path) -> str:
 
 
 def check_side_stores(locations: Locations) -> Iterator[CheckResult]:
-    for check, name, meanwhile in (
+    for check, name, read, meanwhile in (
         (
             "undo",
             locations.checkpoints,
+            lambda path: checkpoints.listed(Store(path)),
             "No snapshot is taken, test changes are not reviewed, and a call that needs a checkpoint asks.",
         ),
-        ("tests", locations.baselines, "Test changes are not reviewed."),
+        (
+            "tests",
+            locations.baselines,
+            baselines.check_old_file,
+            "Sessions that began before Gatepost was upgraded have no baseline. New ones get theirs.",
+        ),
     ):
-        if not os.path.exists(name):
-            continue
-        if found := write_problem(check, Path(name)) or _damage(
-            check, Path(name), name == locations.checkpoints
-        ):
+        if os.path.exists(name) and (found := write_problem(check, Path(name)) or _damage(check, name, read)):
             yield found._replace(message=f"{found.message} {meanwhile}")
 
 
-def _damage(check: str, path: Path, holds_checkpoints: bool) -> CheckResult | None:
+def _damage(check: str, path: str, read: Callable[[str], object]) -> CheckResult | None:
     try:
-        health.check_side_store(str(path))
-        if holds_checkpoints:
-            checkpoints.listed(Store(str(path)))
+        health.check_side_store(path)
+        read(path)
     except GatepostError as error:
         cause = error.args[1] if isinstance(error, LedgerError) else error.__cause__ or error
-        return failure(
-            check, f"Cannot use {path}: {cause}.", recovery_advice(path, LedgerError(str(path), cause))
-        )
+        advice = recovery_advice(Path(path), LedgerError(path, cause))
+        return failure(check, f"Cannot use {path}: {cause}.", advice)
     return None

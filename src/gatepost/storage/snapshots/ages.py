@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 DAY = 86_400
+TABLES = ("calls", "checkpoints", "baselines")  # each has a clock
 _LONGEST_BELIEVED_GAP = 8 * DAY  # a longer one counts as a day
 _SECONDS_BETWEEN_READINGS = 3600
 _UPTIME = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)  # with sleep, on Linux and on macOS
@@ -52,8 +53,22 @@ def _uptime_between(before: Reading, after: Reading) -> float:
 
 def read_clock(database: sqlite3.Connection, table: str, now: float) -> dict[int, float]:
     """Notes a reading, and returns the `sure_ages` of the rows of `table`."""
+    _note(database, table, now)
+    rows = database.execute(f"SELECT * FROM {table}_clock ORDER BY rowid")
+    return sure_ages([Reading(*row) for row in rows])
+
+
+def keep_up(database: sqlite3.Connection, now: float) -> None:
+    """After each write, since a row begins to age only with the first reading that covers it."""
+    for table in TABLES:
+        newest, last = _newest(database, table), _last_two(database, table)
+        if newest and not (last and last[0].newest >= newest and _is_near(last[0], now)):
+            _note(database, table, now)
+
+
+def _note(database: sqlite3.Connection, table: str, now: float) -> None:
     clock = f"{table}_clock"
-    if not database.execute(f"SELECT 1 FROM {clock}").fetchone():  # a file may have rows and no readings
+    if not _last_two(database, table):  # a file may have rows and no readings
         database.execute(
             f"INSERT INTO {clock} SELECT max(seq), time, NULL FROM {table}"
             f" GROUP BY CAST(time / {_SECONDS_BETWEEN_READINGS} AS INTEGER) ORDER BY 1"
@@ -61,14 +76,21 @@ def read_clock(database: sqlite3.Connection, table: str, now: float) -> dict[int
     database.execute(
         f"DELETE FROM {clock} WHERE newest < coalesce((SELECT min(seq) FROM {table}), newest + 1)"
     )
-    (newest,) = database.execute(f"SELECT coalesce(max(seq), 0) FROM {table}").fetchone()
-    readings = [Reading(*row) for row in database.execute(f"SELECT * FROM {clock} ORDER BY rowid")]
-    if len(readings) > 1 and all(_is_near(each, now) for each in readings[-2:]):
+    last = _last_two(database, table)
+    if len(last) > 1 and all(_is_near(each, now) for each in last):
         database.execute(f"DELETE FROM {clock} WHERE rowid = (SELECT max(rowid) FROM {clock})")
-        readings.pop()
-    readings.append(Reading(newest, now, time.clock_gettime(_UPTIME)))
-    database.execute(f"INSERT INTO {clock} VALUES (?, ?, ?)", readings[-1])
-    return sure_ages(readings)
+    reading = Reading(_newest(database, table), now, time.clock_gettime(_UPTIME))
+    database.execute(f"INSERT INTO {clock} VALUES (?, ?, ?)", reading)
+
+
+def _newest(database: sqlite3.Connection, table: str) -> int:
+    return int(database.execute(f"SELECT max(seq) FROM {table}").fetchone()[0] or 0)
+
+
+def _last_two(database: sqlite3.Connection, table: str) -> list[Reading]:
+    """The latest first."""
+    rows = database.execute(f"SELECT * FROM {table}_clock ORDER BY rowid DESC LIMIT 2")
+    return [Reading(*row) for row in rows]
 
 
 def _is_near(reading: Reading, now: float) -> bool:

@@ -7,13 +7,15 @@ import math
 import os
 import time
 import zlib
-from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
-from sqlite3 import Connection, DatabaseError, connect
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from sqlite3 import Connection, Error, connect
 from typing import Any, NamedTuple
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import Locations
+from gatepost.core.threads import using_sqlite
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.snapshots import contents, expiry
 from gatepost.storage.snapshots.ages import DAY
@@ -27,6 +29,16 @@ _LEASE = (
 )
 _LATEST = "(SELECT coalesce(max(active), 0) + 1 FROM baselines)"  # an order that no clock can upset
 _ADD = f"INSERT OR IGNORE INTO baselines VALUES (NULL, ?1 - {_KEEP_SECONDS}, ?1, ?2, ?3, {_LATEST}, ?4, ?5)"
+# A session may have been given a later baseline while the old file could not be read.
+_ADD_EARLIER = f"""{_ADD} ON CONFLICT (session) DO UPDATE
+    SET (time, expires, project, active, standing, baseline)
+    = (excluded.time, ?1, ?3, excluded.active, ?4, ?5) WHERE ?1 < expires"""
+_OLD_SESSIONS = "SELECT expires, session, project, standing, baseline FROM sessions ORDER BY active"
+_OLD_TEXTS = "SELECT id, CAST(text AS BLOB), expires FROM texts NATURAL JOIN leases WHERE text IS NOT NULL"
+
+
+class OldBaselinesError(GatepostError):
+    """The file in which earlier releases kept baselines cannot be read."""
 
 
 class Baseline(NamedTuple):
@@ -55,8 +67,11 @@ class BaselineStore:
 
     def __init__(self, locations: Locations) -> None:
         self._store = Store(locations.checkpoints)
-        if os.path.exists(locations.baselines):
+        self._not_taken_over = ""
+        try:
             _take_over(locations.baselines, self._store)
+        except OldBaselinesError as error:  # it costs only the sessions that are in it
+            self._not_taken_over = f"{error}. Run `gatepost doctor`"
 
     def add(self, session: str, project: str, baseline: Baseline, texts: Mapping[str, str]) -> None:
         """A session keeps the first baseline that it is given."""
@@ -67,7 +82,7 @@ class BaselineStore:
                 _ADD, (expires, storable(session), os.fsencode(project), json.dumps(GuardState()), packed)
             )
             for name, text in texts.items():
-                _keep_text(database, name, text, expires)
+                _keep_text(database, name, text.encode(), expires)
             expiry.make_room(database, now, math.inf)
 
     def has(self, session: str) -> bool:
@@ -81,11 +96,16 @@ class BaselineStore:
         except (TypeError, ValueError, zlib.error) as error:
             raise self._store.error(error) from error
 
-    def contents(self, ids: Iterable[str]) -> dict[str, bytes]:
+    def texts(self, ids: Iterable[str], as_text: Callable[[bytes], str]) -> dict[str, str]:
         """Of those that are held, for a baseline or for a snapshot."""
+        found = {}
         with self._store.transaction(writes=False) as database:
-            found = ((name, contents.get(database, key)) for name in ids for key in (name, _AS_TEXT + name))
-            return {name: data for name, data in found if data is not None}
+            for name in ids:
+                if (text := contents.get(database, _AS_TEXT + name)) is not None:
+                    found[name] = text.decode(errors="replace")
+                elif (data := contents.get(database, name)) is not None:
+                    found[name] = as_text(data)
+        return found
 
     def latest(self, project: str) -> str | None:
         query = "SELECT session FROM baselines WHERE project = ? ORDER BY active DESC LIMIT 1"
@@ -111,33 +131,50 @@ class BaselineStore:
             f"SELECT {columns} FROM baselines WHERE session = ?", storable(session)
         ):
             return rows[0]
-        raise GatepostError(f"session {session} has no baseline; one is kept for {KEEP_DAYS} days")
+        why = self._not_taken_over or f"one is kept for {KEEP_DAYS} days"
+        raise GatepostError(f"session {session} has no baseline; {why}")
 
 
-def _keep_text(database: Connection, name: str, text: str, expires: float, *, pack: bool = True) -> None:
-    data = text.encode()
-    key = name if contents.blob_id(data) == name else _AS_TEXT + name
-    contents.put(database, key, data, pack=pack)
+def _keep_text(database: Connection, name: str, text: bytes, expires: float, *, pack: bool = True) -> None:
+    key = name if contents.blob_id(text) == name else _AS_TEXT + name
+    contents.put(database, key, text, pack=pack)
     database.execute(_LEASE, (key, expires))
+
+
+def check_old_file(path: str) -> None:
+    """Reads all that would be taken over. Raises `OldBaselinesError`."""
+    for query in (_OLD_SESSIONS, _OLD_TEXTS):
+        for _ in _old_rows(path, query):
+            pass
 
 
 def _take_over(path: str, store: Store) -> None:
     """Moves in a file of baselines in format 1, without compressing it, since a hook may be waiting."""
+    if not os.path.exists(path):
+        return
+    with using_sqlite:
+        check_old_file(path)  # so that a damaged one does not take the store's lock time and again
     with store.transaction(writes=True) as database:
-        if not os.path.exists(path):  # another process has done it
-            return
-        try:
-            with closing(connect(path)) as old:
-                if (version := old.execute("PRAGMA user_version").fetchone()[0]) > 1:
-                    raise GatepostError(f"cannot use the baselines in {path}: its format is not known")
-                if version:
-                    query = (
-                        "SELECT expires, session, project, standing, baseline FROM sessions ORDER BY active"
-                    )
-                    database.executemany(_ADD, old.execute(query))
-                    for row in old.execute("SELECT id, text, expires FROM texts NATURAL JOIN leases"):
-                        _keep_text(database, *row, pack=False)
-        except DatabaseError as error:
-            raise GatepostError(f"cannot use the baselines in {path}: {error}") from error
-    with suppress(FileNotFoundError):
+        database.executemany(_ADD_EARLIER, _old_rows(path, _OLD_SESSIONS))
+        for row in _old_rows(path, _OLD_TEXTS):
+            _keep_text(database, *row, pack=False)
+    with _blaming(path):  # if it stays, taking it over again changes nothing
         os.unlink(path)
+
+
+def _old_rows(path: str, query: str) -> Iterator[Any]:
+    uri = f"{Path(path).absolute().as_uri()}?mode=rw"  # never creates it, but can roll back a killed write
+    with _blaming(path), closing(connect(uri, uri=True)) as old:
+        if (version := old.execute("PRAGMA user_version").fetchone()[0]) not in (0, 1):
+            raise ValueError("its format is not known")
+        if version:
+            yield from old.execute(query)
+
+
+@contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (Error, OSError, ValueError) as error:
+        if os.path.exists(path):  # or else another process has taken it over
+            raise OldBaselinesError(f"cannot use the baselines in {path}: {error}") from error

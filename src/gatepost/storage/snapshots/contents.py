@@ -9,6 +9,11 @@ from hashlib import sha1, sha256
 from sqlite3 import Connection
 
 _CHUNK = 32 << 10
+_BLOB_ID_LENGTH = 40  # other ids say nothing that can be checked here
+_PART = (
+    "INSERT INTO parts VALUES (?, ?, ?)"
+    " ON CONFLICT (id, position) DO UPDATE SET digest = excluded.digest WHERE digest IS NOT excluded.digest"
+)
 
 
 def blob_id(data: bytes) -> str:
@@ -25,7 +30,7 @@ def put(database: Connection, name: str, data: bytes, *, pack: bool = True) -> N
             packed = min(chunk, zlib.compress(chunk, 1), key=len) if pack else chunk
             row = (digest, packed, packed is not chunk)
             database.execute("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?)", row)
-        database.execute("INSERT OR IGNORE INTO parts VALUES (?, ?, ?)", (name, position, digest))
+        database.execute(_PART, (name, position, digest))
 
 
 def get(database: Connection, name: str) -> bytes | None:
@@ -35,7 +40,9 @@ def get(database: Connection, name: str) -> bytes | None:
         if (chunk := _chunk(database, digest)) is None or sha256(chunk).digest() != digest:
             return None
         chunks.append(chunk)
-    return b"".join(chunks) if chunks else None
+    data = b"".join(chunks)
+    is_whole = len(name) != _BLOB_ID_LENGTH or blob_id(data) == name  # a whole part may be missing
+    return data if chunks and is_whole else None
 
 
 def missing(database: Connection, names: Iterable[str]) -> Collection[str]:

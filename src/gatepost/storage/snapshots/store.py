@@ -9,12 +9,14 @@ from __future__ import annotations
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 from gatepost.core.files import create_privately
 from gatepost.core.threads import using_sqlite
+from gatepost.storage.snapshots import ages
 from gatepost.storage.snapshots.model import SnapshotError
 
 FORMAT = 2
@@ -51,10 +53,7 @@ _SCHEMA = (
     "TABLE leases (id TEXT PRIMARY KEY, expires REAL) WITHOUT ROWID",
     "TABLE counter (snapshot INTEGER)",
     "TABLE upkeep (time REAL)",
-    *(
-        f"TABLE {table}_clock (newest INTEGER, time REAL, uptime REAL)"
-        for table in ("calls", "checkpoints", "baselines")
-    ),
+    *(f"TABLE {table}_clock (newest INTEGER, time REAL, uptime REAL)" for table in ages.TABLES),
 )
 _CREATE = tuple(f"CREATE {each.replace(' ', ' IF NOT EXISTS ', 1)}" for each in _SCHEMA)
 # Each of format 1's contents becomes a single chunk where it lies, so that a large store is not copied.
@@ -94,13 +93,15 @@ class Store:
     def transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
         """Closing without a commit rolls back."""
         try:
-            with using_sqlite, closing(self._connect()) as database:
+            with using_sqlite, closing(self._connect(writes)) as database:
                 if not (version := _format(database)):
                     database.execute("PRAGMA auto_vacuum = FULL")  # so that expiry gives the space back
                 database.execute("PRAGMA secure_delete = ON")  # an expired `.env` must be gone
                 database.execute("BEGIN IMMEDIATE" if writes or version < FORMAT else "BEGIN")
                 self._upgrade(database)
                 yield database
+                if writes:
+                    ages.keep_up(database, time.time())
                 database.execute("COMMIT")
         except (OSError, OverflowError, sqlite3.Error) as error:
             raise self.error(error) from error
@@ -108,14 +109,18 @@ class Store:
     def error(self, cause: object) -> SnapshotError:
         return SnapshotError(f"cannot use the snapshots in {self.path}: {cause}")
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self, writes: bool) -> sqlite3.Connection:
         with _creating:
+            if not writes and not self.exists():
+                return sqlite3.connect(":memory:", isolation_level=None)
             create_privately(self.path)
         return sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
 
     def _upgrade(self, database: sqlite3.Connection) -> None:
         if (version := _format(database)) > FORMAT:
             raise self.error("a newer Gatepost wrote it. Upgrade Gatepost.")
+        if version < 0:
+            raise self.error("it is damaged")
         if version < FORMAT:
             for statement in (*_UPGRADES[version], f"PRAGMA user_version = {FORMAT}"):
                 database.execute(statement)

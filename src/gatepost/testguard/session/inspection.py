@@ -93,10 +93,11 @@ def _as_tree(baseline: Baseline, store: BaselineStore, git: Git, root: str) -> T
 
     def read(paths: Collection[str]) -> dict[str, str]:
         wanted = {ids[path] for path in paths}
-        found = store.contents(wanted)
+        texts = store.texts(wanted, as_text)
         if repository_at(root):
-            found |= read_blobs(git, root, wanted - found.keys())
-        return {path: as_text(found[ids[path]]) for path in paths if ids[path] in found}
+            blobs = read_blobs(git, root, wanted - texts.keys())
+            texts |= {name: as_text(data) for name, data in blobs.items()}
+        return {path: texts[ids[path]] for path in paths if ids[path] in texts}
 
     return Tree(ids, read)
 
