@@ -4,9 +4,11 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import ClassVar
@@ -28,6 +30,24 @@ AS_INSTALLED = (sys.executable, "-I", "-S", Path(gatepost.__file__).with_name("_
 HOOKS = os.environ.get("HOOKS", "service")
 _PATH = f"{TOOLS / 'node/bin'}:/usr/local/bin:/usr/bin:/bin"
 _GITCONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n"
+_KEPT = (
+    "SELECT 'checkpoint', id FROM checkpoints",
+    "SELECT 'file', * FROM files",
+    "SELECT 'call', id FROM calls",
+    "SELECT 'contents', id FROM parts WHERE id NOT IN (SELECT id FROM leases UNION SELECT id FROM entries)",
+    "SELECT 'project', path FROM projects",
+)
+
+
+def _kept_in(store):
+    """All that a call leaves, but for a baseline. One that cannot be read is known by its bytes."""
+    if not store.exists():
+        return set()
+    try:
+        with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True)) as database:
+            return {row for query in _KEPT for row in database.execute(query)}
+    except sqlite3.DatabaseError:
+        return {store.read_bytes()}
 
 
 @cache
@@ -114,11 +134,14 @@ class Home:
             assert run.finish() == 0, run.screen
             return run.screen
 
+    @contextmanager
     def untouched(self):
-        """Nothing may change but the gate's records, and no attempt may begin."""
-        return no_side_effects(
-            self.path, ignore=["ledger.db*", "baselines.db", self.state.as_posix() + "/cache"]
-        )
+        """Nothing may change but the gate's records: no attempt begins, and no call or checkpoint is kept."""
+        store = self.state / "checkpoints.db"  # a session's first event puts its baseline there
+        before = _kept_in(store)
+        with no_side_effects(self.path, ignore=["ledger.db*", str(store), f"{self.state}/cache"]):
+            yield
+        assert _kept_in(store) == before, f"{store} changed: {_kept_in(store) ^ before}"
 
     def listed(self, command):
         """The rows of a listing command. It runs in this process and borrows its environment."""

@@ -54,15 +54,14 @@ def test_a_damaged_row(scene, table, body):
 @pytest.mark.parametrize("how", ["header", "pages"])
 def test_corrupt_checkpoints_and_baselines(scene, home, how):
     assert scene.call("rm notes.txt")[0] is None
-    for name in ("checkpoints.db", "baselines.db"):
-        spoil(home.state / name, how)
+    spoil(home.state / "checkpoints.db", how)
     assert scene.call("rm -f notes.txt", "s2")[0] == "deny"
     assert scene.call("touch marker", "s2")[0] is None
     assert scene.hook(home.payload("", {}, event="Stop"), event="Stop") == {}
     assert "checkpoints.db" in scene.attempt(GATEPOST, "undo").stderr
     scene.set_aside("undo", "checkpoints.db")
-    scene.set_aside("tests", "baselines.db")
     assert scene.call("rm notes.txt", "s3")[0] is None
+    assert scene.attempt(GATEPOST, "test-review", "--session", "s3").returncode == 0
 
 
 def test_every_host_passes_a_read_and_hears_that_it_is_not_on_record(scene, home):

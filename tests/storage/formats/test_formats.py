@@ -3,28 +3,29 @@
 import gzip
 import json
 import os
-import sqlite3
+import subprocess
+import tarfile
 import time
 from contextlib import closing
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from support.formats import PROJECT, SETS, edit, relocate, unpack
 
 from gatepost import Gate
 from gatepost.cli import cli
 from gatepost.core.errors import GatepostError
+from gatepost.core.locations import locate
 from gatepost.gate.approval.store import queue_of
 from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
 from gatepost.storage.ledger import Ledger, pruning, schema
 from gatepost.storage.ledger.session_state import find_pause
-from gatepost.storage.snapshots.baselines import BaselineStore as Baselines
+from gatepost.storage.snapshots import store
+from gatepost.storage.snapshots.baselines import BaselineStore
 
-SETS = sorted(facts.parent for facts in Path(__file__).parent.glob("*/facts.json"))
 NEWEST = SETS[-1]
-PROJECT = "/tmp/fixture/home/project"
 
 
 def sets_with(name):
@@ -39,11 +40,6 @@ def gatepost(*arguments, status=0):
     return result.output
 
 
-def edit(file, script):
-    with closing(sqlite3.connect(file)) as connection:
-        connection.executescript(script)
-
-
 @pytest.fixture
 def facts(stored):
     return json.loads((stored / "facts.json").read_text())
@@ -54,18 +50,30 @@ def state(stored, facts, tmp_path, monkeypatch):
     """A copy of the set, on the day that it was written."""
     state = tmp_path / "state"
     for packed in stored.rglob("*.gz"):
-        file = state / packed.relative_to(stored).with_suffix("")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(gzip.decompress(packed.read_bytes()))
+        unpack(packed, state / packed.relative_to(stored).with_suffix(""))
     monkeypatch.setenv("GATEPOST_HOME", str(state))
     monkeypatch.setattr(time, "time", lambda: facts["time"] + 1)
     monkeypatch.chdir(tmp_path)
     return state
 
 
-def test_the_current_ledger_schema_has_a_set():
-    header = gzip.decompress((NEWEST / "ledger.db.gz").read_bytes())
-    assert int.from_bytes(header[60:64]) == len(schema.MIGRATIONS), "add one with write_fixture.py"
+@pytest.fixture
+def project(state, tmp_path, monkeypatch):
+    """An empty folder that takes the place of the set's project, so that undo writes only there."""
+    (project := tmp_path.resolve() / "project").mkdir()
+    for file in (state / "checkpoints.db", *state.glob("baselines.db")):
+        relocate(file, project)
+    monkeypatch.setenv("HOME", str(tmp_path.resolve()))
+    monkeypatch.chdir(project)
+    return project
+
+
+@pytest.mark.parametrize(
+    ("name", "current"), [("ledger.db", len(schema.MIGRATIONS)), ("checkpoints.db", store.FORMAT)]
+)
+def test_the_current_format_has_a_set(name, current):
+    header = gzip.decompress((NEWEST / f"{name}.gz").read_bytes())
+    assert int.from_bytes(header[60:64]) == current, "add one with write_fixture.py"
 
 
 @sets_with("ledger.db")
@@ -103,25 +111,40 @@ def test_calls_that_have_run_stay_run_and_an_approval_is_its_owners(state):
 
 
 @sets_with("checkpoints.db")
-def test_checkpoints(state, tmp_path):
-    (project := tmp_path.resolve() / "project").mkdir()
-    edit(  # so that undo writes in this test's folder
-        state / "checkpoints.db",
-        f"UPDATE files SET path = CAST(replace(CAST(path AS TEXT), '{PROJECT}', '{project}') AS BLOB);"
-        f"UPDATE checkpoints SET body = replace(body, '{PROJECT}', '{project}')",
-    )
-    gatepost("undo", json.loads(gatepost("undo", "--list", "--json"))["id"])
+def test_checkpoints(project):
+    gatepost("undo", json.loads(gatepost("undo", "--list", "--json").splitlines()[-1])["id"])
     file = project / "notes/café.sh"
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (b"\x00\xffunsaved\r\n", 0o750)
     assert os.readlink(project / "notes/link") == "café.sh"
 
 
-@sets_with("baselines.db")
-def test_baselines(state):
-    store = Baselines(str(state / "baselines.db"))
-    project, baseline = store.baseline("s1")
-    [text] = store.texts([baseline.ids["test_app.py"]]).values()
-    assert project == PROJECT and "assert 1 + 1 == 2" in text and store.state("s1").blocks == 0
+@sets_with("checkpoints.db")
+def test_baselines(state, project):
+    assert "test_app was removed" in gatepost("test-review", "--session", "s1")
+    baselines = BaselineStore(locate(os.environ))
+    root, baseline = baselines.baseline("s1")
+    [text] = baselines.texts([baseline.ids["test_app.py"]], bytes.decode).values()
+    assert text == "def test_app():\n    assert 1 + 1 == 2\n"
+    assert (root, baselines.state("s1").blocks) == (str(project), 0)
+    assert not (state / "baselines.db").exists()
+
+
+@sets_with("project.tgz")
+def test_a_session_is_taken_back(stored, project, facts):
+    def git(*words):
+        return subprocess.run(["git", *words], check=True, capture_output=True, text=True).stdout.strip()
+
+    with tarfile.open(stored / "project.tgz") as packed:
+        packed.extractall(project, filter="data")
+    outcome = json.loads(gatepost("undo", "--session", "night", "--json"))
+    assert (outcome["left"], outcome["failed"]) == ({}, {})
+    assert (project / "app.py").read_text() == "committed = 1\n"
+    assert (project / "long.txt").read_text() == "".join(f"line {n}\n" for n in range(5000))
+    assert (project / "long.txt").stat().st_mode & 0o777 == 0o600
+    assert not (project / "made").exists()
+    assert git("rev-parse", "HEAD") == facts["commit_before_night"]
+    assert git("status", "--short", "--untracked-files=no") == "AM plan.txt"
+    assert (git("show", ":plan.txt"), (project / "plan.txt").read_text()) == ("staged", "on disk\n")
 
 
 @sets_with("server.db")
@@ -141,7 +164,7 @@ def test_archive(state, facts):
 
 
 @pytest.mark.parametrize("stored", [NEWEST], ids=["newest"])
-@pytest.mark.parametrize("name", ["ledger.db", "checkpoints.db", "baselines.db", "server.db", "archive/*.db"])
+@pytest.mark.parametrize("name", ["ledger.db", "checkpoints.db", "server.db", "archive/*.db"])
 def test_a_newer_format_is_refused_and_left_untouched(state, name):
     [file] = state.glob(name)
     edit(file, "INSERT INTO migrations VALUES (99)" if name == "server.db" else "PRAGMA user_version = 99")
@@ -155,7 +178,10 @@ def test_a_newer_format_is_refused_and_left_untouched(state, name):
         message = gatepost(*commands[name], status=2)
     else:
         with pytest.raises(GatepostError) as caught:
-            open_database(str(file)) if name == "server.db" else Baselines(str(file)).update("s1", blocks=1)
+            open_database(str(file))
         message = str(caught.value)
     assert "newer" in message and "upgrade" in message.lower()
+    if name == "checkpoints.db":
+        with pytest.raises(GatepostError, match="newer"):
+            BaselineStore(locate(os.environ)).update("s1", blocks=1)
     assert file.read_bytes() == before

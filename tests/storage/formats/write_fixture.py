@@ -2,7 +2,8 @@
 
     PYTHONPATH=src python tests/storage/formats/write_fixture.py tests/storage/formats/NAME
 
-Never write a set again: it stands for what users have on disk. The calls are judged, never executed.
+Never write a set again: it stands for what users have on disk. The calls are judged, never executed:
+this script makes the changes of the session `night` itself, in its own folder.
 """
 
 import gzip
@@ -13,6 +14,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tarfile
 import time
 from contextlib import closing
 from decimal import Decimal
@@ -35,21 +37,48 @@ def run(*argv, stdin=""):
     return subprocess.run(argv, input=stdin, text=True, check=True, capture_output=True).stdout
 
 
-def hook(event, command=None):
+def hook(event, command=None, session="s1"):
     call = {"tool_name": "Bash", "tool_input": {"command": command}} if command else {"source": "startup"}
-    payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(PROJECT), **call}
+    payload = {"hook_event_name": event, "session_id": session, "cwd": str(PROJECT), **call}
     run(sys.executable, "-m", "gatepost", "hook", "claude", stdin=json.dumps(payload))
+
+
+def night():
+    """A session that edits, deletes, creates, stages and commits, for `undo --session` to take back."""
+    (PROJECT / "app.py").write_text("committed = 1\n")
+    run("git", "add", "app.py")
+    run("git", "commit", "--message=Before")
+    tip = run("git", "rev-parse", "HEAD").strip()
+    (PROJECT / "plan.txt").write_text("staged\n")
+    run("git", "add", "plan.txt")
+    (PROJECT / "plan.txt").write_text("on disk\n")
+    (PROJECT / "long.txt").write_text("".join(f"line {n}\n" for n in range(5000)))  # more than one chunk
+    (PROJECT / "long.txt").chmod(0o600)
+    hook("PreToolUse", "python3 tidy.py", "night")
+    (PROJECT / "app.py").write_text("edited = 2\n")
+    (PROJECT / "long.txt").unlink()
+    (PROJECT / "made").mkdir()
+    (PROJECT / "made/new.txt").write_text("new\n")
+    hook("PostToolUse", "python3 tidy.py", "night")
+    hook("PreToolUse", "git commit -am Night", "night")
+    run("git", "commit", "-am", "Night")
+    hook("PostToolUse", "git commit -am Night", "night")
+    return tip
 
 
 def work():
     (PROJECT / "test_app.py").write_text("def test_app():\n    assert 1 + 1 == 2\n")
-    run("git", "init", "--initial-branch=main")
+    run("git", "init", "--initial-branch=main", "--template=")
+    run("git", "config", "user.name", "Fixture")
+    run("git", "config", "user.email", "fixture@example.invalid")
     (PROJECT / "notes").mkdir()
     (PROJECT / "notes/café.sh").write_bytes(b"\x00\xffunsaved\r\n")
     (PROJECT / "notes/café.sh").chmod(0o750)
     (PROJECT / "notes/link").symlink_to("café.sh")
     hook("SessionStart")
     hook("PreToolUse", "rm -r notes")
+    hook("PostToolUse", "rm -r notes")
+    tip = night()
     hook("PreToolUse", "git push --force origin main")
     gatepost.Gate("s2").call("get_total", {"n": 2}, lambda n: n * 21, call_id="c1")
     shop = gatepost.Gate("shop", lambda _: True)
@@ -67,7 +96,8 @@ def work():
         scope = Scope("write", "/srv/data", "write /srv/data")
         RequestTables(ledger).save_grant(Grant("grant-1", 0, time.time() + 3600, str(PROJECT), (), [scope]))
         pauses.begin(ledger, "s3", PauseCause.FAILURES, "It kept failing.", SessionState(0))
-        return {"head": ledger.verify().head, "rows": ledger.verify().rows, "time": time.time()}
+        found = ledger.verify()
+        return {"head": found.head, "rows": found.rows, "time": time.time(), "commit_before_night": tip}
 
 
 def archive():
@@ -101,6 +131,10 @@ def pack(target):
         packed = target / f"{file.relative_to(STATE)}.gz"
         packed.parent.mkdir(exist_ok=True)
         packed.write_bytes(gzip.compress(data, mtime=0))
+    with tarfile.open(target / "project.tgz", "w:gz") as project:  # a journal leads back from what is there
+        project.add(
+            PROJECT, ".", filter=lambda each: each.replace(uid=0, gid=0, uname="", gname="", deep=False)
+        )
 
 
 def main(target):
@@ -112,6 +146,7 @@ def main(target):
         os.environ.clear()
         os.environ.update(HOME=str(PROJECT.parent), GATEPOST_HOME=str(STATE), PYTHONPATH=SOURCE)
         os.environ.update(PATH="/usr/local/bin:/usr/bin:/bin", CLAUDE_CODE_SESSION_ATTENDED="0")
+        os.environ.update(GATEPOST_SERVICE="off")
         socket.gethostname = lambda: "fixture"
         facts = work() | serve() | archive()
         pack(target)

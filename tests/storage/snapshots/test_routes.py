@@ -59,7 +59,7 @@ def test_undo_brings_back_bytes_modes_and_symlinks(home, entry, command):
     home.gatepost("undo")
     assert picture(home.project) == before
     events = [event for event in home.events() if event not in ("entered", "started", "completed")]
-    assert events == ["decided", "checkpoint", "restored"]
+    assert events == ["decided", "checkpoint", "lost", "restored"]
 
 
 def test_the_write_tool(home):

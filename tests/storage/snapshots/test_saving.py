@@ -5,6 +5,11 @@ import json
 import pytest
 from support.home import GATEPOST
 
+from gatepost.storage.snapshots.checkpoints import listed
+from gatepost.storage.snapshots.choice import choose_calls
+from gatepost.storage.snapshots.store import Store
+from gatepost.testing import no_side_effects
+
 ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1"}
 
 pytestmark = pytest.mark.slow
@@ -16,12 +21,18 @@ def broken(home):
     return home
 
 
-@pytest.mark.parametrize(
-    "command", ["ls", "rm src/clean.py", "rm notes.txt; gatepost trust", "git reset --hard"]
-)
+@pytest.mark.parametrize("command", ["ls", "rm notes.txt; gatepost trust", "git reset --hard"])
 def test_a_refused_or_harmless_call_saves_nothing(home, command):
     with home.untouched():
         home.shell_hook(command)
+
+
+def test_a_call_that_loses_no_unsaved_work_gets_a_snapshot_and_no_checkpoint(home):
+    with no_side_effects(home.project):
+        assert home.shell_hook("rm src/clean.py") == (None, "")
+    store = Store(home.locations.checkpoints)
+    assert [call.action for call in choose_calls(store, None, "s1", None)] == ["rm src/clean.py"]
+    assert (listed(store), home.events()) == ([], ["decided"])
 
 
 def test_a_paused_session_saves_nothing(home):

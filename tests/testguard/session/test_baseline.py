@@ -153,7 +153,7 @@ def test_encodings_and_odd_files_are_no_changes(session, home, begin, flagged):
 
 
 def test_baselines_are_private_guarded_and_expire(session, home, begin, monkeypatch):
-    path = home.state / "baselines.db"
+    path = home.state / "checkpoints.db"
     begin()
     began = time.time()
     for day in range(5, KEEP_DAYS + 11, 5):
@@ -162,12 +162,12 @@ def test_baselines_are_private_guarded_and_expire(session, home, begin, monkeypa
 
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert home.decide(f"rm {path}").verdict == "deny"
-    assert not BaselineStore(str(path)).has("s1")
+    assert not BaselineStore(home.locations).has("s1")
 
 
 @pytest.mark.parametrize("days", [KEEP_DAYS + 1, 4000, -4000])
 def test_a_wrong_clock_loses_no_baseline(session, home, begin, monkeypatch, days):
-    store, began = BaselineStore(str(home.state / "baselines.db")), time.time()
+    store, began = BaselineStore(home.locations), time.time()
     begin()
     for name, day in ("s2", days), ("s3", days + 0.1), ("s4", 0.2):
         monkeypatch.setattr(time, "time", lambda day=day: began + day * 86_400)
@@ -175,7 +175,7 @@ def test_a_wrong_clock_loses_no_baseline(session, home, begin, monkeypatch, days
 
     for name in ("s1", "s2", "s3", "s4"):
         project, baseline = store.baseline(name)
-        assert list(store.texts([baseline.ids[TEST]]).values()) == [STRONG]
+        assert list(store.texts([baseline.ids[TEST]], bytes.decode).values()) == [STRONG]
     assert store.latest(project) == "s4"
 
 

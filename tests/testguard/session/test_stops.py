@@ -76,7 +76,7 @@ def test_it_does_not_block_when_off_warning_paused_or_broken(session, home):
         pauses.begin(ledger, "s1", PauseCause.FAILURES, "It failed too often.", SessionState(0))
         assert not session.stop()
         pauses.resume(ledger, "s1", by="test")
-    (home.state / "baselines.db").write_text("damaged" * 100)
+    (home.state / "checkpoints.db").write_text("damaged" * 100)
 
     assert not session.stop()
     assert session.outcomes() == ["warned", "unresolved", "error"]
