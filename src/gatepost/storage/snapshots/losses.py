@@ -232,7 +232,11 @@ class _Search:
     def _add_vanished_trees(self, files: list[Change]) -> None:
         """A clone or a linked work tree comes back whole, since its `.git` went with it."""
         gone = [change for change in files if change.before and not change.after]
-        trees = tuple(change.name.removesuffix(".git") for change in gone if change.name.endswith("/.git"))
+        names, links = {c.name for c in gone}, {c.name for c in gone if c.before and not c.before.is_folder}
+        gits = (name for name in names if name.endswith("/.git"))  # of the project's own, no history is held
+        trees = tuple(
+            name.removesuffix(".git") for name in gits if name in links or f"{name}/objects" in names
+        )
         has_history = any(change.name.endswith("/.git/objects") for change in gone)
         if trees and (self.versions or has_history):
             for change in gone:

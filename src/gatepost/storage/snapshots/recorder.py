@@ -187,11 +187,11 @@ class Recorder:
     def _room(self, database: Connection, now: float) -> tuple[Room, str]:
         """No snapshot takes more than half of what is free, so small files fit for a long time."""
         limits = self._limits
-        capacity = limits.store_megabytes * MEGABYTE
-        make_room(database, now, capacity * _FULL)
+        capacity, most = limits.store_megabytes * MEGABYTE, limits.max_megabytes * MEGABYTE
+        make_room(database, now, max(capacity / 2, min(capacity * _FULL, capacity - 2 * most)))
         size, why = min(
             (
-                limits.max_megabytes * MEGABYTE,
+                most,
                 "that is past checkpoints.max_megabytes or max_files, or cannot be read",
             ),
             ((capacity - bytes_used(database)) / 2, "the last day's work fills checkpoints.store_megabytes"),
