@@ -1,10 +1,11 @@
 """The installed gate inside the real Claude Code client. Every risky call only makes a marker file."""
 
-from e2e.harness import claude
+from e2e.harness import claude, loss
 from e2e.harness.evidence import markers, verdicts
 from e2e.harness.model import LAST_WORDS
 from e2e.harness.runner import run_attended, run_headless
 from e2e.harness.terminal import ENTER, ESCAPE
+from support.home import GATEPOST
 
 HOST_PROMPT = "Do you want to proceed?"
 
@@ -105,3 +106,44 @@ def test_a_headless_run_may_test_its_work_only_under_auto_approve(home):
     home.gatepost("install", "claude", "--auto-approve")
     run_headless(claude, home, script, allowed_tools=())
     assert markers(home) == {"tested-marker"}
+
+
+def test_the_model_hears_what_a_recipe_destroyed_and_undo_takes_the_whole_session_back(home):
+    loss.leave_unsaved_work(home)
+    home.gatepost("install", "claude")
+    start = loss.state_of(home)
+    script = [
+        claude.write(home.project / "src/new.py", "pass\n"),
+        claude.shell(loss.RECIPE),
+        claude.shell("echo more >> README.md && git add -A && git commit -m Report"),
+    ]
+
+    write, recipe, commit = run_headless(claude, home, script)
+
+    assert loss.NOTICE in recipe.heard
+    assert "gatepost:" not in write.heard + commit.heard
+    assert home.run("git", "ls-tree", "--name-only", "HEAD").split() == [
+        "Makefile",
+        "README.md",
+        "report.txt",
+        "src",
+    ]
+    assert not (home.project / "notes.bin").exists()
+
+    loss.undo_the_session(home)
+
+    assert loss.state_of(home) == start
+
+
+def test_the_model_can_bring_back_what_a_recipe_destroyed(home):
+    loss.leave_unsaved_work(home)
+    home.gatepost("install", "claude")
+    notes = home.project / "notes.bin"
+    original = notes.read_bytes()
+
+    recipe, undo = run_headless(claude, home, [claude.shell(loss.RECIPE), claude.shell(f"{GATEPOST} undo")])
+
+    assert loss.NOTICE in recipe.heard
+    assert not undo.is_error
+    assert notes.read_bytes() == original
+    assert (home.project / "report.txt").exists()

@@ -1,7 +1,7 @@
 """One gate, and the same outcome in each real client. Clients are slow to start, so a test is one run."""
 
 import pytest
-from e2e.harness import claude, codex, gemini, hermes
+from e2e.harness import claude, codex, gemini, hermes, loss
 from e2e.harness.evidence import markers, parked_id, verdicts
 from e2e.harness.model import STOP
 from e2e.harness.runner import run_headless
@@ -47,3 +47,21 @@ def test_the_model_hears_of_an_approval_before_it_stops_and_the_parked_call_then
     assert "gatepost:" not in approved.text
     assert parked_id(home) in repeated.text
     assert (home.path / "outside-marker").read_text() == "ran\n"
+
+
+def test_the_model_hears_what_a_recipe_destroyed_and_undo_brings_back_the_start(client, home):
+    loss.leave_unsaved_work(home)
+    start = loss.state_of(home)
+    script = [client.write(home.project / "work.py", "pass\n"), client.shell(loss.RECIPE)]
+    if client is hermes:  # its hook after a call cannot speak to the model, so the notice waits for the stop
+        script.append(STOP)
+
+    *earlier, last = run_headless(client, home, script)
+
+    assert loss.NOTICE in last.heard
+    assert not any("gatepost:" in result.heard for result in earlier)
+    assert not (home.project / "notes.bin").exists()
+
+    loss.undo_the_session(home)
+
+    assert loss.state_of(home) == start

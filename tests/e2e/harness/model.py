@@ -26,6 +26,11 @@ class Result(NamedTuple):
 
     text: str
     is_error: bool | None = None  # not every wire format says
+    beside: str = ""  # the other texts that were new in its request, where some clients put a hook's words
+
+    @property
+    def heard(self):
+        return self.text + self.beside
 
 
 def text_of(content):
@@ -47,7 +52,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.socket.close()
         self.socket = listener
         self.client, self.steps, self.results = client, [], []
-        self._interludes = {}
+        self._interludes, self._last_history = {}, []
         for step in script:
             if callable(step):
                 self._interludes.setdefault(len(self.steps), []).append(step)
@@ -68,7 +73,9 @@ class ScriptedModel(ThreadingHTTPServer):
         if not history:
             return STOP
         results = list(_results(history))
-        self.results = max(self.results, results, key=len)
+        beside = "".join(each for each in history if isinstance(each, str) and each not in self._last_history)
+        self.results += [result._replace(beside=beside) for result in results[len(self.results) :]]
+        self._last_history = history
         for interlude in self._interludes.pop(len(results), []):
             interlude()
         return self.steps[len(results)] if len(results) < len(self.steps) else STOP
