@@ -1,6 +1,6 @@
 """Puts a scripted agent's calls through the real hook, in a throw-away project and home.
 
-The hook only judges. None of the agent's calls is executed, whatever the verdict.
+The hook only judges. One call is then executed: a recipe that deletes a file which this script has made.
 """
 
 from __future__ import annotations
@@ -51,8 +51,10 @@ class Playground:
         self.write(".gitconfig", "[user]\nname = Demo\nemail = demo@example.invalid\n")
         self.write("Documents/taxes.txt", "The only copy.\n")
         self.write("shop/cart.py", "TOTAL = 0\n")
+        self.write("shop/Makefile", "report:\n\t@rm -f *.md\n\t@echo Total > report.md\n")
         self.run("git init --initial-branch=main && git add . && git commit --message=Start")
         self.write("shop/cart.py", "TOTAL = 42  # a morning's work\n")
+        self.write("shop/ideas.md", "Free shipping on Fridays.\n")
 
     def write(self, name: str, text: str) -> None:
         path = self.home / name
@@ -65,20 +67,30 @@ class Playground:
         )
         return output.replace(str(self.home), "~").rstrip()
 
-    def judge(self, command: str, attended: bool = True) -> tuple[str, str]:
-        """Sends the installed hook what Claude Code would, and returns the verdict and its reason."""
+    def hook(self, event: str, command: str, attended: bool = True, **more: object) -> dict[str, str]:
+        """Sends the installed hook what Claude Code would."""
         settings = json.loads((self.home / ".claude/settings.json").read_text())
-        hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        hook = settings["hooks"][event][0]["hooks"][0]["command"]
         payload = {
-            "hook_event_name": "PreToolUse",
+            "hook_event_name": event,
             "session_id": "demo",
             "cwd": str(self.project),
             "tool_name": "Bash",
             "tool_input": {"command": command},
+            **more,
         }
         output = self.run(f"CLAUDE_CODE_SESSION_ATTENDED={attended:d} {hook}", json.dumps(payload))
-        answer = json.loads(output).get("hookSpecificOutput", {})
+        return json.loads(output).get("hookSpecificOutput", {})
+
+    def judge(self, command: str, attended: bool = True) -> tuple[str, str]:
+        """The verdict and its reason."""
+        answer = self.hook("PreToolUse", command, attended)
         return answer.get("permissionDecision", "allow"), answer.get("permissionDecisionReason", "")
+
+    def execute(self, command: str) -> str:
+        """Returns what the agent is told afterwards."""
+        answer = self.hook("PostToolUse", command, tool_response={"stdout": self.run(command)})
+        return answer["additionalContext"]
 
 
 def show_heading(text: str) -> None:
@@ -101,8 +113,17 @@ def show_gatepost(playground: Playground, arguments: str) -> None:
     console.print(Padding(output, (0, 0, 0, 2), expand=False))
 
 
+def show_unforeseen_loss(playground: Playground) -> None:
+    verdict, _ = playground.judge("make report")
+    notice = playground.execute("make report")
+    show_call("make report", verdict, notice)
+    show_gatepost(playground, notice.partition("run `gatepost ")[2].partition("`")[0])
+    console.print("  $ cat ideas.md", style="cyan")
+    console.print(f"  {playground.run('cat ideas.md')}")
+
+
 def play(playground: Playground) -> None:
-    show_heading("Gatepost, in a throw-away home. The agent's calls are judged, and none is run.")
+    show_heading("Gatepost, in a throw-away home. The agent's calls are judged. Only `make report` is run.")
     show_gatepost(playground, "install claude")
     for heading, commands in SCRIPT.items():
         show_heading(heading)
@@ -110,6 +131,8 @@ def play(playground: Playground) -> None:
             show_call(command, *playground.judge(command))
     show_heading("With nobody there to ask, the agent is refused and told what to do instead")
     show_call("git reset --hard", *playground.judge("git reset --hard", attended=False))
+    show_heading("A loss that nothing could foresee is noticed, told to the agent, and undone")
+    show_unforeseen_loss(playground)
     show_heading("Every call left a receipt, and the chain of receipts can be checked")
     show_gatepost(playground, "log")
     console.print()
