@@ -30,9 +30,14 @@ def answer(host: str, event: str, flags: dict[str, str]) -> tuple[str, str]:
         import site
 
         site.main()
+    import gc
+
+    gc.disable()  # loading the gate makes many objects, and no garbage
     from gatepost.hosts.hook import respond
     from gatepost.hosts.service.control import start
 
+    gc.freeze()
+    gc.enable()
     answered = respond(*call, spent=time.monotonic() - began)
     if is_wanted:
         start(locations)
