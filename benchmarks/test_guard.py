@@ -56,7 +56,7 @@ def milliseconds(home: Path, event: str, expected: str = "{}") -> float:
 
 def one_session(home: Path) -> list[float]:
     """With an empty store, which is the slowest case."""
-    (home / ".local/state/gatepost/baselines.db").unlink(missing_ok=True)
+    (home / ".local/state/gatepost/checkpoints.db").unlink(missing_ok=True)
     times = [milliseconds(home, "SessionStart"), milliseconds(home, "Stop")]
     weakened = range(0, 5 * FILES_WEAKENED, 5)
     for number in weakened:
