@@ -56,6 +56,10 @@ class Facts(Protocol):
     def environment(self) -> Mapping[str, str]:
         """The variables that an agent's shell shares with us, such as HOME and TMPDIR."""
 
+    @property
+    def search_path(self) -> tuple[str, ...]:
+        """The folders on the gate's PATH, with symlinks resolved."""
+
     def real_path(self, path: str) -> str:
         """With every symlink resolved. The path need not exist."""
 

@@ -79,6 +79,10 @@ class Zones:
         self._own = own
 
     @property
+    def facts(self) -> Facts:
+        return self._facts
+
+    @property
     def home(self) -> str:
         return self._facts.home
 

@@ -35,6 +35,7 @@ class PastFacts:
         self.home = found[0] if found and not is_within(began_in, usual_home) else usual_home
         self.project = None if is_within(self.home, began_in) else began_in
         self.environment, self.session = {"HOME": self.home}, ""
+        self.search_path: tuple[str, ...] = ()
 
     def real_path(self, path: str) -> str:
         return normal(path)

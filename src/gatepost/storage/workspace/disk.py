@@ -70,6 +70,11 @@ class DiskFacts:
     def project(self) -> str | None:
         return self.real_path(self._project) if self._project else None
 
+    @cached_property
+    def search_path(self) -> tuple[str, ...]:
+        folders = self._environ.get("PATH", "").split(":")
+        return tuple(self.real_path(folder) for folder in folders if folder.startswith("/"))
+
     @_remembered
     def real_path(self, path: str) -> str:
         """From its parent's answer, so that each folder is looked at once."""
