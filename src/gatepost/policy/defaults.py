@@ -16,10 +16,12 @@ class Default(NamedTuple):
     advice: str = ""
     non_overridable: bool = False  # no allow rule lifts it
     strict: Verdict | None = None  # under `profile = "strict"`
+    is_recorded: bool = False  # it is among a decision's reasons even when it allows
 
 
 _PERSON = "Leave this step to a person."
 _COMMIT_FIRST = "Commit those files first, or leave them as they are."
+_STAY_INSIDE = "Work inside the project or the temporary directory."
 _SPELL_OUT = "Spell out the program and its targets, so that the command can be judged."
 
 # A rule for an effect that is not on a path is named after the effect's kind.
@@ -29,7 +31,9 @@ DEFAULTS = {
     "network-write": Default(ALLOW, "write to {}", _PERSON, strict=ASK),
     "checkpoint": Default(ALLOW, "", _COMMIT_FIRST, strict=ASK),
     "no-checkpoint": Default(ASK, "", _COMMIT_FIRST),
-    "outside": Default(ASK, "", "Work inside the project or the temporary directory."),
+    "new-file": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
+    "tool-state": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
+    "outside": Default(ASK, "", _STAY_INSIDE),
     "delete-project": Default(ASK, "", "Name the files or subfolders to remove."),
     "discard-work": Default(ASK, "", "Use `git stash`, or name the files to revert."),
     "lose-work": Default(ASK, "lose work in {}", "Keep it: a stash or a branch costs nothing."),

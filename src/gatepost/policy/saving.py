@@ -27,5 +27,5 @@ def too_much_to_save(files: Collection[str], limits: Checkpoints, facts: Facts) 
 
 def without_checkpoint(match: RuleMatch, why: str) -> RuleMatch:
     """What passed only because it could be undone now asks."""
-    rule = "no-checkpoint" if match.rule == "checkpoint" else match.rule
+    rule = "no-checkpoint" if match.rule in ("checkpoint", "tool-state") else match.rule
     return RuleMatch(rule, f"{match.message}{_BECAUSE}{why}.")

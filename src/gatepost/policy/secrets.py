@@ -57,13 +57,19 @@ _BROAD_FOLDERS = (
     ".claude",
     "huggingface",
 )
-_HOME_STORES = (
+HOME_STORES = (
     *_IN_HOME.split(),
     *(
         f"Library/Application Support/{browser}"
         for browser in ("Google/Chrome", "Chromium", "Firefox", "BraveSoftware", "Microsoft Edge")
     ),
 )
+_STORE_FOLDERS = tuple(f"{store.lower()}/" for store in HOME_STORES)
+
+
+def is_in_a_home_store(name: str) -> bool:
+    """`name` is taken from the home. Public keys and settings count: they decide who is let in."""
+    return f"{name.lower()}/".startswith(_STORE_FOLDERS)
 
 
 def is_credential_store(path: str, home: str) -> bool:
@@ -76,7 +82,7 @@ def is_credential_store(path: str, home: str) -> bool:
     homes = {home, "/root"}
     if path.startswith(("/home/", "/Users/")):
         homes.add("/".join(path.split("/")[:3]))
-    stores = [f"{each}/{store}" for each in homes if _may_reach_a_store(path, each) for store in _HOME_STORES]
+    stores = [f"{each}/{store}" for each in homes if _may_reach_a_store(path, each) for store in HOME_STORES]
     if any(is_within(path, store) for store in (*stores, *_ON_SYSTEM)):
         return True
     # A folder that is mostly its store, such as ~/.aws, counts; the home and ~/.config are too broad.
@@ -91,7 +97,7 @@ def _may_reach_a_store(path: str, home: str) -> bool:
 
 
 def holds_credential_store(path: str, home: str) -> bool:
-    return any(covers(path, f"{home}/{store}") for store in _HOME_STORES)
+    return any(covers(path, f"{home}/{store}") for store in HOME_STORES)
 
 
 def is_named_like_a_secret(path: str) -> bool:
