@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from gatepost.core.action import (
     PATH_KINDS,
@@ -24,6 +25,7 @@ from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
+from gatepost.policy.outside_changes import OutsideChanges
 from gatepost.policy.rules import matches_command, matches_path, matches_tool
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
@@ -84,6 +86,7 @@ class _Judge:
     ) -> None:
         self._action, self._policy, self._facts, self._zones = action, policy, facts, zones
         self._cannot_save = cannot_save
+        self._outside = OutsideChanges(action, zones)
         self.unsaved: dict[str, None] = {}
 
     def reasons(self, steps: tuple[Step, ...]) -> list[Reason]:
@@ -96,7 +99,7 @@ class _Judge:
         for effect in step.effects:
             for_effect = self._rules_for(step, effect)
             yield from _by_users_rules(for_effect, step, effect)
-            for match in self._matches(effect):
+            for match in self._matches(effect, step):
                 yield from self._by_default(match, for_step + for_effect, step, effect)
 
     def _by_default(
@@ -110,7 +113,7 @@ class _Judge:
         allowing = [rule for rule in rules if rule.verdict is Verdict.ALLOW]
         if verdict is not Verdict.ALLOW and allowing and not default.non_overridable:
             yield Reason(Verdict.ALLOW, allowing[0].source, match.message, "", step, effect)
-        elif verdict is not Verdict.ALLOW or match.unsaved:
+        elif verdict is not Verdict.ALLOW or match.unsaved or default.is_recorded:
             yield Reason(verdict, match.rule, match.message, default.advice, step, effect)
 
     def _rules_for(self, step: Step, effect: Effect | None) -> list[Rule]:
@@ -131,11 +134,13 @@ class _Judge:
             matching += [rule] * is_match
         return matching
 
-    def _matches(self, effect: Effect) -> list[RuleMatch]:
+    def _matches(self, effect: Effect, step: Step) -> list[RuleMatch]:
         kind, target, detail, _ = effect
         try:
             if kind in PATH_KINDS:
-                return judge_path(effect, self._zones, self._facts)
+                return judge_path(
+                    effect, self._zones, self._facts, partial(self._outside.judge, step, effect)
+                )
         except FactsUnavailable as error:
             return [
                 RuleMatch("not-understood", f"What this would do to {show(target)} is not known: {error}.")

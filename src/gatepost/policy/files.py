@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Callable
 
 from gatepost.core.action import GIT_LOSSES, Effect, Kind
 from gatepost.core.facts import Facts
@@ -21,9 +22,12 @@ _DECIDES = "which decides whether and how the gate runs"
 _OWN_SECRETS = ("team-token", "checkpoints.db", "checkpoints.db-wal")  # checkpoints hold projects' `.env`
 _DISKS = tuple("sd hd vd xvd nvme mmcblk disk rdisk mapper/ md dm- loop mem root".split())
 
+JudgeOutside = Callable[[str], RuleMatch]
+"""Judges the effect on one of the real paths that it reaches, outside the project and scratch."""
 
-def judge_path(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
-    matches = _by_kind(effect, zones, facts)
+
+def judge_path(effect: Effect, zones: Zones, facts: Facts, outside: JudgeOutside) -> list[RuleMatch]:
+    matches = _by_kind(effect, zones, facts, outside)
     if effect.detail == LOCKS_OUT:
         # It is only a guess from the mode, so the other rules keep their own words.
         is_told = any(match.rule == "gate-settings" for match in matches)
@@ -46,7 +50,7 @@ def _locked(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
     return []
 
 
-def _by_kind(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
+def _by_kind(effect: Effect, zones: Zones, facts: Facts, outside: JudgeOutside) -> list[RuleMatch]:
     kind, target = effect.kind, effect.target
     if is_stream(target) and kind not in (Kind.DELETE, Kind.MOVE):
         return []
@@ -61,7 +65,7 @@ def _by_kind(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
         if kind in (Kind.READ, Kind.SEND):
             matches += _disclosure(kind, path, effect.target, zones, facts)
         elif not matches or matches[0].rule != "unresolved":
-            matches += _change(kind, path, zones, facts)
+            matches += _change(kind, path, zones, facts, outside)
         else:  # its text may still show that it is aimed at the gate
             matches += _own_files(kind, path, zones, facts, literally=True)
     return matches
@@ -106,7 +110,7 @@ def _reaches_own_secret(path: str, zones: Zones, facts: Facts) -> bool:
     return path in own or any(covers(path, each) and facts.file_type(each) is not None for each in own)
 
 
-def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[RuleMatch]:
+def _change(kind: Kind, path: str, zones: Zones, facts: Facts, outside: JudgeOutside) -> list[RuleMatch]:
     does = f"This would {VERBS[kind]} {zones.brief(path)}"
     if floor := _floor(kind, path, zones, facts):
         return [RuleMatch("floor", f"{does}, {floor}.")]
@@ -119,6 +123,8 @@ def _change(kind: Kind, path: str, zones: Zones, facts: Facts) -> list[RuleMatch
         matches += judge_in_project(kind, path, root, zones, facts)
         if kind in GIT_LOSSES and any(zones.is_records(lost) for each in matches for lost in each.unsaved):
             matches.append(RuleMatch("gate-records", f"{does}, and with it the gate's records."))
+    elif zone is Zone.OUTSIDE and not matches:
+        matches.append(outside(path))
     elif zone is Zone.OUTSIDE or (
         path == root and kind in _TAKES_THE_TREE and not is_within(root, zones.home)
     ):
