@@ -18,6 +18,13 @@ def main() -> None:
         case ["hook", host, *words] if host in HOSTS and (flags := _read_flags(words)) is not None:
             answer_hook(host, flags.pop("--event", ""), flags)
             os._exit(0)  # the host waits, and there is nothing to tidy up
+        case ["supervised", scope, *argv] if argv:
+            from gatepost.hosts.service.client import connect_to_a_judge
+            from gatepost.supervisor.launch import launch
+
+            launch(scope, argv, connect_to_a_judge)
+        case ["judge"]:
+            _judge()
         case ["resident-service", state]:
             _serve(state)
         case _ if os.name != "posix":
@@ -60,6 +67,20 @@ def _serve(state: str) -> None:
     from gatepost.hosts.service.server import serve
 
     serve(state, launched)
+
+
+def _judge() -> None:
+    """For the supervisor at the other end of our standard input."""
+    import site
+    import socket
+
+    site.main()
+    from gatepost.core import frames
+    from gatepost.hosts.service.server import judge
+
+    connection = socket.socket(fileno=0)
+    if isinstance(greeting := frames.receive(connection), tuple):
+        judge(connection, greeting)
 
 
 def answer_hook(host: str, event: str, flags: dict[str, str]) -> None:

@@ -19,6 +19,7 @@ import pytest
 from support.home import TOOLS
 
 from gatepost.cli import COMMANDS
+from gatepost.core import frames
 from gatepost.core.locations import locate
 from gatepost.hosts.service import protocol
 
@@ -200,7 +201,7 @@ def the_service_answers(user):
     assert (status()["pid"], status()["calls"]) == (pid, 2)
     if user.identity:  # root can open the socket, and is still turned away
         with closing(protocol.connect(locate(user.environment))) as connection:
-            assert protocol.receive(connection) == ("declined", "it is another user's")
+            assert frames.receive(connection) == ("declined", "it is another user's")
 
 
 def first_minute(user):

@@ -15,6 +15,7 @@ import pytest
 from support.home import AS_INSTALLED, GATEPOST, Home
 
 import gatepost
+from gatepost.core import frames
 from gatepost.hosts.service import protocol
 
 MARK = "touch ~/marker"
@@ -174,8 +175,8 @@ def test_a_stranger_at_the_socket_is_told_nothing_and_decides_nothing(home):
         stranger.listen()
         hook = begin_hook(home, MARK)
         with closing(stranger.accept()[0]) as connection, suppress(ConnectionError):
-            protocol.send(connection, ("ready", 0, time.time(), 0.0, 0))
-            protocol.send(connection, ("answer", "{}", ""))
+            frames.send(connection, ("ready", 0, time.time(), 0.0, 0))
+            frames.send(connection, ("answer", "{}", ""))
             assert connection.recv(1) == b""
         assert permission(hook) == "deny"
 

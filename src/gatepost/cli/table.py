@@ -48,6 +48,7 @@ TASKS = {
     },
     "Gate other programs": {
         "run": Row("run", "Run a command or a plan through the gate."),
+        "supervise": Row("supervise", "Run any program, such as a whole agent, under supervision."),
         "mcp": Row("mcp", "Gate a stdio MCP server."),
         "hook": Row("hook", "Answer one event from an agent; `install` sets this up."),
     },

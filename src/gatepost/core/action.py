@@ -30,6 +30,10 @@ class Form(StrEnum):
     """How to read one input of a call."""
 
     SHELL = "shell"  # a line of bash
+    PROGRAM = (
+        "program"  # one command that a supervisor has seen start; the shell text that it runs is seen too
+    )
+    UNSUPERVISED = "unsupervised"  # names what cannot run under a supervisor
     PYTHON = "python"  # a program
     PATCH = "patch"  # in the format of Codex's `apply_patch`
     READ = "read"  # a path that is read
@@ -64,6 +68,7 @@ class Action(NamedTuple):
     identity: str = ""  # a digest of the arguments' values, where their JSON does not tell them apart
     opaque: tuple[tuple[str, str], ...] = ()  # name and type of each argument that has no value to go by
     execution: str = ""  # the key of a call that the library runs, and at most once
+    during: str = ""  # the call that led to it, redacted, if a supervisor saw it
 
     @staticmethod
     def shell(command: str, cwd: str) -> Action:
@@ -71,8 +76,12 @@ class Action(NamedTuple):
 
     def summary(self) -> str:
         """The call as a person would name it. Neither redacted nor shortened."""
-        if self.inputs and self.inputs[0].form is Form.SHELL:
+        if self.during:
+            return f"{self._replace(during='').summary()} (during: {self.during})"
+        if self.inputs and self.inputs[0].form in (Form.SHELL, Form.PROGRAM):
             return self.inputs[0].text
+        if self.inputs and self.inputs[0].form is Form.UNSUPERVISED:
+            return f"{self.inputs[0].text} (again, unsupervised)"
         paths = [
             text for form, text in self.inputs if form in (Form.READ, Form.EDIT, Form.REPLACE, Form.REMOVE)
         ]
@@ -137,6 +146,7 @@ class Kind(StrEnum):
 
 # A call with one of these may change anything. One with neither has no effects but those on its paths.
 OPAQUE_KINDS = frozenset({Kind.RUN, Kind.UNKNOWN_PROGRAM})
+UNSUPERVISED = "run it without supervision, so that a set-user-id program in it can work"
 GIT_LOSSES = frozenset({Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED})
 PATH_KINDS = GIT_LOSSES | {
     Kind.READ,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatepost.core.action import Action, Form, Kind
+from gatepost.core.action import UNSUPERVISED, Action, Form, Kind
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.effects.catalog.dispatch import dispatch, has_handler
 from gatepost.effects.engine.analysis import Analysis, Reading
@@ -28,6 +28,7 @@ _FILE_KINDS = {
 def read_action(action: Action, facts: Facts) -> Reading:
     start = State.starting(action.cwd, facts.environment)
     analysis = Analysis(facts, start, dispatch, has_handler)
+    analysis.is_supervised = any(form is Form.PROGRAM for form, _ in action.inputs)
     try:
         for form, text in action.inputs:
             _read(analysis, start, form, text, action)
@@ -43,7 +44,9 @@ def _read(analysis: Analysis, start: State, form: Form, text: str, action: Actio
         raise LimitExceeded(f"it is longer than {MAX_COMMAND_LENGTH} characters")
     # The characters that mark unknown values are not the agent's to write.
     text = replace_unknown(text, lambda part: "\ufffd" * len(part)).replace("\0", "")
-    if form is Form.SHELL:
+    if form is Form.UNSUPERVISED:
+        analysis.unnamed().add(Kind.PRIVILEGE, text, UNSUPERVISED)
+    elif form in (Form.SHELL, Form.PROGRAM):
         analysis.run_shell(text, start, TYPED_LATER if action.takes_typing else None)
     elif form is Form.PYTHON:
         read_python(analysis.unnamed(), text)

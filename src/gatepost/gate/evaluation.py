@@ -9,6 +9,7 @@ from gatepost.gate import messages
 from gatepost.gate.context import GateContext
 from gatepost.policy.decide import ALLOWS_TEST_CHANGE
 from gatepost.policy.defaults import DEFAULTS, REUSED_ID
+from gatepost.policy.nested import is_nested
 from gatepost.policy.settings import MEGABYTE
 from gatepost.storage.ledger import executions, receipts
 from gatepost.storage.snapshots import checkpoints
@@ -47,6 +48,8 @@ def save(evaluation: Evaluation, context: GateContext) -> Evaluation:
     """Saves what the call would destroy. If that fails, the call is judged again, as a loss for good."""
     action, call, limits = evaluation.action, evaluation.call, context.policy.checkpoints
     names = {"project": context.project or "", "action": call.action, "session": action.session}
+    if is_nested(action):  # one `undo` brings back all that its call destroyed
+        names |= {"name": action.parent, "action": action.during or call.action}
     try:
         contents = capture(
             evaluation.decision.checkpoint, Git(context.environ), limits.max_megabytes * MEGABYTE

@@ -11,6 +11,7 @@ from gatepost.storage.ledger.receipts import CallName
 SKIP = "Skip every step that depends on it."
 MOVE_ON = f"Do not retry it or work around the gate. {SKIP} Go on with other work, and say so at the end."
 DOCTOR = "Stop, and tell the user to run `gatepost doctor`."
+FOR_THE_PERSON = "person"  # what a notice is left under, if it is not for the agent
 UNRECORDED = "This call is not on record."
 
 _REASONS_TOLD = 3

@@ -19,7 +19,7 @@ from gatepost.gate.context import GateContext
 from gatepost.gate.evaluation import Evaluation, evaluate, first_under_id, reuses_an_id, save
 from gatepost.gate.permit import Consent, Failure, Objection, Permit, Refusal, resolve
 from gatepost.gate.team.sync_lock import wake_sync_worker
-from gatepost.storage.ledger import LedgerError, executions, nesting, receipts
+from gatepost.storage.ledger import LedgerError, allowances, executions, nesting, receipts
 from gatepost.storage.ledger.session_state import find_pause
 
 
@@ -141,6 +141,7 @@ def finish(
             action.session, receipts.Completed(messages.name_of(action), result.failed, result.detail)
         )
         nesting.close(ledger, action.session, action.call_id)
+        allowances.close(ledger, action.session, action.call_id)
         alarm = count_result(action, steps, result.failed, result.output, context)
     if alarm.began_a_pause:
         pauses.announce(context, action.session)

@@ -7,6 +7,7 @@ What the agent must hear is left as a notice for its session.
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable, Sequence
 
 from gatepost.core.action import Action
@@ -26,7 +27,7 @@ from gatepost.storage.ledger.guarded import has_receipt
 from gatepost.storage.ledger.messages import leave_notice
 from gatepost.storage.snapshots.checkpoints import new_id
 from gatepost.storage.snapshots.losses import Loss
-from gatepost.storage.snapshots.model import Call
+from gatepost.storage.snapshots.model import Call, Intent
 from gatepost.storage.snapshots.recorder import News, Recorder
 
 _NO_PROJECT = (
@@ -37,7 +38,8 @@ _MOST_TOLD, _MOST_RECORDED = 5, 50
 _LONGEST_ACTION = 2000
 
 
-def before(permit: Permit, context: GateContext, *, in_background: bool = False) -> str:
+def before(permit: Permit, context: GateContext, name: str, *, in_background: bool = False) -> str:
+    """`name` is for the call's checkpoint."""
     action, facts = permit.action, context.facts()
     if permit.source is Source.FALLBACK:
         return ""
@@ -48,7 +50,7 @@ def before(permit: Permit, context: GateContext, *, in_background: bool = False)
 
     def open_call(recorder: Recorder) -> None:
         intent = intent_of(action, permit.decision, facts, Zones(facts, context.own_files))
-        name, text = permit.checkpoint or new_id(), shorten(messages.summary(action), _LONGEST_ACTION)
+        text = shorten(messages.summary(action), _LONGEST_ACTION)
         recorder.open(
             Call(
                 name,
@@ -62,6 +64,15 @@ def before(permit: Permit, context: GateContext, *, in_background: bool = False)
         )
 
     return _record(context, open_call, action)
+
+
+def before_an_agent(argv: Sequence[str], context: GateContext) -> str:
+    """All that a program with no hooks does counts as one call. A hook's first event ends it."""
+    action = Action.shell(shlex.join(argv), context.project or "/")._replace(session=context.session)
+    call = Call(new_id(), context.session, "", 0, "", messages.brief(action), Intent(is_opaque=True))
+    if not _has_project(context):
+        return _tell_once_of_no_project(context)
+    return _record(context, lambda recorder: recorder.open(call), action)
 
 
 def after(action: Action, failed: bool | None, context: GateContext) -> str:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from gatepost.core.action import Action, Kind
-from gatepost.gate import snapshots
+from gatepost.gate import allowances, snapshots
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.approval.store import greet
 from gatepost.gate.breakers import pauses
 from gatepost.gate.breakers.results import note_prompt
 from gatepost.gate.context import GateContext
+from gatepost.gate.messages import FOR_THE_PERSON
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import begin, finish
 from gatepost.gate.team.sync_lock import wake_sync_worker
@@ -21,6 +23,7 @@ from gatepost.hosts.payloads import changes_no_files, runs_in_background
 from gatepost.storage.ledger import LedgerError, nesting, receipts
 from gatepost.storage.ledger.messages import take_notices
 from gatepost.storage.ledger.session_state import find_pause
+from gatepost.storage.snapshots.checkpoints import new_id
 
 _NOT_VOUCHED_FOR = (Kind.UNKNOWN_PROGRAM, Kind.NETWORK_WRITE, Kind.PUSH, Kind.SEND)
 
@@ -55,7 +58,7 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
         review = test_guard.review_stop(context, options.flags)
         for_agent, warning = review.context, review.warning
     wake_sync_worker(context)
-    warning = _lines(warning, about_snapshots)
+    warning = _lines(warning, about_snapshots, *take_notices(ledger, event.session, FOR_THE_PERSON))
     if not event.can_tell or (event.type is EventType.STOP and find_pause(ledger, event.session)):
         return Reply(warning=warning)
     return Reply(context=_lines(for_agent, *take_notices(ledger, event.session)), warning=warning)
@@ -100,7 +103,10 @@ def _before_tool(event: Event, action: Action, context: GateContext, options: Ho
     if changes_no_files(action):
         warning = snapshots.catch_up(context)
     else:
-        warning = snapshots.before(ruling, context, in_background=runs_in_background(action))
+        name = ruling.checkpoint or new_id()
+        warning = snapshots.before(ruling, context, name, in_background=runs_in_background(action))
+        with suppress(LedgerError):  # its supervisor then asks again
+            allowances.note(ruling, context, name)
     test_guard.ensure_baseline(context)
     if event.task and ruling.source is not Source.HOST_PROMPT and not ruling.warning:
         nesting.open_task(context.ledger, event.task, action.session, action.call_id)

@@ -22,6 +22,7 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, is_within
 from gatepost.effects import read_action
 from gatepost.effects.shell.values import is_known, show, show_command
+from gatepost.policy import nested
 from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
@@ -47,6 +48,9 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
         unmarked = decide(action._replace(inputs=(Input(Form.TOOL, action.tool),)), policy, facts, own)
         if unmarked.verdict is Verdict.DENY:
             return unmarked
+    is_nested, zones = nested.is_nested(action), Zones(facts, own)
+    if is_nested and not cannot_save and zones.project and zones.locate(zones.project)[0] is Zone.PROJECT:
+        facts = nested.after_a_snapshot(zones)
     steps, scripts = read_action(action, facts)
     judge = _Judge(action, policy, facts, Zones(facts, own))
     found = judge.reasons(steps)
@@ -54,6 +58,8 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
     if judge.unsaved and (why := cannot_save or too_much_to_save(judge.unsaved, policy.checkpoints, facts)):
         judge = _Judge(action, policy, facts, Zones(facts, own), why)
         found = judge.reasons(steps)
+    if is_nested:
+        found = [reason for reason in found if reason.rule not in DEFAULTS or nested.applies(reason, zones)]
     if policy.approvals.mode == "off":
         found = [_waived(reason) for reason in found]
     found += _test_change_beside_edits(steps, facts.project)

@@ -19,6 +19,8 @@ MEANINGS = {
     "checkpoints.max_files": "A call that would lose more files than this asks instead.",
     "checkpoints.keep_days": "Days for which a checkpoint is kept.",
     "checkpoints.store_megabytes": "Megabytes for all checkpoints together. The oldest go first.",
+    "supervision": "Judging the programs that a command starts, and the files that they change.",
+    "supervision.mode": "With required, a command is refused where it cannot be supervised.",
     "loops": "An agent that repeats a call and gets nowhere.",
     "loops.warn_after": "Repeats after which it is warned.",
     "loops.hard_stop_after": "Repeats after which it is stopped.",

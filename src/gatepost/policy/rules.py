@@ -61,6 +61,11 @@ def matches_path(rule: Rule, effect: Effect, facts: Facts) -> bool:
     return any(_matches_path(rule, form, effect, facts) for form in _accent_forms(rule, rule.path))
 
 
+def guarded_by(rule: Rule, facts: Facts) -> str:
+    """The file or folder that holds all that a path rule stops. Empty if it stops nothing."""
+    return "" if rule.verdict is Verdict.ALLOW else fixed_directory(_absolute(rule.path, facts))
+
+
 def _matches_path(rule: Rule, glob: str, effect: Effect, facts: Facts) -> bool:
     pattern = _absolute(glob, facts)
     paths = [] if is_stream(effect.target) else reached(effect, facts)

@@ -140,6 +140,7 @@ KEYS = {
     "checkpoints.keep_days": _amount("days", least=1, stricter=max),
     # A smaller store would push out the checkpoints of other projects.
     "checkpoints.store_megabytes": _amount("megabytes", least=1, stricter=max),
+    "supervision.mode": _choice("off", "on", "required"),
     "loops.warn_after": _count(),
     "loops.hard_stop_after": _count(),
     "autonomy.max_consecutive_failures": _count(stricter=_fewer_failures),

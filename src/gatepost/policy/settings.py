@@ -33,6 +33,10 @@ class Checkpoints(NamedTuple):
     store_megabytes: float = 2000  # in all of them together
 
 
+class Supervision(NamedTuple):
+    mode: Literal["off", "on", "required"] = "on"
+
+
 class Loops(NamedTuple):
     warn_after: int = 3
     hard_stop_after: int = 5
@@ -89,6 +93,7 @@ class Policy(NamedTuple):
     approvals: Approvals = Approvals()
     execution: Execution = Execution()
     checkpoints: Checkpoints = Checkpoints()
+    supervision: Supervision = Supervision()
     loops: Loops = Loops()
     autonomy: Autonomy = Autonomy()
     tests: Tests = Tests()

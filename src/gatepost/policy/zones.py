@@ -40,12 +40,15 @@ _MOVED_SETTINGS = {
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
 }
 _SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot")
+# In a path with a NUL after it, these show that it may be settings, or their folder.
+SETTINGS_MARKS = (*(f"/{name}" for name in _HOOK_SETTINGS), *(f"/{name}\0" for name in _SETTINGS_FOLDERS))
 _DATABASES = ("ledger.db", "checkpoints.db", "baselines.db", "server.db")
 _RECORDS = (
     *(name + end for name in _DATABASES for end in ("", "-wal", "-shm", "-journal")),
     "team-token",
     "attempts",
     "archive",
+    "shell",
     "cache",
 )
 
@@ -92,7 +95,7 @@ class Zones:
 
     def locate(self, path: str) -> tuple[Zone, str]:
         """The most specific zone that holds `path`, and that zone's root."""
-        root, zone = next(entry for entry in self._roots if entry[0] in path and is_within(path, entry[0]))
+        root, zone = next(entry for entry in self.roots if entry[0] in path and is_within(path, entry[0]))
         if zone is Zone.OUTSIDE and (tree := self._linked_work_tree(path)):
             return Zone.PROJECT, tree
         if zone is Zone.OUTSIDE and covers(f"{self.home}/.claude/projects/*/memory", path):
@@ -100,7 +103,7 @@ class Zones:
         return zone, root
 
     @cached_property
-    def _roots(self) -> list[tuple[str, Zone]]:
+    def roots(self) -> list[tuple[str, Zone]]:
         environment = self._facts.environment
         named = [
             environment[name] for name in ("TMPDIR", "XDG_CACHE_HOME") if environment.get(name, "")[:1] == "/"
@@ -131,13 +134,19 @@ class Zones:
     @property
     def records(self) -> list[str]:
         """All of the gate's folder, unless it shares that with the user's files, as in the home or /tmp."""
-        is_shared = any(is_within(root, self.state) for root, _ in self._roots)
+        is_shared = any(
+            is_within(root, self.state) and not self._is_for_a_run(root) for root, _ in self.roots
+        )
         return [f"{self.state}/{name}" for name in _RECORDS] if is_shared else [self.state]
 
     def is_records(self, path: str) -> bool:
-        if not is_within(path, self.state) or path == self.policy:
+        if not is_within(path, self.state) or path == self.policy or self._is_for_a_run(self.locate(path)[1]):
             return False
         return any(is_within(path, each) for each in self.records)
+
+    def _is_for_a_run(self, root: str) -> bool:
+        """`gatepost run` gives its command a temporary directory among the records."""
+        return root.endswith("/tmp") and posixpath.dirname(root[:-4]) == f"{self.state}/attempts"
 
     def is_settings_folder(self, path: str) -> bool:
         return posixpath.basename(path) in _SETTINGS_FOLDERS and self.locate(path)[0] is not Zone.SCRATCH

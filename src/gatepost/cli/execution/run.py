@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from gatepost.cli.execution.process import Ending, execute
@@ -18,14 +19,17 @@ from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
-from gatepost.gate import messages, snapshots
+from gatepost.gate import allowances, messages, snapshots
 from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.approval.prompt import ask_on_terminal
 from gatepost.gate.context import GateContext
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import Result, begin, fail_closed, finish, refuse, start
+from gatepost.hosts.service.protocol import own_command
 from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.messages import take_notices
+from gatepost.storage.snapshots.checkpoints import new_id
+from gatepost.supervisor.launch import CALL
 
 REFUSED = 126
 _LONGEST_ARGUMENT = 30_000  # characters; the system's limit is 128 KB
@@ -43,7 +47,9 @@ def shell_action(text: str, cwd: str, session: str, *, is_plan: bool = False) ->
 
 
 def can_run(action: Action) -> bool:
-    return [form for form, _ in action.inputs] == [Form.SHELL] and action.host != "python"
+    return [form for form, _ in action.inputs if form is not Form.UNSUPERVISED] == [
+        Form.SHELL
+    ] and action.host != "python"
 
 
 def run_gated(action: Action, context: GateContext) -> int:
@@ -57,7 +63,8 @@ def run_gated(action: Action, context: GateContext) -> int:
     if isinstance(ruling, Refusal):
         _tell(ruling.message)
         return REFUSED
-    _tell(snapshots.before(ruling, context))
+    ruling = ruling._replace(checkpoint=ruling.checkpoint or new_id())
+    _tell(snapshots.before(ruling, context, ruling.checkpoint))
     ending = _attempt(ruling, context)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
         _warn(problem)
@@ -103,7 +110,7 @@ def _run_and_finish(permit: Permit, context: GateContext, folder: Path) -> Endin
     try:
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700)
-        ending = _run_in(folder, permit.action, context, context.known_policy().execution.timeout)
+        ending = _run_in(folder, permit, context, context.known_policy().execution.timeout)
     except (OSError, GatepostError) as error:
         ending = Ending(REFUSED, error=str(error))
     # From here on the command's own status stands: any other would invite a second run.
@@ -136,11 +143,19 @@ def _kept_output(folder: Path) -> str:
     return "".join(path.read_text(errors="replace") for path in kept if path.is_file())
 
 
-def _run_in(folder: Path, action: Action, context: GateContext, timeout: float) -> Ending:
+def _run_in(folder: Path, permit: Permit, context: GateContext, timeout: float) -> Ending:
+    action = permit.action
     (folder / "tmp").mkdir()
     environment = {**context.environ, "TMPDIR": str(folder / "tmp"), "PWD": action.cwd}
     (folder / "environment.json").write_text(json.dumps(sorted(environment), indent=0))  # names, never values
-    return execute(_argv(action, folder), action.cwd, environment, folder, timeout)
+    argv = _argv(action, folder)
+    file = os.path.join(action.cwd, argv[0]) if "/" in argv[0] else argv[0]
+    # A program that cannot start needs no supervisor, and the error is then ours to tell.
+    if context.known_policy().supervision.mode != "off" and shutil.which(file, path=environment.get("PATH")):
+        with suppress(LedgerError):
+            allowances.note(permit, context, permit.checkpoint, " ".join(argv))
+        argv = own_command("supervised", CALL, *argv)
+    return execute(argv, action.cwd, environment, folder, timeout)
 
 
 def _argv(action: Action, folder: Path) -> list[str]:

@@ -44,6 +44,7 @@ class Analysis:
         self._via: _Via = ()
         self._places: tuple[Place, ...] = ()
         self._depth = 0
+        self.is_supervised = False
 
     def finish(self) -> Reading:
         steps = dict.fromkeys(call.step(via) for call, via in self._calls)
@@ -67,6 +68,10 @@ class Analysis:
     @property
     def is_local(self) -> bool:
         return not self._places
+
+    @property
+    def follows_shell(self) -> bool:
+        return not (self.is_supervised and self.is_local)
 
     def has_handler(self, name: str) -> bool:
         return self._has_handler(name)

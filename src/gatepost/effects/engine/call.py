@@ -31,6 +31,8 @@ class Engine(Protocol):
 
     @property
     def is_local(self) -> bool: ...
+    @property
+    def follows_shell(self) -> bool: ...
 
     def has_handler(self, name: str) -> bool: ...
 
@@ -81,6 +83,11 @@ class Call:
     def is_local(self) -> bool:
         """Whether the facts about the disk are about the machine that it runs on."""
         return self._engine.is_local
+
+    @property
+    def follows_shell(self) -> bool:
+        """Not so where a supervisor will see each command of a shell text, as and if it runs."""
+        return self._engine.follows_shell
 
     # What it does
 
@@ -156,6 +163,8 @@ class Call:
 
     def shell(self, text: str, arguments: Sequence[str] = (), state: State | None = None) -> str:
         """Runs `text` in a new shell. `arguments` begin with `$0`."""
+        if not self.follows_shell:
+            return self.unknown_output()
         parent = state or self.state
         child = State.starting(parent.cwd, parent.environment())._replace(functions=parent.functions)
         name, *rest = arguments or ["sh"]

@@ -19,7 +19,7 @@ _OPEN_TO_AGENTS = frozenset(
 _FOR_PEOPLE = (
     "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"
 ).split()
-_WRAPPERS = ("run", "mutate", "mcp")
+_WRAPPERS = ("run", "mutate", "mcp", "supervise")
 _PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")
 
 

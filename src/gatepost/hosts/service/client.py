@@ -9,6 +9,7 @@ import os
 import sys
 import time
 
+from gatepost.core import frames
 from gatepost.core.locations import Locations, locate
 from gatepost.hosts.service import protocol
 
@@ -50,18 +51,12 @@ def _ask(
     """None if the service did not see the call through. Judging it again spends nothing twice."""
     worker = 0
     try:
-        if not protocol.is_our_service(connection, locations):  # before it is sent our environment
+        if not (worker := _worker_of(connection, locations)):
             return None
-        connection.settimeout(protocol.SECONDS_TO_BE_READY)
-        match protocol.receive(connection):
-            case ("ready", int(worker), float(clock), *_) if abs(clock - time.time()) < _CLOCK_SLACK:
-                connection.settimeout(None)
-            case _:
-                return None
         os.umask(mask := os.umask(0o077))
-        protocol.send(connection, (*call, time.monotonic() - began, dict(os.environb), os.getcwdb(), mask))
+        frames.send(connection, (*call, time.monotonic() - began, dict(os.environb), os.getcwdb(), mask))
         while True:
-            match protocol.receive(connection):
+            match frames.receive(connection):
                 case ("deadline", int(seconds)):
                     _signal.alarm(seconds + _SECONDS_OF_GRACE)
                 case ("answer", str(output), str(log)):
@@ -76,6 +71,36 @@ def _ask(
         return None
     finally:
         connection.close()
+
+
+def _worker_of(connection: _socket.socket, locations: Locations) -> int:
+    """The process that is ready to answer, or 0. Raises OSError."""
+    if not protocol.is_our_service(connection, locations):  # before it is sent our environment
+        return 0
+    match frames.receive(connection):
+        case ("ready", int(worker), float(clock), *_) if abs(clock - time.time()) < _CLOCK_SLACK:
+            connection.settimeout(None)
+            return worker
+    return 0
+
+
+def connect_to_a_judge() -> _socket.socket:
+    """For a supervisor: a child of the service, or else a process that must load the gate first."""
+    locations = locate(os.environ)
+    if not protocol.is_switched_off() and (connection := protocol.connect(locations)):
+        try:
+            if _worker_of(connection, locations):
+                return connection
+        except OSError:
+            pass
+        connection.close()
+    ours, theirs = _socket.socketpair()
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    streams = [(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0), *quiet]
+    command = protocol.own_command("judge")
+    os.posix_spawn(command[0], command, {}, file_actions=streams, setsid=True, setsigmask=())
+    theirs.close()
+    return ours
 
 
 class TimedOut(Exception):

@@ -11,8 +11,10 @@ from _socket import socket
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+from gatepost.core import frames
 from gatepost.core.locations import Locations
 from gatepost.hosts.service import protocol
+from gatepost.supervisor.presence import is_supervised
 
 _SECONDS_TO_START_OR_END = 5
 
@@ -26,6 +28,8 @@ class Status(NamedTuple):
 
 def start(locations: Locations) -> None:
     """Unless one runs. It gets no stream, variable, directory or process group of ours."""
+    if is_supervised():  # it would be under the filter too, so the supervisor's judge starts it
+        return
     with suppress(OSError):
         with suppress(FileExistsError):
             os.mkdir(locations.cache, 0o700)  # but never the state folder, whose absence ends a service
@@ -51,7 +55,7 @@ def status(locations: Locations) -> Status | None:
             if not protocol.is_our_service(connection, locations):
                 return Status(pid, "it belongs to another installation")
             connection.settimeout(_SECONDS_TO_START_OR_END)
-            greeting = protocol.receive(connection)
+            greeting = frames.receive(connection)
         except TimeoutError:
             return Status(pid, "it does not answer")
         except OSError:

@@ -1,13 +1,12 @@
 """How a hook and the service find, check and talk to each other. Every hook imports this.
 
-Messages are marshalled tuples, each after its length. The service says `ready`, the client sends its call,
-and the service answers with any number of `deadline` and one `answer`.
+The service says `ready`, the client sends its call, and the service answers with any number of `deadline` and
+one `answer`. A supervisor sends its greeting instead, and the service's child stays as its judge.
 """
 
 from __future__ import annotations
 
 import _socket
-import marshal
 import os
 import sys
 
@@ -19,7 +18,12 @@ SECONDS_TO_BE_READY = 2
 
 
 def command(state: str) -> list[str]:
-    return [sys.executable, "-I", "-S", "-X", "utf8", f"{PACKAGE}/__main__.py", "resident-service", state]
+    return own_command("resident-service", state)
+
+
+def own_command(*words: str) -> list[str]:
+    """Absolute, and isolated from the project's modules and Python variables. `-S` starts fastest."""
+    return [sys.executable, "-I", "-S", "-X", "utf8", f"{PACKAGE}/__main__.py", *words]
 
 
 def is_switched_off() -> bool:
@@ -64,22 +68,3 @@ def is_our_service(connection: _socket.socket, locations: Locations) -> bool:
     with open(f"/proc/{pid}/cmdline", "rb", buffering=0) as file:
         words = os.fsdecode(file.read()).split("\0")[1:-1]
     return words == command(locations.state)[1:] and os.path.samefile(f"/proc/{pid}/exe", "/proc/self/exe")
-
-
-def send(connection: _socket.socket, message: tuple[object, ...]) -> None:
-    data = marshal.dumps(message)  # type: ignore[arg-type]
-    connection.sendall(len(data).to_bytes(4) + data)
-
-
-def receive(connection: _socket.socket) -> object:
-    """None once the other end has closed."""
-    size = int.from_bytes(_read(connection, 4))
-    data = _read(connection, min(size, 2 * MAX_PAYLOAD))
-    return marshal.loads(data) if size and len(data) == size else None
-
-
-def _read(connection: _socket.socket, size: int) -> bytearray:
-    data = bytearray()
-    while len(data) < size and (more := connection.recv(size - len(data))):
-        data += more
-    return data

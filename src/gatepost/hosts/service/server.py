@@ -14,9 +14,13 @@ import time
 from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
-from gatepost.core.locations import PACKAGE, Locations
+from gatepost.core import frames
+from gatepost.core.locations import PACKAGE, Locations, locate
 from gatepost.hosts.hook import respond
-from gatepost.hosts.service import preload, protocol
+from gatepost.hosts.service import control, preload, protocol
+from gatepost.supervisor import processes
+from gatepost.supervisor.judge import serve as serve_a_supervisor
+from gatepost.supervisor.programs import gatepost_command
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 # The more it has been used, the longer it stays: a one-off call must not leave it behind for long.
@@ -33,7 +37,7 @@ class Service(NamedTuple):
     listener: socket.socket
     started: float
     code: Stamps
-    surroundings: object
+    surroundings: tuple[object, object]
 
 
 def serve(state: str, launched: float) -> None:
@@ -102,15 +106,17 @@ def _wait_for_a_call(service: Service, parent: socket.socket, calls: int) -> Non
         parent.recv(1)  # until it has ended, so that this client can start its successor
         return
     if problem := _why_not_served(connection, service):
-        protocol.send(connection, ("declined", problem))
+        frames.send(connection, ("declined", problem))
         return
-    protocol.send(connection, ("ready", os.getpid(), time.time(), service.started, calls))
+    frames.send(connection, ("ready", os.getpid(), time.time(), service.started, calls))
     connection.settimeout(protocol.SECONDS_TO_BE_READY)
-    call = protocol.receive(connection)
+    call = frames.receive(connection)
     with parent:
         parent.send(_CALL if call else _NO_CALL)
     connection.settimeout(None)
-    if isinstance(call, tuple):
+    if isinstance(call, tuple) and call[0] == 0:
+        judge(connection, call)
+    elif isinstance(call, tuple):
         _answer(connection, *call)
 
 
@@ -138,9 +144,18 @@ def _answer(
         flags,
         payload,
         spent=spent,
-        on_deadline=lambda seconds: protocol.send(connection, ("deadline", seconds)),
+        on_deadline=lambda seconds: frames.send(connection, ("deadline", seconds)),
     )
-    protocol.send(connection, ("answer", output, log))
+    frames.send(connection, ("answer", output, log))
+
+
+def judge(connection: socket.socket, greeting: tuple[object, ...]) -> None:
+    serve_a_supervisor(connection, greeting, protocol.peer_of(connection)[0], _start_unless_off)
+
+
+def _start_unless_off() -> None:
+    if not protocol.is_switched_off():
+        control.start(locate(os.environ))
 
 
 def _end_with_the_client(connection: socket.socket) -> NoReturn:
@@ -155,7 +170,8 @@ def _why_not_served(connection: socket.socket, service: Service) -> str:
     if uid != os.geteuid():
         return "it is another user's"
     with suppress(OSError, ValueError):
-        if _surroundings(pid) == service.surroundings:
+        theirs, filters = _surroundings(pid)
+        if theirs == service.surroundings[0] and (filters == service.surroundings[1] or _is_supervised(pid)):
             _take_on_limits(pid)
             return ""
     return "it runs in another container or sandbox, or with other rights or tighter limits"
@@ -170,16 +186,23 @@ def _take_on_limits(pid: int) -> None:
         os.sched_setaffinity(0, os.sched_getaffinity(pid))
 
 
-def _surroundings(pid: int | str) -> object:
-    """All that may make a process see, or be allowed, other things than another. Only Linux tells."""
-    if sys.platform != "linux":
-        return None
+def _surroundings(pid: int | str) -> tuple[object, object]:
+    """All that may make a process see, or be allowed, other things than another; its filters apart."""
+    if sys.platform != "linux":  # only Linux tells
+        return None, None
     folder = f"/proc/{pid}"
     views = [os.readlink(f"{folder}/ns/{name}") for name in ("mnt", "net", "pid", "user")]
     files = [(found.st_dev, found.st_ino) for found in map(os.stat, (f"{folder}/root", f"{folder}/exe"))]
-    rights = (b"Uid", b"Gid", b"Groups", b"CapEff", b"NoNewPrivs", b"Seccomp")
     with open(f"{folder}/status", "rb") as status:
-        return views, files, [line for line in status if line.startswith(rights)]
+        lines = status.readlines()
+    rights = [line for line in lines if line.startswith((b"Uid", b"Gid", b"Groups", b"CapEff"))]
+    return (views, files, rights), [line for line in lines if line.startswith((b"NoNewPrivs", b"Seccomp"))]
+
+
+def _is_supervised(pid: int) -> bool:
+    """By a supervisor of ours, whose filter is no sandbox."""
+    ancestors = list(processes.lineage(pid))[1:]
+    return any(gatepost_command(processes.command_line(each.id)) == "supervised" for each in ancestors)
 
 
 def _source_files() -> list[str]:

@@ -12,7 +12,7 @@ from gatepost.server.inbox import Receipt
 EVENTS = """
     allowed-escape-hatch answered applied checkpoint claimed completed credential-issued credential-revoked
     decided entered joined logged-in lost not-saved notified opened paused pruned refused requested restored
-    resumed reviewed revoked settled started test-review trusted unconfirmed undelivered warned
+    resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised warned
 """.split()
 
 _TONES = {

@@ -14,6 +14,6 @@ def mark_guarded(ledger: Ledger, session: str) -> None:
     ledger.execute("INSERT OR IGNORE INTO guarded VALUES (?)", [storable(session)])
 
 
-def has_receipt(ledger: Ledger, session: str, event: str) -> bool:
-    query = "SELECT 1 FROM receipts WHERE session = ? AND event = ? LIMIT 1"
-    return bool(ledger.execute(query, (storable(session), event)))
+def has_receipt(ledger: Ledger, session: str, event: str, saying: str = "") -> bool:
+    query = "SELECT 1 FROM receipts WHERE session = ? AND event = ? AND instr(fields, ?) LIMIT 1"
+    return bool(ledger.execute(query, (storable(session), event, saying)))

@@ -141,6 +141,12 @@ class NotSaved(NamedTuple):
     why: str
 
 
+class Unsupervised(NamedTuple):
+    action: str  # empty if no command on this machine can be supervised
+    why: str
+    is_refused: bool = False
+
+
 class Warned(NamedTuple):
     call: CallName
     repeats: int

@@ -83,6 +83,11 @@ MIGRATIONS: list[tuple[Change, ...]] = [
         upgrades.give_executions_ids,
         upgrades.give_requests_owners,
     ),
+    (
+        """CREATE TABLE allowances (
+            seq INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, session TEXT, call_id TEXT, body TEXT
+        )""",
+    ),
 ]
 
 

@@ -27,13 +27,20 @@ def new_id() -> str:
 
 
 def save(
-    store: Store, saved: Contents, limits: Checkpoints, *, project: str, action: str, session: str = ""
+    store: Store,
+    saved: Contents,
+    limits: Checkpoints,
+    *,
+    project: str,
+    action: str,
+    session: str = "",
+    name: str = "",
 ) -> Checkpoint:
-    """It is on disk when this returns, and the store is within its capacity."""
+    """It is on disk when this returns, and the store is within its capacity. It joins the one with `name`."""
     now, paths = time.time(), [file.path for file in saved]
     expires = now + limits.keep_days * DAY
     checkpoint = Checkpoint(
-        new_id(), now, expires, session, action, project, work_trees_of(paths), _modes_above(paths)
+        name or new_id(), now, expires, session, action, project, work_trees_of(paths), _modes_above(paths)
     )
     versions = {
         file: Version(contents.blob_id(data), file.mode, len(data), Held.STORE)
@@ -41,6 +48,8 @@ def save(
     }
     with store.transaction(writes=True) as database:
         database.execute("SAVEPOINT unsaved")
+        if known := find(database, checkpoint.id):
+            checkpoint = known._replace(folders=checkpoint.folders | known.folders)
         for file, data in saved.items():
             contents.put(database, versions[file].id, data)
         add(database, checkpoint, versions)

@@ -8,7 +8,7 @@ import time
 
 from gatepost.core.facts import FactsUnavailable, UndoRequest
 from gatepost.core.paths import is_within
-from gatepost.storage.snapshots import checkpoints, contents, journal
+from gatepost.storage.snapshots import checkpoints, contents, journal, manifest
 from gatepost.storage.snapshots.history import read_history
 from gatepost.storage.snapshots.model import ONGOING, Area, Call, Checkpoint, Held, SnapshotError, Version
 from gatepost.storage.snapshots.store import Store
@@ -41,6 +41,21 @@ def unfinished_projects(store: Store, project: str | None, session: str | None) 
     with store.transaction(writes=False) as database:
         calls = journal.running_calls(database)
     return {c.project for c in calls if (c.session == session if session else _works_in(c, project))}
+
+
+def unheld_in(store: Store, project: str | None) -> list[str]:
+    """The files and folders that its newest snapshot has left out."""
+    if not project or not store.exists():
+        return []
+    try:
+        with store.transaction(writes=False) as database:
+            return [
+                path
+                for top in manifest.project(database, project).scope
+                for path in manifest.unheld_under(database, top)
+            ]
+    except SnapshotError:  # the person has been told that no snapshot is taken
+        return []
 
 
 def choose(store: Store, name: str | None, cwd: str, home: str, session: str = "") -> Checkpoint | None:

@@ -120,6 +120,12 @@ def files_under(database: Connection, top: str, held: Held) -> set[str]:
     return {os.fsdecode(b"%b/%b" % row) for row in rows}
 
 
+def unheld_under(database: Connection, top: str) -> list[str]:
+    few = f"entries CROSS JOIN folders ON folder = seq WHERE held = {Held.NOWHERE:d}"  # by their index
+    query = f"SELECT path, name FROM {few} AND {_UNDER}"
+    return [os.fsdecode(b"%b/%b" % row) for row in database.execute(query, _under(top))]
+
+
 def remove_under(database: Connection, top: str) -> None:
     folders = f"SELECT seq FROM folders WHERE {_UNDER}"
     database.execute(f"DELETE FROM entries WHERE folder IN ({folders})", _under(top))

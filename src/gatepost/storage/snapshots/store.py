@@ -17,7 +17,7 @@ from typing import Any
 from gatepost.core.files import create_privately
 from gatepost.core.threads import using_sqlite
 from gatepost.storage.snapshots import ages
-from gatepost.storage.snapshots.model import SnapshotError
+from gatepost.storage.snapshots.model import Held, SnapshotError
 
 FORMAT = 2
 _BUSY_SECONDS = 8.0
@@ -35,6 +35,7 @@ _SCHEMA = (
     f"""TABLE entries (
         folder INTEGER, name BLOB, stamp INTEGER, {_VERSION}, PRIMARY KEY (folder, name)
     ) WITHOUT ROWID""",
+    f"INDEX entries_unheld ON entries (folder) WHERE held = {Held.NOWHERE:d}",
     "TABLE repositories (path BLOB PRIMARY KEY, stamp INTEGER, head BLOB, tip TEXT, records BLOB)",
     # The journal, which leads back from it
     "TABLE changes (snapshot INTEGER, area TEXT, root BLOB, name BLOB, before TEXT, after TEXT)",

@@ -1,0 +1,127 @@
+"""How the policy differs for what a running command does, as opposed to what an agent types.
+
+What such a program goes on to do is seen, so nothing asks for want of understanding it. And the call's
+snapshot holds the project, so nothing there is saved again.
+"""
+
+from __future__ import annotations
+
+from typing import Any, cast
+
+from gatepost.core.action import Action, Effect, Kind, Reason, Step
+from gatepost.core.facts import Facts, Repository, Unsaved
+from gatepost.core.paths import covers, is_within
+from gatepost.effects.shell.values import is_known
+from gatepost.policy.targets import reached
+from gatepost.policy.zones import Zone, Zones
+
+SUPERVISOR = "supervisor"  # as an action's host
+_NOT_UNDERSTOOD = ("not-understood", "unresolved", "unknown-program", "over-limit")
+_PUSHES = (Kind.PUSH, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE)
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+
+def is_nested(action: Action) -> bool:
+    return action.host == SUPERVISOR
+
+
+def after_a_snapshot(zones: Zones) -> Facts:
+    return cast("Facts", _AfterASnapshot(zones))
+
+
+class _AfterASnapshot:
+    """The facts, with nothing unsaved in the project, and no time spent on asking git about scratch."""
+
+    def __init__(self, zones: Zones) -> None:
+        self._zones = zones
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._zones.facts, name)
+
+    def unsaved(self, *_: str) -> Unsaved:
+        return Unsaved()
+
+    def git(self, repository: Repository, *arguments: str) -> str | None:
+        is_scratch = self._zones.locate(repository.root)[0] is Zone.SCRATCH
+        return None if is_scratch else self._zones.facts.git(repository, *arguments)
+
+
+def applies(reason: Reason, zones: Zones) -> bool:
+    """Whether a default rule that would stop the typed command also stops it nested."""
+    step, effect = reason.step, reason.effect
+    if reason.rule in _NOT_UNDERSTOOD:
+        return False
+    if not step or not effect:
+        return True
+    if reason.rule == "delete-project":
+        return any(_is_the_projects_own(path, zones) for path in reached(effect, zones.facts))
+    if reason.rule == "lose-work" and effect.target.startswith("/"):
+        # Snapshots hold references, and all of a repository that lies inside the project.
+        is_held = bool(effect.loses) or _is_throw_away(effect.target, zones)
+        return not is_held or zones.locate(effect.target)[0] is not Zone.PROJECT
+    if effect.kind in _PUSHES and _program(step) == "git":
+        return not _is_a_rehearsed_push(step, effect, zones)
+    return not _is_a_guess_about_own_code(step, effect, zones)
+
+
+def _is_the_projects_own(path: str, zones: Zones) -> bool:
+    history = f"{zones.project}/.git"
+    return covers(path, history) or is_within(path, history) or path.rstrip("/*") == zones.project
+
+
+def _is_throw_away(folder: str, zones: Zones) -> bool:
+    """In scratch, or in a repository that lies inside the project, as a test's may."""
+    facts = zones.facts
+    zone, _ = zones.locate(folder := facts.real_path(folder))
+    if zone is not Zone.PROJECT:
+        return zone is Zone.SCRATCH
+    theirs, ours = facts.repository(folder), facts.repository(zones.project or "/")
+    is_bare = facts.file_type(f"{folder}/objects") and facts.file_type(f"{folder}/HEAD")
+    return bool(is_bare) or (theirs is not None and (ours is None or theirs.common_dir != ours.common_dir))
+
+
+def _is_a_rehearsed_push(step: Step, effect: Effect, zones: Zones) -> bool:
+    """From a throw-away repository to another, or to a server on this machine."""
+    facts, folder = zones.facts, step.cwd
+    for option, value in zip(step.argv, step.argv[1:], strict=False):
+        if option in ("-C", "--git-dir"):
+            folder = value if value.startswith("/") else f"{folder}/{value}"
+    has_another = any(word.startswith("--git-dir=") for word in step.argv)
+    if (
+        has_another
+        or dict(step.variables).get("GIT_DIR", ".git") != ".git"
+        or not _is_throw_away(folder, zones)
+    ):
+        return False
+    if effect.kind is Kind.REMOTE_CHANGE:
+        remote = effect.target.partition(" ")[0]
+    else:
+        remote = f" {effect.detail or effect.target}".partition(" on ")[2]
+    repository = facts.repository(folder) or Repository(folder, folder, None)
+    if not is_known(remote):
+        return False
+    addresses = (
+        facts.git(repository, "remote", "get-url", "--push", "--all", "--", remote) or remote
+    ).splitlines()
+    return all(_is_a_throw_away_remote(address, repository.root, zones) for address in addresses)
+
+
+def _is_a_throw_away_remote(address: str, root: str, zones: Zones) -> bool:
+    path = address.removeprefix("file://")
+    if "://" in path:
+        host = path.partition("://")[2].partition("/")[0].rpartition("@")[2]
+        return any(host == each or host.startswith(f"{each}:") for each in _LOOPBACK)
+    is_local = ":" not in path.partition("/")[0]
+    return is_local and _is_throw_away(path if path.startswith("/") else f"{root}/{path}", zones)
+
+
+def _is_a_guess_about_own_code(step: Step, effect: Effect, zones: Zones) -> bool:
+    """From the words given to a program that the project has built, as in `./bin/tool delete x`."""
+    if not any(each.kind is Kind.UNKNOWN_PROGRAM for each in step.effects) or "/" not in step.argv[0]:
+        return False
+    is_a_guess = effect.kind is not Kind.GATE_CONTROL and effect.kind is not Kind.SEND
+    return is_a_guess and zones.locate(step.argv[0])[0] is not Zone.OUTSIDE
+
+
+def _program(step: Step) -> str:
+    return step.argv[0].rpartition("/")[2] if step.argv else ""
