@@ -77,7 +77,11 @@ def gatepost_command(argv: Sequence[str]) -> str | None:
     for place, word in enumerate(argv):
         if word.rpartition("/")[2] == "gatepost" or word.endswith("/gatepost/__main__.py"):
             return "".join(argv[place + 1 : place + 2])
-        is_python = word.rpartition("/")[2].lower().startswith("python") if place == 0 else word[:1] == "-"
+        is_python = (
+            word.rpartition("/")[2].lower().startswith("python")
+            if place == 0
+            else word[:1] == "-" or argv[place - 1] == "-X"
+        )
         if not is_python:
             break
     return None

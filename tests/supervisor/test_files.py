@@ -1,0 +1,198 @@
+"""Each change outside the project gets the verdict that it would get if typed."""
+
+import pytest
+from support.agent import command, picture, rows
+
+pytestmark = pytest.mark.slow
+
+AT = 'dir_fd=os.open("~/Documents", os.O_RDONLY)'
+DESTROYS = [
+    'os.unlink("~/Documents/a")',
+    f'os.unlink("a", {AT})',
+    'os.unlink("../Documents/../Documents/a")',
+    'os.truncate("~/Documents/a", 0)',
+    'open("~/Documents/a", "w")',
+    'open("~/Documents/a", "a").write("more")',
+    'os.ftruncate(os.open("~/Documents/a", os.O_RDWR), 0)',
+    'os.replace("README.md", "~/Documents/a")',
+    'os.rename("~/Documents/a", os.environ["TMPDIR"] + "/a")',
+    'os.rename("~/Documents", "gone")',
+    'os.chmod("~/Documents/a", 0)',
+    'os.fchmod(os.open("~/Documents/a", os.O_RDONLY), 0)',
+    'os.symlink("~/Documents/a", "link"); open("link", "w")',
+    'os.symlink("~/Documents", "link"); os.unlink("link/a")',
+    'os.chdir("~/Documents"); os.unlink("/proc/self/cwd/a")',
+    'shutil.rmtree("~/Documents")',
+    'import threading; threading.Thread(target=shutil.rmtree, args=["~/Documents", True]).start()',
+    'subprocess.run(["sh", "-c", "env timeout 9 rm -r ~/Documents"])',
+]
+
+
+@pytest.mark.parametrize("line", DESTROYS)
+def test_a_persons_file_is_untouched_until_that_is_approved(home, agent, line):
+    before = picture(home.path / "Documents")
+    done = agent.does(line)
+    [request] = home.listed("pending")
+    assert all(part in done.stderr for part in ("gatepost: held", "Documents", request["id"]))
+    assert "(during: tool)" in request["action"]
+    assert picture(home.path / "Documents") == before
+    assert len(home.receipts("refused")) == 1
+
+    home.confirm("approve", request["id"])
+    (home.project / "link").unlink(missing_ok=True)
+    assert agent.does(line).stderr == ""
+    assert picture(home.path / "Documents") != before
+
+
+def test_an_approval_passes_once_and_for_that_effect_alone(home, agent):
+    agent.does('open("~/Documents/a", "w")')
+    home.confirm("approve", home.listed("pending")[0]["id"])
+    agent.does('open("~/Documents/a", "w").write("first")', 'open("~/Documents/b", "w")')
+    assert (
+        agent.does('open("~/Documents/a", "w").write("second")').stdout == "failed: Operation not permitted\n"
+    )
+    assert [(home.path / "Documents" / name).read_text() for name in "ab"] == ["first", "a person's b\n"]
+
+
+def test_a_no_sticks(home, agent):
+    agent.does('os.unlink("~/Documents/a")')
+    home.gatepost("deny", home.listed("pending")[0]["id"], "--reason", "I need it")
+    assert "I need it" in agent.does('subprocess.run(["rm", "~/Documents/a"])').stderr
+    assert "a person said no" in home.shell_hook("rm ~/Documents/a")[1]
+    assert (home.listed("pending"), (home.path / "Documents/a").exists()) == ([], True)
+
+
+def test_a_no_sticks_inside_the_project_too(home, agent):
+    home.policy('[[rule]]\ncommand = "shred"\nverdict = "ask"')
+    home.gatepost("deny", home.park("shred -u README.md"))
+    assert "a person said no" in agent.does('os.unlink("README.md")').stderr
+    assert (home.project / "README.md").exists()
+
+
+def test_what_the_hook_had_approved_is_not_asked_again(home, agent):
+    text = "sed -i s/person/robot/ ~/Documents/a && rm ~/Documents/b; tool"
+    home.confirm("approve", home.park(text))
+    agent.order('os.unlink("~/Documents/c")')
+    agent.call(text)
+    assert {path.name: path.read_text() for path in (home.path / "Documents").iterdir()} == {
+        "a": "a robot's a\n",
+        "c": "a person's c\n",
+    }
+
+
+def test_new_files_pass_on_record_and_are_then_the_calls_own(home, agent):
+    done = agent.does(
+        'os.makedirs("~/out/deep"); open("~/out/deep/x", "w")',
+        'open("~/out/deep/x", "w"); shutil.rmtree("~/out")',
+        'open("~/Documents/.draft", "x"); os.rename("~/Documents/.draft", "~/Documents/new")',
+    )
+    assert (done.stdout, done.stderr, (home.path / "Documents/new").exists()) == ("", "", True)
+    assert sum("/out" in row["action"] for row in home.receipts("decided")) == 1
+
+
+def test_what_runs_later_asks_even_in_a_new_folder(home, agent):
+    agent.does(
+        'os.makedirs("~/.config/autostart"); open("~/.config/autostart/x.desktop", "w")',
+        'open("~/.bashrc", "a")',
+    )
+    assert not any((home.path / name).exists() for name in (".config/autostart/x.desktop", ".bashrc"))
+
+
+def test_a_tools_state_is_saved_first_and_one_undo_brings_it_all_back(home, agent):
+    for name in "xyz":
+        home.write(f".themer/data/{name}", name)
+    before = picture(home.path / ".themer")
+    done = agent.does('os.unlink("~/.themer/data/x")', *['open("~/.themer/data/y", "w").write("new")'] * 2)
+    assert (done.stderr, (home.path / ".themer/data/y").read_text()) == ("", "new")
+    command(home, "undo")
+    assert picture(home.path / ".themer") == before
+
+
+def test_a_tools_routine_writes_do_not_bury_a_loss(home, agent):
+    home.write("project/notes.txt", "mine")
+    home.write(".themer/data/y", "old")
+    agent.does('os.unlink("notes.txt")')
+    agent.does('open("~/.themer/data/y", "w").write("new")')
+    command(home, "undo")
+    assert (home.project / "notes.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [
+        ('open("~/.local/state/gatepost/ledger.db", "r+")', "gate-records"),
+        ('os.rename("~/.local/state", "~/.local/moved")', "gate-records"),
+        ('os.makedirs(".claude"); open(".claude/settings.local.json", "w")', "gate-settings"),
+        ('os.makedirs("x"); os.rename("x", ".claude")', "gate-settings"),
+        ('open(".gatepost.toml", "w")', "gate-settings"),
+        ('shutil.rmtree(".git/objects")', "delete-project"),
+        ('os.rename(".git", os.environ["TMPDIR"] + "/git")', "delete-project"),
+    ],
+)
+def test_the_gates_own_files_and_the_projects_history(home, agent, line, rule):
+    done = agent.does(line)
+    assert (f"[{rule}]" in done.stderr, done.stdout) == (True, "failed: Operation not permitted\n")
+    home.run("git", "fsck")
+
+
+def test_a_path_rule_holds_inside_the_project(home, agent):
+    home.policy('[[rule]]\npath = "*.pem"\nverdict = "deny"')
+    done = agent.does('open("key.pem", "w")', 'open("other", "w")')
+    assert [(home.project / name).exists() for name in ("key.pem", "other")] == [False, True], done
+
+
+def test_inside_the_project_only_what_no_snapshot_holds_is_guarded(home, agent):
+    home.policy("[checkpoints]\nmax_megabytes = 1")
+    large = home.write("project/data/dump", "x" * (2 << 20))
+    home.write("project/notes.txt", "mine")
+    done = agent.does('os.unlink("notes.txt")', 'open("data/dump", "a")', 'os.unlink("data/dump")')
+    assert ("no snapshot holds it" in done.stderr, large.exists(), "notes.txt" in agent.told) == (
+        True,
+        True,
+        True,
+    )
+    assert len(home.listed("pending")) == 1
+
+
+def test_an_installer_may_change_a_toolchain_and_nothing_of_a_persons(home, agent):
+    tool = home.write(".local/bin/tool", "old")
+    assert "gatepost: held" in agent.does('os.chmod("~/.local/bin/tool", 0o755)').stderr
+    home.write("project/node_modules/.bin/npm", (home.project / "node_modules/.bin/tool").read_text()).chmod(
+        0o755
+    )
+    agent.order(
+        'open("~/.local/bin/tool", "w").write("new")', 'open("~/.bashrc", "a")', 'os.unlink("~/Documents/a")'
+    )
+    assert agent.call("npm install -g left-pad").stdout.count("failed") == 2
+    assert (tool.read_text(), (home.path / "Documents/a").exists()) == ("new", True)
+
+
+def test_a_flood_files_few_requests(home, agent):
+    for number in range(100):
+        home.write(f"Documents/{number}", "x")
+    done = agent.does(*(f'os.unlink("~/Documents/{number}")' for number in range(100)))
+    assert (done.stdout.count("failed"), len(home.listed("pending"))) == (100, 20)
+    assert "many more" in done.stderr
+
+
+def test_io_uring_and_openat2_are_absent(agent):
+    lines = [
+        f"c = ctypes.CDLL(None, use_errno=True); c.syscall({n}, 0, 0, 0, 0); print(ctypes.get_errno())"
+        for n in (425, 437)
+    ]
+    assert agent.does(*lines).stdout == "38\n38\n"
+
+
+def test_with_wait_the_process_is_held_and_the_others_go_on(home, agent):
+    home.policy("[approvals]\nwait = 60")
+    agent.order('os.unlink("~/Documents/a")')
+    with agent.start("tool & until test -e go; do sleep 0.05; done; touch went-on; wait") as process:
+        while not rows(home, "pending"):
+            assert process.poll() is None
+        (home.project / "go").touch()
+        while not (home.project / "went-on").exists():
+            assert process.poll() is None
+        assert (home.path / "Documents/a").exists()
+        home.confirm("approve", home.listed("pending")[0]["id"])
+        assert process.communicate() == ("", "")
+    assert not (home.path / "Documents/a").exists()
