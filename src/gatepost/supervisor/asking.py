@@ -18,6 +18,7 @@ from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.permit import Permit, Refusal
 from gatepost.gate.pipeline import begin
+from gatepost.policy.zones import Zones
 from gatepost.storage.ledger import Ledger, LedgerError, session_state
 from gatepost.storage.ledger.requests import RequestTables
 
@@ -35,9 +36,10 @@ class MustWait(Exception):
 
 
 class View(NamedTuple):
-    """One session's policy and standing refusals, as they were a moment ago."""
+    """One session's policy, zones and standing refusals, as they were a moment ago."""
 
     context: GateContext
+    zones: Zones
     refused: set[tuple[str, str]]
     time: float
 
@@ -71,7 +73,9 @@ class Desk:
         context = GateContext(self.environ, self._began_in, session)
         with suppress(LedgerError):  # the context then has the same error for whatever needs it
             context.use_ledger(self.ledger)
-        self._views[session] = View(context, _standing_refusals(context), time.monotonic())
+        self._views[session] = View(
+            context, Zones(context.facts(), context.own_files), _standing_refusals(context), time.monotonic()
+        )
         return self._views[session]
 
     def decide(self, action: Action, cannot_save: str = "") -> Decision:
@@ -80,7 +84,7 @@ class Desk:
 
     def was_refused(self, action: Action, decision: Decision) -> bool:
         """Whether it has an effect that the policy allows, and that the session was refused all the same."""
-        context, refused, _ = self.view(action.session)
+        context, _, refused, _ = self.view(action.session)
         is_allowed = decision.verdict is Verdict.ALLOW
         return bool(
             is_allowed and refused and refused.intersection(effect_keys(action, decision, context.facts()))

@@ -14,7 +14,7 @@ from gatepost.policy.nested import SUPERVISOR
 from gatepost.policy.outside import is_for_installers
 from gatepost.policy.zones import Zone, Zones
 from gatepost.supervisor import processes
-from gatepost.supervisor.asking import Desk
+from gatepost.supervisor.asking import Desk, View
 from gatepost.supervisor.operations import (
     CHANGE_MODE,
     CREATE,
@@ -52,6 +52,9 @@ class Files:
     def judge(self, thread: int, changes: Sequence[Change], desk: Desk) -> None:
         """Raises Refused."""
         changes = [(verb, path) for verb, path in changes if self._has_an_effect(thread, verb, path)]
+        if processes.program(thread).startswith("git"):
+            zones = desk.view(self._scope.session).zones
+            changes = [(verb, path) for verb, path in changes if not _is_gits_own_work(path, zones)]
         if changes and gatepost_command(processes.command_line(thread)) is None:  # judged as it started
             standing = self._scope.standing(thread)
             for verb, path in changes:
@@ -79,11 +82,11 @@ class Files:
 
     def _judge(self, thread: int, verb: str, path: str, standing: Standing, desk: Desk) -> None:
         call, is_new = standing.call, not os.path.lexists(path)
-        context = desk.view(call.session).context
-        zones = Zones(context.facts(), context.own_files)
-        is_unheld = any(is_within(path, each) or is_within(each, path) for each in self.unheld)
-        if not is_unheld and processes.program(thread).startswith("git") and _is_gits_own_work(path, zones):
+        view = desk.view(call.session)
+        if standing.installs and _is_plainly_installed(path, view):
             return
+        zones = Zones(view.context.facts(), view.context.own_files)
+        is_unheld = any(is_within(path, each) or is_within(each, path) for each in self.unheld)
         verb = CREATE if is_new and verb != REPLACE else verb
         action, decision = _decide(verb, path, call.session, desk, is_unheld)
         effects = standing.effects
@@ -161,6 +164,12 @@ class Files:
 def _decide(verb: str, path: str, session: str, desk: Desk, is_unheld: bool) -> tuple[Action, Decision]:
     action = Action(verb, {"path": path}, "/", (Input(_FORMS[verb], path),), SUPERVISOR, session)
     return action, desk.decide(action, _UNHELD * is_unheld)
+
+
+def _is_plainly_installed(path: str, view: View) -> bool:
+    """An installer writes thousands of files, so those that no other rule can reach get no full decision."""
+    has_rules = view.refused or any(rule.path for rule in view.context.known_policy().rules)
+    return not has_rules and not os.path.isdir(path) and is_for_installers(path, view.zones)
 
 
 def _is_gits_own_work(path: str, zones: Zones) -> bool:

@@ -31,8 +31,9 @@ from gatepost.supervisor import processes
 from gatepost.supervisor.asking import Desk, MustWait, Refused, View, has_approval
 from gatepost.supervisor.files import Files
 from gatepost.supervisor.launch import AGENT, REFUSE, RUN, SUPERVISE
+from gatepost.supervisor.link import TERMS
 from gatepost.supervisor.programs import gatepost_command, judge_start, rerun_unsupervised
-from gatepost.supervisor.scope import Mark, Role, Scope
+from gatepost.supervisor.scope import Role, Scope
 
 # How the variables begin that tell a program where to work.
 _VARIABLES = (
@@ -60,6 +61,7 @@ def serve(
     judge = Judge(connection, cwd, scope == AGENT, start_service)
     frames.send(connection, (0, *judge.begin(argv, front, obstacle, memory)))
     with suppress(OSError):
+        judge.renew_terms()  # while the command starts
         while isinstance(question := frames.receive(connection), tuple):
             judge.answer(question)
     judge.end()
@@ -88,7 +90,7 @@ class Judge:
             (Allowance.load(memory[0]), memory[1]) if memory else (self._find_call(argv), time.time())
         )
         self._call, self._front = call, memory[2] if memory else front
-        self._scope = Scope(Mark(Role.HOST if self._is_whole else Role.CALL, call, call.effects), self._front)
+        self._scope = Scope(Role.HOST if self._is_whole else Role.CALL, call, self._front)
         self._files = Files(self._scope, began, os.path.basename(argv[0]))
         context, line = self._context, ""
         if not memory:
@@ -104,7 +106,12 @@ class Judge:
                 is_required, said = self._cannot_start(obstacle)
                 return REFUSE if is_required else RUN, said, None, None
         effects = [tuple(map(str, each)) for each in call.effects]
-        return SUPERVISE, line, self._new_terms(), (tuple(call._replace(effects=effects)), began, self._front)  # type: ignore[arg-type]
+        return (
+            SUPERVISE,
+            line,
+            ({}, (), _VARIABLES),
+            (tuple(call._replace(effects=effects)), began, self._front),
+        )  # type: ignore[arg-type]
 
     def end(self) -> None:
         if self._is_whole:
@@ -184,11 +191,15 @@ class Judge:
                 visible(f"gatepost: refused, because the gate failed: {cause}. {DOCTOR}"),
             )
         told = self._pass_on(line, thread, desk or self._desk) if line and kind != "obstacle" else 0
-        terms = None if desk else self._new_terms()
-        with self._sending:
-            frames.send(self._connection, (number, error, line, told, terms))
+        if not desk:
+            self.renew_terms()
+        self._send(number, error, line, told)
         if desk:
             desk.close()
+
+    def _send(self, *message: object) -> None:
+        with self._sending:
+            frames.send(self._connection, message)
 
     def _before_a_start(self, argv: list[str]) -> None:
         if self._is_whole and gatepost_command(argv) == "hook":
@@ -208,16 +219,17 @@ class Judge:
         with suppress(LedgerError):
             self._context.ledger.record(self._call.session, receipt)
 
-    def _new_terms(self) -> object:
-        """None if the supervisor has them already."""
+    def renew_terms(self) -> None:
+        """Until the first are sent, every change is asked about."""
         if (view := self._desk.view(self._call.session)) is self._view:
-            return None
+            return
         self._view, context = view, view.context
         self._files.unheld = unheld_in(context.store, context.project)
         refused = [fixed_directory(target) for _, target in view.refused if target.startswith("/")]
         terms = (_places(context, [*self._files.unheld, *refused]), SETTINGS_MARKS, _VARIABLES)
-        old, self._terms = self._terms, terms
-        return None if terms == old else terms
+        if terms != self._terms:
+            self._terms = terms
+            self._send(TERMS, *terms)
 
 
 def _places(context: GateContext, guarded: list[str]) -> dict[str, bool]:

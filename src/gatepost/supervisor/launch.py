@@ -90,7 +90,7 @@ def _supervise(
     _let_go_of_all_but({listener, ours.fileno(), front.fileno(), link.socket.fileno()})
     if listener is None:
         link.ask((1, command, "obstacle", problem.decode()))
-        error, line, _, _ = link.wait(1)
+        error, line, _ = link.wait(1)
         frames.send(front, ("say", line))
         ours.send(b"stop" if error else b"go")
         listener, _ = os.pipe()  # which never speaks

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 NO_JUDGE = "gatepost: refused, because the gate cannot start. Tell the user to run `gatepost doctor`."
+TERMS = "terms"  # in place of a number, on what the judge sends unasked
 _MOST_TRIES = 3  # in a row, with no answer in between
 
 
@@ -39,7 +40,7 @@ class Link:
         except OSError:
             answer = None
         if isinstance(answer, tuple):
-            self._tries = self._tries if answer[0] == 0 else 0
+            self._tries = self._tries if answer[0] in (0, TERMS) else 0
             return answer
         self.socket.close()
         self._begin()

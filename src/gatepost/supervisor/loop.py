@@ -10,7 +10,7 @@ import select
 
 from gatepost.core import frames
 from gatepost.supervisor import kernel, presence
-from gatepost.supervisor.link import NO_JUDGE, Link, NoJudge
+from gatepost.supervisor.link import NO_JUDGE, TERMS, Link, NoJudge
 from gatepost.supervisor.operations import STARTS, Thread
 from gatepost.supervisor.terms import Terms
 
@@ -99,10 +99,11 @@ class Supervisor:
             for call in link.open_questions:
                 self._listener.answer(max(call, 0), errno.EPERM)
             return
-        if answer and answer[0]:
-            call, error, line, told, terms = answer
+        if answer and answer[0] == TERMS:
+            self._terms = Terms(*answer[1:])
+        elif answer and answer[0]:
+            call, error, line, told = answer
             del link.open_questions[call]
-            self._terms = Terms(*terms) if terms else self._terms
             if line:
                 self._say(line, told)
             self._listener.answer(max(call, 0), error)

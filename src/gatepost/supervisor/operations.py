@@ -68,7 +68,11 @@ class Thread:
         follows = verb in (WRITE, OVERWRITE, CHANGE_MODE) and name != "lchown"
         if verb == WRITE and place is not None:
             mode = arguments[place + 1]
-            if mode & os.O_TMPFILE == os.O_TMPFILE or path == "/dev/null" or _is_open_already(path):
+            if (
+                mode & os.O_TMPFILE == os.O_TMPFILE
+                or path in ("/dev/null", "/dev/tty")
+                or _is_open_already(path)
+            ):
                 return []
             follows = not mode & (os.O_NOFOLLOW | os.O_EXCL)
             verb = (

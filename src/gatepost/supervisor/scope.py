@@ -44,10 +44,10 @@ class Standing(NamedTuple):
 
 
 class Scope:
-    """`outermost` holds for every process, also for one that has lost its parents."""
+    """`role` and `call` hold for every process, also for one that has lost its parents."""
 
-    def __init__(self, outermost: Mark, front: int) -> None:
-        self.outermost, self._front = outermost, front
+    def __init__(self, role: Role, call: Allowance, front: int) -> None:
+        self.outermost, self.session, self._front = Mark(role, call, call.effects), call.session, front
         self.outputs = {processes.output(front), processes.output(front, 2)}  # which the model reads
         self._marks: dict[Process, list[Mark]] = {}
 
