@@ -28,7 +28,10 @@ def intent_of(action: Action, decision: Decision, facts: Facts, zones: Zones) ->
     targets = list(dict.fromkeys(path for effect in placed for path in reached(effect, facts)))
     repository = facts.repository(facts.real_path(action.cwd))
     is_read = bool(action.inputs) and placed == changing and not any(map(_is_opaque, decision.effects))
-    lasting = dict.fromkeys([*_beyond_files(decision.effects), *_outside(targets, zones)])
+    saved = {reason.effect for reason in decision.reasons if reason.rule == "tool-state"}
+    saved -= {reason.effect for reason in decision.reasons if reason.rule != "tool-state"}
+    unsaved = [path for effect in placed if effect not in saved for path in reached(effect, facts)]
+    lasting = dict.fromkeys([*_beyond_files(decision.effects), *_outside(unsaved, decision, zones)])
     return Intent(
         targets,
         is_opaque=not is_read,
@@ -53,7 +56,8 @@ def _beyond_files(effects: list[Effect]) -> Iterator[str]:
             yield detail or DEFAULTS[kind].does.format(show(target))
 
 
-def _outside(paths: list[str], zones: Zones) -> Iterator[str]:
-    for path in paths:
+def _outside(paths: list[str], decision: Decision, zones: Zones) -> Iterator[str]:
+    saved = set(decision.checkpoint)
+    for path in (path for path in paths if path not in saved):
         if is_known(path) and not is_stream(path) and zones.locate(path)[0] is Zone.OUTSIDE:
             yield f"change {path}, outside the project"

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gatepost.core.paths import covers, is_within
-from gatepost.storage.snapshots.model import Area, Call, Change
+from gatepost.storage.snapshots.model import OUTSIDE, Area, Call, Change
 
 
 class Attributed(NamedTuple):
@@ -28,6 +28,9 @@ def attribute_all(changes: Iterable[Change], calls: Sequence[Call]) -> Iterator[
 
 def attribute(change: Change, running: Sequence[Call]) -> Attributed:
     """`running` are the calls that ran, or had jobs, since the snapshot before."""
+    if change.root == OUTSIDE:  # it is looked at only when the call that saved it ends
+        ending = [call for call in running if call.is_reported and call.last == change.snapshot]
+        return Attributed(change, ending, True)
     near = [call for call in running if any(is_within(change.place, folder) for folder in call.scope)]
     if undoing := [call for call in near if call.is_undo]:
         return Attributed(change, undoing, all(call.is_reported for call in undoing))

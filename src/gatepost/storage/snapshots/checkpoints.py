@@ -79,6 +79,18 @@ def paths(database: Connection, name: str) -> set[str]:
     }
 
 
+def on_disk(database: Connection, name: str) -> dict[str, Version]:
+    """Its files, without the staged versions."""
+    query = "SELECT path, id, mode, size, held FROM files WHERE checkpoint = ? AND NOT is_staged"
+    return {os.fsdecode(path): version_of(rest) for path, *rest in database.execute(query, [name])}
+
+
+def ids_since(database: Connection, session: str, since: float) -> list[str]:
+    """Of a session's checkpoints, oldest first."""
+    rows = database.execute("SELECT id, body FROM checkpoints WHERE time >= ? ORDER BY seq", [since])
+    return [name for name, body in rows if json.loads(body)["session"] == session]
+
+
 def listed(store: Store) -> list[Checkpoint]:
     """Newest first."""
     try:

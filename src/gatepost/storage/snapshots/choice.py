@@ -8,7 +8,7 @@ import time
 
 from gatepost.core.facts import FactsUnavailable, UndoRequest
 from gatepost.core.paths import is_within
-from gatepost.storage.snapshots import checkpoints, contents, journal
+from gatepost.storage.snapshots import checkpoints, contents, journal, outside
 from gatepost.storage.snapshots.history import read_history
 from gatepost.storage.snapshots.model import ONGOING, Area, Call, Checkpoint, Held, SnapshotError, Version
 from gatepost.storage.snapshots.store import Store
@@ -57,7 +57,9 @@ def _changed_nothing(store: Store, checkpoint: Checkpoint) -> bool:
     """It was made for a call that then failed, or that the host never ran."""
     with store.transaction(writes=False) as database:
         call = journal.find_call(database, checkpoint.id)
-        return bool(call and call.last_of_jobs != ONGOING and not journal.has_changes(database, call))
+        if not call or call.last_of_jobs == ONGOING:
+            return False
+        return not journal.has_changes(database, call) and not outside.may_have_changed(database, call)
 
 
 def seen_from(store: Store, cwd: str, home: str) -> list[Checkpoint]:

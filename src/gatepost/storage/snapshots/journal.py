@@ -16,6 +16,11 @@ def add_snapshot(database: Connection, changes: Iterable[Change]) -> int:
     """Returns its number."""
     number = int(database.execute("SELECT coalesce(max(snapshot), 0) + 1 FROM counter").fetchone()[0])
     database.execute("INSERT OR REPLACE INTO counter (rowid, snapshot) VALUES (1, ?)", [number])
+    add_changes(database, number, changes)
+    return number
+
+
+def add_changes(database: Connection, number: int, changes: Iterable[Change]) -> None:
     database.executemany(
         "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)",
         (
@@ -30,7 +35,6 @@ def add_snapshot(database: Connection, changes: Iterable[Change]) -> int:
             for area, root, name, before, after, _ in changes
         ),
     )
-    return number
 
 
 def changes_after(database: Connection, snapshot: int) -> list[Change]:

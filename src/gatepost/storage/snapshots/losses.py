@@ -16,6 +16,7 @@ from gatepost.core.paths import is_within
 from gatepost.storage.snapshots import checkpoints, contents, journal, manifest
 from gatepost.storage.snapshots.attribution import attribute, attribute_all
 from gatepost.storage.snapshots.model import (
+    OUTSIDE,
     STASH,
     Area,
     Call,
@@ -53,7 +54,7 @@ class _Owner(Enum):
 
 def record_losses(database: Connection, call: Call, after: int, expires: float, git: Git) -> Loss | None:
     """Looks at the call's changes in the snapshots after the one numbered `after`."""
-    changes = journal.changes_after(database, after)
+    changes = [each for each in journal.changes_after(database, after) if each.root != OUTSIDE]
     if call.is_undo or not any(change.before for change in changes):
         return None
     calls = journal.calls_reaching(database, after + 1)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gatepost.core.paths import is_within
 from gatepost.policy.settings import MEGABYTE, Checkpoints
-from gatepost.storage.snapshots import disk, jobs, journal, manifest
+from gatepost.storage.snapshots import disk, jobs, journal, manifest, outside
 from gatepost.storage.snapshots.ages import DAY
 from gatepost.storage.snapshots.expiry import bytes_used, make_room
 from gatepost.storage.snapshots.losses import Loss, record_losses
@@ -63,8 +63,13 @@ class Recorder:
             )
             journal.add_call(database, call, self.expiry)
 
-    def close(self, session: str, keys: Sequence[str], failed: bool | None) -> None:
-        """After it. A call that was closed without word of its end is longer than we took it to be."""
+    def close(
+        self, session: str, keys: Sequence[str], failed: bool | None, steps: Sequence[Change] = ()
+    ) -> None:
+        """After it. A call that was closed without word of its end is longer than we took it to be.
+
+        `steps` are those of an undo.
+        """
         if not self.store.exists():
             return
         with self.store.transaction(writes=False) as database:
@@ -75,6 +80,8 @@ class Recorder:
         with self._snapshot() as database:
             if call := journal.find_call(database, call.id):
                 self._end(database, call._replace(is_reported=True, failed=failed))
+                call = call._replace(scope=[*call.scope, *self._scope])
+                journal.add_changes(database, self._number, outside.changes_by(database, call, steps))
             self._close_others(database, session)
 
     def catch_up(self, session: str | None, *, is_stopping: bool = False) -> None:

@@ -13,9 +13,19 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from gatepost.core.facts import FactsUnavailable
-from gatepost.storage.snapshots import checkpoints, contents, disk, manifest, writing
+from gatepost.storage.snapshots import checkpoints, contents, disk, manifest, outside, writing
 from gatepost.storage.snapshots.history import History, Plan, plan
-from gatepost.storage.snapshots.model import DRAFT, Area, Call, Change, Checkpoint, File, Held, Version
+from gatepost.storage.snapshots.model import (
+    DRAFT,
+    OUTSIDE,
+    Area,
+    Call,
+    Change,
+    Checkpoint,
+    File,
+    Held,
+    Version,
+)
 from gatepost.storage.snapshots.recorder import Recorder
 from gatepost.storage.snapshots.repository import Repositories
 from gatepost.storage.snapshots.restore import MISSING
@@ -30,7 +40,8 @@ class Rewound(NamedTuple):
 
 def plan_rewind(database: Connection, history: History, *, force: bool) -> Plan:
     """The manifest must be up to date."""
-    made = plan(history, partial(_present, database), force=force)
+    elsewhere = {thread.net.name for thread in history.threads if thread.net.root == OUTSIDE}
+    made = plan(history, partial(_present, database, elsewhere), force=force)
     references = [step for step in made.steps if step.area is Area.REF or step.name.endswith("/.git")]
     stuck = {(step.root, step.name) for step, _ in made.left if step not in references}
     held_back = {
@@ -39,11 +50,14 @@ def plan_rewind(database: Connection, history: History, *, force: bool) -> Plan:
         if _is_head_stuck(step, stuck) or _deletes_a_branch_in_use(step, references, history.calls[0])
     }
     steps = [step for step in made.steps if step not in held_back]
-    return made._replace(steps=steps, left=[*made.left, *held_back.items()])
+    left = [*made.left, *held_back.items(), *outside.unfollowed(database, history)]
+    return made._replace(steps=steps, left=left)
 
 
-def _present(database: Connection, path: str) -> Version | None:
+def _present(database: Connection, elsewhere: set[str], path: str) -> Version | None:
     """The manifest has no entry for a top, nor for what is in a folder that it does not follow."""
+    if path in elsewhere:
+        return outside.present(path)[0]
     if (version := manifest.version_at(database, path)) or not (status := disk.status_of(path)):
         return version
     if os.path.realpath(parent := os.path.dirname(path)) != parent:
@@ -76,6 +90,8 @@ def rewind(recorder: Recorder, steps: Sequence[Change], call: Call, environ: Map
         call.id, time.time(), recorder.expiry, call.session, call.action, recorder.project, [], {}
     )
     with recorder.store.transaction(writes=True) as database:
+        for step in (step for step in files if step.root == OUTSIDE):
+            outside.hold(database, step.name)
         checkpoints.add(database, checkpoint._replace(is_rewind=True), replaced)
     work = _Rewind(recorder.store, call, Repositories(environ))
     references = [step for step in steps if step.area is Area.REF]
@@ -84,7 +100,7 @@ def rewind(recorder: Recorder, steps: Sequence[Change], call: Call, environ: Map
     work.write(files)
     work.move_references(references)
     work.set_indexes([step for step in steps if step.area is Area.INDEX])
-    recorder.close(call.session, [call.key], failed=bool(work.failed))
+    recorder.close(call.session, [call.key], failed=bool(work.failed), steps=files)
     return Rewound(work.failed, work.kept)
 
 
