@@ -16,7 +16,7 @@ from gatepost.policy.zones import Zone, Zones
 
 
 class Place(Enum):
-    """Each value completes "..., which ...". The most guarded come first."""
+    """Each value completes "It ...". The most guarded come first."""
 
     CREDENTIALS = "is where keys or credentials are kept"
     INSTRUCTIONS = "gives agents their instructions or tools"
@@ -24,10 +24,10 @@ class Place(Enum):
     OTHERS = "belongs to another user or to a service"
     INSTALLED = "is installed code, or a folder of programs"
     SYSTEM = "is in a system folder"
-    PERSONAL = "is a person's, and outside the project"
+    PERSONAL = "is a person's"
     BROWSER = "is in a browser's profile, among credentials that are never copied"
     STATE = "is a tool's own state"
-    CACHE = "a tool can make again"
+    CACHE = "is a cache, a log or a lock"
 
 
 class Link(NamedTuple):
@@ -386,6 +386,8 @@ def _place_in_home(spelled: str) -> Place:
         return Place.CREDENTIALS
     if listed and listed not in (Place.STATE, Place.PERSONAL):
         return listed
+    if is_hidden and (packages := _PACKAGES.search(path)) and _RUNS_IN_STATE.search(path[: packages.start()]):
+        return Place.RUNS_LATER  # the packages of a plugin
     if place := _anywhere(path):
         return place
     if listed is Place.PERSONAL or not (is_hidden or listed) or "/.git/" in f"{path}/":

@@ -20,7 +20,8 @@ _REMOVES = (Kind.DELETE, Kind.MOVE)
 _NOT_UNDONE = GIT_LOSSES | {Kind.PERMISSIONS}
 _TOOLS_OWN = (Place.STATE, Place.CACHE)
 _TAKES_NEW_FILES = (Place.PERSONAL, Place.BROWSER, *_TOOLS_OWN)
-_UNKNOWN = "is outside the project, and may be any file there"
+_UNDO = Effect(Kind.RUN, "gatepost undo")
+_UNKNOWN = "may be any file there"
 
 
 class OutsideChanges:
@@ -30,6 +31,7 @@ class OutsideChanges:
         self._action, self._zones, self._facts = action, zones, zones.facts
         # A file tool or a system call writes only the path that it names; a command, perhaps all in it.
         self._is_exact = all(form in _ONE_PATH for form, _ in action.inputs)
+        self._last_read: tuple[Step | None, set[str]] = None, set()
 
     @cached_property
     def _places(self) -> Places:
@@ -41,12 +43,21 @@ class OutsideChanges:
         # `ln` is read as taking away whatever has the new link's name.
         if kind in _REMOVES and step.argv[:1] == ("ln",) and not self._existing(path):
             kind = Kind.OVERWRITE
+        # What is edited in place is expected to be there by then, so it is not new.
+        may_be_new = effect.target not in self._read_by(step)
         try:
-            return self._judge(kind, path, effect.target)
+            match = self._judge(kind, path, effect.target, may_be_new)
         except FactsUnavailable as error:
-            return self._match("outside", kind, path, f"is outside the project, and not known: {error}")
+            return self._match("outside", kind, path, f"could not be looked at: {error}")
+        # An undo saves what it overwrites. A checkpoint made now would be the newest, and so be restored.
+        return match._replace(unsaved=()) if step.effects[0] == _UNDO else match
 
-    def _judge(self, kind: Kind, path: str, target: str) -> RuleMatch:
+    def _read_by(self, step: Step) -> set[str]:
+        if self._last_read[0] is not step:
+            self._last_read = step, {each.target for each in step.effects if each.kind is Kind.READ}
+        return self._last_read[1]
+
+    def _judge(self, kind: Kind, path: str, target: str, may_be_new: bool) -> RuleMatch:
         place = self._place(path, target)
         if place not in _TAKES_NEW_FILES:
             return self._match("outside", kind, path, place.value)
@@ -57,7 +68,12 @@ class OutsideChanges:
         if place is Place.CACHE:
             return self._match("tool-state", kind, path, place.value)
         existing = self._existing(path)
-        if not existing and kind not in _REMOVES and self._is_one_new_thing(kind, path, target):
+        if (
+            may_be_new
+            and not existing
+            and kind not in _REMOVES
+            and self._is_one_new_thing(kind, path, target)
+        ):
             return RuleMatch("new-file", f"This would create {self._name(path)}, outside the project.")
         if place is Place.STATE:
             return self._saved_first(kind, path, existing)
@@ -82,7 +98,7 @@ class OutsideChanges:
         """Why, or nothing."""
         places, folder = self._places, fixed_directory(path)
         if kind in _NOT_UNDONE and place is not Place.CACHE:
-            return "is outside the project, where no checkpoint takes that back"
+            return "would stay so, since no checkpoint takes that back"
         is_everything = not path[len(folder) :].strip("/*?.[!]")
         if place in _TOOLS_OWN and kind in (*_REMOVES, *_NOT_UNDONE) and self._is_whole(path, is_everything):
             return "is all that a tool keeps there"
@@ -132,20 +148,22 @@ class OutsideChanges:
                 continue
             folder = posixpath.dirname(each)
             if facts.real_path(folder) != folder:
-                return self._match("outside", kind, path, "leads through a symlink, outside the project")
+                return self._match("outside", kind, path, "leads through a symlink")
             place = self._places.with_links(each)
             if place in _TOOLS_OWN:
                 if (folder, place) not in around or folder == self._zones.home:
                     around[folder, place] = self._places.of(each)
                 place = around[folder, place]
             if place not in _TOOLS_OWN:
-                why = f"reaches {self._name(each)}, and that {place.value}"
+                why = f"reaches {self._name(each)}, which {place.value}"
                 return self._match("outside", kind, path, why)
             unsaved += [each] * (place is Place.STATE)
         return self._match("tool-state", kind, path, Place.STATE.value)._replace(unsaved=tuple(unsaved))
 
     def _match(self, rule: str, kind: Kind, path: str, why: str) -> RuleMatch:
-        return RuleMatch(rule, f"This would {VERBS[kind]} {self._name(path)}, which {why}.")
+        return RuleMatch(
+            rule, f"This would {VERBS[kind]} {self._name(path)}, which is outside the project. It {why}."
+        )
 
     def _name(self, path: str) -> str:
         return show(self._zones.brief(path))
