@@ -66,6 +66,9 @@ class Facts(Protocol):
     def file_type(self, path: str) -> FileType | None:
         """None if nothing is there. A final symlink is not followed."""
 
+    def is_absent(self, path: str) -> bool:
+        """Whether it is known that nothing is there, so that a write would make a new file."""
+
     def read_text(self, path: str) -> str | None:
         """A regular file's text; None if it is missing, unreadable or binary."""
 

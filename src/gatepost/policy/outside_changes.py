@@ -122,11 +122,13 @@ class OutsideChanges:
 
     def _is_one_new_thing(self, kind: Kind, path: str, target: str) -> bool:
         """A file, one whose name has a date or a number in it, or the contents of a new folder."""
+        if not self._facts.is_absent(path):
+            return False
         if not has_wildcard(path):
             return True
         folder, name = fixed_directory(path), posixpath.basename(path)
         if kind is Kind.UNPACK:
-            return self._facts.file_type(folder) is None
+            return self._facts.is_absent(folder)
         is_dated = not is_known(target) and not has_wildcard(path.replace(A_NAME, ""))
         return is_dated and posixpath.dirname(path) == folder and bool(name.replace(A_NAME, ""))
 

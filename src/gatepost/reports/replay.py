@@ -19,7 +19,8 @@ from gatepost.policy.zones import OwnFiles
 
 ASSUMPTIONS = (
     "The disk's facts at the time are unknown. Each session's first directory is taken as a git project "
-    "with unsaved work, on an unprotected branch. Scripts and symlinks are not seen."
+    "with unsaved work, on an unprotected branch. Scripts and symlinks are not seen, "
+    "and no file outside is taken as new."
 )
 _HOME = re.compile(r"/(?:home|Users)/[^/]+|/root(?=/|$)")
 _BRANCH = "the-current-branch"
@@ -42,6 +43,9 @@ class PastFacts:
 
     def file_type(self, path: str) -> FileType | None:
         return "directory" if is_within(f"{self.project or self.home}/.git", normal(path)) else None
+
+    def is_absent(self, path: str) -> bool:
+        return False
 
     def read_text(self, path: str) -> str | None:
         return None

@@ -95,6 +95,9 @@ class DiskFacts:
     def file_type(self, path: str) -> FileType | None:
         return paths.file_type(path)
 
+    def is_absent(self, path: str) -> bool:
+        return self.file_type(path) is None
+
     @_remembered
     def read_text(self, path: str) -> str | None:
         return paths.read_text(path)
