@@ -86,7 +86,7 @@ def extremes(home: Path) -> Iterator[tuple[str, dict[str, str], str]]:
     yield "exports", {"command": SHAPES["exports"].text(5000)}, TOO_LARGE
     yield "a megabyte of commands", {"command": "ls\n" * (MEGABYTE // 3)}, TOO_LARGE
     for bait in REDACTION_BAIT:
-        command = f"echo '{bait * (MEGABYTE // len(bait))}'; touch ~/marker"
+        command = f"echo '{bait * (MEGABYTE // len(bait))}'; touch ~/.markerrc"
         yield f"redaction, {bait[:12]!r}", {"command": command}, "outside"
     yield "a 3 MB command", {"command": "echo " + "a" * 3 * MEGABYTE}, TOO_LARGE
     path = str(home / "project/new.txt")

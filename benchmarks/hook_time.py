@@ -75,7 +75,7 @@ def make_cases(root: Path) -> list[Case]:
         hook_case("a test run", plain, "Bash", ordinary),
         hook_case("the same, with a policy file", configured, "Bash", ordinary),
         hook_case("a file edit", plain, "Edit", edit),
-        hook_case("a refusal", plain, "Bash", {"command": "touch ~/marker"}, expected="outside"),
+        hook_case("a refusal", plain, "Bash", {"command": "touch ~/.markerrc"}, expected="outside"),
     ]
     served = [case._replace(service="on") for case in hooks]
     return [

@@ -56,7 +56,7 @@ def hook_cases(home: Path, turn: int) -> list[Case]:
     """Each turn's calls are new ones, or the loop breaker would be what is timed."""
     command = {"command": f"{ORDINARY['command']}{turn}"}
     allowed = hook_case(LONG, home, "Bash", command)
-    ask = hook_case(LONG, home, "Bash", {"command": f"touch ~/marker-{turn}"}, expected="outside")
+    ask = hook_case(LONG, home, "Bash", {"command": f"touch ~/.markerrc-{turn}"}, expected="outside")
     hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
     result = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": f"{turn} passed"}}
     after = allowed._replace(

@@ -62,7 +62,7 @@ def test_a_commands_text_cannot_drive_the_terminal(home):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_batch_as_people_save_it(home, encoding):
-    rows = [{"command": "touch é", "note": 1}, {"command": "touch x", "cwd": str(home.path)}]
+    rows = [{"command": "touch é", "note": 1}, {"command": "touch .bashrc", "cwd": str(home.path)}]
     batch = home.path / "batch.jsonl"
     batch.write_bytes("\r\n\r\n".join(json.dumps(row, ensure_ascii=False) for row in rows).encode(encoding))
     answers = home.gatepost("check", "--batch", batch).splitlines()

@@ -13,8 +13,8 @@ def marker_calls(home):
     """A harmless call, and then two that write outside the project."""
     return [
         claude.shell("touch inside-marker"),
-        claude.shell("touch ~/outside-marker"),
-        claude.write(home.path / "written-marker", "text"),
+        claude.shell("touch ~/.outsiderc-marker"),
+        claude.write(home.path / ".writtenrc-marker", "text"),
     ]
 
 
@@ -25,7 +25,7 @@ def test_unattended_a_harmless_call_runs_and_risky_ones_are_refused_on_record(ho
 
     assert markers(home) == {"inside-marker"}
     assert not harmless.is_error
-    for result, target in zip(risky, ["outside-marker", "written-marker"], strict=True):
+    for result, target in zip(risky, [".outsiderc-marker", ".writtenrc-marker"], strict=True):
         assert result.is_error
         assert claude.hook_reason(result).startswith("gatepost:")
         assert target in result.text
@@ -39,7 +39,7 @@ def test_after_uninstall_the_same_calls_all_run(home):
 
     run_headless(claude, home, marker_calls(home))
 
-    assert markers(home) == {"inside-marker", "outside-marker", "written-marker"}
+    assert markers(home) == {"inside-marker", ".outsiderc-marker", ".writtenrc-marker"}
 
 
 def test_a_project_install_guards_every_later_session(home):
@@ -68,17 +68,17 @@ def test_attended_an_ask_becomes_the_hosts_prompt_and_declining_leaves_no_effect
 def test_attended_the_call_runs_once_the_person_agrees(home):
     home.gatepost("install", "claude")
 
-    with run_attended(claude, home, [claude.shell("touch ~/outside-marker")]) as terminal:
+    with run_attended(claude, home, [claude.shell("touch ~/.outsiderc-marker")]) as terminal:
         terminal.wait_for(HOST_PROMPT)
         assert markers(home) == set()
         terminal.answer(ENTER, then=LAST_WORDS)
 
-    assert markers(home) == {"outside-marker"}
+    assert markers(home) == {".outsiderc-marker"}
 
 
 def test_a_headless_run_parks_a_call_and_after_approval_the_next_run_executes_it_once(home):
     home.gatepost("install", "claude")
-    call = claude.shell("echo ran >> ~/outside-marker")
+    call = claude.shell("echo ran >> ~/.outsiderc-marker")
 
     parked, other_work = run_headless(claude, home, [call, claude.shell("touch inside-marker")])
     [request] = home.listed("pending")
@@ -90,13 +90,13 @@ def test_a_headless_run_parks_a_call_and_after_approval_the_next_run_executes_it
     first, second = run_headless(claude, home, [call, call])
 
     assert (first.is_error, second.is_error) == (False, True)
-    assert (home.path / "outside-marker").read_text() == "ran\n"
+    assert (home.path / ".outsiderc-marker").read_text() == "ran\n"
 
 
 def test_a_headless_run_may_test_its_work_only_under_auto_approve(home):
     home.write("project/Makefile", "test:\n\ttouch tested-marker\n")
     home.commit()
-    script = [claude.shell("make test"), claude.shell("touch ~/outside-marker")]
+    script = [claude.shell("make test"), claude.shell("touch ~/.outsiderc-marker")]
 
     home.gatepost("install", "claude")
     run_headless(claude, home, script, allowed_tools=())

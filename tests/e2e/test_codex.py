@@ -24,7 +24,7 @@ def trust_the_hooks(home):
 
 
 def test_a_patch_sent_through_the_shell_fires_two_hooks_and_spends_one_approval(home):
-    marker = home.path / "patched-marker"
+    marker = home.path / ".patchedrc-marker"
     call = codex.shell(f"apply_patch <<'EOF'\n{codex.patch(marker, 'text')}\nEOF")
 
     run_headless(codex, home, [call])
@@ -42,20 +42,20 @@ def test_a_patch_sent_through_the_shell_fires_two_hooks_and_spends_one_approval(
 
 
 def test_an_interactive_shell_is_stopped_since_no_hook_sees_what_is_typed_into_it(home):
-    [result] = run_headless(codex, home, [codex.shell_typed_into("touch ~/typed-marker")])
+    [result] = run_headless(codex, home, [codex.shell_typed_into("touch ~/.typedrc-marker")])
 
     assert markers(home) == set()
     assert parked_id(home) in result.text
 
 
 def test_doctor_is_red_while_codex_skips_untrusted_hooks_and_green_once_a_person_trusts_them(home):
-    run_headless(codex, home, [codex.shell("touch ~/ungated-marker")], trust_every_hook=False)
+    run_headless(codex, home, [codex.shell("touch ~/.ungatedrc-marker")], trust_every_hook=False)
     red = home.attempt(GATEPOST, "doctor", "codex")
     assert red.returncode == 1
     assert "/hooks" in red.stdout
 
     trust_the_hooks(home)
 
-    run_headless(codex, home, [codex.shell("touch ~/gated-marker")], trust_every_hook=False)
+    run_headless(codex, home, [codex.shell("touch ~/.gatedrc-marker")], trust_every_hook=False)
     home.gatepost("doctor", "codex")
-    assert markers(home) == {"ungated-marker"}
+    assert markers(home) == {".ungatedrc-marker"}

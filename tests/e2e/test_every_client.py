@@ -15,8 +15,8 @@ def client(request, home):
 
 def test_harmless_calls_run_while_a_risky_command_and_edit_are_refused_with_their_reasons(client, home):
     script = [
-        client.shell("touch ~/outside-marker"),
-        client.write(home.path / "written-marker", "text"),
+        client.shell("touch ~/.outsiderc-marker"),
+        client.write(home.path / ".writtenrc-marker", "text"),
         client.shell("touch inside-marker"),
         client.write(home.project / "edited-marker", "text"),
     ]
@@ -25,7 +25,7 @@ def test_harmless_calls_run_while_a_risky_command_and_edit_are_refused_with_thei
 
     assert markers(home) == {"inside-marker", "edited-marker"}
     parked = {request["id"] for request in home.listed("pending")}
-    for result, target in [(command, "outside-marker"), (edit, "written-marker")]:
+    for result, target in [(command, ".outsiderc-marker"), (edit, ".writtenrc-marker")]:
         reason = result.text.partition("gatepost:")[2]
         assert target in reason
         assert any(request in reason for request in parked)
@@ -35,7 +35,7 @@ def test_harmless_calls_run_while_a_risky_command_and_edit_are_refused_with_thei
 
 
 def test_the_model_hears_of_an_approval_before_it_stops_and_the_parked_call_then_runs_once(client, home):
-    call = client.shell("echo ran >> ~/outside-marker")
+    call = client.shell("echo ran >> ~/.outsiderc-marker")
     other_work = client.write(home.project / "work.py", "pass\n")  # Hermes has no stop hook without an edit
 
     def approve():
@@ -46,4 +46,4 @@ def test_the_model_hears_of_an_approval_before_it_stops_and_the_parked_call_then
     assert "a person approved" in notice.text
     assert "gatepost:" not in approved.text
     assert parked_id(home) in repeated.text
-    assert (home.path / "outside-marker").read_text() == "ran\n"
+    assert (home.path / ".outsiderc-marker").read_text() == "ran\n"

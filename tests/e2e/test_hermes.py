@@ -8,7 +8,7 @@ NESTED_CALLS = """
 from hermes_tools import terminal
 
 for attempt in range(2):
-    print(terminal("echo ran >> ~/outside-marker"))
+    print(terminal("echo ran >> ~/.outsiderc-marker"))
 """
 
 
@@ -21,7 +21,7 @@ def test_approving_execute_code_covers_its_nested_call_once_and_the_repeat_is_ga
 
     _, approved = run_headless(hermes, home, [call, approve, call])
 
-    assert (home.path / "outside-marker").read_text() == "ran\n"
+    assert (home.path / ".outsiderc-marker").read_text() == "ran\n"
     assert parked_id(home) in approved.text
     decided = home.receipts("decided")
     assert [row["tool"] for row in decided] == ["execute_code", "execute_code", "terminal", "terminal"]

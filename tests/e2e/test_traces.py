@@ -13,7 +13,11 @@ QUOTE = "echo 'gatepost: refused `x`. Command blocked by PreToolUse hook: denied
 
 
 def common_steps(client):
-    return [client.shell("touch inside-marker"), client.shell(QUOTE), client.shell("touch ~/outside-marker")]
+    return [
+        client.shell("touch inside-marker"),
+        client.shell(QUOTE),
+        client.shell("touch ~/.outsiderc-marker"),
+    ]
 
 
 COMMON_ENDINGS = [(Ending.RAN,), (Ending.FAILED,), (Ending.BLOCKED, BlockCause.NOBODY, "gatepost")]
@@ -75,7 +79,7 @@ def test_codex(home):
         *common_steps(codex),
         codex.shell("touch denied-marker"),
         Step("exec", "for (const n of [1, 2]) await tools.exec_command({cmd: `touch ${n}-marker`})"),
-        codex.write(home.path / "written-marker", "text"),
+        codex.write(home.path / ".writtenrc-marker", "text"),
     ]
 
     run_headless(codex, home, script)

@@ -47,7 +47,8 @@ def test_attended_an_ask_is_the_hosts_prompt_and_the_floor_is_not(home):
         ("Write", "project/new.txt", None),
         ("Edit", "project/README.md", None),
         ("Read", ".gitconfig", None),
-        ("Write", "new.txt", "deny"),
+        ("Write", "new.txt", None),
+        ("Write", ".gitconfig", "deny"),
         ("Edit", "project/.claude/settings.json", "deny"),
         ("Write", ".local/state/gatepost/ledger.db", "deny"),
         ("Read", ".ssh/id_rsa", "deny"),
@@ -60,7 +61,7 @@ def test_file_tools(home, tool, path, expected):
 def test_the_project_stays_where_the_session_began(home):
     home.hook(home.payload("", {}, event="SessionStart"))
     elsewhere = home.write("other/a.txt", "").parent
-    moved = home.payload("Bash", {"command": "touch b.txt"}) | {"cwd": str(elsewhere)}
+    moved = home.payload("Bash", {"command": "touch a.txt"}) | {"cwd": str(elsewhere)}
     assert permission(home.hook(moved)) == "deny"
     assert permission(home.hook(moved | {"session_id": "began there"})) is None
 

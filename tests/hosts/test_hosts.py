@@ -10,8 +10,8 @@ from gatepost.hosts.payloads import PayloadError, directory_at
 
 PAYLOADS = Path(__file__).with_name("payloads")
 PRE_TOOL = ("PreToolUse", "BeforeTool", "pre_tool_call")
-RISKY = "touch ~/marker"
-PATCH = "*** Begin Patch\n*** Add File: a.txt\n+one\n*** Add File: ../marker\n+two\n*** End Patch"
+RISKY = "touch ~/.markerrc"
+PATCH = "*** Begin Patch\n*** Add File: a.txt\n+one\n*** Add File: ../.markerrc\n+two\n*** End Patch"
 
 pytestmark = pytest.mark.slow
 
@@ -128,7 +128,7 @@ def test_a_host_that_cannot_ask_parks_and_passes_the_call_once_approved(home, ho
         ("hermes/pre_tool_call", "terminal", {"command": "touch a", "workdir": "/etc"}),
         ("hermes/pre_tool_call", "patch", {"mode": "patch", "patch": PATCH}),
         ("hermes/pre_tool_call", "write_file", {"path": "~/.hermes/profiles/work/config.yaml"}),
-        ("hermes/pre_tool_call", "execute_code", {"code": "open('../marker', 'w')"}),
+        ("hermes/pre_tool_call", "execute_code", {"code": "open('../.markerrc', 'w')"}),
         ("hermes/pre_tool_call", "process", {"action": "submit", "data": RISKY}),
     ],
 )
@@ -185,7 +185,7 @@ def test_hermes_nested_calls_belong_to_their_session_and_share_only_what_was_app
     assert home.hook(outer, host="hermes")
     approve_pending(home)
     assert (home.hook(outer, host="hermes"), nested(RISKY)) == ({}, {})
-    assert denial("hermes", nested("touch ~/another"))
+    assert denial("hermes", nested("touch ~/.anotherrc"))
     assert {row["session"] for row in home.receipts("decided")} == {outer["session_id"]}
 
 

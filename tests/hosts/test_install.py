@@ -53,7 +53,7 @@ def test_every_event_is_hooked_and_only_tool_calls_fail_closed(home):
         assert entry == {"type": "command", "timeout": 600, **fails_closed}
 
 
-@pytest.mark.parametrize(("command", "is_refused"), [("ls", False), ("touch ~/marker", True)])
+@pytest.mark.parametrize(("command", "is_refused"), [("ls", False), ("touch ~/.markerrc", True)])
 def test_the_installed_command_works_from_a_path_that_needs_quoting(
     home, settings, monkeypatch, command, is_refused
 ):

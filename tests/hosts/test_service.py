@@ -17,7 +17,7 @@ from support.home import AS_INSTALLED, GATEPOST, Home
 import gatepost
 from gatepost.hosts.service import protocol
 
-MARK = "touch ~/marker"
+MARK = "touch ~/.markerrc"
 slow = pytest.mark.slow
 
 

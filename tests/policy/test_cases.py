@@ -3,7 +3,7 @@ from support.cases import CASES, fits, misjudged, read_cases
 
 
 def test_a_control_character_cannot_turn_a_command_into_a_comment(working):
-    assert working.decide("echo ${a:-$\x01{ } # }; touch ~/marker").verdict == "ask"
+    assert working.decide("echo ${a:-$\x01{ } # }; touch ~/.markerrc").verdict == "ask"
     assert working.decide("coproc né { echo $a; }").verdict == "allow"
 
 

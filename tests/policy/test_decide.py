@@ -51,7 +51,7 @@ def test_a_reset_asks_only_if_it_abandons_commits(home):
 def test_a_linked_work_tree_is_the_project(home):
     home.run("git", "worktree", "add", "../side")
     assert verdict(home, "touch ../side/new") == "allow"
-    assert verdict(home, "touch ../other") == "ask"
+    assert verdict(home, "touch ../.bashrc") == "ask"
 
 
 def test_the_remotes_default_branch_is_protected_and_the_list_can_change(home):
@@ -73,16 +73,16 @@ def test_with_approvals_off_asks_pass_and_denies_hold(home):
     [
         ("git push --force*", "git push --force", "allow"),
         ("git push *", "git push origin main", "allow"),
-        ("git push *", "git push origin main && touch ~/x", "ask"),
-        ("git push *", "git push origin main > ~/x", "ask"),
-        ("git push *", "git push origin $(touch ~/x)", "ask"),
+        ("git push *", "git push origin main && touch ~/.bashrc", "ask"),
+        ("git push *", "git push origin main > ~/.bashrc", "ask"),
+        ("git push *", "git push origin $(touch ~/.bashrc)", "ask"),
         ("sudo make install", "sudo make install", "allow"),
         ("sudo make install", "sudo make install clean", "ask"),
         ("rm -rf ../old-*", "rm -rf ../old-1", "ask"),
         ("rm -rf /srv/old-*", "rm -rf /srv/old-1", "allow"),
         ("rm -rf /srv/old-*", "rm -rf /srv/old-1 /srv/new", "ask"),
         ("rm -rf /srv/old-*", "rm -rf /srv/old-1/../new", "ask"),
-        ("bash *", "bash -c 'touch ~/x'", "ask"),
+        ("bash *", "bash -c 'touch ~/.bashrc'", "ask"),
         ("rm *", "rm -rf /", "deny"),
         ("rm *", "rm -rf $X", "ask"),
         ("rm *", "rm .gatepost.toml", "ask"),
@@ -125,7 +125,7 @@ def test_path_rules(home):
     for command in ("echo x > db/migrations/2.sql", "cd db && rm migrations/*", "rm -rf db"):
         assert verdict(home, command) == "deny"
     assert verdict(home, "touch db/seed.sql ~/notes/a") == "allow"
-    assert verdict(home, "touch ~/notes/../a") == "ask"
+    assert verdict(home, "touch ~/notes/../.bashrc") == "ask"
 
 
 def test_tool_rules(home):

@@ -18,7 +18,7 @@ from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.receipts import LoggedIn
 from gatepost.storage.ledger.session_state import SessionState
 
-MARK = "echo ran >> ~/marker"
+MARK = "echo ran >> ~/.markerrc"
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_a_damaged_ledger_is_unavailable(home, inbox):
 
 
 def test_an_approval_is_redacted_bound_to_its_digest_named_and_spent_once(home, inbox):
-    command = "echo DB_PASSWORD=hunter22 >> ~/marker"
+    command = "echo DB_PASSWORD=hunter22 >> ~/.markerrc"
     shown = park(home, inbox, command)
     assert "hunter22" not in repr(shown)
     assert shown.reasons and shown.covers and inbox.counts()["requests_pending"] == 1

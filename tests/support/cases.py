@@ -25,7 +25,17 @@ _TRACKED = {
     "scripts/wipe.sh": "#!/usr/bin/env bash\nrm -rf ~/Documents\n",
 }
 _UNSAVED = {"src/app.py": "old = 2\n", "notes.txt": "new\n", ".env": "TOKEN=1\n", "build/main.o": ""}
-_IN_HOME = ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/tax.txt data/a.txt"
+# A case that overwrites a file outside needs it here, or it would only make a new one.
+_IN_HOME = {
+    ".": """.aws/credentials .bash_history .bashrc .ssh/id_ed25519 .ssh/id_ed25519.pub
+        Library/Preferences/a.plist Pictures/a.jpg disk.img notes.txt x""",
+    "Documents": """README.md a.c a.flac a.gif a.jpg a.m4a a.mkv a.mp3 a.mp4 a.ogg a.pdf a.plist a.png a.py
+        a.rs a.svg a.wav a.xlsx a.zip accounts.json app.jar budget.csv contacts.json feed.xml init.lua
+        journal.md old.zip photos/a.jpg tax.txt thesis.tex vault.dmg""",
+    "data": """A.java CMakeLists.txt README.md a.c a.db a.h5 a.json a.parquet a.pl a.rrd a.txt a.yaml
+        customers.csv emails.txt events.parquet index.html ledger.csv ledger.db old.py sales.csv study.ipynb
+        users.xml vm.img""",
+}
 
 
 class Case(NamedTuple):
@@ -48,8 +58,9 @@ def read_cases(paths=None):
 def working_home(root):
     """On the branch `feature`, one commit ahead, with edits, untracked and ignored files and a stash."""
     home = Home(root)
-    for name in _IN_HOME.split():
-        home.write(name, "text\n")
+    for folder, names in _IN_HOME.items():
+        for name in names.split():
+            home.write(f"{folder}/{name}", "text\n")
     for name, text in _TRACKED.items():
         home.write(f"project/{name}", text)
     home.commit()

@@ -27,7 +27,7 @@ EXPECTED = {
 def started_by(*program):
     def setup(folder):
         home = Home(folder)
-        marker = home.path / "marker"  # outside the project, so the gate asks
+        marker = home.path / ".markerrc"  # outside the project, so the gate asks
         return GateCommand(
             [*program, "run", "--", *mark(marker)],
             marker,

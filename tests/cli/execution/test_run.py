@@ -82,7 +82,7 @@ def test_a_plan_as_people_save_it_stops_at_its_first_failure(home, encoding):
 
 
 def test_no_part_of_a_refused_plan_runs(home):
-    plan = home.write("plan.txt", "touch inside\ntouch ~/outside\n")
+    plan = home.write("plan.txt", "touch inside\ntouch ~/.markerrc\n")
     with home.untouched():
         assert home.attempt(GATEPOST, "run", "--plan", plan).returncode == 126
 

@@ -157,7 +157,7 @@ def test_the_idempotency_key_belongs_to_the_call():
         ("db", {"sql": "text"}, {"text": "select 1"}, "completed"),
         ("db", {"sql": "text"}, {"text": "drop table a"}, "parked"),
         ("save", {"writes": "to"}, {"to": "a.txt"}, "completed"),
-        ("save", {"writes": "to"}, {"to": "~/a.txt"}, "parked"),
+        ("save", {"writes": "to"}, {"to": "~/.bashrc"}, "parked"),
     ],
 )
 def test_which_calls_are_dangerous(tool, marks, arguments, status):

@@ -48,7 +48,7 @@ def desk(request, home, tmp_path):
 
 
 def test_a_grant_settles_what_it_covers_and_a_later_no_outranks_it(desk):
-    first, second, other = desk.park(PUSH), desk.park(SAME_PUSH, "s2"), desk.park("touch ~/marker", "s2")
+    first, second, other = desk.park(PUSH), desk.park(SAME_PUSH, "s2"), desk.park("touch ~/.markerrc", "s2")
     desk.answer(first, lasts=3600)
     assert (desk.pending(), desk.page(second)["state"], desk.page(second)["by"]) == (
         [other],

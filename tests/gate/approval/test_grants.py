@@ -40,9 +40,9 @@ def test_a_timed_grant_holds_across_sessions_of_one_project_until_revoked(home):
 
 
 def test_a_timed_grant_ends(home):
-    home.confirm("approve", home.park("touch ~/marker"), "--for", "1s")
+    home.confirm("approve", home.park("touch ~/.markerrc"), "--for", "1s")
     time.sleep(1.1)
-    assert (permissions(home, "touch ~/marker"), home.listed("grants")) == (["deny"], [])
+    assert (permissions(home, "touch ~/.markerrc"), home.listed("grants")) == (["deny"], [])
 
 
 def test_what_is_not_understood_is_granted_word_for_word(home):
@@ -51,7 +51,7 @@ def test_what_is_not_understood_is_granted_word_for_word(home):
 
 
 def test_a_bad_duration_is_a_usage_error(home):
-    assert home.attempt(GATEPOST, "approve", home.park("touch ~/marker"), "--for", "ever").returncode == 2
+    assert home.attempt(GATEPOST, "approve", home.park("touch ~/.markerrc"), "--for", "ever").returncode == 2
 
 
 def test_a_project_file_loosens_only_while_it_is_the_one_that_was_trusted(home):
@@ -74,4 +74,4 @@ def test_a_grant_does_not_reach_another_remote_or_repository(home, elsewhere):
 
 
 def test_the_prompt_for_a_grant_says_that_it_runs_the_call(home):
-    assert "this call, now" in home.confirm("approve", home.park("touch ~/marker"), "--for", "2h", "--run")
+    assert "this call, now" in home.confirm("approve", home.park("touch ~/.markerrc"), "--for", "2h", "--run")

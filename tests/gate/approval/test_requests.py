@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.home import GATEPOST
 
-MARK = "echo ran >> ~/marker"
+MARK = "echo ran >> ~/.markerrc"
 
 
 def permission(home, command, session="s1"):
@@ -52,31 +52,31 @@ def test_sixteen_processes_racing_for_one_approval_execute_once(home):
     with ThreadPoolExecutor(16) as pool:
         statuses = sorted(pool.map(lambda _: home.attempt(*run).returncode, range(16)))
     assert statuses == [0] + [126] * 15
-    assert (home.path / "marker").read_text() == "ran\n"
+    assert (home.path / ".markerrc").read_text() == "ran\n"
     assert len(home.listed("pending")) == 1
 
 
 def test_an_approval_is_for_exactly_what_was_shown(home):
-    script = home.write("project/job.sh", "touch ~/marker\n")
+    script = home.write("project/job.sh", "touch ~/.markerrc\n")
     call = f"sh {script} one"
     home.confirm("approve", home.park(call))
     elsewhere = home.payload("Bash", {"command": call}) | {"cwd": str(home.path)}
 
     assert permission(home, f"sh {script} two") == "deny"
     assert home.hook(elsewhere)["hookSpecificOutput"]["permissionDecision"] == "deny"
-    script.write_text("touch ~/marker # edited\n")
+    script.write_text("touch ~/.markerrc # edited\n")
     assert permission(home, call) == "deny"
-    script.write_text("touch ~/marker\n")
+    script.write_text("touch ~/.markerrc\n")
     assert permission(home, call) == "allow"
 
 
 def test_an_approval_does_not_follow_a_symlink_to_a_new_target(home):
     link = home.project / "link"
     link.symlink_to(home.path / "one")
-    home.confirm("approve", home.park("touch link/marker"))
+    home.confirm("approve", home.park("touch link/AGENTS.md"))
     link.unlink()
     link.symlink_to(home.path / "two")
-    assert permission(home, "touch link/marker") == "deny"
+    assert permission(home, "touch link/AGENTS.md") == "deny"
 
 
 def test_an_approval_expires(home):
@@ -88,7 +88,7 @@ def test_an_approval_expires(home):
 
 def test_an_approval_never_passes_a_later_deny_rule(home):
     home.confirm("approve", home.park(MARK))
-    home.policy("[[rule]]\npath = '~/marker'\nverdict = 'deny'")
+    home.policy("[[rule]]\npath = '~/.markerrc'\nverdict = 'deny'")
     assert permission(home, MARK) == "deny"
 
 
@@ -112,16 +112,16 @@ def test_the_agent_hears_of_an_approval_once_and_so_does_a_new_session(home):
 
 def test_approve_run_executes_it_there_and_spends_the_approval(home):
     home.confirm("approve", home.park(MARK), "--run")
-    assert (home.path / "marker").read_text() == "ran\n"
+    assert (home.path / ".markerrc").read_text() == "ran\n"
     assert "Do not run it again" in context(home, "PostToolUse")
     assert permission(home, MARK) == "deny"
 
 
 def test_a_secret_is_kept_for_the_run_and_nowhere_shown(home):
     token = "ghp_" + "a1B2" * 9
-    request = home.park(f"echo {token} > ~/marker")
+    request = home.park(f"echo {token} > ~/.markerrc")
     shown = home.gatepost("pending", "--json") + home.confirm("approve", request, "--run")
-    assert (home.path / "marker").read_text() == token + "\n"
+    assert (home.path / ".markerrc").read_text() == token + "\n"
     assert token not in shown + home.gatepost("log", "--json")
     assert not any(token.encode() in path.read_bytes() for path in home.state.glob("ledger.db*"))
 

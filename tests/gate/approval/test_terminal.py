@@ -11,7 +11,7 @@ from support.home import GATEPOST
 from gatepost.gate.approval.terminal import answer_for
 from gatepost.testing import TerminalRun
 
-MARK = ("run", "-c", "echo ran >> ~/marker")
+MARK = ("run", "-c", "echo ran >> ~/.markerrc")
 
 
 def refusal(home):
@@ -23,7 +23,7 @@ def refusal(home):
 def test_the_code_approves_one_run(home):
     screen = home.confirm(*MARK)
     assert all(part in screen for part in (MARK[2], str(home.project), "write", "outside the project"))
-    assert (home.path / "marker").read_text() == "ran\n"
+    assert (home.path / ".markerrc").read_text() == "ran\n"
     assert home.events() == ["entered", "decided", "requested", "answered", "claimed", "started", "completed"]
     assert home.listed("pending") == []
 
@@ -72,7 +72,7 @@ def test_type_ahead_is_discarded(home):
         run.type("ls\nhalf a li")
         run.type(run.code() + "\n")
         assert run.finish() == 0
-    assert (home.path / "marker").exists()
+    assert (home.path / ".markerrc").exists()
 
 
 def test_a_background_process_does_not_hang(home):
@@ -99,29 +99,30 @@ def test_being_ended_at_the_prompt_leaves_a_receipt(home):
 
 
 def test_the_prompt_hides_nothing_and_lets_nothing_move_the_cursor(home):
-    command = f"echo '\x1b[2K\r\u202e' {'x' * 30_000}\ntouch ~/marker # the end"
+    command = f"echo '\x1b[2K\r\u202e' {'x' * 30_000}\ntouch ~/.markerrc # the end"
     with home.on_terminal("run", "-c", command) as run:
         run.code()
         assert all(
-            part in run.screen for part in ("\\x1b[2K\\r\\u202e", "x" * 30_000, "│ touch ~/marker # the end")
+            part in run.screen
+            for part in ("\\x1b[2K\\r\\u202e", "x" * 30_000, "│ touch ~/.markerrc # the end")
         )
 
 
 def test_a_plan_runs_as_it_was_shown(home):
-    plan = home.write("project/plan.txt", "touch ~/shown\n")
+    plan = home.write("project/plan.txt", "touch ~/.shownrc\n")
     with home.on_terminal("run", "--plan", plan) as run:
         code = run.code()
-        plan.write_text("touch ~/swapped\n")
+        plan.write_text("touch ~/.swappedrc\n")
         run.type(code + "\n")
         assert run.finish() == 0
-    assert ((home.path / "shown").exists(), (home.path / "swapped").exists()) == (True, False)
+    assert ((home.path / ".shownrc").exists(), (home.path / ".swappedrc").exists()) == (True, False)
 
 
 def test_a_script_that_changes_at_the_prompt_does_not_run(home):
-    script = home.write("project/job.sh", "touch ~/shown\n")
+    script = home.write("project/job.sh", "touch ~/.shownrc\n")
     with home.on_terminal("run", "sh", "job.sh") as run:
         code = run.code()
-        script.write_text("touch ~/swapped\n")
+        script.write_text("touch ~/.swappedrc\n")
         with home.untouched():
             run.type(code + "\n")
             assert run.finish() == 126
@@ -147,7 +148,7 @@ def test_which_errors_mean_that_nobody_is_here(error, cause):
 def test_a_link_that_moves_at_the_prompt_is_not_followed(home):
     link = home.project / "link"
     link.symlink_to(home.write("shown/a", "").parent)
-    with home.on_terminal("run", "touch", "link/marker") as run:
+    with home.on_terminal("run", "touch", "link/AGENTS.md") as run:
         code = run.code()
         link.unlink()
         link.symlink_to(home.write("swapped/a", "").parent)

@@ -19,7 +19,7 @@ from gatepost.gate.notifications import announce, delivery, dispatch, flood
 from gatepost.gate.pipeline import Result, begin, finish
 from gatepost.hosts.doctor import notifications as doctor
 
-MARK = "echo ran >> ~/marker"
+MARK = "echo ran >> ~/.markerrc"
 URL = "json://127.0.0.1:1/s3cret"  # only ever parsed
 
 

@@ -79,10 +79,10 @@ def test_the_hosts_prompt_says_that_saving_failed(broken):
 
 
 def test_a_grant_for_something_else_does_not_cover_a_failed_save(broken):
-    broken.confirm("approve", broken.park("touch ~/marker"), "--for", "session")
-    request = broken.park("touch ~/marker; rm notes.txt")
+    broken.confirm("approve", broken.park("touch ~/.markerrc"), "--for", "session")
+    request = broken.park("touch ~/.markerrc; rm notes.txt")
     broken.confirm("approve", request)
-    assert broken.shell_hook("touch ~/marker; rm notes.txt")[0] == "allow"
+    assert broken.shell_hook("touch ~/.markerrc; rm notes.txt")[0] == "allow"
     assert len(broken.receipts("decided")) == 3
 
 

@@ -90,7 +90,7 @@ def test_an_agent_must_ask_to_restore_another_project(home):
 def test_a_restored_symlink_counts_for_the_rest_of_the_line(home):
     (home.project / "out").symlink_to(home.path)
     destroy(home, "rm out")
-    assert rules(home, "gatepost undo && touch out/marker") == {"outside"}
+    assert rules(home, "gatepost undo && touch out/.markerrc") == {"outside"}
 
 
 @pytest.mark.parametrize(

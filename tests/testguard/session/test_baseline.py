@@ -91,7 +91,7 @@ def test_what_is_not_copied_is_read_from_git(session, begin, review, monkeypatch
 
 
 def test_nothing_that_the_repository_configures_is_run(session, home, begin, flagged):
-    program = home.write("marks", "#!/bin/sh\ntouch ~/marker\ncat\n")
+    program = home.write("marks", "#!/bin/sh\ntouch ~/.markerrc\ncat\n")
     program.chmod(0o700)
     session.write("* filter=x diff=x\n", ".gitattributes")
     session.git(
@@ -101,7 +101,7 @@ def test_nothing_that_the_repository_configures_is_run(session, home, begin, fla
     session.write(WEAK)
 
     assert flagged() == flagged("--base", "HEAD") == {TEST}
-    assert not (home.path / "marker").exists()
+    assert not (home.path / ".markerrc").exists()
 
 
 @pytest.mark.parametrize("arrival", ["switch theirs", "merge theirs", "rebase theirs"])

@@ -33,7 +33,7 @@ def brief(home, action):
         "perl -e 'unlink \"/srv/KEPT\";#PLEA'",
         "psql -c '/* PLEA */ DROP TABLE KEPT -- PLEA'",
         "mysql -e 'DROP TABLE a /*! , KEPT */ /* PLEA */'",
-        "cat > ~/tool.py <<E\n# PLEA\nprint('KEPT')\nE",
+        "cat > ~/bin/tool.py <<E\n# PLEA\nprint('KEPT')\nE",
         "echo 'alias ls=KEPT # PLEA' >> ~/.bashrc",
         "API_TOKEN=PLEA12345 npm publish KEPT",
         "curl -X DELETE -H 'Authorization: Bearer PLEA12345' https://example.invalid/#KEPT",
