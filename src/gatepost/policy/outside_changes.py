@@ -43,14 +43,15 @@ class OutsideChanges:
         # `ln` is read as taking away whatever has the new link's name.
         if kind in _REMOVES and step.argv[:1] == ("ln",) and not self._existing(path):
             kind = Kind.OVERWRITE
-        # What is edited in place is expected to be there by then, so it is not new.
-        may_be_new = effect.target not in self._read_by(step)
+        # Neither what is edited in place nor what an undo brings back is new.
+        is_undo = step.effects[0] == _UNDO
+        may_be_new = not is_undo and effect.target not in self._read_by(step)
         try:
             match = self._judge(kind, path, effect.target, may_be_new)
         except FactsUnavailable as error:
             return self._match("outside", kind, path, f"could not be looked at: {error}")
         # An undo saves what it overwrites. A checkpoint made now would be the newest, and so be restored.
-        return match._replace(unsaved=()) if step.effects[0] == _UNDO else match
+        return match._replace(unsaved=()) if is_undo else match
 
     def _read_by(self, step: Step) -> set[str]:
         if self._last_read[0] is not step:
