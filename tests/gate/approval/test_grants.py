@@ -17,7 +17,12 @@ def test_a_grant_covers_the_effect_and_target_shown_and_no_more(home):
     assert f"delete {home.path}/old-build and anything in it" in screen
     covered = ("rm -rf ~/old-build", "rm -rf ~/old-build", "find ~/old-build/a -delete")
     assert permissions(home, *covered) == ["allow"] * 3
-    beyond = ("rm -rf ~/Documents", "rm -rf ~/old-build-2", "rm -rf ~/old-build/..", "touch ~/old-build/a")
+    beyond = (
+        "rm -rf ~/Documents",
+        "rm -rf ~/old-build-2",
+        "rm -rf ~/old-build/..",
+        "touch ~/old-build/AGENTS.md",
+    )
     assert permissions(home, *beyond, "rm -rf ~/old-build ~/Documents") == ["deny"] * 5
     assert permissions(home, "rm -rf ~/old-build", session="s2") == ["deny"]
 
