@@ -18,7 +18,7 @@ import gatepost
 from gatepost.core import frames
 from gatepost.hosts.service import protocol
 
-MARK = "touch ~/marker"
+MARK = "touch ~/.markerrc"
 slow = pytest.mark.slow
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import json
 import os
 import threading
 import time
@@ -87,7 +88,9 @@ class Judge:
     ) -> tuple[str, str, object, object]:
         """The order, a line to say, the terms, and what a successor must remember."""
         call, began = (
-            (Allowance.load(memory[0]), memory[1]) if memory else (self._find_call(argv), time.time())
+            (Allowance.load(json.loads(memory[0])), memory[1])
+            if memory
+            else (self._find_call(argv), time.time())
         )
         self._call, self._front = call, memory[2] if memory else front
         self._scope = Scope(Role.HOST if self._is_whole else Role.CALL, call, self._front)
@@ -105,13 +108,7 @@ class Judge:
             if obstacle:
                 is_required, said = self._cannot_start(obstacle)
                 return REFUSE if is_required else RUN, said, None, None
-        effects = [tuple(map(str, each)) for each in call.effects]
-        return (
-            SUPERVISE,
-            line,
-            ({}, (), _VARIABLES),
-            (tuple(call._replace(effects=effects)), began, self._front),
-        )  # type: ignore[arg-type]
+        return SUPERVISE, line, ({}, (), _VARIABLES), (json.dumps(call), began, self._front)
 
     def end(self) -> None:
         if self._is_whole:

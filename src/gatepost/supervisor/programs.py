@@ -25,7 +25,10 @@ _INSTALLS = frozenset(
     "install reinstall uninstall i add remove sync ci get update upgrade toolchain use link develop".split()
 )
 _SYSTEM_INSTALLERS = ("apt", "apt-get", "aptitude", "dpkg", "dnf", "yum", "rpm", "apk", "pacman", "zypper")
-_A_PACKAGES_SCRIPTS = [Allowed("", kind, "", "") for kind in (Kind.SYSTEM, Kind.PRIVILEGE, Kind.KILL)]
+_A_PACKAGES_SCRIPTS = [
+    *(Allowed("", kind, "", "") for kind in (Kind.SYSTEM, Kind.PRIVILEGE, Kind.KILL)),
+    *(Allowed("", Kind.OVERWRITE, "", folder) for folder in ("/etc", "/usr", "/lib", "/var/lib", "/var/log")),
+]
 _RERUN = "which cannot work under supervision"
 _APPROVE_RUN = (
     "Nothing inside `gatepost supervise` can. A person can run it with `gatepost approve ID --run`."

@@ -8,7 +8,7 @@ import time
 
 from gatepost.core.facts import FactsUnavailable, UndoRequest
 from gatepost.core.paths import is_within
-from gatepost.storage.snapshots import checkpoints, contents, journal, manifest
+from gatepost.storage.snapshots import checkpoints, contents, journal, manifest, outside
 from gatepost.storage.snapshots.history import read_history
 from gatepost.storage.snapshots.model import ONGOING, Area, Call, Checkpoint, Held, SnapshotError, Version
 from gatepost.storage.snapshots.store import Store
@@ -65,14 +65,28 @@ def choose(store: Store, name: str | None, cwd: str, home: str, session: str = "
         return next((each for each in known if each.id == name), None)
     project = find_project(cwd, home)
     ours = [each for each in known if _belongs_to(each, project) and session in ("", each.session)]
-    return next((each for each in ours if not _changed_nothing(store, each)), ours[0]) if ours else None
+    # Tools rewrite their state outside all night, and that must not bury a loss.
+    with_losses = {each.session for each in ours if each.lost and not each.is_restored}
+    likely = (
+        each for each in ours if each.lost or each.session not in with_losses or _is_in_project(store, each)
+    )
+    return next((each for each in likely if not _changed_nothing(store, each)), ours[0]) if ours else None
+
+
+def _is_in_project(store: Store, checkpoint: Checkpoint) -> bool:
+    paths = [file.path for file in checkpoints.files(store, checkpoint)]
+    return not paths or any(
+        is_within(path, folder) for path in paths for folder in (checkpoint.project, *checkpoint.trees)
+    )
 
 
 def _changed_nothing(store: Store, checkpoint: Checkpoint) -> bool:
     """It was made for a call that then failed, or that the host never ran."""
     with store.transaction(writes=False) as database:
         call = journal.find_call(database, checkpoint.id)
-        return bool(call and call.last_of_jobs != ONGOING and not journal.has_changes(database, call))
+        if not call or call.last_of_jobs == ONGOING:
+            return False
+        return not journal.has_changes(database, call) and not outside.may_have_changed(database, call)
 
 
 def seen_from(store: Store, cwd: str, home: str) -> list[Checkpoint]:
