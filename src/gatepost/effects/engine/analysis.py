@@ -94,6 +94,15 @@ class Analysis:
         self._scripts.excuse(path, [(starter, first_effect), *started], starter)
         return printed
 
+    def run_apart(self, starter: Call, start: Callable[[], None]) -> list[Call]:
+        outer, first_call = (self._interpreter, self._via), len(self._calls)
+        self._interpreter, self._via = Interpreter(self), (*self._via, starter.argv)
+        try:
+            start()
+        finally:
+            self._interpreter, self._via = outer
+        return [call for call, _ in self._calls[first_call:]]
+
     def run_in(self, place: Place, start: Callable[[], str | None]) -> str | None:
         places, self._places = self._places, (*self._places, place)
         try:
