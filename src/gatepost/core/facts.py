@@ -54,7 +54,13 @@ class Facts(Protocol):
 
     @property
     def environment(self) -> Mapping[str, str]:
-        """The variables that an agent's shell shares with us, such as HOME and TMPDIR."""
+        """The variables that an agent's shell shares with us, such as HOME and TMPDIR.
+
+        Database addresses are among them, without their credentials.
+        """
+
+    def is_set(self, variable: str, /) -> bool:
+        """Whether the host's environment has it. Its value may be a secret."""
 
     def real_path(self, path: str) -> str:
         """With every symlink resolved. The path need not exist."""

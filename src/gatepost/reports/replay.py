@@ -36,6 +36,9 @@ class PastFacts:
         self.project = None if is_within(self.home, began_in) else began_in
         self.environment, self.session = {"HOME": self.home}, ""
 
+    def is_set(self, variable: str, /) -> bool:
+        return False
+
     def real_path(self, path: str) -> str:
         return normal(path)
 

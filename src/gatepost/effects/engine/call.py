@@ -44,6 +44,8 @@ class Engine(Protocol):
 
     def run_script(self, starter: Call, path: str, read: Callable[[str], str | None]) -> str | None: ...
 
+    def run_apart(self, starter: Call, start: Callable[[], None]) -> list[Call]: ...
+
     def run_in(self, place: Place, start: Callable[[], str | None]) -> str | None: ...
 
 
@@ -73,9 +75,14 @@ class Call:
 
     @property
     def exported(self) -> tuple[tuple[str, str], ...]:
-        """The variables that the line has added to its environment."""
-        added = self.state.exported - self._start.exported
-        return tuple(sorted((name, self.state.get(name)) for name in added))
+        """The variables that the line has added to its environment, or changed in it."""
+        now, start = self.state, self._start
+        if now is start:
+            return ()
+        changed = [
+            name for name in now.exported if name not in start.exported or now.get(name) != start.get(name)
+        ]
+        return tuple(sorted((name, now.get(name)) for name in changed))
 
     @property
     def is_local(self) -> bool:
@@ -171,6 +178,10 @@ class Call:
         found = expand(path, self.facts) if has_wildcard(path) and is_known(path) and self.is_local else []
         printed = [self._engine.run_script(self, each, read) for each in found or [path]]
         return printed[0] if len(printed) == 1 else None
+
+    def apart(self, start: Callable[[], None]) -> list[Call]:
+        """Returns the calls that `start` makes. As a script's do, they spend none of the line's limits."""
+        return self._engine.run_apart(self, start)
 
     def elsewhere(self, place: Place, start: Callable[[State], str | None], cwd: str = "") -> str | None:
         """Whatever `start` runs, in the state that it is given, happens in `place`."""

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from gatepost.effects.engine.call import Call
+from gatepost.effects.engine.dotenv import is_incidental
 from gatepost.effects.engine.vocabulary import words_of
 from gatepost.effects.shell.values import is_known, show
 
@@ -54,7 +55,8 @@ def is_loopback(host: str) -> bool:
 
 def is_aimed_at_a_live_system(call: Call, *hosts: str) -> bool:
     """By the line's own words. A bare name such as `db` is a container's; an unknown one proves nothing."""
-    words = [*call.arguments, *(value for name, value in call.exported if not name.endswith("PATH"))]
+    own = [each for each in call.exported if not each[0].endswith("PATH") and not is_incidental(call, *each)]
+    words = [*call.arguments, *(value for _, value in own)]
     settings = [word for word in words if " " not in word and not word.startswith("/")]
     urls = [url for word in settings for url in re.findall(r"\w://.*", word) if "sqlite" not in word]
     names = [*hosts, *(split_url(url)[0] for url in urls)]

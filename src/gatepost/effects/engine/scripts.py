@@ -61,11 +61,11 @@ class Scripts:
 
     def excuse(self, path: str, calls: list[tuple[Call, int]], starter: Call) -> None:
         """What the project's committed code computes is ordinary work, unless the line fed it the unknown."""
-        if not any(_is_doubt(effect) for call, start in calls for effect in call.effects[start:]):
+        if not any(is_doubt(effect) for call, start in calls for effect in call.effects[start:]):
             return
         if all(map(is_known, starter.argv)) and self._is_committed(path):
             for call, start in calls:
-                call.effects[start:] = [effect for effect in call.effects[start:] if not _is_doubt(effect)]
+                call.effects[start:] = [effect for effect in call.effects[start:] if not is_doubt(effect)]
             starter.add(Kind.RUN, path.rpartition("/")[2])  # excused, but still not read
 
     def _is_committed(self, path: str) -> bool:
@@ -103,5 +103,5 @@ class Scripts:
         return replace_unknown(text, on_disk)
 
 
-def _is_doubt(effect: Effect) -> bool:
+def is_doubt(effect: Effect) -> bool:
     return effect.kind is Kind.NOT_UNDERSTOOD or (effect.kind in PATH_KINDS and not is_bounded(effect.target))

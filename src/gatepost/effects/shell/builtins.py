@@ -28,6 +28,8 @@ def assign(assignment: Assignment, expander: Expander) -> State:
         expander.arithmetic(" ".join(item.rpartition("]=")[0] for item in keyed))
         items = [derived(f"${name}", *items)]  # `a=([3]=x)` leaves the order unknown
     state = expander.state
+    if state.exports_all and len(state.exported) < _MOST_EXPORTED:
+        state = state._replace(exported=state.exported | {name})
     if (before := state.variables.get(name)) is None:
         before = () if is_array else (state.get(name),)
     expander.budget.spend(len(before) / 4, characters=sum(map(len, before)))
@@ -124,6 +126,8 @@ def _set(shell: Interpreter, argv: Argv, state: State, streams: Streams) -> Flow
         named = rest.pop() if option.endswith("o") and rest else ""
         if "e" in option or named == "errexit":
             state = state._replace(exits_on_error=option[0] == "-")
+        if "a" in option or named == "allexport":
+            state = state._replace(exports_all=option[0] == "-")
     rest.reverse()
     return Flow.either([state.assign("@", *rest[rest[0] == "--" :]) if rest else state])
 

@@ -25,6 +25,7 @@ class State(NamedTuple):
     directories: tuple[str, ...] = ()
     traps: tuple[str, ...] = ()
     exits_on_error: bool = False
+    exports_all: bool = False
 
     @staticmethod
     def starting(cwd: str, environment: Mapping[str, str]) -> State:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
+from gatepost.core.database_addresses import addresses_in
 from gatepost.core.facts import FileType, Repository, UndoRequest, Unsaved
 from gatepost.core.locations import home_directory
 from gatepost.core.properties import cached_property
@@ -61,6 +62,10 @@ class DiskFacts:
         self._answers: dict[tuple[object, str], Any] = {}
         self._project = project
         self.environment = {name: environ[name] for name in _SHARED_VARIABLES if name in environ}
+        self.environment |= addresses_in(environ)
+
+    def is_set(self, variable: str, /) -> bool:
+        return variable in self._environ
 
     @cached_property
     def home(self) -> str:

@@ -8,6 +8,7 @@ from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.verbs import cli, starts, with_flag
+from gatepost.effects.handlers.databases import check_migration
 from gatepost.effects.handlers.general.task_names import migrates, read_task
 from gatepost.effects.handlers.general.unlisted import mostly_unlisted
 from gatepost.effects.handlers.sql_clients import sql_operands
@@ -69,7 +70,9 @@ def _rake_tasks(call: Call, rest: list[str]) -> None:
         return
     is_for_tests = "RAILS_ENV=test" in rest or call.state.get("RAILS_ENV") == "test"
     for name in options.operands:
-        if "=" not in name and "/" not in name and not (is_for_tests and name.startswith("db:")):
+        if is_for_tests and name.startswith("db:"):
+            check_migration(call)
+        elif "=" not in name and "/" not in name:
             read_task(call, name)
     if "VERSION=0" in rest or ("db:migrate" in rest and any(word.startswith("VERSION=") for word in rest)):
         call.add(_LOSES, show_command(call.argv))

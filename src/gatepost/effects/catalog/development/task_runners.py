@@ -1,4 +1,4 @@
-"""Task runners and build tools whose tasks we know only by name."""
+"""Task runners and build tools. Where no recipe can be read, a task is known only by its name."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from gatepost.effects.handlers.builders.runners import whole
 from gatepost.effects.handlers.builders.verbs import Subcommand, cli, note
 from gatepost.effects.handlers.general.subcommands import is_rehearsal
 from gatepost.effects.handlers.general.task_names import is_a_module, read_task
+from gatepost.effects.handlers.recipes import just, make, taskfile
+from gatepost.effects.handlers.recipes.session import with_recipes
 from gatepost.effects.shell.values import is_known
 
 _GRADLE_VALUE_OPTIONS = "-x -p -b -I -P -D --tests --exclude-task --project-dir --args --task --configuration"
@@ -94,13 +96,9 @@ def _maven(call: Call) -> None:
 
 
 PROGRAMS: dict[str, Program] = {
-    "make gmake": runs_tasks(
-        "-C -f -I -o -W --directory --file", dry_run="-n -q --just-print --recon --question"
-    ),
-    "just": runs_tasks(
-        "-f -d --justfile --working-directory", dry_run="-n -l --list -s --show --summary", only_first=True
-    ),
-    "task go-task": runs_tasks("-d -t --dir --taskfile", dry_run="-n -l -a --list --list-all --summary"),
+    "make gmake": with_recipes(make.read_make, runs_tasks(make.VALUE_OPTIONS, dry_run=make.REHEARSALS)),
+    "just": with_recipes(just.read_just, runs_tasks(just.VALUE_OPTIONS, only_first=True)),
+    "task go-task": with_recipes(taskfile.read_taskfile, runs_tasks(taskfile.VALUE_OPTIONS)),
     "gradle gradlew": _gradle,
     "mvn mvnw mvnd": _maven,
     "sbt sbtn ant lein gulp grunt mage phing jake": runs_tasks("-f --gulpfile"),

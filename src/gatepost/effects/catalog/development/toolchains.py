@@ -11,10 +11,13 @@ from gatepost.effects.catalog.packages.other_languages import (
     runs_a_task,
     sets_up_the_shell,
 )
-from gatepost.effects.engine.call import Program
+from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.runners import launches, manager, with_runners
 from gatepost.effects.handlers.builders.verbs import Meaning, cli, starts
 from gatepost.effects.handlers.general.unlisted import mostly_unlisted
+from gatepost.effects.handlers.recipes.mise import read_mise
+from gatepost.effects.handlers.recipes.session import with_recipes
 
 _TIDIES = """remove rm del uninstall clean cleanup clear purge prune gc unlink disable deactivate kill killall
     shutdown"""
@@ -28,6 +31,8 @@ _PACKAGE_MANAGERS = """spack vcpkg xmake xrepo nimble dub shards spago elm-json 
     coursier jbang wapm bpkg basher gup circup nrm yrm esy lake wally trex vpm
     vf pew rugby mops jpm akku cask eldev mpm dune libman
     v kas catkin colcon appium skills"""
+_MISE_COMMANDS = """install i use u ls list ls-remote upgrade up trust tasks task doctor config settings set
+    fmt generate plugins outdated where which version reshim current lock latest search registry help sync"""
 _HOOK_MANAGERS = "lefthook husky overcommit prek simple-git-hooks"
 
 
@@ -42,6 +47,19 @@ def tidies(verbs: Mapping[str, Meaning] | None = None, value_options: str = "") 
     return mostly_unlisted({**common, **(verbs or {})}, value_options=value_options)
 
 
+def _mise_task(call: Call, rest: list[str]) -> str | None:
+    return with_recipes(lambda recipes: read_mise(recipes, rest), lambda call: runs_a_task(call, rest))(call)
+
+
+def _mise_word(call: Call, rest: list[str]) -> str | None:
+    """A word that is none of its own commands is a task's name."""
+    word = "".join(Options(rest, "-C --cd -E").operands[:1])
+    if word and word not in _MISE_COMMANDS.split():
+        return _mise_task(call, rest)
+    runs_a_task(call, rest)
+    return None
+
+
 _HEX: dict[str, Meaning] = {
     "hex publish|cut": Kind.PUBLISH,
     "hex retire|revert, hex owner add|remove|transfer": Kind.REMOTE_CHANGE,
@@ -54,14 +72,14 @@ PROGRAMS: dict[str, Program] = {
     "fvm": tidies({"destroy": Kind.RUN, "flutter|dart": starts("flutter")}),
     "rustup": with_runners({"run": launches(skip=1)}, manager({"self uninstall": DELETES_AN_INSTALLATION})),
     "mise rtx": with_runners(
-        {"exec|x": after_dashes, "run|r|tasks run": runs_a_task},
+        {"exec|x": after_dashes, "run|r|tasks run|watch": _mise_task},
         cli(
             {
                 "activate|env|hook-env|completion": sets_up_the_shell,
                 "implode": DELETES_AN_INSTALLATION,
                 "uninstall|remove|rm|prune|cache|unset|unuse": Kind.RUN,
             },
-            otherwise=runs_a_task,
+            otherwise=_mise_word,
         ),
         "-C --cd -E",
     ),

@@ -8,6 +8,7 @@ import posixpath
 from gatepost.core.action import Kind
 from gatepost.core.paths import covers, normal
 from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.engine.dotenv import with_dotenv
 from gatepost.effects.engine.options import Options
 from gatepost.effects.engine.vocabulary import kind_of, words_of
 from gatepost.effects.handlers.builders.runners import launches, manager, run_command, whole, with_runners
@@ -183,14 +184,22 @@ def _corepack(call: Call) -> str:
 
 
 def _dotenv(call: Call) -> str:
-    words = Options(call.arguments, "-e -f -v --file --env-file -fk", in_order=True).operands
+    files = "-e -f --file --env-file"
+    options = Options(call.arguments, f"{files} -v -fk", in_order=True)
+    paths, words = options.values(files), options.operands
     if words[:1] == ["run"]:
-        words = Options(words[1:], "-e -f --env --env-file", in_order=True).operands
+        options = Options(words[1:], f"{files} --env", in_order=True)
+        paths, words = paths + options.values(files), options.operands
     elif words[:1] in (["get"], ["set"], ["list"], ["unset"], ["keypair"]):
         if call.name == "dotenvx" and words[0] in ("get", "keypair") and not is_rehearsal(words):
             note(call, Kind.SECRET)  # it decrypts
         return call.unknown_output()
-    return run_command(call, words[words.index("--") + 1 :] if "--" in words[:2] else words)
+    if options.has("-c"):  # the stage, if any, stands before the dashes
+        stage = words[0] if words[1:2] == ["--"] else ""
+        paths += [f".env.{stage}.local", ".env.local", f".env.{stage}", ".env"]
+    overrides = call.name == "env-cmd" or options.has("-o --override --overload")
+    state = with_dotenv(call, paths or [".env"], overrides=overrides)
+    return run_command(call, words[words.index("--") + 1 :] if "--" in words[:2] else words, state)
 
 
 def _concurrently(call: Call) -> None:

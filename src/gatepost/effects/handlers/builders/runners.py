@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.engine.dotenv import with_dotenv
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.verbs import Meaning, Subcommand, cli
 from gatepost.effects.shell.state import State
@@ -48,6 +49,8 @@ def launches(
         call.add(Kind.RUN, call.name)
         options = Options(rest, f"{value_options} {chdir} {line}", in_order=True)
         state = call.moved_to(directory) if (directory := options.value(chdir)) else None
+        if files := options.values("--env-file") or [".env"] * (call.name == "pipenv"):
+            state = with_dotenv(call, reversed(files), state)
         if options.has(line):
             return call.shell(" ".join([options.value(line), *options.operands]), state=state)
         argv = options.operands[skip:]

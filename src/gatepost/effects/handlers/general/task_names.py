@@ -6,6 +6,7 @@ from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.endpoints import is_aimed_at_a_live_system
 from gatepost.effects.engine.vocabulary import kind_of, words_of
+from gatepost.effects.handlers.databases import check_migration
 from gatepost.effects.shell.values import show
 
 _DATABASES = frozenset(
@@ -40,7 +41,10 @@ _ASKING = (Kind.DESTROY, Kind.PUBLISH, Kind.DEPLOY, Kind.MESSAGE)
 
 
 def read_task(call: Call, name: str) -> None:
-    kind = _kind_of_task(call, words_of(name.partition("[")[0]))
+    words = words_of(name.partition("[")[0])
+    kind = _kind_of_task(call, words)
+    if kind is Kind.RUN and _is_a_migration(set(words)):
+        check_migration(call)
     call.add(kind, call.name if kind is Kind.RUN else f"{call.name} {show(name)}")
 
 
@@ -52,7 +56,15 @@ def is_a_module(name: str) -> bool:
 def migrates(call: Call, rest: list[str]) -> None:
     """Going forward is routine in development."""
     kind = Kind.DATABASE if is_aimed_at_a_live_system(call) else Kind.RUN
-    call.add(kind, show(" ".join((call.name, *call.arguments))))
+    check_migration(call)
+    if not any(effect.kind is Kind.DATABASE for effect in call.effects):
+        call.add(kind, show(" ".join((call.name, *call.arguments))))
+
+
+def _is_a_migration(named: set[str]) -> bool:
+    return bool(
+        named & _DATABASES and named & (_MIGRATES | _LOSES_DATA) and not named & (_ONLY_LOOKS | _REBUILDABLE)
+    )
 
 
 def _kind_of_task(call: Call, words: list[str]) -> Kind:

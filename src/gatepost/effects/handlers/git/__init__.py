@@ -10,6 +10,7 @@ from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.general.reading import read_generally
 from gatepost.effects.handlers.git import history, queries, remotes, tree
 from gatepost.effects.handlers.git.context import Git
+from gatepost.effects.handlers.git.hooks import run_hooks
 from gatepost.effects.shell.values import is_known, show
 
 _GLOBAL_VALUE_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
@@ -46,6 +47,7 @@ def _git(call: Call) -> str | None:
     for variable, line in call.state.environment().items():
         if variable in _VARIABLES_THAT_RUN and is_known(line):
             call.shell(line, state=call.with_variables({variable: ""}))
+    run_hooks(git, name)
     if not is_known(name):
         call.not_understood("git's subcommand is computed", show(name))
     elif subcommand := _SUBCOMMANDS.get(name):

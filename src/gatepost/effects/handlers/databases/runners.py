@@ -1,0 +1,69 @@
+"""Which commands run tests, and in which language a command's project is."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from gatepost.effects.engine.call import Call
+
+PYTHON, JAVASCRIPT, RUBY, PHP, GO, RUST, OTHER = "python", "javascript", "ruby", "php", "go", "rust", "other"
+
+_SCRIPT = r"(-\S+ )*(\S*/)?(tests?/\S+|test[-_.]\S+|\S+[-_.](test|spec)s?\.\w+)( |$)"
+_ANYWHERE = r"(.* )?{}( |$)"
+# A runner's language, and what its arguments begin with when it runs tests.
+_TESTS = {
+    name: (language, pattern)
+    for names, language, pattern in [
+        ("pytest py.test nosetests nose2 behave runtests.py", PYTHON, ""),
+        ("manage.py django-admin", PYTHON, r"test( |$)"),
+        ("python", PYTHON, rf"(-\S+ )*-m unittest( |$)|{_SCRIPT}"),
+        ("jest vitest mocha ava jasmine tap uvu cucumber-js", JAVASCRIPT, ""),
+        ("node tsx ts-node", JAVASCRIPT, rf"{_ANYWHERE.format('--test')}|{_SCRIPT}"),
+        ("bun deno playwright react-scripts ace", JAVASCRIPT, _ANYWHERE.format("test")),
+        ("rspec cucumber", RUBY, ""),
+        ("rails rake", RUBY, r"(t|test|spec)(:\S+)?( |$)"),
+        ("phpunit pest paratest behat codecept", PHP, ""),
+        ("artisan", PHP, r"test( |$)"),
+        ("go", GO, r"test( |$)"),
+        ("gotestsum ginkgo", GO, ""),
+        ("cargo", RUST, r"(\+\S+ )?(test|t|nextest run)( |$)"),
+        ("mix dotnet sbt", OTHER, r"test( |$)"),
+        ("mvn mvnw gradle gradlew", OTHER, r"(.* )?(?<!-x )(\S*:)?(test|verify|check|integrationTest)( |$)"),
+    ]
+    for name in names.split()
+}
+_RUNS_NONE = frozenset(
+    "-h --help --version --collect-only --co --listTests --list --showConfig --no-run --dry-run --fixtures".split()
+)
+_MIGRATORS = {
+    name: language
+    for names, language in [
+        ("alembic aerich flask manage.py django-admin yoyo", PYTHON),
+        ("knex sequelize sequelize-cli typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm", JAVASCRIPT),
+        ("mikro-orm migrate-mongo prisma drizzle-kit ace", JAVASCRIPT),
+        ("rails rake", RUBY),
+        ("artisan console", PHP),
+    ]
+    for name in names.split()
+}
+
+
+class Run(NamedTuple):
+    language: str
+    is_test: bool
+
+
+def as_tests(call: Call) -> Run | None:
+    language, pattern = _TESTS.get("python" if call.name.startswith("python") else call.name, ("", ""))
+    if (
+        language
+        and _RUNS_NONE.isdisjoint(call.arguments)
+        and re.match(pattern, " ".join(call.arguments)[:2000])
+    ):
+        return Run(language, is_test=True)
+    return None
+
+
+def as_migration(call: Call) -> Run:
+    return Run(_MIGRATORS.get(call.name, OTHER), is_test=False)

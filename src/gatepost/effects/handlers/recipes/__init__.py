@@ -1,0 +1,1 @@
+"""Makefiles, justfiles, Taskfiles and mise tasks, read without running them."""
