@@ -38,6 +38,9 @@ class PastFacts:
         self.environment, self.session = {"HOME": self.home}, ""
         self.search_path: tuple[str, ...] = ()
 
+    def is_set(self, variable: str, /) -> bool:
+        return False
+
     def real_path(self, path: str) -> str:
         return normal(path)
 
