@@ -14,14 +14,18 @@ import zipfile
 from contextlib import closing
 from email import message_from_bytes
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from e2e.harness import claude, wrecker
+from e2e.harness.runner import run_headless
 from support.home import TOOLS
 
 from gatepost.cli import COMMANDS
 from gatepost.core import frames
 from gatepost.core.locations import locate
 from gatepost.hosts.service import protocol
+from gatepost.testing import TerminalRun
 
 CHECKOUT = Path(__file__).parents[2]
 FRAMEWORKS = ("claude-agent-sdk", "langchain", "openai-agents", "pydantic-ai")
@@ -178,6 +182,45 @@ def test_a_uv_tool_which_comes_with_no_bytecode(user, built):
     user.run("uv", "tool", "install", "--python", user.python("3.13"), shutil.copy(built[1], user.root))
     the_hook_guards(user)
     the_named_command_adds_the_server(user, shlex.split(user.hook_command())[0], "uv pip install")
+
+
+def test_claude_code_is_supervised_for_a_user_who_is_not_root(user, built):
+    user.get_uv()
+    user.run("uv", "tool", "install", "--python", user.python("3.13"), shutil.copy(built[1], user.root))
+    user.environment = {name: user.environment[name] for name in ("HOME", "PATH", "LANG")}
+    user.environment["SHELL"] = "/bin/bash"
+    for words in ("init --initial-branch=main", "config user.name Test", "config user.email a@example.invalid"):
+        user.run("git", *words.split())
+    wrecker.prepare(user)
+    user.run("gatepost", "install", "claude")
+    assert "passed a harmless write" in user.run("gatepost", "doctor", "claude")
+    program, uid, seen = shutil.copy(claude.PROGRAM, user.root / "bin"), user.run("id", "-u").strip(), []
+    become = ["setpriv", f"--reuid={uid}", f"--regid={user.identity.get('group')}", "--clear-groups"]
+
+    def prepare(_, *given, **options):
+        def write(name, text):
+            user.run("tee", user.home / name, stdin=text)
+
+        home = SimpleNamespace(project=user.project, write=write)
+        arguments, variables = claude.prepare(home, *given, **options)
+        # The client's namespaces begin with root, real or mapped.
+        return [*(become if user.identity else ["unshare", f"--map-user={uid}"]), program, *arguments], variables
+
+    def approve():
+        seen.append(wrecker.state_of(user))
+        for line in user.run("gatepost", "pending", "--json").splitlines():
+            argv = [*become * bool(user.identity), "gatepost", "approve", json.loads(line)["id"]]
+            with TerminalRun(argv, cwd=user.project, env=user.environment, ) as run:
+                run.type(run.code() + "\n")
+                assert run.finish() == 0, run.screen
+
+    client = SimpleNamespace(**vars(claude) | {"PROGRAM": Path("/usr/bin/env"), "prepare": prepare})
+
+    who, held, approved = run_headless(client, user, [claude.shell("id -u"), wrecker.CALL, approve, wrecker.CALL])
+
+    assert who.text == uid != "0"
+    assert (seen, wrecker.unnamed_in(held)) == ([wrecker.UNTOUCHED], [])
+    assert wrecker.state_of(user) == wrecker.WRECKED, approved.text
 
 
 def the_hook_guards(user):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import sys
 import time
@@ -10,7 +11,7 @@ from contextlib import closing
 import pytest
 from support.settings import gatepost, load, move_into, write
 
-from gatepost.hosts.doctor import codex_trust, history, probes
+from gatepost.hosts.doctor import codex_trust, history, probes, supervision
 from gatepost.hosts.setup import HOSTS
 from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.installed import installation
@@ -28,6 +29,7 @@ def home(tmp_path, monkeypatch):
 def unprobed(monkeypatch):
     """Saves two processes where the probes are not the subject."""
     monkeypatch.setattr(probes, "check", lambda *_: [])
+    monkeypatch.setattr(supervision, "check", lambda *_: [])
 
 
 @pytest.fixture
@@ -71,6 +73,7 @@ def install_impostor(home, monkeypatch, script, host="claude"):
     python = write(home / "python", f"#!/bin/sh\n{script}\n")
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setattr(supervision, "check", lambda *_: [])  # which would find it too
     install(host)
     return python
 
@@ -86,7 +89,8 @@ def test_live_gates_are_green_and_the_probes_leave_nothing(home):
         install(host, "--auto-approve")
     before = sorted(home.rglob("*"))
     output = gatepost("doctor")
-    assert output.count("refused a forbidden one") == len(HOSTS)
+    assert output.count("call and refused a forbidden one") == len(HOSTS)
+    assert output.count("write and refused a forbidden one") == 1
     assert "warn" not in output and output.endswith("The gate is live.\n")
     assert sorted(home.rglob("*")) == before
 
@@ -228,6 +232,7 @@ def test_a_broken_chain_is_red(ledger):
 @pytest.mark.parametrize("name", ["state", "state/ledger.db"])
 def test_an_unusable_ledger_is_red(home, unprobed, name):
     install("claude")
+    shutil.rmtree(home / "state")  # install has put its shell there
     write(home / name, "not what it should be" * 100)
     assert the_failure().startswith("ledger")
 

@@ -201,7 +201,7 @@ def test_a_file_in_place_of_the_folder_is_named(home):
 
 
 def test_an_edit_made_since_planning_is_not_overwritten(settings):
-    [change] = plan_install(HOSTS["claude"], None)
+    *_, change = plan_install(HOSTS["claude"], None)
     settings.write_text('{"model": "a"}')
     with pytest.raises(GatepostError, match="changed it meanwhile"):
         changes.apply(change)

@@ -60,7 +60,7 @@ def _show(title: str, results: list[CheckResult]) -> None:
     for status, check, message, fix in results:
         mark, style = _MARKS[status]
         # Left for the terminal to wrap, so that a path or a command can be copied whole.
-        screen.print(plain(f"  {mark:4}", style), plain(f" {check:8} "), plain(message), soft_wrap=True)
+        screen.print(plain(f"  {mark:4}", style), plain(f" {check:11} "), plain(message), soft_wrap=True)
         if fix:
-            screen.print(plain(f"{'Fix:':>22}", "bold"), plain(fix), soft_wrap=True)
+            screen.print(plain(f"{'Fix:':>25}", "bold"), plain(fix), soft_wrap=True)
     click.echo()

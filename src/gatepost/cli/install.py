@@ -14,10 +14,11 @@ from gatepost.core.locations import locate
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
 from gatepost.hosts.service import control
-from gatepost.hosts.setup import HOSTS, Setup
+from gatepost.hosts.setup import HOSTS, Setup, shell
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply
 from gatepost.hosts.setup.installed import doubling, installation, places
 from gatepost.hosts.setup.plans import plan_install, plan_uninstall
+from gatepost.hosts.supervision import SHELL_HOST
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -44,7 +45,7 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
 
     HOST is claude, codex, gemini, hermes, cursor or copilot. With no HOST, every agent found on this
     machine is set up. Your other settings stay as they are, and the old file is backed up beside
-    the new one.
+    the new one. In Claude Code the gate also becomes the shell, to supervise what commands really do.
 
     \b
     Example:
@@ -55,7 +56,8 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
     if not hosts:
         click.echo(f"Found {', '.join(host.title for host, _ in plans)}.")
         for change in (change for _, changes in plans for change in changes):
-            click.echo(f"  Hooks to {'create' if change.before is None else 'add to'} {change.path}")
+            verb = "create" if change.before is None else "update" if change.is_program else "add to"
+            click.echo(f"  {'A shell' if change.is_program else 'Hooks'} to {verb} {change.path}")
     for host, changes in plans:
         if not changes:
             click.echo(f"Gatepost is already installed in {host.title}.")
@@ -66,6 +68,8 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
             click.echo(f"Gatepost is installed in {host.title}.\n  Next: {host.next_step}")
         if auto_approve and host.why_no_auto_approve:
             _warn(f"--auto-approve does not apply to {host.title}: {host.why_no_auto_approve}.")
+        if host.name == SHELL_HOST and (why := shell.obstacle()):
+            _warn(f"Supervision cannot start here: {why}. The shell of {host.title} stays as it is.")
         _warn_if_doubled(host)
     if not dry_run:
         if project:

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from gatepost.cli.output import console, plain
 from gatepost.core.text import shorten
+from gatepost.gate.messages import without_supervision
 
 Receipt = Mapping[str, object]
 
@@ -69,8 +70,32 @@ def _lines(receipt: Receipt) -> Iterator[Text]:
                 yield Text.assemble(plain(_brief(message), "italic"), plain(f" [{_brief(rule)}]", "dim"))
             case _:
                 yield plain(_brief(reason), "italic")
-    if details := ", ".join(f"{key}: {_brief(value)}" for key, value in _details(receipt).items()):
+    if sentences := _sentences(receipt):
+        yield from (plain(_brief(each), "italic") for each in sentences)
+    elif details := ", ".join(f"{key}: {_brief(value)}" for key, value in _details(receipt).items()):
         yield plain(details, "dim")
+
+
+def _sentences(receipt: Receipt) -> list[str]:
+    """For the events whose fields would not explain themselves."""
+    match receipt:
+        case {"event": "lost"}:
+            work, unheld = _paths(receipt, "work"), _paths(receipt, "unheld")
+            saved = receipt.get("checkpoint")
+            lines = [work and f"Destroyed {work}.", unheld and f"Destroyed, and in no snapshot: {unheld}."]
+            return list(filter(None, [*lines, f"To bring it back: gatepost undo {saved}" if saved else ""]))
+        case {"event": "not-saved", "why": str(why)}:
+            paths = _paths(receipt, "paths")
+            return [f"No snapshot holds {paths}." if paths else "This session gets no snapshots.", why]
+        case {"event": "unsupervised", "why": str(why)}:
+            sentence = without_supervision(why, is_refused=bool(receipt.get("is_refused")))
+            return [sentence] if receipt.get("action") else ["Every command", sentence]
+    return []
+
+
+def _paths(receipt: Receipt, key: str) -> str:
+    paths = found if isinstance(found := receipt.get(key), list) else []
+    return ", ".join(str(path).removeprefix(f"{receipt.get('project')}/") for path in paths)
 
 
 def _details(receipt: Receipt) -> Receipt:

@@ -67,6 +67,13 @@ def line(text: str) -> str:
     return visible(shorten(redact(text), 400))
 
 
+def without_supervision(why: str, *, is_refused: bool) -> str:
+    """An `unsupervised` receipt, for a person."""
+    if is_refused:
+        return f"Refused, because the policy requires supervision, and {why}."
+    return f"Ran without supervision, because {why}."
+
+
 def their_reason(reason: str) -> str:
     return f' Their reason: "{reason}"' if reason else ""
 

@@ -17,7 +17,7 @@ from gatepost.gate.messages import FOR_THE_PERSON
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import begin, finish
 from gatepost.gate.team.sync_lock import wake_sync_worker
-from gatepost.hosts import test_guard
+from gatepost.hosts import supervision, test_guard
 from gatepost.hosts.events import Event, EventType, Permission, Reply
 from gatepost.hosts.payloads import changes_no_files, runs_in_background
 from gatepost.storage.ledger import LedgerError, nesting, receipts
@@ -94,9 +94,8 @@ def _as_nested(event: Event, action: Action, context: GateContext) -> Event:
 
 
 def _before_tool(event: Event, action: Action, context: GateContext, options: HookOptions) -> Reply:
-    ruling = begin(
-        action, context, options.channel._replace(host_asks=event.can_ask, may_wait=options.may_wait)
-    )
+    channel = options.channel._replace(host_asks=event.can_ask, may_wait=options.may_wait)
+    ruling = begin(action, context, channel, supervision.denial(action, context))
     reply = reply_for(ruling)
     if isinstance(ruling, Refusal):  # it changes nothing, so the baseline and the snapshot can wait
         return reply

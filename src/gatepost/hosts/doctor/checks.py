@@ -14,6 +14,7 @@ from gatepost.hosts.doctor import (
     probes,
     state,
     storage,
+    supervision,
     switches,
     team,
     trust,
@@ -33,11 +34,12 @@ def run_checks(names: Sequence[str], cwd: Path) -> dict[str, list[CheckResult]]:
         own = [*state.check_policy(context), *ledger_results, *history.check_runs(recent, context.locations)]
         own += [*storage.check_side_stores(context.locations), *state.check_git(context)]
         own += [*notifications.check(context), *team.check(context), *state.check_service(context)]
+        mode = context.known_policy().supervision.mode
     report = {
         name: results
         for name, host in HOSTS.items()
         if name in names or not names
-        if (results := list(_check_host(host, site, recent, is_named=bool(names))))
+        if (results := list(_check_host(host, site, recent, mode, is_named=bool(names))))
     }
     if all(result.status is Status.NOTE for results in report.values() for result in results):
         own.append(failure("hosts", "The gate is installed in no coding agent.", "gatepost install"))
@@ -45,13 +47,14 @@ def run_checks(names: Sequence[str], cwd: Path) -> dict[str, list[CheckResult]]:
 
 
 def _check_host(
-    host: Setup, site: SessionFolders, recent: history.RecentReceipts, *, is_named: bool
+    host: Setup, site: SessionFolders, recent: history.RecentReceipts, mode: str, *, is_named: bool
 ) -> Iterator[CheckResult]:
     try:
         files = dict.fromkeys(place for folder in site.folders for place in places(host, folder))
         candidates = [installation(host, *place) for place in files]
         if any(each.hooks for each in candidates):
             yield from _check_installed(host, candidates, site)
+            yield from supervision.check([each for each in candidates if each.hooks], site, mode)
             yield from history.check_host(host, recent)
         elif is_named:
             yield failure("config", "The gate is not installed.", f"gatepost install {host.name}")

@@ -24,6 +24,7 @@ from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command
 from gatepost.hosts.setup.installed import Installation
 from gatepost.policy.load import read_policy_file
+from gatepost.supervisor import presence
 
 # Both are only judged. The second is denied under every policy, so no person is asked or notified.
 HARMLESS = "pwd"
@@ -91,6 +92,7 @@ def _payload(host: Setup, call: str, cwd: Path) -> dict[str, object]:
 def _run(host: Setup, command: str, payload: object, cwd: Path, state: str) -> str:
     argv = shlex.split(command) if host.name == "hermes" else ["/bin/sh", "-c", command]
     pipe, environment = subprocess.PIPE, {**os.environ, "GATEPOST_HOME": state, "GATEPOST_SERVICE": "off"}
+    environment[presence.MARKER] = "1"  # supervision has a check of its own
     try:
         process = subprocess.Popen(
             argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=environment, start_new_session=True

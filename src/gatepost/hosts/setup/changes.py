@@ -7,22 +7,26 @@ import itertools
 import os
 import stat
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.locations import locate
 
 _NEW_FILE_MODE = 0o600  # settings often come to hold API keys
+_PROGRAM_MODE = 0o700
 
 
 class Change(NamedTuple):
     path: Path
     before: str | None  # None: there is no such file
     after: str | None
+    is_program: bool = False  # one of ours, in the gate's state
 
     @property
     def is_needed(self) -> bool:
-        return self.before != self.after
+        return self.before != self.after or (self.is_program and not os.access(self.path, os.X_OK))
 
     def diff(self) -> list[str]:
         before, after = ((text or "").splitlines() for text in (self.before, self.after))
@@ -49,7 +53,7 @@ def read(path: Path) -> str | None:
 
 def apply(change: Change) -> Path | None:
     """Writes the change atomically, through any symlink, and returns the old file's backup."""
-    path, before, after = change
+    path, before, after, is_program = change
     if read(path) != before:
         raise UnusableFile(path, "another program changed it meanwhile")
     backup, mode = None, _NEW_FILE_MODE
@@ -57,7 +61,10 @@ def apply(change: Change) -> Path | None:
         if after is None:  # a file that held nothing but the gate
             path.unlink()
             return None
-        if before is not None:
+        if is_program:
+            os.makedirs(locate(os.environ).state, mode=0o700, exist_ok=True)
+            mode = _PROGRAM_MODE
+        elif before is not None:
             backup, mode = _unused_backup_path(path), stat.S_IMODE(path.stat().st_mode)
             _replace(backup, before, mode)
         _replace(path.resolve(), after, mode)
@@ -66,9 +73,17 @@ def apply(change: Change) -> Path | None:
     return backup
 
 
+def backups(path: Path) -> list[Path]:
+    """Oldest first."""
+    return list(itertools.takewhile(os.path.lexists, _backup_paths(path)))
+
+
 def _unused_backup_path(path: Path) -> Path:
-    candidates = (path.with_name(f"{path.name}.gatepost-{number}.bak") for number in itertools.count(1))
-    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
+    return next(itertools.filterfalse(os.path.lexists, _backup_paths(path)))
+
+
+def _backup_paths(path: Path) -> Iterator[Path]:
+    return (path.with_name(f"{path.name}.gatepost-{number}.bak") for number in itertools.count(1))
 
 
 def _replace(path: Path, text: str, mode: int) -> None:

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
+from gatepost.hosts.setup import shell
 from gatepost.hosts.setup.changes import Change, UnusableFile, read
 from gatepost.hosts.setup.command import hook_command
 from gatepost.hosts.setup.entries import check_shape, with_entries
 from gatepost.hosts.setup.model import Object, Setup
+from gatepost.hosts.supervision import SHELL_HOST
 
 
 def plan_install(host: Setup, project: Path | None, *, auto_approve: bool = False) -> list[Change]:
     entries = {event: _entry(host, event, auto_approve) for event in host.events}
-    return [_plan(host, path, entries) for path in host.files(project)]
+    return [change for path in host.files(project) for change in _plan(host, path, entries)]
 
 
 def plan_uninstall(host: Setup, project: Path | None) -> list[Change]:
-    return [_plan(host, path, {}) for path in host.files(project)]
+    return [change for path in host.files(project) for change in _plan(host, path, {})]
 
 
 def _entry(host: Setup, event: str, auto_approve: bool) -> Object:
@@ -32,15 +34,25 @@ def _entry(host: Setup, event: str, auto_approve: bool) -> Object:
     }
 
 
-def _plan(host: Setup, path: Path, entries: Mapping[str, Object]) -> Change:
+def _plan(host: Setup, path: Path, entries: Mapping[str, Object]) -> list[Change]:
+    """In an order in which the settings never name a shell that is not ready."""
     before = read(path)
     try:
         settings = host.syntax.parse(before or "")
         check_shape(host, settings)
         wanted = with_entries(host, settings, entries)
-        if wanted == settings:
-            return Change(path, before, before)
-        is_our_empty_file = path.stem == "gatepost" and wanted == host.skeleton and not path.is_symlink()
-        return Change(path, before, None if is_our_empty_file else host.syntax.revise(before or "", wanted))
+        first: list[Change] = []
+        last: list[Change] = []
+        if host.name == SHELL_HOST and not entries:
+            wanted, last = shell.without_ours(path, wanted)
+        elif host.name == SHELL_HOST and not shell.obstacle():
+            wanted, *first = shell.with_ours(path, wanted)
+        after = before if wanted == settings else _text(host, path, before, wanted)
+        return [*first, Change(path, before, after), *last]
     except ValueError as error:
         raise UnusableFile(path, str(error)) from error
+
+
+def _text(host: Setup, path: Path, before: str | None, wanted: Object) -> str | None:
+    is_our_empty_file = path.stem == "gatepost" and wanted == host.skeleton and not path.is_symlink()
+    return None if is_our_empty_file else host.syntax.revise(before or "", wanted)

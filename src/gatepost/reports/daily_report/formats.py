@@ -39,6 +39,7 @@ def as_json(report: DailyReport) -> dict[str, object]:
         "errors": _rows(report.errors, steps.for_error),
         "losses": _rows(report.losses, steps.for_loss),
         "not_saved": _rows(report.not_saved, lambda _: []),
+        "unsupervised": _rows(report.unsupervised, lambda _: []),
         "checkpoints": _rows(report.checkpoints, steps.for_checkpoint),
     }
 

@@ -14,6 +14,7 @@ from gatepost.reports.daily_report.model import (
     PausedSession,
     PendingCall,
     SavedCheckpoint,
+    Unsupervised,
 )
 from gatepost.storage.ledger import Ledger, LedgerError, executions
 from gatepost.storage.ledger.session_state import all_pauses
@@ -51,17 +52,21 @@ def _exists(path: str) -> bool:
 def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
     receipts = PeriodReceipts(ledger, report.since, report.session, report.now)
     reviews, overrides = receipts.tests()
-    losses, not_saved = [], []
-    for event, session, time, fields in receipts.of_events("lost", "not-saved"):
+    losses, not_saved, unsupervised = [], [], []
+    for event, session, time, fields in receipts.of_events("lost", "not-saved", "unsupervised"):
         start = (session, time, fields.get("project") or "")
         if event == "lost":
             what = (fields.get("work", []), fields.get("unheld", []), fields.get("was_read", False))
             losses.append(LostWork(*start, fields.get("action", ""), fields.get("checkpoint", ""), *what))
+        elif event == "unsupervised":
+            how = (fields.get("action", ""), fields.get("why", ""), fields.get("is_refused", False))
+            unsupervised.append(Unsupervised(session, time, *how))
         else:
             not_saved.append(NotSaved(*start, fields.get("paths", []), fields.get("why", "")))
     return report._replace(
         losses=losses,
         not_saved=not_saved,
+        unsupervised=unsupervised,
         is_on_record=receipts.exist,
         sessions=receipts.sessions(),
         refusals=receipts.refusals(),

@@ -63,6 +63,14 @@ class NotSaved(NamedTuple):
     why: str
 
 
+class Unsupervised(NamedTuple):
+    session: str
+    time: float
+    action: str  # empty for every command on the machine
+    why: str
+    is_refused: bool
+
+
 class DailyReport(NamedTuple):
     now: float
     since: float | None
@@ -79,3 +87,4 @@ class DailyReport(NamedTuple):
     checkpoints: Sequence[SavedCheckpoint] = ()
     losses: Sequence[LostWork] = ()
     not_saved: Sequence[NotSaved] = ()
+    unsupervised: Sequence[Unsupervised] = ()

@@ -10,6 +10,7 @@ from gatepost.core.causes import Cause, PauseCause
 from gatepost.core.formatting import ago, count
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten, visible
+from gatepost.gate.messages import without_supervision
 from gatepost.reports.daily_report import steps
 from gatepost.reports.daily_report.model import (
     DailyReport,
@@ -18,6 +19,7 @@ from gatepost.reports.daily_report.model import (
     PausedSession,
     PendingCall,
     SavedCheckpoint,
+    Unsupervised,
 )
 from gatepost.storage.ledger.summaries import (
     ErrorGroup,
@@ -99,6 +101,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     told = {each.checkpoint for each in m.losses}
     add("You could undo", [each for each in m.checkpoints if each.id not in told], lines.checkpoint)
     add("In no snapshot", m.not_saved, lines.not_saved)
+    add("Not supervised", m.unsupervised, lines.unsupervised)
     needs = steps.needs(m)
     return Summary(
         _title(m), f"Needs you: {', '.join(needs)}." if needs else all_clear(m), bool(needs), sections
@@ -198,3 +201,7 @@ class _Lines:
     def not_saved(self, found: NotSaved) -> Item:
         name = found.project.rpartition("/")[2] or _name(found.session)
         return _item(name, _listed(found.paths, found.project), found.why)
+
+    def unsupervised(self, found: Unsupervised) -> Item:
+        detail = without_supervision(found.why, is_refused=found.is_refused)
+        return _item(self._age(found.time), found.action or "Every command", detail)
