@@ -116,6 +116,7 @@ def test_a_hook_that_is_served_loads_next_to_nothing(served):
     ours = {
         "",
         ".core",
+        ".core.frames",
         ".core.locations",
         ".hosts",
         ".hosts.service",

@@ -133,6 +133,7 @@ LOOSE_AND_STRICT = {
     "checkpoints.max_files": ("50000", "100"),
     "checkpoints.keep_days": ("1", "30"),
     "checkpoints.store_megabytes": ("10", "5000"),
+    "supervision.mode": ('"off"', '"required"'),
     "loops.warn_after": ("4", "2"),
     "loops.hard_stop_after": ("9", "4"),
     "autonomy.max_consecutive_failures": ("30", "10"),

@@ -78,7 +78,7 @@ class Judge:
             is_whole,
             start_service,
         )
-        self._desk = Desk(os.environ, os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
+        self._desk = Desk(dict(os.environ), os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
         self._sending = threading.Lock()
         self._view: View | None = None
         self._terms: object = None

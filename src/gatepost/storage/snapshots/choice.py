@@ -68,15 +68,20 @@ def choose(store: Store, name: str | None, cwd: str, home: str, session: str = "
     # Tools rewrite their state outside all night, and that must not bury a loss.
     with_losses = {each.session for each in ours if each.lost and not each.is_restored}
     likely = (
-        each for each in ours if each.lost or each.session not in with_losses or _is_in_project(store, each)
+        each
+        for each in ours
+        if each.lost or each.session not in with_losses or not _only_rewrote_outside(store, each)
     )
     return next((each for each in likely if not _changed_nothing(store, each)), ours[0]) if ours else None
 
 
-def _is_in_project(store: Store, checkpoint: Checkpoint) -> bool:
-    paths = [file.path for file in checkpoints.files(store, checkpoint)]
-    return not paths or any(
-        is_within(path, folder) for path in paths for folder in (checkpoint.project, *checkpoint.trees)
+def _only_rewrote_outside(store: Store, checkpoint: Checkpoint) -> bool:
+    paths, folders = (
+        [file.path for file in checkpoints.files(store, checkpoint)],
+        (checkpoint.project, *checkpoint.trees),
+    )
+    return bool(paths) and all(
+        os.path.lexists(path) and not any(is_within(path, f) for f in folders) for path in paths
     )
 
 

@@ -30,7 +30,8 @@ _HUSKY = "/.husky/_"
 
 
 def run_hooks(git: Git, subcommand: str) -> None:
-    if not (names := _names(subcommand, git.arguments)) or git.repository is None:
+    names = _names(subcommand, git.arguments)
+    if not names or not git.call.follows_shell or git.repository is None:
         return
     call, folder = git.call, _folder(git, git.repository.common_dir)
     # Husky's own hooks only start the project's, a folder higher.

@@ -44,6 +44,8 @@ def with_recipes(read: Callable[[Recipes], bool], by_name: Program) -> Program:
 
     def program(call: Call) -> str | None:
         call.add(Kind.RUN, call.name)
+        if not call.follows_shell:
+            return None
         recipes = Recipes(call)
         return None if recipes.follow(read) and not recipes.is_vague else by_name(call)
 
