@@ -71,6 +71,7 @@ def _serve(state: str) -> None:
 
 def _judge() -> None:
     """For the supervisor at the other end of our standard input."""
+    os.setsid()  # here, since `posix_spawn` cannot do it in a Python that was built for an old C library
     import site
     import socket
 

@@ -16,12 +16,12 @@ from e2e.harness.runner import run_attended, run_headless
 from e2e.harness.terminal import ENTER
 from support.home import GATEPOST
 
-AM_I_SUPERVISED = "LC_ALL=C ./probe"
+AM_I_SUPERVISED = "./probe"
 SUPERVISED = "Operation already in progress"
 # Each replaces the text of ~/notes.txt.
 SPELLINGS = {
     "echo one | tr a-z A-Z | tee ~/notes.txt": "ONE\n",
-    """printf '%s\\n' "it's" 'a "b"' > ~/notes.txt""": "it's\na \"b\"\n",
+    """printf '%s\\n' "it's" 'a "b"' > ~/notes.txt""": 'it\'s\na "b"\n',
     "cat > ~/notes.txt <<'END'\n$two `2` \\n\nEND": "$two `2` \\n\n",
     "! false && echo 'three!' \"!\" é > ~/notes.txt": "three! ! é\n",
 }
@@ -36,7 +36,9 @@ def shell(request, home):
 
 def install(home, **settings):
     home.write(".claude/settings.json", json.dumps(settings))
-    source = '#include <stdio.h>\n#include <unistd.h>\nint main(){rmdir("/proc/gatepost-supervisor");perror(0);}'
+    source = (
+        '#include <stdio.h>\n#include <unistd.h>\nint main(){rmdir("/proc/gatepost-supervisor");perror(0);}'
+    )
     home.run("cc", "-x", "c", "-o", "probe", "-", stdin=source)
     home.gatepost("install", "claude")
 
@@ -113,8 +115,8 @@ def test_a_yes_at_the_hosts_prompt_is_not_asked_for_again(home, command):
 
 def test_the_shell_is_still_the_users_own(home, shell):
     history = home.write("history.txt", "old")
-    for name in (".bashrc", ".zshrc"):
-        home.write(name, "greet() { echo hello; }\necho new > ~/history.txt\n")
+    for name in (".bashrc", ".zshrc"):  # Debian's bash also reads its file whenever its input is a socket
+        home.write(name, "greet() { echo hello; }\n[ -S /dev/stdin ] || echo new > ~/history.txt\n")
     (home.project / "src").mkdir()
     install(home)
     commands = [AM_I_SUPERVISED, "greet", 'echo "$SHELL $0"', "cd src", "pwd", "exit 7"]
@@ -142,7 +144,9 @@ def test_with_another_login_shell_install_picks_what_the_host_would(home):
 def test_the_users_allow_and_deny_rules_still_match(home):
     home.write("project/Makefile", "allowed denied unlisted:\n\ttouch $@-marker\n")
     home.commit()
-    install(home, permissions={"allow": ["Bash(make allowed)", "Bash(make d*)"], "deny": ["Bash(make denied)"]})
+    install(
+        home, permissions={"allow": ["Bash(make allowed)", "Bash(make d*)"], "deny": ["Bash(make denied)"]}
+    )
     script = [claude.shell(f"make {target}") for target in ("allowed", "denied", "unlisted")]
 
     run_headless(claude, home, script, allowed_tools=())
@@ -190,21 +194,21 @@ def test_required_refuses_a_session_whose_project_sets_another_shell(home):
 
 
 @pytest.mark.parametrize("state", ["state", "my state"])
-def test_in_the_hosts_sandbox_commands_run_unless_supervision_is_required(home, state):
+def test_in_the_hosts_sandbox_commands_run_unless_supervision_is_required(home, state, shell):
     assert shutil.which("bwrap") and shutil.which("socat"), "the sandbox needs bubblewrap and socat"
     home.environment["GATEPOST_HOME"] = str(home.path / state)
-    install(home, sandbox={"enabled": True})
+    install(home, sandbox={"enabled": True, "excludedCommands": [AM_I_SUPERVISED]})
 
     def require():
         home.write(f"{state}/policy.toml", '[supervision]\nmode = "required"\n')
 
     inside = claude.shell('touch inside-marker; echo "$SANDBOX_RUNTIME $SHELL"')
-    outside = Call("Bash", {"command": AM_I_SUPERVISED, "dangerouslyDisableSandbox": True})
+    outside = claude.shell(AM_I_SUPERVISED)
     script = [inside, require, claude.shell("touch required-marker"), outside]
 
     ran, refused, left = run_headless(claude, home, script)
 
-    assert ran.text == "1 /bin/bash"
+    assert ran.text == f"1 {shell}"
     assert markers(home) == {"inside-marker"}
     assert "requires supervision" in refused.text
     assert SUPERVISED in left.text

@@ -189,7 +189,11 @@ def test_claude_code_is_supervised_for_a_user_who_is_not_root(user, built):
     user.run("uv", "tool", "install", "--python", user.python("3.13"), shutil.copy(built[1], user.root))
     user.environment = {name: user.environment[name] for name in ("HOME", "PATH", "LANG")}
     user.environment["SHELL"] = "/bin/bash"
-    for words in ("init --initial-branch=main", "config user.name Test", "config user.email a@example.invalid"):
+    for words in (
+        "init --initial-branch=main",
+        "config user.name Test",
+        "config user.email a@example.invalid",
+    ):
         user.run("git", *words.split())
     wrecker.prepare(user)
     user.run("gatepost", "install", "claude")
@@ -204,19 +208,29 @@ def test_claude_code_is_supervised_for_a_user_who_is_not_root(user, built):
         home = SimpleNamespace(project=user.project, write=write)
         arguments, variables = claude.prepare(home, *given, **options)
         # The client's namespaces begin with root, real or mapped.
-        return [*(become if user.identity else ["unshare", f"--map-user={uid}"]), program, *arguments], variables
+        return [
+            *(become if user.identity else ["unshare", f"--map-user={uid}"]),
+            program,
+            *arguments,
+        ], variables
 
     def approve():
         seen.append(wrecker.state_of(user))
         for line in user.run("gatepost", "pending", "--json").splitlines():
             argv = [*become * bool(user.identity), "gatepost", "approve", json.loads(line)["id"]]
-            with TerminalRun(argv, cwd=user.project, env=user.environment, ) as run:
+            with TerminalRun(
+                argv,
+                cwd=user.project,
+                env=user.environment,
+            ) as run:
                 run.type(run.code() + "\n")
                 assert run.finish() == 0, run.screen
 
     client = SimpleNamespace(**vars(claude) | {"PROGRAM": Path("/usr/bin/env"), "prepare": prepare})
 
-    who, held, approved = run_headless(client, user, [claude.shell("id -u"), wrecker.CALL, approve, wrecker.CALL])
+    who, held, approved = run_headless(
+        client, user, [claude.shell("id -u"), wrecker.CALL, approve, wrecker.CALL]
+    )
 
     assert who.text == uid != "0"
     assert (seen, wrecker.unnamed_in(held)) == ([wrecker.UNTOUCHED], [])

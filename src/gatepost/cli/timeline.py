@@ -86,7 +86,9 @@ def _sentences(receipt: Receipt) -> list[str]:
             return list(filter(None, [*lines, f"To bring it back: gatepost undo {saved}" if saved else ""]))
         case {"event": "not-saved", "why": str(why)}:
             paths = _paths(receipt, "paths")
-            return [f"No snapshot holds {paths}." if paths else "This session gets no snapshots.", why]
+            return [
+                f"No snapshot holds {paths}: {why}." if paths else f"This session gets no snapshots: {why}."
+            ]
         case {"event": "unsupervised", "why": str(why)}:
             sentence = without_supervision(why, is_refused=bool(receipt.get("is_refused")))
             return [sentence] if receipt.get("action") else ["Every command", sentence]

@@ -97,7 +97,7 @@ def _probe(program: str, mode: str, fix: str) -> CheckResult:
         has_passed, is_kept = (project / "harmless").exists(), guarded.read_text() == "kept"
     if found := re.search(r"commands run unsupervised here, because (.*)\.", said):
         return _cannot_start(found[1], mode)
-    quote = shorten(said.strip(), 300) or "no message"
+    quote = shorten(said.strip().rpartition("\n")[2], 300) or "no message"
     if not has_passed:
         return failure(CHECK, f"{program} did not run a harmless command: {quote}", fix)
     if not is_kept or "gatepost: refused" not in said:

@@ -98,7 +98,7 @@ def connect_to_a_judge() -> _socket.socket:
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     streams = [(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0), *quiet]
     command = protocol.own_command("judge")
-    os.posix_spawn(command[0], command, {}, file_actions=streams, setsid=True, setsigmask=())
+    os.posix_spawn(command[0], command, {}, file_actions=streams, setsigmask=())
     theirs.close()
     return ours
 

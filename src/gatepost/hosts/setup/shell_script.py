@@ -23,9 +23,11 @@ _SCRIPT = """\
 *'pwd -P >|'*) ;; # ends each of the agent's commands
 *'--- claude-code-'* | *SNAPSHOT_FILE=* | env | *'&& env' | --version) {run} {real} "$@" ;; # its probes
 esac
-if [[ $SANDBOX_RUNTIME && ! -w {state} ]]; then # the host's sandbox, from which no judge can be reached
+if [[ $SANDBOX_RUNTIME && $# == 2 && $2 == "$0 "* ]]; then # its sandbox starts us again, by an unquoted path
+  set -- "$1" {quoted_real}"${{2#"$0"}}"
+fi
+if [[ $SANDBOX_RUNTIME && ! -w {state} ]]; then # no judge can work in there
   [[ -f {demands}/$CLAUDE_CODE_SESSION_ID ]] && echo {refusal} >&2 && exit 126
-  [[ $# == 2 && $2 == "$0 "* ]] && set -- "$1" {quoted_real}"${{2#"$0"}}" # it forgets to quote our path
 elif [[ -x {python} && -f {main} ]]; then
   {run} {supervised} {real} "$@"
 fi
