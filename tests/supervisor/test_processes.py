@@ -72,7 +72,7 @@ def test_a_terminal_and_its_keys(home):
         run.wait_for("a2")
         run.type("\x1a")
         run.wait_for("Stopped")
-        run.type("kill -9 %1; wait; test -t 0 && exit 5\n")
+        run.type("kill -9 %1; disown -a; test -t 0 && exit 5\n")
         assert run.finish() == 5
 
 

@@ -24,33 +24,38 @@ if TYPE_CHECKING:
 CALL, AGENT = "call", "agent"  # what is supervised: one call of an agent's, or a whole agent
 SUPERVISE, RUN, REFUSE = "supervise", "run", "refuse"  # what the judge says to a start
 REFUSED = 126
-_FORWARDED = [
-    getattr(_signal, f"SIG{name}") for name in ("INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "ALRM")
-]
+_FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
 _LOST = "gatepost: the supervisor was killed, so the command was ended. Nothing that it refused has happened."
 
 
 def launch(scope: str, argv: list[str], connect: Callable[[], _socket.socket]) -> NoReturn:
     """`connect` gives a line to a new judge."""
-    environment = _environment()
-    if presence.is_supervised():
-        _become(argv, environment)
+    environment, order, line = _environment(), RUN, ""
     try:
-        start = (scope, argv, os.getcwd(), environment, presence.obstacle())
-        link = Link(connect, (0, start, None))
-        if not start[-1]:
-            import gatepost.supervisor.loop  # noqa: F401  # while the judge is at work
-        order, line, terms, memory = link.wait(0)
+        if not presence.is_supervised():
+            order, line = _start(scope, argv, environment, connect)
     except NoJudge:
         order, line = REFUSE, NO_JUDGE
-    except FileNotFoundError:
-        order, line = REFUSE, "gatepost: refused, because the working directory is gone."
     _say(line)
     if order == REFUSE:
         os._exit(REFUSED)
-    if order == RUN:
-        _become(argv, environment)
-    link.greeting = (0, start, memory)
+    _become(argv, environment)
+
+
+def _start(
+    scope: str, argv: list[str], environment: dict[bytes, bytes], connect: Callable[[], _socket.socket]
+) -> tuple[str, str]:
+    """It returns only if the command is not to be supervised: with the judge's order, and what to say."""
+    obstacle = presence.obstacle()
+    start = (scope, argv, _directory(), environment, obstacle)
+    link = Link(connect, (0, start, None))
+    if not obstacle:
+        import gatepost.supervisor.loop  # noqa: F401  # while the judge is at work
+    order, line, terms, kept = link.wait(0)
+    if order != SUPERVISE:
+        return order, line
+    _say(line)
+    link.greeting = (0, start, kept)
     mask = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
     ours, theirs = _socket.socketpair()
     if os.fork() == 0:
@@ -60,8 +65,16 @@ def launch(scope: str, argv: list[str], connect: Callable[[], _socket.socket]) -
         finally:
             os._exit(0)
     theirs.close()
-    link.socket.close()
-    _stand_in(ours, mask)
+    match _next_message(ours):
+        case ("began", int(command)):
+            link.socket.close()
+            _stand_in(command, ours, mask)
+        case ("obstacle", str(obstacle)):
+            _signal.pthread_sigmask(_signal.SIG_SETMASK, mask)
+            link.ask((1, 0, "obstacle", obstacle))
+            order, line = link.wait(1)
+            return order, line
+    return REFUSE, _LOST
 
 
 def _supervise(
@@ -69,7 +82,7 @@ def _supervise(
     environment: dict[bytes, bytes],
     mask: Iterable[int],
     link: Link,
-    terms: tuple[object, ...],
+    terms: tuple[dict[str, bool], tuple[str, ...], tuple[str, ...]],
     front: _socket.socket,
 ) -> None:
     from gatepost.supervisor import kernel, loop
@@ -79,27 +92,23 @@ def _supervise(
     ours, theirs = _socket.socketpair()
     inherited = _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
     if (command := os.fork()) == 0:
+        ours.close()
         _signal.signal(_signal.SIGCHLD, inherited)
         _enter_the_filter(theirs)
         _signal.pthread_sigmask(_signal.SIG_SETMASK, mask)
         _become(argv, environment)
     theirs.close()
-    frames.send(front, ("began", command))
-    problem, passed, _, _ = ours.recvmsg(1024, _socket.CMSG_SPACE(4), _socket.MSG_CMSG_CLOEXEC)
-    listener = memoryview(passed[0][2]).cast("i")[0] if passed else None
-    _let_go_of_all_but({listener, ours.fileno(), front.fileno(), link.socket.fileno()})
-    if listener is None:
-        link.ask((1, command, "obstacle", problem.decode()))
-        error, line, _ = link.wait(1)
-        frames.send(front, ("say", line))
-        ours.send(b"stop" if error else b"go")
-        listener, _ = os.pipe()  # which never speaks
-        os.close(_)
+    obstacle, passed, _, _ = ours.recvmsg(1024, _socket.CMSG_SPACE(4), _socket.MSG_CMSG_CLOEXEC)
     ours.close()
-    loop.Supervisor(command, kernel.Listener(listener), link, Terms(*terms), front).run()  # type: ignore[arg-type]
+    frames.send(front, ("began", command) if passed else ("obstacle", obstacle.decode()))
+    if passed:
+        listener = kernel.Listener(int.from_bytes(passed[0][2], "little"))
+        _let_go_of_all_but({listener.descriptor, front.fileno(), link.socket.fileno()})
+        loop.Supervisor(command, listener, link, Terms(*terms), front).run()
 
 
 def _enter_the_filter(supervisor: _socket.socket) -> None:
+    """Hands over the listener. Failing that it says why, and ends this process."""
     from gatepost.supervisor import kernel
 
     try:
@@ -108,15 +117,12 @@ def _enter_the_filter(supervisor: _socket.socket) -> None:
         is_taken = error.errno == errno.EBUSY
         why = "another program supervises this one already" if is_taken else f"seccomp says: {error.strerror}"
         supervisor.send(why.encode())
-        if supervisor.recv(4) != b"go":
-            os._exit(REFUSED)
-    else:
-        passed = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, listener.to_bytes(4, "little"))
-        supervisor.sendmsg([b"."], [passed])
-        os.close(listener)
+        os._exit(REFUSED)
+    supervisor.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, listener.to_bytes(4, "little"))])
+    os.close(listener)
 
 
-def _let_go_of_all_but(kept: set[int | None]) -> None:
+def _let_go_of_all_but(kept: set[int]) -> None:
     """A host waits until its pipes are closed, and a disk cannot be unmounted while we stand on it."""
     os.chdir("/")
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -124,21 +130,18 @@ def _let_go_of_all_but(kept: set[int | None]) -> None:
         os.dup2(nothing, descriptor) if descriptor <= 2 else os.closerange(descriptor, descriptor + 1)
 
 
-def _stand_in(supervisor: _socket.socket, mask: Iterable[int]) -> NoReturn:
+def _stand_in(command: int, supervisor: _socket.socket, mask: Iterable[int]) -> NoReturn:
     def forward(number: int, _: object) -> None:
         try:
             supervisor.send(bytes([number]))
         except OSError:
             return
 
-    for number in _FORWARDED:
-        _signal.signal(number, forward)
+    for name in _FORWARDED:
+        _signal.signal(getattr(_signal, name), forward)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, mask)
-    command = None
     while True:
         match _next_message(supervisor):
-            case ("began", int(pid)):
-                command = os.pidfd_open(pid) if os.path.exists(f"/proc/{pid}") else None
             case ("say", str(line)):
                 _say(line)
             case ("ended", int(status)):
@@ -146,8 +149,7 @@ def _stand_in(supervisor: _socket.socket, mask: Iterable[int]) -> NoReturn:
             case _:
                 _say(_LOST)
                 try:
-                    if command is not None:
-                        _signal.pidfd_send_signal(command, _signal.SIGKILL)
+                    os.kill(command, _signal.SIGKILL)
                 finally:
                     _end_as(-_signal.SIGKILL)
 
@@ -188,6 +190,13 @@ def _environment() -> dict[bytes, bytes]:
             return {name: value for name, _, value in pairs if name}
     except OSError:
         return dict(os.environb)
+
+
+def _directory() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # a shell starts all the same
+        return os.environ.get("PWD", "/")
 
 
 def _say(line: str) -> None:
