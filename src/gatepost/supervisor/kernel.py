@@ -48,7 +48,7 @@ _ABSENT = (425, 437)
 _FLAGS_ARE_ARGUMENT = {"open": 1, "openat": 2}
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _X32 = 0x40000000
-_PIDFD_GETFD = 438
+_PIDFD_OPEN, _PIDFD_GETFD = 434, 438
 
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16  # offsets in `seccomp_data`
@@ -109,7 +109,7 @@ def dump_no_core() -> None:
 
 def borrow_descriptor(pid: int, number: int) -> int:
     """A copy of another process's. Raises OSError."""
-    process = os.pidfd_open(pid)
+    process = _call("syscall", _PIDFD_OPEN, pid, 0)  # some builds of Python have no `os.pidfd_open`
     try:
         return _call("syscall", _PIDFD_GETFD, process, number, 0)
     finally:

@@ -1,4 +1,4 @@
-"""What a supervisor is told before it asks anything: whether to supervise, and which changes need no question."""
+"""What a supervisor is told before it asks: whether to supervise, and which changes need no question."""
 
 from __future__ import annotations
 
