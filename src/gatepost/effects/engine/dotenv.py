@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from gatepost.core.database_addresses import is_address_variable
 from gatepost.core.facts import FactsUnavailable
 from gatepost.core.paths import normal
 from gatepost.effects.engine.call import Call
@@ -20,7 +19,6 @@ _SECRET_NAME = re.compile(r"(?i)PASS|PWD|SECRET|TOKEN|KEY|CREDENTIAL")
 _PASSWORD = re.compile(
     r"^([\"']?(?:[\w:+.-]+://)?[^:/@\s]*):(?!//)\S*(?=@)|(?i:(?:password|pwd)=[^\s;&\"']*)"
 )
-_NAMES_THE_STAGE = re.compile(r"(?:\w+_)?(?:ENV|ENVIRONMENT|STAGE)")
 
 
 def text_of(call: Call, path: str) -> str:
@@ -76,9 +74,3 @@ def with_settings(call: Call, variables: Mapping[str, str], state: State, file: 
 
 def file_that_set(call: Call, name: str, value: str) -> str | None:
     return call.overlay.notes.get(f"setting {name}={value}")
-
-
-def is_incidental(call: Call, name: str, value: str) -> bool:
-    """A file sets many variables at once, so most say nothing about where this command is aimed."""
-    is_telling = is_address_variable(name) or _NAMES_THE_STAGE.fullmatch(name)
-    return not is_telling and file_that_set(call, name, value) is not None

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from gatepost.core.database_addresses import host_of, is_address_variable
 from gatepost.effects.engine.call import Call
-from gatepost.effects.engine.dotenv import is_incidental
+from gatepost.effects.engine.dotenv import file_that_set
 from gatepost.effects.engine.vocabulary import words_of
 from gatepost.effects.shell.values import is_known, show
 
@@ -55,7 +56,7 @@ def is_loopback(host: str) -> bool:
 
 def is_aimed_at_a_live_system(call: Call, *hosts: str) -> bool:
     """By the line's own words. A bare name such as `db` is a container's; an unknown one proves nothing."""
-    own = [each for each in call.exported if not each[0].endswith("PATH") and not is_incidental(call, *each)]
+    own = [each for each in call.exported if not each[0].endswith("PATH") and not _is_incidental(call, *each)]
     words = [*call.arguments, *(value for _, value in own)]
     settings = [word for word in words if " " not in word and not word.startswith("/")]
     urls = [url for word in settings for url in re.findall(r"\w://.*", word) if "sqlite" not in word]
@@ -63,3 +64,12 @@ def is_aimed_at_a_live_system(call: Call, *hosts: str) -> bool:
     if any("." in name and is_known(name) and name[0] != "/" and not is_loopback(name) for name in names):
         return True
     return any(not _LIVE.isdisjoint(words_of(show(word))) for word in settings)
+
+
+def _is_incidental(call: Call, name: str, value: str) -> bool:
+    """A file sets many variables at once, so most say nothing about where this command is aimed."""
+    if file_that_set(call, name, value) is None:
+        return False
+    if is_address_variable(name):
+        return "." not in host_of(value) or is_loopback(host_of(value))
+    return name.rpartition("_")[2] not in ("ENV", "ENVIRONMENT", "STAGE")

@@ -11,7 +11,7 @@ from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.dotenv import file_that_set
 from gatepost.effects.handlers.databases.hosts import is_elsewhere
 from gatepost.effects.handlers.databases.loading import environment_of
-from gatepost.effects.handlers.databases.runners import Run, as_migration, as_tests
+from gatepost.effects.handlers.databases.runners import Run, as_migration, as_tests_or_script
 from gatepost.effects.shell.values import is_known
 
 _ADDRESS = re.compile(
@@ -19,8 +19,9 @@ _ADDRESS = re.compile(
 )
 
 
-def check_tests(call: Call) -> None:
-    if run := as_tests(call):
+def check_database(call: Call) -> None:
+    """For any command. Migration tools call `check_migration` from their entries."""
+    if run := as_tests_or_script(call):
         _check(call, run)
 
 

@@ -12,14 +12,15 @@ from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.databases.runners import JAVASCRIPT, PHP, PYTHON, RUBY, Run
 from gatepost.effects.handlers.databases.sources import folders_of, loaded_texts, peek
 from gatepost.effects.shell.state import State
-from gatepost.effects.shell.values import Origin, is_known, label_of, unknown_parts
+from gatepost.effects.shell.values import Origin, is_known, label_of, replace_unknown, unknown_parts
 
 _LOADS_ITS_OWN = (
     "prisma drizzle-kit dbmate diesel sqlx sea-orm-cli goose flask node-pg-migrate db-migrate".split()
 )
 _LOADER = re.compile(
-    r"""load_dotenv\(|dotenv_values\(|read_(?:dot)?env\(|\benv_files?\s*=|from decouple |["']dotenv/config["']"""
-    r"""|dotenv\w*["']?\)?\.config\(|from ["'](?:@dotenvx/)?dotenvx?["']|loadEnvFile\(|ConfigModule\.forRoot"""
+    r"""load_dotenv\(|dotenv_values\(|read_(?:dot)?env\(|\benv_files?\s*=|from decouple """
+    r"""|["']dotenv/config["']|ConfigModule\.forRoot"""
+    r"""|dotenv\w*["']?\)?\.config\(|from ["'](?:@dotenvx/)?dotenvx?["']|loadEnvFile\("""
     r"""|["']@prisma/client["']|godotenv\.(?:Over)?[lL]oad|godotenv/autoload|dotenvy?::|\bdotenv\(\)"""
     r"""|Dotenv\.(?:over)?load|["']dotenv/load["']"""
 )
@@ -38,7 +39,9 @@ def environment_of(call: Call, run: Run) -> dict[str, str]:
     state = call.state
     if not call.is_local or not is_known(state.cwd):
         return state.environment()
-    # As in `export $(cat .env | xargs)`.
+    # As in `export $(grep -v '^#' .env | xargs)`, where a filter's mark stands before a name or the file.
+    marked = {name: value for name, value in state.environment().items() if not is_known(name)}
+    state = call.with_variables({replace_unknown(name, lambda part: ""): marked[name] for name in marked})
     spilled = [
         label_of(part) for name in state.exported for part in unknown_parts(name) if part[0] == Origin.FILE
     ]

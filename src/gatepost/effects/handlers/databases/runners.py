@@ -34,8 +34,10 @@ _TESTS = {
     for name in names.split()
 }
 _RUNS_NONE = frozenset(
-    "-h --help --version --collect-only --co --listTests --list --showConfig --no-run --dry-run --fixtures".split()
+    "-h --help --version --collect-only --co --listTests --list --no-run --dry-run --fixtures".split()
 )
+_INTERPRETERS = dict.fromkeys(("node", "tsx", "ts-node"), JAVASCRIPT)
+_MIGRATION_SCRIPT = re.compile(r"(-\S+ )*(\S*[/_-])?(migrate|migrations?|seed)([_-]\w+)?\.\w+( |$)")
 _MIGRATORS = {
     name: language
     for names, language in [
@@ -54,7 +56,15 @@ class Run(NamedTuple):
     is_test: bool
 
 
-def as_tests(call: Call) -> Run | None:
+def as_tests_or_script(call: Call) -> Run | None:
+    """A migration that is a script of the project's own is known by its name."""
+    language = PYTHON if call.name.startswith("python") else _INTERPRETERS.get(call.name)
+    if language and _MIGRATION_SCRIPT.match(" ".join(call.arguments)[:2000]):
+        return _as_tests(call) or Run(language, is_test=False)
+    return _as_tests(call)
+
+
+def _as_tests(call: Call) -> Run | None:
     language, pattern = _TESTS.get("python" if call.name.startswith("python") else call.name, ("", ""))
     if (
         language

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import posixpath
+from contextlib import suppress
 
 from gatepost.core.action import Kind
+from gatepost.core.facts import FactsUnavailable
 from gatepost.core.paths import normal
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.git.context import Git
@@ -76,7 +78,8 @@ def _folder(git: Git, git_directory: str) -> str:
         or git.recall("config core.hookspath")
     )
     if not named:
-        # The last is the gate's own, which keeps its queries from running hooks.
-        named = "".join((git.ask("config", "--get-all", "core.hooksPath") or "").splitlines()[-2:-1])
+        with suppress(FactsUnavailable):  # git would then fail for the agent too
+            # The last is the gate's own, which keeps its queries from running hooks.
+            named = "".join((git.ask("config", "--get-all", "core.hooksPath") or "").splitlines()[-2:-1])
     folder = absolute(git.call.with_home(named), git.root) if named else f"{git_directory}/hooks"
     return normal(folder) if is_known(folder) else folder

@@ -33,7 +33,7 @@ _GIVES_UP = (LimitExceeded, FactsUnavailable, RecursionError)
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _RUNS_OWN_CODE = re.compile(
     r"(python|node|tsx|ts-node|deno|bun|ruby|php|perl|java|Rscript)[\d.]*( |$)"
-    r"|(go|cargo|dotnet|mix) (run|xtask)"
+    r"|(go|cargo|dotnet|mix) (run|xtask)|ssh |kubectl |docker(-compose| compose| exec| run)"
 )
 _UNSEEN = (Kind.UNKNOWN_PROGRAM, Kind.NETWORK_WRITE, Kind.PUSH)
 _COMPUTES = re.compile(r"\$[({]shell|`|!=|\bsh:|\b(shell|exec)\(")
@@ -207,9 +207,13 @@ class Recipes:
 
         started = self.call.apart(start)
         self.is_vague = self.is_vague or (is_a_task and any(map(_hides_something, started)))
-        if any(is_doubt(effect) for call in started for effect in call.effects) and self._is_settled(source):
+        if any(_is_unknown(effect) for call in started for effect in call.effects) and self._is_settled(
+            source
+        ):
             for call in started:
-                call.effects[:] = [each for each in call.effects if not is_doubt(each) or self._was_fed(each)]
+                call.effects[:] = [
+                    each for each in call.effects if not _is_unknown(each) or self._was_fed(each)
+                ]
         self.spend(_STEPS_PER_COMMAND * len(started) + len(line) // 16 + len(state.exported))
         return self._printed[key]
 
@@ -248,8 +252,13 @@ class Recipes:
         return not is_new and not any(map(_COMPUTES.search, new))
 
 
+def _is_unknown(effect: Effect) -> bool:
+    """Work that is lost in an unknown repository is no better known than a delete of an unknown path."""
+    return is_doubt(effect) or (effect.kind is Kind.LOSE_WORK and not is_known(effect.target))
+
+
 def _hides_something(call: Call) -> bool:
-    if any(effect.kind in _UNSEEN or is_doubt(effect) for effect in call.effects):
+    if any(effect.kind in _UNSEEN or _is_unknown(effect) for effect in call.effects):
         return True
     is_a_script = not call.argv or "/" in call.argv[0] or call.name in _SHELLS
     return call.is_opaque and (

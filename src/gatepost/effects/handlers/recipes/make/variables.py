@@ -60,8 +60,9 @@ class Variables:
             del self._scopes.maps[0]
 
     def find(self, name: str) -> Variable | None:
-        if found := self._scopes.get(name):
-            return found
+        for scope in self._scopes.maps:  # its own `get` is slow
+            if name in scope:
+                return scope[name]
         if name != "SHELL" and (value := self._recipes.variable(name, self._state)) is not None:
             return Variable(value, origin="environment")
         return Variable(_DEFAULTS[name], origin="default") if name in _DEFAULTS else None
@@ -210,6 +211,7 @@ class Variables:
         variable = self.find(name := name.strip())
         if variable is None or not variable.is_recursive:
             return self.value(name)
+        self._recipes.spend(len(self._scopes.maps) + len(variable.text) // 64)
         values = [name, *arguments, *[""] * (9 - len(arguments))]
         with self.scope({str(number): value for number, value in enumerate(values)}):
             # A function that calls itself until an unknown list is empty would never end.
