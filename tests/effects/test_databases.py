@@ -49,6 +49,7 @@ def test_an_address_in_the_hosts_environment(home):
         home,
         f"""
         ask   cargo test
+        ask   npx c8 --reporter lcov node --test
         ask   rails db:migrate
         ask   python manage.py migrate
         allow DATABASE_URL={LOCAL} pytest

@@ -24,6 +24,7 @@ def is_address_variable(name: str) -> bool:
 
 def host_of(address: str) -> str:
     """From a URL, a list of keywords or a bare name. Nothing for a file or a socket."""
+    address = address.strip("\"' \r")  # as `xargs` or `source` may leave it
     if address.startswith(_IN_A_FILE) and ":" in address:
         return ""
     if keyword := _KEYWORD.search(address):

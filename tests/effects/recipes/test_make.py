@@ -187,6 +187,22 @@ clean:
     assert not misjudged(home, "allow make clean")
 
 
+def test_each_thing_that_a_command_may_print_is_tried(home):
+    text = """COMPOSE := $(shell ./is-new && echo docker compose || echo docker-compose)
+FOUND := $(shell test -d x && echo yes)
+up:
+\t$(COMPOSE) up
+fresh:
+\t$(COMPOSE) down -v
+other:
+ifneq ($(FOUND),yes)
+\tHARM
+endif
+"""
+    project(home, {"Makefile": text})
+    assert not misjudged(home, "allow make up\nask make fresh\nask make other")
+
+
 def test_only_the_new_lines_of_an_edited_makefile_are_doubted(home):
     old = "old:\n\trm -rf $$OUT/cache\n"
     project(home, {"Makefile": old}, {"Makefile": old + "new:\n\trm -rf $$OUT/data\n", "new.mk": old})
@@ -218,7 +234,8 @@ def test_a_generated_makefile_is_quiet(home, rules):
         "f = $(call f,$1)$(call f,$1)\nall:\n\techo $(call f,x)\n",
         "A := x\n" + "A := $(A)$(A)\n" * 60 + "all:\n",
         "all:\n\t$(MAKE) N=x$(N)\n",
-        "include Makefile\nall: all\n%.a: %.a.a\n\techo\nendif\nelse\n$(foo\ndefine x\n",
+        "undefine .DEFAULT_GOAL\ninclude Makefile\nall: all\n"
+        "%.a: %.a.a\n\techo\nendif\nelse\n$(foo\ndefine x\n",
     ],
 )
 def test_a_makefile_without_an_end_is_given_up(home, text):

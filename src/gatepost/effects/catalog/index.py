@@ -268,10 +268,10 @@ FAMILIES = {
         " task tox xc "
     ),
     "catalog.development.test_runners": (
-        " ava bats behat behave busted codecept coverage ctest cucumber cucumber-js cypress gcovr ginkgo "
-        " gotestsum infection jasmine jest karma lcov mocha mutmut nightwatch nose2 nosetests paratest "
-        " pest phpspec phpunit playwright py.test pytest richgo rspec runtests.py stryker testcafe uvu "
-        " vitest wdio "
+        " ava bats behat behave busted c8 codecept coverage ctest cucumber cucumber-js cypress gcovr "
+        " ginkgo gotestsum infection jasmine jest karma lcov mocha mutmut nightwatch nose2 nosetests nyc "
+        " paratest pest phpspec phpunit playwright py.test pytest richgo rspec runtests.py stryker "
+        " testcafe uvu vitest wdio "
     ),
     "catalog.development.toolchains": (
         " aftman akku alr appium aqua asdf basher bob bower bpkg buck buck2 buf bvm carthage carton cask "

@@ -19,7 +19,7 @@ from gatepost.effects.shell.redirects import Descriptors
 from gatepost.effects.shell.state import Flow, State, join, widen
 from gatepost.effects.shell.syntax import LimitExceeded, Node, ParseError, Substitution, Text
 from gatepost.effects.shell.system import Command, System
-from gatepost.effects.shell.values import derived, is_known, unknown
+from gatepost.effects.shell.values import ONE_OF_SEVERAL, derived, is_known, unknown
 
 MAX_COMMANDS = 30_000
 _PREFIXES = ("builtin", "command")
@@ -359,7 +359,7 @@ def _mark_uncertain(printed: list[str], start: int) -> None:
     """Several branches printed, and only one of them really will."""
     printed[start:] = dict.fromkeys(filter(None, printed[start:]))
     if len(printed) > start + 1:
-        printed.append(unknown("…"))
+        printed.append(ONE_OF_SEVERAL)
 
 
 def _reading_files(body: Node) -> Node:

@@ -72,6 +72,9 @@ def origins_of(*sources: str) -> str:
     return "".join([part for part in parts if part[0] not in _NO_SOURCE])
 
 
+ONE_OF_SEVERAL = unknown("…")  # follows the outputs of branches, of which only one really prints
+
+
 def show(text: str) -> str:
     """For people: each unknown part as its label."""
     return replace_unknown(

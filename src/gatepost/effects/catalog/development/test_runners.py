@@ -6,6 +6,7 @@ from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.entries import runs_on_code
+from gatepost.effects.handlers.builders.runners import launches, whole
 
 _RUNNERS = """runtests.py behave nosetests nose2 mutmut jest vitest mocha ava playwright cypress karma
     jasmine uvu wdio testcafe nightwatch stryker cucumber-js gotestsum ginkgo richgo ctest
@@ -31,4 +32,5 @@ PROGRAMS: dict[str, Program] = {
     _RUNNERS: runs_on_code,
     "pytest py.test": _pytest,
     "coverage": _coverage,
+    "c8 nyc": whole(launches("-r -o -x -n --reporter --reports-dir --exclude --include --require")),
 }

@@ -16,6 +16,7 @@ from gatepost.effects.engine.scripts import is_doubt
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.syntax import LimitExceeded
 from gatepost.effects.shell.values import (
+    ONE_OF_SEVERAL,
     Origin,
     is_known,
     label_of,
@@ -36,6 +37,7 @@ _RUNS_OWN_CODE = re.compile(
     r"|(go|cargo|dotnet|mix) (run|xtask)|ssh |kubectl |docker(-compose| compose| exec| run)"
 )
 _UNSEEN = (Kind.UNKNOWN_PROGRAM, Kind.NETWORK_WRITE, Kind.PUSH)
+_ECHOES_IF = re.compile(r"(&&|\|\||\bthen)\s*echo\b")
 _COMPUTES = re.compile(r"\$[({]shell|`|!=|\bsh:|\b(shell|exec)\(")
 
 
@@ -183,6 +185,7 @@ class Recipes:
     def output(self, line: str, source: str, state: State) -> str:
         """What a command prints, made fit to stand in another line."""
         printed = self._shell(line, source, state, (), is_a_task=False).strip()
+        printed = self._one_outcome(line, printed)
         if (
             unknown_parts(printed) == [printed]
             and printed[0] == Origin.FILE
@@ -192,6 +195,16 @@ class Recipes:
             printed = contents if re.fullmatch(r"[\w./~+ -]{0,200}", contents) else printed
         # The shell would take a file's stand-in for code to read in.
         return replace_unknown(printed, lambda part: unknown(show(part)) if part[0] == Origin.FILE else part)
+
+    def _one_outcome(self, line: str, printed: str) -> str:
+        """The shell reader prints what every branch does, as in `test -f x && echo a || echo b`."""
+        *outcomes, last = printed.split("\n")
+        if last != ONE_OF_SEVERAL:
+            may_not_print = is_known(printed) and _ECHOES_IF.search(line)
+            return printed if not may_not_print or self.assume(f"{line} prints") else unknown(f"$({line})")
+        if not 1 < len(outcomes) <= MAX_PASSES // 2:
+            return printed
+        return next((each for each in outcomes[:-1] if self.assume(f"{line} prints {each}")), outcomes[-1])
 
     def _shell(self, line: str, source: str, state: State, arguments: Sequence[str], is_a_task: bool) -> str:
         key = (line, state.cwd, tuple(arguments), frozenset(state.environment().items()))

@@ -206,8 +206,11 @@ class Makefile:
             self.rules.setdefault(target, []).append(rule)
             if target == ".EXPORT_ALL_VARIABLES":
                 self.variables.exports_all = True
-            elif (target[:1] != "." or "/" in target) and not self.variables.globals[".DEFAULT_GOAL"].text:
+            elif (target[:1] != "." or "/" in target) and not self._has_default_goal():
                 self.variables.globals[".DEFAULT_GOAL"] = Variable(target)
+
+    def _has_default_goal(self) -> bool:
+        return bool(self.variables.globals.get(".DEFAULT_GOAL", Variable("")).text)
 
 
 def _definition(lines: Iterator[str]) -> str:
