@@ -66,7 +66,7 @@ def record_losses(database: Connection, call: Call, after: int, expires: float, 
     with suppress(FactsUnavailable):  # what was found so far stands
         search.look_at_files()
         search.look_at_references()
-    others, unsure = (search.lost[owner] for owner in (_Owner.OTHER, _Owner.UNSURE))
+    others, unsure = (sorted(search.lost[owner]) for owner in (_Owner.OTHER, _Owner.UNSURE))
     was_read = checkpoints.paths(database, call.id).issuperset([*others, *search.unheld])
     if search.versions or search.refs:
         _save(database, call, search, expires)

@@ -16,6 +16,7 @@ from gatepost.effects.engine.scripts import is_doubt
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.syntax import LimitExceeded
 from gatepost.effects.shell.values import (
+    ONE_OF_SEVERAL,
     Origin,
     is_known,
     label_of,
@@ -33,9 +34,10 @@ _GIVES_UP = (LimitExceeded, FactsUnavailable, RecursionError)
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _RUNS_OWN_CODE = re.compile(
     r"(python|node|tsx|ts-node|deno|bun|ruby|php|perl|java|Rscript)[\d.]*( |$)"
-    r"|(go|cargo|dotnet|mix) (run|xtask)"
+    r"|(go|cargo|dotnet|mix) (run|xtask)|ssh |kubectl |docker(-compose| compose| exec| run)"
 )
 _UNSEEN = (Kind.UNKNOWN_PROGRAM, Kind.NETWORK_WRITE, Kind.PUSH)
+_ECHOES_IF = re.compile(r"(&&|\|\||\bthen)\s*echo\b")
 _COMPUTES = re.compile(r"\$[({]shell|`|!=|\bsh:|\b(shell|exec)\(")
 
 
@@ -185,6 +187,7 @@ class Recipes:
     def output(self, line: str, source: str, state: State) -> str:
         """What a command prints, made fit to stand in another line."""
         printed = self._shell(line, source, state, (), is_a_task=False).strip()
+        printed = self._one_outcome(line, printed)
         if (
             unknown_parts(printed) == [printed]
             and printed[0] == Origin.FILE
@@ -194,6 +197,16 @@ class Recipes:
             printed = contents if re.fullmatch(r"[\w./~+ -]{0,200}", contents) else printed
         # The shell would take a file's stand-in for code to read in.
         return replace_unknown(printed, lambda part: unknown(show(part)) if part[0] == Origin.FILE else part)
+
+    def _one_outcome(self, line: str, printed: str) -> str:
+        """The shell reader prints what every branch does, as in `test -f x && echo a || echo b`."""
+        *outcomes, last = printed.split("\n")
+        if last != ONE_OF_SEVERAL:
+            may_not_print = is_known(printed) and _ECHOES_IF.search(line)
+            return printed if not may_not_print or self.assume(f"{line} prints") else unknown(f"$({line})")
+        if not 1 < len(outcomes) <= MAX_PASSES // 2:
+            return printed
+        return next((each for each in outcomes[:-1] if self.assume(f"{line} prints {each}")), outcomes[-1])
 
     def _shell(self, line: str, source: str, state: State, arguments: Sequence[str], is_a_task: bool) -> str:
         key = (line, state.cwd, tuple(arguments), frozenset(state.environment().items()))
@@ -209,9 +222,13 @@ class Recipes:
 
         started = self.call.apart(start)
         self.is_vague = self.is_vague or (is_a_task and any(map(_hides_something, started)))
-        if any(is_doubt(effect) for call in started for effect in call.effects) and self._is_settled(source):
+        if any(_is_unknown(effect) for call in started for effect in call.effects) and self._is_settled(
+            source
+        ):
             for call in started:
-                call.effects[:] = [each for each in call.effects if not is_doubt(each) or self._was_fed(each)]
+                call.effects[:] = [
+                    each for each in call.effects if not _is_unknown(each) or self._was_fed(each)
+                ]
         self.spend(_STEPS_PER_COMMAND * len(started) + len(line) // 16 + len(state.exported))
         return self._printed[key]
 
@@ -250,8 +267,13 @@ class Recipes:
         return not is_new and not any(map(_COMPUTES.search, new))
 
 
+def _is_unknown(effect: Effect) -> bool:
+    """Work that is lost in an unknown repository is no better known than a delete of an unknown path."""
+    return is_doubt(effect) or (effect.kind is Kind.LOSE_WORK and not is_known(effect.target))
+
+
 def _hides_something(call: Call) -> bool:
-    if any(effect.kind in _UNSEEN or is_doubt(effect) for effect in call.effects):
+    if any(effect.kind in _UNSEEN or _is_unknown(effect) for effect in call.effects):
         return True
     is_a_script = not call.argv or "/" in call.argv[0] or call.name in _SHELLS
     return call.is_opaque and (
