@@ -1,9 +1,9 @@
 """Unsaved work is destroyed by each allowed route, and `undo` brings it back."""
 
-import os
 import shutil
 
 import pytest
+from support.agent import picture
 from support.home import GATEPOST
 
 pytestmark = pytest.mark.slow
@@ -25,18 +25,6 @@ ROUTES = [
     "git clean -fd drafts notes.txt",
     "git clean -fX .env",
 ]
-
-
-def picture(root, leave_out=".git"):
-    """Every name, mode, target and byte."""
-    return {
-        path: (
-            path.lstat().st_mode,
-            os.readlink(path) if path.is_symlink() else path.is_dir() or path.read_bytes(),
-        )
-        for path in root.rglob("*")
-        if leave_out not in path.parts
-    }
 
 
 def through_a_hook(home, command):
