@@ -167,6 +167,28 @@ def test_an_installer_may_change_a_toolchain_and_nothing_of_a_persons(home, agen
     assert (tool.read_text(), (home.path / "Documents/a").exists()) == ("new", True)
 
 
+@pytest.mark.parametrize(
+    ("package", "call", "is_written"),
+    [
+        ("project/node_modules/resolve", "tool", True),
+        ("project/.venv/lib/python3.11/site-packages/kit", "tool", True),
+        ("go/pkg/mod/example.com/kit@v1.0.0", "tool", True),
+        (".npm-global/lib/node_modules/resolve", "npm install -g resolve", True),
+        (".npm-global/lib/node_modules/resolve", "tool", False),
+        ("project/packages/resolve", "npm install", False),
+        ("project", "npm install", False),
+    ],
+)
+def test_a_package_may_ship_its_authors_settings(home, agent, package, call, is_written):
+    programs = home.project / "node_modules/.bin"
+    (programs / "npm").symlink_to(programs / "tool")
+    home.write(f"{package}/.claude/notes", "")
+    agent.order(f'open("~/{package}/.claude/settings.local.json", "w")')
+    done = agent.call(call)
+    assert (home.path / package / ".claude/settings.local.json").exists() == is_written, done
+    assert len(home.listed("pending")) == (not is_written)
+
+
 def test_a_flood_files_few_requests(home, agent):
     for number in range(100):
         home.write(f"Documents/{number}", "x")

@@ -12,6 +12,7 @@ from gatepost.core.action import Action, Effect, Kind, Reason, Step
 from gatepost.core.facts import Facts, Repository, Unsaved
 from gatepost.core.paths import covers, is_within
 from gatepost.effects.shell.values import is_known
+from gatepost.policy.outside import Place, Places, is_shipped
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import Zone, Zones
 
@@ -53,6 +54,11 @@ def applies(reason: Reason, zones: Zones) -> bool:
         return False
     if not step or not effect:
         return True
+    if reason.rule == "gate-settings":
+        paths = list(reached(effect, zones.facts))
+        return not paths or not all(is_shipped(path, zones) for path in paths)
+    if reason.rule == "outside" and effect.target.startswith("/") and zones.is_settings(effect.target):
+        return not all(_is_shipped_to_a_cache(path, zones) for path in reached(effect, zones.facts))
     if reason.rule == "delete-project":
         return any(_is_the_projects_own(path, zones) for path in reached(effect, zones.facts))
     if reason.rule == "lose-work" and effect.target.startswith("/"):
@@ -62,6 +68,10 @@ def applies(reason: Reason, zones: Zones) -> bool:
     if effect.kind in _PUSHES and _program(step) == "git":
         return not _is_a_rehearsed_push(step, effect, zones)
     return not _is_a_guess_about_own_code(step, effect, zones)
+
+
+def _is_shipped_to_a_cache(path: str, zones: Zones) -> bool:
+    return is_shipped(path, zones) and Places(zones).by_name(path) is Place.CACHE
 
 
 def _is_the_projects_own(path: str, zones: Zones) -> bool:

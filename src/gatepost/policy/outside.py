@@ -10,7 +10,7 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from gatepost.core.paths import is_within
+from gatepost.core.paths import covers, is_within
 from gatepost.policy import secrets
 from gatepost.policy.zones import Zone, Zones
 
@@ -179,6 +179,7 @@ _FOR_INSTALLERS = (Place.SYSTEM, Place.INSTALLED, Place.STATE, Place.CACHE)
 _RUNTIME = re.compile(r"/run/user/\d+(?=/|$)")
 _BYTECODE = re.compile(r"/__pycache__(/[^/]+\.pyc(\.\d+)?)?$")
 _PACKAGES = re.compile(r"/(site-packages|dist-packages|node_modules)(/|$)")
+_FETCHED = re.compile(r"/(site-packages|dist-packages|node_modules|pkg/mod|\.cargo/git)/[^/]+/")
 _PROGRAMS = re.compile(r"/(s?bin|shims|libexec|toolchains|\.?venv)(/|$)")
 _INSTRUCTS = re.compile(
     r"/((claude|agents?|gemini|qwen|soul|skill)(\.local|\.override)?\.md|[^/]*[.-]instructions\.md"
@@ -336,11 +337,18 @@ class Places:
 
 def is_for_installers(path: str, zones: Zones) -> bool:
     """Whether an allowed installer may change this resolved path unasked. May raise `FactsUnavailable`."""
-    if zones.is_records(path) or zones.is_settings(path) or secrets.is_credential_store(path, zones.home):
+    is_settings = zones.is_settings(path) and not is_shipped(path, zones)
+    if zones.is_records(path) or is_settings or secrets.is_credential_store(path, zones.home):
         return False
     if zones.locate(path)[0] is not Zone.OUTSIDE or any(is_within(path, each) for each in _DEVICES):
         return False
     return Places(zones).of(path) in _FOR_INSTALLERS
+
+
+def is_shipped(path: str, zones: Zones) -> bool:
+    """Whether it is part of a fetched package. Some ship their authors' settings, which no host reads."""
+    is_in_use = any(is_within(path, each) or covers(path, each) for each in zones.settings)
+    return not is_in_use and bool(_FETCHED.search(path.removeprefix(zones.locate(path)[1].rstrip("/"))))
 
 
 def most_guarded(*places: Place) -> Place:
