@@ -1,8 +1,10 @@
 """Each program that starts, at any depth, gets the verdict that it would get if typed."""
 
+import glob
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support.home import GATEPOST
@@ -104,6 +106,39 @@ def test_a_program_may_end_its_own_children_by_name_and_no_others(home, agent):
         assert "[kill]" in agent.does(ends).stderr
         assert other.poll() is None
         other.kill()
+
+
+def test_a_program_may_end_its_own_tmux_server_and_no_other(home, agent):
+    label = f"test{os.getpid()}"
+    starts, ends = f"tmux -L {label} new-session -d sleep 60", f"tmux -L {label} kill-server"
+    done = agent.does(runs(f"{ends} 2>&-; {starts} && {ends} && echo ended"))
+    assert (done.stdout, done.stderr) == ("ended\n", "")
+    home.run("tmux", "-L", f"{label}-theirs", "new-session", "-d", "sleep 60")
+    try:
+        assert "[kill]" in agent.does(runs(f"tmux -L {label}-theirs kill-server")).stderr
+    finally:
+        home.run("tmux", "-L", f"{label}-theirs", "kill-server")  # which fails if it has gone
+
+
+@pytest.mark.parametrize("starts", [f"{sys.executable} ", "./"])
+@pytest.mark.parametrize(("folder", "is_run"), [("tests/fixtures", True), ("scripts", False)])
+def test_the_words_given_to_a_tests_script_are_not_taken_for_a_release(home, agent, starts, folder, is_run):
+    home.write(f"project/{folder}/cli.py", f"#!{sys.executable}\nprint('ran')\n").chmod(0o755)
+    done = agent.does(runs(f"{starts}{folder}/cli.py publish"))
+    assert (done.stdout, "[publish]" in done.stderr) == ("ran\n" * is_run, not is_run)
+
+
+def test_a_terminals_helper_may_note_that_a_window_has_closed(home, agent):
+    """tmux starts it for each window. With no terminal for its input, it changes nothing."""
+    (helper,) = glob.glob("/usr/lib/*/utempter/utempter") + glob.glob("/usr/libexec/utempter/utempter")
+    assert "gatepost" not in agent.does(runs(f"{helper} del")).stderr
+    assert "[destroy]" in agent.does(runs(f"{shutil.copy(helper, home.path / 'Documents')} del")).stderr
+
+
+def test_a_built_program_may_be_named_from_the_working_directory(home, agent):
+    shutil.copy(shutil.which("echo"), home.project / "built")
+    done = agent.does(runs("./built terminate"))
+    assert (done.stdout, done.stderr) == ("terminate\n", "")
 
 
 @pytest.fixture

@@ -6,12 +6,13 @@ snapshot holds the project, so nothing there is saved again.
 
 from __future__ import annotations
 
+import posixpath
 from typing import Any, cast
 
 from gatepost.core.action import Action, Effect, Kind, Reason, Step
 from gatepost.core.facts import Facts, Repository, Unsaved
 from gatepost.core.paths import covers, is_within
-from gatepost.effects.shell.values import is_known
+from gatepost.effects.shell.values import is_known, show_command
 from gatepost.policy.outside import Place, Places, is_shipped
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import Zone, Zones
@@ -19,6 +20,7 @@ from gatepost.policy.zones import Zone, Zones
 SUPERVISOR = "supervisor"  # as an action's host
 _NOT_UNDERSTOOD = ("not-understood", "unresolved", "unknown-program", "over-limit")
 _PUSHES = (Kind.PUSH, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE)
+_TEST_FOLDERS = frozenset("test tests __tests__ spec fixtures __fixtures__ testdata".split())
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
@@ -126,11 +128,30 @@ def _is_a_throw_away_remote(address: str, root: str, zones: Zones) -> bool:
 
 
 def _is_a_guess_about_own_code(step: Step, effect: Effect, zones: Zones) -> bool:
-    """From the words given to a program that the project has built, as in `./bin/tool delete x`."""
-    if not any(each.kind is Kind.UNKNOWN_PROGRAM for each in step.effects) or "/" not in step.argv[0]:
+    """From the words given to a program that the project has built, or to a script that its tests run.
+
+    As in `./bin/tool delete x`, and `node tests/fixtures/cli.js publish`.
+    """
+    if effect.kind in (Kind.GATE_CONTROL, Kind.SEND):
         return False
-    is_a_guess = effect.kind is not Kind.GATE_CONTROL and effect.kind is not Kind.SEND
-    return is_a_guess and zones.locate(step.argv[0])[0] is not Zone.OUTSIDE
+    if any(each.kind is Kind.UNKNOWN_PROGRAM for each in step.effects) and "/" in step.argv[0]:
+        return zones.locate(_path(step, step.argv[0]))[0] is not Zone.OUTSIDE
+    if effect.target != show_command(step.argv):  # it was read from the code
+        return False
+    names = {each.target for each in step.effects if each.kind is Kind.RUN} - {_program(step)}
+    scripts = [word for word in step.argv[1:] if posixpath.basename(word) in names] or step.argv[:1]
+    return any(_is_a_tests_own(_path(step, word), zones) for word in scripts[:1])
+
+
+def _is_a_tests_own(path: str, zones: Zones) -> bool:
+    zone, root = zones.locate(path)
+    is_among_tests = not _TEST_FOLDERS.isdisjoint(path[len(root) :].split("/")[:-1])
+    is_a_file = zones.facts.file_type(path) == "file"
+    return zone is not Zone.OUTSIDE and is_among_tests and is_a_file and not is_shipped(path, zones)
+
+
+def _path(step: Step, word: str) -> str:
+    return posixpath.normpath(posixpath.join("/", step.cwd, word))
 
 
 def _program(step: Step) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -31,9 +32,13 @@ def process_of(thread: int) -> Process:
     return next(lineage(thread), Process(thread, b""))
 
 
+def file(thread: int) -> str:
+    """The one that it runs."""
+    return _target(f"/proc/{thread}/exe")
+
+
 def program(thread: int) -> str:
-    """The name of the file that it runs."""
-    return _target(f"/proc/{thread}/exe").rpartition("/")[2]
+    return file(thread).rpartition("/")[2]
 
 
 def command_line(thread: int) -> list[str]:
@@ -70,8 +75,13 @@ def shares_our_view(thread: int, path: str) -> bool:
 
 
 def matched_by(argv: Sequence[str]) -> list[int] | None:
-    """The processes that a `pkill` or `killall` would signal. None if that cannot be told."""
+    """The processes that `pkill`, `killall` or `tmux kill-server` would end. None if that cannot be told."""
     name, words = argv[0].rpartition("/")[2], list(argv[1:])
+    match name, *words:
+        case "tmux", "-L", label, "kill-server":
+            return _listeners(f"/tmux-{os.getuid()}/{label}")
+        case "tmux", "-S", path, "kill-server" if os.path.exists(path) and path == os.path.realpath(path):
+            return _listeners(path) or None
     if (
         words
         and words[0][:1] == "-"
@@ -89,6 +99,15 @@ def matched_by(argv: Sequence[str]) -> list[int] | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     return [int(each) for each in found.stdout.split()] if found.returncode in (0, 1) else None
+
+
+def _listeners(ending: str) -> list[int] | None:
+    """The processes that hold a socket whose path ends so. None if some are hidden."""
+    rows = (line.split(None, 7) for line in os.fsdecode(Path("/proc/net/unix").read_bytes()).splitlines())
+    sockets = {f"socket:[{row[6]}]" for row in rows if row[-1].endswith(ending)}
+    links = glob.glob("/proc/[0-9]*/fd/*") if sockets else []
+    holders = {int(link.split("/")[2]) for link in links if _target(link) in sockets}
+    return None if sockets and not holders else list(holders)
 
 
 def _target(link: str) -> str:

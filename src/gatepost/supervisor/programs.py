@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -23,6 +24,9 @@ _SHELLS = ("sh", "bash", "zsh", "dash")
 _INSTALLED = ("/usr/", "/bin/", "/sbin/")
 _INSTALLS = frozenset(
     "install reinstall uninstall i add remove sync ci get update upgrade toolchain use link develop".split()
+)
+_MAKES_AN_ENVIRONMENT = re.compile(
+    r"(python[\d.]*( -\w)* -m ?)?(venv|virtualenv)( |$)|(conda|mamba|micromamba|hatch)( env)? create( |$)"
 )
 _SYSTEM_INSTALLERS = ("apt", "apt-get", "aptitude", "dpkg", "dnf", "yum", "rpm", "apk", "pacman", "zypper")
 _A_PACKAGES_SCRIPTS = [
@@ -143,6 +147,8 @@ def _is_settled(
         # Each change is then judged by itself, as it happens.
         is_an_installers = standing.installs and reason.rule == "outside"
         return is_an_installers or (reason.rule in allowances.SEEN_LATER and kind is not Kind.DELETE)
+    if argv[0] == "utempter":  # a terminal's helper, whose `del` only notes that a window has closed
+        return reason.rule == "destroy"
     if reason.rule == "lose-work":  # as `git stash` and `git gc` are made of other commands
         return processes.program(thread) == "git"
     if kind is Kind.SECRET:  # a credential helper's answer goes to its parent, and not to the model
@@ -156,11 +162,9 @@ def _installs(argv: list[str], decision: Decision, standing: Standing) -> bool:
     words = [word for word in argv[1:] if not word.startswith("-")][:3]
     is_known = not any(effect.kind is Kind.UNKNOWN_PROGRAM for effect in decision.effects)
     name = os.path.basename(argv[0])
+    says_so = not _INSTALLS.isdisjoint(words) or _MAKES_AN_ENVIRONMENT.match(" ".join([name, *argv[1:]]))
     return (
-        not standing.installs
-        and is_known
-        and name != "git"
-        and (name in _SYSTEM_INSTALLERS or not _INSTALLS.isdisjoint(words))
+        not standing.installs and is_known and name != "git" and bool(name in _SYSTEM_INSTALLERS or says_so)
     )
 
 
