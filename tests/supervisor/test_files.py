@@ -1,5 +1,10 @@
 """Each change outside the project gets the verdict that it would get if typed."""
 
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
 from support.agent import command, picture, rows
 
@@ -187,6 +192,59 @@ def test_a_package_may_ship_its_authors_settings(home, agent, package, call, is_
     done = agent.call(call)
     assert (home.path / package / ".claude/settings.local.json").exists() == is_written, done
     assert len(home.listed("pending")) == (not is_written)
+
+
+def test_an_environment_may_be_made_anywhere_in_the_home(home, agent):
+    done = agent.call(f"{sys.executable} -m venv --without-pip ~/envs/new")
+    assert (done.stderr, (home.path / "envs/new/bin/python").exists()) == ("", True)
+    assert "[outside]" in agent.does('open("~/envs/new/bin/other", "w")').stderr
+    assert not (home.path / "envs/new/bin/other").exists()
+
+
+def test_what_fetches_a_toolchain_as_needed_is_an_installer_and_what_it_starts_is_not(home, agent):
+    folder = home.write(".local/share/uv/python/notes", "").parent
+    shutil.copy(shutil.which("dash"), home.project / "uv")
+    home.write("project/.script", f"echo > {folder}/its; tee {folder}/childs < /dev/null; true")
+    agent.does('subprocess.run(["./uv"], stdin=open(".script"))')
+    assert sorted(os.listdir(folder)) == ["its", "notes"]
+
+
+def test_a_headless_browser_makes_its_folders(home, agent):
+    folder = home.write(".local/opt/chromium/notes", "").parent
+    shutil.copy(shutil.which("mkdir"), folder / "chromium")
+    home.write(".config/chromium-headless/scoped_dir1/Default/notes", "")
+    done = agent.does(
+        'open("~/.config/chromium-headless/scoped_dir1/Default/Cookies", "w")',
+        f'subprocess.run(["{folder}/chromium", "{folder}/extensions", "{folder}/other"])',
+    )
+    assert ("Cookies" in done.stderr, sorted(os.listdir(folder))) == (
+        False,
+        ["chromium", "extensions", "notes"],
+    )
+
+
+def test_what_the_kernel_will_refuse_is_left_to_it():
+    """Nothing is changed. Root can reach everything, so it asks as nobody."""
+    code = """
+import os, tempfile
+from gatepost.supervisor.files import _is_out_of_reach as is_out
+if not os.geteuid():
+    os.setuid(65534)
+with tempfile.TemporaryDirectory(dir="/tmp") as own:
+    os.chmod(own, 0o500)
+    print(is_out("create", "/usr/new"), is_out("write", "/etc/passwd"), end=" ")
+    print(is_out("create", f"{own}/new"), is_out("create", "/tmp/new"))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True True False False\n"
+
+
+def test_a_call_leaves_one_receipt_for_each_cache_that_it_changes(home, agent):
+    files = [f"{cache}/{number}/file" for cache in ("go/pkg/mod", ".ccache") for number in range(10)]
+    paths = [home.write(name, "old") for name in files]
+    done = agent.does(*(f'os.unlink("~/{name}")' for name in files), 'os.unlink("~/Documents/a")')
+    assert (done.stdout.count("failed"), any(path.exists() for path in paths)) == (1, False)
+    noted = [each["action"] for each in home.receipts("decided") if "/file " in each["action"]]
+    assert ["/go/pkg/" in action for action in noted] == [True, False]
 
 
 def test_a_flood_files_few_requests(home, agent):

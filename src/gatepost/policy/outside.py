@@ -120,7 +120,9 @@ _IN_HOME = _table(
             .config/go/telemetry/local .config/go/telemetry/upload .local/share/virtualenv
             .local/share/fish/generated_completions library/developer/xcode/deriveddata
             .kube/cache .kube/http-cache .config/gcloud/logs .azure/logs .azure/commands .azure/telemetry
-            .gnupg/random_seed .oh-my-zsh/cache .oh-my-zsh/log""",
+            .gnupg/random_seed .oh-my-zsh/cache .oh-my-zsh/log"""
+        # A headless browser makes a profile here for one run.
+        + _inside(".config", "chromium-headless google-chrome-headless google-chrome-for-testing-headless"),
     }
 )
 _ON_SYSTEM = _table(

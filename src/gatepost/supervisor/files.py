@@ -11,7 +11,7 @@ from gatepost.core.action import Action, Decision, Form, Input, Reason, Verdict
 from gatepost.core.paths import SOME_FILES, is_within
 from gatepost.gate import allowances
 from gatepost.policy.nested import SUPERVISOR
-from gatepost.policy.outside import is_for_installers
+from gatepost.policy.outside import Place, Places, is_for_installers
 from gatepost.policy.zones import Zone, Zones
 from gatepost.supervisor import processes
 from gatepost.supervisor.asking import Desk, View
@@ -36,6 +36,8 @@ _FORMS = {
 }
 _ABOUT_OUTSIDE = ("outside", "no-checkpoint", *allowances.SEEN_LATER)
 _OF_A_PROCESS = re.compile(r"/proc/\d+/")
+# They fetch a toolchain whenever one is missing. What they go on to start is no installer.
+_INSTALL_AS_NEEDED = ("uv", "rustup", "pixi", "mise")
 _UNHELD = "no snapshot holds it"
 
 
@@ -47,22 +49,26 @@ class Files:
         self._scope, self._began, self._hosts = scope, began, (*HOSTS, program)
         self._made: set[tuple[str, str]] = set()  # each with the id of the call that made it
         self._saved: set[tuple[str, str]] = set()
+        self._caches: set[tuple[str, str]] = set()  # those that have had the call's one receipt
         self._trees: set[str] = set()  # folders that something tried to remove while they were full
 
     def judge(self, thread: int, changes: Sequence[Change], desk: Desk) -> None:
         """Raises Refused."""
         changes = [(verb, path) for verb, path in changes if self._has_an_effect(thread, verb, path)]
-        if processes.program(thread).startswith("git"):
+        if (program := processes.program(thread)).startswith("git"):
             zones = desk.view(self._scope.session).zones
             changes = [(verb, path) for verb, path in changes if not _is_gits_own_work(path, zones)]
         if changes and gatepost_command(processes.command_line(thread)) is None:  # judged as it started
             standing = self._scope.standing(thread)
+            standing = standing._replace(installs=standing.installs or program in _INSTALL_AS_NEEDED)
             for verb, path in changes:
                 self._judge(thread, verb, path, standing, desk)
 
     def _has_an_effect(self, thread: int, verb: str, path: str) -> bool:
         """On a file of this machine's disk."""
         if _OF_A_PROCESS.match(path) or not processes.shares_our_view(thread, path):
+            return False
+        if _is_out_of_reach(verb, path) or (verb == CREATE and _is_a_browsers_habit(thread, path)):
             return False
         try:
             mode = os.lstat(path).st_mode
@@ -107,6 +113,9 @@ class Files:
         ):
             wider = _decide(verb, f"{tree}/{SOME_FILES}", call.session, desk, is_unheld)
             action, decision = wider if wider[1].verdict is Verdict.ASK else (action, decision)
+        if is_open and (cache := _cache_of(path, decision, zones)):
+            is_open = (call.call_id, cache) not in self._caches
+            self._caches.add((call.call_id, cache))
         if is_open or desk.was_refused(action, decision):
             desk.ask(action, decision, call)
             if decision.verdict is Verdict.ASK:
@@ -164,6 +173,32 @@ class Files:
 def _decide(verb: str, path: str, session: str, desk: Desk, is_unheld: bool) -> tuple[Action, Decision]:
     action = Action(verb, {"path": path}, "/", (Input(_FORMS[verb], path),), SUPERVISOR, session)
     return action, desk.decide(action, _UNHELD * is_unheld)
+
+
+def _cache_of(path: str, decision: Decision, zones: Zones) -> str | None:
+    """The whole cache, if this change is allowed only as one of the thousands that a build makes there."""
+    is_routine = all(reason.rule == "tool-state" for reason in decision.reasons)
+    if decision.verdict is not Verdict.ALLOW or decision.checkpoint or not is_routine:
+        return None
+    places = Places(zones)
+    return min((each for each in _and_above(path) if places.by_name(each) is Place.CACHE), default=path)
+
+
+def _is_out_of_reach(verb: str, path: str) -> bool:
+    """The kernel will refuse it. Programs often try a system folder first, and then the user's own."""
+    is_in_place = verb in (WRITE, OVERWRITE, CHANGE_MODE) and os.path.lexists(path)
+    needed = path if is_in_place else os.path.dirname(path)
+    try:
+        is_anothers = os.lstat(needed).st_uid != os.geteuid()  # an owner can get round a mode
+    except OSError:
+        return False
+    return is_anothers and not os.access(needed, os.W_OK, follow_symlinks=False)
+
+
+def _is_a_browsers_habit(thread: int, path: str) -> bool:
+    """At each start, Chromium makes an empty folder beside its own file."""
+    folder, name = os.path.split(path)
+    return name == "extensions" and processes.file(thread) in (f"{folder}/chromium", f"{folder}/chrome")
 
 
 def _is_plainly_installed(path: str, view: View) -> bool:
