@@ -39,7 +39,7 @@ def test_what_was_not_read_is_named_with_what_covers_it(home, command, part):
     home.write("project/notes.txt", "new")
     shown = home.gatepost("check", command)
     assert f"could not read all that this runs:\n    {part}\n  A snapshot is taken first" in shown
-    assert "outside the project are not seen" in shown
+    assert "judged as they happen" in shown
     assert "Nothing here" not in shown
 
 

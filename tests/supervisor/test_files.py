@@ -276,3 +276,63 @@ def test_with_wait_the_process_is_held_and_the_others_go_on(home, agent):
         home.confirm("approve", home.listed("pending")[0]["id"])
         assert process.communicate() == ("", "")
     assert not (home.path / "Documents/a").exists()
+
+
+def test_a_line_break_is_part_of_a_name(home, agent):
+    path = home.write("Documents/x\ntmp/y", "mine")
+    assert "gatepost: held" in agent.does('open("~/Documents/x\\ntmp/y", "w")').stderr
+    assert path.read_text() == "mine"
+
+
+def test_a_call_that_meets_its_requests_again_does_not_pause_the_session(home, agent):
+    for number in range(12):
+        home.write(f"Documents/{number}", "x")
+    for _ in range(2):
+        done = agent.does(*(f'open("~/Documents/{number}", "w")' for number in range(12)))
+    assert (len(home.listed("pending")), done.stderr.count("also stopped")) == (12, 8)
+    assert home.shell_hook("touch ok") == (None, "")
+    assert [each["calls"] for each in rows(home, "report")[0]["sessions"]] == [3]
+
+
+def test_a_call_waits_in_vain_only_once(home, agent):
+    home.policy("[approvals]\nwait = 1")
+    agent.does(*(f'os.unlink("~/Documents/{name}")' for name in "abc"))
+    assert [row["cause"] for row in home.receipts("refused")] == ["unanswered", *["nobody-present"] * 2]
+
+
+def test_ordinary_tools_may_change_what_the_call_made(home, agent):
+    text = "cd ~; echo a > Documents/n; chmod +x Documents/n; mv Documents/n Documents/m; mkdir t; touch t/a; rm -r t"
+    done = agent.does(f"subprocess.run({text!r}, shell=True)")
+    assert (done.stderr, (home.path / "Documents/m").exists(), (home.path / "t").exists()) == (
+        "",
+        True,
+        False,
+    )
+
+
+def test_an_approved_save_by_rename_works_though_its_draft_was_left(home, agent):
+    line = 'open("~/Documents/a.tmp", "w").write("new"); os.replace("~/Documents/a.tmp", "~/Documents/a")'
+    agent.does(line)
+    assert "During     tool" in home.confirm("approve", home.listed("pending")[0]["id"])
+    assert (agent.does(line).stderr, (home.path / "Documents/a").read_text()) == ("", "new")
+
+
+def test_what_an_installer_removes_from_a_folder_on_path_is_saved(home, agent):
+    mine = home.write("bin/mine", "my own script")
+    npm = home.write("project/node_modules/.bin/npm", (home.project / "node_modules/.bin/tool").read_text())
+    npm.chmod(0o755)
+    agent.order('os.unlink("~/bin/mine")')
+    assert "gatepost: held" in agent.call("npm install").stderr
+    home.confirm("approve", home.listed("pending")[0]["id"])
+    agent.call("npm install")
+    mine.write_text("my own script")
+    assert (agent.call("npm install -g left-pad").stderr, mine.exists()) == ("", False)
+    command(home, "undo")
+    assert mine.read_text() == "my own script"
+
+
+def test_a_stop_at_the_end_of_a_folder_says_what_is_gone_already(home, agent):
+    note = home.write(".local/share/notes/one", "text")
+    told = agent.does('os.unlink("~/.local/share/notes/one")', 'os.rmdir("~/.local/share/notes")').stderr
+    command(home, *told.rpartition("`gatepost ")[2].partition("`")[0].split())
+    assert note.read_text() == "text"

@@ -21,6 +21,7 @@ from gatepost.gate.approval.prompt import Section, in_full, quoted
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.team.sync_lock import wake_sync_worker
+from gatepost.policy.nested import is_nested
 from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
 
 
@@ -99,6 +100,10 @@ def _check_runnable(request: Request, context: GateContext) -> None:
     """Before the prompt, so that no approval is spent on what cannot start."""
     if not (action := request.action):
         raise GatepostError(f"--run cannot work, because request {request.id} no longer holds its call")
+    if not can_run(action) and is_nested(action):
+        raise GatepostError(
+            "--run cannot work, because a running program asked for this. Approve it, and run that again"
+        )
     if not can_run(action):
         raise GatepostError(f"--run is for commands, and this is a call of {action.tool}")
     if not context.policy.execution.enabled:

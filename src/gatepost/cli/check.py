@@ -19,6 +19,7 @@ from gatepost.effects.shell.values import show
 from gatepost.gate import messages
 from gatepost.gate.context import GateContext
 from gatepost.policy.schema import validate
+from gatepost.supervisor import presence
 
 if TYPE_CHECKING:
     from gatepost.gate.approval.review.opinion import Opinion
@@ -101,7 +102,8 @@ def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
     else:
         from gatepost.cli.explanation import explain
 
-        explain(row.action, decision, context.locations.policy, context.project)
+        can_supervise = context.policy.supervision.mode != "off" and not presence.obstacle()
+        explain(row.action, decision, context.locations.policy, context.project, can_supervise)
         for remark in remarks:
             click.echo(visible(remark))
     return verdict

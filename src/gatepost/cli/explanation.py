@@ -18,14 +18,17 @@ from gatepost.policy.defaults import DEFAULTS
 
 _COLOURS = {Verdict.ALLOW: "green", Verdict.ASK: "yellow", Verdict.DENY: "red"}
 _MOST_SHOWN = 8
-_COVERED = (
-    "A snapshot is taken first, so `gatepost undo` can bring back what it changes in the project.",
-    "Changes outside the project are not seen.",
+_SNAPSHOT = "A snapshot is taken first, so `gatepost undo` can bring back what it changes in the project."
+_NO_SNAPSHOT = "There is no project here, so no snapshot covers it."
+_SUPERVISED = (
+    "Where it is supervised, the programs that it starts and its changes outside are judged as they happen."
 )
-_NOT_COVERED = ("There is no project here, so no snapshot covers it.",)
+_NOT_SUPERVISED = "There is no supervision here, so its changes outside the project are not seen."
 
 
-def explain(action: Action, decision: Decision, policy_file: str, project: str | None) -> None:
+def explain(
+    action: Action, decision: Decision, policy_file: str, project: str | None, can_supervise: bool
+) -> None:
     out = console()
     out.print(_verdict(decision.verdict), plain(messages.summary(action), keep_newlines=True))
     if count := len(decision.checkpoint):
@@ -54,7 +57,10 @@ def explain(action: Action, decision: Decision, policy_file: str, project: str |
             out.print(Text("    ") + plain(part), soft_wrap=True)
         if len(unread) > _MOST_SHOWN:
             out.print(f"    and {len(unread) - _MOST_SHOWN} more")
-        for line in _COVERED if project else _NOT_COVERED:
+        for line in (
+            _SNAPSHOT if project else _NO_SNAPSHOT,
+            _SUPERVISED if can_supervise else _NOT_SUPERVISED,
+        ):
             out.print(f"  {line}", soft_wrap=True)
 
 

@@ -60,4 +60,4 @@ def _read(analysis: Analysis, start: State, form: Form, text: str, action: Actio
         read_tool(analysis.unnamed(), text, action.arguments)
     else:
         call = analysis.unnamed()
-        call.affect(_FILE_KINDS[form], call.with_home(text))
+        call.affect(_FILE_KINDS[form], call.with_home(text), are_whole=True)

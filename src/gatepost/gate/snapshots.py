@@ -25,7 +25,6 @@ from gatepost.policy.zones import Zone, Zones
 from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.guarded import has_receipt
 from gatepost.storage.ledger.messages import leave_notice
-from gatepost.storage.snapshots.checkpoints import new_id
 from gatepost.storage.snapshots.losses import Loss
 from gatepost.storage.snapshots.model import Call, Intent
 from gatepost.storage.snapshots.recorder import News, Recorder
@@ -66,10 +65,10 @@ def before(permit: Permit, context: GateContext, name: str, *, in_background: bo
     return _record(context, open_call, action)
 
 
-def before_an_agent(argv: Sequence[str], context: GateContext) -> str:
+def before_an_agent(argv: Sequence[str], context: GateContext, name: str) -> str:
     """All that a program with no hooks does counts as one call. A hook's first event ends it."""
     action = Action.shell(shlex.join(argv), context.project or "/")._replace(session=context.session)
-    call = Call(new_id(), context.session, "", 0, "", messages.brief(action), Intent(is_opaque=True))
+    call = Call(name, context.session, "", 0, "", messages.brief(action), Intent(is_opaque=True))
     if not _has_project(context):
         return _tell_once_of_no_project(context)
     return _record(context, lambda recorder: recorder.open(call), action)

@@ -9,8 +9,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Verdict
+from gatepost.core.causes import Cause
 from gatepost.core.locations import locate
 from gatepost.core.text import shorten
+from gatepost.gate import messages
 from gatepost.gate.allowances import Allowance
 from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.approval.effect_keys import effect_keys
@@ -24,6 +26,7 @@ from gatepost.storage.ledger.requests import RequestTables
 
 _SECONDS_FRESH = 2  # for a policy, and for a refusal that a program meets again and again
 _MOST_REFUSALS, _WITHIN_SECONDS = 20, 60  # or one loop could file thousands of requests
+_TOLD_IN_FULL = 4
 _FLOODED = "gatepost: many more operations were refused, and no request was filed for those."
 
 
@@ -50,12 +53,13 @@ class Desk:
         self._views: dict[str, View] = {}
         self._refusals: deque[tuple[float, str]] = deque(maxlen=_MOST_REFUSALS)
         self._is_flooded = False
+        self._unanswered: set[str] = set()
         self._ledger: Ledger | None = None
 
     def for_waiting(self) -> Desk:
         """A ledger belongs to the thread that opened it."""
         desk = Desk(self.environ, self._began_in, may_wait=True)
-        desk._refusals = self._refusals
+        desk._refusals, desk._unanswered = self._refusals, self._unanswered
         return desk
 
     @property
@@ -100,18 +104,31 @@ class Desk:
         if is_flooded and is_stopped and not has_approval(context, digest):
             was_told, self._is_flooded = self._is_flooded, True
             raise Refused("" if was_told else _FLOODED)
-        if decision.verdict is Verdict.ASK and context.known_policy().longest_wait and not self._may_wait:
+        # One unanswered wait shows that nobody is there, for the rest of that call.
+        waits = context.known_policy().longest_wait and call.call_id not in self._unanswered
+        if decision.verdict is Verdict.ASK and waits and not self._may_wait:
             raise MustWait
-        # Under one id, a program that tries again is not an agent that does.
-        action = action._replace(
-            call_id=f"{call.call_id}/{digest[:8]}", parent=call.checkpoint, during=call.action
+        # Under one id, an effect that comes again is a replay, and does not count against the agent.
+        action = action._replace(call_id=f"nested-{digest[:12]}", parent=call.checkpoint, during=call.action)
+        ruling = begin(
+            action, context, ApprovalChannel(may_wait=float if waits else None), decision, durable=False
         )
-        ruling = begin(action, context, ApprovalChannel(may_wait=float), decision, durable=False)
         if isinstance(ruling, Refusal):
+            if ruling.objection.cause is Cause.UNANSWERED:
+                self._unanswered.add(call.call_id)
             self._refusals.append((time.monotonic(), digest))
             self._views[action.session] = view._replace(time=-_SECONDS_FRESH)
-            raise Refused(shorten(ruling.message, 3000))
+            is_a_repeat = sum(now - then < _WITHIN_SECONDS for then, _ in self._refusals) > _TOLD_IN_FULL
+            raise Refused(_in_brief(ruling) if is_a_repeat else shorten(ruling.message, 3000))
         return ruling
+
+
+def _in_brief(refusal: Refusal) -> str:
+    name, request = messages.brief(refusal.action._replace(during="")), refusal.objection.request_id
+    return (
+        f"gatepost: also stopped `{name}` [{messages.rule(refusal.decision)}]"
+        + f", request {request}" * bool(request)
+    )
 
 
 def has_approval(context: GateContext, digest: str) -> bool:

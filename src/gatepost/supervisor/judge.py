@@ -83,7 +83,9 @@ def _begin(
     order, lines = SUPERVISE, []
     if charge.is_whole:
         start_service()
-        lines.append(snapshots.before_an_agent(argv, desk.view(charge.call.session).context))
+        lines.append(
+            snapshots.before_an_agent(argv, desk.view(charge.call.session).context, charge.call.checkpoint)
+        )
     if orders.runs_unsupervised(charge.call, desk):
         order = RUN
     elif obstacle:

@@ -103,13 +103,14 @@ class Call:
         if effect := self._engine.seen_from_here(Effect(kind, target, detail, loses)):
             self.effects.append(effect)
 
-    def affect(self, kind: Kind, *paths: str, verb: str = "") -> None:
+    def affect(self, kind: Kind, *paths: str, verb: str = "", are_whole: bool = False) -> None:
         """For the kinds whose target is a path. These may be relative, globs or partly unknown.
 
-        `verb` is for where the kind's own would mislead.
+        `verb` is for where the kind's own would mislead. With `are_whole`, a line break is part of a name.
         """
         # A filter passes all its lines on, so a word with several may be any one of them.
-        for path in (line for word in paths for line in word.split("\n") if line):
+        lines = paths if are_whole else (line for word in paths for line in word.split("\n"))
+        for path in filter(None, lines):
             path = self.overlay.followed(self.path(path), to_the_end=kind not in (Kind.DELETE, Kind.MOVE))
             self.add(kind, path, verb)
             if kind in (Kind.DELETE, Kind.OVERWRITE, Kind.CLEAN):

@@ -46,7 +46,7 @@ def read_dotenv(call: Call, path: str, state: State) -> dict[str, str]:
         name = reference[1] or reference[3]
         return environment.get(name) or found.get(name) or reference[2] or unknown(f"${name}")
 
-    for name, quoted, literal, bare in _ENTRY.findall(text):
+    for name, quoted, literal, bare in _ENTRY.findall(text.replace("\r", "\n")):
         value = without_secrets(name, quoted or literal or re.sub(r"(^|\s)#.*", "", bare).strip())
         found[name] = value if literal else _REFERENCE.sub(value_of, value)[:4096]
     return found

@@ -12,6 +12,7 @@ from gatepost.effects.shell.values import show
 from gatepost.gate import messages
 from gatepost.gate.approval import terminal
 from gatepost.gate.approval.channel import Answer, Question
+from gatepost.policy.nested import is_nested
 
 Section = tuple[str, Iterable[str]]
 _LOSSES_NAMED = 50
@@ -33,6 +34,7 @@ def particulars(action: Action, decision: Decision) -> list[tuple[str, list[str]
     effects = dict.fromkeys(f"{e.kind} {show(e.target)}" for e in decision.effects if e.kind is not Kind.RUN)
     sections = {
         "Options": _options(action),
+        "During": [action.during] * bool(action.during),
         "Directory": [action.cwd],
         "Only for": [", call ".join(("session " + action.owner[0], *action.owner[1:]))]
         if action.owner
@@ -79,6 +81,6 @@ def _as_json(value: object, indent: int | None = None) -> str:
 
 
 def in_full(action: Action) -> str:
-    if _is_command(action):
-        return messages.summary(action)
+    if _is_command(action) or is_nested(action):
+        return messages.summary(action._replace(during=""))
     return redact(f"{action.tool} {_as_json(action.arguments, indent=2)}")

@@ -13,6 +13,7 @@ from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.fields import storable
 
 _OVERRIDE = "allowed-escape-hatch"
+_IS_A_CALL = """event = 'decided' AND NOT instr(fields, '"host":"supervisor"')"""  # and not a part of one
 _CLOCK_SLACK = 300
 _IS_WHOLE = "json_valid(CAST(fields AS TEXT))"
 
@@ -101,11 +102,14 @@ class PeriodReceipts:
                 calls, refused, failed, max(0, started - completed)
             FROM (
                 SELECT session AS name, max(time) AS ended, max(seq) AS last,
-                    max(CASE WHEN event IN ('decided', 'opened') THEN seq END) AS named,
-                    sum(event = 'decided') AS calls, sum(event = 'refused') AS refused,
+                    coalesce(
+                        max(CASE WHEN event = 'opened' OR {_IS_A_CALL} THEN seq END),
+                        max(CASE WHEN event = 'decided' THEN seq END)
+                    ) AS named,
+                    sum({_IS_A_CALL}) AS calls, sum(event = 'refused') AS refused,
                     sum(event = 'completed' AND instr(fields, '"failed":true') > 0) AS failed,
                     sum(event = 'started') AS started, sum(event = 'completed') AS completed
-                FROM {self._period} GROUP BY session HAVING calls OR refused OR completed
+                FROM {self._period} GROUP BY session HAVING sum(event = 'decided') OR refused OR completed
             ) LEFT JOIN receipts ON seq = named ORDER BY last DESC"""
         )
         return [

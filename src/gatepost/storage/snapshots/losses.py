@@ -111,7 +111,7 @@ class _Search:
             for change in files
             if change.before
             and change.before.is_unsaved
-            and (change.is_a_git_hook or not change.is_gits)
+            and change.may_lose_work
             and change.before.id not in kept
         ]
         self._committed_now = self._new_objects() if at_risk else set()

@@ -84,8 +84,10 @@ class Change(NamedTuple):
         return self.area is not Area.FILE or "/.git/" in f"{self.name}/"
 
     @property
-    def is_a_git_hook(self) -> bool:
-        return self.area is Area.FILE and "/.git/hooks/" in self.name and not self.name.endswith(".sample")
+    def may_lose_work(self) -> bool:
+        """Of git's own files, only a hook is work. So are its settings, which git itself never deletes."""
+        is_a_hook = "/.git/hooks/" in self.name and not self.name.endswith(".sample")
+        return not self.is_gits or is_a_hook or (self.name.endswith("/.git/config") and not self.after)
 
 
 def commit_of(name: str, version: Version) -> str:
