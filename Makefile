@@ -31,6 +31,7 @@ e2e: $(ALL)
 
 bench: $(ALL)
 	$(BIN)/python benchmarks/hook_time.py
+	$(BIN)/python benchmarks/supervision.py
 	$(BIN)/python benchmarks/snapshots.py
 	$(BIN)/python benchmarks/decisions.py
 	$(BIN)/python benchmarks/growth.py
