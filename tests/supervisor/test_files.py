@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support.agent import command, picture, rows
+from support.agent import command, picture, rows, until
 
 pytestmark = pytest.mark.slow
 
@@ -161,7 +161,7 @@ def test_inside_the_project_only_what_no_snapshot_holds_is_guarded(home, agent):
 
 def test_an_installer_may_change_a_toolchain_and_nothing_of_a_persons(home, agent):
     tool = home.write(".local/bin/tool", "old")
-    assert "gatepost: held" in agent.does('os.chmod("~/.local/bin/tool", 0o755)').stderr
+    assert "gatepost: held" in agent.does('open("~/.local/bin/other", "w")').stderr
     home.write("project/node_modules/.bin/npm", (home.project / "node_modules/.bin/tool").read_text()).chmod(
         0o755
     )
@@ -227,7 +227,7 @@ def test_what_the_kernel_will_refuse_is_left_to_it():
     """Nothing is changed. Root can reach everything, so it asks as nobody."""
     code = """
 import os, tempfile
-from gatepost.supervisor.files import _is_out_of_reach as is_out
+from gatepost.supervisor.effective import _is_out_of_reach as is_out
 if not os.geteuid():
     os.setuid(65534)
 with tempfile.TemporaryDirectory(dir="/tmp") as own:
@@ -267,11 +267,11 @@ def test_with_wait_the_process_is_held_and_the_others_go_on(home, agent):
     home.policy("[approvals]\nwait = 60")
     agent.order('os.unlink("~/Documents/a")')
     with agent.start("tool & until test -e go; do sleep 0.05; done; touch went-on; wait") as process:
-        while not rows(home, "pending"):
-            assert process.poll() is None
-        (home.project / "go").touch()
-        while not (home.project / "went-on").exists():
-            assert process.poll() is None
+        try:
+            until(lambda: rows(home, "pending"))
+        finally:
+            (home.project / "go").touch()
+        until((home.project / "went-on").exists)
         assert (home.path / "Documents/a").exists()
         home.confirm("approve", home.listed("pending")[0]["id"])
         assert process.communicate() == ("", "")
@@ -301,7 +301,7 @@ def test_a_call_waits_in_vain_only_once(home, agent):
 
 
 def test_ordinary_tools_may_change_what_the_call_made(home, agent):
-    text = "cd ~; echo a > Documents/n; chmod +x Documents/n; mv Documents/n Documents/m; mkdir t; touch t/a; rm -r t"
+    text = "cd ~/Documents; echo a > n; chmod +x n; mv n m; cd; mkdir t; touch t/a; rm -r t"
     done = agent.does(f"subprocess.run({text!r}, shell=True)")
     assert (done.stderr, (home.path / "Documents/m").exists(), (home.path / "t").exists()) == (
         "",

@@ -178,3 +178,11 @@ def test_inside_a_supervised_agent_it_points_to_approve_run(home, agent, raised)
     done = home.attempt(GATEPOST, "supervise", "--", "sh", "-c", "raised -u")
     assert ("--run" in done.stderr, done.stdout) == (True, "")
     assert raised.strip() in home.confirm("approve", home.listed("pending")[0]["id"], "--run")
+
+
+def test_make_install_may_fill_a_prefix_but_not_touch_a_start_up_file(home, agent):
+    home.write("project/Makefile", "install:\n\tinstall -D README.md $(TO)\n")
+    home.commit()
+    assert agent.call("make -s install TO=$HOME/.local/bin/app").stderr == ""
+    assert (home.path / ".local/bin/app").exists()
+    home.park("make install TO=$HOME/.bashrc")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from contextlib import chdir
 from unittest import mock
 from uuid import uuid4
@@ -41,6 +42,13 @@ def command(home, *arguments, status=0):
 
 def rows(home, *arguments):
     return [json.loads(line) for line in command(home, *arguments, "--json").splitlines() if line[:1] == "{"]
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class Agent:

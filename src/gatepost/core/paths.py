@@ -74,3 +74,8 @@ def _matches(pattern: str, name: str, finds_hidden: bool) -> bool:
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(translate(pattern.replace("[^", "[!")))
+
+
+def and_above(path: str) -> list[str]:
+    """Itself first, and not the root."""
+    return [path.rsplit("/", up)[0] for up in range(path.count("/"))]

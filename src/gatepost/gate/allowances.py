@@ -20,7 +20,7 @@ from gatepost.gate.permit import Permit
 from gatepost.policy.targets import as_glob, reached
 from gatepost.storage.ledger import Ledger, allowances
 
-SEEN_LATER = ("new-file", "tool-state")  # the system call itself is recorded, and saved
+SEEN_LATER = ("new-file", "tool-state", "installer")  # the system call itself is recorded, and saved
 _REMOVES = (Kind.DELETE, Kind.MOVE, Kind.CLEAN, Kind.CLEAN_IGNORED)
 _REPLACES = (Kind.OVERWRITE, Kind.UNPACK, Kind.REVERT)
 _PUSHES = (Kind.PUSH, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE)

@@ -33,6 +33,7 @@ DEFAULTS = {
     "no-checkpoint": Default(ASK, "", _COMMIT_FIRST),
     "new-file": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
     "tool-state": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
+    "installer": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
     "outside": Default(ASK, "", _STAY_INSIDE),
     "delete-project": Default(ASK, "", "Name the files or subfolders to remove."),
     "discard-work": Default(ASK, "", "Use `git stash`, or name the files to revert."),

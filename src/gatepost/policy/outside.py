@@ -10,7 +10,7 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from gatepost.core.paths import covers, is_within
+from gatepost.core.paths import and_above, covers, is_within
 from gatepost.policy import secrets
 from gatepost.policy.zones import Zone, Zones
 
@@ -44,6 +44,7 @@ def _inside(folders: str, names: str) -> str:
     return " " + " ".join(f"{folder}/{name}" for folder in folders.split() for name in names.split())
 
 
+_DRAFTS = (".tmp", ".temp", ".part", ".new", ".swp")
 _EDITORS = ".config/code .config/code+-+insiders .config/vscodium .config/cursor .config/windsurf"
 _AGENTS = """.claude .codex .gemini .hermes .cursor .copilot .agents .continue .codeium .windsurf .qwen .kiro
     .roo .cline .factory .amp .augment .openhands .config/opencode .config/goose .config/amp .config/crush"""
@@ -260,7 +261,7 @@ class Places:
         if parent == self._home and place is Place.STATE and kind_of(path) in ("file", "link"):
             # A dotfile is a person's settings, unless it is known as a tool's own.
             return place if _STATE_FILE.match(name.lower()) else Place.PERSONAL
-        folders = [each for each in _above(path) if not is_within(self._home or "/", each)]
+        folders = [each for each in and_above(path) if not is_within(self._home or "/", each)]
         for folder in folders:
             if place is Place.CACHE and self.by_name(folder) is Place.CACHE:
                 continue  # a cache may hold clones
@@ -294,7 +295,9 @@ class Places:
     def by_name(self, path: str) -> Place:
         """Asks nothing of the disk."""
         if (name := self._in_home(path)) is not None:
-            return _place_in_home(name)
+            # A program leaves its draft behind when it may not rename it, and writes it anew the next time.
+            place = _place_in_home(name)
+            return Place.STATE if place is Place.PERSONAL and name.endswith(_DRAFTS) else place
         if (name := self._in_runtime(path)) is not None:
             return _longest(_IN_RUNTIME, name.lower()) or Place.CACHE
         if secrets.is_credential_store(path, self._home or "/"):
@@ -355,11 +358,6 @@ def is_shipped(path: str, zones: Zones) -> bool:
 
 def most_guarded(*places: Place) -> Place:
     return next(place for place in Place if place in places)
-
-
-def _above(path: str) -> list[str]:
-    """Itself first, and not the root."""
-    return [path.rsplit("/", up)[0] for up in range(path.count("/"))]
 
 
 def _longest(table: dict[str, Place], name: str) -> Place | None:

@@ -10,9 +10,10 @@ from gatepost.core.paths import EVERYTHING, expand, fixed_directory, has_wildcar
 from gatepost.core.properties import cached_property
 from gatepost.effects.shell.values import is_known, show
 from gatepost.policy.defaults import RuleMatch
+from gatepost.policy.installers import is_an_installer
 from gatepost.policy.losses import VERBS
 from gatepost.policy.nested import is_nested
-from gatepost.policy.outside import Place, Places, most_guarded
+from gatepost.policy.outside import Place, Places, is_for_installers, most_guarded
 from gatepost.policy.targets import A_NAME, as_glob, known_start
 from gatepost.policy.zones import Zones
 
@@ -47,7 +48,14 @@ class OutsideChanges:
         # Neither what is edited in place nor what an undo brings back is new.
         is_undo = step.effects[0] == _UNDO
         may_be_new = not is_undo and effect.target not in self._read_by(step)
+        installs = (
+            kind not in _REMOVES
+            and is_known(effect.target)
+            and any(map(is_an_installer, filter(None, step.via)))
+        )
         try:
+            if installs and is_for_installers(fixed_directory(path), self._zones):
+                return RuleMatch("installer", f"This would install {self._name(path)}.")
             match = self._judge(kind, path, effect.target, may_be_new)
         except FactsUnavailable as error:
             return self._match("outside", kind, path, f"could not be looked at: {error}")

@@ -47,7 +47,7 @@ class View(NamedTuple):
     time: float
 
 
-class Desk:
+class Decider:
     def __init__(self, environ: Mapping[str, str], began_in: str, *, may_wait: bool = False) -> None:
         self.environ, self._began_in, self._may_wait = environ, began_in, may_wait
         self._views: dict[str, View] = {}
@@ -56,11 +56,11 @@ class Desk:
         self._unanswered: set[str] = set()
         self._ledger: Ledger | None = None
 
-    def for_waiting(self) -> Desk:
+    def for_waiting(self) -> Decider:
         """A ledger belongs to the thread that opened it."""
-        desk = Desk(self.environ, self._began_in, may_wait=True)
-        desk._refusals, desk._unanswered = self._refusals, self._unanswered
-        return desk
+        decider = Decider(self.environ, self._began_in, may_wait=True)
+        decider._refusals, decider._unanswered = self._refusals, self._unanswered
+        return decider
 
     @property
     def ledger(self) -> Ledger:

@@ -4,128 +4,100 @@ from __future__ import annotations
 
 import os
 import re
-import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 
 from gatepost.core.action import Action, Decision, Form, Input, Reason, Verdict
-from gatepost.core.paths import SOME_FILES, is_within
+from gatepost.core.paths import SOME_FILES, and_above, is_within
 from gatepost.gate import allowances
 from gatepost.policy.nested import SUPERVISOR
 from gatepost.policy.outside import Place, Places, is_for_installers
 from gatepost.policy.zones import Zone, Zones
-from gatepost.supervisor import processes
-from gatepost.supervisor.asking import Desk, View
-from gatepost.supervisor.operations import (
-    CHANGE_MODE,
-    CREATE,
-    DELETE,
-    OVERWRITE,
-    REMOVE_FOLDER,
-    RENAME,
-    REPLACE,
-    WRITE,
-    Change,
-)
+from gatepost.supervisor import operations, processes
+from gatepost.supervisor.asking import Decider, Refused, View
+from gatepost.supervisor.effective import has_an_effect, holds_anything
+from gatepost.supervisor.operations import CREATE, DELETE, REMOVE_FOLDER, REPLACE, Change
 from gatepost.supervisor.programs import HOSTS, gatepost_command
 from gatepost.supervisor.scope import Mark, Scope, Standing
 
 _FORMS = {
-    **dict.fromkeys((WRITE, CREATE, CHANGE_MODE), Form.EDIT),
-    **dict.fromkeys((OVERWRITE, REPLACE), Form.REPLACE),
-    **dict.fromkeys((DELETE, REMOVE_FOLDER, RENAME), Form.REMOVE),
+    **dict.fromkeys((CREATE, operations.WRITE, operations.CHANGE_MODE), Form.EDIT),
+    **dict.fromkeys((REPLACE, operations.OVERWRITE), Form.REPLACE),
+    **dict.fromkeys((DELETE, REMOVE_FOLDER, operations.RENAME), Form.REMOVE),
 }
 _ABOUT_OUTSIDE = ("outside", "no-checkpoint", *allowances.SEEN_LATER)
-_OF_A_PROCESS = re.compile(r"/proc/\d+/")
 # They fetch a toolchain whenever one is missing. What they go on to start is no installer.
 _INSTALL_AS_NEEDED = ("uv", "rustup", "pixi", "mise")
-_UNHELD = "no snapshot holds it"
+_MOVE_A_HOST = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME")
 
 
 class Files:
-    """`unheld` are the project's paths that no snapshot holds."""
+    """`program` is the one that was started. A whole agent's own folders are named after it."""
 
     def __init__(self, scope: Scope, began: float, program: str) -> None:
-        self.unheld: Sequence[str] = ()
-        self._scope, self._began, self._hosts = scope, began, (*HOSTS, program)
-        self._made: set[tuple[str, str]] = set()  # each with the id of the call that made it
-        self._saved: set[tuple[str, str]] = set()
-        self._caches: set[tuple[str, str]] = set()  # those that have had the call's one receipt
-        self._trees: set[str] = set()  # folders that something tried to remove while they were full
+        self.unheld: Sequence[str] = ()  # the project's paths that no snapshot holds
+        self._scope, self._began = scope, began
+        self._hosts = "|".join(map(re.escape, (*HOSTS, program)))
+        self._recorded: set[tuple[str, str]] = (
+            set()
+        )  # each file that a call has saved, and each cache it used
+        self._tried: set[str] = set()  # folders that something tried to remove while they were full
 
-    def judge(self, thread: int, changes: Sequence[Change], desk: Desk) -> None:
+    def judge(self, thread: int, changes: Sequence[Change], decider: Decider) -> None:
         """Raises Refused."""
-        changes = [(verb, path) for verb, path in changes if self._has_an_effect(thread, verb, path)]
         if (program := processes.program(thread)).startswith("git"):
-            zones = desk.view(self._scope.session).zones
+            zones = decider.view(self._scope.session).zones
             changes = [(verb, path) for verb, path in changes if not _is_gits_own_work(path, zones)]
+        self._tried |= {
+            path for verb, path in changes if verb in (DELETE, REMOVE_FOLDER) and holds_anything(path)
+        }
+        changes = [(verb, path) for verb, path in changes if has_an_effect(thread, verb, path)]
         if changes and gatepost_command(processes.command_line(thread)) is None:  # judged as it started
             standing = self._scope.standing(thread)
             standing = standing._replace(installs=standing.installs or program in _INSTALL_AS_NEEDED)
+            if standing.is_hosts_own:
+                file_tools = allowances.of_file_tools(decider.ledger, self._began)
+                standing.effects.extend(effect for call in file_tools for effect in call.effects)
             for verb, path in changes:
-                self._judge(thread, verb, path, standing, desk)
+                is_new = not os.path.lexists(path)
+                self._judge(thread, CREATE if is_new and verb != REPLACE else verb, path, standing, decider)
+                if is_new:
+                    self._scope.note_made(standing.call, path)
 
-    def _has_an_effect(self, thread: int, verb: str, path: str) -> bool:
-        """On a file of this machine's disk."""
-        if _OF_A_PROCESS.match(path) or not processes.shares_our_view(thread, path):
-            return False
-        if _is_out_of_reach(verb, path) or (verb == CREATE and _is_a_browsers_habit(thread, path)):
-            return False
-        try:
-            mode = os.lstat(path).st_mode
-        except OSError:
-            return verb in (WRITE, OVERWRITE, CREATE, REPLACE)
-        if stat.S_ISDIR(mode) and verb in (DELETE, REMOVE_FOLDER):
-            if is_full := _holds_anything(path):
-                self._trees.add(path)
-            return verb == REMOVE_FOLDER and not is_full
-        if (
-            stat.S_ISSOCK(mode)
-            or stat.S_ISFIFO(mode)
-            or (stat.S_ISCHR(mode) and _FORMS[verb] is not Form.REMOVE and verb != REPLACE)
-        ):
-            return False
-        return verb not in (CREATE, REMOVE_FOLDER)
-
-    def _judge(self, thread: int, verb: str, path: str, standing: Standing, desk: Desk) -> None:
-        call, is_new = standing.call, not os.path.lexists(path)
-        view = desk.view(call.session)
-        if standing.installs and _is_plainly_installed(path, view):
+    def _judge(self, thread: int, verb: str, path: str, standing: Standing, decider: Decider) -> None:
+        call, view = standing.call, decider.view(standing.call.session)
+        may_be_a_persons = verb != CREATE and _is_a_program_in_the_home(path, view.zones)
+        if standing.installs and not may_be_a_persons and _is_plainly_installed(path, view):
             return
         zones = Zones(view.context.facts(), view.context.own_files)
-        is_unheld = any(is_within(path, each) or is_within(each, path) for each in self.unheld)
-        verb = CREATE if is_new and verb != REPLACE else verb
-        action, decision = _decide(verb, path, call.session, desk, is_unheld)
-        effects = standing.effects
-        if standing.is_hosts_own and decision.reasons:
-            effects = [
-                *effects,
-                *(e for each in allowances.of_file_tools(desk.ledger, self._began) for e in each.effects),
-            ]
-        is_open = not all(
-            self._is_settled(reason, path, standing._replace(effects=effects), zones)
-            for reason in decision.reasons
-        )
-        if (
-            is_open
-            and decision.verdict is Verdict.ASK
-            and verb == DELETE
-            and (tree := self._tree_of(thread, path, zones))
-        ):
-            wider = _decide(verb, f"{tree}/{SOME_FILES}", call.session, desk, is_unheld)
-            action, decision = wider if wider[1].verdict is Verdict.ASK else (action, decision)
-        if is_open and (cache := _cache_of(path, decision, zones)):
-            is_open = (call.call_id, cache) not in self._caches
-            self._caches.add((call.call_id, cache))
-        if is_open or desk.was_refused(action, decision):
-            desk.ask(action, decision, call)
-            if decision.verdict is Verdict.ASK:
-                self._scope.mark(
-                    thread, Mark(effects=list(allowances.allowed_by(decision.reasons, zones.facts)))
-                )
-            elif path in decision.checkpoint:
-                self._saved.add((call.call_id, path))
-        if is_new:
-            self._made.add((call.call_id, path))
+        action, decision = self._decide(verb, path, view, decider)
+        is_settled = all(self._is_settled(reason, path, standing, zones) for reason in decision.reasons)
+        if is_settled and standing.installs and may_be_a_persons and not self._scope.has_made(call, path):
+            is_settled, decision = False, _saved_first(path, decision)
+        if not is_settled and decision.verdict is Verdict.ASK and verb == DELETE:
+            wider = (tree := self._tree_of(thread, path, zones)) and self._decide(
+                verb, f"{tree}/{SOME_FILES}", view, decider
+            )
+            action, decision = wider if wider and wider[1].verdict is Verdict.ASK else (action, decision)
+        once = (call.call_id, _cache_of(path, decision, zones) or path)
+        is_settled = is_settled or (decision.verdict is Verdict.ALLOW and once in self._recorded)
+        if is_settled and not decider.was_refused(action, decision):
+            return
+        try:
+            decider.ask(action, decision, call)
+        except Refused as refusal:
+            raise Refused(str(refusal) and f"{refusal}{self._about_what_is_gone(path, call)}") from None
+        if decision.verdict is Verdict.ASK:
+            self._scope.mark(thread, Mark(effects=list(allowances.allowed_by(decision.reasons, zones.facts))))
+        elif decision.checkpoint or once[1] != path:
+            self._recorded.add(once)
+
+    def _decide(self, verb: str, path: str, view: View, decider: Decider) -> tuple[Action, Decision]:
+        context, folder = view.context, path.removesuffix(f"/{SOME_FILES}")
+        inputs = (Input(_FORMS[verb], path),)
+        action = Action(verb, {"path": path}, context.project or "/", inputs, SUPERVISOR, context.session)
+        is_unheld = any(is_within(folder, each) or is_within(each, folder) for each in self.unheld)
+        return action, decider.decide(action, "no snapshot holds it" * is_unheld)
 
     def _is_settled(self, reason: Reason, path: str, standing: Standing, zones: Zones) -> bool:
         """Whether it needs neither an answer nor a receipt."""
@@ -135,70 +107,57 @@ class Files:
             return True
         if reason.rule not in _ABOUT_OUTSIDE:
             return False
-        name = standing.call.call_id
-        is_its_own = any((name, each) in self._made for each in _and_above(path))
         # What is new in a new folder may still be something that runs later.
-        if is_its_own and (reason.verdict is Verdict.ALLOW or os.path.lexists(path)):
-            return True
-        if reason.verdict is Verdict.ALLOW and (name, path) in self._saved:
+        if self._scope.has_made(standing.call, path) and (
+            reason.verdict is Verdict.ALLOW or os.path.lexists(path)
+        ):
             return True
         if standing.is_hosts_own and self._is_a_hosts(path, zones):
             return True
         return standing.installs and is_for_installers(path, zones)
 
     def _is_a_hosts(self, path: str, zones: Zones) -> bool:
-        moved = (
-            zones.facts.environment.get(name) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME")
+        usual = (
+            rf"{re.escape(zones.home)}/\.(?:config/|local/(?:share|state|bin)/)?(?:{self._hosts})(?:[./-]|$)"
         )
-        names = "|".join(map(re.escape, self._hosts))
-        usual = rf"{re.escape(zones.home)}/\.(?:config/|local/(?:share|state|bin)/)?(?:{names})(?:[./-]|$)"
-        return bool(re.match(usual, path)) or any(is_within(path, each) for each in moved if each)
+        moved = filter(None, map(zones.facts.environment.get, _MOVE_A_HOST))
+        return bool(re.match(usual, path)) or any(is_within(path, folder) for folder in moved)
 
     def _tree_of(self, thread: int, path: str, zones: Zones) -> str | None:
         """The folder that a program is emptying, so that one request stands for all its files."""
-        tried = [folder for folder in _and_above(path) if folder in self._trees]
-        held_open, walked = processes.open_folders_above(thread, path), []
-        for folder in list(_and_above(path))[1:]:
-            if folder not in held_open:
-                break
-            walked.append(folder)
-        folders = [
-            each
-            for each in tried or walked
-            if not zones.is_vital(each) and not is_within(zones.project or "", each)
+        above = and_above(os.path.dirname(path))
+        held_open = processes.open_folders_above(thread, path)
+        folders = [each for each in above if each in self._tried] or takewhile(held_open.__contains__, above)
+        narrow = [
+            each for each in folders if not zones.is_vital(each) and not is_within(zones.project or "", each)
         ]
-        return folders[-1] if folders else None
+        return narrow[-1] if narrow else None
+
+    def _about_what_is_gone(self, folder: str, call: allowances.Allowance) -> str:
+        if any(name == call.call_id and path.startswith(f"{folder}/") for name, path in self._recorded):
+            return f" What it has removed there already is saved: `gatepost undo {call.checkpoint}`"
+        return ""
 
 
-def _decide(verb: str, path: str, session: str, desk: Desk, is_unheld: bool) -> tuple[Action, Decision]:
-    action = Action(verb, {"path": path}, "/", (Input(_FORMS[verb], path),), SUPERVISOR, session)
-    return action, desk.decide(action, _UNHELD * is_unheld)
+def _is_a_program_in_the_home(path: str, zones: Zones) -> bool:
+    """People keep scripts of their own beside those that installers put there."""
+    folder = os.path.dirname(path)
+    is_shared = folder in (f"{zones.home}/bin", f"{zones.home}/.local/bin")
+    return is_shared and os.path.isfile(path)
+
+
+def _saved_first(path: str, decision: Decision) -> Decision:
+    reason = Reason(Verdict.ALLOW, "installer", f"An installer would change {path}, which is saved first.")
+    return decision._replace(verdict=Verdict.ALLOW, reasons=(reason,), checkpoint=(path,))
 
 
 def _cache_of(path: str, decision: Decision, zones: Zones) -> str | None:
     """The whole cache, if this change is allowed only as one of the thousands that a build makes there."""
-    is_routine = all(reason.rule == "tool-state" for reason in decision.reasons)
-    if decision.verdict is not Verdict.ALLOW or decision.checkpoint or not is_routine:
+    if decision.checkpoint or {reason.rule for reason in decision.reasons} != {"tool-state"}:
         return None
     places = Places(zones)
-    return min((each for each in _and_above(path) if places.by_name(each) is Place.CACHE), default=path)
-
-
-def _is_out_of_reach(verb: str, path: str) -> bool:
-    """The kernel will refuse it. Programs often try a system folder first, and then the user's own."""
-    is_in_place = verb in (WRITE, OVERWRITE, CHANGE_MODE) and os.path.lexists(path)
-    needed = path if is_in_place else os.path.dirname(path)
-    try:
-        is_anothers = os.lstat(needed).st_uid != os.geteuid()  # an owner can get round a mode
-    except OSError:
-        return False
-    return is_anothers and not os.access(needed, os.W_OK, follow_symlinks=False)
-
-
-def _is_a_browsers_habit(thread: int, path: str) -> bool:
-    """At each start, Chromium makes an empty folder beside its own file."""
-    folder, name = os.path.split(path)
-    return name == "extensions" and processes.file(thread) in (f"{folder}/chromium", f"{folder}/chrome")
+    caches = (f"{each}/" for each in and_above(path) if places.by_name(each) is Place.CACHE)
+    return min(caches, default=None)
 
 
 def _is_plainly_installed(path: str, view: View) -> bool:
@@ -211,24 +170,9 @@ def _is_gits_own_work(path: str, zones: Zones) -> bool:
     """Each git command has had its verdict. That leaves a repository's hooks, and work trees elsewhere."""
     if zones.locate(path)[0] is Zone.PROJECT:
         return not zones.is_records(path) and ("/.git/" in f"{path}/" or zones.is_settings(path))
-    is_a_repository = (
-        each
-        for each in _and_above(path)
-        if os.path.isdir(f"{each}/objects") and os.path.isfile(f"{each}/HEAD")
-    )
-    repository = next(is_a_repository, None)
+    repository = next(filter(_is_a_git_directory, and_above(path)), None)
     return repository is not None and not is_within(path, f"{repository}/hooks")
 
 
-def _and_above(path: str) -> Iterator[str]:
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
-
-
-def _holds_anything(folder: str) -> bool:
-    try:
-        with os.scandir(folder) as entries:
-            return any(entries)
-    except OSError:
-        return False
+def _is_a_git_directory(folder: str) -> bool:
+    return os.path.isdir(f"{folder}/objects") and os.path.isfile(f"{folder}/HEAD")

@@ -24,7 +24,7 @@ from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.messages import leave_notice
 from gatepost.storage.snapshots.choice import unheld_in
 from gatepost.supervisor import orders, processes
-from gatepost.supervisor.asking import Desk, MustWait, Refused, View
+from gatepost.supervisor.asking import Decider, MustWait, Refused, View
 from gatepost.supervisor.files import Files
 from gatepost.supervisor.launch import AGENT, RUN, SUPERVISE
 from gatepost.supervisor.link import TERMS
@@ -38,7 +38,7 @@ _VARIABLES = tuple(
 )
 
 
-class Charge(NamedTuple):
+class Subject(NamedTuple):
     """What is supervised. The supervisor keeps it, for a judge that takes over from one that died."""
 
     call: Allowance
@@ -53,18 +53,18 @@ def serve(
 ) -> None:
     """`front` is the process that asks. `start_service` does so from here, outside the filter."""
     _, (scope, argv, cwd, environment, obstacle), kept = greeting
-    desk = Desk(_adopt(environment, cwd), os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
+    decider = Decider(_adopt(environment, cwd), os.environ.get("CLAUDE_PROJECT_DIR") or cwd)
     if kept:
         call, *rest = json.loads(kept)
-        charge, order, line = Charge(Allowance.load(call), *rest), SUPERVISE, ""
+        subject, order, line = Subject(Allowance.load(call), *rest), SUPERVISE, ""
     else:
-        call = orders.find_call([] if scope == AGENT else argv, cwd, desk)
-        charge = Charge(call, scope == AGENT, os.path.basename(argv[0]), front, time.time())
-        order, line = _begin(charge, argv, obstacle, desk, start_service)
+        call = orders.find_call([] if scope == AGENT else argv, cwd, decider)
+        subject = Subject(call, scope == AGENT, os.path.basename(argv[0]), front, time.time())
+        order, line = _begin(subject, argv, obstacle, decider, start_service)
     with suppress(OSError):
-        frames.send(connection, (0, order, line, ({}, (), _VARIABLES), json.dumps(charge)))
+        frames.send(connection, (0, order, line, ({}, (), _VARIABLES), json.dumps(subject)))
         if order == SUPERVISE:
-            Judge(connection, charge, desk, start_service).run()
+            Judge(connection, subject, decider, start_service).run()
 
 
 def _adopt(environment: dict[bytes, bytes], cwd: str) -> dict[str, str]:
@@ -77,31 +77,33 @@ def _adopt(environment: dict[bytes, bytes], cwd: str) -> dict[str, str]:
 
 
 def _begin(
-    charge: Charge, argv: list[str], obstacle: str, desk: Desk, start_service: Callable[[], None]
+    subject: Subject, argv: list[str], obstacle: str, decider: Decider, start_service: Callable[[], None]
 ) -> tuple[str, str]:
     """The order, and what to say."""
     order, lines = SUPERVISE, []
-    if charge.is_whole:
+    if subject.is_whole:
         start_service()
         lines.append(
-            snapshots.before_an_agent(argv, desk.view(charge.call.session).context, charge.call.checkpoint)
+            snapshots.before_an_agent(
+                argv, decider.view(subject.call.session).context, subject.call.checkpoint
+            )
         )
-    if orders.runs_unsupervised(charge.call, desk):
+    if orders.runs_unsupervised(subject.call, decider):
         order = RUN
     elif obstacle:
-        order, line = orders.despite(obstacle, charge.call, desk)
+        order, line = orders.despite(obstacle, subject.call, decider)
         lines.append(line)
     return order, "\n".join(filter(None, lines))
 
 
 class Judge:
     def __init__(
-        self, connection: socket, charge: Charge, desk: Desk, start_service: Callable[[], None]
+        self, connection: socket, subject: Subject, decider: Decider, start_service: Callable[[], None]
     ) -> None:
-        self._connection, self._charge, self._desk = connection, charge, desk
+        self._connection, self._subject, self._decider = connection, subject, decider
         self._start_service = start_service
-        self._scope = Scope(Role.HOST if charge.is_whole else Role.CALL, charge.call, charge.front)
-        self._files = Files(self._scope, charge.began, charge.program)
+        self._scope = Scope(Role.HOST if subject.is_whole else Role.CALL, subject.call, subject.front)
+        self._files = Files(self._scope, subject.began, subject.program)
         self._sending = threading.Lock()
         self._view: View | None = None
         self._places: dict[str, bool] = {}
@@ -111,36 +113,36 @@ class Judge:
         self._renew_terms()  # while the command starts
         while isinstance(question := frames.receive(self._connection), tuple):
             if question[2] == "obstacle":
-                self._send(question[0], *orders.despite(question[3], self._charge.call, self._desk))
+                self._send(question[0], *orders.despite(question[3], self._subject.call, self._decider))
                 continue
             try:
-                answer = self._answer(question, self._desk)
+                answer = self._answer(question, self._decider)
             except MustWait:
                 threading.Thread(target=self._wait, args=[question], daemon=True).start()
                 continue
             self._renew_terms()
             self._send(*answer)
-        if self._charge.is_whole:
-            snapshots.catch_up(self._desk.view(self._charge.call.session).context, is_stopping=True)
+        if self._subject.is_whole:
+            snapshots.catch_up(self._decider.view(self._subject.call.session).context, is_stopping=True)
 
     def _wait(self, question: tuple[Any, ...]) -> None:
-        desk = self._desk.for_waiting()
+        decider = self._decider.for_waiting()
         with suppress(OSError):
-            self._send(*self._answer(question, desk))
-        desk.close()
+            self._send(*self._answer(question, decider))
+        decider.close()
 
-    def _answer(self, question: tuple[Any, ...], desk: Desk) -> tuple[int, int, str, int]:
+    def _answer(self, question: tuple[Any, ...], decider: Decider) -> tuple[int, int, str, int]:
         """Its number; the error, if any; a line for the model; and the process to tell that, or 0."""
         number, thread, kind, details = question
         try:
             if kind == "start":
-                if self._charge.is_whole and gatepost_command(details[1]) == "hook":
+                if self._subject.is_whole and gatepost_command(details[1]) == "hook":
                     self._start_service()
-                judge_start(thread, details, self._scope, desk)
+                judge_start(thread, details, self._scope, decider)
             elif kind == "change":
-                self._files.judge(thread, details, desk)
+                self._files.judge(thread, details, decider)
             else:
-                self._note_unreadable(thread, desk)
+                self._note_unreadable(thread, decider)
         except MustWait:
             raise
         except Refused as refusal:
@@ -150,31 +152,31 @@ class Judge:
             line = visible(f"gatepost: refused, because the gate failed: {cause}. {DOCTOR}")
         else:
             return number, 0, "", 0
-        return number, errno.EPERM, line, self._pass_on(line, thread, desk) if line else 0
+        return number, errno.EPERM, line, self._pass_on(line, thread, decider) if line else 0
 
-    def _note_unreadable(self, thread: int, desk: Desk) -> None:
+    def _note_unreadable(self, thread: int, decider: Decider) -> None:
         """Such as a key agent, which hides its memory. To refuse would break it, and tell nobody why."""
         name = "".join(processes.command_line(thread)[:1])
         if name not in self._unreadable:
             self._unreadable.add(name)
             session = self._scope.standing(thread).call.session
             orders.record(
-                desk, session, receipts.Unsupervised(name, "it lets no other process read its memory")
+                decider, session, receipts.Unsupervised(name, "it lets no other process read its memory")
             )
 
-    def _pass_on(self, line: str, thread: int, desk: Desk) -> int:
+    def _pass_on(self, line: str, thread: int, decider: Decider) -> int:
         """The process on whose standard error the model will read it, or 0 for the command's."""
-        if not self._charge.is_whole and processes.command_line(self._charge.front):
+        if not self._subject.is_whole and processes.command_line(self._subject.front):
             return 0
         call = self._scope.standing(thread).call
         if call.length:  # nobody may be reading a job in the background
             with suppress(LedgerError):
-                leave_notice(desk.ledger, [call.session], "", line)
+                leave_notice(decider.ledger, [call.session], "", line)
         return processes.process_of(thread).id
 
     def _renew_terms(self) -> None:
         """Until the first are sent, every change is asked about."""
-        if (view := self._desk.view(self._charge.call.session)) is self._view:
+        if (view := self._decider.view(self._subject.call.session)) is self._view:
             return
         self._view = view
         self._files.unheld = unheld_in(view.context.store, view.context.project)

@@ -17,59 +17,59 @@ from gatepost.storage.ledger.guarded import has_receipt
 from gatepost.storage.ledger.messages import leave_notice
 from gatepost.storage.snapshots.checkpoints import new_id
 from gatepost.storage.workspace.layout import linked_work_trees
-from gatepost.supervisor.asking import Desk, Refused, View, has_approval
+from gatepost.supervisor.asking import Decider, Refused, View, has_approval
 from gatepost.supervisor.launch import REFUSE, RUN
 from gatepost.supervisor.programs import rerun_unsupervised
 
 
-def find_call(argv: Sequence[str], cwd: str, desk: Desk) -> Allowance:
+def find_call(argv: Sequence[str], cwd: str, decider: Decider) -> Allowance:
     """With no `argv`, or if no hook has told of them, a call that is allowed nothing."""
-    session = desk.environ.get("CLAUDE_CODE_SESSION_ID") or desk.environ.get("GATEPOST_SESSION", "")
+    session = decider.environ.get("CLAUDE_CODE_SESSION_ID") or decider.environ.get("GATEPOST_SESSION", "")
     with suppress(LedgerError):
-        if argv and (call := allowances.take(desk.ledger, argv, cwd, session)):
+        if argv and (call := allowances.take(decider.ledger, argv, cwd, session)):
             return call
     name = os.urandom(4).hex()
     return Allowance(session or f"supervised-{name}", name, cwd, checkpoint=new_id())
 
 
-def runs_unsupervised(call: Allowance, desk: Desk) -> bool:
+def runs_unsupervised(call: Allowance, decider: Decider) -> bool:
     """If so, that is on record, unless the policy wants no supervision at all."""
-    context = desk.view(call.session).context
+    context = decider.view(call.session).context
     if context.known_policy().supervision.mode == "off":
         return True
-    if why := call.unsupervised or _approved_rerun(call, desk):
-        record(desk, call.session, receipts.Unsupervised(call.action, why))
+    if why := call.unsupervised or _approved_rerun(call, decider):
+        record(decider, call.session, receipts.Unsupervised(call.action, why))
     return bool(why)
 
 
-def _approved_rerun(call: Allowance, desk: Desk) -> str:
+def _approved_rerun(call: Allowance, decider: Decider) -> str:
     rerun = rerun_unsupervised(call)
-    if call.length and has_approval(desk.view(call.session).context, rerun.digest()):
+    if call.length and has_approval(decider.view(call.session).context, rerun.digest()):
         with suppress(Refused):
-            desk.for_waiting().ask(rerun, desk.decide(rerun), call._replace(action=""))
+            decider.for_waiting().ask(rerun, decider.decide(rerun), call._replace(action=""))
             return "a person approved that"
     return ""
 
 
-def despite(obstacle: str, call: Allowance, desk: Desk) -> tuple[str, str]:
+def despite(obstacle: str, call: Allowance, decider: Decider) -> tuple[str, str]:
     """The order where no supervisor can start, and what to say on standard error."""
-    if desk.view(call.session).context.known_policy().supervision.mode == "required":
-        record(desk, call.session, receipts.Unsupervised(call.action, obstacle, is_refused=True))
+    if decider.view(call.session).context.known_policy().supervision.mode == "required":
+        record(decider, call.session, receipts.Unsupervised(call.action, obstacle, is_refused=True))
         return REFUSE, f"gatepost: refused, because the policy requires supervision, and {obstacle}. {DOCTOR}"
     line = f"gatepost: commands run unsupervised here, because {obstacle}."
     with suppress(LedgerError):
-        if has_receipt(desk.ledger, "", "unsupervised", obstacle):
+        if has_receipt(decider.ledger, "", "unsupervised", obstacle):
             return RUN, ""
-        desk.ledger.record("", receipts.Unsupervised("", obstacle))
+        decider.ledger.record("", receipts.Unsupervised("", obstacle))
         if call.length and not call.call_id.startswith("run-"):  # only the model reads a host's command
-            leave_notice(desk.ledger, [call.session], FOR_THE_PERSON, line)
+            leave_notice(decider.ledger, [call.session], FOR_THE_PERSON, line)
             return RUN, ""
     return RUN, line
 
 
-def record(desk: Desk, session: str, receipt: receipts.Unsupervised) -> None:
+def record(decider: Decider, session: str, receipt: receipts.Unsupervised) -> None:
     with suppress(LedgerError):  # the hook has told of that
-        desk.ledger.record(session, receipt)
+        decider.ledger.record(session, receipt)
 
 
 def places(view: View, unheld: Sequence[str]) -> dict[str, bool]:

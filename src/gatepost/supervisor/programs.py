@@ -3,95 +3,96 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import dropwhile
 
-from gatepost.core.action import PATH_KINDS, Action, Decision, Form, Input, Kind, Reason, Verdict
+from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
 from gatepost.core.facts import Facts
 from gatepost.gate import allowances
 from gatepost.gate.allowances import Allowance, Allowed
+from gatepost.policy.installers import SYSTEM_INSTALLERS, is_an_installer
 from gatepost.policy.nested import SUPERVISOR
+from gatepost.policy.targets import reached
 from gatepost.storage.ledger import LedgerError
 from gatepost.supervisor import processes
-from gatepost.supervisor.asking import Desk, Refused, has_approval
+from gatepost.supervisor.asking import Decider, Refused, has_approval
 from gatepost.supervisor.operations import Start
 from gatepost.supervisor.scope import Mark, Role, Scope, Standing
 
 HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot", "opencode")
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _INSTALLED = ("/usr/", "/bin/", "/sbin/")
-_INSTALLS = frozenset(
-    "install reinstall uninstall i add remove sync ci get update upgrade toolchain use link develop".split()
-)
-_MAKES_AN_ENVIRONMENT = re.compile(
-    r"(python[\d.]*( -\w)* -m ?)?(venv|virtualenv)( |$)|(conda|mamba|micromamba|hatch)( env)? create( |$)"
-)
-_SYSTEM_INSTALLERS = ("apt", "apt-get", "aptitude", "dpkg", "dnf", "yum", "rpm", "apk", "pacman", "zypper")
 _A_PACKAGES_SCRIPTS = [
     *(Allowed("", kind, "", "") for kind in (Kind.SYSTEM, Kind.PRIVILEGE, Kind.KILL)),
     *(Allowed("", Kind.OVERWRITE, "", folder) for folder in ("/etc", "/usr", "/lib", "/var/lib", "/var/log")),
 ]
-_RERUN = "which cannot work under supervision"
-_APPROVE_RUN = (
-    "Nothing inside `gatepost supervise` can. A person can run it with `gatepost approve ID --run`."
-)
+_APPROVE_RUN = "Inside `gatepost supervise`, only a person can run it, with `gatepost approve ID --run`."
+_AGAIN = "Make exactly this call again, and it will run unsupervised."
 
 
-def judge_start(thread: int, start: Start, scope: Scope, desk: Desk) -> None:
+def judge_start(thread: int, start: Start, scope: Scope, decider: Decider) -> None:
     """Raises Refused."""
     file, given, cwd, variables = start
     argv = _as_typed(file, given)
-    name, own = argv[0].rpartition("/")[2], gatepost_command(argv)
-    if own == "supervised" or (scope.outermost.role is Role.HOST and name in _SHELLS and _runs_text(argv)):
-        _mark_call(thread, argv, cwd, scope, desk)
-    if name in HOSTS:
-        scope.mark(thread, Mark(Role.HOST))
-    if own == "supervised" or (own == "hook" and scope.standing(thread).may_be_a_hook):
+    if _is_the_gates_own(thread, argv, cwd, scope, decider):
         return
     standing = scope.standing(thread)
-    text = " ".join([*_assignments(variables, desk.environ), shlex.join(argv)])
-    action = Action(
-        "program", {"command": text}, cwd, (Input(Form.PROGRAM, text),), SUPERVISOR, standing.call.session
-    )
-    decision = desk.decide(action)
-    if (
-        decision.verdict is not Verdict.DENY
-        and allowances.raises_privilege(file)
-        and not allowances.only_lists(argv)
-    ):
-        _refuse_privilege(argv, cwd, standing, scope, desk)
-    facts = desk.view(action.session).context.facts()
-    open_reasons = [
-        each for each in decision.reasons if not _is_settled(each, thread, argv, standing, scope, facts)
-    ]
-    if open_reasons or desk.was_refused(action, decision):
-        desk.ask(action, decision, standing.call)
-    effects = list(allowances.allowed_by(decision.reasons, facts, with_any_target=True))
-    if (installs := _installs(argv, decision, standing)) or effects:
-        scope.mark(
-            thread,
-            Mark(
-                effects=effects + _A_PACKAGES_SCRIPTS * (installs and name in _SYSTEM_INSTALLERS),
-                installs=installs,
-            ),
-        )
+    text = " ".join([*_assignments(variables, decider.environ), shlex.join(argv)])
+    inputs = (Input(Form.PROGRAM, text),)
+    action = Action("program", {"command": text}, cwd, inputs, SUPERVISOR, standing.call.session)
+    decision = decider.decide(action)
+    needs_privilege = allowances.raises_privilege(file) and not allowances.only_lists(argv)
+    if needs_privilege and decision.verdict is not Verdict.DENY:
+        _refuse_privilege(argv, cwd, standing.call, scope, decider)
+    effects = _get_leave(action, decision, thread, argv, standing, scope, decider)
+    is_known = not any(effect.kind is Kind.UNKNOWN_PROGRAM for effect in decision.effects)
+    if installs := is_known and not standing.installs and is_an_installer(argv):
+        effects += _A_PACKAGES_SCRIPTS * (os.path.basename(file) in SYSTEM_INSTALLERS)
+    if installs or effects:
+        scope.mark(thread, Mark(effects=effects, installs=installs))
+
+
+def _get_leave(
+    action: Action,
+    decision: Decision,
+    thread: int,
+    argv: list[str],
+    standing: Standing,
+    scope: Scope,
+    decider: Decider,
+) -> list[Allowed]:
+    """Returns what the program may then do unasked. Raises Refused."""
+    was_refused = decider.was_refused(action, decision)
+    if not decision.reasons and not was_refused:
+        return []
+    facts = decider.view(action.session).context.facts()
+    reasons = [each for each in decision.reasons if not _is_judged_later(each, standing, scope, facts)]
+    if was_refused or not all(_is_settled(each, thread, argv, standing, scope, facts) for each in reasons):
+        decider.ask(action, decision, standing.call)
+        reasons = list(decision.reasons)
+    return list(allowances.allowed_by(reasons, facts, with_any_target=True))
+
+
+def _is_the_gates_own(thread: int, argv: list[str], cwd: str, scope: Scope, decider: Decider) -> bool:
+    """Our shell, or a host's hook. It also notes where a host or one of its calls begins."""
+    name, own = argv[0].rpartition("/")[2], gatepost_command(argv)
+    if own == "supervised" or (scope.outermost.role is Role.HOST and name in _SHELLS and _runs_text(argv)):
+        _mark_call(thread, argv, cwd, scope, decider)
+    if name in HOSTS:
+        scope.mark(thread, Mark(Role.HOST))
+    return own == "supervised" or (own == "hook" and scope.standing(thread).may_be_a_hook)
 
 
 def gatepost_command(argv: Sequence[str]) -> str | None:
     """The command, if these arguments start Gatepost."""
-    for place, word in enumerate(argv):
-        if word.rpartition("/")[2] == "gatepost" or word.endswith("/gatepost/__main__.py"):
-            return "".join(argv[place + 1 : place + 2])
-        is_python = (
-            word.rpartition("/")[2].lower().startswith("python")
-            if place == 0
-            else word[:1] == "-" or argv[place - 1] == "-X"
-        )
-        if not is_python:
-            break
-    return None
+    words: Iterator[str] = iter(argv)
+    if argv and argv[0].rpartition("/")[2].lower().startswith("python"):
+        words = dropwhile(lambda word: word[:1] == "-" or word == "utf8", iter(argv[1:]))
+    first = next(words, "")
+    is_ours = first.rpartition("/")[2] == "gatepost" or first.endswith("/gatepost/__main__.py")
+    return next(words, "") if is_ours else None
 
 
 def rerun_unsupervised(call: Allowance) -> Action:
@@ -112,10 +113,10 @@ def _runs_text(argv: Sequence[str]) -> bool:
     return any(word[:1] == "-" and word[1:].isalpha() and "c" in word for word in argv[1:4])
 
 
-def _mark_call(thread: int, argv: list[str], cwd: str, scope: Scope, desk: Desk) -> None:
+def _mark_call(thread: int, argv: list[str], cwd: str, scope: Scope, decider: Decider) -> None:
     call = None
     with suppress(LedgerError):
-        call = allowances.take(desk.ledger, argv, cwd)
+        call = allowances.take(decider.ledger, argv, cwd)
     if call:
         scope.mark(thread, Mark(Role.CALL, call, call.effects))
     elif scope.standing(thread).is_hosts_own:
@@ -143,10 +144,6 @@ def _is_settled(
         return False
     if allowances.is_allowed(reason, standing.effects, facts):
         return True
-    if kind in PATH_KINDS and kind not in (Kind.READ, Kind.SEND):
-        # Each change is then judged by itself, as it happens.
-        is_an_installers = standing.installs and reason.rule == "outside"
-        return is_an_installers or (reason.rule in allowances.SEEN_LATER and kind is not Kind.DELETE)
     if argv[0] == "utempter":  # a terminal's helper, whose `del` only notes that a window has closed
         return reason.rule == "destroy"
     if reason.rule == "lose-work":  # as `git stash` and `git gc` are made of other commands
@@ -158,30 +155,31 @@ def _is_settled(
     return False
 
 
-def _installs(argv: list[str], decision: Decision, standing: Standing) -> bool:
-    words = [word for word in argv[1:] if not word.startswith("-")][:3]
-    is_known = not any(effect.kind is Kind.UNKNOWN_PROGRAM for effect in decision.effects)
-    name = os.path.basename(argv[0])
-    says_so = not _INSTALLS.isdisjoint(words) or _MAKES_AN_ENVIRONMENT.match(" ".join([name, *argv[1:]]))
-    return (
-        not standing.installs and is_known and name != "git" and bool(name in _SYSTEM_INSTALLERS or says_so)
-    )
+def _is_judged_later(reason: Reason, standing: Standing, scope: Scope, facts: Facts) -> bool:
+    """Change by change, as each happens. Otherwise one request or checkpoint now stands for all of them."""
+    if not (effect := reason.effect) or reason.rule not in ("outside", *allowances.SEEN_LATER):
+        return False
+    is_its_own = all(scope.has_made(standing.call, path) for path in reached(effect, facts))
+    return is_its_own or standing.installs or (reason.rule != "outside" and effect.kind is not Kind.DELETE)
 
 
-def _refuse_privilege(argv: list[str], cwd: str, standing: Standing, scope: Scope, desk: Desk) -> None:
+def _refuse_privilege(argv: list[str], cwd: str, call: Allowance, scope: Scope, decider: Decider) -> None:
     """A filter cannot be lifted, so the program could only fail in some baffling way."""
-    call, needs = standing.call, f"gatepost: {argv[0]} is a set-user-id program, {_RERUN}."
-    can_rerun = bool(call.length) and call is scope.outermost.call
+    why = f"gatepost: {argv[0]} is a set-user-id program, which cannot work under supervision."
+    if call.length and call is scope.outermost.call:
+        _park(rerun_unsupervised(call), call._replace(action=""), why, decider)
+        allowances.keep(decider.ledger, call._replace(unsupervised=f"{argv[0]} is set-user-id"))
+        raise Refused(f"{why} {_AGAIN}")
     inputs = (Input(Form.SHELL, shlex.join(argv)), Input(Form.UNSUPERVISED, argv[0]))
     alone = Action("program", {"argv": argv}, cwd, inputs, SUPERVISOR, call.session)
-    action = rerun_unsupervised(call) if can_rerun else alone
-    if not can_rerun and has_approval(desk.view(call.session).context, action.digest()):
-        raise Refused(f"{needs} {_APPROVE_RUN}")
+    if not has_approval(decider.view(call.session).context, alone.digest()):  # which would be spent in vain
+        _park(alone, call, f"{why} {_APPROVE_RUN}", decider)
+    raise Refused(f"{why} {_APPROVE_RUN}")
+
+
+def _park(action: Action, call: Allowance, why: str, decider: Decider) -> None:
+    """It returns if the policy or a grant needs no answer. Raises Refused."""
     try:
-        desk.ask(action, desk.decide(action), call._replace(action="") if can_rerun else call)
+        decider.ask(action, decider.decide(action), call)
     except Refused as refusal:
-        raise Refused(str(refusal) and f"{needs} {_APPROVE_RUN * (not can_rerun)}\n{refusal}") from None
-    if not can_rerun:
-        raise Refused(f"{needs} {_APPROVE_RUN}")
-    allowances.keep(desk.ledger, call._replace(unsupervised=f"{argv[0]} is set-user-id"))
-    raise Refused(f"{needs} Make exactly this call again, and it will run unsupervised.")
+        raise Refused(str(refusal) and f"{why}\n{refusal}") from None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from gatepost.core.paths import and_above
 from gatepost.gate.allowances import Allowance, Allowed
 from gatepost.supervisor import processes
 from gatepost.supervisor.processes import Process
@@ -50,9 +51,17 @@ class Scope:
         self.outermost, self.session, self._front = Mark(role, call, call.effects), call.session, front
         self.outputs = {processes.output(front), processes.output(front, 2)}  # which the model reads
         self._marks: dict[Process, list[Mark]] = {}
+        self._made: set[tuple[str, str]] = set()
 
     def mark(self, thread: int, mark: Mark) -> None:
         self._marks.setdefault(processes.process_of(thread), []).insert(0, mark)
+
+    def note_made(self, call: Allowance, path: str) -> None:
+        self._made.add((call.call_id, path))
+
+    def has_made(self, call: Allowance, path: str) -> bool:
+        """It, or a folder above it."""
+        return any((call.call_id, each) in self._made for each in and_above(path))
 
     def holds(self, process: int) -> bool:
         return any(each.id == self._front for each in list(processes.lineage(process))[2:])

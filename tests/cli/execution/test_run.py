@@ -4,6 +4,8 @@ import json
 import os
 import signal
 import subprocess
+import sys
+import tempfile
 from contextlib import contextmanager
 
 import pytest
@@ -41,6 +43,13 @@ def test_streams_and_status_pass_through_and_the_attempt_keeps_them(home):
     assert "a value" not in names
     assert home.events() == ["entered", "decided", "started", "completed"]
     assert home.receipts("completed")[0]["exit_code"] == 7
+
+
+def test_the_temporary_directory_has_room_for_a_socket(home):
+    binds = "import os, socket; socket.socket(socket.AF_UNIX).bind(os.environ['TMPDIR'] + '/' + 's' * 40)"
+    with tempfile.TemporaryDirectory(prefix="", dir="/tmp") as short:
+        home.gatepost("run", "--", sys.executable, "-c", binds, TMPDIR=short)
+    assert list(home.state.glob("attempts/*/tmp/sss*"))
 
 
 def test_a_programs_arguments_meet_no_shell(home):

@@ -247,3 +247,8 @@ def test_a_loss_that_a_person_has_restored_is_not_told_later(home, agent):
     (home.project / ".env").unlink()
     command(home, "undo")
     assert agent.event("Stop") == ""
+
+
+def test_a_program_that_is_built_again_is_no_loss(home, agent):
+    shutil.copy(shutil.which("cat"), home.project / "built")
+    assert agent.run_unread('cp "$(command -v ls)" built') == ""

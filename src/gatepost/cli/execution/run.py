@@ -16,6 +16,7 @@ from pathlib import Path
 from gatepost.cli.execution.process import Ending, execute
 from gatepost.core.action import Action, Form, Input, Reason, Verdict
 from gatepost.core.causes import Cause
+from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
@@ -32,6 +33,7 @@ from gatepost.storage.snapshots.checkpoints import new_id
 from gatepost.supervisor.launch import CALL
 
 REFUSED = 126
+_LONGEST_TMPDIR = 62  # which leaves room for Chromium's socket
 _LONGEST_ARGUMENT = 30_000  # characters; the system's limit is 128 KB
 
 
@@ -146,7 +148,7 @@ def _kept_output(folder: Path) -> str:
 def _run_in(folder: Path, permit: Permit, context: GateContext, timeout: float) -> Ending:
     action = permit.action
     (folder / "tmp").mkdir()
-    environment = {**context.environ, "TMPDIR": str(folder / "tmp"), "PWD": action.cwd}
+    environment = {**context.environ, "TMPDIR": _short_name(folder / "tmp"), "PWD": action.cwd}
     (folder / "environment.json").write_text(json.dumps(sorted(environment), indent=0))  # names, never values
     argv = _argv(action, folder)
     file = os.path.join(action.cwd, argv[0]) if "/" in argv[0] else argv[0]
@@ -156,6 +158,20 @@ def _run_in(folder: Path, permit: Permit, context: GateContext, timeout: float) 
             allowances.note(permit, context, permit.checkpoint, " ".join(argv))
         argv = own_command("supervised", CALL, *argv)
     return execute(argv, action.cwd, environment, folder, timeout)
+
+
+def _short_name(temporary: Path) -> str:
+    """Programs make sockets there, whose whole name must fit in 108 bytes. One link serves all attempts."""
+    attempts = temporary.parents[1]
+    link = Path(tempfile.gettempdir(), f"gp-{digest_of(str(attempts))[:6]}")
+    short = str(link / temporary.relative_to(attempts))
+    if len(short) <= _LONGEST_TMPDIR < len(str(temporary)):
+        with suppress(OSError):
+            link.symlink_to(attempts)
+        with suppress(OSError):
+            if link.lstat().st_uid == os.geteuid() and link.readlink() == attempts:
+                return short
+    return str(temporary)
 
 
 def _argv(action: Action, folder: Path) -> list[str]:

@@ -35,6 +35,7 @@ from gatepost.storage.workspace.rebuildable import has_marker
 _LARGEST_COMPARED = 8 << 20
 _MOST_COMPARED = 200  # files in one call; any more count as lost, but only for `undo`
 _WORDS = re.compile(rb"[^\0-\x20]{3,}")
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 _MOST_TRACED = 50  # earlier changes to one file
 
 
@@ -125,6 +126,8 @@ class _Search:
         after, path = change.after, change.name
         is_gone = after is None or stat.S_IFMT(after.mode) != stat.S_IFMT(before.mode)
         has_shrunk = is_gone or (after is not None and after.size < before.size / 2)
+        if not is_gone and self._is_compiled(before):
+            return
         owner, theirs = self._trace(change, before)
         if before.held is Held.NOWHERE:
             if has_shrunk and owner is _Owner.OTHER and not self._was_moved(before):
@@ -145,6 +148,11 @@ class _Search:
             and not _is_generated(path, change.root)
         ):
             self.lost[owner].append(path)
+
+    def _is_compiled(self, version: Version) -> bool:
+        """To build a program again loses nothing."""
+        is_a_program = version.mode & stat.S_IXUSR and version.size <= _LARGEST_COMPARED
+        return bool(is_a_program) and (contents.get(self._database, version.id) or b"").startswith(_COMPILED)
 
     def _trace(self, change: Change, version: Version) -> tuple[_Owner, Version]:
         """Whose work a version is, and the last version that someone else left."""
