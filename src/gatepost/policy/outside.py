@@ -296,8 +296,8 @@ class Places:
         """Asks nothing of the disk."""
         if (name := self._in_home(path)) is not None:
             # A program leaves its draft behind when it may not rename it, and writes it anew the next time.
-            place = _place_in_home(name)
-            return Place.STATE if place is Place.PERSONAL and name.endswith(_DRAFTS) else place
+            found = _place_in_home(name)
+            return Place.STATE if found is Place.PERSONAL and name.endswith(_DRAFTS) else found
         if (name := self._in_runtime(path)) is not None:
             return _longest(_IN_RUNTIME, name.lower()) or Place.CACHE
         if secrets.is_credential_store(path, self._home or "/"):
