@@ -2,8 +2,10 @@
 
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support.agent import until
 from support.home import GATEPOST
 
 pytestmark = pytest.mark.slow
@@ -60,9 +62,13 @@ def test_a_disk_that_fills_during_a_checkpoint(scene, home, disk):
 
 
 def test_a_disk_that_fills_during_a_run_does_not_change_its_status(scene, home, disk):
-    home.write("project/Makefile", f"all:\n\t@cd {home.state} && {FILL}\n")
-    home.commit()
-    done = scene.attempt(GATEPOST, "run", "make")
+    with ThreadPoolExecutor() as pool:
+        waits = "touch began; until test -e filled; do sleep 0.05; done"
+        running = pool.submit(scene.attempt, GATEPOST, "run", "-c", waits)
+        until((home.project / "began").exists)
+        disk(FILL)
+        (home.project / "filled").touch()
+    done = running.result()
     assert (done.returncode, "not on record" in done.stderr) == (0, True), done.stderr
     disk("rm filler")
     scene.works()
