@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from sqlite3 import Connection
 
 from gatepost.core.facts import Repository
@@ -14,6 +14,7 @@ from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import git_directory
 from gatepost.storage.workspace.objects import blob_sizes
 
+_MOST_MEASURED = 10_000  # more would take the time that a first snapshot needs for unsaved work
 _REMOTES = "refs/remotes/"
 _TABLE_OF_REFERENCES = "reftable/tables.list"
 
@@ -80,14 +81,21 @@ def committed_files(root: str, state: GitState, git: Git) -> tuple[dict[str, str
 
 def converted(root: str, files: Mapping[str, tuple[str, int]], git: Git) -> list[str]:
     """`files` gives each one's blob and size on disk. LFS keeps its own copies. Raises FactsUnavailable."""
-    sizes = blob_sizes(git, root, {blob for blob, _ in files.values()})
-    answers = git.records(root, "check-attr", "-z", "--stdin", "filter", feed=files)
-    filters = dict(zip(answers[::3], answers[2::3], strict=True))
-    return [
+    configured = git.filters(root)
+    found = {
         path
-        for path, (blob, size) in files.items()
-        if filters.get(path) != "lfs" and (filters.get(path) != "unspecified" or sizes.get(blob) != size)
-    ]
+        for path, name in _filters(root, files if configured - {"lfs"} else (), git)
+        if name in configured
+    }
+    if len(files) <= _MOST_MEASURED:
+        sizes = blob_sizes(git, root, {blob for blob, _ in files.values()})
+        found |= {path for path, (blob, size) in files.items() if sizes.get(blob) != size}
+    return [path for path, name in _filters(root, found, git) if name != "lfs"]
+
+
+def _filters(root: str, paths: Collection[str], git: Git) -> Iterator[tuple[str, str]]:
+    answers = git.records(root, "check-attr", "-z", "--stdin", "filter", feed=paths) if paths else []
+    return zip(answers[::3], answers[2::3], strict=True)
 
 
 def _reference_files(common: str) -> list[str]:

@@ -72,11 +72,18 @@ class Git:
         """The raw output of a query that has to work."""
         return _checked(self._query(root, arguments, feed), arguments[0] in _SEARCHES)
 
-    def _query(self, root: str, arguments: Sequence[str], feed: bytes = b"") -> CompletedProcess[bytes]:
-        command, *rest = arguments
+    def filters(self, root: str) -> set[str]:
+        """The names of those that are configured."""
+        return {setting.removeprefix("filter.").rpartition(".")[0] for setting in self._without_filters(root)}
+
+    def _without_filters(self, root: str) -> list[str]:
         if root not in self._filters_off:
             self._filters_off[root] = self._turn_filters_off(root)
-        options = [word for setting in (*_SETTINGS, *self._filters_off[root]) for word in ("-c", setting)]
+        return self._filters_off[root]
+
+    def _query(self, root: str, arguments: Sequence[str], feed: bytes = b"") -> CompletedProcess[bytes]:
+        command, *rest = arguments
+        options = [word for setting in (*_SETTINGS, *self._without_filters(root)) for word in ("-c", setting)]
         if command != "check-ignore":  # it takes plain names already, and rejects the option
             options.append("--literal-pathspecs")
         return self._run(root, [*options, command, *_OPTIONS.get(command, ()), *rest], feed)
