@@ -147,6 +147,7 @@ class Kind(StrEnum):
 # A call with one of these may change anything. One with neither has no effects but those on its paths.
 OPAQUE_KINDS = frozenset({Kind.RUN, Kind.UNKNOWN_PROGRAM})
 UNSUPERVISED = "run it without supervision, so that a set-user-id program in it can work"
+PUSH_KINDS = frozenset({Kind.PUSH, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE})
 GIT_LOSSES = frozenset({Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED})
 PATH_KINDS = GIT_LOSSES | {
     Kind.READ,
@@ -176,6 +177,11 @@ class Step(NamedTuple):
     spellings: tuple[tuple[str, ...], ...] = ()  # plainer forms of `argv`, for the user's rules
     cwd: str = ""
     variables: tuple[tuple[str, str], ...] = ()  # those that the line itself exports to it
+
+    @property
+    def program(self) -> str:
+        """Its name, without any folder."""
+        return self.argv[0].rpartition("/")[2] if self.argv else ""
 
 
 class Reason(NamedTuple):

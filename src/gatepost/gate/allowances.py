@@ -9,7 +9,7 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gatepost.core.action import PATH_KINDS, UNSUPERVISED, Decision, Form, Kind, Reason, Step
+from gatepost.core.action import PATH_KINDS, PUSH_KINDS, UNSUPERVISED, Decision, Form, Kind, Reason, Step
 from gatepost.core.digest import digest_of
 from gatepost.core.facts import Facts
 from gatepost.core.paths import covers, fixed_directory, is_glob, is_within
@@ -23,7 +23,6 @@ from gatepost.storage.ledger import Ledger, allowances
 SEEN_LATER = ("new-file", "tool-state", "installer")  # the system call itself is recorded, and saved
 _REMOVES = (Kind.DELETE, Kind.MOVE, Kind.CLEAN, Kind.CLEAN_IGNORED)
 _REPLACES = (Kind.OVERWRITE, Kind.UNPACK, Kind.REVERT)
-_PUSHES = (Kind.PUSH, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE)
 # They start set-user-id helpers, unless they run as root.
 _NEED_HELPERS = frozenset(
     "podman podman-compose buildah distrobox toolbox apptainer snap sshfs bindfs".split()
@@ -35,6 +34,7 @@ _STARTS_A_SERVER = {
 }
 _NOT_COMPARED = re.compile(r"<\s*/dev/null|[\s'\"\\]")  # hosts quote a command, and redirect its input
 _START = 4
+_NO_STEP = Step((), ())
 
 
 class Allowed(NamedTuple):
@@ -69,7 +69,7 @@ class Allowance(NamedTuple):
         return any(digest_of(text[place : place + self.length]) == self.digest for place in places)
 
 
-def note(permit: Permit, context: GateContext, checkpoint: str, command: str | None = None) -> Allowance:
+def note(permit: Permit, context: GateContext, checkpoint: str, command: str | None = None) -> None:
     """`command` is the text that will be started, if that is not the call's own."""
     action, decision = permit.action, permit.decision
     if command is None:
@@ -81,7 +81,6 @@ def note(permit: Permit, context: GateContext, checkpoint: str, command: str | N
     )
     if text or effects:
         keep(context.ledger, allowance)
-    return allowance
 
 
 def keep(ledger: Ledger, allowance: Allowance) -> None:
@@ -119,7 +118,7 @@ def allowed_by(
 ) -> Iterator[Allowed]:
     """From the reasons of a call that went ahead. `with_any_target` is for what that very program starts."""
     for reason in reasons:
-        step, effect = reason.step or Step((), ()), reason.effect
+        step, effect = reason.step or _NO_STEP, reason.effect
         if effect and effect.kind in PATH_KINDS:
             if reason.rule not in SEEN_LATER or effect.kind in _REMOVES:
                 paths = (
@@ -127,21 +126,21 @@ def allowed_by(
                     if effect.target.startswith("/")
                     else ["/" + as_glob(effect.target)]
                 )
-                program = "" if reason.rule != "unresolved" else _program(step)
+                program = "" if reason.rule != "unresolved" else step.program
                 yield from (Allowed(reason.rule, effect.kind, program, path) for path in paths)
-        elif with_any_target and not (effect and effect.kind in _PUSHES):
+        elif with_any_target and not (effect and effect.kind in PUSH_KINDS):
             yield Allowed(reason.rule, effect.kind if effect else "", "", "")
         else:
             is_exact = all(
                 is_known(word) and not is_glob(word) for word in (*step.argv, effect.target if effect else "")
             )
             yield Allowed(
-                reason.rule, effect.kind if effect else "", _program(step), _target(reason) * is_exact
+                reason.rule, effect.kind if effect else "", step.program, _target(reason) * is_exact
             )
 
 
 def is_allowed(reason: Reason, effects: Sequence[Allowed], facts: Facts) -> bool:
-    effect, program = reason.effect, _program(reason.step)
+    effect, program = reason.effect, (reason.step or _NO_STEP).program
     if reason.rule == "gate-settings":
         effects = [each for each in effects if each.rule == reason.rule]
     if effect and effect.kind in PATH_KINDS:
@@ -198,7 +197,7 @@ def only_lists(argv: Sequence[str]) -> bool:
 
 def _why_unsupervised(decision: Decision, environ: Mapping[str, str]) -> str:
     for step in decision.steps:
-        name = _program(step)
+        name = step.program
         if name in _STARTS_A_SERVER and re.fullmatch(_STARTS_A_SERVER[name], " ".join(step.argv[1:]), re.S):
             return f"{name} starts a server that outlasts the call"
         if any(effect.detail == UNSUPERVISED for effect in step.effects):
@@ -218,12 +217,9 @@ def _comparable(text: str) -> str:
     return _NOT_COMPARED.sub("", text)
 
 
-def _program(step: Step | None) -> str:
-    return step.argv[0].rpartition("/")[2] if step and step.argv else ""
-
-
 def _target(reason: Reason) -> str:
     """However its program is spelled."""
-    words = reason.effect.target.split() if reason.effect else reason.step.argv if reason.step else ()
-    is_a_command = bool(words) and words[0].rpartition("/")[2] == _program(reason.step)
+    step = reason.step or _NO_STEP
+    words = reason.effect.target.split() if reason.effect else step.argv
+    is_a_command = bool(words) and words[0].rpartition("/")[2] == step.program
     return digest_of(list(words[is_a_command:]))

@@ -25,17 +25,18 @@ _MOST_NAMED = 10
 def intent_of(action: Action, decision: Decision, facts: Facts, zones: Zones) -> Intent:
     changing = [effect for effect in decision.effects if effect.kind in _CHANGES_FILES]
     placed = [effect for effect in changing if known_start(effect.target) == effect.target]
-    targets = list(dict.fromkeys(path for effect in placed for path in reached(effect, facts)))
+    paths = {effect: reached(effect, facts) for effect in placed}
+    targets = list(dict.fromkeys(path for each in paths.values() for path in each))
     repository = facts.repository(facts.real_path(action.cwd))
     is_read = bool(action.inputs) and placed == changing and not any(map(_is_opaque, decision.effects))
     saved = {reason.effect for reason in decision.reasons if reason.rule == "tool-state"}
     saved -= {reason.effect for reason in decision.reasons if reason.rule != "tool-state"}
-    unsaved = [path for effect in placed if effect not in saved for path in reached(effect, facts)]
+    unsaved = [path for effect in placed if effect not in saved for path in paths[effect]]
     lasting = dict.fromkeys([*_beyond_files(decision.effects), *_outside(unsaved, decision, zones)])
     return Intent(
         targets,
         is_opaque=not is_read,
-        runs_git=any(step.argv and step.argv[0].rpartition("/")[2] == "git" for step in decision.steps),
+        runs_git=any(step.program == "git" for step in decision.steps),
         runs_undo=Effect(Kind.RUN, "gatepost undo") in decision.effects,
         starts_jobs=any(form is Form.SHELL and starts_jobs(text) for form, text in action.inputs),
         tree=repository.root if repository else "",

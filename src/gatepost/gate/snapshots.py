@@ -21,7 +21,7 @@ from gatepost.gate.context import GateContext
 from gatepost.gate.intent import intent_of
 from gatepost.gate.permit import Permit, Source
 from gatepost.policy.settings import Checkpoints
-from gatepost.policy.zones import Zone, Zones
+from gatepost.policy.zones import Zones
 from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.guarded import has_receipt
 from gatepost.storage.ledger.messages import leave_notice
@@ -39,16 +39,17 @@ _LONGEST_ACTION = 2000
 
 def before(permit: Permit, context: GateContext, name: str, *, in_background: bool = False) -> str:
     """`name` is for the call's checkpoint."""
-    action, facts = permit.action, context.facts()
+    action = permit.action
     if permit.source is Source.FALLBACK:
         return ""
     if action.inputs and permit.decision.only_reads:
         return catch_up(context)
-    if not _has_project(context):
+    zones = Zones(context.facts(), context.own_files)
+    if not zones.has_project:
         return _tell_once_of_no_project(context)
 
     def open_call(recorder: Recorder) -> None:
-        intent = intent_of(action, permit.decision, facts, Zones(facts, context.own_files))
+        intent = intent_of(action, permit.decision, zones.facts, zones)
         text = shorten(messages.summary(action), _LONGEST_ACTION)
         recorder.open(
             Call(
@@ -69,7 +70,7 @@ def before_an_agent(argv: Sequence[str], context: GateContext, name: str) -> str
     """All that a program with no hooks does counts as one call. A hook's first event ends it."""
     action = Action.shell(shlex.join(argv), context.project or "/")._replace(session=context.session)
     call = Call(name, context.session, "", 0, "", messages.brief(action), Intent(is_opaque=True))
-    if not _has_project(context):
+    if not Zones(context.facts(), context.own_files).has_project:
         return _tell_once_of_no_project(context)
     return _record(context, lambda recorder: recorder.open(call), action)
 
@@ -125,11 +126,6 @@ def _record(context: GateContext, step: Callable[[Recorder], None], action: Acti
         problem = str(error) if isinstance(error, GatepostError) else repr(error)
         context.ledger.record(action.session, receipts.Checkpoint(messages.name_of(action), error=problem))
         return f"gatepost: no snapshot was taken, so `undo` cannot take this call back: {problem}"
-
-
-def _has_project(context: GateContext) -> bool:
-    zones = Zones(context.facts(), context.own_files)
-    return context.project is not None and zones.locate(context.project)[0] is Zone.PROJECT
 
 
 def _tell_once_of_no_project(context: GateContext) -> str:

@@ -49,7 +49,7 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
         if unmarked.verdict is Verdict.DENY:
             return unmarked
     is_nested, zones = nested.is_nested(action), Zones(facts, own)
-    if is_nested and not cannot_save and zones.project and zones.locate(zones.project)[0] is Zone.PROJECT:
+    if is_nested and not cannot_save and zones.has_project:
         facts = nested.after_a_snapshot(zones)
     steps, scripts = read_action(action, facts)
     judge = _Judge(action, policy, facts, Zones(facts, own))

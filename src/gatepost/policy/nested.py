@@ -9,7 +9,7 @@ from __future__ import annotations
 import posixpath
 from typing import Any, cast
 
-from gatepost.core.action import Action, Effect, Kind, Reason, Step
+from gatepost.core.action import PUSH_KINDS, Action, Effect, Kind, Reason, Step
 from gatepost.core.facts import Facts, Repository, Unsaved
 from gatepost.core.paths import covers, is_within
 from gatepost.effects.shell.values import is_known, show_command
@@ -19,7 +19,6 @@ from gatepost.policy.zones import Zone, Zones
 
 SUPERVISOR = "supervisor"  # as an action's host
 _NOT_UNDERSTOOD = ("not-understood", "unresolved", "unknown-program", "over-limit")
-_PUSHES = (Kind.PUSH, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE)
 _TEST_FOLDERS = frozenset("test tests __tests__ spec fixtures __fixtures__ testdata".split())
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
@@ -67,7 +66,7 @@ def applies(reason: Reason, zones: Zones) -> bool:
         # Snapshots hold references, and all of a repository that lies inside the project.
         is_held = bool(effect.loses) or _is_throw_away(effect.target, zones)
         return not is_held or zones.locate(effect.target)[0] is not Zone.PROJECT
-    if effect.kind in _PUSHES and _program(step) == "git":
+    if effect.kind in PUSH_KINDS and step.program == "git":
         return not _is_a_rehearsed_push(step, effect, zones)
     return not _is_a_guess_about_own_code(step, effect, zones)
 
@@ -138,7 +137,7 @@ def _is_a_guess_about_own_code(step: Step, effect: Effect, zones: Zones) -> bool
         return zones.locate(_path(step, step.argv[0]))[0] is not Zone.OUTSIDE
     if effect.target != show_command(step.argv):  # it was read from the code
         return False
-    names = {each.target for each in step.effects if each.kind is Kind.RUN} - {_program(step)}
+    names = {each.target for each in step.effects if each.kind is Kind.RUN} - {step.program}
     scripts = [word for word in step.argv[1:] if posixpath.basename(word) in names] or step.argv[:1]
     return any(_is_a_tests_own(_path(step, word), zones) for word in scripts[:1])
 
@@ -152,7 +151,3 @@ def _is_a_tests_own(path: str, zones: Zones) -> bool:
 
 def _path(step: Step, word: str) -> str:
     return posixpath.normpath(posixpath.join("/", step.cwd, word))
-
-
-def _program(step: Step) -> str:
-    return step.argv[0].rpartition("/")[2] if step.argv else ""

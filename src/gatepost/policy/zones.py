@@ -93,6 +93,11 @@ class Zones:
     def project(self) -> str | None:
         return self._facts.project
 
+    @property
+    def has_project(self) -> bool:
+        """Not so in the home, or in a scratch folder itself."""
+        return self.project is not None and self.locate(self.project)[0] is Zone.PROJECT
+
     def locate(self, path: str) -> tuple[Zone, str]:
         """The most specific zone that holds `path`, and that zone's root."""
         root, zone = next(entry for entry in self.roots if entry[0] in path and is_within(path, entry[0]))

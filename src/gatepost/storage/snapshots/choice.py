@@ -10,12 +10,21 @@ from gatepost.core.facts import FactsUnavailable, UndoRequest
 from gatepost.core.paths import is_within
 from gatepost.storage.snapshots import checkpoints, contents, journal, manifest, outside
 from gatepost.storage.snapshots.history import read_history
-from gatepost.storage.snapshots.model import ONGOING, Area, Call, Checkpoint, Held, SnapshotError, Version
+from gatepost.storage.snapshots.model import (
+    LONGEST_CALL,
+    ONGOING,
+    Area,
+    Call,
+    Checkpoint,
+    Held,
+    SnapshotError,
+    Version,
+)
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.layout import find_project, repository_at
 from gatepost.storage.workspace.paths import real_path
 
-_LONGEST_CALL, _SECONDS_TO_START = 600, 5
+_SECONDS_TO_START = 5
 
 
 def calling_session(store: Store) -> str:
@@ -24,7 +33,7 @@ def calling_session(store: Store) -> str:
         return ""
     now = time.time()
     with store.transaction(writes=False) as database:
-        calls = journal.calls_since(database, now - _LONGEST_CALL)
+        calls = journal.calls_since(database, now - LONGEST_CALL)
     # Another session's event may have closed it already.
     running = (
         c

@@ -12,6 +12,7 @@ from gatepost.core.errors import GatepostError
 STASH = "stash/"  # with a commit's id, this names one stash among the references
 ONGOING = 1 << 62  # the number of a snapshot that is still to come
 OUTSIDE = "/"  # the root of a change to a file that only a checkpoint holds
+LONGEST_CALL = 600  # seconds; no host lets a readable call take longer
 DRAFT = ".gatepost-draft"  # a file that is being restored, until it is whole
 
 

@@ -17,14 +17,13 @@ from gatepost.storage.snapshots.ages import DAY
 from gatepost.storage.snapshots.expiry import bytes_used, make_room
 from gatepost.storage.snapshots.losses import Loss, record_losses
 from gatepost.storage.snapshots.manifest import Project
-from gatepost.storage.snapshots.model import ONGOING, Area, Call, Change, Held, Version
+from gatepost.storage.snapshots.model import LONGEST_CALL, ONGOING, Area, Call, Change, Held, Version
 from gatepost.storage.snapshots.scan import Orders, Scan
 from gatepost.storage.snapshots.selection import Room
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import git_directory, linked_work_trees, repository_at
 
-_LONGEST_CALL = 600  # seconds; no host lets a readable call take longer
 _FULL = 0.9  # of the capacity; the rest is for checkpoints, whose failure stops a call
 
 
@@ -101,7 +100,7 @@ class Recorder:
         """Closing too early does no harm if word of the end comes later. An open readable call explains."""
         is_ours, age = session in (None, call.session), abs(time.time() - call.time)
         if call.is_open:
-            return is_ours or call.intent.is_opaque or age > _LONGEST_CALL
+            return is_ours or call.intent.is_opaque or age > LONGEST_CALL
         if jobs.UNSEEN in call.jobs:
             return (is_ours and is_stopping) or age > DAY
         return not any(map(jobs.is_running, call.jobs))
