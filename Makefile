@@ -8,7 +8,7 @@ HOOK_SUITES := tests/hosts tests/gate/approval tests/gate/breakers tests/gate/fa
 	tests/gate/test_every_deny_holds.py tests/storage/snapshots tests/testguard/session \
 	--ignore tests/hosts/test_service.py
 
-.PHONY: demo test lint e2e bench fuzz index
+.PHONY: demo test lint e2e bench fuzz index shapes
 
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
@@ -51,6 +51,10 @@ fuzz: $(READY)
 index: $(READY)
 	$(BIN)/python tools/index_programs.py
 	$(BIN)/ruff format --quiet src/gatepost/effects/catalog/index.py
+
+shapes: $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --upgrade kingfisher-secret-scanner
+	$(BIN)/python tools/token_shapes.py
 
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

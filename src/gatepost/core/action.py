@@ -132,7 +132,11 @@ class Kind(StrEnum):
     DEPLOY = "deploy"
     MESSAGE = "message"
     DANGEROUS_TOOL = "dangerous-tool"
-    SECRET = "secret"
+    SECRET = "secret"  # a program fetches one from its store
+    # The target of these three says where the credential is from: `Credential.source`.
+    SHOW_SECRET = "show-secret"  # to the model
+    SEND_SECRET = "send-secret"
+    PUSH_SECRET = "push-secret"
     PRIVILEGE = "privilege"
     KILL = "kill"
     SYSTEM = "system"  # services, users, disks, the network, power
@@ -148,6 +152,7 @@ class Kind(StrEnum):
 OPAQUE_KINDS = frozenset({Kind.RUN, Kind.UNKNOWN_PROGRAM})
 UNSUPERVISED = "run it without supervision, so that a set-user-id program in it can work"
 PUSH_KINDS = frozenset({Kind.PUSH, Kind.FORCE_PUSH, Kind.REMOTE_CHANGE})
+LEAKS = frozenset({Kind.SHOW_SECRET, Kind.SEND_SECRET, Kind.PUSH_SECRET})
 GIT_LOSSES = frozenset({Kind.REVERT, Kind.CLEAN, Kind.CLEAN_IGNORED})
 PATH_KINDS = GIT_LOSSES | {
     Kind.READ,

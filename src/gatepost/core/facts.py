@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
 
+from gatepost.core.credentials import Credential
+
 FileType = Literal["file", "directory", "link", "block-device", "other"]
 
 
@@ -61,6 +63,17 @@ class Facts(Protocol):
 
     def is_set(self, variable: str, /) -> bool:
         """Whether the host's environment has it. Its value may be a secret."""
+
+    @property
+    def inherited_credentials(self) -> tuple[Credential, ...]:
+        """Those in the host's environment. Cheap."""
+
+    @property
+    def credentials(self) -> tuple[Credential, ...]:
+        """The live ones: those inherited, and those in the project's env files."""
+
+    def credentials_in(self, path: str) -> tuple[Credential, ...]:
+        """What showing this file would show. Any file may hold a copy of a live one."""
 
     @property
     def search_path(self) -> tuple[str, ...]:

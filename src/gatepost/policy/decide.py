@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from gatepost.core.action import (
+    LEAKS,
     PATH_KINDS,
     STRICTEST_FIRST,
     Action,
@@ -22,7 +23,7 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, is_within
 from gatepost.effects import read_action
 from gatepost.effects.shell.values import is_known, show, show_command
-from gatepost.policy import nested
+from gatepost.policy import nested, secrets
 from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
@@ -151,6 +152,8 @@ class _Judge:
             return [
                 RuleMatch("not-understood", f"What this would do to {show(target)} is not known: {error}.")
             ]
+        if kind in LEAKS and secrets.is_ignored(target, self._policy.secrets.ignore, self._facts.project):
+            return []
         if kind is Kind.PUSH:
             return self._push(target, detail)
         if kind is Kind.LOSE_WORK and self._is_scratch(target):

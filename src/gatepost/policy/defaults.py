@@ -23,6 +23,20 @@ _PERSON = "Leave this step to a person."
 _COMMIT_FIRST = "Commit those files first, or leave them as they are."
 _STAY_INSIDE = "Work inside the project or the temporary directory."
 _SPELL_OUT = "Spell out the program and its targets, so that the command can be judged."
+_WITHOUT_SHOWING = (
+    'Use it unseen: `"$NAME"` in a command, after `source FILE` if need be. `[ -n "$NAME" ]` tests that it '
+    "is set, and `cut -d= -f1` lists the names in a file or in `env`. See one setting with "
+    "`grep '^PORT=' FILE`, and change it with `sed -i 's/^PORT=.*/PORT=3000/' FILE`. "
+    "Leave such a file out of a search."
+)
+_WITHOUT_SENDING = (
+    "Leave the value out, or write a placeholder. In double quotes, backticks and `$NAME` are expanded: "
+    "put text that only mentions them in single quotes."
+)
+_WITHOUT_PUSHING = (
+    "Take it out of the files and of the unpushed commits (`git rm --cached FILE`, `git commit --amend`), "
+    "and list the file in `.gitignore` or read the value from the environment."
+)
 
 # A rule for an effect that is not on a path is named after the effect's kind.
 DEFAULTS = {
@@ -50,6 +64,9 @@ DEFAULTS = {
     "message": Default(ASK, "send a message that cannot be recalled: {}", "Save it as a draft."),
     "dangerous-tool": Default(ASK, "call {}, which is marked as dangerous", _PERSON),
     "secret": Default(ASK, "reveal a secret: {}", "Do without the secret's value."),
+    "show-secret": Default(ASK, "", _WITHOUT_SHOWING),
+    "send-secret": Default(ASK, "", _WITHOUT_SENDING),
+    "push-secret": Default(ASK, "", _WITHOUT_PUSHING),
     "privilege": Default(ASK, "run as another user: {}", "Do it without raised privileges."),
     "kill": Default(ASK, "end {}", "End the process that you started, by its id."),
     "system": Default(ASK, "change this machine: {}", _PERSON),

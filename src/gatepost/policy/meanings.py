@@ -36,6 +36,8 @@ MEANINGS = {
     "git": "Which pushes need a person's yes.",
     "git.protected_branches": "A push to one of these names or globs asks, as does one to the remote's "
     "default branch.",
+    "secrets": "Credentials in the environment, in env files and in what is pushed or posted.",
+    "secrets.ignore": "Names of variables, or globs of files, whose values are no secrets.",
     "team": "A server that answers this machine's requests. `gatepost join` sets it.",
     "team.url": "The server's address.",
     "team.allow_http": "With true, the token may go to another host without TLS.",

@@ -149,6 +149,7 @@ KEYS = {
     "tests.paths": _globs(),
     "tests.ignore": _globs()._replace(stricter=_in_both),
     "git.protected_branches": _globs(),
+    "secrets.ignore": _globs()._replace(stricter=_in_both),
     "team.url": _address(),
     "team.allow_http": _choice(True, False),
     "notify.urls": _urls(),

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from gatepost.core.paths import covers, is_within
 
@@ -105,3 +107,14 @@ def is_named_like_a_secret(path: str) -> bool:
     is_dotenv = name == ".env" or name.startswith((".env.", ".env*")) or name.endswith(".env")
     is_key = name in _KEY_NAMES or name.endswith(_KEY_ENDINGS)
     return (is_dotenv or is_key) and not name.endswith(_TEMPLATE_ENDINGS)
+
+
+def is_ignored(source: str, globs: Sequence[str], project: str | None) -> bool:
+    """`source` is a credential's. A glob names its variable, its file or a folder of that in the project."""
+    name, _, path = source.partition(" in ")
+    relative = path.removeprefix(f"{project}/")
+    return any(
+        fnmatchcase(name, glob)
+        or (path and covers(f"/{glob}" if "/" in glob else f"/**/{glob}", f"/{relative}"))
+        for glob in globs
+    )

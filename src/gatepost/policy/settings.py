@@ -57,6 +57,10 @@ class Git(NamedTuple):
     protected_branches: tuple[str, ...] = ("main", "master", "prod", "production", "release/*")
 
 
+class Secrets(NamedTuple):
+    ignore: tuple[str, ...] = ()  # globs of the variables and files whose values are no secrets
+
+
 class Team(NamedTuple):
     url: str = ""  # of the server that answers this machine's asks
     allow_http: bool = False
@@ -98,6 +102,7 @@ class Policy(NamedTuple):
     autonomy: Autonomy = Autonomy()
     tests: Tests = Tests()
     git: Git = Git()
+    secrets: Secrets = Secrets()
     team: Team = Team()
     notify: Notify = Notify()
     rules: tuple[Rule, ...] = ()

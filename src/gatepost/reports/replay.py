@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
+from gatepost.core.credentials import Credential
 from gatepost.core.facts import FactsUnavailable, FileType, Repository, UndoRequest, Unsaved
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
@@ -37,6 +38,11 @@ class PastFacts:
         self.project = None if is_within(self.home, began_in) else began_in
         self.environment, self.session = {"HOME": self.home}, ""
         self.search_path: tuple[str, ...] = ()
+        self.credentials: tuple[Credential, ...] = ()
+        self.inherited_credentials = self.credentials
+
+    def credentials_in(self, path: str) -> tuple[Credential, ...]:
+        return ()
 
     def is_set(self, variable: str, /) -> bool:
         return False

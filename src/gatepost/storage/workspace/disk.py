@@ -8,11 +8,12 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
+from gatepost.core.credentials import Credential, in_environment
 from gatepost.core.database_addresses import addresses_in
 from gatepost.core.facts import FileType, Repository, UndoRequest, Unsaved
 from gatepost.core.locations import home_directory
 from gatepost.core.properties import cached_property
-from gatepost.storage.workspace import layout, paths
+from gatepost.storage.workspace import env_files, layout, paths
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.globbing import matches
 from gatepost.storage.workspace.layout import find_project
@@ -66,6 +67,18 @@ class DiskFacts:
 
     def is_set(self, variable: str, /) -> bool:
         return variable in self._environ
+
+    @cached_property
+    def inherited_credentials(self) -> tuple[Credential, ...]:
+        return in_environment(self._environ)
+
+    @cached_property
+    def credentials(self) -> tuple[Credential, ...]:
+        return (*self.inherited_credentials, *env_files.in_project(self))
+
+    @_remembered
+    def credentials_in(self, path: str) -> tuple[Credential, ...]:
+        return env_files.in_file(self.real_path(path), self)
 
     @cached_property
     def home(self) -> str:

@@ -1,0 +1,74 @@
+"""The credentials in a project's env files, and in any one file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gatepost.core import credentials
+from gatepost.core.credentials import Credential
+from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.core.token_shapes import PRIVATE_KEY
+
+_DEPTH = 2  # as in `apps/web/.env`
+_MOST_FOLDERS = 200
+_NOT_ENTERED = frozenset({"node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__"})
+_ENV_FILE = re.compile(r"\.env(?:rc)?(?:[._-].*)?|.*\.env|\.dev\.vars|\.flaskenv|\.secrets")
+_OTHER_SECRET_FILE = re.compile(
+    r"id_(?:rsa|dsa|ecdsa|ed25519).*|.*(?:\.(?:pem|key|p8|tfvars)|_key)|\.(?:npmrc|pypirc|netrc|mcp\.json)"
+    r"|.*(?:credentials|service.?account|secrets?|adminsdk).*\.(?:json|ya?ml|toml|ini)|credentials"
+)
+
+
+def in_project(facts: Facts) -> list[Credential]:
+    paths = _env_files(facts.project) if facts.project else ()
+    return [each for path in paths for each in _declared(facts.real_path(path), facts)]
+
+
+def in_file(path: str, facts: Facts) -> tuple[Credential, ...]:
+    """Source code is full of made-up tokens, so a shape counts only in a file that is named for secrets."""
+    name = os.path.basename(path)
+    found = _declared(path, facts) if _ENV_FILE.fullmatch(name) or _OTHER_SECRET_FILE.fullmatch(name) else []
+    if live := facts.credentials:
+        found += credentials.in_text(_text(path, facts), live, path, shapes=False)
+    return tuple({(each.line, each.value): each for each in reversed(found)}.values())[::-1]
+
+
+def _declared(path: str, facts: Facts) -> list[Credential]:
+    """In a committed file, a password or a key is one for tests. A provider's token is not."""
+    found = credentials.in_settings_file(_text(path, facts), path)
+    issued = [each for each in found if each.shape not in ("", PRIVATE_KEY)]
+    if len(issued) == len(found) or not (repository := facts.repository(path)):
+        return found
+    committed = ""
+    with suppress(FactsUnavailable):
+        committed = (
+            facts.git(repository, "cat-file", "blob", f"HEAD:{os.path.relpath(path, repository.root)}") or ""
+        )
+    return [each for each in found if each in issued or each.value not in committed]
+
+
+def _text(path: str, facts: Facts) -> str:
+    try:
+        return facts.read_text(path) or ""
+    except FactsUnavailable:  # too large to hold settings
+        return ""
+
+
+def _env_files(project: str) -> Iterator[str]:
+    """Breadth first, so that the limit spares those near the top."""
+    folders = [(project, 0)]
+    for folder, depth in folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if _ENV_FILE.fullmatch(entry.name) and entry.is_file():
+                    yield entry.path
+                elif depth < _DEPTH and len(folders) < _MOST_FOLDERS and _is_entered(entry):
+                    folders.append((entry.path, depth + 1))
+
+
+def _is_entered(entry: os.DirEntry[str]) -> bool:
+    is_source = entry.name[0] != "." and entry.name not in _NOT_ENTERED
+    return is_source and entry.is_dir(follow_symlinks=False)
