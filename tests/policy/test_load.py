@@ -141,6 +141,7 @@ LOOSE_AND_STRICT = {
     "tests.mode": ('"off"', '"warn"'),
     "tests.paths": ('["a/*"]', '["a/*", "b/*"]'),
     "tests.ignore": ('["a/*", "b/*"]', '["a/*"]'),
+    "secrets.ignore": ('["a/*", "b/*"]', '["a/*"]'),
     "git.protected_branches": ('["main"]', '["main", "next"]'),
     "team.allow_http": ("true", "false"),
 }

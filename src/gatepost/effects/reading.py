@@ -7,6 +7,7 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.effects.catalog.dispatch import dispatch, has_handler
 from gatepost.effects.engine.analysis import Analysis, Reading
 from gatepost.effects.engine.call import TYPED_LATER
+from gatepost.effects.handlers.disclosure import shown_by_file_tool
 from gatepost.effects.handlers.tools.by_name import read_tool
 from gatepost.effects.handlers.tools.patches import read_patch
 from gatepost.effects.languages.python import read_python
@@ -47,9 +48,11 @@ def _read(analysis: Analysis, start: State, form: Form, text: str, action: Actio
     if form is Form.UNSUPERVISED:
         analysis.unnamed().add(Kind.PRIVILEGE, text, UNSUPERVISED)
     elif form in (Form.SHELL, Form.PROGRAM):
-        analysis.run_shell(text, start, TYPED_LATER if action.takes_typing else None)
+        printed = analysis.run_shell(text, start, TYPED_LATER if action.takes_typing else None)
+        if form is Form.SHELL:  # where a supervised program's output goes is not known
+            analysis.show(printed, text)
     elif form is Form.PYTHON:
-        read_python(analysis.unnamed(), text)
+        analysis.show(read_python(analysis.unnamed(), text), text)
     elif form is Form.PATCH:
         read_patch(analysis.unnamed(), text)
     elif form is Form.SQL:
@@ -57,7 +60,9 @@ def _read(analysis: Analysis, start: State, form: Form, text: str, action: Actio
     elif form in (Form.DANGEROUS, Form.ROUTINE):
         analysis.unnamed().add(Kind.RUN if form is Form.ROUTINE else Kind.DANGEROUS_TOOL, text)
     elif form is Form.TOOL:
-        read_tool(analysis.unnamed(), text, action.arguments)
+        analysis.show(read_tool(analysis.unnamed(), text, action.arguments))
     else:
         call = analysis.unnamed()
         call.affect(_FILE_KINDS[form], call.with_home(text), are_whole=True)
+        if form is Form.READ:
+            analysis.show(shown_by_file_tool(call, call.with_home(text), action))

@@ -11,6 +11,7 @@ from gatepost.effects.catalog.explained import is_explained
 from gatepost.effects.catalog.index import FAMILIES
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.handlers.databases import check_database
+from gatepost.effects.handlers.disclosure import follow_credentials
 from gatepost.effects.handlers.general.unlisted import as_unlisted
 from gatepost.effects.handlers.shells import run_executable
 from gatepost.effects.shell.values import Origin, is_known, label_of, show, unknown_parts
@@ -47,7 +48,7 @@ def _family_of(name: str) -> str | None:
 
 def dispatch(call: Call) -> str | None:
     """A command counts as running code, unless it is known to do no more than its entry reports."""
-    printed = _handle(call)
+    printed = follow_credentials(call, _handle(call))
     check_database(call)
     if not call.is_opaque and not is_explained(call):
         call.add(Kind.RUN, call.name)

@@ -12,6 +12,7 @@ from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.overlay import Overlay
 from gatepost.effects.engine.places import Place
 from gatepost.effects.engine.scripts import Scripts
+from gatepost.effects.engine.secrets import Secrets
 from gatepost.effects.shell.interpreter import Interpreter
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.syntax import LimitExceeded
@@ -23,6 +24,7 @@ MAX_STEPS = 50_000
 
 _MODE_KINDS = {"r": Kind.READ, "a": Kind.WRITE, "w": Kind.OVERWRITE}
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
+_SEEN = ("/dev/stderr", "/dev/fd/2", "/dev/tty")
 _Via = tuple[tuple[str, ...], ...]  # the commands that started one, outermost first
 
 
@@ -38,6 +40,8 @@ class Analysis:
         self._facts, self._start = facts, start
         self._dispatch, self._has_handler = dispatch, has_handler
         self._overlay = Overlay(facts)
+        self.secrets = Secrets(facts)
+        self._errors: list[str] = []
         self._scripts = Scripts(facts, self._overlay, lambda: self.is_local)
         self._interpreter = Interpreter(self)
         self._calls: list[tuple[Call, _Via]] = []
@@ -55,6 +59,12 @@ class Analysis:
     def unnamed(self) -> Call:
         """A step that is no command: a redirect, a tool's call or something we cannot read."""
         return self._begin(Command((), self._start))
+
+    def show(self, printed: str, typed: str = "") -> None:
+        """The model sees this, and the standard error. What it has `typed` itself is no news to it."""
+        exposures = self.secrets.in_text("".join([printed, *self._errors, self._interpreter.errors]))
+        if shown := [c for each in exposures for c in each.credentials if c.value not in typed]:
+            self.unnamed().leak(Kind.SHOW_SECRET, shown, "show {} to the model")
 
     def _begin(self, command: Command) -> Call:
         if len(self._calls) >= MAX_STEPS and command.argv:
@@ -93,6 +103,7 @@ class Analysis:
         self._interpreter, self._via = Interpreter(self), (*self._via, starter.argv)
         try:
             printed = self._scripts.run(starter, path, read)
+            self._errors.append(self._interpreter.errors)
         finally:
             self._interpreter, self._via = outer
         started = [(call, 0) for call, _ in self._calls[first_call:]]
@@ -146,13 +157,18 @@ class Analysis:
     def store(self, path: str, text: str) -> None:
         if path.startswith(_SOCKETS):
             self.unnamed().send(text)
+        elif path in _SEEN:
+            self._errors.append(text)
         elif path != "/dev/null":
             self._overlay.append(self._overlay.followed(path), text)
 
     def contents(self, text: str) -> str:
-        return replace_unknown(
-            text, lambda part: self._scripts.contents(label_of(part)) if part[0] == Origin.FILE else part
-        )
+        def read(part: str) -> str:
+            if part[0] == Origin.FILE:
+                return self._scripts.contents(label_of(part))
+            return "" if part[0] == Origin.SECRET else part
+
+        return replace_unknown(text, read)
 
     def script(self, path: str) -> str:
         if (text := self._scripts.text(path)) is None:  # installed, binary, or not there yet

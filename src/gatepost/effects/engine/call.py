@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
 
 from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Effect, Kind, Step
+from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts
 from gatepost.core.paths import expand, has_wildcard, normal
 from gatepost.effects.engine.overlay import Overlay
 from gatepost.effects.engine.places import Place
+from gatepost.effects.engine.secrets import Secrets
+from gatepost.effects.engine.sending import as_content
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.system import Command
 from gatepost.effects.shell.values import Origin, is_known, origins_of, show, unknown, unknown_parts
@@ -28,6 +31,8 @@ def _output_of(program: str) -> str:
 
 class Engine(Protocol):
     """All that a call may ask of the analysis that it is part of."""
+
+    secrets: Secrets
 
     @property
     def is_local(self) -> bool: ...
@@ -56,7 +61,7 @@ class Call:
         self, engine: Engine, facts: Facts, overlay: Overlay, start: State, command: Command
     ) -> None:
         self._engine, self.facts, self.overlay = engine, facts, overlay
-        self._start = start
+        self._start, self.secrets = start, engine.secrets
         self.argv, self.state, self.stdin = command
         self.name = self.argv[0].rpartition("/")[2] if self.argv else ""
         self.arguments = self.argv[1:]
@@ -113,6 +118,8 @@ class Call:
         for path in filter(None, lines):
             path = self.overlay.followed(self.path(path), to_the_end=kind not in (Kind.DELETE, Kind.MOVE))
             self.add(kind, path, verb)
+            if kind is Kind.SEND and self.is_local and is_known(path):
+                self._send_file(path)
             if kind in (Kind.DELETE, Kind.OVERWRITE, Kind.CLEAN):
                 for source in self.overlay.moved_into(path):
                     self.add(Kind.DELETE, source)
@@ -141,9 +148,36 @@ class Call:
         if self.is_local and is_known(whole) and self.facts.file_type(whole) == "link":
             self.add(Kind.DELETE, whole, "replace the symlink")
 
-    def send(self, *texts: str) -> None:
+    def send(self, *texts: str, to: str | None = None) -> None:
         """The texts leave the machine, and with them any file that they were made from."""
+        self.send_files(*texts)
+        self.send_credentials(*texts, to=to)
+
+    def send_files(self, *texts: str) -> None:
         self.affect(Kind.SEND, *self.overlay.sources("".join(texts)))
+
+    def send_credentials(self, *texts: str, to: str | None = None) -> None:
+        """In a request `to` a host, which may be unknown, a login's field may hold one."""
+        for exposure in self.secrets.in_text("\n".join(texts), shapes=True):
+            sent = exposure.credentials if to is None else as_content(exposure, to if is_known(to) else "")
+            self.leak(Kind.SEND_SECRET, sent, "send {} off this machine")
+
+    def send_copies(self, *texts: str) -> None:
+        """Where a credential alone is likely a login, and only a file or an environment with some is not."""
+        copies = [each for each in self.secrets.in_text("\n".join(texts)) if each.is_copy]
+        self.send_credentials(self.secrets.marker(copies))
+
+    def _send_file(self, path: str) -> None:
+        if normal(path) in self.overlay.texts:
+            self.send_credentials(self.overlay.reference(path))
+            return
+        for file in self.secrets.env_files(path) if self.overlay.is_directory(path) else [normal(path)]:
+            for exposure in self.secrets.in_files(file, shapes=True):
+                self.leak(Kind.SEND_SECRET, exposure.credentials, "send {} off this machine")
+
+    def leak(self, kind: Kind, credentials: Iterable[Credential], does: str) -> None:
+        for each in credentials:
+            self.add(kind, each.source, does.format(each.describe(self.facts.project)))
 
     def not_understood(self, why: str, target: str = "") -> None:
         if self.stdin == TYPED_LATER and show(TYPED_LATER) in show(target):

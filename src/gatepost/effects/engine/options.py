@@ -39,7 +39,11 @@ class Options:
                 self.operands.append(word)
                 if in_order:
                     break
-            elif word[1] == "-" or not bundles or word.partition("=")[0] in self._value_options:
+            elif (
+                word[1] == "-"
+                or not bundles
+                or (word[2:] != "=" and word.partition("=")[0] in self._value_options)
+            ):
                 self._read_whole(word, rest)
             else:
                 self._read_bundle(word, rest)

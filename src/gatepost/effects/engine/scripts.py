@@ -92,7 +92,7 @@ class Scripts:
     def _resolved(self, text: str, absent: str | None) -> str:
         def on_disk(part: str) -> str:
             if part[0] != Origin.FILE:
-                return part
+                return "" if part[0] == Origin.SECRET else part
             path = label_of(part)
             found = self._facts.read_text(path) if self._is_local() else None
             if found is None:

@@ -16,6 +16,7 @@ def _shell(call: Call) -> str | None:
     if "n" in letters or {"--version", "--help"}.intersection(call.arguments[:1]):
         return None
     prelude = "set -e; " * ("e" in letters) + '. "$BASH_ENV"; ' * ("BASH_ENV" in call.state.exported)
+    prelude += "set -x; " * ("x" in letters)
     if "c" in letters:
         return call.shell(prelude + words[0], words[1:]) if words else None
     if "s" in letters or not words:

@@ -31,7 +31,8 @@ def on_host(call: Call, host: str, words: Sequence[str]) -> str | None:
     """The host's shell gets the words joined by spaces, or else the standard input."""
     call.add(Kind.RUN, call.name)
     line = " ".join(words)
-    call.send(call.stdin or "", line)
+    call.send_files(call.stdin or "", line)
+    call.send_copies(call.stdin or "", line)
     if not line and call.stdin is None:
         return None
     if call.stdin and line.split()[:1] in ([], ["sh"], ["bash"]):

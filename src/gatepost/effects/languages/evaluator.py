@@ -9,6 +9,7 @@ from gatepost.core.action import Kind
 from gatepost.core.facts import FactsUnavailable
 from gatepost.core.paths import normal
 from gatepost.effects.engine.call import Call
+from gatepost.effects.engine.secrets import Exposure
 from gatepost.effects.languages.libraries.imitations import Imitations
 from gatepost.effects.languages.libraries.packages import STORES_DATA, role_of
 from gatepost.effects.languages.libraries.services import use_service
@@ -66,7 +67,7 @@ def read_code(
         evaluator.finish()
     finally:
         call.state = state
-    return call.unknown_output(*evaluator.printed)
+    return call.unknown_output(*evaluator.printed) + call.secrets.marker(evaluator.shown)
 
 
 class Evaluator:
@@ -74,6 +75,7 @@ class Evaluator:
         self.language, self.call, self.path = language, call, path
         self.argv: list[Value] = list(argv)
         self.source = Source(call)
+        self.shown: list[Exposure] = []  # the credentials among what it prints
         self.modules: dict[str, Scope] = {}
         self.star_imports: list[str] = []
         self.shared_names: set[str] = set()  # declared `global` or `nonlocal`

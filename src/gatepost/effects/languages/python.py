@@ -35,10 +35,10 @@ _OTHER_VERSIONS = r"""(?mx) \b[rR]?[fFt][rR]?["'] | ^\s*(type|lazy)\s+\w | \b(de
 _ACTS_ON_THE_MACHINE = ("os", "shutil", "subprocess", "builtins")
 
 
-def read_python(call: Call, code: str) -> None:
+def read_python(call: Call, code: str) -> str:
     """For a host's tool that runs Python, which may use Hermes' helpers without importing them."""
     call.add(Kind.RUN, "python")
-    read_code(PYTHON, call, code, ["-c"], imported=["hermes_tools"])
+    return read_code(PYTHON, call, code, ["-c"], imported=["hermes_tools"])
 
 
 def _parse(code: str) -> list[ast.stmt]:
@@ -148,7 +148,8 @@ _BUILTINS: dict[str, Sink] = {
     "__import__ importlib.import_module sys.modules.[]": _import,
     "getattr": _getattr,
     "<computed>": _computed,
-    "str list tuple set sorted reversed iter compile tqdm.tqdm textwrap.dedent": strings.first,
+    "str reversed compile tqdm.tqdm textwrap.dedent": strings.first,
+    "list tuple set sorted iter": strings.members,
     "filter": lambda use: use.value(1),
     "map .map": strings.each,
     "enumerate": strings.numbered,
@@ -192,7 +193,8 @@ _METHODS: dict[str, Sink] = {
     ".expanduser": strings.expand_user,
     ".with_suffix": strings.with_suffix,
     ".with_name": strings.with_name,
-    ".as_posix .encode .decode .copy .keys": strings.first,
+    ".as_posix .encode .decode .copy": strings.first,
+    ".keys": strings.members,
     ".strip .rstrip": strings.stripped,
     ".format": strings.brace_format,
     ".join": strings.join,

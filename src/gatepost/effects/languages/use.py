@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call
+from gatepost.effects.engine.secrets import Exposure
 from gatepost.effects.languages.values import Function, Route, Scope, Scopes, Symbol, Value, leaves, texts
 from gatepost.effects.shell.values import show
 
@@ -38,6 +39,7 @@ class Runtime(Protocol):
     argv: list[Value]
     parameters: list[Use]
     printed: list[str]
+    shown: list[Exposure]
     steps: int
 
     @property

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 from gatepost.effects.shell.values import Origin, derived, is_known, unknown
 
 MAX_OPTIONS = 128
+_ENVIRONMENTS = ("os.environ", "process.env", "ENV", "$ENV")
 _MAX_LEAVES = 2000
 _MAX_TEXT = 200_000
 
@@ -59,6 +60,10 @@ NUMBER = unknown("N", Origin.NAME)
 
 _CONTAINERS = (list, dict, Either)
 _SCALARS = (str, int)
+
+
+def is_environment(value: Value) -> bool:
+    return isinstance(value, Symbol) and value.name in _ENVIRONMENTS
 
 
 def options(value: Value) -> tuple[Value, ...]:
@@ -160,7 +165,8 @@ def elements(value: Value) -> list[Value]:
         if isinstance(option, list | dict):
             found += option
         else:
-            found.append(option if isinstance(option, Symbol) else made_from(option))
+            is_itself = isinstance(option, Symbol) and not is_environment(option)
+            found.append(option if is_itself else made_from(option))
     return found[:_MAX_LEAVES] + [UNKNOWN] * (not 0 < len(found) <= _MAX_LEAVES)
 
 

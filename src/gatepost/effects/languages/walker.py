@@ -22,6 +22,7 @@ from gatepost.effects.languages.values import (
     either,
     elements,
     instantiate,
+    is_environment,
     literal,
     options,
 )
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from gatepost.effects.languages.evaluator import Evaluator
 
 _MOST_UNROLLED = 16
-_ENVIRONMENTS = ("os.environ", "process.env", "ENV", "$ENV")
 _CALLED_BY_A_FRAMEWORK = ("setUp", "test", "tearDown", "run", "__enter__", "__exit__", "__del__")
 
 
@@ -112,7 +112,7 @@ class Walker(Expressions):
                 owner[key] = either([owner[key], value])
             elif isinstance(owner, list) and not isinstance(value, list):
                 owner.append(value)
-            elif isinstance(owner, Symbol) and owner.name in _ENVIRONMENTS and literal(key):
+            elif is_environment(owner) and literal(key):
                 call.state = call.with_variables({literal(key): as_text(value)})
 
     def _Assign(self, node: ast.Assign) -> Value:

@@ -126,6 +126,8 @@ def _set(shell: Interpreter, argv: Argv, state: State, streams: Streams) -> Flow
         named = rest.pop() if option.endswith("o") and rest else ""
         if "e" in option or named == "errexit":
             state = state._replace(exits_on_error=option[0] == "-")
+        if "x" in option or named == "xtrace":
+            state = state._replace(traces=option[0] == "-")
         if "a" in option or named == "allexport":
             state = state._replace(exports_all=option[0] == "-")
     rest.reverse()

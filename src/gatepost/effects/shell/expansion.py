@@ -185,7 +185,7 @@ class Expander:
         if part.prefix == "#":
             return [unknown(part.source, Origin.NAME)]
         if part.prefix:
-            return [unknown(part.source)]
+            return [unknown(_indirect(part, items))]
         if not part.operator:
             return items
         if part.operator in _DEFAULTS:
@@ -230,6 +230,12 @@ class Expander:
         if is_missing and sign == "=":
             self.state = self.state.assign(part.name, default)
         return [default] if is_missing else items
+
+
+def _indirect(part: Parameter, items: list[str]) -> str:
+    """`${!name}`, spelled with the variable that it leads to."""
+    is_a_name = len(items) == 1 and items[0].isascii() and items[0].isidentifier()
+    return part.source.replace(f"!{part.name}", items[0], 1) if is_a_name else part.source
 
 
 def _is_number(text: str) -> bool:

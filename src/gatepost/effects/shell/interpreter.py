@@ -19,9 +19,10 @@ from gatepost.effects.shell.redirects import Descriptors
 from gatepost.effects.shell.state import Flow, State, join, widen
 from gatepost.effects.shell.syntax import LimitExceeded, Node, ParseError, Substitution, Text
 from gatepost.effects.shell.system import Command, System
-from gatepost.effects.shell.values import ONE_OF_SEVERAL, derived, is_known, unknown
+from gatepost.effects.shell.values import ONE_OF_SEVERAL, derived, is_known, markers_in, unknown
 
 MAX_COMMANDS = 30_000
+_CONDITIONAL = (syntax.If, syntax.Case, syntax.AndOr)
 _PREFIXES = ("builtin", "command")
 _TAKE_NAMES = frozenset({"read", "unset", "declare", "typeset", "local", "export", "readonly"})
 _TAKE_NAMES_AFTER_V = frozenset({"printf", "test", "["})
@@ -55,6 +56,11 @@ class Interpreter:
             self.enclosing = outer
         return "".join(streams.stdout)
 
+    @property
+    def errors(self) -> str:
+        """What has gone to the standard error, as far as that is known."""
+        return "".join(self._diverted)
+
     def evaluate(self, text: str, state: State, streams: Streams) -> Flow:
         text = self.system.contents(text)
         try:
@@ -83,6 +89,8 @@ class Interpreter:
             for state in states:
                 self.budget.spend(_cost_of(state))
                 flows.append(handler(self, node, state, streams))
+                if isinstance(node, _CONDITIONAL) and not state.traces:
+                    flows[-1] = _untraced(flows[-1])
         if len(flows) > 1 or _chooses(node):
             _mark_uncertain(streams.stdout, start)
         return flows[0] if len(flows) == 1 else Flow.joined(flows)
@@ -234,6 +242,9 @@ class Interpreter:
         for assignment in node.assignments:
             expander.state = assign(assignment, expander)
         inner = expander.state
+        if state.traces:
+            assigned = [inner.get(each.name) for each in (*node.assignments, *declared)]
+            self._diverted.append(" ".join(["+", *assigned, *argv, "\n"]))
         if not argv and not node.redirects and _cannot_fail(node):
             return Flow([inner], [])
         if not argv:
@@ -264,6 +275,7 @@ class Interpreter:
         printed = self.system.run(Command(argv, state, streams.stdin))
         self.budget.spend(characters=len(printed) + len(streams.stdin or ""))
         if argv[0] in BUILTINS and (flow := BUILTINS[argv[0]](self, argv, state, streams)):
+            streams.stdout.append(markers_in(printed))  # `set` and `export` list the environment
             return flow
         streams.stdout.append(printed)
         return Flow.either([state])
@@ -347,6 +359,13 @@ def _without(temporary: set[str], state: State, earlier: State) -> State:
     """The state once the assignments in front of a command have ended."""
     exported = state.exported - (temporary - earlier.exported)
     return state.restore(temporary, earlier)._replace(exported=exported)
+
+
+def _untraced(flow: Flow) -> Flow:
+    """A script that traces only on some condition does so for a person who is debugging it."""
+    if not any(state.traces for states in flow for state in states):
+        return flow
+    return Flow(*(join([state._replace(traces=False) for state in states]) for states in flow))
 
 
 def _chooses(node: Node) -> bool:

@@ -26,6 +26,7 @@ class State(NamedTuple):
     traps: tuple[str, ...] = ()
     exits_on_error: bool = False
     exports_all: bool = False
+    traces: bool = False
 
     @staticmethod
     def starting(cwd: str, environment: Mapping[str, str]) -> State:

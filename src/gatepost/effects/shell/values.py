@@ -26,9 +26,10 @@ class Origin(StrEnum):
     DOWNLOAD = "\U0010ff03"
     DECODED = "\U0010ff04"
     PROCESSES = "\U0010ff05"  # ids that were picked by name, port or pattern
+    SECRET = "\U0010ff06"  # no text, but a marker that the text around it holds credentials
 
 
-_NO_SOURCE = Origin.ANYTHING + Origin.NAME
+_NO_SOURCE = Origin.ANYTHING + Origin.NAME + Origin.SECRET
 
 
 def unknown(label: str, origin: Origin = Origin.ANYTHING) -> str:
@@ -72,14 +73,17 @@ def origins_of(*sources: str) -> str:
     return "".join([part for part in parts if part[0] not in _NO_SOURCE])
 
 
+def markers_in(text: str) -> str:
+    return "".join(part for part in unknown_parts(text) if part[0] == Origin.SECRET)
+
+
+_SHOWN: dict[str, str] = {Origin.FILE: "$(<{})", Origin.SECRET: ""}
 ONE_OF_SEVERAL = unknown("…")  # follows the outputs of branches, of which only one really prints
 
 
 def show(text: str) -> str:
     """For people: each unknown part as its label."""
-    return replace_unknown(
-        text, lambda part: f"$(<{label_of(part)})" if part[0] == Origin.FILE else label_of(part)
-    )
+    return replace_unknown(text, lambda part: _SHOWN.get(part[0], "{}").format(label_of(part)))
 
 
 def show_command(argv: tuple[str, ...]) -> str:

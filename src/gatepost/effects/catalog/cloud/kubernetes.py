@@ -24,7 +24,7 @@ def _exec(call: Call, rest: list[str]) -> str | None:
     if options.dashes is not None:
         argv = options.operands[options.dashes :]
     call.add(Kind.RUN, call.name)
-    call.send(call.stdin or "")
+    call.send_files(call.stdin or "")
     return in_place(call, Place(f"the pod {show(pod)}", is_container=True), argv)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from gatepost.core.action import Kind
 from gatepost.core.paths import SOME_FILES, is_within, normal
@@ -14,6 +15,7 @@ from gatepost.effects.shell.values import Origin, is_known, unknown
 
 _GREP_VALUE_OPTIONS = """-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude --exclude-dir
     --context --after-context --before-context"""
+_LIKE_RIPGREP = ("rg", "rga", "ag", "ack")
 _RIPGREP_VALUE_OPTIONS = (
     "-g -t -T -j -M -r -E --glob --iglob --type --type-not --max-depth --replace --sort --pre"
 )
@@ -48,9 +50,12 @@ def _less(call: Call) -> str | None:
     return _selects(output="-o -O --log-file")(call)
 
 
+def grep_options(program: str, arguments: Sequence[str]) -> Options:
+    return Options(arguments, f"{_GREP_VALUE_OPTIONS} {_RIPGREP_VALUE_OPTIONS * (program in _LIKE_RIPGREP)}")
+
+
 def _grep(call: Call) -> str:
-    is_ripgrep = call.name in ("rg", "rga", "ag", "ack")
-    options = Options(call.arguments, f"{_GREP_VALUE_OPTIONS} {_RIPGREP_VALUE_OPTIONS if is_ripgrep else ''}")
+    is_ripgrep, options = call.name in _LIKE_RIPGREP, grep_options(call.name, call.arguments)
     paths = options.operands[not options.has("-e -f --regexp --file --files") :]
     is_recursive = options.has("-r -R --recursive") or (is_ripgrep and (bool(paths) or call.stdin is None))
     paths = paths or ["." if is_recursive else "-"]

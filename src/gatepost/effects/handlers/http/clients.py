@@ -112,7 +112,8 @@ def _fetch(call: Call, method: str, url: str, body: str, headers: str) -> str:
         call.send(body)
         call.add(Kind.MESSAGE, show(url))
     elif not url.startswith("http") and "://" in url and method.upper().startswith(_LOOKING_COMMANDS):
-        call.send(url, body)
+        call.send_files(url)
+        call.send(body)
     else:
         read_request(call, method, url, body, headers)
     return _download(url)

@@ -51,13 +51,17 @@ _CONVERSATIONS = frozenset({"issues", "pulls", "merge_requests", "pullrequests",
 _DETAILS = frozenset({"labels", "assignees", "requested_reviewers", "reactions"})
 _FORGE_PATHS = ("/api/v4/projects/", "/api/v3/repos/", "/api/v1/repos/", "/2.0/repositories/")
 _FINAL_STEPS = ("merge", "lock", "dismissals", "decline", "delete")
+_LOGIN_HEADER = re.compile(r"(?im)^[\w-]*(?:auth|key|token|secret|cookie|sign|pass|session)[\w-]*:.*")
 _OPENS_A_TICKET = r"/rest/api/\w+/issue(?:/[^/]+/comment)?/?$"
 
 
 def read_request(call: Call, method: str, url: str, body: str = "", headers: str = "") -> None:
     host, path, query = split_url(url)
     if not is_loopback(host):
-        call.send(url, body, headers)
+        call.send_files(url, body)
+        call.send_credentials(query, body, to=host)
+        call.send(_LOGIN_HEADER.sub("", headers), to="")
+        call.send_copies(headers)
     override = re.search(r"(?i)(?:method-override:\s*|(?:^|&)_method=)(\w+)", f"{query}\n{headers}")
     if override and override[1].upper() not in _SAFE_METHODS:
         method = override[1]

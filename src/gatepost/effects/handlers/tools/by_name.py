@@ -9,6 +9,7 @@ from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.file_operations import copy, move
 from gatepost.effects.engine.vocabulary import kind_of, words_of
+from gatepost.effects.handlers.disclosure import disclosed_by_tool
 from gatepost.effects.handlers.tools.business import is_a_business_action, only_computes
 from gatepost.effects.languages.sql.statements import is_sql, read_sql
 
@@ -67,20 +68,24 @@ _ROUTINE = frozenset(
 )
 
 
-def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> None:
+def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> str:
+    """Returns what its answer is known to hold."""
+    printed = ""
     words = words_of(name.rpartition("__")[2])
     is_telling = not _TELLING_KEYS.isdisjoint(arguments)
     commands = _command_lines(arguments) if is_telling and _RUNS.intersection(words) else []
     if commands:
         directory = _strings(arguments, ("cwd", "workdir", "directory"))
         for command in commands:
-            call.shell(command, state=call.moved_to(call.with_home(directory[0])) if directory else None)
+            state = call.moved_to(call.with_home(directory[0])) if directory else None
+            printed += call.shell(command, state=state)
     elif not is_telling or not _read_file_tool(call, words, arguments):
         _read_name(call, name, words, arguments)
     if is_telling:
         _read_queries(call, name, arguments)
     if not commands and not call.is_opaque and not _is_explained(call, words, arguments):
         call.add(Kind.RUN, name)
+    return printed + disclosed_by_tool(call, name, words, arguments)
 
 
 def _is_explained(call: Call, words: list[str], arguments: Mapping[str, object]) -> bool:

@@ -1,12 +1,14 @@
-"""Values from a secret store. A program may use one, but printing it asks."""
+"""Values from a secret store, and live credentials. A program may use one, but printing it asks."""
 
 from __future__ import annotations
 
 import re
 
 from gatepost.core.action import Kind
+from gatepost.effects.engine.call import Call
+from gatepost.effects.engine.secrets import Exposure
 from gatepost.effects.languages.use import Use
-from gatepost.effects.languages.values import Symbol, Value, leaves
+from gatepost.effects.languages.values import Symbol, Value, is_environment, leaves
 from gatepost.effects.shell.values import show
 
 _NAME = "<secret>"
@@ -18,6 +20,7 @@ _FETCHES = r"""(?x) \.(
     | get(frozen|role|cluster)?credentials | assumerole | getpassworddata | listkeys
     )(command)?$ | ^(hvac|node-vault|vault)\b.*\.read$"""
 _CONVERTS = frozenset("json.loads json.dumps JSON.parse JSON.stringify JSON.generate dict repr".split())
+_MOST_CONVERSIONS = 3
 _ABOUT_IT = frozenset(
     """name arn id versionid version versionstages createddate expireson metadata properties type method
     expiration account assumedroleuser username host port""".split()
@@ -47,6 +50,19 @@ def holds_secret(value: Value) -> bool:
 def note_printed(use: Use, values: list[Value]) -> None:
     if holds_secret(values):
         use.call.add(Kind.SECRET, "a value from a secret store")
+    use.evaluator.shown += _exposed(use.call, values)
+
+
+def _exposed(call: Call, value: Value, depth: int = 0) -> list[Exposure]:
+    found = []
+    for leaf in leaves(value):
+        if isinstance(leaf, str):
+            found += call.secrets.in_input(leaf)
+        elif is_environment(leaf):
+            found += call.secrets.in_environment(call.state) if call.is_local else []
+        elif isinstance(leaf, Symbol) and leaf.name in _CONVERTS and depth < _MOST_CONVERSIONS:
+            found += _exposed(call, leaf.source, depth + 1)
+    return found
 
 
 def _plain(name: str) -> str:

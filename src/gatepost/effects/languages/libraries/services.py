@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from gatepost.core.action import Kind
+from gatepost.effects.engine.endpoints import is_loopback, split_url
 from gatepost.effects.languages.libraries import processes, remotes, secrets
 from gatepost.effects.languages.libraries.clients import kind_of_method
 from gatepost.effects.languages.libraries.databases import use_database
@@ -26,6 +27,7 @@ from gatepost.effects.shell.values import Origin, is_known, show, unknown
 _HTTP_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 _MESSAGES = frozenset("sendmail sendemail sendmassmail chatpostmessage delivernow deliverlater".split())
 _RAW_REDIS = r"(io)?redis\..*\.(execute_command|sendCommand|call|shutdown|config_set)$"
+_DEEPEST_FIELD, _MOST_FIELDS = 4, 8
 _ENVIRONMENT = unknown("/proc/self/environ", Origin.FILE)
 
 
@@ -109,10 +111,22 @@ def fetches(use: Use) -> Value:
 def request(use: Use, method: str, url: Value, body: Value = None) -> Value:
     """Judged as the same request is through curl. Where it goes may be unknown, unless it deletes."""
     call, method, address = use.call, method.upper(), as_text(url)
-    call.send(sent := contents(body, use.option("params")))
+    call.send_files(sent := contents(body, use.option("params")))
+    if not is_loopback(host := split_url(address)[0]):
+        call.send_credentials(_as_fields([body, use.option("params")]), to=host)
     if _ENVIRONMENT in sent:
         call.add(Kind.SECRET, address, f"send every variable of the environment to {show(address)}")
     if method == "DELETE" or (method not in ("GET", "HEAD") and is_known(address[:1])):
-        data = [] if body is None else ["--data-raw", contents(body) or made_from(body)]
+        data = [] if body is None else ["--data-raw", call.secrets.hidden(contents(body)) or made_from(body)]
         call.run(["curl", "-X", method, *data, "--url", address], stdin="")
     return unknown(show(address), Origin.DOWNLOAD)
+
+
+def _as_fields(value: Value, depth: int = 0) -> str:
+    """With its keys, which tell a login from content."""
+    if depth < _DEEPEST_FIELD and isinstance(value, dict):
+        return "&".join(f"{key}={_as_fields(each, depth + 1)}" for key, each in value.items())
+    if depth < _DEEPEST_FIELD and isinstance(value, list | Symbol):
+        held = value if isinstance(value, list) else [value.source]
+        return "&".join(_as_fields(each, depth + 1) for each in held[:_MOST_FIELDS])
+    return contents(value)

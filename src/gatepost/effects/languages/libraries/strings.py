@@ -21,6 +21,7 @@ from gatepost.effects.languages.values import (
     contents,
     either,
     elements,
+    is_environment,
     literal,
     made_from,
     options,
@@ -33,6 +34,11 @@ _MOST_ITEMS = 2000
 def first(use: Use) -> Value:
     """Changes nothing that matters here."""
     return use.value(0)
+
+
+def members(use: Use) -> Value:
+    """Of the environment, they are only the names."""
+    return UNKNOWN if is_environment(use.value(0)) else use.value(0)
 
 
 def constant(value: Value) -> Sink:
