@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import pkgutil
 
+from gatepost.core import credentials
 from gatepost.core.action import Action
 from gatepost.core.redact import redact
 from gatepost.gate.breakers.results import fingerprint
@@ -23,6 +24,7 @@ def warm_up() -> None:
     facts = DiskFacts(None, {"HOME": "/"}, lambda *_: {})
     decide(Action.shell(_USUAL, "/"), Policy(), facts, OwnFiles("/-", "/-", "/-"))
     fingerprint(redact(_USUAL))
+    credentials.in_settings_file("A_TOKEN=Vq7Lm2Xz9Kd4Rt6Wb", "/-")
 
 
 def load_all() -> None:

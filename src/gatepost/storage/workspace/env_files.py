@@ -11,6 +11,7 @@ from gatepost.core import credentials
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.token_shapes import PRIVATE_KEY
+from gatepost.storage.workspace.layout import may_track
 
 _DEPTH = 2  # as in `apps/web/.env`
 _MOST_FOLDERS = 200
@@ -43,10 +44,10 @@ def _declared(path: str, facts: Facts) -> list[Credential]:
     if len(issued) == len(found) or not (repository := facts.repository(path)):
         return found
     committed = ""
-    with suppress(FactsUnavailable):
-        committed = (
-            facts.git(repository, "cat-file", "blob", f"HEAD:{os.path.relpath(path, repository.root)}") or ""
-        )
+    with suppress(FactsUnavailable, OSError):
+        if may_track(repository, os.path.basename(path)):  # most are not, and git takes a while to start
+            name = os.path.relpath(path, repository.root)
+            committed = facts.git(repository, "cat-file", "blob", f"HEAD:{name}") or ""
     return [each for each in found if each in issued or each.value not in committed]
 
 

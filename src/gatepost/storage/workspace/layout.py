@@ -11,6 +11,8 @@ from gatepost.core.files import read_start
 from gatepost.core.paths import is_within
 from gatepost.storage.workspace.paths import real_path
 
+_LARGEST_INDEX = 16 << 20
+
 
 def find_project(cwd: str, home: str) -> str | None:
     """The work tree that holds `cwd`, else `cwd` itself; never the home or a directory above it."""
@@ -63,6 +65,13 @@ def linked_work_trees(repository: Repository) -> list[str]:
     links = [os.path.join(os.path.dirname(pointer), _value(pointer)) for pointer in pointers]
     roots = {real_path(os.path.dirname(link)) for link in (common, *links)}
     return sorted(root for root in roots if (other := repository_at(root)) and other.common_dir == common)
+
+
+def may_track(repository: Repository, name: str) -> bool:
+    """No, only if the index plainly lists no file of this name."""
+    index = read_start(os.path.join(git_directory(repository.root), "index"), _LARGEST_INDEX)
+    is_plain = index[4:8] in (b"\0\0\0\2", b"\0\0\0\3") and len(index) < _LARGEST_INDEX
+    return not is_plain or os.fsencode(f"{name}\0") in index
 
 
 def uses_reftable(repository: Repository) -> bool:
