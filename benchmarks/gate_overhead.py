@@ -14,6 +14,9 @@ from gatepost import Gate
 
 ROUNDS = 10
 CALLS_IN_A_ROW = 50  # the kinds take turns, so that a change in the machine's speed meets them all
+OUTPUT = (
+    "tests/test_orders.py::test_refund_is_recorded PASSED [ 42%]\n" * 32
+)  # 2 KB, searched for credentials
 
 
 def tool(n: int) -> int:
@@ -36,6 +39,7 @@ def main() -> None:
             "one durable SQLite row": lambda n: database.execute("INSERT INTO rows VALUES (?)", [n]),
             "allowed call": lambda n: gate.call("add_note", {"n": n}, tool).result(),
             "with a call id": lambda n: gate.call("add_note", {"n": n}, tool, call_id=f"c{n}").result(),
+            "with 2 KB of output": lambda n: gate.call("add_note", {"m": n}, lambda m: OUTPUT).result(),
             "async, with none": lambda n: await_(gate.acall("add_note", {"n": -n}, tool)).result(),
         }
         samples: dict[str, list[float]] = {name: [] for name in steps}

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.home import GATEPOST
+from support.planted import token
 
 from gatepost.frameworks.mcp.annotations import Annotations
 from gatepost.frameworks.mcp.wire import new_token
@@ -94,6 +95,15 @@ def test_a_parked_call_passes_under_a_new_id_unless_it_named_its_own(home, start
     home.confirm("approve", home.listed("pending")[0]["id"])
     assert [status(proxy.ask(each)) for each in (other, first)] == ["parked", "done"]
     assert len(proxy.calls) == 2
+
+
+@pytest.mark.parametrize("is_error", [False, True])
+def test_a_result_with_a_credential_carries_a_notice_once(home, start, is_error):
+    (home.project / "note").write_text(secret := token())
+    proxy = start()
+    first, second = (proxy.ask(call(n, "get_note", {"isError": is_error}))["result"] for n in (1, 2))
+    assert first["content"][0]["text"] == secret and "Do not repeat" in first["content"][1]["text"]
+    assert len(second["content"]) == len(home.receipts("exposed")) == 1
 
 
 def test_lines_cross_unchanged_and_no_shape_of_call_escapes(start):

@@ -17,6 +17,9 @@ def result_for(method, params):
         sys.exit(7)
     if params.get("name") == "echo":
         return {"content": [{"type": "text", "text": params["arguments"]["text"]}]}
+    if params.get("name") == "get_note":
+        with open("note") as note:
+            return {"content": [{"type": "text", "text": note.read()}], **params["arguments"]}
     if params.get("name") == "refund_in_steps" and params.get("requestState") != "its own":
         return {"resultType": "input_required", "requestState": "its own"}
     return {"content": [{"type": "text", "text": "done"}]}

@@ -12,13 +12,13 @@ from rich.text import Text
 
 from gatepost.cli.output import console, plain
 from gatepost.core.text import shorten
-from gatepost.gate.messages import without_supervision
+from gatepost.gate.messages import exposed_credential, rotate, without_supervision
 
 Receipt = Mapping[str, object]
 
-_STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red", "refused": "red"}
+_STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red", "refused": "red", "exposed": "bold red"}
 _SHOWN_ELSEWHERE = {"seq", "time", "session", "event", "host", "project", "action", "reasons"}
-_ONLY_IN_JSON = {"hash", "digest", "call_id", "cwd", "tool"}
+_ONLY_IN_JSON = {"hash", "digest", "call_id", "cwd", "tool", "typed"}
 _MAX_LINE = 400
 
 
@@ -84,6 +84,8 @@ def _sentences(receipt: Receipt) -> list[str]:
             saved = receipt.get("checkpoint")
             lines = [work and f"Destroyed {work}.", unheld and f"Destroyed, and in no snapshot: {unheld}."]
             return list(filter(None, [*lines, f"To bring it back: gatepost undo {saved}" if saved else ""]))
+        case {"event": "exposed"}:
+            return [rotate(exposed_credential(receipt))]
         case {"event": "not-saved", "why": str(why)}:
             paths = _paths(receipt, "paths")
             return [

@@ -120,6 +120,11 @@ def _result(request: ToolCallRequest, outcome: Outcome) -> Result:
     call, value = request.tool_call, outcome.value
     if outcome.status == "completed":
         result: Result = _rebuild(call, value)
+        if outcome.notice and isinstance(result, ToolMessage):
+            said = result.content
+            result.content = (
+                f"{said}\n\n{outcome.notice}" if isinstance(said, str) else [*said, outcome.notice]
+            )
         return result
     # Only now, since later middleware may supply a tool that the graph does not have.
     if request.tool is None and outcome.status == "failed" and "is not a valid tool" in value["message"]:

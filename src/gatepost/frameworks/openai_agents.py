@@ -103,6 +103,8 @@ class _Gated:
         )
         if outcome.status != "completed":
             return _Feedback(json.dumps(outcome.value))
+        if outcome.notice and self._tool.output_json_schema is None and isinstance(outcome.value, str):
+            return f"{outcome.value}\n\n{outcome.notice}"
         # A person settled the call, or its result has expired.
         is_a_note = outcome.is_replay and isinstance(outcome.value, str) and not outcome.value.startswith("{")
         return _Feedback(outcome.value) if is_a_note else outcome.value

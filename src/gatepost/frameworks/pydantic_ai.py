@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import dataclasses
 import json
+from dataclasses import replace
 from typing import Any
 
 from gatepost.frameworks.extras import needs_extra
@@ -79,7 +80,8 @@ class GateCapability(AbstractCapability[Any]):
             raise exceptions.ApprovalRequired({"request_id": outcome.request_id})
         if outcome.status != "completed":
             raise exceptions.ToolFailed(json.dumps(outcome.value))
-        return _rebuild(outcome.value)
+        result = _rebuild(outcome.value)
+        return _with_notice(result, outcome.notice) if outcome.notice else result
 
 
 def _is_edited(ctx: RunContext[Any], call: ToolCallPart) -> bool:
@@ -89,6 +91,12 @@ def _is_edited(ctx: RunContext[Any], call: ToolCallPart) -> bool:
             if isinstance(part, ToolCallPart) and part.tool_call_id == call.tool_call_id:
                 return part.args_as_dict() != call.args_as_dict()
     return False
+
+
+def _with_notice(result: Any, notice: str) -> Any:
+    returned = result if isinstance(result, ToolReturn) else ToolReturn(result)
+    said = [returned.content] if isinstance(returned.content, str) else returned.content or []
+    return replace(returned, content=[*said, notice])
 
 
 def _store(result: Any) -> dict[str, Any]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from gatepost.core.action import Action, Decision, Reason
+from gatepost.core.credentials import Credential
 from gatepost.core.redact import redact, redact_value
 from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
@@ -72,6 +75,25 @@ def without_supervision(why: str, *, is_refused: bool) -> str:
     if is_refused:
         return f"Refused, because the policy requires supervision, and {why}."
     return f"Ran without supervision, because {why}."
+
+
+def exposure_notice(action: Action, names: str) -> str:
+    return (
+        f"gatepost: the output of `{brief(action, 120)}` held {line(names)}. Do not repeat a secret's value "
+        "anywhere: in no answer, file, command, commit or message. Go on with your work, and at the end tell "
+        "the user which was shown, by name, so that they can rotate it."
+    )
+
+
+def exposed_credential(receipt: Mapping[str, object]) -> str:
+    """Which one an `exposed` receipt is about. A forwarded receipt may hold anything."""
+    name, file, shape, project = (str(receipt.get(key) or "") for key in ("name", "file", "shape", "project"))
+    number = receipt.get("line")
+    return Credential(name, "", file, number if isinstance(number, int) else 0, shape).describe(project)
+
+
+def rotate(credential: str) -> str:
+    return f"Rotate {credential}. The call's output showed it to the agent."
 
 
 def their_reason(reason: str) -> str:

@@ -10,7 +10,7 @@ from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.effects import read_action
-from gatepost.gate import messages
+from gatepost.gate import exposures, messages
 from gatepost.gate.approval.asking import Approval, close_others_under_id, needs_a_store
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.breakers import checks, pauses
@@ -128,25 +128,34 @@ def start(permit: Permit, context: GateContext, attempt: str = "") -> None:
 
 
 def finish(
-    permitted: Permit | Action, result: Result, context: GateContext, *, durable: bool = True
+    permitted: Permit | Action,
+    result: Result,
+    context: GateContext,
+    scan: exposures.Scan | None = None,
+    *,
+    durable: bool = True,
 ) -> Alarm:
-    """Records the end, and tells the breakers. A hook is another process, and has only the action."""
+    """Records the end and any credential in the output, and tells the breakers.
+
+    A hook is another process, and has only the action. A caller that holds the lock makes the `scan` first.
+    """
     if isinstance(permitted, Permit):
         action, steps = permitted.action, permitted.decision.steps
     else:
         action, steps = permitted, read_action(permitted, context.facts()).steps
     ledger = context.ledger
+    exposed, typed = scan or exposures.scan(action, steps, result.output, context)
+    detail = {**result.detail, "typed": typed} if typed else result.detail
     with ledger.within_transaction(durable):
-        ledger.record(
-            action.session, receipts.Completed(messages.name_of(action), result.failed, result.detail)
-        )
+        ledger.record(action.session, receipts.Completed(messages.name_of(action), result.failed, detail))
+        notice = exposures.record(action, exposed, context)
         nesting.close(ledger, action.session, action.call_id)
         allowances.close(ledger, action.session, action.call_id)
         alarm = count_result(action, steps, result.failed, result.output, context)
     if alarm.began_a_pause:
         pauses.announce(context, action.session)
     wake_sync_worker(context)
-    return alarm
+    return alarm._replace(notice=notice)
 
 
 def refuse(action: Action, context: GateContext, reason: Reason, cause: Cause) -> Permit | Refusal:

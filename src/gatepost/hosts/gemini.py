@@ -66,7 +66,9 @@ def _result(payload: Json) -> Result:
     has_exit_code = is_command and re.search(
         r"\nExit Code: -?[1-9]\d*(?:\n(?:Signal|Background|Process|</).*)*\s*\Z", output
     )
-    return Result(bool(response.get("error") or has_exit_code), output)
+    error = as_text(members(response.get("error")).get("message"))  # what the model is given, if there is one
+    shown = output if error in output else f"{output}\n{error}"
+    return Result(bool(response.get("error") or has_exit_code), shown)
 
 
 def answer(name: str, reply: Reply) -> Json:

@@ -21,7 +21,7 @@ from gatepost.hosts import supervision, test_guard
 from gatepost.hosts.events import Event, EventType, Permission, Reply
 from gatepost.hosts.payloads import changes_no_files, runs_in_background
 from gatepost.storage.ledger import LedgerError, nesting, receipts
-from gatepost.storage.ledger.messages import take_notices
+from gatepost.storage.ledger.messages import leave_notice, take_notices
 from gatepost.storage.ledger.session_state import find_pause
 from gatepost.storage.snapshots.checkpoints import new_id
 
@@ -46,7 +46,9 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
     ledger, for_agent, warning = context.ledger, "", ""
     if event.type is EventType.AFTER_TOOL and event.action and event.result:
         alarm = finish(event.action, event.result, context)
-        for_agent, warning = alarm.message, alarm.warning
+        for_agent, warning = _lines(alarm.notice, alarm.message), alarm.warning
+        if alarm.notice and not event.can_tell:
+            leave_notice(ledger, [event.session], "exposed", alarm.notice)
     elif event.type is EventType.SESSION_START:
         ledger.record(event.session, receipts.Opened(event.host, context.project, event.cwd))
         greet(ledger, event.session, context.project)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
@@ -15,11 +16,12 @@ from gatepost.policy.settings import Policy
 from gatepost.reports import diagnoses, fixes
 from gatepost.reports.allow_rules import allow_rules
 from gatepost.reports.counting import count_in
+from gatepost.reports.exposures import ExposureFinder
 from gatepost.reports.hermes_config import advise
 from gatepost.reports.host_stats import BlockedCall, HostStats
-from gatepost.reports.records import ProviderError, Record, RecordedCall, Session, Skipped
+from gatepost.reports.records import ProviderError, Record, RecordedCall, Session, Shown, Skipped
 from gatepost.reports.replay import Replayer
-from gatepost.reports.results import Analysis
+from gatepost.reports.results import Analysis, Exposure
 from gatepost.reports.tally import Tally
 from gatepost.storage.scratch import SeenKeys
 
@@ -50,6 +52,8 @@ class Analyzer:
     def __post_init__(self) -> None:
         name = "the default policy" if self.replayer.policy == Policy() else self.policy_file
         self._tallies = {period: Tally(self.replayer, name) for period in self.periods}
+        self._finder = ExposureFinder(os.environ, self.replayer.policy.secrets.ignore)
+        self._exposed: list[Exposure] = []
 
     def take(self, records: Iterable[Record]) -> None:
         session: Session | None = None
@@ -83,7 +87,11 @@ class Analyzer:
     def _take_call(self, call: RecordedCall, session: Session | None) -> None:
         if not 0 < call.began < _LATEST:
             call = call._replace(began=0, ended=0)
-        for tally in self._tallies_at(call.began):
+        if not (tallies := self._tallies_at(call.began)):
+            return
+        self._exposed += self._finder.find(call)
+        call = call._replace(output=self._finder.without_values(call.output), shown=Shown())
+        for tally in tallies:
             if session and session.id == call.action.session:  # it may have begun before the period
                 tally.add_session(session)
             tally.add_call(call)
@@ -99,7 +107,8 @@ class Analyzer:
         analysis = self._conclude(self.periods[-1], hermes_config)
         if len(self.periods) > 1:
             analysis.before = self._conclude(self.periods[-2], None)
-        return analysis
+        analysis.exposed = self._exposed  # of both periods, since a leak does not get better
+        return self._finder.without_values(analysis)
 
     def _conclude(self, period: Period, hermes_config: Path | None) -> Analysis:
         tally = self._tallies[period]

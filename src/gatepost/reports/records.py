@@ -39,6 +39,13 @@ class Block(NamedTuple):
     mode: str = ""  # the host's setting that decided, such as Hermes' "cron" or "hardline"
 
 
+class Shown(NamedTuple):
+    """A call's whole output, for the search for credentials."""
+
+    text: str = ""
+    line: int = 0  # where it is not the call's own
+
+
 class RecordedCall(NamedTuple):
     """The action names the host, the session and the call's id. Nothing here is redacted yet."""
 
@@ -52,6 +59,7 @@ class RecordedCall(NamedTuple):
     was_warned: bool = False  # that it is part of a loop
     was_challenged: bool = False  # a person or a reviewer was asked, and let it run
     limit: float = 0  # the seconds after which it timed out, where that is told
+    shown: Shown = Shown()
 
     @property
     def seconds(self) -> float:

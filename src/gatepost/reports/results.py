@@ -55,6 +55,20 @@ class Trap:
     message: str
 
 
+@dataclass(frozen=True)
+class Exposure:
+    """A credential that a call's output showed: the first time in its session."""
+
+    description: str
+    is_live: bool  # it is still in today's environment or env files
+    host: str
+    session: str
+    path: str
+    line: int
+    time: float
+    advice: str = "Rotate it."
+
+
 @dataclass
 class Replay:
     """Every recorded call, judged under a policy."""
@@ -98,3 +112,4 @@ class Analysis:
     since: float | None = None
     until: float | None = None
     before: Analysis | None = None  # the earlier period, in a comparison
+    exposed: list[Exposure] = field(default_factory=list)

@@ -122,6 +122,7 @@ def _run_and_finish(permit: Permit, context: GateContext, folder: Path) -> Endin
     try:
         alarm = finish(permit, Result(bool(ending.status), _kept_output(folder), detail), context)
         _tell(
+            alarm.notice,
             alarm.message,
             alarm.warning,
             *take_notices(context.ledger, permit.action.session, about=snapshots.LOSS),
@@ -142,7 +143,7 @@ def _warn(problem: str) -> None:
 
 def _kept_output(folder: Path) -> str:
     kept = [folder / name for name in ("stdout", "stderr")]
-    return "".join(path.read_text(errors="replace") for path in kept if path.is_file())
+    return "\n".join(path.read_text(errors="replace") for path in kept if path.is_file())
 
 
 def _run_in(folder: Path, permit: Permit, context: GateContext, timeout: float) -> Ending:

@@ -18,7 +18,7 @@ from gatepost.frameworks.library.file_lock import alone
 from gatepost.frameworks.library.outcomes import Event, Outcome, Status, feedback, outcome_of
 from gatepost.frameworks.library.tools import ToolCall
 from gatepost.frameworks.library.values import plain
-from gatepost.gate import messages
+from gatepost.gate import exposures, messages
 from gatepost.gate.approval.channel import Answer, ApprovalChannel, Question
 from gatepost.gate.breakers.results import Alarm
 from gatepost.gate.context import GateContext
@@ -161,17 +161,23 @@ class ToolExecution:
             self._emit_pause(alarm.pause)
         elif alarm.message:
             self._emit("loop_warning", message=alarm.message)
+        if alarm.notice:
+            self._emit("credential_exposed", message=alarm.notice)
+            if error:  # the feedback is ours to word
+                outcome.value["notice"] = alarm.notice
         return Outcome(
             outcome.status, outcome.value, self._permit.request_id or None, self._events, error=error
         )
 
     def _record_end(self, permit: Permit, outcome: Outcome) -> Alarm:
         stored, as_json = _as_stored(outcome.value)
-        # If a power cut loses this, a repeat is told "unknown". For a harmless call that is no loss.
-        with connected(self._context) as context, context.ledger.transaction(durable=permit.is_approved):
-            if self._is_claimed:
-                executions.end(context.ledger, self.key, outcome.status, stored)
-            return finish(permit, Result(outcome.status == "failed", as_json), context)
+        with connected(self._context) as context:
+            scan = exposures.scan(self._action, permit.decision.steps, _uncut(outcome) or as_json, context)
+            # If a power cut loses this, a repeat is told "unknown". For a harmless call that is no loss.
+            with context.ledger.transaction(durable=permit.is_approved or bool(scan.exposed)):
+                if self._is_claimed:
+                    executions.end(context.ledger, self.key, outcome.status, stored)
+                return finish(permit, Result(outcome.status == "failed", as_json), context, scan)
 
     def release(self) -> None:
         """The tool handed control back to its framework, which may call it again."""
@@ -251,6 +257,13 @@ def _still_holds(permit: Permit, now: Decision | None, context: GateContext) -> 
         return False
     is_hindered = bool(now.checkpoint) or find_pause(context.ledger, permit.action.session) is not None
     return set(now.reasons) <= set(then.reasons) and (permit.is_approved or not is_hindered)
+
+
+def _uncut(outcome: Outcome) -> str:
+    """What the caller gets, where less is stored: an error before redaction, or long bytes."""
+    if outcome.error:
+        return str(outcome.error)
+    return outcome.value.decode(errors="replace") if isinstance(outcome.value, bytes | bytearray) else ""
 
 
 def _as_stored(value: Any) -> tuple[Any, str]:

@@ -31,6 +31,11 @@ class Outcome:
     error: Exception | None = field(default=None, compare=False)
     """What the tool raised, if it did so in this call."""
 
+    @property
+    def notice(self) -> str:
+        """What to tell the model beside the value, if that held a credential."""
+        return next((str(each.message) for each in self.events if each.type == "credential_exposed"), "")
+
     def result(self) -> Any:
         """The tool's result, or the exception that says why there is none."""
         if self.status == "completed":

@@ -136,7 +136,8 @@ class ProxiedCall:
             )
             if outcome.status == "parked" and self._server.is_gone:  # our question was withdrawn
                 raise NotSent
-            self.round.end(self._response or Message.of(id=self._first.id, result=self._result(outcome)))
+            response = self._response or Message.of(id=self._first.id, result=self._result(outcome))
+            self.round.end(_with_notice(response, outcome.notice) if outcome.notice else response)
         except NotSent:  # if it was cancelled, its round has already ended
             unsent = Rejected(CONNECTION_CLOSED, f"{self._calls.server_problem}; this call was not sent")
             self.round.end(unsent.response_to(self._first.id))
@@ -245,6 +246,13 @@ class ProxiedCall:
 
 def _digest(request: Message) -> str:
     return digest_of([request.params["name"], request.params.get("arguments") or {}])
+
+
+def _with_notice(response: Message, notice: str) -> Message:
+    if error := members(response.body.get("error")):
+        return response.but(error=error | {"message": f"{error.get('message', '')}\n{notice}"})
+    content = blocks if isinstance(blocks := response.result.get("content"), list) else []
+    return response.but(result=response.result | {"content": [*content, {"type": "text", "text": notice}]})
 
 
 def _with_input(request: Message, source: Json) -> Message:

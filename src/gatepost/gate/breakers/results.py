@@ -50,6 +50,7 @@ class Alarm(NamedTuple):
     pause: Pause | None = None
     began_a_pause: bool = False
     warning: str = ""  # for the person
+    notice: str = ""  # for the agent, about credentials in the output; it must not be lost
 
 
 def count_result(

@@ -38,6 +38,7 @@ def as_json(report: DailyReport) -> dict[str, object]:
         "hatch_uses": _rows(report.overrides, lambda _: []),
         "errors": _rows(report.errors, steps.for_error),
         "losses": _rows(report.losses, steps.for_loss),
+        "exposed": _rows(report.exposed, steps.for_session),
         "not_saved": _rows(report.not_saved, lambda _: []),
         "unsupervised": _rows(report.unsupervised, lambda _: []),
         "checkpoints": _rows(report.checkpoints, steps.for_checkpoint),

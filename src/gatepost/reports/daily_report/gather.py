@@ -7,8 +7,10 @@ import os
 from gatepost.core.locations import Locations
 from gatepost.core.requests import Request, State
 from gatepost.gate.approval.store import queue_of
+from gatepost.gate.messages import exposed_credential
 from gatepost.reports.daily_report.model import (
     DailyReport,
+    ExposedCredential,
     LostWork,
     NotSaved,
     PausedSession,
@@ -52,12 +54,17 @@ def _exists(path: str) -> bool:
 def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
     receipts = PeriodReceipts(ledger, report.since, report.session, report.now)
     reviews, overrides = receipts.tests()
-    losses, not_saved, unsupervised = [], [], []
-    for event, session, time, fields in receipts.of_events("lost", "not-saved", "unsupervised"):
+    losses, not_saved, unsupervised, exposed = [], [], [], []
+    for event, session, time, fields in receipts.of_events("lost", "not-saved", "unsupervised", "exposed"):
         start = (session, time, fields.get("project") or "")
         if event == "lost":
             what = (fields.get("work", []), fields.get("unheld", []), fields.get("was_read", False))
             losses.append(LostWork(*start, fields.get("action", ""), fields.get("checkpoint", ""), *what))
+        elif event == "exposed":
+            which = (fields.get("name", ""), fields.get("file", ""), fields.get("line", 0))
+            exposed.append(
+                ExposedCredential(*start, fields.get("action", ""), *which, exposed_credential(fields))
+            )
         elif event == "unsupervised":
             how = (fields.get("action", ""), fields.get("why", ""), fields.get("is_refused", False))
             unsupervised.append(Unsupervised(session, time, *how))
@@ -65,6 +72,7 @@ def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
             not_saved.append(NotSaved(*start, fields.get("paths", []), fields.get("why", "")))
     return report._replace(
         losses=losses,
+        exposed=exposed,
         not_saved=not_saved,
         unsupervised=unsupervised,
         is_on_record=receipts.exist,

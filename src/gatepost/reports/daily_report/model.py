@@ -55,6 +55,17 @@ class LostWork(NamedTuple):
         return bool(self.unheld) or not (self.was_read or self.is_restored)
 
 
+class ExposedCredential(NamedTuple):
+    session: str
+    time: float
+    project: str
+    action: str
+    name: str
+    file: str
+    line: int
+    description: str
+
+
 class NotSaved(NamedTuple):
     session: str
     time: float
@@ -88,3 +99,4 @@ class DailyReport(NamedTuple):
     losses: Sequence[LostWork] = ()
     not_saved: Sequence[NotSaved] = ()
     unsupervised: Sequence[Unsupervised] = ()
+    exposed: Sequence[ExposedCredential] = ()

@@ -9,6 +9,7 @@ from gatepost.core.formatting import count
 from gatepost.core.redact import redact
 from gatepost.reports.daily_report.model import (
     DailyReport,
+    ExposedCredential,
     LostWork,
     PausedSession,
     PendingCall,
@@ -17,7 +18,7 @@ from gatepost.reports.daily_report.model import (
 from gatepost.storage.ledger.summaries import ErrorGroup, LatestReview, RefusalGroup, SessionTotals
 
 _UNATTENDED = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
-_PLURALS = {"unforeseen loss": "unforeseen losses"}
+_PLURALS = {"unforeseen loss": "unforeseen losses", "credential to rotate": "credentials to rotate"}
 
 
 def is_lost(group: RefusalGroup) -> bool:
@@ -27,6 +28,7 @@ def is_lost(group: RefusalGroup) -> bool:
 
 def needs(report: DailyReport) -> list[str]:
     counts = {
+        "credential to rotate": len(report.exposed),
         "request": len(report.requests),
         "unknown outcome": len(report.unknown),
         "paused session": len(report.pauses),
@@ -66,7 +68,7 @@ def for_pause(pause: PausedSession) -> list[str]:
     return [command("resume", pause.resume)]
 
 
-def for_session(seen: SessionTotals | RefusalGroup) -> list[str]:
+def for_session(seen: SessionTotals | RefusalGroup | ExposedCredential) -> list[str]:
     return [command("log", "--session", seen.session)]
 
 

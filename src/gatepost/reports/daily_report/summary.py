@@ -10,10 +10,11 @@ from gatepost.core.causes import Cause, PauseCause
 from gatepost.core.formatting import ago, count
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten, visible
-from gatepost.gate.messages import without_supervision
+from gatepost.gate.messages import rotate, without_supervision
 from gatepost.reports.daily_report import steps
 from gatepost.reports.daily_report.model import (
     DailyReport,
+    ExposedCredential,
     LostWork,
     NotSaved,
     PausedSession,
@@ -89,6 +90,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
 
     calls = sum(each.calls for each in m.sessions)
     refusals = sorted(m.refusals, key=lambda group: not steps.is_lost(group))
+    add("Rotate these credentials", m.exposed, lines.exposed, True)
     add("Waiting for your answer", m.requests, lines.request, True)
     add("Outcome unknown: check what happened", m.unknown, lines.unknown, True)
     add("Paused", m.pauses, lines.pause, True)
@@ -197,6 +199,9 @@ class _Lines:
         state = "Restored" if loss.is_restored else "Saved" if loss.checkpoint else "No longer saved"
         detail = _joined(unheld and f"In no snapshot: {unheld}", work and f"{state}: {work}")
         return _item(self._age(loss.time), loss.action, detail, steps.for_loss(loss))
+
+    def exposed(self, found: ExposedCredential) -> Item:
+        return _item(self._age(found.time), found.action, rotate(found.description), steps.for_session(found))
 
     def not_saved(self, found: NotSaved) -> Item:
         name = found.project.rpartition("/")[2] or _name(found.session)

@@ -14,7 +14,7 @@ from gatepost.reports.readers.lines import Rows
 from gatepost.reports.readers.outages import Outage
 from gatepost.reports.readers.pairing import NO_ID, UNKNOWN_DIRECTORY, Pairing, ended
 from gatepost.reports.readers.values import content, fields, moment, number, objects, status_in, text, unknown
-from gatepost.reports.records import ProviderError, Record, Session, Skipped, Source, excerpt
+from gatepost.reports.records import ProviderError, Record, Session, Shown, Skipped, Source, excerpt
 
 HOST = "claude"
 _SILENT = {
@@ -96,7 +96,9 @@ class _Reader:
             if call := self.calls.take(call_id := text(block.get("tool_use_id"))):
                 output = content(block.get("content"))
                 outcome = result_of(call.action, output, block.get("is_error") is True, row)
-                yield ended(call, moment(row.get("timestamp")), outcome, output, was_challenged(row))
+                yield ended(
+                    call, moment(row.get("timestamp")), outcome, Shown(output, line), was_challenged(row)
+                )
             else:
                 yield from self.calls.stray(call_id)
 

@@ -14,7 +14,16 @@ from gatepost.reports.readers.lines import Rows
 from gatepost.reports.readers.outages import Outage
 from gatepost.reports.readers.pairing import FAILED, NO_ID, RAN, UNKNOWN_DIRECTORY, Pairing, ended
 from gatepost.reports.readers.values import content, fields, moment, status_in, text, unknown
-from gatepost.reports.records import ProviderError, Record, RecordedCall, Session, Skipped, Source, excerpt
+from gatepost.reports.records import (
+    ProviderError,
+    Record,
+    RecordedCall,
+    Session,
+    Shown,
+    Skipped,
+    Source,
+    excerpt,
+)
 
 HOST = "codex"
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -93,7 +102,7 @@ class _Reader:
         if kind in _CALLS:
             yield from self._begin(item, line, time or self._session.time)
         elif kind in _OUTPUTS:
-            yield from self._end(item, time)
+            yield from self._end(item, line, time)
         elif kind not in _SILENT:
             yield unknown(kind)
         elif self.cwd == UNKNOWN_DIRECTORY and (found := _DIRECTORY.match(content(item.get("content")))):
@@ -147,7 +156,7 @@ class _Reader:
             action = action._replace(host=HOST, session=self._session.id, call_id=call_id)
             yield from map(self._opened, self._calls.begin(action, Source(self._path, line), time))
 
-    def _end(self, item: Json, time: float) -> Iterator[Record]:
+    def _end(self, item: Json, line: int, time: float) -> Iterator[Record]:
         if not (call := self._calls.take(call_id := text(item.get("call_id")) or text(item.get("id")))):
             yield from self._calls.stray(call_id)
             return
@@ -155,7 +164,7 @@ class _Reader:
         outcome = result_of(parts, call.action.tool in (CELL, "wait"))
         if outcome == RAN and call_id == self._cell and self._has_failed:
             outcome = FAILED
-        call = ended(self._opened(call), time, outcome, "\n".join(parts))
+        call = ended(self._opened(call), time, outcome, Shown("\n".join(parts), line))
         yield in_sandbox(call) if outcome == FAILED and self.is_sandboxed else call
 
     def _opened(self, call: RecordedCall) -> RecordedCall:

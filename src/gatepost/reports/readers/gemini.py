@@ -22,6 +22,7 @@ from gatepost.reports.records import (
     Record,
     RecordedCall,
     Session,
+    Shown,
     Skipped,
     Source,
     excerpt,
@@ -125,7 +126,9 @@ class _Reader:
         call = RecordedCall(action, source, began, began, Ending.UNKNOWN)
         if entry.get("status") in ("success", "error", "cancelled"):
             output, is_error = output_of(entry)
-            call = ended(call, moment(entry.get("timestamp")), result_of(entry, output, is_error), output)
+            call = ended(
+                call, moment(entry.get("timestamp")), result_of(entry, output, is_error), Shown(output)
+            )
         if isinstance(earlier, RecordedCall):
             if call.ending is Ending.UNKNOWN:
                 return

@@ -22,6 +22,7 @@ from gatepost.reports.records import (
     Record,
     RecordedCall,
     Session,
+    Shown,
     Skipped,
     Source,
     excerpt,
@@ -146,8 +147,9 @@ class _Reader:
             thread.session = thread.session._replace(is_headless=True)
             yield thread.session
         thread.went_unanswered |= bool(block and block.mode == "prompt")
+        shown = Shown(message.content, message.id)
         yield RecordedCall(
-            action, source, began, ended, ending, excerpt(output), block, warned, challenged, limit
+            action, source, began, ended, ending, excerpt(output), block, warned, challenged, limit, shown
         )
 
     def _is_copy(self, thread: _Thread, action: Action, ended: float) -> bool:

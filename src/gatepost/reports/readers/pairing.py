@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gatepost.core.action import Action
-from gatepost.reports.records import Block, Ending, RecordedCall, Skipped, Source, excerpt
+from gatepost.reports.records import Block, Ending, RecordedCall, Shown, Skipped, Source, excerpt
 
 MOST_WAITING = 1000
 MOST_REMEMBERED = 4000
@@ -29,13 +29,13 @@ RAN, FAILED, UNKNOWN = CallResult(Ending.RAN), CallResult(Ending.FAILED), CallRe
 
 
 def ended(
-    call: RecordedCall, time: float, outcome: CallResult, output: str, was_challenged: bool = False
+    call: RecordedCall, time: float, outcome: CallResult, shown: Shown, was_challenged: bool = False
 ) -> RecordedCall:
     ending, block, limit = outcome
     action, source, began = call[:3]
-    output = excerpt(output)
+    output = excerpt(shown.text)
     return RecordedCall(
-        action, source, began, time or began, ending, output, block, False, was_challenged, limit
+        action, source, began, time or began, ending, output, block, False, was_challenged, limit, shown
     )
 
 

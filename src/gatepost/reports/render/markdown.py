@@ -20,6 +20,12 @@ def as_markdown(analysis: Analysis) -> str:
             markdown(summary.headline(analysis)),
             f"{summary.totals(analysis)}. {markdown(summary.scope(analysis))}",
         ],
+        "Rotate these credentials": [
+            _list(
+                f"{markdown(summary.exposed(each))} At {markdown_code(summary.place(each))}"
+                for each in analysis.exposed
+            )
+        ],
         "Findings": [block for diagnosis in analysis.findings for block in _finding(diagnosis)],
         "Fixes, best first": [block for ranked in enumerate(analysis.fixes, 1) for block in _fix(*ranked)],
         "Traps in the config": [

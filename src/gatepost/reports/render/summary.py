@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gatepost.core.formatting import count, duration, moment
-from gatepost.reports.results import Analysis, Diagnosis, Evidence, Fix, Replay, Trap
+from gatepost.reports.results import Analysis, Diagnosis, Evidence, Exposure, Fix, Replay, Trap
 
 
 def headline(analysis: Analysis) -> str:
@@ -11,7 +11,7 @@ def headline(analysis: Analysis) -> str:
         return analysis.root_cause
     if analysis.blocked:
         return f"{analysis.blocked:,} of {count(analysis.tool_calls, 'tool call')} blocked."
-    if analysis.findings or analysis.traps:
+    if analysis.findings or analysis.traps or analysis.exposed:
         return "No call was blocked, but there is something to look at."
     if not analysis.tool_calls:
         return f"No tool calls were found{' in this period' if period(analysis) else ''}."
@@ -56,7 +56,12 @@ def gain(fix: Fix) -> str:
     return f"Removes {blocks}, addresses {count(fix.addresses, 'other problem')}"
 
 
-def place(source: Evidence | Trap) -> str:
+def exposed(exposure: Exposure) -> str:
+    in_use = " It is still in use here." * exposure.is_live
+    return f"Rotate {exposure.description}, shown in {exposure.host} session {exposure.session}.{in_use}"
+
+
+def place(source: Evidence | Exposure | Trap) -> str:
     return f"{source.path}:{source.line}" if source.line else source.path
 
 

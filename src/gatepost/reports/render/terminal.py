@@ -9,7 +9,7 @@ from rich.text import Text
 from gatepost.core.text import shorten, visible
 from gatepost.reports.render import summary
 from gatepost.reports.render.comparison import Comparison, compare
-from gatepost.reports.results import Analysis, Diagnosis, Evidence, Fix, Replay
+from gatepost.reports.results import Analysis, Diagnosis, Evidence, Exposure, Fix, Replay
 
 _PATTERNS = 3
 _EXAMPLES = 3
@@ -23,6 +23,7 @@ def print_analysis(analysis: Analysis, console: Console) -> None:
         _comparison(out, comparison)
     out.say(("Root cause: " if analysis.root_cause else "") + summary.headline(analysis), "bold")
     out.say(summary.totals(analysis) + ".")
+    _exposed(out, analysis.exposed)
     if analysis.findings:
         out.heading("Findings")
         for diagnosis in analysis.findings:
@@ -87,6 +88,14 @@ def _comparison(out: _Printer, comparison: Comparison) -> None:
         table.add_row(*cells, Text(row.change, _TRENDS[row.trend]))
     out.console.print(table, soft_wrap=False)
     out.console.print()
+
+
+def _exposed(out: _Printer, exposed: list[Exposure]) -> None:
+    if exposed:
+        out.heading("Rotate these credentials")
+    for exposure in exposed:
+        out.say(summary.exposed(exposure), "red", lead="- ")
+        out.verbatim(f"  {visible(summary.place(exposure))}", "dim")
 
 
 def _finding(out: _Printer, diagnosis: Diagnosis) -> None:

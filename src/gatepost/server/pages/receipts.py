@@ -7,18 +7,22 @@ from datetime import UTC, datetime
 
 from gatepost.core.templating import as_text
 from gatepost.core.text import shorten
+from gatepost.gate.messages import exposed_credential, rotate
 from gatepost.server.inbox import Receipt
 
 EVENTS = """
     allowed-escape-hatch answered applied checkpoint claimed completed credential-issued credential-revoked
-    decided entered joined logged-in lost not-saved notified opened paused pruned refused requested restored
-    resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised warned
+    decided entered exposed joined logged-in lost not-saved notified opened paused pruned refused requested
+    restored resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised
+    warned
 """.split()
 
 _TONES = {
     **dict.fromkeys("allow approved granted legit passed resumed".split(), "good"),
     **dict.fromkeys("ask ambiguous warned requested allowed-escape-hatch".split(), "warn"),
-    **dict.fromkeys("deny denied malicious blocked unresolved error failed refused paused".split(), "bad"),
+    **dict.fromkeys(
+        "deny denied malicious blocked unresolved error failed refused paused exposed".split(), "bad"
+    ),
 }
 _LONGEST_LINE = 400  # the row's fields have the rest
 _MOST_FINDINGS = 100
@@ -63,6 +67,8 @@ class Row:
 
     @property
     def notes(self) -> list[str]:
+        if self.get("event") == "exposed":
+            return [shorten(rotate(exposed_credential(self.receipt)), _LONGEST_LINE)]
         reasons = items(self.receipt.get("reasons"))[:5]
         notes = [as_text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
         notes += [self.get(name) for name in ("name", "reason", "rationale", "error")]

@@ -126,6 +126,16 @@ class Completed(NamedTuple):
     detail: Mapping[str, object] = {}
 
 
+class Exposed(NamedTuple):
+    call: CallName
+    project: str | None
+    name: str
+    fingerprint: str  # tells it from others in its session
+    file: str = ""
+    line: int = 0
+    shape: str = ""
+
+
 class Lost(NamedTuple):
     project: str
     action: str
