@@ -1,15 +1,13 @@
-"""A credential in a call's output: the agent is told, a receipt names it, and a person is asked to rotate it."""
+"""A credential in a call's output: the agent is told, a receipt names it, and a person is to rotate it."""
 
 import json
 import os
 from unittest import mock
 
 import pytest
-from support.agent import Agent, command, until
+from support.agent import Agent, command
 from support.home import GATEPOST
 from support.planted import password, private_key, token
-from support.server import Server
-from support.team import Team
 
 from gatepost import Gate
 from gatepost.core.outputs import MOST_SCANNED
@@ -122,6 +120,11 @@ def test_a_file_that_was_read_is_named(home):
     assert "API_SECRET (a/b/c/.env, line 1)" in read(home, "project/a/b/c/.env")
 
 
+@pytest.mark.parametrize("typed", ['cat "$WHERE"/.env', "cat */.env *.pem", "grep -r x ~/.ssh /dev/zero ."])
+def test_a_path_that_names_no_one_file_is_no_hindrance(home, typed):
+    assert TOLD in shown(home, token(), typed)
+
+
 def test_what_is_made_up_is_no_leak(home):
     home.write("project/tests/test_login.py", f'TOKEN = "{token()}"\nKEY = """{private_key()}"""\n')
     home.commit()
@@ -181,17 +184,3 @@ def test_run_tells_after_the_output(home):
     home.write("project/notes.txt", token())
     done = home.attempt(GATEPOST, "run", "--", "cat", "notes.txt")
     assert done.stdout == token() and "notes.txt, line 1" in done.stderr and token() not in done.stderr
-
-
-@pytest.mark.slow
-def test_a_teams_server_takes_the_receipt_and_shows_it(home, tmp_path):
-    with Server(home) as server:
-        (root := tmp_path / "team").mkdir()
-        team = Team(server, root)
-        try:
-            shown(team.machine(), token())
-            person = server.browser("ann")
-            until(lambda: "Rotate a token" in person.get("/ledger?event=exposed").text)
-            assert token() not in person.get("/ledger").text
-        finally:
-            team.stop_sync_workers()

@@ -19,6 +19,7 @@ from langgraph.types import Command, interrupt
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.test import TestModel as CallsEveryTool
+from support.planted import token
 
 from gatepost import Gate
 from gatepost.frameworks.langchain import GateMiddleware, resume
@@ -269,3 +270,20 @@ def test_in_langgraph_two_equal_calls_each_get_their_own_answer(scenario, till):
         assert ["paid 10" in text for text in told(state["messages"])] == [False, True]
 
     assert till.payments == [10]
+
+
+def test_each_framework_tells_the_model_of_a_credential_in_a_result(scenario):
+    def search() -> str:
+        """Search."""
+        return token()
+
+    @scenario
+    def _():
+        state = plain_graph(Gate(), search).invoke(calls("search", {}), THREAD)
+        model = ScriptedModel([[function_call("search", {}, call_id="c1")], [assistant_message("Done.")]])
+        agent = agents.Agent("Support", model=model, tools=gated(Gate(), [agents.function_tool(search)]))
+        result = agents.Runner.run_sync(agent, "Go.", run_config=agents.RunConfig(tracing_disabled=True))
+        other = pydantic_ai.Agent(CallsEveryTool(), tools=[search], capabilities=[GateCapability(Gate())])
+        parts = other.run_sync("Go.").all_messages()[-2].parts
+        for heard in (state["messages"][-1].content, result.new_items[1].output, repr(parts)):
+            assert token() in heard and "Do not repeat" in heard
