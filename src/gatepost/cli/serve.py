@@ -36,12 +36,17 @@ def serve(host: str, port: int, database: str | None, url: str | None, allow_htt
     try:
         from gatepost.server.app import App
         from gatepost.server.backend import open_backend
+        from gatepost.server.expiry import expiring_results
         from gatepost.server.running import Server, listen
     except ModuleNotFoundError as error:
         extra = "postgres" if (database or "").startswith(("postgresql://", "postgres://")) else "server"
         raise GatepostError(f"{error}. {how_to_add(extra)}") from error
 
-    with listen(host, port) as listener, open_backend(database, os.environ) as backend:
+    with (
+        listen(host, port) as listener,
+        open_backend(database, os.environ) as backend,
+        expiring_results(backend.database),
+    ):
         own = listening_at(host, listener.getsockname()[1])
         address = public or own
         server = Server(App(backend, address), is_proxied=public is not None)

@@ -6,6 +6,7 @@ import os
 from _collections_abc import Mapping  # loaded already, unlike `collections`, which would slow every hook
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+RUN_OWNERS = "sessions"  # in a run's folder: the sessions that may read it, one a line
 INBOX_PORT = 8470
 LOCAL_INBOX = f"http://127.0.0.1:{INBOX_PORT}"
 

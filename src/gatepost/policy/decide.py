@@ -23,7 +23,7 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, is_within
 from gatepost.effects import read_action
 from gatepost.effects.shell.values import is_known, show, show_command
-from gatepost.policy import nested, secrets
+from gatepost.policy import nested, secrets, stores
 from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
@@ -108,6 +108,12 @@ class _Judge:
             yield from _by_users_rules(for_effect, step, effect)
             for match in self._matches(effect, step):
                 yield from self._by_default(match, for_step + for_effect, step, effect)
+        try:
+            if read := stores.judge_reads(step, self._action, self._zones):
+                yield from self._by_default(read[1], [], step, read[0])
+        except FactsUnavailable as error:
+            match = RuleMatch("not-understood", f"What this would read is not known: {error}.")
+            yield from self._by_default(match, [], step, Effect(Kind.READ))
 
     def _by_default(
         self, match: RuleMatch, rules: list[Rule], step: Step, effect: Effect

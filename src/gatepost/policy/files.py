@@ -19,7 +19,6 @@ from gatepost.policy.zones import Zone, Zones, is_named_like_settings
 _TAKES_THE_TREE = GIT_LOSSES | {Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
 _WILDCARDS = ("*", "**", ".*", ".[!.]*", "*.*", "?*")
 _DECIDES = "which decides whether and how the gate runs"
-_OWN_SECRETS = ("team-token", "checkpoints.db", "checkpoints.db-wal")  # checkpoints hold projects' `.env`
 _DISKS = tuple("sd hd vd xvd nvme mmcblk disk rdisk mapper/ md dm- loop mem root".split())
 
 JudgeOutside = Callable[[str], RuleMatch]
@@ -63,7 +62,7 @@ def _by_kind(effect: Effect, zones: Zones, facts: Facts, outside: JudgeOutside) 
             return matches
     for path in reached(effect, facts):
         if kind in (Kind.READ, Kind.SEND):
-            matches += _disclosure(kind, path, effect.target, zones, facts)
+            matches += _disclosure(kind, path, effect.target, zones)
         elif not matches or matches[0].rule != "unresolved":
             matches += _change(kind, path, zones, facts, outside)
         else:  # its text may still show that it is aimed at the gate
@@ -87,9 +86,8 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
     return [RuleMatch("unresolved", message)]
 
 
-def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones, facts: Facts) -> list[RuleMatch]:
+def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[RuleMatch]:
     is_secret = any(secrets.is_credential_store(each, zones.home) for each in {path, spelled})
-    is_secret = is_secret or _reaches_own_secret(path, zones, facts)
     if not is_secret and secrets.is_named_like_a_secret(path):  # the project's own may be read
         is_secret = kind is Kind.SEND or zones.locate(fixed_directory(path))[0] is Zone.OUTSIDE
     if kind is Kind.SEND or is_within(zones.home, path):
@@ -99,15 +97,6 @@ def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones, facts: Facts)
     return [
         RuleMatch("secret", f"This would {VERBS[kind]} {zones.brief(path)}, which holds keys or credentials.")
     ]
-
-
-def _reaches_own_secret(path: str, zones: Zones, facts: Facts) -> bool:
-    """By its name, or through a glob or the folder while it is there."""
-    may_be = path.endswith(_OWN_SECRETS) or is_glob(path) or facts.file_type(path) == "directory"
-    if not may_be or not zones.is_records(path):
-        return False
-    own = [f"{zones.state}/{name}" for name in _OWN_SECRETS]
-    return path in own or any(covers(path, each) and facts.file_type(each) is not None for each in own)
 
 
 def _change(kind: Kind, path: str, zones: Zones, facts: Facts, outside: JudgeOutside) -> list[RuleMatch]:

@@ -43,7 +43,7 @@ _SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".cop
 # In a path with a NUL after it, these show that it may be settings, or their folder.
 SETTINGS_MARKS = (*(f"/{name}" for name in _HOOK_SETTINGS), *(f"/{name}\0" for name in _SETTINGS_FOLDERS))
 _DATABASES = ("ledger.db", "checkpoints.db", "baselines.db", "server.db")
-_RECORDS = (
+RECORDS = (
     *(name + end for name in _DATABASES for end in ("", "-wal", "-shm", "-journal")),
     "team-token",
     "attempts",
@@ -142,7 +142,7 @@ class Zones:
         is_shared = any(
             is_within(root, self.state) and not self._is_for_a_run(root) for root, _ in self.roots
         )
-        return [f"{self.state}/{name}" for name in _RECORDS] if is_shared else [self.state]
+        return [f"{self.state}/{name}" for name in RECORDS] if is_shared else [self.state]
 
     def is_records(self, path: str) -> bool:
         if not is_within(path, self.state) or path == self.policy or self._is_for_a_run(self.locate(path)[1]):

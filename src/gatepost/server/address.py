@@ -29,8 +29,8 @@ class Address(NamedTuple):
 
     @property
     def cookie(self) -> str:
-        """Cookies ignore ports, so the name holds it. The prefix keeps a sibling domain from setting it."""
-        return "__Host-" * self.is_secure + f"gatepost_{self.port}"
+        """Cookies ignore ports, so the name holds it. `__Host-` would forbid the cookie's secret path."""
+        return "__Secure-" * self.is_secure + f"gatepost_{self.port}"
 
     def login_link(self, secret: str) -> str:
         return f"{self.url}/login?token={secret}"

@@ -15,6 +15,7 @@ from gatepost.server.address import Address
 from gatepost.server.backend import Backend
 from gatepost.server.errors import ErrorResponses
 from gatepost.server.security.access import Access
+from gatepost.server.security.browser_path import BrowserPath
 from gatepost.server.security.headers import SecurityHeaders
 from gatepost.server.security.streams import Streams
 from gatepost.server.store import TeamInbox
@@ -35,7 +36,8 @@ class App:
         self.router = Router(routes, redirect_slashes=False, default=_not_found)
         self.streams = Streams(self.router)
         guarded = ErrorResponses(Access(self.streams, backend.accounts, address))
-        self._outermost = metrics.CountResponses(SecurityHeaders(guarded, address.is_secure), responses)
+        with_headers = SecurityHeaders(guarded, address.is_secure)
+        self._outermost = metrics.CountResponses(BrowserPath(with_headers), responses)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":

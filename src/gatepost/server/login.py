@@ -14,6 +14,7 @@ from gatepost.server.accounts import SESSION_SECONDS
 from gatepost.server.address import Address
 from gatepost.server.backend import Backend
 from gatepost.server.pages import render
+from gatepost.server.security.browser_path import as_ending, new_path, path_of, session_of
 from gatepost.storage.ledger.receipts import LoggedIn
 
 
@@ -32,24 +33,29 @@ def routes(backend: Backend, address: Address) -> list[BaseRoute]:
             refusal = render(request, "login.html", 429, token=token or None, problem=problem)
             refusal.headers["retry-after"] = str(wait)
             return refusal
-        found = await run_in_threadpool(backend.accounts.log_in, token)
+        # A browser that is logged in keeps its path, so that the new cookie replaces the old one.
+        earlier = session_of(request, address.cookie)
+        is_logged_in = earlier and await run_in_threadpool(backend.accounts.by_session, earlier)
+        path = path_of(earlier) if is_logged_in else new_path()
+        found = await run_in_threadpool(backend.accounts.log_in, token, as_ending(path))
         if found is None:
             problem = "This link was already used, has expired or was revoked."
             return render(request, "login.html", 401, token=None, problem=problem)
         limiter.succeeded(client)
         name, session = found
         await run_in_threadpool(backend.inbox.record, LoggedIn(name, client))
-        return go_to("/", session, SESSION_SECONDS)
+        request.state.base = path
+        return with_cookie(RedirectResponse("/", 303), session, path, SESSION_SECONDS)
 
     def logout(request: Request) -> Response:
-        backend.accounts.log_out(request.cookies.get(address.cookie, ""))
-        return go_to("/login", "", 0)
+        backend.accounts.log_out(session := session_of(request, address.cookie))
+        request.state.base = ""
+        return with_cookie(RedirectResponse("/login", 303), "", path_of(session), 0)
 
-    def go_to(path: str, session: str, seconds: int) -> Response:
-        response = RedirectResponse(path, 303)
+    def with_cookie(response: Response, session: str, path: str, seconds: int) -> Response:
         # Lax, so that the link in a notification opens logged in.
         response.set_cookie(
-            address.cookie, session, seconds, secure=address.is_secure, httponly=True, samesite="lax"
+            address.cookie, session, seconds, path=path, secure=address.is_secure, httponly=True, samesite="lax"
         )
         return response
 

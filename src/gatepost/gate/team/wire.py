@@ -5,9 +5,7 @@ The server validates each message against its type here; a machine needs only th
 `{}` to `hello` answers `{"agent", "version"}`.
 """
 
-from __future__ import annotations
-
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from msgspec import Meta
 
@@ -89,13 +87,15 @@ class ExecutionEnd(ExecutionKey):
     """To `executions/end`. It records how the agent's own execution ended."""
 
     status: Short
-    value: str | None
+    value: str | None  # in clear, which only an older machine sends
+    encrypted: NotRequired[str]  # see `encryption.py`
 
 
 class Execution(TypedDict):
     key: str
     status: str | None  # None until it ends
     value: str | None  # JSON; only for the agent that ran it
+    encrypted: NotRequired[str]  # in its place
 
 
 class Standing(TypedDict):

@@ -19,6 +19,8 @@ from gatepost.server.pages.receipts import tone
 def render(request: Request, template: str, status: int = 200, **values: object) -> Response:
     shared = {
         "approver": getattr(request.state, "approver", None),
+        "base": getattr(request.state, "base", ""),
+        "is_logged_out": status == 401 and request.method == "GET",
         "csrf": getattr(request.state, "csrf", ""),
         "status": status,
     }

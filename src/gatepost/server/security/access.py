@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gatepost.gate.team.server import MAX_BODY
 from gatepost.server.address import Address
+from gatepost.server.security.browser_path import session_of
 from gatepost.server.store.accounts import Accounts
 
 _READING = ("GET", "HEAD")
@@ -50,7 +51,7 @@ def roles_for(path: str) -> tuple[str, ...]:
 
 
 class Access:
-    """Sets `agent` or `approver`, `csrf`, `form` and `identify` on the request's state."""
+    """Sets `agent` or `approver`, `base`, `csrf`, `form` and `identify` on the request's state."""
 
     def __init__(self, app: ASGIApp, accounts: Accounts, address: Address) -> None:
         self._app, self._accounts, self._address = app, accounts, address
@@ -76,7 +77,7 @@ class Access:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":  # a proxy may add another scheme of its own
             identify, csrf = partial(self._accounts.by_token, token.strip()), ""
-        elif session := request.cookies.get(self._address.cookie):
+        elif session := session_of(request, self._address.cookie):
             identify, csrf = partial(self._accounts.by_session, session), _csrf_of(session)
         else:
             raise HTTPException(401, "This needs a login or a token.")
@@ -87,6 +88,8 @@ class Access:
             raise HTTPException(403, f"This is not open to the role {who.role}.")
         setattr(request.state, who.role, who.name)
         request.state.csrf, request.state.identify = csrf, identify
+        if csrf:  # only a session shows that the path is this browser's own
+            request.state.base = request.state.asked_under
 
     def _check_origin(self, request: Request) -> None:
         """Browsers name the origin of every POST. SameSite alone would trust other ports of this host."""

@@ -41,9 +41,9 @@ class Accounts:
             if held.role != role:
                 raise Conflict(f"{name} already has the role {held.role}; choose another name")
 
-    def log_in(self, link: str) -> tuple[str, str] | None:
-        """Spends a link. Returns its name and the secret of a browser session."""
-        session, now = _secret("session"), time.time()
+    def log_in(self, link: str, ending: str) -> tuple[str, str] | None:
+        """Spends a link. Returns its name and the secret of a browser session, with that `ending`."""
+        session, now = _secret("session") + ending, time.time()
         with self._database.transaction() as tx:
             # The link's row becomes the session's, so that a revocation racing with this cannot miss it.
             rows = tx.execute(

@@ -24,7 +24,8 @@ def settle(tx: Transaction, agent: str, claim: Claim) -> Claimed:
         return {"execution": begun} if begun else earlier
     answer: Claimed
     if begun:
-        answer = {"execution": {**begun, "value": None}}  # a value is kept only where it expires
+        # A value is kept only where it expires.
+        answer = {"execution": {"key": key, "status": begun["status"], "value": None}}
     elif _lets_it_run(answer := _spend(tx, agent, claim)) and key:
         executions.begin(tx, agent, key)
     # An empty answer is kept too, or a late copy of this claim could spend what nobody then uses.

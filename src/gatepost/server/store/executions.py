@@ -8,6 +8,8 @@ from gatepost.gate.team.wire import Execution
 from gatepost.server.store.driver import Transaction, key_of
 from gatepost.storage.ledger.executions import SECONDS_RESULTS_ARE_KEPT
 
+_ENCRYPTED = "encrypted:"  # no JSON begins so
+
 
 def lock(tx: Transaction, key: str) -> None:
     tx.lock(f"execution {key}")
@@ -18,7 +20,12 @@ def find(tx: Transaction, agent: str, key: str) -> Execution | None:
         "SELECT status, CASE WHEN agent = ? AND ended > ? THEN value END FROM executions WHERE key = ?",
         (agent, time.time() - SECONDS_RESULTS_ARE_KEPT, key_of(key)),
     )
-    return {"key": key, "status": rows[0][0], "value": rows[0][1]} if rows else None
+    if not rows:
+        return None
+    [(status, value)] = rows
+    if value and value.startswith(_ENCRYPTED):
+        return {"key": key, "status": status, "value": None, "encrypted": value.removeprefix(_ENCRYPTED)}
+    return {"key": key, "status": status, "value": value}
 
 
 def begin(tx: Transaction, agent: str, key: str) -> None:
@@ -26,10 +33,11 @@ def begin(tx: Transaction, agent: str, key: str) -> None:
 
 
 def end(tx: Transaction, agent: str, execution: Execution) -> None:
+    value = _ENCRYPTED + execution["encrypted"] if "encrypted" in execution else execution["value"]
     tx.execute(
         "UPDATE executions SET status = ?, value = ?, ended = ? "
         "WHERE key = ? AND agent = ? AND status IS NULL",
-        (execution["status"], execution["value"], time.time(), key_of(execution["key"]), agent),
+        (execution["status"], value, time.time(), key_of(execution["key"]), agent),
     )
 
 

@@ -50,6 +50,7 @@ class SQLite:
         )
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
+        connection.execute("PRAGMA secure_delete = ON")  # or an expired result would stay in a free page
         connection.create_function("lower", 1, str.lower, deterministic=True)  # its own knows only ASCII
         return connection
 

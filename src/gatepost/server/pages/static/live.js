@@ -102,7 +102,7 @@ const isWanted = () => Boolean(tally) || !document.hidden;
 
 function listen() {
   stream?.close();
-  stream = new EventSource("/events");
+  stream = new EventSource(`${document.documentElement.dataset.base}/events`);
   stream.onmessage = stream.onerror = refresh;
   if (!isWanted()) stream.close();
 }

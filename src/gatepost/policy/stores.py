@@ -1,0 +1,104 @@
+"""The rule against reading the gate's stores, which hold calls, results and files whole."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from glob import escape
+
+from gatepost.core.action import Action, Effect, Kind, Step
+from gatepost.core.locations import RUN_OWNERS
+from gatepost.core.paths import EVERYTHING, and_above, covers, fixed_directory, is_glob
+from gatepost.effects.shell.values import is_known
+from gatepost.policy.defaults import RuleMatch
+from gatepost.policy.losses import VERBS
+from gatepost.policy.searches import Reading, reading_of
+from gatepost.policy.targets import reached
+from gatepost.policy.zones import RECORDS, Zone, Zones
+
+_HOLD_NO_COPIES = ("shell", "cache")
+_STORES = tuple(name for name in RECORDS if name not in _HOLD_NO_COPIES)
+_TAKE_ONLY_THE_NAME = ("gatepost", "git", "lsof", "fuser")  # git's handlers report what it reads
+
+
+def judge_reads(step: Step, action: Action, zones: Zones) -> tuple[Effect, RuleMatch] | None:
+    """The step's first read of a store."""
+    reads = [effect for effect in step.effects if effect.kind in (Kind.READ, Kind.SEND)]
+    reading = reading_of(step, action)
+    for effect in (*reads, *_unreported(step, reading)):
+        for path in reached(effect, zones.facts) if effect.target.startswith("/") else ():
+            if _is_a_store(path, zones):
+                why = "which is part of the gate's records"
+            elif _reaches_a_store(path, reading, zones):
+                why = f"and with it the gate's records in {zones.brief(zones.state)}"
+            else:
+                continue
+            message = f"This would {VERBS[effect.kind]} {zones.brief(path)}, {why}."
+            return effect, RuleMatch("gate-records", message)
+    return None
+
+
+def _unreported(step: Step, reading: Reading) -> list[Effect]:
+    """A narrow search of the home is not reported as a read, nor is a link, or a rare program's operand."""
+    words = list(reading.roots) if reading.descends else []
+    runs = any(effect.kind in (Kind.RUN, Kind.UNKNOWN_PROGRAM) for effect in step.effects)
+    if step.program == "ln" or (runs and step.program not in _TAKE_ONLY_THE_NAME):
+        operands = (word.rpartition("=")[2] for word in step.argv[1:])
+        words += [word for word in operands if any(name in word for name in _STORES)]
+    return [Effect(Kind.READ, posixpath.join(step.cwd, word)) for word in words if is_known(word)]
+
+
+def _is_a_store(path: str, zones: Zones) -> bool:
+    """By its name, whether or not it is there yet."""
+    if not zones.is_records(path) or is_glob(path[len(zones.state) :]):
+        return False
+    name = path[len(zones.state) + 1 :].partition("/")[0]
+    is_store = name.startswith(_STORES) and zones.facts.file_type(path) != "directory"
+    return is_store and not _is_of_own_run(path, zones)
+
+
+def _is_of_own_run(path: str, zones: Zones) -> bool:
+    attempts = f"{zones.state}/attempts/"
+    if not path.startswith(attempts):
+        return False
+    folder, facts = attempts + path[len(attempts) :].partition("/")[0], zones.facts
+    if zones.locate(f"{folder}/tmp")[1] == f"{folder}/tmp":  # the run that this call is part of
+        return True
+    owners = (facts.read_text(f"{folder}/{RUN_OWNERS}") or "").splitlines()
+    return bool(facts.session) and facts.session in owners
+
+
+def _reaches_a_store(path: str, reading: Reading, zones: Zones) -> bool:
+    """Through a glob or a folder."""
+    start, deep, _ = path.partition(f"/{EVERYTHING}")
+    if not covers("/".join(start.split("/")[: zones.state.count("/") + 1]) + deep or "/", zones.state):
+        return False
+    # Where people search all day, only what a search would print counts. Of a database, that is its name.
+    folder = fixed_directory(path)
+    is_everyday = zones.locate(folder)[0] is not Zone.OUTSIDE and not zones.is_records(folder)
+    for store in _stores(zones):
+        if not covers(path, store):
+            continue
+        given = store if deep else min((e for e in ("/", *and_above(store)) if covers(path, e)), key=len)
+        if given != store and not reading.shows(store[len(given) :].lstrip("/")):
+            continue
+        if not (is_everyday and _is_passed_over(store, reading, zones)) and not _is_of_own_run(store, zones):
+            return True
+    return False
+
+
+def _is_passed_over(store: str, reading: Reading, zones: Zones) -> bool:
+    if reading.skips_binary and ".db" in posixpath.basename(store):
+        return True
+    repository = zones.facts.repository(zones.state) if reading.skips_ignored else None
+    return bool(repository and zones.facts.git(repository, "check-ignore", "--", zones.state))
+
+
+def _stores(zones: Zones) -> Iterator[str]:
+    """Those that exist. Of a run's temporary folder, only the folder."""
+    for name in _STORES:
+        path = f"{zones.state}/{name}"
+        if (kind := zones.facts.file_type(path)) == "directory":
+            yield from zones.facts.matches(escape(path) + ("/*/*" if name == "attempts" else "/*"))
+        elif kind is not None:
+            yield path
