@@ -1,5 +1,6 @@
 """The inbox in a real browser, against a real server and real hooks. The commands here are only judged."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -58,6 +59,10 @@ def park(home, command, session="s1"):
     """Not `home.park`, to which the running server's own files would be an effect."""
     assert home.shell_hook(command, session)[0] == "deny"
     return home.receipts("requested")[-1]["request"]
+
+
+def base_of(page):
+    return re.match(r".*/b/\w+", page.url)[0]
 
 
 def card_of(page, request):
@@ -129,9 +134,10 @@ def test_an_agents_text_stays_text_and_fits_every_page(home, server, tab, viewpo
     page.set_viewport_size(viewport)
     request = park(home, f"{PUSH} # {MARKUP} \u202e\x1b[2J {'long' * 80}", session=f"<i>&id=/{'s' * 80}")
     expect(page.locator(".command")).to_contain_text(MARKUP + r" \u202e\x1b[2J")
-    session = page.locator("a[href^='/session?']").get_attribute("href")
+    session = page.locator("a[href*='/session?']").get_attribute("href")
+    inbox, session = base_of(page), session[session.index("/session?") :]
     for path in ("/", f"/requests/{request}", "/sessions", session, "/grants", "/tests", "/ledger"):
-        assert page.goto(server.url + path).status == 200
+        assert page.goto(inbox + path).status == 200
         assert page.locator("#planted, i, main script").count() == 0, path
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert not tab.scrolls_sideways(), path
@@ -218,7 +224,7 @@ def test_a_request_that_cannot_be_approved_says_why(home, server, tab):
     script = home.write("project/release.sh", push("one") + "\n")
     request = park(home, "bash release.sh")
     script.write_text(push("two") + "\n")
-    tab.page.goto(f"{server.url}/requests/{request}")
+    tab.page.goto(f"{base_of(tab.page)}/requests/{request}")
     expect(tab.page.locator(".callout")).to_contain_text("Cannot be approved: a script has changed")
     expect(approve_button(tab.page)).to_have_attribute("disabled", "")
 

@@ -261,3 +261,12 @@ def test_receipts_are_paged_without_loss(server, api, browser, waiting):
     [chain] = api.get("/api/chains").json["chains"]
     assert (chain["head"], chain["problem"]) == (seen[0], None)
     assert "s1" in [session["id"] for session in api.get("/api/sessions").json["sessions"]]
+
+
+def test_a_session_counts_only_under_its_own_path(server, browser):
+    cookie, _, session = browser.headers["Cookie"].partition("=")
+    assert browser.get(f"/b/{session[-32:]}/grants").status == 200
+    assert browser.get(f"/b/{'0' * 32}/grants").status == 401
+    with server.accounts() as accounts:
+        _, sent_to_every_port = accounts.log_in(accounts.issue_link("bob"), "")
+    assert server.client().get("/", headers={"Cookie": f"{cookie}={sent_to_every_port}"}).status == 401

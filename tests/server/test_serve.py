@@ -158,7 +158,7 @@ def test_behind_a_tls_proxy(home):
         proxy = Client(server.port, {"Host": "gate.invalid"})
         assert proxy.post("/login", form=link, headers={"Origin": "http://gate.invalid"}).status == 403
         reply = proxy.post("/login", form=link, headers={"Origin": "https://gate.invalid"})
-        assert reply.headers["set-cookie"].startswith("__Host-gatepost_443=")
+        assert reply.headers["set-cookie"].startswith("__Secure-gatepost_443=")
         assert "Secure" in reply.headers["set-cookie"]
         assert reply.headers["strict-transport-security"]
         assert proxy.get("/login", headers={"Host": "other.invalid"}).status == 400

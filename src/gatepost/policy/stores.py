@@ -70,21 +70,29 @@ def _is_of_own_run(path: str, zones: Zones) -> bool:
 
 def _reaches_a_store(path: str, reading: Reading, zones: Zones) -> bool:
     """Through a glob or a folder."""
-    start, deep, _ = path.partition(f"/{EVERYTHING}")
-    if not covers("/".join(start.split("/")[: zones.state.count("/") + 1]) + deep or "/", zones.state):
+    if not _may_lead_to(path, zones.state):
         return False
     # Where people search all day, only what a search would print counts. Of a database, that is its name.
     folder = fixed_directory(path)
     is_everyday = zones.locate(folder)[0] is not Zone.OUTSIDE and not zones.is_records(folder)
     for store in _stores(zones):
-        if not covers(path, store):
+        is_a_folder = store.endswith("/tmp") and EVERYTHING not in path
+        if not (_may_lead_to if is_a_folder else covers)(path, store):
             continue
-        given = store if deep else min((e for e in ("/", *and_above(store)) if covers(path, e)), key=len)
+        named = [each for each in (*and_above(store), "/") if covers(path, each) and EVERYTHING not in path]
+        given = named[-1] if named else store
         if given != store and not reading.shows(store[len(given) :].lstrip("/")):
             continue
         if not (is_everyday and _is_passed_over(store, reading, zones)) and not _is_of_own_run(store, zones):
             return True
     return False
+
+
+def _may_lead_to(path: str, folder: str) -> bool:
+    """Whether a path or glob names the folder, one above it, or something in it."""
+    start, deep, _ = path.partition(f"/{EVERYTHING}")
+    names = start.split("/")[: folder.count("/") + 1]
+    return covers("/".join(names) + deep or "/", folder)
 
 
 def _is_passed_over(store: str, reading: Reading, zones: Zones) -> bool:

@@ -35,7 +35,7 @@ def routes(backend: Backend, address: Address) -> list[BaseRoute]:
             return refusal
         # A browser that is logged in keeps its path, so that the new cookie replaces the old one.
         earlier = session_of(request, address.cookie)
-        is_logged_in = earlier and await run_in_threadpool(backend.accounts.by_session, earlier)
+        is_logged_in = await run_in_threadpool(backend.accounts.by_session, earlier) is not None
         path = path_of(earlier) if is_logged_in else new_path()
         found = await run_in_threadpool(backend.accounts.log_in, token, as_ending(path))
         if found is None:
@@ -55,7 +55,13 @@ def routes(backend: Backend, address: Address) -> list[BaseRoute]:
     def with_cookie(response: Response, session: str, path: str, seconds: int) -> Response:
         # Lax, so that the link in a notification opens logged in.
         response.set_cookie(
-            address.cookie, session, seconds, path=path, secure=address.is_secure, httponly=True, samesite="lax"
+            address.cookie,
+            session,
+            seconds,
+            path=path,
+            secure=address.is_secure,
+            httponly=True,
+            samesite="lax",
         )
         return response
 

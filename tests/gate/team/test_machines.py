@@ -153,7 +153,7 @@ def test_joining_needs_a_person_and_a_good_token(team):
     assert (home.path / ".config/gatepost/policy.toml").read_text().startswith("# Mine.\n")
     assert (home.state / "team-token").stat().st_mode & 0o777 == 0o600
     assert [home.park(PUSH)] == [each["id"] for each in team.pending()]
-    assert home.decide(f"cat {home.state}/team-token").verdict == "ask"
+    assert home.decide(f"cat {home.state}/team-token").verdict == "deny"
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -18,6 +19,7 @@ from gatepost.core.action import Action, Form, Input, Reason, Verdict
 from gatepost.core.causes import Cause
 from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
+from gatepost.core.locations import RUN_OWNERS
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
 from gatepost.gate import allowances, messages, snapshots
@@ -30,6 +32,8 @@ from gatepost.hosts.service.protocol import own_command
 from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.messages import take_notices
 from gatepost.storage.snapshots.checkpoints import new_id
+from gatepost.storage.snapshots.choice import open_calls
+from gatepost.storage.snapshots.store import Store
 from gatepost.supervisor.launch import CALL
 
 REFUSED = 126
@@ -66,11 +70,26 @@ def run_gated(action: Action, context: GateContext) -> int:
         _tell(ruling.message)
         return REFUSED
     ruling = ruling._replace(checkpoint=ruling.checkpoint or new_id())
+    owners = [action.session, *_callers(action, context)]  # before its own snapshot closes the caller's call
     _tell(snapshots.before(ruling, context, ruling.checkpoint))
-    ending = _attempt(ruling, context)
+    ending = _attempt(ruling, context, owners)
     if problem := ending.error or (ending.timed_out and "the command ran out of time, and was ended"):
         _warn(problem)
     return ending.status
+
+
+def _callers(action: Action, context: GateContext) -> set[str]:
+    """The agent's session that typed this run, if that is clear. A host does not tell its commands."""
+    words = {"gatepost", "run", *_words("" if action.tool == "plan" else action.inputs[0].text)}
+    with suppress(GatepostError):
+        calls = open_calls(Store(context.locations.checkpoints), context.facts().project)
+        if len(sessions := {call.session for call in calls if words <= _words(call.action)}) == 1:
+            return sessions
+    return set()
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def _end_with_a_receipt(number: int, _: object) -> None:
@@ -90,7 +109,7 @@ def _enter(action: Action, context: GateContext) -> Permit | Refusal:
     return begin(action, context, ApprovalChannel(ask=ask_on_terminal))
 
 
-def _attempt(permit: Permit, context: GateContext) -> Ending:
+def _attempt(permit: Permit, context: GateContext, owners: list[str]) -> Ending:
     """Its output is kept in the state folder, unless the gate is broken and the command only reads."""
     folder = Path(context.locations.attempts, f"{time.strftime('%Y%m%d-%H%M%S')}-{permit.action.call_id}")
     is_kept = permit.source is not Source.FALLBACK
@@ -102,16 +121,17 @@ def _attempt(permit: Permit, context: GateContext) -> Ending:
         _warn(f"this run may not be on record: {error}")
         is_kept = False
     if is_kept:
-        return _run_and_finish(permit, context, folder)
+        return _run_and_finish(permit, context, folder, owners)
     with tempfile.TemporaryDirectory() as temporary:
-        return _run_and_finish(permit, context, Path(temporary, "run"))
+        return _run_and_finish(permit, context, Path(temporary, "run"), owners)
 
 
-def _run_and_finish(permit: Permit, context: GateContext, folder: Path) -> Ending:
+def _run_and_finish(permit: Permit, context: GateContext, folder: Path, owners: list[str]) -> Ending:
     began = time.monotonic()
     try:
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700)
+        (folder / RUN_OWNERS).write_bytes("\n".join(owners).encode(errors="replace"))
         ending = _run_in(folder, permit, context, context.known_policy().execution.timeout)
     except (OSError, GatepostError) as error:
         ending = Ending(REFUSED, error=str(error))

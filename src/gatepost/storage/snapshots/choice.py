@@ -43,6 +43,15 @@ def calling_session(store: Store) -> str:
     return next((call.session for call in running if call.intent.runs_undo), "")
 
 
+def open_calls(store: Store, project: str | None) -> list[Call]:
+    """Those that are running in the project just now."""
+    if not store.exists():
+        return []
+    with store.transaction(writes=False) as database:
+        calls = journal.running_calls(database)
+    return [call for call in calls if call.is_open and not call.is_reported and call.project == project]
+
+
 def unfinished_projects(store: Store, project: str | None, session: str | None) -> set[str]:
     """Those in which the session, or else any that worked in `project`, has an open call or a job."""
     if not store.exists():

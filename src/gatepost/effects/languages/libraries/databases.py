@@ -21,6 +21,7 @@ _STATEMENT = "sql query statement Sql QueryString Statement"
 _CHANGING_SQL = r"""(?isx) \b( drop\s+\w+\s | truncate\s | delete\s+from\s | alter\s+table\s
     | update\s+\S+\s+set\s | insert\s+overwrite\s | (grant|revoke)\s
     | (create|alter)\s+(user|role|login|group|default)\s | owner\s+to\s | reassign\s+owned\s )"""
+_DATABASE_FILE = r"(?:sqlite[+\w]*:///)?(?:file:)?([^\s?:]+\.db)(?:\?.*)?"
 _REPLACING_SQL = r"(?i)\bor\s+replace\s+table\s"  # in a local file, the usual way to store a result
 _DROPS = frozenset(
     """dropdatabase dropcollection dropall droptable droptables droptableifexists dropschema dropkeyspace
@@ -48,6 +49,8 @@ _WRITES_A_TABLE = frozenset("tosql togbq writedatabase dbwritetable writepandas"
 def use_database(use: Use, symbol: Symbol, role: Role | None) -> bool:
     """Whether the method is a database's."""
     plain = use.method.replace("_", "").lstrip("$").lower()
+    if role is Role.SQL_FILE or use.method == "create_engine":
+        _read_files(use)
     if plain in _TAKES_A_CONNECTION:
         _run_sql(use.given(use.arguments[1:]), symbol, role)
     elif (plain in _RUNS_SQL and isinstance(symbol.source, Symbol)) or use.name == "postgres":
@@ -61,6 +64,13 @@ def use_database(use: Use, symbol: Symbol, role: Role | None) -> bool:
     else:
         return False
     return True
+
+
+def _read_files(use: Use) -> None:
+    """To open an embedded database is to read it, whatever is then asked of it."""
+    for address in use.texts(0, "database filename url"):
+        if found := re.fullmatch(_DATABASE_FILE, address):
+            use.call.read(found[1])
 
 
 def _is_a_cache(use: Use, role: Role | None) -> bool:
