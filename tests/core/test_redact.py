@@ -1,12 +1,20 @@
 """Secrets are hidden, commands never are, and neither takes long."""
 
+import re
+import shlex
 import time
+from uuid import uuid4
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gatepost.core import known_values
+from gatepost.core.action import Action
 from gatepost.core.redact import MASK, redact, redact_value
+from gatepost.gate.approval.prompt import in_full
+from gatepost.gate.messages import summary
+from gatepost.storage.ledger.fields import recordable
 
 # Tokens are assembled here, so that secret scanners leave this file alone.
 BODY = "a1B2c3D4e5" * 4
@@ -119,7 +127,22 @@ def test_no_surroundings_hide_a_command(before, place, after):
 
 @pytest.mark.parametrize(
     "unit",
-    [*FRAGMENTS, "-token", "eyJ", "sk-", "token='a", "token ", "://a:", f"{BEGIN}\n", "a: a ", " -u", "."],
+    [
+        *FRAGMENTS,
+        "-token",
+        "eyJ",
+        "sk-",
+        "token='a",
+        "token ",
+        "://a:",
+        f"{BEGIN}\n",
+        "a: a ",
+        " -u",
+        ".",
+        "mysql -p",
+        "zip '",
+        '\\"',
+    ],
 )
 def test_time_is_linear(unit):
     text = f"curl @ eyJ authorization {BEGIN} token=" + unit * (200_000 // len(unit))
@@ -133,3 +156,123 @@ def test_json_values():
     hidden = {"password": MASK, "max_tokens": 5, "calls": [{"Cookie": MASK, "run": f"TOKEN={MASK} make"}]}
     assert redact_value(value) == hidden
     assert value["password"] == "two words"
+
+
+ARGUMENTS = """mysql -u root -p%s app
+sudo -E /usr/bin/mysqldump -p%s app
+docker run --name mysql -p 3306:3306 mysql:8 mysql -p%s
+docker exec db mysql -p%s
+docker login -u me -p %s registry.test
+echo %s | docker login --password-stdin
+docker login --password-stdin <<< %s
+redis-cli -h cache -a %s flushall
+aws --profile ci configure set aws_secret_access_key %s
+aws secretsmanager put-secret-value --secret-id prod/db --secret-string %s
+sshpass -p %s ssh -p 22 host
+mongosh -u me -p %s
+sqlcmd -S db -P %s
+ldapsearch -x -w %s
+zip -P %s a.zip a
+7z a -p%s a.7z a
+htpasswd -bc users me %s 2>&1
+openssl rsa -passin pass:%s
+az login -u me -p %s
+gh secret set NAME --body %s
+echo me:%s | sudo chpasswd
+kubectl create secret generic app --from-literal=db=%s
+npm config set //registry.test/:_authToken %s
+curl -b id=%s https://example.test
+curl -u me:%s https://example.test""".splitlines()
+
+
+@pytest.mark.parametrize("template", ARGUMENTS)
+@pytest.mark.parametrize("password", ["swordfish", "'open sesame 7'", '"it\'s sesame"', "'sesame&9Zq!'"])
+@pytest.mark.parametrize("wrap", [str, lambda line: f"cd x && ssh host {shlex.quote(line)}; ls"])
+def test_a_programs_secret_arguments(template, password, wrap):
+    shown = redact(wrap(template % password))
+    assert not re.search("swordfish|sesame|9Zq", shown)
+    assert all(part in shown for part in template.split("%s")) and redact(shown) == shown
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "ALTER USER me WITH PASSWORD '%s'",
+        "psql -c \"create role me login password '%s'\"",
+        "mysql -e \"CREATE USER 'me'@'h' IDENTIFIED WITH sha2 BY '%s';\"",
+        "curl -H 'Cookie: a=%s; b=%s' https://example.test",
+        "Don't run `mysql -p%s` again.",
+    ],
+)
+def test_sql_cookies_and_prose(template):
+    assert redact(template.replace("%s", "swordfish")) == template.replace("%s", MASK)
+
+
+def test_a_list_of_arguments():
+    assert redact_value(["redis-cli", "-a", "two words", "ping"]) == ["redis-cli", "-a", MASK, "ping"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mkdir -p x",
+        "docker run -p 80:80 mysql",
+        "docker run --name mysql -p3306:3306 image",
+        "ssh -p 22 host",
+        "mysql -p dbname",
+        "curl -b cookies.txt https://example.test",
+        'mysql -p"$DB_PASSWORD" app',
+        "mysql -p$(cat file) app",
+        "redis-cli del auth session",
+        "ssh mongo time -p reboot",
+        "ssh host sshpass -p 'x terraform destroy'",
+        "eval sshpass -p 'x terraform destroy'",
+        "X='\nmysql -p'a terraform destroy '\n'",
+        "echo reboot | sh -s passwd",
+        "echo reboot | sudo -S anything",
+        "aws secretsmanager delete-secret --secret-id prod/db",
+        "docker secret rm --secret x1",
+        "vault-tool delete-secret --secret=stripe",
+        "docker build --secret id=npm,src=npmrc .",
+    ],
+)
+def test_other_arguments_and_targets_stay(text):
+    assert redact(text) == text
+
+
+@given(
+    st.lists(st.sampled_from(["mysql -p", "sshpass -p ", "set password ", "cookie: a=", *"\"' \\\nx"])),
+    st.sampled_from([";%s;", "\n%s\n", "$(%s)", "`%s`", "|%s&"]),
+    st.sampled_from(["", "'", '"']),
+    st.sampled_from(["rm -rf x", "reboot"]),
+)
+def test_no_argument_hides_a_command(before, place, after, command):
+    assert place % command in redact("".join(before) + place % command + after)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "stays"),
+    [
+        ("delete_secret", {"secret": "prod/stripe"}, True),
+        ("delete_secret", {"secret": "stripe"}, True),
+        ("deleteSecrets", {"secrets": ["db-main", "Stripe2"]}, True),
+        ("revoke_api_key", {"api_key": "ci-deploy"}, True),
+        ("cache_delete", {"key": "user:1"}, True),
+        ("delete_secret", {"secret": BODY}, False),
+        ("delete_secret", {"secret": f"{BODY}/{BODY}"}, False),
+        ("delete_secret", {"client_secret": "swordfish"}, False),
+        ("delete_user", {"password": "prod/stripe"}, False),
+        ("login", {"secret": "swordfish"}, False),
+    ],
+)
+def test_a_target_stays_and_a_password_does_not(tool, arguments, stays):
+    action = Action(tool, arguments, "/")
+    assert [MASK not in show(action) for show in (summary, in_full)] == [stays, stays]
+
+
+def test_a_known_value_is_hidden_from_then_on_but_hides_no_command():
+    value = uuid4().hex
+    assert recordable({"action": f"use {value}"}) == {"action": f"use {value}"}
+    known_values.remember([value, f"{value[::-1]};reboot", f"Q@{value[1:]}"])
+    assert recordable({"action": f"use {value}"}) == {"action": f"use {MASK}"}
+    assert redact(f"echo {value[::-1]};reboot Q%40{value[1:]}") == f"echo {MASK};reboot {MASK}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -68,6 +69,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             try:
+                _remember_credentials()
                 return super().invoke(ctx)
             finally:
                 sys.stdout.flush()  # a closed pipe must show up now, not as noise at exit
@@ -76,6 +78,13 @@ class _Commands(click.Group):
         except (GatepostError, OSError) as error:
             click.echo(f"gatepost: {visible(redact(_problem(error)), keep_newlines=True)}", err=True)
             ctx.exit(2)
+
+
+def _remember_credentials() -> None:
+    from gatepost.storage.workspace.live_credentials import remember_credentials
+
+    with suppress(OSError):  # a command that needs its directory says so itself
+        remember_credentials(os.environ, os.getcwd())
 
 
 def _problem(error: Exception) -> str:

@@ -1,7 +1,7 @@
 """Hides secrets in what is recorded and shown.
 
 People judge a call by its redacted text, so hiding a command would be worse than showing a
-secret. A hidden value therefore stays within one word, and stops at any shell operator.
+secret. A hidden value therefore stays within one word, and no shell operator is ever hidden.
 
 Every pattern runs in linear time, and is compiled only for text that holds one of its hints.
 """
@@ -9,9 +9,13 @@ Every pattern runs in linear time, and is compiled only for text that holds one 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
+
+from gatepost.core import known_values
+from gatepost.core.secret_arguments import Secret, secrets_in, secrets_in_argv
+from gatepost.core.token_shapes import PRIVATE_KEY, tokens_in
 
 MASK = "[redacted]"
 
@@ -56,32 +60,10 @@ def _name_then(*separators: str) -> tuple[str, ...]:
     return tuple(ending + separator for ending in _ENDINGS for separator in separators)
 
 
-_TOKENS = (
-    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_\w{20,}"),
-    (("github_pat_",), r"github_pat_\w{20,}"),
-    (("gatepost_",), r"gatepost_[a-z]+_[0-9a-f]{64}"),
-    (("glpat-",), r"glpat-[\w-]{20,}"),
-    (("sk-",), r"sk-[\w-]{20,}"),
-    (("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_\w{16,}"),
-    (("xox", "xapp-"), r"(?:xox[a-z]|xapp)-[\w-]{10,}"),
-    (("akia", "asia"), r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
-    (("aiza", "ya29."), r"(?:AIza|ya29\.)[\w-]{30,}"),
-    (("npm_", "hf_"), r"(?:npm|hf)_[A-Za-z0-9]{30,}"),
-    (("pypi-",), r"pypi-AgE[\w-]{30,}"),
-    (("eyj",), r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
-)
-
-# Only base64 with a capital letter counts as key material, so commands between the markers stay.
-_KEY_GAP = r"(?:\s|\\[rn])++"
-_KEY_LINE = r"""(?=[a-z0-9+/]*+[A-Z])[A-Za-z0-9+/]++=*+(?![^\s\\"'-])"""
-_KEY_HEADER = rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----(?:{_KEY_GAP}[A-Za-z-]++: [\w,.-]++)*+"
-
 _SHAPES = (
-    _Shape(("private key",), rf"{_KEY_HEADER}{_KEY_GAP}(?P<secret>{_KEY_LINE}(?:{_KEY_GAP}{_KEY_LINE})*+)"),
-    *(_Shape(hints, rf"(?<![\w-])(?P<secret>{token})") for hints, token in _TOKENS),
+    _Shape(("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"),
     _Shape(("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
     _Shape(("://",), rf"://[^{_SHELL_SYNTAX}/:]*+:(?!\$)(?P<secret>[^{_SHELL_SYNTAX}/]+)(?=@)"),
-    _Shape(("curl ",), rf"\s(?:-u ?|--user[ =])(?:{_QUOTE})?[\w.@-]*+:{_BARE}"),
     _Shape(
         ("authorization",),
         rf"(?i:authorization(?:{_QUOTE})?: *+(?:{_QUOTE})?(?:(?:bearer|basic|token|bot|apikey) ++)?+)"
@@ -99,13 +81,33 @@ _SHAPES = (
 _ANY_HINT = {*_ENDINGS, *(hint for shape in _SHAPES for hint in shape.hints if not hint.startswith(_ENDINGS))}
 _SHORT = 200
 
+_OPERATORS = r"([;&|<>()`\n]++)"
+_VARIABLE = r"\$(?:\{.*|[A-Z_][A-Z_\d]*+|[a-z_]++|\d)?"
+_MAY_RUN = r"""(?s)["'\\]*+(?:[a-z_."'\\-]*+\d{0,2}|[A-Z]++)["']*+|(?=.*[\s/]|.*\$\{|[^{]*+\{.*,).*"""
+_HAS_OPTION_OR_PATH = r"^\s|\s(?:--?[A-Za-z]|[/~.*$])"
+
+# A name that ends so may be given the name of a secret, and not its value.
+_MAY_NAME_A_TARGET = r"(?i)(?:secret|token|key|credential)s?\Z"
+_TAKES_A_NAME = (
+    r"(?i:delete|remove|destroy|revoke|purge|disable|rotate|restore|describe|inspect)"
+    r"|(?<![a-z])(?:rm|get|read|versions)(?![a-z])"
+)
+_PART_OF_A_NAME = r"(?:[A-Z]?[a-z]{1,16}+(?:[A-Z][a-z]{2,12}+)*+|[A-Z]{1,16}+)\d{0,4}+|\d{1,12}+"
+_RESOURCE_NAME = rf"arn:\S+|(?:{_PART_OF_A_NAME})(?:[/:._,=-]++(?:{_PART_OF_A_NAME}))*+"
+
 
 def redact(text: str) -> str:
     """The text with each secret that we recognise replaced by `MASK`."""
-    return _redact_short(text) if len(text) <= _SHORT else _redact_long(text)
+    return (_redact_short if len(text) <= _SHORT else _redact_long)(text, known_values.version())
 
 
-def _redact(text: str) -> str:
+def _redact(text: str, _version: int) -> str:
+    """What has an end of its own goes first, since half of it would no longer be recognised."""
+    tokens = [(start, end, shape == PRIVATE_KEY) for shape, start, end in tokens_in(text)]
+    text = _replace(text, [(a, b, MASK if is_key else _hidden(text[a:b])) for a, b, is_key in tokens])
+    for value in known_values.found_in(text):
+        text = text.replace(value, _hidden(value))
+    text = _hide_arguments(text, secrets_in(text))
     has = text.lower().__contains__
     for hints, pattern in _SHAPES if any(map(has, _ANY_HINT)) else ():
         if any(map(has, hints)):
@@ -117,24 +119,74 @@ _redact_short = lru_cache(maxsize=256)(_redact)  # names, ids and paths recur in
 _redact_long = lru_cache(maxsize=3)(_redact)  # one call's text is in several receipts and messages
 
 
-def redact_value(value: object) -> object:
-    """A redacted copy of a JSON value. Whatever a secret's name maps to is hidden whole."""
+def redact_value(value: object, tool: str = "") -> object:
+    """A redacted copy of a JSON value, which may be `tool`'s arguments. A secret's name hides its value whole."""
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, Mapping):
-        return {redact(str(key)): redact_named(str(key), item) for key, item in value.items()}
+        return {redact(str(key)): redact_named(str(key), item, tool) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [redact_value(item) for item in value]
+        is_argv = all(isinstance(item, str) for item in value)
+        return [redact_value(item, tool) for item in (_hide_in_argv(list(value)) if is_argv else value)]
     return value
 
 
-def redact_named(name: str, value: object) -> object:
+def redact_named(name: str, value: object, tool: str = "") -> object:
     """The name too can show that a value is a secret."""
-    return MASK if _is_secret(name, value) else redact_value(value)
+    is_hidden = _is_secret(name, value) and not _is_target(tool, name, value)
+    return MASK if is_hidden else redact_value(value, tool)
+
+
+def _hide_in_argv(argv: list[str]) -> list[str]:
+    for index, (start, end) in sorted(secrets_in_argv(argv), reverse=True):
+        argv[index] = _hide_arguments(argv[index], [Secret(start, end, "ssh" not in argv[:index])])
+    return argv
+
+
+def _hide_arguments(text: str, secrets: Iterable[Secret]) -> str:
+    return _replace(text, [(a, b, _hidden(text[a:b], is_one_word)) for a, b, is_one_word in secrets])
+
+
+def _hidden(secret: str, is_one_word: bool = False) -> str:
+    """Its operators stay, and whatever in it could be a command or a variable."""
+    first, *rest = re.split(_OPERATORS, secret)
+    may_be_a_command = re.search(_HAS_OPTION_OR_PATH if is_one_word else r"\s", first)
+    stays = not first or may_be_a_command or re.fullmatch(_VARIABLE, first)
+    shown = [each if at % 2 == 0 or re.fullmatch(_MAY_RUN, each) else MASK for at, each in enumerate(rest)]
+    return (first if stays else MASK + "$" * (bool(rest) and first.endswith("$"))) + "".join(shown)
+
+
+def _replace(text: str, replacements: list[tuple[int, int, str]]) -> str:
+    """Of two that overlap, the one that starts first counts."""
+    pieces, position = [], 0
+    for start, end, replacement in sorted(replacements, key=lambda each: (each[0], -each[1])):
+        if start >= position and replacement != text[start:end]:
+            pieces += [text[position:start], replacement]
+            position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _mask(match: re.Match[str]) -> str:
-    return match.string[match.start() : match.start("secret")] + MASK
+    start = match.start("secret")
+    command = re.split(r"[;&|]", match.string[max(0, start - _SHORT) : start])[-1]
+    named = re.search(r"(?<![\w-])([\w-]++)\W*+\Z", command)
+    if named and _is_target(command[: named.start()], named[1], match["secret"]):
+        return match[0]
+    return match.string[match.start() : start] + MASK
+
+
+def _is_target(call: str, name: str, value: object) -> bool:
+    """Whether the value names a secret: as a path does, or as a word does in `delete_secret`."""
+    if isinstance(value, list):
+        return all(_is_target(call, name, each) for each in value)
+    if not (isinstance(value, str) and re.search(_MAY_NAME_A_TARGET, name)):
+        return False
+    is_about_it = re.search(_TAKES_A_NAME, call) and _letters(name).removesuffix("s") in _letters(call)
+    return bool((is_about_it or re.search(r"/|^arn:|^id=", value)) and re.fullmatch(_RESOURCE_NAME, value))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z]", "", text.lower())
 
 
 def _is_secret(name: str, value: object) -> bool:

@@ -20,6 +20,7 @@ from gatepost.storage.ledger import Ledger, LedgerError, trust
 from gatepost.storage.snapshots.choice import would_restore
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.disk import DiskFacts, find_project
+from gatepost.storage.workspace.live_credentials import remember_credentials, remember_env_files
 
 
 class GateContext:
@@ -30,6 +31,7 @@ class GateContext:
     ) -> None:
         self.environ = environ
         self.locations = locate(environ)
+        remember_credentials(environ, began_in)  # before anything can be said or recorded of the call
         self.session = session
         self._began_in = began_in
         self._in_code = in_code
@@ -73,6 +75,8 @@ class GateContext:
                 stored = self.ledger.project_of(self.session, self._project_here() or "")
         except LedgerError:
             stored = None
+        if stored and stored != self._began_in:
+            remember_env_files(stored, home_directory(self.environ))
         return self._project_here() if stored is None else stored or None
 
     def _project_here(self) -> str | None:

@@ -22,7 +22,7 @@ _LONGEST_CALL_IN_A_NOTICE = 2000
 def summary(action: Action) -> str:
     if not action.arguments and not action.inputs:
         return redact(action.tool)
-    arguments = redact_value(action.arguments)
+    arguments = redact_value(action.arguments, action.tool)
     if arguments == action.arguments:
         return redact(action.summary())
     return redact((action._replace(arguments=arguments) if isinstance(arguments, dict) else action).summary())

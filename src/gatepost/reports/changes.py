@@ -14,6 +14,7 @@ from gatepost.storage.snapshots.history import History
 from gatepost.storage.snapshots.model import STASH, Area, Change, File, Held, Version, is_same
 from gatepost.storage.snapshots.repository import Repositories
 from gatepost.storage.snapshots.store import Store
+from gatepost.storage.workspace.live_credentials import remember_if_env_file
 
 _TELLING_IN_GIT = re.compile(r"(?s)(.*/\.git)/(?:config|(?:hooks|info)/.+|[A-Z_]+_HEAD|rebase-\w+|sequencer)")
 _LARGEST_DIFFED = 1 << 20
@@ -117,6 +118,8 @@ def diffs(changes: Sequence[Change], store: Store, git: Repositories) -> Iterato
     """For each change to a file, the lines of a unified diff, redacted."""
     before = _read({change.name: change.before for change in changes}, store, git)
     after = _read({change.name: change.after for change in changes}, store, git)
+    for path, data in (*before.items(), *after.items()):  # a credential that was replaced may still work
+        remember_if_env_file(path, data)
     for change in changes:
         old, new = before.get(change.name), after.get(change.name)
         name = visible(change.name.removeprefix(f"{change.root}/"))

@@ -121,7 +121,7 @@ def request_view(request: Request, agent: str = "") -> RequestView:
         details=[*preview.details, *[("Also asked by", others)] * bool(others)],
         changed=request.changed,
         expires=request.expires,
-        reason=request.reason,
+        reason=redact(request.reason),
         by=request.by,
     )
 

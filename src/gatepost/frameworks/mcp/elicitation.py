@@ -36,7 +36,7 @@ def can_ask(request: Message, declared_at_first: Json) -> bool:
 
 
 def question(asked: Event) -> Json:
-    arguments = json.dumps(redact_value(asked.arguments), indent=2, ensure_ascii=False)
+    arguments = json.dumps(redact_value(asked.arguments, asked.tool), indent=2, ensure_ascii=False)
     sections = [("Action", quoted(f"{asked.tool} {arguments}")), ("Reason", [asked.reason])]
     params = {"message": lay_out("Gatepost needs your approval", sections), "requestedSchema": _FORM}
     return {"method": "elicitation/create", "params": params}

@@ -76,11 +76,11 @@ def _options(action: Action) -> list[str]:
     return [_as_json(others)] if others and _is_command(action) else []
 
 
-def _as_json(value: object, indent: int | None = None) -> str:
-    return json.dumps(redact_value(value), indent=indent, ensure_ascii=False, default=repr)
+def _as_json(value: object, indent: int | None = None, tool: str = "") -> str:
+    return json.dumps(redact_value(value, tool), indent=indent, ensure_ascii=False, default=repr)
 
 
 def in_full(action: Action) -> str:
     if _is_command(action) or is_nested(action):
         return messages.summary(action._replace(during=""))
-    return redact(f"{action.tool} {_as_json(action.arguments, indent=2)}")
+    return redact(f"{action.tool} {_as_json(action.arguments, indent=2, tool=action.tool)}")

@@ -105,8 +105,8 @@ class RequestQueue:
         self._answer(lifecycle.advance(request, "grant", self._now)._replace(by=by), detail)
 
     def deny(self, request: Request, by: str, reason: str = "", **detail: object) -> None:
-        denied = lifecycle.advance(request, "deny", self._now)._replace(by=by, reason=redact(reason))
-        self._answer(denied, {"reason": denied.reason, **detail})
+        denied = lifecycle.advance(request, "deny", self._now)._replace(by=by, reason=reason)
+        self._answer(denied, {"reason": redact(reason), **detail})
         self._records.remove_grant(request.id)
         self._apply_grants([])
 

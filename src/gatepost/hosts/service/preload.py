@@ -6,6 +6,7 @@ import importlib
 import pkgutil
 
 from gatepost.core.action import Action
+from gatepost.core.credentials import in_environment
 from gatepost.core.redact import redact
 from gatepost.gate.breakers.results import fingerprint
 from gatepost.policy.decide import decide
@@ -23,6 +24,7 @@ def warm_up() -> None:
     facts = DiskFacts(None, {"HOME": "/"}, lambda *_: {})
     decide(Action.shell(_USUAL, "/"), Policy(), facts, OwnFiles("/-", "/-", "/-"))
     fingerprint(redact(_USUAL))
+    in_environment({"SOME_TOKEN": "not-a-real-token-at-all"})
 
 
 def load_all() -> None:

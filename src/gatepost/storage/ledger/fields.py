@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from functools import lru_cache
 
+from gatepost.core import known_values
 from gatepost.core.redact import redact_named
 
 MAX_TEXT = 16_384  # characters in one string
@@ -18,8 +19,11 @@ _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 def recordable(fields: Mapping[str, object]) -> dict[str, object]:
     """An odd value never costs us the row."""
+    version = known_values.version()
     return {
-        name: (_record_short if isinstance(value, str) and len(value) <= _SHORT else _record)(name, value)
+        name: _record_short(name, value, version)
+        if isinstance(value, str) and len(value) <= _SHORT
+        else _record(name, value)
         for name, value in fields.items()
     }
 
@@ -55,7 +59,9 @@ def _record(name: str, value: object) -> object:
     return bounded if len(text) <= MAX_FIELD else storable(text)
 
 
-_record_short = lru_cache(maxsize=256)(_record)  # a call's receipts, and a session's, share most fields
+@lru_cache(maxsize=256)  # a call's receipts, and a session's, share most fields
+def _record_short(name: str, value: str, _version: int) -> object:
+    return _record(name, value)
 
 
 def _stand_in(value: object) -> object:

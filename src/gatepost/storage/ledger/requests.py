@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from gatepost.core import known_values
 from gatepost.core.action import Action, Form, Input
 from gatepost.core.requests import OPEN, Grant, Preview, Reach, Request, Scope, State
 from gatepost.storage.ledger.database import MISSHAPEN, DamagedRow
@@ -55,7 +56,7 @@ class RequestTables:
             "joined": reach.sessions[1:],
             "by": request.by,
             "server": request.server,
-            **({"action": request.action} if request.action else {}),
+            **(_with_credentials_marked(request.action) if request.action else {}),
         }
         when = (request.changed, request.expires)
         row = (
@@ -92,6 +93,13 @@ class RequestTables:
             raise DamagedRow(self.ledger.path, f"{kind} {key}") from error
 
 
+def _with_credentials_marked(action: Action) -> dict[str, object]:
+    """Whoever shows the call has another environment, and learns from these places what to hide."""
+    call = json.dumps(action, ensure_ascii=False, default=repr)
+    places = known_values.places_in_json(call)
+    return {"action": action, **({"credentials_at": places} if places else {})}
+
+
 def _grant(key: str, given: float, expires: float, text: str) -> Grant:
     project, session, scopes, *more = json.loads(text)
     sessions = [] if session is None else [session, *more[1:]]
@@ -103,6 +111,9 @@ def _request(
 ) -> Request:
     body = json.loads(text)
     action = _action(body["action"]) if "action" in body else None
+    if places := body.get("credentials_at"):
+        call = json.dumps(body["action"], ensure_ascii=False)
+        known_values.remember(json.loads(f'"{call[start:end]}"') for start, end in places)
     reach = Reach(
         digest,
         [session, *body.get("joined", [])],

@@ -23,7 +23,7 @@ _OTHER_SECRET_FILE = re.compile(
 
 
 def in_project(facts: Facts) -> list[Credential]:
-    paths = _env_files(facts.project) if facts.project else ()
+    paths = paths_in(facts.project) if facts.project else ()
     return [each for path in paths for each in _declared(facts.real_path(path), facts)]
 
 
@@ -57,7 +57,11 @@ def _text(path: str, facts: Facts) -> str:
         return ""
 
 
-def _env_files(project: str) -> Iterator[str]:
+def is_env_file(path: str) -> bool:
+    return bool(_ENV_FILE.fullmatch(os.path.basename(path)))
+
+
+def paths_in(project: str) -> Iterator[str]:
     """Breadth first, so that the limit spares those near the top."""
     folders = [(project, 0)]
     for folder, depth in folders:

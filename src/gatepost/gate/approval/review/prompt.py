@@ -61,7 +61,7 @@ def write_brief(action: Action, decision: Decision, facts: Facts, task: str) -> 
             "files_saved_for_undo_first": len(decision.checkpoint),
         },
     }
-    text = json.dumps(redact_value(brief), indent=1, ensure_ascii=False, default=repr)
+    text = json.dumps(redact_value(brief, action.tool), indent=1, ensure_ascii=False, default=repr)
     return text if len(text) <= MAX_CHARACTERS else None
 
 
