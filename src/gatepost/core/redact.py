@@ -120,7 +120,7 @@ _redact_long = lru_cache(maxsize=3)(_redact)  # one call's text is in several re
 
 
 def redact_value(value: object, tool: str = "") -> object:
-    """A redacted copy of a JSON value, which may be `tool`'s arguments. A secret's name hides its value whole."""
+    """A redacted copy of a JSON value, such as `tool`'s arguments. A secret's name hides all its value."""
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, Mapping):

@@ -166,7 +166,7 @@ def _unquoted(line: _Word, token: re.Match[str]) -> _Word:
 
 
 def _rules_for(argv: Sequence[str]) -> Iterator[tuple[int, _Rule]]:
-    """Each with the position after its program and subcommands. Any word may be the program, under a wrapper."""
+    """Each with the position after its subcommands. Under a wrapper, any word may be the program."""
     programs = {
         name: at + 1
         for at, word in enumerate(argv)
