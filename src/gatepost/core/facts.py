@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol
 
 from gatepost.core.credentials import Credential
+from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 
 FileType = Literal["file", "directory", "link", "block-device", "other"]
 
@@ -102,6 +103,15 @@ class Facts(Protocol):
 
     def git(self, repository: Repository, *arguments: str) -> str | None:
         """The output of a read-only git query, or None if it exits with an error."""
+
+    def uncommitted(self, tree: WorkTree, since: str = "") -> Uncommitted:
+        """What `git add` and `git commit` could take. The index is compared with `since`, or else HEAD."""
+
+    def ignored(self, tree: WorkTree, *files: str) -> frozenset[str]:
+        """Those that git's ignore rules match. They need not exist."""
+
+    def leaks(self, push: Outgoing) -> list[Leak]:
+        """The credentials that it would send, and that the remote does not have."""
 
     def unsaved(self, *paths: str) -> Unsaved:
         """What is unsaved at or under `paths`, leaving out what can be rebuilt."""

@@ -68,6 +68,9 @@ def applies(reason: Reason, zones: Zones) -> bool:
         return not is_held or zones.locate(effect.target)[0] is not Zone.PROJECT
     if effect.kind in PUSH_KINDS and step.program == "git":
         return not _is_a_rehearsed_push(step, effect, zones)
+    pushes = [each for each in step.effects if each.kind in PUSH_KINDS]
+    if effect.kind is Kind.PUSH_SECRET and step.program == "git" and pushes:
+        return not all(_is_a_rehearsed_push(step, each, zones) for each in pushes)
     return not _is_a_guess_about_own_code(step, effect, zones)
 
 

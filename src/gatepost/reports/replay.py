@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import FactsUnavailable, FileType, Repository, UndoRequest, Unsaved
+from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
 from gatepost.gate.approval.effect_keys import effect_keys
@@ -72,6 +73,15 @@ class PastFacts:
 
     def git(self, repository: Repository, *arguments: str) -> str | None:
         return None
+
+    def uncommitted(self, tree: WorkTree, since: str = "") -> Uncommitted:
+        return Uncommitted()
+
+    def ignored(self, tree: WorkTree, *files: str) -> frozenset[str]:
+        return frozenset(files)  # whether they were is not known, and most env files are
+
+    def leaks(self, push: Outgoing) -> list[Leak]:
+        return list(push.leaks)
 
     def unsaved(self, *paths: str) -> Unsaved:
         work = tuple(f"{path}/any unsaved work" for path in paths if path == self.project)

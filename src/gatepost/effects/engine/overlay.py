@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from gatepost.core.facts import Facts
 from gatepost.core.paths import normal
 from gatepost.effects.engine.path_map import PathMap
@@ -32,6 +34,7 @@ class Overlay:
         self.moves = PathMap()  # from the new path to the one on disk
         self.written: set[str] = set()  # and not committed or stashed since
         self.notes: dict[str, str] = {}  # what a program remembers, such as git's branch
+        self.events: dict[str, list[Any]] = {}  # what a program has done, such as git's commits
 
     def followed(self, path: str, *, to_the_end: bool = True) -> str:
         """Through the symlinks that the line makes."""

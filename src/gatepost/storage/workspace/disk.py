@@ -12,11 +12,13 @@ from gatepost.core.credentials import Credential, in_environment
 from gatepost.core.database_addresses import addresses_in
 from gatepost.core.facts import FileType, Repository, UndoRequest, Unsaved
 from gatepost.core.locations import home_directory
+from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 from gatepost.core.properties import cached_property
 from gatepost.storage.workspace import env_files, layout, paths
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.globbing import matches
 from gatepost.storage.workspace.layout import find_project
+from gatepost.storage.workspace.outgoing import Scanner
 from gatepost.storage.workspace.rebuildable import Rebuildables
 from gatepost.storage.workspace.searches import Searches
 from gatepost.storage.workspace.staged import find_staged
@@ -135,6 +137,15 @@ class DiskFacts:
     def git(self, repository: Repository, *arguments: str) -> str | None:
         return self._queries(repository, *arguments)
 
+    def uncommitted(self, tree: WorkTree, since: str = "") -> Uncommitted:
+        return self._scanner.uncommitted(tree, since)
+
+    def ignored(self, tree: WorkTree, *files: str) -> frozenset[str]:
+        return self._scanner.ignored(tree, files)
+
+    def leaks(self, push: Outgoing) -> list[Leak]:
+        return self._scanner.leaks(push)
+
     def unsaved(self, *paths: str) -> Unsaved:
         return self._searches.unsaved(paths)
 
@@ -153,6 +164,10 @@ class DiskFacts:
     @cached_property
     def _git(self) -> Git:
         return Git(self._environ)
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return Scanner(self._environ, self.credentials)
 
     @cached_property
     def _rebuildables(self) -> Rebuildables:

@@ -10,10 +10,13 @@ from contextlib import suppress
 from gatepost.core import credentials
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts, FactsUnavailable
+from gatepost.core.files import read_start
+from gatepost.core.text import UTF16_MARKS, decode
 from gatepost.core.token_shapes import PRIVATE_KEY
 
 _DEPTH = 2  # as in `apps/web/.env`
 _MOST_FOLDERS = 200
+_LARGEST = 1 << 20
 _NOT_ENTERED = frozenset({"node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__"})
 _ENV_FILE = re.compile(r"\.env(?:rc)?(?:[._-].*)?|.*\.env|\.dev\.vars|\.flaskenv|\.secrets")
 _OTHER_SECRET_FILE = re.compile(
@@ -29,11 +32,15 @@ def in_project(facts: Facts) -> list[Credential]:
 
 def in_file(path: str, facts: Facts) -> tuple[Credential, ...]:
     """Source code is full of made-up tokens, so a shape counts only in a file that is named for secrets."""
-    name = os.path.basename(path)
-    found = _declared(path, facts) if _ENV_FILE.fullmatch(name) or _OTHER_SECRET_FILE.fullmatch(name) else []
+    found = _declared(path, facts) if is_named_for_secrets(path) else []
     if live := facts.credentials:
         found += credentials.in_text(_text(path, facts), live, path, shapes=False)
     return tuple({(each.line, each.value): each for each in reversed(found)}.values())[::-1]
+
+
+def is_named_for_secrets(path: str) -> bool:
+    name = os.path.basename(path)
+    return bool(_ENV_FILE.fullmatch(name) or _OTHER_SECRET_FILE.fullmatch(name))
 
 
 def _declared(path: str, facts: Facts) -> list[Credential]:
@@ -52,6 +59,9 @@ def _declared(path: str, facts: Facts) -> list[Credential]:
 
 def _text(path: str, facts: Facts) -> str:
     try:
+        with suppress(OSError):  # as PowerShell saves it
+            if read_start(path, 2) in UTF16_MARKS:
+                return decode(read_start(path, _LARGEST), "replace")
         return facts.read_text(path) or ""
     except FactsUnavailable:  # too large to hold settings
         return ""

@@ -5,6 +5,7 @@ The agent can write that configuration, and even `git status` would obey it befo
 
 from __future__ import annotations
 
+import copy
 import os
 import subprocess
 import time
@@ -56,6 +57,12 @@ class Git:
         self._environment = {**inherited, **_ENVIRONMENT, "PATH": search_path or os.defpath}
         self._seconds = self._seconds_left = seconds or SECONDS_ALLOWED
         self._filters_off: dict[str, list[str]] = {}
+
+    def with_directory(self, git_directory: str) -> Git:
+        """For a work tree that has none of its own."""
+        other = copy.copy(self)
+        other._environment, other._filters_off = {**self._environment, "GIT_DIR": git_directory}, {}
+        return other
 
     def output(self, root: str, *arguments: str) -> str | None:
         """None if git exits with an error."""

@@ -8,6 +8,7 @@ from gatepost.effects.engine.options import Options
 from gatepost.effects.engine.places import Place
 from gatepost.effects.handlers.builders.verbs import Meaning, cli, service, with_flag
 from gatepost.effects.handlers.general.unlisted import mostly_unlisted
+from gatepost.effects.handlers.git.outgoing import pushing
 from gatepost.effects.handlers.http.requests import kind_of_forge_request
 from gatepost.effects.shell.values import Origin, show, show_command, unknown
 
@@ -116,7 +117,11 @@ _GITEA: dict[str, Meaning] = {
     "releases|release|r create|c, releases|release|r assets|asset|a create|c": Kind.PUBLISH,
     "repos|repo c|ct|create-from-template|m, pulls|pull|pr lgtm|a, branches|branch|b P|U": Kind.REMOTE_CHANGE,
 }
-_client = service(_SUBCOMMANDS, value_options="-R --repo --hostname")
+_client = pushing(
+    service(_SUBCOMMANDS, value_options="-R --repo --hostname"),
+    "pr create|new, mr create|new --push|-f|--fill, pull-request -p|--push",
+    to_a_new_remote="repo create|new --push",
+)
 
 PROGRAMS: dict[str, Program] = {
     "gh glab fj": _client,

@@ -8,6 +8,7 @@ from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.verbs import cli, on_operands, starts, with_flag
 from gatepost.effects.handlers.general.unlisted import mostly_unlisted
+from gatepost.effects.handlers.git.outgoing import pushing
 
 
 def _reset_file(call: Call) -> str:
@@ -38,12 +39,15 @@ PROGRAMS: dict[str, Program] = {
     ),
     "scalar": cli({"delete": on_operands(Kind.DELETE)}, otherwise=Kind.RUN),
     # Branching models. `publish` pushes a topic branch, and `delete` spares unmerged work unless forced.
-    "git-flow git-hf": cli(
-        {
-            "* delete -f|-D|--force|-r|--remote, * finish -D|--force_delete": Kind.DESTROY,
-            "* finish -p|--push": merges,
-        },
-        otherwise=Kind.RUN,
+    "git-flow git-hf": pushing(
+        cli(
+            {
+                "* delete -f|-D|--force|-r|--remote, * finish -D|--force_delete": Kind.DESTROY,
+                "* finish -p|--push": merges,
+            },
+            otherwise=Kind.RUN,
+        ),
+        "* publish",
     ),
     "git-machete": cli({"delete-unmanaged|clean": loses, "advance|traverse -y|--yes": Kind.FORCE_PUSH}),
     "git-branchless": cli({"submit -f|--force": Kind.FORCE_PUSH}, otherwise=Kind.RUN),

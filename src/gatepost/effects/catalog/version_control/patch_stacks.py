@@ -8,6 +8,7 @@ from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.verbs import cli, service, with_flag
 from gatepost.effects.handlers.general.unlisted import mostly_unlisted
+from gatepost.effects.handlers.git.outgoing import pushing
 from gatepost.effects.shell.values import unknown
 
 _MOVES = "up|down|top|bottom|next|prev"
@@ -48,15 +49,18 @@ PROGRAMS: dict[str, Program] = {
             f"{_MOVES}|push|upload": Kind.RUN,
         }
     ),
-    "gt": mostly_unlisted(
-        {
-            "submit|ss": with_flag("-f --force", Kind.REMOTE_CHANGE),
-            "merge": merges,
-            "sync|get": loses_if_forced,
-            _MOVES: Kind.RUN,
-        }
+    "gt": pushing(
+        mostly_unlisted(
+            {
+                "submit|ss": with_flag("-f --force", Kind.REMOTE_CHANGE),
+                "merge": merges,
+                "sync|get": loses_if_forced,
+                _MOVES: Kind.RUN,
+            }
+        ),
+        "submit|ss",
     ),
-    "git-town": mostly_unlisted({"ship": merges, _MOVES: Kind.RUN}),
+    "git-town": pushing(mostly_unlisted({"ship": merges, _MOVES: Kind.RUN}), "sync|propose"),
     "but": mostly_unlisted(
         {"land|merge, pr auto-merge": merges, "push|alias|config|oplog|teardown": Kind.RUN}
     ),

@@ -8,7 +8,7 @@ from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.general.reading import read_generally
-from gatepost.effects.handlers.git import history, queries, remotes, tree
+from gatepost.effects.handlers.git import history, queries, remotes, staging, tree
 from gatepost.effects.handlers.git.context import Git
 from gatepost.effects.handlers.git.hooks import run_hooks
 from gatepost.effects.shell.values import is_known, show
@@ -51,7 +51,9 @@ def _git(call: Call) -> str | None:
     if not is_known(name):
         call.not_understood("git's subcommand is computed", show(name))
     elif subcommand := _SUBCOMMANDS.get(name):
-        return subcommand(git)
+        printed = subcommand(git)
+        staging.note(git, name)
+        return printed
     elif alias := git.settings.get(f"alias.{name.lower()}") or git.configured(f"alias.{name}"):
         line = alias[1:] if alias.startswith("!") else f"git {alias}"
         return call.shell(f'{line.strip()} "$@"', ["git", *arguments], git.state)

@@ -57,6 +57,10 @@ class Git:
     def configured(self, key: str) -> str | None:
         return self.recall(f"config {key}") or self.ask("config", "--get", key)
 
+    def setting(self, key: str) -> str | None:
+        """As `configured`, or as this command's own `-c` gives it."""
+        return self.settings.get(key.lower()) or self.configured(key)
+
     def remember(self, key: str, value: str = "yes") -> None:
         """For the later commands of the line."""
         self.call.overlay.notes[f"git {self.root} {key}"] = value

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from gatepost.core.action import Kind
+from gatepost.core.facts import FactsUnavailable
+from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.git.context import Git
-from gatepost.effects.shell.values import show, unknown
+from gatepost.effects.handlers.git.outgoing import BRANCHES, EVERYTHING, TAGS, check_push, default_remote
+from gatepost.effects.shell.values import is_known, show, unknown
 
 _PUSH_VALUE_OPTIONS = "-o --push-option --repo --receive-pack --exec"
 _MERGES = ("merge_request.auto_merge", "merge_request.merge_when_pipeline_succeeds")
@@ -41,10 +45,33 @@ def _push(git: Git) -> None:
             call.add(Kind.DEPLOY, remote)
         else:
             call.add(Kind.PUSH, unknown("every branch") if branch == "*" else branch, f"on {show(remote)}")
+    # With the last two, git runs it as a part of a push, and names the references on its input.
+    if not options.has("-d --delete --stateless-rpc --helper-status"):
+        named = options.operands[0] if options.operands else options.value("--repo") or None
+        check_push(git, named, _sources(git, options, named))
+
+
+def _sources(git: Git, options: Options, remote: str | None) -> list[str]:
+    """The references whose commits leave."""
+    refspecs = options.operands[1:]
+    refspecs += [BRANCHES] * options.has("--all --branches") + [EVERYTHING] * options.has("--mirror")
+    refspecs += [TAGS] * options.has("--tags")
+    with suppress(FactsUnavailable):  # the search then says so
+        refspecs = refspecs or [
+            git.setting(f"remote.{remote or default_remote(git)}.push")
+            or (":" if git.setting("push.default") == "matching" else "HEAD")
+        ]
+    refspecs = (refspecs or ["HEAD"]) + [TAGS] * options.has("--follow-tags")
+    sides = [each.removeprefix("+").partition(":") for each in refspecs if each != "tag"]
+    return [source or BRANCHES for source, _, destination in sides if source or not destination]
 
 
 def _subtree(git: Git) -> None:
-    words = git.options("-P --prefix -m --message -b --branch").operands
+    options = git.options("-P --prefix -m --message -b --branch")
+    words = options.operands
+    if words[:1] == ["push"] and words[1:]:
+        folder, source = git.path(options.value("-P --prefix", ".")), words[-1].rpartition(":")[0]
+        check_push(git, words[1], [source.lstrip("+") or "HEAD"], folder if is_known(folder) else "")
     git.call.add(*((Kind.PUSH, words[-1]) if words[:1] == ["push"] else (Kind.RUN, "git")))
 
 

@@ -55,6 +55,7 @@ def _change_branch(git: Git, options: Options, creates: str, resets: str) -> Non
         )
     if new:
         git.remember(f"made {new}")
+        git.remember(f"start {new}", git.branch if start == "HEAD" else start)
     if name := new or "".join(options.operands[:1]):
         name = name.partition("/")[2] if options.has("-t --track") and not new else name
         git.remember("branch", unknown("the previous branch") if name in ("-", "@{-1}") else name)
