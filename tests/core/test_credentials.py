@@ -65,7 +65,8 @@ def test_hostile_text_is_searched_to_its_end():
         import sys
         from gatepost.core.credentials import in_settings_file
         begin = "-----BEGIN PRIVATE " + "KEY-----"
-        for piece in ("a", "sk-", "a=", " ", "\\n", '{"a', ',"a":"', "://a:", "eyJ", "a.", "\\\\n", begin, begin + " A "):
+        pieces = ("a", "sk-", "a=", " ", "\\n", '{"a', ',"a":"', "://a:", "eyJ", "a.", "\\\\n")
+        for piece in (*pieces, begin, begin + " A "):
             text = "KEY=" + piece * (1_000_000 // len(piece)) + "\\n;" + sys.argv[1]
             print(in_settings_file(text, "/a")[-1].value == sys.argv[1])"""
     done = subprocess.run(

@@ -1,4 +1,4 @@
-"""A push asks if it would send a credential. The set-up runs in a throw-away home; the line is only judged."""
+"""A push asks if it would send a credential. The set-up runs; the line is only judged."""
 
 import pytest
 from support.made_up import characters, private_key, token
@@ -69,12 +69,19 @@ def asks(home):
         (f"git commit -q --allow-empty -m {TOKEN}", "git push", "the message of"),
         (f"git tag -m {TOKEN} v1", "git push origin v1", "the message of tag v1"),
         (
-            f"git commit -qm a --allow-empty; git merge -q --no-commit --no-ff $(git commit-tree -p main -m b main:); {PASTED}",
+            f"git merge -q --no-commit --no-ff $(git commit-tree -p main -m b main:); {PASTED}",
             "git push",
             IN_APP,
         ),
         (ENV, ALL, IN_ENV),
-        (ENV, f"git add . && git commit -m x && gh pr create", IN_ENV),
+        (ENV, f"mv .env settings && {ALL}", "DB_PASSWORD (settings, line 2)"),
+        (f"mkdir ../lib; cd ../lib; {PASTE}", f"cp -r ../lib lib && {ALL}", "(lib/app.py, line 2)"),
+        ("ln -s project ../link", f"cd ../link && echo {TOKEN} > a && {ALL}", "(a, line 1)"),
+        (f"{PASTED}; git checkout -q main", "git branch new topic && git push origin new", IN_APP),
+        (f"{PASTED}; git checkout -q main", "git tag v1 topic && git push --tags", IN_APP),
+        (f"git tag -m {TOKEN} v1", "git push --follow-tags", "the message of tag v1"),
+        (ENV, "git add . && git commit -m x && git branch -M main && git push -u origin main", IN_ENV),
+        (ENV, "git add . && git commit -m x && gh pr create", IN_ENV),
         (IGNORED, f"git add -f .env && {SEND}", IN_ENV),
         (IGNORED, f"cp .env x && {ALL}", "DB_PASSWORD (x, line 2)"),
         (f"{PASTE}; git add .; echo > app.py", SEND, IN_APP),
@@ -115,6 +122,10 @@ def test_a_credential_that_would_leave_is_named(asks, before, line, named):
         (ENV, f"{ALL} origin main"),
         (f"{ENV}; git add .", "git commit -m x README.md && git push"),
         (IGNORED, ALL),
+        (f"touch .env; {SAVE}; {ENV}", f"git rm --cached .env && echo .env >> .gitignore && {ALL}"),
+        (ENV, f"rm .env && {ALL}"),
+        (f"{PASTED}; git tag v1; git checkout -q main", "git push --follow-tags"),
+        ("git update-index --add --cacheinfo 160000,$(printf %040d 7),sub; git commit -qm x", "git push"),
         (IGNORED, f"sed 's/=.*/=/' .env > .env.example && {ALL}"),
         ("echo .env > .gitignore", f"{ENV}; {ALL}"),
         (f"rm -rf .git; {IGNORED}", f"git init && git add . && {SEND} https://example.invalid/r main"),

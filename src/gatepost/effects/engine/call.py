@@ -118,6 +118,8 @@ class Call:
                     self.add(Kind.DELETE, source)
             if kind in (Kind.WRITE, Kind.OVERWRITE):
                 self.overlay.written.add(normal(path))
+            if kind in (Kind.DELETE, Kind.MOVE):
+                self.overlay.removed.add(normal(path))
             if kind is Kind.OVERWRITE:
                 self.overlay.replace(path, "")
 

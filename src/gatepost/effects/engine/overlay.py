@@ -33,6 +33,7 @@ class Overlay:
         self.links = PathMap()
         self.moves = PathMap()  # from the new path to the one on disk
         self.written: set[str] = set()  # and not committed or stashed since
+        self.removed: set[str] = set()  # or moved away
         self.notes: dict[str, str] = {}  # what a program remembers, such as git's branch
         self.events: dict[str, list[Any]] = {}  # what a program has done, such as git's commits
 

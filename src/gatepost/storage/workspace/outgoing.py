@@ -154,7 +154,7 @@ class Scanner:
         if not files:
             return []
         entries = (each.split("\t", 1) for each in self._git.records(root, "ls-files", "--stage", "-z"))
-        blobs = {f"{root}/{name}": about.split()[1] for about, name in entries}
+        blobs = {f"{root}/{name}": about.split()[1] for about, name in entries if about[:2] != "16"}
         return [_Change(path, blobs[path], (), "") for path in files if path in blobs]
 
     def _in_version(self, version: Version) -> Iterator[Leak]:
@@ -180,7 +180,7 @@ class Scanner:
                 yield from (Leak(each, place) for each in found)
 
     def _batch(self, root: str, option: str, names: Iterable[str]) -> bytes:
-        feed = "".join(f"{name}\n" for name in names).encode()
+        feed = "".join(f"{name}\n" for name in names if name).encode()
         return feed and self._git.data(root, "cat-file", option, feed=feed)
 
     def _in_file(self, path: str, data: bytes, before: Sequence[bytes]) -> list[Credential]:
@@ -224,7 +224,8 @@ class Scanner:
                 *dict.fromkeys(trees),
                 "--",
             )
-            held = self._git.data(root, *search, feed=values).decode(errors="replace")
+            with suppress(FactsUnavailable):  # what was found says more than that this failed
+                held = self._git.data(root, *search, feed=values).decode(errors="replace")
         return [
             leak
             for (_, value), leak in reversed(first.items())
@@ -254,8 +255,11 @@ def _parse_log(root: str, log: str) -> Iterator[_Commit]:
     fields, entries = iter(log.split("\0")), list[tuple[str, list[tuple[list[str], str]]]]()
     for field in filter(None, (each.lstrip("\n") for each in fields)):
         if field.startswith(":"):  # modes, blobs and a status; then the path
-            words = field.split()
-            entries[-1][1].append((words[len(words) // 2 : -1], next(fields)))
+            words, path = field.lstrip(":").split(), next(fields)
+            modes, blobs = words[: len(words) // 2], words[len(words) // 2 : -1]
+            # A partial clone would try to fetch what is no file: a submodule's commit, or nothing.
+            blobs = [blob * mode.startswith(("10", "12")) for mode, blob in zip(modes, blobs, strict=True)]
+            entries[-1][1].append((blobs, path))
         else:
             entries.append((field, []))
     for heading, files in entries:

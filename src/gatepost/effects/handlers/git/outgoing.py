@@ -20,9 +20,12 @@ from gatepost.effects.handlers.git.staging import Add, Commit, Index, Merge, Rew
 from gatepost.effects.shell.values import Origin, is_known, label_of, replace_unknown, unknown_parts
 
 BRANCHES, TAGS, EVERYTHING = "refs/heads/*", "refs/tags/*", "refs/*"
+_ALL_TAGS = "refs/tags"  # for `git for-each-ref`, whose `*` crosses no slash
 
 
-def check_push(git: Git, remote: str | None, sources: Sequence[str], folder: str = "") -> None:
+def check_push(
+    git: Git, remote: str | None, sources: Sequence[str], folder: str = "", *, follows_tags: bool = False
+) -> None:
     """`sources` are the left sides of refspecs. Without a `remote`, it is the branch's own."""
     call = git.call
     is_new = git.repository is None and git.root in call.overlay.notes.get("git roots", "").splitlines()
@@ -31,7 +34,9 @@ def check_push(git: Git, remote: str | None, sources: Sequence[str], folder: str
     try:
         remote = default_remote(git) if remote is None else remote
         is_fetched = is_known(remote) and not git.recall(f"moved {remote}")
-        push = Outgoing(WorkTree(git.root, is_new), remote * is_fetched, folder=folder)
+        push = Outgoing(
+            WorkTree(git.root, is_new), remote * is_fetched, tags=(_ALL_TAGS,) * follows_tags, folder=folder
+        )
         leaks = call.facts.leaks(_with_the_line(git, push, sources))
     except FactsUnavailable as error:
         detail = f"push what could not be searched for credentials, because {error}"
@@ -77,9 +82,13 @@ def _with_the_line(git: Git, push: Outgoing, sources: Sequence[str]) -> Outgoing
     merged = [name for each in happened if isinstance(each, Merge) for name in each.revisions]
     # What the line makes may lie under any name that the disk does not know yet.
     takes_all = bool(merged) or revisions != names
+    if TAGS in names:  # those that the line makes are not on disk yet
+        merged += [each.name for each in happened if isinstance(each, Tag)]
     tags = [name if name.startswith("refs/") else f"refs/tags/{name}" for name in names if is_known(name)]
-    tags = ["refs/tags" if tag in (TAGS, EVERYTHING) else tag for tag in tags if tag != BRANCHES]
+    tags = [_ALL_TAGS if tag in (TAGS, EVERYTHING) else tag for tag in (*tags, *push.tags) if tag != BRANCHES]
     revisions += [_revision(git, name) for name in merged]
+    # Under a supervisor, git is not asked about names in scratch. The search skips those that are missing.
+    revisions += [name for name in names if is_known(name) and name[:1] != "-" and "*" not in name]
 
     commits = [each for each in happened if isinstance(each, Commit) and (takes_all or each.branch in names)]
     messages = [each.message for each in commits] + [
@@ -88,7 +97,7 @@ def _with_the_line(git: Git, push: Outgoing, sources: Sequence[str]) -> Outgoing
     messages += [
         each.message
         for each in happened
-        if isinstance(each, Tag) and {"refs/tags", f"refs/tags/{each.name}"} & {*tags}
+        if isinstance(each, Tag) and {_ALL_TAGS, f"refs/tags/{each.name}"} & {*tags}
     ]
     since = ""
     rewind = next((each for each in happened if isinstance(each, Rewind)), None)

@@ -48,7 +48,7 @@ def _push(git: Git) -> None:
     # With the last two, git runs it as a part of a push, and names the references on its input.
     if not options.has("-d --delete --stateless-rpc --helper-status"):
         named = options.operands[0] if options.operands else options.value("--repo") or None
-        check_push(git, named, _sources(git, options, named))
+        check_push(git, named, _sources(git, options, named), follows_tags=options.has("--follow-tags"))
 
 
 def _sources(git: Git, options: Options, remote: str | None) -> list[str]:
@@ -61,7 +61,7 @@ def _sources(git: Git, options: Options, remote: str | None) -> list[str]:
             git.setting(f"remote.{remote or default_remote(git)}.push")
             or (":" if git.setting("push.default") == "matching" else "HEAD")
         ]
-    refspecs = (refspecs or ["HEAD"]) + [TAGS] * options.has("--follow-tags")
+    refspecs = refspecs or ["HEAD"]
     sides = [each.removeprefix("+").partition(":") for each in refspecs if each != "tag"]
     return [source or BRANCHES for source, _, destination in sides if source or not destination]
 

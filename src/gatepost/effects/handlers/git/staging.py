@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from gatepost.core.outgoing import Uncommitted, Version, WorkTree
 from gatepost.core.paths import SOME_FILES, covers, is_glob, is_within
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.git.context import Git
-from gatepost.effects.shell.values import is_known
+from gatepost.effects.shell.values import Origin, is_known, label_of, unknown, unknown_parts
 
-_COMMIT_VALUE_OPTIONS = """-m -F -c -C -t --message --file --author --date --template --fixup --squash --trailer
-    --reuse-message --reedit-message --cleanup --pathspec-from-file"""
+_COMMIT_VALUE_OPTIONS = """-m -F -c -C -t --message --file --author --date --template --fixup --squash
+    --trailer --reuse-message --reedit-message --cleanup --pathspec-from-file"""
 _MERGE_VALUE_OPTIONS = "-m -F -s -X --message --file --strategy --strategy-option --onto --exec"
 _EXCLUDES = (":!", ":^", ":(exclude)")
 Reach = Literal["tracked", "untracked", "ignored"]  # each includes those before it
@@ -24,6 +24,7 @@ class Add(NamedTuple):
     excluded: list[str]
     reach: Reach
     texts: Mapping[str, str]  # of the files that the line has written by then
+    removed: frozenset[str]  # likewise
 
     def names(self, path: str) -> bool:
         return _any_covers(self.paths, path) and not _any_covers(self.excluded, path)
@@ -80,12 +81,13 @@ def _add(git: Git) -> Iterable[Event]:
 def _adding(git: Git, pathspecs: list[str], reach: Reach) -> Add:
     excluded = [word.removeprefix(mark) for word in pathspecs for mark in _EXCLUDES if word.startswith(mark)]
     paths = [git.path(word) for word in pathspecs if not word.startswith(_EXCLUDES)] or [git.root]
-    texts = git.call.overlay.texts
+    overlay = git.call.overlay
     return Add(
         [git.call.facts.real_path(path) if is_known(path) else git.root for path in paths],
         list(map(git.path, excluded)),
         reach,
-        {path: texts[path] for path in texts.below(git.root) if is_known(path)},
+        dict(overlay.texts),
+        frozenset(overlay.removed),
     )
 
 
@@ -114,8 +116,20 @@ def _message(git: Git, options: Options) -> str:
 def _tag(git: Git) -> Iterable[Event]:
     options = git.options("-m -F -u --message --file --local-user")
     if options.operands and not options.has("-d --delete -l --list -v --verify"):
-        yield Tag(options.operands[0], _message(git, options))
-        yield Merge(options.operands[1:2], "")
+        name, start, *_ = *options.operands, git.branch
+        git.remember(f"start {name}", start)
+        yield Tag(name, _message(git, options))
+
+
+def _branch(git: Git) -> Iterable[Event]:
+    options = git.options("-u --set-upstream-to --sort --format --contains --points-at")
+    if options.operands and not options.has("-d -D --delete -l --list -u --set-upstream-to"):
+        name, start, *_ = *options.operands, git.branch
+        is_renamed = options.has("-m -M -c -C --move --copy")
+        if is_renamed and options.operands[1:]:
+            name, start = start, name
+        git.remember(f"start {name}", "HEAD" if start == name else start)
+    return ()
 
 
 def _merge(git: Git) -> Iterable[Event]:
@@ -164,8 +178,14 @@ def _reset(git: Git) -> Iterable[Event]:
 _READERS = {
     **dict.fromkeys(("add", "stage"), _add),
     **dict.fromkeys(("merge", "cherry-pick", "rebase"), _merge),
-    **{"commit": _commit, "tag": _tag, "rm": _rm, "mv": _mv, "restore": _restore, "reset": _reset},
+    "commit": _commit,
+    "tag": _tag,
+    "rm": _rm,
+    "mv": _mv,
+    "restore": _restore,
+    "reset": _reset,
     "remote": _remote,
+    "branch": _branch,
 }
 
 
@@ -180,10 +200,11 @@ class Index:
         self._untracked = list(self._disk.untracked)
 
     def add(self, add: Add) -> None:
-        changed = [*self._disk.staged, *self._disk.edited, *add.texts]
+        texts = dict(self._written(add.texts))
+        changed = [*self._disk.staged, *self._disk.edited, *texts]
         paths = [path for path in changed if path in self._tracked and add.names(path)]
         others = [
-            path for path in (*self._untracked, *add.texts) if path not in self._tracked and add.names(path)
+            path for path in (*self._untracked, *texts) if path not in self._tracked and add.names(path)
         ]
         if add.reach == "ignored":
             patterns = [pattern for path in add.paths for pattern in (path, f"{path}/{SOME_FILES}")]
@@ -193,15 +214,28 @@ class Index:
             paths += others + [path for path in found if add.names(path) and "/.git/" not in path]
         elif add.reach == "untracked":
             ignored = self._facts.ignored(self._tree, *others)
-            paths += [
-                path for path in others if path not in ignored and not _is_newly_ignored(path, add.texts)
-            ]
-        self._staged.update((path, Version(path, text=add.texts.get(path))) for path in paths)
+            paths += [path for path in others if path not in ignored and not _is_newly_ignored(path, texts)]
+        self._staged.update((path, Version(path, text=texts.get(path))) for path in paths)
         self._tracked.update(paths)
+        for path in add.removed.intersection(paths).difference(texts):
+            del self._staged[path]
+
+    def _written(self, texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        """The files of this work tree, with each copied folder as the files in it."""
+        for path, text in texts.items():
+            if not is_known(path) or not is_within(path := self._facts.real_path(path), self._tree.root):
+                continue
+            source = "".join(map(label_of, unknown_parts(text)[:1]))
+            if text != unknown(source, Origin.FILE) or self._facts.file_type(source) != "directory":
+                yield path, text
+                continue
+            for file in self._facts.matches(f"{source}/{SOME_FILES}"):
+                yield path + file[len(source) :], unknown(file, Origin.FILE)
 
     def unstage(self, unstage: Unstage) -> None:
-        for path in [path for path in self._staged if _any_covers(unstage.paths, path)]:
-            del self._staged[path]
+        known = {*self._staged, *(self._disk.edited if unstage.untracks else ())}
+        for path in sorted(path for path in known if _any_covers(unstage.paths, path)):
+            self._staged.pop(path, None)
             if unstage.untracks or not self._git.ask("ls-tree", "HEAD", "--", path):
                 self._tracked.discard(path)
                 self._untracked.append(path)
