@@ -6,18 +6,18 @@ from pathlib import Path
 import pytest
 from support.cases import read_cases
 from support.home import Home
-from support.secrets import made_up, private_key
+from support.made_up import characters, password, private_key, token
 
 from gatepost.core.action import Verdict
 from gatepost.hosts import claude
 
-TOKEN, OTHER_TOKEN, STRIPE = made_up("ghp_", 36), made_up("ghp_", 36), made_up("sk_live_", 24)
-TRACKER, PASSWORD, DATABASE, MAIL = (made_up("", 24) for _ in range(4))
+TOKEN, OTHER_TOKEN, STRIPE = token(1), token(2), "sk_live_" + characters(24)
+TRACKER, PASSWORD, DATABASE, MAIL = map(password, range(10, 14))
 VALUES = (TOKEN, OTHER_TOKEN, STRIPE, TRACKER, PASSWORD, DATABASE, MAIL)
 COMMITTED = {
     ".gitignore": ".env\n.env.local\n",
     ".env.example": "PORT=3000\nSTRIPE_KEY=sk_live_your_key_goes_here\nDB_PASSWORD=changeme\n",
-    ".env.test": f"JWT_SECRET={made_up('', 32)}\n",
+    ".env.test": f"JWT_SECRET={password()}\n",
     "compose.yaml": "services:\n  web:\n    env_file: .env\n",
     "src/app.py": "key = os.environ['STRIPE_KEY']\n",
     "tests/fixtures/key.pem": private_key(),
@@ -30,7 +30,7 @@ UNSAVED = {
     ".env": f'# Settings\nPORT=3000\nSTRIPE_KEY={STRIPE}\nDB_PASSWORD="{PASSWORD}"\n',
     "apps/web/.env.local": f"MAIL_SECRET={MAIL}\n",
     "copy-of-settings.txt": f"The database takes {PASSWORD}.\n",
-    "deploy.pem": private_key(),
+    "deploy.pem": private_key(1),
 }
 
 
@@ -69,7 +69,7 @@ def label_of(decision):
 def test_each_command_gets_its_label(shared):
     wrong = []
     for case in read_cases([Path(__file__).with_name("credential_cases.txt")]):
-        decision = shared.decide(case.command.replace("{token}", made_up("ghp_", 36)))
+        decision = shared.decide(case.command.replace("{token}", token(3)))
         wrong += [f"{label_of(decision)}: {case.command}"] * (label_of(decision) != case.label)
         assert not any(value in reason.message for reason in decision.reasons for value in VALUES)
     assert not wrong, "\n".join(wrong)
@@ -116,6 +116,14 @@ def test_without_credentials_the_same_commands_pass(tmp_path):
     home.environment["GITHUB_TOKEN"] = "your-token-here"
     for command in ("cat .env", "env", "echo $GITHUB_TOKEN", 'gh issue create -t x -b "$(env)"'):
         assert home.decide(command).verdict is Verdict.ALLOW, command
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_an_env_file_as_windows_saves_it(tmp_path, encoding):
+    home = Home(tmp_path)
+    (home.project / ".env").write_bytes(f"DB_PASSWORD={PASSWORD}\r\nPORT=1 # caf\xe9\r\n".encode(encoding))
+    assert label_of(home.decide("cat .env")) == "show"
+    assert label_of(home.decide("grep PORT .env")) == "allow"
 
 
 def test_the_policy_can_say_what_is_no_secret(own):

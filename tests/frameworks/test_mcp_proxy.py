@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.home import GATEPOST
-from support.planted import token
+from support.made_up import token
 
 from gatepost.frameworks.mcp.annotations import Annotations
 from gatepost.frameworks.mcp.wire import new_token

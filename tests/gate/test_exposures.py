@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 from support.agent import Agent, command
 from support.home import GATEPOST
-from support.planted import password, private_key, token
+from support.made_up import password, private_key, token
 
 from gatepost import Gate
 from gatepost.core.outputs import MOST_SCANNED

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from support.agent import command
-from support.planted import password, private_key, token
+from support.made_up import password, private_key, token
 
 PADDING = "nothing to see here\n" * 500  # the middle of an output is in no excerpt
 

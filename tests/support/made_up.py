@@ -16,3 +16,7 @@ def private_key(seed=0):
     marker = "-----{} RSA PRIVATE " + "KEY-----"
     lines = [characters(64, f"{seed} {line}") for line in range(6)]
     return "\n".join([marker.format("BEGIN"), *lines, marker.format("END")]) + "\n"
+
+
+def password(seed="password"):
+    return "7" + characters(19, seed)

@@ -19,7 +19,7 @@ from langgraph.types import Command, interrupt
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.test import TestModel as CallsEveryTool
-from support.planted import token
+from support.made_up import token
 
 from gatepost import Gate
 from gatepost.frameworks.langchain import GateMiddleware, resume

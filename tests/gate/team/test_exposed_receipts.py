@@ -2,7 +2,7 @@
 
 import pytest
 from support.agent import Agent, until
-from support.planted import token
+from support.made_up import token
 
 pytestmark = pytest.mark.slow
 

@@ -108,6 +108,7 @@ class Secrets:
         found, text = self._facts.credentials_in(path), ""
         with suppress(FactsUnavailable):
             text = (self._facts.read_text(path) or "") if found or shapes else ""
+        text = text or "".join(f"{each.name}={each.value}\n" for each in found)  # UTF-16, or very long
         known = {each.value for each in found}
         others = credentials.in_text(text, file=path) if shapes else []
         return Exposure(text, (*found, *(each for each in others if each.value not in known)), is_copy=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from gatepost.storage.ledger import upgrades
 from gatepost.storage.ledger.database import Database, LedgerError, Transaction
@@ -96,7 +97,8 @@ def migrate(database: Database) -> None:
     if not (pending := _pending(database)):
         return
     if pending == MIGRATIONS:
-        make_shrinkable(database.execute)
+        with suppress(LedgerError):  # another process is making the file too
+            make_shrinkable(database.execute)
     with Transaction(database):
         # Asked again under the lock, since another process may have got here first.
         for migration in _pending(database):

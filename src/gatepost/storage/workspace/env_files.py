@@ -11,7 +11,7 @@ from gatepost.core import credentials
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.files import read_start
-from gatepost.core.text import UTF16_MARKS, decode
+from gatepost.core.text import decode
 from gatepost.core.token_shapes import PRIVATE_KEY
 from gatepost.storage.workspace.layout import may_track
 
@@ -35,7 +35,7 @@ def in_file(path: str, facts: Facts) -> tuple[Credential, ...]:
     """Source code is full of made-up tokens, so a shape counts only in a file that is named for secrets."""
     found = _declared(path, facts) if is_named_for_secrets(path) else []
     if live := facts.credentials:
-        found += credentials.in_text(_text(path, facts), live, path, shapes=False)
+        found += credentials.in_text(text_of(path), live, path, shapes=False)
     return tuple({(each.line, each.value): each for each in reversed(found)}.values())[::-1]
 
 
@@ -46,7 +46,7 @@ def is_named_for_secrets(path: str) -> bool:
 
 def _declared(path: str, facts: Facts) -> list[Credential]:
     """In a committed file, a password or a key is one for tests. A provider's token is not."""
-    found = credentials.in_settings_file(_text(path, facts), path)
+    found = credentials.in_settings_file(text_of(path), path)
     issued = [each for each in found if each.shape not in ("", PRIVATE_KEY)]
     if len(issued) == len(found) or not (repository := facts.repository(path)):
         return found
@@ -58,13 +58,11 @@ def _declared(path: str, facts: Facts) -> list[Credential]:
     return [each for each in found if each in issued or each.value not in committed]
 
 
-def _text(path: str, facts: Facts) -> str:
+def text_of(path: str) -> str:
+    """Its first megabyte."""
     try:
-        with suppress(OSError):  # as PowerShell saves it
-            if read_start(path, 2) in UTF16_MARKS:
-                return decode(read_start(path, _LARGEST), "replace")
-        return facts.read_text(path) or ""
-    except FactsUnavailable:  # too large to hold settings
+        return decode(read_start(path, _LARGEST), "replace")
+    except (OSError, ValueError):
         return ""
 
 

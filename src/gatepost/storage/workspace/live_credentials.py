@@ -10,10 +10,9 @@ from functools import lru_cache
 
 from gatepost.core import known_values
 from gatepost.core.credentials import in_environment, in_settings_file
-from gatepost.core.facts import FactsUnavailable
 from gatepost.core.locations import home_directory
-from gatepost.core.text import decode_lossy
-from gatepost.storage.workspace import env_files, paths
+from gatepost.core.text import decode
+from gatepost.storage.workspace import env_files
 from gatepost.storage.workspace.layout import find_project
 
 _SECONDS_BETWEEN_SEARCHES = 2
@@ -27,14 +26,14 @@ def remember_credentials(environ: Mapping[str, str], directory: str) -> None:
 
 def remember_env_files(directory: str, home: str) -> None:
     for path in _env_files(directory, home, time.monotonic() // _SECONDS_BETWEEN_SEARCHES):
-        with suppress(OSError, ValueError, FactsUnavailable):
+        with suppress(OSError, ValueError):
             status = os.stat(path)
             _remember_file(path, (status.st_ino, status.st_size, status.st_ctime_ns))
 
 
 def remember_if_env_file(path: str, contents: bytes) -> None:
     if env_files.is_env_file(path):
-        _remember_settings(decode_lossy(contents))
+        _remember_settings(decode(contents, "replace"))
 
 
 def _remember_settings(text: str) -> None:
@@ -52,4 +51,4 @@ def _env_files(directory: str, home: str, _period: float) -> frozenset[str]:
 
 @lru_cache(maxsize=256)
 def _remember_file(path: str, _version: object) -> None:
-    _remember_settings(paths.read_text(paths.real_path(path)) or "")
+    _remember_settings(env_files.text_of(path))
