@@ -6,7 +6,7 @@ import time
 from uuid import uuid4
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gatepost.core import known_values
@@ -247,6 +247,7 @@ def test_other_arguments_and_targets_stay(text):
     st.sampled_from(["rm -rf x", "reboot"]),
 )
 def test_no_argument_hides_a_command(before, place, after, command):
+    assume(before[-1:] != ["\\"] or place[0] != "\n")  # the line goes on, and the word is no command
     assert place % command in redact("".join(before) + place % command + after)
 
 
@@ -276,3 +277,8 @@ def test_a_known_value_is_hidden_from_then_on_but_hides_no_command():
     known_values.remember([value, f"{value[::-1]};reboot", f"Q@{value[1:]}"])
     assert recordable({"action": f"use {value}"}) == {"action": f"use {MASK}"}
     assert redact(f"echo {value[::-1]};reboot Q%40{value[1:]}") == f"echo {MASK};reboot {MASK}"
+
+
+@pytest.mark.parametrize("line", ["# sshpass -p \\", "ls;# mysql -p\\", "sshpass -p x\\\\"])
+def test_a_backslash_that_continues_nothing_hides_no_command(line):
+    assert redact(f"{line}\nreboot").endswith("\nreboot")
