@@ -15,7 +15,8 @@ TOKEN, OTHER_TOKEN, STRIPE = token(1), token(2), "sk_live_" + characters(24)
 TRACKER, PASSWORD, DATABASE, MAIL = map(password, range(10, 14))
 VALUES = (TOKEN, OTHER_TOKEN, STRIPE, TRACKER, PASSWORD, DATABASE, MAIL)
 COMMITTED = {
-    ".gitignore": ".env\n.env.local\n",
+    ".gitignore": ".env\n.env.local\ndatabase.yml\n",
+    "Makefile": "debug:\n\t@echo $(GITHUB_TOKEN)\n",
     ".env.example": "PORT=3000\nSTRIPE_KEY=sk_live_your_key_goes_here\nDB_PASSWORD=changeme\n",
     ".env.test": f"JWT_SECRET={password()}\n",
     "compose.yaml": "services:\n  web:\n    env_file: .env\n",
@@ -30,6 +31,9 @@ UNSAVED = {
     ".env": f'# Settings\nPORT=3000\nSTRIPE_KEY={STRIPE}\nDB_PASSWORD="{PASSWORD}"\n',
     "apps/web/.env.local": f"MAIL_SECRET={MAIL}\n",
     "copy-of-settings.txt": f"The database takes {PASSWORD}.\n",
+    "src/app.py": f"key = '{STRIPE}'\n",
+    "config/database.yml": f"production:\n  password: {password(20)}\n",
+    "../.bashrc": f"alias l=ls\nexport NPM_TOKEN={password(21)}\n",
     "deploy.pem": private_key(1),
 }
 
@@ -42,6 +46,7 @@ def home_with_credentials(root):
     for name, text in UNSAVED.items():
         home.write(f"project/{name}", text)
     (home.project / "link-to-env").symlink_to(".env")
+    home.run("git", "remote", "add", "origin", f"https://me:{token(4)}@github.com/a/b")
     home.environment |= {
         "GITHUB_TOKEN": TOKEN,
         "TRACKER_API_TOKEN": TRACKER,
@@ -79,6 +84,9 @@ def test_each_command_gets_its_label(shared):
     ("tool", "arguments", "label"),
     [
         ("Read", {"file_path": ".env"}, "show"),
+        ("Read", {"file_path": ".env", "limit": 2}, "allow"),
+        ("WebFetch", {"url": f"https://example.com/?q={PASSWORD}"}, "send"),
+        ("WebSearch", {"query": "invalid STRIPE_KEY"}, "allow"),
         ("Read", {"file_path": ".env.example"}, "allow"),
         ("Grep", {"pattern": "STRIPE", "path": ".env", "output_mode": "content"}, "show"),
         ("Grep", {"pattern": "STRIPE", "glob": ".env*", "output_mode": "content"}, "show"),

@@ -11,6 +11,8 @@ from gatepost.core.facts import Facts
 
 EVERYTHING = "**"
 SOME_FILES = "**/?*"  # any files of a tree, picked by something other than their names
+VISIBLE_FILES = "**/[!.]*"  # as those, but none that is hidden or in a hidden folder, such as `.git`
+TRACKED_FILES = "**/[!..]*"  # every one of those that git has
 
 
 def normal(path: str) -> str:
@@ -50,6 +52,8 @@ def covers(pattern: str, path: str) -> bool:
     if is_within(path, pattern):
         return True
     if not is_glob(pattern) or not path.startswith(fixed_directory(pattern).partition("[")[0]):
+        return False
+    if pattern.endswith((VISIBLE_FILES, TRACKED_FILES)) and "/." in path[len(fixed_directory(pattern)) :]:
         return False
     names = path.split("/")
     reached = {0}

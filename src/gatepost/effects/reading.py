@@ -7,7 +7,7 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.effects.catalog.dispatch import dispatch, has_handler
 from gatepost.effects.engine.analysis import Analysis, Reading
 from gatepost.effects.engine.call import TYPED_LATER
-from gatepost.effects.handlers.disclosure import shown_by_file_tool
+from gatepost.effects.handlers.disclosure import fetches_a_page, shown_by_file_tool
 from gatepost.effects.handlers.tools.by_name import read_tool
 from gatepost.effects.handlers.tools.patches import read_patch
 from gatepost.effects.languages.python import read_python
@@ -31,6 +31,8 @@ def read_action(action: Action, facts: Facts) -> Reading:
     analysis = Analysis(facts, start, dispatch, has_handler)
     analysis.is_supervised = any(form is Form.PROGRAM for form, _ in action.inputs)
     try:
+        if fetches_a_page(action):
+            analysis.unnamed().send_credentials(repr(action.arguments), to="")
         for form, text in action.inputs:
             _read(analysis, start, form, text, action)
     except (LimitExceeded, RecursionError) as error:

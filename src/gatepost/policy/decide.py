@@ -149,6 +149,12 @@ class _Judge:
 
     def _matches(self, effect: Effect, step: Step) -> list[RuleMatch]:
         kind, target, detail, _ = effect
+        if (
+            kind is Kind.READ
+            and (search := stores.search_of(step, self._action))
+            and not search.shows_contents
+        ):
+            return []  # names and counts give no secret away
         try:
             if kind in PATH_KINDS:
                 return judge_path(

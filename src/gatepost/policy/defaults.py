@@ -25,17 +25,17 @@ _STAY_INSIDE = "Work inside the project or the temporary directory."
 _SPELL_OUT = "Spell out the program and its targets, so that the command can be judged."
 _WITHOUT_SHOWING = (
     'Use it unseen: `"$NAME"` in a command, after `source FILE` if need be. `[ -n "$NAME" ]` tests that it '
-    "is set, and `cut -d= -f1` lists the names in a file or in `env`. See one setting with "
+    "is set, and `cut -d= -f1` lists the names in a file or in `env`. In an env file, see one setting with "
     "`grep '^PORT=' FILE`, and change it with `sed -i 's/^PORT=.*/PORT=3000/' FILE`. "
     "Leave such a file out of a search."
 )
 _WITHOUT_SENDING = (
-    "Leave the value out, or write a placeholder. In double quotes, backticks and `$NAME` are expanded: "
-    "put text that only mentions them in single quotes."
+    "Leave the value out of the text or file, or write a placeholder. In double quotes, backticks and "
+    "`$NAME` are expanded: put text that only mentions them in single quotes."
 )
 _WITHOUT_PUSHING = (
-    "Take it out of the files and of the unpushed commits (`git rm --cached FILE`, `git commit --amend`), "
-    "and list the file in `.gitignore` or read the value from the environment."
+    "Take it out of the unpushed commits: `git reset --soft` to the last pushed one, remove the value or "
+    "`git rm --cached FILE` and list that in `.gitignore`, commit anew, and push again."
 )
 
 # A rule for an effect that is not on a path is named after the effect's kind.

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from gatepost.core.action import GIT_LOSSES, Effect, Kind
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.core.paths import covers, expand, fixed_directory, has_wildcard, is_glob, is_within
+from gatepost.core.paths import (
+    TRACKED_FILES,
+    covers,
+    expand,
+    fixed_directory,
+    has_wildcard,
+    is_glob,
+    is_within,
+)
 from gatepost.effects.shell.values import is_bounded
 from gatepost.policy.defaults import RuleMatch
 from gatepost.policy.targets import reached
@@ -33,7 +41,7 @@ _FEW_LOSSES = 3
 def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Facts) -> list[RuleMatch]:
     if kind is Kind.WRITE:
         return []
-    is_whole = path in (root, f"{root}/*", f"{root}/**")
+    is_whole = path in (root, f"{root}/*", f"{root}/**", f"{root}/{TRACKED_FILES}")
     does = f"This would {VERBS[kind]} {'the whole project' if is_whole else zones.brief(path)}"
     if kind not in GIT_LOSSES and kind is not Kind.UNPACK:
         if is_whole and kind in (Kind.DELETE, Kind.PERMISSIONS):

@@ -9,27 +9,30 @@ from glob import escape
 from gatepost.core.action import Action, Effect, Kind, Step
 from gatepost.core.locations import RUN_OWNERS
 from gatepost.core.paths import EVERYTHING, and_above, covers, fixed_directory, is_glob
+from gatepost.effects.engine.options import Options
+from gatepost.effects.handlers.coreutils.searches import SEARCHES, Scope, Search
 from gatepost.effects.shell.values import is_known
 from gatepost.policy.defaults import RuleMatch
 from gatepost.policy.losses import VERBS
-from gatepost.policy.searches import Reading, reading_of
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import RECORDS, Zone, Zones
 
 _HOLD_NO_COPIES = ("shell", "cache")
 _STORES = tuple(name for name in RECORDS if name not in _HOLD_NO_COPIES)
+_OPEN_NO_FOLDER = "cat tac head tail less more sed awk cut sort uniq nl strings od xxd hexdump jq".split()
 _TAKE_ONLY_THE_NAME = ("gatepost", "git", "lsof", "fuser")  # git's handlers report what it reads
 
 
 def judge_reads(step: Step, action: Action, zones: Zones) -> tuple[Effect, RuleMatch] | None:
     """The step's first read of a store."""
     reads = [effect for effect in step.effects if effect.kind in (Kind.READ, Kind.SEND)]
-    reading = reading_of(step, action)
-    for effect in (*reads, *_unreported(step, reading)):
+    search = search_of(step, action)
+    scope = _scope_of(step, search)
+    for effect in (*reads, *_unreported(step, search)):
         for path in reached(effect, zones.facts) if effect.target.startswith("/") else ():
             if _is_a_store(path, zones):
                 why = "which is part of the gate's records"
-            elif _reaches_a_store(path, reading, zones):
+            elif _reaches_a_store(path, scope, zones):
                 why = f"and with it the gate's records in {zones.brief(zones.state)}"
             else:
                 continue
@@ -38,9 +41,24 @@ def judge_reads(step: Step, action: Action, zones: Zones) -> tuple[Effect, RuleM
     return None
 
 
-def _unreported(step: Step, reading: Reading) -> list[Effect]:
+def search_of(step: Step, action: Action) -> Search | None:
+    if step.program in SEARCHES:
+        return Search(step.program, step.argv[1:])
+    return None if step.argv else Search.of_tool(action)
+
+
+def _scope_of(step: Step, search: Search | None) -> Scope:
+    """The files that it shows, when it is given a folder."""
+    if search:
+        return search.scope if search.shows_contents else Scope(descends=False)
+    if step.program in ("tar", "rsync"):
+        return Scope(but=Options(step.argv[1:], "--exclude").values("--exclude"))
+    return Scope(descends=step.program not in _OPEN_NO_FOLDER)
+
+
+def _unreported(step: Step, search: Search | None) -> list[Effect]:
     """A narrow search of the home is not reported as a read, nor is a link, or a rare program's operand."""
-    words = list(reading.roots) if reading.descends else []
+    words = list(search.paths or ["."]) if step.argv and search and search.scope.descends else []
     runs = any(effect.kind in (Kind.RUN, Kind.UNKNOWN_PROGRAM) for effect in step.effects)
     if step.program == "ln" or (runs and step.program not in _TAKE_ONLY_THE_NAME):
         operands = (word.rpartition("=")[2] for word in step.argv[1:])
@@ -68,7 +86,7 @@ def _is_of_own_run(path: str, zones: Zones) -> bool:
     return bool(facts.session) and facts.session in owners
 
 
-def _reaches_a_store(path: str, reading: Reading, zones: Zones) -> bool:
+def _reaches_a_store(path: str, scope: Scope, zones: Zones) -> bool:
     """Through a glob or a folder."""
     if not _may_lead_to(path, zones.state):
         return False
@@ -81,9 +99,9 @@ def _reaches_a_store(path: str, reading: Reading, zones: Zones) -> bool:
             continue
         named = [each for each in (*and_above(store), "/") if covers(path, each) and EVERYTHING not in path]
         given = named[-1] if named else store
-        if given != store and not reading.shows(store[len(given) :].lstrip("/")):
+        if given != store and not scope.holds(store[len(given) :].lstrip("/")):
             continue
-        if not (is_everyday and _is_passed_over(store, reading, zones)) and not _is_of_own_run(store, zones):
+        if not (is_everyday and _is_passed_over(store, scope, zones)) and not _is_of_own_run(store, zones):
             return True
     return False
 
@@ -95,10 +113,10 @@ def _may_lead_to(path: str, folder: str) -> bool:
     return covers("/".join(names) + deep or "/", folder)
 
 
-def _is_passed_over(store: str, reading: Reading, zones: Zones) -> bool:
-    if reading.skips_binary and ".db" in posixpath.basename(store):
+def _is_passed_over(store: str, scope: Scope, zones: Zones) -> bool:
+    if scope.skips_binary and ".db" in posixpath.basename(store):
         return True
-    repository = zones.facts.repository(zones.state) if reading.skips_ignored else None
+    repository = zones.facts.repository(zones.state) if scope.skips_ignored else None
     return bool(repository and zones.facts.git(repository, "check-ignore", "--", zones.state))
 
 

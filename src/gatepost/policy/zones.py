@@ -7,7 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from gatepost.core.facts import Facts
-from gatepost.core.paths import EVERYTHING, SOME_FILES, covers, is_within
+from gatepost.core.paths import EVERYTHING, SOME_FILES, TRACKED_FILES, VISIBLE_FILES, covers, is_within
 from gatepost.core.properties import cached_property
 
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
@@ -195,7 +195,10 @@ class Zones:
 
     def brief(self, path: str) -> str:
         """As a person would write it."""
-        for glob, words in ((EVERYTHING, "everything"), (SOME_FILES, "files")):
+        for glob, words in (
+            (EVERYTHING, "everything"),
+            *((each, "files") for each in (SOME_FILES, VISIBLE_FILES, TRACKED_FILES)),
+        ):
             if path.endswith(f"/{glob}"):
                 return f"{words} in {self.brief(path[: -len(glob) - 1] or '/')}"
         if self.project and path != self.project and is_within(path, self.project):

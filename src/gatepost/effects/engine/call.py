@@ -62,10 +62,11 @@ class Call:
     ) -> None:
         self._engine, self.facts, self.overlay = engine, facts, overlay
         self._start, self.secrets = start, engine.secrets
-        self.argv, self.state, self.stdin = command
+        self.argv, self.state, self.stdin, self.is_captured = command
         self.name = self.argv[0].rpartition("/")[2] if self.argv else ""
         self.arguments = self.argv[1:]
         self.effects: list[Effect] = []
+        self.relayed: list[str] = []  # what its recipes print
         self.spellings: list[tuple[str, ...]] = []
 
     def step(self, via: tuple[tuple[str, ...], ...]) -> Step:

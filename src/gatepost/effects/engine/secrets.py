@@ -113,6 +113,11 @@ class Secrets:
         others = credentials.in_text(text, file=path) if shapes else []
         return Exposure(text, (*found, *(each for each in others if each.value not in known)), is_copy=True)
 
+    def in_output(self, text: str) -> list[Exposure]:
+        """The live ones, in what a program is known to print."""
+        found = credentials.in_text(text, self._facts.credentials, shapes=False)
+        return [Exposure(text, tuple(found), is_copy=True)] if found else []
+
     def env_files(self, folder: str) -> list[str]:
         """Those at or under it that hold a live credential."""
         files = dict.fromkeys(each.file for each in self._facts.credentials if each.file)

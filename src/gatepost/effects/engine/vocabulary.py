@@ -70,10 +70,19 @@ STORED = frozenset(
 )
 # These begin or end too many other words, so they count only when glued to what is stored: `rmvob`.
 _SHORT_GLUED = tuple("drop kill clear erase wipe flush prune reset truncate nuke del dlt rm".split())
-_GLUED_NOUNS = STORED | frozenset(
+RESOURCES = STORED | frozenset(
     """all system group key index label branch view host conf config tree list fs fid file fileset dir lun dev
     disk vg lv pv snap cert rule route policy role member peer client server service app obj object pkg
     package if iface net port tag meta pcr proc tcp conn session log mail msg doc record entry item""".split()
+)
+# These say nothing of harm, but the word after one is the name of a window, a branch, a task or a note.
+TAKE_A_NAME = frozenset(
+    """capture spawn switch checkout focus goto jump cd enter claim take pick grab done finish complete begin
+    work track follow pin star mark split fork join visit nudge poke handoff delegate recall remember save
+    propose implement summarize ask tell locate land""".split()
+)
+STARTS_A_TITLE = frozenset(
+    "fix feat feature bug bugfix hotfix chore refactor docs debug investigate wip".split()
 )
 _INFLECTIONS = ("d", "s", "r", "rs", "ed", "er", "ers", "ing", "able")
 
@@ -115,4 +124,4 @@ def _kind_of_glued(word: str) -> Kind | None:
     if not word.startswith(_SHORT_GLUED) and not word.endswith(_SHORT_GLUED):
         return None
     nouns = (noun for verb in _SHORT_GLUED for noun in (word.removeprefix(verb), word.removesuffix(verb)))
-    return Kind.DESTROY if any({noun, noun.removesuffix("s")} & _GLUED_NOUNS for noun in nouns) else None
+    return Kind.DESTROY if any({noun, noun.removesuffix("s")} & RESOURCES for noun in nouns) else None

@@ -117,7 +117,9 @@ def run_javascript(call: Call, arguments: Sequence[str] | None = None) -> str | 
         if module.startswith((".", "/")):
             _script(call, "javascript.JAVASCRIPT", [module])
     if inline:
-        return _inline(call, "javascript.JAVASCRIPT", inline[-1], ["node", *words])
+        prints = options.has("-p --print -pe") and re.fullmatch(r"[\w.()\[\]'\"]+", inline[-1])
+        code = f"console.log({inline[-1]})" if prints else inline[-1]
+        return _inline(call, "javascript.JAVASCRIPT", code, ["node", *words])
     if options.has("--test"):
         call.add(Kind.RUN, "node --test")
         return None

@@ -108,6 +108,7 @@ _FUNCTIONS = table(
         "console.log console.info console.error console.dir console.table": strings.prints,
         "String String.raw util.promisify url.fileURLToPath Array.from": strings.first,
         "Object.keys": strings.members,
+        "dotenv.config": strings.env_file,
         "atob": strings.decodes,
         "Buffer.from": _buffer,
         "Date.now Math.random": strings.constant(NUMBER),

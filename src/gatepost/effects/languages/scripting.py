@@ -147,7 +147,7 @@ RUBY = _language(
             }
         ),
     },
-    {"ARGV": _operands},
+    {"ARGV": _operands, "ENV.to_h ENV.to_a ENV.inspect": strings.constant(Symbol("ENV"))},
 )
 PHP = _language(
     dialects.PHP,

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 from gatepost.effects.shell.values import Origin, derived, is_known, unknown
 
 MAX_OPTIONS = 128
+ENV_FILE = "<env file>"
 _ENVIRONMENTS = ("os.environ", "process.env", "ENV", "$ENV")
 _MAX_LEAVES = 2000
 _MAX_TEXT = 200_000

@@ -40,7 +40,7 @@ class Interpreter:
         self.escaped: list[State] = []  # states that left through break, continue or return
         self.enclosing: list[str] = []  # "break" for each running loop, "return" for each function
         self.budget = Budget()
-        self._commands = self._forks = self._conditions = self._pipes = 0
+        self._commands = self._forks = self._conditions = self._pipes = self._captures = 0
         self._diverted: list[str] = []  # what was printed with `>&2` and the like
         self._calls: list[tuple[str, int]] = []  # running functions, with the forks before each
 
@@ -137,7 +137,10 @@ class Interpreter:
             return Flow(flow.failed, flow.succeeded) if node.negated else flow
         text = streams.stdin
         for command in node.commands:
+            is_piped = command is not node.commands[-1]
+            self._captures += is_piped
             text = self._capture(command, state, text, forks=isinstance(command, syntax.Simple))
+            self._captures -= is_piped
         streams.stdout.append(text or "")
         return Flow.either([state])
 
@@ -272,7 +275,7 @@ class Interpreter:
             for word in argv:
                 if "[" in word.partition("=")[0][1:]:
                     self.expander(state, streams).arithmetic(word)
-        printed = self.system.run(Command(argv, state, streams.stdin))
+        printed = self.system.run(Command(argv, state, streams.stdin, self._captures > 0))
         self.budget.spend(characters=len(printed) + len(streams.stdin or ""))
         if argv[0] in BUILTINS and (flow := BUILTINS[argv[0]](self, argv, state, streams)):
             streams.stdout.append(markers_in(printed))  # `set` and `export` list the environment
@@ -327,7 +330,10 @@ class Interpreter:
     def _substitute(self, stdin: str | None, part: Substitution, state: State) -> str:
         if part.opener == "$":
             state = state._replace(exits_on_error=False)
-            return self._capture(_reading_files(part.body), state, stdin).rstrip("\n")
+            self._captures += 1
+            printed = self._capture(_reading_files(part.body), state, stdin)
+            self._captures -= 1
+            return printed.rstrip("\n")
         self._pipes += 1
         path = f"/dev/fd/{62 + self._pipes}"
         piped = derived(part.source, stdin or "") if part.opener == ">" else stdin

@@ -13,6 +13,7 @@ class Command(NamedTuple):
     argv: tuple[str, ...]
     state: State
     stdin: str | None = None  # None when the line gives it no input
+    is_captured: bool = False  # its output goes into a pipe or a substitution
 
 
 class System(Protocol):

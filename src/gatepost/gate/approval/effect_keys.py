@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gatepost.core.action import LEAKS, PATH_KINDS, Action, Decision, Effect, Kind, Step, Verdict
+from gatepost.core.action import PATH_KINDS, Action, Decision, Effect, Kind, Step, Verdict
 from gatepost.core.digest import digest_of
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, fixed_directory, is_within
@@ -63,8 +63,6 @@ def _keys(action: Action, step: Step, effect: Effect, facts: Facts) -> list[Effe
             return [(_FAMILIES.get(kind, kind.value), path) for path in reached(effect, facts)]
         except FactsUnavailable:
             return [(kind.value, effect.target)]
-    if kind in LEAKS:
-        return [(kind.value, digest_of([effect.target]))]
     if not step.argv and kind not in PATH_KINDS:  # a tool whose effects we cannot read
         return [("call", digest_of([action.tool, action.arguments]))]
     if kind in _NAME_THEIR_TARGET:

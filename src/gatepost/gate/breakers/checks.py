@@ -120,7 +120,8 @@ def _refused_before(
         because += messages.their_reason(request.reason)
         return Objection(Cause.PERSON, because, messages.MOVE_ON, request_id=request.id), state
     because = f"{same}, which is parked as request {request.id} until a person answers."
-    return Objection(Cause.ALREADY_PARKED, because, messages.MOVE_ON, Status.PARKED, request.id), state
+    instead = f"{messages.advice(evaluation.decision)} {messages.MOVE_ON}".lstrip()
+    return Objection(Cause.ALREADY_PARKED, because, instead, Status.PARKED, request.id), state
 
 
 def _looping(evaluation: Evaluation, state: SessionState, context: GateContext) -> Objection | None:

@@ -23,7 +23,9 @@ _ENV_FILE = re.compile(r"\.env(?:rc)?(?:[._-].*)?|.*\.env|\.dev\.vars|\.flaskenv
 _OTHER_SECRET_FILE = re.compile(
     r"id_(?:rsa|dsa|ecdsa|ed25519).*|.*(?:\.(?:pem|key|p8|tfvars)|_key)|\.(?:npmrc|pypirc|netrc|mcp\.json)"
     r"|.*(?:credentials|service.?account|secrets?|adminsdk).*\.(?:json|ya?ml|toml|ini)|credentials"
+    r"|\.(?:bashrc|bash_profile|profile|zshrc|zshenv|zprofile)|config\.fish"
 )
+_SETTINGS_FILE = re.compile(r".*\.(?:ya?ml|toml|ini|cfg|conf|properties)|.*(?:config|settings).*\.json")
 
 
 def in_project(facts: Facts) -> list[Credential]:
@@ -32,8 +34,11 @@ def in_project(facts: Facts) -> list[Credential]:
 
 
 def in_file(path: str, facts: Facts) -> tuple[Credential, ...]:
-    """Source code is full of made-up tokens, so a shape counts only in a file that is named for secrets."""
-    found = _declared(path, facts) if is_named_for_secrets(path) else []
+    """Source code is full of made-up tokens, so a shape counts only in a file that is kept for secrets."""
+    is_named = is_named_for_secrets(path) or path.endswith("/.git/config")
+    found = _declared(path, facts) if is_named or _SETTINGS_FILE.fullmatch(os.path.basename(path)) else []
+    if found and not is_named and not _is_ignored(path, facts):
+        found = []
     if live := facts.credentials:
         found += credentials.in_text(text_of(path), live, path, shapes=False)
     return tuple({(each.line, each.value): each for each in reversed(found)}.values())[::-1]
@@ -56,6 +61,11 @@ def _declared(path: str, facts: Facts) -> list[Credential]:
             name = os.path.relpath(path, repository.root)
             committed = facts.git(repository, "cat-file", "blob", f"HEAD:{name}") or ""
     return [each for each in found if each in issued or each.value not in committed]
+
+
+def _is_ignored(path: str, facts: Facts) -> bool:
+    repository = facts.repository(path)
+    return bool(repository and facts.git(repository, "check-ignore", "--", path))
 
 
 def text_of(path: str) -> str:

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import SOME_FILES, is_within, normal
+from gatepost.core.facts import FactsUnavailable
+from gatepost.core.paths import SOME_FILES, VISIBLE_FILES, is_within, normal
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.entries import ids_under, prints_a, reads
+from gatepost.effects.handlers.coreutils.searches import SEARCHES, Search
 from gatepost.effects.shell.values import Origin, is_known, unknown
 
-_GREP_VALUE_OPTIONS = """-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude --exclude-dir
-    --context --after-context --before-context"""
-_LIKE_RIPGREP = ("rg", "rga", "ag", "ack")
-_RIPGREP_VALUE_OPTIONS = (
-    "-g -t -T -j -M -r -E --glob --iglob --type --type-not --max-depth --replace --sort --pre"
-)
 # A command of sed's that writes or runs: alone after an address, or as the last flag of `s`.
 _SED_SINK = r"(?m)(?:^|[;{]|(?<=[\d$/]))[ \t]*[gpiI]*([wWe])(?:[ \t]+(.+))?$"
 
@@ -50,32 +45,58 @@ def _less(call: Call) -> str | None:
     return _selects(output="-o -O --log-file")(call)
 
 
-def grep_options(program: str, arguments: Sequence[str]) -> Options:
-    return Options(arguments, f"{_GREP_VALUE_OPTIONS} {_RIPGREP_VALUE_OPTIONS * (program in _LIKE_RIPGREP)}")
-
-
 def _grep(call: Call) -> str:
-    is_ripgrep, options = call.name in _LIKE_RIPGREP, grep_options(call.name, call.arguments)
-    paths = options.operands[not options.has("-e -f --regexp --file --files") :]
-    is_recursive = options.has("-r -R --recursive") or (is_ripgrep and (bool(paths) or call.stdin is None))
-    paths = paths or ["." if is_recursive else "-"]
+    search = Search(call.name, call.arguments)
+    options, scope = search.options, search.scope
+    is_recursive = scope.descends and (not search.is_ripgrep or bool(search.paths) or call.stdin is None)
+    paths = search.paths or ["." if is_recursive else "-"]
     # A search of the whole home shows what is in its keys, unless it prints names or passes them by.
-    is_narrow = options.has("-l -L -c -q --include --files --files-with-matches") or not is_recursive
-    skips_hidden = is_narrow or (is_ripgrep and not options.has("--hidden -. -u"))
+    is_narrow = (
+        not search.shows_contents or not is_recursive or scope.skips_hidden or options.has("--include")
+    )
     shown = [
-        path for path in paths if not (skips_hidden and is_within(call.facts.home, normal(call.path(path))))
+        path for path in paths if not (is_narrow and is_within(call.facts.home, normal(call.path(path))))
     ]
-    text = call.read(*shown, *options.values("-f --file"))
+    text = call.read(*shown * (not options.has("--files")), *options.values("-f --file"))
     for preprocessor in options.values("--pre"):
         call.run([preprocessor, *paths])
-    if options.has("-l -L --files-with-matches --files-without-match --files"):
-        names = [f"**/{name}" for name in options.values("--include")] or [SOME_FILES]
-        trees = [path for path in paths if is_recursive and call.overlay.is_directory(call.path(path))]
-        found = [posixpath.join(tree, name) for tree in trees for name in names]
-        found += [path for path in paths if path not in trees]
+    if search.lists_names:
+        is_tree = {path: is_recursive and call.overlay.is_directory(call.path(path)) for path in paths}
+        found = [name for path in paths for name in (listed(call, search, path) if is_tree[path] else [path])]
         return "".join(f"{path}\n" for path in found) + ids_under(call, paths)
     is_filter = paths == ["-"] and not options.has("-o -c -n -b -H --only-matching --count")
     return text if is_filter else call.unknown_output(text)
+
+
+def listed(call: Call, search: Search, tree: str) -> list[str]:
+    """Globs for the files that a search names. Near the top, hidden ones are tried, as settings are there."""
+    scope, folder = search.scope, normal(call.path(tree))
+    if included := search.options.values("--include"):
+        return [posixpath.join(tree, "**", name) for name in included]
+    if (scope.holds(".git/HEAD") and not scope.skips_hidden) or not call.is_local or not is_known(folder):
+        return [posixpath.join(tree, SOME_FILES)]
+    try:
+        tops = [] if scope.skips_hidden else call.facts.matches(f"{_escaped(folder)}/.*")
+        tops = [top for top in tops if not top.endswith("/.git") and not call.facts.is_rebuildable(top)]
+        near = [
+            path
+            for top in tops
+            for depth in ("", "/*", "/*/*")
+            for path in call.facts.matches(_escaped(top) + depth)
+        ]
+        hidden = [
+            path
+            for path in near
+            if scope.holds(posixpath.relpath(path, folder))
+            and search.may_list(call.facts.read_text(path) or "")
+        ]
+    except FactsUnavailable:
+        return [posixpath.join(tree, SOME_FILES)]
+    return [posixpath.join(tree, VISIBLE_FILES), *hidden]
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"[*?[]", r"[\g<0>]", path)
 
 
 def _sed(call: Call) -> str:
@@ -193,7 +214,7 @@ PROGRAMS: dict[str, Program] = {
     "sort shuf gsort gshuf": _selects("-k -t -S -T --key", output="-o --output"),
     "tac more most bat batcat zless zmore": _selects(),
     "less": _less,
-    "grep egrep fgrep ggrep zgrep bzgrep xzgrep zstdgrep pcregrep pcre2grep ugrep rg rga ag ack": _grep,
+    " ".join(SEARCHES): _grep,
     "sed gsed": _sed,
     "tee gtee sponge": _tee,
     "wc": prints_a(Origin.NAME),

@@ -2,38 +2,60 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Kind
+from gatepost.core.credentials import Credential
+from gatepost.core.facts import Facts
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.options import Options
 from gatepost.effects.engine.secrets import Exposure
+from gatepost.effects.handlers.coreutils.searches import SEARCHES, Search
 from gatepost.effects.handlers.disclosure.filters import FILTERS
 from gatepost.effects.handlers.disclosure.listings import LISTINGS
-from gatepost.effects.handlers.disclosure.searches import Search
 from gatepost.effects.shell.values import is_known
 
 _POSTS = frozenset({Kind.NETWORK_WRITE, Kind.MESSAGE, Kind.PUBLISH, Kind.PUSH})
 _WRITES_TO_PEOPLE = frozenset("comment message post issue note ticket paste gist reply card review".split())
 _TEXT_OPTIONS = "--body --message --text --description --title --comment --content --notes --summary"
+_PRINTS_A_LOGIN = re.compile(r"^auth\b.*token\b")
+_ANY_TOKEN = "Vq7Lm2Xz9Kd4Rt6WbHs3Nc8Fj5Py1GuA"
+_FETCHES_A_PAGE = re.compile(r"(?i)(?:google_)?web_?(?:fetch|search|extract)")
 _SHOWS_A_FILE = frozenset({"read", "view", "cat", "show", "open", "get", "head", "tail"})
-_SEARCHES = frozenset("grep egrep fgrep ggrep zgrep ugrep rg rga ag ack".split())
 
 
 def follow_credentials(call: Call, printed: str | None) -> str | None:
     """Returns what the command prints, marked with the credentials in that."""
     _check_post(call)
+    if call.is_captured and (token := _fetched_login(call)):
+        return _marked(call, printed, [], [token])
+    if call.relayed:
+        return _marked(call, printed, [], call.secrets.in_text("".join(call.relayed)))
     if call.name in LISTINGS and call.is_local:
         return _marked(call, printed, [], LISTINGS[call.name](call))
-    if call.name in _SEARCHES:
+    if call.name in SEARCHES:
         search = Search(call.name, call.arguments)
-        given = _inputs(call) + (search.found_under(call) if call.is_local else [])
+        folders = search.paths or ["."] * (not search.is_ripgrep or not call.stdin)
+        given = _inputs(call) + _searched(call, search, folders)
         return _marked(call, printed, given, [each.after(search.output(each.text)) for each in given])
+    if call.name == "jq" and {"env", "$ENV"}.intersection(call.arguments):
+        return _marked(call, printed, [], call.secrets.in_environment(call.state))
     if call.name in FILTERS and (given := _inputs(call)):
         return _marked(
             call, printed, given, [each.after(FILTERS[call.name](call, each.text)) for each in given]
         )
     return printed
+
+
+def _fetched_login(call: Call) -> Exposure | None:
+    """`gh auth token` is followed like a variable, where that can be done. So to use it does not ask."""
+    fetches = [effect for effect in call.effects if effect.kind is Kind.SECRET]
+    if not fetches or not _PRINTS_A_LOGIN.search(" ".join(call.arguments[:3])):
+        return None
+    call.effects.remove(fetches[0])
+    return Exposure(_ANY_TOKEN, (Credential(f"the token that {call.name} prints", _ANY_TOKEN),))
 
 
 def _inputs(call: Call) -> list[Exposure]:
@@ -46,6 +68,27 @@ def _inputs(call: Call) -> list[Exposure]:
         elif is_known(path) or path.startswith("/proc/"):
             found += call.secrets.in_files(call.overlay.followed(path))
     return found
+
+
+def _searched(call: Call, search: Search, folders: list[str]) -> list[Exposure]:
+    """In the env files under the folders."""
+    scope, facts = search.scope, call.facts
+    if not (call.is_local and search.shows_contents and scope.descends):
+        return []
+    files = [
+        file
+        for folder in map(call.path, folders)
+        if is_known(folder) and call.overlay.is_directory(folder)
+        for file in call.secrets.env_files(folder)
+        if scope.holds(posixpath.relpath(file, facts.real_path(folder)))
+        and not (scope.skips_ignored and _is_ignored(file, facts))
+    ]
+    return [each for file in files for each in call.secrets.in_files(file)]
+
+
+def _is_ignored(file: str, facts: Facts) -> bool:
+    repository = facts.repository(file)
+    return bool(repository and facts.git(repository, "check-ignore", "--", file))
 
 
 def _edited(call: Call) -> list[str]:
@@ -81,25 +124,18 @@ def disclosed_by_tool(call: Call, name: str, words: list[str], arguments: Mappin
 
 def shown_by_file_tool(call: Call, path: str, action: Action) -> str:
     """A marker for what a host's own tool shows, when it reads or searches `path`."""
-    arguments = action.arguments
-    pattern = arguments.get("pattern") or arguments.get("query")
-    if not isinstance(pattern, str):
-        return call.secrets.marker(call.secrets.in_files(call.path(path)))
-    usual_mode = "files" if action.host in ("claude", "copilot") else "content"
-    if "files" in (arguments.get("target"),) or arguments.get("output_mode", usual_mode) != "content":
-        return ""
-    context = [str(arguments[key]) for key in ("-A", "-B", "-C", "context") if arguments.get(key)]
-    globs = [
-        str(arguments[key]) for key in ("glob", "file_glob", "include", "include_pattern") if key in arguments
-    ]
-    words = [
-        "--hidden",
-        "-i",
-        "-e",
-        pattern,
-        *(f"-C{each}" for each in context),
-        *(f"-g{each}" for each in globs),
-    ]
-    search = Search("rg", [*words, *(["-t", "any"] if arguments.get("type") else []), "--", path])
-    given = call.secrets.in_files(call.path(path)) + search.found_under(call)
-    return call.secrets.marker(each.after(search.output(each.text)) for each in given)
+    given = call.secrets.in_files(call.path(path))
+    if search := Search.of_tool(action):
+        given = [each.after(search.output(each.text)) for each in given + _searched(call, search, [path])]
+    elif (
+        isinstance(limit := action.arguments.get("limit"), int)
+        and limit > 0
+        and not action.arguments.get("offset")
+    ):
+        given = [each.after("\n".join(each.text.split("\n")[:limit])) for each in given]
+    return call.secrets.marker(given)
+
+
+def fetches_a_page(action: Action) -> bool:
+    """A host's own tool for the web, whose address or query leaves the machine."""
+    return not action.inputs and bool(_FETCHES_A_PAGE.fullmatch(action.tool))

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.options import Options
-from gatepost.effects.handlers.disclosure.patterns import NotFollowed, compiled
+from gatepost.effects.handlers.coreutils.patterns import NotFollowed, compiled
 
 Filter = Callable[[Call, str], str]
 

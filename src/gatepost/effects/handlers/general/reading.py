@@ -11,12 +11,13 @@ from gatepost.effects.engine.vocabulary import (
     KIND_OF_WORD,
     PLAIN_READS,
     ROUTINE,
+    STARTS_A_TITLE,
     STORED,
     kind_of,
     words_of,
 )
 from gatepost.effects.handlers.general.flags import kind_by_flag
-from gatepost.effects.handlers.general.subcommands import is_rehearsal, subcommand_places
+from gatepost.effects.handlers.general.subcommands import before_operands, is_rehearsal, subcommand_places
 from gatepost.effects.shell.values import show_command
 
 # A program has these only if it would otherwise ask "are you sure?".
@@ -66,7 +67,7 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
     """For a program, script or task that we know nothing else about."""
     if is_rehearsal(arguments):
         return
-    words = [arguments[place] for place in subcommand_places(arguments)]
+    words = before_operands([arguments[place] for place in subcommand_places(arguments)])
     kind = read_verb(words, arguments)
     if kind is Kind.NETWORK_WRITE and _changes_production(words, arguments):
         kind = Kind.REMOTE_CHANGE
@@ -156,8 +157,11 @@ def _changes_production(words: Sequence[str], arguments: Sequence[str]) -> bool:
 
 
 def _names_production(arguments: Sequence[str]) -> bool:
-    names = (word for word in arguments if " " not in word and "/" not in word)
-    return any(part in ("prod", "production") for name in names for part in words_of(name))
+    """`api-prod` does. `fix-prod-login` is the name of a branch or a task."""
+    names = (words_of(word) for word in arguments if " " not in word and "/" not in word)
+    return any(
+        {"prod", "production"}.intersection(parts) and parts[0] not in STARTS_A_TITLE for parts in names
+    )
 
 
 def read_verb(words: Sequence[str], arguments: Sequence[str] = ()) -> Kind | None:

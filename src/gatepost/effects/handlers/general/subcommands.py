@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from gatepost.effects.engine.vocabulary import KIND_OF_WORD, ROUTINE
+from gatepost.effects.engine.vocabulary import (
+    KIND_OF_WORD,
+    RESOURCES,
+    ROUTINE,
+    STARTS_A_TITLE,
+    TAKE_A_NAME,
+    words_of,
+)
 from gatepost.effects.shell.values import unknown
 
 _MOST_WORDS = 7
@@ -76,6 +84,20 @@ def _is_switch(option: str, switches: list[str], following: Sequence[str], place
     # `--unheard-of delete thing`: before any subcommand, a verb with an operand is the subcommand.
     has_operand = len(following) > 1 and following[1][:1] != "-" and following[1] not in KIND_OF_WORD
     return not places and option not in _VALUED and following[0] in KIND_OF_WORD and has_operand
+
+
+def before_operands(words: Sequence[str]) -> Sequence[str]:
+    """Up to the first name in several parts that is no subcommand, such as `remove-old-flags`."""
+    for place, (before, word) in enumerate(pairwise(words), 1):
+        parts = words_of(word)
+        if len(parts) < 2 or not re.fullmatch(r"[\w-]+", word):
+            continue
+        nouns = {part.removesuffix("s") for part in parts}
+        # A subcommand is short, as `delete-invoice` is, or names what it acts on, or has operands itself.
+        is_a_title = len(parts) > 2 and nouns.isdisjoint(RESOURCES) and place == len(words) - 1
+        if is_a_title or before in TAKE_A_NAME or parts[0] in STARTS_A_TITLE:
+            return words[:place]
+    return words
 
 
 def required_places(arguments: Sequence[str], value_options: str = "", switches: str = "") -> list[int]:

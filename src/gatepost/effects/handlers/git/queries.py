@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import SOME_FILES
+from gatepost.core.paths import SOME_FILES, TRACKED_FILES, VISIBLE_FILES
+from gatepost.effects.handlers.coreutils.searches import Search
+from gatepost.effects.handlers.coreutils.text import listed
 from gatepost.effects.handlers.git.context import Git
 from gatepost.effects.handlers.git.reversal import apply_patch
 from gatepost.effects.shell.values import Origin, is_known, unknown
 
+_MOST_HIDDEN = 200
 _CLONE_VALUE_OPTIONS = "-b -o -c -j --branch --origin --depth --config --reference --filter --template --jobs"
 
 # Settings that run no program, and change neither who commits nor where a push goes.
@@ -28,7 +32,14 @@ def _reads(git: Git) -> str | None:
     git.call.affect(Kind.OVERWRITE, *map(git.path, options.values("--output")))
     if options.has("--no-index"):
         git.call.read(*map(git.path, options.operands))
-    return _some_files(git) if options.has("--name-only -l --files-with-matches") else None
+    return _some_files(git) if options.has("--name-only") else None
+
+
+def _grep(git: Git) -> str | None:
+    printed, search = _reads(git), Search("grep", ["-r", "--exclude-dir=.git", *git.arguments])
+    if not search.lists_names:
+        return printed
+    return _lines(_by_ending(git) or listed(git.call, search, git.directory))
 
 
 def _diff(git: Git) -> str | None:
@@ -46,9 +57,32 @@ def _apply(git: Git) -> None:
         apply_patch(git.call, files, backwards=options.has("-R --reverse"))
 
 
-def _some_files(git: Git) -> str:
-    names = [word for word in git.arguments if word.startswith("*.")]
-    return "".join(f"{path}\n" for path in [f"**/{name}" for name in names] or [SOME_FILES])
+def _some_files(git: Git, visible: str = VISIBLE_FILES) -> str:
+    """A list of git's never holds `.git`, but it may hold any hidden file that is tracked."""
+    if named := _by_ending(git):
+        return _lines(named)
+    revisions = [word for word in git.arguments if re.fullmatch(r"\w[\w./~^-]*|--cached|--staged", word)]
+    is_diff = "diff" in git.call.arguments
+    query = ["diff", "--no-ext-diff", "--name-only", *revisions] if is_diff else ["ls-files"]
+    hidden = git.ask(*query, "--", ".*") if git.call.is_local and all(map(is_known, git.arguments)) else None
+    hidden = git.ask("ls-files", "--", ".*") if hidden is None and git.call.is_local else hidden
+    return _lines([SOME_FILES] if hidden is None else [visible, *hidden.splitlines()[:_MOST_HIDDEN]])
+
+
+def _ls_files(git: Git) -> str:
+    options = git.options("-x --exclude")
+    if options.has("-o --others") and not options.has("--exclude-standard"):
+        return _lines(_by_ending(git) or [SOME_FILES])
+    is_all = not options.operands and not options.has("-o -m -d -u --others --modified --deleted --unmerged")
+    return _some_files(git, TRACKED_FILES if is_all else VISIBLE_FILES)
+
+
+def _by_ending(git: Git) -> list[str]:
+    return [f"**/{word}" for word in git.arguments if word.startswith("*.")]
+
+
+def _lines(paths: list[str]) -> str:
+    return "".join(f"{path}\n" for path in paths)
 
 
 def _records(git: Git) -> None:
@@ -139,13 +173,14 @@ def _credential(git: Git) -> None:
 
 
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
-    "status log show grep blame shortlog describe whatchanged range-diff cherry annotate": _reads,
+    "grep": _grep,
+    "status log show blame shortlog describe whatchanged range-diff cherry annotate": _reads,
     "ls-tree ls-remote cat-file rev-list show-ref show-branch for-each-ref name-rev": _reads,
     "diff-tree check-ignore check-attr count-objects fsck help version var": _reads,
     "verify-commit verify-tag verify-pack merge-tree hash-object": _reads,
     "diff diff-index diff-files": _diff,
     "apply": _apply,
-    "ls-files": _some_files,
+    "ls-files": _ls_files,
     "rev-parse": _rev_parse,
     "merge-base": lambda git: unknown("a commit", Origin.NAME),
     "symbolic-ref": lambda git: git.branch + "\n" if git.arguments == ["--short", "HEAD"] else None,

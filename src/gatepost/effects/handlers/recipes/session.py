@@ -159,7 +159,7 @@ class Recipes:
 
     def run(self, line: str, source: str, state: State, arguments: Sequence[str] = ()) -> None:
         """`source` is the line as its file has it. `arguments` begin with `$0`."""
-        self._shell(line, source, state, arguments, is_a_task=True)
+        self.call.relayed.append(self._shell(line, source, state, arguments, is_a_task=True))
 
     def run_with(
         self, interpreter: Sequence[str], code: str, source: str, state: State, arguments: Sequence[str] = ()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gatepost.core.action import Kind
-from gatepost.effects.languages.libraries import files, processes
+from gatepost.effects.languages.libraries import files, processes, strings
 from gatepost.effects.languages.use import Sink, Use
 from gatepost.effects.languages.values import Value, as_text, texts
 
@@ -28,7 +28,7 @@ LIBRARIES: dict[str, Sink] = {
     ".save .tofile .to_file": files.saves_if_named,
     "send2trash.send2trash": files.deletes,
     "pandas.read_csv pandas.read_json pandas.read_table polars.read_csv": files.with_home(files.reads),
-    "dotenv.dotenv_values": files.reads,
+    "dotenv.dotenv_values": strings.env_file,
     "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite soundfile.write": files.writes,
     "h5py.File smart_open.open fsspec.open": files.opens,
     "fsspec.filesystem": files.file_system,

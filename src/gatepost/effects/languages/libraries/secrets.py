@@ -8,7 +8,7 @@ from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.secrets import Exposure
 from gatepost.effects.languages.use import Use
-from gatepost.effects.languages.values import Symbol, Value, is_environment, leaves
+from gatepost.effects.languages.values import ENV_FILE, Symbol, Value, is_environment, leaves
 from gatepost.effects.shell.values import show
 
 _NAME = "<secret>"
@@ -60,7 +60,7 @@ def _exposed(call: Call, value: Value, depth: int = 0) -> list[Exposure]:
             found += call.secrets.in_input(leaf)
         elif is_environment(leaf):
             found += call.secrets.in_environment(call.state) if call.is_local else []
-        elif isinstance(leaf, Symbol) and leaf.name in _CONVERTS and depth < _MOST_CONVERSIONS:
+        elif isinstance(leaf, Symbol) and leaf.name in (*_CONVERTS, ENV_FILE) and depth < _MOST_CONVERSIONS:
             found += _exposed(call, leaf.source, depth + 1)
     return found
 

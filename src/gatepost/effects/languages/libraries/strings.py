@@ -10,6 +10,7 @@ from gatepost.core.paths import normal
 from gatepost.effects.languages.libraries import secrets
 from gatepost.effects.languages.use import Sink, Use
 from gatepost.effects.languages.values import (
+    ENV_FILE,
     NUMBER,
     UNKNOWN,
     Function,
@@ -29,6 +30,7 @@ from gatepost.effects.languages.values import (
 from gatepost.effects.shell.values import Origin, is_bounded, is_known, unknown
 
 _MOST_ITEMS = 2000
+_ANY_TEXT = unknown("…")
 
 
 def first(use: Use) -> Value:
@@ -37,8 +39,17 @@ def first(use: Use) -> Value:
 
 
 def members(use: Use) -> Value:
-    """Of the environment, they are only the names."""
-    return UNKNOWN if is_environment(use.value(0)) else use.value(0)
+    """Of the environment or an env file, they are only the names."""
+    value = use.value(0)
+    return (
+        UNKNOWN if is_environment(value) or (isinstance(value, Symbol) and value.name == ENV_FILE) else value
+    )
+
+
+def env_file(use: Use) -> Value:
+    """The settings that dotenv's libraries return."""
+    path = literal(use.option("path dotenv_path")) or literal(use.value(0)) or ".env"
+    return Symbol(ENV_FILE, use.call.read(path))
 
 
 def constant(value: Value) -> Sink:
@@ -138,6 +149,9 @@ def get(use: Use) -> Value:
 
 
 def entries(use: Use) -> Value:
+    if is_environment(use.value(0)):
+        value = _ANY_TEXT + use.call.secrets.marker(use.call.secrets.in_environment(use.call.state))
+        return [value] if use.method == "values" else [[_ANY_TEXT, value]]
     if not isinstance(owner := use.value(0), dict):
         return None
     return list(owner.values()) if use.method == "values" else [[key, item] for key, item in owner.items()]

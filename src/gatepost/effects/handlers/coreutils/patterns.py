@@ -22,7 +22,7 @@ _MAY_TAKE_FOR_EVER = re.compile(r"\([^()]*[*+|][^()]*\)[*+{]|(?:\.[*+].*){6}")
 
 
 class NotFollowed(Exception):
-    """What the filter would do is not known, so it is taken to print all."""
+    """What the filter would do is not known, so it is taken to pass all."""
 
 
 def compiled(pattern: str, *, is_extended: bool, ignores_case: bool = False) -> re.Pattern[str]:
