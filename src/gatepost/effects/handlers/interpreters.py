@@ -19,7 +19,7 @@ from gatepost.effects.handlers.powershell import read_powershell
 from gatepost.effects.handlers.tools.patches import read_patch
 from gatepost.effects.languages.awk import read_awk
 from gatepost.effects.languages.evaluator import read_code
-from gatepost.effects.shell.values import is_known, replace_unknown
+from gatepost.effects.shell.values import is_known, markers_in, replace_unknown
 
 _NODE_VALUE_OPTIONS = """-e --eval -r --require --import --loader --experimental-loader -C --conditions
     --env-file --input-type --title --tsconfig --project -P -O --compiler-options --preload --cwd
@@ -172,7 +172,8 @@ def _interpreter(
         for path in files if options.has("-i") else ():
             edit_in_place(call, path)
         if code:
-            return call.unknown_output(text, _inline(call, language, code, [call.name, *operands]))
+            printed = _inline(call, language, code, [call.name, *operands])
+            return call.unknown_output(text, printed) + markers_in(printed)
         return _script(call, language, [*options.values("-f --file")[:1], *operands])
 
     return program

@@ -129,6 +129,7 @@ RUBY = _language(
         "Dir.tmpdir": files.temporary_directory,
         "Dir.mktmpdir": _ruby_temporary,
         "ENV.[] ENV.fetch": strings.variable,
+        "ENV.to_h ENV.to_a ENV.inspect": strings.constant(Symbol("ENV")),
         "Process.kill": processes.signals,
         "Base64.decode64 Base64.strict_decode64": strings.decodes,
         "puts print p pp": strings.prints,
@@ -147,7 +148,7 @@ RUBY = _language(
             }
         ),
     },
-    {"ARGV": _operands, "ENV.to_h ENV.to_a ENV.inspect": strings.constant(Symbol("ENV"))},
+    {"ARGV": _operands},
 )
 PHP = _language(
     dialects.PHP,

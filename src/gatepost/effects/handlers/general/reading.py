@@ -56,6 +56,7 @@ _IN_BULK = frozenset("close archive abort reject dismiss lock block disconnect".
 _OWN_SETUP = frozenset(
     "plugin extension labextension kernelspec toolchain completion telemetry aliase setting sso-token".split()
 )
+_RELATIONS = frozenset("dep dependency label assignee watcher reviewer blocker relation parent".split())
 _UNDOES_SETUP = frozenset("remove rm uninstall disable reset clear".split())
 _NAMES_A_SERVER = ("--host", "--server", "--url", "--site", "--org", "--app", "--env", "--all")
 _SENDS = frozenset({"upload", "push"})
@@ -84,6 +85,8 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
     )
     if kind in (Kind.DESTROY, Kind.REMOTE_CHANGE) and _is_own_setup(words, arguments):
         return
+    if _is_easily_redone(call.name, words, kind):
+        return
     names_tests = call.name.partition(".")[0].endswith("tests") and KIND_OF_WORD.keys().isdisjoint(words)
     if kind and kind not in ROUTINE and not is_a_cache and not names_tests:
         call.add(kind, show_command(call.argv))
@@ -93,6 +96,14 @@ def _up_to_verb(words: Sequence[str]) -> Sequence[str]:
     """The first two words, and any further nouns before the verb."""
     verb = next((n for n, word in enumerate(words) if word in KIND_OF_WORD), 0)
     return words[: max(verb, 2)]
+
+
+def _is_easily_redone(program: str, words: Sequence[str], kind: Kind | None) -> bool:
+    """`dep remove` only unlinks two things, and a multiplexer's `send` only types into a pane."""
+    if kind is Kind.MESSAGE:
+        return program.endswith("mux")
+    verb = next((n for n, word in enumerate(words) if word in ("remove", "rm")), 0)
+    return kind is Kind.DESTROY and verb > 0 and words[verb - 1].removesuffix("s") in _RELATIONS
 
 
 def _is_own_setup(words: Sequence[str], arguments: Sequence[str]) -> bool:
