@@ -11,7 +11,6 @@ import click
 
 from gatepost.cli.output import iso_time, print_json, write_page
 from gatepost.cli.periods import When
-from gatepost.core.locations import locate
 from gatepost.reports.daily_report import formats, steps
 from gatepost.reports.daily_report.gather import gather
 from gatepost.reports.daily_report.summary import all_clear, summarise
@@ -49,7 +48,7 @@ def report(
     now, rest = time.time(), None if whole else _command_for_all(since, session)
     if since is None and session is None:
         since = now - _DAY
-    daily = gather(locate(os.environ), since, session, now)
+    daily = gather(os.environ, since, session, now)
     summary = summarise(daily, rest)
     if not daily.is_on_record and not summary.sections:
         is_text = not (as_json or markdown or html is not None)

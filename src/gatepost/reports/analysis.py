@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from gatepost.core.action import Decision
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten
 from gatepost.policy.settings import Policy
 from gatepost.reports import diagnoses, fixes
 from gatepost.reports.allow_rules import allow_rules
+from gatepost.reports.answers import Answers
 from gatepost.reports.counting import count_in
 from gatepost.reports.exposures import ExposureFinder
 from gatepost.reports.hermes_config import advise
 from gatepost.reports.host_stats import BlockedCall, HostStats
-from gatepost.reports.records import ProviderError, Record, RecordedCall, Session, Shown, Skipped
+from gatepost.reports.records import Answer, ProviderError, Record, RecordedCall, Session, Shown, Skipped
 from gatepost.reports.replay import Replayer
 from gatepost.reports.results import Analysis, Exposure
 from gatepost.reports.tally import Tally
@@ -48,11 +50,13 @@ class Analyzer:
     periods: list[Period]
     files: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
+    on_decision: Callable[[RecordedCall, Decision], None] = lambda call, decision: None
 
     def __post_init__(self) -> None:
         name = "the default policy" if self.replayer.policy == Policy() else self.policy_file
         self._tallies = {period: Tally(self.replayer, name) for period in self.periods}
         self._finder = ExposureFinder(os.environ, self.replayer.policy.secrets.ignore)
+        self._answers = Answers(self.replayer.policy, self.replayer.own, os.environ)
         self._exposed: list[Exposure] = []
 
     def take(self, records: Iterable[Record]) -> None:
@@ -71,6 +75,8 @@ class Analyzer:
                     if seen.is_new(record.session, record.time or record.source, record.text):
                         for tally in self._tallies_at(record.time):
                             tally.add_error(record)
+                elif isinstance(record, Answer):
+                    self._answers.add(record)
                 elif self._is_new(record, session, seen):
                     self._take_call(record, session)
 
@@ -87,6 +93,8 @@ class Analyzer:
     def _take_call(self, call: RecordedCall, session: Session | None) -> None:
         if not 0 < call.began < _LATEST:
             call = call._replace(began=0, ended=0)
+        if call.was_approved or (call.block and call.block.is_deliberate):
+            self._answers.add(Answer(call.action, call.began, call.was_approved))
         if not (tallies := self._tallies_at(call.began)):
             return
         self._exposed += self._finder.find(call)
@@ -94,7 +102,7 @@ class Analyzer:
         for tally in tallies:
             if session and session.id == call.action.session:  # it may have begun before the period
                 tally.add_session(session)
-            tally.add_call(call)
+            self.on_decision(call, tally.add_call(call))
 
     def _tallies_at(self, time: float) -> list[Tally]:
         return [tally for period, tally in self._tallies.items() if period.holds(time)]
@@ -115,7 +123,12 @@ class Analyzer:
         findings = tally.finish()
         advice = advise(hermes_config, tally.stats["hermes"])
         held = sum((stats.held for stats in tally.stats.values()), Counter[BlockedCall]())
-        found = [*advice.fixes, *allow_rules(held, tally.blocked_calls, self.replayer, self.policy_file)]
+        learned = self._answers.fixes(self.policy_file, lambda answer: period.holds(answer.time))
+        rules = allow_rules(
+            held, tally.blocked_calls, self.replayer, self.policy_file, self._answers.was_refused
+        )
+        known = {fix.change for fix in learned}
+        found = [*advice.fixes, *learned, *(fix for fix in rules if fix.change not in known)]
         for host, stats in tally.stats.items():
             found += fixes.for_host(host, stats, tally.unchallenged[host])
         return Analysis(

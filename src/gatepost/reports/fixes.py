@@ -113,7 +113,7 @@ def _claude_limits(stats: HostStats) -> Iterator[Fix]:
 
 
 def ranked(fixes: list[Fix], risky: list[Fix]) -> list[Fix]:
-    return sorted(fixes, key=lambda fix: (fix in risky, -fix.removes, -fix.addresses))
+    return sorted(fixes, key=lambda fix: (fix in risky, -fix.removes - fix.approvals, -fix.addresses))
 
 
 def beyond_fixing(findings: list[Diagnosis], stats: Mapping[str, HostStats]) -> list[str]:

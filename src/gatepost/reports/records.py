@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gatepost.core.action import Action
 
 LONGEST_OUTPUT = 2000
+_DENY_RULES = ("deny", "deny-glob")  # the modes of a block by a deny rule in a host's settings
 
 
 class Source(NamedTuple):
@@ -38,6 +39,12 @@ class Block(NamedTuple):
     pattern: str = ""  # the rule or the class of command that triggered it, where that is told
     mode: str = ""  # the host's setting that decided, such as Hermes' "cron" or "hardline"
 
+    @property
+    def is_deliberate(self) -> bool:
+        """A person refused the call, or their own deny rule did, which Gatepost names by its place."""
+        is_own_rule = self.mode in _DENY_RULES or (self.by == "gatepost" and ", rule " in self.pattern)
+        return self.why is BlockCause.PERSON or (self.why is BlockCause.RULE and is_own_rule)
+
 
 class Shown(NamedTuple):
     """A call's whole output, for the search for credentials."""
@@ -60,10 +67,20 @@ class RecordedCall(NamedTuple):
     was_challenged: bool = False  # a person or a reviewer was asked, and let it run
     limit: float = 0  # the seconds after which it timed out, where that is told
     shown: Shown = Shown()
+    was_approved: bool = False  # it was a person who was asked
 
     @property
     def seconds(self) -> float:
         return max(0, self.ended - self.began) if self.began else 0
+
+
+class Answer(NamedTuple):
+    """What a person said to a call."""
+
+    action: Action
+    time: float
+    is_yes: bool
+    request: str = ""  # empty at a host's own prompt
 
 
 class ProviderError(NamedTuple):
@@ -95,7 +112,7 @@ class Skipped(NamedTuple):
     times: int = 1
 
 
-Record = RecordedCall | ProviderError | Session | Skipped
+Record = RecordedCall | Answer | ProviderError | Session | Skipped
 
 
 def excerpt(text: str) -> str:

@@ -106,11 +106,11 @@ class ReplayInput(NamedTuple):
 
 class Replayer:
     def __init__(self, policy: Policy, own: OwnFiles, home: str) -> None:
-        self.policy, self._own, self._home = policy, own, home
+        self.policy, self.own, self._home = policy, own, home
         self._remembered = lru_cache(maxsize=2048)(self._by_inputs)  # agents repeat themselves
 
     def with_policy(self, policy: Policy) -> Replayer:
-        return Replayer(policy, self._own, self._home)
+        return Replayer(policy, self.own, self._home)
 
     def decide(self, call: ReplayInput) -> Decision:
         action = call.action
@@ -126,7 +126,7 @@ class Replayer:
 
     def _decide(self, call: ReplayInput) -> Decision:
         try:
-            return decide(call.action, self.policy, PastFacts(call.began_in, self._home), self._own)
+            return decide(call.action, self.policy, PastFacts(call.began_in, self._home), self.own)
         except Exception as error:  # the gate would have refused it too
             return Decision(Verdict.DENY, (Reason(Verdict.DENY, "gate-error", f"{error!r}"),))
 

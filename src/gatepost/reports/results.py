@@ -42,6 +42,7 @@ class Fix:
     limited_by: str
     addresses: int = 0  # other recorded trouble, such as timeouts
     is_estimate: bool = False  # `removes` is only the most that it could be
+    approvals: int = 0  # recorded ones, which it would have made needless
 
 
 @dataclass(frozen=True)
@@ -76,11 +77,13 @@ class Replay:
     policy: str
     note: str
     judged: int = 0
-    would_pass: int = 0  # of those that were blocked
+    would_pass: int = 0  # of those that were blocked, and not on purpose
     would_stay_blocked: int = 0
     would_stop: int = 0  # of those that ran
     passing: list[Evidence] = field(default_factory=list)
     stopping: list[Evidence] = field(default_factory=list)
+    refused_on_purpose: int = 0  # by a person, or by their own deny rule
+    refused: list[Evidence] = field(default_factory=list)
 
 
 @dataclass

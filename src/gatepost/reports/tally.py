@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from gatepost.core.action import Decision, Form, Verdict
+from gatepost.core.action import Action, Decision, Form, Verdict
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten
 from gatepost.gate import messages
@@ -23,6 +24,7 @@ _REPLAYS_SHOWN = 5
 _PATTERNS_SHOWN = 10
 _OPEN_SESSIONS = 200
 _LONGEST_KEPT = 4000  # no rule is made from a longer call
+_SAYS_NOTHING = re.compile(r"""(?:[\s{}\[\],"']|null)*+""")
 _HAS_RUN = (Ending.RAN, Ending.FAILED, Ending.TIMED_OUT)
 
 
@@ -51,10 +53,11 @@ class Tally:
         self._tracker(error.session)
         self.stats[error.host].provider_errors += not error.fell_back
         kind = "provider-error-with-fallback" if error.fell_back else "provider-error"
-        evidence = Evidence(*_place(error.source), error.session, error.time, "", _brief(error.text))
+        text = _said(error.text) or "An error with no message" + f" ({error.status})" * bool(error.status)
+        evidence = Evidence(*_place(error.source), error.session, error.time, "", _brief(text))
         self._note((kind, None), error.session, error.seconds, error.status, evidence)
 
-    def add_call(self, call: RecordedCall) -> None:
+    def add_call(self, call: RecordedCall) -> Decision:
         action = call.action
         tracker = self._tracker(action.session)
         tracker.began_in = tracker.began_in or action.cwd
@@ -69,6 +72,7 @@ class Tally:
         else:
             self._add_unblocked(call, decision)
         tracker.follow(call)
+        return decision
 
     def finish(self) -> list[Diagnosis]:
         while self._trackers:
@@ -98,10 +102,14 @@ class Tally:
         self._note_call("blocked", call, block.pattern or _subject(call, decision), why=block.why)
         if kind := tracker.retry_kind(call, self._replayer.marks(replayed, decision)):
             self._note_call(kind, call, action.tool)
-        self.replay.would_pass += passes
-        self.replay.would_stay_blocked += not passes
-        if passes:
+        if block.is_deliberate:
+            self.replay.refused_on_purpose += 1
+            _sample(self.replay.refused, call, call.output)
+        elif passes:
+            self.replay.would_pass += 1
             _sample(self.replay.passing, call, call.output)
+        else:
+            self.replay.would_stay_blocked += 1
         commands = [text for form, text in action.inputs if form is Form.SHELL]
         if sum(len(text) for _, text in action.inputs) <= _LONGEST_KEPT:
             held = BlockedCall(action.tool, commands[0] if len(commands) == 1 else "", block, passes)
@@ -188,8 +196,21 @@ def _sample(shown: list[Evidence], call: RecordedCall, text: str) -> None:
 
 
 def _evidence(call: RecordedCall, text: str) -> Evidence:
-    summary = shorten(messages.summary(call.action), 300)
-    return Evidence(*_place(call.source), _brief(call.action.session), call.began, summary, _brief(text))
+    session = _brief(call.action.session)
+    return Evidence(*_place(call.source), session, call.began, _name(call.action), _brief(_said(text)))
+
+
+def _name(action: Action) -> str:
+    """A call whose arguments are empty, or could not be read, is known by its tool."""
+    summary = messages.summary(action)
+    is_command = any(form is Form.SHELL for form, _ in action.inputs)
+    if _said(summary if is_command else summary.removeprefix(redact(action.tool))):
+        return shorten(summary, 300)
+    return f"{_brief(action.tool) or 'A call'} (no readable arguments)"
+
+
+def _said(text: str) -> str:
+    return "" if _SAYS_NOTHING.fullmatch(text) else text
 
 
 def _place(source: Source) -> tuple[str, int]:

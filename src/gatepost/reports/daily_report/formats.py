@@ -14,7 +14,7 @@ from gatepost.core.text import shorten
 from gatepost.reports.daily_report import steps
 from gatepost.reports.daily_report.model import DailyReport
 from gatepost.reports.daily_report.summary import Item, Summary
-from gatepost.reports.render.escape import markdown, markdown_code
+from gatepost.reports.render.escape import markdown, markdown_block, markdown_code
 
 _INDENT = "    "
 
@@ -41,6 +41,7 @@ def as_json(report: DailyReport) -> dict[str, object]:
         "exposed": _rows(report.exposed, steps.for_session),
         "not_saved": _rows(report.not_saved, lambda _: []),
         "unsupervised": _rows(report.unsupervised, lambda _: []),
+        "proposals": _rows(report.proposals, lambda _: []),
         "checkpoints": _rows(report.checkpoints, steps.for_checkpoint),
     }
 
@@ -72,6 +73,7 @@ def _item_lines(item: Item, width: int) -> Iterator[str]:
     yield f"  {click.style(item.label, bold=True)}  {text}".rstrip()
     for line in textwrap.wrap(item.detail, width - len(_INDENT), max_lines=3, placeholder=" …"):
         yield _INDENT + click.style(line, dim=True)
+    yield from (_INDENT + click.style(line, fg="cyan") for line in item.change.splitlines())
     commands = [f"$ {click.style(command, fg='cyan')}" for command in item.commands]
     if len(click.unstyle(together := "   ".join(commands))) + len(_INDENT) <= width:
         commands = [together] if commands else []
@@ -86,6 +88,7 @@ def as_markdown(summary: Summary) -> str:
             lines.append(f"- **{markdown(item.label)}** {markdown_code(item.text)}".rstrip())
             lines += [f"  - {markdown(item.detail)}"] if item.detail else []
             lines += [f"  - Run {markdown_code(command)}" for command in item.commands]
+            lines += ["", textwrap.indent(markdown_block(item.change), "  "), ""] if item.change else []
         if section.more:
             lines.append(f"- and {section.more:,} more: {markdown_code(section.rest)}")
     return "\n".join(lines)

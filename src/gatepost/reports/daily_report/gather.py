@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
-from gatepost.core.locations import Locations
+from gatepost.core.locations import locate
 from gatepost.core.requests import Request, State
 from gatepost.gate.approval.store import queue_of
+from gatepost.gate.context import GateContext
 from gatepost.gate.messages import exposed_credential
+from gatepost.reports.answers import Answers
 from gatepost.reports.daily_report.model import (
     DailyReport,
     ExposedCredential,
@@ -15,10 +18,14 @@ from gatepost.reports.daily_report.model import (
     NotSaved,
     PausedSession,
     PendingCall,
+    ProposedChange,
     SavedCheckpoint,
     Unsupervised,
 )
+from gatepost.reports.readers.ledger_answers import answers_in
+from gatepost.reports.records import Answer
 from gatepost.storage.ledger import Ledger, LedgerError, executions
+from gatepost.storage.ledger.history import ParsedReceipt, question_receipts
 from gatepost.storage.ledger.session_state import all_pauses
 from gatepost.storage.ledger.summaries import ErrorGroup, PeriodReceipts, begin_snapshot
 from gatepost.storage.snapshots import checkpoints
@@ -26,14 +33,18 @@ from gatepost.storage.snapshots.model import Checkpoint, SnapshotError
 from gatepost.storage.snapshots.store import Store
 
 
-def gather(locations: Locations, since: float | None, session: str | None, now: float) -> DailyReport:
+def gather(environ: Mapping[str, str], since: float | None, session: str | None, now: float) -> DailyReport:
     """What waits and what is paused is gathered whatever its age."""
-    report = DailyReport(now, since, session)
+    report, locations = DailyReport(now, since, session), locate(environ)
     if not _exists(locations.ledger):
         return report
     with Ledger(locations.ledger) as ledger:
         begin_snapshot(ledger)
-        report = _with_state(_with_receipts(report, ledger), ledger)
+        receipts = PeriodReceipts(ledger, since, session, now)
+        report = _with_state(_with_receipts(report, receipts), ledger)
+        questions = question_receipts(ledger) if receipts.has_questions() else []
+    if questions:
+        report = _with_proposals(report, questions, environ)
     try:
         return _with_checkpoints(report, checkpoints.listed(Store(locations.checkpoints)))
     except SnapshotError as error:
@@ -51,8 +62,7 @@ def _exists(path: str) -> bool:
     return True
 
 
-def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
-    receipts = PeriodReceipts(ledger, report.since, report.session, report.now)
+def _with_receipts(report: DailyReport, receipts: PeriodReceipts) -> DailyReport:
     reviews, overrides = receipts.tests()
     losses, not_saved, unsupervised, exposed = [], [], [], []
     for event, session, time, fields in receipts.of_events("lost", "not-saved", "unsupervised", "exposed"):
@@ -81,6 +91,22 @@ def _with_receipts(report: DailyReport, ledger: Ledger) -> DailyReport:
         reviews=reviews,
         overrides=overrides,
         errors=receipts.errors(),
+    )
+
+
+def _with_proposals(
+    report: DailyReport, receipts: list[ParsedReceipt], environ: Mapping[str, str]
+) -> DailyReport:
+    def is_recent(answer: Answer) -> bool:
+        return answer.time >= (report.since or 0) and report.session in (None, answer.action.session)
+
+    context = GateContext(environ, "/")
+    answers = Answers(context.known_policy(), context.own_files, environ)
+    for answer in answers_in(receipts):
+        answers.add(answer)
+    fixes = answers.fixes(context.locations.policy, is_recent)
+    return report._replace(
+        proposals=[ProposedChange(f.id, f.title, f.approvals, f.file, f.change, f.risk) for f in fixes]
     )
 
 

@@ -82,6 +82,17 @@ class Unsupervised(NamedTuple):
     is_refused: bool
 
 
+class ProposedChange(NamedTuple):
+    """For what a person keeps approving."""
+
+    id: str
+    title: str
+    approvals: int
+    file: str
+    change: str
+    risk: str
+
+
 class DailyReport(NamedTuple):
     now: float
     since: float | None
@@ -100,3 +111,4 @@ class DailyReport(NamedTuple):
     not_saved: Sequence[NotSaved] = ()
     unsupervised: Sequence[Unsupervised] = ()
     exposed: Sequence[ExposedCredential] = ()
+    proposals: Sequence[ProposedChange] = ()

@@ -19,6 +19,7 @@ from gatepost.reports.daily_report.model import (
     NotSaved,
     PausedSession,
     PendingCall,
+    ProposedChange,
     SavedCheckpoint,
     Unsupervised,
 )
@@ -61,6 +62,7 @@ class Item(NamedTuple):
     text: str = ""
     detail: str = ""
     commands: Sequence[str] = ()
+    change: str = ""  # lines to paste into a file
 
 
 class Section(NamedTuple):
@@ -99,6 +101,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
     add("Test changes let through by an override", m.overrides, lines.override)
     add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
+    add("You keep approving", m.proposals, lines.proposal)
     add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
     told = {each.checkpoint for each in m.losses}
     add("You could undo", [each for each in m.checkpoints if each.id not in told], lines.checkpoint)
@@ -184,6 +187,10 @@ class _Lines:
         if not group.unparked:  # its request tells the rest
             return _item(label, group.action)
         return _item(label, group.action, group.reason, steps.for_session(group) * steps.is_lost(group))
+
+    def proposal(self, found: ProposedChange) -> Item:
+        item = _item(count(found.approvals, "approval"), found.title, f"{found.risk} Add to {found.file}:")
+        return item._replace(change=found.change)
 
     def session(self, ran: SessionTotals) -> Item:
         numbers = {"refused": ran.refused, "failed": ran.failed, "unfinished": ran.unfinished}

@@ -9,7 +9,7 @@ from pathlib import Path
 from gatepost.core.action import Action
 from gatepost.hosts.claude import action_of
 from gatepost.hosts.payloads import Json, PayloadError, members
-from gatepost.reports.readers.claude_endings import result_of, was_challenged
+from gatepost.reports.readers.claude_endings import result_of, was_approved, was_challenged
 from gatepost.reports.readers.lines import Rows
 from gatepost.reports.readers.outages import Outage
 from gatepost.reports.readers.pairing import NO_ID, UNKNOWN_DIRECTORY, Pairing, ended
@@ -98,7 +98,7 @@ class _Reader:
                 outcome = result_of(call.action, output, block.get("is_error") is True, row)
                 yield ended(
                     call, moment(row.get("timestamp")), outcome, Shown(output, line), was_challenged(row)
-                )
+                )._replace(was_approved=was_approved(row))
             else:
                 yield from self.calls.stray(call_id)
 

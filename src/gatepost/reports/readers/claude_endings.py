@@ -66,8 +66,13 @@ def result_of(action: Action, output: str, is_error: bool, row: Json) -> CallRes
 
 def was_challenged(row: Json) -> bool:
     decision = fields(row.get("permissionDecision"))
-    was_asked = text(decision.get("source")).startswith("user") or decision.get("reasonType") == "classifier"
-    return was_asked and decision.get("decision") == "accept"
+    is_reviewed = decision.get("reasonType") == "classifier" and decision.get("decision") == "accept"
+    return is_reviewed or was_approved(row)
+
+
+def was_approved(row: Json) -> bool:
+    decision = fields(row.get("permissionDecision"))
+    return text(decision.get("source")).startswith("user") and decision.get("decision") == "accept"
 
 
 def _block(told: str, decision: Json, kind: str) -> Block | None:
@@ -86,6 +91,6 @@ def _block(told: str, decision: Json, kind: str) -> Block | None:
         return Block(BlockCause.REVIEWER, "claude", mode="auto")
     if source.startswith("user"):  # the kind is "user-rejected" even when no prompt could be shown
         return Block(BlockCause.PERSON, "claude")
-    return Block(
-        BlockCause.RULE if reason == "rule" or kind == "permission-rule" else BlockCause.NOBODY, "claude"
-    )
+    if reason == "rule":
+        return Block(BlockCause.RULE, "claude", mode="deny")
+    return Block(BlockCause.RULE if kind == "permission-rule" else BlockCause.NOBODY, "claude")

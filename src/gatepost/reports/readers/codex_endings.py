@@ -29,6 +29,7 @@ _BLOCKS = [
         (r"(?:`.*` rejected: )?approval (?:required by policy|policy is )", BlockCause.NOBODY, "never"),
         (r"patch rejected: .*rejected by user approval settings", BlockCause.NOBODY, "never"),
         (r"approval request failed|[\w ]*approval is not supported in exec mode", BlockCause.NOBODY, ""),
+        (r"`.*` rejected: policy forbids commands starting with ", BlockCause.RULE, "deny"),
         (r"`.*` rejected: |patch rejected: |rejected by configuration", BlockCause.RULE, "policy"),
         (r"failed in sandbox|sandbox (?:error: command )?denied|Sandbox\(Denied", BlockCause.RULE, "sandbox"),
     )

@@ -140,7 +140,7 @@ class _Reader:
             yield Skipped("a repeated row")
             return
         seconds = ended - began if began else 0
-        ending, output, block, warned, challenged, limit = classify(
+        ending, output, block, warned, challenged, limit, approved = classify(
             action.tool, message.content, seconds, self._waits, as_text(action.arguments.get("code"))
         )
         if block and block.mode in _HEADLESS_MODES and not thread.session.is_headless:
@@ -150,7 +150,7 @@ class _Reader:
         shown = Shown(message.content, message.id)
         yield RecordedCall(
             action, source, began, ended, ending, excerpt(output), block, warned, challenged, limit, shown
-        )
+        )._replace(was_approved=approved)
 
     def _is_copy(self, thread: _Thread, action: Action, ended: float) -> bool:
         """Compacting and branching write recent rows again: with their old times, or all in one instant."""

@@ -66,6 +66,7 @@ class ToolResult(NamedTuple):
     was_warned: bool = False
     was_challenged: bool = False
     limit: float = 0
+    was_approved: bool = False
 
 
 def classify(
@@ -131,7 +132,9 @@ def _structured(tool: str, result: Json, content: str) -> ToolResult:
     if error and tool in ("write_file", "patch") and _UNREAD.search(error.partition("\n")[0]):
         return ToolResult(Ending.UNREAD, text)
     failed = error or code or result.get("success") is False
-    return ToolResult(Ending.FAILED if failed else Ending.RAN, text, was_challenged=was_challenged)
+    was_approved = "approved by the user" in as_text(result.get("approval"))  # and not by a model
+    ending = Ending.FAILED if failed else Ending.RAN
+    return ToolResult(ending, text, was_challenged=was_challenged, was_approved=was_approved)
 
 
 def _block(tool: str, result: Json, error: str) -> Block | None:

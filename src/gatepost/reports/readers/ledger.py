@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatepost.core.action import Action, Verdict
+from gatepost.core.action import Verdict
 from gatepost.core.causes import Cause
-from gatepost.reports.readers.ledger_actions import rebuild
+from gatepost.reports.readers.ledger_actions import action_of, key_of
+from gatepost.reports.readers.ledger_answers import AnswerFinder
 from gatepost.reports.readers.refusals import block_cause
 from gatepost.reports.records import Block, Ending, Record, RecordedCall, Session, Skipped, Source, excerpt
 from gatepost.storage.ledger.history import ParsedReceipt, stream_receipts
@@ -29,11 +30,12 @@ class _OpenCall:
 
 
 def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
-    window = _Window(str(path))
+    window, answers = _Window(str(path)), AnswerFinder()
     for receipt in stream_receipts(path, advance):
         if receipt is None:
             yield Skipped("a damaged receipt")
             continue
+        yield from answers.take(receipt)
         # With execution off, a call is refused before it is judged.
         if receipt.event == "decided" or receipt.text("cause") == Cause.EXECUTION_DISABLED:
             window.open(receipt)
@@ -41,6 +43,7 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
         if receipt.event in _SEQUELS and not window.follow(receipt):
             yield Skipped("a receipt whose call was not found")
     yield from window.release(keep=0)
+    yield from answers.rest()
 
 
 class _Window:
@@ -51,20 +54,17 @@ class _Window:
         self._announced: set[tuple[str, str]] = set()
 
     def open(self, receipt: ParsedReceipt) -> None:
-        text = receipt.text
-        host, tool, call_id = text("host"), text("tool"), text("call_id") or f"receipt-{receipt.seq}"
-        arguments, inputs = rebuild(host, tool, text("action"), text("form"))
-        action = Action(tool, arguments, text("cwd"), inputs, host, receipt.session, call_id)
+        action = action_of(receipt)
         call = RecordedCall(
             action, Source(self._path, receipt.seq), receipt.time, receipt.time, Ending.UNKNOWN
         )
-        held = _OpenCall(_key(receipt), call, receipt.text("verdict") == Verdict.ASK)
+        held = _OpenCall(key_of(receipt), call, receipt.text("verdict") == Verdict.ASK)
         self._calls.append(held)
         self._by_key.setdefault(held.key, deque()).append(held)
 
     def follow(self, receipt: ParsedReceipt) -> bool:
         """Of calls that look alike it takes the newest: an older one may never end, if its host said no."""
-        alike = reversed(self._by_key.get(_key(receipt), ()))
+        alike = reversed(self._by_key.get(key_of(receipt), ()))
         is_for_an_open_one = receipt.event != "warned"
         for held in alike:
             if (held.call.ending is Ending.UNKNOWN) == is_for_an_open_one:
@@ -85,13 +85,6 @@ class _Window:
                 self._announced.add(session)
                 yield Session(*session, held.call.began, is_from_ledger=True)
             yield held.call
-
-
-def _key(receipt: ParsedReceipt) -> _Key:
-    """Gemini gives its calls no ids."""
-    if call_id := receipt.text("call_id"):
-        return receipt.session, call_id
-    return receipt.session, receipt.text("tool"), receipt.text("action")
 
 
 def _after(call: RecordedCall, receipt: ParsedReceipt, did_ask: bool) -> RecordedCall:

@@ -4,11 +4,26 @@ from __future__ import annotations
 
 import json
 
-from gatepost.core.action import Form, Input
+from gatepost.core.action import Action, Form, Input
 from gatepost.reports.readers import wording_2415b32
+from gatepost.storage.ledger.history import ParsedReceipt
 
 _PATHS = (Form.READ, Form.EDIT, Form.REPLACE, Form.REMOVE)
 _NAMES = (Form.TOOL, Form.DANGEROUS, Form.ROUTINE)
+
+
+def action_of(receipt: ParsedReceipt) -> Action:
+    text = receipt.text
+    host, tool, call_id = text("host"), text("tool"), text("call_id") or f"receipt-{receipt.seq}"
+    arguments, inputs = rebuild(host, tool, text("action"), text("form"))
+    return Action(tool, arguments, text("cwd"), inputs, host, receipt.session, call_id)
+
+
+def key_of(receipt: ParsedReceipt) -> tuple[str, ...]:
+    """Gemini gives its calls no ids."""
+    if call_id := receipt.text("call_id"):
+        return receipt.session, call_id
+    return receipt.session, receipt.text("tool"), receipt.text("action")
 
 
 def rebuild(host: str, tool: str, summary: str, form: str) -> tuple[dict[str, object], tuple[Input, ...]]:

@@ -88,7 +88,12 @@ def _replay(replay: Replay) -> Iterator[str]:
     yield f"Policy: {markdown(replay.policy)}"
     yield summary.replayed(replay)
     yield markdown(replay.note)
-    for title, pieces in (("Would pass", replay.passing), ("Would be stopped", replay.stopping)):
+    groups = {
+        "Would pass": replay.passing,
+        "Would be stopped": replay.stopping,
+        "Refused on purpose": replay.refused,
+    }
+    for title, pieces in groups.items():
         if pieces:
             yield f"### {title}"
             yield _evidence(pieces)

@@ -48,6 +48,8 @@ def extent(diagnosis: Diagnosis) -> str:
 
 
 def gain(fix: Fix) -> str:
+    if fix.approvals:
+        return f"Spares {count(fix.approvals, 'approval')}"
     blocks = "up to " * fix.is_estimate + count(fix.removes, "block")
     if not fix.addresses:
         return f"Removes {blocks if fix.removes else 'no recorded block'}"
@@ -72,7 +74,9 @@ def replayed(replay: Replay) -> str:
             f"Of {blocked:,} blocked, {replay.would_pass:,} would pass"
             f" and {replay.would_stay_blocked:,} would stay blocked."
         )
-    if replay.judged > blocked:
+    if replay.refused_on_purpose:
+        parts.append(f"{replay.refused_on_purpose:,} refused on purpose, by a person or their own deny rule.")
+    if replay.judged > blocked + replay.refused_on_purpose:
         stopped = f"{replay.would_stop:,}" if replay.would_stop else "none"
         parts.append(f"Of those that ran, {stopped} would be stopped.")
     return " ".join(parts)

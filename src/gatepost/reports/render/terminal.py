@@ -135,4 +135,6 @@ def _replay(out: _Printer, replay: Replay) -> None:
     out.say(summary.replayed(replay))
     for piece in replay.stopping[:_EXAMPLES]:
         _evidence(out, piece, "Would stop")
+    for piece in replay.refused[:_EXAMPLES]:
+        _evidence(out, piece, "Refused on purpose")
     out.say(replay.note, "dim")

@@ -14,9 +14,10 @@ from gatepost.storage.ledger import Ledger, LedgerError
 from gatepost.storage.ledger.schema import MIGRATIONS
 from gatepost.storage.read_only import connected
 
+IS_AN_ASK = """event = 'decided' AND instr(fields, '"verdict":"ask"')"""
+_COLUMNS = "seq, CAST(time AS TEXT), CAST(session AS TEXT), CAST(event AS TEXT), CAST(fields AS TEXT)"
 # Each page is a read of its own, so that a slow analysis does not make the hooks' WAL grow.
-_PAGE = """SELECT seq, CAST(time AS TEXT), CAST(session AS TEXT), CAST(event AS TEXT), CAST(fields AS TEXT)
-    FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 500"""
+_PAGE = f"SELECT {_COLUMNS} FROM receipts WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 500"
 _NEWEST = "receipts WHERE seq > (SELECT max(seq) FROM receipts) - ? AND json_valid(fields)"
 
 
@@ -67,6 +68,19 @@ def recent_deliveries(ledger: Ledger, since: float, most: int) -> list[Delivery]
         AND event = 'notified' AND time >= ? ORDER BY seq DESC"""
     start = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(since))
     return [Delivery(*row) for row in ledger.execute(query, [most, start])]
+
+
+def question_receipts(ledger: Ledger) -> list[ParsedReceipt]:
+    """Every call that asked, and the receipts that tell what came of it. Oldest first, of any age."""
+    call = f"session, CASE WHEN json_valid(CAST(fields AS TEXT)) THEN {_field('call_id')} END"
+    rows = ledger.execute(
+        f"""WITH asks AS (SELECT {call} FROM receipts WHERE {IS_AN_ASK})
+        SELECT {_COLUMNS} FROM receipts NOT INDEXED WHERE {IS_AN_ASK}
+            OR event IN ('requested', 'answered', 'claimed', 'reviewed', 'refused')
+            OR event = 'completed' AND session IN (SELECT session FROM asks) AND ({call}) IN asks
+        ORDER BY seq"""
+    )
+    return [receipt for row in rows if (receipt := _receipt(*row))]
 
 
 def _field(name: str) -> str:

@@ -11,6 +11,7 @@ from gatepost.core.causes import Cause
 from gatepost.core.formatting import seconds_of
 from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.history import IS_AN_ASK
 
 _OVERRIDE = "allowed-escape-hatch"
 _IS_A_CALL = """event = 'decided' AND NOT instr(fields, '"host":"supervisor"')"""  # and not a part of one
@@ -162,6 +163,10 @@ class PeriodReceipts:
             AND event IN ({names}) AND {_IS_WHOLE} ORDER BY seq DESC"""
         )
         return [(event, session, seconds_of(time), json.loads(body)) for event, session, time, body in rows]
+
+    def has_questions(self) -> bool:
+        query = f"SELECT 1 FROM {self._period} AND (event = 'answered' OR {IS_AN_ASK}) LIMIT 1"
+        return bool(self._select(query))
 
     def errors(self) -> list[ErrorGroup]:
         error = _field("error")
