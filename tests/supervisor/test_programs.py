@@ -108,6 +108,14 @@ def test_a_program_may_end_its_own_children_by_name_and_no_others(home, agent):
         other.kill()
 
 
+def test_a_program_may_end_what_an_earlier_call_of_its_session_left_running(home, agent):
+    seconds = f"20.{os.getpid()}"
+    agent.call(f"cd /; sleep {seconds} >/dev/null 2>&1 &")
+    done = agent.does(f"print(subprocess.run(['pkill', '-f', '^sleep {seconds}']).returncode)")
+    assert (done.stdout, done.stderr) == ("0\n", "")
+    assert home.receipts("decided")[-1]["reasons"][0]["rule"] == "own-process"
+
+
 def test_a_program_may_end_its_own_tmux_server_and_no_other(home, agent):
     label = f"test{os.getpid()}"
     starts, ends = f"tmux -L {label} new-session -d sleep 60", f"tmux -L {label} kill-server"

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gatepost.core.digest import digest_of
+from gatepost.core.owned import Lifecycle
 
 _readable = json.JSONEncoder(ensure_ascii=False, default=repr).encode
 
@@ -182,6 +183,7 @@ class Step(NamedTuple):
     spellings: tuple[tuple[str, ...], ...] = ()  # plainer forms of `argv`, for the user's rules
     cwd: str = ""
     variables: tuple[tuple[str, str], ...] = ()  # those that the line itself exports to it
+    lifecycle: Lifecycle = Lifecycle()
 
     @property
     def program(self) -> str:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from gatepost.core.credentials import Credential
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
+from gatepost.core.owned import Port, Process, Resource
 
 FileType = Literal["file", "directory", "link", "block-device", "other"]
 
@@ -42,7 +43,35 @@ class UndoRequest(NamedTuple):
     takes_calls_back: bool = False  # with `--session` or `--since`
 
 
+class Owner(Protocol):
+    """What the session owns besides files."""
+
+    def has_made(self, resource: Resource, /) -> bool:
+        """Whether an earlier call is known to have made it, and none has removed it since."""
+
+    def processes(self, holding: Port | str | None = None, /) -> list[Process]:
+        """As the command would find them: all, or those that hold a port, or a socket whose path ends so."""
+
+    def has_started(self, process: int, /) -> bool: ...
+
+
+class NoOwner:
+    """Where there is no session, or nothing is known of it."""
+
+    def has_made(self, resource: Resource, /) -> bool:
+        return False
+
+    def processes(self, holding: Port | str | None = None, /) -> list[Process]:
+        raise FactsUnavailable("the processes are not known")
+
+    def has_started(self, process: int, /) -> bool:
+        return False
+
+
 class Facts(Protocol):
+    @property
+    def owner(self) -> Owner: ...
+
     @property
     def home(self) -> str:
         """With symlinks resolved."""

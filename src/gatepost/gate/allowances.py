@@ -17,6 +17,7 @@ from gatepost.effects.shell.values import is_known
 from gatepost.gate import messages
 from gatepost.gate.context import GateContext
 from gatepost.gate.permit import Permit
+from gatepost.policy.own import OWN_PROCESS, OWN_RESOURCE
 from gatepost.policy.targets import as_glob, reached
 from gatepost.storage.ledger import Ledger, allowances
 
@@ -131,7 +132,8 @@ def allowed_by(
         elif with_any_target and not (effect and effect.kind in PUSH_KINDS):
             yield Allowed(reason.rule, effect.kind if effect else "", "", "")
         else:
-            is_exact = all(
+            # What was the session's own is so only for these very words.
+            is_exact = reason.rule in (OWN_PROCESS, OWN_RESOURCE) or all(
                 is_known(word) and not is_glob(word) for word in (*step.argv, effect.target if effect else "")
             )
             yield Allowed(

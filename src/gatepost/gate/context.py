@@ -10,6 +10,7 @@ from gatepost.core.errors import PolicyError
 from gatepost.core.facts import UndoRequest
 from gatepost.core.locations import PACKAGE, home_directory, locate
 from gatepost.core.properties import cached_property
+from gatepost.gate.ownership import Ownership
 from gatepost.policy.decide import decide
 from gatepost.policy.layers import override
 from gatepost.policy.load import known_policy, load_policy
@@ -33,6 +34,7 @@ class GateContext:
         self.locations = locate(environ)
         remember_credentials(environ, began_in)  # before anything can be said or recorded of the call
         self.session = session
+        self.caller = 0  # a process that sees what the commands will, where an entry knows one
         self._began_in = began_in
         self._in_code = in_code
         self._ledger: Ledger | None = None
@@ -118,7 +120,9 @@ class GateContext:
 
     def facts(self) -> DiskFacts:
         """As they are now."""
-        return DiskFacts(self.project, self.environ, self._restored_by_undo, self.session)
+        facts = DiskFacts(self.project, self.environ, self._restored_by_undo, self.session)
+        facts.owner = Ownership(lambda: self.ledger, self.session, self.project, self.caller)
+        return facts
 
     def _restored_by_undo(self, request: UndoRequest) -> Mapping[str, str | None]:
         return would_restore(self.store, request, home_directory(self.environ), self.session)

@@ -10,7 +10,7 @@ from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.effects import read_action
-from gatepost.gate import exposures, messages
+from gatepost.gate import exposures, messages, ownership
 from gatepost.gate.approval.asking import Approval, close_others_under_id, needs_a_store
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.breakers import checks, pauses
@@ -29,6 +29,7 @@ class Result(NamedTuple):
     failed: bool | None  # None: the host does not say
     output: str
     detail: Mapping[str, object] = {}  # for the receipt
+    is_running: bool = False  # in the background, so that `failed` tells nothing of the command
 
 
 class Overtaken(Exception):
@@ -146,6 +147,11 @@ def finish(
     ledger = context.ledger
     exposed, typed = scan or exposures.scan(action, steps, result.output, context)
     detail = {**result.detail, "typed": typed} if typed else result.detail
+    if action.session:
+        detail = {
+            **detail,
+            **ownership.outcome(steps, None if result.is_running else result.failed, result.output),
+        }
     with ledger.within_transaction(durable):
         ledger.record(action.session, receipts.Completed(messages.name_of(action), result.failed, detail))
         notice = exposures.record(action, exposed, context)

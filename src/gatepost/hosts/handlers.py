@@ -45,7 +45,8 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
     about_snapshots = _look(event, context)  # first, so that a broken ledger does not keep a call open
     ledger, for_agent, warning = context.ledger, "", ""
     if event.type is EventType.AFTER_TOOL and event.action and event.result:
-        alarm = finish(event.action, event.result, context)
+        is_running = runs_in_background(event.action) or '"backgroundTaskId"' in event.result.output
+        alarm = finish(event.action, event.result._replace(is_running=is_running), context)
         for_agent, warning = _lines(alarm.notice, alarm.message), alarm.warning
         if alarm.notice and not event.can_tell:
             leave_notice(ledger, [event.session], "exposed", alarm.notice)

@@ -37,14 +37,18 @@ def respond(
     payload: bytes,
     *,
     spent: float = 0,
+    client: int = 0,
     on_deadline: Callable[[int], None] = lambda _: None,
 ) -> tuple[str, str]:
-    """The answer, and any line for the host's log. `installed_event` is empty if the command names none."""
+    """The answer, and any line for the host's log. `installed_event` is empty if the command names none.
+
+    `client` is the hook's process, if that is not this one.
+    """
     call, log = _Invocation(installed_for, installed_event, {}), ""
     try:
         with Deadline(SECONDS_TO_ANSWER, spent, on_deadline) as deadline:
             call = _Invocation(installed_for, installed_event, _parse(payload))
-            reply = call.reply(deadline, flags)
+            reply = call.reply(deadline, flags, client or os.getpid())
     except Exception as error:
         reply, log = call.reply_to_failure(error), f"gatepost: {error}"
     log = reply.warning or ("" if reply.permission else log)
@@ -60,13 +64,13 @@ class _Invocation:
         self._host = ADAPTERS[self._caller]
         self._name = _event_name(self._host, payload, installed_event)
 
-    def reply(self, deadline: Deadline, flags: Mapping[str, str]) -> Reply:
+    def reply(self, deadline: Deadline, flags: Mapping[str, str], client: int) -> Reply:
         event = self._host.read(self._name, self._payload, os.environ)._replace(host=self._caller)
         options = HookOptions(
             lambda wanted: deadline.extend(min(wanted, self._host.LONGEST_WAIT), self._limit()), flags
         )
         may_repeat = self._caller in _RUN_CLAUDES_HOOKS
-        return _handle(event, options, f"{self._installed_for}:{self._name}" if may_repeat else "")
+        return _handle(event, options, f"{self._installed_for}:{self._name}" if may_repeat else "", client)
 
     def _limit(self) -> float:
         """An entry that we did not install for this host has its default deadline."""
@@ -116,10 +120,12 @@ def _event_name(host: Host, payload: Json, installed_event: str) -> str:
     return next(name for name, at in host.EVENT_TYPES.items() if at is event_type)
 
 
-def _handle(event: Event, options: HookOptions, entry: str) -> Reply:
+def _handle(event: Event, options: HookOptions, entry: str, client: int) -> Reply:
     if event.type is EventType.OTHER:
         return Reply()
     with GateContext(os.environ, event.began_in or event.cwd, event.session) as context:
+        # Hermes may run its commands in a container or on another machine.
+        context.caller = client if os.environ.get("TERMINAL_ENV", "local") == "local" else 0
         if entry:
             try:
                 patience = options.may_wait(context.policy.longest_wait) + SECONDS_TO_ANSWER

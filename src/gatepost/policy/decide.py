@@ -28,6 +28,7 @@ from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
 from gatepost.policy.outside_changes import OutsideChanges
+from gatepost.policy.own import judge_ending
 from gatepost.policy.rules import matches_command, matches_path, matches_tool
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
@@ -164,7 +165,7 @@ class _Judge:
             return self._push(target, detail)
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
             return []
-        return [_match(kind, show(target), detail)]
+        return [judge_ending(step, effect, self._facts) or _match(kind, show(target), detail)]
 
     def _is_scratch(self, path: str) -> bool:
         is_path = path.startswith("/") and is_known(path)

@@ -48,6 +48,8 @@ DEFAULTS = {
     "new-file": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
     "tool-state": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
     "installer": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
+    "own-process": Default(ALLOW, "", "End it by its id.", strict=ASK, is_recorded=True),
+    "own-resource": Default(ALLOW, "", _PERSON, strict=ASK, is_recorded=True),
     "outside": Default(ASK, "", _STAY_INSIDE),
     "delete-project": Default(ASK, "", "Name the files or subfolders to remove."),
     "discard-work": Default(ASK, "", "Use `git stash`, or name the files to revert."),

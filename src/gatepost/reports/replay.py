@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
 from gatepost.core.credentials import Credential
-from gatepost.core.facts import FactsUnavailable, FileType, Repository, UndoRequest, Unsaved
+from gatepost.core.facts import FactsUnavailable, FileType, NoOwner, Owner, Repository, UndoRequest, Unsaved
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
@@ -32,6 +32,8 @@ _LONGEST_REMEMBERED = 2000
 
 class PastFacts:
     """`Facts` for a recorded call. Its disk is gone, so they are assumed, and none is read from today's."""
+
+    owner: Owner = NoOwner()
 
     def __init__(self, began_in: str, usual_home: str) -> None:
         found = _HOME.match(began_in)

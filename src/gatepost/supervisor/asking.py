@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Verdict
 from gatepost.core.causes import Cause
+from gatepost.core.facts import Facts
 from gatepost.core.locations import locate
 from gatepost.core.text import shorten
 from gatepost.gate import messages
@@ -82,9 +83,15 @@ class Decider:
         )
         return self._views[session]
 
-    def decide(self, action: Action, cannot_save: str = "") -> Decision:
+    def decide(self, action: Action, cannot_save: str = "", caller: int = 0) -> Decision:
         context = self.view(action.session).context
+        context.caller = caller
         return context.decide(action, context.known_policy(), cannot_save=cannot_save)
+
+    def facts(self, session: str, caller: int) -> Facts:
+        context = self.view(session).context
+        context.caller = caller
+        return context.facts()
 
     def was_refused(self, action: Action, decision: Decision) -> bool:
         """Whether it has an effect that the policy allows, and that the session was refused all the same."""

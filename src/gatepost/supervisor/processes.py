@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import glob
 import os
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -72,42 +70,6 @@ def shares_our_view(thread: int, path: str) -> bool:
         return os.path.samefile(f"/proc/{thread}/root{folder}", folder)
     except OSError:
         return False
-
-
-def matched_by(argv: Sequence[str]) -> list[int] | None:
-    """The processes that `pkill`, `killall` or `tmux kill-server` would end. None if that cannot be told."""
-    name, words = argv[0].rpartition("/")[2], list(argv[1:])
-    match name, *words:
-        case "tmux", "-L", label, "kill-server":
-            return _listeners(f"/tmux-{os.getuid()}/{label}")
-        case "tmux", "-S", path, "kill-server" if os.path.exists(path) and path == os.path.realpath(path):
-            return _listeners(path) or None
-    if (
-        words
-        and words[0][:1] == "-"
-        and (words[0][1:].isdigit() or (words[0][1:].isupper() and len(words[0]) > 3))
-    ):
-        del words[0]  # the signal
-    if name == "killall" and not any(word.startswith("-") for word in words):
-        words = ["-x", "|".join(word[:15] for word in words)]
-    elif name != "pkill" or any(
-        word.startswith("--") or (word[:1] == "-" and word.strip("-fxi")) for word in words
-    ):
-        return None
-    try:
-        found = subprocess.run(["pgrep", *words], capture_output=True, timeout=5, env={"PATH": os.defpath})
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return [int(each) for each in found.stdout.split()] if found.returncode in (0, 1) else None
-
-
-def _listeners(ending: str) -> list[int] | None:
-    """The processes that hold a socket whose path ends so. None if some are hidden."""
-    rows = (line.split(None, 7) for line in os.fsdecode(Path("/proc/net/unix").read_bytes()).splitlines())
-    sockets = {f"socket:[{row[6]}]" for row in rows if row[-1].endswith(ending)}
-    links = glob.glob("/proc/[0-9]*/fd/*") if sockets else []
-    holders = {int(link.split("/")[2]) for link in links if _target(link) in sockets}
-    return None if sockets and not holders else list(holders)
 
 
 def _target(link: str) -> str:

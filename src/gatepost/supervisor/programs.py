@@ -10,10 +10,12 @@ from itertools import dropwhile
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
 from gatepost.core.facts import Facts
+from gatepost.core.owned import Selector
 from gatepost.gate import allowances
 from gatepost.gate.allowances import Allowance, Allowed
 from gatepost.policy.installers import SYSTEM_INSTALLERS, is_an_installer
 from gatepost.policy.nested import SUPERVISOR
+from gatepost.policy.own import picked
 from gatepost.policy.targets import reached
 from gatepost.storage.ledger import LedgerError
 from gatepost.supervisor import processes
@@ -42,7 +44,7 @@ def judge_start(thread: int, start: Start, scope: Scope, decider: Decider) -> No
     text = " ".join([*_assignments(variables, decider.environ), shlex.join(argv)])
     inputs = (Input(Form.PROGRAM, text),)
     action = Action("program", {"command": text}, cwd, inputs, SUPERVISOR, standing.call.session)
-    decision = decider.decide(action)
+    decision = decider.decide(action, caller=thread)
     needs_privilege = allowances.raises_privilege(file) and not allowances.only_lists(argv)
     if needs_privilege and decision.verdict is not Verdict.DENY:
         _refuse_privilege(argv, cwd, standing.call, scope, decider)
@@ -67,7 +69,7 @@ def _get_leave(
     was_refused = decider.was_refused(action, decision)
     if not decision.reasons and not was_refused:
         return []
-    facts = decider.view(action.session).context.facts()
+    facts = decider.facts(action.session, thread)
     reasons = [each for each in decision.reasons if not _is_judged_later(each, standing, scope, facts)]
     if was_refused or not all(_is_settled(each, thread, argv, standing, scope, facts) for each in reasons):
         decider.ask(action, decision, standing.call)
@@ -150,9 +152,17 @@ def _is_settled(
         return processes.program(thread) == "git"
     if kind is Kind.SECRET:  # a credential helper's answer goes to its parent, and not to the model
         return processes.output(thread) not in scope.outputs
-    if reason.rule == "kill" and (matched := processes.matched_by(argv)) is not None:
-        return all(scope.holds(each) or not processes.command_line(each) for each in matched)
-    return False
+    return reason.rule == "kill" and _ends_only_its_own(reason, scope, facts)
+
+
+def _ends_only_its_own(reason: Reason, scope: Scope, facts: Facts) -> bool:
+    """The supervisor knows a command's own children, also with no session or outside the project."""
+    ends = reason.step.lifecycle.ends if reason.step else None
+    selectors = [each for each in ends or () if isinstance(each, Selector)]
+    found = picked(selectors, facts) if selectors else None
+    return found is not None and all(
+        scope.holds(each.id) or facts.owner.has_started(each.id) for each in found
+    )
 
 
 def _is_judged_later(reason: Reason, standing: Standing, scope: Scope, facts: Facts) -> bool:

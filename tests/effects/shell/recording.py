@@ -36,6 +36,9 @@ class Recording:
         self.commands.append(command)
         return unknown(f"$({show(command.argv[0])})")
 
+    def on_success(self, state):
+        return state
+
     def open(self, path: str, mode: str) -> None:
         self.opened.append((path, mode))
 

@@ -13,6 +13,7 @@ from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.handlers.databases import check_database
 from gatepost.effects.handlers.disclosure import follow_credentials
 from gatepost.effects.handlers.general.unlisted import as_unlisted
+from gatepost.effects.handlers.lifecycle import follow_lifecycle
 from gatepost.effects.handlers.shells import run_executable
 from gatepost.effects.shell.values import Origin, is_known, label_of, show, unknown_parts
 
@@ -48,7 +49,7 @@ def _family_of(name: str) -> str | None:
 
 def dispatch(call: Call) -> str | None:
     """A command counts as running code, unless it is known to do no more than its entry reports."""
-    printed = follow_credentials(call, _handle(call))
+    printed = follow_credentials(call, follow_lifecycle(call, _handle(call)))
     check_database(call)
     if not call.is_opaque and not is_explained(call):
         call.add(Kind.RUN, call.name)

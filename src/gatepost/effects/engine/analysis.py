@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gatepost.core.action import Effect, Kind, Step
 from gatepost.core.facts import Facts
+from gatepost.core.owned import Lifecycle, Resource
 from gatepost.core.paths import normal
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.overlay import Overlay
@@ -25,6 +26,8 @@ MAX_STEPS = 50_000
 _MODE_KINDS = {"r": Kind.READ, "a": Kind.WRITE, "w": Kind.OVERWRITE}
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
 _SEEN = ("/dev/stderr", "/dev/fd/2", "/dev/tty")
+_NEITHER = Lifecycle()
+_PASS_ON_THE_STATUS = frozenset("timeout env time nice command docker podman".split())
 _Via = tuple[tuple[str, ...], ...]  # the commands that started one, outermost first
 
 
@@ -44,17 +47,27 @@ class Analysis:
         self._errors: list[str] = []
         self._scripts = Scripts(facts, self._overlay, lambda: self.is_local)
         self._interpreter = Interpreter(self)
-        self._calls: list[tuple[Call, _Via]] = []
+        self._calls: list[Call] = []
+        self._latest = _NEITHER  # of the command whose exit status counts
         self._via: _Via = ()
         self._places: tuple[Place, ...] = ()
         self._depth = 0
         self.is_supervised = False
 
     def finish(self) -> Reading:
-        steps = dict.fromkeys(call.step(via) for call, via in self._calls)
+        made = self._made()
+        steps = dict.fromkeys(call.step(made) for call in self._calls)
         reading = Reading(tuple(steps), tuple(sorted(self._scripts.digests.items())))
         vars(self).clear()  # its parts point back at it, and would otherwise wait for the cycle collector
         return reading
+
+    def _made(self) -> frozenset[Resource]:
+        """What exists on every path by which the line can succeed. `exit` and `exec` are such paths too."""
+        if not any(state.made for state in self._interpreter.succeeded):
+            return frozenset()
+        exits = [call for call in self._calls if call.name in ("exit", "exec") and call.argv != ("exit", "1")]
+        states = [*self._interpreter.succeeded, *(call.state for call in exits)]
+        return frozenset.intersection(*(state.made for state in states))
 
     def unnamed(self) -> Call:
         """A step that is no command: a redirect, a tool's call or something we cannot read."""
@@ -70,7 +83,8 @@ class Analysis:
         if len(self._calls) >= MAX_STEPS and command.argv:
             raise LimitExceeded(f"it takes more than {MAX_STEPS} steps")
         call = Call(self, self._facts, self._overlay, self._start, command)
-        self._calls.append((call, self._via))
+        call.via = self._via
+        self._calls.append(call)
         return call
 
     # The `Engine` of a call
@@ -106,7 +120,7 @@ class Analysis:
             self._errors.append(self._interpreter.errors)
         finally:
             self._interpreter, self._via = outer
-        started = [(call, 0) for call, _ in self._calls[first_call:]]
+        started = [(call, 0) for call in self._calls[first_call:]]
         self._scripts.excuse(path, [(starter, first_effect), *started], starter)
         return printed
 
@@ -117,7 +131,7 @@ class Analysis:
             start()
         finally:
             self._interpreter, self._via = outer
-        return [call for call, _ in self._calls[first_call:]]
+        return self._calls[first_call:]
 
     def run_in(self, place: Place, start: Callable[[], str | None]) -> str | None:
         places, self._places = self._places, (*self._places, place)
@@ -138,13 +152,21 @@ class Analysis:
     def run(self, command: Command) -> str:
         if self._depth >= MAX_WRAPPERS:
             raise LimitExceeded(f"it wraps a command more than {MAX_WRAPPERS} times")
-        call = self._begin(command)
+        call, self._latest = self._begin(command), _NEITHER
         self._depth += 1
         try:
             printed = self._dispatch(call)
         finally:
             self._depth -= 1
+        if call.lifecycle != _NEITHER or call.name not in _PASS_ON_THE_STATUS or not self.is_local:
+            self._latest = call.lifecycle
         return call.unknown_output() if printed is None else printed
+
+    def on_success(self, state: State) -> State:
+        _, removes, makes, _ = self._latest
+        if not makes and not (removes and state.made):
+            return state
+        return state._replace(made=state.made.difference(removes).union(makes))
 
     def open(self, path: str, mode: str) -> None:
         if path == "/dev/null":

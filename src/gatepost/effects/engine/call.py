@@ -9,6 +9,7 @@ from typing import Protocol
 from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Effect, Kind, Step
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts
+from gatepost.core.owned import Lifecycle, Resource
 from gatepost.core.paths import expand, has_wildcard, normal
 from gatepost.effects.engine.overlay import Overlay
 from gatepost.effects.engine.places import Place
@@ -20,6 +21,7 @@ from gatepost.effects.shell.values import Origin, is_known, origins_of, show, un
 
 TYPED_LATER = unknown("what is typed into it")
 LOCKS_OUT = "take away access to"  # the verb of a change after which the owner may not read a path
+_NEITHER = Lifecycle()
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _DISTRUSTED = {Origin.DOWNLOAD.value: "downloaded", Origin.DECODED.value: "decoded"}
 
@@ -67,14 +69,21 @@ class Call:
         self.arguments = self.argv[1:]
         self.effects: list[Effect] = []
         self.spellings: list[tuple[str, ...]] = []
+        self.lifecycle = _NEITHER
+        self.via: tuple[tuple[str, ...], ...] = ()  # the commands that started this one, outermost first
 
-    def step(self, via: tuple[tuple[str, ...], ...]) -> Step:
-        """`via` holds the commands that started this one."""
+    def step(self, made: frozenset[Resource]) -> Step:
+        """`made` is what the whole line has made, if it succeeds."""
         effects = tuple(dict.fromkeys(self.effects))
         # Such as a push, or code that was not understood: nothing says which files that changes.
         if not self.is_opaque and (other := next((e for e in effects if e.kind not in PATH_KINDS), None)):
             effects += (Effect(Kind.RUN, self.name or other.target),)
-        return Step(self.argv, effects, via, tuple(self.spellings), self.state.cwd, self.exported)
+        lifecycle = self.lifecycle
+        if lifecycle.makes:
+            lifecycle = lifecycle._replace(makes=tuple(each for each in lifecycle.makes if each in made))
+        return Step(
+            self.argv, effects, self.via, tuple(self.spellings), self.state.cwd, self.exported, lifecycle
+        )
 
     @property
     def is_opaque(self) -> bool:

@@ -36,6 +36,7 @@ class Overlay:
         self.removed: set[str] = set()  # or moved away
         self.notes: dict[str, str] = {}  # what a program remembers, such as git's branch
         self.events: dict[str, list[Any]] = {}  # what a program has done, such as git's commits
+        self.listings: dict[str, object] = {}  # what each unknown list of processes stands for
 
     def followed(self, path: str, *, to_the_end: bool = True) -> str:
         """Through the symlinks that the line makes."""

@@ -26,10 +26,10 @@ from gatepost.effects.handlers.builders.verbs import (
 )
 from gatepost.effects.shell.values import Origin, is_known, show, show_command, unknown, unknown_parts
 
-_ENGINE_VALUE_OPTIONS = (
+ENGINE_VALUE_OPTIONS = (
     "-H -c -l -n --host --context --config --log-level --namespace --url --connection --root"
 )
-_COMPOSE_VALUE_OPTIONS = """-f -p --file --project-name --profile --env-file --project-directory --ansi
+COMPOSE_VALUE_OPTIONS = """-f -p --file --project-name --profile --env-file --project-directory --ansi
     --progress --parallel"""
 _RUN_LETTERS = "-a -c -e -h -l -m -p -u -v -w"
 # `run` has a hundred long options with a value, and only these without.
@@ -45,7 +45,7 @@ _LOSES_VOLUMES = (Kind.DESTROY, "delete volumes, with the data in them")
 enters_machine = in_guest()
 
 
-def _run_options(rest: list[str]) -> Options:
+def run_options(rest: list[str]) -> Options:
     valued = [w for w in rest if w[:2] == "--" and w not in _RUN_SWITCHES and not w.startswith("--no-")]
     return Options(rest, " ".join([_RUN_LETTERS, *(w for w in valued if "=" not in w)]), in_order=True)
 
@@ -68,7 +68,7 @@ def _mounts(call: Call, options: Options) -> tuple[tuple[str, str], ...]:
 
 
 def _start(call: Call, rest: list[str], *, is_new: bool) -> str | None:
-    options = _run_options(rest)
+    options = run_options(rest)
     if not options.operands or options.has("--help"):
         return None
     call.add(Kind.RUN, call.name)
@@ -77,7 +77,7 @@ def _start(call: Call, rest: list[str], *, is_new: bool) -> str | None:
     place = Place(f"the container {show(name)}", True, is_new and not reaches_out, _mounts(call, options))
     cwd, argv = options.value("-w --workdir"), argv[argv[:1] == ["--"] :]
     if argv in _RELOADS and not _is_remote(
-        call, Options(call.arguments, _ENGINE_VALUE_OPTIONS, in_order=True)
+        call, Options(call.arguments, ENGINE_VALUE_OPTIONS, in_order=True)
     ):
         return None
     if entrypoint := options.value("--entrypoint"):
@@ -155,10 +155,10 @@ def _engine(table: Program, starters: Mapping[str, Subcommand], value_options: s
     """`run` and `exec` are taken out first, since a `--help` after the image is not the engine's."""
 
     def program(call: Call) -> str | None:
-        options = Options(call.arguments, f"{_ENGINE_VALUE_OPTIONS} {value_options}", in_order=True)
+        options = Options(call.arguments, f"{ENGINE_VALUE_OPTIONS} {value_options}", in_order=True)
         verb, *rest = options.operands[options.operands[:1] == ["container"] :] or [""]
         is_a_noun = verb in ("compose", "network", "volume", "pod")
-        own = Options(rest, _COMPOSE_VALUE_OPTIONS, in_order=True).operands[:1] if is_a_noun else [verb]
+        own = Options(rest, COMPOSE_VALUE_OPTIONS, in_order=True).operands[:1] if is_a_noun else [verb]
         if not _CHANGES.isdisjoint(own) and _is_remote(call, options):
             note(call, Kind.REMOTE_CHANGE)
         return starters[verb](call, rest) if verb in starters else table(call)
@@ -182,7 +182,7 @@ _COMPOSE = cli(
         "build": _builds,
         "cp": _cp,
     },
-    value_options=_COMPOSE_VALUE_OPTIONS,
+    value_options=COMPOSE_VALUE_OPTIONS,
     switches="--compatibility --all-resources",
     otherwise=Kind.RUN,
 )
@@ -220,7 +220,7 @@ _DOCKER = cli(
         **_SWARM,
         **_PODMAN,
     },
-    value_options=_ENGINE_VALUE_OPTIONS,
+    value_options=ENGINE_VALUE_OPTIONS,
     switches="-D --tls --tlsverify --remote",
 )
 
@@ -228,7 +228,7 @@ PROGRAMS: dict[str, Program] = {
     "docker podman podman-remote nerdctl nerdctl.lima finch balena-engine": _engine(
         _DOCKER, {"run": _run, "exec": _exec, "compose": starts("docker-compose")}, ""
     ),
-    "docker-compose podman-compose": _engine(_COMPOSE, {"run": _exec, "exec": _exec}, _COMPOSE_VALUE_OPTIONS),
+    "docker-compose podman-compose": _engine(_COMPOSE, {"run": _exec, "exec": _exec}, COMPOSE_VALUE_OPTIONS),
     "docker-buildx": whole(starts("docker", "buildx")),
     "buildctl": cli({"build|b": _builds}, value_options="--addr"),
     "buildah": cli(

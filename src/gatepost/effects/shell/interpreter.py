@@ -39,6 +39,7 @@ class Interpreter:
         self.system = system
         self.escaped: list[State] = []  # states that left through break, continue or return
         self.enclosing: list[str] = []  # "break" for each running loop, "return" for each function
+        self.succeeded: list[State] = []  # how the latest shell may have run to its end with status 0
         self.budget = Budget()
         self._commands = self._forks = self._conditions = self._pipes = 0
         self._diverted: list[str] = []  # what was printed with `>&2` and the like
@@ -49,7 +50,9 @@ class Interpreter:
         streams, outer = Streams(stdin, []), self.enclosing
         self.enclosing = []
         try:
-            self.run_traps(self.evaluate(text, state, streams).states, streams)
+            flow = self.evaluate(text, state, streams)
+            self.run_traps(flow.states, streams)
+            self.succeeded = flow.succeeded
         except RecursionError:  # the system's frames lie between ours, and the budget cannot count those
             raise LimitExceeded("it nests too deeply") from None
         finally:
@@ -278,7 +281,8 @@ class Interpreter:
             streams.stdout.append(markers_in(printed))  # `set` and `export` list the environment
             return flow
         streams.stdout.append(printed)
-        return Flow.either([state])
+        after = self.system.on_success(state)
+        return Flow.either([state]) if after is state else Flow([after], [state])
 
     def _call(self, name: str, arguments: tuple[str, ...], state: State, streams: Streams) -> Flow:
         forks_before = [forks for function, forks in self._calls if function == name]

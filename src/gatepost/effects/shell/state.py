@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from gatepost.core.owned import Resource
 from gatepost.effects.shell.syntax import Block, If, LimitExceeded, Node, Parameter, Simple, Text
 from gatepost.effects.shell.values import derived, is_bounded, unknown
 from gatepost.effects.shell.variables import Items, Variables
@@ -27,6 +28,7 @@ class State(NamedTuple):
     exits_on_error: bool = False
     exports_all: bool = False
     traces: bool = False
+    made: frozenset[Resource] = frozenset()  # by commands that have succeeded on the way here
 
     @staticmethod
     def starting(cwd: str, environment: Mapping[str, str]) -> State:
@@ -119,6 +121,7 @@ def widen(states: list[State]) -> State:
         aliases=tuple(dict.fromkeys(alias for state in states for alias in state.aliases)),
         traps=tuple(dict.fromkeys(trap for state in states for trap in state.traps)),
         exits_on_error=all(state.exits_on_error for state in states),
+        made=first.made.intersection(*(state.made for state in states)),
     )
 
 

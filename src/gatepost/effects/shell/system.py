@@ -19,6 +19,9 @@ class System(Protocol):
     def run(self, command: Command) -> str:
         """Note what the command does, and return what it prints."""
 
+    def on_success(self, state: State) -> State:
+        """`state`, if the command that was just run has succeeded."""
+
     def open(self, path: str, mode: str) -> None:
         """A redirect opens `path` in mode "r", "w" or "a"."""
 

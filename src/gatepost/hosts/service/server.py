@@ -144,6 +144,7 @@ def _answer(
         flags,
         payload,
         spent=spent,
+        client=protocol.peer_of(connection)[0],
         on_deadline=lambda seconds: frames.send(connection, ("deadline", seconds)),
     )
     frames.send(connection, ("answer", output, log))

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from gatepost.core.credentials import Credential, in_environment
 from gatepost.core.database_addresses import addresses_in
-from gatepost.core.facts import FileType, Repository, UndoRequest, Unsaved
+from gatepost.core.facts import FileType, NoOwner, Owner, Repository, UndoRequest, Unsaved
 from gatepost.core.locations import home_directory
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 from gatepost.core.properties import cached_property
@@ -52,6 +52,8 @@ def _remembered(find: Callable[[DiskFacts, str], T]) -> Callable[[DiskFacts, str
 
 class DiskFacts:
     """Implements `Facts`. It remembers its answers, so make a new one for each decision."""
+
+    owner: Owner = NoOwner()  # the ledger is a layer above this one
 
     def __init__(
         self,

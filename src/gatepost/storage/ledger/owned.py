@@ -1,0 +1,54 @@
+"""What a session's receipts say of what it owns. Asked only when a call would end something."""
+
+from __future__ import annotations
+
+import json
+from datetime import datetime
+from typing import NamedTuple
+
+from gatepost.core.owned import EVERY_RESOURCE, Resource
+from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.store import Ledger
+
+_LIFECYCLES = """SELECT fields FROM receipts WHERE session = ? AND event = 'completed'
+    AND (instr(fields, '"made":') OR instr(fields, '"removed":')) AND json_valid(fields) ORDER BY seq"""
+_CALLS = """SELECT time, session, event, json_extract(fields, '$.call_id'), json_extract(fields, '$.project')
+    FROM receipts WHERE seq >= (SELECT min(seq) FROM receipts WHERE session = ?) - ?
+    AND event IN ('decided', 'refused', 'completed') AND json_valid(fields)
+    AND (event != 'decided' OR json_extract(fields, '$.form') IN ('shell', 'python', 'tool'))
+    ORDER BY seq"""
+_ROWS_BEFORE = 1000  # another session's call may have been under way when this one began
+_LONGEST_CALL = 3600  # seconds, for one whose end was never reported
+
+
+class Span(NamedTuple):
+    """When a call that can start processes ran."""
+
+    session: str
+    project: str | None
+    began: float
+    ended: float
+
+
+def resources(ledger: Ledger, session: str) -> set[Resource]:
+    """Those that it has made, and not removed since."""
+    held: list[set[Resource]] = []  # each under all of its names
+    for (text,) in ledger.execute(_LIFECYCLES, [storable(session)]):
+        fields = json.loads(text)
+        removed = {Resource(*each) for each in fields.get("removed", ())}
+        held = [] if EVERY_RESOURCE in removed else [names for names in held if names.isdisjoint(removed)]
+        held += [{Resource(*each) for each in names} for names in fields.get("made", ())]
+    return set().union(*held)
+
+
+def spans(ledger: Ledger, session: str) -> list[Span]:
+    """Of every session's calls, since this one began."""
+    ended: list[Span] = []
+    running: dict[tuple[str, str], Span] = {}
+    for time, whose, event, call_id, project in ledger.execute(_CALLS, (storable(session), _ROWS_BEFORE)):
+        seconds, earlier = datetime.fromisoformat(time).timestamp(), running.pop((whose, call_id), None)
+        if earlier and event != "refused":
+            ended.append(earlier._replace(ended=seconds))
+        if event == "decided":
+            running[whose, call_id] = Span(whose, project, seconds, seconds + _LONGEST_CALL)
+    return [*ended, *running.values()]
