@@ -116,6 +116,13 @@ def test_a_program_may_end_what_an_earlier_call_of_its_session_left_running(home
     assert home.receipts("decided")[-1]["reasons"][0]["rule"] == "own-process"
 
 
+def test_a_typed_pattern_may_match_the_shell_that_runs_it(home, agent):
+    """The signal is one that every process ignores."""
+    seconds = f"2.{os.getpid()}"
+    done = agent.call(f"sleep {seconds} & pkill -URG -f 'sleep {seconds}.*' && echo sent")
+    assert (done.stdout, done.stderr) == ("sent\n", "")
+
+
 def test_a_program_may_end_its_own_tmux_server_and_no_other(home, agent):
     label = f"test{os.getpid()}"
     starts, ends = f"tmux -L {label} new-session -d sleep 60", f"tmux -L {label} kill-server"

@@ -47,6 +47,13 @@ class Process(NamedTuple):
     columns: str = ""  # what else `ps` shows of it
 
 
+class Proof(NamedTuple):
+    """A resource is new if the output has a match for each pattern."""
+
+    resource: Resource
+    patterns: tuple[str, ...]
+
+
 class Lifecycle(NamedTuple):
     """What one command starts and ends."""
 
@@ -55,3 +62,4 @@ class Lifecycle(NamedTuple):
     removes: tuple[Resource, ...] = ()  # these names are free again
     makes: tuple[Resource, ...] = ()  # if it succeeds; in a step, if its whole line does
     prints_id_of: Resource | None = None  # a new container, perhaps with no name
+    proof: Proof | None = None

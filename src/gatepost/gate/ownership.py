@@ -18,7 +18,6 @@ from gatepost.storage.ledger.owned import Span
 if TYPE_CHECKING:
     from gatepost.storage.workspace.processes import Ancestor
 
-_SECONDS_LATE = 1  # a host may report a call in the background as ended before it has started it
 _ADOPT_ORPHANS = ("systemd", "launchd", "init")
 # A person may open these with no terminal, and each then leaves its parent.
 _EDITORS = frozenset(
@@ -100,7 +99,7 @@ def is_own(
         if not is_adopted or root.terminal not in (None, *(each.terminal for each in callers)):
             return False
     is_seen = is_the_hosts or _is_a_supervisor(root)
-    running = [each for each in spans if each.began <= root.began <= each.ended + _SECONDS_LATE * is_seen]
+    running = [each for each in spans if each.began <= root.began <= each.ended]
     rivals = [each for each in running if each.session != session]
     if len(rivals) == len(running):
         return False
@@ -132,9 +131,20 @@ def outcome(steps: Sequence[Step], failed: bool | None, output: str) -> dict[str
     named = [each for step in steps for each in step.lifecycle.makes] if failed is False else []
     if named and _NAME_WAS_TAKEN.search(output):  # some hosts report an exit status only as text
         named = []
+    named += _proven(steps, output, removed)
     made = _started(steps, output, removed)
     made += [[each] for each in dict.fromkeys(named) if not any(each in names for names in made)]
     return {name: found for name, found in (("made", made), ("removed", removed)) if found}
+
+
+def _proven(steps: Sequence[Step], output: str, removed: Sequence[Resource]) -> list[Resource]:
+    """With two proofs, which command printed what is not known."""
+    proofs = {step.lifecycle.proof for step in steps if step.lifecycle.proof}
+    return [
+        resource
+        for resource, patterns in proofs
+        if len(proofs) == 1 and resource not in removed and all(re.search(each, output) for each in patterns)
+    ]
 
 
 def _started(steps: Sequence[Step], output: str, removed: Sequence[Resource]) -> list[list[Resource]]:

@@ -147,6 +147,8 @@ def finish(
     ledger = context.ledger
     exposed, typed = scan or exposures.scan(action, steps, result.output, context)
     detail = {**result.detail, "typed": typed} if typed else result.detail
+    if result.is_running:
+        detail = {**detail, "background": True}
     if action.session:
         detail = {
             **detail,

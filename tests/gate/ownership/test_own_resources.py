@@ -116,3 +116,22 @@ def test_strict_asks_and_so_does_a_check(home, session):
     assert home.decide(line).reasons[0].rule == "destroy"
     home.policy('profile = "strict"\n')
     assert session.rule(line) == ("own-resource", False)
+
+
+@pytest.mark.parametrize(
+    ("created", "is_own"),
+    [
+        (["Network app_default", 'Volume "app_data"', "Volume cache"], True),
+        (["Network app_default", 'Volume "app_data"'], False),
+        (['Volume "app_data"', "Volume cache"], False),
+    ],
+)
+def test_a_compose_project_is_its_own_if_up_says_that_all_of_it_is_new(home, session, created, is_own):
+    volumes = "volumes:\n  data:\n  other: {name: cache}\n  shared: {external: true}\n"
+    home.write("project/compose.yaml", volumes)
+    session.pretend(
+        "docker compose up -d 2>&1 | tail -20", "".join(f" {each}  Created\n" for each in created)
+    )
+    assert session.rule("docker compose down -v")[1] is is_own
+    home.write("project/compose.yaml", volumes + "  more: {name: theirs}\n")
+    assert not session.rule("docker compose down --volumes")[1]

@@ -163,7 +163,7 @@ class Analysis:
         return call.unknown_output() if printed is None else printed
 
     def on_success(self, state: State) -> State:
-        _, removes, makes, _ = self._latest
+        removes, makes = self._latest.removes, self._latest.makes
         if not makes and not (removes and state.made):
             return state
         return state._replace(made=state.made.difference(removes).union(makes))

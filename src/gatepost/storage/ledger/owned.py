@@ -12,12 +12,14 @@ from gatepost.storage.ledger.store import Ledger
 
 _LIFECYCLES = """SELECT fields FROM receipts WHERE session = ? AND event = 'completed'
     AND (instr(fields, '"made":') OR instr(fields, '"removed":')) AND json_valid(fields) ORDER BY seq"""
-_CALLS = """SELECT time, session, event, json_extract(fields, '$.call_id'), json_extract(fields, '$.project')
+_CALLS = """SELECT time, session, event, json_extract(fields, '$.call_id'), json_extract(fields, '$.project'),
+    json_extract(fields, '$.background')
     FROM receipts WHERE seq >= (SELECT min(seq) FROM receipts WHERE session = ?) - ?
     AND event IN ('decided', 'refused', 'completed') AND json_valid(fields)
-    AND (event != 'decided' OR json_extract(fields, '$.form') IN ('shell', 'python', 'tool'))
+    AND (event != 'decided' OR json_extract(fields, '$.form') IN ('shell', 'python'))
     ORDER BY seq"""
 _ROWS_BEFORE = 1000  # another session's call may have been under way when this one began
+_SECONDS_LATE = 2  # a host may report a call in the background as ended before it has started it
 _LONGEST_CALL = 3600  # seconds, for one whose end was never reported
 
 
@@ -45,10 +47,12 @@ def spans(ledger: Ledger, session: str) -> list[Span]:
     """Of every session's calls, since this one began."""
     ended: list[Span] = []
     running: dict[tuple[str, str], Span] = {}
-    for time, whose, event, call_id, project in ledger.execute(_CALLS, (storable(session), _ROWS_BEFORE)):
+    for time, whose, event, call_id, project, is_late in ledger.execute(
+        _CALLS, (storable(session), _ROWS_BEFORE)
+    ):
         seconds, earlier = datetime.fromisoformat(time).timestamp(), running.pop((whose, call_id), None)
         if earlier and event != "refused":
-            ended.append(earlier._replace(ended=seconds))
+            ended.append(earlier._replace(ended=seconds + _SECONDS_LATE * bool(is_late)))
         if event == "decided":
             running[whose, call_id] = Span(whose, project, seconds, seconds + _LONGEST_CALL)
     return [*ended, *running.values()]

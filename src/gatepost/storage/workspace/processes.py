@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
@@ -58,14 +59,24 @@ def lineage(number: int) -> list[Ancestor]:
     try:
         process = psutil.Process(number)
         return [_ancestor(each) for each in [process, *process.parents()]]
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return []
 
 
 def _ancestor(process: psutil.Process) -> Ancestor:
-    row = process.as_dict(["name", "cmdline", "cwd", "terminal"])
+    row = process.as_dict(["name", "cmdline", "cwd"])
     argv = tuple(row["cmdline"] or ())
-    return Ancestor(process.pid, row["name"] or "", argv, _began(process), row["cwd"] or "", row["terminal"])
+    return Ancestor(
+        process.pid, row["name"] or "", argv, _began(process), row["cwd"] or "", _terminal(process)
+    )
+
+
+def _terminal(process: psutil.Process) -> str | None:
+    if sys.platform != "linux":
+        return process.terminal()
+    # psutil lists the terminals once, and takes a newer one for none.
+    device = int(Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()[4])
+    return str(device) if device else None
 
 
 def _began(process: psutil.Process) -> float:

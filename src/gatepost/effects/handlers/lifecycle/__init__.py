@@ -7,11 +7,11 @@ command with any other, which then asks as usual.
 from __future__ import annotations
 
 from gatepost.effects.engine.call import Call
-from gatepost.effects.handlers.lifecycle import containers, processes, servers
+from gatepost.effects.handlers.lifecycle import compose, containers, processes, servers
 
 _READERS = {
     name: reader
-    for module in (containers, processes, servers)
+    for module in (compose, containers, processes, servers)
     for names, reader in module.READERS.items()
     for name in names.split()
 }

@@ -1,7 +1,7 @@
-"""Containers, networks, images, volumes and compose projects.
+"""Containers, networks, images and volumes.
 
-Making a container or a network fails if the name is taken. `volume create` and `compose up` succeed on what
-is there already, so they make something new only after the session has removed the old.
+Making a container or a network fails if the name is taken. `volume create` succeeds on what is there already,
+so it makes something new only after the session has removed the old.
 """
 
 from __future__ import annotations
@@ -11,8 +11,8 @@ import re
 from gatepost.core.owned import EVERY_RESOURCE, Lifecycle, Resource
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
-from gatepost.effects.handlers.docker import COMPOSE_VALUE_OPTIONS, ENGINE_VALUE_OPTIONS, run_options
-from gatepost.effects.handlers.lifecycle.reporting import ends, is_exact, makes, only
+from gatepost.effects.handlers.docker import ENGINE_VALUE_OPTIONS, run_options
+from gatepost.effects.handlers.lifecycle.reporting import absence, ends, is_absent, is_exact, makes, only
 from gatepost.effects.shell.values import unknown
 
 _NEW_ID = unknown("the new container's id")  # empty if it was not made
@@ -83,10 +83,10 @@ def _network_or_volume(call: Call, kind: str, verb: str, rest: list[str], where:
         return
     found = [Resource(kind, name, where) for name in options.operands]
     if verb == "create":
-        makes(call, *(each for each in found if kind == "network" or _is_absent(call, each)))
+        makes(call, *(each for each in found if kind == "network" or is_absent(call, each)))
     elif verb in ("rm", "remove"):
         ends(call, *found)
-        makes(call, *(_absence(each) for each in found if kind == "volume"))
+        makes(call, *(absence(each) for each in found if kind == "volume"))
 
 
 def _images(call: Call, words: list[str], where: str) -> None:
@@ -106,38 +106,4 @@ def _images(call: Call, words: list[str], where: str) -> None:
             ends(call, *tagged(given.operands))
 
 
-def _compose(call: Call) -> None:
-    options = Options(call.arguments, f"{COMPOSE_VALUE_OPTIONS} {ENGINE_VALUE_OPTIONS}", in_order=True)
-    if options.has("--dry-run --help"):
-        return
-    # In `docker --context prod compose`, the engine was chosen before this command began.
-    starter = next(
-        (argv[: argv.index("compose")] for argv in call.via[-1:] if "compose" in argv), ("docker",)
-    )
-    # The files and profiles say which volumes it has, so they are part of its name.
-    variables = [each for each in call.exported if each[0].startswith("COMPOSE_")]
-    chosen = [f"{name}={value}" for name, value in [*options.given, *variables]]
-    project = Resource("compose project", " ".join([call.state.cwd, *chosen]), engine_of(call, *starter))
-    match options.operands:
-        case "up", *rest if "--dry-run" not in rest and _is_absent(call, project):
-            makes(call, project)
-        case "down", *rest if given := only(rest, "-v --volumes --remove-orphans", "-t --timeout"):
-            if given.has("-v --volumes") and not given.operands:
-                ends(call, project)
-                makes(call, _absence(project))
-        case "kill" | "rm", *_:
-            ends(call, project, removes=False)
-
-
-def _absence(resource: Resource) -> Resource:
-    return resource._replace(kind=f"removed {resource.kind}")
-
-
-def _is_absent(call: Call, resource: Resource) -> bool:
-    return _absence(resource) in call.state.made or call.facts.owner.has_made(_absence(resource))
-
-
-READERS: dict[str, Program] = {
-    "docker podman nerdctl finch": _engine,
-    "docker-compose podman-compose": _compose,
-}
+READERS: dict[str, Program] = {"docker podman nerdctl finch": _engine}

@@ -31,3 +31,12 @@ def ends(call: Call, *resources: Resource, removes: bool = True) -> None:
         ends=tuple(each for each in resources if each not in call.state.made),
         removes=tuple(filter(is_exact, resources)) if removes else (),
     )
+
+
+def absence(resource: Resource) -> Resource:
+    """What removing it makes: the knowledge that the next of its name is new."""
+    return resource._replace(kind=f"removed {resource.kind}")
+
+
+def is_absent(call: Call, resource: Resource) -> bool:
+    return absence(resource) in call.state.made or call.facts.owner.has_made(absence(resource))
