@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from gatepost.core.action import Effect, Kind, Step
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.owned import Pattern, Process, Resource, Selector
-from gatepost.effects.handlers.disclosure.patterns import NotFollowed, compiled
+from gatepost.effects.handlers.coreutils.patterns import NotFollowed, compiled
 from gatepost.effects.shell.values import show_command
 from gatepost.policy.defaults import RuleMatch
 
