@@ -166,11 +166,21 @@ PATH_KINDS = GIT_LOSSES | {
 }
 
 
+class Dropped(NamedTuple):
+    """All that a git command may drop."""
+
+    root: str  # the work tree
+    commits: tuple[str, ...] = ()  # ids, children first. Stashes are among them
+    swept: tuple[tuple[Kind, str], ...] = ()  # unsaved files that go too, as this effect on this path would
+    branch: str = ""  # on the remote, for a push
+
+
 class Effect(NamedTuple):
     kind: Kind
     target: str = ""
     detail: str = ""  # completes "This would ...", where kind and target do not say enough
     loses: tuple[str, ...] = ()  # the commits and stashes that it would drop, as far as git can tell
+    drops: Dropped | None = None  # only if all of it is known
 
 
 class Step(NamedTuple):

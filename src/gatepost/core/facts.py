@@ -42,6 +42,38 @@ class UndoRequest(NamedTuple):
     takes_calls_back: bool = False  # with `--session` or `--since`
 
 
+class OwnWork(Protocol):
+    """What the session's own calls have made. In doubt, the answer is no."""
+
+    def has_written(self, *files: str) -> bool:
+        """Whether all that is unsaved in these files of the project, on disk or staged, is its work."""
+
+    def has_committed(self, repository: Repository, *commits: str) -> bool:
+        """Whether it made these commits or stashes, given children first, and of its own work alone."""
+
+    def has_created(self, repository: Repository) -> bool:
+        """Whether it cloned, initialised or added this work tree of the project."""
+
+    def has_made(self, *paths: str) -> bool:
+        """Whether it made these files or folders outside, and nobody else has changed them since."""
+
+
+class NoOwnWork:
+    """Without a session, or without a record of it."""
+
+    def has_written(self, *files: str) -> bool:
+        return False
+
+    def has_committed(self, repository: Repository, *commits: str) -> bool:
+        return False
+
+    def has_created(self, repository: Repository) -> bool:
+        return False
+
+    def has_made(self, *paths: str) -> bool:
+        return False
+
+
 class Facts(Protocol):
     @property
     def home(self) -> str:
@@ -54,6 +86,10 @@ class Facts(Protocol):
     @property
     def session(self) -> str:
         """The one that makes the call, or nothing."""
+
+    @property
+    def own_work(self) -> OwnWork:
+        """That session's."""
 
     @property
     def environment(self) -> Mapping[str, str]:

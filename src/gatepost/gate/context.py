@@ -18,6 +18,7 @@ from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
 from gatepost.storage.ledger import Ledger, LedgerError, trust
 from gatepost.storage.snapshots.choice import would_restore
+from gatepost.storage.snapshots.ownership import SessionWork
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.disk import DiskFacts, find_project
 from gatepost.storage.workspace.live_credentials import remember_credentials, remember_env_files
@@ -118,7 +119,8 @@ class GateContext:
 
     def facts(self) -> DiskFacts:
         """As they are now."""
-        return DiskFacts(self.project, self.environ, self._restored_by_undo, self.session)
+        own_work = SessionWork(self.store, self.session, self.environ)
+        return DiskFacts(self.project, self.environ, self._restored_by_undo, self.session, own_work)
 
     def _restored_by_undo(self, request: UndoRequest) -> Mapping[str, str | None]:
         return would_restore(self.store, request, home_directory(self.environ), self.session)

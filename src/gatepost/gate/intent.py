@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
+from itertools import pairwise
 
 from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Action, Decision, Effect, Form, Kind
 from gatepost.core.facts import Facts
+from gatepost.effects.engine.file_operations import MOVE_AWAY
 from gatepost.effects.shell.parser import starts_jobs
 from gatepost.effects.shell.values import is_known, show
 from gatepost.gate import messages
-from gatepost.policy.defaults import DEFAULTS
+from gatepost.policy.defaults import DEFAULTS, OWN_WORK
 from gatepost.policy.targets import is_stream, known_start, reached
 from gatepost.policy.zones import Zone, Zones
 from gatepost.storage.snapshots.model import Intent
@@ -33,6 +36,8 @@ def intent_of(action: Action, decision: Decision, facts: Facts, zones: Zones) ->
     saved -= {reason.effect for reason in decision.reasons if reason.rule != "tool-state"}
     unsaved = [path for effect in placed if effect not in saved for path in paths[effect]]
     lasting = dict.fromkeys([*_beyond_files(decision.effects), *_outside(unsaved, decision, zones)])
+    takes_over = any(_moves_anothers(effect, decision, zones) for effect in changing)
+    outside, folders = ([], []) if takes_over else (targets, list(_folders(decision, facts)))
     return Intent(
         targets,
         is_opaque=not is_read,
@@ -42,7 +47,36 @@ def intent_of(action: Action, decision: Decision, facts: Facts, zones: Zones) ->
         tree=repository.root if repository else "",
         branch=f"refs/heads/{repository.branch}" if repository and repository.branch else "",
         irreversible=[messages.line(each) for each in list(lasting)[:_MOST_NAMED]],
+        drops=[
+            commit
+            for effect in decision.effects
+            if effect.kind is Kind.LOSE_WORK and effect.drops
+            for commit in effect.drops.commits
+        ],
+        outside=[path for path in outside if _is_outside(path, zones)],
+        folders=[path for path in dict.fromkeys(folders) if _is_outside(path, zones)],
     )
+
+
+def _moves_anothers(effect: Effect, decision: Decision, zones: Zones) -> bool:
+    """A file does not become the session's by being moved."""
+    if effect.kind is not Kind.MOVE and effect.detail != MOVE_AWAY:
+        return False
+    is_own = any(reason.rule == OWN_WORK and reason.effect == effect for reason in decision.reasons)
+    return (
+        not is_own and zones.locate(effect.target if effect.target[:1] == "/" else "/")[0] is not Zone.SCRATCH
+    )
+
+
+def _folders(decision: Decision, facts: Facts) -> Iterator[str]:
+    for step in decision.steps:
+        named = [value for option, value in pairwise(step.argv) if option == "-C"]
+        if is_known(folder := posixpath.join("/", step.cwd, *named)):
+            yield facts.real_path(folder)
+
+
+def _is_outside(path: str, zones: Zones) -> bool:
+    return is_known(path) and not is_stream(path) and zones.locate(path)[0] is Zone.OUTSIDE
 
 
 def _is_opaque(effect: Effect) -> bool:
@@ -50,7 +84,7 @@ def _is_opaque(effect: Effect) -> bool:
 
 
 def _beyond_files(effects: list[Effect]) -> Iterator[str]:
-    for kind, target, detail, _ in effects:
+    for kind, target, detail, *_ in effects:
         if kind is Kind.PUSH:
             yield f"push {show(target)}"
         elif kind in _LASTS:
@@ -60,5 +94,5 @@ def _beyond_files(effects: list[Effect]) -> Iterator[str]:
 def _outside(paths: list[str], decision: Decision, zones: Zones) -> Iterator[str]:
     saved = set(decision.checkpoint)
     for path in (path for path in paths if path not in saved):
-        if is_known(path) and not is_stream(path) and zones.locate(path)[0] is Zone.OUTSIDE:
+        if _is_outside(path, zones):
             yield f"change {path}, outside the project"

@@ -11,6 +11,7 @@ from gatepost.core.action import (
     STRICTEST_FIRST,
     Action,
     Decision,
+    Dropped,
     Effect,
     Form,
     Input,
@@ -28,6 +29,7 @@ from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
 from gatepost.policy.outside_changes import OutsideChanges
+from gatepost.policy.own_work import OwnLosses, drops_only_the_users
 from gatepost.policy.rules import matches_command, matches_path, matches_tool
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
@@ -94,6 +96,7 @@ class _Judge:
         self._action, self._policy, self._facts, self._zones = action, policy, facts, zones
         self._cannot_save = cannot_save
         self._outside = OutsideChanges(action, zones)
+        self._own = None if policy.profile == "strict" else OwnLosses(zones)
         self.unsaved: dict[str, None] = {}
 
     def reasons(self, steps: tuple[Step, ...]) -> list[Reason]:
@@ -107,6 +110,7 @@ class _Judge:
             for_effect = self._rules_for(step, effect)
             yield from _by_users_rules(for_effect, step, effect)
             for match in self._matches(effect, step):
+                match = self._own.reconsider(match, step, effect) if self._own else match
                 yield from self._by_default(match, for_step + for_effect, step, effect)
         try:
             if read := stores.judge_reads(step, self._action, self._zones):
@@ -148,7 +152,7 @@ class _Judge:
         return matching
 
     def _matches(self, effect: Effect, step: Step) -> list[RuleMatch]:
-        kind, target, detail, _ = effect
+        kind, target, detail, *_ = effect
         try:
             if kind in PATH_KINDS:
                 return judge_path(
@@ -162,9 +166,21 @@ class _Judge:
             return []
         if kind is Kind.PUSH:
             return self._push(target, detail)
+        if kind is Kind.FORCE_PUSH and effect.drops and self._own and self._is_harmless_lease(effect.drops):
+            message = f"This would force-push {show(target)} with a lease, over only the user's own commits."
+            return [RuleMatch("lease-push", message)]
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
             return []
         return [_match(kind, show(target), detail)]
+
+    def _is_harmless_lease(self, drops: Dropped) -> bool:
+        repository = self._facts.repository(drops.root)
+        return (
+            repository is not None
+            and drops.branch not in self._facts.default_branches(repository)
+            and self._push(drops.branch, "")[0].rule != "protected-branch"
+            and drops_only_the_users(drops, repository, self._facts)
+        )
 
     def _is_scratch(self, path: str) -> bool:
         is_path = path.startswith("/") and is_known(path)

@@ -8,6 +8,7 @@ from gatepost.core.action import Verdict
 
 ALLOW, ASK, DENY = Verdict.ALLOW, Verdict.ASK, Verdict.DENY
 REUSED_ID = "call-id-reused"
+OWN_WORK = "own-work"
 
 
 class Default(NamedTuple):
@@ -48,6 +49,8 @@ DEFAULTS = {
     "new-file": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
     "tool-state": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
     "installer": Default(ALLOW, "", _STAY_INSIDE, strict=ASK, is_recorded=True),
+    OWN_WORK: Default(ALLOW, "", is_recorded=True),
+    "lease-push": Default(ALLOW, "", is_recorded=True),
     "outside": Default(ASK, "", _STAY_INSIDE),
     "delete-project": Default(ASK, "", "Name the files or subfolders to remove."),
     "discard-work": Default(ASK, "", "Use `git stash`, or name the files to revert."),

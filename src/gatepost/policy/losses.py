@@ -43,7 +43,7 @@ def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Fact
             # Without its history, nothing would tell the project's edits from the rest.
             unsaved = unsaved_if_known(kind, root if is_ours else path, root, facts)
             return [RuleMatch("delete-project", f"{does}, and with it history that git holds.", unsaved)]
-    if kind is Kind.MOVE or not (unsaved := _unsaved(kind, path, root, facts)):
+    if kind is Kind.MOVE or not (unsaved := unsaved_at(kind, path, root, facts)):
         return []
     message = f"{does}, {_losing(path, unsaved, zones)}."
     return [RuleMatch("discard-work" if is_whole and kind in GIT_LOSSES else "checkpoint", message, unsaved)]
@@ -52,7 +52,7 @@ def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Fact
 def unsaved_if_known(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
     """For a loss that asks anyway, and whose own reason says more than "not known" would."""
     try:
-        return () if kind is Kind.MOVE else _unsaved(kind, path, root, facts)
+        return () if kind is Kind.MOVE else unsaved_at(kind, path, root, facts)
     except FactsUnavailable:
         return ()
 
@@ -102,7 +102,7 @@ def _to_search(kind: Kind, path: str, root: str, facts: Facts) -> list[str]:
     return [each for each in candidates if kind is Kind.REVERT or facts.file_type(each) is not None]
 
 
-def _unsaved(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
+def unsaved_at(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
     if not (starts := _to_search(kind, path, root, facts)):
         return ()
     edited, untracked, ignored = facts.unsaved(*starts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.policy.defaults import RuleMatch
+from gatepost.policy.defaults import OWN_WORK, RuleMatch
 from gatepost.policy.settings import MEGABYTE, Checkpoints
 
 _BECAUSE = " It cannot be saved for `gatepost undo`: "
@@ -27,5 +27,5 @@ def too_much_to_save(files: Collection[str], limits: Checkpoints, facts: Facts) 
 
 def without_checkpoint(match: RuleMatch, why: str) -> RuleMatch:
     """What passed only because it could be undone now asks."""
-    rule = "no-checkpoint" if match.rule in ("checkpoint", "tool-state") else match.rule
+    rule = "no-checkpoint" if match.rule in ("checkpoint", "tool-state", OWN_WORK) else match.rule
     return RuleMatch(rule, f"{match.message}{_BECAUSE}{why}.")

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
 from gatepost.core.credentials import Credential
-from gatepost.core.facts import FactsUnavailable, FileType, Repository, UndoRequest, Unsaved
+from gatepost.core.facts import (
+    FactsUnavailable,
+    FileType,
+    NoOwnWork,
+    OwnWork,
+    Repository,
+    UndoRequest,
+    Unsaved,
+)
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
@@ -38,6 +46,7 @@ class PastFacts:
         self.home = found[0] if found and not is_within(began_in, usual_home) else usual_home
         self.project = None if is_within(self.home, began_in) else began_in
         self.environment, self.session = {"HOME": self.home}, ""
+        self.own_work: OwnWork = NoOwnWork()
         self.search_path: tuple[str, ...] = ()
         self.credentials: tuple[Credential, ...] = ()
         self.inherited_credentials = self.credentials

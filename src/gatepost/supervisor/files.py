@@ -10,6 +10,7 @@ from itertools import takewhile
 from gatepost.core.action import Action, Decision, Form, Input, Reason, Verdict
 from gatepost.core.paths import SOME_FILES, and_above, is_within
 from gatepost.gate import allowances
+from gatepost.policy.defaults import OWN_WORK
 from gatepost.policy.nested import SUPERVISOR
 from gatepost.policy.outside import Place, Places, is_for_installers
 from gatepost.policy.zones import Zone, Zones
@@ -25,7 +26,7 @@ _FORMS = {
     **dict.fromkeys((REPLACE, operations.OVERWRITE), Form.REPLACE),
     **dict.fromkeys((DELETE, REMOVE_FOLDER, operations.RENAME), Form.REMOVE),
 }
-_ABOUT_OUTSIDE = ("outside", "no-checkpoint", *allowances.SEEN_LATER)
+_ABOUT_OUTSIDE = ("outside", "no-checkpoint", OWN_WORK, *allowances.SEEN_LATER)
 # They fetch a toolchain whenever one is missing. What they go on to start is no installer.
 _INSTALL_AS_NEEDED = ("uv", "rustup", "pixi", "mise")
 _MOVE_A_HOST = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME")
@@ -87,6 +88,8 @@ class Files:
             decider.ask(action, decision, call)
         except Refused as refusal:
             raise Refused(str(refusal) and f"{refusal}{self._about_what_is_gone(path, call)}") from None
+        if any(reason.rule == OWN_WORK for reason in decision.reasons) and not os.path.isdir(path):
+            self._scope.note_made(call, path)  # or its next change would look like someone else's
         if decision.verdict is Verdict.ASK:
             self._scope.mark(thread, Mark(effects=list(allowances.allowed_by(decision.reasons, zones.facts))))
         elif decision.checkpoint or once[1] != path:

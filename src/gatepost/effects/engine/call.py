@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Effect, Kind, Step
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Dropped, Effect, Kind, Step
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts
 from gatepost.core.paths import expand, has_wildcard, normal
@@ -103,9 +103,16 @@ class Call:
 
     # What it does
 
-    def add(self, kind: Kind, target: str = "", detail: str = "", loses: tuple[str, ...] = ()) -> None:
+    def add(
+        self,
+        kind: Kind,
+        target: str = "",
+        detail: str = "",
+        loses: tuple[str, ...] = (),
+        drops: Dropped | None = None,
+    ) -> None:
         """`detail` completes "This would ...", where the kind and target do not say enough."""
-        if effect := self._engine.seen_from_here(Effect(kind, target, detail, loses)):
+        if effect := self._engine.seen_from_here(Effect(kind, target, detail, loses, drops)):
             self.effects.append(effect)
 
     def affect(self, kind: Kind, *paths: str, verb: str = "", are_whole: bool = False) -> None:

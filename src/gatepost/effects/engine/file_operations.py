@@ -7,6 +7,8 @@ from gatepost.core.paths import expand, is_within, normal
 from gatepost.effects.engine.call import Call
 from gatepost.effects.shell.values import is_known
 
+MOVE_AWAY = "move away"
+
 
 def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = False) -> None:
     text = call.read(source)
@@ -30,7 +32,7 @@ def move(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
     old, new, project = normal(call.path(source)), normal(call.path(destination)), call.facts.project
     stays = project is not None and is_within(call.facts.real_path(call.overlay.followed(new)), project)
     text, was_directory = call.overlay.reference(old), call.overlay.is_directory(old)
-    call.affect(Kind.MOVE if stays else Kind.DELETE, source, verb="" if stays else "move away")
+    call.affect(Kind.MOVE if stays else Kind.DELETE, source, verb="" if stays else MOVE_AWAY)
     if not keeps_the_old:
         call.unlink(destination)
     call.write(destination, text, append=keeps_the_old)

@@ -69,7 +69,7 @@ def record_losses(database: Connection, call: Call, after: int, expires: float, 
         search.look_at_references()
     others, unsure = (sorted(search.lost[owner]) for owner in (_Owner.OTHER, _Owner.UNSURE))
     was_read = checkpoints.paths(database, call.id).issuperset([*others, *search.unheld])
-    if search.versions or search.refs:
+    if search.versions or search.refs or search.is_rewind:
         _save(database, call, search, expires)
     loss = Loss(call, others, unsure, search.unheld, was_read, call.is_reported and after < call.last)
     return loss if others or unsure or search.unheld else None
@@ -88,6 +88,7 @@ def _save(database: Connection, call: Call, search: _Search, expires: float) -> 
         folders={**gone, **known.folders},
         refs=[*known.refs, *search.refs],
         lost=sorted({*known.lost, *search.lost[_Owner.OTHER]}),
+        is_rewind=known.is_rewind or search.is_rewind,
     )
     checkpoints.add(database, checkpoint, search.versions)
 
@@ -102,6 +103,12 @@ class _Search:
         self._database, self._call, self._git = database, call, git
         self._compared = 0
         self._committed_now: set[str] = set()  # or stashed
+
+    @property
+    def is_rewind(self) -> bool:
+        """Whether it moved a branch off commits that it was read to drop. Its files go back with it."""
+        moves = (change for change in self.changes if change.area is Area.REF and change.after)
+        return any(move.before and move.before.id in self._call.intent.drops for move in moves)
 
     def look_at_files(self) -> None:
         files = [change for change in self.changes if change.area is Area.FILE]
@@ -265,7 +272,7 @@ class _Search:
                 is_lost = bool(
                     self._git.output(change.root, "rev-list", "-1", commit, "--not", "--all", "--")
                 )
-            if is_lost:
+            if is_lost or commit in self._call.intent.drops:
                 self.refs.append((change.root, change.name, before.id))
                 self.lost[self._trace(change, before)[0]].append(name)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
@@ -116,6 +116,13 @@ class Intent(NamedTuple):
     tree: str = ""  # the work tree that it runs in
     branch: str = ""  # the reference that is checked out there
     irreversible: Sequence[str] = ()  # what it does beyond the reach of snapshots
+    drops: Sequence[str] = ()  # the commits and stashes that it may drop
+    outside: Sequence[str] = ()  # its targets outside the project, unless it moves another's file
+    folders: Sequence[str] = ()  # likewise, where its commands run
+
+
+Spans = Mapping[str, Sequence[float]]
+"""For a file or folder, the first and last change time that the session's own work in it can have."""
 
 
 class Call(NamedTuple):
@@ -137,6 +144,7 @@ class Call(NamedTuple):
     is_reported: bool = False  # its host has said that it ended
     failed: bool | None = None
     jobs: Sequence[str] = ()  # the processes that it left running
+    made: Mapping[str, Sequence[float]] = {}  # `Spans` of the session's own files outside that it worked on
 
     @property
     def is_open(self) -> bool:
@@ -173,7 +181,7 @@ class Checkpoint(NamedTuple):
     refs: Sequence[Sequence[str]] = ()  # repository, name and value of each branch or stash
     lost: Sequence[str] = ()  # what was not the session's own work
     is_restored: bool = False
-    is_rewind: bool = False  # of an undo that took whole calls back, and is itself taken back whole
+    is_rewind: bool = False  # taken back whole: an undo of whole calls, or a call that reset a branch
 
 
 def to_restore(files: Sequence[File], *, staged: bool = False) -> list[File]:

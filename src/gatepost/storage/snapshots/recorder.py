@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gatepost.core.paths import is_within
 from gatepost.policy.settings import MEGABYTE, Checkpoints
-from gatepost.storage.snapshots import disk, jobs, journal, manifest, outside
+from gatepost.storage.snapshots import disk, jobs, journal, made, manifest, outside
 from gatepost.storage.snapshots.ages import DAY
 from gatepost.storage.snapshots.expiry import bytes_used, make_room
 from gatepost.storage.snapshots.losses import Loss, record_losses
@@ -60,6 +60,9 @@ class Recorder:
             call = call._replace(
                 time=time.time(), project=self.project, scope=self._scope, first=self._number
             )
+            if call.intent.outside or call.intent.folders:
+                spans = made.spans_of(journal.calls_of(database, call.session))
+                call = call._replace(made=made.at_the_start(call, spans))
             journal.add_call(database, call, self.expiry)
 
     def close(
@@ -76,9 +79,10 @@ class Recorder:
         if call is None:
             self.catch_up(session)
             return
+        spans = made.at_the_end(call)
         with self._snapshot() as database:
             if call := journal.find_call(database, call.id):
-                self._end(database, call._replace(is_reported=True, failed=failed))
+                self._end(database, call._replace(is_reported=True, failed=failed, made=spans))
                 call = call._replace(scope=[*call.scope, *self._scope])
                 journal.add_changes(database, self._number, outside.changes_by(database, call, steps))
             self._close_others(database, session)
@@ -169,9 +173,9 @@ class Recorder:
     ) -> tuple[list[Change], list[str]]:
         scan = Scan(database, orders, Git(self._environ))
         new = [top for top in orders.tops if not manifest.has_folder(database, top)]
-        made = [top for top in new if old.scope and _is_newly_linked(database, top)]
-        scan.run([*changed, *(orders.tops if orders.is_survey else new)], set(new) - set(made))
-        for top in made:
+        added = [top for top in new if old.scope and _is_newly_linked(database, top)]
+        scan.run([*changed, *(orders.tops if orders.is_survey else new)], set(new) - set(added))
+        for top in added:
             scan.add_change(top, None, Version("", os.lstat(top).st_mode, 0, Held.STORE))
         for top, mode in old.scope.items():
             if not any(is_within(top, each) for each in orders.tops) and manifest.has_folder(database, top):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from gatepost.core.credentials import Credential, in_environment
 from gatepost.core.database_addresses import addresses_in
-from gatepost.core.facts import FileType, Repository, UndoRequest, Unsaved
+from gatepost.core.facts import FileType, NoOwnWork, OwnWork, Repository, UndoRequest, Unsaved
 from gatepost.core.locations import home_directory
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 from gatepost.core.properties import cached_property
@@ -59,9 +59,11 @@ class DiskFacts:
         environ: Mapping[str, str],
         restorer: Restorer = lambda *_: {},
         session: str = "",
+        own_work: OwnWork | None = None,
     ) -> None:
         self._environ, self.session = environ, session
         self.restored_by_undo = restorer  # the checkpoints are a layer above this one
+        self.own_work = own_work or NoOwnWork()  # so is the journal
         self._answers: dict[tuple[object, str], Any] = {}
         self._project = project
         self.environment = {name: environ[name] for name in _SHARED_VARIABLES if name in environ}

@@ -53,6 +53,7 @@ def _git(call: Call) -> str | None:
     elif subcommand := _SUBCOMMANDS.get(name):
         printed = subcommand(git)
         staging.note(git, name)
+        git.earlier.append((name, *arguments))
         return printed
     elif alias := git.settings.get(f"alias.{name.lower()}") or git.configured(f"alias.{name}"):
         line = alias[1:] if alias.startswith("!") else f"git {alias}"

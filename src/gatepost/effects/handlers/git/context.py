@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from gatepost.core.action import Kind
+from gatepost.core.action import Dropped, Kind
 from gatepost.core.facts import FactsUnavailable, Repository
 from gatepost.core.paths import SOME_FILES, covers, is_glob, normal
 from gatepost.core.properties import cached_property
@@ -69,6 +69,16 @@ class Git:
         return self.call.overlay.notes.get(f"git {self.root} {key}")
 
     @property
+    def earlier(self) -> list[tuple[str, ...]]:
+        """The line's git commands in this repository so far, each from its subcommand on."""
+        return self.call.overlay.events.setdefault(f"git {self.root} commands", [])
+
+    @property
+    def taken(self) -> list[tuple[Kind, str]]:
+        """The unsaved files that the line has staged, committed or stashed so far, as in `Dropped.swept`."""
+        return self.call.overlay.events.setdefault(f"git {self.root} taken", [])
+
+    @property
     def branch(self) -> str:
         on_disk = self.repository.branch if self.repository else None
         return self.recall("branch") or on_disk or unknown("the current branch")
@@ -92,15 +102,44 @@ class Git:
             if path == self.root and self.recall("unstashed"):
                 self.lose("discard the stash that this same command took out")
             if path == self.root and (tip := self.recall("uncommitted")) and self.abandons_commits(tip):
-                self.lose("discard the commits that this same command undid")
+                self.lose_branch("discard the commits that this same command undid", self.branch, tip)
+            if not pathspecs and not (self.recall("committed") or self.recall("stashed")):
+                for how, added in self.taken:  # once staged, new files go too
+                    self.call.affect(how, added)
             # Naming a file that the line has just changed is deliberate. Sweeping it up is not.
             for written in sorted(self.call.overlay.written - {path}):
                 was_there = self.call.facts.file_type(written) is not None
                 if covers(path, written) and was_there == (kind is Kind.REVERT):
-                    self.lose(f"discard what this same command wrote to {show(written)}")
+                    moved = [(Kind.DELETE, source) for source in self.call.overlay.moved_into(path)]
+                    drops = Dropped(self.root, swept=((kind, path), *moved))
+                    self.lose(f"discard what this same command wrote to {show(written)}", drops=drops)
 
-    def lose(self, detail: str, commits: tuple[str, ...] = ()) -> None:
-        self.call.add(Kind.LOSE_WORK, self.root, detail, commits)
+    def lose(self, detail: str, commits: tuple[str, ...] = (), drops: Dropped | None = None) -> None:
+        self.call.add(Kind.LOSE_WORK, self.root, detail, commits, drops)
+
+    def lose_branch(self, detail: str, branch: str, *others: str) -> None:
+        """The commits that it holds, and that neither `others` nor any other reference does."""
+        named = self.commits(*self._only_on(branch, others))
+        if self.recall("renamed") or self.recall("unstashed"):
+            self.lose(detail, named)
+        elif self.recall(f"made {branch}") and self.ask("for-each-ref", f"refs/heads/{branch}") == "":
+            self.lose(detail, named, None if self.recall("rewound") else self.dropping(()))
+        else:
+            # Once the line has moved a branch back, a name such as `HEAD~1` may mean any older commit.
+            only_on = self._only_on(branch, () if self.recall("rewound") else others)
+            self.lose(detail, named, self.dropping(self.commit_ids(*only_on)))
+
+    def dropping(self, commits: tuple[str, ...] | None) -> Dropped | None:
+        """With what the line itself may have put among them."""
+        return None if commits is None else Dropped(self.root, commits, tuple(self.taken))
+
+    def commit_ids(self, *revisions: str) -> tuple[str, ...] | None:
+        """All that `rev-list` finds, children first. None if git cannot tell, or they are very many."""
+        try:
+            found = self.ask("rev-list", f"--max-count={_COMMITS_NAMED}", "--topo-order", *revisions, "--")
+        except FactsUnavailable:
+            return None
+        return None if found is None or len(ids := found.split()) == _COMMITS_NAMED else tuple(ids)
 
     def commits(self, *revisions: str) -> tuple[str, ...]:
         """The newest that `rev-list` finds, in words. The verdict does not hang on them."""
@@ -113,9 +152,6 @@ class Git:
         return tuple(
             f"the commit {line[:12]} ({line.split(' ', 1)[-1]})" for line in (found or "").splitlines()
         )
-
-    def commits_only_on(self, branch: str, *others: str) -> tuple[str, ...]:
-        return self.commits(*self._only_on(branch, others))
 
     def abandons_commits(self, tip: str) -> bool:
         """Whether moving the current branch to `tip` may leave commits that nothing holds."""

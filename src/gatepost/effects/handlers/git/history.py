@@ -12,7 +12,7 @@ _REWRITE = "rewrite the repository's whole history"
 _ERASE = "erase for good the commits and stashes that no branch holds"
 _EXPIRY_OPTIONS = "--prune --unpack-unreachable --cruft-expiration"
 _EXPIRY_SETTINGS = ("gc.pruneexpire", "gc.reflogexpire", "gc.reflogexpireunreachable")
-_FETCH_VALUE_OPTIONS = "-j -o --jobs --depth --deepen --filter --refmap --upload-pack --shallow-since"
+FETCH_VALUE_OPTIONS = "-j -o --jobs --depth --deepen --filter --refmap --upload-pack --shallow-since"
 _BRANCH_VALUE_OPTIONS = "-u --set-upstream-to --sort --format --contains --points-at"
 
 
@@ -26,6 +26,7 @@ def _branch(git: Git) -> str | None:
     is_forced = options.has("-f --force -D -M -C")
     if options.has("-m -M --move") and names:
         git.remember("committed")  # commits may now be under a name that the disk does not know
+        git.remember("renamed")
     if options.has("-m -M --move") and len(names) == 1:
         git.remember("branch", names[0])
     if not is_forced or options.has("-r --remotes"):
@@ -36,7 +37,7 @@ def _branch(git: Git) -> str | None:
             is_fresh = (is_absent or git.recall(f"made {name}")) and not git.recall("committed")
             if not is_fresh and git.holds_commits_alone(name):
                 loss = f"delete the branch {show(name)}, which may hold commits that are nowhere else"
-                git.lose(loss, git.commits_only_on(name))
+                git.lose_branch(loss, name)
             git.remember("deleted", f"{git.recall('deleted') or ''} {name}")
     elif names:
         _replace_branch(git, names[-1] if options.has("-m -M -c -C --move --copy") else names[0])
@@ -46,12 +47,13 @@ def _branch(git: Git) -> str | None:
 def _replace_branch(git: Git, name: str) -> None:
     exists = git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{name}")
     if exists and git.repository and name != git.repository.branch and git.holds_commits_alone(name):
-        git.lose(f"abandon the commits that only the branch {show(name)} holds", git.commits_only_on(name))
+        git.lose_branch(f"abandon the commits that only the branch {show(name)} holds", name)
 
 
 def _rebase(git: Git) -> None:
     git.call.add(Kind.RUN, "git")
     options = git.options("-x --exec --onto -s -X --strategy --strategy-option")
+    git.remember("rewound")
     for branch in options.operands[1:2]:
         git.remember("branch", branch)
     for line in options.values("-x --exec"):
@@ -82,6 +84,12 @@ def _gc(git: Git) -> None:
         git.lose(_ERASE)
 
 
+def expires_reflogs(git: Git) -> bool:
+    """Whether git keeps none, or clears them at its next chance."""
+    is_off = (git.setting("core.logAllRefUpdates") or "").lower() in ("false", "no", "off", "0")
+    return is_off or any(_is_today(git.setting(key) or "") for key in _EXPIRY_SETTINGS[1:])
+
+
 def _is_today(date: str) -> bool:
     is_recent = any(unit in date for unit in ("second", "minute", "hour"))
     return is_recent or date.partition(".")[0] in ("now", "all", "0")
@@ -95,16 +103,21 @@ def _prune(git: Git) -> None:
 def _update_ref(git: Git) -> None:
     options = git.options("-m")
     git.call.add(Kind.RUN, "git")
-    if options.has("-d --stdin"):
-        git.lose(f"delete the reference {show(' '.join(options.operands[:1]))}")
-    elif options.operands[:1] and options.operands[0].startswith("refs/heads/"):
-        _replace_branch(git, options.operands[0].removeprefix("refs/heads/"))
+    name = "".join(options.operands[:1])
+    if options.has("-d") and name.startswith("refs/heads/"):
+        branch = name.removeprefix("refs/heads/")
+        git.lose_branch(f"delete the reference {show(name)}", branch)
+        git.remember("deleted", f"{git.recall('deleted') or ''} {branch}")
+    elif options.has("-d --stdin"):
+        git.lose(f"delete the reference {show(name)}")
+    elif name.startswith("refs/heads/"):
+        _replace_branch(git, name.removeprefix("refs/heads/"))
 
 
 def _fetch(git: Git) -> None:
     """A refspec can make it write over local branches."""
     git.call.add(Kind.RUN, "git")
-    options = git.options(_FETCH_VALUE_OPTIONS)
+    options = git.options(FETCH_VALUE_OPTIONS)
     if options.has("--dry-run"):
         return
     if options.has("-P --prune-tags") and options.has("-p --prune"):

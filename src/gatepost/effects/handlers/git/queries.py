@@ -71,6 +71,7 @@ def _rev_parse(git: Git) -> str | None:
 def _commit(git: Git) -> None:
     _records(git)
     git.remember("committed")
+    git.taken.append((Kind.REVERT, git.root))
     git.call.overlay.written.clear()
 
 

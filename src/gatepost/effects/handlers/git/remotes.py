@@ -9,10 +9,12 @@ from gatepost.core.action import Kind
 from gatepost.core.facts import FactsUnavailable
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.git.context import Git
+from gatepost.effects.handlers.git.leases import leased
 from gatepost.effects.handlers.git.outgoing import BRANCHES, EVERYTHING, TAGS, check_push, default_remote
 from gatepost.effects.shell.values import is_known, show, unknown
 
 _PUSH_VALUE_OPTIONS = "-o --push-option --repo --receive-pack --exec"
+_DEPLOYING = ("heroku", "dokku")
 _MERGES = ("merge_request.auto_merge", "merge_request.merge_when_pipeline_succeeds")
 _PUSH_COMPLETES = "--force --force-with-lease --delete --mirror --prune --dry-run --all"
 
@@ -40,8 +42,9 @@ def _push(git: Git) -> None:
             deletes = f"delete {show(branch)} on {show(remote)}"
             call.add(Kind.REMOTE_CHANGE, f"{remote} {branch}", deletes, git.commits("--no-walk", theirs))
         elif options.has("-f --force --force-with-lease") or refspec.startswith("+"):
-            call.add(Kind.FORCE_PUSH, f"{branch} on {remote}", loses=git.commits(theirs, f"^{source}"))
-        elif remote in ("heroku", "dokku"):
+            drops = None if remote in _DEPLOYING else leased(git, options, refspec, branch)
+            call.add(Kind.FORCE_PUSH, f"{branch} on {remote}", "", git.commits(theirs, f"^{source}"), drops)
+        elif remote in _DEPLOYING:
             call.add(Kind.DEPLOY, remote)
         else:
             call.add(Kind.PUSH, unknown("every branch") if branch == "*" else branch, f"on {show(remote)}")

@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from gatepost.core.action import Kind
 from gatepost.core.outgoing import Uncommitted, Version, WorkTree
 from gatepost.core.paths import SOME_FILES, covers, is_glob, is_within
 from gatepost.effects.engine.options import Options
@@ -17,6 +18,7 @@ _COMMIT_VALUE_OPTIONS = """-m -F -c -C -t --message --file --author --date --tem
 _MERGE_VALUE_OPTIONS = "-m -F -s -X --message --file --strategy --strategy-option --onto --exec"
 _EXCLUDES = (":!", ":^", ":(exclude)")
 Reach = Literal["tracked", "untracked", "ignored"]  # each includes those before it
+_NEW_FILES = {"tracked": (), "untracked": (Kind.CLEAN,), "ignored": (Kind.CLEAN, Kind.CLEAN_IGNORED)}
 
 
 class Add(NamedTuple):
@@ -75,7 +77,9 @@ def _add(git: Git) -> Iterable[Event]:
     options = git.options("--chmod --pathspec-from-file", "--force --update --dry-run --all")
     if not options.has("-n --dry-run"):
         reach: Reach = "ignored" if options.has("-f --force") else "untracked"
-        yield _adding(git, options.operands, "tracked" if options.has("-u --update") else reach)
+        add = _adding(git, options.operands, "tracked" if options.has("-u --update") else reach)
+        git.taken.extend((kind, path) for kind in _NEW_FILES[add.reach] for path in add.paths)
+        yield add
 
 
 def _adding(git: Git, pathspecs: list[str], reach: Reach) -> Add:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gatepost.core.action import Kind
+from gatepost.core.action import Dropped, Kind
 from gatepost.core.paths import SOME_FILES, is_glob
 from gatepost.effects.engine.file_operations import move
 from gatepost.effects.engine.options import Options
@@ -50,9 +50,9 @@ def _change_branch(git: Git, options: Options, creates: str, resets: str) -> Non
     start = (options.operands or ["HEAD"])[0]
     is_reset = options.has(resets) and git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{new}")
     if is_reset and git.holds_commits_alone(new, start):
-        git.lose(
-            f"abandon the commits that only the branch {show(new)} holds", git.commits_only_on(new, start)
-        )
+        git.lose_branch(f"abandon the commits that only the branch {show(new)} holds", new, start)
+    if is_reset:
+        git.remember("rewound")
     if new:
         git.remember(f"made {new}")
         git.remember(f"start {new}", git.branch if start == "HEAD" else start)
@@ -83,7 +83,8 @@ def _reset(git: Git) -> None:
             git.remember("uncommitted", target)
     elif git.abandons_commits(target):
         loss = f"abandon the commits after {show(target)} that no other branch holds"
-        git.lose(loss, git.commits_only_on(git.branch, target))
+        git.lose_branch(loss, git.branch, target)
+    git.remember("rewound")
 
 
 def _clean(git: Git) -> None:
@@ -127,16 +128,39 @@ def _stash(git: Git) -> None:
             named = "".join(options.operands[1:2]) or "0"
             one = ("--no-walk", f"stash@{{{named}}}" if named.isdigit() else named)
             stashes = git.commits(*one) if verb == "drop" else git.commits("--walk-reflogs", "refs/stash")
-            git.lose("drop a stash" if verb == "drop" else "drop every stash", stashes)
+            git.lose(
+                "drop a stash" if verb == "drop" else "drop every stash",
+                stashes,
+                _stashed(git, one[1] if verb == "drop" else None),
+            )
     elif verb == "pop":
         git.remember("unstashed")
     elif verb != "apply":
         git.remember("stashed")
+        git.taken.append((Kind.REVERT, git.root))
+        git.taken.extend([(Kind.CLEAN, git.root)] * options.has("-u -a --include-untracked --all"))
+        git.taken.extend([(Kind.CLEAN_IGNORED, git.root)] * options.has("-a --all"))
         is_partial = options.has("-k --keep-index -p --patch -S --staged") or options.dashes is not None
         if not is_partial and (verb == "save" or options.operands in ([], ["push"])):
             git.remember("edits stashed")
         written, takes_new_files = git.call.overlay.written, options.has("-u -a --include-untracked --all")
         written -= {path for path in written if takes_new_files or git.call.facts.file_type(path)}
+
+
+def _stashed(git: Git, name: str | None) -> Dropped | None:
+    """What one stash holds, or all do. After another stash command on the line, a name may mean any."""
+    if git.recall("unstashed") or git.recall("uncommitted"):
+        return None
+    if git.ask("for-each-ref", "refs/stash") == "":
+        return git.dropping(())
+    stashes = (git.ask("rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
+    is_renumbered = any(
+        subcommand == "stash" and rest[:1] not in (["list"], ["show"], ["apply"])
+        for subcommand, *rest in git.earlier
+    )
+    dropped = stashes if not name or is_renumbered else (git.ask("rev-parse", "--verify", name) or "").split()
+    held = ("HEAD", "--branches", "--tags", "--remotes", *(each for each in stashes if each not in dropped))
+    return git.dropping(git.commit_ids(*dropped, "--not", *held)) if dropped else None
 
 
 def _worktree(git: Git) -> None:
