@@ -19,6 +19,7 @@ from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
 from gatepost.storage.ledger import Ledger, LedgerError, trust
 from gatepost.storage.snapshots.choice import would_restore
+from gatepost.storage.snapshots.ownership import SessionWork
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.disk import DiskFacts, find_project
 from gatepost.storage.workspace.live_credentials import remember_credentials, remember_env_files
@@ -120,7 +121,8 @@ class GateContext:
 
     def facts(self) -> DiskFacts:
         """As they are now."""
-        facts = DiskFacts(self.project, self.environ, self._restored_by_undo, self.session)
+        own_work = SessionWork(self.store, self.session, self.environ)
+        facts = DiskFacts(self.project, self.environ, self._restored_by_undo, self.session, own_work)
         facts.owner = Ownership(lambda: self.ledger, self.session, self.project, self.caller)
         return facts
 
