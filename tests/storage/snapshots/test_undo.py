@@ -105,4 +105,4 @@ def test_the_store_is_private_and_the_gates_own(home):
     store = home.state / "checkpoints.db"
     assert store.stat().st_mode & 0o077 == 0
     assert "gate-records" in rules(home, f"rm {store}")
-    assert rules(home, f"cat {store}") == {"secret"}
+    assert rules(home, f"cat {store}") == {"gate-records"}
