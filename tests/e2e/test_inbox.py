@@ -265,3 +265,26 @@ def test_the_inbox_says_when_it_is_cut_off_and_catches_up(home, browser, server)
         approve_button(page).click()
         expect(page.get_by_role("alert")).to_contain_text("logged out")
     assert home.receipts("answered") == []
+
+
+@pytest.mark.parametrize(
+    ("first", "opens", "says", "button", "later"),
+    [
+        ("rm ../sibling/lib.py", "Add the project…", "as a project", "Add it for", "rm ../sibling/wip.txt"),
+        ("tracker delete A", "Grant the subcommand…", "any operands", "Approve the sub", "tracker delete B"),
+    ],
+)
+def test_a_wider_grant_is_given_and_revoked(home, tab, first, opens, says, button, later):
+    home.repository("sibling")
+    card = card_of(tab.page, park(home, first))
+    card.get_by_text(opens).click()
+    expect(card.get_by_text(says)).to_be_visible()
+    assert not tab.scrolls_sideways()
+    card.get_by_role("button", name=button).click()
+    expect(card.locator(".outcome")).to_contain_text("Approved with a grant")
+    assert home.shell_hook(later)[0] != "deny"
+    tab.page.get_by_role("link", name="Grants").click()
+    expect(tab.page.get_by_text(says)).to_be_visible()
+    tab.page.get_by_role("button", name="Revoke").click()
+    expect(tab.page.get_by_text("No grant is in force")).to_be_visible()
+    assert home.shell_hook(later)[0] == "deny"

@@ -19,7 +19,7 @@ class Files:
     def __init__(self, root):
         self.user = root / "policy.toml"
         self.project = root / ".gatepost.toml"
-        self.locations = Locations(str(self.user), str(root / "state"))
+        self.locations = Locations(str(self.user), str(root / "state"), str(root / "home"))
 
     def load(self, user=None, project=None, **options):
         for path, text in ((self.user, user), (self.project, project)):

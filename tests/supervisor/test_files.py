@@ -336,3 +336,18 @@ def test_a_stop_at_the_end_of_a_folder_says_what_is_gone_already(home, agent):
     told = agent.does('os.unlink("~/.local/share/notes/one")', 'os.rmdir("~/.local/share/notes")').stderr
     command(home, *told.rpartition("`gatepost ")[2].partition("`")[0].split())
     assert note.read_text() == "text"
+
+
+@pytest.mark.parametrize("entry", ["~/work/a", "~/work/*"])
+def test_another_project_is_snapshotted_before_a_program_changes_it(home, agent, entry):
+    folder, _ = home.repository("work/a"), home.repository("work/b")
+    home.policy(f'[zones]\nprojects = ["{entry}"]\n')
+    done = agent.does(
+        "os.remove('~/work/a/wip.txt')", "open('~/work/a/lib.py', 'w')", "os.remove('~/work/a/.git/HEAD')"
+    )
+    assert done.stdout.count("failed:") == 1, done.stderr
+    assert (folder / ".git/HEAD").exists()
+    assert "wip.txt" in agent.told
+    assert home.snapshotted() == {str(home.project), str(folder)}
+    home.gatepost("undo", "--session", "s1")
+    assert [(folder / name).read_text() for name in ("wip.txt", "lib.py")] == ["wip\n", "a\n"]

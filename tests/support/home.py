@@ -99,6 +99,16 @@ class Home:
         self.run("git", "add", ".")
         self.run("git", "commit", "--allow-empty", "--message=Work")
 
+    def repository(self, name):
+        """Another one, with `lib.py` committed and `wip.txt` not."""
+        folder = self.write(f"{name}/lib.py", "a\n").parent
+        self.run("sh", "-c", f"cd '{folder}' && git init -q && git add . && git commit -qm Work")
+        self.write(f"{name}/wip.txt", "wip\n")
+        return folder
+
+    def snapshotted(self):
+        return {row[1].decode() for row in _kept_in(self.state / "checkpoints.db") if row[0] == "project"}
+
     def policy(self, text):
         self.write(".config/gatepost/policy.toml", text)
 

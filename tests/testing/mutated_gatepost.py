@@ -12,8 +12,8 @@ confirm = terminal.confirm
 
 
 def only_if_isatty(*descriptors):
-    def mutant(text, timeout):
-        return confirm(text, timeout) if all(map(os.isatty, descriptors)) else Answer(Cause.NOBODY_PRESENT)
+    def mutant(*question):
+        return confirm(*question) if all(map(os.isatty, descriptors)) else Answer(Cause.NOBODY_PRESENT)
 
     return mutant
 
@@ -22,8 +22,8 @@ MUTANTS = {
     "isatty on both": only_if_isatty(0, 1),
     "isatty on stdin": only_if_isatty(0),
     "isatty on stdout": only_if_isatty(1),
-    "always yes": lambda text, timeout: Answer(None),
-    "always no": lambda text, timeout: Answer(Cause.NOBODY_PRESENT),
+    "always yes": lambda *_: Answer(None),
+    "always no": lambda *_: Answer(Cause.NOBODY_PRESENT),
 }
 
 if __name__ == "__main__":

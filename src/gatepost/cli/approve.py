@@ -12,12 +12,12 @@ from gatepost.cli.execution.run import REFUSED, can_run, run_gated
 from gatepost.cli.person import confirm, open_ledger, parse_duration
 from gatepost.core.action import Action
 from gatepost.core.errors import GatepostError
-from gatepost.core.requests import Request
+from gatepost.core.requests import Cover, Request
 from gatepost.core.text import visible
 from gatepost.gate import messages
 from gatepost.gate.approval import lifecycle, preview
 from gatepost.gate.approval.asking import store_for
-from gatepost.gate.approval.prompt import Section, in_full, quoted
+from gatepost.gate.approval.prompt import Section, describe_offers, in_full, quoted
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.team.sync_lock import wake_sync_worker
@@ -34,19 +34,29 @@ from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
     metavar="session|DURATION",
     help="Also allow the same effects on the same targets: in that session, or in its project for a time.",
 )
+@click.option(
+    "--cover",
+    type=click.Choice([each.value for each in Cover]),
+    help="Grant what the request offers instead: its repository as a project, or its subcommand with any "
+    "operands. For the session, unless --for says otherwise.",
+)
 @click.pass_context
-def approve(ctx: click.Context, request_id: str, run_now: bool, extent: str | None) -> None:
+def approve(
+    ctx: click.Context, request_id: str, run_now: bool, extent: str | None, cover: str | None
+) -> None:
     """Approve a parked request, by typing a code on the terminal. Its call then passes once.
 
     \b
     Example:
       gatepost approve 3fa4c2d1
       gatepost approve 3fa4c2d1 --for 2h
+      gatepost approve 3fa4c2d1 --cover project
     """
+    cover, extent = cover or "", extent or ("session" if cover else None)
     seconds = _seconds(extent)
     with open_ledger() as ledger:
         request = queue_of(ledger).get(request_id)
-    lifecycle.check_yes(request, time.time(), is_grant=bool(extent), seconds=seconds)
+    lifecycle.check_yes(request, time.time(), is_grant=bool(extent), seconds=seconds, cover=cover)
     with preview.context_for(request, os.environ) as context:
         if url := preview.team_of(request, context):
             where = f"{url.rstrip('/')}/requests/{request.id}"
@@ -55,17 +65,23 @@ def approve(ctx: click.Context, request_id: str, run_now: bool, extent: str | No
         recheck = _judge_again(request, context)
         if run_now:
             _check_runnable(request, context)
+        offers = request.reach.offer_labels if request.session and not extent else {}
         sections = [
             ("Action", quoted(in_full(request.action) if request.action else request.preview.summary)),
             *request.preview.details,
             ("Loses", request.preview.loses),
             ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.preview.reasons]),
             ("Since then", [preview.OUTGROWN] * recheck.is_outgrown),
-            *_reach(request, extent, run_now),
+            *_reach(request, extent, run_now, cover),
+            *describe_offers(offers),
             ("Denied", preview.denials_in(request, context.ledger)),
         ]
-        confirm(context.ledger, request.session, f"Approve request {request.id}", sections)
-        preview.accept(request, context, "terminal", is_grant=bool(extent), seconds=seconds)
+        if taken := confirm(
+            context.ledger, request.session, f"Approve request {request.id}", sections, offers
+        ):
+            cover, extent = taken, "session"
+        preview.accept(request, context, "terminal", is_grant=bool(extent), seconds=seconds, cover=cover)
+        context.reload_policy()
         if run_now and request.action:
             ctx.exit(_run(request, request.action, context))
     click.echo(
@@ -112,13 +128,14 @@ def _check_runnable(request: Request, context: GateContext) -> None:
         raise GatepostError(f"--run cannot work, because {action.cwd} no longer exists")
 
 
-def _reach(request: Request, extent: str | None, run_now: bool) -> list[Section]:
+def _reach(request: Request, extent: str | None, run_now: bool, cover: str) -> list[Section]:
     if not extent:
         return [("Approves", ["this call, once" + ", and runs it now" * run_now])]
     where = f"in the project {request.project} for {extent}, in any session"
     if extent.lower() == "session":
         where = "in session " + " and session ".join(request.reach.sessions)
-    covers = [f"{where}, any number of times:", *(f"  {scope.label}" for scope in request.reach.scopes)]
+    scopes = request.reach.offered(cover) if cover else request.reach.scopes
+    covers = [f"{where}, any number of times:", *(f"  {scope.label}" for scope in scopes)]
     return [("Grants", covers), ("Runs", ["this call, now"] * run_now)]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import click
 
@@ -34,15 +34,18 @@ def has_ledger() -> bool:
     return os.path.exists(locate(os.environ).ledger)
 
 
-def confirm(ledger: Ledger, session: str, title: str, sections: Iterable[Section]) -> None:
-    """Returns only if a person typed the code. Otherwise records that, and exits 126."""
+def confirm(
+    ledger: Ledger, session: str, title: str, sections: Iterable[Section], covers: Collection[str] = ()
+) -> str:
+    """Returns only if a person typed the code, with any of `covers` that followed it. Otherwise exits 126."""
     timeout = load_policy(locate(os.environ), None).approvals.timeout
-    answer = terminal.confirm(lay_out(title, sections), timeout)
+    answer = terminal.confirm(lay_out(title, sections), timeout, covers)
     if answer.refusal:
         ledger.record(session, receipts.Unconfirmed(title, answer.refusal, answer.detail))
         why = _WHY_NOT.get(answer.refusal) or answer.detail.get("error")
         click.echo(visible(f"gatepost: nothing was changed: {why}."), err=True)
         raise click.exceptions.Exit(126)
+    return str(answer.detail.get("cover", ""))
 
 
 def parse_duration(text: str) -> int | None:

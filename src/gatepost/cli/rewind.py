@@ -78,7 +78,7 @@ def take_back(
     name = checkpoints.new_id()
     undo = Call(name, caller, name, time.time(), project, action, is_undo=True)
     with GateContext(os.environ, project) as context:
-        recorder = _look(context, project)
+        recorder = _look(context, project, sorted({each for call in calls for each in call.intent.projects}))
         with recorder.store.transaction(writes=False) as database:
             history = read_history(database, calls)
             plan = plan_rewind(database, history, force=force)
@@ -124,8 +124,8 @@ def say_unfinished(actions: Iterable[str]) -> None:
         click.echo(visible(f"The end of `{shorten(action, 100)}` was never reported, {warning}."))
 
 
-def _look(context: GateContext, project: str) -> Recorder:
-    recorder = snapshots.recorder_for(context, project, limits_of(context))
+def _look(context: GateContext, project: str, others: Sequence[str] = ()) -> Recorder:
+    recorder = snapshots.recorder_for(context, project, limits_of(context), others)
     recorder.catch_up(None)
     try:
         if warning := snapshots.report(recorder, context):

@@ -33,6 +33,13 @@ class Unsaved(NamedTuple):
     ignored: tuple[str, ...] = ()
 
 
+class OtherProjects(NamedTuple):
+    """The folders that count as projects, beside the one that the session began in."""
+
+    named: tuple[str, ...] = ()  # real paths and globs, from the policy and from grants
+    in_use: tuple[str, ...] = ()  # the projects among them that this call's snapshots cover
+
+
 class UndoRequest(NamedTuple):
     """What a `gatepost undo` asks for."""
 
@@ -50,6 +57,10 @@ class Facts(Protocol):
     @property
     def project(self) -> str | None:
         """The work tree or directory that the session began in; never the home or above it."""
+
+    @property
+    def other_projects(self) -> OtherProjects:
+        """Ask `core/projects.py` which project holds a path."""
 
     @property
     def session(self) -> str:

@@ -14,8 +14,8 @@ LOCAL_INBOX = f"http://127.0.0.1:{INBOX_PORT}"
 class Locations:
     """Absolute paths. None of them need exist yet. A plain class, as the hook's client imports this."""
 
-    def __init__(self, policy: str, state: str) -> None:
-        self.policy, self.state = policy, state
+    def __init__(self, policy: str, state: str, home: str) -> None:
+        self.policy, self.state, self.home = policy, state, home
 
     @property
     def ledger(self) -> str:
@@ -68,7 +68,7 @@ def locate(environ: Mapping[str, str]) -> Locations:
     else:
         config = _xdg(environ, "XDG_CONFIG_HOME", ".config")
         state = _xdg(environ, "XDG_STATE_HOME", ".local/state")
-    return Locations(os.path.join(config, "policy.toml"), state)
+    return Locations(os.path.join(config, "policy.toml"), state, home_directory(environ))
 
 
 def home_directory(environ: Mapping[str, str]) -> str:

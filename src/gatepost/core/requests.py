@@ -23,6 +23,13 @@ OPEN = (State.PENDING, State.APPROVED, State.DENIED)
 """The states that time can end."""
 
 
+class Cover(StrEnum):
+    """What a wider grant is for. Each is also the kind of that grant's scopes."""
+
+    PROJECT = "project"  # another repository counts as a project, for the session
+    SUBCOMMAND = "subcommand"  # one subcommand of one program, whatever its operands
+
+
 class Scope(NamedTuple):
     """One effect on one target that needs approval."""
 
@@ -51,6 +58,14 @@ class Reach(NamedTuple):
     extent: Sequence[str] | None  # a key for each target and loss; None in a request that did not keep them
     effects: Sequence[EffectKey]
     is_private: bool  # an answer is for its own session alone
+    offers: Sequence[Scope] = ()  # all of one `Cover` together would answer it, and later calls like it
+
+    def offered(self, cover: str) -> list[Scope]:
+        return [scope for scope in self.offers if scope.kind == cover]
+
+    @property
+    def offer_labels(self) -> dict[str, list[str]]:
+        return {scope.kind: [each.label for each in self.offered(scope.kind)] for scope in self.offers}
 
 
 class Preview(NamedTuple):

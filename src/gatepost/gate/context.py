@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
+from copy import copy
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.errors import PolicyError
-from gatepost.core.facts import UndoRequest
+from gatepost.core.facts import OtherProjects, UndoRequest
 from gatepost.core.locations import PACKAGE, home_directory, locate
 from gatepost.core.properties import cached_property
+from gatepost.gate.projects import find_others
 from gatepost.policy.decide import decide
 from gatepost.policy.layers import override
-from gatepost.policy.load import known_policy, load_policy
+from gatepost.policy.load import known_policy, load_policy, with_other_projects
+from gatepost.policy.projects import projects_of
 from gatepost.policy.schema import Layer
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
@@ -91,6 +95,7 @@ class GateContext:
     def reload_policy(self) -> None:
         """After a wait, in which a person may have changed it."""
         vars(self).pop("policy", None)
+        vars(self).pop("other_projects", None)
 
     def known_policy(self) -> Policy:
         """As much of it as can be loaded."""
@@ -113,12 +118,40 @@ class GateContext:
             return False
 
     @cached_property
+    def other_projects(self) -> OtherProjects:
+        return self._with_credentials_known(find_others(self, time.time()))
+
+    def use_projects(self, projects: Iterable[str]) -> bool:
+        """From now on their rules, credentials and snapshots count. Returns whether any is new."""
+        named, in_use = self.other_projects
+        if new := sorted(set(projects) - {self.project, *in_use}):
+            vars(self)["other_projects"] = self._with_credentials_known(OtherProjects(named, (*in_use, *new)))
+        return bool(new)
+
+    def supposing(self, projects: Iterable[str]) -> GateContext:
+        """As it would be if these were projects too. It shares this one's ledger."""
+        other = copy(self)
+        vars(other)["other_projects"] = find_others(self, time.time(), projects)
+        return other
+
+    def _with_credentials_known(self, others: OtherProjects) -> OtherProjects:
+        for project in others.in_use:
+            remember_env_files(project, self.locations.home)
+        return others
+
+    def with_their_rules(self, policy: Policy) -> Policy:
+        """Those of the other projects in use."""
+        return with_other_projects(policy, self.locations, self.other_projects.in_use)
+
+    @cached_property
     def own_files(self) -> OwnFiles:
         return OwnFiles(self.locations.state, self.locations.policy, PACKAGE)
 
     def facts(self) -> DiskFacts:
         """As they are now."""
-        return DiskFacts(self.project, self.environ, self._restored_by_undo, self.session)
+        return DiskFacts(
+            self.project, self.environ, self._restored_by_undo, self.session, self.other_projects
+        )
 
     def _restored_by_undo(self, request: UndoRequest) -> Mapping[str, str | None]:
         return would_restore(self.store, request, home_directory(self.environ), self.session)
@@ -128,4 +161,10 @@ class GateContext:
         return Store(self.locations.checkpoints)
 
     def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:
-        return decide(action, policy or self.policy, self.facts(), self.own_files, cannot_save)
+        """A call that leads into a project that was not in use is read again, with that one's rules."""
+        policy, facts = policy or self.policy, self.facts()
+        decision = decide(action, self.with_their_rules(policy), facts, self.own_files, cannot_save)
+        steps = decision.steps if facts.other_projects.named else ()
+        if self.use_projects(each for step in steps for each in projects_of(step, facts)):
+            return self.decide(action, policy, cannot_save=cannot_save)
+        return decision

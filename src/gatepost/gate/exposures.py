@@ -34,7 +34,11 @@ def scan(action: Action, steps: Sequence[Step], output: str, context: GateContex
     if len(output) < SHORTEST:
         return Scan(typed=marks)
     read = [each.target for step in steps for each in step.effects if each.kind is Kind.READ][:_MOST_FILES]
-    live = (*live_values.in_env_files(context.project), *in_environment(context.environ))
+    projects = (context.project, *context.other_projects.in_use)
+    live = (
+        *(each for project in projects for each in live_values.in_env_files(project)),
+        *in_environment(context.environ),
+    )
     found = outputs.shown_in(outputs.as_read(output), typed, (*live, *_in_secret_files(read, context)))
     return Scan(_to_rotate(found, live, read, action.session, context) if found else (), marks)
 

@@ -75,6 +75,11 @@ def before_an_agent(argv: Sequence[str], context: GateContext, name: str) -> str
     return _record(context, lambda recorder: recorder.open(call), action)
 
 
+def widen(context: GateContext) -> str:
+    """Makes the session's running calls cover the other projects that are now in use."""
+    return _record(context, lambda recorder: recorder.widen(context.session))
+
+
 def after(action: Action, failed: bool | None, context: GateContext) -> str:
     return _record(context, lambda recorder: recorder.close(action.session, _keys(action), failed))
 
@@ -84,10 +89,10 @@ def catch_up(context: GateContext, *, is_stopping: bool = False) -> str:
     return _record(context, lambda recorder: recorder.catch_up(context.session, is_stopping=is_stopping))
 
 
-def recorder_for(context: GateContext, project: str, limits: Checkpoints) -> Recorder:
+def recorder_for(context: GateContext, project: str, limits: Checkpoints, others: Sequence[str]) -> Recorder:
     own = Zones(context.facts(), context.own_files).records
     home = os.path.realpath(home_directory(context.environ))
-    return Recorder(context.store, project, limits, context.environ, home, own)
+    return Recorder(context.store, project, limits, context.environ, home, own, others)
 
 
 def report(recorder: Recorder, context: GateContext) -> str:
@@ -115,7 +120,8 @@ def _record(context: GateContext, step: Callable[[Recorder], None], action: Acti
     if not context.project or not (action or context.store.exists()):
         return ""
     try:
-        recorder = recorder_for(context, context.project, context.known_policy().checkpoints)
+        limits, others = context.known_policy().checkpoints, context.other_projects.in_use
+        recorder = recorder_for(context, context.project, limits, others)
         step(recorder)
         return report(recorder, context)
     except LedgerError:  # the call's own answer reports that

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.gate.context import GateContext
@@ -11,17 +11,18 @@ from gatepost.hosts.events import Reply
 from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.guarded import is_guarded, mark_guarded
 from gatepost.storage.ledger.session_state import find_pause
-from gatepost.testguard.session.guard import at_stop, begin
+from gatepost.testguard.session.guard import at_stop, begin, begin_elsewhere
 
 
 def ensure_baseline(context: GateContext, *, is_start: bool = False) -> None:
-    """Tried at a start and at the first event only, so that no later call pays for it."""
+    """Tried at a start and at the first event in each project only, so that no later call pays for it."""
     try:
-        if not is_start and is_guarded(context.ledger, context.session):
+        if not context.session or not (project := context.project) or _is_off(context):
             return
-        if context.session and context.project and not _is_off(context):
-            _take_baseline(context, context.project)
+        if is_start or not is_guarded(context.ledger, context.session):
+            _attempt(context, lambda: begin(context, project))
             mark_guarded(context.ledger, context.session)
+        _attempt(context, lambda: begin_elsewhere(context, context.other_projects.in_use))
     except LedgerError:  # the call's own answer reports that
         return
 
@@ -46,9 +47,9 @@ def _is_off(context: GateContext) -> bool:
         return False
 
 
-def _take_baseline(context: GateContext, project: str) -> None:
+def _attempt(context: GateContext, take_baseline: Callable[[], None]) -> None:
     try:
-        begin(context, project)
+        take_baseline()
     except Exception as error:
         _record_failure(context, error)
 

@@ -21,6 +21,7 @@ from gatepost.core.action import (
 )
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import covers, is_within
+from gatepost.core.projects import projects_in_use
 from gatepost.effects import read_action
 from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.policy import nested, secrets, stores
@@ -28,6 +29,7 @@ from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
 from gatepost.policy.outside_changes import OutsideChanges
+from gatepost.policy.projects import projects_of
 from gatepost.policy.rules import matches_command, matches_path, matches_tool
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
 from gatepost.policy.settings import Policy, Rule
@@ -63,19 +65,20 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
         found = [reason for reason in found if reason.rule not in DEFAULTS or nested.applies(reason, zones)]
     if policy.approvals.mode == "off":
         found = [_waived(reason) for reason in found]
-    found += _test_change_beside_edits(steps, facts.project)
+    found += _test_change_beside_edits(steps, facts)
     reasons = sorted(found, key=lambda reason: STRICTEST_FIRST.index(reason.verdict))
     verdict = Verdict.strictest([reason.verdict for reason in reasons])
     checkpoint = () if verdict is Verdict.DENY else tuple(judge.unsaved)
     return Decision(verdict, tuple(reasons), steps, checkpoint, scripts, loses)
 
 
-def _test_change_beside_edits(steps: tuple[Step, ...], project: str | None) -> list[Reason]:
+def _test_change_beside_edits(steps: tuple[Step, ...], facts: Facts) -> list[Reason]:
     """The test guard could not see what such a line asks it to allow."""
     effects = [effect for step in steps for effect in step.effects]
     if ALLOWS_TEST_CHANGE not in effects:
         return []
-    edits = any(effect.kind in _EDITS and is_within(effect.target, project or "/") for effect in effects)
+    folders = projects_in_use(facts) or ("/",)
+    edits = any(e.kind in _EDITS and is_within(e.target, folder) for e in effects for folder in folders)
     message = "Allow a test change in a call of its own, after the edits are made."
     return [Reason(Verdict.DENY, "test-guard", message)] if edits else []
 
@@ -136,7 +139,8 @@ class _Judge:
             return [
                 r
                 for r in self._policy.rules
-                if matches_command(r, step, self._facts.home) or matches_tool(r, self._action.tool)
+                if (matches_command(r, step, self._facts.home) or matches_tool(r, self._action.tool))
+                and (not r.project or r.project in projects_of(step, self._facts))
             ]
         matching = []
         for rule in self._policy.rules:
@@ -161,7 +165,7 @@ class _Judge:
         if kind in LEAKS and secrets.is_ignored(target, self._policy.secrets.ignore, self._facts.project):
             return []
         if kind is Kind.PUSH:
-            return self._push(target, detail)
+            return self._push(target, detail, step)
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
             return []
         return [_match(kind, show(target), detail)]
@@ -170,10 +174,11 @@ class _Judge:
         is_path = path.startswith("/") and is_known(path)
         return is_path and self._zones.locate(self._facts.real_path(path))[0] is Zone.SCRATCH
 
-    def _push(self, branch: str, where: str) -> list[RuleMatch]:
+    def _push(self, branch: str, where: str, step: Step) -> list[RuleMatch]:
         name = f"{show(branch)} {where}".rstrip()
-        repository = self._facts.repository(self._facts.project or self._action.cwd)
-        defaults = self._facts.default_branches(repository) if repository else ()
+        folders = {self._facts.project or self._action.cwd, *projects_of(step, self._facts)}
+        repositories = filter(None, map(self._facts.repository, folders))
+        defaults = [name for each in repositories for name in self._facts.default_branches(each)]
         protected = (*self._policy.git.protected_branches, *defaults)
         if any(covers(f"/{pattern}", f"/{branch}") for pattern in protected):
             return [RuleMatch("protected-branch", f"This would push to {name}, a protected branch.")]

@@ -105,8 +105,9 @@ def _change(kind: Kind, path: str, zones: Zones, facts: Facts, outside: JudgeOut
         return [RuleMatch("floor", f"{does}, {floor}.")]
     matches = _own_files(kind, path, zones, facts)
     zone, root = zones.locate(fixed_directory(path))
-    if kind in _TAKES_THE_TREE and zones.project and zone is not Zone.PROJECT and covers(path, zones.project):
-        unsaved = unsaved_if_known(kind, zones.project, zones.project, facts)
+    held = [each for each in zones.projects if covers(path, each) and (zone, root) != (Zone.PROJECT, each)]
+    if kind in _TAKES_THE_TREE and held and (zone is not Zone.PROJECT or kind not in GIT_LOSSES):
+        unsaved = tuple(file for each in held for file in unsaved_if_known(kind, each, each, facts))
         matches.append(RuleMatch("delete-project", f"{does}, which holds the project.", unsaved))
     elif zone is Zone.PROJECT:
         matches += judge_in_project(kind, path, root, zones, facts)

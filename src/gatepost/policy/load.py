@@ -6,20 +6,22 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
+from typing import cast
 
 from gatepost.core.errors import PolicyError
 from gatepost.core.files import create_privately, read_start
 from gatepost.core.locations import Locations
 from gatepost.core.text import decode
 from gatepost.policy.layers import override, tighten
+from gatepost.policy.projects import resolved, why_no_project
 from gatepost.policy.salvage import stopping_rules
-from gatepost.policy.schema import Layer, validate
-from gatepost.policy.settings import Policy, Rule
+from gatepost.policy.schema import Layer, spell, validate
+from gatepost.policy.settings import Git, Policy, Rule
 
 PROJECT_FILE = ".gatepost.toml"
 _LARGEST_FILE = 256 << 10
@@ -38,7 +40,7 @@ def load_policy(
     """
 
     def read(path: str) -> tuple[Layer, bytes]:
-        layer = _layer(path, data := read_policy_file(path))
+        layer, data = _checked_layer(path, locations, project, is_trusted)
         if keeps_copies and (data or os.path.exists(_last_good(path, locations))):
             _keep_copy(_last_good(path, locations), data)
         return layer, data
@@ -51,7 +53,7 @@ def known_policy(locations: Locations, project: str | None, is_trusted: Callable
 
     def read(path: str) -> tuple[Layer, bytes]:
         with suppress(PolicyError):
-            return _layer(path, data := read_policy_file(path)), data
+            return _checked_layer(path, locations, project, is_trusted)
         rules: list[Rule] = []
         for version in (path, _last_good(path, locations)):
             with suppress(OSError, ValueError):
@@ -72,6 +74,32 @@ def _layered(
         return policy
     layer, data = read(os.path.join(project, PROJECT_FILE))
     return (override if data and is_trusted(sha256(data).hexdigest()) else tighten)(policy, layer)
+
+
+def _checked_layer(
+    path: str, locations: Locations, project: str | None, is_trusted: Callable[[str], bool]
+) -> tuple[Layer, bytes]:
+    """With its folders checked against this machine, unless they will be ignored."""
+    layer = _layer(path, data := read_policy_file(path))
+    names = cast("tuple[str, ...]", layer.values.get("zones.projects", ()))
+    if names and (path == locations.policy or is_trusted(sha256(data).hexdigest())):
+        home = os.path.realpath(locations.home)
+        for name in (name for name in names if project or not name.startswith("..")):
+            if why := why_no_project(resolved(name, home, project, os.path.realpath), home):
+                raise PolicyError(f"{path}: zones.projects cannot have {spell(name)}, which {why}")
+    return layer, data
+
+
+def with_other_projects(policy: Policy, locations: Locations, projects: Iterable[str]) -> Policy:
+    """Adds what their own files stop. Trusted or not, those loosen nothing for a session from elsewhere."""
+    for project in projects:
+        path = os.path.join(project, PROJECT_FILE)
+        if os.path.lexists(path):
+            theirs = known_policy(locations, project, lambda _: False)
+            rules = [rule._replace(project=project) for rule in theirs.rules if rule.source.startswith(path)]
+            git = Git((*policy.git.protected_branches, *theirs.git.protected_branches))
+            policy = policy._replace(rules=(*policy.rules, *rules), git=git)
+    return policy
 
 
 def _last_good(path: str, locations: Locations) -> str:

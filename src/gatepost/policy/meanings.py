@@ -38,6 +38,8 @@ MEANINGS = {
     "default branch.",
     "secrets": "Credentials in the environment, in env files and in what is pushed or posted.",
     "secrets.ignore": "Names of variables, or globs of files, whose values are no secrets.",
+    "zones": "Which folders an agent may change freely, with snapshots.",
+    "zones.projects": "More folders that count as the project, such as ~/sibling or ~/work/*.",
     "team": "A server that answers this machine's requests. `gatepost join` sets it.",
     "team.url": "The server's address.",
     "team.allow_http": "With true, the token may go to another host without TLS.",

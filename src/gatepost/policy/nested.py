@@ -79,8 +79,10 @@ def _is_shipped_to_a_cache(path: str, zones: Zones) -> bool:
 
 
 def _is_the_projects_own(path: str, zones: Zones) -> bool:
-    history = f"{zones.project}/.git"
-    return covers(path, history) or is_within(path, history) or path.rstrip("/*") == zones.project
+    return any(
+        covers(path, f"{each}/.git") or is_within(path, f"{each}/.git") or path.rstrip("/*") == each
+        for each in zones.projects
+    )
 
 
 def _is_throw_away(folder: str, zones: Zones) -> bool:
@@ -89,9 +91,10 @@ def _is_throw_away(folder: str, zones: Zones) -> bool:
     zone, _ = zones.locate(folder := facts.real_path(folder))
     if zone is not Zone.PROJECT:
         return zone is Zone.SCRATCH
-    theirs, ours = facts.repository(folder), facts.repository(zones.project or "/")
+    theirs = facts.repository(folder)
+    ours = {each.common_dir for each in map(facts.repository, zones.projects) if each}
     is_bare = facts.file_type(f"{folder}/objects") and facts.file_type(f"{folder}/HEAD")
-    return bool(is_bare) or (theirs is not None and (ours is None or theirs.common_dir != ours.common_dir))
+    return bool(is_bare) or (theirs is not None and theirs.common_dir not in ours)
 
 
 def _is_a_rehearsed_push(step: Step, effect: Effect, zones: Zones) -> bool:

@@ -63,11 +63,11 @@ def matches_path(rule: Rule, effect: Effect, facts: Facts) -> bool:
 
 def guarded_by(rule: Rule, facts: Facts) -> str:
     """The file or folder that holds all that a path rule stops. Empty if it stops nothing."""
-    return "" if rule.verdict is Verdict.ALLOW else fixed_directory(_absolute(rule.path, facts))
+    return "" if rule.verdict is Verdict.ALLOW else fixed_directory(_absolute(rule.path, rule, facts))
 
 
 def _matches_path(rule: Rule, glob: str, effect: Effect, facts: Facts) -> bool:
-    pattern = _absolute(glob, facts)
+    pattern = _absolute(glob, rule, facts)
     paths = [] if is_stream(effect.target) else reached(effect, facts)
     if rule.verdict is Verdict.ALLOW:
         return known_start(effect.target) == effect.target and all(covers(pattern, path) for path in paths)
@@ -87,11 +87,13 @@ def _sweeps_up(path: str, pattern: str, facts: Facts) -> bool:
     return any(covers(path, each) for each in expand(pattern, facts))
 
 
-def _absolute(glob: str, facts: Facts) -> str:
+def _absolute(glob: str, rule: Rule, facts: Facts) -> str:
     if glob == "~" or glob.startswith("~/"):
         glob = facts.home + glob[1:]
     elif not glob.startswith("/"):
-        glob = posixpath.join(facts.project or "/", glob if "/" in glob.rstrip("/") else f"**/{glob}")
+        glob = posixpath.join(
+            rule.project or facts.project or "/", glob if "/" in glob.rstrip("/") else f"**/{glob}"
+        )
     directory = fixed_directory(glob)
     return normal(f"{facts.real_path(directory)}/{glob[len(directory) :]}")
 

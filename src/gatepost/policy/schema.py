@@ -14,6 +14,7 @@ from gatepost.policy.settings import Reviewer, Rule, command_words
 
 _LARGEST = 1_000_000  # keeps `inf` and typing slips away from the system's timers
 _ADDRESS = r"(?![\s\S]*[^!-~])https?://[^/@?#]+(/[^#]*)?"  # JavaScript reads it alike, for the JSON Schema
+_FOLDER = r"(?!.*\*\*)(~|(~|\.\.)?/[^\x00-\x1f]*)"
 
 
 class Key(NamedTuple):
@@ -74,6 +75,17 @@ def _globs() -> Key:
     )
 
 
+def _folders() -> Key:
+    return Key(
+        "a list of folders in quotes, each starting with ~/, / or ../, and with no **",
+        lambda value: (
+            isinstance(value, tuple) and all(isinstance(x, str) and re.fullmatch(_FOLDER, x) for x in value)
+        ),
+        _unchanged,
+        {"type": "array", "items": {"type": "string", "pattern": f"^{_FOLDER}$"}},
+    )
+
+
 def _address() -> Key:
     return Key(
         "an http:// or https:// address with no login in it",
@@ -108,7 +120,7 @@ def _text(pattern: str, expected: str) -> Key:
 
 
 def _unchanged(present: Any, new: Any) -> Any:
-    """Where asks and news go is not for a project to say."""
+    """Where asks and news go, and what else is a project, is not for a project to say."""
     return present
 
 
@@ -150,6 +162,7 @@ KEYS = {
     "tests.ignore": _globs()._replace(stricter=_in_both),
     "git.protected_branches": _globs(),
     "secrets.ignore": _globs()._replace(stricter=_in_both),
+    "zones.projects": _folders(),
     "team.url": _address(),
     "team.allow_http": _choice(True, False),
     "notify.urls": _urls(),

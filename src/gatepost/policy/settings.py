@@ -61,6 +61,10 @@ class Secrets(NamedTuple):
     ignore: tuple[str, ...] = ()  # globs of the variables and files whose values are no secrets
 
 
+class ZoneSettings(NamedTuple):
+    projects: tuple[str, ...] = ()  # more folders that count as projects, or globs of them
+
+
 class Team(NamedTuple):
     url: str = ""  # of the server that answers this machine's asks
     allow_http: bool = False
@@ -80,6 +84,7 @@ class Rule(NamedTuple):
     path: str = ""  # a glob
     reason: str = ""
     source: str = ""  # such as "/home/user/.config/gatepost/policy.toml, rule 2"
+    project: str = ""  # set if it is from another project's file, and so holds only there
 
 
 class Reviewer(NamedTuple):
@@ -103,6 +108,7 @@ class Policy(NamedTuple):
     tests: Tests = Tests()
     git: Git = Git()
     secrets: Secrets = Secrets()
+    zones: ZoneSettings = ZoneSettings()
     team: Team = Team()
     notify: Notify = Notify()
     rules: tuple[Rule, ...] = ()

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from gatepost.core.facts import Facts
 from gatepost.core.paths import EVERYTHING, SOME_FILES, covers, is_within
+from gatepost.core.projects import project_of, projects_in_use
 from gatepost.core.properties import cached_property
 
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
-_TEMPORARY = ("/dev/shm", *_SHARED_FOLDERS, *(f"/private{path}" for path in _SHARED_FOLDERS))
+TEMPORARY = ("/dev/shm", *_SHARED_FOLDERS, *(f"/private{path}" for path in _SHARED_FOLDERS))
 _CACHES = (".cache", "Library/Caches", ".npm/_cacache", ".npm/_npx", ".gradle/caches", ".cargo/registry")
 _HOST_NOTES = (
     ".claude/plans",
@@ -21,7 +22,7 @@ _HOST_NOTES = (
     ".gemini/tmp",
     ".hermes/memories",
 )
-_SYSTEM = """/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv /sys /usr /var
+SYSTEM = """/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run /sbin /srv /sys /usr /var
     /usr/bin /usr/lib /usr/sbin /usr/local /usr/share /var/lib /Applications /Library /System /Users /Volumes
     /private /private/etc /private/var""".split()
 
@@ -94,6 +95,11 @@ class Zones:
         return self._facts.project
 
     @property
+    def projects(self) -> tuple[str, ...]:
+        """The session's own, and the others that are in use."""
+        return projects_in_use(self._facts)
+
+    @property
     def has_project(self) -> bool:
         """Not so in the home, or in a scratch folder itself."""
         return self.project is not None and self.locate(self.project)[0] is Zone.PROJECT
@@ -101,6 +107,10 @@ class Zones:
     def locate(self, path: str) -> tuple[Zone, str]:
         """The most specific zone that holds `path`, and that zone's root."""
         root, zone = next(entry for entry in self.roots if entry[0] in path and is_within(path, entry[0]))
+        if zone is not Zone.PROJECT and self._facts.other_projects.named:
+            other = project_of(path, self._facts)
+            if other and len(other) > len(root):
+                return Zone.PROJECT, other
         if zone is Zone.OUTSIDE and (tree := self._linked_work_tree(path)):
             return Zone.PROJECT, tree
         if zone is Zone.OUTSIDE and covers(f"{self.home}/.claude/projects/*/memory", path):
@@ -113,24 +123,24 @@ class Zones:
         named = [
             environment[name] for name in ("TMPDIR", "XDG_CACHE_HOME") if environment.get(name, "")[:1] == "/"
         ]
-        scratch = [*_TEMPORARY, *map(self._facts.real_path, named)]
+        scratch = [*TEMPORARY, *map(self._facts.real_path, named)]
         scratch += [f"{self.home}/{name}" for name in _CACHES + _HOST_NOTES]
-        roots = {self.project: Zone.PROJECT} if self.project else {}
+        roots = dict.fromkeys(self.projects, Zone.PROJECT)
         roots |= dict.fromkeys(scratch, Zone.SCRATCH) | {self.home: Zone.OUTSIDE, "/": Zone.OUTSIDE}
         return sorted(roots.items(), key=lambda entry: -len(entry[0]))
 
     def _linked_work_tree(self, path: str) -> str | None:
-        ours = self._facts.repository(self.project) if self.project else None
+        ours = [each for each in map(self._facts.repository, self.projects) if each]
         theirs = self._facts.repository(path) if ours else None
-        is_linked = ours and theirs and ours.common_dir == theirs.common_dir and theirs.root != ours.root
+        is_linked = theirs and any(o.common_dir == theirs.common_dir and o.root != theirs.root for o in ours)
         return theirs.root if theirs and is_linked and not is_within(self.home, theirs.root) else None
 
     def is_vital(self, directory: str) -> bool:
         """The home, a directory above it, or one of the system's. A glob in `/` may name one."""
-        if posixpath.dirname(directory) == "/" and any(covers(directory, each) for each in _SYSTEM):
+        if posixpath.dirname(directory) == "/" and any(covers(directory, each) for each in SYSTEM):
             return True
-        is_temporary = directory in _TEMPORARY and directory != self.home
-        return directory in _SYSTEM or (is_within(self.home, directory) and not is_temporary)
+        is_temporary = directory in TEMPORARY and directory != self.home
+        return directory in SYSTEM or (is_within(self.home, directory) and not is_temporary)
 
     @cached_property
     def state(self) -> str:
@@ -160,7 +170,7 @@ class Zones:
     def settings(self) -> list[str]:
         """The files that decide whether and how the gate runs."""
         facts = self._facts
-        paths = [f"{root}/{name}" for root in (self.project, self.home) if root for name in _HOOK_SETTINGS]
+        paths = [f"{root}/{name}" for root in (*self.projects, self.home) for name in _HOOK_SETTINGS]
         for variable, names in _MOVED_SETTINGS.items():
             paths += [
                 f"{facts.environment[variable]}/{name}" for name in names if variable in facts.environment

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
 from gatepost.core.credentials import Credential
-from gatepost.core.facts import FactsUnavailable, FileType, Repository, UndoRequest, Unsaved
+from gatepost.core.facts import FactsUnavailable, FileType, OtherProjects, Repository, UndoRequest, Unsaved
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
@@ -38,6 +38,7 @@ class PastFacts:
         self.home = found[0] if found and not is_within(began_in, usual_home) else usual_home
         self.project = None if is_within(self.home, began_in) else began_in
         self.environment, self.session = {"HOME": self.home}, ""
+        self.other_projects = OtherProjects()
         self.search_path: tuple[str, ...] = ()
         self.credentials: tuple[Credential, ...] = ()
         self.inherited_credentials = self.credentials

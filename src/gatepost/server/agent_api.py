@@ -39,6 +39,7 @@ _HANDLERS: dict[str, tuple[type, Handler]] = {
     "requests": (wire.Filing, Agent.file),
     "claims": (wire.Claim, Agent.claim),
     "claims/abandon": (wire.Claim, Agent.abandon_claim),
+    "projects": (wire.SessionKey, Agent.projects),
     "withdrawals": (wire.Withdrawal, Agent.withdraw),
     "executions/find": (wire.ExecutionKey, Agent.find_execution),
     "executions/end": (wire.ExecutionEnd, Agent.end_execution),

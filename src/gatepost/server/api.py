@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from gatepost.core.requests import Cover
 from gatepost.gate.approval.lifecycle import LONGEST_GRANT
 from gatepost.server.inbox import Inbox, Search
 
@@ -24,10 +25,10 @@ _LARGEST_PAGE = 500
 
 def routes(inbox: Inbox) -> list[BaseRoute]:
     def approve(request: Request, body: Body) -> object:
-        _only(body, "digest", "for")
+        _only(body, "digest", "for", "cover")
         answer = request.path_params["id"], _digest(body), request.state.approver
-        if "for" in body:
-            inbox.grant(*answer, _seconds(body["for"]))
+        if "for" in body or "cover" in body:
+            inbox.grant(*answer, _seconds(body.get("for", "session")), _cover(body))
         else:
             inbox.approve(*answer)
         return inbox.request(answer[0])
@@ -115,6 +116,12 @@ def _seconds(extent: object) -> int | None:
     if type(extent) is not int or not 0 < extent <= LONGEST_GRANT:
         raise HTTPException(400, f'`for` must be "session", or from 1 to {LONGEST_GRANT} seconds.')
     return extent
+
+
+def _cover(body: Body) -> str:
+    if "cover" in body and body["cover"] not in list(Cover):
+        raise HTTPException(400, f"`cover` must be one of: {', '.join(Cover)}.")
+    return str(body.get("cover", ""))
 
 
 def _number(request: Request, name: str, largest: int) -> int | None:

@@ -6,7 +6,7 @@ Every text here is redacted, and still an agent's. Times are Unix seconds, excep
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from gatepost.core.errors import GatepostError
@@ -49,6 +49,7 @@ class RequestView:
     reason: str = ""  # the person's, for a no
     by: str = ""
     obstacle: str = ""  # why it cannot be approved; it can still be denied
+    offers: dict[str, list[str]] = field(default_factory=dict)  # what each wider grant would allow
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,7 @@ def request_view(request: Request, agent: str = "") -> RequestView:
         expires=request.expires,
         reason=redact(request.reason),
         by=request.by,
+        offers={kind: list(map(redact, labels)) for kind, labels in request.reach.offer_labels.items()},
     )
 
 
@@ -143,8 +145,8 @@ class Inbox(Protocol):
     def approve(self, request_id: str, digest: str, by: str) -> None:
         """For one call."""
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None) -> None:
-        """Without `seconds`, for the request's session."""
+    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
+        """Without `seconds`, for the request's session. With `cover`, for that one of its `offers`."""
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None: ...
 

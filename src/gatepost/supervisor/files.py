@@ -5,20 +5,27 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import takewhile
 
 from gatepost.core.action import Action, Decision, Form, Input, Reason, Verdict
+from gatepost.core.errors import GatepostError
+from gatepost.core.facts import FactsUnavailable
 from gatepost.core.paths import SOME_FILES, and_above, is_within
-from gatepost.gate import allowances
+from gatepost.core.projects import project_of
+from gatepost.gate import allowances, snapshots
+from gatepost.gate.context import GateContext
 from gatepost.policy.nested import SUPERVISOR
 from gatepost.policy.outside import Place, Places, is_for_installers
 from gatepost.policy.zones import Zone, Zones
+from gatepost.storage.snapshots.choice import covered_projects, unheld_in
 from gatepost.supervisor import operations, processes
 from gatepost.supervisor.asking import Decider, Refused, View
 from gatepost.supervisor.effective import has_an_effect, holds_anything
 from gatepost.supervisor.operations import CREATE, DELETE, REMOVE_FOLDER, REPLACE, Change
 from gatepost.supervisor.programs import HOSTS, gatepost_command
 from gatepost.supervisor.scope import Mark, Scope, Standing
+from gatepost.testguard.session.guard import begin_elsewhere
 
 _FORMS = {
     **dict.fromkeys((CREATE, operations.WRITE, operations.CHANGE_MODE), Form.EDIT),
@@ -45,6 +52,8 @@ class Files:
 
     def judge(self, thread: int, changes: Sequence[Change], decider: Decider) -> None:
         """Raises Refused."""
+        if decider.view(self._scope.session).context.other_projects.named:
+            self._cover(changes, decider.view(self._scope.standing(thread).call.session).context)
         if (program := processes.program(thread)).startswith("git"):
             zones = decider.view(self._scope.session).zones
             changes = [(verb, path) for verb, path in changes if not _is_gits_own_work(path, zones)]
@@ -63,6 +72,19 @@ class Files:
                 self._judge(thread, CREATE if is_new and verb != REPLACE else verb, path, standing, decider)
                 if is_new:
                     self._scope.note_made(standing.call, path)
+
+    def _cover(self, changes: Sequence[Change], context: GateContext) -> None:
+        """A project that reading did not foresee gets its snapshot and baseline before its first change."""
+        facts = context.facts()
+        projects = {
+            each for _, path in changes if (each := project_of(path, facts)) and each != facts.project
+        }
+        if projects and not projects <= covered_projects(context.store, context.session):
+            context.use_projects(projects)
+            snapshots.widen(context)
+            self.unheld = [*self.unheld, *(p for each in projects for p in unheld_in(context.store, each))]
+            with suppress(GatepostError, FactsUnavailable):  # the test guard fails open
+                begin_elsewhere(context, projects)
 
     def _judge(self, thread: int, verb: str, path: str, standing: Standing, decider: Decider) -> None:
         call, view = standing.call, decider.view(standing.call.session)
@@ -129,7 +151,9 @@ class Files:
         held_open = processes.open_folders_above(thread, path)
         folders = [each for each in above if each in self._tried] or takewhile(held_open.__contains__, above)
         narrow = [
-            each for each in folders if not zones.is_vital(each) and not is_within(zones.project or "", each)
+            each
+            for each in folders
+            if not zones.is_vital(each) and not any(is_within(project, each) for project in zones.projects)
         ]
         return narrow[-1] if narrow else None
 

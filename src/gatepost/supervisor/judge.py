@@ -19,10 +19,10 @@ from gatepost.core.text import visible
 from gatepost.gate import snapshots
 from gatepost.gate.allowances import Allowance
 from gatepost.gate.messages import DOCTOR
-from gatepost.policy.zones import SETTINGS_MARKS
+from gatepost.policy.zones import SETTINGS_MARKS, Zones
 from gatepost.storage.ledger import LedgerError, receipts
 from gatepost.storage.ledger.messages import leave_notice
-from gatepost.storage.snapshots.choice import unheld_in
+from gatepost.storage.snapshots.choice import covered_projects, unheld_in
 from gatepost.supervisor import orders, processes
 from gatepost.supervisor.asking import Decider, MustWait, Refused, View
 from gatepost.supervisor.files import Files
@@ -179,8 +179,12 @@ class Judge:
         if (view := self._decider.view(self._subject.call.session)) is self._view:
             return
         self._view = view
-        self._files.unheld = unheld_in(view.context.store, view.context.project)
-        if (places := orders.places(view, self._files.unheld)) != self._places:
+        context = view.context
+        covered = covered_projects(context.store, context.session) if context.other_projects.named else set()
+        context.use_projects(covered)
+        view = view._replace(zones=Zones(context.facts(), context.own_files))
+        self._files.unheld = [path for each in view.zones.projects for path in unheld_in(context.store, each)]
+        if (places := orders.places(view, self._files.unheld, covered)) != self._places:
             self._places = places
             self._send(TERMS, places, SETTINGS_MARKS, _VARIABLES)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from gatepost.core.paths import fixed_directory, is_within
@@ -72,16 +72,19 @@ def record(decider: Decider, session: str, receipt: receipts.Unsupervised) -> No
         decider.ledger.record(session, receipt)
 
 
-def places(view: View, unheld: Sequence[str]) -> dict[str, bool]:
-    """As `Terms` takes them."""
+def places(view: View, unheld: Sequence[str], covered: Collection[str]) -> dict[str, bool]:
+    """As `Terms` takes them. Of the other projects, only those that a snapshot has `covered` are free."""
     zones, facts = view.zones, view.zones.facts
     roots, guarded = dict(zones.roots), [*unheld, *zones.records, *zones.settings]
     guarded += [fixed_directory(target) for _, target in view.refused if target.startswith("/")]
-    is_a_project = roots.get(zones.project or "") is Zone.PROJECT
-    if is_a_project and (repository := facts.repository(zones.project or "")):
-        roots |= {tree: zones.locate(tree)[0] for tree in linked_work_trees(repository)}
-        guarded.append(repository.common_dir)
-    rules = view.context.known_policy().rules
+    roots = dict.fromkeys(map(fixed_directory, facts.other_projects.named), Zone.OUTSIDE) | roots
+    for project in zones.projects:
+        if project != zones.project and project not in covered:
+            roots[project] = Zone.OUTSIDE
+        elif roots.get(project) is Zone.PROJECT and (repository := facts.repository(project)):
+            roots |= {tree: zones.locate(tree)[0] for tree in linked_work_trees(repository)}
+            guarded.append(repository.common_dir)
+    rules = view.context.with_their_rules(view.context.known_policy()).rules
     by_rules = list(filter(None, (guarded_by(rule, facts) for rule in rules if rule.path)))
     free = {root for root, zone in roots.items() if zone is not Zone.OUTSIDE}
     free -= {root for root in free for folder in by_rules if is_within(root, folder)}

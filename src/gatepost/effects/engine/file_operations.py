@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import expand, is_within, normal
+from gatepost.core.paths import expand, normal
+from gatepost.core.projects import project_of
 from gatepost.effects.engine.call import Call
 from gatepost.effects.shell.values import is_known
 
@@ -27,8 +28,8 @@ def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = Fal
 
 
 def move(call: Call, source: str, destination: str, *, keeps_the_old: bool = False) -> None:
-    old, new, project = normal(call.path(source)), normal(call.path(destination)), call.facts.project
-    stays = project is not None and is_within(call.facts.real_path(call.overlay.followed(new)), project)
+    old, new = normal(call.path(source)), normal(call.path(destination))
+    stays = project_of(call.facts.real_path(call.overlay.followed(new)), call.facts) is not None
     text, was_directory = call.overlay.reference(old), call.overlay.is_directory(old)
     call.affect(Kind.MOVE if stays else Kind.DELETE, source, verb="" if stays else "move away")
     if not keeps_the_old:

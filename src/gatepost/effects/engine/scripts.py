@@ -8,6 +8,7 @@ from hashlib import sha256
 from gatepost.core.action import PATH_KINDS, Effect, Kind
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import is_within, normal
+from gatepost.core.projects import project_of
 from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.overlay import Overlay
 from gatepost.effects.shell.syntax import LimitExceeded
@@ -74,7 +75,7 @@ class Scripts:
             return False
         path = facts.real_path(path)
         repository = facts.repository(path)
-        if not repository or not facts.project or not is_within(path, facts.project):
+        if not repository or not project_of(path, facts):
             return False
         is_tracked = facts.git(repository, "ls-files", "--", path)
         return bool(is_tracked) and not any(facts.unsaved(path))
@@ -83,8 +84,8 @@ class Scripts:
         facts = self._facts
         if path in (f"{facts.home}/{name}" for name in _SHELL_STARTUP):
             return True
-        if facts.project and is_within(path, facts.project):
-            path = path[len(facts.project) :]
+        if project := project_of(path, facts):
+            path = path[len(project) :]
         elif any(is_within(path, root) for root in _SYSTEM_ROOTS):
             return True
         return not _DEPENDENCY_FOLDERS.isdisjoint(path.split("/"))

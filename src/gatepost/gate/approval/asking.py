@@ -7,11 +7,12 @@ import time
 from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import HOST_PROMPT, Cause, Tag
 from gatepost.core.digest import digest_of
-from gatepost.core.requests import Request, State
+from gatepost.core.requests import Cover, Request, State
 from gatepost.core.threads import waiting
 from gatepost.gate import messages
 from gatepost.gate.approval.channel import NOBODY, Answer, ApprovalChannel, Question
 from gatepost.gate.approval.matching import fits, forbids
+from gatepost.gate.approval.offers import offers_for
 from gatepost.gate.approval.reach import reach_of, what_changed
 from gatepost.gate.approval.review.eligibility import review_once
 from gatepost.gate.approval.review.opinion import Advice
@@ -43,9 +44,17 @@ def needs_a_store(evaluation: Evaluation, context: GateContext, *, is_paused: bo
     """Most calls neither ask nor have an approval to spend, and never wait for the network."""
     if evaluation.decision.verdict is not Verdict.ALLOW:
         return evaluation.decision.verdict is Verdict.ASK
-    if context.policy.team.url:  # its inbox may have lifted the pause
-        return is_paused and not evaluation.decision.only_reads
+    if context.policy.team.url:  # its inbox may have lifted the pause, or answered with a project
+        return not evaluation.decision.only_reads and (is_paused or _awaits_a_project(context))
     return RequestTables(context.ledger).has_approval(evaluation.call.digest)
+
+
+def _awaits_a_project(context: GateContext) -> bool:
+    """Until this machine hears of the answer, it would take the repeated call for a refused one."""
+    waiting = queue_of(context.ledger).in_state(State.PENDING) if context.other_projects.named else []
+    return any(
+        context.session in each.reach.sessions and each.reach.offered(Cover.PROJECT) for each in waiting
+    )
 
 
 def close_others_under_id(action: Action, context: GateContext) -> None:
@@ -59,7 +68,8 @@ class Approval:
     def __init__(self, evaluation: Evaluation, context: GateContext) -> None:
         self._evaluation, self._context, self._ledger = evaluation, context, context.ledger
         self._action, self._decision, self._call = evaluation.action, evaluation.decision, evaluation.call
-        self._reach = reach_of(self._action, self._decision, context.facts())
+        reach = reach_of(self._action, self._decision, context.facts())
+        self._reach = reach._replace(offers=offers_for(self._action, self._decision, context))
         self._store = store_for(context, execution=self._action.execution if self._action.call_id else "")
         self._in_a_team = bool(context.policy.team.url)
 
@@ -80,6 +90,8 @@ class Approval:
             return Consent(Source.APPROVAL, "gatepost: a person approved this call.", claim.request)
         if claim.grants:
             self._record(receipts.Claimed(self._call, grants=claim.grants))
+            if self._reach.offered(Cover.PROJECT):  # this very call's snapshots must cover it
+                self._context.reload_policy()
             return Consent(Source.GRANT, "gatepost: a person has granted this.")
         if action.parent and nesting.spend(
             self._ledger, action.session, action.parent, self._asked_effects()
@@ -114,7 +126,10 @@ class Approval:
                 self._announce(request, shown)
             with waiting():
                 if channel.ask:
-                    answer = channel.ask(Question(request.id, self._action, shown, policy.approvals.timeout))
+                    offers = request.reach.offer_labels if self._action.session else {}
+                    answer = channel.ask(
+                        Question(request.id, self._action, shown, policy.approvals.timeout, offers)
+                    )
                 request = self._store.wait(request.id, 0 if channel.ask else seconds)
         finding = self._conclude(request, answer, shown, channel, deadline - time.monotonic())
         if is_new and channel.ask and isinstance(finding, Objection) and finding.status is Status.PARKED:
@@ -220,6 +235,8 @@ class Approval:
         self._context.reload_policy()
         now = self._context.decide(self._action)
         reach = reach_of(self._action, now, self._context.facts())
+        if now.verdict is Verdict.ALLOW and self._reach.offered(Cover.PROJECT):  # it has become a project
+            return reach.digest == self._reach.digest
         return now.verdict is not Verdict.DENY and fits(reach, self._reach)
 
     def _announce(self, request: Request, shown: Decision) -> None:

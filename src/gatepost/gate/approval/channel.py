@@ -23,6 +23,7 @@ class Question(NamedTuple):
     action: Action
     decision: Decision
     timeout: float
+    offers: Mapping[str, list[str]] = {}  # by `Cover`; an answer takes one with `cover` in its detail
 
 
 class ApprovalChannel(NamedTuple):

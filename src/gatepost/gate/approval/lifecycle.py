@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from gatepost.core.errors import GatepostError
-from gatepost.core.requests import OPEN, Grant, Request, State
+from gatepost.core.requests import OPEN, Cover, Grant, Request, State
 
 SECONDS_PENDING = 7 * 86_400
 SECONDS_FOR_A_SESSION = 7 * 86_400  # hosts do not reliably say when a session ends
@@ -57,26 +59,41 @@ def as_of(request: Request, now: float) -> Request:
     )
 
 
-def granted(shown: Request, now: float, seconds: float | None, by: str) -> Grant:
-    """Without `seconds`, for the sessions that the request named when it was shown."""
+def granted(shown: Request, now: float, seconds: float | None, by: str, cover: str = "") -> Grant:
+    """Without `seconds`, for the sessions that the request named when it was shown.
+
+    With a `Cover`, for what the request offers of that kind.
+    """
+    scopes = shown.reach.offered(cover) if cover else shown.reach.scopes
+    if cover and not scopes:
+        raise StepNotOpen(f"request {shown.id} offers no grant for a {cover}")
+    if cover == Cover.PROJECT and seconds is not None:
+        raise StepNotOpen("a grant for a project lasts for a session. For longer, set zones.projects")
     if seconds is not None and not 0 < seconds <= LONGEST_GRANT:
         raise StepNotOpen("a grant lasts for a session, or for a time up to 30 days")
     if not (shown.session if seconds is None else shown.project):
         raise StepNotOpen(f"request {shown.id} has no {'project' if seconds else 'session'} to grant it for")
     sessions = () if seconds else shown.reach.sessions
     expires = now + (seconds or SECONDS_FOR_A_SESSION)
-    return Grant(shown.id, now, expires, shown.project, sessions, shown.reach.scopes, by)
+    return Grant(shown.id, now, expires, shown.project, sessions, scopes, by)
 
 
-def check_yes(request: Request, now: float, *, is_grant: bool, seconds: float | None = None) -> None:
+def check_yes(
+    request: Request, now: float, *, is_grant: bool, seconds: float | None = None, cover: str = ""
+) -> None:
     """Raises what answering would, so that nobody is asked in vain."""
     next_state(as_of(request, now), "grant" if is_grant else "approve")
     if is_grant:
-        granted(request, now, seconds, "")
+        granted(request, now, seconds, "", cover)
 
 
 def is_in_force(grant: Grant, now: float) -> bool:
     return now < grant.expires and not _is_ahead(grant.given, now)
+
+
+def granted_projects(grants: Iterable[Grant], session: str, project: str | None, now: float) -> list[str]:
+    ours = (g for g in grants if session in g.sessions and g.project == project and is_in_force(g, now))
+    return [scope.key for grant in ours for scope in grant.scopes if scope.kind == Cover.PROJECT]
 
 
 def _is_ahead(moment: float, now: float) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gatepost.core.requests import Grant, Reach, Request, Scope
+from gatepost.core.requests import Cover, Grant, Reach, Request, Scope
 from gatepost.gate.approval.effect_keys import overlap
 from gatepost.gate.approval.scopes import WHOLE_CALL, all_covered
 
@@ -68,7 +68,10 @@ def forbids(denied: Reach, call: Reach) -> bool:
 
 def outranked_until(denied: Reach, grants: Iterable[Grant]) -> float:
     """A denial must last as long as the grants that it outranks."""
-    return max((grant.expires for grant in grants if _meet(denied.scopes, grant.scopes)), default=0)
+    return max(
+        (grant.expires for grant in grants if _meet([*denied.scopes, *denied.offers], grant.scopes)),
+        default=0,
+    )
 
 
 def _covering(grants: Sequence[Grant], call: Reach) -> list[Grant]:
@@ -76,9 +79,11 @@ def _covering(grants: Sequence[Grant], call: Reach) -> list[Grant]:
     used: dict[str, Grant] = {}
     for session in call.sessions:
         ours = [g for g in grants if g.project == call.project and (session in g.sessions or not g.sessions)]
-        if not all_covered(call.scopes, [scope for grant in ours for scope in grant.scopes]):
+        held = [scope for grant in ours for scope in grant.scopes]
+        ways = [call.scopes, *filter(None, map(call.offered, Cover))]
+        if (needed := next((way for way in ways if all_covered(way, held)), None)) is None:
             return []
-        used |= {g.id: g for g in ours if any(all_covered([scope], g.scopes) for scope in call.scopes)}
+        used |= {g.id: g for g in ours if any(all_covered([scope], g.scopes) for scope in needed)}
     return list(used.values())
 
 

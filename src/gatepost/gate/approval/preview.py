@@ -80,10 +80,16 @@ def check_approvable(recheck: Recheck, context: GateContext) -> None:
 
 
 def accept(
-    shown: Request, context: GateContext, by: str, *, is_grant: bool, seconds: float | None = None
+    shown: Request,
+    context: GateContext,
+    by: str,
+    *,
+    is_grant: bool,
+    seconds: float | None = None,
+    cover: str = "",
 ) -> None:
     with changing(context.ledger) as queue:
         if is_grant:
-            queue.grant(shown, by, seconds)
+            queue.grant(shown, by, seconds, cover)
         else:
             queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from gatepost.core.action import Action, Decision, Form, Kind
 from gatepost.core.redact import redact, redact_value
@@ -20,7 +20,15 @@ _LOSSES_NAMED = 50
 
 def ask_on_terminal(question: Question) -> Answer:
     sections = [*describe_call(question.action, question.decision), ("Approves", ["this call, once"])]
-    return terminal.confirm(lay_out("Gatepost needs your approval", sections), question.timeout)
+    text = lay_out("Gatepost needs your approval", [*sections, *describe_offers(question.offers)])
+    return terminal.confirm(text, question.timeout, question.offers)
+
+
+def describe_offers(offers: Mapping[str, list[str]]) -> list[Section]:
+    how = "type the code and then `{}`, to grant this for the session:"
+    return [
+        ("Or", [how.format(cover), *(f"  {each}" for each in labels)]) for cover, labels in offers.items()
+    ]
 
 
 def describe_call(action: Action, decision: Decision) -> list[Section]:

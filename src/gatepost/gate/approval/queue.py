@@ -93,9 +93,9 @@ class RequestQueue:
         if request.state is State.DENIED:
             self._apply_grants()
 
-    def grant(self, shown: Request, by: str, seconds: float | None) -> None:
+    def grant(self, shown: Request, by: str, seconds: float | None, cover: str = "") -> None:
         """Without `seconds`, for the sessions that `shown` names."""
-        grant = lifecycle.granted(shown, self._now, seconds, by)
+        grant = lifecycle.granted(shown, self._now, seconds, by, cover)
         self.settle(self.get(shown.id), by, covers=[scope.label for scope in grant.scopes], seconds=seconds)
         self._records.save_grant(grant)
         self._apply_grants()

@@ -83,7 +83,9 @@ class LocalStore:
 
     def answer(self, request_id: str, approves: bool, by: str, **detail: str) -> bool:
         with changing(self._ledger) as queue:
-            if approves:
+            if approves and (cover := detail.get("cover")):
+                queue.grant(queue.get(request_id), by, None, cover)
+            elif approves:
                 queue.approve(queue.get(request_id), by, self._valid_for, **detail)
             else:
                 queue.deny(queue.get(request_id), by, **detail)

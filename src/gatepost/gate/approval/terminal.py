@@ -14,7 +14,7 @@ import select
 import signal
 import termios
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from gatepost.core.causes import Cause
@@ -24,8 +24,11 @@ _NOBODY_HERE = frozenset({errno.ENXIO, errno.ENODEV, errno.ENOTTY, errno.ENOENT}
 _LONGEST_ANSWER = 4096
 
 
-def confirm(text: str, timeout: float) -> Answer:
-    """Shows `text`, which must be safe to print, and approves only if the code shown is typed."""
+def confirm(text: str, timeout: float, covers: Collection[str] = ()) -> Answer:
+    """Shows `text`, which must be safe to print, and approves only if the code shown is typed.
+
+    One of `covers` may follow the code, and is then the `cover` in the answer's detail.
+    """
     try:
         terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
     except Exception as error:
@@ -34,7 +37,7 @@ def confirm(text: str, timeout: float) -> Answer:
         if os.tcgetpgrp(terminal) != os.getpgrp():
             return Answer(Cause.UNANSWERED, {"how": "a background process cannot read the terminal"})
         with _reading_lines(terminal):
-            return _converse(terminal, text, time.monotonic() + timeout)
+            return _converse(terminal, text, time.monotonic() + timeout, covers)
     except Exception as error:  # somebody was there, whatever its errno says
         return answer_for(error)._replace(refusal=Cause.GATE_ERROR)
     finally:
@@ -71,7 +74,7 @@ def _reading_lines(terminal: int) -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _converse(terminal: int, text: str, deadline: float) -> Answer:
+def _converse(terminal: int, text: str, deadline: float, covers: Collection[str]) -> Answer:
     code = f"{secrets.randbelow(10**6):06}"
     try:
         _write(terminal, f"\n{text}\n\n", deadline)
@@ -87,7 +90,9 @@ def _converse(terminal: int, text: str, deadline: float) -> Answer:
     except EOFError:
         answer = Answer(Cause.UNANSWERED, {"how": "end of input"})
     else:
-        return Answer(None if line.strip() == code.encode() else Cause.PERSON)
+        typed = " ".join(line.decode(errors="replace").lower().split())
+        accepted = {code: Answer(None)} | {f"{code} {each}": Answer(None, {"cover": each}) for each in covers}
+        return accepted.get(typed, Answer(Cause.PERSON))
     with suppress(OSError, termios.error):
         termios.tcflush(terminal, termios.TCIFLUSH)  # half an answer must not reach the shell
         os.write(terminal, b"\n")

@@ -147,6 +147,7 @@ class TeamStore:
             "extent": None if call.extent is None else list(call.extent),
             "marks": list(call.effects),
             "is_private": call.is_private,
+            "offers": list(call.offers),
             "execution": self._execution,
         }
 

@@ -17,7 +17,7 @@ Short = Annotated[str, Meta(max_length=255)]
 Seq = Annotated[int, Meta(ge=0, lt=2**53)]
 Seconds = Annotated[float, Meta(ge=0, le=10**10)]
 
-DEFAULTS: Json = {"extent": None, "marks": (), "is_private": False, "denial": None}
+DEFAULTS: Json = {"extent": None, "marks": (), "is_private": False, "denial": None, "offers": ()}
 """For the members that an older machine omits."""
 
 
@@ -40,6 +40,7 @@ class CallDescription(TypedDict):
     extent: list[Short] | None  # these three as in `Reach`
     marks: list[tuple[str, str]]
     is_private: bool
+    offers: list[tuple[str, str, str]]  # as `scopes`
     execution: str  # the key of a call that must run at most once, or empty
 
 
@@ -72,6 +73,13 @@ class Withdrawal(TypedDict):
 
     id: Id
     denial: str | None  # a person's reason; with one, the request is denied instead
+
+
+class SessionKey(TypedDict):
+    """To `projects`, which answers `{"projects": [PATH]}`: those that the agent's grants give the session."""
+
+    session: str
+    project: str | None
 
 
 class ExecutionKey(TypedDict):

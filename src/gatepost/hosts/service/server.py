@@ -42,7 +42,7 @@ class Service(NamedTuple):
 
 def serve(state: str, launched: float) -> None:
     """Until it is idle, its socket is gone, or the installed code is no longer what it loaded."""
-    path, code = Locations("", state).socket, _stamps(_source_files())
+    path, code = Locations("", state, "").socket, _stamps(_source_files())
     if any(launched <= changed / 1e9 <= time.time() for _, _, changed in code.values()):
         return  # it changed while we loaded it
     service = Service(_listen(path), launched, code, _surroundings("self"))

@@ -61,14 +61,14 @@ class LocalInbox:
     def approve(self, request_id: str, digest: str, by: str) -> None:
         self._say_yes(request_id, digest, by, is_grant=False, seconds=None)
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None) -> None:
-        self._say_yes(request_id, digest, by, is_grant=True, seconds=seconds)
+    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
+        self._say_yes(request_id, digest, by, is_grant=True, seconds=seconds, cover=cover)
 
     def _say_yes(
-        self, request_id: str, digest: str, by: str, *, is_grant: bool, seconds: float | None
+        self, request_id: str, digest: str, by: str, *, is_grant: bool, seconds: float | None, cover: str = ""
     ) -> None:
         with self._open_request(request_id) as (ledger, request):
-            check_yes(request, time.time(), is_grant=is_grant, seconds=seconds)
+            check_yes(request, time.time(), is_grant=is_grant, seconds=seconds, cover=cover)
             with preview.context_for(request, self._environ) as context:
                 if in_a_team := views.left_to_the_team(request, context):
                     raise Conflict(in_a_team)
@@ -77,7 +77,7 @@ class LocalInbox:
                 if views.as_rechecked(ledger, recheck).digest != digest:
                     raise Conflict(_CHANGED)
                 with _unless_answered(context.ledger, request):
-                    preview.accept(request, context, by, is_grant=is_grant, seconds=seconds)
+                    preview.accept(request, context, by, is_grant=is_grant, seconds=seconds, cover=cover)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._open_request(request_id) as (ledger, request):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from gatepost.core.requests import Cover
 from gatepost.gate.approval.lifecycle import TRANSITIONS
 from gatepost.server.inbox import Inbox
 from gatepost.server.pages.inputs import BadInput, optional, required
@@ -39,7 +40,9 @@ def approve(inbox: Inbox, request: Request) -> Response:
 def grant(inbox: Inbox, request: Request) -> Response:
     if (span := required(request.state.form, "for")) not in _SPANS:
         raise BadInput(f"“for” must be one of {', '.join(_SPANS)}.")
-    inbox.grant(*_answer(request), _SPANS[span][1])
+    if (cover := optional(request.state.form, "cover")) not in ("", *Cover):
+        raise BadInput(f"“cover” must be one of {', '.join(Cover)}.")
+    inbox.grant(*_answer(request), _SPANS[span][1], cover)
     return _outcome(request)
 
 

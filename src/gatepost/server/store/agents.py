@@ -5,8 +5,19 @@ from __future__ import annotations
 import time
 
 from gatepost.core.requests import Request, State
-from gatepost.gate.approval.lifecycle import TRANSITIONS, as_of
-from gatepost.gate.team.wire import Batch, Claim, Claimed, Execution, Filing, Json, News, Question, Standing
+from gatepost.gate.approval.lifecycle import TRANSITIONS, as_of, granted_projects
+from gatepost.gate.team.wire import (
+    Batch,
+    Claim,
+    Claimed,
+    Execution,
+    Filing,
+    Json,
+    News,
+    Question,
+    SessionKey,
+    Standing,
+)
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import chains, claims, executions, requests, sessions
 from gatepost.server.store.claims import standing_of
@@ -52,6 +63,11 @@ class Agent:
         with self._database.transaction() as tx:
             claims.abandon(tx, self.name, claim)
         return {}
+
+    def projects(self, asked: SessionKey) -> Json:
+        with self._database.transaction(writes=False) as tx:
+            grants = requests.AgentRecords(tx, self.name).grants()
+        return {"projects": granted_projects(grants, asked["session"], asked["project"], time.time())}
 
     def withdraw(self, message: Json) -> Json:
         with self._database.transaction() as tx:

@@ -137,6 +137,7 @@ def reach_from(call: Mapping[str, Any]) -> Reach:
         call.get("extent"),
         effects,
         call.get("is_private", False),
+        tuple(_scopes(call.get("offers", ()))),
     )
 
 
@@ -156,6 +157,7 @@ def _filing(request: Request) -> dict[str, object]:
         "session": request.session,
         "joined": reach.sessions[1:],
         "marks": reach.effects,
+        **({"offers": reach.offers} if reach.offers else {}),
         "action": preview.summary,
         "valid_for": request.valid_for,
     }

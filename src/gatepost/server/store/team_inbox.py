@@ -66,9 +66,9 @@ class TeamInbox:
         with self._answering(request_id, digest) as (queue, request):
             queue.approve(request, by, request.valid_for)
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None) -> None:
+    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
         with self._answering(request_id, digest) as (queue, request):
-            queue.grant(request, by, seconds)
+            queue.grant(request, by, seconds, cover)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._answering(request_id, digest) as (queue, request):

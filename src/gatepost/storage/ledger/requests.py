@@ -47,12 +47,17 @@ class RequestTables:
             self.ledger.execute("SELECT 1 FROM requests WHERE digest = ? AND state = 'approved'", [digest])
         )
 
+    def has_offered(self, cover: str, session: str) -> bool:
+        requests = self._select("instr(body, ?)", f'"offers": [["{cover}"')
+        return any(session in request.reach.sessions for request in requests)
+
     def save(self, request: Request) -> None:
         reach = request.reach
         body = {
             **request.preview._asdict(),
             **{name: getattr(reach, name) for name in ("project", "scopes", "extent", "is_private")},
             "marks": reach.effects,
+            **({"offers": reach.offers} if reach.offers else {}),
             "joined": reach.sessions[1:],
             "by": request.by,
             "server": request.server,
@@ -122,6 +127,7 @@ def _request(
         body.get("extent"),
         [(doing, target) for doing, target in body.get("marks", [])],
         body.get("is_private", False),
+        tuple(Scope(*scope) for scope in body.get("offers", ())),
     )
     preview = Preview(
         body.get("host", action.host if action else ""),

@@ -62,6 +62,11 @@ class GuardState(NamedTuple):
     announced: tuple[str, ...] = ()  # each after its outcome
 
 
+def name_in(session: str, project: str) -> str:
+    """What a session's baseline of another project is stored under."""
+    return f"{session} in {project}"
+
+
 class BaselineStore:
     """Only `add` creates the file. Every failure is a `GatepostError`."""
 
@@ -109,7 +114,13 @@ class BaselineStore:
 
     def latest(self, project: str) -> str | None:
         query = "SELECT session FROM baselines WHERE project = ? ORDER BY active DESC LIMIT 1"
-        return next((session for (session,) in self._store.select(query, os.fsencode(project))), None)
+        names = (name for (name,) in self._store.select(query, os.fsencode(project)))
+        return next((name.removesuffix(storable(name_in("", project))) for name in names), None)
+
+    def elsewhere(self, session: str) -> list[str]:
+        """The names of its baselines of other projects."""
+        query = "SELECT session FROM baselines WHERE instr(session, ?) = 1 ORDER BY session"
+        return [name for (name,) in self._store.select(query, storable(name_in(session, "/")))]
 
     def state(self, session: str) -> GuardState:
         blocks, *named = json.loads(self._row(session, "standing")[0])

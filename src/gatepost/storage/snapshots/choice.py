@@ -5,10 +5,14 @@ from __future__ import annotations
 import os
 import stat
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from sqlite3 import Connection
 
 from gatepost.core.facts import FactsUnavailable, UndoRequest
 from gatepost.core.paths import is_within
 from gatepost.storage.snapshots import checkpoints, contents, journal, manifest, outside
+from gatepost.storage.snapshots.attribution import attribute_all
 from gatepost.storage.snapshots.history import read_history
 from gatepost.storage.snapshots.model import (
     LONGEST_CALL,
@@ -25,6 +29,7 @@ from gatepost.storage.workspace.layout import find_project, repository_at
 from gatepost.storage.workspace.paths import real_path
 
 _SECONDS_TO_START = 5
+_RECENT_CALLS = 20
 
 
 def calling_session(store: Store) -> str:
@@ -52,13 +57,35 @@ def open_calls(store: Store, project: str | None) -> list[Call]:
     return [call for call in calls if call.is_open and not call.is_reported and call.project == project]
 
 
+def recent_places(store: Store, session: str) -> list[str]:
+    """The work trees and paths that the session's last few calls worked in."""
+    calls = _if_readable(store, lambda database: journal.latest_calls_of(database, session, _RECENT_CALLS))
+    return [path for call in calls for path in (call.intent.tree, *call.intent.targets) if path]
+
+
+def covered_projects(store: Store, session: str) -> set[str]:
+    """The other projects that the snapshots of its running calls cover."""
+    calls = [call for call in _if_readable(store, journal.running_calls) if call.session == session]
+    return set.intersection(*(set(call.intent.projects) for call in calls)) if calls else set()
+
+
+def _if_readable(store: Store, select: Callable[[Connection], list[Call]]) -> list[Call]:
+    with suppress(SnapshotError):  # the person is told when a snapshot fails
+        if store.exists():
+            with store.transaction(writes=False) as database:
+                return select(database)
+    return []
+
+
 def unfinished_projects(store: Store, project: str | None, session: str | None) -> set[str]:
     """Those in which the session, or else any that worked in `project`, has an open call or a job."""
     if not store.exists():
         return set()
     with store.transaction(writes=False) as database:
         calls = journal.running_calls(database)
-    return {c.project for c in calls if (c.session == session if session else _works_in(c, project))}
+    if session:
+        return {call.project for call in calls if call.session == session}
+    return {call.project for call in calls if _works_in(call, project) or project in call.intent.projects}
 
 
 def unheld_in(store: Store, project: str | None) -> list[str]:
@@ -126,8 +153,21 @@ def choose_calls(store: Store, project: str | None, session: str | None, since: 
     with store.transaction(writes=False) as database:
         if session:
             return [call for call in journal.calls_of(database, session) if call.time >= (since or 0)]
-        calls = journal.calls_since(database, since or 0)
-    return [call for call in calls if _works_in(call, project) and (call.session or not call.is_undo)]
+        calls = [
+            call for call in journal.calls_since(database, since or 0) if call.session or not call.is_undo
+        ]
+        visitors = _changing(database, [call for call in calls if project in call.intent.projects], project)
+    return [call for call in calls if _works_in(call, project) or call.id in visitors]
+
+
+def _changing(database: Connection, calls: list[Call], project: str | None) -> set[str]:
+    """The ids of those that may have changed something in it."""
+    if not calls or not project:
+        return set()
+    start = min(call.first for call in calls)
+    there = [each for each in journal.changes_after(database, start) if is_within(each.place, project)]
+    attributed = attribute_all(there, journal.calls_reaching(database, start + 1))
+    return {call.id for each in attributed for call in each.calls}
 
 
 def call_of(store: Store, checkpoint: Checkpoint) -> list[Call]:

@@ -9,7 +9,7 @@ from sqlite3 import Connection
 
 from gatepost.storage.snapshots import journal, manifest
 from gatepost.storage.snapshots.ages import DAY, TABLES, age_of, read_clock
-from gatepost.storage.snapshots.model import Call
+from gatepost.storage.snapshots.model import Call, Intent
 
 _SAFE_SECONDS = DAY  # what is this young never makes way for more
 _SECONDS_BETWEEN_UPKEEPS = 3600
@@ -99,6 +99,8 @@ def _forget_unused_projects(database: Connection) -> None:
     query = (
         f"SELECT DISTINCT CAST(json_extract(body, '$[{Call._fields.index('project')}]') AS BLOB) FROM calls"
     )
+    others = f"$[{Call._fields.index('intent')}][{Intent._fields.index('projects')}]"
+    query += f" UNION SELECT CAST(value AS BLOB) FROM calls, json_each(body, '{others}')"
     used = {path.decode(errors="surrogatepass") for (path,) in database.execute(query)}
     known = {os.fsdecode(path) for (path,) in database.execute("SELECT path FROM projects")}
     forgotten = _prefixes([top for path in known - used for top in manifest.forget_project(database, path)])

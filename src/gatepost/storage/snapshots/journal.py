@@ -100,6 +100,11 @@ def calls_of(database: Connection, session: str) -> list[Call]:
     return _calls(database, "session = ?", storable(session))
 
 
+def latest_calls_of(database: Connection, session: str, most: int) -> list[Call]:
+    latest = "seq IN (SELECT seq FROM calls WHERE session = ? ORDER BY seq DESC LIMIT ?)"
+    return _calls(database, latest, storable(session), most)
+
+
 def calls_since(database: Connection, time: float) -> list[Call]:
     return _calls(database, "time >= ?", time)
 

@@ -116,6 +116,7 @@ class Intent(NamedTuple):
     tree: str = ""  # the work tree that it runs in
     branch: str = ""  # the reference that is checked out there
     irreversible: Sequence[str] = ()  # what it does beyond the reach of snapshots
+    projects: Sequence[str] = ()  # those that its snapshots cover, beside its own
 
 
 class Call(NamedTuple):

@@ -46,8 +46,10 @@ class Recorder:
         environ: Mapping[str, str],
         home: str,
         own: list[str],
+        others: Sequence[str] = (),
     ) -> None:
-        self.store, self.project = store, project
+        """`others` are the projects that it covers beside `project`."""
+        self.store, self.project, self._others = store, project, others
         self.news = News([], [], "")
         self._limits, self._environ, self._home, self._own = limits, environ, home, own
         self._number = 0
@@ -60,7 +62,18 @@ class Recorder:
             call = call._replace(
                 time=time.time(), project=self.project, scope=self._scope, first=self._number
             )
-            journal.add_call(database, call, self.expiry)
+            journal.add_call(database, self._covering(call), self.expiry)
+
+    def widen(self, session: str) -> None:
+        """Before one of the session's running calls changes a project that it did not cover."""
+        with self._snapshot(with_jobs=True) as database:
+            for call in self._running(database):
+                if call.session == session:
+                    journal.update_call(database, self._covering(call))
+
+    def _covering(self, call: Call) -> Call:
+        intent = call.intent._replace(projects=sorted({*call.intent.projects, *self._others}))
+        return call._replace(intent=intent, scope=sorted({*call.scope, *self._scope}))
 
     def close(
         self, session: str, keys: Sequence[str], failed: bool | None, steps: Sequence[Change] = ()
@@ -76,6 +89,7 @@ class Recorder:
         if call is None:
             self.catch_up(session)
             return
+        self._others = call.intent.projects
         with self._snapshot() as database:
             if call := journal.find_call(database, call.id):
                 self._end(database, call._replace(is_reported=True, failed=failed))
@@ -136,36 +150,62 @@ class Recorder:
         return time.time() + self._limits.keep_days * DAY
 
     @contextmanager
-    def _snapshot(self) -> Iterator[Connection]:
-        tops, common = self._tops()
+    def _snapshot(self, *, with_jobs: bool = False) -> Iterator[Connection]:
+        """With `with_jobs`, calls that have only jobs left will come to cover what this one does."""
         # Nearly all the time goes here, so it must not hold the lock.
         with self.store.transaction(writes=False) as database:
+            areas = self._areas(database)
             known = {
-                path: each for top in tops for path, each in manifest.folders_under(database, top).items()
+                project: {
+                    p: each for top in tops for p, each in manifest.folders_under(database, top).items()
+                }
+                for project, (tops, _) in areas.items()
             }
-        changed = disk.changed_folders(known)
+        changed = {project: disk.changed_folders(folders) for project, folders in known.items()}
+        kept = [top for tops, _ in areas.values() for top in tops]
         with self.store.transaction(writes=True) as database:
-            now, old = time.time(), manifest.project(database, self.project)
-            room, why = self._room(database, now)
-            is_survey = (
-                abs(now - old.surveyed) > DAY or room.bytes > 2 * old.room or room.files != old.max_files
-            )
-            orders = Orders(self.project, tops, room, self._own, is_survey)
-            changes, unheld = self._scan(database, orders, changed, old)
-            if not is_survey and (is_survey := _alters_what_is_rebuildable(database, changes)):
-                more, also = self._scan(database, orders._replace(is_survey=True), [], Project(tops))
-                changes, unheld = changes + more, unheld + also
-            surveyed, least = (now, room.bytes) if is_survey else (old.surveyed, min(room.bytes, old.room))
-            manifest.save_project(database, self.project, now, Project(tops, surveyed, least, room.files))
-            self._number = journal.add_snapshot(database, changes)
-            self._scope = sorted({self.project, *old.scope, *tops, *common})
-            self.news = News(
-                self.news.losses, self.news.unheld + [p for p in unheld if "/.git/" not in p], why
-            )
+            watched = {folder for call in journal.running_calls(database) for folder in call.scope}
+            began = [call.first for call in self._running(database) if call.is_open or with_jobs]
+            changes, scope = [], set()
+            for project, (tops, common) in areas.items():
+                old = manifest.project(database, project)
+                found = self._look_at(database, project, tops, changed[project], kept)
+                if began and project != self.project and project not in watched:
+                    # Nobody has looked there for a while, so this is not the doing of the running calls.
+                    journal.add_changes(database, min(began), found)
+                else:
+                    changes += found
+                scope |= {project, *old.scope, *tops, *common}
+            self._number, self._scope = journal.add_snapshot(database, changes), sorted(scope)
             yield database
 
+    def _areas(self, database: Connection) -> dict[str, tuple[dict[str, int], list[str]]]:
+        """`_tops` of each project to look at. A running call's are among them, even if they are gone."""
+        running = (each for call in self._running(database) for each in call.intent.projects)
+        areas = {self.project: self._tops(self.project)}
+        for project in sorted({*self._others, *running}):
+            if not any(is_within(project, top) for tops, _ in areas.values() for top in tops):
+                areas[project] = self._tops(project)
+        return areas
+
+    def _look_at(
+        self, database: Connection, project: str, tops: dict[str, int], changed: list[str], kept: list[str]
+    ) -> list[Change]:
+        now, old = time.time(), manifest.project(database, project)
+        room, why = self._room(database, now)
+        is_survey = abs(now - old.surveyed) > DAY or room.bytes > 2 * old.room or room.files != old.max_files
+        orders = Orders(project, tops, room, self._own, is_survey)
+        changes, unheld = self._scan(database, orders, changed, old, kept)
+        if not is_survey and (is_survey := _alters_what_is_rebuildable(database, changes)):
+            more, also = self._scan(database, orders._replace(is_survey=True), [], Project(tops), kept)
+            changes, unheld = changes + more, unheld + also
+        surveyed, least = (now, room.bytes) if is_survey else (old.surveyed, min(room.bytes, old.room))
+        manifest.save_project(database, project, now, Project(tops, surveyed, least, room.files))
+        self.news = News(self.news.losses, self.news.unheld + [p for p in unheld if "/.git/" not in p], why)
+        return changes
+
     def _scan(
-        self, database: Connection, orders: Orders, changed: list[str], old: Project
+        self, database: Connection, orders: Orders, changed: list[str], old: Project, kept: list[str]
     ) -> tuple[list[Change], list[str]]:
         scan = Scan(database, orders, Git(self._environ))
         new = [top for top in orders.tops if not manifest.has_folder(database, top)]
@@ -174,17 +214,17 @@ class Recorder:
         for top in made:
             scan.add_change(top, None, Version("", os.lstat(top).st_mode, 0, Held.STORE))
         for top, mode in old.scope.items():
-            if not any(is_within(top, each) for each in orders.tops) and manifest.has_folder(database, top):
+            if not any(is_within(top, each) for each in kept) and manifest.has_folder(database, top):
                 if not os.path.isdir(top):
                     scan.add_change(top, Version("", mode, 0, Held.STORE), None)
                 scan.drop(top)
         return scan.changes, scan.unheld
 
-    def _tops(self) -> tuple[dict[str, int], list[str]]:
+    def _tops(self, project: str) -> tuple[dict[str, int], list[str]]:
         """The folders to cover, with their modes; and the git directory that they share."""
-        repository = repository_at(self.project)
+        repository = repository_at(project)
         tops: dict[str, int] = {}
-        for root in sorted({self.project, *(linked_work_trees(repository) if repository else ())}):
+        for root in sorted({project, *(linked_work_trees(repository) if repository else ())}):
             is_covered = any(is_within(root, top) for top in tops)
             if not is_covered and not is_within(self._home, root) and (status := disk.status_of(root)):
                 tops[root] = status.st_mode

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 from gatepost.core.credentials import Credential, in_environment
 from gatepost.core.database_addresses import addresses_in
-from gatepost.core.facts import FileType, Repository, UndoRequest, Unsaved
+from gatepost.core.facts import FileType, OtherProjects, Repository, UndoRequest, Unsaved
 from gatepost.core.locations import home_directory
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
+from gatepost.core.projects import projects_in_use
 from gatepost.core.properties import cached_property
 from gatepost.storage.workspace import env_files, layout, paths
 from gatepost.storage.workspace.git import Git
@@ -35,6 +36,7 @@ _SHARED_VARIABLES = (
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"),
 )
 _USUAL_PATH_LENGTH = 300
+_NO_OTHERS = OtherProjects()
 
 
 def _remembered(find: Callable[[DiskFacts, str], T]) -> Callable[[DiskFacts, str], T]:
@@ -59,8 +61,9 @@ class DiskFacts:
         environ: Mapping[str, str],
         restorer: Restorer = lambda *_: {},
         session: str = "",
+        other_projects: OtherProjects = _NO_OTHERS,
     ) -> None:
-        self._environ, self.session = environ, session
+        self._environ, self.session, self.other_projects = environ, session, other_projects
         self.restored_by_undo = restorer  # the checkpoints are a layer above this one
         self._answers: dict[tuple[object, str], Any] = {}
         self._project = project
@@ -171,7 +174,7 @@ class DiskFacts:
 
     @cached_property
     def _rebuildables(self) -> Rebuildables:
-        return Rebuildables(self.project, self._git)
+        return Rebuildables(projects_in_use(self), self._git)
 
     @cached_property
     def _searches(self) -> Searches:

@@ -11,6 +11,7 @@ from gatepost.core import credentials
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.files import read_start
+from gatepost.core.projects import projects_in_use
 from gatepost.core.text import decode
 from gatepost.core.token_shapes import PRIVATE_KEY
 from gatepost.storage.workspace.layout import may_track
@@ -27,7 +28,7 @@ _OTHER_SECRET_FILE = re.compile(
 
 
 def in_project(facts: Facts) -> list[Credential]:
-    paths = paths_in(facts.project) if facts.project else ()
+    paths = (path for project in projects_in_use(facts) for path in paths_in(project))
     return [each for path in paths for each in _declared(facts.real_path(path), facts)]
 
 

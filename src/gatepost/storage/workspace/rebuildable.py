@@ -77,8 +77,8 @@ def ignored_among(paths: Collection[str], root: str, git: Git) -> set[str]:
 class Rebuildables:
     """Judges paths together with the folders above them, and each folder only once."""
 
-    def __init__(self, project: str | None, git: Git) -> None:
-        self._project, self._git = project, git
+    def __init__(self, projects: Collection[str], git: Git) -> None:
+        self._projects, self._git = projects, git
         self._verdicts: dict[str, bool] = {}
 
     def covered(self, paths: Iterable[str]) -> set[str]:
@@ -98,8 +98,8 @@ class Rebuildables:
 
     def _line(self, path: str) -> Iterator[str]:
         """The path and the folders above it that count: a project in ~/build is not a build product."""
-        top = self._project
-        if not (top and is_within(path, top)):
+        top = next((each for each in self._projects if is_within(path, each)), None)
+        if not top:
             repository = find_repository(os.path.dirname(path))
             top = repository.root if repository else os.path.dirname(path)
         while len(path) > len(top):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
 from gatepost.storage.ledger import receipts
-from gatepost.storage.snapshots.baselines import BaselineStore
+from gatepost.storage.ledger.guarded import is_guarded, mark_guarded
+from gatepost.storage.snapshots.baselines import BaselineStore, name_in
 from gatepost.storage.workspace.git import Git
 from gatepost.testguard import messages
 from gatepost.testguard.model import Finding, Judgement
@@ -40,6 +41,15 @@ def begin(context: GuardContext, project: str) -> None:
         store.update(context.session)
     else:
         store.add(context.session, project, *take_baseline(Git(context.environ), project))
+
+
+def begin_elsewhere(context: GuardContext, projects: Iterable[str]) -> None:
+    """In other projects, before the session first changes them. Each is tried once."""
+    for project in projects:
+        if not is_guarded(context.ledger, name := name_in(context.session, project)):
+            mark_guarded(context.ledger, name)
+            if (store := BaselineStore(context.locations)).has(context.session):
+                store.add(name, project, *take_baseline(Git(context.environ), project))
 
 
 def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool) -> Stop:

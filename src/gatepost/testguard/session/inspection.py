@@ -60,17 +60,41 @@ class Inspection(NamedTuple):
 
 
 def inspect(context: GuardContext, session: str) -> Inspection:
-    store, git = BaselineStore(context.locations), Git(context.environ)
-    root, baseline = store.baseline(session)
+    """Paths in its other projects are given from its own, as in `../sibling/tests/test_a.py`."""
+    store = BaselineStore(context.locations)
+    own, baseline = store.baseline(session)
+    findings, before, after = _review(context, store, own, baseline)
+    for root, baseline in map(store.baseline, store.elsewhere(session)):
+        if os.path.isdir(root):
+            prefix = f"{os.path.relpath(root, own)}/"
+            more, then, now = _review(context, store, root, baseline)
+            findings += [finding._replace(path=prefix + finding.path) for finding in more]
+            before, after = _joined(before, prefix, then), _joined(after, prefix, now)
+    return Inspection(_by_fingerprint(worst_first(findings), after.ids), store.state(session), before, after)
+
+
+def _joined(tree: Tree, prefix: str, other: Tree) -> Tree:
+    theirs = {prefix + path: path for path in other.ids}
+
+    def read(paths: Collection[str]) -> dict[str, str]:
+        texts = other.read([theirs[path] for path in paths if path in theirs])
+        ours = tree.read([path for path in paths if path not in theirs])
+        return {**ours, **{prefix + path: text for path, text in texts.items()}}
+
+    return Tree({**tree.ids, **{path: other.ids[name] for path, name in theirs.items()}}, read)
+
+
+def _review(
+    context: GuardContext, store: BaselineStore, root: str, baseline: Baseline
+) -> tuple[list[Finding], Tree, Tree]:
+    git = Git(context.environ)
     before = _as_tree(baseline, store, git, root)
     paths = outside(baseline.ignored, list_files(git, root)) | baseline.ids.keys()
     ignored = outside(baseline.ignored, list_ignored(git, root))
     paths.update(path for path, _ in newly_hidden(git, root, ignored, before))
     after = disk_tree(root, paths, baseline.id_if_untouched)
     before = with_upstream_changes(git, root, baseline, before, after)
-    findings = review_trees(before, after, _settings(context, root))
-    keyed = _by_fingerprint(worst_first(findings), after.ids)
-    return Inspection(keyed, store.state(session), before, after)
+    return list(review_trees(before, after, _settings(context, root))), before, after
 
 
 def _settings(context: GuardContext, root: str) -> Tests:

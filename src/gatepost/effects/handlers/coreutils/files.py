@@ -6,7 +6,8 @@ import posixpath
 import re
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import is_within, normal
+from gatepost.core.paths import normal
+from gatepost.core.projects import project_of
 from gatepost.effects.engine.call import LOCKS_OUT, Call, Program
 from gatepost.effects.engine.file_operations import copy, move
 from gatepost.effects.engine.options import Options
@@ -119,7 +120,7 @@ def _permissions(call: Call) -> None:
     options = Options([word for word in call.arguments if word not in words], long_options="--recursive")
     only_adds = bool(words) and words[0].lstrip("ug").startswith("+") and "," not in words[0]
     for path in words[not options.has("--reference") :]:
-        is_ours = is_within(normal(call.path(path)), call.facts.project or "\0")
+        is_ours = project_of(normal(call.path(path)), call.facts) is not None
         is_mild = not options.has("-R --recursive") or (only_adds and is_ours)
         mode = words[0] if call.name == "chmod" and not options.has("--reference") else ""
         # What `find` picks is mostly files, which can be read without `x`.

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 
 from gatepost.core.facts import FactsUnavailable
-from gatepost.core.paths import covers, is_within, normal
+from gatepost.core.paths import covers, normal
+from gatepost.core.projects import project_of
 from gatepost.effects.engine.call import Call
 from gatepost.effects.handlers.databases.runners import GO, JAVASCRIPT, PYTHON, RUBY, RUST, Run
 from gatepost.effects.shell.values import is_known
@@ -50,8 +51,9 @@ def peek(call: Call, path: str) -> str:
 
 def folders_of(call: Call) -> list[str]:
     """From where it runs up to the project's root."""
-    folders, project = [normal(call.state.cwd)], call.facts.project
-    while project and folders[-1] != project and is_within(folders[-1], project):
+    folders = [normal(call.state.cwd)]
+    project = project_of(folders[0], call.facts)
+    while project and folders[-1] != project:
         folders.append(posixpath.dirname(folders[-1]))
     return folders
 

@@ -6,6 +6,7 @@ import re
 
 from gatepost.core.action import Effect, Kind
 from gatepost.core.paths import is_within
+from gatepost.core.projects import project_of
 from gatepost.effects.engine.call import Call
 from gatepost.effects.languages.sql.splitter import Statement, split_sql
 from gatepost.effects.languages.sql.statements import effect_of, without_rolled_back
@@ -135,5 +136,6 @@ def _is_scratch(call: Call, path: str) -> bool:
         return False
     path = facts.real_path(path)
     temporary = [*_TEMPORARY, facts.real_path(facts.environment.get("TMPDIR") or "/tmp")]
-    roots = [root for root in (facts.project, facts.home, *temporary) if root and is_within(path, root)]
-    return bool(roots) and max(roots, key=len) not in (facts.project, facts.home)
+    project = project_of(path, facts)
+    roots = [root for root in (project, facts.home, *temporary) if root and is_within(path, root)]
+    return bool(roots) and max(roots, key=len) not in (project, facts.home)
