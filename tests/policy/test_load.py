@@ -159,7 +159,13 @@ def test_a_project_cannot_say_where_asks_and_news_go(files, key):
     assert key in policy.warnings[0] and "elsewhere" not in policy.warnings[0]
 
 
-@pytest.mark.parametrize("key", [key for key in KEYS if key not in ADDRESSES])
+def test_a_project_can_neither_add_other_projects_nor_end_their_snapshots(files):
+    policy = files.load('zones.projects = ["~/a"]', 'zones.projects = ["~/b"]')
+    assert policy.zones.projects == ("~/a",)
+    assert "zones.projects" in policy.warnings[0]
+
+
+@pytest.mark.parametrize("key", [key for key in KEYS if key not in (*ADDRESSES, "zones.projects")])
 def test_a_project_can_tighten_every_key_and_loosen_none(files, key):
     loose, strict = (f"{key} = {value}" for value in LOOSE_AND_STRICT[key])
     expected = files.load(strict)

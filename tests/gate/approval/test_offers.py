@@ -71,6 +71,7 @@ def test_the_prompt_of_a_run_takes_only_what_it_offers(home, sibling, word, stat
         ("ssh host tracker delete A", "subcommand"),
         ("cd ../sibling && tracker delete A", "subcommand"),
         ("git push --force origin x", "subcommand"),
+        ("git push --delete origin x", "subcommand"),
         ("gh auth token", "subcommand"),
     ],
 )

@@ -50,6 +50,8 @@ def _subcommand(reason: Reason, facts: Facts) -> Scope | None:
     is_a_default = effect is not None and effect.kind in _ABOUT_THE_COMMAND and effect.kind == reason.rule
     if not step or not (is_a_users_rule or is_a_default) or not _runs_in_the_project(step, facts):
         return None
+    if step.program == "git":  # there the operands decide: `push --delete` of a topic, or of main
+        return None
     if not (words := subcommand_of(step)) or not all(is_known(value) for _, value in step.variables):
         return None
     # `./tool` is another program in another folder.
