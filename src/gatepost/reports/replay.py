@@ -14,6 +14,7 @@ from gatepost.core.facts import (
     FileType,
     NoOwner,
     NoOwnWork,
+    OtherProjects,
     Owner,
     OwnWork,
     Repository,
@@ -51,6 +52,7 @@ class PastFacts:
         self.project = None if is_within(self.home, began_in) else began_in
         self.environment, self.session = {"HOME": self.home}, ""
         self.own_work: OwnWork = NoOwnWork()
+        self.other_projects = OtherProjects()
         self.search_path: tuple[str, ...] = ()
         self.credentials: tuple[Credential, ...] = ()
         self.inherited_credentials = self.credentials

@@ -119,6 +119,7 @@ class Intent(NamedTuple):
     drops: Sequence[str] = ()  # the commits and stashes that it may drop
     outside: Sequence[str] = ()  # its targets outside the project, unless it moves another's file
     folders: Sequence[str] = ()  # likewise, where its commands run
+    projects: Sequence[str] = ()  # those that its snapshots cover, beside its own
 
 
 Spans = Mapping[str, Sequence[float]]
