@@ -22,7 +22,9 @@ def _has_bash_5_2() -> bool:
     return bool(shutil.which("bash")) and subprocess.run([BASH, "-c", check]).returncode == 0
 
 
-pytestmark = pytest.mark.skipif(not _has_bash_5_2(), reason="needs bash 5.2 or later")
+@pytest.fixture(scope="module", autouse=True)
+def _recent_bash():
+    assert _has_bash_5_2(), "these tests need bash 5.2 or later on PATH"
 
 
 def really_run(text: str, folder: Path) -> list[tuple[str, ...]]:

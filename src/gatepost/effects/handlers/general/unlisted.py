@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import is_within
+from gatepost.core.projects import project_of
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.vocabulary import kind_of, words_of
 from gatepost.effects.handlers.builders.verbs import Meaning, cli
@@ -71,8 +71,11 @@ def mostly_unlisted(
 def _resets_scratch(call: Call) -> bool:
     """A `reset` that names nothing is about the directory that it runs in."""
     words = [word for word in call.arguments if not word.startswith("-")]
-    cwd, project = call.state.cwd, call.facts.project
-    return words == ["reset"] and cwd.startswith("/tmp/") and not (project and is_within(cwd, project))
+    return (
+        words == ["reset"]
+        and call.state.cwd.startswith("/tmp/")
+        and not project_of(call.state.cwd, call.facts)
+    )
 
 
 def _read_name(call: Call) -> None:
