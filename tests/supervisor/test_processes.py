@@ -168,16 +168,16 @@ def test_with_a_broken_policy_reading_still_works(home, agent):
     assert agent.call("cat README.md").stdout == "A project to work in.\n"
 
 
-@pytest.mark.parametrize(
-    ("machine", "header"), [("x86_64", "asm/unistd_64.h"), ("aarch64", "asm-generic/unistd.h")]
-)
+# Every machine has the generic header, which is ARM's.
+HEADERS = {"aarch64": "asm-generic/unistd.h", os.uname().machine: "asm/unistd.h"}
+
+
+@pytest.mark.parametrize(("machine", "header"), HEADERS.items())
 def test_the_numbers_are_those_of_the_kernels_headers(machine, header):
     calls = {number: name for number, name in kernel.trapped_calls(machine).items() if name != "fchmodat2"}
     text = f"#define __ARCH_WANT_RENAMEAT\n#include <{header}>\n" + " ".join(
         f"__NR_{name}" for name in calls.values()
     )
-    if machine == "x86_64" != os.uname().machine:
-        pytest.skip("only an x86-64 machine has its header")
     printed = subprocess.run(
         ["cc", "-E", "-P", "-"], input=text, capture_output=True, text=True, check=True
     ).stdout

@@ -73,12 +73,12 @@ class Search:
         self.shows_contents = not self.lists_names and not options.has("-c -q --count --quiet --silent")
 
     @staticmethod
-    def of_tool(action: Action) -> Search | None:
+    def of_tool(action: Action, usual_mode: str = "content") -> Search | None:
         """A host's own tool for searching is ripgrep."""
         given = action.arguments
         if action.tool not in _TOOLS:
             return None
-        mode = given.get("output_mode", "names" if action.host in ("claude", "copilot") else "content")
+        mode = given.get("output_mode", usual_mode)
         globs = [str(given.get(key) or "") for key in ("glob", "file_glob", "include", "include_pattern")]
         words = ["--hidden", "-i", "-e", str(given.get("pattern") or given.get("query") or "")]
         words += ["-l"] * (mode != "content" or given.get("target") == "files")

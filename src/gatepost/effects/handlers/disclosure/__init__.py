@@ -125,7 +125,7 @@ def disclosed_by_tool(call: Call, name: str, words: list[str], arguments: Mappin
 def shown_by_file_tool(call: Call, path: str, action: Action) -> str:
     """A marker for what a host's own tool shows, when it reads or searches `path`."""
     given = call.secrets.in_files(call.path(path))
-    if search := Search.of_tool(action):
+    if search := Search.of_tool(action, "names" if action.host in ("claude", "copilot") else "content"):
         given = [each.after(search.output(each.text)) for each in given + _searched(call, search, [path])]
     elif (
         isinstance(limit := action.arguments.get("limit"), int)
