@@ -179,4 +179,5 @@ def _as_json(decision: Decision) -> dict[str, object]:
         "checkpoint": bool(decision.checkpoint),
         "reasons": messages.reasons_as_json(decision),
         "effects": [{"kind": kind, "target": redact(show(target))} for kind, target in effects],
+        "entries": [entry._asdict() for entry in decision.entries],
     }

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gatepost.cli.output import console, plain
-from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Action, Decision, Kind, Reason, Verdict
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Action, Decision, EntryName, Kind, Reason, Verdict
 from gatepost.core.redact import redact
 from gatepost.core.text import shorten
 from gatepost.effects.shell.values import is_known, show, show_command
@@ -62,6 +62,19 @@ def explain(
             _SUPERVISED if can_supervise else _NOT_SUPERVISED,
         ):
             out.print(f"  {line}", soft_wrap=True)
+    _show_entries([] if reasons else decision.entries)  # a reason names its own
+
+
+def _show_entries(entries: list[EntryName]) -> None:
+    out = console()
+    if entries:
+        out.print()
+    for entry in entries[:_MOST_SHOWN]:
+        out.print(Text(f"    {'entry':<9}", "dim") + plain(_entry(entry)), soft_wrap=True)
+
+
+def _entry(entry: EntryName) -> str:
+    return f"{entry.program}, in {entry.file}"
 
 
 def _unread_parts(decision: Decision) -> list[str]:
@@ -93,6 +106,7 @@ def _details(reason: Reason, policy_file: str) -> list[tuple[str, str]]:
     details = (
         [("in", shorten(show_command(reason.step.argv), 200))] if reason.step and reason.step.argv else []
     )
+    details += [("entry", _entry(each)) for each in (reason.step.entries if reason.step else ())]
     details.append(("rule", reason.rule))
     default = DEFAULTS.get(reason.rule)
     if default is None or reason.verdict is Verdict.ALLOW:

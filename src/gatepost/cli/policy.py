@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable
 from functools import partial
-from hashlib import sha256
+from itertools import groupby
+from typing import Any
 
 import click
 
 from gatepost.cli.output import print_json
+from gatepost.core.entries import Entry
 from gatepost.core.errors import GatepostError
+from gatepost.core.formatting import count
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
+from gatepost.effects.catalog import schema as programs_schema
 from gatepost.gate.context import GateContext
 from gatepost.policy.json_schema import json_schema
-from gatepost.policy.load import PROJECT_FILE, read_layer, read_policy_file
+from gatepost.policy.load import PROJECT_FILE, digest_of_files, project_files, read_layer
 from gatepost.policy.origins import Origins, Sourced, trace
 from gatepost.policy.schema import Layer
 from gatepost.policy.starter import starter
@@ -25,7 +30,7 @@ _COLOURS = {"user": "cyan", "project": "magenta"}
 
 @click.group()
 def policy() -> None:
-    """Show the policy in force, start a policy file, or print its schema.
+    """Show the policy in force, start a policy file, print its schema, or test your programs.
 
     \b
     Example:
@@ -51,13 +56,18 @@ def show(as_json: bool) -> None:
         projects = read_layer(_project_file(context)) if context.project else Layer("", {}, ())
         origins = trace(context.policy, users, projects)
         ignored = [redact(warning) for warning in context.policy.warnings]
-        data = read_policy_file(projects.path) if context.project else b""
-        is_trusted = bool(data) and context.is_trusted(sha256(data).hexdigest())
+        digest = digest_of_files(project_files(context.project)) if context.project else ""
+        is_trusted = bool(digest) and context.is_trusted(digest)
+        programs = _program_files(context.policy.programs)
     if as_json:
         files = {"user": _file(users), "project": _file(projects, trusted=is_trusted)}
-        print_json({"files": files, **_as_json(origins), "ignored": ignored})
+        print_json({"files": files, "programs": programs, **_as_json(origins), "ignored": ignored})
         return
     _show_files(users.path, projects.path, is_trusted)
+    for file in programs:
+        _row("programs", f"{file['path']}: {' '.join(file['programs'])}")
+        if not file["trusted"]:
+            _row("", "not trusted, so it can only add effects")
     _show_values(origins)
     if ignored:
         click.secho("\nWhat the project's file asked for and did not get:", fg="yellow")
@@ -75,6 +85,13 @@ def _project_file(context: GateContext) -> str:
 
 def _file(layer: Layer, **more: bool) -> dict[str, object] | None:
     return {"path": layer.path, "exists": os.path.exists(layer.path), **more} if layer.path else None
+
+
+def _program_files(entries: Iterable[Entry]) -> list[dict[str, Any]]:
+    return [
+        {"path": path, "trusted": is_trusted, "programs": [name for entry in group for name in entry.names]}
+        for (path, is_trusted), group in groupby(entries, lambda entry: (entry.file, entry.is_trusted))
+    ]
 
 
 def _as_json(origins: Origins) -> dict[str, object]:
@@ -149,11 +166,31 @@ def init(project: bool) -> None:
 
 
 @policy.command()
-def schema() -> None:
+@click.option("--programs", is_flag=True, help="Print the schema of the files in programs/ instead.")
+def schema(programs: bool) -> None:
     """Print the policy file's JSON Schema, for your editor.
 
     \b
     Example:
       gatepost policy schema > gatepost.schema.json
     """
-    click.echo(json.dumps(json_schema(), indent=2))
+    click.echo(json.dumps(programs_schema.json_schema() if programs else json_schema(), indent=2))
+
+
+@policy.command()
+def test() -> None:
+    """Check the examples in your programs/*.toml and this project's. Nothing is run.
+
+    Exits 1 if one does not hold.
+
+    \b
+    Example:
+      gatepost policy test
+    """
+    with GateContext(os.environ, os.getcwd()) as context:
+        wrong = context.wrong_examples()
+        total = sum(len(entry.form.get("examples", ())) for entry in context.policy.programs)
+    for line in wrong:
+        click.echo(visible(redact(line)))
+    click.echo(f"{count(total, 'example')} checked, {len(wrong)} wrong.")
+    click.get_current_context().exit(1 if wrong else 0)

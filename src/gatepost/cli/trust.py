@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import os
-from hashlib import sha256
 
 import click
 
 from gatepost.cli.person import confirm
 from gatepost.core.errors import GatepostError
-from gatepost.core.text import decode
+from gatepost.core.text import decode, visible
 from gatepost.gate.approval.prompt import quoted
 from gatepost.gate.context import GateContext
-from gatepost.policy.load import PROJECT_FILE, load_policy, read_policy_file
+from gatepost.policy.load import PROJECT_FILE, digest_of_files, load_policy, project_files
+from gatepost.policy.programs import PROJECT_FOLDER
 from gatepost.storage.ledger import trust as store
 
 
 @click.command()
 def trust() -> None:
-    """Let this project's .gatepost.toml loosen your policy, as long as it stays as it is now.
+    """Let this project's .gatepost.toml and programs loosen your policy, as long as they stay as they are.
 
     \b
     Example:
@@ -26,10 +26,18 @@ def trust() -> None:
     """
     with GateContext(os.environ, os.getcwd()) as context:
         path = os.path.join(context.project or os.getcwd(), PROJECT_FILE)
-        if not context.project or not (data := read_policy_file(path)):
-            raise GatepostError(f"there is nothing to trust: {path} is missing, empty or in no project")
+        files = project_files(context.project) if context.project else {}
+        if not context.project or not (digest := digest_of_files(files)):
+            raise GatepostError(
+                f"there is nothing to trust: {path} is missing, empty or in no project, "
+                f"and there is no {PROJECT_FOLDER}/*.toml"
+            )
         ignored = load_policy(context.locations, context.project).warnings
-        sections = [("File", quoted(decode(data).replace("\r\n", "\n"))), ("Until now", ignored)]
-        confirm(context.ledger, "", f"Trust {path}", sections)
-        store.trust(context.ledger, context.project, sha256(data).hexdigest())
-    click.echo("Trusted, until the file changes.")
+        texts = {file: decode(data).replace("\r\n", "\n") for file, data in files.items() if data}
+        sections = [
+            ("File", quoted(text)) if file == path else ("Programs", [visible(file), *quoted(text)])
+            for file, text in texts.items()
+        ]
+        confirm(context.ledger, "", f"Trust {' and '.join(texts)}", [*sections, ("Until now", ignored)])
+        store.trust(context.ledger, context.project, digest)
+    click.echo(f"Trusted, until {'the' if len(texts) == 1 else 'a'} file changes.")

@@ -173,6 +173,13 @@ class Effect(NamedTuple):
     loses: tuple[str, ...] = ()  # the commits and stashes that it would drop, as far as git can tell
 
 
+class EntryName(NamedTuple):
+    """Where the gate's knowledge of a program is written."""
+
+    file: str
+    program: str
+
+
 class Step(NamedTuple):
     """One parsed command with its effects. Redirects and file tools are steps with no arguments."""
 
@@ -182,6 +189,7 @@ class Step(NamedTuple):
     spellings: tuple[tuple[str, ...], ...] = ()  # plainer forms of `argv`, for the user's rules
     cwd: str = ""
     variables: tuple[tuple[str, str], ...] = ()  # those that the line itself exports to it
+    entries: tuple[EntryName, ...] = ()  # those that it was read by
 
     @property
     def program(self) -> str:
@@ -209,6 +217,10 @@ class Decision(NamedTuple):
     @property
     def effects(self) -> list[Effect]:
         return [effect for step in self.steps for effect in step.effects]
+
+    @property
+    def entries(self) -> list[EntryName]:
+        return list(dict.fromkeys(entry for step in self.steps for entry in step.entries))
 
     @property
     def only_reads(self) -> bool:

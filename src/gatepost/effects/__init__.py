@@ -2,8 +2,8 @@
 
 Each folder imports only from those below it:
 
-    catalog/    tables of programs by subject, and the dispatch from a name to its handler
-    handlers/   programs whose reading takes real code, and the builders of table entries
+    catalog/    programs as TOML by subject, its loader, and the dispatch from a name to its entry
+    handlers/   programs whose reading takes real code, and what the forms of an entry are made of
     languages/  inline code, scripts and SQL
     engine/     the state of one analysis, and `Call`
     shell/      bash

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from gatepost.core.action import UNSUPERVISED, Action, Form, Kind
+from gatepost.core.entries import Entry
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.effects.catalog.dispatch import dispatch, has_handler
+from gatepost.effects.catalog.dispatch import Dispatcher
+from gatepost.effects.catalog.overrides import with_what_they_hid
 from gatepost.effects.engine.analysis import Analysis, Reading
 from gatepost.effects.engine.call import TYPED_LATER
 from gatepost.effects.handlers.disclosure import shown_by_file_tool
@@ -26,9 +30,18 @@ _FILE_KINDS = {
 }
 
 
-def read_action(action: Action, facts: Facts) -> Reading:
+def read_action(action: Action, facts: Facts, programs: Sequence[Entry] = ()) -> Reading:
+    """`programs` holds the entries of the user and the project."""
+    reading = _read_all(action, facts, dispatcher := Dispatcher(programs))
+    if not dispatcher.has_added:
+        return reading
+    steps, scripts = _read_all(action, facts, Dispatcher(programs, adds=False))
+    return Reading(with_what_they_hid(reading.steps, steps), tuple(sorted({*reading.scripts, *scripts})))
+
+
+def _read_all(action: Action, facts: Facts, dispatcher: Dispatcher) -> Reading:
     start = State.starting(action.cwd, facts.environment)
-    analysis = Analysis(facts, start, dispatch, has_handler)
+    analysis = Analysis(facts, start, dispatcher.dispatch, dispatcher.has_handler)
     analysis.is_supervised = any(form is Form.PROGRAM for form, _ in action.inputs)
     try:
         for form, text in action.inputs:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.errors import PolicyError
@@ -11,8 +12,10 @@ from gatepost.core.facts import UndoRequest
 from gatepost.core.locations import PACKAGE, home_directory, locate
 from gatepost.core.properties import cached_property
 from gatepost.policy.decide import decide
+from gatepost.policy.examples import wrong_examples
 from gatepost.policy.layers import override
 from gatepost.policy.load import known_policy, load_policy
+from gatepost.policy.programs import PROJECT_FOLDER, folder_beside, program_files
 from gatepost.policy.schema import Layer
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
@@ -114,7 +117,11 @@ class GateContext:
 
     @cached_property
     def own_files(self) -> OwnFiles:
-        return OwnFiles(self.locations.state, self.locations.policy, PACKAGE)
+        programs: list[str] = []
+        with suppress(PolicyError):  # loading the policy reports it
+            programs += program_files(folder_beside(self.locations.policy))
+            programs += program_files(f"{self.project}/{PROJECT_FOLDER}") if self.project else []
+        return OwnFiles(self.locations.state, self.locations.policy, PACKAGE, tuple(programs))
 
     def facts(self) -> DiskFacts:
         """As they are now."""
@@ -129,3 +136,9 @@ class GateContext:
 
     def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:
         return decide(action, policy or self.policy, self.facts(), self.own_files, cannot_save)
+
+    def wrong_examples(self) -> list[str]:
+        """Of the user's entries and the project's, as if all were trusted and no rule applied."""
+        programs = tuple(entry._replace(is_trusted=True) for entry in self.policy.programs)
+        policy, cwd = Policy(programs=programs), self.project or self._began_in
+        return list(wrong_examples(programs, lambda command: self.decide(Action.shell(command, cwd), policy)))

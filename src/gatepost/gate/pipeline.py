@@ -142,7 +142,8 @@ def finish(
     if isinstance(permitted, Permit):
         action, steps = permitted.action, permitted.decision.steps
     else:
-        action, steps = permitted, read_action(permitted, context.facts()).steps
+        action = permitted
+        steps = read_action(action, context.facts(), context.known_policy().programs).steps
     ledger = context.ledger
     exposed, typed = scan or exposures.scan(action, steps, result.output, context)
     detail = {**result.detail, "typed": typed} if typed else result.detail

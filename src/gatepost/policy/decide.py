@@ -52,7 +52,7 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
     is_nested, zones = nested.is_nested(action), Zones(facts, own)
     if is_nested and not cannot_save and zones.has_project:
         facts = nested.after_a_snapshot(zones)
-    steps, scripts = read_action(action, facts)
+    steps, scripts = read_action(action, facts, policy.programs)
     judge = _Judge(action, policy, facts, Zones(facts, own))
     found = judge.reasons(steps)
     loses = tuple(judge.unsaved)

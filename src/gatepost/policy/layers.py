@@ -8,7 +8,7 @@ from gatepost.core.action import Verdict
 from gatepost.policy.schema import KEYS, Layer, spell
 from gatepost.policy.settings import Policy
 
-_WHY = "a project's policy can only tighten until you run `gatepost trust`"
+UNTIL_TRUSTED = "a project's policy can only tighten until you run `gatepost trust`"
 
 
 def override(policy: Policy, layer: Layer) -> Policy:
@@ -40,7 +40,7 @@ def tighten(policy: Policy, layer: Layer) -> Policy:
         ignored.append(f"{layer.path}: its reviewers are ignored")
 
     policy = override(policy, Layer(layer.path, values, tuple(rules)))
-    return policy._replace(warnings=(*policy.warnings, *(f"{what}; {_WHY}" for what in ignored)))
+    return policy._replace(warnings=(*policy.warnings, *(f"{what}; {UNTIL_TRUSTED}" for what in ignored)))
 
 
 def _replace(settings: Any, dotted_name: str, value: object) -> Any:

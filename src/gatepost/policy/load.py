@@ -1,28 +1,37 @@
-"""Reads the user's policy file, then the project's."""
+"""Reads the user's policy file and programs, then the project's."""
 
 from __future__ import annotations
 
 import os
-import re
-import tomllib
-import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
+from gatepost.core.digest import digest_of
+from gatepost.core.entries import Entry
 from gatepost.core.errors import PolicyError
 from gatepost.core.files import create_privately, read_start
 from gatepost.core.locations import Locations
 from gatepost.core.text import decode
-from gatepost.policy.layers import override, tighten
+from gatepost.policy.layers import UNTIL_TRUSTED, override, tighten
+from gatepost.policy.programs import PROJECT_FOLDER, folder_beside, program_files, read_entries, untrusted
 from gatepost.policy.salvage import stopping_rules
 from gatepost.policy.schema import Layer, validate
 from gatepost.policy.settings import Policy, Rule
+from gatepost.policy.toml_files import LARGEST_FILE, parse, read_policy_file
 
 PROJECT_FILE = ".gatepost.toml"
-_LARGEST_FILE = 256 << 10
+
+
+class _Source(NamedTuple):
+    """A policy file, and the programs beside it."""
+
+    layer: Layer
+    programs: tuple[Entry, ...] = ()
+    digest: str = ""
 
 
 def load_policy(
@@ -32,31 +41,49 @@ def load_policy(
     *,
     keeps_copies: bool = False,
 ) -> Policy:
-    """The policy in force in `project`. Raises PolicyError if either file cannot be used.
+    """The policy in force in `project`. Raises PolicyError if any of its files cannot be used.
 
-    `is_trusted` gets the SHA-256 of the project's file, if there is one. The copies are for `known_policy`.
+    `is_trusted` gets the digest of the project's files, if it has any. The copies are for `known_policy`.
     """
 
-    def read(path: str) -> tuple[Layer, bytes]:
-        layer = _layer(path, data := read_policy_file(path))
-        if keeps_copies and (data or os.path.exists(_last_good(path, locations))):
-            _keep_copy(_last_good(path, locations), data)
-        return layer, data
+    def read(path: str, folder: str) -> _Source:
+        files = _contents(path, folder)
+        source = _source(path, files)
+        for each, data in files.items():
+            if keeps_copies and (data or os.path.exists(_last_good(each, locations))):
+                _keep_copy(_last_good(each, locations), data)
+        return source
 
     return _layered(locations, project, is_trusted, read)
 
 
 def known_policy(locations: Locations, project: str | None, is_trusted: Callable[[str], bool]) -> Policy:
-    """As `load_policy`. Of a broken file and its last good copy, the rules that stop calls count."""
+    """As `load_policy`. Of a broken file and its last good copy, only what stops calls counts."""
 
-    def read(path: str) -> tuple[Layer, bytes]:
-        with suppress(PolicyError):
-            return _layer(path, data := read_policy_file(path)), data
+    def salvaged(path: str) -> Layer:
         rules: list[Rule] = []
         for version in (path, _last_good(path, locations)):
             with suppress(OSError, ValueError):
-                rules += stopping_rules(decode(read_start(version, _LARGEST_FILE), "replace"), path)
-        return Layer(path, {}, tuple(rules)), b""
+                rules += stopping_rules(decode(read_start(version, LARGEST_FILE), "replace"), path)
+        return Layer(path, {}, tuple(rules))
+
+    def entries(path: str) -> tuple[Entry, ...]:
+        with suppress(PolicyError):
+            return read_entries(path, read_policy_file(path))
+        with suppress(PolicyError):
+            return untrusted(read_entries(path, read_policy_file(_last_good(path, locations))))
+        return ()
+
+    def read(path: str, folder: str) -> _Source:
+        with suppress(PolicyError):
+            return _source(path, _contents(path, folder))
+        try:
+            layer = read_layer(path)
+        except PolicyError:
+            layer = salvaged(path)
+        with suppress(PolicyError):
+            return _Source(layer, tuple(each for file in program_files(folder) for each in entries(file)))
+        return _Source(layer)
 
     return _layered(locations, project, is_trusted, read)
 
@@ -65,13 +92,45 @@ def _layered(
     locations: Locations,
     project: str | None,
     is_trusted: Callable[[str], bool],
-    read: Callable[[str], tuple[Layer, bytes]],
+    read: Callable[[str, str], _Source],
 ) -> Policy:
-    policy = override(Policy(), read(locations.policy)[0])
+    layer, own, _ = read(locations.policy, folder_beside(locations.policy))
+    policy = override(Policy(programs=own), layer)
     if not project:
         return policy
-    layer, data = read(os.path.join(project, PROJECT_FILE))
-    return (override if data and is_trusted(sha256(data).hexdigest()) else tighten)(policy, layer)
+    layer, programs, digest = read(os.path.join(project, PROJECT_FILE), os.path.join(project, PROJECT_FOLDER))
+    if digest and is_trusted(digest):
+        return override(policy, layer)._replace(programs=own + programs)
+    policy = tighten(policy, layer)
+    files = dict.fromkeys(entry.file for entry in programs)
+    warnings = [f"{file}: its entries can only add effects; {UNTIL_TRUSTED}" for file in files]
+    return policy._replace(programs=own + untrusted(programs), warnings=(*policy.warnings, *warnings))
+
+
+def project_files(project: str) -> dict[str, bytes]:
+    """What `gatepost trust` covers. The policy file comes first, and is empty if there is none."""
+    return _contents(os.path.join(project, PROJECT_FILE), os.path.join(project, PROJECT_FOLDER))
+
+
+def digest_of_files(files: Mapping[str, bytes]) -> str:
+    """Nothing if they say nothing. Without programs, it is the SHA-256 of the policy file."""
+    digests = [sha256(data).hexdigest() for data in files.values()]
+    if not any(files.values()):
+        return ""
+    # The mark in front keeps this apart from the digest of any single file.
+    return digests[0] if len(digests) == 1 else f"programs:{digest_of(digests)}"
+
+
+def _contents(path: str, folder: str) -> dict[str, bytes]:
+    return {each: read_policy_file(each) for each in (path, *program_files(folder))}
+
+
+def _source(path: str, files: Mapping[str, bytes]) -> _Source:
+    layer = _layer(path, files[path])
+    programs = tuple(
+        each for file, data in files.items() if file != path for each in read_entries(file, data)
+    )
+    return _Source(layer, programs, digest_of_files(files))
 
 
 def _last_good(path: str, locations: Locations) -> str:
@@ -80,15 +139,16 @@ def _last_good(path: str, locations: Locations) -> str:
 
 def _keep_copy(copy: str, data: bytes) -> None:
     with suppress(OSError):
-        if not os.path.exists(copy) or read_start(copy, _LARGEST_FILE) != data:
+        if not os.path.exists(copy) or read_start(copy, LARGEST_FILE) != data:
             create_privately(draft := f"{copy}.{os.urandom(6).hex()}")
             Path(draft).write_bytes(data)
             os.replace(draft, copy)
 
 
 def policy_in(path: str) -> Policy:
-    """What one file says, on top of the defaults."""
-    return override(Policy(), read_layer(path))
+    """What one file and the programs beside it say, on top of the defaults."""
+    layer, programs, _ = _source(path, _contents(path, folder_beside(path)))
+    return override(Policy(programs=programs), layer)
 
 
 def read_layer(path: str) -> Layer:
@@ -98,42 +158,4 @@ def read_layer(path: str) -> Layer:
 
 @lru_cache(maxsize=8)  # an application loads its policy for every call
 def _layer(path: str, data: bytes) -> Layer:
-    return validate(_parse(path, data), path)
-
-
-def read_policy_file(path: str) -> bytes:
-    """Empty if there is no such file. One that is there but unreadable may hold a deny, so it is an error."""
-    is_there = False
-    try:
-        is_there = bool(os.lstat(path))
-        data = read_start(path, _LARGEST_FILE + 1)
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        if is_there and os.path.islink(path):
-            raise PolicyError(f"{path}: is a link to a file that does not exist") from None
-        return b""
-    except OSError as error:
-        raise PolicyError(f"{path}: cannot be read: {error.strerror}") from None
-    if len(data) > _LARGEST_FILE:
-        raise PolicyError(f"{path}: is larger than the limit of {_LARGEST_FILE >> 10} KiB")
-    return data
-
-
-def _parse(path: str, data: bytes) -> dict[str, object]:
-
-    try:
-        return tomllib.loads(decode(data))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise PolicyError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
-    except (ValueError, RecursionError) as error:
-        raise PolicyError(f"{path}: is not valid TOML: {error}{_lookalike(decode(data), error)}") from None
-
-
-def _lookalike(text: str, error: Exception) -> str:
-    """Names a curly quote or a no-break space at the error, since the line looks right to its author."""
-
-    if place := re.search(r"line (\d+), column (\d+)\)$", str(error)):
-        char = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
-        if not char.isascii():
-            return f"; it has a {unicodedata.name(char, ascii(char)).lower()} there, so retype that"
-    return ""
+    return validate(parse(path, data), path)

@@ -9,6 +9,7 @@ import shlex
 from typing import Any, Literal, NamedTuple
 
 from gatepost.core.action import Verdict
+from gatepost.core.entries import Entry
 
 MEGABYTE = 1 << 20
 
@@ -108,6 +109,7 @@ class Policy(NamedTuple):
     rules: tuple[Rule, ...] = ()
     reviewers: tuple[Reviewer, ...] = ()  # each is the fallback of the one before
     warnings: tuple[str, ...] = ()  # what an untrusted project file asked for and did not get
+    programs: tuple[Entry, ...] = ()  # from the files in `programs/`
 
     @property
     def longest_wait(self) -> float:

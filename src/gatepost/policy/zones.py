@@ -32,14 +32,14 @@ _HOOK_SETTINGS = (
     *(".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json", ".hermes/plugins/gatepost"),
     *(".cursor/hooks.json", ".github/hooks", ".copilot/hooks"),
     *(".copilot/settings.json", ".copilot/config.json", ".github/copilot/settings.json"),
-    *(".github/copilot/settings.local.json", ".gemini/.env", ".hermes/.env"),
+    *(".github/copilot/settings.local.json", ".gemini/.env", ".hermes/.env", ".gatepost/programs"),
 )
 _MOVED_SETTINGS = {
     "CLAUDE_CONFIG_DIR": ("settings.json",),
     "CODEX_HOME": ("hooks.json", "config.toml"),
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
 }
-_SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot")
+_SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot", ".gatepost")
 # In a path with a NUL after it, these show that it may be settings, or their folder.
 SETTINGS_MARKS = (*(f"/{name}" for name in _HOOK_SETTINGS), *(f"/{name}\0" for name in _SETTINGS_FOLDERS))
 _DATABASES = ("ledger.db", "checkpoints.db", "baselines.db", "server.db")
@@ -74,6 +74,7 @@ class OwnFiles(NamedTuple):
     state: str
     policy: str
     package: str
+    programs: tuple[str, ...] = ()  # the files with entries, any of which may be a link to elsewhere
 
 
 class Zones:
@@ -147,7 +148,8 @@ class Zones:
     def is_records(self, path: str) -> bool:
         if not is_within(path, self.state) or path == self.policy or self._is_for_a_run(self.locate(path)[1]):
             return False
-        return any(is_within(path, each) for each in self.records)
+        is_a_program = is_within(path, self._facts.real_path(self._programs))
+        return not is_a_program and any(is_within(path, each) for each in self.records)
 
     def _is_for_a_run(self, root: str) -> bool:
         """`gatepost run` gives its command a temporary directory among the records."""
@@ -165,7 +167,7 @@ class Zones:
             paths += [
                 f"{facts.environment[variable]}/{name}" for name in names if variable in facts.environment
             ]
-        paths.append(self._own.policy)
+        paths += [self._own.policy, self._programs, *self._own.programs]
         if "site-packages" in self._own.package or not (
             self.project and is_within(self._own.package, self.project)
         ):
@@ -175,6 +177,10 @@ class Zones:
     @cached_property
     def policy(self) -> str:
         return self._facts.real_path(self._own.policy)
+
+    @cached_property
+    def _programs(self) -> str:
+        return posixpath.join(posixpath.dirname(self._own.policy), "programs")
 
     @cached_property
     def _settings_as_folders(self) -> tuple[str, ...]:

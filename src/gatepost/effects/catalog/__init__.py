@@ -1,5 +1,5 @@
-"""What programs do, in one module for each family.
+"""What programs do, as data: one TOML file for each family. docs/reference/programs.md has the forms.
 
-A family, here or in `handlers`, has a table `PROGRAMS` from names to handlers. A key may hold several
-names, separated by spaces. After adding a name, run `make index`. `index.py` lists where each one is.
+A family in `handlers` has a table `PROGRAMS` instead, whose keys may hold several names. `index.py` lists
+where each name is, so that a call reads only the families that it names. After adding one, run `make index`.
 """

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from importlib import import_module
+from collections.abc import Sequence
 
 from gatepost.core.action import Kind
+from gatepost.core.entries import Entry
 from gatepost.core.paths import is_glob, is_within, normal
+from gatepost.effects.catalog.entries import Packaged, family_of, find_packaged
 from gatepost.effects.catalog.explained import is_explained
-from gatepost.effects.catalog.index import FAMILIES
+from gatepost.effects.catalog.overrides import read_with
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.handlers.databases import check_database
 from gatepost.effects.handlers.disclosure import follow_credentials
@@ -26,63 +27,80 @@ _HAVE_NAMESAKES = (
     "catalog.system.shell_helpers",
     "catalog.system.terminals",
 )
-_known: dict[str, Program] = {}
 
 
-def has_handler(name: str) -> bool:
-    return _find_program(name) is not None
+class Dispatcher:
+    """`own` holds the user's entries and the project's. Without `adds`, only those that may quiet apply."""
+
+    def __init__(self, own: Sequence[Entry] = (), *, adds: bool = True) -> None:
+        self._own, self._adds = own, adds
+        self.has_added = False
+
+    def has_handler(self, name: str) -> bool:
+        if find_packaged(name):
+            return True
+        # Which command a word introduces changes the reading of the rest.
+        is_own = self._adds and any(name in entry.names for entry in self._own)
+        self.has_added |= is_own
+        return is_own
+
+    def dispatch(self, call: Call) -> str | None:
+        """A command counts as running code, unless it is known to do no more than its entry reports."""
+        printed = follow_credentials(call, self._handle(call))
+        check_database(call)
+        if not call.is_opaque and not is_explained(call):
+            call.add(Kind.RUN, call.name)
+        return printed
+
+    def _handle(self, call: Call) -> str | None:
+        if not is_known(call.name) or (is_glob(call.name) and call.name not in ("[", "[[")):
+            return _computed(call)
+        packaged = _packaged(call.name)
+        return self._by_path(call, packaged) if "/" in call.argv[0] else self._read(call, packaged)
+
+    def _by_path(self, call: Call, packaged: Packaged | None) -> str | None:
+        call.spellings.append((call.name, *call.arguments))
+        path = call.path(call.argv[0])
+        if not is_known(path):
+            return self._read(call, packaged, _computed)
+        if path.startswith(_INIT_SCRIPTS):
+            return call.run(("service", call.name, *call.arguments))
+        if (other := _other_name(call, path)) != call.name and (_packaged(other) or self.has_handler(other)):
+            call.run((other, *call.arguments))
+        if family_of(call.name) in _HAVE_NAMESAKES and _is_in_project(call, path):
+            packaged = None
+        printed = run_executable(call)
+        return self._read(call, packaged) or printed
+
+    def _read(self, call: Call, packaged: Packaged | None, unlisted: Program = as_unlisted) -> str | None:
+        usual, names = unlisted, {call.name, _plain(call.name)}
+        if packaged:
+            usual = packaged.program
+            call.entries.append(packaged.name)
+        if is_code := bool(packaged and packaged.is_code):
+            names.add(_without_version(call.name))
+        own = [entry for entry in self._own if not names.isdisjoint(entry.names)]
+        if not own:
+            return usual(call)
+        # No entry quiets a program whose reading is code, such as `rm`, `git`, a shell or `gatepost`.
+        quieting = [entry for entry in own if entry.is_trusted and not is_code]
+        adding = [entry for entry in own if self._adds and entry not in quieting]
+        self.has_added |= bool(adding)
+        return read_with(call, usual, quieting, adding)
 
 
-def _find_program(name: str) -> Program | None:
-    if name not in _known and (family := _family_of(name)):
-        for names, program in import_module(f"gatepost.effects.{family}").PROGRAMS.items():
-            _known.update(dict.fromkeys(names.split(), program))
-    return _known.get(name)
+def _packaged(name: str) -> Packaged | None:
+    return find_packaged(name) or find_packaged(_plain(name)) or find_packaged(_without_version(name))
 
 
-@lru_cache(maxsize=1024)
-def _family_of(name: str) -> str | None:
-    word = f" {name} "
-    return next((family for family, names in FAMILIES.items() if word in names), None)
+def _plain(name: str) -> str:
+    """Without the capitals that macOS ignores."""
+    return name.lower().removesuffix(".exe")
 
 
-def dispatch(call: Call) -> str | None:
-    """A command counts as running code, unless it is known to do no more than its entry reports."""
-    printed = follow_credentials(call, _handle(call))
-    check_database(call)
-    if not call.is_opaque and not is_explained(call):
-        call.add(Kind.RUN, call.name)
-    return printed
-
-
-def _handle(call: Call) -> str | None:
-    if not is_known(call.name) or (is_glob(call.name) and call.name not in ("[", "[[")):
-        return _computed(call)
-    program = _entry(call.name)
-    if "/" in call.argv[0]:
-        return _by_path(call, program)
-    return (program or _unlisted)(call)
-
-
-def _entry(name: str) -> Program | None:
-    """Also under a version (`python3.12`), and in the capitals that macOS ignores."""
-    plain = name.lower().removesuffix(".exe")
-    return _find_program(name) or _find_program(plain) or _find_program(plain.rstrip("0123456789.-"))
-
-
-def _by_path(call: Call, program: Program | None) -> str | None:
-    call.spellings.append((call.name, *call.arguments))
-    path = call.path(call.argv[0])
-    if not is_known(path):
-        return (program or _computed)(call)
-    if path.startswith(_INIT_SCRIPTS):
-        return call.run(("service", call.name, *call.arguments))
-    if (other := _other_name(call, path)) != call.name and _entry(other):
-        call.run((other, *call.arguments))
-    if _family_of(call.name) in _HAVE_NAMESAKES and _is_in_project(call, path):
-        program = None
-    printed = run_executable(call)
-    return (program or _unlisted)(call) or printed
+def _without_version(name: str) -> str:
+    """`python3.12` is `python`."""
+    return _plain(name).rstrip("0123456789.-")
 
 
 def _is_in_project(call: Call, path: str) -> bool:
@@ -110,7 +128,3 @@ def _computed(call: Call) -> str | None:
     elif call.arguments and is_known(call.arguments[0]):
         call.run(call.arguments)  # the name may be empty or a wrapper's, as in `$SUDO rm`
     return None
-
-
-def _unlisted(call: Call) -> str | None:
-    return as_unlisted(call)

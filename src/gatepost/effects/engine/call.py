@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Effect, Kind, Step
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Effect, EntryName, Kind, Step
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts
 from gatepost.core.paths import expand, has_wildcard, normal
@@ -67,6 +67,7 @@ class Call:
         self.arguments = self.argv[1:]
         self.effects: list[Effect] = []
         self.spellings: list[tuple[str, ...]] = []
+        self.entries: list[EntryName] = []
 
     def step(self, via: tuple[tuple[str, ...], ...]) -> Step:
         """`via` holds the commands that started this one."""
@@ -74,7 +75,8 @@ class Call:
         # Such as a push, or code that was not understood: nothing says which files that changes.
         if not self.is_opaque and (other := next((e for e in effects if e.kind not in PATH_KINDS), None)):
             effects += (Effect(Kind.RUN, self.name or other.target),)
-        return Step(self.argv, effects, via, tuple(self.spellings), self.state.cwd, self.exported)
+        spellings, entries = tuple(self.spellings), tuple(self.entries)
+        return Step(self.argv, effects, via, spellings, self.state.cwd, self.exported, entries)
 
     @property
     def is_opaque(self) -> bool:

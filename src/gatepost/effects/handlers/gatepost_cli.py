@@ -29,7 +29,7 @@ def _gatepost(call: Call) -> str | None:
     if arguments in (["--help"], ["-h"]) or (command == "install" and flags[:1] == ["--dry-run"]):
         return None
     if command == "policy" and (
-        arguments[:1] in ([], ["show"], ["schema"]) or arguments == ["init", "--help"]
+        arguments[:1] in ([], ["show"], ["schema"], ["test"]) or arguments == ["init", "--help"]
     ):
         return None
     # Under a policy of its own making, an agent could fetch answers from a server of its own.

@@ -10,8 +10,9 @@ import tomlkit
 from gatepost.core.files import create_privately
 from gatepost.core.locations import Locations
 from gatepost.core.text import decode
-from gatepost.policy.load import policy_in, read_policy_file
+from gatepost.policy.load import policy_in
 from gatepost.policy.schema import validate
+from gatepost.policy.toml_files import read_policy_file
 
 
 def policy_with_team(path: Path, url: str, allows_http: bool) -> str:

@@ -23,7 +23,7 @@ from gatepost.hosts.events import Permission, Reply
 from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command
 from gatepost.hosts.setup.installed import Installation
-from gatepost.policy.load import read_policy_file
+from gatepost.policy.toml_files import read_policy_file
 from gatepost.supervisor import presence
 
 # Both are only judged. The second is denied under every policy, so no person is asked or notified.

@@ -33,6 +33,8 @@ def check_policy(context: GateContext) -> Iterator[CheckResult]:
     if policy.approvals.mode == "off":
         problem = "Approvals are off: only the floor and deny rules stop a call."
         yield warning("policy", problem, 'Set approvals.mode to "manual".')
+    for wrong in context.wrong_examples():
+        yield failure("programs", wrong, "Correct the entry, or its example.")
     for ignored in policy.warnings:
         yield warning("policy", ignored, "Read the project's policy file, then run: gatepost trust")
 

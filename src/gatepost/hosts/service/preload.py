@@ -8,6 +8,8 @@ import pkgutil
 from gatepost.core import credentials
 from gatepost.core.action import Action
 from gatepost.core.redact import redact
+from gatepost.effects.catalog.entries import find_packaged
+from gatepost.effects.catalog.index import FAMILIES
 from gatepost.gate.breakers.results import fingerprint
 from gatepost.policy.decide import decide
 from gatepost.policy.settings import Policy
@@ -33,5 +35,7 @@ def load_all() -> None:
         for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
             if ".mutation" not in module.name:
                 importlib.import_module(module.name)
+    for name in " ".join(FAMILIES.values()).split():
+        find_packaged(name)
     for name in _LIBRARIES:
         importlib.import_module(name)

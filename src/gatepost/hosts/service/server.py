@@ -207,7 +207,10 @@ def _is_supervised(pid: int) -> bool:
 
 def _source_files() -> list[str]:
     return [
-        f"{folder}/{name}" for folder, _, names in os.walk(PACKAGE) for name in names if name.endswith(".py")
+        f"{folder}/{name}"
+        for folder, _, names in os.walk(PACKAGE)
+        for name in names
+        if name.endswith((".py", ".toml"))
     ]
 
 

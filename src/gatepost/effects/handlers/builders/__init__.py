@@ -1,1 +1,1 @@
-"""Functions that build a table entry from a description of a program's usage."""
+"""What the catalog's forms are made of. Handlers with tables of their own use these too."""

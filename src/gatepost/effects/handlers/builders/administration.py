@@ -11,8 +11,7 @@ from gatepost.effects.handlers.builders.usages import find_fits, options_in
 from gatepost.effects.handlers.builders.verbs import note
 from gatepost.effects.handlers.general.subcommands import is_rehearsal
 
-ANY_ARGUMENT = "*, -*"
-QUERIES = "|".join(
+_QUERIES = "|".join(
     """list* ls show* status* stat stats get* print* query* info* read cat help version is-* dump* check*
     test monitor export find* search describe log logs ps top inspect verify validate view display history
     report""".split()
@@ -54,18 +53,10 @@ def changes(
     return program
 
 
-def changes_in_any_case(only: str = "", *, unless: str = "", effect: Kind | Program = Kind.SYSTEM) -> Program:
-    """Apple's and Windows' tools have long options after one dash or a slash, in any case."""
-    return changes(only, unless=unless, effect=effect, any_case=True)
-
-
-def manages(
-    also_reads: str = "", *, nouns: int = 0, value_options: str = "", any_case: bool = False
-) -> Program:
-    """Every verb but a query changes the machine. The verb may follow up to `nouns` other words."""
-    queries = ", ".join("* " * count + QUERIES for count in range(nouns + 1))
-    unless = f"{queries}, {also_reads}" if also_reads else queries
-    return changes("* " * (nouns + 1), unless=unless, value_options=value_options, any_case=any_case)
+def all_but_queries(nouns: int, also_reads: str) -> tuple[str, str]:
+    """The `only` and `unless` of a tool whose verb may follow up to `nouns` other words."""
+    queries = ", ".join("* " * count + _QUERIES for count in range(nouns + 1))
+    return "* " * (nouns + 1), f"{queries}, {also_reads}" if also_reads else queries
 
 
 def assigns(call: Call) -> None:

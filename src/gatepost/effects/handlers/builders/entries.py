@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
+from gatepost.effects.handlers.builders.runners import whole
+from gatepost.effects.handlers.builders.verbs import Subcommand
 from gatepost.effects.shell.values import Origin, show_command, unknown
 
 
@@ -72,17 +74,23 @@ def reads(value_options: str = "", *, skip: int = 0, output: str = "") -> Progra
     return program
 
 
-def wraps(value_options: str = "", *, skip: int = 0, unless: str = "", output: str = "") -> Program:
+def runs_operands(
+    value_options: str = "", *, skip: int = 0, unless: str = "", output: str = ""
+) -> Subcommand:
     """Runs the command that follows its options and `skip` operands, except with an option in `unless`."""
 
-    def program(call: Call) -> str | None:
-        options = Options(call.arguments, f"{value_options} {output}", in_order=True)
+    def subcommand(call: Call, rest: list[str]) -> str | None:
+        options = Options(rest, f"{value_options} {output}", in_order=True)
         for path in options.values(output):
             call.write(path)
         argv = options.operands[skip:]
         return None if options.has(unless) else call.run(argv[argv[:1] == ["--"] :])
 
-    return program
+    return subcommand
+
+
+def wraps(value_options: str = "", *, skip: int = 0, unless: str = "", output: str = "") -> Program:
+    return whole(runs_operands(value_options, skip=skip, unless=unless, output=output))
 
 
 def runs_on_code(call: Call) -> None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.engine.vocabulary import ROUTINE
-from gatepost.effects.handlers.builders.verbs import Meaning, cli, note
+from gatepost.effects.handlers.builders.verbs import Subcommand, note
 from gatepost.effects.handlers.general.reading import read_verb
 from gatepost.effects.handlers.general.subcommands import subcommand_places
 
@@ -17,15 +17,8 @@ _QUERY_ENDINGS = tuple("info status stats list show version uptime health report
 _ONLY_LOCAL = ("test", "export", "doctor", "completion", "use")
 
 
-def all_but_queries(
-    verbs: Mapping[str, Meaning] | None = None,
-    *,
-    value_options: str = "",
-    switches: str = "",
-    dry_run: str = "",
-    effect: Kind = Kind.REMOTE_CHANGE,
-) -> Program:
-    """As `cli`, but a subcommand that is neither in `verbs` nor worded as a query has the `effect`."""
+def unless_a_query(effect: Kind, value_options: str = "", switches: str = "") -> Subcommand:
+    """A subcommand that is not worded as a query has the `effect`."""
 
     def otherwise(call: Call, arguments: list[str]) -> None:
         words = [arguments[place] for place in subcommand_places(arguments, value_options, switches)]
@@ -35,7 +28,7 @@ def all_but_queries(
         elif words and kind is not Kind.READ and (kind is Kind.NETWORK_WRITE or not _is_a_query(words)):
             note(call, effect)
 
-    return cli(verbs, value_options=value_options, switches=switches, dry_run=dry_run, otherwise=otherwise)
+    return otherwise
 
 
 def _is_a_query(words: Sequence[str]) -> bool:

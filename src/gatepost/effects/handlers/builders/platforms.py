@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gatepost.core.action import Kind
-from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.options import Options
 from gatepost.effects.engine.places import Place
 from gatepost.effects.engine.vocabulary import KIND_OF_WORD, words_of
-from gatepost.effects.handlers.builders.verbs import Meaning, Subcommand, cli, note
+from gatepost.effects.handlers.builders.verbs import Subcommand, note
 from gatepost.effects.handlers.general.flags import kind_by_flag
 from gatepost.effects.handlers.general.reading import read_verb
 from gatepost.effects.handlers.general.subcommands import required_places
@@ -22,7 +22,7 @@ _ALSO_CHANGES = frozenset(
     instantiate resync reapply retype expand deny enforce subscribe failback cutover defrag distribute
     setenv unmount sanitize""".split()
 )
-_OWN_SETUP = "telemetry|analytics|completion|autocomplete|version|self-update|plugin|plugins|plugins:*"
+OWN_SETUP = "telemetry|analytics|completion|autocomplete|version|self-update|plugin|plugins|plugins:*"
 _SECRET_ENDINGS = tuple(
     """secret password token credentials kubeconfig api-key access-key secret-key private-key key-pem key-base
     database-url connection-string""".split()
@@ -48,21 +48,11 @@ def kind_on_platform(words: Sequence[str], arguments: Sequence[str]) -> Kind:
     return Kind.REMOTE_CHANGE if is_a_change else kind
 
 
-def platform(
-    verbs: Mapping[str, Meaning] | None = None,
-    *,
-    own: str = "",
-    value_options: str = "",
-    switches: str = "",
-    dry_run: str = "",
-) -> Program:
-    """A `service` that runs machines or applications. The usages in `own` touch only this machine."""
-
-    def otherwise(call: Call, rest: list[str]) -> None:
-        note(call, kind_on_platform(subcommand_words(rest, value_options, switches), rest))
-
-    table = {f"{_OWN_SETUP}, {own}" if own else _OWN_SETUP: Kind.RUN, **(verbs or {})}
-    return cli(table, value_options=value_options, switches=switches, dry_run=dry_run, otherwise=otherwise)
+def on_platform(value_options: str = "", switches: str = "") -> Subcommand:
+    """For a service that runs machines or applications."""
+    return lambda call, rest: note(
+        call, kind_on_platform(subcommand_words(rest, value_options, switches), rest)
+    )
 
 
 def if_named_a_secret(call: Call, rest: list[str]) -> None:

@@ -97,9 +97,13 @@ def with_flag(flags: str, meaning: Meaning, otherwise: Meaning = Kind.RUN) -> Su
     return subcommand
 
 
-def on_operands(kind: Kind, value_options: str = "", which: slice = slice(None)) -> Subcommand:
-    """Has this effect on the paths that follow the subcommand, or on the current folder if none does."""
-    return lambda call, rest: call.affect(kind, *Options(rest, value_options).operands[which] or ["."])
+def on_operands(
+    kind: Kind, value_options: str = "", *, skip: int = 0, take: int | None = None, if_none: str = ""
+) -> Subcommand:
+    """Has this effect on the paths that follow the subcommand, or on `if_none` if none does."""
+    return lambda call, rest: call.affect(
+        kind, *Options(rest, value_options).operands[skip:][:take] or [if_none]
+    )
 
 
 def on_values(kind: Kind, options: str) -> Subcommand:

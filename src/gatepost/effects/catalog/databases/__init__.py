@@ -1,1 +1,0 @@
-"""Databases, queues, migrations and data pipelines. SQL clients are in `handlers`."""

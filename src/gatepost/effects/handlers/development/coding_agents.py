@@ -1,0 +1,34 @@
+"""The hosts' own command lines, through which hooks can be changed or left out."""
+
+from __future__ import annotations
+
+from gatepost.core.action import Kind
+from gatepost.effects.engine.call import Call, Program
+from gatepost.effects.engine.options import Options
+from gatepost.effects.handlers.builders.entries import asks_for_help
+from gatepost.effects.shell.values import show_command
+
+_MOVES_THE_SETTINGS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "GEMINI_CLI_HOME", "GATEPOST_HOME")
+_ONLY_READS = ("list", "ls", "get", "show", "path", "check", "doctor", "test", "validate")
+
+
+def host(settings: str, *, edits: str, without_hooks: str = "") -> Program:
+    """`edits` are the subcommands that change the file `settings`, which is in the home."""
+
+    def program(call: Call) -> None:
+        if asks_for_help(call):
+            return
+        call.add(Kind.UNKNOWN_PROGRAM, call.name)
+        options = Options(call.arguments, "-p -c -m -q --print --config --model --prompt --disable --profile")
+        command, verb, *_ = [*options.operands, "", ""]
+        if command in edits.split() and verb and verb not in _ONLY_READS:
+            call.affect(Kind.WRITE, f"{call.facts.home}/{settings}")
+        if (command, verb) == ("project", "purge") and not options.has("--dry-run"):
+            call.add(Kind.DESTROY, show_command(call.argv))
+        overrides = " ".join(options.values("-c --config --disable"))
+        own = call.facts.environment
+        is_moved = any(call.state.environment().get(name) != own.get(name) for name in _MOVES_THE_SETTINGS)
+        if options.has(without_hooks) or "hooks" in overrides or is_moved:
+            call.add(Kind.SYSTEM, show_command(call.argv), "start an agent that the gate may not see")
+
+    return program
