@@ -44,7 +44,8 @@ def test_every_command_has_the_options_that_it_is_shown_with():
 
 
 def test_every_policy_is_valid():
-    policies = [(page.name, text) for page in PAGES for text in blocks(page, "toml")]
+    pages = [page for page in PAGES if page.name != "programs.md"]  # policy/test_programs.py loads those
+    policies = [(page.name, text) for page in pages for text in blocks(page, "toml")]
     assert len(policies) >= 6
     for name, text in policies:
         layer = validate(tomllib.loads(text), name)
