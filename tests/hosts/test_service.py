@@ -263,6 +263,22 @@ def test_an_upgrade_ends_it_and_the_next_call_gets_the_new_code(home):
 
 
 @slow
+def test_so_does_a_change_to_the_catalogue(home):
+    copy = shutil.copytree(Path(gatepost.__file__).parent, home.path / "lib/gatepost")
+
+    def is_refused(session):
+        payload = json.dumps(home.payload("Bash", {"command": "helm template ."}, session))
+        return "deny" in home.run(*AS_INSTALLED[:-1], copy / "__main__.py", "hook", "claude", stdin=payload)
+
+    assert not is_refused("first")
+    old = home.service().pid
+    family = copy / "effects/catalog/cloud/kubernetes.toml"
+    family.write_text(family.read_text().replace('unittest" = "run"', 'unittest" = "deploy"'))
+    assert is_refused("second")
+    assert eventually(home.service).pid != old
+
+
+@slow
 def test_an_idle_one_ends(served):
     assert processes(served)
     eventually(lambda: not processes(served))

@@ -8,7 +8,7 @@ from jsonschema import Draft7Validator
 from support.home import GATEPOST
 from support.manual import blocks
 
-from gatepost import Gate
+from gatepost import Gate, Refused
 from gatepost.core.errors import PolicyError
 from gatepost.effects.catalog.schema import json_schema
 from gatepost.gate.context import GateContext
@@ -181,24 +181,31 @@ def test_the_library_uses_them(home, monkeypatch):
     for name, value in home.environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(home.project)
-    assert [Gate().check(command).verdict for command in ("house kill 3", "house scrub")] == ["allow", "ask"]
+    ran = []
+
+    @Gate(approver=lambda request: False).tool(shell="command")
+    def shell(command):
+        ran.append(command)
+
+    shell("house kill 3")
+    with pytest.raises(Refused):
+        shell("house scrub")
+    assert ran == ["house kill 3"]
 
 
 @pytest.mark.slow
 def test_analyze_uses_them(home):
     use = {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "house scrub"}}
-    line = {
-        "type": "assistant",
-        "sessionId": "s",
-        "cwd": str(home.project),
-        "timestamp": "2026-01-01T00:00:00Z",
-    }
-    transcript = home.write(
-        "t.jsonl", json.dumps(line | {"message": {"role": "assistant", "content": [use]}})
-    )
-    assert "destroy" not in home.gatepost("analyze", "--json", transcript)
+    result = {"type": "tool_result", "tool_use_id": "t1", "content": "done"}
+    common = {"sessionId": "s", "cwd": str(home.project), "timestamp": "2026-01-01T00:00:00Z"}
+    lines = [
+        common | {"type": role, "message": {"role": role, "content": [part]}}
+        for role, part in (("assistant", use), ("user", result))
+    ]
+    transcript = home.write("t.jsonl", "\n".join(map(json.dumps, lines)))
+    assert json.loads(home.gatepost("analyze", "--json", transcript))["replay"]["would_stop"] == 0
     home.write(USERS, HOUSE)
-    assert "destroy" in home.gatepost("analyze", "--json", transcript)
+    assert json.loads(home.gatepost("analyze", "--json", transcript))["replay"]["would_stop"] == 1
 
 
 @pytest.mark.slow

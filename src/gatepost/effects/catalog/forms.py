@@ -89,7 +89,7 @@ class Compiler:
             case {"operands": kind, "values_of": options}:
                 return verbs.on_values(Kind(kind), options)
             case {"operands": kind}:
-                return verbs.on_operands(Kind(kind), **_given(form, "value_options skip take if_none"))
+                return verbs.on_operands(Kind(kind), **_given(form, "value_options skip take if_none output"))
             case {"wraps": True}:
                 return entries.runs_operands(**_given(form, "value_options skip unless output"))
             case {"starts": argv}:

@@ -138,7 +138,7 @@ class _Validator(NamedTuple):
                 place, f"has both {chosen[0]} and {chosen[1]}; to combine forms, list them in each"
             )
         keys = {key: each for name in chosen or FORMS for key, each in FORMS[name].items()} | dict(also)
-        if unknown := next((key for key in form if key not in keys), None):
+        if (unknown := next((key for key in form if key not in keys), None)) is not None:
             hint = f"the nearest valid key is {_spell(nearest(unknown, keys))}"
             if not chosen and len(place) == 1 and isinstance(form[unknown], dict):
                 hint += "; a program's name with a dot in it needs quotes"
@@ -146,7 +146,7 @@ class _Validator(NamedTuple):
         if not chosen or form.get("wraps") is False:
             raise self.error(place, f"needs one of {', '.join(FORMS)} and default")
         for key, value in form.items():
-            self.value(value, keys.get(key, _MEANING), (*place, key))
+            self.value(value, keys[key], (*place, key))
             if key in _NEEDS and _NEEDS[key] not in form:
                 raise self.error((*place, key), f"needs {_NEEDS[key]} beside it")
             if _EXCLUDES.get(key) in form:

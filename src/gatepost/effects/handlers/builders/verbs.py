@@ -98,12 +98,23 @@ def with_flag(flags: str, meaning: Meaning, otherwise: Meaning = Kind.RUN) -> Su
 
 
 def on_operands(
-    kind: Kind, value_options: str = "", *, skip: int = 0, take: int | None = None, if_none: str = ""
+    kind: Kind,
+    value_options: str = "",
+    *,
+    skip: int = 0,
+    take: int | None = None,
+    if_none: str = "",
+    output: str = "",
 ) -> Subcommand:
     """Has this effect on the paths that follow the subcommand, or on `if_none` if none does."""
-    return lambda call, rest: call.affect(
-        kind, *Options(rest, value_options).operands[skip:][:take] or [if_none]
-    )
+
+    def subcommand(call: Call, rest: list[str]) -> None:
+        options = Options(rest, f"{value_options} {output}")
+        call.affect(kind, *options.operands[skip:][:take] or [if_none])
+        for path in options.values(output):
+            call.write(path)
+
+    return subcommand
 
 
 def on_values(kind: Kind, options: str) -> Subcommand:
