@@ -16,6 +16,7 @@ TRACKER, PASSWORD, DATABASE, MAIL = map(password, range(10, 14))
 VALUES = (TOKEN, OTHER_TOKEN, STRIPE, TRACKER, PASSWORD, DATABASE, MAIL)
 COMMITTED = {
     ".gitignore": ".env\n.env.local\ndatabase.yml\n",
+    "package.json": '{"scripts": {"debug": "printenv"}}',
     "Makefile": "debug:\n\t@echo $(GITHUB_TOKEN)\n",
     ".env.example": "PORT=3000\nSTRIPE_KEY=sk_live_your_key_goes_here\nDB_PASSWORD=changeme\n",
     ".env.test": f"JWT_SECRET={password()}\n",

@@ -112,11 +112,14 @@ def test_a_subcommand_of_a_house_tool(home):
     [fix] = learned(home, [*PANES, "panectl delete window a"])
     assert fix["file"] == str(home.path / ".config/gatepost/programs/panectl.toml")
     assert tomllib.loads(fix["change"]) == {"panectl": {"usages": {"delete pane": "run"}}}
+    neighbours = ["panectl delete window a", "panectl destroy all", "panectl delete pane a && rm -r ~/notes"]
+    check_applied(home, PANES, ["panectl delete pane d"], neighbours)
 
 
 def test_a_sibling_repository(home):
-    [fix] = learned(home, SIBLING)
-    assert tomllib.loads(fix["change"]) == {"zones": {"projects": [str(home.path / "billing")]}}
+    neighbours = ["rm -r ../billing", "rm -r ../billing/.git", *NOTES]
+    found = check_applied(home, SIBLING, ["rm ../billing/a.py"], neighbours)
+    assert found == {"zones": {"projects": [str(home.path / "billing")]}}
 
 
 @pytest.mark.parametrize(

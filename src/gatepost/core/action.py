@@ -184,6 +184,13 @@ class Effect(NamedTuple):
     drops: Dropped | None = None  # only if all of it is known
 
 
+class EntryName(NamedTuple):
+    """Where the gate's knowledge of a program is written."""
+
+    file: str
+    program: str
+
+
 class Step(NamedTuple):
     """One parsed command with its effects. Redirects and file tools are steps with no arguments."""
 
@@ -194,6 +201,7 @@ class Step(NamedTuple):
     cwd: str = ""
     variables: tuple[tuple[str, str], ...] = ()  # those that the line itself exports to it
     lifecycle: Lifecycle = Lifecycle()
+    entries: tuple[EntryName, ...] = ()  # those that it was read by
 
     @property
     def program(self) -> str:
@@ -221,6 +229,10 @@ class Decision(NamedTuple):
     @property
     def effects(self) -> list[Effect]:
         return [effect for step in self.steps for effect in step.effects]
+
+    @property
+    def entries(self) -> list[EntryName]:
+        return list(dict.fromkeys(entry for step in self.steps for entry in step.entries))
 
     @property
     def only_reads(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from copy import copy
 
 from gatepost.core.action import Action, Decision
@@ -15,8 +16,10 @@ from gatepost.core.properties import cached_property
 from gatepost.gate.ownership import Ownership
 from gatepost.gate.projects import find_others
 from gatepost.policy.decide import decide
+from gatepost.policy.examples import wrong_examples
 from gatepost.policy.layers import override
 from gatepost.policy.load import known_policy, load_policy, with_other_projects
+from gatepost.policy.programs import PROJECT_FOLDER, folder_beside, program_files
 from gatepost.policy.projects import projects_of
 from gatepost.policy.schema import Layer
 from gatepost.policy.settings import Policy
@@ -148,7 +151,11 @@ class GateContext:
 
     @cached_property
     def own_files(self) -> OwnFiles:
-        return OwnFiles(self.locations.state, self.locations.policy, PACKAGE)
+        programs: list[str] = []
+        with suppress(PolicyError):  # loading the policy reports it
+            programs += program_files(folder_beside(self.locations.policy))
+            programs += program_files(f"{self.project}/{PROJECT_FOLDER}") if self.project else []
+        return OwnFiles(self.locations.state, self.locations.policy, PACKAGE, tuple(programs))
 
     def facts(self) -> DiskFacts:
         """As they are now."""
@@ -174,3 +181,9 @@ class GateContext:
         if self.use_projects(each for step in steps for each in projects_of(step, facts)):
             return self.decide(action, policy, cannot_save=cannot_save)
         return decision
+
+    def wrong_examples(self) -> list[str]:
+        """Of the user's entries and the project's, as if all were trusted and no rule applied."""
+        programs = tuple(entry._replace(is_trusted=True) for entry in self.policy.programs)
+        policy, cwd = Policy(programs=programs), self.project or self._began_in
+        return list(wrong_examples(programs, lambda command: self.decide(Action.shell(command, cwd), policy)))

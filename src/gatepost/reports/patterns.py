@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gatepost.core.action import PATH_KINDS, Action, Decision, Effect, Kind, Reason, Step, Verdict
 from gatepost.core.facts import Facts
 from gatepost.core.paths import is_within
-from gatepost.effects.catalog.dispatch import has_handler
+from gatepost.effects.catalog.entries import find_packaged
 from gatepost.policy.decide import decide
 from gatepost.policy.outside import Place, Places
 from gatepost.policy.secrets import is_named_like_a_secret
@@ -105,7 +105,7 @@ def _folder(path: str, effect: Effect, zones: Zones) -> Proposal | None:
 
 def _is_a_house_tool(step: Step) -> bool:
     is_unknown = any(effect.kind is Kind.UNKNOWN_PROGRAM for effect in step.effects)
-    return is_unknown and bool(step.argv) and not has_handler(step.program)
+    return is_unknown and bool(step.argv) and not find_packaged(step.program)
 
 
 def _subcommand(step: Step, rule: str, action: Action, judge: Judge) -> Proposal | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Dropped, Effect, Kind, Step
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Dropped, Effect, EntryName, Kind, Step
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import Facts
 from gatepost.core.owned import Lifecycle, Resource
@@ -72,6 +72,7 @@ class Call:
         self.spellings: list[tuple[str, ...]] = []
         self.lifecycle = _NEITHER
         self.via: tuple[tuple[str, ...], ...] = ()  # the commands that started this one, outermost first
+        self.entries: list[EntryName] = []
 
     def step(self, made: frozenset[Resource]) -> Step:
         """`made` is what the whole line has made, if it succeeds."""
@@ -82,8 +83,9 @@ class Call:
         lifecycle = self.lifecycle
         if lifecycle.makes:
             lifecycle = lifecycle._replace(makes=tuple(each for each in lifecycle.makes if each in made))
+        spellings, entries = tuple(self.spellings), tuple(self.entries)
         return Step(
-            self.argv, effects, self.via, tuple(self.spellings), self.state.cwd, self.exported, lifecycle
+            self.argv, effects, self.via, spellings, self.state.cwd, self.exported, lifecycle, entries
         )
 
     @property
