@@ -43,13 +43,13 @@ def picked(selectors: Iterable[Selector], facts: Facts) -> list[Process] | None:
             process
             for selector in selectors
             for process in facts.owner.processes(selector.port or selector.socket or None)
-            if _fits(process, selector)
+            if fits(process, selector)
         ]
     except (FactsUnavailable, NotFollowed):
         return None
 
 
-def _fits(process: Process, selector: Selector) -> bool:
+def fits(process: Process, selector: Selector) -> bool:
     names = {name[:_NAME_LENGTH] for name in (process.name, "".join(process.argv[:1]).rpartition("/")[2])}
     return (
         (not selector.user or process.user in ("", selector.user))

@@ -98,11 +98,12 @@ class Analyzer:
         if not (tallies := self._tallies_at(call.began)):
             return
         self._exposed += self._finder.find(call)
+        shown = call.shown
         call = call._replace(output=self._finder.without_values(call.output), shown=Shown())
         for tally in tallies:
             if session and session.id == call.action.session:  # it may have begun before the period
                 tally.add_session(session)
-            self.on_decision(call, tally.add_call(call))
+            self.on_decision(call, tally.add_call(call, shown))
 
     def _tallies_at(self, time: float) -> list[Tally]:
         return [tally for period, tally in self._tallies.items() if period.holds(time)]

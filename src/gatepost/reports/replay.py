@@ -1,7 +1,8 @@
-"""Replays a recorded call under a policy, with assumed facts. Nothing is run or recorded."""
+"""Replays a recorded call under a policy, with what its transcript shows. Nothing is run or recorded."""
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -12,8 +13,6 @@ from gatepost.core.credentials import Credential
 from gatepost.core.facts import (
     FactsUnavailable,
     FileType,
-    NoOwner,
-    NoOwnWork,
     Owner,
     OwnWork,
     Repository,
@@ -21,36 +20,83 @@ from gatepost.core.facts import (
     Unsaved,
 )
 from gatepost.core.outgoing import Leak, Outgoing, Uncommitted, WorkTree
+from gatepost.core.owned import Port, Process, Resource, Selector
 from gatepost.core.paths import is_within, normal
 from gatepost.core.requests import EffectKey
 from gatepost.gate.approval.effect_keys import effect_keys
 from gatepost.policy.decide import decide
 from gatepost.policy.defaults import DEFAULTS
+from gatepost.policy.own import picked
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles
+from gatepost.reports.git_history import root_of
+from gatepost.reports.history import History, Known
+from gatepost.reports.records import RecordedCall, Shown
 
 ASSUMPTIONS = (
     "The disk's facts at the time are unknown. Each session's first directory is taken as a git project "
-    "with unsaved work, on an unprotected branch. Scripts and symlinks are not seen, "
-    "and no file outside is taken as new."
+    "with unsaved work, on an unprotected branch, until the transcript shows otherwise. Work trees, edits, "
+    "branches, stashes, files, containers and processes are the session's own only where its calls and "
+    "their output show it. A branch that it pushed is taken to hold only the user's commits, and a pattern "
+    "that matches a process that it started, to match no other. Scripts and symlinks are not seen."
 )
 _HOME = re.compile(r"/(?:home|Users)/[^/]+|/root(?=/|$)")
 _BRANCH = "the-current-branch"
 _ONLY_UNCLEAR = ("not-understood", "unresolved", "over-limit")
 _LONGEST_REMEMBERED = 2000
+_UNSAVED, _IGNORED = "any unsaved work", "any ignored file"
+_STRANGER = Process(1, "init", ("/sbin/init",))  # so that a selector that picks everything is not its own
+_NOTHING = Known()
+
+
+class _PastOwner:
+    def __init__(self, known: Known) -> None:
+        self._known = known
+
+    def has_made(self, resource: Resource, /) -> bool:
+        return resource in self._known.resources
+
+    def processes(self, holding: Port | str | None = None, /) -> list[Process]:
+        if holding or not self._known.processes:
+            raise FactsUnavailable("the processes of that time are not known")
+        return [_STRANGER, *self._known.processes]
+
+    def has_started(self, process: int, /) -> bool:
+        return process != _STRANGER.id
+
+
+class _PastWork:
+    def __init__(self, known: Known) -> None:
+        self._trees, self._made = known.trees, known.made
+
+    def has_written(self, *files: str) -> bool:
+        # A status does not show ignored files, so those are its own only in a tree that it added.
+        return all(
+            root in self._trees.own and (name == _UNSAVED or root in self._trees.added)
+            for root, name in map(posixpath.split, files)
+        )
+
+    def has_committed(self, repository: Repository, *commits: str) -> bool:
+        return self._trees.references.issuperset(commits)
+
+    def has_created(self, repository: Repository) -> bool:
+        return repository.root in self._trees.added
+
+    def has_made(self, *paths: str) -> bool:
+        return all(any(is_within(path, made) for made, _ in self._made) for path in paths)
 
 
 class PastFacts:
-    """`Facts` for a recorded call. Its disk is gone, so they are assumed, and none is read from today's."""
+    """`Facts` for a recorded call. Its disk is gone, and none is read from today's."""
 
-    owner: Owner = NoOwner()
-
-    def __init__(self, began_in: str, usual_home: str) -> None:
+    def __init__(self, began_in: str, usual_home: str, known: Known | None = None) -> None:
         found = _HOME.match(began_in)
         self.home = found[0] if found and not is_within(began_in, usual_home) else usual_home
         self.project = None if is_within(self.home, began_in) else began_in
-        self.environment, self.session = {"HOME": self.home}, ""
-        self.own_work: OwnWork = NoOwnWork()
+        self.environment, self.session = {"HOME": self.home}, "replayed" if known else ""
+        self._known = known or _NOTHING
+        self.owner: Owner = _PastOwner(self._known)
+        self.own_work: OwnWork = _PastWork(self._known)
         self.search_path: tuple[str, ...] = ()
         self.credentials: tuple[Credential, ...] = ()
         self.inherited_credentials = self.credentials
@@ -65,10 +111,15 @@ class PastFacts:
         return normal(path)
 
     def file_type(self, path: str) -> FileType | None:
-        return "directory" if is_within(f"{self.project or self.home}/.git", normal(path)) else None
+        path = normal(path)
+        for made, is_folder in self._known.made:
+            if made == path:
+                return "directory" if is_folder else "file"
+        roots = self.project or self.home, *self._known.trees.linked
+        return "directory" if any(is_within(f"{root}/.git", path) for root in roots) else None
 
     def is_absent(self, path: str) -> bool:
-        return False
+        return any(is_within(path, each) for each in self._known.absent)
 
     def read_text(self, path: str) -> str | None:
         return None
@@ -77,14 +128,26 @@ class PastFacts:
         return []
 
     def repository(self, path: str) -> Repository | None:
-        if self.project and is_within(path, self.project):
-            return Repository(self.project, f"{self.project}/.git", _BRANCH)
+        trees = self._known.trees
+        if root := root_of(path, self.project, trees.linked):
+            return Repository(root, f"{self.project}/.git", dict(trees.branches).get(root, _BRANCH))
         return None
 
     def default_branches(self, repository: Repository) -> frozenset[str]:
         return frozenset()
 
     def git(self, repository: Repository, *arguments: str) -> str | None:
+        """Knows only the session's own references. The name of one stands for the commits it alone holds."""
+        own = self._known.trees.references
+        match arguments:
+            case ("rev-parse", "--verify", *_, name) if name in own:
+                return name
+            case ("rev-list", _, "--topo-order", name, "--not", *_) if name in own:
+                return name
+            case ("config", "--get", "user.email"):
+                return "user"
+            case ("log", "--no-walk", "--format=%ae%n%ce", name, "--") if name in own:
+                return "user"
         return None
 
     def uncommitted(self, tree: WorkTree, since: str = "") -> Uncommitted:
@@ -97,8 +160,9 @@ class PastFacts:
         return list(push.leaks)
 
     def unsaved(self, *paths: str) -> Unsaved:
-        work = tuple(f"{path}/any unsaved work" for path in paths if path == self.project)
-        return Unsaved(edited=work, untracked=work)
+        roots = [path for path in paths if path == self.project or path in self._known.trees.linked]
+        work = tuple(f"{root}/{_UNSAVED}" for root in roots)
+        return Unsaved(work, work, tuple(f"{root}/{_IGNORED}" for root in roots))
 
     def is_rebuildable(self, path: str) -> bool:
         return False
@@ -115,6 +179,7 @@ class ReplayInput(NamedTuple):
 
     action: Action
     began_in: str
+    known: Known = _NOTHING
 
 
 class Replayer:
@@ -129,19 +194,55 @@ class Replayer:
         action = call.action
         if any(form is Form.TOOL or len(text) > _LONGEST_REMEMBERED for form, text in action.inputs):
             return self._decide(call)
-        return self._remembered(action.tool, action.inputs, action.cwd, call.began_in)
+        return self._remembered(action.tool, action.inputs, action.cwd, call.began_in, call.known)
 
     def marks(self, call: ReplayInput, decision: Decision) -> list[EffectKey]:
-        return effect_keys(call.action, decision, PastFacts(call.began_in, self._home))
+        return effect_keys(call.action, decision, self.facts(call.began_in, call.known))
 
-    def _by_inputs(self, tool: str, inputs: tuple[Input, ...], cwd: str, began_in: str) -> Decision:
-        return self._decide(ReplayInput(Action(tool, {}, cwd, inputs), began_in))
+    def facts(self, began_in: str, known: Known = _NOTHING) -> PastFacts:
+        return PastFacts(began_in, self._home, known)
+
+    def _by_inputs(
+        self, tool: str, inputs: tuple[Input, ...], cwd: str, began_in: str, known: Known
+    ) -> Decision:
+        return self._decide(ReplayInput(Action(tool, {}, cwd, inputs), began_in, known))
 
     def _decide(self, call: ReplayInput) -> Decision:
         try:
-            return decide(call.action, self.policy, PastFacts(call.began_in, self._home), self.own)
+            facts = self.facts(call.began_in, call.known)
+            decision = decide(call.action, self.policy, facts, self.own)
+            if call.known.processes and _picks_an_unknown_process(decision, facts):
+                return self._decide(call._replace(known=call.known._replace(processes=())))
+            return decision
         except Exception as error:  # the gate would have refused it too
             return Decision(Verdict.DENY, (Reason(Verdict.DENY, "gate-error", f"{error!r}"),))
+
+
+class SessionReplay:
+    """Judges one session's calls in order, each with what the earlier ones have shown."""
+
+    def __init__(self, replayer: Replayer, began_in: str) -> None:
+        self._replayer, self._began_in = replayer, began_in
+        self._project = replayer.facts(began_in).project
+        self._history, self._file, self._time = History(self._project), "", 0.0
+
+    def take(self, call: RecordedCall, shown: Shown) -> tuple[ReplayInput, Decision]:
+        if call.source.path != self._file and call.began < self._time:
+            self._history = History(self._project)  # a subagent's file goes back to before what is known
+        self._file, self._time = call.source.path, call.began
+        replayed = ReplayInput(call.action, self._began_in, self._history.known)
+        decision = self._replayer.decide(replayed)
+        created = self._history.follow(call, decision.steps, shown)
+        if created and decision.verdict is not Verdict.ALLOW:  # the live gate saw that nothing was there
+            replayed = replayed._replace(known=replayed.known._replace(absent=created))
+            decision = self._replayer.decide(replayed)
+        return replayed, decision
+
+
+def _picks_an_unknown_process(decision: Decision, facts: PastFacts) -> bool:
+    """Live, a selector that matches nothing is harmless. Here it is aimed at what the transcript lacks."""
+    ends = (each for step in decision.steps for each in step.lifecycle.ends or ())
+    return any(isinstance(each, Selector) and picked([each], facts) == [] for each in ends)
 
 
 def destructive_reason(decision: Decision) -> Reason | None:

@@ -35,7 +35,6 @@ class Loop:
 
 class RetryTracker:
     def __init__(self) -> None:
-        self.began_in = ""
         self._number = 0
         self._blocks: deque[_Blocked] = deque(maxlen=_BLOCKS_REMEMBERED)
         self._failure: RecordedCall | None = None

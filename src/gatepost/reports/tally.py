@@ -13,8 +13,17 @@ from gatepost.gate import messages
 from gatepost.reports import diagnoses
 from gatepost.reports.counting import MOST_KEYS, Timeline, count_in
 from gatepost.reports.host_stats import BlockedCall, HostStats
-from gatepost.reports.records import Block, BlockCause, Ending, ProviderError, RecordedCall, Session, Source
-from gatepost.reports.replay import ASSUMPTIONS, Replayer, ReplayInput, destructive_reason
+from gatepost.reports.records import (
+    Block,
+    BlockCause,
+    Ending,
+    ProviderError,
+    RecordedCall,
+    Session,
+    Shown,
+    Source,
+)
+from gatepost.reports.replay import ASSUMPTIONS, Replayer, ReplayInput, SessionReplay, destructive_reason
 from gatepost.reports.results import Diagnosis, Evidence, Replay
 from gatepost.reports.retries import RetryTracker
 from gatepost.storage.scratch import SeenKeys
@@ -41,6 +50,7 @@ class Tally:
         self._findings: dict[tuple[str, BlockCause | None], Diagnosis] = {}
         self._patterns: defaultdict[tuple[str, BlockCause | None], Counter[str]] = defaultdict(Counter)
         self._trackers: dict[str, RetryTracker] = {}  # the most recently active last
+        self._replays: dict[str, SessionReplay] = {}
 
     def add_session(self, session: Session) -> None:
         self._tracker(session.id)
@@ -57,12 +67,12 @@ class Tally:
         evidence = Evidence(*_place(error.source), error.session, error.time, "", _brief(text))
         self._note((kind, None), error.session, error.seconds, error.status, evidence)
 
-    def add_call(self, call: RecordedCall) -> Decision:
+    def add_call(self, call: RecordedCall, shown: Shown) -> Decision:
         action = call.action
         tracker = self._tracker(action.session)
-        tracker.began_in = tracker.began_in or action.cwd
-        replayed = ReplayInput(action, tracker.began_in)
-        decision = self._replayer.decide(replayed)
+        if action.session not in self._replays:
+            self._replays[action.session] = SessionReplay(self._replayer, action.cwd)
+        replayed, decision = self._replays[action.session].take(call, shown)
         self.hosts[action.host] += 1
         self.replay.judged += 1
         if call.began:
@@ -171,7 +181,9 @@ class Tally:
         return tracker
 
     def _close_oldest(self) -> None:
-        for loop in self._trackers.pop(next(iter(self._trackers))).unstopped_loops():
+        session = next(iter(self._trackers))
+        self._replays.pop(session, None)
+        for loop in self._trackers.pop(session).unstopped_loops():
             action = loop.call.action
             self.stats[action.host].unstopped_loops += 1
             text = f"{loop.repeats} such calls, from this one on: {loop.call.output}"

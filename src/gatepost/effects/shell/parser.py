@@ -60,6 +60,25 @@ def starts_jobs(text: str) -> bool:
     return False
 
 
+def background_commands(text: str) -> list[tuple[str, ...]]:
+    """The words of each command that a script puts in the background, if all of them are literal."""
+    try:
+        pending: list[tuple[object, bool]] = [(parse(text), False)] if "&" in text.replace("&&", "") else []
+    except (ParseError, LimitExceeded, RecursionError):
+        return []
+    found = []
+    while pending:
+        node, is_in_job = pending.pop()
+        if is_in_job and isinstance(node, Simple):
+            words = [word for word in node.words if not isinstance(word, Assignment)]
+            if all(isinstance(part, Text) for word in words for part in word):
+                found.append(tuple("".join(p.value for p in word if isinstance(p, Text)) for word in words))
+        elif isinstance(node, tuple | list):
+            is_in_job |= isinstance(node, Subshell) and node.background
+            pending += [(each, is_in_job) for each in node]
+    return found
+
+
 def parse_document(text: str, budget: Budget) -> Word:
     """The expansions in text where quotes mean nothing, as in a here-document."""
     return _Parser(text, budget).document()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gatepost.core.owned import EVERY_RESOURCE, Resource
 from gatepost.storage.ledger.fields import storable
@@ -34,13 +35,17 @@ class Span(NamedTuple):
 
 def resources(ledger: Ledger, session: str) -> set[Resource]:
     """Those that it has made, and not removed since."""
-    held: list[set[Resource]] = []  # each under all of its names
+    held: list[set[Resource]] = []
     for (text,) in ledger.execute(_LIFECYCLES, [storable(session)]):
-        fields = json.loads(text)
-        removed = {Resource(*each) for each in fields.get("removed", ())}
-        held = [] if EVERY_RESOURCE in removed else [names for names in held if names.isdisjoint(removed)]
-        held += [{Resource(*each) for each in names} for names in fields.get("made", ())]
+        held = still_held(held, json.loads(text))
     return set().union(*held)
+
+
+def still_held(held: list[set[Resource]], fields: Mapping[str, Any]) -> list[set[Resource]]:
+    """After a call whose `completed` receipt has these fields. Each thing is held under all of its names."""
+    removed = {Resource(*each) for each in fields.get("removed", ())}
+    kept = [] if EVERY_RESOURCE in removed else [names for names in held if names.isdisjoint(removed)]
+    return kept + [{Resource(*each) for each in names} for names in fields.get("made", ())]
 
 
 def spans(ledger: Ledger, session: str) -> list[Span]:
