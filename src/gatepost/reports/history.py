@@ -27,6 +27,8 @@ _HIDES_A_FAILURE = re.compile(r"[;|\n!`(]|(?<![&>])&(?![&>])")
 _STILL_RUNNING = re.compile(r"^(?:Process running with session ID|Command running in background)", re.M)
 _CREATED = re.compile(r"File created successfully at: (/.*?)(?: \(file state .*)?$", re.M)
 _CLONED = re.compile(r"^Cloning into '(.+)'\.\.\.", re.M)
+_LOCAL_PORT = re.compile(r"(?i)(?:localhost:|127\.0\.0\.1:|0\.0\.0\.0:|\bport[ =])([0-9]{4,5})\b")
+_START_OF_OUTPUT = 2000
 _CHANGES = PATH_KINDS - {Kind.READ, Kind.SEND}
 _UNNAMED_CHANGES = OPAQUE_KINDS | {Kind.NOT_UNDERSTOOD, Kind.OVER_LIMIT}
 _DELEGATES = ("Task", "Agent", "spawn_agent", "delegate_task", "write_stdin")
@@ -39,6 +41,7 @@ class Known(NamedTuple):
     resources: frozenset[Resource] = frozenset()
     processes: tuple[Process, ...] = ()
     made: tuple[tuple[str, bool], ...] = ()  # paths outside, each with whether it is a folder
+    ports: frozenset[int] = frozenset()  # that its own processes hold, if any does
     absent: tuple[str, ...] = ()  # paths that the judged call itself turned out to create
 
 
@@ -71,11 +74,14 @@ class History:
         if any(any(step.lifecycle) for step in steps):
             self._held = still_held(self._held, outcome(steps, failed, output))[-_MOST:]
         new = {path: is_folder for path, is_folder in new.items() if not self._git.is_in_project(path)}
+        processes = self._processes(steps, lines, is_running) if lines else self.known.processes
         self.known = Known(
             self._git.trees,
             frozenset().union(*self._held),
-            self._processes(steps, lines, is_running) if lines else self.known.processes,
+            processes,
             _remaining([*self.known.made, *new.items()], steps)[-_MOST:],
+            self.known.ports
+            | _ports(steps, [*lines, output[:_START_OF_OUTPUT]] if processes and lines else []),
         )
         return tuple(new)
 
@@ -112,6 +118,13 @@ class History:
                 number = processes[-1].id + 1 if processes else 2
                 processes.append(Process(number, step.program, step.argv))
         return tuple(processes[-_MOST:])
+
+
+def _ports(steps: Sequence[Step], texts: Sequence[str]) -> set[int]:
+    """Those that a call has freed, and the local ones that it names while the session has a job."""
+    ends = [each for step in steps for each in step.lifecycle.ends or () if isinstance(each, Selector)]
+    named = {int(port) for text in texts for port in _LOCAL_PORT.findall(text)}
+    return named | {each.port.number for each in ends if each.port}
 
 
 def _remaining(made: list[tuple[str, bool]], steps: Sequence[Step]) -> tuple[tuple[str, bool], ...]:

@@ -38,8 +38,9 @@ ASSUMPTIONS = (
     "The disk's facts at the time are unknown. Each session's first directory is taken as a git project "
     "with unsaved work, on an unprotected branch, until the transcript shows otherwise. Work trees, edits, "
     "branches, stashes, files, containers and processes are the session's own only where its calls and "
-    "their output show it. A branch that it pushed is taken to hold only the user's commits, and a pattern "
-    "that matches a process that it started, to match no other. Scripts and symlinks are not seen."
+    "their output show it. A branch that it pushed is taken to hold only the user's commits; a pattern "
+    "that matches a process that it started, to match no other; and a local port that it freed, or used "
+    "after starting one, to be that one's. Scripts and symlinks are not seen."
 )
 _HOME = re.compile(r"/(?:home|Users)/[^/]+|/root(?=/|$)")
 _BRANCH = "the-current-branch"
@@ -58,6 +59,8 @@ class _PastOwner:
         return resource in self._known.resources
 
     def processes(self, holding: Port | str | None = None, /) -> list[Process]:
+        if isinstance(holding, Port) and holding.number in self._known.ports:
+            return list(self._known.processes)
         if holding or not self._known.processes:
             raise FactsUnavailable("the processes of that time are not known")
         return [_STRANGER, *self._known.processes]

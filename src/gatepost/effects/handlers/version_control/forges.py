@@ -7,7 +7,7 @@ from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.engine.places import Place
 from gatepost.effects.handlers.http.requests import kind_of_forge_request
-from gatepost.effects.shell.values import Origin, show, show_command, unknown
+from gatepost.effects.shell.values import Origin, is_known, show, show_command, unknown
 
 _FIELDS = "-f --raw-field -F --field"
 _API_VALUE_OPTIONS = (
@@ -29,6 +29,15 @@ def api(call: Call, rest: list[str]) -> None:
     kind = kind_of_forge_request(method, path, call.contents(body) if method != "GET" else "")
     if kind is not Kind.READ:
         call.add(kind, f"{show(method)} {show(path)}")
+
+
+def closes_issue(call: Call, rest: list[str]) -> None:
+    """One that is named can be opened again. Those that a query picks may be too many for that."""
+    issues = Options(rest, "-c --comment -r --reason -R --repo --duplicate-of").operands
+    if len(issues) == 1 and is_known(issues[0]):
+        writes_text(call, rest)
+    else:
+        call.add(Kind.REMOTE_CHANGE, show_command(call.argv))
 
 
 def writes_text(call: Call, rest: list[str]) -> None:
