@@ -99,11 +99,16 @@ def _up_to_verb(words: Sequence[str]) -> Sequence[str]:
 
 
 def _is_easily_redone(program: str, words: Sequence[str], kind: Kind | None) -> bool:
-    """`dep remove` only unlinks two things, and a multiplexer's `send` only types into a pane."""
-    if kind is Kind.MESSAGE:
-        return program.endswith("mux")
-    verb = next((n for n, word in enumerate(words) if word in ("remove", "rm")), 0)
-    return kind is Kind.DESTROY and verb > 0 and words[verb - 1].removesuffix("s") in _RELATIONS
+    """`dep remove` only unlinks two things. A multiplexer's `send` or `kill` is about one named pane."""
+    place = next((n for n, word in enumerate(words) if word in ("remove", "rm", "send", "kill")), None)
+    if place is None or kind is not KIND_OF_WORD[words[place]]:
+        return False
+    if words[place] in ("remove", "rm"):
+        return place > 0 and words[place - 1].removesuffix("s") in _RELATIONS
+    is_a_multiplexer = any(
+        part.endswith("mux") for word in (program, *words[:place]) for part in words_of(word)
+    )
+    return is_a_multiplexer and words[place + 1 : place + 2] not in ([], ["all"], ["server"])
 
 
 def _is_own_setup(words: Sequence[str], arguments: Sequence[str]) -> bool:

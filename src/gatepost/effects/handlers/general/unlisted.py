@@ -19,6 +19,7 @@ from gatepost.effects.handlers.powershell import is_cmdlet, run_cmdlet
 from gatepost.effects.shell.values import show_command
 
 _INTRODUCES_A_COMMAND = ("--", "exec", "run")
+_WRAPPED = (("git",), ("gh",))  # a first argument that can be nothing but a command
 _ALSO_NOUNS = ("jobs", "service", "env", "script", "history", "file", "test", "task", "host", "alias")
 _INSTALLED = ("/usr/", "/opt/", "/sbin/", "/bin/", "/scripts/")
 # A vendor's prefix hides the verb: `db2idrop`, `tmpreaper`, `amrmtape`.
@@ -35,6 +36,8 @@ def as_unlisted(call: Call) -> str | None:
     arguments = call.arguments
     if call.argv[0][:1].isupper() and is_cmdlet(call.argv[0]):
         return run_cmdlet(call, call.name, arguments)
+    if arguments[:1] in _WRAPPED:
+        return call.run(arguments)
     for place, word in enumerate(arguments[:-1], 1):
         started = arguments[place].rpartition("/")[2]
         if word in _INTRODUCES_A_COMMAND and started not in _ALSO_NOUNS and call.has_handler(started):
