@@ -135,6 +135,12 @@ def test_an_env_file_as_windows_saves_it(tmp_path, encoding):
     assert label_of(home.decide("grep PORT .env")) == "allow"
 
 
+def test_an_env_file_with_only_carriage_returns(tmp_path):
+    home = Home(tmp_path)
+    (home.project / ".env").write_bytes(f"PORT=1\rDB_PASSWORD={PASSWORD}\r".encode())
+    assert "(.env, line 2)" in home.decide("cat .env").reasons[0].message
+
+
 def test_the_policy_can_say_what_is_no_secret(own):
     own.policy('[secrets]\nignore = ["TRACKER_*", "apps/web", "*.pem"]\n')
     for command in ("printenv TRACKER_API_TOKEN", "cat apps/web/.env.local", "cat deploy.pem"):

@@ -89,6 +89,7 @@ def in_setting(name: str, value: str) -> Credential | None:
 
 def in_settings_file(text: str, file: str) -> list[Credential]:
     """Those that a name gives away, and those that a shape does, in a comment or over several lines too."""
+    text = re.sub(r"\r(?!\n)", "\n", text)
     named = [
         (match.start(1), credential)
         for match in _SETTING.finditer(text)
