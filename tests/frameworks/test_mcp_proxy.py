@@ -260,3 +260,134 @@ def test_a_listed_tool_does_not_wait_for_the_listing_of_another():
         listing.cancel()
 
     asyncio.run(converse())
+
+
+TASK_SERVER = (sys.executable, "-IS", Path(__file__).with_name("task_server.py"))
+AS_A_TASK = {"2025": {"task": {"ttl": 60000}}, "2026": {"_meta": MODERN}}
+in_both_protocols = pytest.mark.parametrize("protocol", AS_A_TASK)
+
+
+def about(task_id, method, **more):
+    return {"jsonrpc": "2.0", "id": method, "method": method, "params": {"taskId": task_id, **more}}
+
+
+def begin_task(proxy, protocol, request_id=1, name="search"):
+    result = proxy.ask(call(request_id, name, **AS_A_TASK[protocol]))["result"]
+    state = result["task"] if protocol == "2025" else result
+    assert state["status"] == "working"
+    return state["taskId"]
+
+
+def end_task(proxy, task_id, state, outcome, **more):
+    assert proxy.ask(about(task_id, "ping", status=state, outcome=outcome, **more))["result"] == {}
+
+
+def fetch(proxy, protocol, task_id):
+    """What holds the task's `result` or `error`."""
+    if protocol == "2025":
+        return proxy.ask(about(task_id, "tasks/result"))
+    return proxy.ask(about(task_id, "tasks/get"))["result"]
+
+
+def saying(text, **more):
+    return {"result": {"content": [{"type": "text", "text": text}], **more}}
+
+
+def failures(home):
+    return [row["failed"] for row in home.receipts("completed")]
+
+
+@in_both_protocols
+def test_a_task_is_on_record_when_it_ends_and_as_it_ends(home, start, protocol):
+    proxy = start(*TASK_SERVER)
+    endings = [
+        ("completed", saying("done")),
+        ("failed" if protocol == "2025" else "completed", saying("no", isError=True)),
+        ("failed", {"error": {"code": -32602, "message": "bad query"}}),
+    ]
+    for number, (state, outcome) in enumerate(endings):
+        task_id = begin_task(proxy, protocol, number)
+        assert proxy.ask(about(task_id, "tasks/get"))["result"]["status"] == "working"
+        assert len(failures(home)) == number
+        end_task(proxy, task_id, state, outcome)
+        assert outcome.items() <= fetch(proxy, protocol, task_id).items()
+    assert failures(home) == [False, True, True]
+
+
+@in_both_protocols
+@pytest.mark.parametrize("notifies", [False, True], ids=["polled", "notified"])
+def test_a_credential_in_a_tasks_result_is_noticed(home, start, protocol, notifies):
+    proxy = start(*TASK_SERVER)
+    task_id = begin_task(proxy, protocol, name="get_note")
+    end_task(proxy, task_id, "completed", saying(secret := token()), notifies=notifies)
+    told = (
+        json.loads(proxy.line())["params"] if notifies else proxy.ask(about(task_id, "tasks/get"))["result"]
+    )
+    assert (told["status"], len(home.receipts("exposed"))) == ("completed", 1)
+    text, notice = (fetch(proxy, protocol, task_id) if protocol == "2025" else told)["result"]["content"]
+    assert text["text"] == secret and "Do not repeat" in notice["text"]
+
+
+@in_both_protocols
+def test_tasks_that_keep_failing_trip_a_breaker_though_no_result_is_fetched(home, start, protocol):
+    proxy = start(*TASK_SERVER)
+    for number in range(20):
+        proxy.ask(call(number, "search", **AS_A_TASK[protocol]))
+        if len(proxy.calls) == number:
+            break
+        end_task(proxy, f"task{number}", "failed", {"error": {"code": -32603, "message": "broken"}})
+        proxy.ask(about(f"task{number}", "tasks/get"))
+    assert failures(home) == [True] * number
+    assert len(home.receipts("refused")) == 1
+
+
+@in_both_protocols
+@pytest.mark.parametrize("how", ["cancelled", "expired", "client gone", "server gone"])
+def test_a_task_that_is_not_seen_to_finish_has_an_unknown_outcome(home, start, protocol, how):
+    proxy = start(*TASK_SERVER)
+    task_id = begin_task(proxy, protocol)
+    if how == "cancelled":
+        proxy.ask(about(task_id, "tasks/cancel"))
+        assert proxy.ask(about(task_id, "tasks/get"))["result"]["status"] == "cancelled"
+    elif how == "expired":
+        end_task(proxy, task_id, "expired", {})
+        assert "error" in proxy.ask(about(task_id, "tasks/result" if protocol == "2025" else "tasks/get"))
+    elif how == "server gone":
+        proxy.process.terminate()
+        proxy.process.wait(20)
+    proxy.process.stdin.close()
+    proxy.process.wait(20)
+    [unknown] = home.listed("pending")
+    assert ("search" in unknown["action"], failures(home)) == (True, [])
+
+
+def test_a_request_that_waits_for_a_tasks_result_holds_up_nothing(home, start):
+    proxy = start(*TASK_SERVER)
+    task_id = begin_task(proxy, "2025")
+    proxy.send(about(task_id, "tasks/result"))
+    end_task(proxy, task_id, "completed", saying("done"))
+    assert (status(json.loads(proxy.line())), failures(home)) == ("done", [False])
+
+
+def test_a_client_that_asks_for_a_task_gets_its_refusal_as_one(home, start):
+    proxy = start(*TASK_SERVER)
+    task_id = begin_task(proxy, "2025", name="payment_refund")
+    [request] = home.listed("pending")
+    state, result = proxy.ask(about(task_id, "tasks/get"))["result"], fetch(proxy, "2025", task_id)
+    assert (state["status"], status(result)) == ("failed", "parked")
+    assert request["id"] in state["statusMessage"]
+    assert result["result"]["_meta"] == {"io.modelcontextprotocol/related-task": {"taskId": task_id}}
+    assert proxy.ask(about(task_id, "tasks/cancel"))["error"]["code"] == -32602
+    assert [json.loads(line)["method"] for line in proxy.heard] == ["tools/list"]
+
+    home.confirm("approve", request["id"])
+    assert begin_task(proxy, "2025", 2, "payment_refund") == "task0"
+
+
+def test_a_repeat_of_a_task_that_has_ended_gets_its_result_and_starts_no_other(start):
+    proxy = start(*TASK_SERVER)
+    end_task(proxy, first := begin_task(proxy, "2025"), "completed", saying("done"))
+    fetch(proxy, "2025", first)
+    again = begin_task(proxy, "2025")
+    assert proxy.ask(about(again, "tasks/get"))["result"]["status"] == "completed"
+    assert (status(fetch(proxy, "2025", again)), len(proxy.calls)) == ("done", 1)

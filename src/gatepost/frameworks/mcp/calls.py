@@ -14,6 +14,7 @@ from gatepost.frameworks.library.outcomes import Event, Outcome
 from gatepost.frameworks.mcp import elicitation
 from gatepost.frameworks.mcp.annotations import Annotations
 from gatepost.frameworks.mcp.peers import Client, Peer
+from gatepost.frameworks.mcp.tasks import OwnTasks, ServerTasks, Task
 from gatepost.frameworks.mcp.wire import (
     CANCELLED,
     CONNECTION_CLOSED,
@@ -24,6 +25,7 @@ from gatepost.frameworks.mcp.wire import (
     is_token,
     members,
     new_token,
+    with_notice,
 )
 
 _OWN_ID = "gatepost/callId"  # any other id is new when a parked call is made again
@@ -57,6 +59,7 @@ class Calls:
     def __init__(self, session: str, client: Client, server: Peer) -> None:
         self.session, self.client, self.server = session, client, server
         self.annotations = Annotations(server)
+        self.server_tasks, self.own_tasks = ServerTasks(client, server), OwnTasks()
         self.server_problem = ""
         self._connection = new_token()
         self._running: dict[ProxiedCall, asyncio.Task[None]] = {}
@@ -80,7 +83,8 @@ class Calls:
                 call.cancel()
 
     async def finish(self, timeout: float | None = None) -> None:
-        """Once either peer has gone, there is no point in waiting for a person."""
+        """Once either peer has gone, there is no point in waiting for a person, or for a poll."""
+        self.server_tasks.give_up()
         for call in self._running:
             call.stop_asking()
         if self._running:
@@ -115,12 +119,14 @@ class ProxiedCall:
         self._calls, self._client, self._server = calls, calls.client, calls.server
         self._first, self._envelope = request, elicitation.envelope(request)
         self._response: Message | None = None
+        self._task: Task | None = None
         self._is_cancelled = False
         self._asking: asyncio.Future[Json] | None = None
         self._next_round: asyncio.Future[Round | None] | None = None
 
     async def run(self, call_id: str) -> None:
         tool, arguments = self._first.params["name"], self._first.params.get("arguments") or {}
+        notice = ""
         try:
             gate = await self._gate_for(tool)
             if self._is_pointless:
@@ -136,15 +142,17 @@ class ProxiedCall:
             )
             if outcome.status == "parked" and self._server.is_gone:  # our question was withdrawn
                 raise NotSent
-            response = self._response or Message.of(id=self._first.id, result=self._result(outcome))
-            self.round.end(_with_notice(response, outcome.notice) if outcome.notice else response)
+            response, notice = self._response or self._own_response(self._result(outcome)), outcome.notice
+            self.round.end(response.but(**with_notice(response.body, notice)) if notice else response)
         except NotSent:  # if it was cancelled, its round has already ended
             unsent = Rejected(CONNECTION_CLOSED, f"{self._calls.server_problem}; this call was not sent")
             self.round.end(unsent.response_to(self._first.id))
         except Exception as error:
-            self.round.end(Message.of(id=self._first.id, result=self._error(f"gatepost: failed: {error!r}")))
+            self.round.end(self._own_response(self._error(f"gatepost: failed: {error!r}")))
         finally:
             self.round.end(None)
+            if self._task:
+                self._calls.server_tasks.close(self._task, notice)
 
     def cancel(self) -> None:
         self._is_cancelled = True
@@ -223,12 +231,19 @@ class ProxiedCall:
                 raise asyncio.CancelledError
             given = again.params | {"requestState": response.result.get("requestState")}
             response = await self._server.request(_with_input(again, given))
+        if response and (task := self._calls.server_tasks.follow(self._first, response)):
+            self._task = task
+            self.round.end(response)
+            response = await task.response()
         if response is None:
             raise asyncio.CancelledError  # which the gate records as an unknown outcome
         self._response = response
         if "error" in response.body or response.result.get("isError"):
             raise ToolError(json.dumps(response.body.get("error") or response.result.get("content")))
         return response.result
+
+    def _own_response(self, result: Json) -> Message:
+        return Message.of(id=self._first.id, result=self._calls.own_tasks.shaped_for(self._first, result))
 
     def _result(self, outcome: Outcome) -> Json:
         """For a call that the server did not answer this time."""
@@ -246,13 +261,6 @@ class ProxiedCall:
 
 def _digest(request: Message) -> str:
     return digest_of([request.params["name"], request.params.get("arguments") or {}])
-
-
-def _with_notice(response: Message, notice: str) -> Message:
-    if error := members(response.body.get("error")):
-        return response.but(error=error | {"message": f"{error.get('message', '')}\n{notice}"})
-    content = blocks if isinstance(blocks := response.result.get("content"), list) else []
-    return response.but(result=response.result | {"content": [*content, {"type": "text", "text": notice}]})
 
 
 def _with_input(request: Message, source: Json) -> Message:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Coroutine
 
-from gatepost.frameworks.mcp import wire
+from gatepost.frameworks.mcp import tasks, wire
 from gatepost.frameworks.mcp.calls import Calls, Round
 from gatepost.frameworks.mcp.peers import Client, Peer
 from gatepost.frameworks.mcp.pipes import TOO_LONG
@@ -41,9 +42,14 @@ class Relay:
             await self._client.write(line)
             return
         message = Message(members(value), line)
-        if not self._server.take(message):
-            self._observe(message)
-            await (self._client.respond(message) if message.is_response else self._client.write(line))
+        request = self._client.waiting.get(message.key, message) if message.is_response else message
+        if self._server.take(message):
+            if request.method == CALL:  # at once, since the next line may tell of the task's end
+                self._calls.server_tasks.follow(request, message)
+        elif task := self._calls.server_tasks.ended_by(request, message):
+            self._in_background(self._tell_of_the_end(task, request.method, message))
+        else:
+            await self._to_client(message)
 
     async def lose_client(self, patience: float) -> None:
         """Calls that it has already made may still finish, for as long as some do."""
@@ -69,7 +75,9 @@ class Relay:
             wire.check(body)
         messages = [Message(members(body), wire.encode(body)) for body in bodies]
         requests = [each for each in messages if each.is_request]
-        concerns_us = any(each.method in (CALL, CANCELLED) or wire.is_ours(each.id) for each in messages)
+        concerns_us = any(
+            each.method in (CALL, CANCELLED, *tasks.METHODS) or wire.is_ours(each.id) for each in messages
+        )
         if concerns_us or self._ending:
             self._client.expect_together(requests)
             for message in messages:
@@ -92,6 +100,9 @@ class Relay:
 
     async def _pass_on(self, message: Message) -> None:
         if message.is_request:
+            if response := self._calls.own_tasks.response_to(message):
+                await self._client.respond(response)
+                return
             if message.method == CALL and (first := self._client.waiting.get(message.key)):
                 if first.body != message.body:  # else it was sent again, and one response will do
                     clash = Rejected(wire.INVALID_REQUEST, f"the id {message.key} is already in use")
@@ -99,9 +110,7 @@ class Relay:
                 return
             self._client.waiting[message.key] = message
         if message.method == CALL:
-            task = asyncio.create_task(self._respond(message, self._calls.begin(message)))
-            self._responding.add(task)
-            task.add_done_callback(self._responding.discard)
+            self._in_background(self._respond(message, self._calls.begin(message)))
             return
         if message.method == "initialize":
             self._client.capabilities = members(message.params.get("capabilities"))
@@ -109,6 +118,17 @@ class Relay:
             self._calls.cancel(key := wire.key_of(message.params.get("requestId")))
             await self._client.settle(key)
         await self._server.write(message.line)
+
+    def _in_background(self, responding: Coroutine[None, None, None]) -> None:
+        self._responding.add(job := asyncio.create_task(responding))
+        job.add_done_callback(self._responding.discard)
+
+    async def _tell_of_the_end(self, task: tasks.Task, method: str, message: Message) -> None:
+        await self._to_client(await task.once_recorded(method, message))
+
+    async def _to_client(self, message: Message) -> None:
+        self._observe(message)
+        await (self._client.respond(message) if message.is_response else self._client.write(message.line))
 
     async def _respond(self, request: Message, round_: Round) -> None:
         response = await round_.response

@@ -75,6 +75,15 @@ def members(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def with_notice(response: Json, notice: str) -> Json:
+    """The `error` or `result` of a call's response, with our words added."""
+    if error := members(response.get("error")):
+        return {"error": error | {"message": f"{error.get('message', '')}\n{notice}"}}
+    result = members(response.get("result"))
+    content = blocks if isinstance(blocks := result.get("content"), list) else []
+    return {"result": result | {"content": [*content, {"type": "text", "text": notice}]}}
+
+
 def key_of(request_id: object) -> str:
     """1 and "1" are different ids. A server may answer 1.0 as 1."""
     is_whole = isinstance(request_id, float) and request_id.is_integer()
