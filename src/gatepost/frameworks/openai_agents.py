@@ -14,14 +14,22 @@ from gatepost.frameworks.library.gate import Gate
 from gatepost.frameworks.library.outcomes import feedback
 
 with needs_extra("openai-agents"):
-    from agents import AgentBase, FunctionTool, RunContextWrapper, Tool, exceptions
-    from agents.tool import set_function_tool_failure_error_function
+    from agents import AgentBase, FunctionTool, RunContextWrapper, Tool, ToolOriginType, exceptions
+    from agents.tool import get_function_tool_origin, set_function_tool_failure_error_function
     from agents.tool_context import ToolContext
     from agents.tool_guardrails import (
         ToolGuardrailFunctionOutput,
         ToolOutputGuardrail,
         ToolOutputGuardrailData,
     )
+
+    # No public method tells an answer to one call from another call's "always".
+    for _name in ("_approval_records_for_key", "_get_per_call_approval_status_for_record"):
+        if not hasattr(RunContextWrapper, _name):
+            raise ImportError(
+                f"This version of openai-agents is not supported: it has no RunContextWrapper.{_name}",
+                name="agents",
+            )
 
 _CONTROL_FLOW = (
     exceptions.InputGuardrailTripwireTriggered,
@@ -51,9 +59,14 @@ def gated(gate: Gate, tools: Iterable[FunctionTool]) -> list[Tool]:
     return [_Gated(gate, tool).as_tool() for tool in tools]
 
 
+def _is_an_agent(tool: FunctionTool) -> bool:
+    origin = get_function_tool_origin(tool)
+    return origin is not None and origin.type is ToolOriginType.AGENT_AS_TOOL
+
+
 class _Gated:
     def __init__(self, gate: Gate, tool: FunctionTool) -> None:
-        if not isinstance(tool, FunctionTool) or tool._is_agent_tool:
+        if not isinstance(tool, FunctionTool) or _is_an_agent(tool):
             raise TypeError(f"{tool.name} is not a function tool; of an agent, gate its own tools instead")
         if tool.needs_approval:
             raise ValueError(

@@ -2,6 +2,8 @@
 
 import asyncio
 import dataclasses
+import importlib
+import sys
 from datetime import datetime
 from decimal import Decimal
 
@@ -254,6 +256,22 @@ def test_in_openai_agents_a_refusal_gets_past_an_output_schema(scenario, till, a
         assert ("paid 10" if approves else "permission_denied") in result.new_items[1].raw_item["output"]
 
     assert till.payments == [10] * approves
+
+
+def test_in_openai_agents_an_agent_is_no_tool_to_gate(scenario):
+    @scenario
+    def _():
+        with pytest.raises(TypeError, match="gate its own tools"):
+            gated(Gate(), [agents.Agent("Billing").as_tool("billing", "Handles bills.")])
+
+
+@pytest.mark.parametrize("method", ["_approval_records_for_key", "_get_per_call_approval_status_for_record"])
+def test_an_openai_agents_without_a_method_that_we_need_fails_at_import(monkeypatch, method):
+    monkeypatch.delattr(agents.RunContextWrapper, method)
+    monkeypatch.delitem(sys.modules, "gatepost.frameworks.openai_agents")
+
+    with pytest.raises(ImportError, match=rf"not supported.*{method}.*pip install .*openai-agents"):
+        importlib.import_module("gatepost.frameworks.openai_agents")
 
 
 def test_in_langgraph_two_equal_calls_each_get_their_own_answer(scenario, till):
