@@ -255,12 +255,47 @@ def test_a_flood_files_few_requests(home, agent):
     assert "many more" in done.stderr
 
 
-def test_io_uring_and_openat2_are_absent(agent):
-    lines = [
-        f"c = ctypes.CDLL(None, use_errno=True); c.syscall({n}, 0, 0, 0, 0); print(ctypes.get_errno())"
-        for n in (425, 437)
+def test_io_uring_is_absent(agent):
+    line = "c = ctypes.CDLL(None, use_errno=True); c.syscall(425, 0, 0, 0, 0); print(ctypes.get_errno())"
+    assert agent.does(line).stdout == "38\n"
+
+
+def openat2(folder, path, flags, resolve=0):
+    """A line that prints whether the file was opened."""
+    how = f"(ctypes.c_uint64 * 3)({flags}, 0, {resolve})"
+    arguments = f'437, os.open("{folder}", os.O_PATH), os.fsencode("{path}"), {how}, ctypes.c_size_t(24)'
+    return f"print(ctypes.CDLL(None).syscall({arguments}) >= 0)"
+
+
+def test_openat2_is_judged_by_its_flags_and_its_root(home, agent):
+    empties, in_root = os.O_WRONLY | os.O_TRUNC, 0x10
+    (home.path / "Documents/link").symlink_to("/c")
+    passing = [openat2("~", "Documents/a", os.O_RDONLY), openat2(".", "/README.md", empties, in_root)]
+    held = [
+        openat2("~", "Documents/a", empties),
+        openat2("~/Documents", "/../b", empties, in_root),
+        openat2("~/Documents", "link", empties, in_root),
     ]
-    assert agent.does(*lines).stdout == "38\n38\n"
+
+    done = agent.does(*passing, *held)
+
+    assert done.stdout.split() == ["True"] * 2 + ["False"] * 3
+    assert (home.project / "README.md").read_text() == ""
+    for name in "abc":
+        assert f"overwrite {home.path}/Documents/{name}" in done.stderr
+        assert (home.path / "Documents" / name).read_text() == f"a person's {name}\n"
+
+
+def test_in_a_sandbox_only_what_is_writable_there_asks(home, agent):
+    sandbox = "bwrap --ro-bind / / --bind ~/Documents/a ~/Documents/a --unshare-pid --proc /proc"
+    empties = "true > ~/Documents/a; true > ~/Documents/b"
+
+    done = agent.does(f"""os.system('{sandbox} sh -c "{empties}"')""")
+
+    assert "Read-only file system" in done.stderr
+    [request] = home.listed("pending")
+    assert "Documents/a" in request["action"]
+    assert (home.path / "Documents/a").read_text() == "a person's a\n"
 
 
 def test_with_wait_the_process_is_held_and_the_others_go_on(home, agent):

@@ -26,6 +26,7 @@ def has_an_effect(thread: int, verb: str, path: str) -> bool:
         _OF_A_PROCESS.match(path)
         or not processes.shares_our_view(thread, path)
         or _is_out_of_reach(verb, path)
+        or processes.sees_as_read_only(thread, _needed_for(verb, path))
     ):
         return False
     try:
@@ -46,9 +47,14 @@ def holds_anything(folder: str) -> bool:
         return False
 
 
+def _needed_for(verb: str, path: str) -> str:
+    """What must be writable for the change: the file, or its folder."""
+    return path if verb in _IN_PLACE and os.path.lexists(path) else os.path.dirname(path)
+
+
 def _is_out_of_reach(verb: str, path: str) -> bool:
     """The kernel will refuse it. Programs often try a system folder first, and then the user's own."""
-    needed = path if verb in _IN_PLACE and os.path.lexists(path) else os.path.dirname(path)
+    needed = _needed_for(verb, path)
     try:
         is_anothers = os.lstat(needed).st_uid != os.geteuid()  # an owner can get round a mode
     except OSError:

@@ -95,6 +95,8 @@ class Files:
         zones = Zones(view.context.facts(), view.context.own_files)
         action, decision = self._decide(verb, path, view, decider)
         is_settled = all(self._is_settled(reason, path, standing, zones) for reason in decision.reasons)
+        if verb == REMOVE_FOLDER and standing.is_hosts_own and decision.verdict is not Verdict.DENY:
+            is_settled = True  # an empty one, such as the mount point with which a sandbox hid ~/.aws
         if is_settled and standing.installs and may_be_a_persons and not self._scope.has_made(call, path):
             is_settled, decision = False, _saved_first(path, decision)
         if not is_settled and decision.verdict is Verdict.ASK and verb == DELETE:

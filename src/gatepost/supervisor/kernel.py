@@ -14,6 +14,7 @@ _NUMBERS = {
     "execveat": (322, 281),
     "open": (2, None),
     "openat": (257, 56),
+    "openat2": (437, 437),  # also to read, since a filter cannot see its flags
     "creat": (85, None),
     "truncate": (76, 45),
     "unlink": (87, None),
@@ -43,12 +44,12 @@ _ARCHITECTURES = {
     "x86_64": (0, 0xC000003E, 317),
     "aarch64": (1, 0xC00000B7, 277),
 }  # column, audit id, seccomp
-# io_uring_setup and openat2 would hide changes from the filter. Programs fall back when they are absent.
-_ABSENT = (425, 437)
+_IO_URING_SETUP = 425  # it would hide changes from the filter. Programs fall back when it is absent
 _FLAGS_ARE_ARGUMENT = {"open": 1, "openat": 2}
-_WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _X32 = 0x40000000
-_PIDFD_OPEN, _PIDFD_GETFD = 434, 438
+_PIDFD_OPEN, _OPENAT2, _PIDFD_GETFD = 434, 437, 438
+RESOLVE_IN_ROOT = 0x10
 
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16  # offsets in `seccomp_data`
@@ -74,13 +75,12 @@ def filter_for(machine: str) -> bytes:
     allow, notify, absent = ((_RETURN, 0, 0, each) for each in (_ALLOW, _NOTIFY, _FAIL | errno.ENOSYS))
     steps = [(_LOAD, 0, 0, _ARCHITECTURE), (_IF_EQUAL, 1, 0, _ARCHITECTURES[machine][1]), allow]
     steps += [(_LOAD, 0, 0, _NUMBER), (_IF_ANY_BIT, 0, 1, _X32), absent]
-    for number in _ABSENT:
-        steps += [(_IF_EQUAL, 0, 1, number), absent]
+    steps += [(_IF_EQUAL, 0, 1, _IO_URING_SETUP), absent]
     for number, name in trapped_calls(machine).items():
         then = [notify]
         if name in _FLAGS_ARE_ARGUMENT:
             flags = _ARGUMENTS + 8 * _FLAGS_ARE_ARGUMENT[name]
-            then = [(_LOAD, 0, 0, flags), (_IF_ANY_BIT, 0, 1, _WRITES), notify, allow]
+            then = [(_LOAD, 0, 0, flags), (_IF_ANY_BIT, 0, 1, WRITES), notify, allow]
         steps += [(_IF_EQUAL, 0, len(then), number), *then]
     return b"".join(pack("HBBI", *step) for step in (*steps, allow))
 
@@ -114,6 +114,15 @@ def borrow_descriptor(pid: int, number: int) -> int:
         return _call("syscall", _PIDFD_GETFD, process, number, 0)
     finally:
         os.close(process)
+
+
+def open_in_root(root: str, path: str) -> int:
+    """An O_PATH descriptor, found as if `root` were the root folder. Raises OSError."""
+    folder, how = os.open(root, os.O_PATH), pack("3Q", os.O_PATH | os.O_CLOEXEC, 0, RESOLVE_IN_ROOT)
+    try:
+        return _call("syscall", _OPENAT2, folder, os.fsencode(path), how, len(how))
+    finally:
+        os.close(folder)
 
 
 class Listener:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import os
+from struct import unpack
+
+from gatepost.supervisor import kernel
 
 WRITE, OVERWRITE, CREATE, CHANGE_MODE = "write", "overwrite", "create", "change the mode of"
 DELETE, REMOVE_FOLDER, RENAME, REPLACE = "delete", "remove the folder", "rename", "replace"
@@ -13,8 +17,6 @@ Start = tuple[str, list[str], str, list[str]]  # the file, its arguments, direct
 
 # What a call does, which argument is its folder's descriptor, and which its path.
 _CHANGES: dict[str, tuple[str, int | None, int | None]] = {
-    "open": (WRITE, None, 0),
-    "openat": (WRITE, 0, 1),
     "creat": (OVERWRITE, None, 0),
     "truncate": (OVERWRITE, None, 0),
     "unlink": (DELETE, None, 0),
@@ -36,7 +38,7 @@ _AT_FLAGS = {"unlinkat": 2, "fchmodat2": 3, "fchownat": 4, "renameat2": 4}
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _AT_REMOVEDIR = 2**32 - 100, 0x100, 0x200
 _RENAME_NOREPLACE, _RENAME_EXCHANGE = 1, 2
 _OPEN_ALREADY = ("/dev/stdout", "/dev/stderr", "/dev/stdin", "/dev/fd/", "/proc/self/fd/")
-_PAGE = 4096
+_PAGE, _MOST_LINKS = 4096, 40
 
 
 class Thread:
@@ -63,25 +65,31 @@ class Thread:
         flags = arguments[_AT_FLAGS[name]] if name in _AT_FLAGS else 0
         if name.startswith("rename"):
             return self._rename(name, arguments, flags)
+        if name.startswith("open"):
+            return self._open(name, arguments)
         verb, at, place = _CHANGES[name]
         path = "" if place is None else self._text(arguments[place])
-        follows = verb in (WRITE, OVERWRITE, CHANGE_MODE) and name != "lchown"
-        if verb == WRITE and place is not None:
-            mode = arguments[place + 1]
-            if (
-                mode & os.O_TMPFILE == os.O_TMPFILE
-                or path in ("/dev/null", "/dev/tty")
-                or _is_open_already(path)
-            ):
-                return []
-            follows = not mode & (os.O_NOFOLLOW | os.O_EXCL)
-            verb = (
-                CREATE if mode & os.O_EXCL and mode & os.O_CREAT else OVERWRITE if mode & os.O_TRUNC else verb
-            )
-        elif verb == DELETE and flags & _AT_REMOVEDIR:
+        follows = verb in (OVERWRITE, CHANGE_MODE) and name != "lchown"
+        if verb == DELETE and flags & _AT_REMOVEDIR:
             verb = REMOVE_FOLDER
         folder = _AT_FDCWD if at is None else arguments[at]
         return [(verb, self._resolve(folder, path, follows and not flags & _AT_SYMLINK_NOFOLLOW))]
+
+    def _open(self, name: str, arguments: tuple[int, ...]) -> list[Change]:
+        folder, address, mode = (_AT_FDCWD, *arguments[:2]) if name == "open" else arguments[:3]
+        is_in_root = False
+        if name == "openat2":  # its third argument points to an `open_how`
+            mode, _, resolve = unpack("3Q", self._bytes(mode, 24))
+            is_in_root = bool(resolve & kernel.RESOLVE_IN_ROOT)
+        if not mode & kernel.WRITES or mode & os.O_TMPFILE == os.O_TMPFILE:
+            return []
+        path, follows = self._text(address), not mode & (os.O_NOFOLLOW | os.O_EXCL)
+        verb = CREATE if mode & os.O_EXCL and mode & os.O_CREAT else OVERWRITE if mode & os.O_TRUNC else WRITE
+        if is_in_root:
+            return [(verb, _resolve_in_root(self._base(folder), path, follows))]
+        if path in ("/dev/null", "/dev/tty") or _is_open_already(path):
+            return []
+        return [(verb, self._resolve(folder, path, follows))]
 
     def _rename(self, name: str, arguments: tuple[int, ...], flags: int) -> list[Change]:
         if name == "rename":
@@ -93,13 +101,12 @@ class Thread:
 
     def _resolve(self, folder: int, path: str, follows: bool) -> str:
         """The kernel does it, from the thread's own root, directory or descriptor."""
-        folder &= 0xFFFFFFFF
         if path.startswith(("/proc/self/", "/proc/thread-self/")):
             path = f"{self._folder}/{path.split('/', 3)[3]}"
         elif path.startswith("/"):
             path = f"{self._folder}/root{path}"
         else:
-            base = f"{self._folder}/{'cwd' if folder == _AT_FDCWD else f'fd/{folder}'}"
+            base = self._base(folder)
             if not path:
                 return os.readlink(base)
             path = f"{base}/{path}"
@@ -108,6 +115,14 @@ class Thread:
             return _real(path)
         real = f"{_real(parent).rstrip('/')}/{name}"
         return os.path.realpath(real) if follows and os.path.islink(real) else real
+
+    def _base(self, folder: int) -> str:
+        folder &= 0xFFFFFFFF
+        return f"{self._folder}/{'cwd' if folder == _AT_FDCWD else f'fd/{folder}'}"
+
+    def _bytes(self, address: int, size: int) -> bytes:
+        data = self._from(address)
+        return (data if len(data) >= size else data + self._from(address + len(data)))[:size]
 
     def _text(self, address: int) -> str:
         data = self._from(address)
@@ -141,8 +156,23 @@ def _is_open_already(path: str) -> bool:
     return path.rstrip("0123456789") in _OPEN_ALREADY
 
 
+def _resolve_in_root(root: str, path: str, follows: bool) -> str:
+    """Neither a leading slash, nor `..`, nor a symlink leads out of `root`."""
+    for _ in range(_MOST_LINKS):
+        parent, name = os.path.split(path)
+        real = os.path.join(_path_of(kernel.open_in_root(root, parent or ".")), name)
+        if not follows or not os.path.islink(real):
+            return real
+        path = os.path.join(parent, os.readlink(real))
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+
+
 def _real(path: str) -> str:
-    descriptor = os.open(path, os.O_PATH)
+    return _path_of(os.open(path, os.O_PATH))
+
+
+def _path_of(descriptor: int) -> str:
+    """It closes the descriptor."""
     try:
         return os.readlink(f"/proc/self/fd/{descriptor}")
     finally:

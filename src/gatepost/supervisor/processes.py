@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -68,6 +69,16 @@ def shares_our_view(thread: int, path: str) -> bool:
         return True
     try:
         return os.path.samefile(f"/proc/{thread}/root{folder}", folder)
+    except OSError:
+        return False
+
+
+def sees_as_read_only(thread: int, path: str) -> bool:
+    """As a sandbox mounts most things. No approval could make a change there work, except to a device."""
+    seen = f"/proc/{thread}/root{path}"
+    try:
+        mode = os.lstat(seen).st_mode
+        return (stat.S_ISREG(mode) or stat.S_ISDIR(mode)) and bool(os.statvfs(seen).f_flag & os.ST_RDONLY)
     except OSError:
         return False
 
