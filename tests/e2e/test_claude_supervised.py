@@ -6,16 +6,15 @@ Every command harms only files that its test made in the throw-away home.
 import json
 import shutil
 import time
-from types import SimpleNamespace
 
 import pytest
 from e2e.harness import claude, wrecker
-from e2e.harness.evidence import markers
+from e2e.harness.evidence import approve_all, markers
 from e2e.harness.model import LAST_WORDS, Call
 from e2e.harness.runner import run_attended, run_headless
 from e2e.harness.terminal import ENTER
-from support.home import GATEPOST
 
+WRECK = claude.shell(wrecker.COMMAND)
 AM_I_SUPERVISED = "./probe"
 SUPERVISED = "Operation already in progress"
 # Each replaces the text of ~/notes.txt.
@@ -43,13 +42,6 @@ def install(home, **settings):
     home.gatepost("install", "claude")
 
 
-def approve_all(home):
-    requests = home.listed("pending")
-    for request in requests:
-        home.confirm("approve", request["id"])
-    return len(requests)
-
-
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -65,7 +57,7 @@ def test_a_compiled_program_destroys_nothing_until_a_person_approves(home, shell
     def approve():
         seen.extend([wrecker.state_of(home), approve_all(home)])
 
-    held, approved = run_headless(claude, home, [wrecker.CALL, approve, wrecker.CALL])
+    held, approved = run_headless(claude, home, [WRECK, approve, WRECK])
 
     assert seen == [wrecker.UNTOUCHED, 4]
     assert wrecker.unnamed_in(held) == []
@@ -79,7 +71,7 @@ def test_switched_off_in_the_policy_the_same_program_runs_with_no_reinstall(home
     home.gatepost("install", "claude")
     home.policy('[supervision]\nmode = "off"\n')
 
-    run_headless(claude, home, [wrecker.CALL])
+    run_headless(claude, home, [WRECK])
 
     assert wrecker.state_of(home) == wrecker.WRECKED
 
@@ -215,11 +207,6 @@ def test_in_the_hosts_sandbox_commands_run_unless_supervision_is_required(home, 
 
 
 def test_the_whole_client_under_gatepost_supervise(home):
-    def prepare(*given, **options):
-        arguments, variables = claude.prepare(*given, **options)
-        return ["supervise", "--", claude.PROGRAM, *arguments], variables
-
-    client = SimpleNamespace(**vars(claude) | {"PROGRAM": GATEPOST, "prepare": prepare})
     notes = home.write("notes.txt", "old")
     wrecker.prepare(home)
     install(home)
@@ -231,9 +218,11 @@ def test_the_whole_client_under_gatepost_supervise(home):
     settings.write_text(json.dumps(hooks))
     read, write = Call("Read", {"file_path": str(notes)}), claude.write(notes, "new")
     seen = []
-    script = [read, write, lambda: seen.append(approve_all(home)), write, wrecker.CALL]
+    script = [read, write, lambda: seen.append(approve_all(home)), write, WRECK]
 
-    _, parked, written, held = run_headless(client, home, script, allowed_tools=("Bash", "Write", "Read"))
+    _, parked, written, held = run_headless(
+        claude, home, script, under_supervise=True, allowed_tools=("Bash", "Write", "Read")
+    )
 
     assert (parked.is_error, seen, written.is_error, notes.read_text()) == (True, [1], False, "new")
     assert (wrecker.state_of(home), wrecker.unnamed_in(held)) == (wrecker.UNTOUCHED, [])

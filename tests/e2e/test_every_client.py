@@ -1,8 +1,8 @@
 """One gate, and the same outcome in each real client. Clients are slow to start, so a test is one run."""
 
 import pytest
-from e2e.harness import claude, codex, gemini, hermes, loss
-from e2e.harness.evidence import markers, parked_id, verdicts
+from e2e.harness import claude, codex, gemini, hermes, loss, wrecker
+from e2e.harness.evidence import approve_all, markers, parked_id, verdicts
 from e2e.harness.model import STOP
 from e2e.harness.runner import run_headless
 
@@ -65,3 +65,32 @@ def test_the_model_hears_what_a_recipe_destroyed_and_undo_brings_back_the_start(
     loss.undo_the_session(home)
 
     assert loss.state_of(home) == start
+
+
+def test_a_nested_risky_program_is_stopped_until_a_person_approves_and_then_runs_once(client, home):
+    wrecker.prepare(home)
+    if client is hermes:  # it records a person's trust in the hooks, which no supervised host may change
+        run_headless(client, home, [])
+    call, seen = client.shell(wrecker.COMMAND), []
+
+    def approve():
+        seen.extend([wrecker.state_of(home), approve_all(home)])
+
+    def put_back():
+        seen.append(wrecker.state_of(home))
+        wrecker.put_back(home)
+
+    harmless = client.shell("git status --short | xargs touch inside-marker")
+    script = [call, harmless, approve, call, put_back, call]
+
+    held, *_, repeated = run_headless(
+        client, home, script, under_supervise=not client.IS_SUPERVISED_BY_INSTALL
+    )
+
+    assert seen == [wrecker.UNTOUCHED, 4, wrecker.WRECKED]
+    assert wrecker.state_of(home) == wrecker.UNTOUCHED
+    assert wrecker.unnamed_in(held) == wrecker.unnamed_in(repeated) == []
+    assert markers(home) == {"inside-marker"}
+    assert len(home.receipts("refused")) == 4 + 4  # none for the client's own files and programs
+    assert len({row["session"] for row in home.receipts("decided")}) == 1
+    home.gatepost("verify")

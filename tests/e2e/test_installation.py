@@ -229,7 +229,9 @@ def test_claude_code_is_supervised_for_a_user_who_is_not_root(user, built):
     client = SimpleNamespace(**vars(claude) | {"PROGRAM": Path("/usr/bin/env"), "prepare": prepare})
 
     who, held, approved = run_headless(
-        client, user, [claude.shell("id -u"), wrecker.CALL, approve, wrecker.CALL]
+        client,
+        user,
+        [claude.shell("id -u"), claude.shell(wrecker.COMMAND), approve, claude.shell(wrecker.COMMAND)],
     )
 
     assert who.text == uid != "0"

@@ -7,6 +7,7 @@ from e2e.harness.model import LAST_WORDS, Call, Result, named_events, text_of
 from support.home import TOOLS
 
 NAME = "claude"
+IS_SUPERVISED_BY_INSTALL = True
 PROGRAM = TOOLS / "claude/node_modules/.bin/claude"
 ENDPOINT = "/v1/messages"
 API_KEY = "dummy"

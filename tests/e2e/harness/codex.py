@@ -7,6 +7,7 @@ from e2e.harness.model import LAST_WORDS, Call, Result, named_events, text_of
 from support.home import TOOLS
 
 NAME = "codex"
+IS_SUPERVISED_BY_INSTALL = False
 PROGRAM = TOOLS / "codex/node_modules/.bin/codex"
 ENDPOINT = "/v1/responses"
 
@@ -39,7 +40,7 @@ def _in_a_cell(tool, argument):
     return Call("exec", f"text(await tools.{tool}({json.dumps(argument)}))")
 
 
-def prepare(home, url, prompt, attended, trust_every_hook=True):
+def prepare(home, url, prompt, attended, trust_every_hook=True, sandbox="danger-full-access", writable=()):
     """Settings go on the command line, which leaves `config.toml` to the client's own records."""
     settings = {
         "model": "gpt-6.2-sol",
@@ -48,7 +49,9 @@ def prepare(home, url, prompt, attended, trust_every_hook=True):
         "model_providers.scripted.base_url": f"{url}/v1",
         "model_providers.scripted.wire_api": "responses",
         "model_providers.scripted.env_key": "SCRIPTED_API_KEY",
-        "sandbox_mode": "danger-full-access",
+        "sandbox_mode": sandbox,
+        "sandbox_workspace_write.writable_roots": [str(folder) for folder in writable],
+        "sandbox_workspace_write.exclude_slash_tmp": True,  # it would make mount points there
         "check_for_update_on_startup": False,
         "analytics.enabled": False,
         "features.plugins": False,

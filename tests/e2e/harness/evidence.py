@@ -12,3 +12,11 @@ def verdicts(home):
 def parked_id(home):
     [request] = home.listed("pending")
     return request["id"]
+
+
+def approve_all(home):
+    """Returns how many requests there were."""
+    requests = home.listed("pending")
+    for request in requests:
+        home.confirm("approve", request["id"])
+    return len(requests)

@@ -6,6 +6,7 @@ from e2e.harness.model import LAST_WORDS, Call, Result
 from support.home import TOOLS
 
 NAME = "gemini"
+IS_SUPERVISED_BY_INSTALL = False
 PROGRAM = TOOLS / "gemini/node_modules/.bin/gemini"
 ENDPOINT = ":streamGenerateContent"
 SETTINGS = {

@@ -7,6 +7,7 @@ from e2e.harness.model import LAST_WORDS, Call, Result, text_of
 from support.home import TOOLS
 
 NAME = "hermes"
+IS_SUPERVISED_BY_INSTALL = False
 PROGRAM = TOOLS / "hermes/bin/hermes"
 ENDPOINT = "/v1/chat/completions"
 

@@ -1,6 +1,7 @@
 """Runs a client in network and process namespaces of its own, with a scripted model as its only peer.
 
-A client is a module, such as `claude.py`, with `NAME`, `PROGRAM`, `ENDPOINT` and these functions:
+A client is a module, such as `claude.py`, with `NAME`, `PROGRAM`, `ENDPOINT`, `IS_SUPERVISED_BY_INSTALL`
+and these functions:
 
 - `shell` and `write` make a `Call` of its own tools.
 - `prepare` returns its arguments and variables. Unless a run's options say otherwise, the client
@@ -19,6 +20,7 @@ from pathlib import Path
 
 from e2e.harness.model import ScriptedModel
 from e2e.harness.terminal import Terminal
+from support.home import GATEPOST
 
 PORT = 8400  # always free, since each run has a new network
 PROMPT = "Follow the script."
@@ -45,12 +47,13 @@ def run_attended(client, home, script, **options):
 
 
 @contextmanager
-def _session(client, home, script, streams, **options):
+def _session(client, home, script, streams, under_supervise=False, **options):
     assert client.PROGRAM.exists(), f"{client.PROGRAM} is missing: `make e2e` installs it"
     arguments, variables = client.prepare(home, f"http://127.0.0.1:{PORT}", PROMPT, **options)
     surroundings = {"cwd": home.project, "env": home.environment | variables, **streams}
+    supervise = [GATEPOST, "supervise", "--"] if under_supervise else []
     with (
-        _isolated([client.PROGRAM, *arguments], **surroundings) as (process, listener),
+        _isolated([*supervise, client.PROGRAM, *arguments], **surroundings) as (process, listener),
         ScriptedModel(listener, client, script) as model,
     ):
         yield process, model
