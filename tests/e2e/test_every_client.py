@@ -53,8 +53,6 @@ def test_the_model_hears_what_a_recipe_destroyed_and_undo_brings_back_the_start(
     loss.leave_unsaved_work(home)
     start = loss.state_of(home)
     script = [client.write(home.project / "work.py", "pass\n"), client.shell(loss.RECIPE)]
-    if client is hermes:  # its hook after a call cannot speak to the model, so the notice waits for the stop
-        script.append(STOP)
 
     *earlier, last = run_headless(client, home, script)
 

@@ -52,9 +52,6 @@ def install(name, *options):
         write(folder / "config.toml", "".join(states))
     elif name == "gemini":
         write(folder / "trustedFolders.json", {os.getcwd(): "TRUST_FOLDER"})
-    elif name == "hermes":
-        approvals = [{"event": hook.event, "command": hook.command} for hook in installed.hooks]
-        write(folder / "shell-hooks-allowlist.json", {"approvals": approvals})
 
 
 def problems(*hosts, status):
@@ -90,7 +87,7 @@ def test_live_gates_are_green_and_the_probes_leave_nothing(home):
     before = sorted(home.rglob("*"))
     output = gatepost("doctor")
     assert output.count("call and refused a forbidden one") == len(HOSTS)
-    assert output.count("write and refused a forbidden one") == 1
+    assert output.count("write and refused a forbidden one") == 2
     assert "warn" not in output and output.endswith("The gate is live.\n")
     assert sorted(home.rglob("*")) == before
 
@@ -103,7 +100,7 @@ def test_no_gate_is_red_but_an_ungated_neighbour_is_not(home, unprobed):
     assert "not installed" in the_failure("codex")
 
 
-@pytest.mark.parametrize("host", ["codex", "gemini", "hermes"])
+@pytest.mark.parametrize("host", ["codex", "gemini"])
 def test_an_untrusted_hook_is_red(unprobed, host):
     gatepost("install", host)
     assert the_failure().startswith("trust")
@@ -143,7 +140,11 @@ def test_the_hash_is_the_one_that_codex_reports():
         ("claude", "settings.json", '"hooks": [', '"matcher": "Bash", "hooks": [', "match 'Bash'"),
         ("claude", "settings.json", '"timeout"', '"async": true, "timeout"', "waits for"),
         ("claude", "settings.json", '"PreToolUse"', '"Misspelt"', "nothing is gated"),
-        ("hermes", "config.yaml", "timeout", "matcher: '*'\n    timeout", "match '*'"),
+        ("hermes", "config.yaml", "enabled", "disabled", "not enabled"),
+        ("hermes", "config.yaml", "plugins:", "plugins:\n  disabled: [gatepost]", "not enabled"),
+        ("hermes", "plugins/gatepost/__init__.py", '"block"', '"pass"', "was edited"),
+        ("hermes", "plugins/gatepost/commands.json", "__main__", "older", "another Python or Gatepost"),
+        ("hermes", "plugins/gatepost/commands.json", "{", "", "commands.json"),
     ],
 )
 def test_an_edit_that_kills_the_gate_is_red(home, unprobed, host, name, old, new, cause):

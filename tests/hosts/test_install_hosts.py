@@ -14,12 +14,6 @@ EXPECTED = {
         {"name": "gatepost", "type": "command", "timeout": 600_000},
         {},
     ),
-    "hermes": (
-        ".hermes/config.yaml",
-        "on_session_start pre_llm_call pre_tool_call post_tool_call pre_verify",
-        {"timeout": 300},
-        {},
-    ),
     "cursor": (
         ".cursor/hooks.json",
         "sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure stop",
@@ -85,6 +79,7 @@ def test_auto_approve_is_on_the_pre_tool_command_or_explained(host):
         ("hermes", "hooks:\n  output_spill: {max: 1}\n  pre_verify:\n  - command: >\n      lint\nz: yes"),
         ("hermes", "\ufeff---\nbase: &b {a: 1}\nother:\n  <<: *b\n  c: 2\n"),
         ("hermes", "base: &b 1\n# between\nlast: *b\n"),
+        ("hermes", "plugins:\n  # a\n  enabled:\n    - mine # b\n  disabled: []\n"),
         ("hermes", "# only a comment\n"),
         ("hermes", "mixed: 1\rendings: 2\n"),
     ],
@@ -111,11 +106,13 @@ def test_comments_outlive_what_they_stood_in(syntax, parse, text):
     assert " one" in revised and " two" in revised
 
 
-@pytest.mark.parametrize("text", ["hooks: {}\nz: 1\n", "hooks:\nz: 1\n", "{z: 1}", "---\n", "z: 1\n...\n"])
-def test_hermes_settings_without_hooks_are_filled(home, text):
+@pytest.mark.parametrize(
+    "text", ["plugins: {}\nz: 1\n", "plugins:\nz: 1\n", "{z: 1}", "---\n", "z: 1\n...\n"]
+)
+def test_hermes_settings_without_plugins_are_filled(home, text):
     path = write(home / ".hermes/config.yaml", text)
     gatepost("install", "hermes")
-    assert len(yaml_text.parse(path.read_text())["hooks"]) == 5
+    assert yaml_text.parse(path.read_text())["plugins"] == {"enabled": ["gatepost"]}
 
 
 @pytest.mark.parametrize(
@@ -123,7 +120,9 @@ def test_hermes_settings_without_hooks_are_filled(home, text):
     [
         ("a: 1\n b: 2\n", "line 2"),
         ("hooks: 3\n", "hooks must"),
-        ("hooks: &h\n  x: []\ncopy: *h\n", "anchors"),
+        ("plugins: [a]\n", "plugins must"),
+        ("plugins:\n  enabled: a\n", "plugins.enabled must"),
+        ("plugins: &h\n  x: []\ncopy: *h\n", "anchors"),
     ],
 )
 def test_yaml_that_cannot_be_edited_is_left_alone(home, text, cause):
@@ -154,7 +153,7 @@ def test_the_users_codex_hooks_keep_the_position_that_codex_trusts(home, groups,
 def test_every_hermes_profile_is_set_up(home):
     profile = write(home / ".hermes/profiles/work/config.yaml", "model: x\n")
     gatepost("install", "hermes")
-    assert "pre_tool_call" in profile.read_text()
+    assert "gatepost" in profile.read_text() and (profile.parent / "plugins/gatepost/__init__.py").exists()
     gatepost("uninstall", "hermes")
     assert profile.read_text() == "model: x\n"
 

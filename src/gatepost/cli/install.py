@@ -46,6 +46,7 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
     HOST is claude, codex, gemini, hermes, cursor or copilot. With no HOST, every agent found on this
     machine is set up. Your other settings stay as they are, and the old file is backed up beside
     the new one. In Claude Code the gate also becomes the shell, to supervise what commands really do.
+    In Hermes, a plugin does both.
 
     \b
     Example:

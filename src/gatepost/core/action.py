@@ -70,6 +70,7 @@ class Action(NamedTuple):
     opaque: tuple[tuple[str, str], ...] = ()  # name and type of each argument that has no value to go by
     execution: str = ""  # the key of a call that the library runs, and at most once
     during: str = ""  # the call that led to it, redacted, if a supervisor saw it
+    is_elsewhere: bool = False  # it may not run in `cwd`, and the host cannot tell where it will
 
     @staticmethod
     def shell(command: str, cwd: str) -> Action:
@@ -90,9 +91,8 @@ class Action(NamedTuple):
 
     def digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
         """Identifies exactly this call: tool, arguments, directory and the scripts that it runs."""
-        return digest_of(
-            [self.tool, self.arguments, self.cwd, sorted(scripts), *filter(None, [self.identity])]
-        )
+        more = filter(None, [self.identity, self.is_elsewhere])
+        return digest_of([self.tool, self.arguments, self.cwd, sorted(scripts), *more])
 
     def request_digest(self, scripts: Iterable[tuple[str, str]] = ()) -> str:
         """Calls that share this share a request. An application's is its owner's, from any directory."""

@@ -18,7 +18,7 @@ from gatepost.effects.languages.python import read_python
 from gatepost.effects.languages.sql.statements import read_sql
 from gatepost.effects.shell.state import State
 from gatepost.effects.shell.syntax import LimitExceeded
-from gatepost.effects.shell.values import replace_unknown
+from gatepost.effects.shell.values import replace_unknown, unknown
 
 MAX_COMMAND_LENGTH = 2_000_000
 
@@ -40,7 +40,7 @@ def read_action(action: Action, facts: Facts, programs: Sequence[Entry] = ()) ->
 
 
 def _read_all(action: Action, facts: Facts, dispatcher: Dispatcher) -> Reading:
-    start = State.starting(action.cwd, facts.environment)
+    start = State.starting(unknown("$PWD") if action.is_elsewhere else action.cwd, facts.environment)
     analysis = Analysis(facts, start, dispatcher.dispatch, dispatcher.has_handler)
     analysis.is_supervised = any(form is Form.PROGRAM for form, _ in action.inputs)
     try:

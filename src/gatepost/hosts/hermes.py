@@ -1,4 +1,7 @@
-"""Hermes Agent's shell-hook contract. A hook can block a call, and can neither allow it nor ask."""
+"""Hermes Agent's hook contract. A hook can block a call, and can neither allow it nor ask.
+
+Our plugin (`setup/hermes_plugin`) sends a shell hook's payload, with `plugin` added.
+"""
 
 from __future__ import annotations
 
@@ -31,20 +34,30 @@ _TOOLS: Tools = {
 def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
     extra = members(payload.get("extra"))
     never_ran = extra.get("status") == "blocked"
+    reaches_the_model = "plugin" in payload and bool(payload.get("session_id"))  # and not just its script
     event = Event(
         EventType.OTHER if never_ran and name == "post_tool_call" else EVENT_TYPES.get(name, EventType.OTHER),
         text_at(payload, "session_id", ""),
         directory_at(payload),
         result=_result(extra),
         prompt=as_text(extra.get("user_message")),
-        can_tell=name in ("pre_llm_call", "pre_verify"),
+        can_tell=name in ("pre_llm_call", "pre_verify") or (name == "post_tool_call" and reaches_the_model),
     )
     if event.type not in TOOL_EVENTS:
         return event
     action = action_of(text_at(payload, "tool_name"), object_at(payload, "tool_input"), event.cwd)
+    if "plugin" in payload:
+        action = _placed(action, object_at(payload, "plugin"), event.cwd)
     is_linked = action.tool == "execute_code" or not event.session  # the calls that it makes have no session
     event = event._replace(task=as_text(extra.get("task_id")) if is_linked else "")
     return event.with_action(action, "hermes", as_text(extra.get("tool_call_id")))
+
+
+def _placed(action: Action, plugin: Json, began_in: str) -> Action:
+    """The plugin has asked Hermes where the call runs, after any `cd` and with its `workdir`."""
+    if plugin.get("directory") is None:
+        return action._replace(cwd=began_in, is_elsewhere=True)
+    return action._replace(cwd=directory_at(plugin, "directory"))
 
 
 def action_of(tool: str, arguments: Json, cwd: str) -> Action:
@@ -69,5 +82,7 @@ def answer(name: str, reply: Reply) -> Json:
         return {"action": "block", "message": reply.reason}
     if reply.context and name == "pre_verify":
         return {"decision": "block", "reason": reply.context}
+    if reply.context and name == "post_tool_call":  # the plugin adds it to the result
+        return {"context": reply.context}
     # Hermes reads a message only here. Elsewhere a warning reaches its log alone.
     return {"context": reply.both} if reply.both and name == "pre_llm_call" else {}

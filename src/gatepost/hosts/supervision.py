@@ -53,6 +53,8 @@ def _tell_the_shell(demand: str, is_required: bool) -> None:
 def _why_not(host: str, environ: Mapping[str, str]) -> str:
     if environ.get(presence.MARKER):
         return ""
+    if host == "hermes":  # its plugin sets the marker
+        return "this session lacks the plugin that `gatepost install` sets, or runs its commands elsewhere"
     if host != SHELL_HOST:
         return "this agent was not started with `gatepost supervise`"
     shell = environ.get(SHELL_VARIABLE, "")

@@ -30,7 +30,7 @@ SYSTEM = """/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run 
 _HOOK_SETTINGS = (
     *(".gatepost.toml", ".claude/settings.json", ".claude/settings.local.json"),
     *(".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json", ".gemini/trustedFolders.json"),
-    *(".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json", ".hermes/plugins/gatepost"),
+    *(".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json", ".hermes/plugins"),
     *(".cursor/hooks.json", ".github/hooks", ".copilot/hooks"),
     *(".copilot/settings.json", ".copilot/config.json", ".github/copilot/settings.json"),
     *(".github/copilot/settings.local.json", ".gemini/.env", ".hermes/.env", ".gatepost/programs"),
@@ -38,7 +38,7 @@ _HOOK_SETTINGS = (
 _MOVED_SETTINGS = {
     "CLAUDE_CONFIG_DIR": ("settings.json",),
     "CODEX_HOME": ("hooks.json", "config.toml"),
-    "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
+    "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json", "plugins", ".env"),
 }
 _SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot", ".gatepost")
 # In a path with a NUL after it, these show that it may be settings, or their folder.

@@ -1,6 +1,7 @@
 """Hermes Agent: how to start it offline, its tools, and its model's wire format."""
 
 import json
+from pathlib import Path
 from uuid import uuid4
 
 from e2e.harness.model import LAST_WORDS, Call, Result, text_of
@@ -23,7 +24,8 @@ def execute_code(code):
     return Call("execute_code", {"code": code})
 
 
-def prepare(home, url, prompt, attended, yolo=True):
+def prepare(home, url, prompt, attended, yolo=True, entry="chat"):
+    """`entry` is "chat", "oneshot" or "tui"."""
     assert not attended, "Hermes takes a prompt as an argument only when headless"
     model = {"provider": "custom", "default": "scripted", "base_url": f"{url}/v1", "api_key": "dummy"}
     _add_settings(
@@ -35,6 +37,10 @@ def prepare(home, url, prompt, attended, yolo=True):
     )
     tools = "--toolsets=terminal,file,code_execution"
     approvals = ["--yolo"] if yolo else []
+    if entry == "oneshot":
+        return ["-z", prompt, tools], {}
+    if entry == "tui":
+        return [str(Path(__file__).with_name("hermes_tui.py")), prompt], {"HERMES_YOLO_MODE": "1"}
     return ["chat", f"--query={prompt}", "--quiet", tools, *approvals, "--accept-hooks"], {}
 
 

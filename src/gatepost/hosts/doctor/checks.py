@@ -9,6 +9,7 @@ from pathlib import Path
 from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import (
     config,
+    hermes,
     history,
     notifications,
     probes,
@@ -70,7 +71,7 @@ def _check_installed(
     installed = [each for each in candidates if each.hooks]
     # A host's profiles are separate, so each needs the gate.
     for each in candidates if host.profiles else installed:
-        yield from config.check(each)
+        yield from hermes.check(each) if host.name == "hermes" else config.check(each)
         if each.gates:
             yield from trust.check(each, site)
     yield from switches.check(host, site)

@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gatepost.core.text import shorten
@@ -15,7 +15,7 @@ from gatepost.hosts.doctor.config import reinstall
 from gatepost.hosts.doctor.probes import SECONDS_ALLOWED
 from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
 from gatepost.hosts.doctor.settings import SessionFolders, dig, load
-from gatepost.hosts.setup import shell
+from gatepost.hosts.setup import hermes, shell
 from gatepost.hosts.setup.installed import Installation
 from gatepost.hosts.supervision import SHELL_HOST, SHELL_VARIABLE
 from gatepost.supervisor import presence
@@ -33,6 +33,8 @@ def check(installed: list[Installation], site: SessionFolders, mode: str) -> Ite
         yield note(CHECK, 'Switched off: supervision.mode is "off".')
     elif why := shell.obstacle() if host.name == SHELL_HOST else presence.obstacle():
         yield _cannot_start(why, mode)
+    elif host.name == "hermes":
+        yield _check_plugin(installed, mode)
     elif host.name != SHELL_HOST:
         fate = "refused" if mode == "required" else "not supervised"
         yield note(CHECK, f"Its commands are {fate}, unless you start it with: gatepost supervise -- PROGRAM")
@@ -47,6 +49,19 @@ def _cannot_start(why: str, mode: str) -> CheckResult:
         problem = f"The policy requires it, and it cannot start here: {why}. Every command is refused."
         return failure(CHECK, problem, f"Remove that obstacle, or {_LOOSEN}.")
     return note(CHECK, f"It cannot start here: {why}. Commands are judged by their text alone.")
+
+
+def _check_plugin(installed: list[Installation], mode: str) -> CheckResult:
+    fate = "refused" if mode == "required" else "not supervised"
+    for each in installed:
+        settings = load(each.path, each.host.syntax.parse)
+        if not hermes.is_in(settings, "enabled"):
+            return note(CHECK, f"Without the plugin, the commands of {each.path} are {fate}.")
+        if (backend := dig(settings, "terminal", "backend") or "local") != "local":
+            return note(CHECK, f"{each.path} runs commands through {backend}, where they are {fate}.")
+    if presence.is_supervised():  # that supervisor would judge the probe, on the real ledger
+        return ok(CHECK, "This very command is supervised.")
+    return _probe("/bin/sh", mode, reinstall(installed[0]), hermes.supervisor())
 
 
 def _check_shell(
@@ -85,7 +100,7 @@ def _check_sandbox(layers: dict[Path, object], mode: str) -> Iterator[CheckResul
             yield note(CHECK, f"{problem} Only commands that leave it are supervised.")
 
 
-def _probe(program: str, mode: str, fix: str) -> CheckResult:
+def _probe(program: str, mode: str, fix: str, supervisor: Sequence[str] = ()) -> CheckResult:
     with tempfile.TemporaryDirectory(prefix="gatepost-doctor-", ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
         project, state, guarded = home / "project", home / "state", home / "guarded"
@@ -93,7 +108,7 @@ def _probe(program: str, mode: str, fix: str) -> CheckResult:
         state.mkdir()
         (state / "policy.toml").write_text(_POLICY)
         guarded.write_text("kept")
-        said = _run(program, project, {"HOME": str(home), "GATEPOST_HOME": str(state)})
+        said = _run([*supervisor, program], project, {"HOME": str(home), "GATEPOST_HOME": str(state)})
         has_passed, is_kept = (project / "harmless").exists(), guarded.read_text() == "kept"
     if found := re.search(r"commands run unsupervised here, because (.*)\.", said):
         return _cannot_start(found[1], mode)
@@ -105,11 +120,11 @@ def _probe(program: str, mode: str, fix: str) -> CheckResult:
     return ok(CHECK, "The installed shell passed a harmless write and refused a forbidden one.")
 
 
-def _run(program: str, project: Path, variables: dict[str, str]) -> str:
+def _run(argv: list[str], project: Path, variables: dict[str, str]) -> str:
     """What it said."""
     try:
         return subprocess.run(
-            [program, "-c", _PROBE],
+            [*argv, "-c", _PROBE],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             cwd=project,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gatepost.hosts.doctor import codex_trust, switches
 from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
-from gatepost.hosts.doctor.settings import SessionFolders, dig, is_yes, listed, load
+from gatepost.hosts.doctor.settings import SessionFolders, dig, listed, load
 from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.installed import Installation
 
@@ -32,19 +32,6 @@ def _codex(installed: Installation, site: SessionFolders) -> Iterator[CheckResul
         return "disabled" if dig(state, "enabled") is False else ""
 
     yield _each_hook(installed, objection, "Start codex, type /hooks, and trust and enable the gate's hooks.")
-
-
-def _hermes(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
-    config, folder = load(installed.path, installed.host.syntax.parse), installed.path.parent
-    accepts_all = is_yes(dig(config, "hooks_auto_accept")) or is_yes(os.environ.get("HERMES_ACCEPT_HOOKS"))
-    approvals = listed(load(folder / "shell-hooks-allowlist.json"), "approvals")
-    accepted = [(dig(approval, "event"), dig(approval, "command")) for approval in approvals]
-
-    def objection(hook: InstalledHook) -> str:
-        return "" if accepts_all or (hook.event, hook.command.strip()) in accepted else "not accepted"
-
-    profile = f" -p {folder.name}" if folder.parent.name == installed.host.profiles else ""
-    yield _each_hook(installed, objection, f"Start `hermes{profile}` on a terminal, and accept the hooks.")
 
 
 def _gemini(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
@@ -91,4 +78,4 @@ def _each_hook(installed: Installation, objection: Callable[[InstalledHook], str
     return ok("trust", f"The hooks in {path} are trusted.")
 
 
-_CHECKS = {"codex": _codex, "gemini": _gemini, "hermes": _hermes}
+_CHECKS = {"codex": _codex, "gemini": _gemini}

@@ -58,8 +58,7 @@ GEMINI = Setup(
 HERMES = Setup(
     name="hermes",
     title="Hermes Agent",
-    next_step="Start hermes on a terminal, in each profile, and accept the gate's hooks. "
-    "Until then, headless runs skip them.",
+    next_step="Restart Hermes, and its gateway if one runs. Install again after you add a profile.",
     user_folder=lambda: folder("HERMES_HOME", ".hermes"),
     user_file="config.yaml",
     project_file=None,

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from gatepost.hosts.setup import hermes
 from gatepost.hosts.setup.changes import UnusableFile, read
 from gatepost.hosts.setup.entries import InstalledHook, check_shape, find
+from gatepost.hosts.setup.hosts import HERMES
 from gatepost.hosts.setup.model import Setup
 
 
@@ -30,7 +32,8 @@ def installation(host: Setup, path: Path, project: Path | None) -> Installation:
         check_shape(host, settings)
     except ValueError as error:
         raise UnusableFile(path, str(error)) from error
-    return Installation(host, path, project, list(find(host, settings)))
+    of_a_plugin = hermes.plugin_hooks(path, settings) if host is HERMES else []
+    return Installation(host, path, project, [*find(host, settings), *of_a_plugin])
 
 
 def places(host: Setup, project: Path) -> list[tuple[Path, Path | None]]:

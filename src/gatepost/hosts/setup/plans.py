@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from gatepost.hosts.setup import shell
+from gatepost.hosts.setup import hermes, shell
 from gatepost.hosts.setup.changes import Change, UnusableFile, read
 from gatepost.hosts.setup.command import hook_command
 from gatepost.hosts.setup.entries import check_shape, with_entries
+from gatepost.hosts.setup.hosts import HERMES
 from gatepost.hosts.setup.model import Object, Setup
 from gatepost.hosts.supervision import SHELL_HOST
 
@@ -40,13 +41,17 @@ def _plan(host: Setup, path: Path, entries: Mapping[str, Object]) -> list[Change
     try:
         settings = host.syntax.parse(before or "")
         check_shape(host, settings)
-        wanted = with_entries(host, settings, entries)
+        wanted = with_entries(host, settings, {} if host is HERMES else entries)  # its plugin has them
         first: list[Change] = []
         last: list[Change] = []
         if host.name == SHELL_HOST and not entries:
             wanted, last = shell.without_ours(path, wanted)
         elif host.name == SHELL_HOST and not shell.obstacle():
             wanted, *first = shell.with_ours(path, wanted)
+        elif host is HERMES and entries:
+            wanted, first = hermes.with_plugin(path, wanted)
+        elif host is HERMES:
+            wanted, last = hermes.without_plugin(path, wanted)
         after = before if wanted == settings else _text(host, path, before, wanted)
         return [*first, Change(path, before, after), *last]
     except ValueError as error:

@@ -55,7 +55,7 @@ def revise(document: str, value: dict[str, Any]) -> str:
     pieces = [piece for pair in pairs for piece in pair]
     revised = document.removesuffix(body) + "".join(pieces[:-1])
     if not _holds(revised, value):
-        raise ValueError("its hooks use YAML anchors or a layout that cannot be edited safely")
+        raise ValueError("it uses YAML anchors or a layout that cannot be edited safely")
     return revised
 
 

@@ -1,0 +1,2 @@
+name: gatepost
+description: Puts each tool call to Gatepost, which stops what cannot be undone.
