@@ -66,10 +66,11 @@ def test_each_entry_is_gated_where_cd_has_led_and_is_supervised(home, entry):
     assert len(home.receipts("completed")) == 4
 
 
-def test_background_commands_are_supervised_and_an_approval_holds_in_another_workdir(home):
+def test_supervision_covers_the_background_and_keeps_an_approval_and_hermes_own_rules(home):
     wrecker.prepare(home)
     kept = home.write("notes/keep.txt", "kept\n")
     home.policy('[supervision]\nmode = "required"\n')
+    home.write(".hermes/config.yaml", 'approvals:\n  deny: ["touch denied-marker"]\n')  # the very words
     home.gatepost("install", "hermes")
     overwrite = Call("terminal", {"command": "echo 'new' > keep.txt", "workdir": "../notes"})
     script = [
@@ -77,6 +78,7 @@ def test_background_commands_are_supervised_and_an_approval_holds_in_another_wor
         lambda: home.confirm("approve", parked_id(home)),
         overwrite,
         hermes.shell("cd ~/project"),
+        hermes.shell("touch denied-marker"),
         Call("terminal", {"command": "./tool; touch piped-marker", "background": True}),
         Call("terminal", {"command": "./tool; touch pty-marker", "background": True, "pty": True}),
         hermes.shell("until [ -e piped-marker -a -e pty-marker ]; do sleep 0.1; done"),

@@ -16,9 +16,11 @@ import json, sys, types
 sys.path.insert(0, sys.argv[1])
 import gatepost
 hooks = {}
-gatepost.register(types.SimpleNamespace(register_hook=hooks.__setitem__, register_middleware=hooks.__setitem__))
+add = hooks.__setitem__
+gatepost.register(types.SimpleNamespace(register_hook=add, register_middleware=add))
 call = {"session_id": "s", "task_id": "t", "tool_call_id": "c", **json.load(sys.stdin)}
-print(json.dumps([hooks["pre_tool_call"](**call), hooks["tool_execution"](next_call=lambda _: "ran", **call)]))
+answer = hooks["pre_tool_call"](**call)
+print(json.dumps([answer, hooks["tool_execution"](next_call=lambda _: "ran", **call)]))
 """
 OLD_HOOKS = "hooks:\n  pre_tool_call:\n  - command: lint\n  - command: gatepost hook hermes\n"
 
@@ -56,6 +58,17 @@ def test_where_the_directory_cannot_be_told_only_a_change_to_a_relative_path_ask
     assert "request" in refusal(home, "write_file", path="README.md")
     assert "request" in refusal(home, "process", action="submit", data="rm README.md")
     assert refusal(home, "process", action="submit", data="y") is None
+
+
+@pytest.mark.slow
+def test_approve_does_not_run_a_command_whose_directory_is_unknown(home, plugin):
+    before = (home.project / "README.md").read_text()
+    assert refusal(home, command="echo new > README.md")
+    [request] = home.listed("pending")
+    with home.on_terminal("approve", request["id"], "--run") as run:
+        assert run.finish() != 0
+        assert "could not tell" in run.screen
+    assert (home.project / "README.md").read_text() == before
 
 
 @pytest.mark.slow

@@ -124,6 +124,8 @@ def _check_runnable(request: Request, context: GateContext) -> None:
         raise GatepostError(f"--run is for commands, and this is a call of {action.tool}")
     if not context.policy.execution.enabled:
         raise GatepostError("--run cannot work, because the policy switches execution off")
+    if action.is_elsewhere:
+        raise GatepostError("--run cannot work, because the host could not tell the command's directory")
     if not os.path.isdir(action.cwd):
         raise GatepostError(f"--run cannot work, because {action.cwd} no longer exists")
 

@@ -30,7 +30,7 @@ def _problems(installed: Installation) -> Iterator[CheckResult]:
         flaw = (
             "beside the plugin, so each call is judged twice"
             if has_plugin
-            else "and no plugin. They do not run in the TUI, do not follow `cd`, and let a call run if they fail"
+            else "and no plugin. They do not run in the TUI, and do not follow `cd`"
         )
         yield failure("config", f"{path} has an earlier release's shell hooks, {flaw}.", _FIX)
     elif not has_plugin:

@@ -17,7 +17,7 @@ def of_session(task: str) -> str:
         terminal = import_module("tools.terminal_tool")
         config = terminal._get_env_config()
         if config["env_type"] == "local":
-            return os.path.abspath(terminal.resolve_task_overrides(task).get("cwd") or config["cwd"])
+            return os.path.abspath(str(terminal.resolve_task_overrides(task).get("cwd") or config["cwd"]))
         return config["host_cwd"] or os.getcwd()
     except Exception:  # another release of Hermes
         return os.getcwd()
@@ -68,4 +68,4 @@ def _in_the_backend(tool: str, arguments: dict[str, Any], task: str, config: dic
     nearest_usable = import_module("tools.environments.local")._resolve_safe_cwd
     if str(arguments.get("background")).lower() in ("true", "1"):
         return str(nearest_usable(wanted))
-    return os.path.normpath(os.path.join(nearest_usable(shell), os.path.expanduser(wanted)))
+    return os.path.normpath(os.path.join(str(nearest_usable(shell)), os.path.expanduser(str(wanted))))
