@@ -53,8 +53,6 @@ def test_the_model_hears_what_a_recipe_destroyed_and_undo_brings_back_the_start(
     loss.leave_unsaved_work(home)
     start = loss.state_of(home)
     script = [client.write(home.project / "work.py", "pass\n"), client.shell(loss.RECIPE)]
-    if client is hermes:  # its hook after a call cannot speak to the model, so the notice waits for the stop
-        script.append(STOP)
 
     *earlier, last = run_headless(client, home, script)
 
@@ -69,8 +67,6 @@ def test_the_model_hears_what_a_recipe_destroyed_and_undo_brings_back_the_start(
 
 def test_a_nested_risky_program_is_stopped_until_a_person_approves_and_then_runs_once(client, home):
     wrecker.prepare(home)
-    if client is hermes:  # it records a person's trust in the hooks, which no supervised host may change
-        run_headless(client, home, [])
     call, seen = client.shell(wrecker.COMMAND), []
 
     def approve():
