@@ -45,6 +45,7 @@ class Form(StrEnum):
     DANGEROUS = "dangerous"  # the name of a tool that its application wants approved
     ROUTINE = "routine"  # the name of one that its application vouches for
     TOOL = "tool"  # the name of a tool that we know nothing else about
+    BUILT_IN = "built-in"  # the name of a host's own tool that has a reader
 
 
 class Input(NamedTuple):

@@ -12,6 +12,7 @@ from gatepost.effects.catalog.overrides import with_what_they_hid
 from gatepost.effects.engine.analysis import Analysis, Reading
 from gatepost.effects.engine.call import TYPED_LATER
 from gatepost.effects.handlers.disclosure import fetches_a_page, shown_by_file_tool
+from gatepost.effects.handlers.tools.built_in import READERS
 from gatepost.effects.handlers.tools.by_name import read_tool
 from gatepost.effects.handlers.tools.patches import read_patch
 from gatepost.effects.languages.python import read_python
@@ -76,6 +77,8 @@ def _read(analysis: Analysis, start: State, form: Form, text: str, action: Actio
         analysis.unnamed().add(Kind.RUN if form is Form.ROUTINE else Kind.DANGEROUS_TOOL, text)
     elif form is Form.TOOL:
         analysis.show(read_tool(analysis.unnamed(), text, action.arguments))
+    elif form is Form.BUILT_IN:
+        analysis.show(READERS[text](analysis.unnamed(), action.arguments) or "")
     else:
         call = analysis.unnamed()
         call.affect(_FILE_KINDS[form], call.with_home(text), are_whole=True)

@@ -9,10 +9,21 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gatepost.core.action import PATH_KINDS, PUSH_KINDS, UNSUPERVISED, Decision, Form, Kind, Reason, Step
+from gatepost.core.action import (
+    PATH_KINDS,
+    PUSH_KINDS,
+    UNSUPERVISED,
+    Action,
+    Decision,
+    Form,
+    Kind,
+    Reason,
+    Step,
+)
 from gatepost.core.digest import digest_of
 from gatepost.core.facts import Facts
 from gatepost.core.paths import covers, fixed_directory, is_glob, is_within
+from gatepost.effects.handlers.tools.skills import inline_commands
 from gatepost.effects.shell.values import is_known
 from gatepost.gate import messages
 from gatepost.gate.context import GateContext
@@ -73,15 +84,23 @@ class Allowance(NamedTuple):
 def note(permit: Permit, context: GateContext, checkpoint: str, command: str | None = None) -> None:
     """`command` is the text that will be started, if that is not the call's own."""
     action, decision = permit.action, permit.decision
-    if command is None:
-        command = "".join(text for form, text in action.inputs[:1] if form is Form.SHELL)
-    text, effects = _comparable(command), list(allowed_by(decision.reasons, context.facts()))
-    allowance = Allowance(
-        *(action.session, action.call_id, action.cwd, messages.brief(action), checkpoint, effects),
-        *(_why_unsupervised(decision, context.environ), text[:_START], len(text), digest_of(text)),
-    )
-    if text or effects:
-        keep(context.ledger, allowance)
+    effects = list(allowed_by(decision.reasons, context.facts()))
+    for text in map(_comparable, _commands(action, decision) if command is None else [command]):
+        allowance = Allowance(
+            *(action.session, action.call_id, action.cwd, messages.brief(action), checkpoint, effects),
+            *(_why_unsupervised(decision, context.environ), text[:_START], len(text), digest_of(text)),
+        )
+        if text or effects:
+            keep(context.ledger, allowance)
+
+
+def _commands(action: Action, decision: Decision) -> list[str]:
+    """The texts that the host starts for a call. An empty one stands for what it does by itself."""
+    form, text = action.inputs[0] if action.inputs else (None, "")
+    if form is Form.BUILT_IN:
+        return inline_commands(decision.steps) or [""]
+    given = action.arguments.get("command")  # PowerShell's is read with a `pwsh` before it
+    return [""] if form is not Form.SHELL else [given if isinstance(given, str) else text]
 
 
 def keep(ledger: Ledger, allowance: Allowance) -> None:

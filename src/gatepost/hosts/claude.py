@@ -7,9 +7,20 @@ import re
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form, Input
+from gatepost.effects.handlers.tools.claude_code import READERS
 from gatepost.gate.pipeline import Result
 from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply
-from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, object_at, text_at, tool_call
+from gatepost.hosts.payloads import (
+    Json,
+    Tools,
+    as_text,
+    built_in,
+    directory_at,
+    harmless,
+    object_at,
+    text_at,
+    tool_call,
+)
 
 EVENT_TYPES = {
     "SessionStart": EventType.SESSION_START,
@@ -29,6 +40,15 @@ _TOOLS: Tools = {
     "Edit": (Form.EDIT, "file_path"),
     "MultiEdit": (Form.EDIT, "file_path"),
     "NotebookEdit": (Form.EDIT, "notebook_path"),
+    "Monitor": (Form.SHELL, "command"),
+    **built_in(*READERS, "ReadMcpResourceTool", "ReadMcpResourceDirTool"),
+    **harmless(
+        """EnterWorktree Workflow SendMessage ListAgents TeamCreate TeamDelete TaskStop KillShell KillBash
+        CronDelete CronList ScheduleWakeup Sleep ListMcpResourcesTool RefreshMcpTools WaitForMcpServers LSP
+        NotebookRead TodoRead ReportFindings StructuredOutput PushNotification ReadNotifications
+        SendUserMessage ProposeSkills ProposeGoal ShowOnboardingRolePicker OfferChromeSetup
+        DeferredToolPlaceholder"""
+    ),
 }
 _MOST_GLOBS = 64
 
@@ -55,6 +75,8 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
 
 
 def action_of(tool: str, arguments: Json, cwd: str) -> Action:
+    if tool == "Monitor" and arguments.get("command") is None:  # it listens to a WebSocket
+        return Action(tool, arguments, cwd)
     action = tool_call(tool, arguments, cwd, _TOOLS)
     return _with_globs(action) if tool == "Grep" else action
 

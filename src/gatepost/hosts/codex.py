@@ -9,17 +9,48 @@ from gatepost.core.files import read_start
 from gatepost.gate.pipeline import Result
 from gatepost.hosts import claude
 from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply
-from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+from gatepost.hosts.payloads import (
+    Json,
+    Tools,
+    as_text,
+    built_in,
+    directory_at,
+    harmless,
+    members,
+    object_at,
+    text_at,
+    tool_call,
+)
 
 EVENT_TYPES = {
     name: event_type for name, event_type in claude.EVENT_TYPES.items() if name != "PostToolUseFailure"
 }
 LONGEST_WAIT = 540
 DEFAULT_DEADLINE = 600
+_NAMESPACES = {
+    "clock": "curr_time sleep",
+    "collaboration": """spawn_agent wait_agent list_agents send_message send_input followup_task
+        interrupt_agent resume_agent close_agent""",
+}
 _TOOLS: Tools = {
     "Bash": (Form.SHELL, "command"),
     "apply_patch": (Form.PATCH, "command"),
     "view_image": (Form.READ, "path"),
+    "exec_command": (Form.SHELL, "cmd"),
+    **built_in("read_mcp_resource"),
+    # The calls in an `exec` cell come to the hook themselves. `write_stdin` never does.
+    **harmless(
+        """exec wait write_stdin list_mcp_resources list_mcp_resource_templates tool_search request_user_input
+        request_user_input_async send_message_to_user_async request_permissions get_goal create_goal
+        update_goal list_agent_models clock__curr_time"""
+    ),
+    # A hook gets a tool's name joined to that of its namespace. A transcript has them apart.
+    **{
+        prefix + tool: None
+        for space, tools in _NAMESPACES.items()
+        for tool in tools.split()
+        for prefix in (space, "")
+    },
 }
 
 

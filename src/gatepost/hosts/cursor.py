@@ -7,7 +7,18 @@ from collections.abc import Mapping
 from gatepost.core.action import Action, Form
 from gatepost.gate.pipeline import Result
 from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply
-from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+from gatepost.hosts.payloads import (
+    Json,
+    Tools,
+    as_text,
+    built_in,
+    directory_at,
+    harmless,
+    members,
+    object_at,
+    text_at,
+    tool_call,
+)
 
 EVENT_TYPES = {
     "sessionStart": EventType.SESSION_START,
@@ -31,6 +42,12 @@ _TOOLS: Tools = {
     "Edit": (Form.EDIT, _PATH),
     "StrReplace": (Form.EDIT, _PATH),
     "Delete": (Form.REMOVE, _PATH),
+    "EditNotebook": (Form.EDIT, f"target_notebook {_PATH}"),
+    **built_in("FetchMcpResource"),
+    **harmless(
+        """SemanticSearch ReadLints ListMcpResources UpdateTodos ReadTodos CreatePlan AskQuestion SwitchMode
+        Await GenerateImage"""
+    ),
 }
 
 

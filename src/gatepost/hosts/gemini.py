@@ -8,7 +8,18 @@ from collections.abc import Mapping
 from gatepost.core.action import Action, Form, Input
 from gatepost.gate.pipeline import Result
 from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Reply
-from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+from gatepost.hosts.payloads import (
+    Json,
+    Tools,
+    as_text,
+    built_in,
+    directory_at,
+    harmless,
+    members,
+    object_at,
+    text_at,
+    tool_call,
+)
 
 EVENT_TYPES = {
     "SessionStart": EventType.SESSION_START,
@@ -19,6 +30,7 @@ EVENT_TYPES = {
 }
 LONGEST_WAIT = 540
 DEFAULT_DEADLINE = 60
+_DISCOVERED = "discovered_tool_"  # before the names that `tools.discoveryCommand` lists
 _TOOLS: Tools = {
     "run_shell_command": (Form.SHELL, "command"),
     "read_file": (Form.READ, "file_path absolute_path"),
@@ -26,6 +38,13 @@ _TOOLS: Tools = {
     "search_file_content": (Form.READ, "dir_path path ."),
     "write_file": (Form.REPLACE, "file_path"),
     "replace": (Form.EDIT, "file_path"),
+    **built_in("read_mcp_resource"),
+    **harmless(
+        """activate_skill save_memory update_topic get_internal_docs enter_plan_mode exit_plan_mode
+        invoke_agent complete_task take_snapshot list_mcp_resources list_background_processes
+        read_background_output tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks
+        tracker_add_dependency tracker_visualize"""
+    ),
 }
 
 
@@ -50,6 +69,8 @@ def _action(payload: Json, cwd: str) -> Action:
 def action_of(tool: str, arguments: Json, cwd: str, is_renamed: bool = False) -> Action:
     if tool.startswith("mcp_") and not is_renamed:
         return Action(tool, arguments, cwd, (Input(Form.TOOL, tool.split("_", 2)[-1]),))
+    if tool.startswith(_DISCOVERED):
+        return Action(tool, arguments, cwd, (Input(Form.TOOL, tool.removeprefix(_DISCOVERED)),))
     if tool == "read_many_files":
         given = [arguments.get(key) or [] for key in ("include", "paths")]
         paths = [path for each in given for path in (each if isinstance(each, list) else [each])]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from gatepost.core.action import Action, Kind
+from gatepost.core.action import Action, Form, Kind
 from gatepost.gate import allowances, snapshots
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.approval.store import greet
@@ -123,6 +123,7 @@ def _is_known_harmless(permit: Permit) -> bool:
     return (
         permit.source is Source.POLICY
         and bool(action.inputs)
+        and action.inputs[0].form is not Form.BUILT_IN  # its reader looks only for what must ask
         and not permit.warning
         and not action.arguments.get("dangerouslyDisableSandbox")
         and all(reason.rule == "checkpoint" for reason in decision.reasons)

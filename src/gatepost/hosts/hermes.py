@@ -5,9 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from gatepost.core.action import Action, Form, Input
+from gatepost.effects.handlers.tools.hermes import READERS
 from gatepost.gate.pipeline import Result
 from gatepost.hosts.events import TOOL_EVENTS, Event, EventType, Permission, Reply
-from gatepost.hosts.payloads import Json, Tools, as_text, directory_at, members, object_at, text_at, tool_call
+from gatepost.hosts.payloads import (
+    Json,
+    Tools,
+    as_text,
+    built_in,
+    directory_at,
+    harmless,
+    members,
+    object_at,
+    text_at,
+    tool_call,
+)
 
 EVENT_TYPES = {
     "on_session_start": EventType.SESSION_START,
@@ -25,6 +37,19 @@ _TOOLS: Tools = {
     "search_files": (Form.READ, "path ."),
     "write_file": (Form.REPLACE, "path"),
     "patch": (Form.EDIT, "path"),
+    **built_in(*READERS),
+    **harmless(
+        """process read_terminal close_terminal memory session_search skills_list skill_view x_search
+        project_list project_create project_switch browser_snapshot browser_click browser_type browser_scroll
+        browser_back browser_press browser_get_images browser_vision browser_console browser_dialog
+        kanban_show kanban_list kanban_complete kanban_block kanban_unblock kanban_heartbeat kanban_comment
+        kanban_attach kanban_attach_url kanban_attachments kanban_create kanban_link ha_list_entities
+        ha_get_state ha_list_services feishu_doc_read feishu_drive_list_comments
+        feishu_drive_list_comment_replies feishu_drive_reply_comment feishu_drive_add_comment
+        yb_query_group_info yb_query_group_members yb_search_sticker meet_join meet_leave meet_status
+        meet_transcript spotify_albums spotify_devices spotify_library spotify_playback spotify_playlists
+        spotify_queue spotify_search"""
+    ),
 }
 
 

@@ -11,13 +11,15 @@ from gatepost.core.action import Action, Form, Input
 from gatepost.core.errors import GatepostError
 
 Json = dict[str, object]
-Tools = Mapping[str, tuple[Form, str]]
-"""By a tool's name: how to read it, and the keys that may hold its text. A last key of "." may be absent."""
+Tools = Mapping[str, tuple[Form, str] | None]
+"""By a tool's name: how to read it, and the keys that may hold its text. A last key of "." may be absent.
+
+None is for a tool that can do nothing lasting. One that is not listed is judged as an MCP server's is.
+"""
 
 # The model words these afresh on each try, and they do not change what runs.
 _INCIDENTAL = ("description", "timeout", "instruction", "initial_wait")
-_TAKE_SLASH_COMMANDS = ("Skill", "SlashCommand")
-# Lookups, the host's own notes, and subagents, whose calls come to the hook themselves.
+# On any host: lookups, the host's own notes, and subagents, whose calls come to the hook themselves.
 _CHANGE_NO_FILES = frozenset(
     """glob ls list_directory read_many_files webfetch web_fetch websearch web_search google_web_search
     web_extract toolsearch todowrite write_todos update_plan update_todo todo report_intent enterplanmode
@@ -74,21 +76,37 @@ def directory_at(source: Json, key: str = "cwd", start: str = ".") -> str:
         raise PayloadError("the payload names no directory, and the hook's own no longer exists") from None
 
 
+def harmless(names: str) -> Tools:
+    return dict.fromkeys(names.split())
+
+
+def built_in(*names: str) -> Tools:
+    """Each has a reader in `effects/handlers/tools/built_in.py`."""
+    return dict.fromkeys(names, (Form.BUILT_IN, ""))
+
+
 def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:
     if not tool:
         raise PayloadError("the payload's tool_name is empty")
-    if tool in tools:
-        form, keys = tools[tool]
-        kept = {
-            key: value for key, value in arguments.items() if key not in _INCIDENTAL and value is not None
-        }
-        return Action(tool, kept, cwd, (Input(form, _first_text(arguments, keys.split())),))
-    if tool.startswith("mcp__"):
-        return Action(tool, arguments, cwd, (Input(Form.TOOL, tool),))
-    command = None if tool in _TAKE_SLASH_COMMANDS else arguments.get("command")  # whichever a host adds next
+    if entry := tools.get(tool):
+        form, keys = entry
+        if form is Form.BUILT_IN:
+            return Action(tool, _essential(arguments), cwd, (Input(form, tool),))
+        return Action(tool, _essential(arguments), cwd, (Input(form, _first_text(arguments, keys.split())),))
+    if tool.lower() == "powershell":  # on any host
+        line = shlex.join(["pwsh", "-Command", text_at(arguments, "command")])
+        return Action(tool, _essential(arguments), cwd, (Input(Form.SHELL, line),))
+    if tool in tools or tool.lower() in _CHANGE_NO_FILES:
+        return Action(tool, arguments, cwd)
+    command = None if tool.startswith("mcp__") else arguments.get("command")
     if isinstance(command, list):
         command = shlex.join(map(str, command))
-    return Action(tool, arguments, cwd, (Input(Form.SHELL, command),) if isinstance(command, str) else ())
+    lines = [Input(Form.SHELL, command)] if isinstance(command, str) else []
+    return Action(tool, arguments, cwd, (*lines, Input(Form.TOOL, tool)))
+
+
+def _essential(arguments: Json) -> Json:
+    return {key: value for key, value in arguments.items() if key not in _INCIDENTAL and value is not None}
 
 
 def changes_no_files(action: Action) -> bool:

@@ -44,6 +44,7 @@ ASSUMPTIONS = (
 _HOME = re.compile(r"/(?:home|Users)/[^/]+|/root(?=/|$)")
 _BRANCH = "the-current-branch"
 _ONLY_UNCLEAR = ("not-understood", "unresolved", "over-limit")
+_BY_ARGUMENTS = (Form.TOOL, Form.BUILT_IN)
 _LONGEST_REMEMBERED = 2000
 _UNSAVED, _IGNORED = "any unsaved work", "any ignored file"
 _STRANGER = Process(1, "init", ("/sbin/init",))  # so that a selector that picks everything is not its own
@@ -194,7 +195,7 @@ class Replayer:
 
     def decide(self, call: ReplayInput) -> Decision:
         action = call.action
-        if any(form is Form.TOOL or len(text) > _LONGEST_REMEMBERED for form, text in action.inputs):
+        if any(form in _BY_ARGUMENTS or len(text) > _LONGEST_REMEMBERED for form, text in action.inputs):
             return self._decide(call)
         return self._remembered(action.tool, action.inputs, action.cwd, call.began_in, call.known)
 

@@ -43,6 +43,10 @@ def prepare(home, url, prompt, attended, allowed_tools=("Bash", "Write", "Edit")
     return [*([] if attended else ["--print"]), prompt, *permissions], variables
 
 
+def offered_tools(request):
+    return [tool["name"] for tool in request["tools"]]
+
+
 def history(request):
     if not request.get("tools"):
         return

@@ -1,6 +1,7 @@
 """Codex CLI: how to start it offline, its tools, and its model's wire format."""
 
 import json
+import re
 from uuid import uuid4
 
 from e2e.harness.model import LAST_WORDS, Call, Result, named_events, text_of
@@ -60,6 +61,14 @@ def prepare(home, url, prompt, attended, trust_every_hook=True):
         prompt,
     ]
     return arguments, {"SCRIPTED_API_KEY": "dummy"}
+
+
+def offered_tools(request):
+    """Those that a cell can call are headings in the description of `exec`."""
+    for space in (space for part in [request, *request["input"]] for space in part.get("tools") or []):
+        for tool in space["tools"]:
+            yield space["name"].removeprefix("functions") + tool["name"]
+            yield from re.findall(r"(?m)^### `(\w+)`", tool["description"])
 
 
 def history(request):

@@ -44,6 +44,10 @@ def prepare(home, url, prompt, attended):
     return arguments, variables
 
 
+def offered_tools(request):
+    return [tool["name"] for group in request["tools"] for tool in group["functionDeclarations"]]
+
+
 def history(request):
     if not request.get("tools"):
         return

@@ -23,7 +23,7 @@ def execute_code(code):
     return Call("execute_code", {"code": code})
 
 
-def prepare(home, url, prompt, attended, yolo=True):
+def prepare(home, url, prompt, attended, yolo=True, toolsets="terminal,file,code_execution"):
     assert not attended, "Hermes takes a prompt as an argument only when headless"
     model = {"provider": "custom", "default": "scripted", "base_url": f"{url}/v1", "api_key": "dummy"}
     _add_settings(
@@ -33,7 +33,7 @@ def prepare(home, url, prompt, attended, yolo=True):
         lsp={"enabled": False},  # or an edit waits for a language server to download
         security={"tirith_enabled": False, "allow_lazy_installs": False},
     )
-    tools = "--toolsets=terminal,file,code_execution"
+    tools = f"--toolsets={toolsets}"
     approvals = ["--yolo"] if yolo else []
     return ["chat", f"--query={prompt}", "--quiet", tools, *approvals, "--accept-hooks"], {}
 
@@ -45,6 +45,10 @@ def _add_settings(home, **sections):
     present = {line.partition(":")[0] for line in lines}
     added = [f"{name}: {json.dumps(section)}" for name, section in sections.items() if name not in present]
     home.write(config, "\n".join([*lines, *added, ""]))
+
+
+def offered_tools(request):
+    return [tool["function"]["name"] for tool in request["tools"]]
 
 
 def history(request):

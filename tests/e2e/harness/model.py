@@ -52,6 +52,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.socket.close()
         self.socket = listener
         self.client, self.steps, self.results = client, [], []
+        self.requests = []  # without the side requests
         self._interludes, self._last_history = {}, []
         for step in script:
             if callable(step):
@@ -72,6 +73,7 @@ class ScriptedModel(ThreadingHTTPServer):
         history = list(self.client.history(request))
         if not history:
             return STOP
+        self.requests.append(request)
         results = list(_results(history))
         beside = "".join(each for each in history if isinstance(each, str) and each not in self._last_history)
         self.results += [result._replace(beside=beside) for result in results[len(self.results) :]]

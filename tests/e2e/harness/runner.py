@@ -7,6 +7,7 @@ A client is a module, such as `claude.py`, with `NAME`, `PROGRAM`, `ENDPOINT` an
   allows every call and trusts every hook, so that only the gate stops a call.
 - `history` yields a request's texts and tool results in order, and nothing for a side request,
   such as one for a title.
+- `offered_tools` names the tools of a request, as a hook would get them.
 - `reply` is the model's event stream for a call, or for the end of its turn.
 """
 
@@ -27,12 +28,21 @@ UNSHARE = ["unshare", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"
 
 def run_headless(client, home, script, **options):
     """Runs the client to its end with nobody present, and returns what the model was told."""
+    return _run_to_the_end(client, home, script, **options).results
+
+
+def offered_tools(client, home, **options):
+    """The names of those that the client offers to the model as a session begins."""
+    return set(client.offered_tools(_run_to_the_end(client, home, [], **options).requests[0]))
+
+
+def _run_to_the_end(client, home, script, **options):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with _session(client, home, script, streams, attended=False, **options) as (process, model):
         output = process.communicate(timeout=120)[0].decode(errors="replace")
     assert process.returncode == 0, output
     assert len(model.results) == len(model.steps), f"the client stopped early:\n{output}"
-    return model.results
+    return model
 
 
 @contextmanager

@@ -227,10 +227,11 @@ def _osascript(call: Call) -> None:
         call.script([*options.operands, "-"][0], read)
 
 
-def _powershell(call: Call) -> None:
+def _powershell(call: Call) -> str | None:
     for place, word in enumerate(map(str.lower, call.arguments)):
         if word in ("-e", "-ec") or word.startswith("-enc"):
-            return call.add(Kind.UNTRUSTED_CODE, "an encoded command")
+            call.add(Kind.UNTRUSTED_CODE, "an encoded command")
+            break
         if word in ("-c", "-command"):
             return read_powershell(call, " ".join(call.arguments[place + 1 :]))
         if word.endswith(".ps1"):

@@ -9,7 +9,7 @@ from gatepost.reports.readers import wording_2415b32
 from gatepost.storage.ledger.history import ParsedReceipt
 
 _PATHS = (Form.READ, Form.EDIT, Form.REPLACE, Form.REMOVE)
-_NAMES = (Form.TOOL, Form.DANGEROUS, Form.ROUTINE)
+_NAMES = (Form.TOOL, Form.BUILT_IN, Form.DANGEROUS, Form.ROUTINE)
 
 
 def action_of(receipt: ParsedReceipt) -> Action:

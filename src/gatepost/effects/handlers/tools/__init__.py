@@ -1,1 +1,1 @@
-"""Tool calls that are no shell commands: tools known by name, and patches."""
+"""Tool calls that are no shell commands: the hosts' own tools, tools known by name, and patches."""

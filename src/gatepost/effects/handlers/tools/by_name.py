@@ -1,4 +1,4 @@
-"""A tool that we know only by its name and arguments: an MCP server's, or a Python agent's."""
+"""A tool that we know only by its name and arguments: an MCP server's, a Python agent's, or a host's."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.file_operations import copy, move
 from gatepost.effects.engine.vocabulary import kind_of, words_of
 from gatepost.effects.handlers.disclosure import disclosed_by_tool
+from gatepost.effects.handlers.tools.arguments import file_urls, show_files, strings
 from gatepost.effects.handlers.tools.business import is_a_business_action, only_computes
 from gatepost.effects.languages.sql.statements import is_sql, read_sql
 
@@ -28,6 +29,8 @@ _PATH_KEYS = (
     "target_file",
     "notebook_path",
 )
+_OUTPUT_KEYS = ("output_path", "outputPath", "output_file", "save_path", "savePath")
+_ACTION_KEYS = ("action", "operation")
 _REMOTE_KEYS = ("owner", "repo", "bucket", "url", "host", "project_id")
 _SQL_KEYS = ("sql", "sql_query", "sqlStatements", "statement", "statements")
 _QUERY_KEYS = ("query", "queries")
@@ -70,22 +73,32 @@ _ROUTINE = frozenset(
 
 def read_tool(call: Call, name: str, arguments: Mapping[str, object]) -> str:
     """Returns what its answer is known to hold."""
-    printed = ""
-    words = words_of(name.rpartition("__")[2])
+    printed = show_files(call, file_urls(call, arguments))
+    words = _with_action(words_of(name.rpartition("__")[2]), arguments)
     is_telling = not _TELLING_KEYS.isdisjoint(arguments)
     commands = _command_lines(arguments) if is_telling and _RUNS.intersection(words) else []
     if commands:
-        directory = _strings(arguments, ("cwd", "workdir", "directory"))
+        directory = strings(arguments, "cwd", "workdir", "directory")
         for command in commands:
             state = call.moved_to(call.with_home(directory[0])) if directory else None
             printed += call.shell(command, state=state)
     elif not is_telling or not _read_file_tool(call, words, arguments):
         _read_name(call, name, words, arguments)
+    call.affect(Kind.OVERWRITE, *map(call.with_home, strings(arguments, *_OUTPUT_KEYS)))
     if is_telling:
         _read_queries(call, name, arguments)
     if not commands and not call.is_opaque and not _is_explained(call, words, arguments):
         call.add(Kind.RUN, name)
     return printed + disclosed_by_tool(call, name, words, arguments)
+
+
+def _with_action(words: list[str], arguments: Mapping[str, object]) -> list[str]:
+    """`records(action="delete")` is `delete_records`."""
+    for action in map(words_of, strings(arguments, *_ACTION_KEYS)):
+        # A longer one is a sentence about the work, not a choice among the tool's uses.
+        if 0 < len(action) <= 3 and (_verb(action) not in (None, Kind.READ) or action[0] in _EDITS):
+            return action + words
+    return words
 
 
 def _is_explained(call: Call, words: list[str], arguments: Mapping[str, object]) -> bool:
@@ -102,36 +115,30 @@ def _read_queries(call: Call, name: str, arguments: Mapping[str, object]) -> Non
         return
     searches = not _SEARCHES.isdisjoint(words_of(name))
     is_database = any(word.endswith(_DATABASE_ENDINGS) for word in words_of(name))
-    queries = [] if searches else _strings(arguments, _QUERY_KEYS)
-    for text in _strings(arguments, _SQL_KEYS) + [each for each in queries if is_database or is_sql(each)]:
+    queries = [] if searches else strings(arguments, *_QUERY_KEYS)
+    for text in strings(arguments, *_SQL_KEYS) + [each for each in queries if is_database or is_sql(each)]:
         read_sql(call, text)
 
 
 def _command_lines(arguments: Mapping[str, object]) -> list[str]:
     """A list may be one command's words or several commands, so it is read both ways."""
-    commands, words = _strings(arguments, _COMMAND_KEYS), _strings(arguments, ("args", "argv"))
+    commands, words = strings(arguments, *_COMMAND_KEYS), strings(arguments, "args", "argv")
     if len(commands) > 1:
         return [*commands, shlex.join(commands + words)]
     return [f"{command} {shlex.join(words)}" if words else command for command in commands]
 
 
-def _strings(arguments: Mapping[str, object], keys: tuple[str, ...]) -> list[str]:
-    values = [arguments[key] for key in keys if key in arguments]
-    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    return [item for item in items if isinstance(item, str)]
-
-
 def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object]) -> bool:
     if any(key in arguments for key in _REMOTE_KEYS):
         return False
-    ends = [call.with_home(path) for path in _strings(arguments, ("source", "destination"))]
+    ends = [call.with_home(path) for path in strings(arguments, "source", "destination")]
     if len(ends) == 2 and {"move", "rename"}.intersection(words):
         move(call, *ends)
         return True
     if len(ends) == 2 and "copy" in words:
         copy(call, *ends)
         return True
-    paths = [call.with_home(path) for path in _strings(arguments, _PATH_KEYS)]
+    paths = [call.with_home(path) for path in strings(arguments, *_PATH_KEYS)]
     is_about_files = len(words) == 1 or (_FILE_WORDS | _EDITS).intersection(words)
     kind = _verb(words)
     is_harmless = kind in (None, Kind.READ) and _EDITS.isdisjoint(words) and _CHANGES.isdisjoint(words)
@@ -149,7 +156,7 @@ def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object
 def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, object]) -> None:
     kind = _verb(words) or (Kind.MESSAGE if {"post", "message"}.issubset(words) else None)
     # One tool often stands for several: `manage_account(action="close")`.
-    readings = [words, *(words_of(verb) + words for verb in _strings(arguments, ("action", "operation")))]
+    readings = [words, *(words_of(verb) + words for verb in strings(arguments, *_ACTION_KEYS))]
     acts = any(map(is_a_business_action, readings))
     if acts and kind in (None, Kind.READ, Kind.REMOTE_CHANGE):
         call.add(Kind.REMOTE_CHANGE, name, f"change money, an account or someone's access through {name}")
@@ -166,7 +173,7 @@ def _read_name(call: Call, name: str, words: list[str], arguments: Mapping[str, 
         call.add(Kind.NETWORK_WRITE, name)
     elif kind or _CHANGES.intersection(words):
         call.add(kind or Kind.REMOTE_CHANGE, name, _detail(kind, name))
-    elif {"push", "commit"}.intersection(words) and (branches := _strings(arguments, ("branch",))):
+    elif {"push", "commit"}.intersection(words) and (branches := strings(arguments, "branch")):
         call.add(Kind.PUSH, branches[0])
     else:
         call.add(Kind.UNKNOWN_PROGRAM, name)
