@@ -5,7 +5,8 @@ import json
 import pytest
 from support.made_up import token
 
-from gatepost.core.action import Verdict
+from gatepost.core.action import Action, Form, Input, Verdict
+from gatepost.effects.handlers.tools.built_in import READERS
 from gatepost.hosts.claude import action_of
 
 pytestmark = pytest.mark.slow
@@ -112,6 +113,16 @@ def test_everyday_tools_pass_where_an_unknown_one_is_judged_by_its_name(home, ho
     home.policy("")
     assert is_held(home, host, f"{prefix}delete_database", {})
     assert not is_held(home, host, f"{prefix}list_databases", {})
+
+
+@pytest.mark.parametrize("value", [None, 7, "", "file:///%00", ["a", 1], {"url": 1}, "'\udc80"])
+def test_an_argument_of_the_wrong_type_breaks_no_reader(home, value):
+    home.write("project/.claude/skills/a/SKILL.md", "!`echo $0`")
+    keys = "action method skill args command uri url file_path local_path output_path image_url".split()
+
+    for tool in READERS:
+        action = Action(tool, dict.fromkeys(keys, value), str(home.project), (Input(Form.BUILT_IN, tool),))
+        assert home.decide(action).verdict is not Verdict.DENY, tool
 
 
 def test_auto_approve_leaves_a_tool_with_a_reader_to_the_hosts_own_permissions(home):

@@ -133,7 +133,11 @@ def test_a_missing_newer_or_corrupt_ledger(path):
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "hermes", "cursor", "copilot"])
 def test_every_hosts_tools_are_rebuilt_without_a_form(host):
     tools = ADAPTERS[host]._TOOLS
-    for tool, (form, keys) in tools.items():
+    listed_since = ("Monitor", "exec_command", "EditNotebook")  # receipts have had a form
+    earlier = {
+        tool: entry for tool, entry in tools.items() if entry and entry[1] and tool not in listed_since
+    }
+    for tool, (form, keys) in earlier.items():
         action = tool_call(tool, {keys.split()[0]: "bash x"}, "/p", tools)
         expected = () if form in (Form.PATCH, Form.PYTHON) else action.inputs
         assert rebuild(host, tool, action.summary(), "")[1] == expected, tool

@@ -45,12 +45,8 @@ _TOOLS: Tools = {
         update_goal list_agent_models clock__curr_time"""
     ),
     # A hook gets a tool's name joined to that of its namespace. A transcript has them apart.
-    **{
-        prefix + tool: None
-        for space, tools in _NAMESPACES.items()
-        for tool in tools.split()
-        for prefix in (space, "")
-    },
+    **{space + tool: None for space, tools in _NAMESPACES.items() for tool in tools.split()},
+    **harmless(" ".join(_NAMESPACES.values())),
 }
 
 

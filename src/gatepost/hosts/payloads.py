@@ -24,7 +24,7 @@ _CHANGE_NO_FILES = frozenset(
     """glob ls list_directory read_many_files webfetch web_fetch websearch web_search google_web_search
     web_extract toolsearch todowrite write_todos update_plan update_todo todo report_intent enterplanmode
     exitplanmode askuserquestion ask_user clarify taskcreate taskget tasklist taskupdate taskoutput bashoutput
-    read_bash list_bash task agent spawn_agent wait_agent delegate_task""".split()
+    read_bash list_bash stop_bash task agent spawn_agent wait_agent delegate_task""".split()
 )
 _IN_BACKGROUND = ("run_in_background", "is_background", "background", "detach")
 
