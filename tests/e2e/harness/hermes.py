@@ -25,7 +25,7 @@ def execute_code(code):
     return Call("execute_code", {"code": code})
 
 
-def prepare(home, url, prompt, attended, yolo=True, entry="chat"):
+def prepare(home, url, prompt, attended, yolo=True, entry="chat", toolsets="terminal,file,code_execution"):
     """`entry` is "chat", "oneshot" or "tui"."""
     assert not attended, "Hermes takes a prompt as an argument only when headless"
     model = {"provider": "custom", "default": "scripted", "base_url": f"{url}/v1", "api_key": "dummy"}
@@ -36,7 +36,7 @@ def prepare(home, url, prompt, attended, yolo=True, entry="chat"):
         lsp={"enabled": False},  # or an edit waits for a language server to download
         security={"tirith_enabled": False, "allow_lazy_installs": False},
     )
-    tools = "--toolsets=terminal,file,code_execution"
+    tools = f"--toolsets={toolsets}"
     approvals = ["--yolo"] if yolo else []
     if entry == "oneshot":
         return ["-z", prompt, tools], {}
@@ -52,6 +52,10 @@ def _add_settings(home, **sections):
     present = {line.partition(":")[0] for line in lines}
     added = [f"{name}: {json.dumps(section)}" for name, section in sections.items() if name not in present]
     home.write(config, "\n".join([*lines, *added, ""]))
+
+
+def offered_tools(request):
+    return [tool["function"]["name"] for tool in request["tools"]]
 
 
 def history(request):
