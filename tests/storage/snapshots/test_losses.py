@@ -252,3 +252,66 @@ def test_a_loss_that_a_person_has_restored_is_not_told_later(home, agent):
 def test_a_program_that_is_built_again_is_no_loss(home, agent):
     shutil.copy(shutil.which("cat"), home.project / "built")
     assert agent.run_unread('cp "$(command -v ls)" built') == ""
+
+
+REMOVE, DELETE = "git worktree remove --force ../wt", "git branch -qD wt"
+
+
+@pytest.mark.parametrize("has_commits", [False, True])
+@pytest.mark.parametrize("steps", [[f"{REMOVE} && {DELETE}"], [REMOVE, DELETE]], ids=["one call", "two"])
+def test_a_work_tree_comes_back_on_its_branch(home, agent, steps, has_commits):
+    agent.run("git worktree add -q ../wt -b wt")
+    if has_commits:
+        agent.run("cd ../wt && echo 1 > done.txt && git add done.txt && git commit -qm done")
+    agent.write("../wt/src/clean.py", "mine\n")
+    before = picture(home.path / "wt"), git_state(home)
+    for step in steps:
+        agent.run(step)
+    for checkpoint in reversed(rows(home, "undo", "--list")):
+        command(home, "undo", checkpoint["id"])
+        assert home.run("git", "-C", "../wt", "status", "-sb") == "## wt\n M src/clean.py\n"
+    assert (picture(home.path / "wt"), git_state(home)) == before
+
+
+def test_a_work_tree_comes_back_on_a_branch_that_a_person_has_deleted(home, agent):
+    agent.run("git worktree add -q ../wt -b wt")
+    agent.write("../wt/src/clean.py", "mine\n")
+    agent.run(REMOVE)
+    home.run(*DELETE.split())
+    assert "refs/heads/wt" in command(home, "undo")
+    assert home.run("git", "-C", "../wt", "status", "-sb") == "## wt\n M src/clean.py\n"
+
+
+def test_a_work_tree_whose_branch_cannot_come_back_is_reported(home, agent):
+    agent.run("git worktree add -q ../wt -b wt")
+    agent.write("../wt/src/clean.py", "mine\n")
+    agent.run(f"{REMOVE} && {DELETE}")
+    home.run("git", "branch", "wt/in-the-way")
+    assert "refs/heads/wt was not restored" in command(home, "undo", status=1)
+    assert (home.path / "wt/src/clean.py").read_text() == "mine\n"
+
+
+def test_what_a_person_reverted_is_not_lost_with_the_sessions_work(home, agent):
+    agent.run("touch a")
+    home.run("git", "checkout", ".")
+    agent.write("src/app.py", "mine\n")
+    assert agent.run("git reset -q --hard") == ""
+    assert rows(home, "report")[0]["losses"] == []
+
+
+def test_an_undo_leaves_a_version_with_whoever_made_it(home, agent):
+    home.commit()
+    agent.write("src/app.py", "mine\n")
+    assert agent.run("git reset -q --hard") == ""
+    command(home, "undo")
+    assert agent.run("git reset -q --hard") == ""
+    assert rows(home, "report")[0]["losses"] == []
+    home.write("project/src/app.py", "theirs\n")
+    assert "did not make: src/app.py" in agent.run_unread("git reset -q --hard")
+    command(home, "undo")
+    assert "did not make: src/app.py" in agent.run_unread("git reset -q --hard")
+
+
+def test_a_persons_file_does_not_become_the_sessions_by_a_move(agent):
+    agent.run("mv notes.txt moved.txt")
+    assert "may not be this session's own: moved.txt" in agent.run("rm moved.txt")

@@ -42,10 +42,14 @@ def changes_after(database: Connection, snapshot: int) -> list[Change]:
     return _changes(database, "snapshot > ?", snapshot)
 
 
-def changes_to(database: Connection, change: Change) -> list[Change]:
-    """The earlier ones to the same thing. Oldest first."""
-    earlier = _changes(database, "name = ? AND snapshot < ?", os.fsencode(change.name), change.snapshot)
-    return [each for each in earlier if each.key == change.key]
+def changes_in(database: Connection, snapshot: int) -> list[Change]:
+    return _changes(database, "snapshot = ?", snapshot)
+
+
+def changes_to(database: Connection, area: Area, name: str, after: int) -> list[Change]:
+    """In the snapshots after that one, oldest first. A reference's may be of several repositories."""
+    found = _changes(database, "name = ? AND snapshot > ?", os.fsencode(name), after)
+    return [change for change in found if change.area is area]
 
 
 def has_changes(database: Connection, call: Call) -> bool:
@@ -98,6 +102,11 @@ def calls_during(database: Connection, snapshot: int) -> list[Call]:
 
 def calls_of(database: Connection, session: str) -> list[Call]:
     return _calls(database, "session = ?", storable(session))
+
+
+def first_call_of(database: Connection, session: str) -> Call | None:
+    first = "seq = (SELECT min(seq) FROM calls WHERE session = ?)"
+    return next(iter(_calls(database, first, storable(session))), None)
 
 
 def latest_calls_of(database: Connection, session: str, most: int) -> list[Call]:

@@ -7,7 +7,6 @@ import re
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from enum import Enum
 from pathlib import PurePath
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from typing import NamedTuple
 from gatepost.core.facts import FactsUnavailable
 from gatepost.core.paths import is_within
 from gatepost.storage.snapshots import checkpoints, contents, journal, manifest
-from gatepost.storage.snapshots.attribution import attribute, attribute_all
+from gatepost.storage.snapshots.attribution import attribute_all
 from gatepost.storage.snapshots.model import (
     OUTSIDE,
     STASH,
@@ -29,6 +28,7 @@ from gatepost.storage.snapshots.model import (
     commit_of,
     net_changes,
 )
+from gatepost.storage.snapshots.ownership import Origin, Owner, Record
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.rebuildable import has_marker
 
@@ -36,7 +36,6 @@ _LARGEST_COMPARED = 8 << 20
 _MOST_COMPARED = 200  # files in one call; any more count as lost, but only for `undo`
 _WORDS = re.compile(rb"[^\0-\x20]{3,}")
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
-_MOST_TRACED = 50  # earlier changes to one file
 
 
 class Loss(NamedTuple):
@@ -50,12 +49,6 @@ class Loss(NamedTuple):
     is_witnessed: bool  # not so if its end was never reported, or only its jobs were running
 
 
-class _Owner(Enum):
-    SESSION = "session"
-    UNSURE = "unsure"
-    OTHER = "other"
-
-
 def record_losses(database: Connection, call: Call, after: int, expires: float, git: Git) -> Loss | None:
     """Looks at the call's changes in the snapshots after the one numbered `after`."""
     changes = [each for each in journal.changes_after(database, after) if each.root != OUTSIDE]
@@ -67,7 +60,7 @@ def record_losses(database: Connection, call: Call, after: int, expires: float, 
     with suppress(FactsUnavailable):  # what was found so far stands
         search.look_at_files()
         search.look_at_references()
-    others, unsure = (sorted(search.lost[owner]) for owner in (_Owner.OTHER, _Owner.UNSURE))
+    others, unsure = (sorted(search.lost[owner]) for owner in (Owner.OTHER, Owner.UNSURE))
     was_read = checkpoints.paths(database, call.id).issuperset([*others, *search.unheld])
     if search.versions or search.refs or search.is_rewind:
         _save(database, call, search, expires)
@@ -87,7 +80,7 @@ def _save(database: Connection, call: Call, search: _Search, expires: float) -> 
         trees=sorted({*known.trees, *(change.root for change in search.changes if change.area is Area.FILE)}),
         folders={**gone, **known.folders},
         refs=[*known.refs, *search.refs],
-        lost=sorted({*known.lost, *search.lost[_Owner.OTHER]}),
+        lost=sorted({*known.lost, *search.lost[Owner.OTHER]}),
         is_rewind=known.is_rewind or search.is_rewind,
     )
     checkpoints.add(database, checkpoint, search.versions)
@@ -98,9 +91,11 @@ class _Search:
         self.changes = changes
         self.versions: checkpoints.Versions = {}
         self.refs: list[Sequence[str]] = []
-        self.lost: dict[_Owner, list[str]] = {owner: [] for owner in _Owner}
+        self.lost: dict[Owner, list[str]] = {owner: [] for owner in Owner}
         self.unheld: list[str] = []
         self._database, self._call, self._git = database, call, git
+        self._record = Record(database, journal.first_call_of(database, call.session) or call, git)
+        self._read_from_head: dict[str, str | None] = {}
         self._compared = 0
         self._committed_now: set[str] = set()  # or stashed
 
@@ -135,25 +130,21 @@ class _Search:
         has_shrunk = is_gone or (after is not None and after.size < before.size / 2)
         if not is_gone and self._is_compiled(before):
             return
-        owner, theirs = self._trace(change, before)
+        owner, theirs = self._origin(change)
         if before.held is Held.NOWHERE:
-            if has_shrunk and owner is _Owner.OTHER and not self._was_moved(before):
+            if has_shrunk and owner is Owner.OTHER and not self._was_moved(before):
                 self.unheld.append(path)
             return
         is_lost, is_mostly_lost = (
-            (True, True) if is_gone else self._compare(change, before, theirs) or (True, has_shrunk)
+            (True, True) if is_gone else self._compare(change, before, theirs or before) or (True, has_shrunk)
         )
         # The session's edits to its own work are how work gets done, and would bury the real losses.
-        if is_mostly_lost or (is_lost and owner is _Owner.OTHER):
-            is_own_edit = owner is _Owner.SESSION and not is_gone and not self._call.intent.is_opaque
+        if is_mostly_lost or (is_lost and owner is Owner.OTHER):
+            is_own_edit = owner is Owner.SESSION and not is_gone and not self._call.intent.is_opaque
             if not is_own_edit:
                 self.versions[File(path, before.mode)] = before
         is_discarded = is_gone or (after is not None and after.held is Held.GIT)
-        if (
-            is_mostly_lost
-            and (is_discarded or owner is _Owner.OTHER)
-            and not _is_generated(path, change.root)
-        ):
+        if is_mostly_lost and (is_discarded or owner is Owner.OTHER) and not _is_generated(path, change.root):
             self.lost[owner].append(path)
 
     def _is_compiled(self, version: Version) -> bool:
@@ -161,20 +152,14 @@ class _Search:
         is_a_program = version.mode & stat.S_IXUSR and version.size <= _LARGEST_COMPARED
         return bool(is_a_program) and (contents.get(self._database, version.id) or b"").startswith(_COMPILED)
 
-    def _trace(self, change: Change, version: Version) -> tuple[_Owner, Version]:
-        """Whose work a version is, and the last version that someone else left."""
-        owner, theirs = _Owner.SESSION, version
-        for count, earlier in enumerate(reversed(journal.changes_to(self._database, change))):
-            if count == _MOST_TRACED:
-                return _Owner.UNSURE, version
-            made = attribute(earlier, journal.calls_during(self._database, earlier.snapshot))
-            if not made.may_be_by(self._call.session):
-                break
-            owner = owner if made.is_sure else _Owner.UNSURE
-            if not earlier.before or (change.area is Area.FILE and not earlier.before.is_unsaved):
-                return owner, version
-            theirs = earlier.before
-        return _Owner.OTHER, theirs
+    def _origin(self, change: Change) -> Origin:
+        return self._record.origin_of(change, lambda: self._committed_id(change))
+
+    def _committed_id(self, change: Change) -> str | None:
+        with suppress(FactsUnavailable):
+            if len(self._read_from_head) < _MOST_COMPARED and (data := self._committed(change)) is not None:
+                return contents.blob_id(data)
+        return None
 
     def _compare(self, change: Change, before: Version, theirs: Version) -> tuple[bool, bool] | None:
         """Whether any of the work in `theirs` was lost here, and whether most was. None if unknown."""
@@ -198,9 +183,10 @@ class _Search:
     def _committed(self, change: Change) -> bytes | None:
         if manifest.git_stamp(self._database, change.root) is None:
             return None
-        text = self._git.output(
-            change.root, "cat-file", "blob", f"HEAD:{os.path.relpath(change.name, change.root)}"
-        )
+        if change.name not in self._read_from_head:
+            name = f"HEAD:{os.path.relpath(change.name, change.root)}"
+            self._read_from_head[change.name] = self._git.output(change.root, "cat-file", "blob", name)
+        text = self._read_from_head[change.name]
         return None if text is None else os.fsencode(text)
 
     def _was_moved(self, version: Version) -> bool:
@@ -274,7 +260,7 @@ class _Search:
                 )
             if is_lost or commit in self._call.intent.drops:
                 self.refs.append((change.root, change.name, before.id))
-                self.lost[self._trace(change, before)[0]].append(name)
+                self.lost[self._origin(change).owner].append(name)
 
     def _deleted_references(self) -> Iterator[tuple[Change, Version]]:
         for change in self.changes:

@@ -5,17 +5,43 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import Enum
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from gatepost.core.facts import FactsUnavailable, Repository
 from gatepost.core.properties import cached_property
 from gatepost.storage.snapshots import journal, made, manifest, outside
-from gatepost.storage.snapshots.attribution import attribute_all
-from gatepost.storage.snapshots.model import STASH, Area, Call, Change, SnapshotError, Version, commit_of
+from gatepost.storage.snapshots.attribution import Attributed, attribute, attribute_all
+from gatepost.storage.snapshots.model import (
+    STASH,
+    Area,
+    Call,
+    Change,
+    SnapshotError,
+    Spans,
+    Version,
+    commit_of,
+)
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.workspace.commits import Blob, Commit, parents_of, read_commits, tracked_blobs
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import find_repository
+
+_MOST_MOVES = 50  # that a file is followed back through
+
+
+class Owner(Enum):
+    SESSION = "session"
+    UNSURE = "unsure"
+    OTHER = "other"
+
+
+class Origin(NamedTuple):
+    """Whose work a version is."""
+
+    owner: Owner
+    theirs: Version | None = None  # the last version that someone else left, which it builds on
 
 
 class SessionWork:
@@ -40,29 +66,34 @@ class SessionWork:
     def _git(self) -> Git:
         return Git(self._environ)
 
-    def _answer(self, question: Callable[[_Record], bool]) -> bool:
+    def _answer(self, question: Callable[[Record], bool]) -> bool:
         if not self._session or not self._store.exists():
             return False
         try:
             with self._store.transaction(writes=False) as database:
-                calls = journal.calls_of(database, self._session)
-                return bool(calls) and question(_Record(database, calls, self._git))
+                first = journal.first_call_of(database, self._session)
+                return first is not None and question(Record(database, first, self._git))
         except (SnapshotError, FactsUnavailable):
             return False
 
 
-class _Record:
-    """All that has changed since the first of a session's `calls`."""
+class Record:
+    """All that has changed since a session's `first` call. For the own-work rule and loss notices."""
 
-    def __init__(self, database: Connection, calls: list[Call], git: Git) -> None:
-        self._database, self._calls, self._git = database, calls, git
-        self.spans = made.spans_of(calls)
+    def __init__(self, database: Connection, first: Call, git: Git) -> None:
+        self._database, self._first, self._git = database, first, git
+        self._running: dict[int, list[Call]] = {}
         self._took_over: dict[int, bool] = {}
+        self._moves_followed = 0
+
+    @cached_property
+    def spans(self) -> Spans:
+        return made.spans_of(journal.calls_of(self._database, self._first.session))
 
     @cached_property
     def _changes(self) -> dict[Change, Call | None]:
         """Oldest first, each with the session's call that surely made it."""
-        start, session = self._calls[0].first, self._calls[0].session
+        start, session = self._first.first, self._first.session
         changes = journal.changes_after(self._database, start)
         return {
             change: calls[0] if is_sure and calls and calls[0].session == session else None
@@ -71,29 +102,40 @@ class _Record:
             )
         }
 
-    @cached_property
-    def _by_name(self) -> dict[tuple[Area, str], list[Change]]:
-        found: dict[tuple[Area, str], list[Change]] = {}
-        for change in self._changes:
-            found.setdefault((change.area, change.name), []).append(change)
-        return found
+    def _to(self, name: str, area: Area = Area.FILE) -> list[Change]:
+        return journal.changes_to(self._database, area, name, self._first.first)
 
-    def _to(self, path: str, area: Area = Area.FILE) -> list[Change]:
-        return self._by_name.get((area, path), [])
+    def _attributed(self, change: Change) -> Attributed:
+        if change.snapshot not in self._running:
+            self._running[change.snapshot] = journal.calls_during(self._database, change.snapshot)
+        return attribute(change, self._running[change.snapshot])
+
+    def _author(self, change: Change) -> Owner:
+        """An undo only brings back what somebody made before."""
+        found = self._attributed(change)
+        ours = [call for call in found.calls if call.session == self._first.session]
+        if all(call.is_undo or call.intent.runs_undo for call in ours):
+            return Owner.OTHER
+        is_sure = found.is_sure and found.calls[0] is ours[0] and not ours[0].intent.runs_undo
+        return Owner.SESSION if is_sure and not self._takes_over(change.snapshot) else Owner.UNSURE
 
     def _maker(self, change: Change) -> Call | None:
-        """An undo only brings back what somebody made before."""
-        call = self._changes[change]
-        is_new_work = call and not call.is_undo and not call.intent.runs_undo
-        return call if is_new_work and not self._takes_over(change.snapshot) else None
+        """The session's call that surely made it."""
+        return self._attributed(change).calls[0] if self._author(change) is Owner.SESSION else None
 
     def _takes_over(self, snapshot: int) -> bool:
         """Whether someone else's file or stash went then. A move or a pop may have put it in any file."""
-        if snapshot not in self._took_over:
+        if snapshot not in self._took_over and self._moves_followed < _MOST_MOVES:
             self._took_over[snapshot] = True  # what it took cannot be vouched for by what it made
-            gone = (c for c in self._changes if c.snapshot == snapshot and not c.after)
-            self._took_over[snapshot] = not all(map(self._was_own, gone))
-        return self._took_over[snapshot]
+            gone = (change for change in journal.changes_in(self._database, snapshot) if not change.after)
+            self._moves_followed += 1
+            try:
+                self._took_over[snapshot] = not all(map(self._was_own, gone))
+            except FactsUnavailable:
+                return True
+            finally:
+                self._moves_followed -= 1
+        return self._took_over.get(snapshot, True)
 
     def _was_own(self, gone: Change) -> bool:
         if gone.name.startswith(STASH):
@@ -107,16 +149,42 @@ class _Record:
             return True  # such as the state of a rebase
         return self._versions(gone.name, ())[_blob(gone.before)]
 
-    def _versions(self, path: str, committed: Iterable[Blob | None]) -> dict[Blob | None, bool]:
-        """Whether each known version holds only the session's work, on top of a `committed` one or of none.
+    def _origins(self, changes: list[Change], committed: Iterable[Blob | None]) -> dict[Blob | None, Origin]:
+        """The session's versions hold only its work, on top of a `committed` one or of none.
 
-        A version stays with whoever first had it, so a stash and its pop hand nothing over.
+        A version stays with whoever first had it, so a stash and its pop, or an undo, hand nothing over.
         """
-        is_own = dict.fromkeys([None, *committed], True)
-        for change in self._to(path):
-            builds_on_own = is_own.setdefault(_blob(change.before), False)
-            if (after := _blob(change.after)) not in is_own:
-                is_own[after] = builds_on_own and self._maker(change) is not None
+        origins = dict.fromkeys([None, *committed], Origin(Owner.SESSION))
+        for change in changes:
+            base = origins.setdefault(_blob(change.before), Origin(Owner.OTHER, change.before))
+            if (after := _blob(change.after)) not in origins:
+                if (author := self._author(change)) is Owner.OTHER:
+                    origins[after] = Origin(author, change.after)
+                else:
+                    origins[after] = Origin(author) if base.owner is Owner.SESSION else base
+        return origins
+
+    def origin_of(self, loss: Change, read_head: Callable[[], str | None]) -> Origin:
+        """Of the version that `loss` replaced. `read_head` gives the committed one's id, and starts git."""
+        changes = [each for each in self._to(loss.name, loss.area) if each.key == loss.key]
+        lost = _blob(loss.before)
+        changes = changes[: next((n + 1 for n, c in enumerate(changes) if _blob(c.after) == lost), 0)]
+        if not changes:
+            return Origin(Owner.OTHER, loss.before)
+        if loss.area is not Area.FILE:
+            return self._origins(changes, ())[lost]
+        versions = [each for change in changes for each in (change.before, change.after) if each]
+        saved = {_blob(each) for each in versions if not each.is_unsaved} - {lost}
+        origin = self._origins(changes, saved)[lost]
+        # A file that was reverted or committed is held like an unsaved one, until git is asked.
+        if origin.owner is not Owner.SESSION and (head := read_head()):
+            return self._origins(changes, saved | {_blob(each) for each in versions if each.id == head})[lost]
+        return origin
+
+    def _versions(self, path: str, committed: Iterable[Blob | None]) -> dict[Blob | None, bool]:
+        """Whether each known version, also in the index, is the session's."""
+        origins = self._origins(self._to(path), committed)
+        is_own = {blob: origin.owner is Owner.SESSION for blob, origin in origins.items()}
         for change in self._to(path, Area.INDEX):
             for side in change.before.id.splitlines() if change.before else ():
                 is_own.setdefault(Blob(*side.split()[:2]), False)
@@ -156,7 +224,7 @@ class _Record:
             if not (call := self._maker(arrivals[commit.id])):
                 return False
             # What a call fetches, or picks from another branch, was written earlier or by someone else.
-            is_new = commit.committed >= int(call.time) and commit.authored >= int(self._calls[0].time)
+            is_new = commit.committed >= int(call.time) and commit.authored >= int(self._first.time)
             if not is_new or user not in ("", commit.author.lower()):
                 return False
             if not self._holds_only_own_work(commit, call, root, parents):
@@ -222,8 +290,8 @@ class _Record:
 
 
 def _blob(version: Version | None) -> Blob | None:
-    """As git would hold it."""
-    if version is None or version.is_folder:
+    """As git would hold it. A folder that is not followed stands for the work in it."""
+    if version is None or (version.is_folder and not version.is_unsaved):
         return None
     mode = "120000" if stat.S_ISLNK(version.mode) else "100755" if version.mode & stat.S_IXUSR else "100644"
     return Blob(mode, version.id)

@@ -48,6 +48,15 @@ class Repositories:
             if data is not None and len(data) == size:
                 yield path, data
 
+    def value_of(self, root: str, reference: str) -> str:
+        """Empty if there is no such reference."""
+        return (self._git.output(root, "rev-parse", "--quiet", "--verify", reference) or "").strip()
+
+    def missing_branch(self, root: str) -> str:
+        """The reference that the work tree has checked out, if there is none of that name."""
+        branch = (self._git.output(root, "symbolic-ref", "--quiet", "HEAD") or "").strip()
+        return branch if branch and not self.value_of(root, branch) else ""
+
     def keep_reachable(self, step: Change, undo: str) -> str | None:
         """Returns the reference that now holds the commit which `step` will move away from."""
         if not step.before or (commit := commit_of(step.name, step.before)).startswith("refs/"):

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import errno
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from sqlite3 import Connection
 from typing import NamedTuple
 
 from gatepost.core.facts import FactsUnavailable
 from gatepost.policy.settings import Checkpoints
-from gatepost.storage.snapshots import checkpoints
+from gatepost.storage.snapshots import checkpoints, journal, manifest
 from gatepost.storage.snapshots.capture import read_files
-from gatepost.storage.snapshots.model import Area, Change, Checkpoint, Held, Version, to_restore
+from gatepost.storage.snapshots.model import Area, Change, Checkpoint, File, Held, Version, to_restore
 from gatepost.storage.snapshots.repository import Repositories
 from gatepost.storage.snapshots.store import Store
 from gatepost.storage.snapshots.writing import make_folder, obstacle, put_back
+from gatepost.storage.workspace.layout import repository_at
 
 MISSING = {
     Held.STORE: "its saved copy is damaged",
@@ -57,36 +59,70 @@ def undo(
             store, in_the_way, limits, project=checkpoint.project, action=action, session=session
         )
 
-    restored = []
-    files = [file for file in files if file.path not in unchanged and file.path not in failed]
-    # Git holds the clean files of a work tree that vanished, and can give them once its `.git` is back.
-    for group in ([file for file in files if file in saved], [file for file in files if file not in saved]):
-        from_git = git.read({file.path: versions[file] for file in group if versions[file].held is Held.GIT})
+    restored: list[str] = []
+
+    def put(group: list[File], data: Mapping[str, bytes]) -> None:
         for file in group:
             try:
-                if (data := saved.get(file, from_git.get(file.path))) is None:
+                if file.path not in data:
                     raise OSError(errno.EIO, MISSING[versions[file].held])
-                put_back(file.path, file.mode, data, checkpoint.folders)
+                put_back(file.path, file.mode, data[file.path], checkpoint.folders)
                 restored.append(file.path)
             except OSError as error:
                 failed[file.path] = error.strerror or str(error)
-        _complete_repositories(restored, checkpoint, git)
-    for root, name, value in () if staged else checkpoint.refs:
+
+    files = [file for file in files if file.path not in unchanged and file.path not in failed]
+    put([file for file in files if file in saved], {file.path: data for file, data in saved.items()})
+
+    # A work tree that vanished needs its `.git`, then its branch, then an index. Git has its clean files.
+    _make_gits_folders(checkpoint)
+    trees = [path.removesuffix("/.git") for path in (*restored, *unchanged) if path.endswith("/.git")]
+    references = [*(() if staged else checkpoint.refs), *_deleted_branches(store, checkpoint, trees, git)]
+    for root, name, value in dict.fromkeys(map(tuple, references)):
         try:
-            git.move(Change(Area.REF, root, name, None, Version(value)))
-            restored.append(name)
+            if git.value_of(root, name) == value:
+                unchanged.add(name)
+            else:
+                git.move(Change(Area.REF, root, name, None, Version(value)))
+                restored.append(name)
         except FactsUnavailable as error:
             failed[name] = str(error)
+    for tree in trees:
+        with suppress(FactsUnavailable):
+            git.refresh_index(tree)
+    rest = [file for file in files if file not in saved]
+    put(rest, git.read({file.path: versions[file] for file in rest if versions[file].held is Held.GIT}))
     checkpoints.mark_restored(store, [checkpoint.id], failed)
     return Undone(restored, sorted(unchanged), failed, overwritten)
 
 
-def _complete_repositories(restored: list[str], checkpoint: Checkpoint, git: Repositories) -> None:
-    """Git needs some folders that may be empty, and an index."""
-    with suppress(OSError, FactsUnavailable):
+def _make_gits_folders(checkpoint: Checkpoint) -> None:
+    """Git needs some that may be empty."""
+    with suppress(OSError):
         for folder, mode in checkpoint.folders.items():
             if "/.git/" in folder:
                 make_folder(folder, mode)
-        for path in restored:
-            if path.endswith("/.git"):
-                git.refresh_index(path.removesuffix("/.git"))
+
+
+def _deleted_branches(
+    store: Store, checkpoint: Checkpoint, trees: list[str], git: Repositories
+) -> Iterator[tuple[str, str, str]]:
+    """Those that `trees` were on, in the form of `Checkpoint.refs`. They went with the call, or after it."""
+    held = {(root, name) for root, name, _ in checkpoint.refs}
+    for repository in filter(None, map(repository_at, trees)):
+        common = repository.common_dir
+        with suppress(FactsUnavailable), store.transaction(writes=False) as database:
+            branch = git.missing_branch(repository.root)
+            if branch and (common, branch) not in held and (tip := _last_tip(database, common, branch)):
+                yield common, branch, tip
+
+
+def _last_tip(database: Connection, common: str, branch: str) -> str | None:
+    """The newest snapshot still has a branch that a person has deleted since."""
+    state = manifest.git_state(database, common)
+    moves = [each for each in journal.changes_to(database, Area.REF, branch, 0) if each.root == common]
+    tips = [move.before.id for move in moves if move.before]
+    tips += [
+        each.partition("\t")[0] for each in (state.records if state else ()) if each.endswith(f"\t{branch}")
+    ]
+    return tips[-1] if tips else None
