@@ -38,7 +38,7 @@ from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
     "--cover",
     type=click.Choice([each.value for each in Cover]),
     help="Grant what the request offers instead: its repository as a project, or its subcommand with any "
-    "operands. For the session, unless --for says otherwise.",
+    "operands, but no new --all or --force. For the session, unless --for says otherwise.",
 )
 @click.pass_context
 def approve(

@@ -116,6 +116,17 @@ def test_a_subcommand_is_granted_whatever_its_operands_and_no_further(home, sibl
     assert not passes(home, "tracker issue delete ISSUE-5")
 
 
+def test_a_subcommands_grant_widens_and_forces_only_as_the_approved_call_did(home):
+    screen = home.confirm(
+        "approve", park(home, "tracker delete A --force"), "--cover", "subcommand", "--for", "1h"
+    )
+    assert "also with `--force`" in screen
+    for rest in ("B", "B C --force", "B --yes --reason old"):
+        assert passes(home, f"tracker delete {rest}"), rest
+    for number, rest in enumerate(("--all", "-A", "B --force --recursive", "--everything", "'*'", "*")):
+        assert not passes(home, f"tracker delete {rest}", f"other-{number}"), rest
+
+
 def test_a_denial_outranks_a_subcommands_grant(home):
     command(home, "deny", park(home, "tracker delete KEEP"))
     home.confirm("approve", park(home, "tracker delete A"), "--cover", "subcommand")

@@ -11,12 +11,12 @@ from gatepost.core.paths import fixed_directory, is_glob, is_within
 from gatepost.core.projects import project_of
 from gatepost.core.redact import redact
 from gatepost.core.requests import Cover, Scope
-from gatepost.effects.shell.values import is_known, show_command
+from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.gate.context import GateContext
 from gatepost.policy.defaults import DEFAULTS
 from gatepost.policy.outside import Place, Places
 from gatepost.policy.projects import why_no_project
-from gatepost.policy.subcommands import subcommand_of
+from gatepost.policy.subcommands import subcommand_of, widening
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import Zone, Zones
 
@@ -36,7 +36,7 @@ def offers_for(action: Action, decision: Decision, context: GateContext) -> tupl
     facts = context.facts()
     subcommands = [_subcommand(reason, facts) for reason in asking]
     if all(subcommands):
-        return tuple(dict.fromkeys(filter(None, subcommands)))
+        return tuple(dict.fromkeys(scope for scopes in subcommands for scope in scopes))
     roots = _repositories(asking, Zones(facts, context.own_files)) if action.session else []
     if not roots or context.supposing(roots).decide(action).verdict is not Verdict.ALLOW:
         return ()
@@ -44,23 +44,32 @@ def offers_for(action: Action, decision: Decision, context: GateContext) -> tupl
     return tuple(Scope(Cover.PROJECT, root, redact(label.format(root))) for root in roots)
 
 
-def _subcommand(reason: Reason, facts: Facts) -> Scope | None:
+def _subcommand(reason: Reason, facts: Facts) -> list[Scope]:
+    """One for the subcommand, and one for each argument that widens or forces it."""
     step, effect = reason.step, reason.effect
     is_a_users_rule = effect is None and reason.rule not in DEFAULTS
     is_a_default = effect is not None and effect.kind in _ABOUT_THE_COMMAND and effect.kind == reason.rule
     if not step or not (is_a_users_rule or is_a_default) or not _runs_in_the_project(step, facts):
-        return None
+        return []
     if step.program == "git":  # there the operands decide: `push --delete` of a topic, or of main
-        return None
+        return []
     if not (words := subcommand_of(step)) or not all(is_known(value) for _, value in step.variables):
-        return None
+        return []
     # `./tool` is another program in another folder.
     program = facts.real_path(posixpath.join(step.cwd, words[0])) if "/" in words[0] else words[0]
     setting = "".join(f", with {name}={value}" for name, value in step.variables)
-    label = f"run `{show_command(words)}` with any operands and options after it{setting} [{reason.rule}]"
-    return Scope(
-        Cover.SUBCOMMAND, digest_of([reason.rule, program, words[1:], step.variables]), redact(label)
-    )
+    key, command = [reason.rule, program, words[1:], step.variables], show_command(words)
+    rest = "with any operands and options that do not widen or force it"
+    label = f"run `{command}` {rest}{setting} [{reason.rule}]"
+    return [
+        Scope(Cover.SUBCOMMAND, digest_of(key), redact(label)),
+        *(
+            Scope(
+                Cover.SUBCOMMAND, digest_of([*key, each]), redact(f"run `{command}` also with `{show(each)}`")
+            )
+            for each in widening(step.argv[len(words) :])
+        ),
+    ]
 
 
 def _runs_in_the_project(step: Step, facts: Facts) -> bool:
