@@ -42,7 +42,7 @@ def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Fact
     if kind is Kind.WRITE:
         return []
     is_whole = path in (root, f"{root}/*", f"{root}/**", f"{root}/{TRACKED_FILES}")
-    does = f"This would {VERBS[kind]} {'the whole project' if is_whole else zones.brief(path)}"
+    does = f"This would {VERBS[kind]} {_the_whole(root, zones) if is_whole else zones.brief(path)}"
     if kind not in GIT_LOSSES and kind is not Kind.UNPACK:
         if is_whole and kind in (Kind.DELETE, Kind.PERMISSIONS):
             return [RuleMatch("delete-project", f"{does}.", unsaved_if_known(kind, path, root, facts))]
@@ -55,6 +55,13 @@ def judge_in_project(kind: Kind, path: str, root: str, zones: Zones, facts: Fact
         return []
     message = f"{does}, {_losing(path, unsaved, zones)}."
     return [RuleMatch("discard-work" if is_whole and kind in GIT_LOSSES else "checkpoint", message, unsaved)]
+
+
+def _the_whole(root: str, zones: Zones) -> str:
+    if root == zones.project:
+        return "the whole project"
+    is_linked = zones.facts.file_type(f"{root}/.git") == "file"
+    return f"the whole {'work tree' if is_linked else 'project'} {zones.brief(root)}"
 
 
 def unsaved_if_known(kind: Kind, path: str, root: str, facts: Facts) -> tuple[str, ...]:
