@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Action, Decision, Effect, Form, Kind
 from gatepost.core.facts import Facts
-from gatepost.effects.engine.file_operations import MOVE_AWAY
+from gatepost.effects.engine.file_operations import MOVE_AWAY, SET_UP
 from gatepost.effects.shell.parser import starts_jobs
 from gatepost.effects.shell.values import is_known, show
 from gatepost.gate import messages
@@ -37,7 +37,10 @@ def intent_of(action: Action, decision: Decision, facts: Facts, zones: Zones) ->
     unsaved = [path for effect in placed if effect not in saved for path in paths[effect]]
     lasting = dict.fromkeys([*_beyond_files(decision.effects), *_outside(unsaved, decision, zones)])
     takes_over = any(_moves_anothers(effect, decision, zones) for effect in changing)
-    outside, folders = ([], []) if takes_over else (targets, list(_folders(decision, facts)))
+    set_up = [
+        facts.real_path(e.target) for e in decision.effects if e.detail == SET_UP and is_known(e.target)
+    ]
+    outside, folders = ([], []) if takes_over else ([*targets, *set_up], list(_folders(decision, facts)))
     return Intent(
         targets,
         is_opaque=not is_read,

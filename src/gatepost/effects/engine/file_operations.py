@@ -9,6 +9,7 @@ from gatepost.effects.engine.call import Call
 from gatepost.effects.shell.values import is_known
 
 MOVE_AWAY = "move away"
+SET_UP = "set up an environment in"  # of a run whose target is the folder that it makes
 
 
 def copy(call: Call, source: str, destination: str, *, keeps_the_old: bool = False) -> None:

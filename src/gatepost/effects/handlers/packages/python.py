@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call
+from gatepost.effects.engine.file_operations import SET_UP
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.runners import (
     launches,
@@ -32,6 +33,9 @@ def uv_run(call: Call, rest: list[str]) -> str | None:
 
 def makes_an_environment(call: Call, rest: list[str]) -> None:
     """`--clear` empties the folder first, whatever it holds."""
-    options = Options(rest, "-p --python --prompt")
+    options = Options(rest, f"{_UV_VALUE_OPTIONS} --prompt --python-preference --link-mode --app-data")
     cleared = options.operands if options.has("-c --clear") else []
     affect_beyond(call, Kind.DELETE, (path for path in cleared if "env" not in path))
+    # As a write, it would ask in the hidden folders where environments are usually kept.
+    for path in map(call.path, options.operands if call.is_local else ()):
+        call.add(Kind.RUN, path, SET_UP)
