@@ -144,6 +144,13 @@ def test_so_does_one_by_way_of_a_link_or_a_folder(home):
         ('[deploy.sh]\neffect = "run"', "a dot in it needs quotes", False),
         ('effect = "run"', "effect must be in a table that is named after its program", False),
         ('[a]\neffect = "run"\nexamples = { a = "alow" }', 'the nearest valid value is "allow"', False),
+        ('[a.usages]\nx = "allow"', "is a verdict, but an entry names an effect", False),
+        ('[a]\neffect = "allow"', 'write "run"', False),
+        ('[a.usages]\nx = "ask"', 'such as "destroy"', False),
+        ('[a.usages]\nx = "Deny"', "a rule in policy.toml", False),
+        ('[a]\nscrub = "destroy"', "a subcommand goes under [a.usages]", False),
+        ('[a]\ndefault = "routine"\nstart = "ask"', "a subcommand goes under [a.usages]", False),
+        ('[a.scrub]\neffect = "destroy"', "a subcommand goes under [a.usages]", False),
         ('[a.usages]\n"x," = "run"', "has an empty usage", True),
         ('[a.usages]\n"x | y" = "run"', "nothing on one side of a |", True),
         ('[a.usages]\n"x\u200b" = "destroy"', "the invisible character U+200B", True),
@@ -245,3 +252,35 @@ def test_the_examples_in_the_manual_hold(home):
     home.write(USERS, "\n".join(texts))
     assert GateContext(home.environment, str(home.project)).wrong_examples() == []
     Draft7Validator(json_schema()).validate(tomllib.loads("\n".join(texts)))
+
+
+def warned(home):
+    """What each command that shows a policy's doubts prints."""
+    runs = (home.attempt(GATEPOST, *words.split()) for words in ("check ls", "policy show", "doctor --json"))
+    return [done.stdout + done.stderr for done in runs]
+
+
+@pytest.mark.slow
+def test_a_usage_that_repeats_its_program_is_doubted_until_an_example_bears_it_out(home):
+    home.write(USERS, entry := '[house.usages]\n"list, house scrub" = "destroy"\n')
+    assert all("fits only `house house scrub`" in said for said in warned(home))
+    home.write(USERS, entry + '[house.examples]\n"house house scrub" = "ask"\n')
+    assert not any("fits only" in said for said in warned(home))
+    assert verdicts(home, "house house scrub", "house scrub") == "ask allow"
+
+
+@pytest.mark.slow
+def test_a_project_that_is_not_there_is_doubted(home):
+    home.repository("work/lib")
+    home.policy('[zones]\nprojects = ["~/wrok/lib", "~/wrok/*", "~/work/lib", "~/work/*", "../work"]')
+    for said in warned(home):
+        assert said.count("which is no folder") == 2 and "~/wrok/lib" in said
+
+
+@pytest.mark.slow
+def test_check_advises_trust_where_that_would_lift_the_ask(home):
+    home.write(PROJECTS, '[house.usages]\n"pane delete" = "run"\n')
+    lifted, other = (home.attempt(GATEPOST, "check", f"house {each} delete x") for each in ("pane", "db"))
+    assert (lifted.returncode, other.returncode) == (3, 3)
+    assert "gatepost trust" in lifted.stdout and "[[rule]]" not in lifted.stdout
+    assert "gatepost trust" not in other.stdout and "[[rule]]" in other.stdout

@@ -103,10 +103,19 @@ def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
         from gatepost.cli.explanation import explain
 
         can_supervise = context.policy.supervision.mode != "off" and not presence.obstacle()
-        explain(row.action, decision, context.locations.policy, context.project, can_supervise)
+        by_trust = _lifted_by_trust(context, row.action, decision)
+        explain(row.action, decision, context.locations.policy, context.project, can_supervise, by_trust)
         for remark in remarks:
             click.echo(visible(remark))
     return verdict
+
+
+def _lifted_by_trust(context: GateContext, action: Action, decision: Decision) -> list[Reason]:
+    """The reasons to ask whose command would pass if the project's files were trusted."""
+    if decision.verdict is not Verdict.ASK or not (trusted := context.decide_if_trusted(action)):
+        return []
+    left = {each.step and each.step.argv for each in trusted.reasons if each.verdict is not Verdict.ALLOW}
+    return [each for each in decision.reasons if (each.step and each.step.argv) not in left]
 
 
 def _review_all(rows: Iterable[_Row], default_task: str) -> None:
@@ -126,7 +135,7 @@ def _review_all(rows: Iterable[_Row], default_task: str) -> None:
 def _open_context(directory: str, as_if_smart: bool = False) -> GateContext:
     smart = validate({"approvals": {"mode": "smart"}}, "--review") if as_if_smart else None
     context = GateContext(os.environ, directory, in_code=smart)
-    for warning in context.policy.warnings:
+    for warning in (*context.policy.warnings, *map(" ".join, context.doubts())):
         click.echo(f"gatepost: {visible(warning)}", err=True)
     return context
 

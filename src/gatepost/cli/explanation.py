@@ -27,7 +27,12 @@ _NOT_SUPERVISED = "There is no supervision here, so its changes outside the proj
 
 
 def explain(
-    action: Action, decision: Decision, policy_file: str, project: str | None, can_supervise: bool
+    action: Action,
+    decision: Decision,
+    policy_file: str,
+    project: str | None,
+    can_supervise: bool,
+    lifted_by_trust: list[Reason],
 ) -> None:
     out = console()
     out.print(_verdict(decision.verdict), plain(messages.summary(action), keep_newlines=True))
@@ -37,7 +42,7 @@ def explain(
     for reason in reasons[:_MOST_SHOWN]:
         out.print()
         out.print(Text("  ") + plain(redact(reason.message), _COLOURS[reason.verdict]))
-        for label, value in _details(reason, policy_file):
+        for label, value in _details(reason, policy_file, reason in lifted_by_trust):
             # Left for the terminal to wrap, so that a path or a rule can be copied whole.
             out.print(Text(f"    {label:<9}", "dim") + plain(redact(value)), soft_wrap=True)
     if len(reasons) > _MOST_SHOWN:
@@ -102,7 +107,7 @@ def _effects(decision: Decision) -> Table:
     return table
 
 
-def _details(reason: Reason, policy_file: str) -> list[tuple[str, str]]:
+def _details(reason: Reason, policy_file: str, is_lifted_by_trust: bool) -> list[tuple[str, str]]:
     details = (
         [("in", shorten(show_command(reason.step.argv), 200))] if reason.step and reason.step.argv else []
     )
@@ -114,6 +119,11 @@ def _details(reason: Reason, policy_file: str) -> list[tuple[str, str]]:
     details.append(("instead", reason.advice))
     if default.non_overridable:
         return [*details, ("change", "No allow rule lifts this.")]
+    if is_lifted_by_trust:
+        return [
+            *details,
+            ("change", "This project's own files allow it. Read them, then run: gatepost trust"),
+        ]
     if matcher := _narrowest_matcher(reason):
         lines = ["[[rule]]", matcher, 'verdict = "allow"']
         details += [

@@ -59,6 +59,8 @@ def show(as_json: bool) -> None:
         digest = digest_of_files(project_files(context.project)) if context.project else ""
         is_trusted = bool(digest) and context.is_trusted(digest)
         programs = _program_files(context.policy.programs)
+        for doubt in context.doubts():
+            click.echo(f"gatepost: {visible(' '.join(doubt))}", err=True)
     if as_json:
         files = {"user": _file(users), "project": _file(projects, trusted=is_trusted)}
         print_json({"files": files, "programs": programs, **_as_json(origins), "ignored": ignored})

@@ -16,6 +16,7 @@ from gatepost.core.properties import cached_property
 from gatepost.gate.ownership import Ownership
 from gatepost.gate.projects import find_others
 from gatepost.policy.decide import decide
+from gatepost.policy.doubts import Doubt, doubts_about
 from gatepost.policy.examples import wrong_examples
 from gatepost.policy.layers import override
 from gatepost.policy.load import known_policy, load_policy, with_other_projects
@@ -187,3 +188,17 @@ class GateContext:
         programs = tuple(entry._replace(is_trusted=True) for entry in self.policy.programs)
         policy, cwd = Policy(programs=programs), self.project or self._began_in
         return list(wrong_examples(programs, lambda command: self.decide(Action.shell(command, cwd), policy)))
+
+    def doubts(self) -> list[Doubt]:
+        return doubts_about(self.policy, os.path.realpath(self.locations.home), self.project)
+
+    def decide_if_trusted(self, action: Action) -> Decision | None:
+        """As after `gatepost trust`. None if there is nothing to trust, or it could then not be loaded."""
+        with suppress(PolicyError):
+            if self.policy.warnings:
+                trusted = load_policy(self.locations, self.project, lambda _: True)
+                other = copy(self)
+                vars(other)["policy"] = self._with_code(trusted)
+                vars(other).pop("other_projects", None)
+                return other.decide(action)
+        return None

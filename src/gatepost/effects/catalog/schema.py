@@ -93,6 +93,12 @@ _ANY_ENTRY = {
 }
 _NEEDS = {"if_given": "then", "nouns": "unless_query"}
 _EXCLUDES = {"when": "unless", "unless_query": "only"}
+_FOR_A_VERDICT = {
+    "allow": 'To let it pass, write "run"',
+    "ask": 'To have it ask, write what it does, such as "destroy"',
+    "deny": 'Write what it does, such as "destroy", which asks; only a rule in policy.toml denies',
+}
+_A_TYPO = 0.8  # how alike it is to what was meant
 _PACKAGED_ONLY = ("handler", "like")  # names of ours, which may change
 _TYPES = {
     "string": (str, "text in quotes"),
@@ -139,9 +145,7 @@ class _Validator(NamedTuple):
             )
         keys = {key: each for name in chosen or FORMS for key, each in FORMS[name].items()} | dict(also)
         if (unknown := next((key for key in form if key not in keys), None)) is not None:
-            hint = f"the nearest valid key is {_spell(nearest(unknown, keys))}"
-            if not chosen and len(place) == 1 and isinstance(form[unknown], dict):
-                hint += "; a program's name with a dot in it needs quotes"
+            hint = _hint(unknown, form[unknown], keys, place)
             raise PolicyError(f"{self.file}: unknown key {_dotted((*place, unknown))}; {hint}")
         if not chosen or form.get("wraps") is False:
             raise self.error(place, f"needs one of {', '.join(FORMS)} and default")
@@ -179,6 +183,9 @@ class _Validator(NamedTuple):
         if not is_wanted or (key.holds == "forms" and not all(type(x) is dict for x in value)):
             raise self.error(place, f"must be {described}, not {_spell(value)}")
         if key.words and value not in key.words:
+            if "destroy" in key.words and (advice := _FOR_A_VERDICT.get(value.lower())):
+                problem = "that is a verdict, but an entry names an effect, which the policy then judges"
+                raise self.error(place, f"cannot be {_spell(value)}: {problem}. {advice}")
             guess = nearest(value.lower(), key.words)
             raise self.error(place, f"cannot be {_spell(value)}; the nearest valid value is {_spell(guess)}")
         if place[-1] in ("nouns", "take") and key.holds == "integer" and not 0 <= value <= _DEEPEST:
@@ -194,6 +201,17 @@ class _Validator(NamedTuple):
 
     def error(self, place: Iterable[str], problem: str) -> PolicyError:
         return PolicyError(f"{self.file}: {_dotted(place)} {problem}")
+
+
+def _hint(unknown: str, value: object, keys: Mapping[str, Key], place: tuple[str, ...]) -> str:
+    """A key that is given an effect or a form, and is no typo, was meant as a subcommand."""
+    is_a_table = isinstance(value, dict)
+    fitting = [name for name, key in keys.items() if key.words or is_a_table]
+    is_a_meaning = is_a_table or value in (*EFFECTS, *_FOR_A_VERDICT)
+    if "usages" not in keys or not is_a_meaning or nearest(unknown, fitting, _A_TYPO):
+        return f"the nearest valid key is {_spell(nearest(unknown, keys))}"
+    hint = f"a subcommand goes under [{_dotted((*place, 'usages'))}]"
+    return hint + ", and a program's name with a dot in it needs quotes" * (is_a_table and len(place) == 1)
 
 
 def _dotted(place: Iterable[str]) -> str:

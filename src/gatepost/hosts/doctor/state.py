@@ -35,6 +35,7 @@ def check_policy(context: GateContext) -> Iterator[CheckResult]:
         yield warning("policy", problem, 'Set approvals.mode to "manual".')
     for wrong in context.wrong_examples():
         yield failure("programs", wrong, "Correct the entry, or its example.")
+    yield from (warning("policy", *doubt) for doubt in context.doubts())
     for ignored in policy.warnings:
         yield warning("policy", ignored, "Read the project's policy file, then run: gatepost trust")
 
