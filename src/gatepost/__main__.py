@@ -6,10 +6,11 @@ import os
 import sys
 import time
 
-HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot")
+HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot", "opencode")
 _SWITCHES = ("--auto-approve",)
 _OPTIONS = ("--event", "--allow-test-change")
-_GATED_EVENTS = "pretooluse beforetool pre_tool_call beforeshellexecution beforemcpexecution beforereadfile"
+_GATED_EVENTS = """pretooluse beforetool pre_tool_call beforeshellexecution beforemcpexecution beforereadfile
+    tool.execute.before"""
 
 
 def main() -> None:
@@ -114,6 +115,7 @@ def _last_resort(host: str, event: str, error: BaseException) -> str:
         "cursor": f'{{"permission": "deny", "user_message": {reason}, "agent_message": {reason}}}',
         "copilot": f"{{{denial}}}",
         "gemini": f'{{"decision": "deny", "reason": {reason}}}',
+        "opencode": f'{{"decision": "deny", "reason": {reason}}}',
         "hermes": f'{{"action": "block", "message": {reason}}}',
     }
     return shapes.get(host, f'{{"hookSpecificOutput": {{"hookEventName": "PreToolUse", {denial}}}}}')

@@ -15,8 +15,8 @@ from gatepost.__main__ import HOSTS, answer_hook
 def hook(host: str, event: str, auto_approve: bool, allow_test_change: str) -> None:
     """Answer one event from a coding agent. `gatepost install` sets this up.
 
-    HOST is claude, codex, gemini, hermes, cursor or copilot. Reads its payload on stdin, prints one JSON
-    object and exits 0.
+    HOST is claude, codex, gemini, hermes, cursor, copilot or opencode. Reads its payload on stdin, prints
+    one JSON object and exits 0.
 
     \b
     Example:

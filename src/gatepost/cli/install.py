@@ -18,7 +18,7 @@ from gatepost.hosts.setup import HOSTS, Setup, shell
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply
 from gatepost.hosts.setup.installed import doubling, installation, places
 from gatepost.hosts.setup.plans import plan_install, plan_uninstall
-from gatepost.hosts.supervision import SHELL_HOST
+from gatepost.hosts.supervision import SHELL_VARIABLES
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -43,9 +43,10 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change as a di
 def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: bool) -> None:
     """Put the gate in front of a coding agent's tool calls.
 
-    HOST is claude, codex, gemini, hermes, cursor or copilot. With no HOST, every agent found on this
-    machine is set up. Your other settings stay as they are, and the old file is backed up beside
-    the new one. In Claude Code the gate also becomes the shell, to supervise what commands really do.
+    HOST is claude, codex, gemini, hermes, cursor, copilot or opencode. With no HOST, every agent found on
+    this machine is set up. Your other settings stay as they are, and the old file is backed up beside
+    the new one. In Claude Code and OpenCode the gate also becomes the shell, to supervise what commands
+    really do.
 
     \b
     Example:
@@ -68,7 +69,7 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
             click.echo(f"Gatepost is installed in {host.title}.\n  Next: {host.next_step}")
         if auto_approve and host.why_no_auto_approve:
             _warn(f"--auto-approve does not apply to {host.title}: {host.why_no_auto_approve}.")
-        if host.name == SHELL_HOST and (why := shell.obstacle()):
+        if host.name in SHELL_VARIABLES and (why := shell.obstacle()):
             _warn(f"Supervision cannot start here: {why}. The shell of {host.title} stays as it is.")
         _warn_if_doubled(host)
     if not dry_run:

@@ -10,7 +10,7 @@ from gatepost.core.action import Action
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.gate.context import GateContext
 from gatepost.gate.pipeline import fail_closed
-from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes
+from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes, opencode
 from gatepost.hosts.deadline import Deadline
 from gatepost.hosts.deduplication import once
 from gatepost.hosts.events import Event, EventType, Host, Reply, answer_for
@@ -25,6 +25,7 @@ ADAPTERS: dict[str, Host] = {
     "hermes": hermes,
     "cursor": cursor,
     "copilot": copilot,
+    "opencode": opencode,
 }
 _SECONDS_OF_MARGIN = 5
 _RUN_CLAUDES_HOOKS = ("cursor", "copilot")
@@ -108,9 +109,8 @@ def _caller(installed_for: str, payload: Json) -> str:
 
 def _event_name(host: Host, payload: Json, installed_event: str) -> str:
     """As the host spells it, which may be Claude Code's name with a small first letter."""
-    given = [
-        name for name in (installed_event, payload.get("hook_event_name")) if name and isinstance(name, str)
-    ]
+    named = (installed_event, payload.get("hook_event_name"), payload.get("event"))
+    given = [name for name in named if name and isinstance(name, str)]
     if given:
         spellings = [*given, *(name[0].lower() + name[1:] for name in given)]
         return next((name for name in spellings if name in host.EVENT_TYPES), given[0])

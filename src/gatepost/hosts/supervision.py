@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -13,13 +14,16 @@ from gatepost.gate.messages import DOCTOR
 from gatepost.supervisor import presence
 
 SHELL_HOST, SHELL_VARIABLE = "claude", "CLAUDE_CODE_SHELL"
+# In each hook's environment, what names the host's shell. OpenCode's is set by our plugin.
+SHELL_VARIABLES = {SHELL_HOST: SHELL_VARIABLE, "opencode": "GATEPOST_OPENCODE_SHELL"}
 SHELL_NAMES = ("bash", "zsh")  # Claude Code ignores a shell by any other name
-SIGNATURE = "# Gatepost's shell for Claude Code. `gatepost install` writes it."
+SIGNATURE = "# Gatepost's shell for {host}. `gatepost install` writes it."
+ANY_SIGNATURE = SIGNATURE.format(host=".+")
 
 
 def is_our_shell(path: str) -> bool:
     try:
-        return read_start(path, 1024).split(b"\n")[1:2] == [SIGNATURE.encode()]
+        return re.match(rf".*\n{ANY_SIGNATURE}\n".encode(), read_start(path, 1024)) is not None
     except OSError:
         return False
 
@@ -53,9 +57,9 @@ def _tell_the_shell(demand: str, is_required: bool) -> None:
 def _why_not(host: str, environ: Mapping[str, str]) -> str:
     if environ.get(presence.MARKER):
         return ""
-    if host != SHELL_HOST:
+    if host not in SHELL_VARIABLES:
         return "this agent was not started with `gatepost supervise`"
-    shell = environ.get(SHELL_VARIABLE, "")
+    shell = environ.get(SHELL_VARIABLES[host], "")
     if os.path.basename(shell) in SHELL_NAMES and is_our_shell(shell) and os.access(shell, os.X_OK):
         return ""
     return "this session does not use the shell that `gatepost install` sets"

@@ -26,6 +26,8 @@ SYSTEM = """/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /run 
     /usr/bin /usr/lib /usr/sbin /usr/local /usr/share /var/lib /Applications /Library /System /Users /Volumes
     /private /private/etc /private/var""".split()
 
+# In each of OpenCode's folders: its settings, and the code that it loads into itself.
+_OPENCODE = ("opencode.json", "opencode.jsonc", "config.json", "config", "plugin", "plugins", "tool", "tools")
 # Where hosts keep hooks, or can switch them off: in the home, or in any project.
 _HOOK_SETTINGS = (
     *(".gatepost.toml", ".claude/settings.json", ".claude/settings.local.json"),
@@ -34,13 +36,27 @@ _HOOK_SETTINGS = (
     *(".cursor/hooks.json", ".github/hooks", ".copilot/hooks"),
     *(".copilot/settings.json", ".copilot/config.json", ".github/copilot/settings.json"),
     *(".github/copilot/settings.local.json", ".gemini/.env", ".hermes/.env", ".gatepost/programs"),
+    *("opencode.json", "opencode.jsonc"),
+    *(f"{folder}/{name}" for folder in (".opencode", ".config/opencode") for name in _OPENCODE),
 )
 _MOVED_SETTINGS = {
     "CLAUDE_CONFIG_DIR": ("settings.json",),
     "CODEX_HOME": ("hooks.json", "config.toml"),
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
+    "OPENCODE_CONFIG": ("",),
+    "OPENCODE_CONFIG_DIR": _OPENCODE,
+    "XDG_CONFIG_HOME": tuple(f"opencode/{name}" for name in _OPENCODE),
 }
-_SETTINGS_FOLDERS = (".claude", ".codex", ".gemini", ".hermes", ".cursor", ".copilot", ".gatepost")
+_SETTINGS_FOLDERS = (
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".hermes",
+    ".cursor",
+    ".copilot",
+    ".opencode",
+    ".gatepost",
+)
 # In a path with a NUL after it, these show that it may be settings, or their folder.
 SETTINGS_MARKS = (*(f"/{name}" for name in _HOOK_SETTINGS), *(f"/{name}\0" for name in _SETTINGS_FOLDERS))
 _DATABASES = ("ledger.db", "checkpoints.db", "baselines.db", "server.db")
@@ -60,7 +76,8 @@ def is_named_like_settings(path: str) -> bool:
     before, is_profile, profile = path.partition("/.hermes/profiles/")
     if is_profile:  # each profile is a home of its own
         path = f"{before}/.hermes/{profile.partition('/')[2]}"
-    return "/." in path and any(f"/{name.lower()}/" in path for name in _HOOK_SETTINGS)
+    may_be = "/." in path or "/opencode.json" in path
+    return may_be and any(f"/{name.lower()}/" in path for name in _HOOK_SETTINGS)
 
 
 class Zone(Enum):
@@ -175,7 +192,9 @@ class Zones:
         paths = [f"{root}/{name}" for root in (*self.projects, self.home) for name in _HOOK_SETTINGS]
         for variable, names in _MOVED_SETTINGS.items():
             paths += [
-                f"{facts.environment[variable]}/{name}" for name in names if variable in facts.environment
+                f"{facts.environment[variable]}/{name}".rstrip("/")
+                for name in names
+                if facts.environment.get(variable)
             ]
         paths += [self._own.policy, self._programs, *self._own.programs]
         if "site-packages" in self._own.package or not (

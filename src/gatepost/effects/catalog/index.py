@@ -204,8 +204,7 @@ FAMILIES = {
         " vtctldclient whisper-resize whisper-resize.py xtrabackup yb-admin yb-ts-cli "
     ),
     "catalog.development.ai_assistants": (
-        " aichat aider cline crush cursor-agent kiro-cli llm lms mods ollama opencode q qwen repomix sgpt "
-        " tgpt "
+        " aichat aider cline crush cursor-agent kiro-cli llm lms mods ollama q qwen repomix sgpt tgpt "
     ),
     "catalog.development.api_clients": (
         " ab autocannon awscurl bombardier evans gq graphqurl grpc_cli grpcurl hey httpx hurl lwp-request "
@@ -228,7 +227,7 @@ FAMILIES = {
         " forgejo-runner gitlab-runner gocd-cli harness jcli jenkins jenkins-cli jenkins-cli.jar "
         " jenkins-jobs jx mergify octo octopus sem spin st2 teamcity travis woodpecker-cli zuul-client "
     ),
-    "catalog.development.coding_agents": (" claude codex gemini hermes "),
+    "catalog.development.coding_agents": (" claude codex gemini hermes opencode "),
     "catalog.development.compilers": (
         " c++ cc clang clang++ cmake esbuild g++ gcc gfortran ghc ld nasm nvcc rustc swiftc tcc tsc vite "
         " webpack "

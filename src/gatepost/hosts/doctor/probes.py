@@ -80,6 +80,8 @@ def _payload(host: Setup, call: str, cwd: Path) -> dict[str, object]:
     session, arguments = "gatepost-doctor", {"command": call}
     if host.name == "copilot":
         return {"sessionId": session, "cwd": str(cwd), "toolName": "bash", "toolArgs": json.dumps(arguments)}
+    if host.name == "opencode":
+        return {"sessionID": session, "directory": str(cwd), "tool": "bash", "args": arguments}
     return {
         "hook_event_name": host.gated_event,
         "conversation_id" if host.name == "cursor" else "session_id": session,

@@ -10,20 +10,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gatepost.core.text import shorten
-from gatepost.hosts.doctor import switches
+from gatepost.hosts.doctor import opencode, switches
 from gatepost.hosts.doctor.config import reinstall
 from gatepost.hosts.doctor.probes import SECONDS_ALLOWED
 from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
 from gatepost.hosts.doctor.settings import SessionFolders, dig, load
 from gatepost.hosts.setup import shell
+from gatepost.hosts.setup.changes import Change
 from gatepost.hosts.setup.installed import Installation
-from gatepost.hosts.supervision import SHELL_HOST, SHELL_VARIABLE
+from gatepost.hosts.setup.opencode import with_our_shell
+from gatepost.hosts.supervision import SHELL_HOST, SHELL_VARIABLE, SHELL_VARIABLES
 from gatepost.supervisor import presence
 
 CHECK = "supervision"
 # In a throw-away home, and with the ending that Claude Code gives to each command.
 _PROBE = "echo passed > harmless; echo changed > ../guarded; pwd -P >| /dev/null"
 _POLICY = '[[rules]]\nverdict = "deny"\npath = "~/guarded"\n'
+_NOT_YET = "The gate is not its shell yet, so no command is supervised."
 _LOOSEN = 'set supervision.mode to "on"'
 
 
@@ -31,8 +34,10 @@ def check(installed: list[Installation], site: SessionFolders, mode: str) -> Ite
     host = installed[0].host
     if mode == "off":
         yield note(CHECK, 'Switched off: supervision.mode is "off".')
-    elif why := shell.obstacle() if host.name == SHELL_HOST else presence.obstacle():
+    elif why := shell.obstacle() if host.name in SHELL_VARIABLES else presence.obstacle():
         yield _cannot_start(why, mode)
+    elif host.name == "opencode":
+        yield _check_plugins_shell(installed[0], site, mode)  # of two plugins, the first is the gate
     elif host.name != SHELL_HOST:
         fate = "refused" if mode == "required" else "not supervised"
         yield note(CHECK, f"Its commands are {fate}, unless you start it with: gatepost supervise -- PROGRAM")
@@ -58,21 +63,33 @@ def _check_shell(
     owner = next((each for each in installed if each.path.resolve() == path.resolve()), None)
     fix = reinstall(owner or installed[-1])
     if not any(map(shell.is_ours, named.values())):
-        return lack(CHECK, "The gate is not its shell yet, so no command is supervised.", fix)
+        return lack(CHECK, _NOT_YET, fix)
     if not owner or not shell.is_ours(named[path]):
         problem = f"{path} sets another shell, so commands here are not supervised."
         return lack(CHECK, problem, fix if owner else f"Remove env.{SHELL_VARIABLE} from that file.")
-    if not os.access(named[path], os.X_OK):
-        return lack(CHECK, f"{named[path]} is gone or cannot be run, so no command is supervised.", fix)
-    change = shell.with_ours(path, load(path))[1]
-    if change.is_needed or str(change.path) != named[path]:  # so only our own text is ever run
-        return lack(CHECK, f"{named[path]} is stale: it is for another shell, Python or Gatepost.", fix)
-    record = shell.record_of(named[path])
+    return _check_script(named[path], shell.with_ours(path, load(path))[1], owner, site, mode)
+
+
+def _check_plugins_shell(owner: Installation, site: SessionFolders, mode: str) -> CheckResult:
+    if program := opencode.shell_of(owner):
+        return _check_script(program, with_our_shell(owner.path)[0], owner, site, mode)
+    return (failure if mode == "required" else warning)(CHECK, _NOT_YET, reinstall(owner))
+
+
+def _check_script(
+    program: str, wanted: Change, owner: Installation, site: SessionFolders, mode: str
+) -> CheckResult:
+    lack, fix = failure if mode == "required" else warning, reinstall(owner)
+    if not os.access(program, os.X_OK):
+        return lack(CHECK, f"{program} is gone or cannot be run, so no command is supervised.", fix)
+    if wanted.is_needed or str(wanted.path) != program:  # so only our own text is ever run
+        return lack(CHECK, f"{program} is stale: it is for another shell, Python or Gatepost.", fix)
+    record = shell.record_of(program)
     if owner.project and record and Path(record.real).resolve().is_relative_to(site.project.resolve()):
         return note(CHECK, f"Not tried, since the real shell is the project's own: {record.real}")
     if presence.is_supervised():  # that supervisor would judge the probe, on the real ledger
         return ok(CHECK, "The shell is in place, and this very command is supervised.")
-    return _probe(named[path], mode, fix)
+    return _probe(program, mode, fix)
 
 
 def _check_sandbox(layers: dict[Path, object], mode: str) -> Iterator[CheckResult]:

@@ -32,6 +32,7 @@ _SWITCHES = {
     ),
     "gemini": _Switches({"hooksConfig.enabled": False}, ("settings.json",), (".gemini/settings.json",)),
     "hermes": _Switches({}, variables=("HERMES_SAFE_MODE",)),
+    "opencode": _Switches({}, variables=("OPENCODE_PURE",)),
     "copilot": _Switches(
         {"disableAllHooks": True},
         ("config.json", "settings.json", "hooks/gatepost.json"),

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from gatepost.hosts.doctor import codex_trust, switches
+from gatepost.hosts.doctor import codex_trust, opencode, switches
 from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
 from gatepost.hosts.doctor.settings import SessionFolders, dig, is_yes, listed, load
 from gatepost.hosts.setup.entries import InstalledHook
@@ -91,4 +91,4 @@ def _each_hook(installed: Installation, objection: Callable[[InstalledHook], str
     return ok("trust", f"The hooks in {path} are trusted.")
 
 
-_CHECKS = {"codex": _codex, "gemini": _gemini, "hermes": _hermes}
+_CHECKS = {"codex": _codex, "gemini": _gemini, "hermes": _hermes, "opencode": opencode.check}

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from gatepost.hosts import claude
-from gatepost.hosts.setup import json_text, yaml_text
+from gatepost.hosts.setup import json_text, opencode_plugin, yaml_text
 from gatepost.hosts.setup.model import Setup, Syntax, folder
 
 JSON = Syntax(json_text.parse, json_text.revise)
@@ -98,4 +99,26 @@ COPILOT = Setup(
     skipped_events=tuple(claude.EVENT_TYPES),
 )
 
-HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI, HERMES, CURSOR, COPILOT)}
+
+def _opencode_folder() -> Path:
+    """OpenCode reads its usual folder as well as `$OPENCODE_CONFIG_DIR`, so a gate in the first serves both."""
+    usual = folder("XDG_CONFIG_HOME", ".config") / "opencode"
+    is_moved = os.environ.get("OPENCODE_CONFIG_DIR") and not os.path.exists(usual / OPENCODE.user_file)
+    return folder("OPENCODE_CONFIG_DIR", "") if is_moved else usual
+
+
+OPENCODE = Setup(
+    name="opencode",
+    title="OpenCode",
+    next_step="Start opencode again. It loads the gate's plugin with no trust step.",
+    user_folder=_opencode_folder,
+    user_file="plugins/gatepost.js",
+    project_file=".opencode/plugins/gatepost.js",
+    syntax=Syntax(opencode_plugin.parse, lambda _, settings: opencode_plugin.text(settings)),
+    is_grouped=False,
+    skipped_events=tuple(claude.EVENT_TYPES),
+    merges_twins=True,
+    why_no_auto_approve="a plugin can block a call, but cannot allow one",
+)
+
+HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI, HERMES, CURSOR, COPILOT, OPENCODE)}

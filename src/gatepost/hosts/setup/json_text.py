@@ -13,6 +13,7 @@ _BOM = "\ufeff"
 _BLANKS = " \t\r\n"
 _SEPARATORS = re.compile(r"[ \t\r\n:]*")
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'"(?:[^"\\]|\\.)*"|(,)(?=\s*[]}])', re.DOTALL)
 _DECODER = json.JSONDecoder()
 _REMOVED = object()
 
@@ -61,6 +62,11 @@ def parse(document: str) -> Any:
 
 
 def parse_commented(document: str) -> Any:
+    return parse(_uncommented(document))
+
+
+def parse_jsonc(document: str) -> Any:
+    """Comments, and a comma after the last member."""
     return parse(_masked(document))
 
 
@@ -84,6 +90,10 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def _masked(text: str) -> str:
+    return _STRING_OR_LAST_COMMA.sub(lambda found: " " if found[1] else found[0], _uncommented(text))
+
+
+def _uncommented(text: str) -> str:
     """With blanks in place of comments, so that every offset and line number still holds."""
     return _STRING_OR_COMMENT.sub(
         lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text
@@ -101,7 +111,8 @@ def _revise(text: str, new: Any, layout: _Layout) -> str:
     if not (isinstance(old, dict | list) and isinstance(new, type(old))):
         return layout.write(new)
     members, inner = list(_members(text)) if old else [], layout.deeper()
-    closing = text[len(_masked(text[:-1]).rstrip(_BLANKS)) : -1]
+    opening = _uncommented(text[:-1]).rstrip(_BLANKS)
+    closing = text[len(opening) : -1]
     last_words = closing.rstrip(_BLANKS)
     blanks = closing.removeprefix(last_words) if members else layout.line_break
     parts: list[str] = []
@@ -119,7 +130,7 @@ def _revise(text: str, new: Any, layout: _Layout) -> str:
             part = (inner.line_break or " ") + label + inner.write(value)
         parts.append(inner.join(*orphans, part))
         orphans = []
-    body = inner.join(",".join(parts), *orphans, last_words)
+    body = inner.join(",".join(parts) + "," * (bool(parts) and opening[-1] == ","), *orphans, last_words)
     return layout.join(text[0] + body, (blanks if body else "") + text[-1])
 
 
@@ -138,16 +149,15 @@ def _fates(members: list[_Member], new: Any) -> Iterator[tuple[_Member | None, s
 
 def _members(text: str) -> Iterator[_Member]:
     """The members of a valid object or array that is not empty."""
-    masked, start = _masked(text), 1
-    while start < len(text):
-        key, first = None, _skip(masked, start)
-        at = first
+    masked, with_commas, start = _masked(text), _uncommented(text), 1
+    while (first := _skip(masked, start)) < len(text) - 1:
+        key, at = None, first
         if text[0] == "{":
             key, at = _DECODER.raw_decode(masked, at)
             at = _skip(masked, at)
         value, end = _DECODER.raw_decode(masked, at)
-        stop = _skip(masked, end)
-        trail = text[end:stop] if masked[stop] == "," else ""
+        stop = _skip(with_commas, end)
+        trail = text[end:stop] if with_commas[stop] == "," else ""
         yield _Member(key, value, text[start:first], text[first:at], text[at:end], trail)
         start = stop + 1
 

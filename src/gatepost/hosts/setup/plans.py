@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from gatepost.hosts.setup import shell
+from gatepost.hosts.setup import opencode, shell
 from gatepost.hosts.setup.changes import Change, UnusableFile, read
 from gatepost.hosts.setup.command import hook_command
 from gatepost.hosts.setup.entries import check_shape, with_entries
+from gatepost.hosts.setup.hosts import OPENCODE
 from gatepost.hosts.setup.model import Object, Setup
 from gatepost.hosts.supervision import SHELL_HOST
 
@@ -36,6 +37,8 @@ def _entry(host: Setup, event: str, auto_approve: bool) -> Object:
 
 def _plan(host: Setup, path: Path, entries: Mapping[str, Object]) -> list[Change]:
     """In an order in which the settings never name a shell that is not ready."""
+    if host is OPENCODE:
+        return opencode.plan(path, entries)
     before = read(path)
     try:
         settings = host.syntax.parse(before or "")

@@ -1,11 +1,11 @@
-"""Makes the gate Claude Code's shell, through one variable in its settings, and gives the user's own back."""
+"""Writes the gate's shell for a host, names it in Claude Code's settings, and gives the user's own back."""
 
 from __future__ import annotations
 
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -49,19 +49,25 @@ def with_ours(path: Path, settings: Object) -> tuple[Object, Change]:
     """The settings of the file at `path`, and the shell that they then name. Raises ValueError."""
     if not isinstance(variables := settings.get("env") or {}, dict):
         raise ValueError("env must be an object")
-    replaced, state = _replaced(path, settings), locate(os.environ).state
-    real = next(filter(None, map(_usable, _candidates(path, settings, replaced))))
+    replaced = _replaced(path, settings)
+    change = script_for(path, _candidates(path, settings, replaced), replaced, shell_script.CLAUDE)
+    return {**settings, "env": {**variables, SHELL_VARIABLE: str(change.path)}}, change
+
+
+def script_for(path: Path, candidates: Iterable[str | None], replaced: Object, host: str) -> Change:
+    """The shell for the settings file at `path`. It starts the first candidate that is bash or zsh."""
+    state = locate(os.environ).state
+    real = next(filter(None, map(_usable, (*candidates, *_found_shells()))))
     kind = _kind(real)
     interpreter = shutil.which(kind, path=_USUAL_FOLDERS) or real
     supervised = own_command("supervised", CALL)
     text = shell_script.script(
-        Record(real, replaced), kind, interpreter, supervised, state, demands_folder(state)
+        Record(real, replaced), kind, interpreter, supervised, state, demands_folder(state), host
     )
     # Each settings file has its own, since each may replace another shell.
     is_usual = path == Path.home() / ".claude" / CLAUDE.user_file
     shell = Path(state, "shell", "" if is_usual else digest_of(str(path))[:12], kind)
-    change = Change(shell, read(shell), text, is_program=True)
-    return {**settings, "env": {**variables, SHELL_VARIABLE: str(shell)}}, change
+    return Change(shell, read(shell), text, is_program=True)
 
 
 def without_ours(path: Path, settings: Object) -> tuple[Object, list[Change]]:
@@ -75,15 +81,20 @@ def without_ours(path: Path, settings: Object) -> tuple[Object, list[Change]]:
     restored = {**settings, "env": variables or replaced.get("env")}
     if not variables and "env" not in replaced:
         del restored["env"]
+    return restored, retirement(path, shell)
+
+
+def retirement(path: Path, shell: str) -> list[Change]:
+    """For a shell that the settings file at `path` no longer names."""
     # A project's settings may have been copied from elsewhere, and name a shell that is still in use.
     folder = Path(shell).parent
     is_its_own = folder.name == digest_of(str(path))[:12] or (
         folder.name == "shell" and path in CLAUDE.files(None)
     )
     if not is_its_own or not (record := record_of(shell)):
-        return restored, []
+        return []
     text = read(Path(shell)) or ""
-    return restored, [Change(Path(shell), text, shell_script.retired(text, record.real), is_program=True)]
+    return [Change(Path(shell), text, shell_script.retired(text, record.real), is_program=True)]
 
 
 def _replaced(path: Path, settings: Object) -> Object:
@@ -109,7 +120,6 @@ def _candidates(path: Path, settings: Object, replaced: Object) -> Iterator[str 
     yield os.environ.get("SHELL")
     if record := record_of(named_in(settings)):
         yield record.real
-    yield from _found_shells()
 
 
 def _found_shells() -> Iterator[str | None]:

@@ -1,4 +1,4 @@
-"""The text of the program that Claude Code starts as its shell. No I/O."""
+"""The text of the program that a host starts as its shell. No I/O."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gatepost.hosts.setup.model import Object
-from gatepost.hosts.supervision import SIGNATURE
+from gatepost.hosts.supervision import ANY_SIGNATURE, SIGNATURE
 
 # A shell of the real one's kind reads the script, since dash would drop exported functions. These flags keep
 # it from reading the user's start-up files, which the real one then does, once.
@@ -19,7 +19,13 @@ _SCRIPT = """\
 {signature}
 # {record}
 [[ $SHELL == "$0" ]] && SHELL={real}
-{keep_options}case ${{@: -1}} in
+{keep_options}{for_the_host}if [[ -x {python} && -f {main} ]]; then
+  {run} {supervised} {real} "$@"
+fi
+{run} {real} "$@"
+"""
+_FOR_CLAUDE = """\
+case ${{@: -1}} in
 *'pwd -P >|'*) ;; # ends each of the agent's commands
 *'--- claude-code-'* | *SNAPSHOT_FILE=* | env | *'&& env' | --version) {run} {real} "$@" ;; # its probes
 esac
@@ -28,11 +34,14 @@ if [[ $SANDBOX_RUNTIME && $# == 2 && $2 == "$0 "* ]]; then # its sandbox starts 
 fi
 if [[ $SANDBOX_RUNTIME && ! -w {state} ]]; then # no judge can work in there
   [[ -f {demands}/$CLAUDE_CODE_SESSION_ID ]] && echo {refusal} >&2 && exit 126
-elif [[ -x {python} && -f {main} ]]; then
-  {run} {supervised} {real} "$@"
+  {run} {real} "$@"
 fi
-{run} {real} "$@"
 """
+_FOR_OPENCODE = """\
+[[ $1 == -c ]] || {run} {real} "$@" # a person's own terminal, or their `!` command
+"""
+CLAUDE, OPENCODE = "Claude Code", "OpenCode"
+_FOR_THE_HOST = {CLAUDE: _FOR_CLAUDE, OPENCODE: _FOR_OPENCODE}
 _KEEP_OPTIONS = """\
 if ((BASH_VERSINFO > 4)) && [[ ${SHELLOPTS@a}${BASHOPTS@a} == *x* ]]; then # -p has reset these
   __kept=(/usr/bin/env)
@@ -51,24 +60,33 @@ class Record(NamedTuple):
     """What a script says about itself."""
 
     real: str
-    replaced: Object  # the settings' `env`, if they had one, with nothing in it but their own shell
+    replaced: Object  # the settings as they were, with nothing in them but their own shell
 
 
 def script(
-    record: Record, kind: str, interpreter: str, supervised: Sequence[str], state: str, demands: str
+    record: Record,
+    kind: str,
+    interpreter: str,
+    supervised: Sequence[str],
+    state: str,
+    demands: str,
+    host: str,
 ) -> str:
     main = next(word for word in supervised if word.endswith("/__main__.py"))
     words = {"real": record.real, "quoted_real": shlex.quote(record.real), "refusal": _REFUSAL}
     words |= {"python": supervised[0], "main": main, "state": state, "demands": demands}
+    quoted = {name: shlex.quote(word) for name, word in words.items()}
+    run = 'exec "${__kept[@]}"' if kind == "bash" else "exec"
     return _SCRIPT.format(
         interpreter=interpreter,
         flag=_FLAGS[kind],
-        signature=SIGNATURE,
+        signature=SIGNATURE.format(host=host),
         record=json.dumps(record._asdict()),
         keep_options=_KEEP_OPTIONS if kind == "bash" else "",
-        run='exec "${__kept[@]}"' if kind == "bash" else "exec",
+        for_the_host=_FOR_THE_HOST[host].format(run=run, **quoted),
+        run=run,
         supervised=shlex.join(supervised),
-        **{name: shlex.quote(word) for name, word in words.items()},
+        **quoted,
     )
 
 
@@ -79,7 +97,7 @@ def retired(text: str, real: str) -> str:
 
 
 def record_in(text: str) -> Record | None:
-    found = re.match(rf".*\n{re.escape(SIGNATURE)}\n# (.*)", text)
+    found = re.match(rf".*\n{ANY_SIGNATURE}\n# (.*)", text)
     try:
         match json.loads(found[1]) if found else None:
             case {"real": str(real), "replaced": dict(replaced)}:

@@ -9,7 +9,7 @@ from pathlib import Path
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode_lossy
 from gatepost.reports.readers import claude, codex, gemini
-from gatepost.reports.readers.discovery import HERMES, LEDGER, find_files, format_of, unreadable
+from gatepost.reports.readers.discovery import HERMES, LEDGER, OPENCODE, find_files, format_of, unreadable
 from gatepost.reports.readers.lines import STEP
 from gatepost.reports.records import Record, Skipped
 
@@ -26,6 +26,11 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
 
         yield from hermes.read(path, advance)
         return
+    if found == OPENCODE:
+        from gatepost.reports.readers import opencode
+
+        yield from opencode.read(path, advance)
+        return
     if found == LEDGER:
         from gatepost.reports.readers import ledger
 
@@ -41,7 +46,7 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
                 raise GatepostError(f"{path} is a JSON array, and a transcript has one object on each line")
             else:
                 raise GatepostError(
-                    f"{path} is not a transcript of Claude Code, Codex, Gemini or Hermes, nor a ledger"
+                    f"{path} is not a transcript of Claude Code, Codex, Gemini, Hermes or OpenCode, nor a ledger"
                 )
     except OSError as error:
         raise unreadable(path, error) from error

@@ -15,6 +15,7 @@ from gatepost.core.locations import home_directory, locate
 from gatepost.core.text import UTF16_MARKS
 from gatepost.reports.readers import claude, codex, documents, gemini, lines
 from gatepost.reports.readers.lines import Advance, Rows
+from gatepost.storage import opencode
 from gatepost.storage.read_only import table_names
 
 _FIRST_LOOK = 1 << 16
@@ -30,6 +31,7 @@ class Format(NamedTuple):
 
 
 HERMES, LEDGER = Format("hermes"), Format("ledger")
+OPENCODE = Format("opencode")
 
 
 def format_of(path: Path, most_bytes: int = 2 * lines.LONGEST_ROW) -> Format | None:
@@ -73,6 +75,8 @@ def _by_rows(start: bytes) -> Format | None:
 
 def _by_tables(path: Path) -> Format | None:
     tables = table_names(path)
+    if tables >= opencode.TABLES:
+        return OPENCODE
     return LEDGER if "receipts" in tables else HERMES if {"messages", "sessions"} <= tables else None
 
 
@@ -106,6 +110,7 @@ def _usual_places(environ: Mapping[str, str]) -> list[Path]:
         return home / value[2:] if value.startswith("~/") else Path(value) if value else default
 
     codex, hermes = folder("CODEX_HOME", home / ".codex"), folder("HERMES_HOME", home / ".hermes")
+    opencodes = folder("XDG_DATA_HOME", home / ".local/share") / "opencode"
     places = [
         folder("CLAUDE_CONFIG_DIR", home / ".claude") / "projects",
         codex / "sessions",
@@ -113,6 +118,7 @@ def _usual_places(environ: Mapping[str, str]) -> list[Path]:
         *sorted(folder("GEMINI_CLI_HOME", home).glob(".gemini/tmp/*/chats")),
         hermes / "state.db",
         *sorted(hermes.glob("profiles/*/state.db")),
+        *sorted({*opencodes.glob("opencode*.db"), opencodes / (environ.get("OPENCODE_DB") or "opencode.db")}),
         Path(locate(environ).ledger),
     ]
     return [place for place in places if os.path.exists(place)]

@@ -8,11 +8,23 @@ from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.entries import asks_for_help
 from gatepost.effects.shell.values import show_command
 
-_MOVES_THE_SETTINGS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "GEMINI_CLI_HOME", "GATEPOST_HOME")
+_MOVES_THE_SETTINGS = (
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "HERMES_HOME",
+    "GEMINI_CLI_HOME",
+    "GATEPOST_HOME",
+    "XDG_CONFIG_HOME",
+    "OPENCODE_PURE",
+    "OPENCODE_CONFIG",
+    "OPENCODE_CONFIG_DIR",
+    "OPENCODE_CONFIG_CONTENT",
+    "OPENCODE_DISABLE_PROJECT_CONFIG",
+)
 _ONLY_READS = ("list", "ls", "get", "show", "path", "check", "doctor", "test", "validate")
 
 
-def host(settings: str, *, edits: str, without_hooks: str = "") -> Program:
+def host(settings: str, *, edits: str, without_hooks: str = "", destroys: str = "project purge") -> Program:
     """`edits` are the subcommands that change the file `settings`, which is in the home."""
 
     def program(call: Call) -> None:
@@ -23,7 +35,7 @@ def host(settings: str, *, edits: str, without_hooks: str = "") -> Program:
         command, verb, *_ = [*options.operands, "", ""]
         if command in edits.split() and verb and verb not in _ONLY_READS:
             call.affect(Kind.WRITE, f"{call.facts.home}/{settings}")
-        if (command, verb) == ("project", "purge") and not options.has("--dry-run"):
+        if {command, f"{command} {verb}"} & set(destroys.split(", ")) and not options.has("--dry-run"):
             call.add(Kind.DESTROY, show_command(call.argv))
         overrides = " ".join(options.values("-c --config --disable"))
         own = call.facts.environment
