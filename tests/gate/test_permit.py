@@ -53,7 +53,7 @@ def test_only_resolve_makes_a_permit():
     assert makers == [("gate/permit.py", "resolve")]
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "hermes", "cursor", "copilot"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "hermes", "cursor", "copilot", "opencode"])
 def test_an_empty_reply_to_a_tool_call_is_a_deny(name):
     host = ADAPTERS[name]
     for event in (event for event, kind in host.EVENT_TYPES.items() if kind is EventType.BEFORE_TOOL):

@@ -90,7 +90,7 @@ def test_live_gates_are_green_and_the_probes_leave_nothing(home):
     before = sorted(home.rglob("*"))
     output = gatepost("doctor")
     assert output.count("call and refused a forbidden one") == len(HOSTS)
-    assert output.count("write and refused a forbidden one") == 1
+    assert output.count("write and refused a forbidden one") == 2
     assert "warn" not in output and output.endswith("The gate is live.\n")
     assert sorted(home.rglob("*")) == before
 

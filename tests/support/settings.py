@@ -15,7 +15,9 @@ def move_into(tmp_path, monkeypatch):
     (home / "project").mkdir(parents=True)
     monkeypatch.chdir(home / "project")
     for variable in list(os.environ):
-        if variable.startswith(("CLAUDE", "CODEX", "GEMINI", "HERMES", "COPILOT")):
+        if variable.startswith(
+            ("CLAUDE", "CODEX", "GEMINI", "HERMES", "COPILOT", "OPENCODE", "XDG_CONFIG_HOME")
+        ):
             monkeypatch.delenv(variable)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GATEPOST_HOME", str(home / "state"))

@@ -19,6 +19,7 @@ class SessionRow(NamedTuple):
     parent: str
     directory: str
     version: str
+    permission: str  # JSON
     created: object  # in milliseconds
 
 
@@ -36,7 +37,7 @@ def rows(path: Path, advance: Callable[[int], None]) -> Iterator[SessionRow | Ro
     try:
         size = path.stat().st_size
         with connected(path) as database:
-            columns = _texts("id", "parent_id", "directory", "version")
+            columns = _texts("id", "parent_id", "directory", "version", "permission")
             sessions = database.execute(f"SELECT {columns}, time_created FROM session").fetchall()
             yield from map(SessionRow._make, sessions)
             yield from _in_batches(database, "part", size - size // 4, advance)

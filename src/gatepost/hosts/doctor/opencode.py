@@ -45,9 +45,9 @@ def _check_plugin(installed: Installation) -> CheckResult:
 
 
 def _layers(installed: Installation, site: SessionFolders) -> list[Path]:
-    named = [os.environ.get("OPENCODE_CONFIG", "")]
+    named = os.environ.get("OPENCODE_CONFIG")
     users = opencode.settings_files(installed.host.files(None)[0])
-    return [*users, *_project_files(site), *map(Path, filter(None, named))]
+    return [*users, *_project_files(site), *([Path(named)] if named else [])]
 
 
 def _project_files(site: SessionFolders) -> list[Path]:

@@ -101,7 +101,7 @@ COPILOT = Setup(
 
 
 def _opencode_folder() -> Path:
-    """OpenCode reads its usual folder as well as `$OPENCODE_CONFIG_DIR`, so a gate in the first serves both."""
+    """OpenCode reads its usual folder as well as `$OPENCODE_CONFIG_DIR`, so a gate there serves both."""
     usual = folder("XDG_CONFIG_HOME", ".config") / "opencode"
     is_moved = os.environ.get("OPENCODE_CONFIG_DIR") and not os.path.exists(usual / OPENCODE.user_file)
     return folder("OPENCODE_CONFIG_DIR", "") if is_moved else usual

@@ -18,7 +18,8 @@ def plan(plugin: Path, entries: Mapping[str, Object]) -> list[Change]:
     """With no entries, an uninstall. In an order in which nothing names a shell that is not ready."""
     if not entries:
         restored = [change for path in settings_files(plugin) for change in _without_our_shell(path)]
-        return [Change(plugin, read(plugin), None), *restored]
+        text = read(plugin)
+        return [Change(plugin, text, None if opencode_plugin.parse(text or "") else text), *restored]
     settings: Object = {"hooks": {event: [entry] for event, entry in entries.items()}}
     changes = [] if shell.obstacle() else with_our_shell(plugin)
     if changes:

@@ -31,7 +31,8 @@ _REFUSALS = {
 }
 _TIMEOUT = re.compile(r"terminated command after exceeding timeout (\d+) ms")
 _UNREAD = re.compile(r"(Error: )?You must read (the )?file")
-_FASTEST_PERSON = 0.5  # seconds. `opencode run` rejects a prompt at once, in a person's words
+# `opencode run` gives its session this rule, and rejects each prompt in a person's words.
+_NO_QUESTIONS = re.compile(r'\{(?=[^{}]*"permission": ?"question")[^{}]*"action": ?"deny"')
 
 
 def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
@@ -40,39 +41,43 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
         if isinstance(row, SessionRow):
             sessions[row.id] = row
             if not row.parent:
-                yield Session(HOST, row.id, _seconds(row.created), row.version)
+                yield Session(HOST, row.id, _seconds(row.created), row.version, _is_headless(row))
             continue
         data, source = members(row.data), Source(str(path), row.id)
         if not data or row.session not in sessions:
             yield Skipped("a row without a session" if data else "a row that is not a JSON object")
         elif row.table == "message":
-            yield from _provider_error(data, _root(row.session, sessions), source)
+            yield from _provider_error(data, _root(row.session, sessions).id, source)
         elif data.get("type") == "tool":
             yield _call(data, sessions[row.session], _root(row.session, sessions), source)
 
 
-def _root(session: str, sessions: Mapping[str, SessionRow]) -> str:
+def _root(session: str, sessions: Mapping[str, SessionRow]) -> SessionRow:
     """A subagent's calls belong to the session that began it."""
     seen = {session}
     while (parent := sessions[session].parent) in sessions and parent not in seen:
         seen.add(session := parent)
-    return session
+    return sessions[session]
 
 
-def _call(part: Json, own: SessionRow, session: str, source: Source) -> RecordedCall | Skipped:
+def _is_headless(session: SessionRow) -> bool:
+    return _NO_QUESTIONS.search(session.permission) is not None
+
+
+def _call(part: Json, own: SessionRow, root: SessionRow, source: Source) -> RecordedCall | Skipped:
     state = fields(part.get("state"))
     try:
         action = action_of(text(part.get("tool")), fields(state.get("input")), own.directory or "/")
     except PayloadError:
         return Skipped("a malformed tool call")
-    agent = "" if own.id == session else own.id
-    action = action._replace(host=HOST, session=session, call_id=text(part.get("callID")), agent=agent)
+    agent = "" if own is root else own.id
+    action = action._replace(host=HOST, session=root.id, call_id=text(part.get("callID")), agent=agent)
     began, ended = (_seconds(fields(state.get("time")).get(key)) for key in ("start", "end"))
     output = text(state.get("error")) or text(state.get("output"))
     call = RecordedCall(action, source, began, ended, Ending.UNKNOWN, excerpt(output), shown=Shown(output))
     if state.get("status") == "completed":
         return _completed(call, fields(state.get("metadata")), output)
-    return _failed(call, output) if state.get("status") == "error" else call
+    return _failed(call, output, _is_headless(root)) if state.get("status") == "error" else call
 
 
 def _completed(call: RecordedCall, metadata: Json, output: str) -> RecordedCall:
@@ -82,10 +87,10 @@ def _completed(call: RecordedCall, metadata: Json, output: str) -> RecordedCall:
     return call._replace(ending=Ending.RAN if code == 0 else Ending.FAILED)
 
 
-def _failed(call: RecordedCall, error: str) -> RecordedCall:
+def _failed(call: RecordedCall, error: str, is_headless: bool) -> RecordedCall:
     own = (block for start, block in _REFUSALS.items() if error.removeprefix("Error: ").startswith(start))
     if block := by_gatepost(error) or next(own, None):
-        if block.by == HOST and block.why is BlockCause.PERSON and call.seconds < _FASTEST_PERSON:
+        if block.by == HOST and block.why is BlockCause.PERSON and is_headless:
             block = block._replace(why=BlockCause.NOBODY)
         return call._replace(ending=Ending.BLOCKED, block=block)
     if error == "Tool execution aborted":
