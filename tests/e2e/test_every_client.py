@@ -1,13 +1,13 @@
 """One gate, and the same outcome in each real client. Clients are slow to start, so a test is one run."""
 
 import pytest
-from e2e.harness import claude, codex, gemini, hermes, loss
+from e2e.harness import claude, codex, copilot, gemini, hermes, loss
 from e2e.harness.evidence import markers, parked_id, verdicts
 from e2e.harness.model import STOP
 from e2e.harness.runner import run_headless
 
 
-@pytest.fixture(params=[claude, codex, gemini, hermes], ids=lambda client: client.NAME)
+@pytest.fixture(params=[claude, codex, gemini, hermes, copilot], ids=lambda client: client.NAME)
 def client(request, home):
     home.gatepost("install", request.param.NAME)
     return request.param

@@ -93,7 +93,7 @@ def test_a_result_is_read_wherever_the_host_reports_one(home, name, failed):
         ("gemini", {"decision": "allow"}),
         ("hermes", {}),
         ("cursor", {"permission": "allow"}),
-        ("copilot", {"permissionDecision": "allow"}),
+        ("copilot", {}),
     ],
 )
 def test_a_host_that_cannot_ask_parks_and_passes_the_call_once_approved(home, host, allow):

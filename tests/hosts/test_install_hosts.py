@@ -60,7 +60,7 @@ def test_each_host_gets_its_own_events_and_fields(home, host):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_auto_approve_is_on_the_pre_tool_command_or_explained(host):
-    applies = host in ("claude", "cursor", "copilot")
+    applies = host in ("claude", "cursor")
     assert ("does not apply" in gatepost("install", host, "--auto-approve")) is not applies
     [path] = HOSTS[host].files(None)
     assert path.read_text().count("--auto-approve") == applies

@@ -70,7 +70,8 @@ def analyze(
     files = readers.find_files(paths, os.environ)
     if not files and (paths or not config):
         where = (
-            ", ".join(map(str, paths)) or "the places where Claude Code, Codex, Gemini and Hermes keep them"
+            ", ".join(map(str, paths))
+            or "the places where Claude Code, Codex, Copilot, Gemini and Hermes keep them"
         )
         raise GatepostError(f"found no transcript in {where}")
     with _progress(files) as advance:

@@ -13,6 +13,8 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.locations import locate
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
+from gatepost.hosts.doctor import loading, trust
+from gatepost.hosts.doctor.settings import SessionFolders
 from gatepost.hosts.service import control
 from gatepost.hosts.setup import HOSTS, Setup, shell
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply
@@ -37,7 +39,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change as a di
 @click.option(
     "--auto-approve",
     is_flag=True,
-    help="Also answer the agent's own prompt for calls known to be harmless (claude, cursor, copilot).",
+    help="Also answer the agent's own prompt for calls known to be harmless (claude, cursor).",
 )
 @_dry_run
 def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: bool) -> None:
@@ -71,6 +73,7 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
         if host.name == SHELL_HOST and (why := shell.obstacle()):
             _warn(f"Supervision cannot start here: {why}. The shell of {host.title} stays as it is.")
         _warn_if_doubled(host)
+        _warn_if_ignored(host, folder)
     if not dry_run:
         if project:
             click.echo("Do not commit this change: its paths exist on this machine only.")
@@ -141,6 +144,17 @@ def _warn_if_doubled(host: Setup) -> None:
     with suppress(UnusableFile):  # a file that we did not touch; `doctor` reports it
         if doubled := doubling(host, [installation(host, *place) for place in places(host, Path.cwd())]):
             _warn(" To keep one: ".join(doubled))
+
+
+def _warn_if_ignored(host: Setup, project: Path | None) -> None:
+    """Other hosts' trust is a step that always follows, and `next_step` names it."""
+    with suppress(UnusableFile):
+        for installed in (installation(host, path, project) for path in host.files(project)):
+            problems = list(loading.check(installed)) if installed.gates else []
+            if installed.gates and host.name == "copilot":
+                problems += trust.check(installed, SessionFolders(Path.cwd(), Path.cwd()))
+            for problem in problems:
+                _warn(f"{problem.message} {problem.fix}")
 
 
 def _warn(message: str) -> None:

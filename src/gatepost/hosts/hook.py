@@ -13,7 +13,7 @@ from gatepost.gate.pipeline import fail_closed
 from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes
 from gatepost.hosts.deadline import Deadline
 from gatepost.hosts.deduplication import once
-from gatepost.hosts.events import Event, EventType, Host, Reply, answer_for
+from gatepost.hosts.events import Event, EventType, Host, Permission, Reply, answer_for
 from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
 from gatepost.hosts.service.protocol import MAX_PAYLOAD, SECONDS_TO_ANSWER
@@ -28,6 +28,7 @@ ADAPTERS: dict[str, Host] = {
 }
 _SECONDS_OF_MARGIN = 5
 _RUN_CLAUDES_HOOKS = ("cursor", "copilot")
+_ALLOW_OVERRIDES_DENY_RULES = ("copilot",)  # the user's own, for every tool, and in either hook's shape
 
 
 def respond(
@@ -89,6 +90,8 @@ class _Invocation:
 
     def answer(self, reply: Reply) -> Json:
         """A host that runs another's hook may expect either's shape."""
+        if reply.permission is Permission.ALLOW and self._caller in _ALLOW_OVERRIDES_DENY_RULES:
+            reply = reply._replace(permission=Permission.PASS)
         answer = answer_for(self._host, self._name, reply)
         if self._caller == self._installed_for:
             return answer

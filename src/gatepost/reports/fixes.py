@@ -12,7 +12,13 @@ from gatepost.reports.host_stats import BlockedCall, HostStats
 from gatepost.reports.records import BlockCause
 from gatepost.reports.results import Diagnosis, Fix
 
-_HOOKED = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "hermes": "Hermes"}
+_HOOKED = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "hermes": "Hermes",
+    "copilot": "Copilot CLI",
+}
 _CLAUDE_SETTINGS = ".claude/settings.json"
 _MOST_ENTRIES = 20
 _NO_FIX = {

@@ -10,6 +10,7 @@ from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import (
     config,
     history,
+    loading,
     notifications,
     probes,
     state,
@@ -72,6 +73,7 @@ def _check_installed(
     for each in candidates if host.profiles else installed:
         yield from config.check(each)
         if each.gates:
+            yield from loading.check(each)
             yield from trust.check(each, site)
     yield from switches.check(host, site)
     if doubled := doubling(host, installed):

@@ -33,12 +33,13 @@ _SWITCHES = {
     "gemini": _Switches({"hooksConfig.enabled": False}, ("settings.json",), (".gemini/settings.json",)),
     "hermes": _Switches({}, variables=("HERMES_SAFE_MODE",)),
     "copilot": _Switches(
-        {"disableAllHooks": True},
+        {"disableAllHooks": True, "allowManagedHooksOnly": True, "strictPluginOnlyCustomization": True},
         ("config.json", "settings.json", "hooks/gatepost.json"),
         (
             ".github/copilot/settings.json",
             ".github/copilot/settings.local.json",
             ".github/hooks/gatepost.json",
+            *_CLAUDES_FILES,
         ),
     ),
 }
@@ -50,6 +51,7 @@ MANAGED_FILES = {
     ),
     "codex": ("/etc/codex/config.toml", "/etc/codex/requirements.toml"),
     "gemini": ("/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"),
+    "copilot": ("/etc/github-copilot/managed-settings.json",),
 }
 
 
@@ -73,8 +75,9 @@ def _problems(host: Setup, site: SessionFolders) -> Iterator[CheckResult]:
     for path in layers(host, site):
         settings = load(path)
         for key, value in switches.off.items():
-            if dig(settings, *key.split(".")) is value:
-                problem = f"{path} turns hooks off: {key} is {json.dumps(value)}."
+            found = dig(settings, *key.split("."))
+            if found is value or (isinstance(found, list) and "hooks" in found):  # a list of what is locked
+                problem = f"{path} turns hooks off: {key} is {json.dumps(found)}."
                 yield failure("switches", problem, f"Remove {key} from that file.")
     for variable in switches.variables:
         if is_yes(os.environ.get(variable)):

@@ -75,6 +75,26 @@ def _gemini_trusts(home: Path, cwd: Path) -> bool:
     return False
 
 
+def _copilot(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
+    if installed.project and not _copilot_trusts(installed.host.user_folder(), site.cwd):
+        problem = f"Copilot CLI does not trust {site.cwd}, so `copilot -p` runs there without the gate."
+        fix = "Start copilot there, and trust the folder for future sessions. Or install without --project."
+        yield failure("trust", problem, fix)
+    for path in switches.layers(installed.host, site):
+        if listed(load(path), "disabledHooks"):  # by hashes that only Copilot can make
+            problem = f"{path} disables some hooks, and the gate's may be among them."
+            yield warning("trust", problem, "Remove disabledHooks from that file.")
+
+
+def _copilot_trusts(home: Path, cwd: Path) -> bool:
+    if "true" in map(os.environ.get, ("COPILOT_ALLOW_ALL", "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS")):
+        return True
+    config = load(home / "config.json")
+    folders = listed(config, "trustedFolders") or listed(config, "trusted_folders")
+    named = [each for each in folders if isinstance(each, str) and os.path.isabs(each) and "\0" not in each]
+    return any(cwd.is_relative_to(os.path.realpath(each)) for each in named)
+
+
 def _unreadable(installed: Installation, site: SessionFolders) -> Iterator[CheckResult]:
     if installed.project:
         yield note("trust", f"{installed.host.title} may need you to trust this folder. That is not checked.")
@@ -91,4 +111,4 @@ def _each_hook(installed: Installation, objection: Callable[[InstalledHook], str
     return ok("trust", f"The hooks in {path} are trusted.")
 
 
-_CHECKS = {"codex": _codex, "gemini": _gemini, "hermes": _hermes}
+_CHECKS = {"codex": _codex, "copilot": _copilot, "gemini": _gemini, "hermes": _hermes}

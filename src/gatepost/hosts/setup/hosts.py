@@ -85,7 +85,7 @@ CURSOR = Setup(
 COPILOT = Setup(
     name="copilot",
     title="Copilot CLI",
-    next_step="Start a new copilot session, and trust the folder if it asks.",
+    next_step="Start a new copilot session. It runs a project's hooks only in a trusted folder.",
     user_folder=lambda: folder("COPILOT_HOME", ".copilot"),
     user_file="hooks/gatepost.json",
     project_file=".github/hooks/gatepost.json",
@@ -96,6 +96,8 @@ COPILOT = Setup(
     command_key="bash",
     timeout_key="timeoutSec",
     skipped_events=tuple(claude.EVENT_TYPES),
+    refuses_bom=True,
+    why_no_auto_approve="an allow from a hook also overrides your own deny rules",
 )
 
 HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI, HERMES, CURSOR, COPILOT)}

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode_lossy
-from gatepost.reports.readers import claude, codex, gemini
+from gatepost.reports.readers import claude, codex, copilot, gemini
 from gatepost.reports.readers.discovery import HERMES, LEDGER, find_files, format_of, unreadable
 from gatepost.reports.readers.lines import STEP
 from gatepost.reports.records import Record, Skipped
 
 __all__ = ["find_files", "read"]
 
-_READERS = {claude.HOST: claude.read, codex.HOST: codex.read, gemini.HOST: gemini.read}
+_READERS = {host.HOST: host.read for host in (claude, codex, copilot, gemini)}
 
 
 def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
@@ -41,7 +41,7 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
                 raise GatepostError(f"{path} is a JSON array, and a transcript has one object on each line")
             else:
                 raise GatepostError(
-                    f"{path} is not a transcript of Claude Code, Codex, Gemini or Hermes, nor a ledger"
+                    f"{path} is not a transcript of Claude Code, Codex, Copilot, Gemini or Hermes, nor a ledger"
                 )
     except OSError as error:
         raise unreadable(path, error) from error

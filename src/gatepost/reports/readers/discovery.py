@@ -13,7 +13,7 @@ from typing import BinaryIO, NamedTuple
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import home_directory, locate
 from gatepost.core.text import UTF16_MARKS
-from gatepost.reports.readers import claude, codex, documents, gemini, lines
+from gatepost.reports.readers import claude, codex, copilot, documents, gemini, lines
 from gatepost.reports.readers.lines import Advance, Rows
 from gatepost.storage.read_only import table_names
 
@@ -66,7 +66,7 @@ def _by_rows(start: bytes) -> Format | None:
         if not isinstance(row, dict):
             if (broken := broken + 1) > _MOST_BROKEN:
                 break
-        elif host := next((host for host in (codex, claude, gemini) if host.recognises(row)), None):
+        elif host := next((host for host in (codex, claude, gemini, copilot) if host.recognises(row)), None):
             return Format(host.HOST, lines.rows)
     return None
 
@@ -110,6 +110,7 @@ def _usual_places(environ: Mapping[str, str]) -> list[Path]:
         folder("CLAUDE_CONFIG_DIR", home / ".claude") / "projects",
         codex / "sessions",
         codex / "archived_sessions",
+        *sorted(folder("COPILOT_HOME", home / ".copilot").glob("session-state/*/events.jsonl")),
         *sorted(folder("GEMINI_CLI_HOME", home).glob(".gemini/tmp/*/chats")),
         hermes / "state.db",
         *sorted(hermes.glob("profiles/*/state.db")),

@@ -17,7 +17,7 @@ SEARCHES = (
     *"grep egrep fgrep ggrep zgrep bzgrep xzgrep zstdgrep pcregrep pcre2grep ugrep".split(),
     *_LIKE_RIPGREP,
 )
-_TOOLS = ("Grep", "grep", "grep_search", "search_file_content", "search_files")
+_TOOLS = ("Grep", "grep", "rg", "grep_search", "search_file_content", "search_files")
 _VALUE_OPTIONS = """-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude --exclude-dir
     --context --after-context --before-context --directories --binary-files"""
 _RIPGREP_VALUE_OPTIONS = (
