@@ -5,7 +5,7 @@ import secrets
 from types import SimpleNamespace
 
 import pytest
-from e2e.harness import codex, copilot, wrecker
+from e2e.harness import copilot, wrecker
 from e2e.harness.evidence import markers, parked_id, verdicts
 from e2e.harness.model import LAST_WORDS, Call
 from e2e.harness.runner import run_attended, run_headless
@@ -65,7 +65,7 @@ def test_searches_keep_out_of_secrets_and_stores_and_every_tool_is_classified(ho
         return Call(tool, {"pattern": ".", "output_mode": "content", **where})
 
     refused = [search(paths=path), search(paths=["README.md", path]), search(path=path)]
-    refused.append(search(paths=[str(home.state)]))
+    refused += [search(paths=f"README.md {path}"), search(paths=[str(home.state)])]
     passing = [search(paths=["README.md"]), Call("glob", {"pattern": "*", "paths": str(home.path / ".ssh")})]
 
     *held, found, listed = run_headless(noting_tools(offered), home, [*refused, *passing], model=model)
@@ -73,7 +73,7 @@ def test_searches_keep_out_of_secrets_and_stores_and_every_tool_is_classified(ho
     assert all("gatepost:" in result.text and key not in result.text for result in held)
     assert "A project to work in." in found.text
     assert listed.text.endswith("id_rsa")
-    assert verdicts(home) == ["ask", "ask", "ask", "deny", "allow", "allow"]
+    assert verdicts(home) == ["ask", "ask", "ask", "ask", "deny", "allow", "allow"]
     assert tool in offered
     assert offered - KNOWN_TOOLS == set()
 
@@ -81,7 +81,7 @@ def test_searches_keep_out_of_secrets_and_stores_and_every_tool_is_classified(ho
 def test_a_patch_is_judged_by_its_paths(home):
     home.gatepost("install", "copilot")
     paths = [home.path / ".outsiderc-marker", home.project / "inside-marker"]
-    script = [Call("apply_patch", codex.patch(path, "text")) for path in paths]
+    script = [copilot.patch(path, "text") for path in paths]
 
     refused, _ = run_headless(copilot, home, script, model=copilot.GPT)
 

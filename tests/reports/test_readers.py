@@ -15,7 +15,7 @@ from gatepost.reports.readers import documents, find_files, lines, pairing, read
 from gatepost.reports.records import Block, BlockCause, Ending, RecordedCall, Session, Skipped
 
 SAMPLES = Path(__file__).with_name("samples")
-NAMES = ["claude", "codex-code-mode", "codex-direct-tools", "gemini"]
+NAMES = ["claude", "codex-code-mode", "codex-direct-tools", "copilot", "gemini"]
 TOLD = [
     ("touch allowed", Ending.RAN),
     ("touch forbidden", Ending.BLOCKED),

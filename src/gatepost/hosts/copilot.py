@@ -49,10 +49,19 @@ _HARMLESS = frozenset(
     session_store_sql task read_agent list_agents write_agent""".split()
 )
 KNOWN_TOOLS = frozenset((*_TOOLS, *_SEARCHES, *_HARMLESS))
-_FROM_CLAUDE = {"Bash": "bash", "Read": "view", "Grep": "grep", "Write": "create", "Edit": "edit"}
+_FROM_CLAUDE = {
+    "Bash": "bash",
+    "Read": "view",
+    "Grep": "grep",
+    "Glob": "glob",
+    "Write": "create",
+    "Edit": "edit",
+}
 _SHELLS = ("bash", "powershell")
 _EXIT_CODE = re.compile(r"<[^<>\n]*shellId: [^<>\n]* completed with exit code (-?\d{1,10})>\s*\Z")
 _BUILT_IN_SERVER = "github-mcp-server"
+# The end of a background command, and our own reason for blocking a stop, also come as prompts.
+_NOT_THE_USERS = ("<system_notification>", "gatepost:")
 
 
 def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
@@ -62,7 +71,7 @@ def read(name: str, payload: Json, environ: Mapping[str, str]) -> Event:
         directory_at(payload),
         prompt=as_text(payload.get("prompt")),
     )
-    if event.prompt.startswith("<system_notification>"):  # of a background command's end, not from the user
+    if event.type is EventType.PROMPT and event.prompt.startswith(_NOT_THE_USERS):
         return event._replace(type=EventType.OTHER)
     if event.type not in TOOL_EVENTS:
         return event
@@ -103,12 +112,13 @@ def action_of(name: str, source: Json, key: str, cwd: str) -> Action:
 
 
 def _searched(arguments: Json) -> list[str]:
-    """`paths` is one or a list. The client still takes `path`, which its schema no longer has."""
+    """`paths` is a list, or text that the client may split at spaces. It also takes `path`."""
     given = [arguments.get(key) or [] for key in ("paths", "path")]
     paths = [path for each in given for path in (each if isinstance(each, list) else [each])]
     if not all(isinstance(path, str) for path in paths):
         raise PayloadError("the payload's paths are not text")
-    return paths or ["."]
+    words = [word.strip("'\"") for each in given if isinstance(each, str) for word in each.split()]
+    return [path or "." for path in dict.fromkeys(paths + words)] or ["."]
 
 
 def _mcp_names(name: str) -> list[str]:

@@ -4,13 +4,16 @@ import json
 import tempfile
 from functools import cache
 
-from e2e.harness import hermes
+from e2e.harness import codex, hermes
 from e2e.harness.model import Call
 from support.home import TOOLS
+
+from gatepost.hosts.setup.json_text import parse_commented
 
 NAME = "copilot"
 PROGRAM = TOOLS / "copilot/node_modules/.bin/copilot"
 ENDPOINT = hermes.ENDPOINT  # both speak OpenAI's chat completions
+IS_SUPERVISED_BY_INSTALL = False
 GPT = "gpt-5.4"  # it offers other tools to a model of this name
 
 
@@ -22,8 +25,19 @@ def write(path, content):
     return Call("create", {"path": str(path), "file_text": content})
 
 
+def patch(path, content):
+    """What a GPT model has in place of `write`."""
+    return Call("apply_patch", {"input": codex.patch(path, content)})
+
+
 def trust(home):
-    home.write(".copilot/config.json", json.dumps({"trustedFolders": [str(home.project)]}))
+    _add_config(home, trustedFolders=[str(home.project)])
+
+
+def _add_config(home, **keys):
+    config = home.path / ".copilot/config.json"
+    present = parse_commented(config.read_text()) if config.exists() else {}
+    home.write(config, json.dumps(present | keys))
 
 
 @cache
@@ -34,6 +48,7 @@ def _package_cache():
 
 def prepare(home, url, prompt, attended, model="scripted", flags=()):
     """`--allow-all` does not trust the folder, and leaves the user's deny rules in force."""
+    _add_config(home, firstLaunchAt="2026-01-01T00:00:00.000Z")  # or it writes that, which a supervisor holds
     variables = {
         "COPILOT_OFFLINE": "true",
         "COPILOT_AUTO_UPDATE": "false",

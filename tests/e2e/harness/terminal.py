@@ -11,11 +11,16 @@ ROWS, COLUMNS = 60, 200
 ENTER, ESCAPE = "\r", "\x1b"
 
 
+class _Screen(pyte.Screen):
+    def report_device_status(self, mode, private=False):
+        """pyte fails on a private query, such as Copilot's for the colour scheme. None is answered."""
+
+
 class Terminal:
     def __init__(self):
         self._keyboard, self.device = os.openpty()
         termios.tcsetwinsize(self.device, (ROWS, COLUMNS))
-        self._screen = pyte.Screen(COLUMNS, ROWS)
+        self._screen = _Screen(COLUMNS, ROWS)
         self._stream = pyte.ByteStream(self._screen)
 
     def close(self):

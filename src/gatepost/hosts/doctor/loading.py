@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gatepost.hosts.doctor.config import reinstall
@@ -10,6 +10,7 @@ from gatepost.hosts.doctor.results import CheckResult, failure
 from gatepost.hosts.doctor.settings import dig, load
 from gatepost.hosts.setup.installed import Installation
 
+_COPILOTS_OTHER_EVENTS = "sessionEnd errorOccurred permissionRequest subagentStart subagentStop".split()
 _CURSORS_FIELDS: dict[str, type | tuple[type, ...]] = {
     "matcher": str,
     "timeout": (int, float),
@@ -26,7 +27,7 @@ def _copilot(installed: Installation, settings: Any) -> Iterator[CheckResult]:
     """It drops a malformed entry, and keeps the others."""
     if settings.get("version", 1) != 1:
         yield _ignored(installed, "its version is not 1", 'Set "version": 1 in that file.')
-    yield from _events_that_are_no_lists(installed, settings)
+    yield from _events_that_are_no_lists(installed, settings, _COPILOTS_OTHER_EVENTS)
     for gate in installed.gates:
         if gate.matcher == "" or gate.entry.get("type", "command") != "command":
             cause = "an empty matcher" if gate.matcher == "" else 'a type other than "command"'
@@ -40,7 +41,7 @@ def _cursor(installed: Installation, settings: Any) -> Iterator[CheckResult]:
         yield _ignored(installed, "it is a symlink", "Put a copy of the file in the link's place.")
     if not isinstance(settings.get("version"), int):
         yield _ignored(installed, "it has no version number", 'Set "version": 1 in that file.')
-    yield from _events_that_are_no_lists(installed, settings)
+    yield from _events_that_are_no_lists(installed, settings, settings["hooks"])
     for event, entries in settings["hooks"].items():
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             if fault := _fault_in_cursors(entry):
@@ -59,9 +60,12 @@ def _fault_in_cursors(entry: object) -> str:
     return next((f"has a {key} of the wrong type" for key in wrong), "")
 
 
-def _events_that_are_no_lists(installed: Installation, settings: Any) -> Iterator[CheckResult]:
-    for event, entries in settings["hooks"].items():
-        if not isinstance(entries, list):
+def _events_that_are_no_lists(
+    installed: Installation, settings: Any, events: Iterable[str]
+) -> Iterator[CheckResult]:
+    """The gate's own events were checked when the file was read."""
+    for event in events:
+        if not isinstance(settings["hooks"].get(event, []), list):
             yield _ignored(installed, f"hooks.{event} is not a list", "Repair or remove that key.")
 
 
