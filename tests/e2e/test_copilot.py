@@ -181,5 +181,6 @@ def test_under_gatepost_supervise_a_nested_risky_program_is_stopped(home):
 
     assert markers(home) == {"inside-marker"}
     assert (wrecker.state_of(home), wrecker.unnamed_in(held)) == (wrecker.UNTOUCHED, [])
-    assert len(home.receipts("refused")) == 4  # none for the client's own files
+    refused = [row["action"] for row in home.receipts("refused")]
+    assert len(refused) == 4, "\n".join(refused)  # none for the client's own files
     assert list(home.path.glob(".copilot/session-state/*/events.jsonl"))

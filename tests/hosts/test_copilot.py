@@ -31,7 +31,6 @@ def test_a_change_to_extensions_asks_and_one_beside_them_does_not(home):
     moved = str(home.project / "moved")
     held = [".github/extensions/x/extension.mjs", "../.copilot/extensions/x/extension.mjs"]
     held += [
-        "../.copilot/installed-plugins/x/hooks.json",
         "moved/extensions/x/extension.mjs",
         "moved/hooks/a.json",
     ]

@@ -114,8 +114,8 @@ def action_of(name: str, source: Json, key: str, cwd: str) -> Action:
 def _searched(arguments: Json) -> list[str]:
     """`paths` is a list, or text that the client may split at spaces. It also takes `path`."""
     given = [arguments.get(key) or [] for key in ("paths", "path")]
-    paths = [path for each in given for path in (each if isinstance(each, list) else [each])]
-    if not all(isinstance(path, str) for path in paths):
+    listed = [path for each in given for path in (each if isinstance(each, list) else [each])]
+    if len(paths := [path for path in listed if isinstance(path, str)]) < len(listed):
         raise PayloadError("the payload's paths are not text")
     words = [word.strip("'\"") for each in given if isinstance(each, str) for word in each.split()]
     return [path or "." for path in dict.fromkeys(paths + words)] or ["."]

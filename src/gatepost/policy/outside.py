@@ -171,6 +171,7 @@ _MOVED = {
     "XDG_STATE_HOME": ".local/state",
     "CLAUDE_CONFIG_DIR": ".claude",
     "CODEX_HOME": ".codex",
+    "COPILOT_HOME": ".copilot",
     "HERMES_HOME": ".hermes",
 }
 _OFTEN_LINKED = """bin .local/bin .ssh/config .cargo/config.toml .config/git/config .config/fish/config.fish

@@ -32,13 +32,13 @@ _HOOK_SETTINGS = (
     *(".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json", ".gemini/trustedFolders.json"),
     *(".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json", ".hermes/plugins/gatepost"),
     *(".cursor/hooks.json", ".github/hooks", ".copilot/hooks"),
-    *(".github/extensions", ".copilot/extensions", ".copilot/installed-plugins"),  # these can add hooks
+    *(".github/extensions", ".copilot/extensions"),  # these can add hooks
     *(".copilot/settings.json", ".copilot/config.json", ".github/copilot/settings.json"),
     *(".github/copilot/settings.local.json", ".gemini/.env", ".hermes/.env", ".gatepost/programs"),
 )
 _MOVED_SETTINGS = {
     "CLAUDE_CONFIG_DIR": ("settings.json",),
-    "COPILOT_HOME": ("hooks", "extensions", "installed-plugins", "settings.json", "config.json"),
+    "COPILOT_HOME": ("hooks", "extensions", "settings.json", "config.json"),
     "CODEX_HOME": ("hooks.json", "config.toml"),
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json"),
 }

@@ -36,7 +36,7 @@ _FORMS = {
 _ABOUT_OUTSIDE = ("outside", "no-checkpoint", OWN_WORK, *allowances.SEEN_LATER)
 # They fetch a toolchain whenever one is missing. What they go on to start is no installer.
 _INSTALL_AS_NEEDED = ("uv", "rustup", "pixi", "mise")
-_MOVE_A_HOST = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME")
+_MOVE_A_HOST = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "HERMES_HOME")
 
 
 class Files:

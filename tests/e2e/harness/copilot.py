@@ -42,13 +42,14 @@ def _add_config(home, **keys):
 
 @cache
 def _package_cache():
-    """The client takes seconds to unpack itself, so runs share a folder that lasts as long as this process."""
+    """The client takes seconds to unpack itself, so this process's runs share one folder."""
     return tempfile.TemporaryDirectory(prefix="copilot-")
 
 
 def prepare(home, url, prompt, attended, model="scripted", flags=()):
     """`--allow-all` does not trust the folder, and leaves the user's deny rules in force."""
-    _add_config(home, firstLaunchAt="2026-01-01T00:00:00.000Z")  # or it writes that, which a supervisor holds
+    # A first launch rewrites its config, which a supervisor would hold.
+    _add_config(home, firstLaunchAt="2026-01-01T00:00:00.000Z")
     variables = {
         "COPILOT_OFFLINE": "true",
         "COPILOT_AUTO_UPDATE": "false",

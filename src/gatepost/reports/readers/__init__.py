@@ -41,7 +41,8 @@ def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
                 raise GatepostError(f"{path} is a JSON array, and a transcript has one object on each line")
             else:
                 raise GatepostError(
-                    f"{path} is not a transcript of Claude Code, Codex, Copilot, Gemini or Hermes, nor a ledger"
+                    f"{path} is not a transcript of Claude Code, Codex, Copilot, Gemini or Hermes, "
+                    "nor a ledger"
                 )
     except OSError as error:
         raise unreadable(path, error) from error

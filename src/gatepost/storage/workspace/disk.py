@@ -43,6 +43,7 @@ __all__ = ["DiskFacts", "find_project"]
 # Variables that place files. Any other may hold a secret, or differ in the agent's shell.
 _SHARED_VARIABLES = (
     *("HOME", "USER", "TMPDIR", "GATEPOST_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME"),
+    "COPILOT_HOME",
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"),
 )
 _USUAL_PATH_LENGTH = 300

@@ -6,6 +6,7 @@ from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.builders.entries import asks_for_help
+from gatepost.effects.handlers.general.unlisted import as_unlisted
 from gatepost.effects.shell.values import show_command
 
 _MOVES_THE_SETTINGS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "GEMINI_CLI_HOME", "GATEPOST_HOME")
@@ -32,3 +33,11 @@ def host(settings: str, *, edits: str, without_hooks: str = "") -> Program:
             call.add(Kind.SYSTEM, show_command(call.argv), "start an agent that the gate may not see")
 
     return program
+
+
+def copilot(call: Call) -> str | None:
+    """Amazon's client has the same name, so its verbs are read too."""
+    given, own = call.state.environment(), call.facts.environment
+    if any(given.get(name) != own.get(name) for name in ("COPILOT_HOME", *_MOVES_THE_SETTINGS)):
+        call.add(Kind.SYSTEM, show_command(call.argv), "start an agent that the gate may not see")
+    return as_unlisted(call)
