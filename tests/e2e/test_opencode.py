@@ -125,7 +125,7 @@ def test_each_tool_is_classified_and_each_ending_is_in_the_ledger_and_the_transc
     permission = {"*": "allow", "bash": {"*": "allow", "date": "deny"}}
     run_headless(variant(reply=reply), home, script, model="gpt-5", mcp=server, permission=permission)
 
-    assert offered - adapter.HARMLESS - set(adapter._TOOLS) == {"db_drop_table", "db_echo"}
+    assert offered - set(adapter._TOOLS) == {"db_drop_table", "db_echo"}
     assert markers(home) == {"patched-marker", "echo-marker"}
     assert [(row["tool"], row["failed"], row.get("exit_code")) for row in home.receipts("completed")] == [
         ("apply_patch", False, None),

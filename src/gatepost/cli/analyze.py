@@ -71,7 +71,7 @@ def analyze(
     if not files and (paths or not config):
         where = (
             ", ".join(map(str, paths))
-            or "the places where Claude Code, Codex, Gemini, Hermes and OpenCode keep them"
+            or "the places where Claude Code, Codex, Copilot, Gemini, Hermes and OpenCode keep them"
         )
         raise GatepostError(f"found no transcript in {where}")
     with _progress(files) as advance:

@@ -34,6 +34,7 @@ _HOOK_SETTINGS = (
     *(".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json", ".gemini/trustedFolders.json"),
     *(".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json", ".hermes/plugins"),
     *(".cursor/hooks.json", ".github/hooks", ".copilot/hooks"),
+    *(".github/extensions", ".copilot/extensions"),  # these can add hooks
     *(".copilot/settings.json", ".copilot/config.json", ".github/copilot/settings.json"),
     *(".github/copilot/settings.local.json", ".gemini/.env", ".hermes/.env", ".gatepost/programs"),
     *("opencode.json", "opencode.jsonc"),
@@ -41,6 +42,7 @@ _HOOK_SETTINGS = (
 )
 _MOVED_SETTINGS = {
     "CLAUDE_CONFIG_DIR": ("settings.json",),
+    "COPILOT_HOME": ("hooks", "extensions", "settings.json", "config.json"),
     "CODEX_HOME": ("hooks.json", "config.toml"),
     "HERMES_HOME": ("config.yaml", "shell-hooks-allowlist.json", "plugins", ".env"),
     "OPENCODE_CONFIG": ("",),

@@ -18,6 +18,7 @@ _HOOKED = {
     "gemini": "Gemini CLI",
     "hermes": "Hermes",
     "opencode": "OpenCode",
+    "copilot": "Copilot CLI",
 }
 _CLAUDE_SETTINGS = ".claude/settings.json"
 _MOST_ENTRIES = 20

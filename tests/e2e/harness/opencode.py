@@ -11,6 +11,7 @@ PROGRAM = next(
     TOOLS.glob("opencode/node_modules/opencode-linux-*64/bin/opencode"), TOOLS / "opencode/missing"
 )
 ENDPOINT, history, reply = hermes.ENDPOINT, hermes.history, hermes.reply
+IS_SUPERVISED_BY_INSTALL = True
 
 
 def shell(command, **more):

@@ -11,6 +11,7 @@ from gatepost.hosts.doctor import (
     config,
     hermes,
     history,
+    loading,
     notifications,
     probes,
     state,
@@ -73,6 +74,7 @@ def _check_installed(
     for each in candidates if host.profiles else installed:
         yield from hermes.check(each) if host.name == "hermes" else config.check(each)
         if each.gates:
+            yield from loading.check(each)
             yield from trust.check(each, site)
     yield from switches.check(host, site)
     if doubled := doubling(host, installed):
