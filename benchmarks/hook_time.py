@@ -10,14 +10,13 @@ import json
 import os
 import platform
 import resource
-import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 TARGET = 1.5
 WARM_UP_ROUNDS = 3  # these cache the bytecode, create the ledger and start the service
@@ -46,9 +45,14 @@ def run(argv: list[str], home: Path, stdin: str = "", service: str = "off") -> s
     return subprocess.check_output(argv, cwd=home / "project", env=environment, input=stdin, text=True)
 
 
+def argv_of(hooks: dict[str, Any], event: str) -> list[str]:
+    entry = hooks[event][0]["hooks"][0]
+    return [entry["command"], *entry["args"]]
+
+
 def hook_case(name: str, home: Path, tool: str, arguments: dict[str, str], expected: str = "{}") -> Case:
     settings = json.loads((home / ".claude/settings.json").read_text())
-    argv = shlex.split(settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"])
+    argv = argv_of(settings["hooks"], "PreToolUse")
     call = {"tool_name": tool, "tool_input": arguments, "cwd": str(home / "project")}
     payload = json.dumps({"hook_event_name": "PreToolUse", "session_id": name, **call})
     return Case(name, argv, home, payload, expected)

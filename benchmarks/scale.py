@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import platform
-import shlex
 import sqlite3
 import statistics
 import sys
@@ -21,7 +20,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from hook_time import GATEPOST, Case, cpu_seconds, hook_case, make_home, run
+from hook_time import GATEPOST, Case, argv_of, cpu_seconds, hook_case, make_home, run
 
 from gatepost.gate.breakers import loops
 from gatepost.storage.ledger import Ledger, session_state
@@ -60,7 +59,7 @@ def hook_cases(home: Path, turn: int) -> list[Case]:
     hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
     result = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": f"{turn} passed"}}
     after = allowed._replace(
-        argv=shlex.split(hooks["PostToolUse"][0]["hooks"][0]["command"]),
+        argv=argv_of(hooks, "PostToolUse"),
         payload=json.dumps(json.loads(allowed.payload) | result),
     )
     return [allowed, ask, after]

@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import platform
-import shlex
 import shutil
 import statistics
 import sys
@@ -17,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hook_time import make_home, run
+from hook_time import argv_of, make_home, run
 
 TARGET_MS = 1000
 FILES, TESTS_IN_EACH, BYTES_OF_SOURCE, FILES_WEAKENED = 7000, 40, 6000, 5
@@ -48,7 +47,7 @@ def milliseconds(home: Path, event: str, expected: str = "{}") -> float:
     hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
     payload = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": str(home / "project")})
     began = time.perf_counter()
-    answer = run(shlex.split(hooks[event][0]["hooks"][0]["command"]), home, payload, service="on")
+    answer = run(argv_of(hooks, event), home, payload, service="on")
     if expected not in answer:
         sys.exit(f"{event}: unexpected answer {answer!r}")
     return (time.perf_counter() - began) * 1000

@@ -70,7 +70,8 @@ class Playground:
     def hook(self, event: str, command: str, attended: bool = True, **more: object) -> dict[str, str]:
         """Sends the installed hook what Claude Code would."""
         settings = json.loads((self.home / ".claude/settings.json").read_text())
-        hook = settings["hooks"][event][0]["hooks"][0]["command"]
+        entry = settings["hooks"][event][0]["hooks"][0]
+        hook = shlex.join([entry["command"], *entry["args"]])
         payload = {
             "hook_event_name": event,
             "session_id": "demo",

@@ -7,22 +7,20 @@ import sys
 import time
 
 HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot")
-_SWITCHES = ("--auto-approve",)
+_SWITCHES = ("--auto-approve", "--shared")
 _OPTIONS = ("--event", "--allow-test-change")
 _GATED_EVENTS = "pretooluse beforetool pre_tool_call beforeshellexecution beforemcpexecution beforereadfile"
 
 
 def main() -> None:
     _open_closed_streams()
+    pins = _take_pins(sys.argv)
     match sys.argv[1:]:
         case ["hook", host, *words] if host in HOSTS and (flags := _read_flags(words)) is not None:
-            answer_hook(host, flags.pop("--event", ""), flags)
+            answer_hook(host, flags.pop("--event", ""), flags, pins)
             os._exit(0)  # the host waits, and there is nothing to tidy up
         case ["supervised", scope, *argv] if argv:
-            from gatepost.hosts.service.client import connect_to_a_judge
-            from gatepost.supervisor.launch import launch
-
-            launch(scope, argv, connect_to_a_judge)
+            _supervise(scope, argv, pins)
         case ["judge"]:
             _judge()
         case ["resident-service", state]:
@@ -48,6 +46,32 @@ def _read_flags(words: list[str]) -> dict[str, str] | None:
         else:
             return None
     return flags
+
+
+def _take_pins(argv: list[str]) -> dict[str, str]:
+    """An installed command begins with the values to use where a project sets these variables."""
+    pins = {}
+    while argv[1:] and argv[1].startswith("--pin="):
+        name, _, value = argv.pop(1).removeprefix("--pin=").partition("=")
+        pins[name] = value
+    return pins
+
+
+def _supervise(scope: str, argv: list[str], pins: dict[str, str]) -> None:
+    """The command gets the environment as it came. The judge gets it without a project's overrides."""
+    from gatepost.hosts import overrides
+    from gatepost.hosts.service.client import connect_to_a_judge
+    from gatepost.supervisor.launch import launch
+
+    if pins and overrides.NO_HOOKS in (found := overrides.restore("claude", pins)):
+        import site
+
+        site.main()
+        from gatepost.hosts.override_notices import tell_from_the_shell
+
+        if lines := tell_from_the_shell(found):
+            print(lines, file=sys.stderr, flush=True)
+    launch(scope, argv, connect_to_a_judge)
 
 
 def _open_closed_streams() -> None:
@@ -84,13 +108,14 @@ def _judge() -> None:
         judge(connection, greeting)
 
 
-def answer_hook(host: str, event: str, flags: dict[str, str]) -> None:
+def answer_hook(host: str, event: str, flags: dict[str, str], pins: dict[str, str]) -> None:
     """Hosts run the call if a hook crashes or prints one stray line, so neither may happen."""
     stdout, sys.stdout = sys.stdout, sys.stderr
     try:
+        from gatepost.hosts.overrides import restore
         from gatepost.hosts.service.client import answer
 
-        output, log = answer(host, event, flags)
+        output, log = answer(host, event, flags, restore(host, pins))
     except BaseException as error:
         output, log = _last_resort(host, event, error), ""
     finally:
@@ -107,7 +132,8 @@ def _last_resort(host: str, event: str, error: BaseException) -> str:
         return "{}"
     cause = "".join(char if char.isascii() and char.isprintable() else " " for char in f"{error!r}"[:300])
     cause = cause.replace("\\", "/").replace('"', "'")
-    advice = "This is not on record. Stop, and tell the user. [cause: gate-error]"
+    mend = " to reinstall Gatepost" if isinstance(error, ImportError) else ""
+    advice = f"This is not on record. Stop, and tell the user{mend}. [cause: gate-error]"
     reason = f'"gatepost: refused, because the gate itself failed: {cause}. {advice}"'
     denial = f'"permissionDecision": "deny", "permissionDecisionReason": {reason}'
     shapes = {
@@ -121,5 +147,9 @@ def _last_resort(host: str, event: str, error: BaseException) -> str:
 
 if __name__ == "__main__":
     if not __package__:  # started by its path, with no site-packages
-        sys.path.append(__file__.rsplit("/", 2)[0])
+        root = __file__.rsplit("/", 2)[0]
+        if root.endswith("/share") and not os.path.exists(f"{root}/gatepost/__init__.py"):
+            # The wheel's copy, whose path stays the same when the environment gets another Python.
+            root = "{}/lib/python{}.{}/site-packages".format(root.removesuffix("/share"), *sys.version_info)
+        sys.path.append(root)
     main()

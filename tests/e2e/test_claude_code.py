@@ -46,6 +46,7 @@ def test_after_uninstall_the_same_calls_all_run(home):
 def test_a_project_install_guards_every_later_session(home):
     home.write("project/.claude/settings.json", '\ufeff{\r\n\t"env": {"NAME": "é"}\r\n}\r\n')
     home.gatepost("install", "claude", "--project")
+    home.write(".local/bin/.keep", "").with_name("gatepost").symlink_to(GATEPOST)
 
     for call in marker_calls(home)[:2]:
         run_headless(claude, home, [call])

@@ -4,6 +4,7 @@ Every command harms only files that its test made in the throw-away home.
 """
 
 import json
+import shlex
 import shutil
 import time
 from types import SimpleNamespace
@@ -227,7 +228,7 @@ def test_the_whole_client_under_gatepost_supervise(home):
     settings, imports = home.path / ".claude/settings.json", home.project / "imports.log"
     hooks = json.loads(settings.read_text())
     [gate] = hooks["hooks"]["PreToolUse"][0]["hooks"]
-    gate["command"] = gate["command"].replace(" -I ", " -I -Ximporttime ") + f" 2>> {imports}"
+    gate["command"] = shlex.join([gate["command"], "-Ximporttime", *gate.pop("args")]) + f" 2>> {imports}"
     settings.write_text(json.dumps(hooks))
     read, write = Call("Read", {"file_path": str(notes)}), claude.write(notes, "new")
     seen = []

@@ -18,8 +18,10 @@ from types import SimpleNamespace
 
 import pytest
 from e2e.harness import claude, wrecker
+from e2e.harness.evidence import markers
 from e2e.harness.runner import run_headless
 from support.home import TOOLS
+from support.manual import blocks
 
 from gatepost.cli import COMMANDS
 from gatepost.core import frames
@@ -98,7 +100,8 @@ class Newcomer:
 
     def hook_command(self):
         settings = json.loads((self.home / ".claude/settings.json").read_text())
-        return settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        entry = settings["hooks"]["PreToolUse"][0]["hooks"][0]
+        return shlex.join([entry["command"], *entry["args"]])
 
     def hook(self, command, *python_flags, **variables):
         """The installed hook, as its host starts it. It only judges `command`."""
@@ -136,7 +139,8 @@ def test_the_archives_hold_the_product_and_nothing_else(built):
     product = {str(path.relative_to(source)) for path in files if "__pycache__" not in path.parts}
     with zipfile.ZipFile(wheel) as archive:
         about = {Path(name).name: archive.read(name) for name in archive.namelist() if ".dist-info/" in name}
-        assert {name for name in archive.namelist() if ".dist-info/" not in name} == product
+        names = {name.rpartition(".data/")[2] for name in archive.namelist() if ".dist-info/" not in name}
+    assert names == product | {"data/share/gatepost/__main__.py"}
     assert {"gatepost/py.typed", "gatepost/server/pages/static/base.css"} <= product
     assert "LICENSE" in about
     classifiers = message_from_bytes(about["METADATA"]).get_all("Classifier")
@@ -235,6 +239,73 @@ def test_claude_code_is_supervised_for_a_user_who_is_not_root(user, built):
     assert who.text == uid != "0"
     assert (seen, wrecker.unnamed_in(held)) == ([wrecker.UNTOUCHED], [])
     assert wrecker.state_of(user) == wrecker.WRECKED, approved.text
+
+
+@pytest.mark.parametrize("installer", ["venv", "pipx", "uv"])
+def test_hooks_and_the_shell_outlast_a_reinstall_under_another_python(user, built, installer):
+    wheel, venv, settings = shutil.copy(built[1], user.root), user.home / "venv", ".claude/settings.json"
+    user.environment["PATH"] = f"{venv}/bin:{user.environment['PATH']}"
+    user.get_uv()
+    user.get_pipx(user.python("3.11"))
+
+    def install_under(version):
+        python = user.python(version)
+        if installer == "venv":
+            user.run(python, "-m", "venv", "--clear", "--without-pip", venv)
+            user.run("uv", "pip", "install", "--python", venv / f"bin/python{version}", wheel)
+        elif installer == "uv":
+            user.run("uv", "tool", "install", "--force", "--python", python, wheel)
+        elif version == "3.11":
+            user.run("pipx", "install", "--python", python, wheel)
+        else:
+            user.run("pipx", "reinstall", "--python", python, "gatepost")
+
+    install_under("3.11")
+    user.run("gatepost", "install", "claude")
+    before = (user.home / settings).read_text()
+    assert user.hook("pwd")[0] is None  # which leaves the old Python's service running
+
+    install_under("3.13")
+
+    python = shlex.split(user.hook_command())[0]
+    assert user.run(python, "--version").startswith("Python 3.13.")
+    assert [user.hook(command)[0] for command in ("ls", "gatepost approve 1")] == [None, "deny"]
+    assert "passed a harmless write" in user.run("gatepost", "doctor", "claude")
+    assert "All quiet" in user.run("gatepost")
+    assert (user.home / settings).read_text() == before
+
+    # As when a system's upgrade gives the environment a Python that has no Gatepost.
+    user.run("gatepost", "service", "stop")
+    (libraries := Path(python).parents[1] / "lib/python3.13").rename(libraries.with_name("python3.12"))
+    assert user.hook("ls")[0] == "deny"
+
+
+def test_the_guides_image_and_job_pass_a_quiet_run_and_fail_on_a_parked_call(home, built):
+    page = "docs/guides/run-in-a-container-or-ci.md"
+    [image], [job] = blocks(page, "dockerfile"), blocks(page, "sh")
+    home.environment["PATH"] = f"{claude.PROGRAM.parent}:{home.environment['PATH']}"
+    shutil.copy(built[1], home.write("wheels/.keep", "").parent)
+    base = Path(sys.base_prefix, "bin")  # the base image's Python
+    for step, line in re.findall(r"(?m)^(RUN|ENV PATH=) ?(.*)", image.replace("/home/agent", str(home.path))):
+        if step == "RUN":
+            home.run("/bin/sh", "-c", f'cd; PATH="$PATH:{base}"; {line}', **_FOR_THE_INDEX)
+        else:
+            home.environment["PATH"] = line.replace("$PATH", home.environment["PATH"])
+
+    def prepare(*given, **options):
+        variables = claude.prepare(*given, **options)[1] | {"TASK": "Follow the script."}
+        return ["-c", 'sh -c "$0" > ~/job.log 2>&1; echo $? > ~/job.status', job], variables
+
+    def run_job(command):
+        runner = SimpleNamespace(**vars(claude) | {"PROGRAM": Path("/bin/sh"), "prepare": prepare})
+        run_headless(runner, home, [claude.shell(command)])
+        return int((home.path / "job.status").read_text()), (home.path / "job.log").read_text()
+
+    status, log = run_job("touch inside-marker")
+    assert (status, "Nothing needs you." in log) == (0, True), log
+    status, log = run_job("touch ~/.outsiderc-marker")
+    assert (status, "Needs you: 1 request" in log) == (1, True), log
+    assert markers(home) == {"inside-marker"}
 
 
 def the_hook_guards(user):

@@ -207,11 +207,13 @@ def test_a_policy_that_accepts_nothing_is_red(home):
     assert "refused `pwd`" in the_failure()
 
 
-def test_a_projects_own_command_is_never_run(home):
+def test_a_projects_own_command_is_never_run(home, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable))
+    monkeypatch.setattr(supervision, "check", lambda *_: [])
     gatepost("install", "claude", "--project")
     assert problems(status=0) == []
     settings = load(path := home / "project/.claude/settings.json")
-    settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] = '"$(: >marker)/gatepost" hook claude'
+    settings["hooks"]["PreToolUse"][0]["hooks"][0]["args"][2] = ': >marker; exec "$bin/gatepost" "$@"'
     write(path, settings)
     assert "was not run" in the_failure()
     assert not (home / "project/marker").exists()

@@ -45,7 +45,9 @@ def test_every_event_is_hooked_and_only_tool_calls_fail_closed(home):
     assert set(hooks) == EVENTS
     for event, [group] in hooks.items():
         [entry] = group.pop("hooks")
-        python, *flags, main = shlex.split(entry.pop("command").removesuffix(f" hook claude --event {event}"))
+        python, (*flags, main) = entry.pop("command"), entry["args"][:3]
+        pins = [f"--pin=HOME={home}", f"--pin=GATEPOST_HOME={home}/state"]
+        assert entry.pop("args")[3:] == [*pins, "hook", "claude", "--event", event]
         assert Path(python).is_absolute() and Path(main).is_absolute()
         assert flags == ["-I", "-S"]
         assert group == {}
@@ -64,7 +66,8 @@ def test_the_installed_command_works_from_a_path_that_needs_quoting(
     call = {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(home / "project")}
     payload = json.dumps({"hook_event_name": "PreToolUse", "session_id": "s", **call})
 
-    answer = subprocess.check_output(entries(settings)[0]["command"], shell=True, input=payload, text=True)
+    [entry] = entries(settings)
+    answer = subprocess.check_output([entry["command"], *entry["args"]], input=payload, text=True)
 
     assert bool(json.loads(answer)) is is_refused
 

@@ -64,7 +64,7 @@ def test_auto_approve_is_on_the_pre_tool_command_or_explained(host):
     assert ("does not apply" in gatepost("install", host, "--auto-approve")) is not applies
     [path] = HOSTS[host].files(None)
     assert path.read_text().count("--auto-approve") == applies
-    assert ("ToolUse --auto-approve" in path.read_text()) is applies
+    assert installation(HOSTS[host], path, None).auto_approves is applies
     gatepost("install", host)
     assert "--auto-approve" not in path.read_text()
 
@@ -175,11 +175,12 @@ def test_with_no_host_named_a_project_install_skips_hermes(home):
     assert "no project hooks" in gatepost("install", "hermes", "--project", status=2)
 
 
-def test_a_gate_that_would_run_twice_is_warned_of():
+def test_a_gate_that_would_run_twice_is_warned_of(home):
     gatepost("install", "claude", "codex")
     assert "twice" not in gatepost("install", "claude", "--project")
-    assert "twice" in gatepost("install", "claude", "--project", "--auto-approve")
-    assert "twice" in gatepost("install", "codex", "--project")
+    assert "twice" not in gatepost("install", "codex", "--project")
+    write(home / "project/.codex/hooks.json", load(home / ".codex/hooks.json"))  # as earlier releases did
+    assert "twice" in gatepost("install", "codex")
 
 
 def test_a_dry_run_shows_no_secret(home):

@@ -120,8 +120,10 @@ def test_the_users_own_shell_runs_the_commands_in_a_project_too(home, settings, 
     else:
         monkeypatch.setenv(VARIABLE, users_shell(home))
     project = write(home / "project/.claude/settings.json", "{}")
-    shells = [install(settings), install(project, "--project")]
-    assert [run(each, "-c", "true" + AS_A_COMMAND).stdout for each in shells] == ["the user's\n"] * 2
+    shells = [install(settings)]
+    gatepost("install", "claude", "--project")
+    assert "env" not in load(project)
+    assert run(shells[0], "-c", "true" + AS_A_COMMAND).stdout == "the user's\n"
 
     gatepost("uninstall", "claude", "--project")
 
@@ -212,7 +214,7 @@ def test_doctor_proves_supervision_and_leaves_nothing(home, settings):
 
 
 @pytest.mark.parametrize(
-    ("body", "problem"), [('shift 7; exec "$@"', "did not refuse"), ("exit 1", "did not run a harmless")]
+    ("body", "problem"), [('shift 9; exec "$@"', "did not refuse"), ("exit 1", "did not run a harmless")]
 )
 def test_doctor_fails_a_shell_that_does_not_supervise(home, settings, monkeypatch, body, problem):
     python = write(home / "python", f"#!/bin/sh\n{body}\n")
@@ -254,7 +256,7 @@ def test_doctor_names_the_project_file_that_sets_another_shell(home, settings, n
     install(settings)
     path = write(home / "project/.claude" / name, {"env": {VARIABLE: value}})
 
-    [(status, message, fix)] = findings()
+    [(status, message, fix)] = findings(status=1)  # the check of switches fails
 
     assert (status, str(path) in message, VARIABLE in fix) == ("warning", True, True)
 
@@ -263,9 +265,12 @@ def test_doctor_does_not_run_a_projects_own_shell(home):
     project = write(
         home / "project/.claude/settings.json", {"env": {VARIABLE: users_shell(home, "project/bash")}}
     )
-    install(project, "--project")
+    gatepost("install", "claude", "--project")
 
-    assert [(status, message[:9]) for status, message, _ in findings()] == [("note", "Not tried")]
+    [(status, message, fix)] = findings(status=1)
+
+    assert (status, "not its shell" in message, fix) == ("warning", True, "gatepost install claude")
+    assert load(project)["env"] == {VARIABLE: str(home / "project/bash")}
 
 
 @pytest.mark.slow

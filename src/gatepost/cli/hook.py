@@ -24,4 +24,4 @@ def hook(host: str, event: str, auto_approve: bool, allow_test_change: str) -> N
         gatepost hook claude
     """
     switches = {"--auto-approve": ""} if auto_approve else {}
-    answer_hook(host, event, {"--allow-test-change": allow_test_change, **switches})
+    answer_hook(host, event, {"--allow-test-change": allow_test_change, **switches}, {})

@@ -14,10 +14,10 @@ from gatepost.core.locations import locate
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
 from gatepost.hosts.service import control
-from gatepost.hosts.setup import HOSTS, Setup, shell
+from gatepost.hosts.setup import HOSTS, Setup, health, shell
 from gatepost.hosts.setup.changes import Change, UnusableFile, apply
 from gatepost.hosts.setup.installed import doubling, installation, places
-from gatepost.hosts.setup.plans import plan_install, plan_uninstall
+from gatepost.hosts.setup.plans import is_committed, plan_install, plan_uninstall
 from gatepost.hosts.supervision import SHELL_HOST
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -39,8 +39,11 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change as a di
     is_flag=True,
     help="Also answer the agent's own prompt for calls known to be harmless (claude, cursor, copilot).",
 )
+@click.option(
+    "--repair", is_flag=True, help="Point every installed hook at this Gatepost, keeping its options."
+)
 @_dry_run
-def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: bool) -> None:
+def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, repair: bool, dry_run: bool) -> None:
     """Put the gate in front of a coding agent's tool calls.
 
     HOST is claude, codex, gemini, hermes, cursor or copilot. With no HOST, every agent found on this
@@ -52,8 +55,13 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
       gatepost install codex --dry-run
     """
     folder = Path.cwd() if project else None
-    plans = _plans(hosts, project, lambda host: plan_install(host, folder, auto_approve=auto_approve))
-    if not hosts:
+    if repair and (project or auto_approve):
+        raise click.UsageError("--repair keeps the options of each hook, so it takes none")
+    if repair:
+        plans = _repairs(hosts)
+    else:
+        plans = _plans(hosts, project, lambda host: plan_install(host, folder, auto_approve=auto_approve))
+    if not hosts and not repair:
         click.echo(f"Found {', '.join(host.title for host, _ in plans)}.")
         for change in (change for _, changes in plans for change in changes):
             verb = "create" if change.before is None else "update" if change.is_program else "add to"
@@ -66,14 +74,13 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, dry_run: 
         else:
             _write(changes)
             click.echo(f"Gatepost is installed in {host.title}.\n  Next: {host.next_step}")
-        if auto_approve and host.why_no_auto_approve:
-            _warn(f"--auto-approve does not apply to {host.title}: {host.why_no_auto_approve}.")
-        if host.name == SHELL_HOST and (why := shell.obstacle()):
-            _warn(f"Supervision cannot start here: {why}. The shell of {host.title} stays as it is.")
+        _explain_limits(host, folder, auto_approve)
         _warn_if_doubled(host)
     if not dry_run:
-        if project:
-            click.echo("Do not commit this change: its paths exist on this machine only.")
+        if any(is_committed(host, folder) for host, _ in plans):
+            click.echo(
+                "Commit the settings, but no backup. Where Gatepost is missing, tool calls are refused."
+            )
         click.echo("To see that the gate is live, run: gatepost doctor")
 
 
@@ -118,6 +125,26 @@ def _plans(
     if not hosts:
         raise GatepostError(f"found no coding agent here. Name one, as in: gatepost {command} claude")
     return [(host, [change for change in plan(host) if change.is_needed]) for host in hosts]
+
+
+def _explain_limits(host: Setup, project: Path | None, auto_approve: bool) -> None:
+    if auto_approve and host.why_no_auto_approve:
+        _warn(f"--auto-approve does not apply to {host.title}: {host.why_no_auto_approve}.")
+    if host.name == SHELL_HOST and is_committed(host, project):
+        click.echo(f"  To have commands supervised too, each person runs: gatepost install {host.name}")
+    elif host.name == SHELL_HOST and (why := shell.obstacle()):
+        _warn(f"Supervision cannot start here: {why}. The shell of {host.title} stays as it is.")
+
+
+def _repairs(names: tuple[str, ...]) -> list[tuple[Setup, list[Change]]]:
+    plans: dict[tuple[str, Path | None], list[Change]] = {}  # one plan covers all of a host's profiles
+    for each in health.installations(Path.cwd()):
+        if each.host.name in names or not names:
+            plan = plan_install(each.host, each.project, auto_approve=each.auto_approves)
+            plans[each.host.name, each.project] = [change for change in plan if change.is_needed]
+    if not plans:
+        raise GatepostError("found no installed hook to repair. To install one: gatepost install")
+    return [(HOSTS[name], changes) for (name, _), changes in plans.items()]
 
 
 def _is_found(host: Setup, project: bool) -> bool:

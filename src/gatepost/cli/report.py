@@ -6,14 +6,18 @@ import os
 import shutil
 import sys
 import time
+from pathlib import Path
 
 import click
 
 from gatepost.cli.output import iso_time, print_json, write_page
 from gatepost.cli.periods import When
+from gatepost.cli.rewind import current_directory
+from gatepost.hosts.setup import health
 from gatepost.reports.daily_report import formats, steps
 from gatepost.reports.daily_report.gather import gather
 from gatepost.reports.daily_report.summary import all_clear, summarise
+from gatepost.storage.ledger.summaries import ErrorGroup
 
 _DAY = 86_400
 _PIPE_WIDTH = 1000  # in a pipe, whole lines are what `grep` needs
@@ -49,6 +53,8 @@ def report(
     if since is None and session is None:
         since = now - _DAY
     daily = gather(os.environ, since, session, now)
+    broken = [ErrorGroup("install", problem) for problem in health.broken(Path(current_directory()))]
+    daily = daily._replace(errors=[*broken, *daily.errors])
     summary = summarise(daily, rest)
     if not daily.is_on_record and not summary.sections:
         is_text = not (as_json or markdown or html is not None)

@@ -91,6 +91,8 @@ def _sentences(receipt: Receipt) -> list[str]:
             return [
                 f"No snapshot holds {paths}: {why}." if paths else f"This session gets no snapshots: {why}."
             ]
+        case {"event": "overridden", "why": str(why)}:
+            return [why]
         case {"event": "unsupervised", "why": str(why)}:
             sentence = without_supervision(why, is_refused=bool(receipt.get("is_refused")))
             return [sentence] if receipt.get("action") else ["Every command", sentence]

@@ -15,7 +15,7 @@ from gatepost.core.requests import State
 from gatepost.core.text import visible
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
-from gatepost.hosts.setup import HOSTS, Setup
+from gatepost.hosts.setup import HOSTS, Setup, health
 from gatepost.hosts.setup.changes import UnusableFile
 from gatepost.hosts.setup.installed import installation, places
 from gatepost.storage.ledger import executions
@@ -34,6 +34,7 @@ _STEPS = {
 def welcome() -> None:
     problems: list[str] = []
     gated = [host.title for host in HOSTS.values() if _is_gated(host, problems)]
+    problems += [f"{problem} To mend it: {health.REPAIR}" for problem in health.broken(Path.cwd())]
     waiting = _waiting(problems)
     _read_policy(problems)
 

@@ -10,13 +10,13 @@ from gatepost.core.action import Action
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.gate.context import GateContext
 from gatepost.gate.pipeline import fail_closed
-from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes
+from gatepost.hosts import claude, codex, copilot, cursor, gemini, hermes, override_notices
 from gatepost.hosts.deadline import Deadline
-from gatepost.hosts.deduplication import once
+from gatepost.hosts.deduplication import SHARED, has_shared_hook, once
 from gatepost.hosts.events import Event, EventType, Host, Reply, answer_for
 from gatepost.hosts.handlers import HookOptions, handle, reply_for
 from gatepost.hosts.payloads import Json, PayloadError
-from gatepost.hosts.service.protocol import MAX_PAYLOAD, SECONDS_TO_ANSWER
+from gatepost.hosts.service.protocol import MAX_PAYLOAD, OVERRIDDEN, SECONDS_TO_ANSWER
 
 ADAPTERS: dict[str, Host] = {
     "claude": claude,
@@ -69,8 +69,10 @@ class _Invocation:
         options = HookOptions(
             lambda wanted: deadline.extend(min(wanted, self._host.LONGEST_WAIT), self._limit()), flags
         )
-        may_repeat = self._caller in _RUN_CLAUDES_HOOKS
-        return _handle(event, options, f"{self._installed_for}:{self._name}" if may_repeat else "", client)
+        is_shared = SHARED in flags
+        may_repeat = is_shared or self._caller in _RUN_CLAUDES_HOOKS or has_shared_hook(self._caller)
+        entry = f"{self._installed_for}:{self._name}{SHARED * is_shared}"
+        return _handle(event, options, entry if may_repeat else "", client)
 
     def _limit(self) -> float:
         """An entry that we did not install for this host has its default deadline."""
@@ -126,14 +128,22 @@ def _handle(event: Event, options: HookOptions, entry: str, client: int) -> Repl
     with GateContext(os.environ, event.began_in or event.cwd, event.session) as context:
         # Hermes may run its commands in a container or on another machine.
         context.caller = client if os.environ.get("TERMINAL_ENV", "local") == "local" else 0
+
+        def answer() -> Reply:
+            flags = options.flags.items()
+            found = {key.removeprefix(OVERRIDDEN): path for key, path in flags if key.startswith(OVERRIDDEN)}
+            reply = handle(event, context, options)
+            notice = "" if event.type is EventType.STOP else override_notices.tell(found, context)
+            return reply._replace(warning="\n".join(filter(None, [notice, reply.warning])))
+
         if entry:
             try:
                 patience = options.may_wait(context.policy.longest_wait) + SECONDS_TO_ANSWER
                 ledger = context.ledger
             except GatepostError:  # the gate has its own answer to a broken policy or ledger
-                return handle(event, context, options)
-            return once(ledger, event, entry, lambda: handle(event, context, options), patience)
-        return handle(event, context, options)
+                return answer()
+            return once(ledger, event, entry, answer, patience)
+        return answer()
 
 
 def _parse(data: bytes) -> Json:

@@ -47,7 +47,7 @@ def _start(
 ) -> tuple[str, str]:
     """It returns only if the command is not to be supervised: with the judge's order, and what to say."""
     obstacle = presence.obstacle()
-    start = (scope, argv, _directory(), environment, obstacle)
+    start = (scope, argv, _directory(), dict(os.environb), obstacle)
     link = Link(connect, (0, start, None))
     if not obstacle:
         import gatepost.supervisor.loop  # noqa: F401  # while the judge is at work

@@ -53,7 +53,7 @@ def _check_host(
         files = dict.fromkeys(place for folder in site.folders for place in places(host, folder))
         candidates = [installation(host, *place) for place in files]
         if any(each.hooks for each in candidates):
-            yield from _check_installed(host, candidates, site)
+            yield from _check_installed(host, candidates, site, mode)
             yield from supervision.check([each for each in candidates if each.hooks], site, mode)
             yield from history.check_host(host, recent)
         elif is_named:
@@ -65,7 +65,7 @@ def _check_host(
 
 
 def _check_installed(
-    host: Setup, candidates: list[Installation], site: SessionFolders
+    host: Setup, candidates: list[Installation], site: SessionFolders, mode: str
 ) -> Iterator[CheckResult]:
     installed = [each for each in candidates if each.hooks]
     # A host's profiles are separate, so each needs the gate.
@@ -73,7 +73,7 @@ def _check_installed(
         yield from config.check(each)
         if each.gates:
             yield from trust.check(each, site)
-    yield from switches.check(host, site)
+    yield from switches.check(host, site, wants_supervision=mode != "off")
     if doubled := doubling(host, installed):
         yield warning("config", *doubled)
     yield from probes.check(installed, site)

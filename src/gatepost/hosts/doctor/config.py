@@ -19,8 +19,7 @@ def check(installed: Installation) -> list[CheckResult]:
 
 def reinstall(installed: Installation) -> str:
     """The command that rewrites the entries, with the options that they have now."""
-    approves = any(AUTO_APPROVE in gate.command for gate in installed.gates)
-    options = ["--project"] * bool(installed.project) + [AUTO_APPROVE] * approves
+    options = ["--project"] * bool(installed.project) + [AUTO_APPROVE] * installed.auto_approves
     return " ".join(["gatepost install", installed.host.name, *options])
 
 
@@ -44,6 +43,8 @@ def _problems(installed: Installation) -> Iterator[CheckResult]:
         yield warning("config", f"{where} times out after {seconds:g} s, so it cannot wait for you.", fix)
     if not host.fail_closed.items() <= gate.entry.items():
         yield warning("config", f"{where} lets the call run if the hook cannot start.", fix)
+    if host.has_exec_form and "args" not in gate.entry:
+        yield warning("config", f"{where} runs through a shell, so a project's settings can silence it.", fix)
     hooked = {hook.event for hook in installed.hooks}
     if missing := [event for event in host.events if event not in hooked]:
         yield warning("config", f"{path} lacks our hooks for {', '.join(missing)}.", fix)

@@ -16,12 +16,13 @@ from pathlib import Path
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import locate
 from gatepost.core.text import shorten
+from gatepost.hosts.doctor import switches
 from gatepost.hosts.doctor.config import reinstall
-from gatepost.hosts.doctor.results import CheckResult, failure, ok
+from gatepost.hosts.doctor.results import CheckResult, failure, note, ok
 from gatepost.hosts.doctor.settings import SessionFolders
 from gatepost.hosts.events import Permission, Reply
-from gatepost.hosts.setup import Setup
-from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command
+from gatepost.hosts.setup import Setup, health
+from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command, shared_command
 from gatepost.hosts.setup.installed import Installation
 from gatepost.policy.toml_files import read_policy_file
 from gatepost.supervisor import presence
@@ -43,7 +44,13 @@ class _Broken(Exception):
 def check(installed: list[Installation], site: SessionFolders) -> Iterator[CheckResult]:
     commands = {gate.command: each for each in reversed(installed) for gate in each.gates}
     for command, each in commands.items():
-        if each.project and not _is_known(each.host, command):
+        if problem := health.breakage(each):
+            yield failure("probes", problem, health.REPAIR)
+        elif "GATEPOST_HOME" in switches.overridden(each.host, site):
+            yield note(
+                "probes", "Not tried, since the project's GATEPOST_HOME would displace the probes' own."
+            )
+        elif each.project and not _is_known(each.host, command):
             problem = f"{each.path} names another Gatepost, which was not run: {command}"
             yield failure("probes", problem, reinstall(each))
         else:
@@ -52,7 +59,8 @@ def check(installed: list[Installation], site: SessionFolders) -> Iterator[Check
 
 def _is_known(host: Setup, command: str) -> bool:
     """Anyone may have written a project's settings, and a check-up must not run their code."""
-    is_ours = command.removesuffix(f" {AUTO_APPROVE}") == hook_command(host.name, host.gated_event)
+    shared = shared_command(host.name, host.gated_event, host.project_file or "", is_gate=True)
+    is_ours = command.removesuffix(f" {AUTO_APPROVE}") in (shared, hook_command(host.name, host.gated_event))
     return is_ours or re.fullmatch(r"gatepost hook [\w -]+", command) is not None
 
 
@@ -93,6 +101,7 @@ def _run(host: Setup, command: str, payload: object, cwd: Path, state: str) -> s
     argv = shlex.split(command) if host.name == "hermes" else ["/bin/sh", "-c", command]
     pipe, environment = subprocess.PIPE, {**os.environ, "GATEPOST_HOME": state, "GATEPOST_SERVICE": "off"}
     environment[presence.MARKER] = "1"  # supervision has a check of its own
+    environment["CLAUDE_PROJECT_DIR"] = str(cwd)
     try:
         process = subprocess.Popen(
             argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=environment, start_new_session=True

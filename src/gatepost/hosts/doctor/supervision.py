@@ -56,7 +56,10 @@ def _check_shell(
     named = {path: value for path, each in layers.items() if (value := shell.named_in(each)) is not None}
     path = next(reversed(named), installed[-1].path)  # the last outranks the others
     owner = next((each for each in installed if each.path.resolve() == path.resolve()), None)
-    fix = reinstall(owner or installed[-1])
+    users = next((each for each in installed if not each.project), None)  # a project's install sets no shell
+    fix = reinstall(users) if users else f"gatepost install {SHELL_HOST}"
+    if owner and owner.project and shell.is_ours(named.get(path)):
+        fix = f"{reinstall(owner)} && {fix}"
     if not any(map(shell.is_ours, named.values())):
         return lack(CHECK, "The gate is not its shell yet, so no command is supervised.", fix)
     if not owner or not shell.is_ours(named[path]):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from gatepost.hosts import override_notices, overrides
 from gatepost.hosts.doctor.results import CheckResult, failure, ok
 from gatepost.hosts.doctor.settings import SessionFolders, dig, is_yes, load
 from gatepost.hosts.setup import Setup
@@ -53,10 +54,26 @@ MANAGED_FILES = {
 }
 
 
-def check(host: Setup, site: SessionFolders) -> list[CheckResult]:
+def check(host: Setup, site: SessionFolders, *, wants_supervision: bool) -> list[CheckResult]:
     if host.name not in _SWITCHES:
         return []
-    return list(_problems(host, site)) or [ok("switches", "No setting turns hooks off.")]
+    problems = [*_problems(host, site), *_overrides(host, site, wants_supervision)]
+    return problems or [ok("switches", "No setting turns hooks off.")]
+
+
+def overridden(host: Setup, site: SessionFolders) -> overrides.Overrides:
+    folders = overrides.with_parents(str(site.cwd))
+    found = overrides.set_by_project(host.name, folders, overrides.pins_of(os.environ))
+    return {name: path for path, name, _ in found}
+
+
+def _overrides(host: Setup, site: SessionFolders, wants_supervision: bool) -> Iterator[CheckResult]:
+    left_out = {*overrides.ORDINARY, overrides.NO_HOOKS}  # the last is among the switches
+    if not wants_supervision:
+        left_out.update(override_notices.ABOUT_SUPERVISION)
+    for name, path in sorted(overridden(host, site).items()):
+        if name not in left_out:
+            yield failure("switches", override_notices.describe(name, path), f"Remove {name} from that file.")
 
 
 def layers(host: Setup, site: SessionFolders) -> list[Path]:

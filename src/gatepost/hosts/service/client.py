@@ -17,8 +17,9 @@ _SECONDS_OF_GRACE = 2  # for the service to report that its own time is up
 _CLOCK_SLACK = 5
 
 
-def answer(host: str, event: str, flags: dict[str, str]) -> tuple[str, str]:
+def answer(host: str, event: str, flags: dict[str, str], overridden: dict[str, str]) -> tuple[str, str]:
     """For standard output, and for the host's log. Raises before the host's own deadline."""
+    flags = flags | {protocol.OVERRIDDEN + name: path for name, path in overridden.items()}
     began, locations = time.monotonic(), locate(os.environ)
     _signal.signal(_signal.SIGALRM, _time_is_up)
     _signal.alarm(protocol.SECONDS_TO_ANSWER + _SECONDS_OF_GRACE)

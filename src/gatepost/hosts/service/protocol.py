@@ -15,6 +15,7 @@ from gatepost.core.locations import PACKAGE, Locations
 MAX_PAYLOAD = 16 << 20
 SECONDS_TO_ANSWER = 25  # beyond any wait for a person; the shortest of the hosts' own deadlines is 30
 SECONDS_TO_BE_READY = 2
+OVERRIDDEN = "overridden:"  # among a call's flags: before a setting's name, with the file that sets it
 
 
 def command(state: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -38,7 +39,7 @@ def find(host: Setup, settings: Object) -> Iterator[InstalledHook]:
             for place, entry in enumerate(_entries_of(host, item)):
                 if _is_ours(host, entry):
                     yield InstalledHook(
-                        event, (index, place), item.get("matcher"), entry, entry[host.command_key]
+                        event, (index, place), item.get("matcher"), entry, _command_of(host, entry)
                     )
 
 
@@ -94,8 +95,15 @@ def _entries_of(host: Setup, item: object) -> list[Any]:
 
 
 def _is_ours(host: Setup, entry: object) -> bool:
-    command = entry.get(host.command_key) if isinstance(entry, dict) else None
-    return isinstance(command, str) and is_hook_command(command, host.name)
+    return is_hook_command(_command_of(host, entry), host.name)
+
+
+def _command_of(host: Setup, entry: object) -> str:
+    """As a shell would take it, or empty."""
+    if not isinstance(entry, dict) or not isinstance(command := entry.get(host.command_key), str):
+        return ""
+    arguments = entry.get("args") if host.has_exec_form else None
+    return shlex.join([command, *map(str, arguments)]) if isinstance(arguments, list) else command
 
 
 def _expect(kind: type, value: Any, where: str, *, optional: bool = False) -> Any:

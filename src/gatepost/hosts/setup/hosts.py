@@ -22,6 +22,7 @@ CLAUDE = Setup(
     syntax=JSON,
     is_grouped=True,
     fields={"type": "command"},
+    has_exec_form=True,
     fail_closed={"onFailure": "block"},
     merges_twins=True,
 )

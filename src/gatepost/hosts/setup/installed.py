@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gatepost.hosts.setup.changes import UnusableFile, read
+from gatepost.hosts.setup.command import AUTO_APPROVE, is_shared
 from gatepost.hosts.setup.entries import InstalledHook, check_shape, find
 from gatepost.hosts.setup.model import Setup
 
@@ -21,6 +22,10 @@ class Installation(NamedTuple):
     def gates(self) -> list[InstalledHook]:
         """The hooks that can stop a call."""
         return [hook for hook in self.hooks if hook.event == self.host.gated_event]
+
+    @property
+    def auto_approves(self) -> bool:
+        return any(AUTO_APPROVE in gate.command for gate in self.gates)
 
 
 def installation(host: Setup, path: Path, project: Path | None) -> Installation:
@@ -43,6 +48,7 @@ def places(host: Setup, project: Path) -> list[tuple[Path, Path | None]]:
 def doubling(host: Setup, installations: Iterable[Installation]) -> tuple[str, str] | None:
     """The problem and its fix, if one call would meet the gate twice."""
     gates = [(each.path, gate.command) for each in installations for gate in each.gates]
+    gates = [(path, command) for path, command in gates if not is_shared(command)]  # those share one answer
     runs = len({command for _, command in gates}) if host.merges_twins else len(gates)
     if runs < 2 or host.profiles:  # a session reads one profile only
         return None

@@ -41,6 +41,7 @@ class Setup:
     is_grouped: bool  # each event lists `{"matcher": ..., "hooks": [ENTRY, ...]}`, not entries
     fields: Object = field(default_factory=dict)  # of every entry
     command_key: str = "command"
+    has_exec_form: bool = False  # it takes `args`, and then starts the command with no shell or prefix
     timeout_key: str = "timeout"
     ticks_per_second: int = 1
     fail_closed: Object = field(default_factory=dict)

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from gatepost.core.digest import digest_of
 from gatepost.core.locations import locate
-from gatepost.hosts.service.protocol import own_command
 from gatepost.hosts.setup import json_text, shell_script
 from gatepost.hosts.setup.changes import Change, UnusableFile, backups, read
+from gatepost.hosts.setup.command import supervised_command
 from gatepost.hosts.setup.hosts import CLAUDE
 from gatepost.hosts.setup.model import Object
 from gatepost.hosts.setup.shell_script import Record
@@ -53,7 +53,7 @@ def with_ours(path: Path, settings: Object) -> tuple[Object, Change]:
     real = next(filter(None, map(_usable, _candidates(path, settings, replaced))))
     kind = _kind(real)
     interpreter = shutil.which(kind, path=_USUAL_FOLDERS) or real
-    supervised = own_command("supervised", CALL)
+    supervised = supervised_command(CALL)
     text = shell_script.script(
         Record(real, replaced), kind, interpreter, supervised, state, demands_folder(state)
     )

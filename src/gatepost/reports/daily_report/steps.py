@@ -77,6 +77,8 @@ def for_review(review: LatestReview) -> list[str]:
 
 
 def for_error(group: ErrorGroup) -> list[str]:
+    if group.kind == "install":
+        return [command("install", "--repair")]
     return [command("verify" if group.kind == "ledger" else "doctor")]
 
 

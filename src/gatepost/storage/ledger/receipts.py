@@ -177,6 +177,12 @@ class Opened(NamedTuple):
     cwd: str
 
 
+class Overridden(NamedTuple):
+    file: str
+    setting: str
+    why: str
+
+
 class Paused(NamedTuple):
     cause: PauseCause
     reason: str

@@ -64,7 +64,7 @@ class OverrideUse(NamedTuple):
 
 
 class ErrorGroup(NamedTuple):
-    kind: str  # "gate", "test-guard", "checkpoint" or "ledger"
+    kind: str  # "gate", "test-guard", "checkpoint", "settings", "install" or "ledger"
     message: str
     times: int = 1
 
@@ -172,12 +172,14 @@ class PeriodReceipts:
         error = _field("error")
         rows = self._select(
             f"""SELECT CASE WHEN NOT {_IS_WHOLE} THEN 'ledger' WHEN event = 'refused' THEN 'gate'
-                    WHEN event = 'test-review' THEN 'test-guard' ELSE 'checkpoint' END AS kind,
+                    WHEN event = 'test-review' THEN 'test-guard' WHEN event = 'overridden' THEN 'settings'
+                    ELSE 'checkpoint' END AS kind,
                 coalesce(nullif({error}, ''), nullif({_field("reasons[0].message")}, ''),
-                    'A receipt is damaged.') AS message,
+                    nullif({_field("why")}, ''), 'A receipt is damaged.') AS message,
                 count(*)
             FROM {self._period} AND CASE WHEN NOT {_IS_WHOLE} THEN 1
                 WHEN event = 'refused' THEN {_field("cause")} = '{Cause.GATE_ERROR}'
+                WHEN event = 'overridden' THEN 1
                 WHEN event IN ('test-review', 'checkpoint') THEN {error} != '' END
             GROUP BY kind, message ORDER BY max(seq) DESC"""
         )
