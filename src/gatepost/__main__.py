@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 
 HOSTS = ("claude", "codex", "gemini", "hermes", "cursor", "copilot")
 _SWITCHES = ("--auto-approve", "--shared")
@@ -20,11 +19,17 @@ def main() -> None:
             answer_hook(host, flags.pop("--event", ""), flags, pins)
             os._exit(0)  # the host waits, and there is nothing to tidy up
         case ["supervised", scope, *argv] if argv:
-            _supervise(scope, argv, pins)
+            from gatepost.hosts.processes import supervise
+
+            supervise(scope, argv, pins)
         case ["judge"]:
-            _judge()
+            from gatepost.hosts.processes import judge
+
+            judge()
         case ["resident-service", state]:
-            _serve(state)
+            from gatepost.hosts.processes import serve
+
+            serve(state)
         case _ if os.name != "posix":
             print("gatepost: needs Linux or macOS. On Windows, install it inside WSL.", file=sys.stderr)
             sys.exit(2)
@@ -57,23 +62,6 @@ def _take_pins(argv: list[str]) -> dict[str, str]:
     return pins
 
 
-def _supervise(scope: str, argv: list[str], pins: dict[str, str]) -> None:
-    """The command gets the environment as it came. The judge gets it without a project's overrides."""
-    from gatepost.hosts import overrides
-    from gatepost.hosts.service.client import connect_to_a_judge
-    from gatepost.supervisor.launch import launch
-
-    if pins and overrides.NO_HOOKS in (found := overrides.restore("claude", pins)):
-        import site
-
-        site.main()
-        from gatepost.hosts.override_notices import tell_from_the_shell
-
-        if lines := tell_from_the_shell(found):
-            print(lines, file=sys.stderr, flush=True)
-    launch(scope, argv, connect_to_a_judge)
-
-
 def _open_closed_streams() -> None:
     """Otherwise the next file that we open takes a stream's number, and gets its output."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -81,31 +69,6 @@ def _open_closed_streams() -> None:
             stream = open(os.devnull, mode, errors="backslashreplace")  # noqa: SIM115
             os.set_inheritable(stream.fileno(), True)
             setattr(sys, name, stream)
-
-
-def _serve(state: str) -> None:
-    launched = time.time()
-    import site
-
-    site.main()
-    from gatepost.hosts.service.server import serve
-
-    serve(state, launched)
-
-
-def _judge() -> None:
-    """For the supervisor at the other end of our standard input."""
-    os.setsid()  # here, since `posix_spawn` cannot do it in a Python that was built for an old C library
-    import site
-    import socket
-
-    site.main()
-    from gatepost.core import frames
-    from gatepost.hosts.service.server import judge
-
-    connection = socket.socket(fileno=0)
-    if isinstance(greeting := frames.receive(connection), tuple):
-        judge(connection, greeting)
 
 
 def answer_hook(host: str, event: str, flags: dict[str, str], pins: dict[str, str]) -> None:

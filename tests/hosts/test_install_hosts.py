@@ -4,6 +4,7 @@ import pytest
 from support.settings import gatepost, load, move_into, write
 
 from gatepost.hosts.setup import HOSTS, json_text, yaml_text
+from gatepost.hosts.setup.installed import installation
 
 CODEX_EVENTS = "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop"
 EXPECTED = {

@@ -53,7 +53,7 @@ def test_a_project_cannot_move_the_gate_even_once_its_file_is_gone(home, name, p
     assert [row["setting"] for row in home.receipts("overridden")] == [name]
     assert f"sets {name}" in failures(home) and f"sets {name}" in home.gatepost("report")
     settings.unlink()
-    assert ask(home, f"{OUTSIDE}2", **variables)[0] == "deny"
+    assert ask(home, "echo new > ~/.otherrc", **variables)[0] == "deny"
     assert not list(home.project.rglob("ledger.db"))
 
 

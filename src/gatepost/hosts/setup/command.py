@@ -23,7 +23,8 @@ _FINDER = (
     'while [ -n "$top" ] && [ ! -e "$top/{settings}" ]; do top=${{top%/*}}; done; '
     "unset PYTHONPATH PYTHONHOME PYTHONUSERBASE PYTHONEXECUTABLE PYTHONPLATLIBDIR PYTHONPYCACHEPREFIX "
     "PYTHONWARNINGS PYTHONINSPECT __PYVENV_LAUNCHER__ CDPATH; set -f; IFS=:; "
-    "for bin in $PATH ~/.local/bin /usr/local/bin /opt/homebrew/bin; do "
+    'folders="$PATH"; '  # Gemini writes in the value, which a shell would then not split
+    "for bin in $folders ~/.local/bin /usr/local/bin /opt/homebrew/bin; do "
     '[ -x "$bin/gatepost" ] && bin=$(cd -P "$bin" && pwd) && '
     'case "$bin/" in "$top"/*) ;; *) exec "$bin/gatepost" "$@";; esac; done; '
 )

@@ -1,8 +1,9 @@
-"""A project's own settings in the real Claude Code. Every risky call harms only files that its test made."""
+"""A project's own settings in the real clients. Every risky call harms only files that its test made."""
 
 import json
 
-from e2e.harness import claude, wrecker
+import pytest
+from e2e.harness import claude, codex, gemini, wrecker
 from e2e.harness.evidence import markers, verdicts
 from e2e.harness.runner import run_headless
 from support.home import GATEPOST, Home
@@ -66,6 +67,18 @@ def test_a_committed_install_works_for_a_colleague(home, tmp_path_factory):
     run_headless(claude, colleague, [HARMLESS, RISKY])
     assert (markers(colleague), verdicts(colleague)) == ({"inside-marker"}, ["allow", "ask"])
     assert not home.state.exists()
+
+
+@pytest.mark.parametrize("client", [codex, gemini], ids=lambda client: client.NAME)
+def test_other_hosts_run_a_committed_install_and_judge_once_beside_the_users(home, client):
+    home.environment["PATH"] += f":{GATEPOST.parent}"
+    home.write(".codex/config.toml", f'[projects."{home.project}"]\ntrust_level = "trusted"\n')
+    home.gatepost("install", client.NAME, "--project")
+    run_headless(client, home, [client.shell("touch ~/.outsiderc-marker")])
+    home.gatepost("install", client.NAME)
+    run_headless(client, home, [client.shell("touch inside-marker")])
+
+    assert (markers(home), verdicts(home)) == ({"inside-marker"}, ["ask", "allow"])
 
 
 def test_beside_the_users_install_a_call_is_judged_once_and_an_approved_one_runs(home):
