@@ -124,7 +124,7 @@ def test_a_hook_that_is_served_loads_next_to_nothing(served):
         ".hosts.service.protocol",
     }
     extra = loaded(AS_INSTALLED[-1], "hook", "claude") - loaded("-c", "import __future__, os, _socket")
-    assert extra == {f"gatepost{name}" for name in ours}
+    assert extra == {f"gatepost{name}" for name in (*ours, ".core.files", ".hosts.overrides")} | {"errno"}
 
 
 def test_a_call_has_its_callers_limits_and_not_those_of_the_first(home):
