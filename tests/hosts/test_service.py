@@ -116,15 +116,17 @@ def test_a_hook_that_is_served_loads_next_to_nothing(served):
     ours = {
         "",
         ".core",
+        ".core.files",
         ".core.frames",
         ".core.locations",
         ".hosts",
+        ".hosts.overrides",
         ".hosts.service",
         ".hosts.service.client",
         ".hosts.service.protocol",
     }
     extra = loaded(AS_INSTALLED[-1], "hook", "claude") - loaded("-c", "import __future__, os, _socket")
-    assert extra == {f"gatepost{name}" for name in (*ours, ".core.files", ".hosts.overrides")} | {"errno"}
+    assert extra == {f"gatepost{name}" for name in ours} | {"errno"}
 
 
 def test_a_call_has_its_callers_limits_and_not_those_of_the_first(home):
