@@ -203,6 +203,9 @@ class Zones:
             self.project and is_within(self._own.package, self.project)
         ):
             paths.append(self._own.package)
+        prefix, is_installed, _ = self._own.package.rpartition("/lib/python")
+        if is_installed:  # the entry point that hooks start
+            paths.append(f"{prefix}/share/gatepost")
         return list(dict.fromkeys(paths + [facts.real_path(path) for path in paths]))
 
     @cached_property

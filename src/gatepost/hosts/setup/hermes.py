@@ -9,9 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from gatepost.hosts.service.protocol import own_command
 from gatepost.hosts.setup.changes import Change, read
-from gatepost.hosts.setup.command import hook_command
+from gatepost.hosts.setup.command import hook_command, supervised_command
 from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.hosts import HERMES
 from gatepost.hosts.setup.model import Object
@@ -28,7 +27,7 @@ def folder_of(path: Path) -> Path:
 
 
 def supervisor() -> list[str]:
-    return [] if presence.obstacle() else own_command("supervised", CALL)
+    return [] if presence.obstacle() else supervised_command(CALL)
 
 
 def plugin_files(path: Path) -> list[Change]:

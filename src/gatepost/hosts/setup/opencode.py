@@ -14,13 +14,14 @@ from gatepost.hosts.setup.model import Object
 SETTINGS_NAMES = ("opencode.json", "opencode.jsonc")
 
 
-def plan(plugin: Path, entries: Mapping[str, Object]) -> list[Change]:
+def plan(plugin: Path, entries: Mapping[str, Object], is_shared: bool) -> list[Change]:
     """With no entries, an uninstall. In an order in which nothing names a shell that is not ready."""
-    if not entries:
+    settings: Object = {"hooks": {event: [entry] for event, entry in entries.items()}}
+    if is_shared or not entries:  # the shell is a path on this machine
         restored = [change for path in settings_files(plugin) for change in _without_our_shell(path)]
         text = read(plugin)
-        return [Change(plugin, text, None if opencode_plugin.parse(text or "") else text), *restored]
-    settings: Object = {"hooks": {event: [entry] for event, entry in entries.items()}}
+        kept = None if opencode_plugin.parse(text or "") else text
+        return [Change(plugin, text, opencode_plugin.text(settings) if entries else kept), *restored]
     changes = [] if shell.obstacle() else with_our_shell(plugin)
     if changes:
         settings["shell"] = str(changes[0].path)
