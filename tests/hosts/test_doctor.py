@@ -87,7 +87,7 @@ def test_live_gates_are_green_and_the_probes_leave_nothing(home):
     before = sorted(home.rglob("*"))
     output = gatepost("doctor")
     assert output.count("call and refused a forbidden one") == len(HOSTS)
-    assert output.count("write and refused a forbidden one") == 2
+    assert output.count("write and refused a forbidden one") == 3
     assert "warn" not in output and output.endswith("The gate is live.\n")
     assert sorted(home.rglob("*")) == before
 
@@ -214,7 +214,8 @@ def test_a_projects_own_command_is_never_run(home, monkeypatch):
     gatepost("install", "claude", "--project")
     assert problems(status=0) == []
     settings = load(path := home / "project/.claude/settings.json")
-    settings["hooks"]["PreToolUse"][0]["hooks"][0]["args"][2] = ': >marker; exec "$bin/gatepost" "$@"'
+    hook = settings["hooks"]["PreToolUse"][0]["hooks"][0]
+    hook["command"] = hook["command"].replace("top=", ": >marker; top=", 1)
     write(path, settings)
     assert "was not run" in the_failure()
     assert not (home / "project/marker").exists()

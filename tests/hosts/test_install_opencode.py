@@ -1,6 +1,7 @@
 """`install`, `uninstall` and `doctor` for OpenCode."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,23 +62,24 @@ def test_the_users_own_shell_comes_back_even_if_the_gates_is_gone(home):
 
 
 @pytest.mark.parametrize(
-    ("variable", "options", "plugin", "settings"),
+    ("variable", "plugin", "settings"),
     [
-        ("XDG_CONFIG_HOME", [], "moved/opencode/plugins/gatepost.js", "moved/opencode/opencode.json"),
-        ("OPENCODE_CONFIG_DIR", [], "moved/plugins/gatepost.js", "moved/opencode.json"),
-        (
-            "OPENCODE_CONFIG_DIR",
-            ["--project"],
-            "project/.opencode/plugins/gatepost.js",
-            "project/opencode.json",
-        ),
+        ("XDG_CONFIG_HOME", "moved/opencode/plugins/gatepost.js", "moved/opencode/opencode.json"),
+        ("OPENCODE_CONFIG_DIR", "moved/plugins/gatepost.js", "moved/opencode.json"),
     ],
 )
-def test_it_is_installed_where_opencode_looks(home, monkeypatch, variable, options, plugin, settings):
+def test_it_is_installed_where_opencode_looks(home, monkeypatch, variable, plugin, settings):
     monkeypatch.setenv(variable, str(home / "moved"))
-    gatepost("install", "opencode", *options)
+    gatepost("install", "opencode")
     assert (home / plugin).exists() and shell.is_ours(load(home / settings)["shell"])
     assert not (home / PLUGIN).exists()
+
+
+def test_a_projects_plugin_holds_no_path_of_this_machine(home):
+    gatepost("install", "opencode", "--project")
+    text = (home / "project/.opencode/plugins/gatepost.js").read_text()
+    assert "--shared" in text and str(home) not in text and sys.prefix not in text
+    assert not (home / "project/opencode.json").exists()
 
 
 @pytest.mark.parametrize("text", ["{", "[]"])
@@ -98,7 +100,7 @@ def test_doctor_sees_each_way_of_being_off(home, monkeypatch):
     monkeypatch.setattr(probes, "check", lambda *_: [])
     assert "not installed" in problems(1)
     gatepost("install", "opencode", "--project")
-    assert problems(0) == ""
+    assert "no command is supervised" in problems(0)
 
     for variable in ("OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"):
         monkeypatch.setenv(variable, "1")
@@ -110,7 +112,10 @@ def test_doctor_sees_each_way_of_being_off(home, monkeypatch):
     assert "is edited" in problems(1)
     gatepost("install", "opencode", "--project")
 
-    Path(load(home / "project/opencode.json")["shell"]).unlink()
+    gatepost("install", "opencode")
+    assert problems(0) == ""
+
+    Path(load(home / ".config/opencode/opencode.json")["shell"]).unlink()
     write(plugin.with_name("other.ts"), "")
     gone, other = sorted(problems(0).splitlines())
     assert "no command is supervised" in gone and "other.ts" in other

@@ -34,7 +34,7 @@ def doctor(hosts: tuple[str, ...], as_json: bool) -> None:
       gatepost doctor codex --json
     """
     report = {
-        subject: [each._replace(message=redact(each.message)) for each in results]
+        subject: [each._replace(message=redact(each.message)) for each in dict.fromkeys(results)]
         for subject, results in run_checks(hosts, Path.cwd()).items()
     }
     failed = [name for name, found in report.items() if any(each.status is Status.FAILED for each in found)]

@@ -8,7 +8,7 @@ from gatepost.hosts.doctor.results import CheckResult, failure, ok, warning
 from gatepost.hosts.service.protocol import SECONDS_TO_ANSWER
 from gatepost.hosts.setup import Setup
 from gatepost.hosts.setup.changes import read
-from gatepost.hosts.setup.command import AUTO_APPROVE
+from gatepost.hosts.setup.command import AUTO_APPROVE, is_shared
 from gatepost.hosts.setup.entries import InstalledHook
 from gatepost.hosts.setup.installed import Installation
 
@@ -43,7 +43,7 @@ def _problems(installed: Installation) -> Iterator[CheckResult]:
         yield warning("config", f"{where} times out after {seconds:g} s, so it cannot wait for you.", fix)
     if not host.fail_closed.items() <= gate.entry.items():
         yield warning("config", f"{where} lets the call run if the hook cannot start.", fix)
-    if host.has_exec_form and "args" not in gate.entry:
+    if host.has_exec_form and "args" not in gate.entry and not is_shared(gate.command):
         yield warning("config", f"{where} runs through a shell, so a project's settings can silence it.", fix)
     hooked = {hook.event for hook in installed.hooks}
     if missing := [event for event in host.events if event not in hooked]:

@@ -91,7 +91,7 @@ def _check_shell(
 def _check_plugins_shell(owner: Installation, site: SessionFolders, mode: str) -> CheckResult:
     if program := opencode.shell_of(owner):
         return _check_script(program, with_our_shell(owner.path)[0], owner, site, mode)
-    return (failure if mode == "required" else warning)(CHECK, _NOT_YET, reinstall(owner))
+    return (failure if mode == "required" else warning)(CHECK, _NOT_YET, "gatepost install opencode")
 
 
 def _check_script(
