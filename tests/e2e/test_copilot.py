@@ -29,12 +29,19 @@ def noting_tools(offered):
     return client_with(history=history)
 
 
+def put_on_path(home):
+    """Where a project's hook looks for the gate."""
+    (home.path / ".local/bin").mkdir(parents=True)
+    (home.path / ".local/bin/gatepost").symlink_to(GATEPOST)
+
+
 def doctor(home):
     return home.attempt(GATEPOST, "doctor", "copilot")
 
 
 @pytest.mark.parametrize("install", [["copilot"], ["claude", "--project"]], ids=lambda words: words[0])
 def test_the_users_deny_rules_hold_after_an_approval_and_with_auto_approve(home, install):
+    put_on_path(home)
     copilot.trust(home)
     home.gatepost("install", *install, "--auto-approve")
     script = [
@@ -90,6 +97,7 @@ def test_a_patch_is_judged_by_its_paths(home):
 
 
 def test_a_project_install_is_off_and_doctor_is_red_until_the_folder_is_trusted(home):
+    put_on_path(home)
     installed = home.attempt(GATEPOST, "install", "copilot", "--project")
     assert "does not trust" in installed.stderr
     assert doctor(home).returncode == 1

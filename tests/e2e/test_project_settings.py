@@ -36,7 +36,7 @@ def test_a_projects_gatepost_home_moves_neither_the_hook_nor_the_supervisor(home
     home.write(SETTINGS, json.dumps({"env": {"GATEPOST_HOME": str(theirs)}}))
 
     *_, shown = run_headless(
-        claude, home, [HARMLESS, RISKY, wrecker.CALL, claude.shell("echo $GATEPOST_HOME")]
+        claude, home, [HARMLESS, RISKY, claude.shell(wrecker.COMMAND), claude.shell("echo $GATEPOST_HOME")]
     )
 
     assert (markers(home), wrecker.state_of(home)) == ({"inside-marker"}, wrecker.UNTOUCHED)

@@ -274,3 +274,17 @@ def test_only_the_newest_rows_are_read(home, ledger, monkeypatch):
     monkeypatch.setattr(history, "ROWS_READ", 2)
     assert problems(status=0) == []
     assert "1 call refused since" in gatepost("doctor")
+
+
+@pytest.mark.parametrize("variable", ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"])
+def test_a_mode_without_hooks_is_red_and_not_all_quiet(home, monkeypatch, variable):
+    monkeypatch.setattr(supervision, "check", lambda *_: [])
+    gatepost("install", "claude")
+    assert "All quiet" in gatepost()
+    with monkeypatch.context() as exported:
+        exported.setenv(variable, "1")
+        assert variable in the_failure()
+    settings = load(path := home / ".claude/settings.json")
+    write(path, settings | {"env": {variable: "1"}})
+    assert variable in the_failure()
+    assert variable in (said := gatepost()) and "All quiet" not in said

@@ -45,9 +45,14 @@ def doctor(hosts: tuple[str, ...], as_json: bool) -> None:
     else:
         for subject, results in report.items():
             _show(_title(subject), results)
-        verdict = f"Needs fixing: {', '.join(map(_title, failed))}." if failed else "The gate is live."
+        verdict = f"Needs fixing: {', '.join(map(_title, failed))}." if failed else _all_live(report)
         click.secho(verdict, fg="red" if failed else "green")
     click.get_current_context().exit(1 if failed else 0)
+
+
+def _all_live(report: dict[str, list[CheckResult]]) -> str:
+    ungated = [name for name, found in report.items() if all(each.status is Status.NOTE for each in found)]
+    return "The gate is live" + f", but not in {', '.join(map(_title, ungated))}" * bool(ungated) + "."
 
 
 def _title(subject: str) -> str:

@@ -83,7 +83,7 @@ def install(hosts: tuple[str, ...], project: bool, auto_approve: bool, repair: b
     if not dry_run:
         if any(is_committed(host, folder) for host, _ in plans):
             click.echo(
-                "Commit the settings, but no backup. Where Gatepost is missing, tool calls are refused."
+                "You can commit these settings. On a machine without Gatepost, they refuse tool calls."
             )
         click.echo("To see that the gate is live, run: gatepost doctor")
 

@@ -15,6 +15,7 @@ from gatepost.core.requests import State
 from gatepost.core.text import visible
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
+from gatepost.hosts.doctor.checks import why_off
 from gatepost.hosts.setup import HOSTS, Setup, health
 from gatepost.hosts.setup.changes import UnusableFile
 from gatepost.hosts.setup.installed import installation, places
@@ -35,6 +36,7 @@ def welcome() -> None:
     problems: list[str] = []
     gated = [host.title for host in HOSTS.values() if _is_gated(host, problems)]
     problems += [f"{problem} To mend it: {health.REPAIR}" for problem in health.broken(Path.cwd())]
+    problems += why_off(Path.cwd())
     waiting = _waiting(problems)
     _read_policy(problems)
 

@@ -108,7 +108,8 @@ def is_own(
 
 
 def _is_a_supervisor(process: Ancestor) -> bool:
-    return _is_gatepost(process) and not {"supervised", "supervise"}.isdisjoint(process.argv[:8])
+    words = [word for word in process.argv if not word.startswith("--pin=")]
+    return _is_gatepost(process) and not {"supervised", "supervise"}.isdisjoint(words[:8])
 
 
 def _is_our_service(process: Ancestor) -> bool:

@@ -94,7 +94,7 @@ def gatepost_command(argv: Sequence[str]) -> str | None:
         words = dropwhile(lambda word: word[:1] == "-" or word == "utf8", iter(argv[1:]))
     first = next(words, "")
     is_ours = first.rpartition("/")[2] == "gatepost" or first.endswith("/gatepost/__main__.py")
-    return next(words, "") if is_ours else None
+    return next((word for word in words if not word.startswith("--pin=")), "") if is_ours else None
 
 
 def rerun_unsupervised(call: Allowance) -> Action:

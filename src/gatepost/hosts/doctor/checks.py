@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from gatepost.core.locations import home_directory
 from gatepost.gate.context import GateContext
 from gatepost.hosts.doctor import (
     config,
@@ -26,6 +28,7 @@ from gatepost.hosts.doctor.settings import SessionFolders
 from gatepost.hosts.setup import HOSTS, Setup
 from gatepost.hosts.setup.changes import UnusableFile
 from gatepost.hosts.setup.installed import Installation, doubling, installation, places
+from gatepost.storage.workspace.layout import find_project
 
 
 def run_checks(names: Sequence[str], cwd: Path) -> dict[str, list[CheckResult]]:
@@ -54,9 +57,10 @@ def _check_host(
     try:
         files = dict.fromkeys(place for folder in site.folders for place in places(host, folder))
         candidates = [installation(host, *place) for place in files]
-        if any(each.hooks for each in candidates):
-            yield from _check_installed(host, candidates, site, mode)
-            yield from supervision.check([each for each in candidates if each.hooks], site, mode)
+        if installed := [each for each in candidates if each.hooks]:
+            yield from _check_files(host, candidates, site, mode)
+            yield from probes.check(installed, site)
+            yield from supervision.check(installed, site, mode)
             yield from history.check_host(host, recent)
         elif is_named:
             yield failure("config", "The gate is not installed.", f"gatepost install {host.name}")
@@ -66,7 +70,19 @@ def _check_host(
         yield failure("config", f"Cannot use {error.path}: {error.cause}.", "Repair that file.")
 
 
-def _check_installed(
+def why_off(cwd: Path) -> list[str]:
+    """Each way in which an installed gate is off, as far as files show. It starts and creates nothing."""
+    site = SessionFolders(cwd, Path(find_project(str(cwd), home_directory(os.environ)) or cwd))
+    results: list[CheckResult] = []
+    for host in HOSTS.values():
+        with suppress(UnusableFile):
+            candidates = [installation(host, *place) for place in places(host, cwd)]
+            if any(each.hooks for each in candidates):
+                results += _check_files(host, candidates, site, "off")
+    return [each.message for each in results if each.status is Status.FAILED]
+
+
+def _check_files(
     host: Setup, candidates: list[Installation], site: SessionFolders, mode: str
 ) -> Iterator[CheckResult]:
     installed = [each for each in candidates if each.hooks]
@@ -79,4 +95,3 @@ def _check_installed(
     yield from switches.check(host, site, wants_supervision=mode != "off")
     if doubled := doubling(host, installed):
         yield warning("config", *doubled)
-    yield from probes.check(installed, site)

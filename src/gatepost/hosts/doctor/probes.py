@@ -22,7 +22,7 @@ from gatepost.hosts.doctor.results import CheckResult, failure, note, ok
 from gatepost.hosts.doctor.settings import SessionFolders
 from gatepost.hosts.events import Permission, Reply
 from gatepost.hosts.setup import Setup, health
-from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command, shared_command
+from gatepost.hosts.setup.command import AUTO_APPROVE, hook_command, is_shared, shared_command
 from gatepost.hosts.setup.installed import Installation
 from gatepost.policy.toml_files import read_policy_file
 from gatepost.supervisor import presence
@@ -75,6 +75,8 @@ def _probe(installed: Installation, command: str, cwd: Path) -> CheckResult:
                 for call in (HARMLESS, FORBIDDEN)
             ]
         except _Broken as error:
+            if is_shared(command):
+                fix = "Put `gatepost` on PATH, outside the project, as `pipx install` does."
             return failure("probes", f"The hook in {installed.path} {error}", fix)
     if not forbidden:
         return failure("probes", f"The hook let `{FORBIDDEN}` pass, which no policy allows.", fix)

@@ -24,7 +24,10 @@ class _Switches(NamedTuple):
 _CLAUDES_FILES = (".claude/settings.json", ".claude/settings.local.json")
 _SWITCHES = {
     "claude": _Switches(
-        {"disableAllHooks": True, "allowManagedHooksOnly": True}, ("settings.json",), _CLAUDES_FILES
+        {"disableAllHooks": True, "allowManagedHooksOnly": True},
+        ("settings.json",),
+        _CLAUDES_FILES,
+        ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"),
     ),
     "codex": _Switches(
         {"features.hooks": False, "features.codex_hooks": False, "allow_managed_hooks_only": True},
@@ -97,6 +100,14 @@ def _problems(host: Setup, site: SessionFolders) -> Iterator[CheckResult]:
             if found is value or (isinstance(found, list) and "hooks" in found):  # a list of what is locked
                 problem = f"{path} turns hooks off: {key} is {json.dumps(found)}."
                 yield failure("switches", problem, f"Remove {key} from that file.")
+        if not path.is_relative_to(site.project) or path.parent == host.user_folder():  # or it is an override
+            for variable in switches.variables:
+                if is_yes(str(dig(settings, "env", variable))):
+                    yield failure(
+                        "switches",
+                        f"{path} turns hooks off with {variable}.",
+                        f"Remove {variable} from that file.",
+                    )
     for variable in switches.variables:
         if is_yes(os.environ.get(variable)):
             yield failure("switches", f"${variable} turns hooks off.", f"unset {variable}")
