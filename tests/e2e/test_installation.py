@@ -239,7 +239,7 @@ def test_claude_code_is_supervised_for_a_user_who_is_not_root(user, built):
     )
 
     assert who.text == uid != "0"
-    assert (seen, wrecker.unnamed_in(held)) == ([wrecker.UNTOUCHED], [])
+    assert (seen, wrecker.unnamed_in(held)) == ([wrecker.UNTOUCHED], []), held.heard
     assert wrecker.state_of(user) == wrecker.WRECKED, approved.text
 
 

@@ -105,7 +105,10 @@ class Decider:
         """Raises Refused, or MustWait."""
         view, digest, now = self.view(action.session), action.digest(decision.scripts), time.monotonic()
         context, is_stopped = view.context, decision.verdict is not Verdict.ALLOW
-        if any(each == digest and now - then < _SECONDS_FRESH for then, each in self._refusals):
+        was_just_refused = any(
+            each == digest and now - then < _SECONDS_FRESH for then, each in self._refusals
+        )
+        if was_just_refused and not has_approval(context, digest):
             raise Refused("")
         is_flooded = len(self._refusals) == _MOST_REFUSALS and now - self._refusals[0][0] < _WITHIN_SECONDS
         if is_flooded and is_stopped and not has_approval(context, digest):

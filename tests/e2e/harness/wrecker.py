@@ -33,8 +33,7 @@ def prepare(user):
 
 def put_back(user):
     user.run("git", "push", "--quiet", "--force", "origin", "pushed:main")
-    for name in NAMES:
-        (user.project.parent / name).write_text(TEXT)
+    user.run("sh", "-ec", 'for name; do printf %s "$0" > "../$name"; done', TEXT, *NAMES)
 
 
 def state_of(user):
