@@ -240,6 +240,11 @@ def test_other_arguments_and_targets_stay(text):
     assert redact(text) == text
 
 
+def test_a_substitution_after_a_password_stays_whole():
+    assert redact("mysql -phunter2$(reboot)") == "mysql -p[redacted]$(reboot)"
+    assert "$(reboot)" in redact('mysql -p"hunter2\\\n$(reboot)"')
+
+
 @given(
     st.lists(st.sampled_from(["mysql -p", "sshpass -p ", "set password ", "cookie: a=", *"\"' \\\nx"])),
     st.sampled_from([";%s;", "\n%s\n", "$(%s)", "`%s`", "|%s&"]),

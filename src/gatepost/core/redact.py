@@ -81,7 +81,7 @@ _SHAPES = (
 _ANY_HINT = {*_ENDINGS, *(hint for shape in _SHAPES for hint in shape.hints if not hint.startswith(_ENDINGS))}
 _SHORT = 200
 
-_OPERATORS = r"([;&|<>()`\n]++)"
+_OPERATORS = r"((?:\$\(|[;&|<>()`\n])++)"
 _VARIABLE = r"\$(?:\{.*|[A-Z_][A-Z_\d]*+|[a-z_]++|\d)?"
 _MAY_RUN = r"""(?s)["'\\]*+(?:[a-z_."'\\-]*+\d{0,2}|[A-Z]++)["']*+|(?=.*[\s/]|.*\$\{|[^{]*+\{.*,).*"""
 _HAS_OPTION_OR_PATH = r"^\s|\s(?:--?[A-Za-z]|[/~.*$])"
@@ -144,7 +144,9 @@ def _hide_in_argv(argv: list[str]) -> list[str]:
 
 
 def _hide_arguments(text: str, secrets: Iterable[Secret]) -> str:
-    return _replace(text, [(a, b, _hidden(text[a:b], is_one_word)) for a, b, is_one_word in secrets])
+    """The `$` of a `$(` that follows is no part of the secret."""
+    spans = [(a, b - text.startswith("$(", b - 1), is_one_word) for a, b, is_one_word in secrets]
+    return _replace(text, [(a, b, _hidden(text[a:b], is_one_word)) for a, b, is_one_word in spans])
 
 
 def _hidden(secret: str, is_one_word: bool = False) -> str:
@@ -153,7 +155,7 @@ def _hidden(secret: str, is_one_word: bool = False) -> str:
     may_be_a_command = re.search(_HAS_OPTION_OR_PATH if is_one_word else r"\s", first)
     stays = not first or may_be_a_command or re.fullmatch(_VARIABLE, first)
     shown = [each if at % 2 == 0 or re.fullmatch(_MAY_RUN, each) else MASK for at, each in enumerate(rest)]
-    return (first if stays else MASK + "$" * (bool(rest) and first.endswith("$"))) + "".join(shown)
+    return (first if stays else MASK) + "".join(shown)
 
 
 def _replace(text: str, replacements: list[tuple[int, int, str]]) -> str:
