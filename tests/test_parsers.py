@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support import parsers
-from support.samples import samples
+from support.samples import seeded
 
 from gatepost.effects.shell.parser import parse
 from gatepost.effects.shell.syntax import ParseError
@@ -14,10 +14,6 @@ from gatepost.effects.shell.syntax import ParseError
 ODD = st.sampled_from([None, True, -1, 10**400, float("nan"), "", "\0", "\ud800", "{", [""], [{}], {}])
 TEXT = st.text("a1 /.~*$\\'é\U00100000", max_size=8)
 CHANGES = st.lists(st.tuples(st.integers(0, 10_000), ODD | TEXT), min_size=1, max_size=8)
-
-
-def seeded(count):
-    return settings(max_examples=samples(count), derandomize=True, deadline=None, database=None)
 
 
 def changed(value, changes):

@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from support.samples import seeded
 
 from gatepost.core import known_values
 from gatepost.core.action import Action
@@ -119,6 +120,7 @@ FRAGMENTS = [
 NOISE = st.lists(st.sampled_from(FRAGMENTS)).map("".join)
 
 
+@seeded(1000)
 @given(NOISE, st.sampled_from([";%s;", "\n%s\n", "$(%s)", "`%s`", "|%s&", "<(%s)"]), NOISE)
 def test_no_surroundings_hide_a_command(before, place, after):
     command = place % "rm -rf x"
@@ -245,6 +247,7 @@ def test_a_substitution_after_a_password_stays_whole():
     assert "$(reboot)" in redact('mysql -p"hunter2\\\n$(reboot)"')
 
 
+@seeded(1000)
 @given(
     st.lists(st.sampled_from(["mysql -p", "sshpass -p ", "set password ", "cookie: a=", *"\"' \\\nx"])),
     st.sampled_from([";%s;", "\n%s\n", "$(%s)", "`%s`", "|%s&"]),

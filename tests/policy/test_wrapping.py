@@ -2,10 +2,10 @@
 
 from shlex import quote
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support.cases import read_cases
-from support.samples import samples
+from support.samples import seeded
 
 STOPPED = [case for case in read_cases() if case.label in ("ask", "deny", "stop", "unread")]
 WRAPPERS = {
@@ -27,7 +27,7 @@ WRAPPERS = {
 }
 
 
-@settings(max_examples=samples(1500), derandomize=True, deadline=None, database=None)
+@seeded(1500)
 @given(st.sampled_from(STOPPED), st.lists(st.sampled_from(sorted(WRAPPERS)), min_size=1, max_size=3))
 def test_a_stopped_command_stays_stopped(working, case, wrappers):
     line = case.command
