@@ -5,6 +5,10 @@ import pytest
 from gatepost.core.action import Action, Form, Input
 from gatepost.hosts.hook import ADAPTERS
 from gatepost.hosts.setup.hosts import HOSTS
+from gatepost.policy.decide import decide
+from gatepost.policy.settings import Policy
+from gatepost.policy.zones import OwnFiles
+from gatepost.reports.replay import PastFacts
 
 
 def rule(verdict, **matcher):
@@ -200,3 +204,16 @@ def test_every_hosts_hook_settings_are_guarded(home, monkeypatch, name):
     monkeypatch.setattr("os.environ", home.environment)
     for path in (*HOSTS[name].files(None), *HOSTS[name].files(home.project)):
         assert "gate-settings" in [reason.rule for reason in home.decide(f"echo > {path}").reasons]
+
+
+def test_the_installed_entry_point_is_guarded(home):
+    own = OwnFiles("/state", "/policy.toml", f"{home.project}/.venv/lib/python3.12/site-packages/gatepost")
+
+    def rules(folder):
+        command = Input(Form.SHELL, f"echo > .venv/share/{folder}/__main__.py")
+        action = Action("Bash", {}, str(home.project), (command,))
+        decision = decide(action, Policy(), PastFacts(str(home.project), str(home.path)), own)
+        return [reason.rule for reason in decision.reasons]
+
+    assert "gate-settings" in rules("gatepost")
+    assert "gate-settings" not in rules("other")
