@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from support.home import GATEPOST
+from support.made_up import password
 
 pytestmark = pytest.mark.slow
 
@@ -37,6 +38,23 @@ def test_a_force_push_waits_for_a_person(home, agent, remote, text):
     home.confirm("approve", request["id"])
     assert "gatepost" not in agent.does(runs(text)).stderr
     assert remote() == "new"
+
+
+@pytest.mark.parametrize("source", ["environment", "env file", "its own environment"])
+def test_a_credential_among_a_held_programs_arguments_is_not_shown(home, agent, remote, source):
+    secret = password()
+    text = f"git push --force origin main -o {secret}"
+    if source == "environment":
+        home.environment["DEPLOY_TOKEN"] = secret
+    elif source == "env file":
+        home.write("project/.env", f"DEPLOY_TOKEN={secret}\n")
+    else:
+        text = f"DEPLOY_TOKEN={secret} {text}"
+    said = agent.does(runs(text)).stderr
+    home.environment.pop("DEPLOY_TOKEN", None)
+    shown = said + agent.told + home.gatepost("log", "--json") + home.gatepost("pending", "--json")
+    assert "force-push main on origin" in said and "[redacted]" in shown
+    assert secret not in shown
 
 
 def test_an_approved_push_is_not_asked_again_and_covers_no_other(home, agent, remote):

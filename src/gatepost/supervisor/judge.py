@@ -31,12 +31,6 @@ from gatepost.supervisor.link import TERMS
 from gatepost.supervisor.programs import gatepost_command, judge_start
 from gatepost.supervisor.scope import Role, Scope
 
-# How the variables begin that tell a program where to work.
-_VARIABLES = tuple(
-    """HOME= TMPDIR= XDG_ GATEPOST_HOME= GIT_DIR= GIT_WORK_TREE= KUBECONFIG= DOCKER_HOST= DOCKER_CONTEXT=
-    AWS_PROFILE= AWS_ENDPOINT_URL PGHOST= MYSQL_HOST= DATABASE_URL=""".split()
-)
-
 
 class Subject(NamedTuple):
     """What is supervised. The supervisor keeps it, for a judge that takes over from one that died."""
@@ -62,7 +56,7 @@ def serve(
         subject = Subject(call, scope == AGENT, os.path.basename(argv[0]), front, time.time())
         order, line = _begin(subject, argv, obstacle, decider, start_service)
     with suppress(OSError):
-        frames.send(connection, (0, order, line, ({}, (), _VARIABLES), json.dumps(subject)))
+        frames.send(connection, (0, order, line, ({}, ()), json.dumps(subject)))
         if order == SUPERVISE:
             Judge(connection, subject, decider, start_service).run()
 
@@ -186,7 +180,7 @@ class Judge:
         self._files.unheld = [path for each in view.zones.projects for path in unheld_in(context.store, each)]
         if (places := orders.places(view, self._files.unheld, covered)) != self._places:
             self._places = places
-            self._send(TERMS, places, SETTINGS_MARKS, _VARIABLES)
+            self._send(TERMS, places, SETTINGS_MARKS)
 
     def _send(self, *message: object) -> None:
         with self._sending:

@@ -82,7 +82,7 @@ def _supervise(
     environment: dict[bytes, bytes],
     mask: Iterable[int],
     link: Link,
-    terms: tuple[dict[str, bool], tuple[str, ...], tuple[str, ...]],
+    terms: tuple[dict[str, bool], tuple[str, ...]],
     front: _socket.socket,
 ) -> None:
     from gatepost.supervisor import kernel, loop

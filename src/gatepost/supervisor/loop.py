@@ -81,7 +81,7 @@ class Supervisor:
             return ("unreadable", None) if isinstance(error, PermissionError) else None
         try:
             if name in STARTS:
-                start = thread.start(name, arguments, self._terms.variables)
+                start = thread.start(name, arguments)
                 return start and ("start", start)
             changes = thread.changes(name, arguments)
             return None if all(self._terms.is_free(*change) for change in changes) else ("change", changes)

@@ -52,14 +52,13 @@ class Thread:
     def close(self) -> None:
         os.close(self._memory)
 
-    def start(self, name: str, arguments: tuple[int, ...], variables: tuple[str, ...]) -> Start | None:
-        """None if there is no such file, as for most folders of PATH. `variables` are prefixes."""
+    def start(self, name: str, arguments: tuple[int, ...]) -> Start | None:
+        """None if there is no such file, as for most folders of PATH."""
         folder, path, argv, environment = (_AT_FDCWD, *arguments[:3]) if name == "execve" else arguments[:4]
         file = self._resolve(folder, self._text(path), follows=False)
         if not os.path.exists(file):
             return None
-        wanted = [each for each in self._texts(environment) if each.startswith(variables)]
-        return file, self._texts(argv), os.readlink(f"{self._folder}/cwd"), wanted
+        return file, self._texts(argv), os.readlink(f"{self._folder}/cwd"), self._texts(environment)
 
     def changes(self, name: str, arguments: tuple[int, ...]) -> list[Change]:
         flags = arguments[_AT_FLAGS[name]] if name in _AT_FLAGS else 0

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import dropwhile
 
+from gatepost.core import known_values
 from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
+from gatepost.core.credentials import in_environment
 from gatepost.core.facts import Facts
 from gatepost.core.owned import Selector
 from gatepost.gate import allowances
@@ -30,6 +32,11 @@ _A_PACKAGES_SCRIPTS = [
     *(Allowed("", kind, "", "") for kind in (Kind.SYSTEM, Kind.PRIVILEGE, Kind.KILL)),
     *(Allowed("", Kind.OVERWRITE, "", folder) for folder in ("/etc", "/usr", "/lib", "/var/lib", "/var/log")),
 ]
+# How the variables begin that tell a program where to work.
+_VARIABLES = tuple(
+    """HOME= TMPDIR= XDG_ GATEPOST_HOME= GIT_DIR= GIT_WORK_TREE= KUBECONFIG= DOCKER_HOST= DOCKER_CONTEXT=
+    AWS_PROFILE= AWS_ENDPOINT_URL PGHOST= MYSQL_HOST= DATABASE_URL=""".split()
+)
 _APPROVE_RUN = "Inside `gatepost supervise`, only a person can run it, with `gatepost approve ID --run`."
 _AGAIN = "Make exactly this call again, and it will run unsupervised."
 
@@ -41,7 +48,9 @@ def judge_start(thread: int, start: Start, scope: Scope, decider: Decider) -> No
     if _is_the_gates_own(thread, argv, cwd, scope, decider):
         return
     standing = scope.standing(thread)
-    text = " ".join([*_assignments(variables, decider.environ), shlex.join(argv)])
+    changed = _changed(variables, decider.environ)
+    known_values.remember(each.value for each in in_environment(changed))  # as a secrets manager sets them
+    text = " ".join([*_assignments(changed), shlex.join(argv)])
     inputs = (Input(Form.PROGRAM, text),)
     action = Action("program", {"command": text}, cwd, inputs, SUPERVISOR, standing.call.session)
     decision = decider.decide(action, caller=thread)
@@ -128,12 +137,17 @@ def _mark_call(thread: int, argv: list[str], cwd: str, scope: Scope, decider: De
     scope.outputs |= {processes.output(thread), processes.output(thread, 2)}
 
 
-def _assignments(variables: list[str], usual: Mapping[str, str]) -> list[str]:
-    pairs = (variable.partition("=")[::2] for variable in variables)
+def _changed(variables: list[str], usual: Mapping[str, str]) -> dict[str, str]:
+    """Of two with one name, a program reads the first."""
+    pairs = dict(variable.partition("=")[::2] for variable in reversed(variables))
+    return {name: pairs[name] for name in sorted(pairs) if usual.get(name) != pairs[name]}
+
+
+def _assignments(variables: Mapping[str, str]) -> list[str]:
     return [
         f"{name}={shlex.quote(value)}"
-        for name, value in pairs
-        if name.isidentifier() and usual.get(name) != value
+        for name, value in variables.items()
+        if name.isidentifier() and f"{name}=".startswith(_VARIABLES)
     ]
 
 

@@ -9,11 +9,10 @@ class Terms:
     """`places` says of a path, or with a final slash of all inside it, whether it is free. The deepest wins.
 
     A path that holds one of `marks` is never free, and a mark ends in a NUL where the path must end.
-    `variables` are how the variables begin that can change a program's verdict.
     """
 
-    def __init__(self, places: dict[str, bool], marks: tuple[str, ...], variables: tuple[str, ...]) -> None:
-        self.places, self.marks, self.variables = places, marks, variables
+    def __init__(self, places: dict[str, bool], marks: tuple[str, ...]) -> None:
+        self.places, self.marks = places, marks
 
     def is_free(self, verb: str, path: str) -> bool:
         if "/." in path and any(mark in f"{path}\0" for mark in self.marks):
