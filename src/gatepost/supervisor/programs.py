@@ -138,9 +138,8 @@ def _mark_call(thread: int, argv: list[str], cwd: str, scope: Scope, decider: De
 
 
 def _changed(variables: list[str], usual: Mapping[str, str]) -> dict[str, str]:
-    """Of two with one name, a program reads the first."""
-    pairs = dict(variable.partition("=")[::2] for variable in reversed(variables))
-    return {name: pairs[name] for name in sorted(pairs) if usual.get(name) != pairs[name]}
+    pairs = (variable.partition("=")[::2] for variable in variables)
+    return {name: value for name, value in pairs if usual.get(name) != value}
 
 
 def _assignments(variables: Mapping[str, str]) -> list[str]:
