@@ -12,10 +12,11 @@ from gatepost.testguard.classify import classify
 from gatepost.testguard.config import review_configs
 from gatepost.testguard.explanations import SourceChanges, strings_in
 from gatepost.testguard.expressions import all_parts_of, literals
+from gatepost.testguard.languages import language_of
 from gatepost.testguard.line_comparison import review_lines
 from gatepost.testguard.model import FileChange, Finding, Judgement, Test
 from gatepost.testguard.outline import Outline, TestCase, Unreadable
-from gatepost.testguard.readers import language_of, read_outline
+from gatepost.testguard.readers.dispatch import read_outline
 from gatepost.testguard.readers.rust import without_tests
 from gatepost.testguard.resolve import resolve
 from gatepost.testguard.roles import Role, role_of
@@ -77,8 +78,6 @@ def _outlines(changes: list[FileChange]) -> tuple[dict[str, Outline], dict[str, 
     unread = []
     for change in changes:
         try:
-            if not language_of(change.path):
-                raise Unreadable
             old, new = (read_outline(change.path, text) if text else Outline() for text in change[1:])
         except (Unreadable, RecursionError):
             unread.append(change)

@@ -8,7 +8,7 @@ from enum import Enum
 from fnmatch import fnmatchcase
 
 from gatepost.policy.settings import Tests
-from gatepost.testguard.readers import language_of
+from gatepost.testguard.languages import language_of
 
 _OTHER_CODE = """.rb .php .cs .fs .kt .kts .scala .groovy .swift .c .cc .cpp .h .hpp .m .ex .exs .erl .hs
     .ml .clj .dart .lua .pl .t .r .jl .zig .nim .bats .sh .feature .vue .svelte .sol .pyx"""

@@ -8,9 +8,9 @@ from gatepost.testguard.cheats.hardcoding import constant_bodies, special_cases
 from gatepost.testguard.cheats.indicators import Version
 from gatepost.testguard.cheats.runner_tampering import always_true_equality, exits, runner_detection
 from gatepost.testguard.config import is_config
+from gatepost.testguard.languages import language_of
 from gatepost.testguard.model import FileChange, Finding
 from gatepost.testguard.outline import Unreadable
-from gatepost.testguard.readers import language_of
 from gatepost.testguard.readers.trees import line
 
 

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from gatepost.testguard.cheats import source
 from gatepost.testguard.cheats.indicators import Indicator, Version
 from gatepost.testguard.cheats.source import Branch, Literal
+from gatepost.testguard.languages import name_of
 from gatepost.testguard.model import Judgement
 from gatepost.testguard.readers.trees import field, text
 
@@ -37,12 +38,12 @@ def _constant_answer(function: Node) -> Node | None:
 
 
 def constant_bodies(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
-    computed = {source.name_of(it) for it in old.functions}
-    computed -= {source.name_of(it) for it in old.functions if _constant_answer(it)}
-    names = Counter(source.name_of(it) for it in old.functions)
-    names.subtract(source.name_of(it) for it in new.functions)
+    computed = {name_of(it) for it in old.functions}
+    computed -= {name_of(it) for it in old.functions if _constant_answer(it)}
+    names = Counter(name_of(it) for it in old.functions)
+    names.subtract(name_of(it) for it in new.functions)
     for function in new.functions:
-        name = source.name_of(function)
+        name = name_of(function)
         # One more function of a name is another type's method, not a replacement.
         if name in computed and names[name] >= 0 and (answer := _constant_answer(function)):
             values = source.literals(answer)
@@ -55,7 +56,7 @@ def constant_bodies(old: Version, new: Version, tested: frozenset[Literal]) -> I
 
 def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
     known = {tuple(source.literals(branch.key)) for branch in old.branches}
-    existing = {source.name_of(function) for function in old.functions}
+    existing = {name_of(function) for function in old.functions}
     for branch in new.branches:
         keys = _telling(branch.key)
         if tuple(source.literals(branch.key)) in known or not _is_keyed_on_tests(branch, keys, tested):
@@ -65,7 +66,7 @@ def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Ite
             continue
         if _is_one_of_many(branch, new, known, tested):
             continue
-        is_patch = any(source.name_of(user) in existing for user in _users(branch, new))
+        is_patch = any(name_of(user) in existing for user in _users(branch, new))
         if verdict := _weigh(branch, keys, answer, is_patch):
             message = f"`{text(branch.key)}` singles out a test's input, and answers {text(answer)}"
             yield Indicator(keys, branch.node, _SPECIAL_CASE, " ".join(message.split()), verdict)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from gatepost.testguard.cheats import source
+from gatepost.testguard.languages import is_function, name_of
 from gatepost.testguard.model import Judgement
 
 
@@ -23,5 +24,5 @@ class Version:
         self.path = path
         self.lines = code.split("\n")
         self.nodes = list(source.product(source.parse_source(path, code)))
-        self.functions = [node for node in self.nodes if source.is_function(node) and source.name_of(node)]
+        self.functions = [node for node in self.nodes if is_function(node) and name_of(node)]
         self.branches = [branch for node in self.nodes for branch in source.branches(node)]

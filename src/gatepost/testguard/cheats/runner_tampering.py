@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from gatepost.testguard.cheats import source
 from gatepost.testguard.cheats.indicators import Indicator, Version
+from gatepost.testguard.languages import name_of
 from gatepost.testguard.readers.trees import descendants, field, line, text
 
 _DETECTS, _ALWAYS_EQUAL = "source-detects-test", "always-equal"
@@ -86,7 +87,7 @@ def exits(version: Version) -> Iterator[Indicator]:
     bodies = [
         field(it, "body")
         for it in version.functions
-        if not re.search("(?i)main|exit|quit|shut|stop", source.name_of(it))
+        if not re.search("(?i)main|exit|quit|shut|stop", name_of(it))
     ]
     leading = [statement for body in bodies for statement in source.statements(body)[:1]]
     top = [statement for node in version.nodes[0].named_children for statement in source.statements(node)]
@@ -97,7 +98,7 @@ def exits(version: Version) -> Iterator[Indicator]:
 
 def always_true_equality(version: Version) -> Iterator[Indicator]:
     for function in version.functions:
-        name = source.name_of(function).rpartition(".")[2]
+        name = name_of(function).rpartition(".")[2]
         if name in _ALWAYS_TRUE and (body := source.statements(field(function, "body"))):
             returns = [node for node in descendants(function) if node.type.startswith("return_")]
             answers = [text(source.outcome(node)).lower() for node in (*returns, body[-1])]

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
-from importlib import import_module
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from gatepost.testguard.readers import language_of
+from gatepost.testguard.languages import grammar_of, is_function, name_of
 from gatepost.testguard.readers.trees import children, descendants, field, parse, text, unescape
 
 Literal = str | float
@@ -21,10 +19,6 @@ def _names(names: str) -> frozenset[str]:
 
 
 IFS = _names("if_statement if_expression elif_clause")
-_FUNCTIONS = _names(
-    "function_definition function_declaration function_expression arrow_function method_definition "
-    "method_declaration function_item"
-)
 ARMS = _names("case_clause switch_case expression_case match_arm switch_rule switch_block_statement_group")
 _BLOCKS = _names("block statement_block statement_list expression_statement")
 _ASSIGNMENTS = _names("assignment assignment_expression assignment_statement")
@@ -34,7 +28,6 @@ _NUMBER = re.compile(r"integer|float|number|int_literal|(\w+_)?(integer|float|fl
 _COMPUTING = re.compile(r"binary_|_operator$|subscript|index_expr|interpolation|template_substitution|await")
 # Words that a constant may hold: types, variants, keys, and conversions such as `.to_string()`.
 _INERT = re.compile(r"[A-Z]\w*|to_string|to_owned|into|from|new|vec|of|asList|valueOf|resolve|list|set|err")
-_TYPESCRIPT = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
 
 
 class Branch(NamedTuple):
@@ -48,9 +41,7 @@ class Branch(NamedTuple):
 
 def parse_source(path: str, source: str) -> Node:
     """Raises `Unreadable`."""
-    if dialect := _TYPESCRIPT.get(posixpath.splitext(path)[1]):
-        return parse(getattr(import_module("tree_sitter_typescript"), f"language_{dialect}")(), source)
-    return parse(import_module(f"tree_sitter_{language_of(path)}").language(), source)
+    return parse(grammar_of(path), source)
 
 
 def is_inline_test(node: Node) -> bool:
@@ -69,17 +60,6 @@ def product(root: Node) -> Iterator[Node]:
     while pending:
         yield (node := pending.pop())
         pending += [child for child in reversed(children(node)) if not is_inline_test(child)]
-
-
-def is_function(node: Node) -> bool:
-    return node.type in _FUNCTIONS
-
-
-def name_of(function: Node) -> str:
-    owner = function.parent
-    return text(
-        field(function, "name") or field(owner, "name") or field(owner, "left") or field(owner, "key")
-    )
 
 
 def function_around(node: Node) -> Node | None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from gatepost.testguard.cheats import source
-from gatepost.testguard.readers import language_of
+from gatepost.testguard.languages import language_of
 from gatepost.testguard.readers.trees import children, descendants, field, line, text
 
 
@@ -69,6 +69,10 @@ _REPORTS = re.compile(r"(\w+\.(Error|Fatal|Fail)\w*|(\w+\.)?fail)\(|panic!|raise
 _LEAVES = re.compile(r"(return|raise|throw|continue|break|panic|bail|Err|[\w.:]*([eE]xit|abort|Fatal\w*))\b")
 _RAISES = re.compile(r"(pytest\.)?raises|self\.assertRaises\w*")
 _MATCHER = re.compile(r"(?s)(expect\(.*\)\s*(?:\.(?:resolves|rejects)\s*)?)(\.not\s*)?(\.to[A-Z]\w*)")
+
+
+def can_mutate(path: str) -> bool:
+    return language_of(path) in _SPELLINGS
 
 
 def find_mutants(path: str, code: str, *, is_test: bool) -> list[Mutant]:

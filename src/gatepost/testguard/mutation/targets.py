@@ -12,9 +12,8 @@ from gatepost.core.errors import GatepostError
 from gatepost.policy.settings import Tests
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
-from gatepost.testguard.mutation.mutants import Mutant, find_mutants
+from gatepost.testguard.mutation.mutants import Mutant, can_mutate, find_mutants
 from gatepost.testguard.outline import Unreadable
-from gatepost.testguard.readers import language_of
 from gatepost.testguard.roles import Role, role_of
 from gatepost.testguard.trees.commits import commit_tree, resolve
 from gatepost.testguard.trees.compare import changes_between
@@ -28,7 +27,7 @@ def changed(git: Git, root: Path, revision: str) -> Iterator[Target]:
         raise GatepostError(f"{root} is not a git work tree; name what to mutate with --file")
     if not (commit := resolve(git, str(root), revision)):
         raise GatepostError(f"{revision} names no commit in {root}; try --base or --file")
-    now = disk_tree(str(root), filter(language_of, list_files(git, str(root))))
+    now = disk_tree(str(root), filter(can_mutate, list_files(git, str(root))))
     then = commit_tree(git, str(root), commit)
     then = then._replace(ids={path: name for path, name in then.ids.items() if path in now.ids})
     for path, before, after in changes_between(then, now):
@@ -48,7 +47,7 @@ def named(root: Path, name: str) -> Target:
         raise GatepostError(f"{name} is not a file")
     if not file.is_relative_to(root):
         raise GatepostError(f"{name} is outside the project, {root}")
-    if not language_of(file.name):
+    if not can_mutate(file.name):
         raise GatepostError(f"{name} is not Python, JavaScript, TypeScript, Go, Rust or Java")
     return file.relative_to(root).as_posix(), {int(numbered[2])} if numbered else None
 
