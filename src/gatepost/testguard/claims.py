@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gatepost.testguard.expressions import names
-from gatepost.testguard.folding import called_name, fold, is_constant, literal, opaque, operation, truth
+from gatepost.testguard.folding import called_name, fold, is_constant, literal, operation, truth
 from gatepost.testguard.model import Check
 from gatepost.testguard.outline import Assert, Bind, Body, Do, Expr, Relation
 
@@ -39,14 +39,16 @@ _PREDICATES = {
     name: relation
     for relation, spellings in {
         Relation.EQUAL: "equal equals eq deepequal deepequals isequal isdeepstrictequal arrayequal",
-        Relation.CONTAINS: "contains includes has containskey startswith endswith hasprefix hassuffix",
-        Relation.TYPE: "isinstance",
+        Relation.CONTAINS: "contains include includes has key haskey containskey startswith startwith "
+        "endswith endwith hasprefix hassuffix strcontains",
+        Relation.TYPE: "isinstance isa kindof instanceof",
         Relation.MATCHES: "matches",
         Relation.CLOSE: "isclose allclose",
     }.items()
     for name in spellings.split()
 }
 _TEXT_OF_AN_ERROR = frozenset({"str", "message", "getMessage"})
+_CAUGHT = (("other", "error"), ("other", "thrown"))
 _MAX_ALTERNATIVES = 12
 
 
@@ -122,7 +124,7 @@ def _is_message_of(raising: Check, check: Check) -> bool:
         and raising._replace(claim=claim) == check
         and (is_its_text or claim.relation in (Relation.CONTAINS, Relation.MATCHES))
         and not claim.negated
-        and opaque("error") in claim.subject.walk()
+        and any(part[:2] in _CAUGHT for part in claim.subject.walk())
     )
 
 
@@ -219,7 +221,7 @@ def _tolerance(call: Expr, expected: Expr, default: float) -> Expr | None:
 
 
 def _predicate(call: Expr) -> Relation | None:
-    return _PREDICATES.get(called_name(call).lower().replace("_", ""))
+    return _PREDICATES.get(called_name(call).lower().replace("_", "").removesuffix("?"))
 
 
 def _is_boolean(node: Expr | None) -> bool:

@@ -1,4 +1,4 @@
-"""The vocabulary of fluent assertions, shared by JavaScript and Java: chains of calls, and matchers."""
+"""The vocabulary of fluent assertions, shared by the readers: chains of calls, and matchers."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ class Link(NamedTuple):
     name: str
     arguments: tuple[Expr, ...] = ()
     is_call: bool = False
+    owner: Expr | None = None  # the chain before it
 
 
 def links(expr: Expr) -> list[Link]:
@@ -29,9 +30,9 @@ def links(expr: Expr) -> list[Link]:
         *start, last = links(expr.parts[0])
         if last.is_call:
             return [*start, last, Link("", expr.parts[1:], True)]
-        return [*start, Link(last.name, expr.parts[1:], True)]
+        return [*start, Link(last.name, expr.parts[1:], True, last.owner)]
     if expr.op == "attribute":
-        return [*links(expr.parts[0]), Link(str(expr.value))]
+        return [*links(expr.parts[0]), Link(str(expr.value), owner=expr.parts[0])]
     return [Link(str(expr.value) if expr.op == "name" else "")]
 
 

@@ -1,0 +1,1 @@
+"""One table for each language that the generic reader reads."""
