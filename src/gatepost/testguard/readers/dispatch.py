@@ -8,7 +8,7 @@ from gatepost.testguard.languages import language_of
 from gatepost.testguard.outline import Outline, Unreadable
 from gatepost.testguard.readers import generic
 
-_OWN_READERS = ("python", "javascript", "go", "rust", "java")
+_OWN_READERS = ("python", "javascript", "go", "rust")
 
 
 def read_outline(path: str, text: str) -> Outline:

@@ -24,6 +24,7 @@ from gatepost.testguard.readers.matchers import (
 from gatepost.testguard.readers.trees import NONE, called, dotted
 
 _HELPER = re.compile(r"(?i:assert|check|expect|verify)[A-Z_]")  # from a file that we have not read
+_BOUNDS = {"atLeast": Relation.AT_LEAST, "atLeastOnce": Relation.AT_LEAST, "atMost": Relation.AT_MOST}
 _TOLERANCES = ("accuracy", "tolerance", "absoluteTolerance", "delta")
 _ROLES = {"actual": "subject", "expected": "expected", "precision": "digits", "type": "expected"}
 _ROLES |= dict.fromkeys(_TOLERANCES, "tolerance")
@@ -43,17 +44,28 @@ def claims(value: Expr, dialect: Dialect) -> list[Assert]:
         if dialect.means(Word.FAIL, *known_as):
             return [FAILURE]
         if dialect.means(Word.VERIFY, link.name):
-            return [_verified(chain)]
-        if dialect.means(Word.SUBJECT, *known_as) and (found := _about(link, rest, dialect)) is not None:
+            return _verified(chain[at:], link.owner)
+        is_entry = dialect.means(Word.SUBJECT, *known_as)
+        if is_entry and (found := _about(link, rest, dialect)) is not None:
             return found
         for pattern, order in dialect.assertions.items():
             if any(re.fullmatch(pattern, name) for name in known_as) and link.arguments:
-                first = _function(link, order.split())
-                is_raising = first.relation is Relation.RAISES
-                return _Chain(thrown(first.subject), dialect, first).read(rest) if is_raising else [first]
+                return _with_sequel(_function(link, order.split()), rest, dialect)
+        if is_entry:  # It has no matcher, and so checks nothing.
+            return []
     last = chain[-1]
     is_helper = last.owner is None and last.arguments and _HELPER.match(last.name)
-    return [unknown(together(last.arguments) or NONE, last)] if is_helper else []
+    if is_helper and not any(map(_is_lambda, last.arguments)):  # What a block checks is read in its place.
+        return [unknown(together(last.arguments) or NONE, last)]
+    return []
+
+
+def _with_sequel(first: Assert, rest: list[Link], dialect: Dialect) -> list[Assert]:
+    """An assertion may return the error, or its subject, for more matchers."""
+    if first.relation is Relation.RAISES:
+        return _Chain(thrown(first.subject), dialect, first).read(rest)
+    goes_on = first.relation is Relation.OTHER or dialect.means(Word.SHOULD, *(link.name for link in rest))
+    return _Chain(first.subject, dialect, first).read(rest) if goes_on else [first]
 
 
 def names_of(link: Link) -> tuple[str, ...]:
@@ -75,12 +87,28 @@ def _about(link: Link, rest: list[Link], dialect: Dialect) -> list[Assert] | Non
     return None
 
 
-def _verified(chain: list[Link]) -> Assert:
-    """Every name in it counts as a value, as `once` and `never` are."""
+def _verified(chain: list[Link], mock: Expr | None) -> list[Assert]:
+    match chain:
+        case [Link("verify", [owner, *mode]), Link(method, given, True)]:
+            return _calls(member(owner, method), mode, given)
+    # In any other style, every name counts as a value, as `once` and `never` are.
     arguments = [argument for link in chain for argument in link.arguments]
     inner = [links(part)[-1].name for each in arguments for part in each.walk() if part.op == "call"]
     words = [literal(word) for word in (*(link.name for link in chain[1:]), *inner)]
-    return Assert(Relation.OTHER, opaque("calls"), called(named("verify"), *words, *arguments))
+    return [unknown(opaque("calls", mock or NONE), Link("verify", (*words, *arguments)))]
+
+
+def _calls(method: Expr, mode: Sequence[Expr], arguments: Sequence[Expr]) -> list[Assert]:
+    """How often the method was called, and with what."""
+    how = links(mode[0])[-1] if mode else Link("times")
+    count = literal(0) if how.name == "never" else together(how.arguments) or literal(1)
+    found = [Assert(_BOUNDS.get(how.name, Relation.EQUAL), member(method, "calls"), count)]
+    for at, argument in enumerate(arguments):
+        matcher = links(argument)[-1]
+        if not (matcher.is_call and matcher.name.startswith("any")):
+            value = argument.parts[-1] if matcher.name == "eq" else argument
+            found.append(Assert(Relation.EQUAL, member(method, f"argument{at}"), value))
+    return found
 
 
 def _function(link: Link, order: list[str]) -> Assert:
@@ -93,8 +121,8 @@ def _function(link: Link, order: list[str]) -> Assert:
     meaning = MEANINGS.get(key or "true")
     if meaning is None:
         return unknown(together(values) or NONE, link)
-    is_unary = meaning.expected or meaning.relation is Relation.TRUE
-    if order[0] == "_" and not (len(values) > (1 if is_unary else 2) and _may_lead(values, is_unary)):
+    is_unary = meaning.expected is not None or meaning.relation is Relation.TRUE
+    if order[0] == "_" and not _begins_with_a_message(values, 1 if is_unary else 2):
         order = order[1:]
     if meaning.relation is Relation.RAISES and (actions := [part for part in values if _is_lambda(part)]):
         given["subject"] = actions[0]
@@ -114,9 +142,14 @@ def _function(link: Link, order: list[str]) -> Assert:
     return _within(claim, given.get("tolerance") or given.get("digits"))
 
 
-def _may_lead(values: list[Expr], is_unary: object) -> bool:
-    """Whether the first is a message. Of three, the last may be a tolerance instead."""
-    return bool(is_unary) or len(values) > 3 or _is_text(values[0])
+def _begins_with_a_message(values: list[Expr], operands: int) -> bool:
+    """JUnit 4 takes it first, and JUnit 5 last. Of three values, the last may be a tolerance instead."""
+    if len(values) <= operands:
+        return False
+    first, last = values[0], values[-1]
+    if _is_text(last):
+        return last.op == "name" and first.op != "name" and _is_text(first)
+    return len(values) != 3 or _is_text(first)
 
 
 def _claim(meaning: Meaning, subject: Expr, expected: Expr | None, negated: bool) -> Assert:
@@ -127,7 +160,8 @@ def _claim(meaning: Meaning, subject: Expr, expected: Expr | None, negated: bool
     if relation is Relation.TRUE and subject[:2] == ("operator", "==") and "Approx" in names(subject):
         return _claim(MEANINGS["equal"], subject.parts[0], subject.parts[-1], negated)
     if relation is Relation.TRUE:
-        return Assert(relation, subject, negated=negated)
+        condition = invoked(subject) if _is_lambda(subject) else subject
+        return Assert(relation, getter(condition, meaning.getter), negated=negated)
     claim = Assert(relation, getter(subject, meaning.getter), meaning.expected or expected, negated)
     match links(claim.expected or NONE)[-1]:
         case Link("plusOrMinus" | "margin" | "epsilon", [tolerance], owner=Expr() as centre):
@@ -178,7 +212,7 @@ class _Chain:
             comparison = operation(str(matcher.value), self._subject, *matcher.parts[1:])
             self._add(Assert(Relation.TRUE, comparison))
         elif any(self._dialect.means(Word.VERIFY, link.name) for link in chain):
-            self._add(_verified(chain)._replace(subject=opaque("calls", self._subject)))
+            self._add(*_verified(chain, self._subject))
         elif matcher.op in ("call", "attribute", "name"):
             self.read([link for link in chain if link.name not in ("testing", "Catch", "Matchers")])
         else:
@@ -217,13 +251,15 @@ class _Chain:
         values = [part.parts[0] if part[:2] == ("keyword", "type") else part for part in link.arguments]
         meaning = MEANINGS.get(key or ("type" if re.search("(be_an?|isA)$", link.name) else "equal"))
         if key in EXACTLY:
-            items = values[0] if len(values) == 1 and values[0].op != "literal" else listed(*values)
+            items = values[0] if len(values) == 1 and link.name.startswith("should") else listed(*values)
             self._add(Assert(Relation.EQUAL, self._subject, items))
         elif link.name.startswith("toBe") and not key and not values:  # `toBeInt()`
             self._add(Assert(Relation.TYPE, self._subject, named(link.name[4:])))
         elif not key and not values:
             return
-        elif meaning and meaning.getter and not (values or meaning.expected):  # `Has.Count.EqualTo(2)`
+        elif (
+            key in ("size", "count", "length", "message") and meaning and not values
+        ):  # `Has.Count.EqualTo(2)`
             self._subject = getter(self._subject, meaning.getter)
         elif meaning:
             self._known(meaning, values)

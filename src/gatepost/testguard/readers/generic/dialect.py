@@ -50,7 +50,8 @@ class Dialect(NamedTuple):
     shapes: Mapping[str, Shape]
     words: Mapping[Word, str]
     # Functions that assert, each with the order of its arguments, from "subject expected tolerance digits
-    # message _". The first that matches counts, and `vocabulary` tells the relation from the name.
+    # message", with "_" for a message that may come first.
+    # The first that matches counts, and `vocabulary` tells the relation from the name.
     assertions: Mapping[str, str]
     marks: Mapping[MarkKind, str]  # by the `traits` of a test or a suite
     marking_calls: Mapping[MarkKind, str]  # by those of a statement

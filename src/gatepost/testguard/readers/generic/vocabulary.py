@@ -55,6 +55,7 @@ MEANINGS = by_name(
         "nothrow": Meaning(Relation.RAISES, negated=True),
         "size count length": Meaning(Relation.EQUAL, getter="size"),
         "empty": Meaning(Relation.EQUAL, ZERO, getter="size"),
+        "present": Meaning(Relation.TRUE, getter="isPresent"),
         "single": Meaning(Relation.EQUAL, Expr("literal", 1), getter="size"),
         "message withmessage": Meaning(Relation.EQUAL, getter="message"),
         "messagecontaining withmessagecontaining messagestartingwith": Meaning(
@@ -62,7 +63,10 @@ MEANINGS = by_name(
         ),
     }
 )
-EXACTLY = frozenset("containexactly containsexactly containsexactlyinanyorder elements".split())
+EXACTLY = frozenset(
+    "containexactly containsexactly containexactlyinanyorder "
+    "containsexactlyinanyorder containsinanyorder elements".split()
+)
 NOISE = frozenset("and which described withfailmessage overridingerrormessage inorder list".split())
 
 
@@ -103,6 +107,8 @@ def _plain_call(call: Expr, lists: str) -> Expr:
 
 
 def _property(owner: Expr, name: str) -> Expr | None:
+    if owner.op == "name" and re.fullmatch(r"[A-Z]\w*[a-z]\w*", str(owner.value)):  # a type, not a value
+        return None
     if name in _SIZES:
         return getter(owner, "size")
     if name in ("message", "Message", "getMessage", "what"):

@@ -37,12 +37,7 @@ MARKING_CALLS = {
     MarkKind.SKIP: r"(Assumptions\.)?abort",
     MarkKind.CONDITIONAL_SKIP: r"(\w+\.)?(assume|assuming)[A-Z]\w*",
 }
-
-
-def assertions(*, is_message_first: bool) -> dict[str, str]:
-    """JUnit 4 takes an assertion's message first, and JUnit 5 last."""
-    lead = "_ " if is_message_first else ""
-    return {
-        r"(\w+\.)?assertThatThrownBy": "subject",
-        r"(\w+\.)?assert(?!All$|Timeout|Softly|That$)\w*": f"{lead}expected subject tolerance",
-    }
+ASSERTIONS = {
+    r"(\w+\.)?assertThatThrownBy": "subject",
+    r"(\w+\.)?assert(?!All$|Timeout|Softly|That$|ThatCode$)\w*": "_ expected subject tolerance",
+}

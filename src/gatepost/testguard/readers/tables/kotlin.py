@@ -114,7 +114,7 @@ DIALECT = Dialect(
     assertions={
         r"assertContains": "subject expected",
         r"should(Not)?Throw\w*": "subject message",
-        **junit.assertions(is_message_first=False),
+        **junit.ASSERTIONS,
     },
     marks={
         **junit.MARKS,
