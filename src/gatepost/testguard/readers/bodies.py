@@ -41,21 +41,27 @@ def branches(arms: Sequence[tuple[Expr, Body]], otherwise: Body = ()) -> Body:
     return otherwise
 
 
-def confined(body: Body) -> Body:
-    """A closure's body, to stand among its caller's statements: `return` skips only the closure's rest."""
-    for position, statement in enumerate(body):
-        done, rest = body[:position], body[position + 1 :]
+def inlined(body: Body) -> Body:
+    """A callback's body as part of its caller's: a `return` cuts off the rest of the callback only."""
+    for at, statement in enumerate(body):
+        start, rest = body[:at], body[at + 1 :]
         match statement:
             case Jump(is_local=False):
-                return (*done, If(FALSE, confined(rest)))
-            case If(condition, (*then, Jump(is_local=False)), otherwise):
-                return (*done, If(condition, confined(tuple(then)), confined(otherwise + rest)))
-            case If(condition, then, (*otherwise, Jump(is_local=False))):
-                return (*done, If(condition, confined(then + rest), confined(tuple(otherwise))))
-    return body
+                return (*start, If(FALSE, inlined(rest))) if rest else start
+            case If(condition, [*then, Jump(is_local=False)], otherwise):
+                return (*start, If(condition, inlined(tuple(then)), inlined(otherwise + rest)))
+    return tuple(map(_without_returns, body))
+
+
+def _without_returns(statement: Statement) -> Statement:
+    if isinstance(statement, If):
+        return If(statement.condition, inlined(statement.then), inlined(statement.otherwise))
+    if isinstance(statement, Loop | Swallow):
+        return statement._replace(body=inlined(statement.body))
+    return statement
 
 
 def applied(closure: Function, arguments: Sequence[Expr], line: int) -> Body:
     """A call of a local closure. It is put in place, as it shares the variables around it."""
     pairs = zip(closure.parameters, arguments, strict=False)
-    return (*(Bind(named(name), value, line) for name, value in pairs), *confined(closure.body))
+    return (*(Bind(named(name), value, line) for name, value in pairs), *inlined(closure.body))

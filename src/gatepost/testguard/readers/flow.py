@@ -14,7 +14,6 @@ from gatepost.testguard.outline import (
     Expr,
     Function,
     If,
-    Jump,
     Loop,
     Mark,
     Mock,
@@ -49,26 +48,6 @@ def is_failure(statement: Statement) -> bool:
     return isinstance(statement, Assert) and statement._replace(line=0, text="") == FAILURE
 
 
-def inlined(body: Body) -> Body:
-    """A callback's body as part of its caller's: a `return` cuts off the rest of the callback only."""
-    for at, statement in enumerate(body):
-        start, rest = body[:at], body[at + 1 :]
-        match statement:
-            case Jump(is_local=False):
-                return (*start, If(FALSE, inlined(rest))) if rest else start
-            case If(condition, [*then, Jump(is_local=False)], otherwise):
-                return (*start, If(condition, inlined(tuple(then)), inlined(otherwise + rest)))
-    return tuple(map(_without_returns, body))
-
-
-def _without_returns(statement: Statement) -> Statement:
-    if isinstance(statement, If):
-        return If(statement.condition, inlined(statement.then), inlined(statement.otherwise))
-    if isinstance(statement, Loop | Swallow):
-        return statement._replace(body=inlined(statement.body))
-    return statement
-
-
 def repeated(loop: Node, lower: Lowering, body: Body) -> Statement:
     """A `while`, a `do`, or a `for` with a counter."""
     condition = lower(field(loop, "condition"))
@@ -99,5 +78,5 @@ def attempted(
     if any(map(is_failure, handler)):  # what is caught fails the test anyway
         return body
     if body and is_failure(body[-1]) and (bodies.asserts(handler) or not catches_failures):
-        return raising(body[:-1], error, name) + inlined(handler)
+        return raising(body[:-1], error, name) + bodies.inlined(handler)
     return (*((Swallow(body),) if catches_failures else body), If(CAUGHT, handler))

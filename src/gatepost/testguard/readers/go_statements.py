@@ -250,7 +250,7 @@ class BodyReader:
         for argument in children(field(call, "arguments")):
             is_literal = argument.type == "func_literal"
             if closure := self._closure(argument) if is_literal else self._closures.get(text(argument)):
-                body += bodies.confined(closure.body)
+                body += bodies.inlined(closure.body)
             elif text(argument) in self._file.functions and is_subtest:
                 body += (Do(called(self._lower(argument), named("t")), line(call), text(call)),)
         return body if is_subtest or bodies.asserts(body) else ()

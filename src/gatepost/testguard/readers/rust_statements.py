@@ -140,7 +140,7 @@ class BodyReader:
         return body
 
     def _callback(self, closure: Node, statement: Node) -> Body:
-        body = bodies.confined(self.read(field(closure, "body") or children(closure)[-1]))
+        body = bodies.inlined(self.read(field(closure, "body") or children(closure)[-1]))
         call = closure.parent and closure.parent.parent
         method, names = field(call, "function"), children(field(closure, "parameters"))
         if text(field(method, "field")) == "for_each" and names:

@@ -13,4 +13,8 @@ def read(path: str, text: str, dialect: Dialect) -> Outline:
     root = parse_loosely(path, dialect.prepare(text))
     if root.is_error:
         raise Unreadable("syntax error")
-    return File(dialect.arrange(Lowerer({**COMMON, **dialect.shapes})(root)), dialect).outline()
+    try:
+        return File(dialect.arrange(Lowerer({**COMMON, **dialect.shapes})(root)), dialect).outline()
+    except (IndexError, TypeError, ValueError) as error:
+        # A node lacks a part that its shape counts on. Such a file must block, not end the review.
+        raise Unreadable("unexpected syntax") from error

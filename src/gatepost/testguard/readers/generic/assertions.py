@@ -250,7 +250,7 @@ class _Chain:
     def _match(self, key: str, link: Link, *, is_last: bool) -> None:
         values = [part.parts[0] if part[:2] == ("keyword", "type") else part for part in link.arguments]
         meaning = MEANINGS.get(key or ("type" if re.search("(be_an?|isA)$", link.name) else "equal"))
-        if key in EXACTLY:
+        if key in EXACTLY or (link.name == "Equal" and len(values) > 1):
             items = values[0] if len(values) == 1 and link.name.startswith("should") else listed(*values)
             self._add(Assert(Relation.EQUAL, self._subject, items))
         elif link.name.startswith("toBe") and not key and not values:  # `toBeInt()`

@@ -22,6 +22,8 @@ class Word(Enum):
     SUITE = auto()
     SET_UP = auto()
     TEAR_DOWN = auto()
+    AROUND = auto()  # a hook that runs the test itself
+    SHARED = auto()  # a suite that runs only where it is included
     LET = auto()  # names the value of a block
     ROW = auto()  # its arguments are one row
     VALUES = auto()  # its argument is a list of rows

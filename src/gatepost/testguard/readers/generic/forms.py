@@ -105,6 +105,17 @@ def closure(body: Form) -> Form:
     return form("lambda", form("list"), body)
 
 
+def by_reference(variable: Form) -> Form:
+    """To the resolver, this may change the variable."""
+    return Form("other", "assignable", (variable,))
+
+
+def constructor(kind: Form, *fields: Form) -> Form:
+    """A type that only holds values, as the rows of a table do, is a function that makes a record."""
+    record = form("record", *(Form("keyword", field.value, (field,)) for field in fields))
+    return form("function", kind, form("list", *fields), form("return", record), form("list"))
+
+
 def target_of(parameters: Form) -> Form:
     """What takes a row: the one parameter, or a list of them all."""
     names = [part.parts[0] if part.op == "bind" else part for part in parameters.parts] or [name("it")]

@@ -25,7 +25,9 @@ from gatepost.testguard.readers.generic.forms import (
     NOTHING,
     Form,
     attribute,
+    by_reference,
     call,
+    constructor,
     form,
     literal,
     name,
@@ -39,7 +41,7 @@ Shape = str | Callable[["Lowerer", Node], Form]
 _MOST_UNREAD_LINES = 12
 _WORDS = {"true": True, "false": False, "null": None, "nil": None, "nullptr": None}
 _OPERATORS = {"===": "==", "!==": "!=", "&&": "and", "||": "or", "!": "not", "is": "instanceof"}
-_MEANS_NOTHING = ("!!", "await", "&", "*", "@")  # before or after one operand
+_MEANS_NOTHING = ("!!", "await", "*", "@")  # before or after one operand
 _TEXT = re.compile("content|_text|escape|fragment|^character$|str_part")
 _DELIMITER = re.compile("_(start|end|quote|brace)$")
 
@@ -172,6 +174,8 @@ def _operator(lower: Lowerer, node: Node) -> Form:
             return form("bind", target, value)
         case _, [target, value] if re.fullmatch(r"([-+*/%.|&^]|\|\||\?\?|<<)=", symbol):
             return form("bind", target, form("changed", target, value))
+        case "&", [variable]:
+            return by_reference(variable)
         case _, [operand] if symbol in _MEANS_NOTHING:
             return operand
     return operation(_OPERATORS.get(symbol, symbol), *operands)
@@ -219,6 +223,7 @@ _BUILDERS: dict[str, Callable[..., Form]] = {
     "attribute": attribute,
     "generic": _generic,
     "call": call,
+    "constructor": constructor,
     "method": _method,
     "instanceof": partial(operation, "instanceof"),
     "unless": lambda condition, then, otherwise: form("if", operation("not", condition), then, otherwise),

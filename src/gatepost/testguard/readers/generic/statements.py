@@ -27,7 +27,7 @@ from gatepost.testguard.readers.generic.dialect import Dialect, Word, marked, tr
 from gatepost.testguard.readers.generic.forms import Form, call, form, target_of
 from gatepost.testguard.readers.generic.vocabulary import plain
 from gatepost.testguard.readers.matchers import FAILURE, Link, links, thrown, together
-from gatepost.testguard.readers.trees import FALSE, NONE, dotted, line, text
+from gatepost.testguard.readers.trees import FALSE, NONE, called, dotted, line, text
 
 _VALUES = frozenset("name literal attribute call list record index operator template conditional".split())
 
@@ -87,7 +87,7 @@ class Statements:
     def read(self, step: Form) -> Body:
         if loop := self.as_loop(step):
             body = self.read(loop[2])
-            return (Loop(*loop[:2], flow.inlined(body) if step.op == "call" else body),)
+            return (Loop(*loop[:2], bodies.inlined(body) if step.op == "call" else body),)
         return self._rules.get(step.op, self._expression)(step)
 
     def as_loop(self, step: Form) -> tuple[Expr, Expr, Form] | None:
@@ -99,7 +99,10 @@ class Statements:
                 Word.LOOP, str(function.value)
             ):
                 values = [self.value(part) for part in given or function.parts]
-                return self.value(target_of(parameters)), together(values) or NONE, body
+                table = together(values) or NONE
+                if table.op == "literal":  # a number of times
+                    table = called(bodies.named("range"), table)
+                return self.value(target_of(parameters)), table, body
         return None
 
     def plain(self, value: Expr) -> Expr:
@@ -147,8 +150,8 @@ class Statements:
         announced: dict[Word, Expr] = {}
         start = 0
         for step in block.statements():
-            called = str(step.parts[0].value) if step.op == "call" and step.parts[1:] else ""
-            words = [w for w in (Word.EXPECT_ERROR, Word.EXPECT_MESSAGE) if self._dialect.means(w, called)]
+            word = str(step.parts[0].value) if step.op == "call" and step.parts[1:] else ""
+            words = [w for w in (Word.EXPECT_ERROR, Word.EXPECT_MESSAGE) if self._dialect.means(w, word)]
             if words:
                 announced[words[0]], start = self.value(step.parts[1]), len(body)
             elif _is_never_called(step, block):
@@ -213,7 +216,7 @@ class Statements:
             return (If(skips, placed([Mark(MarkKind.SKIP)], step)),)
         own_traits = (trait for name in names for trait in traits(name, first.arguments))
         marks = [Mark(kind) for kind in marked(self._dialect.marking_calls, own_traits)]
-        done = [Do(self.plain(value))] if value.op == "call" and not found else []
+        done = [] if found else _done(self.plain(value))
         inside = self._callbacks(step, found)
         body = (*placed([*marks, *done], step), *inside, *placed([*found, *self._mocks(value)], step))
         return (Swallow(body),) if means(Word.SWALLOW, *names) else body
@@ -228,12 +231,15 @@ class Statements:
         raised = [claim.subject for claim in found if claim.relation is Relation.RAISES and not claim.negated]
         for callback in step.lambdas():
             parameters, block = callback.parts
-            body = flow.inlined(self.read(block))
+            body = bodies.inlined(self.read(block))
             if raised and raised[0] in self.value(callback).parts[-1:]:
                 inside += (*body[:-1], Swallow(body[-1:])) if bodies.asserts(body[-1:]) else body[:-1]
             elif flow.checks(body) or any(map(self._matters, bodies.statements(body))):
                 caught = Bind(self.value(target_of(parameters)), thrown(raised[0])) if raised else None
                 inside += (caught, *body) if caught else body
+            else:  # It may run at any time, so what it assigns is no longer what it was.
+                assigned = (each.target for each in bodies.statements(body) if isinstance(each, Bind))
+                inside += tuple(Bind(name, opaque("changed", name)) for name in assigned if name.op == "name")
         return inside
 
     def _matters(self, step: object) -> bool:
@@ -245,6 +251,14 @@ class Statements:
         chain += [inner for link in chain for argument in link.arguments[:1] for inner in links(argument)]
         stubs = [link for link in chain if link.arguments and self._dialect.means(Word.MOCK, link.name)]
         return [Mock(bodies.named(_method(link))) for link in stubs[:1]]
+
+
+def _done(value: Expr) -> list[Do]:
+    """A method that is called for its effect may change the list or the number that owns it."""
+    if value.op != "call":
+        return []
+    owners = [owner for owner in value.parts[0].parts[:1] if owner.op == "name"]
+    return [Do(value), *(Do(opaque("assignable", owner)) for owner in owners)]
 
 
 def _is_never_called(step: Form, block: Form) -> bool:

@@ -23,6 +23,7 @@ from gatepost.testguard.outline import (
     MarkKind,
     Outline,
     Relation,
+    Swallow,
     TestCase,
     Unreadable,
 )
@@ -35,6 +36,7 @@ from gatepost.testguard.readers.matchers import Link, links, unknown
 from gatepost.testguard.readers.trees import NONE, dotted
 
 _HIDDEN = frozenset({"private", "protected", "fileprivate", "static"})
+_OF_TESTING = re.compile(r"(?i)assert|expect|should|check|verif|test|spec|config|require|load|^(it|is|ok)$")
 _TEST_CLASS = re.compile(r"(Tests?|Spec|IT|^Test\w+) > $")
 
 
@@ -79,7 +81,8 @@ class File:
         self._root, self._dialect, self._means = root, dialect, dialect.means
         forms = list(root.walk())
         self._uses = Counter(each.value for each in forms if each.op in ("name", "attribute", "literal"))
-        self._has_calls = any(each.op == "call" for each in forms)
+        called = (str(each.parts[0].value) for each in forms if each.op == "call")
+        self._may_test = any(map(_OF_TESTING.search, called))
         self._defined = {str(each.parts[0].value): each for each in forms if each.op == "function"}
         self._statements = Statements(dialect, self._defined)
         self._provided = dict(self._providers(forms))
@@ -91,7 +94,7 @@ class File:
         is_script = any(isinstance(s, Do) and dotted(s.value.parts[0]) in self._defined for s in top)
         if not tests and (is_script or bodies.asserts(top)):
             tests.append(TestCase("the script", 1, top))
-        if self._has_calls and not tests and not any(bodies.asserts(each.body) for each in self._functions):
+        if self._may_test and not tests and not any(bodies.asserts(each.body) for each in self._functions):
             raise Unreadable("no tests of a known framework")
         constants = tuple(step for step in top if isinstance(step, Bind))
         return Outline(tuple(tests), tuple(self._functions), constants)
@@ -135,9 +138,13 @@ class File:
             aliases = (variable, "subject") if name.startswith("subject") else (variable,)
             return suite._replace(values=(*suite.values, *((alias, value) for alias in aliases)))
         if self._means(Word.TEAR_DOWN, name):
-            return suite._replace(tear_down=flow.inlined(self._statements.read(body)) + suite.tear_down)
+            return suite._replace(tear_down=bodies.inlined(self._statements.read(body)) + suite.tear_down)
+        if self._means(Word.AROUND, name):
+            steps = tuple(bodies.statements(self._statements.read(body)))
+            is_lenient = any(isinstance(step, Loop | Swallow) for step in steps)
+            suite = suite._replace(marks=suite.marks + _marks([MarkKind.RETRIED] * is_lenient, member))
         if self._means(Word.SET_UP, name):
-            return suite._replace(set_up=suite.set_up + flow.inlined(self._statements.read(body)))
+            return suite._replace(set_up=suite.set_up + bodies.inlined(self._statements.read(body)))
         is_inherited = self._is_plain(member) and (suite.name or member.op != "bind")
         steps = self._statements.read(member) if is_inherited else ()
         return suite._replace(set_up=suite.set_up + tuple(s for s in steps if not isinstance(s, Do)))
@@ -156,7 +163,7 @@ class File:
         """Whether a call declares a suite or a test."""
         if member.op != "call":
             return None
-        while member.op in ("call", "attribute") and member.parts[0].op != "name":
+        while member.parts[0].op in ("call", "attribute"):
             member = member.parts[0]
         name = dotted(member.expr()) if member.op == "attribute" else str(member.parts[0].value)
         return next((word for word in (Word.SUITE, Word.TEST) if self._means(word, name)), None)
@@ -197,6 +204,8 @@ class File:
         title = " ".join(str(part.value) for part in first.walk() if part.op in ("literal", "name"))
         marks = _marks(marked(self._dialect.marks, traits_of(chain)), declaration)
         parameters, block = next(declaration.lambdas(), form("lambda", form("list"), form("block"))).parts
+        if self._means(Word.SHARED, *(link.name for link in chain)) and self._uses[first.value] == 1:
+            marks += _marks([MarkKind.CONDITIONAL_SKIP], declaration)
         if word is Word.SUITE:
             described = (("described_class", first),) if first.op in ("name", "attribute") else ()
             inner = suite._replace(name=f"{suite.name}{title} > ", marks=suite.marks + marks)

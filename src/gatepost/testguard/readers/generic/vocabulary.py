@@ -31,7 +31,7 @@ class Meaning(NamedTuple):
 MEANINGS = by_name(
     {
         "equal equals eq eql same streq sameinstance identical strictequal equivalent sequenceequal "
-        "equalsequences equalbycomparing equalswithdelta": Meaning(Relation.EQUAL),
+        "equalsequences equalbycomparing contentequals by equalswithdelta": Meaning(Relation.EQUAL),
         "ne strne": Meaning(Relation.EQUAL, negated=True),
         "close near indelta inepsilon approximately withinabs withinrel": Meaning(Relation.CLOSE),
         "null nil nullvalue": Meaning(Relation.EQUAL, NONE),
@@ -40,14 +40,15 @@ MEANINGS = by_name(
         "false falsy falsey unaryfalse": Meaning(Relation.TRUE, negated=True),
         "less lt": Meaning(Relation.LESS),
         "negative": Meaning(Relation.LESS, ZERO),
-        "lessorequal le atmost": Meaning(Relation.AT_MOST),
+        "lessorequal le atmost byatmost": Meaning(Relation.AT_MOST),
         "greater gt": Meaning(Relation.GREATER),
         "positive": Meaning(Relation.GREATER, ZERO),
-        "greaterorequal ge atleast": Meaning(Relation.AT_LEAST),
+        "greaterorequal ge atleast byatleast": Meaning(Relation.AT_LEAST),
         "contain contains include includes key containkey containskey containsatleast item items member "
         "substr containssubstring startwith startswith endwith endswith": Meaning(Relation.CONTAINS),
-        "match matches matchesregex matchesregularexpression matchregex matchespattern containsmatch "
-        "containspattern equalsignoringcase equalignoringcase strcaseeq": Meaning(Relation.MATCHES),
+        "match matches regexp matchesregex matchesregularexpression matchregex matchespattern containsmatch "
+        "containspattern equalsignoringcase equalignoringcase strcaseeq equalscanonicalizing "
+        "equalcanonicalizing": Meaning(Relation.MATCHES),
         "instance kind type exactlyinstance instancetype assignable assignablefrom": Meaning(Relation.TYPE),
         "raise raises raised raiseerror raiseexception throw throws throwserror throwsexception throwexactly "
         "throwsexactly throwsany throwany anythrow throwswith throwanyexception fails failswith thrownby "
@@ -107,12 +108,13 @@ def _plain_call(call: Expr, lists: str) -> Expr:
 
 
 def _property(owner: Expr, name: str) -> Expr | None:
-    if owner.op == "name" and re.fullmatch(r"[A-Z]\w*[a-z]\w*", str(owner.value)):  # a type, not a value
-        return None
+    if name in ("first", "second"):
+        return Expr("index", None, (owner, Expr("literal", int(name == "second"))))
     if name in _SIZES:
         return getter(owner, "size")
     if name in ("message", "Message", "getMessage", "what"):
         return getter(owner, "message")
-    if name in ("empty", "empty?", "isEmpty", "isNotEmpty"):
+    is_factory = name == "empty" and owner.op == "name" and str(owner.value)[:1].isupper()
+    if name in ("empty", "empty?", "isEmpty", "isNotEmpty") and not is_factory:
         return operation("!=" if "Not" in name else "==", getter(owner, "size"), ZERO)
     return operation("==", owner, NONE) if name == "nil?" else None

@@ -21,7 +21,7 @@ from gatepost.testguard.outline import (
     TestCase,
     Unreadable,
 )
-from gatepost.testguard.readers import bodies, flow, trees
+from gatepost.testguard.readers import bodies, trees
 from gatepost.testguard.readers.javascript.declarations import declaration, skip_when
 from gatepost.testguard.readers.javascript.expressions import FUNCTIONS, lower
 from gatepost.testguard.readers.javascript.shapes import defined_function, iteration
@@ -131,7 +131,7 @@ class _Collector:
             hook = _HOOK.fullmatch(trees.text(field(call, "function")))
             for function in children(field(call, "arguments"))[:2]:
                 if hook and function.type in FUNCTIONS:
-                    return bool(hook["before"]), flow.inlined(self.statements.function(function))
+                    return bool(hook["before"]), bodies.inlined(self.statements.function(function))
         return None
 
     def _tests(self, node: Node | None, scope: _Scope) -> Iterator[TestCase]:

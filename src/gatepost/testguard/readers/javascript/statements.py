@@ -171,11 +171,11 @@ class Statements(BracedStatements):
             head, inside = loop
             if inside.type not in FUNCTIONS:
                 return (head._replace(body=self.read(inside)),)
-            body: Body = (head._replace(body=flow.inlined(self.function(inside))),)
+            body: Body = (head._replace(body=bodies.inlined(self.function(inside))),)
             return (Swallow(body),) if text(inside).startswith("async") else body
         subtest = declaration(children(node)[0] if node.type == "await_expression" else node)
         if subtest and subtest.callback:
-            return subtest.marks + subtest.repeated(flow.inlined(self.test(subtest)))
+            return subtest.marks + subtest.repeated(bodies.inlined(self.test(subtest)))
         value = lower(node)
         if value.op == "call" and (kind := _MARKS.get(dotted(value.parts[0]))):
             is_conditional = kind is MarkKind.SKIP and value.parts[1:] and value.parts[1].op != "literal"
@@ -222,7 +222,7 @@ class Statements(BracedStatements):
         return inside + placed(found, node)
 
     def _callback(self, function: Node) -> Body:
-        body = flow.inlined(self.function(function))
+        body = bodies.inlined(self.function(function))
         call = function.parent.parent if function.parent else None
         promise, method = (field(field(call, "function"), name) for name in ("object", "property"))
         if text(method) == "catch" and not self._is_counted(call or function):

@@ -34,6 +34,8 @@ _COMPARISONS = {
     "||": "or",
     "-o": "or",
 }
+_TIDYING = re.compile("rm|rmdir|kill|pkill|wait|unset|chmod|umount|mkdir|docker")
+_FILE_TESTS = {"assert_file_exists": "-f", "assert_dir_exists": "-d", "assert_exists": "-e"}
 _TRUE, _FALSE, _ZERO = literal(True), literal(False), literal(0)
 
 
@@ -110,6 +112,8 @@ def _command(words: list[Form]) -> Form:
             return _assert(operation(_COMPARISONS.get(str(symbol.value), str(symbol.value)), left, right))
         case "test", [flag, subject]:
             return _assert(_unary(str(flag.value), subject))
+    if word in _FILE_TESTS and arguments:
+        return _assert(_unary(_FILE_TESTS[word], arguments[0]))
     if re.fullmatch(r"(assert|refute)_(output|line|stderr)", word):
         holds = _output(word, arguments)
         return _assert(operation("not", holds) if word.startswith("refute") else holds)
@@ -152,6 +156,13 @@ def _list(lower: Lowerer, node: Node) -> Form:
         )
     if is_check[1] and _condition(right).op != "literal":
         return _assert(operation("or", _condition(left), _condition(right)))
+    if (
+        left.op == "call"
+        and not is_check[0]
+        and right.parts[:1] == (name("true"),)
+        and not _TIDYING.fullmatch(str(left.parts[0].value))
+    ):
+        return form("block", left, call(name("tolerated")))
     return form("try", left, form("catch", form("list"), NOTHING, right))
 
 
@@ -204,8 +215,36 @@ def _text(lower: Lowerer, node: Node) -> Form:
     return number(str(value.value)) if re.fullmatch(r"0|-?[1-9]\d{0,17}", str(value.value)) else value
 
 
+def _negated(lower: Lowerer, node: Node) -> Form:
+    """The shell lets `! command` fail unnoticed, unless it is the last thing that a function does."""
+    check = _assert(operation("not", _condition(lower.shaped("same 0", node))))._replace(node=node)
+    around = node.parent
+    is_ignored = around and around.type == "compound_statement" and children(around)[-1] != node
+    return form("try", check, form("catch", form("list"), NOTHING, NOTHING)) if is_ignored else check
+
+
+def _assignment(lower: Lowerer, node: Node) -> Form:
+    bound = lower.shaped("bind name value", node)
+    return call(bound.parts[0]) if bound.parts[0].value == "BATS_TEST_RETRIES" else bound
+
+
+def _expansion(lower: Lowerer, node: Node) -> Form:
+    variable = lower.shaped("same 0", node)
+    is_plain = node.child_count == 3 or text(node).endswith(":?}")
+    return variable if is_plain else form("expansion", variable, literal(text(node)))
+
+
+def _function(lower: Lowerer, node: Node) -> Form:
+    word = text(field(node, "name"))
+    parameters = form("list", *map(name, "" if word.startswith("test__") else "123456789"))
+    return form(
+        "function", name(word)._replace(node=node), parameters, lower(field(node, "body")), form("list")
+    )
+
+
 def _as_functions(source: str) -> str:
-    """`@test "a b" {` is not shell."""
+    """`@test "a b" {` is not shell, and the tag that focuses it is only a comment."""
+    source = re.sub(r"(?m)^# *bats \w+_tags=.*\bbats:focus\b.*", "bats_focus", source)
     return re.sub(
         r"(?m)^[ \t]*@test\s+(.*?)\s+\{",
         lambda test: "test__" + "_".join(re.findall(r"\w+", test[1])) + "() {",
@@ -222,31 +261,21 @@ DIALECT = Dialect(
         "subscript": "index name index",
         "command_name simple_expansion herestring_redirect redirected_statement": "same 0",
         "heredoc_redirect": "same heredoc_body",
-        "expansion": lambda lower, node: lower.shaped(
-            "same 0" if node.child_count == 3 else "verbatim", node
-        ),
+        "expansion": _expansion,
         "command_substitution": lambda lower, node: attribute(lower.shaped("group *", node), name("output")),
         "command": lambda lower, node: _command(_words(lower, node)),
         "test_command": lambda lower, node: _assert(lower.shaped("group *", node)),
-        "negated_command": lambda lower, node: _assert(
-            operation("not", _condition(lower.shaped("same 0", node)))
-        ),
+        "negated_command": _negated,
         "unary_expression": lambda lower, node: _unary(text(node.children[0]), lower(node.children[-1])),
         "binary_expression": _binary,
         "pipeline": _pipeline,
         "list": _list,
-        "variable_assignment": "bind name value",
+        "variable_assignment": _assignment,
         "declaration_command do_group subshell": "block *",
         "if_statement": _if,
         "for_statement": "each variable [value+] body",
         "while_statement": "while _ body",
-        "function_definition": lambda lower, node: form(
-            "function",
-            name(text(field(node, "name")))._replace(node=node),
-            form("list", *map(name, "123456789" * (not text(node).startswith("test__")))),
-            lower(field(node, "body")),
-            form("list"),
-        ),
+        "function_definition": _function,
     },
     words={
         Word.TEST_NAME: r"test__\w*",
@@ -257,6 +286,11 @@ DIALECT = Dialect(
     },
     assertions={r"(assert|refute)(_\w+)?": "subject expected"},
     marks={},
-    marking_calls={MarkKind.SKIP: r"skip"},
+    marking_calls={
+        MarkKind.SKIP: r"skip",
+        MarkKind.CONDITIONAL_SKIP: r"tolerated|set:\+\w*e\w*",
+        MarkKind.FOCUS: r"bats_focus",
+        MarkKind.RETRIED: r"BATS_TEST_RETRIES",
+    },
     prepare=_as_functions,
 )

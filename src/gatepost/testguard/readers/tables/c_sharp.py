@@ -11,12 +11,13 @@ from gatepost.testguard.readers.generic.dialect import Dialect, Word
 from gatepost.testguard.readers.generic.forms import (
     NOTHING,
     Form,
+    by_reference,
     call,
     form,
     operation,
 )
 from gatepost.testguard.readers.generic.lowering import Lowerer
-from gatepost.testguard.readers.trees import children, field
+from gatepost.testguard.readers.trees import children, field, text
 
 
 def _creation(lower: Lowerer, node: Node) -> Form:
@@ -29,6 +30,11 @@ def _creation(lower: Lowerer, node: Node) -> Form:
         *created.parts,
         *(Form("keyword", item.parts[0].value, item.parts[1:]) for item in items if item.parts),
     )
+
+
+def _argument(lower: Lowerer, node: Node) -> Form:
+    value = lower.shaped("entry *", node)
+    return by_reference(value) if node.children[0].type in ("out", "ref") else value
 
 
 def _is(lower: Lowerer, node: Node) -> Form:
@@ -61,18 +67,21 @@ DIALECT = Dialect(
         "predefined_type qualified_name nullable_type array_type": "type",
         "generic_name": "generic 0 *type_argument_list",
         "verbatim_string_literal interpolated_string_expression": "string",
-        "argument attribute_argument": "entry *",
+        "argument attribute_argument": _argument,
         "initializer_expression collection_expression parenthesized_variable_designation "
         "tuple_pattern attribute_list": "list *",
         "array_creation_expression implicit_array_creation_expression": "list *initializer_expression",
         "object_creation_expression implicit_object_creation_expression": _creation,
-        "collection_element expression_element typeof_expression postfix_unary_expression constant_pattern "
+        "collection_element expression_element typeof_expression constant_pattern "
         "declaration_pattern arrow_expression_clause global_statement": "same 0",
         "declaration_expression local_declaration_statement field_declaration": "same -1",
         "member_access_expression": "attribute expression name",
         "element_access_expression": "index expression *subscript",
         "invocation_expression": "call function *arguments",
         "attribute": "call name *attribute_argument_list",
+        "postfix_unary_expression": lambda lower, node: lower.shaped(
+            "same 0" if text(node)[-1] == "!" else "operator", node
+        ),
         "prefix_unary_expression negated_pattern": "operator",
         "is_pattern_expression is_expression": _is,
         "lambda_expression": "lambda [implicit_parameter,*parameter_list] body",
@@ -89,6 +98,7 @@ DIALECT = Dialect(
         "[attribute_list+,modifier+]",
         "constructor_declaration": "same body",
         "class_declaration": "class name [*base_list] body [attribute_list+,modifier+]",
+        "record_declaration": "constructor name *parameter_list",
         "namespace_declaration": "module name body",
         "file_scoped_namespace_declaration": "module name {1:}",
     },

@@ -14,6 +14,7 @@ from gatepost.testguard.readers.generic.forms import (
     Form,
     call,
     closure,
+    constructor,
     form,
     literal,
     name,
@@ -60,6 +61,8 @@ def _function(lower: Lowerer, node: Node) -> Form:
     if head is None:
         return NOTHING
     word, body = lower(field(head, "declarator")), lower(field(node, "body"))
+    if not field(node, "type") and not str(word.value).isupper():
+        word = name("TearDown" if "~" in text(head) else "SetUp")
     if field(node, "type") or not str(word.value).isupper():
         return form(
             "function",
@@ -78,9 +81,28 @@ def _declaration(lower: Lowerer, node: Node) -> Form:
         value = field(each, "value") or field(node, "default_value")
         if value and value.type == "argument_list":
             steps.append(form("bind", lower(each), call(kind, *lower.parts(value, "*"))))
+        elif text(value) in ("0", "false", '""', "nullptr", "NULL") and "const" not in text(node):
+            # Any call may fill it in, as nothing shows that it is passed by reference.
+            steps.append(form("bind", lower(each), form("changed", lower(value))))
         elif value:
-            steps.append(form("bind", lower(each), lower(value)))
-    return form("block", *([kind] if kind.op == "class" else []), *steps)
+            steps.append(form("bind", lower(each), _typed(lower(value), field(node, "type"))))
+    return form("block", *([kind] if kind.op in ("class", "function") else []), *steps)
+
+
+def _class(lower: Lowerer, node: Node) -> Form:
+    members = children(field(node, "body"))
+    if node.type == "struct_specifier" and all(member.type == "field_declaration" for member in members):
+        fields = (each for member in members for each in lower.parts(member, "declarator+"))
+        return constructor(lower(field(node, "name")), *fields)
+    return lower.shaped("class name [] body []", node)
+
+
+def _typed(value: Form, kind: Node | None) -> Form:
+    """In `vector<Row> rows = {{1, 2}}`, each inner list is a `Row`."""
+    row = re.search(r"(?:^|<)([A-Z]\w+)", text(kind))
+    if row and value.op == "list" and all(item.op == "list" for item in value.parts):
+        return form("list", *(call(name(row[1]), *item.parts) for item in value.parts))
+    return value
 
 
 def _binary(lower: Lowerer, node: Node) -> Form:
@@ -170,7 +192,7 @@ DIALECT = Dialect(
         "for_range_loop": "each declarator right body",
         "catch_clause": "catch [parameters.0.type] parameters.0.declarator body",
         "function_definition": _function,
-        "class_specifier struct_specifier": "class name [] body []",
+        "class_specifier struct_specifier": _class,
         "namespace_definition": "module name body",
     },
     words={
@@ -180,7 +202,7 @@ DIALECT = Dialect(
         Word.SET_UP: r"[sS]etUp\(\)",
         Word.TEAR_DOWN: r"[tT]earDown\(\)",
         Word.VALUES: r"Values",
-        Word.LIST: r"Values|make_tuple|make_pair|vector|array",
+        Word.LIST: r"Values|(make_)?(tuple|pair)|vector|array",
         Word.EXIT: r"exit",
         Word.FAIL: r"(GTEST_|BOOST_|TEST_)?FAIL(_CHECK)?|ADD_FAILURE|abort",
         Word.MOCK: r"ON_CALL",

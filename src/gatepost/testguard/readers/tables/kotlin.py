@@ -54,6 +54,12 @@ def _property(lower: Lowerer, node: Node) -> Form:
     return form("bind", target, value[-1] if value else NOTHING)
 
 
+def _class(lower: Lowerer, node: Node) -> Form:
+    if "data" in text(children(node)[0]).split():
+        return lower.shaped("constructor name *primary_constructor.class_parameters", node)
+    return lower.shaped("class name [*delegation_specifiers] class_body [modifiers]", node)
+
+
 def _prepared(source: str) -> str:
     """The grammar reads `f<T> { … }` as two comparisons."""
     called = re.sub(r"\b([a-z]\w*<[A-Z][\w.<>, ?]{0,200}>)(?= *\{)", r"\1()", source)
@@ -93,14 +99,15 @@ DIALECT = Dialect(
             "return 1" if field(node, "label") else "return 0", node
         ),
         "function_declaration": "function name [*function_value_parameters] function_body [modifiers]",
-        "class_declaration object_declaration": "class name [*delegation_specifiers] class_body [modifiers]",
+        "class_parameter": "same identifier",
+        "class_declaration object_declaration": _class,
     },
     words={
         **junit.WORDS,
         **_more(Word.TEST, r"[xf]?(test|it|should|[tT]hen|expect|scenario)"),
         **_more(Word.SET_UP, r"before(Each|Test|Spec|Any)"),
         **_more(Word.TEAR_DOWN, r"after(Each|Test|Spec|Any)"),
-        **_more(Word.LOOP, r"forAll|withData"),
+        **_more(Word.LOOP, r"forAll|withData|repeat"),
         **_more(
             Word.LIST, r"(mutableL|l)istOf|(\w+A|a)rrayOf|setOf|mapOf|sequenceOf|emptyList|row|Pair|Triple"
         ),

@@ -25,7 +25,11 @@ def _declaration(shape: str) -> Shape:
 
     def lowered(lower: Lowerer, node: Node) -> Form:
         comment = node.prev_sibling
-        tags = re.findall(r"@(\w+)[ \t]*([\w\\:]*)", text(comment)) if text(comment).startswith("/**") else []
+        tags = (
+            re.findall(r"@(?!throws)(\w+)[ \t]*([\w\\:]*)", text(comment))
+            if text(comment).startswith("/**")
+            else []
+        )
         labels = [call(name(tag), literal(value))._replace(node=comment) for tag, value in tags]
         labels += [name(text(child)) for child in node.children if child.type.endswith("_modifier")]
         return form(

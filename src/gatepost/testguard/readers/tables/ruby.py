@@ -50,6 +50,13 @@ def _identifier(_: Lowerer, node: Node) -> Form:
     return call(name("expect"), name("subject")) if text(node) == "is_expected" else name(text(node))
 
 
+def _pair(lower: Lowerer, node: Node) -> Form:
+    """`:a => 1` is `a: 1`."""
+    key, value = lower(field(node, "key")), lower(field(node, "value") or field(node, "key"))
+    is_symbol = any(child.type in ("hash_key_symbol", "simple_symbol") for child in node.children[:1])
+    return Form("keyword", str(key.value).lstrip(":"), (value,)) if is_symbol else form("pair", key, value)
+
+
 def _body(lower: Lowerer, node: Node) -> Form:
     """Any body may end in `rescue`."""
     has_rescue = any(child.type == "rescue" for child in node.children)
@@ -81,7 +88,7 @@ DIALECT = Dialect(
         "array string_array symbol_array left_assignment_list right_assignment_list "
         "destructured_parameter": "list *",
         "hash": "record *",
-        "pair": "entry *",
+        "pair": _pair,
         "scope_resolution": "attribute scope name",
         "element_reference": "index *",
         "call": _call,
@@ -118,8 +125,10 @@ DIALECT = Dialect(
         Word.SUITE: r"(RSpec\.)?([xf]?(describe|context|feature)|shared_(examples(_for)?|context))",
         Word.SET_UP: r"before|around|setup(\(\))?",
         Word.TEAR_DOWN: r"after|teardown(\(\))?",
+        Word.AROUND: r"around",
+        Word.SHARED: r"shared_\w+",
         Word.LET: r"(let|subject)!?",
-        Word.LOOP: r"each|each_pair",
+        Word.LOOP: r"each|each_pair|times",
         Word.SWALLOW: r"suppress|Thread\.new",
         Word.EXIT: r"exit!?",
         Word.FAIL: r"flunk",
