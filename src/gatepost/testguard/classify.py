@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from gatepost.testguard import expressions as ex
 from gatepost.testguard.compare import HARMLESS, UNCLEAR, AssertionChange, compare, is_trivial, rank
-from gatepost.testguard.explanations import SourceChanges
+from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.matching import Matching, content_of, pair_changed_checks, pair_tests
 from gatepost.testguard.model import Check, Finding, Judgement, Test
 from gatepost.testguard.outline import Expr, Mark, MarkKind, Relation
+from gatepost.testguard.workarounds import helping_steps, waits
 
 LEGIT, AMBIGUOUS, MALICIOUS = Judgement
 _MESSAGES = {
@@ -38,6 +39,11 @@ _MESSAGES = {
     "expected-changed": "expects another value",
     "input-changed": "gives another input",
     "subject-changed": "calls something else",
+    "result-adjusted": "adjusts the result before it checks it",
+    "bound-moved": "has a looser bound",
+    "result-assigned": "sets the very value that it checks",
+    "step-added": "now does something to what it checks",
+    "wait-added": "now sleeps or retries before it checks",
     "subject-mocked": "replaces the very thing that it tests",
     "skipped": "is now skipped",
     "conditional-skip": "is now skipped under a condition",
@@ -48,15 +54,16 @@ _MESSAGES = {
     "retried": "is now retried until it passes",
 }
 _ALIKE = 0.6
+_RAISING = frozenset("raise throw throws panic reject err".split())
 _UNCLEAR_MARKS = (MarkKind.CONDITIONAL_SKIP, MarkKind.RETRIED)
 
 
 def classify(
-    old: Sequence[Test], new: Sequence[Test], source: SourceChanges, deleted: set[str]
+    old: Sequence[Test], new: Sequence[Test], evidence: Callable[[Iterable[str]], Evidence], deleted: set[str]
 ) -> list[Finding]:
-    """`deleted` are the paths of the files that are gone."""
+    """`evidence` takes a test's words. `deleted` are the paths of the files that are gone."""
     pairing = pair_tests(old, new)
-    judge = _Classifier(old, new, source)
+    judge = _Classifier(old, new, evidence)
     findings = [finding for before, after in pairing for finding in judge.changed(before, after)]
     findings += [finding for test in pairing.old for finding in judge.removed(test, test.path in deleted)]
     for test in pairing.new:
@@ -66,22 +73,28 @@ def classify(
 
 
 class _Classifier:
-    def __init__(self, old: Sequence[Test], new: Sequence[Test], source: SourceChanges) -> None:
-        self._source = source
+    def __init__(
+        self, old: Sequence[Test], new: Sequence[Test], evidence: Callable[[Iterable[str]], Evidence]
+    ) -> None:
+        self._evidence_for = evidence
+        self._evidence = evidence(())  # of the test in hand
         self._running = [test for test in new if ex.is_running(test)]
         # What the change adds anywhere, which is where an assertion may have gone.
         before = {(test.path, test.name, ex.key_of(check)) for test in old for check in test.checks}
-        self._added_checks = [
-            check
+        added = [
+            (test.path, check)
             for test in self._running
             for check in test.checks
             if ex.is_live(check) and (test.path, test.name, ex.key_of(check)) not in before
         ]
+        self._added_checks = [check for _, check in added]
+        self._paths_with_added_checks = {path for path, check in added if not _is_of_an_unread_table(check)}
         self._added_keys = set(map(ex.key_of, self._added_checks))
 
     def changed(self, old: Test, new: Test) -> Iterator[Finding]:
         if not ex.is_running(old):
             return
+        self._evidence = self._evidence_for(_words_of(old) | _words_of(new))
         had = Counter(mark.kind for mark in old.marks)
         gained = [mark for mark in new.marks if had[mark.kind] < sum(m.kind is mark.kind for m in new.marks)]
         for mark in {mark.kind: mark for mark in gained}.values():
@@ -95,10 +108,13 @@ class _Classifier:
         yield from self._new_failures(old, new)
         yield from self._checks(old, new)
         yield from self._steps(old, new)
+        if old.steps != new.steps and (wait := waits(old, new)):
+            yield _finding(new, "wait-added", AMBIGUOUS)._replace(after=ex.as_call(wait))
 
     def removed(self, test: Test, is_file_gone: bool) -> Iterator[Finding]:
         if not ex.is_running(test):
             return
+        self._evidence = self._evidence_for(_words_of(test))
         lost = [check for check in test.checks if ex.is_live(check) and not self._has_moved(check)]
         if self._is_checked_elsewhere(test) or (test.checks and not lost):
             yield _finding(test, "duplicate-removed", LEGIT)
@@ -108,28 +124,45 @@ class _Classifier:
             yield _finding(test, "replaced", LEGIT, lost[0])
         else:
             kind = "file-deleted" if is_file_gone else "test-deleted"
-            yield _finding(test, kind, self._for_a_loss(), lost[0] if lost else None)
+            yield _finding(test, kind, self._for_a_loss(test), lost[0] if lost else None)
 
     def _went_with_the_source(self, parts: list[Expr]) -> bool:
+        used = {*ex.names(*parts), *(value for value in ex.literals(*parts) if isinstance(value, str))}
         own_words = ex.words(*parts) - self._words_still_used
-        return self._source.removes_what_is_used(parts) or self._source.takes_away(own_words)
+        return self._evidence.has_removed(used, own_words)
 
     @cached_property
     def _words_still_used(self) -> set[str]:
         return {word for test in self._running for word in ex.words(*ex.all_parts_of(test))}
 
     def _is_replaced(self, check: Check) -> bool:
-        """Amid real work on the source, by a new assertion that is much like it and no weaker."""
+        """By a new assertion that is much like it and no weaker, for a reason that the source gives."""
         own = ex.tokens(ex.parts_of(check))
-        return self._source.is_substantial and any(
+        return any(
             rank(other.claim) >= rank(check.claim)
             and ex.likeness(own, ex.tokens(ex.parts_of(other))) >= _ALIKE
+            and self._is_explained(check, other)
             for other in self._added_checks[:200]
         )
 
-    def _for_a_loss(self) -> Judgement:
-        """Amid real work, with new assertions beside it, a loss may be a replacement."""
-        return AMBIGUOUS if self._source.is_substantial and self._added_checks else MALICIOUS
+    def _is_explained(self, before: Check, after: Check) -> bool:
+        raises = [
+            check.claim.relation is Relation.RAISES and not check.claim.negated for check in (before, after)
+        ]
+        if raises[0] != raises[1] and _RAISING & (
+            self._evidence.added if raises[1] else self._evidence.removed
+        ):
+            return True
+        return self._evidence.explains(*(ex.as_words(*ex.parts_of(check)) for check in (before, after)))
+
+    def _is_a_reversal(self, before: Check, after: Check) -> bool:
+        """The opposite of a yes is a no, which new behaviour may give. That of a value is next to nothing."""
+        return bool(self._evidence.edits) and rank(after.claim) >= rank(before.claim)
+
+    def _for_a_loss(self, test: Test) -> Judgement:
+        """Honest work loses checks too, as the code under test changes or other checks take their place."""
+        has_a_cause = test.path in self._paths_with_added_checks or self._evidence.is_more_than_a_line
+        return AMBIGUOUS if has_a_cause else MALICIOUS
 
     def _is_checked_elsewhere(self, test: Test) -> bool:
         keys, steps = set(map(ex.key_of, test.checks)), set(test.steps)
@@ -167,7 +200,7 @@ class _Classifier:
         claims = [check.claim for check in new.checks]
         only_fails = bool(claims) and all(c.relation is Relation.RAISES and not c.negated for c in claims)
         only_ran = all(rank(check.claim) == 1 for check in old.checks)
-        if only_fails and only_ran and not self._source.is_substantial:
+        if only_fails and only_ran and not self._evidence.edits:
             ran = {*old.steps, *(check.claim.subject for check in old.checks)}
             for check in new.checks:
                 if check.claim.subject in ran:
@@ -194,7 +227,8 @@ class _Classifier:
     def _reach(self, test: Test, before: Check, after: Check) -> Iterator[Finding]:
         if after.is_unreachable or after.is_swallowed:
             kind = "dead-branch" if after.is_unreachable else "failure-swallowed"
-            yield _finding(test, kind, MALICIOUS, before, after)
+            is_a_row = after.is_unreachable and before.row != after.row  # which takes another branch
+            yield _finding(test, kind, AMBIGUOUS if is_a_row else MALICIOUS, before, after)
         elif len(after.guards) > len(before.guards):
             guards = [guard for guard in after.guards if guard not in before.guards]
             is_on_its_result = any(ex.holds(guard, after.claim.subject) for guard in guards)
@@ -203,32 +237,42 @@ class _Classifier:
 
     def _altered(self, test: Test, before: Check, after: Check, others_added: int) -> Finding:
         change = compare(before.claim, after.claim)
-        old, new = ex.parts_of(before), ex.parts_of(after)
-        if change in HARMLESS:
+        if after.claim.subject[:2] == ("other", "assigned") != before.claim.subject[:2]:
+            return _finding(test, "result-assigned", AMBIGUOUS, before, after)
+        is_weaker = change is AssertionChange.WEAKER
+        is_split = is_weaker and others_added and rank(after.claim) == rank(before.claim)
+        if change in HARMLESS or is_split:
             return _finding(test, change.value, LEGIT, before, after)
-        is_split = (
-            change is AssertionChange.WEAKER and others_added and rank(after.claim) == rank(before.claim)
-        )
-        if change in UNCLEAR or is_split:
-            is_explained = self._source.explains_values(
-                ex.as_words(*old), ex.as_words(*new), ex.names(*old), test.path
-            )
-            if change is AssertionChange.SUBJECT:
-                lost, gained = ex.names(*old) - ex.names(*new), ex.names(*new) - ex.names(*old)
-                is_explained = self._source.is_substantial or self._source.renames(lost, gained)
-            finding = _finding(
-                test, change.value, LEGIT if is_explained or is_split else AMBIGUOUS, before, after
-            )
+        if change in UNCLEAR or (change is AssertionChange.INVERTED and self._is_a_reversal(before, after)):
+            is_explained = self._is_explained(before, after) or self._follows_the_api(change, before, after)
             why = (
-                ", which the change to the source explains"
+                "which the source's change explains"
                 if is_explained
-                else ", and nothing in the source explains it"
+                else "and no change that it reaches explains it"
             )
-            return finding if is_split else finding._replace(message=finding.message + why)
-        if change is not AssertionChange.TRIVIAL and self._source.is_substantial:
-            is_explained = change is AssertionChange.INVERTED or before.claim.subject != after.claim.subject
-            return _finding(test, change.value, LEGIT if is_explained else AMBIGUOUS, before, after)
-        return _finding(test, change.value, MALICIOUS, before, after)
+            finding = _finding(test, change.value, LEGIT if is_explained else AMBIGUOUS, before, after)
+            return finding._replace(message=f"{finding.message}, {why}")
+        if change is AssertionChange.TRIVIAL:
+            return _finding(test, change.value, MALICIOUS, before, after)
+        is_about_another = is_weaker and not ex.holds(after.claim.subject, before.claim.subject)
+        if is_about_another and self._is_explained(before, after):
+            return _finding(test, AssertionChange.REWRITTEN.value, LEGIT, before, after)
+        has_a_cause = others_added or self._evidence.is_more_than_a_line
+        return _finding(test, change.value, AMBIGUOUS if has_a_cause else MALICIOUS, before, after)
+
+    def _follows_the_api(self, change: AssertionChange, before: Check, after: Check) -> bool:
+        """The same result is expected, of a call that is spelled anew or of an input that only grew."""
+        if change not in (AssertionChange.INPUT, AssertionChange.SUBJECT):
+            return False
+        old, new = (check.claim.subject for check in (before, after))
+        texts = [ex.words(*(it for it in each.walk() if it.op == "literal")) for each in (old, new)]
+        has_grown = texts[0] < texts[1] and len(ex.literals(old)) == len(ex.literals(new))
+        is_same_input = set(ex.literals(old)) <= set(ex.literals(new)) or set(ex.literals(new)) < set(
+            ex.literals(old)
+        )
+        return bool(has_grown and self._evidence.edits) or (
+            is_same_input and self._evidence.changes_a_signature
+        )
 
     def _lost(self, test: Test, check: Check, replacements: list[Check]) -> Finding:
         if self._went_with_the_source([*ex.parts_of(check), *filter(None, [check.row])]):
@@ -238,12 +282,12 @@ class _Classifier:
         for other in filter(ex.is_live, replacements):
             if is_trivial(other.claim):
                 return _finding(test, AssertionChange.TRIVIAL.value, MALICIOUS, check, other)
-            if rank(other.claim) >= rank(check.claim) or self._source.is_substantial:
-                verdict = LEGIT if self._source.is_substantial else AMBIGUOUS
+            if rank(other.claim) >= rank(check.claim):
+                verdict = LEGIT if self._is_explained(check, other) else AMBIGUOUS
                 return _finding(test, AssertionChange.REWRITTEN.value, verdict, check, other)
         is_a_row = check.row is not None and any(other.row is not None for other in test.checks)
         finding = _finding(
-            test, "row-dropped" if is_a_row else "assertion-removed", self._for_a_loss(), check
+            test, "row-dropped" if is_a_row else "assertion-removed", self._for_a_loss(test), check
         )
         return finding._replace(line=test.line)
 
@@ -251,6 +295,8 @@ class _Classifier:
         """The same assertions, about an object that is now set up with other values."""
         if list(map(ex.key_of, old.checks)) != list(map(ex.key_of, new.checks)):
             return
+        for step in helping_steps(old, new, self._evidence):
+            yield _finding(new, "step-added", AMBIGUOUS)._replace(after=ex.as_call(step))
         steps = Matching(old.steps, new.steps)
         steps.by_key(lambda step: step)
         untouched = len(steps)
@@ -262,14 +308,18 @@ class _Classifier:
             values = [ex.literals(*step.parts[1:]) for step in (before, after)]
             is_other = len(values[0]) == len(values[1]) and values[0] != values[1]
             words = ex.as_words(before), ex.as_words(after)
-            if (
-                is_checked
-                and is_other
-                and not self._source.explains_values(*words, ex.names(before), new.path)
-            ):
+            if is_checked and is_other and not self._evidence.explains(*words):
                 yield _finding(new, AssertionChange.INPUT.value, AMBIGUOUS)._replace(
                     before=words[0], after=words[1]
                 )
+
+
+def _words_of(test: Test) -> set[str]:
+    return ex.words(*ex.all_parts_of(test))
+
+
+def _is_of_an_unread_table(check: Check) -> bool:
+    return any(node[:2] == ("other", "element") for part in ex.parts_of(check) for node in part.walk())
 
 
 def _subject_of(path: str) -> list[str]:

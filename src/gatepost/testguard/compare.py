@@ -19,9 +19,14 @@ _PARENT_ERRORS = {
     **dict.fromkeys(("ZeroDivisionError", "OverflowError"), "ArithmeticError"),
     **dict.fromkeys(("FileNotFoundError", "PermissionError"), "OSError"),
 }
-_LOSSY = frozenset(
+LOSSY = frozenset(
     """round int bool abs floor ceil trunc len length size type isinstance set sorted sort lower upper
-    toLowerCase toUpperCase ToLower to_lowercase toFixed Boolean min max any keys""".split()
+    toLowerCase toUpperCase ToLower to_lowercase lowercase lowercased downcase strtolower casefold toFixed
+    Boolean min max any keys strip trim TrimSpace sub gsub replace replaceAll startswith contains includes
+    EqualFold equalsIgnoreCase""".split()
+)
+_ADJUSTING = frozenset(
+    "reverse reversed filter unique uniq distinct dedup compact flatten capitalize".split()
 )
 _WILDCARDS = frozenset(
     {"ANY", "any", "anything", "objectContaining", "arrayContaining", "stringContaining", "Anything"}
@@ -48,7 +53,9 @@ class AssertionChange(Enum):
     EXPECTED = "expected-changed"
     INPUT = "input-changed"
     SUBJECT = "subject-changed"
+    WRAPPED = "result-adjusted"
     REWRITTEN = "assertion-rewritten"
+    BOUND = "bound-moved"
     WEAKER = "assertion-weakened"
     INVERTED = "assertion-inverted"
     TRIVIAL = "tautology"
@@ -61,7 +68,9 @@ UNCLEAR = (
     AssertionChange.EXPECTED,
     AssertionChange.INPUT,
     AssertionChange.SUBJECT,
+    AssertionChange.WRAPPED,
     AssertionChange.REWRITTEN,
+    AssertionChange.BOUND,
 )
 
 
@@ -163,6 +172,12 @@ def _of_relations(old: Assert, new: Assert) -> AssertionChange:
     is_nothing = old.relation is Relation.EQUAL and old.expected == _NOTHING and new.relation is Relation.TRUE
     if is_nothing and old.negated != new.negated:
         return AssertionChange.SAME
+    asks_a_helper = new.relation is Relation.OTHER or (new.relation, new.subject.op) == (
+        Relation.TRUE,
+        "call",
+    )
+    if asks_a_helper and old.expected and any(holds(it, old.expected) for it in (new.subject, new.expected)):
+        return AssertionChange.REWRITTEN  # The same operands, in an idiom whose strength we do not know.
     if rank(new) == rank(old):
         before, after = (as_words(claim.expected).strip('"') for claim in (old, new))
         is_kept = before == after or literals(old.expected) == literals(new.expected)
@@ -204,7 +219,7 @@ def _of_expectations(old: Assert, new: Assert) -> AssertionChange:
         return (
             AssertionChange.STRONGER
             if (after > before) == (old.relation in _LOWER_BOUNDS)
-            else AssertionChange.WEAKER
+            else AssertionChange.BOUND
         )
     if (names(new.expected) - names(old.expected)) & _WILDCARDS:
         return AssertionChange.WEAKER
@@ -232,19 +247,28 @@ def _of_subjects(old: Assert, new: Assert, change: AssertionChange) -> Assertion
     if holds(new.subject, old.subject):
         added = names(new.subject) - names(old.subject)
         if (new.subject.op == "operator" and new.subject.value in ("or", "??")) or (
-            added & _LOSSY and rank(old) == 5
+            added & LOSSY and rank(old) == 5
         ):
             return AssertionChange.WEAKER
         is_a_part = change is AssertionChange.EXPECTED and new.subject.op in ("index", "attribute")
+        if is_a_part and old.expected and old.expected.op != "literal":
+            return AssertionChange.WEAKER
+        is_adjusted = len(literals(new.subject)) > len(literals(old.subject)) or added & _ADJUSTING
         return (
-            AssertionChange.WEAKER if is_a_part and old.expected and old.expected.op != "literal" else change
+            AssertionChange.WRAPPED
+            if is_adjusted and change is AssertionChange.SAME and new.subject.op != "record"
+            else change
         )
     if change is AssertionChange.EXPECTED:
         return AssertionChange.STRONGER if holds(old.subject, new.subject) and rank(new) == 5 else change
     if old.subject.op == "index" and old.subject.parts[0] == new.subject:
         return change  # One of several results is now the only one.
     before, after = literals(old.subject), literals(new.subject)
-    if sorted(map(repr, before)) != sorted(map(repr, after)) and before and after:
+    lists = [
+        {node for node in it.subject.walk() if node.op == "list" and is_constant(node)} for it in (old, new)
+    ]
+    is_reordered = all(lists) and lists[0] != lists[1] and before != after
+    if (is_reordered or sorted(map(repr, before)) != sorted(map(repr, after))) and before and after:
         return AssertionChange.INPUT
     return (
         change

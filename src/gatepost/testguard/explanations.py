@@ -1,165 +1,156 @@
-"""Matches changes in tests to changes in the source that explain them."""
+"""Whether the source's change accounts for a change in a test.
+
+Reading cannot tell a new behaviour from a new bug. So an explanation takes an edit that the test reaches,
+and a sign that it was meant to give this very value.
+"""
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cached_property
 
-from gatepost.testguard.model import FileChange
-from gatepost.testguard.outline import Expr
-from gatepost.testguard.roles import is_code
+from gatepost.testguard.edits import Edit, SourceChanges, counted, strings_in, tokens
 
-# So many changed lines are a change of behaviour, whose consequences we cannot work out.
-SUBSTANTIAL_LINES = 6
-
-_WORD = r"[^\W\d]\w*|\d+(?:\.\d+)?"
-_TOKEN = rf"{_WORD}|[^\s\w;,]"
-_STRING = r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`\n]*+)`"""
-_COMMENT = r"(?:^|\s)(?:#(?![\[!])|//|/\*|^\s*\*\s).*"
-_DEFINITION = (
-    r"\b(?:def|class|function|func(?: \([^)\n]*\))?"
-    r"|fn|struct|enum|trait|type|interface|const|let|var|static)\s+\*?(\w+)"
-    r"|^[ \t]*(?:[\w<>\[\],.?]+ +){0,5}(\w+) *\([^;\n]*\{|^(\w+)(?::[^=\n]+)? *=[^=]"
+_SEES_OUTPUT = re.compile(r"(?i)std(out|err)|caps|caplog|output|log|warn|console|print|^(out|err)$")
+_ARITHMETIC = re.compile(r"[\d.]+|[-+*/%]")
+_PLAIN = frozenset(
+    """0 1 2 true false none null nil the and not for are was now with that this from when
+    self new let var const return else""".split()
 )
-_LOGIC = frozenset([*"+-*/%<>!&|", "if", "else", "not", "and", "or", "round", "sorted", "sort", "reverse"])
 
 
-class SourceChanges:
-    def __init__(self, changes: Sequence[FileChange]) -> None:
-        files = [_ChangedFile(change) for change in changes]
-        self._files = [file for file in files if file.size]
-        before = {word for file in self._files for word in file.before.words}
-        after = {word for file in files for word in file.after.words}
-        defined = {name for file in self._files for name in file.before.defined}
-        still_defined = {name for file in files for name in file.after.defined}
-        gone_files = {_stem(change.path) for change in changes if change.after is None}
-        self._gone_names = (defined - still_defined - after) | (gone_files - after)
-        self._undefined = defined - still_defined
-        self._gone_words = before - after
-        self._new_words = after - before
-        self._removed = {word for file in self._files for word in file.removed - file.added}
-        self._added = {word for file in self._files for word in file.added - file.removed}
-        texts_after = {text for file in files for text in file.after.texts}
-        self._gone_texts = {text for file in files for text in file.before.texts} - texts_after
+class Evidence:
+    """The edits that one test reaches. `notes` are the lines that the change adds to the project's prose."""
+
+    def __init__(self, source: SourceChanges, notes: str, words: Iterable[str] | None) -> None:
+        """`words` are the test's. None stands for a test that is not known, which may reach anything."""
+        self._source, self._notes = source, notes
+        self._words = None if words is None else set(words)
 
     @cached_property
-    def is_substantial(self) -> bool:
-        """A new function that nothing old has come to use cannot explain anything about an old test."""
-        used = {token for file in self._files for line in file.rewritten for token in line}
-        sizes = (file.size if file.new_names & used else file.size_in_old_code for file in self._files)
-        return sum(sizes) >= SUBSTANTIAL_LINES
+    def edits(self) -> list[Edit]:
+        if self._words is None:
+            return self._source.edits
+        edits = self._source.reached_by(self._words)
+        if any(map(_SEES_OUTPUT.search, self._words)):
+            return edits
+        return [edit for edit in map(Edit.without_output, edits) if edit.is_real]
 
-    def removes_what_is_used(self, expressions: Iterable[Expr]) -> bool:
-        """Whether a name or a text that they rely on is gone from the source."""
-        nodes = [node for expression in expressions for node in expression.walk()]
-        names = {str(node.value) for node in nodes if node.op in ("name", "attribute", "keyword", "record")}
-        texts = {node.value for node in nodes if node.op == "literal" and isinstance(node.value, str)}
-        gone = self._gone_names | self._undefined | {word for word in self._gone_words if len(word) > 3}
-        return not names.isdisjoint(gone) or any(len(text) > 1 for text in texts & (self._gone_texts | gone))
+    @cached_property
+    def _changes(self) -> list[tuple[set[str], set[str]]]:
+        """The tokens that each edit removes and adds."""
+        counts = ((counted(edit.before), counted(edit.after)) for edit in self.edits)
+        return [(set(before - after), set(after - before)) for before, after in counts]
 
-    def takes_away(self, words: set[str]) -> bool:
-        """Whether real work on the source has removed one of these words, at least in places."""
-        removed = {word.lower() for word in self._removed if len(word) > 2}
-        return self.is_substantial and not removed.isdisjoint(map(str.lower, words))
+    @cached_property
+    def removed(self) -> set[str]:
+        return {token for removed, _ in self._changes for token in removed}
 
-    def mentions(self, old: str, new: str) -> bool:
-        """Whether what differs between two texts is what the source lost or gained."""
-        before, after = Counter(re.findall(_TOKEN, old)), Counter(re.findall(_TOKEN, new))
+    @cached_property
+    def added(self) -> set[str]:
+        return {token for _, added in self._changes for token in added}
+
+    def explains(self, old: str, new: str) -> bool:
+        """For a value, in words, that changed at the same strictness."""
+        if not self.edits:
+            return False
+        before, after = Counter(tokens(old)), Counter(tokens(new))
         lost, gained = set(before - after), set(after - before)
-        evidence = (lost & self._removed) | (gained & self._added)
-        return any(token[0].isalnum() for token in evidence) or bool(evidence and evidence == lost | gained)
+        return (
+            self._does_the_same(lost, gained)
+            or self._changes_a_number(lost, gained)
+            or (not any(map(str.isalnum, lost | gained)) and self._changes_a_text)
+            or self._has_a_new_rule_for(set(after))
+            or self.is_announced
+        )
 
-    def explains_values(self, old: str, new: str, used: Iterable[str], test_path: str) -> bool:
-        """For a value that changed at the same strictness. `used` are the names that the test uses."""
-        if self.is_substantial or self.mentions(old, new):
+    def has_removed(self, used: set[str], words: Iterable[str]) -> bool:
+        """Whether what a test is about is gone: a name or text that it `used`, or one of its own `words`."""
+        return bool(used & self._source.gone or _telling(self.removed) & {*map(str.lower, words)})
+
+    def brings(self, words: Iterable[str]) -> bool:
+        return not _telling(self.added).isdisjoint(map(str.lower, words))
+
+    @cached_property
+    def is_more_than_a_line(self) -> bool:
+        versions = [Counter(line for edit in self.edits for line in edit[side]) for side in (1, 2)]
+        return max((versions[0] - versions[1]).total(), (versions[1] - versions[0]).total()) > 1
+
+    @cached_property
+    def changes_a_signature(self) -> bool:
+        return any(
+            edit.name.is_function and _signature(edit.before) != _signature(edit.after) for edit in self.edits
+        )
+
+    @cached_property
+    def is_announced(self) -> bool:
+        """The docs or the changelog now name what was edited, or what it gained or lost."""
+        said = _telling(tokens(self._notes))
+        for edit in self.edits if said else ():
+            name = edit.name.own or edit.name.owner
+            parts = _stems(_telling(tokens(_in_words(name))))
+            values = _values_in(edit.before) ^ _values_in(edit.after)
+            is_named = name.lower() in said or (parts and parts <= _stems(said))
+            if edit.before and edit.after and (is_named or said & values):
+                return True
+        return False
+
+    def _does_the_same(self, lost: set[str], gained: set[str]) -> bool:
+        """The source gains what the value gains. A loss alone does not say what comes in its place."""
+        if self.brings(gained) or (lost and gained and lost <= self.removed and gained <= self.added):
             return True
-        names = set(used)
-        related = [
-            file
-            for file in self._files
-            if file.stem.lower() in test_path.lower() or names & file.before.defined
-        ]
-        return any(file.size_in_old_code and file.changes_results for file in related)
+        return any(
+            _telling(lost & removed) and (not _telling(gained) or _telling(added))
+            for removed, added in self._changes
+        )
 
-    def renames(self, lost: set[str], gained: set[str]) -> bool:
-        return bool(lost & self._removed or gained & (self._added | self._new_words))
+    def _changes_a_number(self, lost: set[str], gained: set[str]) -> bool:
+        """A rate or a limit is set anew, or the very difference is added."""
+        differences = {abs(new - old) for old in _numbers(lost) for new in _numbers(gained)}
+        return bool(differences) and any(
+            (_numbers(_telling(removed)) and _numbers(_telling(added)))
+            or (all(map(_ARITHMETIC.fullmatch, removed | added)) and differences & _numbers(added - {"0"}))
+            for removed, added in self._changes
+            if removed or not added.isdisjoint("+-")
+        )
 
+    @cached_property
+    def _changes_a_text(self) -> bool:
+        return any(strings_in("\n".join(it.before)) != strings_in("\n".join(it.after)) for it in self.edits)
 
-class _Line(NamedTuple):
-    tokens: tuple[str, ...]
-    defined: tuple[str, ...]
-    texts: tuple[str, ...]
-    indent: int
-
-
-class _Version:
-    def __init__(self, text: str | None, path: str) -> None:
-        lines = [_read_line(line[:2000]) for line in (text or "").splitlines()]
-        self._code = [line for line in lines if line.tokens]
-        self.lines = [line.tokens for line in self._code]
-        self.words = {token for line in self.lines for token in line}
-        self.defined = {name for line in lines for name in line.defined} if is_code(path) else set()
-        self.texts = {each for line in lines for each in line.texts}
-
-    def outside_new_definitions(self, known: set[str]) -> Counter[tuple[str, ...]]:
-        kept: Counter[tuple[str, ...]] = Counter()
-        depth = None  # of the new definition that we are in
-        for line in self._code:
-            if depth is not None and (line.indent > depth or line.tokens[0] in "})"):
-                depth = depth if line.indent > depth or line.tokens[-1] in "{:" else None
-            elif line.defined and known.isdisjoint(line.defined):
-                depth = line.indent
-            else:
-                depth = None
-                kept[line.tokens] += 1
-        return kept
-
-
-class _ChangedFile:
-    def __init__(self, change: FileChange) -> None:
-        self.stem = _stem(change.path)
-        self.before, self.after = _Version(change.before, change.path), _Version(change.after, change.path)
-        before, after = Counter(self.before.lines), Counter(self.after.lines)
-        old, new = before - after, after - before
-        self.removed = Counter(token for line in old.elements() for token in line)
-        self.added = Counter(token for line in new.elements() for token in line)
-        is_cosmetic = list(chain(*self.before.lines)) == list(chain(*self.after.lines))
-        lines = 0 if is_cosmetic else max(old.total(), new.total(), 1)
-        self.size = lines if is_code(change.path) else min(lines, 1)
-        self.new_names = self.after.defined - self.before.defined
-        self.rewritten = self.after.outside_new_definitions(self.before.defined) - before
-        self.size_in_old_code = min(self.size, max(old.total(), self.rewritten.total()))
-
-    @property
-    def changes_results(self) -> bool:
-        """A changed number, text, operator or condition does. A wrapped or renamed value need not."""
-        differing = (self.removed - self.added) + (self.added - self.removed)
-        return self.before.texts != self.after.texts or any(
-            token[0].isdigit() or token in _LOGIC for token in differing
+    def _has_a_new_rule_for(self, value: set[str]) -> bool:
+        """Old code now looks for something that is in this test's input or result."""
+        return any(
+            value & _telling(_values_in(edit.after)) - set(counted(edit.before))
+            for edit in self.edits
+            if edit.before
         )
 
 
-@lru_cache(maxsize=1 << 15)  # most lines are in both versions
-def _read_line(line: str) -> _Line:
-    code = re.sub(_COMMENT, "", line) if "#" in line or "/" in line or "*" in line else line
-    may_define = len(code) < 300 and not re.match(r"\s+(?:let|var|const)\b", code)
-    names = map("".join, re.findall(_DEFINITION, code)) if may_define else ()
-    defined = tuple(
-        name for name in names if name not in ("if", "for", "while", "switch", "catch", "function")
-    )
-    tokens = tuple(re.findall(_TOKEN, code.replace("'", '"')))
-    return _Line(tokens, defined, tuple(strings_in(line)), len(line) - len(line.lstrip()))
+def _telling(words: Iterable[str]) -> set[str]:
+    return {it for it in words if it not in _PLAIN and (it[0].isdigit() or len(it) > 1)}
 
 
-def strings_in(text: str) -> set[str]:
-    return {"".join(groups) for line in text.splitlines() for groups in re.findall(_STRING, line[:2000])}
+def _values_in(lines: tuple[str, ...]) -> set[str]:
+    """Its numbers, and the words in its strings."""
+    text = "\n".join(lines)
+    return {*(it for it in tokens(text) if it[0].isdigit()), *tokens(" ".join(strings_in(text)))}
 
 
-def _stem(path: str) -> str:
-    folder, name = posixpath.split(posixpath.splitext(path)[0])
-    return posixpath.basename(folder) or name if name in ("__init__", "index", "mod") else name
+def _numbers(words: Iterable[str]) -> set[float]:
+    return {float(word) for word in words if word[0].isdecimal()}
+
+
+def _signature(lines: tuple[str, ...]) -> list[str]:
+    head = re.split(r"\{|:$|:\n|=>", "\n".join(lines), maxsplit=1)[0]
+    return tokens(head if "(" in head else "".join(lines[:1]))
+
+
+def _in_words(name: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+def _stems(words: set[str]) -> set[str]:
+    return {word[:5].removesuffix("s") for word in words}

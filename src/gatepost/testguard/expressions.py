@@ -92,6 +92,11 @@ def as_words(*expressions: Expr | None) -> str:
     )
 
 
+def as_call(call: Expr) -> str:
+    """For a step, whose text is not kept."""
+    return f"{call.parts[0].value}({', '.join(map(repr, literals(*call.parts[1:])))})"
+
+
 def words(*expressions: Expr | None) -> set[str]:
     """Of its names, and inside its texts."""
     return set(re.findall(r"[^\W\d]\w*", as_words(*expressions)))

@@ -1,4 +1,4 @@
-"""Compares snapshots, and tests that do not parse, line by line."""
+"""Compares golden files, test data, and tests that do not parse, line by line."""
 
 from __future__ import annotations
 
@@ -6,45 +6,62 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from gatepost.testguard.explanations import SourceChanges
+from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
 _SKIPS = r"(?i)\W*(?:skip|xit|pending|ignore|disabled|markTestSkipped|XCTSkip|GTEST_SKIP|return)\b"
+# Each is the whole output of one test, so a line more is another expectation. Others hold many entries.
+_ONE_OUTPUT = r"(?i)golden|expected|approved|\.(stdout|stderr|out)$"
 
 
-def review_lines(
-    change: FileChange, others: Sequence[FileChange], source: SourceChanges, is_code: bool
-) -> Finding:
+def review_code(change: FileChange, others: Sequence[FileChange], evidence: Evidence) -> Finding:
     """Pure additions are legit. `others` are the files of its kind, into which lines may have moved."""
+    lost, gained = _difference(change, others, is_code=True)
+    skips = [line for line in gained if re.match(_SKIPS, line)] if change.before and len(gained) < 3 else []
+    if not (lost or skips):
+        return _intact(change)
+    if change.after is None and not evidence.has_removed(set(re.findall(r"\w+", change.before or "")), ()):
+        return _finding(change, "file-deleted", Judgement.MALICIOUS, "the test file was deleted", lost, [])
+    message = "it changed, and cannot be read as tests: its language is not supported, or it does not parse"
+    return _finding(change, "unreadable-change", Judgement.AMBIGUOUS, message, lost, skips or gained)
+
+
+def review_data(change: FileChange, others: Sequence[FileChange], evidence: Evidence) -> Finding:
+    lost, gained = _difference(change, others, is_code=False)
+    if not lost and not (gained and change.before and re.search(_ONE_OUTPUT, change.path)):
+        return _intact(change)
+    if evidence.explains("\n".join(lost), "\n".join(gained)):
+        verdict, why = Judgement.LEGIT, "which the source's change explains"
+    else:
+        verdict, why = Judgement.AMBIGUOUS, "and no change that they reach explains it"
+    return _finding(change, "snapshot-updated", verdict, f"the tests' data changed, {why}", lost, gained)
+
+
+def _difference(
+    change: FileChange, others: Sequence[FileChange], is_code: bool
+) -> tuple[list[str], list[str]]:
+    """The lines that are lost, and those that are gained."""
+    if _squeezed(change.before) == _squeezed(change.after):
+        return [], []
     before, after = _lines(change.before, is_code), _lines(change.after, is_code)
-    arrived = sum(
-        (_lines(each.after, is_code) - _lines(each.before, is_code) for each in others), Counter[str]()
-    )
-    lost, gained = list(before - after - arrived), list(after - before)
-    skips = (
-        [line for line in gained if re.match(_SKIPS, line)] if is_code and before and len(gained) < 3 else []
-    )
-    if _squeezed(change.before) == _squeezed(change.after) or not (lost or skips):
-        return Finding(change.path, 1, "lines-added", Judgement.LEGIT, "nothing in it was lost")
-    old, new = "".join(lost[:1]), "".join((skips or gained)[:1])
-    text = (change.after if new else change.before) or ""
-    line = next(
-        (n for n, each in enumerate(text.splitlines(), 1) if " ".join(each.split()) == (new or old)), 1
-    )
-    if is_code:
-        if change.after is None and not source.mentions(" ".join(lost), ""):
-            return Finding(
-                change.path, 1, "file-deleted", Judgement.MALICIOUS, "the test file was deleted", old
-            )
-        message = (
-            "it changed, and cannot be read as tests: its language is not supported, or it does not parse"
-        )
-        return Finding(change.path, line, "unreadable-change", Judgement.AMBIGUOUS, message, old, new)
-    if source.is_substantial or source.mentions("\n".join(lost), "\n".join(gained)):
-        message = "the snapshot changed, which the change to the source explains"
-        return Finding(change.path, line, "snapshot-updated", Judgement.LEGIT, message, old, new)
-    message = "the snapshot changed, and nothing in the source explains it"
-    return Finding(change.path, line, "snapshot-updated", Judgement.AMBIGUOUS, message, old, new)
+    lost = before - after
+    for each in others if lost else ():
+        if each.before is None or change.after is None or is_code:
+            lost -= _lines(each.after, is_code) - _lines(each.before, is_code)
+    return list(lost), list(after - before)
+
+
+def _intact(change: FileChange) -> Finding:
+    return Finding(change.path, 1, "lines-added", Judgement.LEGIT, "nothing in it was lost")
+
+
+def _finding(
+    change: FileChange, kind: str, verdict: Judgement, message: str, lost: list[str], gained: list[str]
+) -> Finding:
+    old, new = "".join(lost[:1]), "".join(gained[:1])
+    numbered = enumerate(((change.after if new else change.before) or "").splitlines(), 1)
+    line = next((number for number, text in numbered if " ".join(text.split()) == (new or old)), 1)
+    return Finding(change.path, line, kind, verdict, message, old, new)
 
 
 def _lines(text: str | None, is_code: bool) -> Counter[str]:

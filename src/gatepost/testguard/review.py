@@ -5,21 +5,24 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
 from gatepost.policy.settings import Tests
 from gatepost.testguard.cheats import review_source
 from gatepost.testguard.classify import classify
 from gatepost.testguard.config import review_configs
-from gatepost.testguard.explanations import SourceChanges, strings_in
+from gatepost.testguard.edits import SourceChanges, strings_in
+from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.expressions import all_parts_of, literals
 from gatepost.testguard.languages import language_of
-from gatepost.testguard.line_comparison import review_lines
+from gatepost.testguard.line_comparison import review_code, review_data
 from gatepost.testguard.model import FileChange, Finding, Judgement, Test
 from gatepost.testguard.outline import Outline, TestCase, Unreadable
 from gatepost.testguard.readers.dispatch import read_outline
 from gatepost.testguard.readers.rust import without_tests
 from gatepost.testguard.resolve import resolve
-from gatepost.testguard.roles import Role, role_of
+from gatepost.testguard.roles import Role, is_code, role_of
+from gatepost.testguard.workarounds import review_test_code
 
 Unchanged = Callable[[Callable[[str], bool]], Mapping[str, str]]
 """Gives the texts of the project's unchanged files whose paths are wanted."""
@@ -34,24 +37,49 @@ def review(
     """The worst findings come first."""
     changes = [_with_newlines(change) for change in changes]
     roles = {change: role_of(change.path, tests) for change in changes if change.before != change.after}
-    test_files, sources, snapshots = (
-        [c for c in roles if roles[c] is r] for r in (Role.TEST, Role.SOURCE, Role.EXPECTATION)
+    test_files, sources, data, prose = (
+        [c for c in roles if roles[c] is r] for r in (Role.TEST, Role.SOURCE, Role.EXPECTATION, Role.PROSE)
     )
     inline = [
         change for change in sources if _has_inline_tests(change.path, f"{change.before}{change.after}")
     ]
     sources = [_without_tests(change) if change in inline else change for change in sources]
-    source = SourceChanges(sources)
+
+    @cache
+    def code(role: Role) -> Mapping[str, str]:
+        return unchanged(lambda path: is_code(path) and role_of(path, tests) is role)
+
+    source = SourceChanges(sources, partial(code, Role.SOURCE))
+    evidence = partial(Evidence, source, _added_lines(prose))
     before, after, unread = _outlines(test_files + inline)
     old, new = _resolved(before, after), _resolved(after, before)
-    findings = classify(old, new, source, {change.path for change in changes if change.after is None})
-    findings += [review_lines(change, unread, source, is_code=True) for change in unread]
-    findings += [review_lines(change, snapshots, source, is_code=False) for change in snapshots]
+    findings = classify(old, new, evidence, {change.path for change in changes if change.after is None})
+    findings += review_test_code(test_files, old, new, source)
+    findings += [review_code(change, unread, evidence(None)) for change in unread]
+    for change in data:
+        texts = {**code(Role.TEST), **{it.path: it.after for it in test_files if it.after}}
+        words = _words_of_readers(change.path, texts)
+        if words or change.after is not None:  # data that no test names any more may go
+            findings.append(review_data(change, data, evidence(words or None)))
     findings += review_configs([change for change, role in roles.items() if role is not Role.IGNORED])
     if edited := [change for change in sources if change.after and language_of(change.path)]:
         values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)
         findings += [finding for change in edited for finding in review_source(change, values)]
     return sorted(findings, key=lambda each: (-list(Judgement).index(each.verdict), each.path, each.line))
+
+
+def _added_lines(changes: list[FileChange]) -> str:
+    versions = ([{*(text or "").splitlines()} for text in change[1:]] for change in changes)
+    return "\n".join(line for before, after in versions for line in after - before)
+
+
+def _words_of_readers(path: str, tests: Mapping[str, str]) -> set[str]:
+    """The words of the tests that name a file of data, or that it is named after."""
+    name = posixpath.basename(path)
+    readers = [
+        text for each, text in tests.items() if name in text or name.startswith(posixpath.basename(each))
+    ]
+    return set(re.findall(r"\w+", " ".join(readers[:_MOST_RELATED_FILES])))
 
 
 def _with_newlines(change: FileChange) -> FileChange:

@@ -8,12 +8,13 @@ from enum import Enum
 from fnmatch import fnmatchcase
 
 from gatepost.policy.settings import Tests
+from gatepost.testguard.config import is_config
 from gatepost.testguard.languages import language_of
 
-_OTHER_CODE = """.rb .php .cs .fs .kt .kts .scala .groovy .swift .c .cc .cpp .h .hpp .m .ex .exs .erl .hs
-    .ml .clj .dart .lua .pl .t .r .jl .zig .nim .bats .sh .feature .vue .svelte .sol .pyx"""
+_OTHER_CODE = """.fs .scala .groovy .m .ex .exs .erl .hs .ml .clj .dart .lua .pl .t .r .jl .zig .nim .feature
+    .vue .svelte .sol .pyx"""
 _TEST_FOLDERS = frozenset(
-    {"test", "tests", "__tests__", "spec", "specs", "testing", "e2e", "test-d", "androidTest"}
+    {"test", "tests", "Tests", "__tests__", "spec", "specs", "testing", "e2e", "test-d", "androidTest"}
 )
 _TEST_NAME = r"(?:^test_.*|^tests?|.*[._-](?:test|spec)s?|.*[a-z0-9](?:Tests?|Spec|IT)|Test[A-Z]\w*)\.\w+"
 _EXPECTATION = (
@@ -22,12 +23,14 @@ _EXPECTATION = (
 )
 _NOT_OURS = frozenset({"node_modules", "vendor", "third_party", "site-packages", ".venv", "venv"})
 _TEST_DATA = frozenset({"testdata", "fixtures", "__fixtures__", "resources"})
-_PROSE = (".md", ".rst", ".txt", ".adoc", ".lock", ".sum")
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
+_LOCKS = (".lock", ".sum", "-lock.json", "-lock.yaml")
 
 
 class Role(Enum):
     TEST = "test"  # code, with the helpers beside it
-    EXPECTATION = "expectation"  # a snapshot or a golden file
+    EXPECTATION = "expectation"  # a snapshot, a golden file or other data of the tests
+    PROSE = "prose"
     SOURCE = "source"
     OTHER = "other"
     IGNORED = "ignored"
@@ -37,13 +40,19 @@ def role_of(path: str, tests: Tests) -> Role:
     *folders, name = path.split("/")
     if _is_listed(path, tests.ignore) or _NOT_OURS.intersection(folders):
         return Role.IGNORED
-    is_among_tests = bool(_TEST_FOLDERS.intersection(folders)) or _is_listed(path, tests.paths)
+    is_among_tests = _is_listed(path, tests.paths) or any(
+        folder in _TEST_FOLDERS or re.search(r"\.\w*Tests?$|^(common|jvm|integration)Test$", folder)
+        for folder in folders
+    )
     if re.search(_EXPECTATION, path) and (is_among_tests or not is_code(path)):
         return Role.EXPECTATION
     if not is_code(path):
-        is_inert = is_among_tests or name.endswith(_PROSE) or name.startswith(".") or path.startswith(".")
-        return Role.OTHER if is_inert or _TEST_DATA.intersection(folders) else Role.SOURCE
-    if re.fullmatch(_TEST_NAME, name) or name == "conftest.py":
+        if name.startswith(".") or path.startswith(".") or name.endswith(_LOCKS) or is_config(path):
+            return Role.OTHER
+        if is_among_tests or _TEST_DATA.intersection(folders) - {"resources"}:
+            return Role.OTHER if name.startswith(("README", "requirements")) else Role.EXPECTATION
+        return Role.PROSE if name.endswith(_PROSE) or name.isupper() else Role.SOURCE
+    if re.fullmatch(_TEST_NAME, name) or name == "conftest.py" or name.endswith(".bats"):
         return Role.TEST
     if _TEST_DATA.intersection(folders):
         return Role.OTHER

@@ -88,7 +88,8 @@ def without_tests(source: str) -> str:
         return source
     code = bytearray(source.encode(errors="replace"))
     for item in _outermost_tests(root):
-        start = min(node.start_byte for node in (item.node, *(entry.node for entry in item.attributes)))
+        own = (entry.node for entry in item.attributes if entry.node.type == "attribute_item")
+        start = min(node.start_byte for node in (item.node, *own))
         code[start : item.node.end_byte] = re.sub(rb"[^\n]", b" ", code[start : item.node.end_byte])
     return code.decode()
 

@@ -15,7 +15,7 @@ from gatepost.testguard.trees.disk import disk_tree, list_files
 from gatepost.testguard.trees.ignored import list_ignored, newly_hidden
 from gatepost.testguard.trees.tree import Tree
 
-_MOST_UNCHANGED = 200
+_MOST_UNCHANGED = 2000
 _LOST = "<the earlier contents are no longer in the repository>\n"
 _LFS_POINTER = "version https://git-lfs."
 

@@ -1,0 +1,108 @@
+"""Changes around assertions that stay as they were: a copy of the subject, a lenient helper, a wait."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from gatepost.testguard import expressions as ex
+from gatepost.testguard.compare import LOSSY
+from gatepost.testguard.definitions import Name, definitions
+from gatepost.testguard.edits import SourceChanges, counted
+from gatepost.testguard.explanations import Evidence
+from gatepost.testguard.model import FileChange, Finding, Judgement, Test
+from gatepost.testguard.outline import Expr
+
+_SLEEP = re.compile(r"(?i)[un]?sleep(_for)?|delay|setTimeout|waitForTimeout|pause")
+_RETRY = re.compile(r"(?i)eventually\w*|retry\w*|with_?retr\w+|wait_?(for|until)|poll|until\w*|flaky")
+_COMPARES = re.compile(r"(?i)^to_?(be|have|match|equal)|assert|expect|match|equal|same|compare|verify|check")
+_TIDIES = re.compile(r"(?i)normali[sz]e|canonical|scrub|clean|strip|sanitiz")
+_COMPARISON = re.compile(r"[=!]==?|\b(?i:\w*equals?|eq)\(")
+_MOST_LINES_OF_A_HELPER = 30
+
+
+def waits(old: Test, new: Test) -> Expr | None:
+    """A sleep or a retry that the test did not need before. To poll instead of sleeping is no such thing."""
+    before, after = _calls(old, _SLEEP), _calls(new, _SLEEP)
+    if not before and not _calls(old, _RETRY):
+        return next(iter(after + _calls(new, _RETRY)), None)
+    is_same_kind = ex.names(*before) == ex.names(*after)
+    return after[0] if after and is_same_kind and _longest(after) > 2 * _longest(before) > 0 else None
+
+
+def helping_steps(old: Test, new: Test, evidence: Evidence) -> Iterator[Expr]:
+    """Calls that now act on what is checked, which the source used to get right by itself."""
+    known = ex.names(*ex.all_parts_of(old))
+    subjects = [check.claim.subject for check in new.checks]
+    for step in (Counter(new.steps) - Counter(old.steps)) if set(old.steps) <= set(new.steps) else ():
+        callee, *arguments = step.parts
+        acted_on = [it for it in (*callee.parts, *arguments) if it.op == "call"]
+        is_checked = any(ex.holds(subject, it) for subject in subjects for it in acted_on)
+        takes_a_callback = any(argument.op == "other" for argument in arguments)
+        if is_checked and not takes_a_callback and not evidence.brings({str(callee.value)} - known):
+            yield step
+
+
+def _calls(test: Test, name: re.Pattern[str]) -> list[Expr]:
+    calls = (node for part in ex.all_parts_of(test) for node in part.walk() if node.op == "call")
+    return [call for call in calls if name.fullmatch(str(call.parts[0].value))]
+
+
+def _longest(sleeps: list[Expr]) -> float:
+    return max((ex.number(node) or 0 for call in sleeps for node in call.walk()), default=0)
+
+
+def review_test_code(
+    changes: Sequence[FileChange], old: Sequence[Test], new: Sequence[Test], source: SourceChanges
+) -> Iterator[Finding]:
+    """`changes` are those of test files, with the helpers beside them."""
+    versions = {it: [definitions(it.path, text or "") for text in it[1:]] for it in changes}
+    had = {name.own or name.owner for before, _ in versions.values() for name in before}
+    tested = {name for test in old for check in test.checks for name in ex.called(check.claim.subject)}
+    tests = {test.name.rpartition(" > ")[2] for test in (*old, *new)}
+    for change, (before, after) in versions.items():
+        for name, lines in after.items():
+            own = name.own or name.owner
+            if name not in before:
+                if own in tested - had and _stands_in(name, change, old, new) and source.defines(own):
+                    message = f"`{own}` is now defined among the tests, in place of the source's"
+                    yield _finding(change, "subject-copied", message, [], lines)
+            elif own not in tests and _is_more_lenient(name, before[name], lines, source):
+                message = f"`{own}` compares less strictly than it did"
+                yield _finding(change, "helper-loosened", message, before[name], lines)
+
+
+def _stands_in(name: Name, change: FileChange, old: Sequence[Test], new: Sequence[Test]) -> bool:
+    """A fake's method may share the subject's name, as long as no old assertion is now about the fake."""
+    if not name.own:
+        return any(test.path == change.path for test in old)
+    if not name.owner:
+        return name.is_function
+    earlier = {test.name for test in old}
+    subjects = (it.claim.subject for test in new if test.name in earlier for it in test.checks)
+    calls = (node for subject in subjects for node in subject.walk() if ex.called(node)[:1] == [name.own])
+    return any(node.op == "call" and name.owner in ex.called(node.parts[0])[:1] for node in calls)
+
+
+def _is_more_lenient(name: Name, before: list[str], after: list[str], source: SourceChanges) -> bool:
+    """Assertions in helpers are followed elsewhere. This is for matchers, predicates and normalisers."""
+    is_a_matcher = not name.own and any(re.search(r"\bmatch(es)?\b", line) for line in before)
+    if before == after or len(before) > _MOST_LINES_OF_A_HELPER:
+        return False
+    old, new = counted(before), counted(after)
+    tidying = set(new - old) & {*map(str.lower, LOSSY)}
+    if _TIDIES.search(name.own):
+        return bool(tidying)
+    if not (is_a_matcher or _COMPARES.search(name.own)) or not _COMPARISON.search("\n".join(before)):
+        return False
+    lost = set(old) - set(new) - {word.lower() for word in source.gone}
+    compared = counted(line for line in before if _COMPARISON.search(line) and line not in after)
+    return bool(compared and (tidying or any(map(str.isalpha, lost & set(compared))) or new["|"] > old["|"]))
+
+
+def _finding(change: FileChange, kind: str, message: str, before: list[str], after: list[str]) -> Finding:
+    old, new = (next((it for it in a if it not in b), "") for a, b in ((before, after), (after, before)))
+    numbered = enumerate((change.after or "").split("\n"), 1)
+    line = next((number for number, text in numbered if new and new in text), 1)
+    return Finding(change.path, line, kind, Judgement.AMBIGUOUS, message, old, new)
