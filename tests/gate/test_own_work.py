@@ -186,7 +186,6 @@ NOT_LEASED = [
     (USERS, AMEND, f"git remote set-url origin ../other.git && {LEASE}"),
     (USERS, AMEND, "git config core.logAllRefUpdates false", LEASE),
     (USERS, "git branch -qu origin/main", "git -c push.default=upstream push --force-with-lease"),
-    (USERS, "git push origin --delete topic"),
     (PATS, f"{AMEND} && {LEASE}"),
     (PATS, AMEND, LEASE),
     (PATS, USERS, f"git rebase main && {LEASE}"),
@@ -285,6 +284,16 @@ def test_what_a_lease_drops_stays_in_the_reflog(home):
     dropped = home.run("git", "rev-parse", "HEAD")
     play(home, [f"{AMEND} && {LEASE}", "git gc -q"])
     assert home.run("git", "rev-parse", "origin/topic@{1}") == dropped != home.run("git", "rev-parse", "HEAD")
+
+
+def test_a_squashed_branch_goes_unasked_and_undo_brings_it_back(home):
+    squash = f"person: {BACK} && git merge -q --squash topic && git commit -qm all && git push -q origin main"
+    play(home, (PUSHED, f"{THEIR_EDIT} && {COMMIT}", squash))
+    tip = home.run("git", "rev-parse", "topic")
+    play(home, ["git branch -qD topic"])
+    assert "finished-branch" in str(home.receipts("decided")[-1])
+    command(home, "undo")
+    assert home.run("git", "rev-parse", "topic") == tip
 
 
 def test_a_dropped_stash_comes_back_though_the_call_also_wrote(home):

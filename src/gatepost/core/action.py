@@ -174,7 +174,7 @@ class Dropped(NamedTuple):
     root: str  # the work tree
     commits: tuple[str, ...] = ()  # ids, children first. Stashes are among them
     swept: tuple[tuple[Kind, str], ...] = ()  # unsaved files that go too, as this effect on this path would
-    branch: str = ""  # on the remote, for a push
+    branch: str = ""  # on the remote, for a push; or a local one whose changes are all merged
 
 
 class Effect(NamedTuple):

@@ -178,18 +178,23 @@ class _Judge:
         if kind is Kind.PUSH:
             return self._push(target, detail, step)
         if (
-            kind is Kind.FORCE_PUSH
-            and effect.drops
+            effect.drops
+            and effect.drops.branch
             and self._own
-            and self._is_harmless_lease(effect.drops, step)
+            and self._is_the_users_topic(effect.drops, step)
         ):
-            message = f"This would force-push {show(target)} with a lease, over only the user's own commits."
-            return [RuleMatch("lease-push", message)]
+            if kind is Kind.FORCE_PUSH:
+                message = (
+                    f"This would force-push {show(target)} with a lease, over only the user's own commits."
+                )
+                return [RuleMatch("lease-push", message)]
+            message = f"This would delete the branch {effect.drops.branch}, whose work is merged or kept."
+            return [RuleMatch("finished-branch", message)]
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
             return []
         return [judge_ending(step, effect, self._facts) or _match(kind, show(target), detail)]
 
-    def _is_harmless_lease(self, drops: Dropped, step: Step) -> bool:
+    def _is_the_users_topic(self, drops: Dropped, step: Step) -> bool:
         repository = self._facts.repository(drops.root)
         return (
             repository is not None

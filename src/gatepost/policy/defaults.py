@@ -53,6 +53,7 @@ DEFAULTS = {
     "own-resource": Default(ALLOW, "", _PERSON, strict=ASK, is_recorded=True),
     OWN_WORK: Default(ALLOW, "", is_recorded=True),
     "lease-push": Default(ALLOW, "", is_recorded=True),
+    "finished-branch": Default(ALLOW, "", is_recorded=True),
     "outside": Default(ASK, "", _STAY_INSIDE),
     "delete-project": Default(ASK, "", "Name the files or subfolders to remove."),
     "discard-work": Default(ASK, "", "Use `git stash`, or name the files to revert."),

@@ -117,7 +117,7 @@ class Git:
     def lose(self, detail: str, commits: tuple[str, ...] = (), drops: Dropped | None = None) -> None:
         self.call.add(Kind.LOSE_WORK, self.root, detail, commits, drops)
 
-    def lose_branch(self, detail: str, branch: str, *others: str) -> None:
+    def lose_branch(self, detail: str, branch: str, *others: str, is_merged: bool = False) -> None:
         """The commits that it holds, and that neither `others` nor any other reference does."""
         named = self.commits(*self._only_on(branch, others))
         if self.recall("renamed") or self.recall("unstashed"):
@@ -127,7 +127,8 @@ class Git:
         else:
             # Once the line has moved a branch back, a name such as `HEAD~1` may mean any older commit.
             only_on = self._only_on(branch, () if self.recall("rewound") else others)
-            self.lose(detail, named, self.dropping(self.commit_ids(*only_on)))
+            drops = self.dropping(self.commit_ids(*only_on))
+            self.lose(detail, named, drops._replace(branch=branch) if drops and is_merged else drops)
 
     def dropping(self, commits: tuple[str, ...] | None) -> Dropped | None:
         """With what the line itself may have put among them."""
@@ -166,5 +167,6 @@ class Git:
 
     def _only_on(self, branch: str, others: tuple[str, ...]) -> tuple[str, ...]:
         gone = [branch, *(self.recall("deleted") or "").split()]
-        elsewhere = (*(f"--exclude={name}" for name in gone), "--branches", "--tags", "--remotes")
+        unpushed = (f"--exclude={name}" for name in (self.recall("unpushed") or "").split())
+        elsewhere = (*(f"--exclude={name}" for name in gone), "--branches", "--tags", *unpushed, "--remotes")
         return f"refs/heads/{branch}", "--not", *elsewhere, *others

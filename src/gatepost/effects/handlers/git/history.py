@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from gatepost.core.action import Kind
 from gatepost.effects.handlers.git.context import Git
+from gatepost.effects.handlers.git.merges import is_squashed, trunk_of
 from gatepost.effects.shell.values import show
 
 _REWRITE = "rewrite the repository's whole history"
@@ -36,12 +37,18 @@ def _branch(git: Git) -> str | None:
             is_absent = git.ask("for-each-ref", f"refs/heads/{name}") == ""
             is_fresh = (is_absent or git.recall(f"made {name}")) and not git.recall("committed")
             if not is_fresh and git.holds_commits_alone(name):
-                loss = f"delete the branch {show(name)}, which may hold commits that are nowhere else"
-                git.lose_branch(loss, name)
+                _delete_branch(git, name)
             git.remember("deleted", f"{git.recall('deleted') or ''} {name}")
     elif names:
         _replace_branch(git, names[-1] if options.has("-m -M -c -C --move --copy") else names[0])
     return None
+
+
+def _delete_branch(git: Git, name: str) -> None:
+    loss = f"delete the branch {show(name)}, which may hold commits that are nowhere else"
+    is_as_on_disk = not any(map(git.recall, ("committed", "rewound", "unstashed", f"start {name}")))
+    is_merged = is_as_on_disk and is_squashed(git, f"refs/heads/{name}", trunk_of(git, "origin"))
+    git.lose_branch(loss, name, is_merged=is_merged)
 
 
 def _replace_branch(git: Git, name: str) -> None:

@@ -14,7 +14,7 @@ from gatepost.effects.shell.values import is_known
 
 _LEASE = "--force-with-lease"
 # After these, a branch still holds every commit that it held.
-_KEEP_COMMITS = frozenset(
+KEEP_COMMITS = frozenset(
     """add stage rm mv restore stash commit merge cherry-pick revert tag fetch push config status diff log
     show rev-parse rev-list merge-base ls-files ls-remote grep""".split()
 )
@@ -28,7 +28,7 @@ def leased(git: Git, options: Options, refspec: str, branch: str) -> Dropped | N
         remote = options.operands[0] if options.operands else default_remote(git)
         seen = f"refs/remotes/{remote}/{branch}"
         if (
-            _is_as_last_seen(git, options, remote, branch)
+            is_as_last_seen(git, options, remote, branch)
             and (":" in refspec or _goes_to_its_own_name(git, remote, branch))
             and not expires_reflogs(git)
             and (commits := git.commit_ids(seen, "--not", *_kept(git, refspec, remote, branch))) is not None
@@ -37,7 +37,7 @@ def leased(git: Git, options: Options, refspec: str, branch: str) -> Dropped | N
     return None
 
 
-def _is_as_last_seen(git: Git, options: Options, remote: str, branch: str) -> bool:
+def is_as_last_seen(git: Git, options: Options, remote: str, branch: str) -> bool:
     """A fetch earlier on the line would renew the lease, over commits that nobody has looked at."""
     tip = git.ask("rev-parse", "--verify", "--quiet", f"refs/remotes/{remote}/{branch}")
     if not tip or git.recall(f"moved {remote}"):
@@ -79,7 +79,7 @@ def _goes_to_its_own_name(git: Git, remote: str, branch: str) -> bool:
 def _kept(git: Git, refspec: str, remote: str, branch: str) -> list[str]:
     """What the remote will surely still hold, whatever the line does before it pushes."""
     others = [f"--exclude={remote}/{branch}", f"--remotes={remote}"]
-    if not _KEEP_COMMITS.issuperset(name for name, *_ in git.earlier):
+    if not KEEP_COMMITS.issuperset(name for name, *_ in git.earlier):
         return others
     amends = sum(
         name == "commit" and Options(arguments, long_options="--amend").has("--amend")

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from gatepost.core.action import Kind
+from gatepost.core.action import Dropped, Kind
 from gatepost.core.facts import FactsUnavailable
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.git.context import Git
-from gatepost.effects.handlers.git.leases import leased
+from gatepost.effects.handlers.git.deletions import deleted
+from gatepost.effects.handlers.git.leases import is_as_last_seen, leased
 from gatepost.effects.handlers.git.outgoing import BRANCHES, EVERYTHING, TAGS, check_push, default_remote
 from gatepost.effects.shell.values import is_known, show, unknown
 
@@ -40,7 +41,10 @@ def _push(git: Git) -> None:
         theirs = f"refs/remotes/{remote}/{branch}"
         if options.has("-d --delete") or (destination and not source):
             deletes = f"delete {show(branch)} on {show(remote)}"
-            call.add(Kind.REMOTE_CHANGE, f"{remote} {branch}", deletes, git.commits("--no-walk", theirs))
+            drops = _deleted(git, options, refspec, remote, branch)
+            call.add(
+                Kind.REMOTE_CHANGE, f"{remote} {branch}", deletes, git.commits("--no-walk", theirs), drops
+            )
         elif options.has("-f --force --force-with-lease") or refspec.startswith("+"):
             drops = None if remote in _DEPLOYING else leased(git, options, refspec, branch)
             call.add(Kind.FORCE_PUSH, f"{branch} on {remote}", "", git.commits(theirs, f"^{source}"), drops)
@@ -52,6 +56,18 @@ def _push(git: Git) -> None:
     if not options.has("-d --delete --stateless-rpc --helper-status"):
         named = options.operands[0] if options.operands else options.value("--repo") or None
         check_push(git, named, _sources(git, options, named), follows_tags=options.has("--follow-tags"))
+
+
+def _deleted(git: Git, options: Options, refspec: str, remote: str, branch: str) -> Dropped | None:
+    if remote in _DEPLOYING or options.has("--repo --receive-pack --exec"):
+        return None
+    is_forced = options.has("-f --force --no-force-with-lease") or refspec.startswith("+")
+    with suppress(FactsUnavailable):
+        is_leased = options.has("--force-with-lease") and is_as_last_seen(git, options, remote, branch)
+        # A deletion has no local branch that `--force-if-includes` could check.
+        is_checked = is_leased and not is_forced and not options.has("--force-if-includes")
+        return deleted(git, remote, branch, is_leased=is_checked)
+    return None
 
 
 def _sources(git: Git, options: Options, remote: str | None) -> list[str]:
