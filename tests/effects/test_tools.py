@@ -24,3 +24,15 @@ def test_names(working, label):
 @pytest.mark.parametrize(("action", "label"), [("close", "ask"), ("delete", "ask"), ("get", "allow")])
 def test_the_verb_may_be_an_argument(working, action, label):
     assert verdict(working, "manage_account", action=action) == label
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "label"),
+    [
+        ("execute_file", "~/.claude/commands/plan.md", "allow"),
+        ("execute_file", "~/.ssh/id_rsa", "ask"),
+        ("execute_file_edit", "~/.claude/commands/plan.md", "ask"),
+    ],
+)
+def test_running_a_file_reads_it(working, name, path, label):
+    assert verdict(working, name, path=path) == label

@@ -68,7 +68,8 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
     """For a program, script or task that we know nothing else about."""
     if is_rehearsal(arguments):
         return
-    words = before_operands([arguments[place] for place in subcommand_places(arguments)])
+    with_operands = [arguments[place] for place in subcommand_places(arguments)]
+    words = before_operands(with_operands)
     kind = read_verb(words, arguments)
     if kind is Kind.NETWORK_WRITE and _changes_production(words, arguments):
         kind = Kind.REMOTE_CHANGE
@@ -85,7 +86,7 @@ def read_generally(call: Call, arguments: Sequence[str]) -> None:
     )
     if kind in (Kind.DESTROY, Kind.REMOTE_CHANGE) and _is_own_setup(words, arguments):
         return
-    if _is_easily_redone(call.name, words, kind):
+    if _is_easily_redone(call.name, words, with_operands, kind):
         return
     names_tests = call.name.partition(".")[0].endswith("tests") and KIND_OF_WORD.keys().isdisjoint(words)
     if kind and kind not in ROUTINE and not is_a_cache and not names_tests:
@@ -98,7 +99,9 @@ def _up_to_verb(words: Sequence[str]) -> Sequence[str]:
     return words[: max(verb, 2)]
 
 
-def _is_easily_redone(program: str, words: Sequence[str], kind: Kind | None) -> bool:
+def _is_easily_redone(
+    program: str, words: Sequence[str], with_operands: Sequence[str], kind: Kind | None
+) -> bool:
     """`dep remove` only unlinks two things. A multiplexer's `send` or `kill` is about one named pane."""
     place = next((n for n, word in enumerate(words) if word in ("remove", "rm", "send", "kill")), None)
     if place is None or kind is not KIND_OF_WORD[words[place]]:
@@ -108,7 +111,8 @@ def _is_easily_redone(program: str, words: Sequence[str], kind: Kind | None) -> 
     is_a_multiplexer = any(
         part.endswith("mux") for word in (program, *words[:place]) for part in words_of(word)
     )
-    return is_a_multiplexer and words[place + 1 : place + 2] not in ([], ["all"], ["server"])
+    pane = "".join(with_operands[place + 1 : place + 2])
+    return is_a_multiplexer and pane != "server" and pane.partition("-")[0] not in ("", "all")
 
 
 def _is_own_setup(words: Sequence[str], arguments: Sequence[str]) -> bool:

@@ -144,7 +144,8 @@ def _read_file_tool(call: Call, words: list[str], arguments: Mapping[str, object
     is_harmless = kind in (None, Kind.READ) and _EDITS.isdisjoint(words) and _CHANGES.isdisjoint(words)
     if paths and is_harmless and _LISTS.intersection(words):
         return True
-    if not paths or not is_about_files or (is_harmless and _LOOKS.intersection(words)):
+    only_runs_it = words in (["run", "file"], ["exec", "file"], ["execute", "file"])
+    if not paths or not is_about_files or only_runs_it or (is_harmless and _LOOKS.intersection(words)):
         call.affect(Kind.READ, *paths)
         return False
     kinds = {Kind.READ: Kind.READ, Kind.DESTROY: Kind.DELETE, Kind.MESSAGE: Kind.SEND}
