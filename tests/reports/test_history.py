@@ -66,6 +66,7 @@ CONTAINER = ran("docker run -d --name db postgres", "a" * 64)
 CREATE = wrote(NOTE, f"File created successfully at: {NOTE}")
 RESET, DELETE, DROP = ran("git reset --hard"), ran("git branch -D fix"), ran("git stash drop")
 LEASE, KILL = ran("git push --force-with-lease origin fix"), ran("pkill -f server.js")
+UNPUSH, TRACKS = ran("git push origin --delete fix"), "branch 'fix' set up to track 'origin/fix'."
 IN_TREE, REMOVE = wrote(f"{TREE}/a.py"), ran(f"git worktree remove --force {TREE}")
 
 OWN = {
@@ -80,6 +81,9 @@ OWN = {
     "stash": [CLEAN, EDIT, STASH, DROP],
     "lease": [PUSH, LEASE],
     "lease on the current branch": [BRANCH, PUSH, ran("git push --force-with-lease")],
+    "a pushed branch": [BRANCH, COMMIT, PUSH, DELETE],
+    "its branch on the remote": [PUSH, UNPUSH],
+    "a push whose last line shows": [ran("git push -u origin fix | tail -1", TRACKS), UNPUSH],
     "added tree": [ADD, IN_TREE],
     "removing it": [ADD, IN_TREE, REMOVE],
     "listed tree": [ran("git worktree list", LISTING), IN_TREE],
@@ -117,6 +121,11 @@ NOT_OWN = {
     "a rejected push": [ran("git push origin fix | tail", " ! [rejected] fix -> fix"), LEASE],
     "a fetched branch": [PUSH, ran("git fetch", "   1234567..89abcde  fix -> origin/fix"), LEASE],
     "a renewed lease": [PUSH, ran("git fetch && git push --force-with-lease origin fix")],
+    "a commit after the push": [BRANCH, PUSH, COMMIT, DELETE],
+    "a pruned branch": [PUSH, ran("git fetch -p", " - [deleted] (none) -> origin/fix"), DELETE],
+    "a branch that it took off the remote": [PUSH, UNPUSH, DELETE],
+    "a remote branch that has moved": [PUSH, ran("git fetch", "   123..89a  fix -> origin/fix"), UNPUSH],
+    "a remote's protected branch": [ran("git push origin main"), ran("git push origin --delete main")],
     "no lease": [PUSH, ran("git push --force origin fix")],
     "a protected branch": [ran("git push origin main"), ran("git push --force-with-lease origin main")],
     "shown to be on main": [ran("git status -sb", "## main...origin/main"), ran("git push")],
@@ -127,6 +136,8 @@ NOT_OWN = {
     "a file that was there": [wrote(NOTE), ran(f"rm {NOTE}")],
     "a new file's folder": [CREATE, ran("rm -rf ~/notes")],
     "a folder that may have been there": [ran("mkdir -p ~/out"), ran("rm -rf ~/out")],
+    "the same, on one line": [ran("mkdir -p ~/out && rm -rf ~/out")],
+    "a system folder": [ran("mkdir -p /etc/app")],
     "a hidden failure": [ran("mkdir ~/out; ls"), ran("rm -rf ~/out")],
     "a new start-up file": [wrote("/home/dev/.zshrc", "File created successfully at: /home/dev/.zshrc")],
 }
@@ -145,10 +156,11 @@ def test_without_evidence_it_stops(passes, calls):
 
 def test_a_write_that_turned_out_to_be_a_new_file_passes(passes):
     assert passes(("a", [CREATE], 1))
+    assert passes(("a", [ran("mkdir -p ~/out/a && ls ~/out")], 1))
     assert not passes(("a", [wrote(NOTE)], 1))
 
 
-@pytest.mark.parametrize("name", ["edits", "stash", "lease", "container", "job"])
+@pytest.mark.parametrize("name", ["edits", "stash", "lease", "container", "job", "its branch on the remote"])
 def test_strict_keeps_asking(passes, name):
     assert not passes(("a", OWN[name], 1), policy=Policy(profile="strict"))
 

@@ -33,6 +33,7 @@ class Trees(NamedTuple):
     own: frozenset[str] = frozenset()  # the trees in which all that is unsaved is the session's
     branches: frozenset[tuple[str, str]] = frozenset()  # each tree's current one, where that was shown
     references: frozenset[str] = frozenset()  # branches and stashes that alone hold only its own commits
+    pushed: frozenset[str] = frozenset()  # local branches that a remote holds whole
 
 
 class _Command(NamedTuple):
@@ -49,6 +50,7 @@ class GitHistory:
         self._own: set[str] = set()
         self._branches: dict[str, str] = {}
         self._references: set[str] = set()
+        self._pushed: set[str] = set()
         self._stashes: list[bool] = []  # the newest first: whether each is its own
         self._named: dict[str, set[str]] = {}  # by tree: the paths that it changed since that was clean
 
@@ -56,7 +58,7 @@ class GitHistory:
     def trees(self) -> Trees:
         stashes = [f"stash@{{{at}}}" for at, is_own in enumerate(self._stashes) if is_own]
         parts = self._linked, self._added, self._own, self._branches.items(), [*self._references, *stashes]
-        return Trees._make(map(frozenset, parts))
+        return Trees._make(map(frozenset, (*parts, self._pushed)))
 
     def is_in_project(self, path: str) -> bool:
         return bool(self._project and is_within(path, self._project))
@@ -83,6 +85,9 @@ class GitHistory:
         branch, words = self._branches.get(root, ""), options.operands
         if name in ("fetch", "pull"):  # what it brings may be a colleague's
             self._references -= {f"refs/remotes/{each}" for each in _FETCHED.findall(output)}
+            self._pushed -= {f"refs/heads/{each.partition('/')[2]}" for each in _FETCHED.findall(output)}
+        if name == "remote" and "prune" in words:
+            self._pushed.clear()
         if name in ("checkout", "switch") and options.dashes is None and len(words) < 2:
             self._switch(root, options, succeeded, output)
         elif name == "branch":
@@ -92,6 +97,7 @@ class GitHistory:
         elif name == "push":
             self._push(step, words, succeeded, output)
         elif name == "commit":
+            self._move(branch)
             if root not in self._own or (options.has("--amend") and not self._is_own(branch)):
                 self._disown(branch)
         elif name not in _ONLY_LOOK:
@@ -141,6 +147,7 @@ class GitHistory:
         """Any other subcommand may bring somebody else's work into the tree or the branch."""
         self._forget_edits(root)
         if name not in ("pull", "restore", "checkout", "rm", "mv"):
+            self._move("" if words[1:] else self._branches.get(root, ""))
             # Another branch that is moved back may leave the session's as the only holder of its commits.
             branch = self._branches.get(root, "")
             self._disown(branch if self._is_own(branch) else "")
@@ -182,10 +189,12 @@ class GitHistory:
             if new:
                 self._create(new, options.operands)
         if options.has("-B -C"):
+            self._move(name)
             self._disown("")
 
     def _branch(self, options: Options, succeeded: bool) -> None:
         names = options.operands
+        self._pushed -= {f"refs/heads/{name}" for name in names}
         if options.has("-d -D --delete") and all(map(self._is_own, names)):
             self._references -= {f"refs/heads/{name}" for name in names}
         elif options.has("-d -D --delete -f --force -m -M --move -C"):
@@ -212,8 +221,23 @@ class GitHistory:
         for kind, target, *_ in step.effects:
             branch = target.partition(" on ")[0]
             moved = rf"^ [ *+] (?:\[new branch\]|\w+\.\.\.?\w+) .* -> {re.escape(branch)}(?: |$)"
-            if kind in (Kind.PUSH, Kind.FORCE_PUSH) and (succeeded or re.search(moved, output, re.M)):
+            # `| tail` often leaves only the last line, which git prints once the push has worked.
+            tracks = rf"^[Bb]ranch '{re.escape(branch)}' set up to track "
+            is_shown = re.search(moved, output, re.M) or (
+                re.search(tracks, output, re.M) and not re.search(r"(?m)^(?:error|fatal):", output)
+            )
+            if kind in (Kind.PUSH, Kind.FORCE_PUSH) and (succeeded or is_shown):
                 self._references.add(f"refs/remotes/{remote}/{branch}")
+                if not any(":" in word for word in words):
+                    self._pushed.add(f"refs/heads/{branch}")
+            elif kind is Kind.REMOTE_CHANGE:
+                gone = target.partition(" ")[2]
+                self._references.discard(f"refs/remotes/{remote}/{gone}")
+                self._move(gone)
+
+    def _move(self, branch: str) -> None:
+        """It may now hold what no remote does. Every branch may, if it is not known which."""
+        self._pushed = self._pushed - {f"refs/heads/{branch}"} if branch else set()
 
     def _create(self, branch: str, start: list[str]) -> None:
         if all(is_known(each) and not _A_COMMIT.fullmatch(each) for each in start):

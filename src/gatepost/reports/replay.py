@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from gatepost.core.action import Action, Decision, Form, Input, Kind, Reason, Verdict
+from gatepost.core.action import PATH_KINDS, Action, Decision, Form, Input, Kind, Reason, Verdict
 from gatepost.core.credentials import Credential
 from gatepost.core.facts import (
     FactsUnavailable,
@@ -38,9 +38,9 @@ ASSUMPTIONS = (
     "The disk's facts at the time are unknown. Each session's first directory is taken as a git project "
     "with unsaved work, on an unprotected branch, until the transcript shows otherwise. Work trees, edits, "
     "branches, stashes, files, containers and processes are the session's own only where its calls and "
-    "their output show it. A branch that it pushed is taken to hold only the user's commits; a pattern "
-    "that matches a process that it started, to match no other; and a local port that it freed, or used "
-    "after starting one, to be that one's. Scripts and symlinks are not seen."
+    "their output show it. A branch that it pushed is taken to hold only the user's commits, made here; "
+    "a pattern that matches a process that it started, to match no other; and a local port that it freed, "
+    "or used after starting one, to be that one's. Scripts and symlinks are not seen."
 )
 _HOME = re.compile(r"/(?:home|Users)/[^/]+|/root(?=/|$)")
 _BRANCH = "the-current-branch"
@@ -150,6 +150,10 @@ class PastFacts:
                 return name
             case ("rev-list", _, "--topo-order", name, "--not", *_) if name in own:
                 return name
+            case ("rev-list", "-1", name, "--not", *_, "--remotes", "--") if name in self._known.trees.pushed:
+                return ""
+            case ("log", "--walk-reflogs", *_):
+                return "\n".join(own)
             case ("config", "--get", "user.email"):
                 return "user"
             case ("log", "--no-walk", "--format=%ae%n%ce", name, "--") if name in own:
@@ -238,11 +242,22 @@ class SessionReplay:
         self._file, self._time = call.source.path, call.began
         replayed = ReplayInput(call.action, self._began_in, self._history.known)
         decision = self._replayer.decide(replayed)
-        created = self._history.follow(call, decision.steps, shown)
+        created = self._history.follow(call, decision.steps, shown) + _only_made_folders(decision)
         if created and decision.verdict is not Verdict.ALLOW:  # the live gate saw that nothing was there
             replayed = replayed._replace(known=replayed.known._replace(absent=created))
             decision = self._replayer.decide(replayed)
         return replayed, decision
+
+
+def _only_made_folders(decision: Decision) -> tuple[str, ...]:
+    """Live, each was new or `mkdir` left it alone. Which of the two matters only if the call changes more."""
+    changes = [
+        (step.program, each.target)
+        for step in decision.steps
+        for each in step.effects
+        if each.kind in PATH_KINDS and each.kind is not Kind.READ
+    ]
+    return tuple(path for _, path in changes) if all(program == "mkdir" for program, _ in changes) else ()
 
 
 def _picks_an_unknown_process(decision: Decision, facts: PastFacts) -> bool:
