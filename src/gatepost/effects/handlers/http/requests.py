@@ -9,7 +9,6 @@ from gatepost.effects.engine.call import Call
 from gatepost.effects.engine.endpoints import Request, is_loopback, port_of, split_url
 from gatepost.effects.engine.vocabulary import KIND_OF_WORD, words_of
 from gatepost.effects.handlers.http import payloads
-from gatepost.effects.handlers.http.descriptions import keys_of, only_describes
 from gatepost.effects.handlers.http.urls import IGNORE_THE_METHOD, kind_of_get
 from gatepost.effects.shell.values import is_known, show
 
@@ -80,7 +79,7 @@ def _kind_of_request(request: Request) -> Kind:
     if host in _ECHO_HOSTS or _is_a_dry_run(request):
         return Kind.NETWORK_WRITE
     if host.startswith("api.github.") or path.startswith(_FORGE_PATHS):
-        return kind_of_forge_request(method, f"{path}?{request.query}".rstrip("?"), request.body)
+        return kind_of_forge_request(method, path, request.body)
     if method == "DELETE":
         frees_a_cursor = path.endswith(("/_search/scroll", "/_pit"))
         return Kind.NETWORK_WRITE if frees_a_cursor else Kind.DESTROY
@@ -108,8 +107,6 @@ def kind_of_forge_request(method: str, path: str, body: str) -> Kind:
         return Kind.READ
     if parts[-1] == "graphql":
         return payloads.kind_of_graphql(body, is_local=False)
-    if only_describes(method, path, keys_of(body)):
-        return Kind.NETWORK_WRITE
     is_conversation = _is_a_conversation(parts)
     if method == "DELETE":
         return Kind.NETWORK_WRITE if is_conversation and _DETAILS.intersection(parts[-2:]) else Kind.DESTROY

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
-from gatepost.core.action import Dropped, Kind
+from gatepost.core.action import Kind
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
 from gatepost.effects.engine.places import Place
-from gatepost.effects.handlers.git.context import Git
-from gatepost.effects.handlers.git.deletions import deleted, remote_at
-from gatepost.effects.handlers.http.descriptions import only_describes
 from gatepost.effects.handlers.http.requests import kind_of_forge_request
-from gatepost.effects.handlers.lifecycle.reporting import only
 from gatepost.effects.shell.values import Origin, is_known, show, show_command, unknown
 
 _FIELDS = "-f --raw-field -F --field"
@@ -33,37 +27,8 @@ def api(call: Call, rest: list[str]) -> None:
     method = options.value("-X --method", "POST" if fields else "GET").upper()
     path, body = "".join(options.operands[:1]), "&".join(fields)
     kind = kind_of_forge_request(method, path, call.contents(body) if method != "GET" else "")
-    names = {field.partition("=")[0].removesuffix("[]") for field in fields}
-    if options.operands == [path] and not options.has("--input") and only_describes(method, path, names):
-        kind = Kind.NETWORK_WRITE
     if kind is not Kind.READ:
-        drops = _deleted_branch(call, path) if method == "DELETE" and not options.has("--hostname") else None
-        call.add(kind, f"{show(method)} {show(path)}", drops=drops)
-
-
-def _deleted_branch(call: Call, path: str) -> Dropped | None:
-    found = re.fullmatch(r"/?repos/([^/]+/[^/]+)/git/refs/heads/([\w./-]+)", path)
-    if not found or ".." in path or not {"GH_REPO", "GH_HOST"}.isdisjoint(call.state.environment()):
-        return None
-    git = Git(call, Options([]), [])
-    remote = remote_at(git, found[1])
-    return deleted(git, remote, found[2]) if remote else None
-
-
-def describes(call: Call, rest: list[str], *, texts: str, files: str = "") -> None:
-    """An `edit` of one thing is routine if it sets only these options, whose values can be set back."""
-    options = only(rest, "", f"{texts} {files} -R --repo")
-    # A computed operand could be any option.
-    if (
-        options
-        and options.has(f"{texts} {files}")
-        and not options.operands[1:]
-        and is_known("".join(options.operands))
-    ):
-        call.send(*rest, call.read(*options.values(files)))
-        call.add(Kind.NETWORK_WRITE, show_command(call.argv[:3]))
-    else:
-        call.add(Kind.REMOTE_CHANGE, show_command(call.argv))
+        call.add(kind, f"{show(method)} {show(path)}")
 
 
 def closes_issue(call: Call, rest: list[str]) -> None:
