@@ -1,6 +1,7 @@
 """Which branches may be deleted unasked. Steps run in a throw-away home; the last is only judged."""
 
 import pytest
+from support.agent import Agent
 
 from gatepost.core.action import Action, Verdict
 from gatepost.gate.context import GateContext
@@ -12,28 +13,26 @@ git checkout -qb topic"""
 PAT = "git -c user.name=Pat -c user.email=pat@example.invalid"
 PUSH, BACK = "git push -qu origin topic", "git checkout -q main"
 UNPUSHED = "echo more >> app.py && git commit -qam work"
+ITS = f"agent: {UNPUSHED} && {PUSH}"
 USERS, PATS = f"{UNPUSHED} && {PUSH}", f"echo pat >> lib.py && {PAT} commit -qam pat && {PUSH}"
 MERGE = f"{BACK} && git merge -q topic && git push -q origin main"
 SQUASH = f"{BACK} && git merge -q --squash topic && git commit -qm all && git push -q origin main"
 LATER = "echo later >> app.py && git commit -qam later && git push -q origin main"
 FORGET, DROP = "git reflog expire --expire=now --all", "git branch -D topic"
 DELETE = "git push origin --delete topic"
-ON_GITHUB = "git remote set-url origin git@github.com:acme/app.git"
-BY_API = "gh api -X DELETE repos/{}/git/refs/heads/topic"
 
 FINISHED = [
-    (USERS, DELETE),
-    (USERS, FORGET, "git push origin :refs/heads/topic"),
-    (USERS, BACK, DROP, DELETE),
-    (USERS, f"{BACK} && git pull && {DROP} && {DELETE}"),
+    (ITS, DELETE),
+    (ITS, FORGET, "git push origin :refs/heads/topic"),
+    (ITS, BACK, DROP, DELETE),
+    (ITS, f"{BACK} && git pull && {DROP} && {DELETE}"),
     (USERS, MERGE, DROP, FORGET, DELETE),
     (USERS, USERS, SQUASH, LATER, DROP, FORGET, DELETE),
     (PATS, MERGE, f"{DELETE} --force-with-lease"),
     (UNPUSHED, UNPUSHED, SQUASH, LATER, DROP),
-    (USERS, ON_GITHUB, BY_API.format("acme/app")),
-    (USERS, ON_GITHUB, BY_API.format("{owner}/{repo}")),
 ]
 UNFINISHED = [
+    (USERS, DELETE),
     (PATS, DELETE),
     (PATS, USERS, DELETE),
     (PATS, f"{DELETE} --force-with-lease"),
@@ -41,22 +40,19 @@ UNFINISHED = [
     (PATS, MERGE, f"git fetch && {DELETE} --force-with-lease"),
     (PATS, MERGE, f"{DELETE} --force-with-lease --force"),
     (PATS, "git push -q origin topic:copy", f"{DELETE} copy"),
-    (USERS, BACK, DROP, FORGET, DELETE),
-    (USERS, BACK, DROP, "git config gc.reflogExpireUnreachable now", DELETE),
-    (USERS, BACK, FORGET, f"{DROP} && {DELETE}"),
-    (USERS, BACK, FORGET, f"git branch -d topic && {DELETE}"),
-    (USERS, BACK, FORGET, f"git checkout -B topic && {DELETE}"),
-    (USERS, BACK, FORGET, f"{DELETE} && {DROP}"),
-    (USERS, "git push origin --delete main"),
-    (USERS, "git push origin --delete unseen"),
-    (USERS, "git push -q origin topic:release/1", "git push origin --delete release/1"),
-    (USERS, "git push -q origin topic:gh-pages", "git push origin --delete gh-pages"),
-    (USERS, "git remote set-head origin topic", DELETE),
-    (USERS, "git tag topic", DELETE),
-    (USERS, f"git remote set-url origin ../other.git && {DELETE}"),
-    (USERS, "git remote set-url --push origin ../other.git", DELETE),
-    (USERS, ON_GITHUB, BY_API.format("acme/other")),
-    (PATS, ON_GITHUB, BY_API.format("acme/app")),
+    (ITS, BACK, DROP, FORGET, DELETE),
+    (ITS, BACK, DROP, "git config gc.reflogExpireUnreachable now", DELETE),
+    (ITS, BACK, FORGET, f"{DROP} && {DELETE}"),
+    (ITS, BACK, FORGET, f"git branch -d topic && {DELETE}"),
+    (ITS, BACK, FORGET, f"git checkout -B topic && {DELETE}"),
+    (ITS, "git push origin --delete main"),
+    (ITS, "git push origin --delete unseen"),
+    (ITS, "git push -q origin topic:release/1", "git push origin --delete release/1"),
+    (ITS, "git push -q origin topic:gh-pages", "git push origin --delete gh-pages"),
+    (ITS, "git remote set-head origin topic", DELETE),
+    (ITS, "git tag topic", DELETE),
+    (ITS, f"git remote set-url origin ../other.git && {DELETE}"),
+    (ITS, "git remote set-url --push origin ../other.git", DELETE),
     (UNPUSHED, BACK, DROP),
     (UNPUSHED, SQUASH, f"git checkout -q topic && {UNPUSHED} && {BACK}", DROP),
     (UNPUSHED, SQUASH, f"git checkout -q topic && {UNPUSHED} && {BACK} && {DROP}"),
@@ -72,9 +68,13 @@ def home(home):
     return home
 
 
-def judge(home, story):
-    home.run("bash", "-ec", "\n".join((START, *story[:-1])))
-    with GateContext(home.environment, str(home.project), "s1") as context:
+def judge(home, story, session="s1"):
+    for step in (START, *story[:-1]):
+        if step.startswith("agent: "):
+            Agent(home).run(step.removeprefix("agent: "))
+        else:
+            home.run("bash", "-ec", step)
+    with GateContext(home.environment, str(home.project), session) as context:
         decision = context.decide(Action.shell(story[-1], str(home.project)))
     return decision.verdict, {each.rule for each in decision.reasons if each.verdict is decision.verdict}
 
@@ -91,7 +91,11 @@ def test_any_other_asks(home, story):
     assert rules <= {"remote-change", "destroy", "lose-work"}
 
 
-@pytest.mark.parametrize("story", [(USERS, DELETE), (UNPUSHED, SQUASH, DROP)], ids=" | ".join)
+@pytest.mark.parametrize("story", [(USERS, MERGE, DELETE), (UNPUSHED, SQUASH, DROP)], ids=" | ".join)
 def test_the_strict_profile_keeps_asking(home, story):
     home.policy('profile = "strict"\n')
     assert judge(home, story)[0] is Verdict.ASK
+
+
+def test_without_a_session_it_asks(home):
+    assert judge(home, (USERS, MERGE, DELETE), session="")[0] is Verdict.ASK

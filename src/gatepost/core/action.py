@@ -175,6 +175,7 @@ class Dropped(NamedTuple):
     commits: tuple[str, ...] = ()  # ids, children first. Stashes are among them
     swept: tuple[tuple[Kind, str], ...] = ()  # unsaved files that go too, as this effect on this path would
     branch: str = ""  # on the remote, for a push; or a local one whose changes are all merged
+    is_unmerged: bool = False  # the branch, if it is deleted on its remote
 
 
 class Effect(NamedTuple):

@@ -31,7 +31,7 @@ from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
 from gatepost.policy.outside_changes import OutsideChanges
 from gatepost.policy.own import judge_ending
-from gatepost.policy.own_work import OwnLosses, drops_only_the_users
+from gatepost.policy.own_work import OwnLosses, drops_only_the_users, is_finished
 from gatepost.policy.projects import projects_of
 from gatepost.policy.rules import matches_command, matches_path, matches_tool
 from gatepost.policy.saving import too_much_to_save, without_checkpoint
@@ -188,8 +188,9 @@ class _Judge:
                     f"This would force-push {show(target)} with a lease, over only the user's own commits."
                 )
                 return [RuleMatch("lease-push", message)]
-            message = f"This would delete the branch {effect.drops.branch}, whose work is merged or kept."
-            return [RuleMatch("finished-branch", message)]
+            if is_finished(effect.drops, self._facts):
+                message = f"This would delete the branch {effect.drops.branch}, whose work is merged or kept."
+                return [RuleMatch("finished-branch", message)]
         if kind is Kind.LOSE_WORK and self._is_scratch(target):
             return []
         return [judge_ending(step, effect, self._facts) or _match(kind, show(target), detail)]

@@ -130,6 +130,16 @@ def drops_only_the_users(drops: Dropped, repository: Repository, facts: Facts) -
     return bool(user.strip()) and set(people.lower().splitlines()) == {user.strip().lower()}
 
 
+def is_finished(drops: Dropped, facts: Facts) -> bool:
+    """A person may have an open request to merge their branch, which deleting it would close."""
+    if not facts.session or not (repository := facts.repository(drops.root)):
+        return False
+    try:
+        return not drops.is_unmerged or facts.own_work.has_committed(repository, *drops.commits)
+    except FactsUnavailable:
+        return False
+
+
 def _all(answers: list[Files | None]) -> Files | None:
     if not answers or None in answers:
         return None

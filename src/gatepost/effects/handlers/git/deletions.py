@@ -36,22 +36,11 @@ def deleted(git: Git, remote: str, branch: str, *, is_leased: bool = False) -> D
             # A colleague may have pushed to theirs since the last fetch, which only a lease would catch.
             return Dropped(git.root, () if is_leased else (tip,), branch=branch)
         if tip in (git.ask(*_RECENTLY_CHECKED_OUT) or "").split() and not expires_reflogs(git):
-            return Dropped(git.root, commits, branch=branch)
+            return Dropped(git.root, commits, branch=branch, is_unmerged=True)
         # The local branch is now their last holder, so the rest of the line must not count on this one.
         git.remember("unpushed", f"{git.recall('unpushed') or ''} {remote}/{branch}")
         if _keeps_its_branches(git) and git.ask("rev-list", "-1", seen, "--not", "--branches", "--") == "":
-            return Dropped(git.root, commits, branch=branch)
-    return None
-
-
-def remote_at(git: Git, repository: str) -> str | None:
-    """The remote that is GitHub's `OWNER/NAME`. gh's placeholders are certain only where there is one."""
-    with suppress(FactsUnavailable):
-        urls = git.ask("config", "--get-regexp", r"^remote\..*\.url$") or ""
-        remotes: list[tuple[str, str]] = re.findall(r"(?m)^remote\.(\S+)\.url (.*)$", urls)
-        is_implied = repository in ("{owner}/{repo}", ":owner/:repo") and len(remotes) == 1
-        address = rf"(?i)[@/]github\.com[:/]{'.+' if is_implied else re.escape(repository)}(?:\.git)?/?$"
-        return next((name for name, url in remotes if re.search(address, url)), None)
+            return Dropped(git.root, commits, branch=branch, is_unmerged=True)
     return None
 
 
