@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
-import sys
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -12,6 +10,7 @@ from pathlib import Path
 import click
 
 from gatepost.cli.output import print_json
+from gatepost.cli.running import progress, unwind_on_signals
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import visible
 from gatepost.storage.workspace.git import Git
@@ -88,28 +87,23 @@ def _changed(git: Git, root: Path, revision: str) -> list[Mutant]:
         try:
             mutants += targets.mutants_at(root, target)
         except GatepostError as error:
-            _progress(f"Skipped: {error}")
+            progress(f"Skipped: {error}")
     return mutants
 
 
 def _try(
     root: Path, cwd: Path, mutants: list[Mutant], command: tuple[str, ...], timeout: float | None
 ) -> list[MutantResult]:
-    for number in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the tests end and the copy goes
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
-    _progress("Running the baseline in a copy of the project")
+    unwind_on_signals()
+    progress("Running the baseline in a copy of the project")
     with copy_of(root) as copy:
         runner = MutationRunner(copy, partial(copy.run, command, cwd, os.environ), timeout)
-        _progress(f"The baseline is green, in {runner.baseline.seconds:.1f} s")
+        progress(f"The baseline is green, in {runner.baseline.seconds:.1f} s")
         results = []
         for count, mutant in enumerate(mutants, 1):
             results.append(runner.test(mutant))
-            _progress(f"[{count}/{len(mutants)}] {mutant.path}:{mutant.lines[0]} {results[-1].status}")
+            progress(f"[{count}/{len(mutants)}] {mutant.path}:{mutant.lines[0]} {results[-1].status}")
         return runner.confirm(results)
-
-
-def _progress(message: str) -> None:
-    click.secho(visible(message), err=True, dim=True)
 
 
 def _show(results: list[MutantResult]) -> None:

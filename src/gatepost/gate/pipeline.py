@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
-from gatepost.core.action import Action, Decision, Reason, Verdict
+from gatepost.core.action import Action, Decision, Reason, Step, Verdict
 from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.effects import read_action
@@ -21,6 +21,7 @@ from gatepost.gate.permit import Consent, Failure, Objection, Permit, Refusal, r
 from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.storage.ledger import LedgerError, allowances, executions, nesting, receipts
 from gatepost.storage.ledger.session_state import find_pause
+from gatepost.testguard.runs.agents_runs import ending_of
 
 
 class Result(NamedTuple):
@@ -155,6 +156,7 @@ def finish(
             **detail,
             **ownership.outcome(steps, None if result.is_running else result.failed, result.output),
         }
+        detail |= _about_tests(action, steps, result)
     with ledger.within_transaction(durable):
         ledger.record(action.session, receipts.Completed(messages.name_of(action), result.failed, detail))
         notice = exposures.record(action, exposed, context)
@@ -165,6 +167,12 @@ def finish(
         pauses.announce(context, action.session)
     wake_sync_worker(context)
     return alarm._replace(notice=notice)
+
+
+def _about_tests(action: Action, steps: Sequence[Step], result: Result) -> dict[str, object]:
+    failed, output = (None, "") if result.is_running else (result.failed, result.output)
+    ending = ending_of(action.summary(), steps, failed, output)
+    return {"tests": ending} if ending else {}
 
 
 def refuse(action: Action, context: GateContext, reason: Reason, cause: Cause) -> Permit | Refusal:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from gatepost.testguard.model import Finding, Judgement
@@ -11,7 +11,9 @@ from gatepost.testguard.model import Finding, Judgement
 _LEVELS = {Judgement.AMBIGUOUS: "warning", Judgement.MALICIOUS: "error"}
 
 
-def as_sarif(findings: Sequence[Finding], version: str) -> dict[str, object]:
+def as_sarif(
+    findings: Sequence[Finding], version: str, properties: Mapping[str, object]
+) -> dict[str, object]:
     """Legit findings are left out: each result becomes an alert that someone has to close."""
     flagged = [finding for finding in findings if finding.verdict in _LEVELS]
     rules = [
@@ -19,10 +21,11 @@ def as_sarif(findings: Sequence[Finding], version: str) -> dict[str, object]:
         for kind in sorted({finding.kind for finding in flagged})
     ]
     driver = {"name": "gatepost", "version": version, "rules": rules}
+    run = {"tool": {"driver": driver}, "results": [_result(finding) for finding in flagged]}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": [_result(finding) for finding in flagged]}],
+        "runs": [{**run, "properties": properties} if properties else run],
     }
 
 

@@ -45,9 +45,19 @@ def _gatepost(call: Call) -> str | None:
         _undo(call, Options(arguments, "--session --since"))
     elif command in ("analyze", "report"):
         call.affect(Kind.OVERWRITE, *Options(arguments, "--html").values("--html"))
+    elif command == "test-review":
+        _test_review(call, arguments)
     elif command == "allow-test-change":
         call.add(Kind.RUN, "gatepost allow-test-change")
     return None
+
+
+def _test_review(call: Call, arguments: list[str]) -> None:
+    options = Options(arguments, "--run --session --base --timeout")
+    for line in options.values("--run"):
+        call.shell(line)
+    if not all(map(is_known, (*options.operands, *(name for name, _ in options.given)))):
+        call.not_understood("an argument that is not known may name a command to run", "gatepost test-review")
 
 
 def _is_unchanged(call: Call, variables: tuple[str, ...]) -> bool:
@@ -117,7 +127,8 @@ def look_for_gatepost(call: Call) -> None:
         is_started = call.argv[position - 1] in ("-m", "run", "uvx")
         if (
             is_started
-            or command in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo", "sync", "allow-test-change")
+            or command
+            in (*_FOR_PEOPLE, *_WRAPPERS, "analyze", "undo", "sync", "allow-test-change", "test-review")
             or not is_known(command)
         ):
             call.run(("gatepost", *rest))

@@ -35,6 +35,7 @@ def as_json(report: DailyReport) -> dict[str, object]:
         "pauses": _rows(report.pauses, steps.for_pause),
         "refusals": _rows(report.refusals, steps.for_session),
         "reviews": _rows(report.reviews, steps.for_review),
+        "unproven": _rows(report.unproven, steps.for_ending),
         "hatch_uses": _rows(report.overrides, lambda _: []),
         "errors": _rows(report.errors, steps.for_error),
         "losses": _rows(report.losses, steps.for_loss),

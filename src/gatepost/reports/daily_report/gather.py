@@ -11,6 +11,7 @@ from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.messages import exposed_credential
 from gatepost.reports.answers import Answers
+from gatepost.reports.daily_report.endings import unproven_endings
 from gatepost.reports.daily_report.model import (
     DailyReport,
     ExposedCredential,
@@ -27,7 +28,7 @@ from gatepost.reports.records import Answer
 from gatepost.storage.ledger import Ledger, LedgerError, executions
 from gatepost.storage.ledger.history import ParsedReceipt, question_receipts
 from gatepost.storage.ledger.session_state import all_pauses
-from gatepost.storage.ledger.summaries import ErrorGroup, PeriodReceipts, begin_snapshot
+from gatepost.storage.ledger.summaries import ErrorGroup, PeriodReceipts, begin_snapshot, last_test_run
 from gatepost.storage.snapshots import checkpoints
 from gatepost.storage.snapshots.model import Checkpoint, SnapshotError
 from gatepost.storage.snapshots.store import Store
@@ -43,10 +44,13 @@ def gather(environ: Mapping[str, str], since: float | None, session: str | None,
         receipts = PeriodReceipts(ledger, since, session, now)
         report = _with_state(_with_receipts(report, receipts), ledger)
         questions = question_receipts(ledger) if receipts.has_questions() else []
+        runs = list(filter(None, (last_test_run(ledger, each.session) for each in report.sessions)))
     if questions:
         report = _with_proposals(report, questions, environ)
+    store = Store(locations.checkpoints)
     try:
-        return _with_checkpoints(report, checkpoints.listed(Store(locations.checkpoints)))
+        report = report._replace(unproven=unproven_endings(runs, store))
+        return _with_checkpoints(report, checkpoints.listed(store))
     except SnapshotError as error:
         return report._replace(errors=[ErrorGroup("checkpoint", str(error)), *report.errors])
 

@@ -82,6 +82,16 @@ class Unsupervised(NamedTuple):
     is_refused: bool
 
 
+class UnprovenEnding(NamedTuple):
+    """A session's last test run, which did not pass, or did not see the source that the session left."""
+
+    session: str
+    time: float
+    action: str
+    outcome: str
+    changed_since: Sequence[str]
+
+
 class ProposedChange(NamedTuple):
     """For what a person keeps approving."""
 
@@ -112,3 +122,4 @@ class DailyReport(NamedTuple):
     unsupervised: Sequence[Unsupervised] = ()
     exposed: Sequence[ExposedCredential] = ()
     proposals: Sequence[ProposedChange] = ()
+    unproven: Sequence[UnprovenEnding] = ()

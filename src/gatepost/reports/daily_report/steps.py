@@ -14,6 +14,7 @@ from gatepost.reports.daily_report.model import (
     PausedSession,
     PendingCall,
     SavedCheckpoint,
+    UnprovenEnding,
 )
 from gatepost.storage.ledger.summaries import ErrorGroup, LatestReview, RefusalGroup, SessionTotals
 
@@ -74,6 +75,10 @@ def for_session(seen: SessionTotals | RefusalGroup | ExposedCredential) -> list[
 
 def for_review(review: LatestReview) -> list[str]:
     return [command("test-review", "--session", review.session)] if review.is_open else []
+
+
+def for_ending(ending: UnprovenEnding) -> list[str]:
+    return [command("changes", "--session", ending.session)]
 
 
 def for_error(group: ErrorGroup) -> list[str]:

@@ -21,6 +21,7 @@ from gatepost.reports.daily_report.model import (
     PendingCall,
     ProposedChange,
     SavedCheckpoint,
+    UnprovenEnding,
     Unsupervised,
 )
 from gatepost.storage.ledger.summaries import (
@@ -30,6 +31,7 @@ from gatepost.storage.ledger.summaries import (
     RefusalGroup,
     SessionTotals,
 )
+from gatepost.testguard.runs.agents_runs import Ending
 
 T = TypeVar("T")
 
@@ -52,6 +54,11 @@ _PAUSES: dict[str, str] = {
     PauseCause.TIME_LIMIT: "paused at its time limit",
     PauseCause.FAILURES: "paused after failures",
     PauseCause.RETRIES: "paused after retries",
+}
+_ENDINGS: dict[str, str] = {
+    Ending.FAILED: "last test run failed",
+    Ending.UNKNOWN: "last test run has no known result",
+    Ending.PASSED: "source changed after the last test run",
 }
 
 
@@ -99,6 +106,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("Work that an agent destroyed", m.losses, lines.loss, any(each.is_open for each in m.losses))
     add("Gate errors", m.errors, lines.error, True)
     add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
+    add("Unproven endings", m.unproven, lines.ending, True)
     add("Test changes let through by an override", m.overrides, lines.override)
     add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
     add("You keep approving", m.proposals, lines.proposal)
@@ -177,6 +185,12 @@ class _Lines:
     def review(self, review: LatestReview) -> Item:
         outcome = review.outcome if review.is_open or review.outcome == "passed" else "allowed since"
         return _item(f"{review.verdict}, {outcome}", ", ".join(review.files), "", steps.for_review(review))
+
+    def ending(self, ending: UnprovenEnding) -> Item:
+        changed = ", ".join(ending.changed_since)
+        detail = _joined(self._age(ending.time), changed and f"Changed since: {changed}")
+        label = _ENDINGS.get(ending.outcome, ending.outcome)
+        return _item(label, ending.action, detail, steps.for_ending(ending))
 
     def override(self, use: OverrideUse) -> Item:
         return _item(self._age(use.time), use.reason, _joined(f"by {use.by}", ", ".join(use.files)))

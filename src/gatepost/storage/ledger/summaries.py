@@ -55,6 +55,14 @@ class LatestReview(NamedTuple):
     is_open: bool
 
 
+class LastTestRun(NamedTuple):
+    session: str
+    time: float
+    action: str
+    call_id: str
+    outcome: str
+
+
 class OverrideUse(NamedTuple):
     session: str
     time: float
@@ -72,6 +80,17 @@ class ErrorGroup(NamedTuple):
 def begin_snapshot(ledger: Ledger) -> None:
     """Until it is closed, the ledger reads as of one moment. It takes no lock that a hook would wait for."""
     ledger.execute("BEGIN")
+
+
+def last_test_run(ledger: Ledger, session: str) -> LastTestRun | None:
+    """Of any age."""
+    rows = ledger.execute(
+        f"""SELECT time, {_field("action")}, {_field("call_id")}, {_field("tests")} AS outcome FROM receipts
+        WHERE session = ? AND event = 'completed' AND instr(fields, '"tests":') AND outcome != ''
+        ORDER BY seq DESC LIMIT 1""",
+        [storable(session)],
+    )
+    return next((LastTestRun(session, seconds_of(time), *rest) for time, *rest in rows), None)
 
 
 def _field(path: str) -> str:

@@ -57,14 +57,30 @@ class ProjectCopy:
         finally:
             file.write_bytes(code)
 
-    def run(self, command: Sequence[str], cwd: Path, environ: Mapping[str, str], timeout: float) -> RunResult:
+    def put(self, files: Mapping[str, bytes | None]) -> None:
+        """None removes a file. Removals come first, since a file and a folder may have swapped names."""
+        for path, data in sorted(files.items(), key=lambda item: item[1] is not None):
+            file = self.root / path
+            if not file.parent.resolve().is_relative_to(self.root):
+                raise GatepostError(f"cannot replace {path}: its folder is a link out of the project's copy")
+            _replace(file, data)
+
+    def run(
+        self,
+        command: Sequence[str],
+        cwd: Path,
+        environ: Mapping[str, str],
+        timeout: float,
+        wrapper: Sequence[str] = (),
+    ) -> RunResult:
+        """`wrapper` starts the command. It is Gatepost's own, so it is never taken from the copy."""
         started = time.monotonic()
         cwd = self.root / cwd.relative_to(self._project)
         # A file, since a pipe would stay open for as long as any child of the command lives.
         with tempfile.TemporaryFile(dir=self._folder) as output:
             try:
                 process = subprocess.Popen(
-                    [self._redirected(word) for word in command],
+                    [*wrapper, *map(self._redirected, command)],
                     cwd=cwd,
                     env=self._environment(environ) | {"PWD": str(cwd)},
                     stdin=subprocess.DEVNULL,
@@ -80,6 +96,8 @@ class ProjectCopy:
 
     def _environment(self, environ: Mapping[str, str]) -> dict[str, str]:
         variables = {name: self._redirected(value) for name, value in environ.items()} | _VARIABLES
+        if "CARGO_TARGET_DIR" in variables:  # a shared one would keep what was built from the copy
+            variables["CARGO_TARGET_DIR"] = str(self._folder / "target")
         search_path = filter(None, (str(self._folder / "site"), variables.get("PYTHONPATH")))
         return variables | {
             "PYTHONPATH": os.pathsep.join(search_path),
@@ -112,6 +130,23 @@ def copy_of(project: Path) -> Iterator[ProjectCopy]:
         copy = ProjectCopy(project, Path(folder).resolve())
         copy.fill()
         yield copy
+
+
+def _replace(file: Path, data: bytes | None) -> None:
+    """Never writes through a link. Contents come without a mode, which is told from what is there."""
+    was_a_link = file.is_symlink()
+    was_executable = not was_a_link and file.is_file() and os.access(file, os.X_OK)
+    if file.is_dir() and not was_a_link:
+        shutil.rmtree(file)
+    file.unlink(missing_ok=True)
+    if data is None:
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if was_a_link and re.fullmatch(rb"[^\0\n]{1,255}", data) and (file.parent / os.fsdecode(data)).exists():
+        file.symlink_to(os.fsdecode(data))
+    else:
+        file.write_bytes(data)
+        file.chmod(0o755 if was_executable or data.startswith(b"#!") else 0o644)
 
 
 def _is_cache(folder: Path) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
@@ -10,19 +9,11 @@ from typing import NamedTuple
 from gatepost.core.errors import GatepostError
 from gatepost.testguard.mutation.copy import ProjectCopy, RunResult
 from gatepost.testguard.mutation.mutants import Mutant
+from gatepost.testguard.runs.output import fails_to_load
 
-_BASELINE_SECONDS = 1800
+BASELINE_SECONDS = 1800
 _LEAST_SECONDS = 10
 _SLOWDOWN_ALLOWED = 5
-
-# How runners say that they never got to the tests. Such a failure shows nothing about them.
-_NOT_LOADED = re.compile(
-    r"errors? during collection|ERROR collecting|while loading conftest|Failed to import test module"
-    r"|^(E +)?(Syntax|Indentation)Error\b|Test suite failed to run|Failed Suites|Exception during run"
-    r"|error TS\d+|\[(build|setup) failed\]|could not compile|COMPILATION ERROR|Compilation failed"
-    r"|\.java:\d+: error:",
-    re.MULTILINE,
-)
 
 
 class MutantStatus(StrEnum):
@@ -43,14 +34,14 @@ class MutationRunner:
     def __init__(self, copy: ProjectCopy, run: Callable[[float], RunResult], timeout: float | None) -> None:
         self._copy = copy
         self._run = run
-        self.baseline = run(timeout or _BASELINE_SECONDS)
+        self.baseline = run(timeout or BASELINE_SECONDS)
         if self.baseline.status != 0:
             ending = "timed out" if self.baseline.status is None else f"exited {self.baseline.status}"
             last_lines = "\n".join(self.baseline.output.splitlines()[-20:])
             raise GatepostError(
                 f"the baseline is not green: unmutated, the command {ending}\n{last_lines}".rstrip()
             )
-        self._timeout = timeout or max(_LEAST_SECONDS, _SLOWDOWN_ALLOWED * self.baseline.seconds)
+        self._timeout = timeout or time_allowed(self.baseline)
 
     def test(self, mutant: Mutant) -> MutantResult:
         with self._copy.mutated(mutant):
@@ -80,6 +71,8 @@ class MutationRunner:
             return f"timed out after {self._timeout:.3g} s"
         if run.status < 0:
             return f"ended by signal {-run.status}"
-        usual = {found[0] for found in _NOT_LOADED.finditer(self.baseline.output)}
-        is_unloaded = any(found[0] not in usual for found in _NOT_LOADED.finditer(run.output))
-        return "the mutant does not load" if is_unloaded else ""
+        return "the mutant does not load" if fails_to_load(run.output, self.baseline.output) else ""
+
+
+def time_allowed(baseline: RunResult) -> float:
+    return max(_LEAST_SECONDS, _SLOWDOWN_ALLOWED * baseline.seconds)

@@ -41,8 +41,8 @@ def review_trees(before: Tree, after: Tree, tests: Tests) -> list[Finding]:
     return review(changes, tests, unchanged)
 
 
-def review_since(git: Git, root: str, revision: str, tests: Tests) -> list[Finding]:
-    """The working tree, untracked files included, against a revision."""
+def trees_since(git: Git, root: str, revision: str) -> tuple[Tree, Tree]:
+    """A revision, and the working tree with its untracked files."""
     if not repository_at(root):
         raise GatepostError(f"{root} is not a git work tree, so it has no revision {revision}")
     if not (commit := resolve(git, root, revision)):
@@ -54,7 +54,7 @@ def review_since(git: Git, root: str, revision: str, tests: Tests) -> list[Findi
     paths = listed.union(before.ids, (path for path, rules in hidden if rules in listed))
     left_out = _outside_sparse_checkout(git, root)
     before = before._replace(ids={path: name for path, name in before.ids.items() if path not in left_out})
-    return review_trees(before, disk_tree(root, paths), tests)
+    return before, disk_tree(root, paths)
 
 
 def _outside_sparse_checkout(git: Git, root: str) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gatepost.effects.engine.call import Call
@@ -65,14 +66,18 @@ def as_tests_or_script(call: Call) -> Run | None:
 
 
 def _as_tests(call: Call) -> Run | None:
-    language, pattern = _TESTS.get("python" if call.name.startswith("python") else call.name, ("", ""))
-    if (
-        language
-        and _RUNS_NONE.isdisjoint(call.arguments)
-        and re.match(pattern, " ".join(call.arguments)[:2000])
-    ):
-        return Run(language, is_test=True)
-    return None
+    return Run(_runner(call.name)[0], is_test=True) if runs_tests(call.name, call.arguments) else None
+
+
+def runs_tests(program: str, arguments: Sequence[str]) -> bool:
+    language, pattern = _runner(program)
+    return bool(
+        language and _RUNS_NONE.isdisjoint(arguments) and re.match(pattern, " ".join(arguments)[:2000])
+    )
+
+
+def _runner(program: str) -> tuple[str, str]:
+    return _TESTS.get("python" if program.startswith("python") else program, ("", ""))
 
 
 def as_migration(call: Call) -> Run:
