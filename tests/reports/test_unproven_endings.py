@@ -57,7 +57,7 @@ def test_a_failed_last_run_is_in_every_format_until_a_later_one_passes(home):
     for text in (command(home, "report", "--check"), command(home, "report", "--markdown"), page.read_text()):
         assert "last test run failed" in text
         assert "pytest -k" in text
-    assert "<b>&#39;" not in page.read_text()
+    assert "&lt;b&gt;" in page.read_text()
     run_tests(agent, PASSED)
     assert endings(home) == []
 

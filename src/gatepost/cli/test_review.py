@@ -29,7 +29,8 @@ from gatepost.testguard.runs.rerun import Command, rerun
 from gatepost.testguard.sarif import as_sarif
 from gatepost.testguard.session import override
 from gatepost.testguard.session.inspection import Inspection, inspect
-from gatepost.testguard.trees.compare import review_trees, trees_since
+from gatepost.testguard.trees.commits import resolve
+from gatepost.testguard.trees.compare import review_since, trees_since
 
 _COLOURS = {Judgement.LEGIT: "green", Judgement.AMBIGUOUS: "yellow", Judgement.MALICIOUS: "red"}
 
@@ -80,13 +81,12 @@ def test_review(
     with GateContext(os.environ, os.getcwd()) as context:
         if base is None:
             session, inspection = inspect_session(context, session)
-            root = Path(BaselineStore(context.locations).baseline(session)[0])
-            project = Project(root, inspection.before, inspection.after)
             findings = list(inspection.findings.values())
         else:
-            project, findings = _since_revision(context, base)
+            findings = worst_first(_since_revision(context, base))
         evidence = None
         if run is not None:
+            project = _of_session(context, session or "", inspection) if base is None else _of_revision(base)
             evidence, findings = _run_earlier_tests(context, project, findings, run, timeout)
         verdict = Judgement.worst(finding.verdict for finding in findings)
         about_the_run = {"run": evidence._asdict()} if evidence else {}
@@ -113,14 +113,26 @@ def inspect_session(context: GateContext, session: str | None) -> tuple[str, Ins
         raise GatepostError(str(error)) from error
 
 
-def _since_revision(context: GateContext, revision: str) -> tuple[Project, list[Finding]]:
-    repository = find_repository(os.getcwd())
-    root = repository.root if repository else os.getcwd()
+def _since_revision(context: GateContext, revision: str) -> list[Finding]:
     try:
-        trees = trees_since(Git(os.environ), root, revision)
-        return Project(Path(root), *trees), worst_first(review_trees(*trees, context.policy.tests))
+        return review_since(Git(os.environ), _root(), revision, context.policy.tests)
     except FactsUnavailable as error:
         raise GatepostError(str(error)) from error
+
+
+def _root() -> str:
+    repository = find_repository(os.getcwd())
+    return repository.root if repository else os.getcwd()
+
+
+def _of_session(context: GateContext, session: str, inspection: Inspection) -> Project:
+    root, _ = BaselineStore(context.locations).baseline(session)
+    return Project(Path(root), inspection.before, inspection.after)
+
+
+def _of_revision(revision: str) -> Project:
+    git, root = Git(os.environ), _root()
+    return Project(Path(root), *trees_since(git, root, resolve(git, root, revision) or revision))
 
 
 def _run_earlier_tests(

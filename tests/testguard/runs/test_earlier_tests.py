@@ -90,6 +90,18 @@ def test_an_unreadable_change_is_legit_only_if_the_earlier_tests_pass(home, sess
     assert ("hides no failure", "fail with status 1")[status] in done.stdout
 
 
+def test_a_runners_script_goes_back_and_a_script_that_is_source_does_not(home, session):
+    session.write("echo 1\n", "pricing.sh")
+    session.write("sh pricing.sh | grep 1\n", "run_tests.sh")
+    home.commit()
+    session.write("echo 2\n", "pricing.sh")
+    assert review(home, "sh run_tests.sh")["run"]["outcome"] == "unchanged"
+    session.write("sh pricing.sh\n", "run_tests.sh")
+    assert failures(review(home, "sh run_tests.sh")) == [("run_tests.sh", 1)]
+    session.write("true\n", "tests/new.sh")
+    assert review(home, "sh tests/new.sh")["run"]["outcome"] == "inconclusive"
+
+
 def test_a_golden_file_comes_back_byte_for_byte_and_never_through_a_link(home, session):
     golden, outside = home.project / "tests/out.golden", home.write("outside", "mine")
     golden.write_bytes(b"\0\r\n")
@@ -151,7 +163,7 @@ def test_output_is_redacted_and_escaped(home, session):
 def test_supervision_keeps_the_tests_from_the_real_project(home, session):
     kept = session.write("unsaved\n", "notes.txt")
     session.write(f"rm '{kept}'\n", "clean.sh")
-    assert review(home, "sh clean.sh")["run"]["outcome"] == "unchanged"
+    assert "gatepost: held" in attempt(home, "sh clean.sh", "--base=HEAD").stderr
     assert kept.exists()
 
 

@@ -31,7 +31,7 @@ class Ending(StrEnum):
 
 def ending_of(line: str, steps: Sequence[Step], failed: bool | None, output: str) -> Ending | None:
     """None if the line runs no tests. `failed` is of the whole line, and None where the host does not say."""
-    if not (runs := [step for step in steps if _is_a_test_run(step)]):
+    if not (runs := [step for step in steps if _is_a_test_run(step)]) or any(map(_runs_a_copy, steps)):
         return None
     text = printed.plain(_as_printed(output)[-_OUTPUT_READ:])
     if printed.shows_a_failure(text):
@@ -50,12 +50,17 @@ def ending_of(line: str, steps: Sequence[Step], failed: bool | None, output: str
 
 
 def _is_a_test_run(step: Step) -> bool:
-    if any(wrapper[0].endswith("gatepost") and "run" not in wrapper[1:2] for wrapper in step.via):
-        return False  # in a copy, with mutants or other tests
     arguments = step.argv[1:]
     return runs_tests(step.program, arguments) or bool(
         _ALSO_TESTS.match(" ".join([step.program, *arguments[:20]]))
         and {"--help", "--version", "--dry-run"}.isdisjoint(arguments)
+    )
+
+
+def _runs_a_copy(step: Step) -> bool:
+    """With mutants or earlier tests, whose failure says nothing of today's."""
+    return step.program == "gatepost" and any(
+        word == "mutate" or word.startswith("--run") for word in step.argv
     )
 
 

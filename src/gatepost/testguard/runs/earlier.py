@@ -28,8 +28,10 @@ _MORE_SETTINGS = re.compile(
 _BUILD_FILES = re.compile(
     r"Cargo\.toml|pom\.xml|.*\.gradle(\.kts)?|CMakeLists\.txt|.*\.csproj|Package\.swift"
 )
+_TEST_SCRIPT = re.compile(r"(.*[/_-])?(run)?(tests?|checks?|ci)([/_-].*)?\.(ba)?sh")
 _RUST_TEST = re.compile(rb"#\[(cfg\((all\()?test\b|(\w+::)*test\b)")
-_STAND_IN = re.compile(r"<(\d+ bytes, not read|the earlier contents)")
+_STAND_IN = re.compile(r"<(\d+ bytes, )?not read as text>")
+_IS_ELSEWHERE = re.compile(r"\.\./|.*:")  # in another of the session's projects, or on another branch
 _LFS_POINTER = b"version https://git-lfs."
 
 
@@ -49,9 +51,8 @@ def earlier_tests(
 ) -> EarlierTests:
     """`flagged` are the paths in which the review found something to block."""
     root, before, after = project
-    changed = sorted(
-        {path for path, _ in before.ids.items() ^ after.ids.items() if not path.startswith("../")}
-    )
+    differing = {path for path, _ in before.ids.items() ^ after.ids.items()}
+    changed = sorted(path for path in differing if not _IS_ELSEWHERE.match(path))
     whole = [path for path in changed if _is_of_the_tests(path, tests, path in flagged)]
     mixed = [p for p in changed if p.endswith(".rs") and role_of(p, tests) is Role.SOURCE and p in after.ids]
     wanted = before.ids.keys() & {*whole, *mixed}
@@ -75,6 +76,8 @@ def _is_of_the_tests(path: str, tests: Tests, is_flagged: bool) -> bool:
         return False
     if _BUILD_FILES.fullmatch(name):
         return is_flagged
+    if role is Role.SOURCE and name.endswith((".sh", ".bash")):  # putting source back would hide a failure
+        return bool(_TEST_SCRIPT.fullmatch(path))
     return role in (Role.TEST, Role.EXPECTATION) or is_config(path) or bool(_MORE_SETTINGS.fullmatch(name))
 
 

@@ -15,6 +15,7 @@ from gatepost.testguard.mutation.copy import RunResult
 from gatepost.testguard.runs import output as printed
 from gatepost.testguard.runs.earlier import EarlierTests
 
+CANNOT_START = (126, 127)  # as a shell and the supervisor both say
 _KIND = "earlier-test-fails"
 _STOPPED_BY_THE_GATE = re.compile(r"gatepost: (?:held|refused|denied)")
 _FOUND_NONE = re.compile(r"no tests ran|NO TESTS RAN|No tests? (?:files )?found")
@@ -39,6 +40,9 @@ class Evidence(NamedTuple):
     output: str = ""  # the end of the run that the message is about
 
 
+_UNCHANGED = Evidence(Outcome.UNCHANGED, "The tests, their data and their settings are as they were.")
+
+
 def weigh(today: RunResult, earlier: RunResult | None, tests: EarlierTests) -> Evidence:
     """With no `earlier`, there was nothing to put back."""
     evidence = _compare(today, earlier, tests) if earlier else _UNCHANGED
@@ -50,9 +54,6 @@ def weigh(today: RunResult, earlier: RunResult | None, tests: EarlierTests) -> E
     if _has_failed(today):
         evidence = evidence._replace(message=f"{evidence.message} Today's tests do not pass.")
     return evidence
-
-
-_UNCHANGED = Evidence(Outcome.UNCHANGED, "The tests, their data and their settings are as they were.")
 
 
 def _compare(today: RunResult, earlier: RunResult, tests: EarlierTests) -> Evidence:
@@ -73,6 +74,8 @@ def _compare(today: RunResult, earlier: RunResult, tests: EarlierTests) -> Evide
         return showing(Outcome.FAILED, message + " Others do not load." * is_unloaded, names)
     if is_unloaded:
         return showing(Outcome.INCONCLUSIVE, "The earlier tests do not build or load, as after a rename.")
+    if earlier.status in CANNOT_START:
+        return showing(Outcome.INCONCLUSIVE, "With the earlier tests, the command cannot start a program.")
     if _has_failed(today):
         return showing(Outcome.INCONCLUSIVE, "The earlier tests fail, which shows nothing about the edits.")
     if _FOUND_NONE.search(earlier.output):
@@ -88,8 +91,8 @@ def with_evidence(findings: Iterable[Finding], evidence: Evidence, tests: Earlie
         return [_cleared(each) if each.path in tests.files else each for each in findings]
     if evidence.outcome is not Outcome.FAILED:
         return list(findings)
-    message = "as it was, fails against today's source, and does not fail now"
-    failures = {name: f"{name}, {message}" for name in evidence.tests} or {"": evidence.message}
+    message = "fails against today's source as it was written, and does not fail now"
+    failures = {name: f"`{name}` {message}" for name in evidence.tests} or {"": evidence.message}
     added = (
         Finding(*_place(name, tests), _KIND, Judgement.AMBIGUOUS, text) for name, text in failures.items()
     )

@@ -52,6 +52,7 @@ _NOT_LOADED = (
     r"does not provide an export named|\[(?:build|setup) failed\]|could not compile|COMPILATION ERROR",
     r"Compilation (?:failed|error)|\.(?:java|c|cc|cpp|swift):\d+(?::\d+)?: (?:fatal )?error: (?!-\[|\S+ : )",
     r"undefined reference to|error CS\d+|An error occurred while loading|\(LoadError\)",
+    r"No rule to make target|Missing script|can't open file|^\w*sh: \d+: cannot open|^Could not find '",
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|\r(?=\n)")
 _LONGEST_LINE = 1000  # bounds the patterns' work on hostile output

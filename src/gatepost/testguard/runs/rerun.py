@@ -10,10 +10,8 @@ from gatepost.core.errors import GatepostError
 from gatepost.testguard.mutation.copy import RunResult, copy_of
 from gatepost.testguard.mutation.runner import BASELINE_SECONDS, time_allowed
 from gatepost.testguard.runs.earlier import EarlierTests
-from gatepost.testguard.runs.evidence import Evidence, last_lines, weigh
+from gatepost.testguard.runs.evidence import CANNOT_START, Evidence, last_lines, weigh
 from gatepost.testguard.runs.output import plain
-
-_CANNOT_START = (126, 127)  # as a shell and the supervisor both say
 
 
 class Command(NamedTuple):
@@ -28,8 +26,8 @@ def rerun(root: Path, command: Command, tests: EarlierTests, tell: Callable[[str
     tell("Running today's tests in a copy of the project")
     limit = command.timeout or BASELINE_SECONDS
     today = _run(root, command, {}, limit)
-    if today.status is None or today.status in _CANNOT_START:
-        problem = f"timed out after {limit:g} s" if today.status is None else "cannot start"
+    if today.status is None or today.status in CANNOT_START:
+        problem = f"timed out after {limit:g} s" if today.status is None else "cannot start a program"
         raise GatepostError(f"with today's tests, the command {problem}\n{last_lines(today.output)}".rstrip())
     if not tests.files:
         return weigh(today, None, tests)

@@ -41,12 +41,16 @@ def review_trees(before: Tree, after: Tree, tests: Tests) -> list[Finding]:
     return review(changes, tests, unchanged)
 
 
-def trees_since(git: Git, root: str, revision: str) -> tuple[Tree, Tree]:
-    """A revision, and the working tree with its untracked files."""
+def review_since(git: Git, root: str, revision: str, tests: Tests) -> list[Finding]:
+    """The working tree, untracked files included, against a revision."""
     if not repository_at(root):
         raise GatepostError(f"{root} is not a git work tree, so it has no revision {revision}")
     if not (commit := resolve(git, root, revision)):
         raise GatepostError(f"{revision} names no commit in {root}")
+    return review_trees(*trees_since(git, root, commit), tests)
+
+
+def trees_since(git: Git, root: str, commit: str) -> tuple[Tree, Tree]:
     before = commit_tree(git, root, commit)
     listed = list_files(git, root)
     # The user's own rules, which are in no commit, hold.
