@@ -44,6 +44,7 @@ def test_a_failed_test_is_named_once(output, name):
         "=== 3 passed, 1 xfailed in 0.12s ===",
         "Ran 2 tests in 0.001s\n\nOK",
         "Tests:       4 passed, 4 total",
+        "ok 1 - locks after 3 failures\nlog: 2 failed logins\n# pass 1\n# fail 0",
         "# pass 2\n# fail 0\n# cancelled 0",
         "ok  \tshop\t0.002s",
         "test result: ok. 3 passed; 0 failed; 0 ignored",

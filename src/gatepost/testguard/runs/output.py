@@ -24,12 +24,14 @@ _FAILED_TEST = {
     "phpunit": r"^\d+\) ([\w\\]+::.+)",
     "dotnet": r"^ +Failed (.+) \[[^\]]*s\]$",
     "gtest": r"^\[  FAILED  \] ([\w/]+\.[\w/]+)",
-    "ctest": r"^\s*\d+ - (.+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)\)",
+    "ctest": r"^[ \t]*\d+ - (.+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)\)",
     "XCTest": r"^Test Case '(.+)' failed",
     "swift-testing": r"^✘ Test (?!run with)(.+) failed after",
 }
 _FAILED_IN_ALL = (
-    r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b",
+    # A count, but not in the name of a test that passed.
+    r"^(?! *(?:ok |[✓✔]|# Subtest)).*\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?)"
+    r"(?=$|[,;]| in \d| [|(]| out of)",
     r"\b[1-9]\d* errors? in [\d.]+s|assertions, 0 failures, [1-9]|examples?, 0 failures, [1-9]\d* error",
     r"^[#\u2139] (?:fail|cancelled) [1-9]",
     r"^FAIL(?:ED \(|URES!|\t|$)|^ERRORS!|^Failed! |^error: test failed|BUILD FAIL",
