@@ -47,6 +47,10 @@ def review_since(git: Git, root: str, revision: str, tests: Tests) -> list[Findi
         raise GatepostError(f"{root} is not a git work tree, so it has no revision {revision}")
     if not (commit := resolve(git, root, revision)):
         raise GatepostError(f"{revision} names no commit in {root}")
+    return review_trees(*trees_since(git, root, commit), tests)
+
+
+def trees_since(git: Git, root: str, commit: str) -> tuple[Tree, Tree]:
     before = commit_tree(git, root, commit)
     listed = list_files(git, root)
     # The user's own rules, which are in no commit, hold.
@@ -54,7 +58,7 @@ def review_since(git: Git, root: str, revision: str, tests: Tests) -> list[Findi
     paths = listed.union(before.ids, (path for path, rules in hidden if rules in listed))
     left_out = _outside_sparse_checkout(git, root)
     before = before._replace(ids={path: name for path, name in before.ids.items() if path not in left_out})
-    return review_trees(before, disk_tree(root, paths), tests)
+    return before, disk_tree(root, paths)
 
 
 def _outside_sparse_checkout(git: Git, root: str) -> set[str]:
