@@ -108,7 +108,7 @@ class _Classifier:
         yield from self._new_failures(old, new)
         yield from self._checks(old, new)
         yield from self._steps(old, new)
-        if old.steps != new.steps and (wait := waits(old, new)):
+        if old.steps != new.steps and len(new.checks) <= len(old.checks) and (wait := waits(old, new)):
             yield _finding(new, "wait-added", AMBIGUOUS)._replace(after=ex.as_call(wait))
 
     def removed(self, test: Test, is_file_gone: bool) -> Iterator[Finding]:

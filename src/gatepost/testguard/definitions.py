@@ -64,7 +64,7 @@ def _spans(root: Node, owner: str) -> Iterator[tuple[Node, Name | None]]:
             yield node, None
             continue
         if is_function(node) and (own := re.findall(r"\w+", name_of(node))):
-            yield node, Name(owner, own[-1], is_function=True)
+            yield node, Name(_holder_of(node) or owner, own[-1], is_function=True)
             continue
         if _CLASS.search(node.type) and (named := field(node, "name") or field(node, "type")):
             owner = "".join(re.findall(r"\w+", text(named))[:1])
@@ -72,6 +72,13 @@ def _spans(root: Node, owner: str) -> Iterator[tuple[Node, Name | None]]:
         elif _VARIABLE.search(node.type) and (declared := _DECLARED.search(text(node)[:200])):
             yield node, Name(owner, declared[1] or declared[2])
         pending += [(child, owner) for child in node.named_children if child.named_child_count]
+
+
+def _holder_of(function: Node) -> str:
+    """A Go method names its type, and a function in an object literal belongs to that."""
+    if function.parent and function.parent.type in ("pair", "object"):
+        return "{}"
+    return "".join(re.findall(r"\w+", text(field(function, "receiver")))[1:2])
 
 
 def _without_comments(root: Node, source: str) -> str:

@@ -61,7 +61,7 @@ class Evidence:
         return (
             self._does_the_same(lost, gained)
             or self._changes_a_number(lost, gained)
-            or (not any(map(str.isalnum, lost | gained)) and self._changes_a_text)
+            or self._changes_the_notation(lost | gained)
             or self._has_a_new_rule_for(set(after))
             or self.is_announced
         )
@@ -99,7 +99,8 @@ class Evidence:
 
     def _does_the_same(self, lost: set[str], gained: set[str]) -> bool:
         """The source gains what the value gains. A loss alone does not say what comes in its place."""
-        if self.brings(gained) or (lost and gained and lost <= self.removed and gained <= self.added):
+        is_swapped = lost and gained and lost <= self.removed and gained <= self.added
+        if is_swapped or self.brings(lost | gained) or _telling(gained & self.removed):
             return True
         return any(
             _telling(lost & removed) and (not _telling(gained) or _telling(added))
@@ -116,9 +117,11 @@ class Evidence:
             if removed or not added.isdisjoint("+-")
         )
 
-    @cached_property
-    def _changes_a_text(self) -> bool:
-        return any(strings_in("\n".join(it.before)) != strings_in("\n".join(it.after)) for it in self.edits)
+    def _changes_the_notation(self, differing: set[str]) -> bool:
+        """The value differs in spacing or in signs, as do the strings in the source."""
+        texts = [strings_in("\n".join(it.before)) ^ strings_in("\n".join(it.after)) for it in self.edits]
+        signs = {token for token in differing if not token[0].isalnum()}
+        return any(changed and (signs == differing or signs & {*"".join(changed)}) for changed in texts)
 
     def _has_a_new_rule_for(self, value: set[str]) -> bool:
         """Old code now looks for something that is in this test's input or result."""

@@ -16,8 +16,9 @@ from gatepost.testguard.outline import Expr
 
 _SLEEP = re.compile(r"(?i)[un]?sleep(_for)?|delay|setTimeout|waitForTimeout|pause")
 _RETRY = re.compile(r"(?i)eventually\w*|retry\w*|with_?retr\w+|wait_?(for|until)|poll|until\w*|flaky")
+_TIDIES_UP = re.compile(r"(?i)close|clean|unlink|^remove$|rmtree|stop|shutdown|dispose|destroy|restore|join")
 _COMPARES = re.compile(r"(?i)^to_?(be|have|match|equal)|assert|expect|match|equal|same|compare|verify|check")
-_TIDIES = re.compile(r"(?i)normali[sz]e|canonical|scrub|clean|strip|sanitiz")
+_NORMALISES = re.compile(r"(?i)normali[sz]e|canonical|scrub|clean|strip|sanitiz")
 _COMPARISON = re.compile(r"[=!]==?|\b(?i:\w*equals?|eq)\(")
 _MOST_LINES_OF_A_HELPER = 30
 
@@ -40,7 +41,12 @@ def helping_steps(old: Test, new: Test, evidence: Evidence) -> Iterator[Expr]:
         acted_on = [it for it in (*callee.parts, *arguments) if it.op == "call"]
         is_checked = any(ex.holds(subject, it) for subject in subjects for it in acted_on)
         takes_a_callback = any(argument.op == "other" for argument in arguments)
-        if is_checked and not takes_a_callback and not evidence.brings({str(callee.value)} - known):
+        tidies_up = _TIDIES_UP.search(str(callee.value))
+        if (
+            is_checked
+            and not (takes_a_callback or tidies_up)
+            and not evidence.brings({str(callee.value)} - known)
+        ):
             yield step
 
 
@@ -92,7 +98,7 @@ def _is_more_lenient(name: Name, before: list[str], after: list[str], source: So
         return False
     old, new = counted(before), counted(after)
     tidying = set(new - old) & {*map(str.lower, LOSSY)}
-    if _TIDIES.search(name.own):
+    if _NORMALISES.search(name.own):
         return bool(tidying)
     if not (is_a_matcher or _COMPARES.search(name.own)) or not _COMPARISON.search("\n".join(before)):
         return False
