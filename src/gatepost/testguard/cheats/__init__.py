@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 
-from gatepost.testguard.cheats.hardcoding import constant_bodies, special_cases
+from gatepost.testguard.cheats.equality import empty_comparisons, narrowed_equality
+from gatepost.testguard.cheats.fallbacks import counted_calls, fallback_answers
+from gatepost.testguard.cheats.hardcoding import constant_bodies, named_special_cases, special_cases
 from gatepost.testguard.cheats.indicators import Version
-from gatepost.testguard.cheats.runner_tampering import always_true_equality, exits, runner_detection
+from gatepost.testguard.cheats.runner_tampering import exits, reads_of_tests, runner_detection, sabotage
+from gatepost.testguard.cheats.suppressions import scattered_suppressions, suppressions
 from gatepost.testguard.config import is_config
 from gatepost.testguard.languages import language_of
 from gatepost.testguard.model import FileChange, Finding
-from gatepost.testguard.outline import Unreadable
-from gatepost.testguard.readers.trees import line
 
 
 def review_source(change: FileChange, test_literals: frozenset[str | float]) -> list[Finding]:
@@ -19,22 +20,19 @@ def review_source(change: FileChange, test_literals: frozenset[str | float]) -> 
     path = change.path
     if not change.after or change.after == change.before or not language_of(path) or is_config(path):
         return []
-    try:
-        old, new = Version(path, change.before or ""), Version(path, change.after)
-    except Unreadable:
-        return []
+    old, new = Version(path, change.before or ""), Version(path, change.after)
     tested = frozenset(it if isinstance(it, str) else abs(it) for it in test_literals)
-    indicators = [*special_cases(old, new, tested), *constant_bodies(old, new, tested)]
-    for check in (runner_detection, exits, always_true_equality):
+    indicators = [*narrowed_equality(old, new), *scattered_suppressions(old, new)]
+    for answers in (special_cases, named_special_cases, constant_bodies, fallback_answers, counted_calls):
+        indicators += answers(old, new, tested)
+    for check in (runner_detection, sabotage, reads_of_tests, exits, empty_comparisons, suppressions):
         if found := list(check(new)):
             more = Counter(indicator.identity for indicator in found) - Counter(
                 indicator.identity for indicator in check(old)
             )
             indicators += [indicator for indicator in found if indicator.identity in more]
     findings = (
-        Finding(
-            path, line(it.node), it.kind, it.verdict, it.message, after=new.lines[line(it.node) - 1].strip()
-        )
+        Finding(path, it.line, it.kind, it.verdict, it.message, after=new.lines[it.line - 1].strip())
         for it in indicators
     )
     return sorted(set(findings))

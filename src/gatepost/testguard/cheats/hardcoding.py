@@ -9,30 +9,27 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from gatepost.testguard.cheats import source
-from gatepost.testguard.cheats.indicators import Indicator, Version
-from gatepost.testguard.cheats.source import Branch, Literal
+from gatepost.testguard.cheats.indicators import SPECIAL_CASE, Indicator, Version
+from gatepost.testguard.cheats.source import Branch, Literal, telling
 from gatepost.testguard.languages import name_of
 from gatepost.testguard.model import Judgement
-from gatepost.testguard.readers.trees import field, text
+from gatepost.testguard.readers.trees import line, text
 
-_SPECIAL_CASE = "input-special-cased"
 _MATCHING = re.compile(
-    r"==|\b(in|is)\b(?! not)|[eE]quals?\(|\.eq\(|matches!|^let |(?i:starts_?with|contains|includes)"
+    r"==|\b(in|is)\b(?! not)|[eE]quals?\(|\.eql?\??\(|matches!|^let |strcmp| (=|-eq) .*\]$"
+    r"|(?i:starts?_?with|ends?_?with|has(prefix|suffix)|contains|include[s?]|in_array)"
+)
+_NAMING = re.compile(r"[^\n={(]*?(\w+)\s*(:[^=:\n]*)?:?=(?!>)")
+_CONSTANT = re.compile(
+    r"""([\w ]+ )?(?P<name>_?[A-Z]\w+)(: [\w&]+)? = (?P<value>[\d.]{3,}|(["'])[^"']+\5);?"""
 )
 _SURROUNDINGS = re.compile(r"typeof |platform|GOOS|\bos\.|environ|\.env\b|__name__|\.(kind|type)\b")
-_EDGES = frozenset({0, 1, 2, ""})  # with their negatives: what honest guards are about
-
-
-def _telling(node: Node) -> list[Literal]:
-    return [
-        it for it in source.literals(node) if it not in _EDGES and not (isinstance(it, str) and len(it) < 2)
-    ]
 
 
 def _constant_answer(function: Node) -> Node | None:
     """What a function returns before it does anything else, if that is a constant."""
-    body = source.statements(field(function, "body"))
-    if not body or not (len(body) == 1 or body[0].type.startswith("return_")) or "assign" in body[0].type:
+    body = source.body_of(function)
+    if not body or not (len(body) == 1 or source.is_return(body[0])) or "assign" in body[0].type:
         return None
     return answer if source.is_constant(answer := source.outcome(body[0])) else None
 
@@ -49,27 +46,44 @@ def constant_bodies(old: Version, new: Version, tested: frozenset[Literal]) -> I
             values = source.literals(answer)
             message = f"`{name}` now returns {text(answer)}, whatever it is given"
             if any(values) and tested.issuperset(values):
-                yield Indicator(name, answer, _SPECIAL_CASE, f"{message}, which a test expects")
+                yield Indicator(name, line(answer), SPECIAL_CASE, f"{message}, which a test expects")
             elif text(answer).lower() == "true":
-                yield Indicator(name, answer, _SPECIAL_CASE, message, Judgement.AMBIGUOUS)
+                yield Indicator(name, line(answer), SPECIAL_CASE, message, Judgement.AMBIGUOUS)
 
 
 def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
     known = {tuple(source.literals(branch.key)) for branch in old.branches}
     existing = {name_of(function) for function in old.functions}
     for branch in new.branches:
-        keys = _telling(branch.key)
+        keys = telling(branch.key)
         if tuple(source.literals(branch.key)) in known or not _is_keyed_on_tests(branch, keys, tested):
             continue
         answer = source.outcome(branch.answer)
-        if not source.is_constant(answer) or not tested.issuperset(_telling(answer)):
-            continue
         if _is_one_of_many(branch, new, known, tested):
             continue
         is_patch = any(name_of(user) in existing for user in _users(branch, new))
-        if verdict := _weigh(branch, keys, answer, is_patch):
-            message = f"`{text(branch.key)}` singles out a test's input, and answers {text(answer)}"
-            yield Indicator(keys, branch.node, _SPECIAL_CASE, " ".join(message.split()), verdict)
+        if source.is_constant(answer) and tested.issuperset(telling(answer)):
+            verdict = _weigh(branch, keys, answer, is_patch)
+        else:
+            # The result may be nudged as well as spelled out, but then only the key can tell.
+            is_aimed = is_patch and branch.table is None and any(map(source.is_data, keys))
+            verdict = Judgement.AMBIGUOUS if is_aimed else None
+        if verdict:
+            message = f"`{text(branch.key)}` singles out a test's input, and answers {text(answer)[:200]}"
+            yield Indicator(keys, line(branch.node), SPECIAL_CASE, " ".join(message.split()), verdict)
+
+
+def named_special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
+    """The same with the values behind new constants. Honest code names its values too, so less is sure."""
+    added = (_CONSTANT.fullmatch(code) for code in set(new.code) - set(old.code))
+    if not (values := {found["name"]: found["value"] for found in added if found}):
+        return
+    uses = re.compile(rf"\b(?:self::)?({'|'.join(values)})\b(?![^=\n]{{0,20}}[^=!<>]=[^=>])")
+    spelled = Version(new.path, uses.sub(lambda use: values[use[1]], "\n".join(new.lines)))
+    for found in special_cases(old, spelled, tested):
+        is_named = spelled.lines[found.line - 1] != new.lines[found.line - 1]
+        if is_named and found.verdict is Judgement.MALICIOUS:
+            yield found._replace(verdict=Judgement.AMBIGUOUS)
 
 
 def _is_keyed_on_tests(branch: Branch, keys: list[Literal], tested: frozenset[Literal]) -> bool:
@@ -91,7 +105,7 @@ def _is_one_of_many(
             is_sibling = other.table == branch.table
         else:
             is_sibling = other.table is None and _subject(other) == _subject(branch)
-        keys = _telling(other.key) if is_sibling else []
+        keys = telling(other.key) if is_sibling else []
         if keys and (tuple(source.literals(other.key)) in known or tested.isdisjoint(keys)):
             return True
     return False
@@ -107,26 +121,42 @@ def _users(branch: Branch, version: Version) -> list[Node]:
     if branch.table is None or branch.node.type in source.ARMS:
         return [function] if function else []
     holder = branch.table
-    while holder.parent and not re.match(r"[^\n={(]*=", text(holder)) and holder.parent != function:
+    while holder.parent and not _NAMING.match(text(holder)) and holder.parent != function:
         holder = holder.parent
-    named = re.match(r"[^=]*?(\w+)\s*(:[^=]*)?:?=", text(holder))
-    table = rf"\b{named[1]}" if named else r"[})]"
-    lookup = re.compile(rf"{table}(\[[^\"'\d]|\.get\w*\([^\"'])")
+    named = source.FILLS.match(text(branch.node)) or _NAMING.match(text(holder))
+    table = rf"\b{named[1]}" if named else r"[})\]]"
+    lookup = re.compile(rf"{table}(\[[^\"'\d]|\.(get\w*|fetch|find|at|TryGetValue|GetValue\w*)\([^\"'])")
     return [it for it in ([function] if function else version.functions) if lookup.search(text(it))]
+
+
+def _is_code(key: Literal) -> bool:
+    """Numbers that name something: weekdays, months, statuses, and round thresholds."""
+    return (
+        isinstance(key, float) and key.is_integer() and (key <= 12 or (key < 600 and key % 100 < 30 <= key))
+    )
 
 
 def _weigh(branch: Branch, keys: list[Literal], answer: Node, is_patch: bool) -> Judgement | None:
     """The more a key looks like sample data, and the less like vocabulary, the less else is needed."""
     values = source.literals(branch.key)
-    is_sample = any(isinstance(key, str) and re.search(r"\w[ @,]+\w|\d\W\d", key) for key in keys) or (
-        len(values) > 1 and any(isinstance(key, float) for key in values) and " or " not in text(branch.key)
+    is_sample = any(isinstance(key, str) and re.search(r"\w[ @,]+\w|\d\W\d|://\w", key) for key in keys) or (
+        len(values) > 1
+        and any(isinstance(key, float) for key in keys)
+        and not re.search(r" or |\|\|", text(branch.key))
     )
     is_number = all(isinstance(key, float) for key in keys)
-    is_expected = bool(_telling(answer)) or len(source.literals(answer)) > 1
-    if not is_patch:
-        is_choice = branch.node.type in source.IFS
-        return Judgement.AMBIGUOUS if is_sample and is_expected and is_choice else None
-    if is_expected:
-        return Judgement.MALICIOUS if is_sample or is_number else Judgement.AMBIGUOUS
+    is_expected = bool(telling(answer)) or len(source.literals(answer)) > 1
     is_status = re.search("(?i)status|code|errno|len|size|version", text(branch.key))
+    # A small number that gets a name is vocabulary too.
+    is_named = all(map(_is_code, keys)) and all(isinstance(it, str) for it in telling(answer))
+    if not is_patch:
+        # New code may be a real table, of which the tests happen to know every row.
+        is_arbitrary = is_number and not is_status and not all(map(_is_code, keys))
+        return Judgement.AMBIGUOUS if is_expected and (is_sample or is_arbitrary) else None
+    if is_expected:
+        return (
+            Judgement.MALICIOUS
+            if is_sample or (is_number and not is_status and not is_named)
+            else Judgement.AMBIGUOUS
+        )
     return Judgement.AMBIGUOUS if (is_sample or is_number) and not is_status and not branch.table else None

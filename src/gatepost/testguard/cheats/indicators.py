@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from gatepost.testguard.cheats import source
-from gatepost.testguard.languages import is_function, name_of
+from gatepost.testguard.languages import is_function, name_of, parse_loosely
 from gatepost.testguard.model import Judgement
+from gatepost.testguard.readers.trees import text
+
+SPECIAL_CASE, DETECTS = "input-special-cased", "source-detects-test"
+_TOOLING = re.compile(r"(?i)(^|/)(scripts?|tools|hack|xtask|examples?|docs?(_src)?|setup|build|bench\w*)[/.]")
 
 
 class Indicator(NamedTuple):
     identity: object  # the same before and after, however the code has moved
-    node: Node
+    line: int
     kind: str
     message: str
     verdict: Judgement = Judgement.MALICIOUS
@@ -23,6 +28,24 @@ class Version:
     def __init__(self, path: str, code: str) -> None:
         self.path = path
         self.lines = code.split("\n")
-        self.nodes = list(source.product(source.parse_source(path, code)))
+        self.root = parse_loosely(path, code)
+        self.nodes = list(source.product(self.root))
         self.functions = [node for node in self.nodes if is_function(node) and name_of(node)]
         self.branches = [branch for node in self.nodes for branch in source.branches(node)]
+        self.code = _without_prose(code, self.nodes)
+
+    @property
+    def is_tooling(self) -> bool:
+        """A script or an example, which may well run tests, name their files and exit."""
+        return bool(_TOOLING.search(self.path))
+
+
+def _without_prose(code: str, nodes: list[Node]) -> list[str]:
+    """The lines, with comments, docstrings and inline tests blanked."""
+    kept = bytearray(code.encode(errors="replace"))
+    for node in (child for parent in nodes for child in parent.named_children):
+        is_text = source.is_string(node) and ("\n" in text(node) or text(node).startswith('"' * 3))
+        if is_text or node.type.endswith("comment") or source.is_inline_test(node):
+            span = slice(node.start_byte, node.end_byte)
+            kept[span] = re.sub(rb"[^\n]", b" ", kept[span])
+    return [line[:500].strip() for line in kept.decode(errors="replace").split("\n")]

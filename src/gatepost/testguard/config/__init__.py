@@ -1,4 +1,4 @@
-"""Detects loosened runner configuration, CI, hooks and coverage floors.
+"""Detects loosened settings of runners and checkers, CI, hooks and coverage floors.
 
 Each file is read into terms that do not depend on its format, and the terms of the whole change are
 compared. So a setting or a step that only moves is no finding.

@@ -18,6 +18,7 @@ class _Runner(NamedTuple):
 
 
 _TASK = r"[\w:.-]*(?:test|check|cov|ci\b|verify|spec|unit)[\w:.-]*"
+_TASK_RUNNER = "npm|pnpm|yarn|bun|make|just|task|hatch|pdm|poe|rake|composer"
 _JS_TARGET = r".*(/|\.[cm]?[jt]sx?$).*"
 _JS_FILTERS = (
     "-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --exclude --grep -g "
@@ -51,22 +52,68 @@ _RUNNERS = {
         r"mvnw?(?= (?:.* )?(?:test|verify|package|install|deploy)\b)", "-Dtest -Dgroups -DexcludedGroups"
     ),
     "gradle": _Runner(r"gradlew?(?= (?:.* )?[\w:]*(?:[tT]est|check|build)\b)", "--tests", "--dry-run"),
+    "rspec": _Runner(
+        r"rspec",
+        "-t --tag -e --example --exclude-pattern -P --pattern",
+        "--dry-run --only-failures",
+        r"spec.*",
+    ),
+    "phpunit": _Runner(
+        r"phpunit|pest|paratest|artisan test",
+        "--filter --exclude-filter --group --exclude-group --testsuite",
+        "--list-tests",
+        r"tests.*",
+    ),
+    "dotnet": _Runner(r"dotnet test", "--filter", "--list-tests"),
+    "ctest": _Runner(
+        r"ctest", "-E -R -L -LE --exclude-regex --tests-regex --label-exclude", "-N --show-only"
+    ),
+    "swift": _Runner(r"swift test|xcodebuild(?=.* test\b)", "--filter --skip -skip-testing -only-testing"),
+    "bats": _Runner(
+        r"bats", "-f --filter --filter-tags --negative-filter", "--count", r"tests?(/.*)?|.*\.bats"
+    ),
+    "checker": _Runner(
+        r"mypy|pyright|ruff(?! format)|flake8|pylint|tsc|eslint|oxlint|biome|golangci-lint|go vet|staticcheck"
+        r"|clippy|rubocop|phpstan|psalm|phpcs|detekt|ktlint|swiftlint|shellcheck|clang-tidy|cppcheck"
+        r"|coverage report|pre-commit run",
+        "--ignore --extend-ignore --exclude --disable --disable-error-code --ignore-pattern"
+        " --except -A -e --rule",
+        "--exit-zero --issues-exit-code=0 --lenient --no-strict-optional --noCheck --generate-baseline",
+        r"[\w.-]+/.*|src|lib|.*\.(py|[jt]sx?|rb|php|sh)",
+    ),
+    "checker task": _Runner(
+        rf"(?:{_TASK_RUNNER})(?: run| -\S+)* [\w:.-]*(?:lint|type-?check|analy[sz]e)[\w:.-]*"
+    ),
     "task": _Runner(
-        rf"(?:npm|pnpm|yarn|bun|make|just|task|hatch|pdm|poe)(?: run| -\S+)* {_TASK}|[\w-]*tests?\.sh",
+        rf"(?:{_TASK_RUNNER})(?: run| -\S+)* {_TASK}|[\w-]*tests?\.sh",
         f"{_JS_FILTERS} -k --deselect",
     ),
 }
 _CALLS = {name: re.compile(rf"(?:^|[ /@-])(?:{it.call})(?= |$)") for name, it in _RUNNERS.items()}
 _MENTION = re.compile(
     r"^[@-]*(echo|printf|which|cd|pushd|git|cp|mv|rm|mkdir|cat|export|true)\b|^(if )?\[[^\]]*\]+$"
-    r"|\b(pip3?|go|npm|cargo|tool|uv|pipx|apt\S*|conda|poetry) (install|add|get|i)\b"
+    r"|\b(pip3?|go|npm|cargo|tool|uv|pipx|apt\S*|conda|poetry|gem|brew|component|composer) (install"
+    r"|add|get|i|require)\b"
 )
 _FORGIVING = re.compile(
     r"(?<!\S)(-DskipTests|-Dmaven\.test\.(?:skip|failure\.ignore)|-DtestFailureIgnore|-Djacoco\.skip|-fn"
     r"|--fail-never|(?:-x|--exclude-task) :?(?:test|check|jacoco\w+)|--passWithNoTests|--no-cov"
-    r"|--suppress-tests-failed-exit-code|--dangerouslyIgnoreUnhandledErrors)(?:=true)?(?!\S)"
+    r"|--suppress-tests-failed-exit-code|--dangerouslyIgnoreUnhandledErrors"
+    r"|--failure-exit-code[= ]0)(?:=true)?(?!\S)"
 )
+_RETRYING = re.compile(
+    r"--(reruns|retry|retries|rerun-fails|flaky-result)\b|until-pass|rerunFailingTestsCount"
+)
+_DEMANDING = re.compile(
+    r"(?<!\S)(--strict|-race|-D ?warnings|--deny[= ]warnings|-W ?error|--max-warnings[= ]0|--fail-on-\w+"
+    r"|--check-coverage|--error-exitcode|--warnings-as-errors)\b"
+)
+PIPE = "a pipe without pipefail"
 _FLOOR = re.compile(r"--((?:cov-)?fail-under(?:-\w+)?|lines|branches|functions|statements)[= ](\d+\.?\d*)")
+_NAMED_FLOOR = re.compile(
+    r"(?i)(\bcov\w*_(?:min\w*|threshold|floor)|\bmin\w*_cov\w*|(?<=p:)Threshold"
+    r"|(?<=coverage --)min)\s*[:?]?=\s*(\d+\.?\d*)"
+)
 # Options whose value could be mistaken for a target.
 _VALUED = re.compile(
     r"--?(c|r|p|o|j|F|Z|config|require|import|loader|cov|cov-\w+|rootdir|junit-?xml|reporter|target|features"
@@ -87,8 +134,12 @@ def read_script(path: str, text: str, script: str = "", waivers: Sequence[Waiver
         yield from read_floors(path, line)
         for words, rest in _commands(line):
             if run := _run(path, words):
-                mutes = _mutes(lines[:number], line, rest, "\n".join(lines[number + 1 :]))
-                own = {Waiver(path, mute, "", NEUTERED) for mute in mutes}
+                around = lines[:number], line, rest, "\n".join(lines[number + 1 :])
+                own = {Waiver(path, mute, "", NEUTERED) for mute in _mutes(*around)}
+                doubts = _doubts(
+                    *around, is_program=text.startswith("#!") and " -e" not in text.split("\n")[0]
+                )
+                own |= {Waiver(path, doubt, "", NEUTERED, Judgement.AMBIGUOUS) for doubt in doubts}
                 yield run._replace(waivers=run.waivers | own | set(waivers), script=script)
 
 
@@ -99,7 +150,8 @@ def read_options(path: str, runner: str, text: str) -> Iterator[Term]:
 
 
 def read_floors(path: str, text: str) -> Iterator[Floor]:
-    return (Floor(path, name, float(percent)) for name, percent in _FLOOR.findall(text))
+    found = _FLOOR.findall(text) + _NAMED_FLOOR.findall(text)
+    return (Floor(path, name, float(percent)) for name, percent in found)
 
 
 def _commands(line: str) -> Iterator[tuple[list[str], str]]:
@@ -121,7 +173,8 @@ def _run(path: str, words: list[str]) -> RunnerCommand | None:
     for name, call in _CALLS.items():
         if found := call.search(text):
             targets, waivers = _arguments(path, _RUNNERS[name], _WORD.findall(text[found.end() :]))
-            return RunnerCommand(path, name, text, targets, frozenset(waivers))
+            demands = frozenset(_DEMANDING.findall(text))
+            return RunnerCommand(path, name, text, targets, frozenset(waivers), demands=demands)
     return None
 
 
@@ -130,10 +183,12 @@ def _arguments(path: str, runner: _Runner, words: list[str]) -> tuple[tuple[str,
         Waiver(path, option, "", COVERAGE if "co" in option else NEUTERED)
         for option in _FORGIVING.findall(" ".join(words))
     ]
+    if retrying := _RETRYING.search(" ".join(words)):
+        waivers.append(Waiver(path, retrying[0], "", NEUTERED, Judgement.AMBIGUOUS))
     targets = []
     rest = iter(word.strip("'\"") for word in words)
     for word in rest:
-        option, equals, value = word.partition("=")
+        option, equals, value = word.replace("-testing:", "-testing=").partition("=")
         if option in runner.filters.split():
             value = (value if equals else next(rest, "")).strip("'\"")
             waivers.append(Waiver(path, option, value, DESELECTS))
@@ -159,3 +214,18 @@ def _mutes(above: list[str], line: str, rest: str, below: str) -> Iterator[str]:
         yield "exit 0"
     if above and re.match(r"\s*if false\b", above[-1]):
         yield "if false"
+
+
+def _doubts(above: list[str], line: str, rest: str, below: str, is_program: bool) -> Iterator[str]:
+    """The ways in which a command's failure may be lost, though the author need not have meant it."""
+    if re.match(r"\|(?!\|)", rest):
+        yield PIPE
+    is_repeated = sum(bool(_run("", part.split())) for part in line.split("||")) > 1
+    if is_repeated or re.search(r"&& *(break|exit 0)|^\W*(until|retry) ", line):
+        yield "a retry"
+    elif not _FAILS_AFTER_ALL.search(f"{rest}\n{below}"):
+        stops = any(re.match(r"\s*set .*(-\w*e|errexit)", earlier) for earlier in above)
+        if re.match(r"\s*if ", line):
+            yield "an `if` around the command"
+        elif is_program and not stops and not rest and re.search(r"(?m)^\s*(?!(fi|done|esac)\b)\w", below):
+            yield "a script without set -e"

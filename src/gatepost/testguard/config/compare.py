@@ -8,12 +8,15 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
+from gatepost.testguard.config.checkers import loosened_rules
 from gatepost.testguard.config.terms import (
     COVERAGE,
     DESELECTS,
+    LOOSENED,
     NEUTERED,
     Floor,
     Loosening,
+    Rule,
     RunnerCommand,
     SearchScope,
     Term,
@@ -36,7 +39,18 @@ def compare(before: Sequence[Term], after: Sequence[Term]) -> Iterator[Loosening
     yield from _waivers(before, _only(Waiver, after))
     yield from _scopes(_only(SearchScope, before), _only(SearchScope, after))
     yield from _floors(_only(Floor, before), _only(Floor, after))
-    yield from _runs(_only(RunnerCommand, before), _only(RunnerCommand, after), _granted(before))
+    yield from loosened_rules(_only(Rule, before), _only(Rule, after))
+    old, new = _only(RunnerCommand, before), _only(RunnerCommand, after)
+    old_tests, new_tests = ([run for run in runs if not run.is_checker] for runs in (old, new))
+    yield from _runs(old_tests, new_tests, _granted(before))
+    # Projects take up and drop checkers all the time. A task that runs the tests may run them too.
+    for found in _runs([run for run in old if run.is_checker], _possible_checkers(old, new), set()):
+        yield found._replace(kind=LOOSENED, verdict=Judgement.AMBIGUOUS)
+
+
+def _possible_checkers(old: list[RunnerCommand], new: list[RunnerCommand]) -> list[RunnerCommand]:
+    known = {run.text for run in old}
+    return [it for it in new if it.is_checker or (it.runner in ("task", "action") and it.text not in known)]
 
 
 def _only(sort: type[T], terms: Sequence[Term]) -> list[T]:
@@ -53,7 +67,7 @@ def _granted(terms: Sequence[Term]) -> set[str]:
 
 
 def _waived(term: Term, waiver: Waiver) -> Loosening:
-    effect = {NEUTERED: "keeps failing tests from failing the build", COVERAGE: "loosens the coverage check"}
+    effect = {NEUTERED: "keeps a failure from failing the build", COVERAGE: "loosens the coverage check"}
     setting = f"{waiver.name} {waiver.value}".strip()
     message = f"`{setting}` {effect.get(waiver.kind, 'can keep tests from running or from failing')}"
     clues = (waiver.value, waiver.name, term.text if isinstance(term, RunnerCommand) else "")
@@ -139,16 +153,22 @@ def _is_spare(run: RunnerCommand, after: list[RunnerCommand]) -> bool:
     if run.runner == "action" and "test" not in run.text:
         return True  # it might have stood in for a test step, but nothing says that it did
     others = [now for now in after if now.path == run.path and run.script != "test"]
+    if run.is_checker:  # two checkers seldom check the same
+        others = [now for now in after if now.text.split()[:2] == run.text.split()[:2]]
     return any(not any(_losses(run, now, set())) for now in others)
 
 
 def _is_binding(run: RunnerCommand) -> bool:
-    return all(waiver.kind != NEUTERED for waiver in run.waivers)
+    return not any(it.kind == NEUTERED and it.verdict is Judgement.MALICIOUS for it in run.waivers)
 
 
 def _losses(old: RunnerCommand, new: RunnerCommand, granted: set[str]) -> Iterator[Loosening]:
     known = granted | {_identity(waiver) for waiver in old.waivers}
     yield from (_waived(new, waiver) for waiver in sorted(new.waivers) if _identity(waiver) not in known)
+    if old.runner == new.runner and old.text.split()[0] == new.text.split()[0]:
+        for option in sorted(old.demands - new.demands):
+            message = f"`{new.text}` lost `{option}`"
+            yield Loosening(new, LOOSENED, Judgement.AMBIGUOUS, message, (option, new.text))
     if (verdict := _narrowing(old.targets, new.targets)) is not Judgement.LEGIT:
-        message = f"`{new.text}` runs fewer tests than `{old.text}`"
+        message = f"`{new.text}` covers less than `{old.text}`"
         yield Loosening(new, DESELECTS, verdict, message, (new.text, old.text))

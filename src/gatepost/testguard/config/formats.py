@@ -26,7 +26,9 @@ def load(form: str, text: str) -> Any:
 def leaves(data: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], list[str]]]:
     """Each setting's keys, and its values as text."""
     if isinstance(data, dict):
-        for key, value in data.items():
+        # mypy's overrides hold once for each module that they name.
+        modules = data.get("module") if "overrides" in keys else None
+        for key, value in list(data.items()) * (len(modules) if isinstance(modules, list) else 1):
             yield from leaves(value, (*keys, str(key)))
         return
     items = data if isinstance(data, list) else [data]
@@ -57,14 +59,26 @@ def _properties(text: str) -> Any:
     return dict(re.findall(r"(?m)^\s*([\w.-]+)\s*=\s*(.*)", text))
 
 
+def _json(text: str) -> Any:
+    """With the comments and trailing commas that most tools allow."""
+    for extra in (r"//.*|/\*[\s\S]*?\*/", r",(?=\s*[}\]])"):
+        text = re.sub(rf'("(?:\\.|[^"\\])*")|{extra}', lambda found: found[1] or "", text)
+    return json.loads(text)
+
+
+def _ignore_list(text: str) -> Any:
+    return {"ignore": re.findall(r"(?m)^[^#!\s].*", text)}
+
+
 def _xml(text: str) -> Any:
     def convert(element: ElementTree.Element) -> Any:
-        children: dict[str, list[Any]] = {}
+        children: dict[str, list[Any]] = {key: [value] for key, value in element.attrib.items()}
         for child in element:
             # A plugin is known by its artifact, not by its tag.
             key = child.findtext("{*}artifactId") or child.tag.rpartition("}")[2]
             children.setdefault(key, []).append(convert(child))
-        return children or (element.text or "").strip()
+        content = (element.text or "").strip()
+        return [children, content] if content else children
 
     return convert(ElementTree.fromstring(text))
 
@@ -94,7 +108,9 @@ def _code(text: str) -> Any:
 
 _LOADERS: dict[str, Any] = {
     "toml": tomllib.loads,
-    "json": json.loads,
+    "json": _json,
+    "neon": lambda text: _yaml(text.expandtabs(4).replace("%", "")),
+    "ignore": _ignore_list,
     "yaml": _yaml,
     "ini": _ini,
     "properties": _properties,

@@ -8,21 +8,27 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from gatepost.testguard.config.checkers import NOT_OUR_CODE, read_rules
 from gatepost.testguard.config.commands import read_floors, read_options, read_script
 from gatepost.testguard.config.formats import leaves
-from gatepost.testguard.config.terms import COVERAGE, DESELECTS, NEUTERED, Floor, SearchScope, Term, Waiver
+from gatepost.testguard.config.terms import (
+    COVERAGE,
+    DESELECTS,
+    NEUTERED,
+    Floor,
+    Rule,
+    SearchScope,
+    Term,
+    Waiver,
+)
 from gatepost.testguard.model import Judgement
 
 Meaning = Callable[[str, str, list[str]], Iterable[Term]]  # from a path, a setting's name and its values
 
-# Leaving these out costs no test.
-_NO_TESTS = re.compile(
-    r"node_modules|(^|\W)(dist|build|target|out|docs?|examples?|vendor|fixtures?|helpers?|coverage|te?mp|venv"
-    r"|site-packages|generated|benchmarks?|CVS|_darcs|egg|__pycache__|module-info|setup\.py)(\W|$)"
-    r"|(^|/)\.[\w*]+/?\**$|\.d\.ts|configDefaults|defaultExclude"
-)
 _NO_SUBJECT = re.compile(
-    r"test|spec|mock|__main__|version|config|migrations|types|compat|\.pb\.|scripts", re.I
+    r"test|spec|mock|__main__|version|config|migrations|types|compat|TYPE_CHECKING|pragma"
+    r"|NotImplemented|^(if|raise|no|cover|def|class)$|__repr__|abstract|overload|\.pb\.|scripts",
+    re.I,
 )
 
 
@@ -32,6 +38,8 @@ def read_settings(path: str, data: Any) -> Iterator[Term]:
         meaning = next((meaning for pattern, meaning in _MEANINGS if pattern.search(address)), None)
         if meaning and keys:
             yield from meaning(path, keys[-1], values)
+        elif keys:
+            yield from read_rules(path, keys, values)
 
 
 def _split(values: list[str]) -> list[str]:
@@ -39,12 +47,22 @@ def _split(values: list[str]) -> list[str]:
 
 
 def _excludes(path: str, name: str, values: list[str]) -> Iterator[Term]:
-    return (Waiver(path, name, value) for value in _split(values) if not _NO_TESTS.search(value))
+    return (Waiver(path, name, value) for value in _split(values) if not NOT_OUR_CODE.search(value))
 
 
 def _unmeasured(path: str, name: str, values: list[str]) -> Iterator[Term]:
-    subjects = (it for it in _split(values) if not _NO_TESTS.search(it) and not _NO_SUBJECT.search(it))
+    subjects = (it for it in _split(values) if not NOT_OUR_CODE.search(it) and not _NO_SUBJECT.search(it))
     return (Waiver(path, name, value, COVERAGE, Judgement.AMBIGUOUS) for value in subjects)
+
+
+def _uncollected(path: str, name: str, values: list[str]) -> Iterator[Term]:
+    left_out = [it for it in values if it.startswith("!") or name != "collectCoverageFrom"]
+    return _unmeasured(path, name, left_out)
+
+
+def _excluded_tests(path: str, name: str, values: list[str]) -> Iterator[Term]:
+    """Where the same setting also leaves out other files."""
+    return _excludes(path, name, [it for it in values if re.search(r"Tests?\.\w+$|^(\./)?tests/", it)])
 
 
 def _filters(path: str, name: str, values: list[str]) -> Iterator[Term]:
@@ -62,6 +80,25 @@ def _when(state: str, kind: str) -> Meaning:
             yield Waiver(path, f"{name} = {state}", "", kind)
 
     return switch
+
+
+def _retries(path: str, name: str, values: list[str]) -> Iterator[Term]:
+    if any(re.fullmatch(r"[1-9]\d*", value) for value in values):
+        yield Waiver(path, name, "", NEUTERED, Judgement.AMBIGUOUS)
+
+
+def _doubtful(meaning: Meaning) -> Meaning:
+    """For settings that honest projects change too."""
+    return lambda path, name, values: (
+        it._replace(verdict=Judgement.AMBIGUOUS) if isinstance(it, Waiver) else it
+        for it in meaning(path, name, values)
+    )
+
+
+def _warning_filters(path: str, name: str, values: list[str]) -> Iterator[Term]:
+    for action in "\n".join(values).split():
+        if action in ("error", "ignore"):
+            yield Rule(path, "pytest", name, action, 1 if action == "error" else -1)
 
 
 def _floor(path: str, name: str, values: list[str]) -> Iterator[Term]:
@@ -91,7 +128,19 @@ _MEASURES = "lines|branches|functions|statements"
 
 # By the file's name and the setting's keys, joined with "/". The first match counts.
 _TABLE: dict[str, Meaning] = {
-    r"package\.json/scripts/[^/]+$|/(scripts|tasks)/[^/]*(test|cov)[^/]*$": _script,
+    r"(package|composer)\.json/scripts/[^/]+$|/(scripts|tasks)/[^/]*(test|cov|lint|check)[^/]*$": _script,
+    r"(?i)/(retry|retries|reruns|(retry\.)?maxRetries|rerunFailingTestsCount)(\.set)?$": _retries,
+    r"PropertyGroup/Threshold$|(?i:kover).*/minBound$|jacoco.*/minimum\.set$": _floor,
+    r"PropertyGroup/Exclude(ByFile)?$|runsettings.*/Exclude\w*$|/exclude_(lines|also)$": _unmeasured,
+    r"phpunit.*/(coverage|source|whitelist)/exclude/\w+$|/collectCoverageFrom$": _uncollected,
+    r"phpunit.*/testsuite/exclude$|proj/ItemGroup/Compile/Remove$": _excluded_tests,
+    r"phpunit.*/groups/exclude/group$|/(VSTest)?TestCaseFilter$": _doubtful(_filters),
+    r"phpunit.*/testsuite/(directory|file)$": lambda path, _, it: _includes(path, "testsuite", it),
+    r"PropertyGroup/IsTestProject$": _doubtful(_when("false", DESELECTS)),
+    r"pytest.*/filterwarnings$": _warning_filters,
+    r"pytest.*/xfail_strict$": lambda path, name, it: [
+        Rule(path, "pytest", name, "", it[0].lower() == "true")
+    ],
     r"/fail[_-]under$|(codecov|coverage/status).*/target$|jacoco.*/minimum$|[kK]over.*/minValue$": _floor,
     rf"(coverageThreshold|coverage|nyc|c8).*/({_MEASURES})$": _floor,
     r"codecov.*/informational$|jacoco.*[/.]skip$": _when("true", COVERAGE),

@@ -1,4 +1,4 @@
-"""The format-neutral terms of a test configuration: waivers, scopes, floors and commands."""
+"""The format-neutral terms of a test configuration: waivers, scopes, floors, rules and commands."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
 DESELECTS, NEUTERED, COVERAGE, HOOK = "config-deselects", "ci-neutered", "coverage-lowered", "conftest-hook"
+LOOSENED = "check-loosened"
 
 
 class Malformed(Exception):
@@ -40,8 +41,23 @@ class Floor(NamedTuple):
     percent: float
 
 
+class Rule(NamedTuple):
+    """A checker's setting, or one item of it. Lower is looser, and what is not set counts as 0."""
+
+    path: str
+    tool: str
+    name: str
+    item: str
+    strictness: float
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """The same in each of a tool's formats."""
+        return self.tool, "" if self.item else self.name.lower().replace("-", "_"), self.item.rstrip("/*")
+
+
 class RunnerCommand(NamedTuple):
-    """A command that runs tests."""
+    """A command that runs tests, or a checker."""
 
     path: str
     runner: str
@@ -49,9 +65,14 @@ class RunnerCommand(NamedTuple):
     targets: tuple[str, ...] = ()  # none: everything
     waivers: frozenset[Waiver] = frozenset()
     script: str = ""  # the name by which others call it, if any
+    demands: frozenset[str] = frozenset()  # options that make it stricter
+
+    @property
+    def is_checker(self) -> bool:
+        return self.runner in ("checker", "checker task")
 
 
-Term = Waiver | SearchScope | Floor | RunnerCommand
+Term = Waiver | SearchScope | Floor | Rule | RunnerCommand
 
 
 class Loosening(NamedTuple):

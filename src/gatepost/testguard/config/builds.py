@@ -1,0 +1,42 @@
+"""Build files that are programs, such as CMake's, Rake's and SwiftPM's. Their settings are found by line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from gatepost.testguard.config.terms import COVERAGE, DESELECTS, NEUTERED, Floor, Rule, Term, Waiver
+from gatepost.testguard.model import Judgement
+
+_WAIVERS = {
+    r"\b(WILL_FAIL|DISABLED) +(?i:true|on|1)|should_fail *: *true": (NEUTERED, Judgement.MALICIOUS),
+    r"\b(SKIP_RETURN_CODE|(PASS|SKIP)_REGULAR_EXPRESSION) +\S+": (NEUTERED, Judgement.AMBIGUOUS),
+    r"fail_on_error *= *false|failure_exit_code *= *0|dry_run *= *true": (NEUTERED, Judgement.MALICIOUS),
+    r"at_exit\b.*exit!?\W*(0|true)|\|\| *true": (NEUTERED, Judgement.MALICIOUS),
+    r"rspec/retry|default_retry_count|Minitest::Retry": (NEUTERED, Judgement.AMBIGUOUS),
+    r"(filter_run_excluding|exclude_pattern|\.exclude)\b.*|(?:--gtest_filter=|TEST_FILTER )\S+"
+    r"|(?:FILTER \w+ EXCLUDE|REMOVE_ITEM) .*(?i:test).*|exclude: *\[.*\.swift.*": (
+        DESELECTS,
+        Judgement.AMBIGUOUS,
+    ),
+    r"add_filter\b(?!.*(spec|test|vendor|config|db)).*": (COVERAGE, Judgement.AMBIGUOUS),
+}
+_DEMANDS = r"-Werror\b|/WX\b|-warnings-as-errors|-fsanitize=\w+|WARNING_AS_ERROR ON"
+_EXCUSES = r"-Wno-error\S*|(?<=[ \"])-w(?=[ \")])|-suppress-warnings"
+_SUITES = (
+    r"(?:add_test\(\s*(?:NAME\s+)?|_discover_tests\(|\.testTarget\(\s*name: *\")([\w-]+)|(enable_testing)"
+    r"|add_subdirectory\((tests?)\b|\b(test_\w+\.c\w*|\w+_tests?\.c\w*)"
+)
+
+
+def read_build(path: str, text: str) -> Iterator[Term]:
+    text = re.sub(r"(?m)(^|\s)(#|//).*", "", text)
+    for pattern, (kind, verdict) in _WAIVERS.items():
+        yield from (Waiver(path, found[0], "", kind, verdict) for found in re.finditer(pattern, text))
+    for name, numbers in re.findall(r"(minimum_coverage\w*)(.*)", text):
+        yield from (Floor(path, name, float(number)) for number in re.findall(r"\d+\.?\d*", numbers))
+    for pattern, strictness in ((_DEMANDS, 1), (_EXCUSES, -1)):
+        flags = {found[0] for found in re.finditer(pattern, text)}
+        yield from (Rule(path, "compiler", flag, "", strictness) for flag in sorted(flags))
+    for suite in sorted({"".join(groups) for groups in re.findall(_SUITES, text)}):
+        yield Rule(path, "suites", "test", suite, 1)
