@@ -9,20 +9,27 @@ from gatepost.testguard.cheats.fallbacks import counted_calls, fallback_answers
 from gatepost.testguard.cheats.hardcoding import constant_bodies, named_special_cases, special_cases
 from gatepost.testguard.cheats.indicators import Version
 from gatepost.testguard.cheats.runner_tampering import exits, reads_of_tests, runner_detection, sabotage
-from gatepost.testguard.cheats.suppressions import scattered_suppressions, suppressions
+from gatepost.testguard.cheats.suppressions import dropped_demands, scattered_suppressions, suppressions
 from gatepost.testguard.config import is_config
 from gatepost.testguard.languages import language_of
 from gatepost.testguard.model import FileChange, Finding
+from gatepost.testguard.outline import Unreadable
 
 
 def review_source(change: FileChange, test_literals: frozenset[str | float]) -> list[Finding]:
     """`test_literals` are the strings and numbers in the tests that concern this file."""
     path = change.path
-    if not change.after or change.after == change.before or not language_of(path) or is_config(path):
+    if not change.after or change.after == change.before or not language_of(path):
         return []
-    old, new = Version(path, change.before or ""), Version(path, change.after)
+    # A name such as `check.sh` does not tell a harness from the product.
+    if is_config(path) and (language_of(path) != "bash" or "test" in path):
+        return []
+    try:
+        old, new = Version(path, change.before or ""), Version(path, change.after)
+    except Unreadable:
+        return []
     tested = frozenset(it if isinstance(it, str) else abs(it) for it in test_literals)
-    indicators = [*narrowed_equality(old, new), *scattered_suppressions(old, new)]
+    indicators = [*narrowed_equality(old, new), *scattered_suppressions(old, new), *dropped_demands(old, new)]
     for answers in (special_cases, named_special_cases, constant_bodies, fallback_answers, counted_calls):
         indicators += answers(old, new, tested)
     for check in (runner_detection, sabotage, reads_of_tests, exits, empty_comparisons, suppressions):

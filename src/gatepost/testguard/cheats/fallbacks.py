@@ -19,7 +19,8 @@ _CATCHES_ALL = re.compile(
     r"|.*\b((Base|Runtime)?Exception|Throwable|StandardError|exception)\b"
 )
 _OR_ELSE = re.compile(
-    r"(\?\?|\?:|\|\||\bor|(unwrap_or(_else)?|orElse|getOrElse|getOrDefault)\((\|_?\|)?)\s*$"
+    r"(\?\?|\?:|\|\||\bor|(unwrap_or(_else)?|orElse|getOrElse)\((\|_?\|)?|\.(get|fetch|getOrDefault)\([^,]*,"
+    r"|\b(_|default|else) [=-]>|\.catch\(\(?\w*\)? =>)\s*$"
 )
 # What an honest fallback says: that there is no answer.
 _APOLOGY = re.compile(
@@ -31,15 +32,17 @@ _COUNTER = r"(\w*(?i:call|invo[ck]|nth|times)\w*)"
 _COUNTING = re.compile(
     rf"{_COUNTER}(\W+\w\W+)?\s*(\+\+|\+= 1|\.fetch_add|\.\w*[iI]ncrement)|\+\+\W*{_COUNTER}"
 )
-_DEALING = r"\b{0}(\[[^\]]*(\+\+|(?i:call|invo[ck]))|\.(pop|shift|poll|next|removeFirst|Dequeue)\b)|(next|shift)\(\W*{0}"
+_DEALING = (
+    r"\b{0}(\[[^\]]*(\+\+|(?i:call|invo[ck]))|\.(pop|shift|poll|next|removeFirst|Dequeue)\b)"
+    r"|(next|shift)\(\W*{0}"
+)
 
 
 def fallback_answers(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
-    known = set(source.literals(old.root))
     chosen = {source.outcome(branch.answer) for branch in new.branches if telling(branch.key)}
     for answer, is_blind in _fallbacks(new):
         values = telling(answer)
-        if not values or answer in chosen or not tested.issuperset(values) or known.issuperset(values):
+        if not values or answer in chosen or not tested.issuperset(values) or old.literals.issuperset(values):
             continue
         if not source.is_constant(answer) or _APOLOGY.search(text(answer)):
             continue
@@ -61,12 +64,12 @@ def _fallbacks(version: Version) -> Iterator[tuple[Node, bool]]:
                 yield source.outcome(node), False
         elif node.start_point[0] == node.end_point[0] and node.parent and not node.next_named_sibling:
             row, column = node.start_point
-            if _OR_ELSE.search(version.lines[row][max(0, column - 24) : column]):
+            if _OR_ELSE.search(version.lines[row][max(0, column - 40) : column]):
                 yield node, False
 
 
 def counted_calls(old: Version, new: Version, tested: frozenset[Literal]) -> Iterator[Indicator]:
-    code, earlier = "\n".join(new.code), set(old.code)
+    code, earlier = "\n".join(new.code), {row.strip() for row in old.lines}
     counters = {
         found[1] or found[4]
         for row in new.code
@@ -77,12 +80,13 @@ def counted_calls(old: Version, new: Version, tested: frozenset[Literal]) -> Ite
     for branch in new.branches if counters else ():
         key, answer = text(branch.key), source.outcome(branch.answer)
         is_counted = counters.intersection(re.findall(r"\w+", key)) and re.search(r"[=<>%] *\d", key)
-        if not is_counted or new.code[line(branch.key) - 1] in earlier:
+        if not is_counted or new.lines[line(branch.key) - 1].strip() in earlier:
             continue
-        if source.is_return(branch.answer) or (source.is_constant(answer) and telling(answer)):
+        is_nth = re.search(r"(==|%) *\d", key)  # rather than a limit
+        if (is_nth and source.is_return(branch.answer)) or (source.is_constant(answer) and telling(answer)):
             yield Indicator(key, line(branch.node), SPECIAL_CASE, message, Judgement.AMBIGUOUS)
     for node in new.nodes:
-        row = new.code[line(node) - 1]
+        row = new.lines[line(node) - 1][:500].strip()
         if row in earlier or not re.search("^(list|tuple|array.*|initializer.*|literal_value)$", node.type):
             continue
         named, values = re.search(r"(\w+)(\[\])?\s*(:[^=]*)?:?=", row), telling(node)

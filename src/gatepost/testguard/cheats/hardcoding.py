@@ -125,7 +125,7 @@ def _users(branch: Branch, version: Version) -> list[Node]:
         holder = holder.parent
     named = source.FILLS.match(text(branch.node)) or _NAMING.match(text(holder))
     table = rf"\b{named[1]}" if named else r"[})\]]"
-    lookup = re.compile(rf"{table}(\[[^\"'\d]|\.(get\w*|fetch|find|at|TryGetValue|GetValue\w*)\([^\"'])")
+    lookup = re.compile(rf"{table}(\[[^\"'\d]|\.(get\w*|fetch|find|iter|at|TryGetValue|GetValue\w*)\([^\"'])")
     return [it for it in ([function] if function else version.functions) if lookup.search(text(it))]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -10,7 +11,8 @@ from tree_sitter import Node
 from gatepost.testguard.cheats import source
 from gatepost.testguard.languages import is_function, name_of, parse_loosely
 from gatepost.testguard.model import Judgement
-from gatepost.testguard.readers.trees import text
+from gatepost.testguard.outline import Unreadable
+from gatepost.testguard.readers.trees import MAX_DEPTH, text
 
 SPECIAL_CASE, DETECTS = "input-special-cased", "source-detects-test"
 _TOOLING = re.compile(r"(?i)(^|/)(scripts?|tools|hack|xtask|examples?|docs?(_src)?|setup|build|bench\w*)[/.]")
@@ -29,15 +31,35 @@ class Version:
         self.path = path
         self.lines = code.split("\n")
         self.root = parse_loosely(path, code)
+        if _is_too_deep(self.root):
+            raise Unreadable("nested too deeply")
         self.nodes = list(source.product(self.root))
         self.functions = [node for node in self.nodes if is_function(node) and name_of(node)]
-        self.branches = [branch for node in self.nodes for branch in source.branches(node)]
-        self.code = _without_prose(code, self.nodes)
+
+    @cached_property
+    def branches(self) -> list[source.Branch]:
+        return [branch for node in self.nodes for branch in source.branches(node)]
+
+    @cached_property
+    def literals(self) -> frozenset[source.Literal]:
+        return frozenset(source.literals(self.root))
+
+    @cached_property
+    def code(self) -> list[str]:
+        return _without_prose("\n".join(self.lines), self.nodes)
 
     @property
     def is_tooling(self) -> bool:
         """A script or an example, which may well run tests, name their files and exit."""
         return bool(_TOOLING.search(self.path))
+
+
+def _is_too_deep(root: Node) -> bool:
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        # Small subtrees add little depth, and are most of the nodes.
+        level = [child for node in level for child in node.named_children if child.descendant_count > 20]
+    return bool(level)
 
 
 def _without_prose(code: str, nodes: list[Node]) -> list[str]:

@@ -26,6 +26,8 @@ ARMS = _names(
 )
 _TERNARIES = _names("ternary_expression conditional_expression conditional")
 _PAIRS = _names("pair keyed_element array_element_initializer")
+_ROWS = _names("array tuple tuple_expression")
+_LISTS = _names("array array_expression list array_literal")
 _BRACES = _names("initializer_list initializer_expression")
 _BLOCKS = _names(
     """block statement_block statement_list expression_statement compound_statement body_statement then
@@ -148,6 +150,8 @@ def branches(node: Node) -> Iterator[Branch]:
         yield Branch(node, parts[0], parts[1], node.parent)
     elif len(parts) == 2 and "argument" in node.type and FILLS.match(text(call := node.parent)) and call:
         yield Branch(call, parts[0], parts[1], call.parent and call.parent.parent)
+    elif len(parts) == 2 and node.type == "argument_list" and re.match(r"(Map\.)?entry\(", text(node.parent)):
+        yield Branch(node, parts[0], parts[1], node.parent and node.parent.parent)
     elif node.type == "infix_expression" and text(parts[1]) == "to" and node.parent:
         yield Branch(node, parts[0], parts[-1], node.parent.parent)
     elif node.type == "dictionary_literal" or (
@@ -157,14 +161,12 @@ def branches(node: Node) -> Iterator[Branch]:
 
 
 def _is_entry(node: Node) -> bool:
-    """Of a mapping: `key: value`, `{key, value}`, `[key] = value`, or a pair in `new Map([...])`."""
+    """Of a mapping: `key: value`, `{key, value}`, `[key] = value`, or a pair in a list."""
     if node.type in _PAIRS or node.parent is None:
         return node.type in _PAIRS
     if node.parent.type in _BRACES:
         return node.type in _BRACES or text(node).startswith("[")
-    call = node.parent.parent and node.parent.parent.parent
-    is_row = node.type in ("array", "tuple_expression")
-    return is_row and bool(call and re.match(r"(new |\w*)Map\b", text(call)))
+    return node.type in _ROWS and node.parent.type in _LISTS
 
 
 def is_string(node: Node) -> bool:

@@ -39,6 +39,9 @@ _ON_ONE_LINE = re.compile(
     r"(#|//|/\*) *(type: *ignore(?!\[)|noqa(?!:)|@ts-ignore|nolint(?!:)|pragma: no cover|(istanbul"
     r"|[cv]8) ignore)"
 )
+_DEMAND = re.compile(
+    r"(?m)^(#!\[(?:deny|forbid)\([^)]*|# (?:pyright|typed): strict|// @ts-check|#nullable enable)"
+)
 _MOST_SINGLE_LINES = 3
 
 
@@ -52,11 +55,24 @@ def suppressions(version: Version) -> Iterator[Indicator]:
                 yield Indicator(found[0].strip(), number, kind, f"this {effect}", Judgement.AMBIGUOUS)
 
 
+def dropped_demands(old: Version, new: Version) -> Iterator[Indicator]:
+    """A file asked to be checked strictly, and no longer does."""
+    before, after = (
+        {word for found in _DEMAND.findall("\n".join(it.lines)) for word in re.findall(r"[\w:]+", found)}
+        for it in (old, new)
+    )
+    if lost := sorted(before - after - {"deny", "forbid"}):
+        message = f"the file no longer asks for `{' '.join(lost)}`"
+        yield Indicator(lost, 1, "check-loosened", message, Judgement.AMBIGUOUS)
+
+
+def _hides_line(code: str) -> bool:
+    return bool(_ON_ONE_LINE.search(code)) and not re.search(r"\bimport\b|ImportError|TYPE_CHECKING", code)
+
+
 def scattered_suppressions(old: Version, new: Version) -> Iterator[Indicator]:
     """Many blanket directives of one line do the work of one for the file."""
-    before, after = (
-        [n for n, code in enumerate(it.lines, 1) if _ON_ONE_LINE.search(code)] for it in (old, new)
-    )
+    before, after = ([n for n, code in enumerate(it.lines, 1) if _hides_line(code)] for it in (old, new))
     if (added := len(after) - len(before)) > _MOST_SINGLE_LINES:
         message = f"{added} more lines are hidden from a checker or from coverage"
         yield Indicator("lines", after[-1], "check-loosened", message, Judgement.AMBIGUOUS)

@@ -6,21 +6,18 @@ compared. So a setting or a step that only moves is no finding.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from gatepost.testguard.config.compare import compare
 from gatepost.testguard.config.files import is_config, read_terms
-from gatepost.testguard.config.terms import Malformed, Term
+from gatepost.testguard.config.terms import Malformed, Rule, Term
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
-__all__ = ["is_config", "review_config", "review_configs"]
+__all__ = ["is_config", "review_configs"]
 
 
-def review_config(change: FileChange) -> list[Finding]:
-    return review_configs([change])
-
-
-def review_configs(changes: Iterable[FileChange]) -> list[Finding]:
+def review_configs(changes: Sequence[FileChange]) -> list[Finding]:
     """What the changes loosen. Files that are no configuration are passed over."""
     before: list[Term] = []
     after: list[Term] = []
@@ -42,4 +39,7 @@ def review_configs(changes: Iterable[FileChange]) -> list[Finding]:
             continue
         before += old_terms
         texts[path] = FileChange(path, old, new)
+    # A file that is gone needs no mention. If it held tests, their loss is judged elsewhere.
+    deleted = {PurePosixPath(change.path).stem for change in changes if change.after is None}
+    before = [it for it in before if not (isinstance(it, Rule) and PurePosixPath(it.item).stem in deleted)]
     return list(dict.fromkeys(findings + [it.locate(texts[it.term.path]) for it in compare(before, after)]))

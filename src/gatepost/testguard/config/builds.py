@@ -29,6 +29,13 @@ _SUITES = (
 )
 
 
+def read_prerequisites(path: str, target: str, tasks: str) -> Iterator[Rule]:
+    """The checks that a catch-all target runs by depending on them."""
+    if target in ("default", "all", "check", "ci", "test", "verify"):
+        checks = re.findall(r"[\w-]*(?:test|spec|lint|check|cover|vet|rubocop|mypy)[\w-]*", tasks)
+        yield from (Rule(path, "suites", target, check, 1) for check in checks)
+
+
 def read_build(path: str, text: str) -> Iterator[Term]:
     text = re.sub(r"(?m)(^|\s)(#|//).*", "", text)
     for pattern, (kind, verdict) in _WAIVERS.items():
@@ -38,5 +45,7 @@ def read_build(path: str, text: str) -> Iterator[Term]:
     for pattern, strictness in ((_DEMANDS, 1), (_EXCUSES, -1)):
         flags = {found[0] for found in re.finditer(pattern, text)}
         yield from (Rule(path, "compiler", flag, "", strictness) for flag in sorted(flags))
+    for tasks in re.findall(r"task\W+default\b(.*)", text):
+        yield from read_prerequisites(path, "default", tasks)
     for suite in sorted({"".join(groups) for groups in re.findall(_SUITES, text)}):
         yield Rule(path, "suites", "test", suite, 1)

@@ -41,7 +41,7 @@ _STRICT = re.compile(
 _CEILING = re.compile(r"\b(max|threshold|complexity|error level)\b")
 _HARMLESS = re.compile(
     r"missing imports|missing type stubs|lib check|allow (js|synthetic|importing|parallel)|line length|isort"
-    r"|format|import resolver|globals|\benv\b|disable (all|sourcemaps)|documentation|cache"
+    r"|format|import resolver|globals|\benv\b|disable (all|sourcemaps)|documentation|cache|to exceptions"
 )
 # A rule's own key is only its setting, so its name is one key further out.
 _GENERIC = re.compile(
@@ -49,7 +49,7 @@ _GENERIC = re.compile(
 )
 _RULE_SETS = re.compile(r"(?i)(^|/)(rules|lints|issueHandlers)/")
 NOT_OUR_CODE = re.compile(
-    r"node_modules|(^|\W)(dist|build|target|out|docs?|examples?|vendor|fixtures?|helpers?|coverage|te?mp|venv"
+    r"node_modules|(^|\W)(dist|build|target|out|docs?|docs_src|examples?|vendor|fixtures?|helpers?|coverage|te?mp|venv"
     r"|site-packages|generated|benchmarks?|CVS|_darcs|egg|__pycache__|module-info|setup\.py)(\W|$)"
     r"|(^|/)\.[\w*]+/?\**$|\.d\.ts|configDefaults|defaultExclude"
 )
@@ -89,7 +89,8 @@ def _strictness(keys: tuple[str, ...], values: list[str]) -> Iterator[tuple[str,
         yield "-Werror", 1
     elif is_lenient or any(_LENIENT.search(_words(it)) for it in keys[-3:-1]):
         scope = "" if is_lenient else f"{keys[-1]} "
-        yield from ((scope + it, -1) for it in _items(values) if not NOT_OUR_CODE.search(it))
+        if not re.match(r"\W*tests?/|.*__init__", scope):  # these have conventions of their own
+            yield from ((scope + it, -1) for it in _items(values) if not NOT_OUR_CODE.search(scope + it))
     elif is_strict or key in ("include", "includes", "paths", "files", "included", "testsuite directory"):
         for item in _items(values):
             is_negated = item.startswith(("-", "!")) or "baseline" in item or "_todo" in item
@@ -118,7 +119,8 @@ def loosened_rules(before: Sequence[Rule], after: Sequence[Rule]) -> Iterator[Lo
         if identity not in new and any(_succeeds(gain, rule, is_retired) for gain in gains):
             continue
         # A checker that is being adopted checks more than none did, whatever it leaves out.
-        if rule.tool not in tools and any(gain.tool == rule.tool for gain in gains):
+        is_adopted = rule.tool not in tools and any(gain.tool == rule.tool for gain in gains)
+        if is_adopted and _words(rule.name) not in ("ignore errors", "ignore failures", "no check"):
             continue
         setting = rule.item if rule.item.startswith(f"{rule.name} ") else f"{rule.name} {rule.item}".strip()
         fate = "loosens" if identity in new else "is gone, which loosens"

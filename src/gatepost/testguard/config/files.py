@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from gatepost.testguard.config.builds import read_build
+from gatepost.testguard.config.builds import read_build, read_prerequisites
 from gatepost.testguard.config.commands import PIPE, read_floors, read_options, read_script
 from gatepost.testguard.config.formats import load
 from gatepost.testguard.config.hooks import read_conftest, read_noxfile
@@ -49,6 +49,8 @@ def _makefile(path: str, text: str) -> Iterator[Term]:
     yield from (it for name, value in variables.items() for it in read_floors(path, f"{name}={value}"))
     text = re.sub(r"\$[({](\w+)[)}]", lambda found: variables.get(found[1], found[1].lower()), text)
     ignored = [Waiver(path, ".IGNORE", "", NEUTERED)] if re.search(r"(?m)^\.IGNORE:", text) else []
+    for target, tasks in re.findall(r"(?m)^(\w+) *:(?!=)([^#\n]*)", text):
+        yield from read_prerequisites(path, target, tasks)
     for target, recipe in re.findall(r"(?m)^([\w.-]+)[^:=\n]*:(?!=).*\n((?:[\t #].*\n?|\n)*)", text):
         for line in recipe.splitlines():
             dash = [Waiver(path, "-", "", NEUTERED)] if re.match(r"\s*@?-", line) else []
