@@ -85,7 +85,15 @@ def _strictness(keys: tuple[str, ...], values: list[str]) -> Iterator[tuple[str,
             yield "", 1 / (1 + float(value))
         elif is_strict:
             yield "", float(value)
-    elif "-Werror" in values:
+    else:
+        yield from _listed(keys, values)
+
+
+def _listed(keys: tuple[str, ...], values: list[str]) -> Iterator[tuple[str, float]]:
+    """Each item of a list is one more exception, or one more demand."""
+    key = _words(keys[-1])
+    is_lenient, is_strict = _LENIENT.search(key), _STRICT.search(key)
+    if "-Werror" in values:
         yield "-Werror", 1
     elif is_lenient or any(_LENIENT.search(_words(it)) for it in keys[-3:-1]):
         scope = "" if is_lenient else f"{keys[-1]} "
