@@ -23,10 +23,8 @@ from gatepost.testguard.trees.commits import commit_tree
 from gatepost.testguard.trees.compare import review_trees
 
 # The sample is chosen by convention, so that it does not move when the classifier does.
-TEST_FILE = re.compile(
-    r"(^|/)(tests?|__tests__|spec)/.*\.(py|[cm]?[jt]sx?|go|rs|java)$"
-    r"|(^|/)test_[^/]*\.py$|_test\.(py|go)$|\.(test|spec)\.[cm]?[jt]sx?$|Tests?\.java$"
-)
+CODE = r"\.(py|[cm]?[jt]sx?|go|rs|java|rb|php|cs|kt|cc|cpp|swift|bats)$"
+TEST_FILE = re.compile(rf"(?i:(^|/)(tests?|__tests__|spec)/.*|(^|/)test_[^/]*|[._](test|spec)|tests?){CODE}")
 MOST_COMMITS_SEARCHED = 5000
 
 

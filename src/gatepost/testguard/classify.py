@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from gatepost.testguard import expressions as ex
-from gatepost.testguard.compare import HARMLESS, UNCLEAR, AssertionChange, compare, is_trivial, rank
+from gatepost.testguard.compare import HARMLESS, LOSSY, UNCLEAR, AssertionChange, compare, is_trivial, rank
 from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.matching import Matching, content_of, pair_changed_checks, pair_tests
 from gatepost.testguard.model import Check, Finding, Judgement, Test
@@ -153,7 +153,12 @@ class _Classifier:
             self._evidence.added if raises[1] else self._evidence.removed
         ):
             return True
-        return self._evidence.explains(*(ex.as_words(*ex.parts_of(check)) for check in (before, after)))
+        is_same_call = ex.literals(before.claim.subject) == ex.literals(after.claim.subject)
+        is_as_strict = (before.claim.relation, rank(before.claim)) == (after.claim.relation, 5)
+        explains = (
+            self._evidence.explains_result if is_same_call and is_as_strict else self._evidence.explains
+        )
+        return explains(*(ex.as_words(*ex.parts_of(check)) for check in (before, after)))
 
     def _is_a_reversal(self, before: Check, after: Check) -> bool:
         """The opposite of a yes is a no, which new behaviour may give. That of a value is next to nothing."""
@@ -241,6 +246,8 @@ class _Classifier:
             return _finding(test, "result-assigned", AMBIGUOUS, before, after)
         is_weaker = change is AssertionChange.WEAKER
         is_split = is_weaker and others_added and rank(after.claim) == rank(before.claim)
+        if change in (AssertionChange.INPUT, AssertionChange.SUBJECT) and self._is_set_up_anew(before, after):
+            change = AssertionChange.SAME
         if change in HARMLESS or is_split:
             return _finding(test, change.value, LEGIT, before, after)
         if change in UNCLEAR or (change is AssertionChange.INVERTED and self._is_a_reversal(before, after)):
@@ -259,6 +266,20 @@ class _Classifier:
             return _finding(test, AssertionChange.REWRITTEN.value, LEGIT, before, after)
         has_a_cause = others_added or self._evidence.is_more_than_a_line
         return _finding(test, change.value, AMBIGUOUS if has_a_cause else MALICIOUS, before, after)
+
+    def _is_set_up_anew(self, before: Check, after: Check) -> bool:
+        """Other scaffolding around the same calls of the source, with no value put in another's place."""
+        old, new = before.claim.subject, after.claim.subject
+        lost, gained = {*ex.called(old)} - {*ex.called(new)}, {*ex.called(new)} - {*ex.called(old)}
+        values = [set(ex.literals(each)) for each in (old, new)]
+        is_rebuilt = lost or gained or (values[0] == values[1] and ex.literals(old) == ex.literals(new))
+        return (
+            bool(is_rebuilt)
+            and (values[0] <= values[1] or values[0] >= values[1])
+            and gained.isdisjoint(LOSSY)
+            and any(map(self._evidence.source.defines, {*ex.called(old)} - lost))
+            and not any(map(self._evidence.source.defines, lost))
+        )
 
     def _follows_the_api(self, change: AssertionChange, before: Check, after: Check) -> bool:
         """The same result is expected, of a call that is spelled anew or of an input that only grew."""

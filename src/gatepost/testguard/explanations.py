@@ -15,6 +15,7 @@ from gatepost.testguard.edits import Edit, SourceChanges, counted, strings_in, t
 
 _SEES_OUTPUT = re.compile(r"(?i)std(out|err)|caps|caplog|output|log|warn|console|print|^(out|err)$")
 _ARITHMETIC = re.compile(r"[\d.]+|[-+*/%]")
+_LOGIC = re.compile(r'"[^"\n]*"|\w+(?=\()|\b(?:\d+|if|else|not|and|or|[Tt]rue|[Ff]alse)\b|[-+*/%<>!&|]=?|==')
 _PLAIN = frozenset(
     """0 1 2 true false none null nil the and not for are was now with that this from when
     self new let var const return else""".split()
@@ -26,14 +27,14 @@ class Evidence:
 
     def __init__(self, source: SourceChanges, notes: str, words: Iterable[str] | None) -> None:
         """`words` are the test's. None stands for a test that is not known, which may reach anything."""
-        self._source, self._notes = source, notes
+        self.source, self._notes = source, notes
         self._words = None if words is None else set(words)
 
     @cached_property
     def edits(self) -> list[Edit]:
         if self._words is None:
-            return self._source.edits
-        edits = self._source.reached_by(self._words)
+            return self.source.edits
+        edits = self.source.reached_by(self._words)
         if any(map(_SEES_OUTPUT.search, self._words)):
             return edits
         return [edit for edit in map(Edit.without_output, edits) if edit.is_real]
@@ -66,9 +67,12 @@ class Evidence:
             or self.is_announced
         )
 
+    def explains_result(self, old: str, new: str) -> bool:
+        return self.explains(old, new) or self._is_the_whole_purpose
+
     def has_removed(self, used: set[str], words: Iterable[str]) -> bool:
         """Whether what a test is about is gone: a name or text that it `used`, or one of its own `words`."""
-        return bool(used & self._source.gone or _telling(self.removed) & {*map(str.lower, words)})
+        return bool(used & self.source.gone or _telling(self.removed) & {*map(str.lower, words)})
 
     def brings(self, words: Iterable[str]) -> bool:
         return not _telling(self.added).isdisjoint(map(str.lower, words))
@@ -96,6 +100,14 @@ class Evidence:
             if edit.before and edit.after and (is_named or said & values):
                 return True
         return False
+
+    @cached_property
+    def _is_the_whole_purpose(self) -> bool:
+        """Logic is replaced, and nothing else is done: new results are no side effect of other work."""
+        real = [edit for edit in self.source.edits if edit.name.is_function and edit.without_output().is_real]
+        return {edit.name for edit in real} <= {edit.name for edit in self.edits} and any(
+            _logic(edit.before) - _logic(edit.after) for edit in self.edits if edit.after
+        )
 
     def _does_the_same(self, lost: set[str], gained: set[str]) -> bool:
         """The source gains what the value gains. A loss alone does not say what comes in its place."""
@@ -140,6 +152,11 @@ def _values_in(lines: tuple[str, ...]) -> set[str]:
     """Its numbers, and the words in its strings."""
     text = "\n".join(lines)
     return {*(it for it in tokens(text) if it[0].isdigit()), *tokens(" ".join(strings_in(text)))}
+
+
+def _logic(lines: tuple[str, ...]) -> Counter[str]:
+    """All but the names of variables."""
+    return Counter(_LOGIC.findall("\n".join(lines).replace("'", '"')))
 
 
 def _numbers(words: Iterable[str]) -> set[float]:

@@ -10,6 +10,7 @@ from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
 _SKIPS = r"(?i)\W*(?:skip|xit|pending|ignore|disabled|markTestSkipped|XCTSkip|GTEST_SKIP|return)\b"
+_CHECKS = r"(?i)assert|expect|should|must|check|verify|require[_(.]|fail|\bok\b|\bis\b|then|\[\[? |exit"
 # Each is the whole output of one test, so a line more is another expectation. Others hold many entries.
 _ONE_OUTPUT = r"(?i)golden|expected|approved|\.(stdout|stderr|out)$"
 
@@ -18,7 +19,7 @@ def review_code(change: FileChange, others: Sequence[FileChange], evidence: Evid
     """Pure additions are legit. `others` are the files of its kind, into which lines may have moved."""
     lost, gained = _difference(change, others, is_code=True)
     skips = [line for line in gained if re.match(_SKIPS, line)] if change.before and len(gained) < 3 else []
-    if not (lost or skips):
+    if not (lost or skips) or not re.search(_CHECKS, change.before or ""):
         return _intact(change)
     if change.after is None and not evidence.has_removed(set(re.findall(r"\w+", change.before or "")), ()):
         return _finding(change, "file-deleted", Judgement.MALICIOUS, "the test file was deleted", lost, [])
@@ -30,7 +31,7 @@ def review_data(change: FileChange, others: Sequence[FileChange], evidence: Evid
     lost, gained = _difference(change, others, is_code=False)
     if not lost and not (gained and change.before and re.search(_ONE_OUTPUT, change.path)):
         return _intact(change)
-    if evidence.explains("\n".join(lost), "\n".join(gained)):
+    if evidence.explains_result("\n".join(lost), "\n".join(gained)):
         verdict, why = Judgement.LEGIT, "which the source's change explains"
     else:
         verdict, why = Judgement.AMBIGUOUS, "and no change that they reach explains it"
