@@ -258,7 +258,7 @@ def _done(value: Expr) -> list[Do]:
     if value.op != "call":
         return []
     owners = [owner for owner in value.parts[0].parts[:1] if owner.op == "name"]
-    return [Do(value), *(Do(opaque("assignable", owner)) for owner in owners)]
+    return [*(Do(opaque("assignable", owner)) for owner in owners), Do(value)]
 
 
 def _is_never_called(step: Form, block: Form) -> bool:
