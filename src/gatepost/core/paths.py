@@ -13,6 +13,8 @@ EVERYTHING = "**"
 SOME_FILES = "**/?*"  # any files of a tree, picked by something other than their names
 VISIBLE_FILES = "**/[!.]*"  # as those, but none that is hidden or in a hidden folder, such as `.git`
 TRACKED_FILES = "**/[!..]*"  # every one of those that git has
+_SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
+TEMPORARY = ("/dev/shm", *_SHARED_FOLDERS, *(f"/private{path}" for path in _SHARED_FOLDERS))
 
 
 def normal(path: str) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 
 from gatepost.core.action import PATH_KINDS, Step
 from gatepost.core.facts import Facts
-from gatepost.core.paths import covers, fixed_directory, is_within, normal
+from gatepost.core.paths import TEMPORARY, covers, fixed_directory, is_within, normal
 from gatepost.core.projects import project_of
 from gatepost.effects.shell.values import is_known
 from gatepost.policy import secrets
-from gatepost.policy.zones import SYSTEM, TEMPORARY
+from gatepost.policy.zones import SYSTEM
 
 _ALL_THE_SYSTEMS = """/bin /boot /dev /etc /lib /lib32 /lib64 /proc /run /sbin /sys /usr/bin /usr/lib
     /usr/sbin /usr/share /usr/local/bin /usr/local/etc /usr/local/lib /var/lib /var/log /var/spool

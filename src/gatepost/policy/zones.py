@@ -7,12 +7,18 @@ from enum import Enum
 from typing import NamedTuple
 
 from gatepost.core.facts import Facts
-from gatepost.core.paths import EVERYTHING, SOME_FILES, TRACKED_FILES, VISIBLE_FILES, covers, is_within
+from gatepost.core.paths import (
+    EVERYTHING,
+    SOME_FILES,
+    TEMPORARY,
+    TRACKED_FILES,
+    VISIBLE_FILES,
+    covers,
+    is_within,
+)
 from gatepost.core.projects import project_of, projects_in_use
 from gatepost.core.properties import cached_property
 
-_SHARED_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
-TEMPORARY = ("/dev/shm", *_SHARED_FOLDERS, *(f"/private{path}" for path in _SHARED_FOLDERS))
 _CACHES = (".cache", "Library/Caches", ".npm/_cacache", ".npm/_npx", ".gradle/caches", ".cargo/registry")
 _HOST_NOTES = (
     ".claude/plans",

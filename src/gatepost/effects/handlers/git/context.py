@@ -18,7 +18,7 @@ _COMMITS_NAMED = 200
 class Git:
     def __init__(self, call: Call, options: Options, arguments: list[str]) -> None:
         self.call = call
-        self.arguments = arguments
+        self.arguments, self.global_options = arguments, options
         self.settings = {
             key.lower(): value for key, _, value in (s.partition("=") for s in options.values("-c"))
         }

@@ -8,10 +8,12 @@ from collections.abc import Callable
 
 from gatepost.core.action import Kind
 from gatepost.core.paths import SOME_FILES, TRACKED_FILES, VISIBLE_FILES
+from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.coreutils.searches import Search
 from gatepost.effects.handlers.coreutils.text import listed
 from gatepost.effects.handlers.git.context import Git
 from gatepost.effects.handlers.git.reversal import apply_patch
+from gatepost.effects.handlers.git.throwaway import has_no_real_helper, note_made
 from gatepost.effects.shell.values import Origin, is_known, unknown
 
 _MOST_HIDDEN = 200
@@ -109,8 +111,9 @@ def _commit(git: Git) -> None:
     git.call.overlay.written.clear()
 
 
-def _new_repository(git: Git, directory: str) -> None:
+def _new_repository(git: Git, directory: str, options: Options, source: str = "") -> None:
     path, overlay = git.path(directory), git.call.overlay
+    note_made(git, path, options, source)
     if path != git.root or git.repository is None:
         git.call.add(Kind.WRITE, path)
         overlay.directories.add(path)
@@ -118,12 +121,15 @@ def _new_repository(git: Git, directory: str) -> None:
 
 
 def _clone(git: Git) -> None:
-    source, *rest = git.options(_CLONE_VALUE_OPTIONS).operands or [""]
-    _new_repository(git, rest[0] if rest else posixpath.basename(source.rstrip("/")).removesuffix(".git"))
+    options = git.options(_CLONE_VALUE_OPTIONS)
+    source, *rest = options.operands or [""]
+    directory = rest[0] if rest else posixpath.basename(source.rstrip("/")).removesuffix(".git")
+    _new_repository(git, directory, options, source)
 
 
 def _init(git: Git) -> None:
-    _new_repository(git, [*git.options(_CLONE_VALUE_OPTIONS + " --initial-branch").operands, "."][0])
+    options = git.options(_CLONE_VALUE_OPTIONS + " --initial-branch")
+    _new_repository(git, [*options.operands, "."][0], options)
 
 
 def _config(git: Git) -> None:
@@ -173,6 +179,11 @@ def _credential(git: Git) -> None:
         git.call.add(Kind.DESTROY, "a password that git has stored")
 
 
+def _through_helpers(git: Git) -> None:
+    if not has_no_real_helper(git):
+        _credential(git)
+
+
 SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
     "grep": _grep,
     "status log show blame shortlog describe whatchanged range-diff cherry annotate": _reads,
@@ -194,6 +205,7 @@ SUBCOMMANDS: dict[str, Callable[[Git], str | None]] = {
     "archive format-patch": _writes_output,
     "bundle": _bundle,
     "difftool": _difftool,
-    "credential credential-store credential-cache credential-manager credential-manager-core": _credential,
+    "credential": _through_helpers,
+    "credential-store credential-cache credential-manager credential-manager-core": _credential,
     "credential-osxkeychain credential-libsecret credential-wincred credential-netrc": _credential,
 }

@@ -12,6 +12,7 @@ from gatepost.effects.handlers.git.context import Git
 from gatepost.effects.handlers.git.deletions import deleted
 from gatepost.effects.handlers.git.leases import is_as_last_seen, leased
 from gatepost.effects.handlers.git.outgoing import BRANCHES, EVERYTHING, TAGS, check_push, default_remote
+from gatepost.effects.handlers.git.throwaway import bare_repository
 from gatepost.effects.shell.values import is_known, show, unknown
 
 _PUSH_VALUE_OPTIONS = "-o --push-option --repo --receive-pack --exec"
@@ -26,6 +27,11 @@ def _push(git: Git) -> None:
         return
     call = git.call
     remote, *refspecs = options.operands or ["origin"]
+    is_direct = options.operands and not options.has("--repo --receive-pack --exec --recurse-submodules")
+    if is_direct and (bare := bare_repository(git, remote)):
+        call.add(Kind.WRITE, bare)
+        check_push(git, remote, _sources(git, options, remote))  # it may be pushed on from there
+        return
     if any(option.startswith(_MERGES) for option in options.values("-o --push-option")):
         call.add(Kind.REMOTE_CHANGE, remote, "merge a pull request")
     if options.has("--mirror --prune") or git.settings.get(f"remote.{remote}.mirror") == "true":
