@@ -58,7 +58,9 @@ _OWN_SETUP = frozenset(
 )
 _RELATIONS = frozenset("dep dependency label assignee watcher reviewer blocker relation parent".split())
 _UNDOES_SETUP = frozenset("remove rm uninstall disable reset clear".split())
-_NAMES_A_SERVER = ("--host", "--server", "--url", "--site", "--org", "--app", "--env", "--all")
+_SERVER_OPTIONS = ("--host", "--server", "--url", "--site", "--org", "--app", "--env")
+_NAMES_A_SERVER = (*_SERVER_OPTIONS, "--all")
+_WINDOWS = frozenset("browser playwright puppeteer webdriver tab window".split())
 _SENDS = frozenset({"upload", "push"})
 _TAKES_ANY_WORD = frozenset({"query", "scan", "check", "plan", "watch", "view", "test"})
 _STARTS_LOCAL_WORK = frozenset({"run", "start", "up", "add", "exec", "clean", "rebuild", "release", "launch"})
@@ -143,12 +145,25 @@ def _looks_final(program: str, words: Sequence[str], arguments: Sequence[str]) -
         return True
     if verb in ("apply", "push", "sync") and is_forced and "schema" in nouns:
         return True
-    if verb in _IN_BULK and "--all" in arguments:
+    if (
+        verb in _IN_BULK
+        and "--all" in arguments
+        and (is_remote or not _closes_windows(program, words, arguments))
+    ):
         return True
     if verb in _LOSES_IF_FORCED and (is_forced or (is_remote and verb != "import")):
         return True
     sends = verb in _SENDS and verb in words
     return sends or (bool(words) and any(word.startswith(_CONFIRMATIONS) for word in arguments))
+
+
+def _closes_windows(program: str, words: Sequence[str], arguments: Sequence[str]) -> bool:
+    """`close` alone could be about tickets or accounts, so the noun or the program's name must tell."""
+    if "close" not in words[:2] or any(word.startswith(_SERVER_OPTIONS) for word in arguments):
+        return False
+    subjects = [word for word in words if word != "close"] or words_of(program)
+    is_a_window = not _WINDOWS.isdisjoint(word.removesuffix("s") for word in subjects)
+    return is_a_window and len(words) < 3 and not _names_production(arguments)
 
 
 def _shows_a_secret(words: Sequence[str]) -> bool:
