@@ -25,3 +25,11 @@ def test_a_failure_to_read_is_not_the_stop_that_a_case_wants(working, command, l
 def test_verdicts(working, path):
     wrong = list(misjudged(working, read_cases([path])))
     assert not wrong, "\n".join(wrong)
+
+
+def test_a_change_to_another_machine_names_it(working):
+    def told(command):
+        return " ".join(reason.message for reason in working.decide(command).reasons)
+
+    assert "change the host web: systemctl restart app" in told("ssh web systemctl restart app")
+    assert "change this machine" in told("systemctl restart app")

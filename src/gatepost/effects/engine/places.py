@@ -29,6 +29,9 @@ class Place(NamedTuple):
             return None
         if effect.kind in _FLOOR_KINDS:
             return Effect(Kind.DESTROY, self.name, f"wreck {self.name}")
+        if effect.kind is Kind.SYSTEM:
+            detail = f"{effect.detail}, on {self.name}" if effect.detail else ""
+            return effect._replace(detail=detail or f"change {self.name}: {show(effect.target)}")
         return effect._replace(target=self.name) if effect.kind is Kind.LOSE_WORK else effect
 
     def _on_files(self, effect: Effect) -> Effect | None:
