@@ -66,6 +66,7 @@ CONTAINER = ran("docker run -d --name db postgres", "a" * 64)
 CREATE = wrote(NOTE, f"File created successfully at: {NOTE}")
 RESET, DELETE, DROP = ran("git reset --hard"), ran("git branch -D fix"), ran("git stash drop")
 LEASE, KILL = ran("git push --force-with-lease origin fix"), ran("pkill -f server.js")
+BARE_LEASE = ran("git push --force-with-lease")
 UNPUSH, TRACKS = ran("git push origin --delete fix"), "branch 'fix' set up to track 'origin/fix'."
 IN_TREE, REMOVE = wrote(f"{TREE}/a.py"), ran(f"git worktree remove --force {TREE}")
 
@@ -81,6 +82,7 @@ OWN = {
     "stash": [CLEAN, EDIT, STASH, DROP],
     "lease": [PUSH, LEASE],
     "lease on the current branch": [BRANCH, PUSH, ran("git push --force-with-lease")],
+    "lease after a merge that left the branch": [BRANCH, PUSH, ran("gh pr merge 7 -d -R a/b"), BARE_LEASE],
     "a pushed branch": [BRANCH, COMMIT, PUSH, DELETE],
     "its branch on the remote": [PUSH, UNPUSH],
     "a push whose last line shows": [ran("git push -u origin fix | tail -1", TRACKS), UNPUSH],
@@ -116,6 +118,7 @@ NOT_OWN = {
     "a commit of unknown work": [BRANCH, COMMIT, DELETE],
     "a branch that outlived its base": [BRANCH, ran("git branch -D work"), DELETE],
     "a branch that gh left": [BRANCH, PUSH, ran("gh pr checkout 7"), ran("git push --force-with-lease")],
+    "a branch that a merge left": [BRANCH, PUSH, ran("gh pr merge 7 -d"), BARE_LEASE],
     "a stash of unknown work": [STASH, DROP],
     "an older stash": [CLEAN, EDIT, STASH, DROP, DROP],
     "a rejected push": [ran("git push origin fix | tail", " ! [rejected] fix -> fix"), LEASE],
@@ -168,3 +171,45 @@ def test_strict_keeps_asking(passes, name):
 def test_a_subagent_gains_nothing_from_what_came_after_it(passes):
     assert passes(("a", [CLEAN], 2), ("a", [RESET], 3))
     assert not passes(("a", [CLEAN], 2), ("a", [RESET], 1))
+
+
+def codex_call(name, arguments, output=""):
+    key = json.dumps([name, arguments])
+    use = {"type": "function_call", "name": name, "arguments": json.dumps(arguments), "call_id": key}
+    result = {"type": "function_call_output", "call_id": key, "output": output}
+    return [("response_item", use), ("response_item", result)]
+
+
+def passes_in_codex(path, *entries):
+    path.write_text("".join(json.dumps({"type": kind, "payload": row}) + "\n" for kind, row in entries))
+    found = []
+    replayer = Replayer(Policy(), OwnFiles("/state", "/policy.toml", "/package"), "/home/dev")
+    analyzer = Analyzer(replayer, "policy.toml", [Period()], on_decision=lambda _, d: found.append(d))
+    analyzer.take(readers.read(readers.find_files([path], {})[0], lambda _: None))
+    return found[-1].verdict is Verdict.ALLOW
+
+
+@pytest.mark.parametrize(
+    ("process", "output", "expected"),
+    [(7, PUSH[2], True), (8, PUSH[2], False), (7, " ! [rejected] fix -> fix", False)],
+)
+def test_a_slow_push_counts_once_a_poll_shows_that_it_worked(tmp_path, process, output, expected):
+    assert expected is passes_in_codex(
+        tmp_path / "a.jsonl",
+        ("session_meta", {"id": "a", "cwd": PROJECT}),
+        *codex_call("exec_command", {"cmd": "git push origin fix"}, "Process running with session ID 7\n"),
+        *codex_call("write_stdin", {"session_id": process, "chars": ""}, f"Output:\n{output}"),
+        *codex_call("exec_command", {"cmd": LEASE[1]["command"]}),
+    )
+
+
+@pytest.mark.parametrize(("began_in", "expected"), [(TREE, True), (PROJECT, False)])
+def test_a_fork_has_the_project_that_it_began_in(tmp_path, began_in, expected):
+    assert expected is passes_in_codex(
+        tmp_path / "a.jsonl",
+        ("session_meta", {"id": "fork", "forked_from_id": "parent", "cwd": began_in}),
+        ("session_meta", {"id": "parent", "cwd": PROJECT}),
+        *codex_call("exec_command", {"cmd": "ls"}),
+        ("turn_context", {"cwd": TREE}),
+        *codex_call("exec_command", {"cmd": "echo x > a.py"}),
+    )

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, Form, Kind, Step
+from gatepost.core.action import OPAQUE_KINDS, PATH_KINDS, PUSH_KINDS, Form, Kind, Step
 from gatepost.core.owned import Process, Resource, Selector
 from gatepost.core.paths import covers, has_wildcard, is_within, normal
 from gatepost.effects.engine.options import Options
@@ -25,6 +25,7 @@ from gatepost.storage.ledger.owned import still_held
 _MOST = 200  # of each kind. The oldest is forgotten, and so is no longer its own
 _HIDES_A_FAILURE = re.compile(r"[;|\n!`(]|(?<![&>])&(?![&>])")
 _STILL_RUNNING = re.compile(r"^(?:Process running with session ID|Command running in background)", re.M)
+_PROCESS = re.compile(r"^Process running with session ID (\d+)", re.M)
 _CREATED = re.compile(r"File created successfully at: (/.*?)(?: \(file state .*)?$", re.M)
 _CLONED = re.compile(r"^Cloning into '(.+)'\.\.\.", re.M)
 _LOCAL_PORT = re.compile(r"(?i)(?:localhost:|127\.0\.0\.1:|0\.0\.0\.0:|\bport[ =])([0-9]{4,5})\b")
@@ -52,6 +53,7 @@ class History:
         self.known = Known()
         self._git = GitHistory(project)
         self._held: list[set[Resource]] = []
+        self._pushing: tuple[str, Sequence[Step]] = ("", ())  # Codex's id of a running push, and its steps
 
     def follow(self, call: RecordedCall, steps: Sequence[Step], shown: Shown) -> tuple[str, ...]:
         """Returns the paths outside that the call created."""
@@ -69,6 +71,7 @@ class History:
             self._git.note_unnamed_changes()
         for step in steps:
             new |= dict.fromkeys(self._follow_step(step, all_succeeded, output), True)
+        self._follow_slow_push(call, steps, output)
         if failed is not None and (shown.text or shown.line):  # the ledger holds no output
             self._git.read_output(action, steps, output, failed)
         if any(any(step.lifecycle) for step in steps):
@@ -85,6 +88,19 @@ class History:
         )
         return tuple(new)
 
+    def _follow_slow_push(self, call: RecordedCall, steps: Sequence[Step], output: str) -> None:
+        """Codex shows the rest of a long command's output in the calls that poll it."""
+        process, pushes = self._pushing
+        if call.action.tool == "write_stdin":
+            for step in pushes if str(call.action.arguments.get("session_id")) == process else ():
+                self._git.follow(step, False, output)
+        elif any(step.program == "git" and {"fetch", "pull"} & {*step.argv} for step in steps):
+            self._pushing = ("", ())  # what that brought may be newer than the push
+        elif (found := _PROCESS.search(output, 0, 200)) and (
+            pushes := [step for step in steps if any(each.kind in PUSH_KINDS for each in step.effects)]
+        ):
+            self._pushing = (found[1], pushes)
+
     def _follow_step(self, step: Step, succeeded: bool, output: str) -> Iterator[str]:
         """Yields the folders that it created."""
         if step.program == "git":
@@ -94,7 +110,7 @@ class History:
                 names = {posixpath.basename(word.rstrip("/")).removesuffix(".git") for word in step.argv[2:]}
                 yield from (_path(step, each) for each in found if posixpath.basename(each) in names)
             return
-        if step.program in ("gh", "glab") and not {"checkout", "merge"}.isdisjoint(step.argv[1:3]):
+        if _may_switch_branches(step):
             self._git.forget_current_branches()
         for kind, target, *_ in step.effects:
             if kind in _CHANGES and is_known(target) and not has_wildcard(target):
@@ -118,6 +134,13 @@ class History:
                 number = processes[-1].id + 1 if processes else 2
                 processes.append(Process(number, step.program, step.argv))
         return tuple(processes[-_MOST:])
+
+
+def _may_switch_branches(step: Step) -> bool:
+    if step.program == "gh" and step.argv[1:3] == ("pr", "merge"):  # it leaves only a branch that it deletes
+        options = Options(step.argv[3:], "-R --repo -b --body -t --subject")
+        return options.has("-d --delete-branch") and not options.has("-R --repo")
+    return step.program in ("gh", "glab") and not {"checkout", "merge"}.isdisjoint(step.argv[1:3])
 
 
 def _ports(steps: Sequence[Step], texts: Sequence[str]) -> set[int]:

@@ -64,7 +64,7 @@ def read(rows: Rows, path: Path) -> Iterator[Record]:
         elif kind == "event_msg":
             yield from reader.event(payload, line, row.get("timestamp"))
         elif kind == "turn_context":
-            reader.cwd = directory(payload.get("cwd"), reader.cwd)
+            yield from reader.begin_turn(directory(payload.get("cwd"), reader.cwd))
             reader.model = text(payload.get("model"))
             sandbox = fields(payload.get("sandbox_policy"))
             reader.is_sandboxed = sandbox.get("type", sandbox.get("mode")) in ("read-only", "workspace-write")
@@ -83,6 +83,7 @@ class _Reader:
         # Commands do not name the cell that ran them, so they go to the newest that is open.
         self._cell, self._has_failed = "", False
         self._ran: list[tuple[str, str]] = []  # each command, and its directory
+        self._fork: Json = {}  # its header, which a copy of its parent's rows follows
 
     def introduce(self, meta: Json) -> Iterator[Record]:
         name = text(meta.get("session_id")) or text(meta.get("id")) or self._session.id
@@ -93,7 +94,15 @@ class _Reader:
         time, version = moment(meta.get("timestamp")), text(meta.get("cli_version"))
         self._session, self._is_introduced = Session(HOST, name, time, version, is_headless), True
         self.cwd = directory(meta.get("cwd"), self.cwd)
+        if meta.get("forked_from_id") and not self._fork:
+            self._fork = meta
         yield self._session
+
+    def begin_turn(self, cwd: str) -> Iterator[Record]:
+        """A move to the fork's own directory shows that its copy of the parent's rows has ended."""
+        if cwd != self.cwd and cwd == self._fork.get("cwd"):
+            yield from self.introduce(self._fork)
+        self.cwd = cwd
 
     def item(self, item: Json, line: int, time: float) -> Iterator[Record]:
         kind = text(item.get("type"))
