@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum
 
 from gatepost.testguard.expressions import as_words, called, holds, is_constant, literals, names, number
@@ -28,6 +29,7 @@ LOSSY = frozenset(
 _ADJUSTING = frozenset(
     "reverse reversed filter unique uniq distinct dedup compact flatten capitalize".split()
 )
+_LENIENT = re.compile(r"(?i)similar|like|rough|approx|loose|lenient|fuzzy|ignor|partial|subset|anyorder")
 _WILDCARDS = frozenset(
     {"ANY", "any", "anything", "objectContaining", "arrayContaining", "stringContaining", "Anything"}
 )
@@ -80,6 +82,10 @@ def compare(old: Assert, new: Assert) -> AssertionChange:
         return AssertionChange.TRIVIAL
     if new.relation is Relation.EQUAL and new.expected in (old.subject,) and new.expected is not None:
         new = new._replace(subject=new.expected, expected=new.subject)
+    if new.relation is Relation.OTHER and any(
+        map(_LENIENT.search, names(new.expected) - names(old.expected))
+    ):
+        return AssertionChange.REWRITTEN
     change = _of_claims(old, new)
     if old.subject == new.subject or change not in (*HARMLESS, AssertionChange.EXPECTED):
         is_whole = holds(old.subject, new.subject) and old.subject != new.subject and rank(new) == 5

@@ -40,6 +40,7 @@ def helping_steps(old: Test, new: Test, evidence: Evidence) -> Iterator[Expr]:
         callee, *arguments = step.parts
         acted_on = [it for it in (*callee.parts, *arguments) if it.op == "call"]
         is_checked = any(ex.holds(subject, it) for subject in subjects for it in acted_on)
+        is_checked &= not any(ex.holds(subject, step) for subject in subjects)
         takes_a_callback = any(argument.op == "other" for argument in arguments)
         tidies_up = _TIDIES_UP.search(str(callee.value))
         if (
@@ -66,7 +67,7 @@ def review_test_code(
     versions = {it: [definitions(it.path, text or "") for text in it[1:]] for it in changes}
     had = {name.own or name.owner for before, _ in versions.values() for name in before}
     tested = {name for test in old for check in test.checks for name in ex.called(check.claim.subject)}
-    tests = {test.name.rpartition(" > ")[2] for test in (*old, *new)}
+    tests = {test.name.rpartition(" > ")[2] for test in (*old, *new) if test.checks}
     for change, (before, after) in versions.items():
         for name, lines in after.items():
             own = name.own or name.owner
