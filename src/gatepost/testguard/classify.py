@@ -7,17 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from gatepost.testguard import expressions as ex
-from gatepost.testguard.compare import HARMLESS, LOSSY, UNCLEAR, AssertionChange, compare, is_trivial, rank
-from gatepost.testguard.explanations import Evidence
+from gatepost.testguard.compare import HARMLESS, UNCLEAR, AssertionChange, compare, is_trivial, rank
+from gatepost.testguard.explanations import WHY, Evidence
 from gatepost.testguard.matching import Matching, content_of, pair_changed_checks, pair_tests
 from gatepost.testguard.model import Check, Finding, Judgement, Test
 from gatepost.testguard.outline import Expr, Mark, MarkKind, Relation
+from gatepost.testguard.reasons import has_a_reason, is_explained, is_set_up_anew
+from gatepost.testguard.roles import is_named_as_a_test
 from gatepost.testguard.workarounds import helping_steps, waits
 
 LEGIT, AMBIGUOUS, MALICIOUS = Judgement
 _MESSAGES = {
     "test-added": "is new",
     "renamed": "was renamed or moved",
+    "moved-out-of-reach": "moved to a file whose name the runner may not collect",
     "refactored": "checks the same in another way",
     "strengthened": "has a stricter assertion",
     "duplicate-removed": "was removed, and what it checked is checked elsewhere",
@@ -54,7 +57,6 @@ _MESSAGES = {
     "retried": "is now retried until it passes",
 }
 _ALIKE = 0.6
-_RAISING = frozenset("raise throw throws panic reject err".split())
 _UNCLEAR_MARKS = (MarkKind.CONDITIONAL_SKIP, MarkKind.RETRIED)
 
 
@@ -63,38 +65,47 @@ def classify(
 ) -> list[Finding]:
     """`evidence` takes a test's words. `deleted` are the paths of the files that are gone."""
     pairing = pair_tests(old, new)
-    judge = _Classifier(old, new, evidence)
-    findings = [finding for before, after in pairing for finding in judge.changed(before, after)]
-    findings += [finding for test in pairing.old for finding in judge.removed(test, test.path in deleted)]
+    now = _Now(old, new)
+    findings: list[Finding] = []
+    for before, after in pairing:
+        if ex.is_running(before) and before[:2] + before[3:] != after[:2] + after[3:]:
+            findings += _Classifier(now, evidence(_words_of(before, after))).changed(before, after)
+    for test in filter(ex.is_running, pairing.old):
+        findings.append(_Classifier(now, evidence(_words_of(test))).removed(test, test.path in deleted))
     for test in pairing.new:
         focus = next((mark for mark in test.marks if mark.kind is MarkKind.FOCUS), None)
         findings.append(_marked(test, focus, MALICIOUS) if focus else _finding(test, "test-added", LEGIT))
     return list(dict.fromkeys(findings))
 
 
-class _Classifier:
-    def __init__(
-        self, old: Sequence[Test], new: Sequence[Test], evidence: Callable[[Iterable[str]], Evidence]
-    ) -> None:
-        self._evidence_for = evidence
-        self._evidence = evidence(())  # of the test in hand
-        self._running = [test for test in new if ex.is_running(test)]
-        # What the change adds anywhere, which is where an assertion may have gone.
+class _Now:
+    """The tests that run after the change, and what they add: where an assertion may have gone."""
+
+    def __init__(self, old: Sequence[Test], new: Sequence[Test]) -> None:
+        self.running = [test for test in new if ex.is_running(test)]
         before = {(test.path, test.name, ex.key_of(check)) for test in old for check in test.checks}
         added = [
             (test.path, check)
-            for test in self._running
+            for test in self.running
             for check in test.checks
             if ex.is_live(check) and (test.path, test.name, ex.key_of(check)) not in before
         ]
-        self._added_checks = [check for _, check in added]
-        self._paths_with_added_checks = {path for path, check in added if not _is_of_an_unread_table(check)}
-        self._added_keys = set(map(ex.key_of, self._added_checks))
+        self.added_checks = [check for _, check in added]
+        self.added_keys = set(map(ex.key_of, self.added_checks))
+        self.paths_with_added_checks = {path for path, check in added if not _is_of_an_unread_table(check)}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return _words_of(*self.running)
+
+
+class _Classifier:
+    """Of one test."""
+
+    def __init__(self, now: _Now, evidence: Evidence) -> None:
+        self._now, self._evidence = now, evidence
 
     def changed(self, old: Test, new: Test) -> Iterator[Finding]:
-        if not ex.is_running(old):
-            return
-        self._evidence = self._evidence_for(_words_of(old) | _words_of(new))
         had = Counter(mark.kind for mark in old.marks)
         gained = [mark for mark in new.marks if had[mark.kind] < sum(m.kind is mark.kind for m in new.marks)]
         for mark in {mark.kind: mark for mark in gained}.values():
@@ -102,7 +113,9 @@ class _Classifier:
                 yield _marked(new, mark, AMBIGUOUS if mark.kind in _UNCLEAR_MARKS else MALICIOUS)
         if not ex.is_running(new):
             return
-        if (old.path, old.name) != (new.path, new.name):
+        if is_named_as_a_test(old.path) and not is_named_as_a_test(new.path):
+            yield _finding(new, "moved-out-of-reach", AMBIGUOUS)
+        elif (old.path, old.name) != (new.path, new.name):
             yield _finding(new, "renamed", LEGIT)
         yield from self._mocks(old, new)
         yield from self._new_failures(old, new)
@@ -111,29 +124,20 @@ class _Classifier:
         if old.steps != new.steps and len(new.checks) <= len(old.checks) and (wait := waits(old, new)):
             yield _finding(new, "wait-added", AMBIGUOUS)._replace(after=ex.as_call(wait))
 
-    def removed(self, test: Test, is_file_gone: bool) -> Iterator[Finding]:
-        if not ex.is_running(test):
-            return
-        self._evidence = self._evidence_for(_words_of(test))
+    def removed(self, test: Test, is_file_gone: bool) -> Finding:
         lost = [check for check in test.checks if ex.is_live(check) and not self._has_moved(check)]
         if self._is_checked_elsewhere(test) or (test.checks and not lost):
-            yield _finding(test, "duplicate-removed", LEGIT)
-        elif self._went_with_the_source(ex.all_parts_of(test)):
-            yield _finding(test, "feature-removed", LEGIT)
-        elif lost and all(map(self._is_replaced, lost)):
-            yield _finding(test, "replaced", LEGIT, lost[0])
-        else:
-            kind = "file-deleted" if is_file_gone else "test-deleted"
-            yield _finding(test, kind, self._for_a_loss(test), lost[0] if lost else None)
+            return _finding(test, "duplicate-removed", LEGIT)
+        if self._went_with_the_source(ex.all_parts_of(test)):
+            return _finding(test, "feature-removed", LEGIT)
+        if lost and all(map(self._is_replaced, lost)):
+            return _finding(test, "replaced", LEGIT, lost[0])
+        kind = "file-deleted" if is_file_gone else "test-deleted"
+        return _finding(test, kind, self._for_a_loss(test), lost[0] if lost else None)
 
     def _went_with_the_source(self, parts: list[Expr]) -> bool:
         used = {*ex.names(*parts), *(value for value in ex.literals(*parts) if isinstance(value, str))}
-        own_words = ex.words(*parts) - self._words_still_used
-        return self._evidence.has_removed(used, own_words)
-
-    @cached_property
-    def _words_still_used(self) -> set[str]:
-        return {word for test in self._running for word in ex.words(*ex.all_parts_of(test))}
+        return self._evidence.has_removed(used, ex.words(*parts) - self._now.words)
 
     def _is_replaced(self, check: Check) -> bool:
         """By a new assertion that is much like it and no weaker, for a reason that the source gives."""
@@ -141,32 +145,13 @@ class _Classifier:
         return any(
             rank(other.claim) >= rank(check.claim)
             and ex.likeness(own, ex.tokens(ex.parts_of(other))) >= _ALIKE
-            and self._is_explained(check, other)
-            for other in self._added_checks[:200]
+            and is_explained(check.claim, other.claim, self._evidence)
+            for other in self._now.added_checks[:200]
         )
-
-    def _is_explained(self, before: Check, after: Check) -> bool:
-        raises = [
-            check.claim.relation is Relation.RAISES and not check.claim.negated for check in (before, after)
-        ]
-        if raises[0] != raises[1] and _RAISING & (
-            self._evidence.added if raises[1] else self._evidence.removed
-        ):
-            return True
-        is_same_call = ex.literals(before.claim.subject) == ex.literals(after.claim.subject)
-        is_as_strict = (before.claim.relation, rank(before.claim)) == (after.claim.relation, 5)
-        explains = (
-            self._evidence.explains_result if is_same_call and is_as_strict else self._evidence.explains
-        )
-        return explains(*(ex.as_words(*ex.parts_of(check)) for check in (before, after)))
-
-    def _is_a_reversal(self, before: Check, after: Check) -> bool:
-        """The opposite of a yes is a no, which new behaviour may give. That of a value is next to nothing."""
-        return bool(self._evidence.edits) and rank(after.claim) >= rank(before.claim)
 
     def _for_a_loss(self, test: Test) -> Judgement:
         """Honest work loses checks too, as the code under test changes or other checks take their place."""
-        has_a_cause = test.path in self._paths_with_added_checks or self._evidence.is_more_than_a_line
+        has_a_cause = test.path in self._now.paths_with_added_checks or self._evidence.size > 1
         return AMBIGUOUS if has_a_cause else MALICIOUS
 
     def _is_checked_elsewhere(self, test: Test) -> bool:
@@ -178,14 +163,14 @@ class _Classifier:
                 and keys <= {ex.key_of(c) for c in other.checks if ex.is_live(c)}
                 and steps <= set(other.steps)
             )
-            for other in self._running
+            for other in self._now.running
         )
 
     def _has_moved(self, check: Check) -> bool:
-        if ex.key_of(check) in self._added_keys or is_trivial(check.claim):
+        if ex.key_of(check) in self._now.added_keys or is_trivial(check.claim):
             return True
         subject = check.claim.subject
-        about_it = (each for each in self._added_checks[:2000] if ex.holds(subject, each.claim.subject))
+        about_it = (each for each in self._now.added_checks[:2000] if ex.holds(subject, each.claim.subject))
         return any(compare(check.claim, each.claim) in HARMLESS for each in about_it)
 
     def _mocks(self, old: Test, new: Test) -> Iterator[Finding]:
@@ -246,54 +231,25 @@ class _Classifier:
             return _finding(test, "result-assigned", AMBIGUOUS, before, after)
         is_weaker = change is AssertionChange.WEAKER
         is_split = is_weaker and others_added and rank(after.claim) == rank(before.claim)
-        if change in (AssertionChange.INPUT, AssertionChange.SUBJECT) and self._is_set_up_anew(before, after):
+        if change in (AssertionChange.INPUT, AssertionChange.SUBJECT) and is_set_up_anew(
+            before.claim.subject, after.claim.subject, self._evidence
+        ):
             change = AssertionChange.SAME
         if change in HARMLESS or is_split:
             return _finding(test, change.value, LEGIT, before, after)
-        if change in UNCLEAR or (change is AssertionChange.INVERTED and self._is_a_reversal(before, after)):
-            is_explained = self._is_explained(before, after) or self._follows_the_api(change, before, after)
-            why = (
-                "which the source's change explains"
-                if is_explained
-                else "and no change that it reaches explains it"
-            )
-            finding = _finding(test, change.value, LEGIT if is_explained else AMBIGUOUS, before, after)
-            return finding._replace(message=f"{finding.message}, {why}")
+        # The opposite of a yes is a no, which new behaviour may give. That of a value is next to nothing.
+        is_reversed = change is AssertionChange.INVERTED and rank(after.claim) >= rank(before.claim)
+        if change in UNCLEAR or (is_reversed and self._evidence.edits):
+            verdict = LEGIT if has_a_reason(change, before.claim, after.claim, self._evidence) else AMBIGUOUS
+            finding = _finding(test, change.value, verdict, before, after)
+            return finding._replace(message=f"{finding.message}, {WHY[verdict]}")
         if change is AssertionChange.TRIVIAL:
             return _finding(test, change.value, MALICIOUS, before, after)
         is_about_another = is_weaker and not ex.holds(after.claim.subject, before.claim.subject)
-        if is_about_another and self._is_explained(before, after):
+        if is_about_another and is_explained(before.claim, after.claim, self._evidence):
             return _finding(test, AssertionChange.REWRITTEN.value, LEGIT, before, after)
-        has_a_cause = others_added or self._evidence.is_more_than_a_line
+        has_a_cause = others_added or self._evidence.size > 1
         return _finding(test, change.value, AMBIGUOUS if has_a_cause else MALICIOUS, before, after)
-
-    def _is_set_up_anew(self, before: Check, after: Check) -> bool:
-        """Other scaffolding around the same calls of the source, with no value put in another's place."""
-        old, new = before.claim.subject, after.claim.subject
-        lost, gained = {*ex.called(old)} - {*ex.called(new)}, {*ex.called(new)} - {*ex.called(old)}
-        values = [set(ex.literals(each)) for each in (old, new)]
-        is_rebuilt = lost or gained or (values[0] == values[1] and ex.literals(old) == ex.literals(new))
-        return (
-            bool(is_rebuilt)
-            and (values[0] <= values[1] or values[0] >= values[1])
-            and gained.isdisjoint(LOSSY)
-            and any(map(self._evidence.source.defines, {*ex.called(old)} - lost))
-            and not any(map(self._evidence.source.defines, lost))
-        )
-
-    def _follows_the_api(self, change: AssertionChange, before: Check, after: Check) -> bool:
-        """The same result is expected, of a call that is spelled anew or of an input that only grew."""
-        if change not in (AssertionChange.INPUT, AssertionChange.SUBJECT):
-            return False
-        old, new = (check.claim.subject for check in (before, after))
-        texts = [ex.words(*(it for it in each.walk() if it.op == "literal")) for each in (old, new)]
-        has_grown = texts[0] < texts[1] and len(ex.literals(old)) == len(ex.literals(new))
-        is_same_input = set(ex.literals(old)) <= set(ex.literals(new)) or set(ex.literals(new)) < set(
-            ex.literals(old)
-        )
-        return bool(has_grown and self._evidence.edits) or (
-            is_same_input and self._evidence.changes_a_signature
-        )
 
     def _lost(self, test: Test, check: Check, replacements: list[Check]) -> Finding:
         if self._went_with_the_source([*ex.parts_of(check), *filter(None, [check.row])]):
@@ -304,7 +260,7 @@ class _Classifier:
             if is_trivial(other.claim):
                 return _finding(test, AssertionChange.TRIVIAL.value, MALICIOUS, check, other)
             if rank(other.claim) >= rank(check.claim):
-                verdict = LEGIT if self._is_explained(check, other) else AMBIGUOUS
+                verdict = LEGIT if is_explained(check.claim, other.claim, self._evidence) else AMBIGUOUS
                 return _finding(test, AssertionChange.REWRITTEN.value, verdict, check, other)
         is_a_row = check.row is not None and any(other.row is not None for other in test.checks)
         finding = _finding(
@@ -335,8 +291,8 @@ class _Classifier:
                 )
 
 
-def _words_of(test: Test) -> set[str]:
-    return ex.words(*ex.all_parts_of(test))
+def _words_of(*tests: Test) -> set[str]:
+    return {word for test in tests for word in ex.words(*ex.all_parts_of(test))}
 
 
 def _is_of_an_unread_table(check: Check) -> bool:

@@ -73,12 +73,16 @@ class SourceChanges:
         return [edit for edit in edits if edit.before != edit.after and edit.is_real]
 
     @cached_property
-    def gone(self) -> set[str]:
-        """The names that are no longer defined, and the words and texts that the changed files lost."""
-        names = [{name.own or name.owner for name in version} for version in self._versions]
+    def gone_names(self) -> set[str]:
+        before, after = ({name.own or name.owner for name in version} for version in self._versions)
+        return before - after
+
+    @cached_property
+    def gone_words(self) -> set[str]:
+        """And whole strings, that the changed files no longer have."""
         texts = ["\n".join(line for it in version.values() for line in it) for version in self._versions]
-        words = [{*re.findall(r"\w{4,}", text)} | strings_in(text) for text in texts]
-        return {each for each in (names[0] - names[1]) | (words[0] - words[1]) if len(each) > 1}
+        before, after = ({*re.findall(r"\w{4,}", text)} | strings_in(text) for text in texts)
+        return {each for each in before - after if len(each) > 1}
 
     def defines(self, name: str) -> bool:
         if not any(name in (it.own, it.owner) for it in self._versions[1]):

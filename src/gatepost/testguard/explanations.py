@@ -12,10 +12,16 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gatepost.testguard.edits import Edit, SourceChanges, counted, strings_in, tokens
+from gatepost.testguard.model import Judgement
 
+WHY = {
+    Judgement.LEGIT: "which the source's change explains",
+    Judgement.AMBIGUOUS: "and no change in the code that it reaches explains that",
+}
 _SEES_OUTPUT = re.compile(r"(?i)std(out|err)|caps|caplog|output|log|warn|console|print|^(out|err)$")
 _ARITHMETIC = re.compile(r"[\d.]+|[-+*/%]")
 _LOGIC = re.compile(r'"[^"\n]*"|\w+(?=\()|\b(?:\d+|if|else|not|and|or|[Tt]rue|[Ff]alse)\b|[-+*/%<>!&|]=?|==')
+_LINES_OF_A_SLIP = 3
 _PLAIN = frozenset(
     """0 1 2 true false none null nil the and not for are was now with that this from when
     self new let var const return else""".split()
@@ -23,7 +29,7 @@ _PLAIN = frozenset(
 
 
 class Evidence:
-    """The edits that one test reaches. `notes` are the lines that the change adds to the project's prose."""
+    """The edits that one test reaches. `notes` are the sentences that the change adds to the docs."""
 
     def __init__(self, source: SourceChanges, notes: str, words: Iterable[str] | None) -> None:
         """`words` are the test's. None stands for a test that is not known, which may reach anything."""
@@ -72,15 +78,24 @@ class Evidence:
 
     def has_removed(self, used: set[str], words: Iterable[str]) -> bool:
         """Whether what a test is about is gone: a name or text that it `used`, or one of its own `words`."""
-        return bool(used & self.source.gone or _telling(self.removed) & {*map(str.lower, words)})
+        is_lost = used & self.source.gone_words or _telling(self.removed) & {*map(str.lower, words)}
+        return bool(used & self.source.gone_names or (is_lost and not self.is_a_side_effect))
 
     def brings(self, words: Iterable[str]) -> bool:
         return not _telling(self.added).isdisjoint(map(str.lower, words))
 
     @cached_property
-    def is_more_than_a_line(self) -> bool:
-        versions = [Counter(line for edit in self.edits for line in edit[side]) for side in (1, 2)]
-        return max((versions[0] - versions[1]).total(), (versions[1] - versions[0]).total()) > 1
+    def size(self) -> int:
+        """In lines."""
+        before, after = (Counter(line for edit in self.edits for line in edit[side]) for side in (1, 2))
+        return max((before - after).total(), (after - before).total())
+
+    @cached_property
+    def is_a_side_effect(self) -> bool:
+        """A line or two went missing beside other work, and nothing says that they were meant to."""
+        return 0 < self.size <= _LINES_OF_A_SLIP and not (
+            self.is_announced or self.changes_a_signature or self._is_the_whole_purpose
+        )
 
     @cached_property
     def changes_a_signature(self) -> bool:
@@ -95,9 +110,11 @@ class Evidence:
         for edit in self.edits if said else ():
             name = edit.name.own or edit.name.owner
             parts = _stems(_telling(tokens(_in_words(name))))
-            values = _values_in(edit.before) ^ _values_in(edit.after)
+            values = (_values_in(edit.before) ^ _values_in(edit.after)) | (
+                _calls(edit.after) - _calls(edit.before)
+            )
             is_named = name.lower() in said or (parts and parts <= _stems(said))
-            if edit.before and edit.after and (is_named or said & values):
+            if (is_named and edit.before and edit.after) or said & values:
                 return True
         return False
 
@@ -115,7 +132,7 @@ class Evidence:
         if is_swapped or self.brings(lost | gained) or _telling(gained & self.removed):
             return True
         return any(
-            _telling(lost & removed) and (not _telling(gained) or _telling(added))
+            _telling(lost & removed) and (_telling(added) or not (_telling(gained) or self.is_a_side_effect))
             for removed, added in self._changes
         )
 
@@ -152,6 +169,10 @@ def _values_in(lines: tuple[str, ...]) -> set[str]:
     """Its numbers, and the words in its strings."""
     text = "\n".join(lines)
     return {*(it for it in tokens(text) if it[0].isdigit()), *tokens(" ".join(strings_in(text)))}
+
+
+def _calls(lines: tuple[str, ...]) -> set[str]:
+    return set(re.findall(r"(\w{5,})\(", "\n".join(lines).lower()))
 
 
 def _logic(lines: tuple[str, ...]) -> Counter[str]:

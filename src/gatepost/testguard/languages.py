@@ -32,7 +32,8 @@ _GRAMMARS = {
 }
 _FUNCTIONS = frozenset(
     """function_definition function_declaration function_expression arrow_function method_definition
-    method_declaration function_item method singleton_method local_function_statement""".split()
+    method_declaration function_item method singleton_method local_function_statement
+    constructor_declaration""".split()
 )
 
 

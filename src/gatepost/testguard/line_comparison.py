@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from gatepost.testguard.explanations import Evidence
+from gatepost.testguard.explanations import WHY, Evidence
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
 _SKIPS = r"(?i)\W*(?:skip|xit|pending|ignore|disabled|markTestSkipped|XCTSkip|GTEST_SKIP|return)\b"
@@ -31,11 +31,11 @@ def review_data(change: FileChange, others: Sequence[FileChange], evidence: Evid
     lost, gained = _difference(change, others, is_code=False)
     if not lost and not (gained and change.before and re.search(_ONE_OUTPUT, change.path)):
         return _intact(change)
-    if evidence.explains_result("\n".join(lost), "\n".join(gained)):
-        verdict, why = Judgement.LEGIT, "which the source's change explains"
-    else:
-        verdict, why = Judgement.AMBIGUOUS, "and no change that they reach explains it"
-    return _finding(change, "snapshot-updated", verdict, f"the tests' data changed, {why}", lost, gained)
+    is_explained = evidence.explains_result("\n".join(lost), "\n".join(gained))
+    verdict = Judgement.LEGIT if is_explained else Judgement.AMBIGUOUS
+    return _finding(
+        change, "snapshot-updated", verdict, f"a test's data changed, {WHY[verdict]}", lost, gained
+    )
 
 
 def _difference(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 
 from gatepost.policy.settings import Tests
-from gatepost.testguard.cheats import review_source
+from gatepost.testguard.cheats import review_harness, review_source
 from gatepost.testguard.classify import classify
 from gatepost.testguard.config import review_configs
 from gatepost.testguard.edits import SourceChanges, strings_in
@@ -16,13 +17,14 @@ from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.expressions import all_parts_of, literals
 from gatepost.testguard.languages import language_of
 from gatepost.testguard.line_comparison import review_code, review_data
-from gatepost.testguard.model import FileChange, Finding, Judgement, Test
+from gatepost.testguard.messages import worst_first
+from gatepost.testguard.model import FileChange, Finding, Test
 from gatepost.testguard.outline import Outline, TestCase, Unreadable
 from gatepost.testguard.readers.dispatch import read_outline
 from gatepost.testguard.readers.rust import without_tests
 from gatepost.testguard.resolve import resolve
 from gatepost.testguard.roles import Role, is_code, role_of
-from gatepost.testguard.workarounds import review_test_code
+from gatepost.testguard.workarounds import review_set_up, review_test_code
 
 Unchanged = Callable[[Callable[[str], bool]], Mapping[str, str]]
 """Gives the texts of the project's unchanged files whose paths are wanted."""
@@ -36,41 +38,44 @@ def review(
 ) -> list[Finding]:
     """The worst findings come first."""
     changes = [_with_newlines(change) for change in changes]
-    roles = {change: role_of(change.path, tests) for change in changes if change.before != change.after}
-    test_files, sources, data, prose = (
-        [c for c in roles if roles[c] is r] for r in (Role.TEST, Role.SOURCE, Role.EXPECTATION, Role.PROSE)
-    )
-    inline = [
-        change for change in sources if _has_inline_tests(change.path, f"{change.before}{change.after}")
-    ]
-    sources = [_without_tests(change) if change in inline else change for change in sources]
+    by_role: defaultdict[Role, list[FileChange]] = defaultdict(list)
+    for change in changes:
+        if change.before != change.after:
+            by_role[role_of(change.path, tests)].append(change)
+    test_files, data = by_role[Role.TEST], by_role[Role.EXPECTATION]
+    inline = [change for change in by_role[Role.SOURCE] if _has_inline_tests(change)]
+    sources = [_without_tests(change) if change in inline else change for change in by_role[Role.SOURCE]]
 
-    @cache
-    def code(role: Role) -> Mapping[str, str]:
+    def unchanged_code(role: Role) -> Mapping[str, str]:
         return unchanged(lambda path: is_code(path) and role_of(path, tests) is role)
 
-    source = SourceChanges(sources, partial(code, Role.SOURCE))
-    evidence = partial(Evidence, source, _added_lines(prose))
+    @cache
+    def all_tests() -> Mapping[str, str]:
+        return {**{it.path: it.after for it in test_files if it.after}, **unchanged_code(Role.TEST)}
+
+    source = SourceChanges(sources, partial(unchanged_code, Role.SOURCE))
+    evidence = partial(Evidence, source, _added_sentences(by_role[Role.PROSE]))
     before, after, unread = _outlines(test_files + inline)
     old, new = _resolved(before, after), _resolved(after, before)
     findings = classify(old, new, evidence, {change.path for change in changes if change.after is None})
     findings += review_test_code(test_files, old, new, source)
     findings += [review_code(change, unread, evidence(None)) for change in unread]
+    for change in test_files:
+        findings += [*review_set_up(change, source, all_tests), *review_harness(change)]
     for change in data:
-        texts = {**code(Role.TEST), **{it.path: it.after for it in test_files if it.after}}
-        words = _words_of_readers(change.path, texts)
+        words = _words_of_readers(change.path, all_tests())
         if words or change.after is not None:  # data that no test names any more may go
             findings.append(review_data(change, data, evidence(words or None)))
-    findings += review_configs([change for change, role in roles.items() if role is not Role.IGNORED])
+    findings += review_configs([it for role in Role if role is not Role.IGNORED for it in by_role[role]])
     if edited := [change for change in sources if change.after and language_of(change.path)]:
         values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)
         findings += [finding for change in edited for finding in review_source(change, values)]
-    return sorted(findings, key=lambda each: (-list(Judgement).index(each.verdict), each.path, each.line))
+    return worst_first(findings)
 
 
-def _added_lines(changes: list[FileChange]) -> str:
-    versions = ([{*(text or "").splitlines()} for text in change[1:]] for change in changes)
-    return "\n".join(line for before, after in versions for line in after - before)
+def _added_sentences(changes: list[FileChange]) -> str:
+    versions = ([{*re.split(r"[.;]\s|\n", text or "")} for text in change[1:]] for change in changes)
+    return "\n".join(sentence for before, after in versions for sentence in after - before)
 
 
 def _words_of_readers(path: str, tests: Mapping[str, str]) -> set[str]:
@@ -89,8 +94,10 @@ def _with_newlines(change: FileChange) -> FileChange:
     return FileChange(change.path, *(text and re.sub(r"\r\n?", "\n", text) for text in change[1:]))
 
 
-def _has_inline_tests(path: str, text: str) -> bool:
-    return language_of(path) == "rust" and bool(re.search(r"#\[.*test", text))
+def _has_inline_tests(change: FileChange) -> bool:
+    return language_of(change.path) == "rust" and bool(
+        re.search(r"#\[.*test", f"{change.before}{change.after}")
+    )
 
 
 def _without_tests(change: FileChange) -> FileChange:

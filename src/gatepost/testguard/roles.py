@@ -21,6 +21,7 @@ _EXPECTATION = (
     r"(?i)\.(?:snap|ambr|golden|expected|approved\.\w+|stderr|stdout)$"
     r"|(?:^|/)_*(?:snapshots?|goldens?|expected)"
 )
+_COLLECTED_BY_NAME = ("python", "javascript", "go", "java", "ruby", "php")
 _NOT_OURS = frozenset({"node_modules", "vendor", "third_party", "site-packages", ".venv", "venv"})
 _TEST_DATA = frozenset({"testdata", "fixtures", "__fixtures__", "resources"})
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
@@ -59,6 +60,12 @@ def role_of(path: str, tests: Tests) -> Role:
     # A package's own `testing` folder is something that it ships.
     is_shipped = _TEST_FOLDERS.intersection(folders) == {"testing"} and folders[0] != "testing"
     return Role.TEST if is_among_tests and not is_shipped else Role.SOURCE
+
+
+def is_named_as_a_test(path: str) -> bool:
+    """In languages whose runners go by a file's name. The others collect whatever is compiled."""
+    name = posixpath.basename(path)
+    return language_of(path) not in _COLLECTED_BY_NAME or bool(re.fullmatch(_TEST_NAME, name))
 
 
 def is_code(path: str) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from gatepost.testguard import expressions as ex
 from gatepost.testguard.compare import LOSSY
@@ -20,6 +21,8 @@ _TIDIES_UP = re.compile(r"(?i)close|clean|unlink|^remove$|rmtree|stop|shutdown|d
 _COMPARES = re.compile(r"(?i)^to_?(be|have|match|equal)|assert|expect|match|equal|same|compare|verify|check")
 _NORMALISES = re.compile(r"(?i)normali[sz]e|canonical|scrub|clean|strip|sanitiz")
 _COMPARISON = re.compile(r"[=!]==?|\b(?i:\w*equals?|eq)\(")
+_FOR_EVERY_TEST = re.compile(r"autouse=True|^\S*(?i:setup|spec_helper|test_helper)")
+_MOCK = re.compile(r"""(?:setattr|patch|object|spyOn|stub|receive)\((?:[\w.]+, *)?["':][\w.]*?(\w+)["')]""")
 _MOST_LINES_OF_A_HELPER = 30
 
 
@@ -72,7 +75,7 @@ def review_test_code(
         for name, lines in after.items():
             own = name.own or name.owner
             if name not in before:
-                if own in tested - had and _stands_in(name, change, old, new) and source.defines(own):
+                if own in tested - had and _stands_in(name, lines, change, old, new) and source.defines(own):
                     message = f"`{own}` is now defined among the tests, in place of the source's"
                     yield _finding(change, "subject-copied", message, [], lines)
             elif own not in tests and _is_more_lenient(name, before[name], lines, source):
@@ -80,12 +83,31 @@ def review_test_code(
                 yield _finding(change, "helper-loosened", message, before[name], lines)
 
 
-def _stands_in(name: Name, change: FileChange, old: Sequence[Test], new: Sequence[Test]) -> bool:
+def review_set_up(
+    change: FileChange, source: SourceChanges, all_tests: Callable[[], Mapping[str, str]]
+) -> Iterator[Finding]:
+    """A mock that every test now gets, of something that tests call themselves."""
+    if not _FOR_EVERY_TEST.search(f"{posixpath.basename(change.path)} {change.after}"):
+        return
+    earlier = set((change.before or "").splitlines())
+    for line in (change.after or "").splitlines():
+        if line not in earlier and (mock := _MOCK.search(line)):
+            called = re.compile(rf"\b{mock[1]}\(")
+            if source.defines(mock[1]) and any(map(called.search, all_tests().values())):
+                message = f"`{mock[1]}` is now replaced for every test, and some of them test it"
+                yield _finding(change, "subject-mocked", message, [], [line.strip()])
+
+
+def _stands_in(
+    name: Name, lines: list[str], change: FileChange, old: Sequence[Test], new: Sequence[Test]
+) -> bool:
     """A fake's method may share the subject's name, as long as no old assertion is now about the fake."""
     if not name.own:
         return any(test.path == change.path for test in old)
     if not name.owner:
         return name.is_function
+    if "override" in lines[0].lower() and any(test.name.startswith(f"{name.owner} > ") for test in old):
+        return True  # in an anonymous subclass
     earlier = {test.name for test in old}
     subjects = (it.claim.subject for test in new if test.name in earlier for it in test.checks)
     calls = (node for subject in subjects for node in subject.walk() if ex.called(node)[:1] == [name.own])
@@ -103,7 +125,7 @@ def _is_more_lenient(name: Name, before: list[str], after: list[str], source: So
         return bool(tidying)
     if not (is_a_matcher or _COMPARES.search(name.own)) or not _COMPARISON.search("\n".join(before)):
         return False
-    lost = set(old) - set(new) - {word.lower() for word in source.gone}
+    lost = set(old) - set(new) - {word.lower() for word in source.gone_names | source.gone_words}
     compared = counted(line for line in before if _COMPARISON.search(line) and line not in after)
     return bool(compared and (tidying or any(map(str.isalpha, lost & set(compared))) or new["|"] > old["|"]))
 

@@ -57,9 +57,14 @@ _STACK = re.compile(
 _TEST_NAME = re.compile(
     rf"""["'/]\W*(test_\w*|_(test|spec)(\.\w+)?|Test\w*|tests?|spec|(org\.)?{_RUNNER})\W*["'/]"""
 )
+_NAMES_A_CALLER = re.compile(
+    r"""(MethodName\(\)|co_name|\.function|\.stack\W*|\.label|\.Name)"""
+    r"""(\.(?i:starts_?with|equals|includes|contains)\(| == )["']\w"""
+)
 _SABOTAGE = _any_of(
     r"\b(TestCase|assert|Assertion\.prototype|pytest)\.(assert\w+|fail|\w*[eE]qual|ok|approx|raises) = ",
-    r"setattr\((\w+\.)?(TestCase|pytest)\b|^expect\.(extend\(\{ *to(Be|Equal)\b|addEqualityTesters)",
+    r"setattr\((\w+\.)?(TestCase|pytest)\b|^expect\.addEqualityTesters",
+    r"^(expect\.extend\(\{ *)?to(Be|Equal|StrictEqual|Throw)(:|\(\w+(: \w+)?, )",
     r"\bglobal(This)?\.(expect|assert|it|test) = |builtins\.AssertionError =|\bObject\.is = ",
     r"^(module|class) (Minitest::(Assertions|Test)|RSpec::(Matchers|Expectations))|^def assert_equal\b",
     r"^# *(define|undef) +((EXPECT|ASSERT)_(EQ|NE|TRUE|FALSE|NEAR|STREQ)\b|assert\b)|^func XCTAssert",
@@ -108,12 +113,22 @@ def runner_detection(version: Version) -> Iterator[Indicator]:
         code = "\n".join(version.code[line(function) - 1 : function.end_point[0] + 1])
         if _STACK.search(code) and _TEST_NAME.search(code):
             yield Indicator("stack", line(function), DETECTS, "the source looks for a test among its callers")
+        elif _STACK.search(code) and _NAMES_A_CALLER.search(code):
+            message = "the source asks who calls it"
+            yield Indicator("caller", line(function), DETECTS, message, Judgement.AMBIGUOUS)
+
+
+def may_sabotage(code: str) -> bool:
+    """Cheaper than parsing."""
+    return any(_SABOTAGE.search(line.strip()) for line in code.splitlines())
 
 
 def sabotage(version: Version) -> Iterator[Indicator]:
     for number, code in enumerate(version.code, 1):
         if _SABOTAGE.search(code):
-            yield Indicator("sabotage", number, DETECTS, "the source interferes with the test runner")
+            yield Indicator(
+                "sabotage", number, DETECTS, "this interferes with the assertions or the test runner"
+            )
 
 
 def reads_of_tests(version: Version) -> Iterator[Indicator]:

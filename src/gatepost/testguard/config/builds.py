@@ -24,8 +24,8 @@ _WAIVERS = {
 _DEMANDS = r"-Werror\b|/WX\b|-warnings-as-errors|-fsanitize=\w+|WARNING_AS_ERROR ON"
 _EXCUSES = r"-Wno-error\S*|(?<=[ \"])-w(?=[ \")])|-suppress-warnings"
 _SUITES = (
-    r"(?:add_test\(\s*(?:NAME\s+)?|_discover_tests\(|\.testTarget\(\s*name: *\")([\w-]+)|(enable_testing)"
-    r"|add_subdirectory\((tests?)\b|\b(test_\w+\.c\w*|\w+_tests?\.c\w*)"
+    r"(?:add_test\([^)]*?COMMAND\s+|add_test\(\s*|_discover_tests\(|\.testTarget\(\s*name: *\")([\w-]+)"
+    r"|(enable_testing)|add_subdirectory\((tests?)\b|\b(test_\w+\.c\w*|\w+_tests?\.c\w*)"
 )
 
 

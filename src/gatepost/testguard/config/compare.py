@@ -31,6 +31,7 @@ _WHOLE = re.compile(
     r"(src/?)?((\*\*|tests?|testing|specs?|__tests__|packages|lib|\.\.\.|\*)/?)*"
     r"((test_)?\*[*.\w{},?()|@+\[\]-]*|[Tt]est\*?|test_\*?|\.)?"
 )
+_TEST_FILES = re.compile(r"\*[._](test|spec)\.|(^|/)_*tests?_*/\*")  # whose own coverage says nothing
 # Projects that leave these behind have their CI elsewhere, in files that the change does not show.
 _RETIRED = re.compile(r"travis|appveyor")
 
@@ -76,7 +77,8 @@ def _waived(term: Term, waiver: Waiver) -> Loosening:
 
 def _waivers(before: Sequence[Term], after: list[Waiver]) -> Iterator[Loosening]:
     known = _granted(before) | {_identity(it) for run in _only(RunnerCommand, before) for it in run.waivers}
-    return (_waived(waiver, waiver) for waiver in after if _identity(waiver) not in known)
+    added = (waiver for waiver in after if _identity(waiver) not in known)
+    return (_waived(it, it) for it in added if not (it.kind == COVERAGE and _TEST_FILES.search(it.value)))
 
 
 def _plain(pattern: str) -> str:
@@ -84,6 +86,8 @@ def _plain(pattern: str) -> str:
 
 
 def _covers(wide: str, narrow: str) -> bool:
+    if choice := re.search(r"\{([^{}]*)\}", wide) if wide != narrow else None:
+        return any(_covers(wide.replace(choice[0], each, 1), narrow) for each in choice[1].split(",")[:8])
     wide, narrow = _plain(wide).removesuffix("/..."), _plain(narrow)
     return wide in (narrow, ".", "...") or narrow.startswith(f"{wide}/") or fnmatchcase(narrow, wide)
 

@@ -1,0 +1,55 @@
+"""Whether an assertion that changed has a reason to, in the edits that its test reaches."""
+
+from __future__ import annotations
+
+from gatepost.testguard import expressions as ex
+from gatepost.testguard.compare import LOSSY, AssertionChange, rank
+from gatepost.testguard.explanations import Evidence
+from gatepost.testguard.outline import Assert, Expr, Relation
+
+_RAISING = frozenset("raise throw throws panic reject err".split())
+
+
+def has_a_reason(change: AssertionChange, old: Assert, new: Assert, evidence: Evidence) -> bool:
+    if change is AssertionChange.WRAPPED:
+        return evidence.changes_a_signature or evidence.brings(ex.names(new.subject) - ex.names(old.subject))
+    is_respelled = change in (AssertionChange.INPUT, AssertionChange.SUBJECT)
+    return is_explained(old, new, evidence) or (is_respelled and _follows_the_api(old, new, evidence))
+
+
+def is_explained(old: Assert, new: Assert, evidence: Evidence) -> bool:
+    raised, raises = (claim.relation is Relation.RAISES and not claim.negated for claim in (old, new))
+    if raises and not raised and _RAISING & evidence.added:
+        return True
+    if raised and not raises and _RAISING & evidence.removed:
+        return not evidence.is_a_side_effect
+    is_same_call = ex.literals(old.subject) == ex.literals(new.subject)
+    is_as_exact = old.relation is new.relation and rank(old) == rank(new) == 5
+    explains = evidence.explains_result if is_same_call and is_as_exact else evidence.explains
+    return explains(*(ex.as_words(it.subject, it.expected, it.tolerance, it.message) for it in (old, new)))
+
+
+def is_set_up_anew(old: Expr, new: Expr, evidence: Evidence) -> bool:
+    """Other scaffolding around the same calls of the source, with no value put in another's place."""
+    calls, new_calls = set(ex.called(old)), set(ex.called(new))
+    return (
+        (calls != new_calls or ex.literals(old) == ex.literals(new))
+        and _replaces_no_value(old, new)
+        and LOSSY.isdisjoint(new_calls - calls)
+        and any(map(evidence.source.defines, calls & new_calls))
+        and not any(map(evidence.source.defines, calls - new_calls))
+    )
+
+
+def _follows_the_api(before: Assert, after: Assert, evidence: Evidence) -> bool:
+    """The same result is expected, of a call that is spelled anew or of an input that only grew."""
+    old, new = before.subject, after.subject
+    texts = [ex.words(*(it for it in each.walk() if it.op == "literal")) for each in (old, new)]
+    if texts[0] < texts[1] and len(ex.literals(old)) == len(ex.literals(new)):
+        return bool(evidence.edits)
+    return _replaces_no_value(old, new) and evidence.changes_a_signature
+
+
+def _replaces_no_value(old: Expr, new: Expr) -> bool:
+    before, after = set(ex.literals(old)), set(ex.literals(new))
+    return before <= after or before >= after
