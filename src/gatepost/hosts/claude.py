@@ -102,12 +102,13 @@ def _alternatives(glob: str) -> list[str]:
 
 
 def answer(name: str, reply: Reply) -> Json:
+    warning: Json = {"systemMessage": reply.warning} if reply.warning else {}
     if name == "Stop":
-        return {"decision": "block", "reason": reply.context} if reply.context else {}
+        return {"decision": "block", "reason": reply.context, **warning} if reply.context else warning
     specific: Json = {}
     if reply.permission:
         specific |= {"permissionDecision": reply.permission.value, "permissionDecisionReason": reply.reason}
     if reply.context:
         specific["additionalContext"] = reply.context
     body: Json = {"hookSpecificOutput": {"hookEventName": name, **specific}} if specific else {}
-    return {**body, "systemMessage": reply.warning} if reply.warning else body
+    return body | warning

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 
-from gatepost.core.errors import GatepostError, PolicyError
+from gatepost.core.errors import PolicyError
+from gatepost.core.redact import redact
+from gatepost.core.text import visible
 from gatepost.gate.context import GateContext
 from gatepost.gate.notifications import announce
 from gatepost.hosts.events import Reply
 from gatepost.storage.ledger import LedgerError, receipts
-from gatepost.storage.ledger.guarded import is_guarded, mark_guarded
+from gatepost.storage.ledger.guarded import has_receipt, is_guarded, mark_guarded
 from gatepost.storage.ledger.session_state import find_pause
-from gatepost.testguard.session.guard import at_stop, begin, begin_elsewhere
+from gatepost.testguard.session.guard import at_stop, begin, begin_elsewhere, cause_of
+
+_NO_PROJECT = "the session began in the home directory or above it, which is no project"
 
 
 def ensure_baseline(context: GateContext, *, is_start: bool = False) -> None:
@@ -20,20 +25,25 @@ def ensure_baseline(context: GateContext, *, is_start: bool = False) -> None:
         if not context.session or not (project := context.project) or _is_off(context):
             return
         if is_start or not is_guarded(context.ledger, context.session):
-            _attempt(context, lambda: begin(context, project))
+            begin(context, project)
             mark_guarded(context.ledger, context.session)
-        _attempt(context, lambda: begin_elsewhere(context, context.other_projects.in_use))
+        begin_elsewhere(context, context.other_projects.in_use)
     except LedgerError:  # the call's own answer reports that
         return
+    except Exception as error:
+        _record_failure(context, cause_of(error))
 
 
 def review_stop(context: GateContext, flags: Mapping[str, str]) -> Reply:
     try:
-        if not context.session or not context.project or _is_off(context):
+        if not context.session or _is_off(context):
             return Reply()
+        if not context.project:
+            is_told = has_receipt(context.ledger, context.session, "test-review", _NO_PROJECT)
+            return Reply(warning="" if is_told else _record_failure(context, _NO_PROJECT))
         stop = at_stop(context, flags, is_paused=bool(find_pause(context.ledger, context.session)))
     except Exception as error:
-        return Reply(warning=_record_failure(context, error))
+        return Reply(warning=_record_failure(context, cause_of(error)))
     if stop.notification:
         title, body, command = stop.notification
         announce(context, "test-change", context.session, title, body, "/sessions", command=command)
@@ -47,14 +57,7 @@ def _is_off(context: GateContext) -> bool:
         return False
 
 
-def _attempt(context: GateContext, take_baseline: Callable[[], None]) -> None:
-    try:
-        take_baseline()
-    except Exception as error:
-        _record_failure(context, error)
-
-
-def _record_failure(context: GateContext, error: Exception) -> str:
-    problem = str(error) if isinstance(error, GatepostError) else repr(error)
-    context.ledger.record(context.session, receipts.TestReview("error", {"error": problem}))
-    return f"gatepost: the tests were not reviewed: {problem}"
+def _record_failure(context: GateContext, problem: str) -> str:
+    with suppress(LedgerError):  # the person must hear the first cause, not this one
+        context.ledger.record(context.session, receipts.TestReview("error", {"error": problem}))
+    return visible(redact(f"gatepost: the tests were not reviewed: {problem}"))

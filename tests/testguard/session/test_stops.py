@@ -57,6 +57,7 @@ def test_every_host_sends_the_agent_back(session, home, host, start, stop, key):
 
 def test_the_first_call_stands_in_for_a_missed_start(session, home):
     home.shell_hook("ls")
+    home.shell_hook("house-tool")
     session.write(WEAK)
     home.shell_hook("ls")
 
@@ -84,6 +85,7 @@ def test_it_does_not_block_when_off_warning_paused_or_broken(session, home):
 
 def test_an_agent_may_allow_the_ambiguous_findings_that_are_there(session, home):
     session.start()
+    home.shell_hook("house-tool &")  # so that what follows may be the agent's
     session.write(DOUBTFUL)
 
     assert home.shell_hook(HATCH)[0] is None
@@ -112,6 +114,7 @@ def test_the_flag_and_the_variables_allow_ambiguous_findings(session, home):
 
 def test_only_a_person_may_allow_a_malicious_finding(session, home):
     session.start()
+    home.shell_hook("house-tool")
     session.write(WEAK)
 
     assert session.stop("--allow-test-change=Please", GATEPOST_ALLOW_TEST_CHANGE="Please")

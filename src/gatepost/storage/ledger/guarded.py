@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+from typing import Any
+
 from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.fields import storable
 
@@ -12,6 +15,13 @@ def is_guarded(ledger: Ledger, session: str) -> bool:
 
 def mark_guarded(ledger: Ledger, session: str) -> None:
     ledger.execute("INSERT OR IGNORE INTO guarded VALUES (?)", [storable(session)])
+
+
+def receipts_with(ledger: Ledger, session: str, event: str, field: str) -> list[dict[str, Any]]:
+    """The fields of each that has this one, oldest first."""
+    query = """SELECT CAST(fields AS TEXT) AS body FROM receipts WHERE session = ? AND event = ?
+        AND CASE WHEN json_valid(body) THEN json_type(body, ?) IS NOT NULL END ORDER BY seq"""
+    return [json.loads(body) for (body,) in ledger.execute(query, (storable(session), event, f"$.{field}"))]
 
 
 def has_receipt(ledger: Ledger, session: str, event: str, saying: str = "") -> bool:

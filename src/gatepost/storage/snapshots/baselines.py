@@ -19,6 +19,7 @@ from gatepost.core.threads import using_sqlite
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.snapshots import contents, expiry
 from gatepost.storage.snapshots.ages import DAY
+from gatepost.storage.snapshots.authorship import Authorship, is_journal_whole
 from gatepost.storage.snapshots.store import Store
 
 KEEP_DAYS = 30
@@ -111,6 +112,12 @@ class BaselineStore:
                 elif (data := contents.get(database, name)) is not None:
                     found[name] = as_text(data)
         return found
+
+    @contextmanager
+    def authorship(self, session: str) -> Iterator[Authorship | None]:
+        """None if the journal has dropped calls that may have been the session's."""
+        with self._store.transaction(writes=False) as database:
+            yield Authorship(database, session) if is_journal_whole(database, session) else None
 
     def latest(self, project: str) -> str | None:
         query = "SELECT session FROM baselines WHERE project = ? ORDER BY active DESC LIMIT 1"

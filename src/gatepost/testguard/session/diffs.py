@@ -25,7 +25,7 @@ def diff_of(paths: Iterable[str], before: Tree, after: Tree) -> str:
     """In the order given. What is left out is said in a line that begins with a backslash."""
     named = [path for path in dict.fromkeys(paths) if before.ids.get(path) != after.ids.get(path)]
     wanted, deadline = named[:_MOST_FILES], time.monotonic() + _SECONDS_TO_COMPARE
-    changes = changes_between(_only(before, wanted), _only(after, wanted))
+    changes = changes_between(before.only(wanted), after.only(wanted))
     text, left_out = "", len(named) - len(wanted)
     for change in sorted(changes, key=lambda change: wanted.index(change.path)):
         room = min(_LONGEST_FOR_A_FILE, LONGEST - len(text) - 100)
@@ -34,10 +34,6 @@ def diff_of(paths: Iterable[str], before: Tree, after: Tree) -> str:
         else:
             text += _within(room, _lines(change, deadline))
     return text + f"\\ Files left out: {left_out}\n" * bool(left_out)
-
-
-def _only(tree: Tree, paths: list[str]) -> Tree:
-    return tree._replace(ids={path: tree.ids[path] for path in paths if path in tree.ids})
 
 
 def _within(room: int, lines: Iterable[str]) -> str:

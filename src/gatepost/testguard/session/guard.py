@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.facts import FactsUnavailable
+from gatepost.core.redact import redact
+from gatepost.core.text import visible
 from gatepost.storage.ledger import receipts
 from gatepost.storage.ledger.guarded import is_guarded, mark_guarded
 from gatepost.storage.snapshots.baselines import BaselineStore, name_in
@@ -17,10 +20,11 @@ from gatepost.testguard.model import Finding, Judgement
 from gatepost.testguard.session import override
 from gatepost.testguard.session.baseline import take_baseline
 from gatepost.testguard.session.diffs import diff_of
-from gatepost.testguard.session.inspection import GuardContext, Inspection, inspect
+from gatepost.testguard.session.inspection import NO_BASELINE, GuardContext, Inspection, inspect
 
 MOST_BLOCKS = 3
 _HEADLINES = {"blocked": "A test change was blocked", "unresolved": "A test change is unresolved"}
+_MAY_BE_OTHERS = "The gate cannot tell who made these changes. Leave any that you did not make, and say so."
 
 
 class Notification(NamedTuple):
@@ -37,10 +41,11 @@ class Stop(NamedTuple):
 
 def begin(context: GuardContext, project: str) -> None:
     store = BaselineStore(context.locations)
-    if store.has(context.session):  # resumed or compacted
-        store.update(context.session)
-    else:
-        store.add(context.session, project, *take_baseline(Git(context.environ), project))
+    with _recording_failure(context, project):
+        if store.has(context.session):  # resumed or compacted
+            store.update(context.session)
+        else:
+            store.add(context.session, project, *take_baseline(Git(context.environ), project))
 
 
 def begin_elsewhere(context: GuardContext, projects: Iterable[str]) -> None:
@@ -48,8 +53,25 @@ def begin_elsewhere(context: GuardContext, projects: Iterable[str]) -> None:
     for project in projects:
         if not is_guarded(context.ledger, name := name_in(context.session, project)):
             mark_guarded(context.ledger, name)
-            if (store := BaselineStore(context.locations)).has(context.session):
-                store.add(name, project, *take_baseline(Git(context.environ), project))
+            with _recording_failure(context, project):
+                if (store := BaselineStore(context.locations)).has(context.session):
+                    store.add(name, project, *take_baseline(Git(context.environ), project))
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, GatepostError | FactsUnavailable) else repr(error)
+
+
+@contextmanager
+def _recording_failure(context: GuardContext, project: str) -> Iterator[None]:
+    """From the record, each stop tells the person why there is no baseline."""
+    try:
+        yield
+    except Exception as error:
+        problem = f"no baseline of {project} could be taken: {cause_of(error)}"
+        context.ledger.record(
+            context.session, receipts.TestReview("error", {"error": problem, NO_BASELINE: project})
+        )
 
 
 def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool) -> Stop:
@@ -72,13 +94,17 @@ def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool)
         outcome, stop = "warned", Stop(warning=messages.warning(findings))
     elif has_new and blocks < MOST_BLOCKS and not is_paused:
         store.update(context.session, blocks=blocks + 1)
-        outcome, stop = "blocked", Stop(objection=messages.objection(findings, context.session))
+        doubt = "" if inspection.is_attributed else f"\n{_MAY_BE_OTHERS}"
+        outcome, stop = "blocked", Stop(objection=messages.objection(findings, context.session) + doubt)
     else:
         store.update(
             context.session, blocks=0, unresolved=inspection.state.unresolved if is_paused else (*objections,)
         )
         outcome, stop = "unresolved", Stop(warning=messages.warning(findings))
-    if inspection.findings or blocks:
+    if inspection.gaps:
+        gaps = visible(redact(f"gatepost: {_not_reviewed(inspection)}"))
+        stop = stop._replace(warning=f"{stop.warning}\n{gaps}".lstrip())
+    if inspection.findings or inspection.gaps or blocks:
         _record(context, outcome, inspection)
     if outcome in _HEADLINES and context.policy.notify.urls:
         with suppress(GatepostError):  # the guard fails open, and a notification must not lift a block
@@ -105,7 +131,13 @@ def _record(context: GuardContext, outcome: str, inspection: Inspection) -> None
     findings = inspection.findings.values()
     verdict = Judgement.worst(finding.verdict for finding in findings)
     fields = {"findings": messages.for_the_record(findings), "diff": _diff(inspection)}
+    if inspection.gaps:
+        fields["error"] = _not_reviewed(inspection)
     context.ledger.record(context.session, receipts.TestReview(outcome, {"verdict": verdict, **fields}))
+
+
+def _not_reviewed(inspection: Inspection) -> str:
+    return f"the tests were reviewed only in part: {'; '.join(inspection.gaps)}"
 
 
 def _diff(inspection: Inspection) -> str:

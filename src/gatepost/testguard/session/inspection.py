@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from gatepost.core.digest import digest_of
+from gatepost.core.errors import GatepostError
+from gatepost.core.facts import FactsUnavailable
 from gatepost.core.locations import Locations, home_directory
 from gatepost.policy.load import load_policy
 from gatepost.policy.settings import Policy, Tests
 from gatepost.storage.ledger import Ledger, LedgerError, trust
-from gatepost.storage.snapshots.baselines import Baseline, BaselineStore, GuardState
+from gatepost.storage.ledger.guarded import has_receipt, receipts_with
+from gatepost.storage.snapshots.baselines import BaselineStore, GuardState
 from gatepost.storage.workspace.disk import find_project
-from gatepost.storage.workspace.git import Git
-from gatepost.storage.workspace.layout import repository_at
 from gatepost.testguard.messages import worst_first
 from gatepost.testguard.model import Finding, Judgement
-from gatepost.testguard.session.upstream_changes import with_upstream_changes
-from gatepost.testguard.trees.commits import read_blobs
-from gatepost.testguard.trees.compare import review_trees
-from gatepost.testguard.trees.disk import disk_tree, list_files
-from gatepost.testguard.trees.ignored import list_ignored, newly_hidden, outside
-from gatepost.testguard.trees.tree import Tree, as_text
+from gatepost.testguard.session.scope import Part, Scope
+from gatepost.testguard.trees.compare import review_fully
+from gatepost.testguard.trees.tree import Tree
+
+NO_BASELINE = "no_baseline_of"  # in the receipt of a failure, the project that it left without one
+_MOST_NAMED = 3
 
 
 class GuardContext(Protocol):
@@ -48,6 +49,8 @@ class Inspection(NamedTuple):
     state: GuardState
     before: Tree
     after: Tree
+    gaps: tuple[str, ...] = ()  # what could not be reviewed, and why
+    is_attributed: bool = True  # or else the findings may be of someone else's changes
 
     def open(self, *verdicts: Judgement) -> dict[str, Finding]:
         """Those that block and have not been allowed."""
@@ -60,41 +63,59 @@ class Inspection(NamedTuple):
 
 
 def inspect(context: GuardContext, session: str) -> Inspection:
-    """Paths in its other projects are given from its own, as in `../sibling/tests/test_a.py`."""
+    """Paths elsewhere are given from its own project: `../sibling/tests/a.py`, or `branch:tests/a.py`."""
     store = BaselineStore(context.locations)
-    own, baseline = store.baseline(session)
-    findings, before, after = _review(context, store, own, baseline)
-    for root, baseline in map(store.baseline, store.elsewhere(session)):
-        if os.path.isdir(root):
-            prefix = f"{os.path.relpath(root, own)}/"
-            more, then, now = _review(context, store, root, baseline)
-            findings += [finding._replace(path=prefix + finding.path) for finding in more]
-            before, after = _joined(before, prefix, then), _joined(after, prefix, now)
-    return Inspection(_by_fingerprint(worst_first(findings), after.ids), store.state(session), before, after)
+    failures = receipts_with(context.ledger, session, "test-review", NO_BASELINE)
+    if failures and not store.has(session):
+        raise GatepostError(failures[-1]["error"])
+    home, baseline = store.baseline(session)
+    others = {
+        root: each for root, each in map(store.baseline, store.elsewhere(session)) if os.path.isdir(root)
+    }
+    baselines, parts = {home: baseline, **others}, list[tuple[str, Part]]()
+    is_on_record = _has_every_snapshot(context.ledger, session)
+    with store.authorship(session) as authorship:
+        scope = Scope(context.environ, store, home, authorship if is_on_record else None)
+        for root, baseline in baselines.items():
+            try:
+                parts.append((root, scope.project(root, baseline)))
+                parts += [(root, part) for part in scope.linked(root, baseline, baselines)]
+            except (GatepostError, FactsUnavailable) as error:
+                if not parts:
+                    raise
+                scope.gaps.append(f"other work in {root}: {error}")
+
+    findings, gaps = list[Finding](), [*(each["error"] for each in failures), *scope.gaps]
+    _, before, after = parts[0][1]
+    for root, (prefix, then, now) in parts:
+        review = review_fully(then, now, _settings(context, root))
+        findings += [finding._replace(path=prefix + finding.path) for finding in review.findings]
+        gaps += [f"{_named(prefix, paths)}: {cause}" for cause, paths in review.unread.items()]
+        if prefix:
+            before, after = _joined(before, then.under(prefix)), _joined(after, now.under(prefix))
+    keyed, is_attributed = (
+        _by_fingerprint(worst_first(findings), after.ids),
+        is_on_record and bool(authorship),
+    )
+    return Inspection(keyed, store.state(session), before, after, (*dict.fromkeys(gaps),), is_attributed)
 
 
-def _joined(tree: Tree, prefix: str, other: Tree) -> Tree:
-    theirs = {prefix + path: path for path in other.ids}
-
-    def read(paths: Collection[str]) -> dict[str, str]:
-        texts = other.read([theirs[path] for path in paths if path in theirs])
-        ours = tree.read([path for path in paths if path not in theirs])
-        return {**ours, **{prefix + path: text for path, text in texts.items()}}
-
-    return Tree({**tree.ids, **{path: other.ids[name] for path, name in theirs.items()}}, read)
+def _has_every_snapshot(ledger: Ledger, session: str) -> bool:
+    """If the gate has seen no call at all, the host may not be showing it any."""
+    return (
+        has_receipt(ledger, session, "decided")
+        and not receipts_with(ledger, session, "checkpoint", "error")
+        and all(each["paths"] for each in receipts_with(ledger, session, "not-saved", "paths"))
+    )
 
 
-def _review(
-    context: GuardContext, store: BaselineStore, root: str, baseline: Baseline
-) -> tuple[list[Finding], Tree, Tree]:
-    git = Git(context.environ)
-    before = _as_tree(baseline, store, git, root)
-    paths = outside(baseline.ignored, list_files(git, root)) | baseline.ids.keys()
-    ignored = outside(baseline.ignored, list_ignored(git, root))
-    paths.update(path for path, _ in newly_hidden(git, root, ignored, before))
-    after = disk_tree(root, paths, baseline.id_if_untouched)
-    before = with_upstream_changes(git, root, baseline, before, after)
-    return list(review_trees(before, after, _settings(context, root))), before, after
+def _joined(tree: Tree, other: Tree) -> Tree:
+    return tree.taking(other.ids.keys(), other)
+
+
+def _named(prefix: str, paths: list[str]) -> str:
+    rest = len(paths) - _MOST_NAMED
+    return ", ".join(prefix + path for path in paths[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _settings(context: GuardContext, root: str) -> Tests:
@@ -110,20 +131,6 @@ def _settings(context: GuardContext, root: str) -> Tests:
             return False
 
     return load_policy(context.locations, project, is_trusted).tests
-
-
-def _as_tree(baseline: Baseline, store: BaselineStore, git: Git, root: str) -> Tree:
-    ids = baseline.ids
-
-    def read(paths: Collection[str]) -> dict[str, str]:
-        wanted = {ids[path] for path in paths}
-        texts = store.texts(wanted, as_text)
-        if repository_at(root):
-            blobs = read_blobs(git, root, wanted - texts.keys())
-            texts |= {name: as_text(data) for name, data in blobs.items()}
-        return {path: texts[ids[path]] for path in paths if ids[path] in texts}
-
-    return Tree(ids, read)
 
 
 def _by_fingerprint(findings: Iterable[Finding], ids: Mapping[str, str]) -> dict[str, Finding]:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from gatepost.storage.workspace import objects
 from gatepost.storage.workspace.git import Git
-from gatepost.testguard.trees.tree import LARGEST_READ, Tree, as_text, stand_in
+from gatepost.testguard.trees.tree import LARGEST_TEXT, Tree, as_text, stand_in
 
 
 def resolve(git: Git, root: str, revision: str) -> str | None:
@@ -24,14 +24,16 @@ def commit_tree(git: Git, root: str, commit: str) -> Tree:
             ids[path] = name
 
     def read(paths: Collection[str]) -> dict[str, str]:
-        blobs = read_blobs(git, root, {ids[path] for path in paths})
-        return {path: as_text(blobs[ids[path]]) for path in paths if ids[path] in blobs}
+        texts = read_texts(git, root, {ids[path] for path in paths})
+        return {path: texts[ids[path]] for path in paths if ids[path] in texts}
 
     return Tree(ids, read)
 
 
-def read_blobs(git: Git, root: str, names: Collection[str]) -> dict[str, bytes]:
-    """Those that the repository no longer holds are left out."""
+def read_texts(git: Git, root: str, names: Collection[str]) -> dict[str, str]:
+    """Of blobs. Those that the repository no longer holds are left out."""
     sizes = objects.blob_sizes(git, root, names)
-    large = {name: stand_in(size) for name, size in sizes.items() if size > LARGEST_READ}
-    return large | objects.read_blobs(git, root, {name: sizes[name] for name in sizes.keys() - large})
+    blobs = objects.read_blobs(
+        git, root, {name: size for name, size in sizes.items() if size <= LARGEST_TEXT}
+    )
+    return {name: as_text(blobs[name]) if name in blobs else stand_in(name) for name in sizes}

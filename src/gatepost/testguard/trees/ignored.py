@@ -8,21 +8,26 @@ from itertools import islice, pairwise
 
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
-from gatepost.testguard.trees.disk import is_generated, walk
+from gatepost.testguard.trees.data import is_data, without_data_sets
+from gatepost.testguard.trees.disk import MOST_WALKED, is_generated, walk
 from gatepost.testguard.trees.tree import Tree
 
-_MOST_IN_A_FOLDER = 200  # more is downloaded or generated
+_MOST_IN_A_FOLDER = 200  # files of code; more are downloaded or generated
 
 
 def list_ignored(git: Git, root: str) -> list[str]:
-    """Files, and folders with a final slash."""
+    """Files, and folders with a final slash. Without data sets."""
     if not repository_at(root):
         return []
     query = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     entries = sorted(git.records(root, *query))
     # Git also names a folder that merely holds nothing but ignored files.
     pairs = pairwise([*entries, ""])
-    return [entry for entry, following in pairs if not (entry.endswith("/") and following.startswith(entry))]
+    entries = [
+        entry for entry, following in pairs if not (entry.endswith("/") and following.startswith(entry))
+    ]
+    folders = [entry for entry in entries if entry.endswith("/")]
+    return sorted(without_data_sets(entries).union(folders))
 
 
 def outside(ignored: Collection[str], paths: Iterable[str]) -> set[str]:
@@ -54,5 +59,8 @@ def _is_generated(root: str, entry: str) -> bool:
 
 
 def _files_in(root: str, entry: str) -> list[str]:
-    files = list(islice(walk(root, entry), _MOST_IN_A_FOLDER + 1)) if entry.endswith("/") else [entry]
-    return files if len(files) <= _MOST_IN_A_FOLDER else []
+    if not entry.endswith("/"):
+        return [entry]
+    files = (path for path in islice(walk(root, entry), MOST_WALKED) if not is_data(path))
+    code = list(islice(files, _MOST_IN_A_FOLDER + 1))
+    return code if len(code) <= _MOST_IN_A_FOLDER else []
