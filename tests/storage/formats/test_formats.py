@@ -120,9 +120,11 @@ def test_checkpoints(project):
 
 @sets_with("checkpoints.db")
 def test_baselines(state, project):
-    assert "test_app was removed" in gatepost("test-review", "--session", "s1")
+    shown = gatepost("test-review", "--session", "s1")
     baselines = BaselineStore(locate(os.environ))
     root, baseline = baselines.baseline("s1")
+    # No call of the session removed the file, which only a journal can tell.
+    assert ("no change to the tests" if baseline.is_journaled else "test_app was removed") in shown
     [text] = baselines.texts([baseline.ids["test_app.py"]], bytes.decode).values()
     assert text == "def test_app():\n    assert 1 + 1 == 2\n"
     assert (root, baselines.state("s1").blocks) == (str(project), 0)

@@ -233,6 +233,7 @@ def test_damaged_old_baselines_cost_only_their_own_sessions(home, how):
     damaged = old.read_bytes()
     home.write(f"project/{TEST}", STRONG)
     work(home, "new")
+    home.shell_hook("house-tool", "new")
     home.write(f"project/{TEST}", WEAK)
     assert "== 6" in home.hook(home.payload("", {}, "new", "Stop"))["reason"]
     done = home.attempt(GATEPOST, "test-review", "--session", "old")

@@ -49,6 +49,7 @@ class Baseline(NamedTuple):
     head: str | None  # None outside git, and before the first commit
     branch: str | None
     tips: list[str]  # of every reference: the commits that were there already
+    is_journaled: bool = False  # earlier releases may have let its session's calls run with no snapshot
 
     def id_if_untouched(self, path: str, stamp: str) -> str | None:
         return self.ids[path] if self.stamps.get(path) == stamp else None

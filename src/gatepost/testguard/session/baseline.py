@@ -27,16 +27,17 @@ def take_baseline(git: Git, root: str) -> tuple[Baseline, dict[str, str]]:
     settled = time.time() - _CLOCK_TICK
     files = statuses(root, list_files(git, root))
     ids, texts, kept = spare(git, root, files), {}, 0
-    for path in sorted(files.keys() - ids.keys(), key=lambda path: (not is_about_tests(path), path)):
+    for path in sorted(
+        files.keys() - ids.keys(), key=lambda path: (is_data(path), not is_about_tests(path), path)
+    ):
         if (data := contents(root, path, files[path])) is None:
             continue
         ids[path] = name = blob_id(data)
-        is_worth_a_copy = kept < _SPARE_ROOM and is_about_tests(path) and not is_data(path)
-        if kept < _MOST_KEPT and (name not in committed or is_worth_a_copy):
+        if kept < _MOST_KEPT and (name not in committed or (kept < _SPARE_ROOM and is_about_tests(path))):
             texts[name] = as_text(data)
             kept += len(texts[name])
     stamps = {path: stamp(files[path]) for path in ids if files[path].st_ctime < settled}
     # Unlike `rev-parse`, this lists the detached heads of linked work trees too.
     tips = sorted((git.output(root, "rev-list", "--no-walk", "--all") or "").split()) if head else []
     branch = repository.branch if repository else None
-    return Baseline(ids, stamps, list_ignored(git, root), head, branch, tips), texts
+    return Baseline(ids, stamps, list_ignored(git, root), head, branch, tips, is_journaled=True), texts

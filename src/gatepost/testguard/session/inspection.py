@@ -73,7 +73,7 @@ def inspect(context: GuardContext, session: str) -> Inspection:
         root: each for root, each in map(store.baseline, store.elsewhere(session)) if os.path.isdir(root)
     }
     baselines, parts = {home: baseline, **others}, list[tuple[str, Part]]()
-    is_on_record = _has_every_snapshot(context.ledger, session)
+    is_on_record = baseline.is_journaled and _has_every_snapshot(context.ledger, session)
     with store.authorship(session) as authorship:
         scope = Scope(context.environ, store, home, authorship if is_on_record else None)
         for root, baseline in baselines.items():

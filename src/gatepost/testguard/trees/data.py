@@ -13,17 +13,19 @@ from functools import cache
 _CROWD = 1000  # files of one type, under one of the project's top folders
 _BYTES_OF_TEST_DATA, _BYTES_OF_OTHER_DATA = 16 << 20, 4 << 20
 _LEAST_COST = 4 << 10  # opening a file takes as long as hashing this much
-_TEST_WORDS = re.compile(
-    r"(?<![a-z])(?:test(?:s|ing|data)?|specs?|snap|snapshots?|ambr|goldens?|expected|approved|fixtures?"
-    r"|e2e|stderr|stdout)(?![a-z])|(?:Test|Spec|Snapshot|Golden|Expected|Fixture)"
+_WORDS = re.compile("[A-Z]?[a-z]+")
+_TEST_WORDS = frozenset(
+    """test tests testing testdata spec specs snap snapshot snapshots ambr golden goldens expected approved
+    fixture fixtures stderr stdout""".split()
 )
+_NO_DIGITS = bytes.maketrans(b"123456789", b"000000000")
 # `is_config` is too slow to ask of every file in a data set. Those are numbered, or of a type like these.
 _NEVER_SETTINGS = re.compile(r"(?!\.|.*config).*(?:\d|\.(?:[ct]sv|jsonl|parquet|txt|png|jpe?g|wav)$)")
 
 
 def is_about_tests(path: str) -> bool:
     """A cheap guess, for choosing what to keep. The classifier has the real rules."""
-    return _TEST_WORDS.search(path) is not None
+    return "e2e" in path or not _TEST_WORDS.isdisjoint(map(str.lower, _WORDS.findall(path)))
 
 
 def is_data(path: str) -> bool:
@@ -40,15 +42,19 @@ def is_data(path: str) -> bool:
 
 def without_data_sets(paths: Iterable[str]) -> set[str]:
     """Leaves out the data of each crowd of files, unless it may be the tests'."""
-    kinds = defaultdict(list)
+    # A data set has few names but for their numbers, so one file speaks for its whole series.
+    series = defaultdict(list)
     for path in paths:
-        kinds[path[: path.find("/") + 1], _ending(path)].append(path)
+        series[path.encode(errors="replace").translate(_NO_DIGITS)].append(path)
+    kinds = defaultdict(list)
+    for files in series.values():
+        kinds[files[0][: files[0].find("/") + 1], _ending(files[0])].append(files)
     kept = set()
-    for (_, ending), kind in kinds.items():
-        if len(kind) <= _CROWD or _is_code(ending):
-            kept.update(kind)
-        else:
-            kept.update(path for path in kind if is_about_tests(path) or not is_data(path))
+    for kind in kinds.values():
+        is_crowded = sum(map(len, kind)) > _CROWD
+        for files in kind:
+            if not is_crowded or not is_data(files[0]) or is_about_tests(files[0]):
+                kept.update(files)
     return kept
 
 
