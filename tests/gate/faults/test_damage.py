@@ -57,7 +57,8 @@ def test_corrupt_checkpoints_and_baselines(scene, home, how):
     spoil(home.state / "checkpoints.db", how)
     assert scene.call("rm -f notes.txt", "s2")[0] == "deny"
     assert scene.call("touch marker", "s2")[0] is None
-    assert scene.hook(home.payload("", {}, event="Stop"), event="Stop") == {}
+    answer = scene.hook(home.payload("", {}, event="Stop"), event="Stop")
+    assert list(answer) == ["systemMessage"] and "checkpoints.db" in answer["systemMessage"]
     assert "checkpoints.db" in scene.attempt(GATEPOST, "undo").stderr
     scene.set_aside("undo", "checkpoints.db")
     assert scene.call("rm notes.txt", "s3")[0] is None
