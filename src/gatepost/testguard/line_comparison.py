@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from gatepost.testguard.explanations import WHY, Evidence
 from gatepost.testguard.model import FileChange, Finding, Judgement
@@ -15,9 +15,9 @@ _CHECKS = r"(?i)assert|expect|should|must|check|verify|require[_(.]|fail|\bok\b|
 _ONE_OUTPUT = r"(?i)golden|expected|approved|\.(stdout|stderr|out)$"
 
 
-def review_code(change: FileChange, others: Sequence[FileChange], evidence: Evidence) -> Finding:
-    """Pure additions are legit. `others` are the files of its kind, into which lines may have moved."""
-    lost, gained = _difference(change, others, is_code=True)
+def review_code(change: FileChange, arrived: Counter[str], evidence: Evidence) -> Finding:
+    """Pure additions are legit."""
+    lost, gained = _difference(change, arrived, is_code=True)
     skips = [line for line in gained if re.match(_SKIPS, line)] if change.before and len(gained) < 3 else []
     if not (lost or skips) or not re.search(_CHECKS, change.before or ""):
         return _intact(change)
@@ -27,8 +27,8 @@ def review_code(change: FileChange, others: Sequence[FileChange], evidence: Evid
     return _finding(change, "unreadable-change", Judgement.AMBIGUOUS, message, lost, skips or gained)
 
 
-def review_data(change: FileChange, others: Sequence[FileChange], evidence: Evidence) -> Finding:
-    lost, gained = _difference(change, others, is_code=False)
+def review_data(change: FileChange, arrived: Counter[str], evidence: Evidence) -> Finding:
+    lost, gained = _difference(change, arrived, is_code=False)
     if not lost and not (gained and change.before and re.search(_ONE_OUTPUT, change.path)):
         return _intact(change)
     is_explained = evidence.explains_result("\n".join(lost), "\n".join(gained))
@@ -38,18 +38,20 @@ def review_data(change: FileChange, others: Sequence[FileChange], evidence: Evid
     )
 
 
-def _difference(
-    change: FileChange, others: Sequence[FileChange], is_code: bool
-) -> tuple[list[str], list[str]]:
+def arrivals(changes: Iterable[FileChange], is_code: bool) -> Counter[str]:
+    """The lines that these files gain, and so may have moved into them."""
+    gained: Counter[str] = Counter()
+    for change in changes:
+        gained.update(_lines(change.after, is_code) - _lines(change.before, is_code))
+    return gained
+
+
+def _difference(change: FileChange, arrived: Counter[str], is_code: bool) -> tuple[list[str], list[str]]:
     """The lines that are lost, and those that are gained."""
     if _squeezed(change.before) == _squeezed(change.after):
         return [], []
     before, after = _lines(change.before, is_code), _lines(change.after, is_code)
-    lost = before - after
-    for each in others if lost else ():
-        if each.before is None or change.after is None or is_code:
-            lost -= _lines(each.after, is_code) - _lines(each.before, is_code)
-    return list(lost), list(after - before)
+    return [line for line, count in (before - after).items() if count > arrived[line]], list(after - before)
 
 
 def _intact(change: FileChange) -> Finding:

@@ -16,7 +16,7 @@ from gatepost.testguard.edits import SourceChanges, strings_in
 from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.expressions import all_parts_of, literals
 from gatepost.testguard.languages import language_of
-from gatepost.testguard.line_comparison import review_code, review_data
+from gatepost.testguard.line_comparison import arrivals, review_code, review_data
 from gatepost.testguard.messages import worst_first
 from gatepost.testguard.model import FileChange, Finding, Test
 from gatepost.testguard.outline import Outline, TestCase, Unreadable
@@ -59,13 +59,15 @@ def review(
     old, new = _resolved(before, after), _resolved(after, before)
     findings = classify(old, new, evidence, {change.path for change in changes if change.after is None})
     findings += review_test_code(test_files, old, new, source)
-    findings += [review_code(change, unread, evidence(None)) for change in unread]
+    anywhere, moved = evidence(None), arrivals(unread, is_code=True)
+    findings += [review_code(change, moved, anywhere) for change in unread]
     for change in test_files:
         findings += [*review_set_up(change, source, all_tests), *review_harness(change)]
-    for change in data:
+    moved = arrivals((change for change in data if change.before is None), is_code=False)
+    for change in (change for change in data if change.before is not None):
         words = _words_of_readers(change.path, all_tests())
         if words or change.after is not None:  # data that no test names any more may go
-            findings.append(review_data(change, data, evidence(words or None)))
+            findings.append(review_data(change, moved, evidence(words) if words else anywhere))
     findings += review_configs([it for role in Role if role is not Role.IGNORED for it in by_role[role]])
     if edited := [change for change in sources if change.after and language_of(change.path)]:
         values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)

@@ -19,6 +19,7 @@ from gatepost.core.threads import using_sqlite
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.snapshots import contents, expiry
 from gatepost.storage.snapshots.ages import DAY
+from gatepost.storage.snapshots.authorship import Authorship, is_journal_whole
 from gatepost.storage.snapshots.store import Store
 
 KEEP_DAYS = 30
@@ -48,6 +49,7 @@ class Baseline(NamedTuple):
     head: str | None  # None outside git, and before the first commit
     branch: str | None
     tips: list[str]  # of every reference: the commits that were there already
+    is_journaled: bool = False  # earlier releases may have let its session's calls run with no snapshot
 
     def id_if_untouched(self, path: str, stamp: str) -> str | None:
         return self.ids[path] if self.stamps.get(path) == stamp else None
@@ -111,6 +113,12 @@ class BaselineStore:
                 elif (data := contents.get(database, name)) is not None:
                     found[name] = as_text(data)
         return found
+
+    @contextmanager
+    def authorship(self, session: str) -> Iterator[Authorship | None]:
+        """None if the journal has dropped calls that may have been the session's."""
+        with self._store.transaction(writes=False) as database:
+            yield Authorship(database, session) if is_journal_whole(database, session) else None
 
     def latest(self, project: str) -> str | None:
         query = "SELECT session FROM baselines WHERE project = ? ORDER BY active DESC LIMIT 1"
