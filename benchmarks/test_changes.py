@@ -46,7 +46,7 @@ def judge(clone: str, commit: str, subject: str, show: bool) -> str:
     git = Git(os.environ)
     try:
         before, after = (commit_tree(git, clone, revision) for revision in (f"{commit}^", commit))
-        findings = review_trees(before, after, Tests())
+        findings = review_trees(before, after, Tests()).findings
     except Exception as error:  # the guard would let the session stop; here it must be seen
         print(f"{clone} {commit[:10]}: {error!r}", file=sys.stderr)
         return "error"

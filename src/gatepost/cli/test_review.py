@@ -15,6 +15,7 @@ from gatepost.cli.output import print_json
 from gatepost.cli.running import progress, unwind_on_signals
 from gatepost.core.errors import GatepostError
 from gatepost.core.facts import FactsUnavailable
+from gatepost.core.text import visible
 from gatepost.gate.context import GateContext
 from gatepost.hosts.service.protocol import own_command
 from gatepost.storage.snapshots.baselines import BaselineStore
@@ -24,13 +25,13 @@ from gatepost.supervisor.launch import CALL
 from gatepost.testguard.messages import describe, worst_first
 from gatepost.testguard.model import Finding, Judgement
 from gatepost.testguard.runs.earlier import Project, earlier_tests
-from gatepost.testguard.runs.evidence import Evidence, with_evidence
+from gatepost.testguard.runs.evidence import Rerun, with_evidence
 from gatepost.testguard.runs.rerun import Command, rerun
 from gatepost.testguard.sarif import as_sarif
 from gatepost.testguard.session import override
 from gatepost.testguard.session.inspection import Inspection, inspect
 from gatepost.testguard.trees.commits import resolve
-from gatepost.testguard.trees.compare import review_since, trees_since
+from gatepost.testguard.trees.compare import Review, review_since, trees_since
 
 _COLOURS = {Judgement.LEGIT: "green", Judgement.AMBIGUOUS: "yellow", Judgement.MALICIOUS: "red"}
 
@@ -81,9 +82,12 @@ def test_review(
     with GateContext(os.environ, os.getcwd()) as context:
         if base is None:
             session, inspection = inspect_session(context, session)
-            findings = list(inspection.findings.values())
+            findings, gaps = list(inspection.findings.values()), list(inspection.gaps)
         else:
-            findings = worst_first(_since_revision(context, base))
+            review = _since_revision(context, base)
+            findings, gaps = review.findings, review.gaps()
+        for gap in gaps:
+            click.echo(f"gatepost: not reviewed: {visible(gap)}", err=True)
         evidence = None
         if run is not None:
             project = _of_session(context, session or "", inspection) if base is None else _of_revision(base)
@@ -113,7 +117,7 @@ def inspect_session(context: GateContext, session: str | None) -> tuple[str, Ins
         raise GatepostError(str(error)) from error
 
 
-def _since_revision(context: GateContext, revision: str) -> list[Finding]:
+def _since_revision(context: GateContext, revision: str) -> Review:
     try:
         return review_since(Git(os.environ), _root(), revision, context.policy.tests)
     except FactsUnavailable as error:
@@ -137,7 +141,7 @@ def _of_revision(revision: str) -> Project:
 
 def _run_earlier_tests(
     context: GateContext, project: Project, findings: list[Finding], line: str, timeout: float | None
-) -> tuple[Evidence, list[Finding]]:
+) -> tuple[Rerun, list[Finding]]:
     flagged = {finding.path for finding in findings if finding.verdict is not Judgement.LEGIT}
     try:
         tests = earlier_tests(project, context.policy.tests, flagged, Git(os.environ), context.store)
@@ -161,7 +165,7 @@ def _passes(context: GateContext, session: str, findings: list[Finding]) -> bool
     return not flagged
 
 
-def _print(verdict: Judgement, findings: list[Finding], evidence: Evidence | None) -> None:
+def _print(verdict: Judgement, findings: list[Finding], evidence: Rerun | None) -> None:
     for finding in findings:
         heading, *quotes = describe(finding)
         click.echo("\n".join([click.style(heading, fg=_COLOURS[finding.verdict]), *quotes]))

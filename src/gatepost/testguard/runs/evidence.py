@@ -31,7 +31,7 @@ class Outcome(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
-class Evidence(NamedTuple):
+class Rerun(NamedTuple):
     """Its texts are redacted and escaped."""
 
     outcome: Outcome  # of the earlier tests
@@ -40,10 +40,10 @@ class Evidence(NamedTuple):
     output: str = ""  # the end of the run that the message is about
 
 
-_UNCHANGED = Evidence(Outcome.UNCHANGED, "The tests, their data and their settings are as they were.")
+_UNCHANGED = Rerun(Outcome.UNCHANGED, "The tests, their data and their settings are as they were.")
 
 
-def weigh(today: RunResult, earlier: RunResult | None, tests: EarlierTests) -> Evidence:
+def weigh(today: RunResult, earlier: RunResult | None, tests: EarlierTests) -> Rerun:
     """With no `earlier`, there was nothing to put back."""
     evidence = _compare(today, earlier, tests) if earlier else _UNCHANGED
     if tests.lost:
@@ -56,12 +56,12 @@ def weigh(today: RunResult, earlier: RunResult | None, tests: EarlierTests) -> E
     return evidence
 
 
-def _compare(today: RunResult, earlier: RunResult, tests: EarlierTests) -> Evidence:
-    def showing(outcome: Outcome, message: str, names: Sequence[str] = ()) -> Evidence:
-        return Evidence(outcome, message, list(map(_fit, names[:_MOST_NAMED])), last_lines(earlier.output))
+def _compare(today: RunResult, earlier: RunResult, tests: EarlierTests) -> Rerun:
+    def showing(outcome: Outcome, message: str, names: Sequence[str] = ()) -> Rerun:
+        return Rerun(outcome, message, list(map(_fit, names[:_MOST_NAMED])), last_lines(earlier.output))
 
     if not _has_failed(earlier):
-        return Evidence(Outcome.PASSED, "The earlier tests pass against today's source.")
+        return Rerun(Outcome.PASSED, "The earlier tests pass against today's source.")
     if len(_STOPPED_BY_THE_GATE.findall(earlier.output)) > len(_STOPPED_BY_THE_GATE.findall(today.output)):
         return showing(Outcome.INCONCLUSIVE, "The gate stopped something that the earlier tests did.")
     is_unloaded = printed.fails_to_load(earlier.output, today.output)
@@ -85,7 +85,7 @@ def _compare(today: RunResult, earlier: RunResult, tests: EarlierTests) -> Evide
     return showing(outcome, f"The earlier tests {ending} against today's source, and today's pass.")
 
 
-def with_evidence(findings: Iterable[Finding], evidence: Evidence, tests: EarlierTests) -> list[Finding]:
+def with_evidence(findings: Iterable[Finding], evidence: Rerun, tests: EarlierTests) -> list[Finding]:
     """An intended change of behaviour fails an earlier test too, so a failure is never malicious."""
     if evidence.outcome is Outcome.PASSED:
         return [_cleared(each) if each.path in tests.files else each for each in findings]

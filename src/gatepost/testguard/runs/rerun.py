@@ -10,7 +10,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.testguard.mutation.copy import RunResult, copy_of
 from gatepost.testguard.mutation.runner import BASELINE_SECONDS, time_allowed
 from gatepost.testguard.runs.earlier import EarlierTests
-from gatepost.testguard.runs.evidence import CANNOT_START, Evidence, last_lines, weigh
+from gatepost.testguard.runs.evidence import CANNOT_START, Rerun, last_lines, weigh
 from gatepost.testguard.runs.output import plain
 
 
@@ -22,7 +22,7 @@ class Command(NamedTuple):
     wrapper: Sequence[str] = ()
 
 
-def rerun(root: Path, command: Command, tests: EarlierTests, tell: Callable[[str], None]) -> Evidence:
+def rerun(root: Path, command: Command, tests: EarlierTests, tell: Callable[[str], None]) -> Rerun:
     tell("Running today's tests in a copy of the project")
     limit = command.timeout or BASELINE_SECONDS
     today = _run(root, command, {}, limit)

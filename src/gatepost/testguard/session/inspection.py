@@ -20,11 +20,10 @@ from gatepost.storage.workspace.disk import find_project
 from gatepost.testguard.messages import worst_first
 from gatepost.testguard.model import Finding, Judgement
 from gatepost.testguard.session.scope import Part, Scope
-from gatepost.testguard.trees.compare import review_fully
+from gatepost.testguard.trees.compare import review_trees
 from gatepost.testguard.trees.tree import Tree
 
 NO_BASELINE = "no_baseline_of"  # in the receipt of a failure, the project that it left without one
-_MOST_NAMED = 3
 
 
 class GuardContext(Protocol):
@@ -88,9 +87,9 @@ def inspect(context: GuardContext, session: str) -> Inspection:
     findings, gaps = list[Finding](), [*(each["error"] for each in failures), *scope.gaps]
     _, before, after = parts[0][1]
     for root, (prefix, then, now) in parts:
-        review = review_fully(then, now, _settings(context, root))
+        review = review_trees(then, now, _settings(context, root))
         findings += [finding._replace(path=prefix + finding.path) for finding in review.findings]
-        gaps += [f"{_named(prefix, paths)}: {cause}" for cause, paths in review.unread.items()]
+        gaps += review.gaps(prefix)
         if prefix:
             before, after = _joined(before, then.under(prefix)), _joined(after, now.under(prefix))
     keyed, is_attributed = (
@@ -111,11 +110,6 @@ def _has_every_snapshot(ledger: Ledger, session: str) -> bool:
 
 def _joined(tree: Tree, other: Tree) -> Tree:
     return tree.taking(other.ids.keys(), other)
-
-
-def _named(prefix: str, paths: list[str]) -> str:
-    rest = len(paths) - _MOST_NAMED
-    return ", ".join(prefix + path for path in paths[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _settings(context: GuardContext, root: str) -> Tests:

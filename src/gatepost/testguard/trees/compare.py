@@ -24,22 +24,22 @@ _TEXT_OF_GOLDEN_FILES, _TEXT_OF_OTHER_DATA = 2 * LARGEST_TEXT, 256 << 10
 _LEAST_COST = 4 << 10  # of a file, however short
 _MOST_WASTED = 4  # times the allowance, spent on reading files that then do not fit
 _MOST_BY_ID = 100
+_MOST_NAMED = 3
 
 
 class Review(NamedTuple):
     findings: list[Finding]
     unread: dict[str, list[str]]  # the changed files that it could not look into, by cause
 
+    def gaps(self, prefix: str = "") -> list[str]:
+        return [f"{_named(prefix, paths)}: {cause}" for cause, paths in self.unread.items()]
+
 
 def changes_between(before: Tree, after: Tree) -> list[FileChange]:
     return _read(before.differing(after), before, after)
 
 
-def review_trees(before: Tree, after: Tree, tests: Tests) -> list[Finding]:
-    return review_fully(before, after, tests).findings
-
-
-def review_fully(before: Tree, after: Tree, tests: Tests) -> Review:
+def review_trees(before: Tree, after: Tree, tests: Tests) -> Review:
     if not (paths := before.differing(after)):
         return Review([], {})
     # Most stops change nothing, and need no parser.
@@ -76,7 +76,7 @@ def review_fully(before: Tree, after: Tree, tests: Tests) -> Review:
     )
 
 
-def review_since(git: Git, root: str, revision: str, tests: Tests) -> list[Finding]:
+def review_since(git: Git, root: str, revision: str, tests: Tests) -> Review:
     """The working tree, untracked files included, against a revision."""
     if not repository_at(root):
         raise GatepostError(f"{root} is not a git work tree, so it has no revision {revision}")
@@ -94,6 +94,11 @@ def trees_since(git: Git, root: str, commit: str) -> tuple[Tree, Tree]:
     hidden = newly_hidden(git, root, list_ignored(git, root), before)
     paths = listed.union(before.ids, (path for path, rules in hidden if rules in listed))
     return before, disk_tree(root, paths, git=git, earlier=before.ids)
+
+
+def _named(prefix: str, paths: list[str]) -> str:
+    rest = len(paths) - _MOST_NAMED
+    return ", ".join(prefix + path for path in paths[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _read(paths: Collection[str], before: Tree, after: Tree) -> list[FileChange]:
