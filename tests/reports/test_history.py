@@ -213,3 +213,12 @@ def test_a_fork_has_the_project_that_it_began_in(tmp_path, began_in, expected):
         ("turn_context", {"cwd": TREE}),
         *codex_call("exec_command", {"cmd": "echo x > a.py"}),
     )
+
+
+@pytest.mark.parametrize("command", ["npm run build", "just build", "pytest"])
+def test_a_transcript_from_windows_is_read_to_its_end(tmp_path, command):
+    assert passes_in_codex(
+        tmp_path / "a.jsonl",
+        ("session_meta", {"id": "a", "cwd": "D:\\project"}),
+        *codex_call("exec_command", {"cmd": command}),
+    )

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import posixpath
+from itertools import takewhile
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import covers, normal
+from gatepost.core.paths import and_above, covers, normal
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.dotenv import with_dotenv
 from gatepost.effects.engine.options import Options
@@ -92,11 +93,10 @@ def _run_once(call: Call, key: str, line: str, arguments: list[str]) -> None:
 
 def _manifest(call: Call, directory: str) -> str:
     """The nearest one, from `directory` upward."""
-    start = folder = normal(call.path(directory))
-    while is_known(folder) and folder not in ("/", call.facts.home):
+    start = normal(call.path(directory))
+    for folder in takewhile(lambda each: is_known(each) and each != call.facts.home, and_above(start)):
         if call.overlay.exists(f"{folder}/package.json"):
             return f"{folder}/package.json"
-        folder = posixpath.dirname(folder)
     return f"{start}/package.json"
 
 

@@ -6,10 +6,11 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from gatepost.core.action import Effect, Kind
 from gatepost.core.facts import FactsUnavailable
-from gatepost.core.paths import is_within, normal
+from gatepost.core.paths import and_above, is_within, normal
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.dotenv import text_of
 from gatepost.effects.engine.scripts import is_doubt
@@ -131,10 +132,7 @@ class Recipes:
         return next(((normal(path), text) for path in paths if (text := self.text(path))), None)
 
     def upward(self, directory: str) -> Iterator[str]:
-        directory = normal(directory)
-        while is_known(directory) and directory != "/":
-            yield directory
-            directory = posixpath.dirname(directory)
+        return takewhile(is_known, and_above(normal(directory)))
 
     def is_a_tools(self, path: str) -> None:
         """Notes that a tool wrote this file, so that nobody would have committed it."""
