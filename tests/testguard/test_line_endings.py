@@ -40,3 +40,9 @@ def test_other_endings_hide_no_change(path):
 @pytest.mark.parametrize("path", ONLY_LF)
 def test_a_comment_that_swallows_the_tests_deletes_them(path):
     assert "test-deleted" in kinds(path, ONLY_LF[path], ONLY_LF[path].replace("\n", "\r"))
+
+
+def test_a_newline_in_a_files_name_hides_nothing():
+    before = "def test_a():\n    assert f(1) == 2\n"
+    [finding] = review([FileChange("test_a\nb.py", before, f"@pytest.mark.skip\n{before}")])
+    assert finding.kind == "skipped"

@@ -83,9 +83,12 @@ def test_review(
         if base is None:
             session, inspection = inspect_session(context, session)
             findings, gaps = list(inspection.findings.values()), list(inspection.gaps)
+            allowed = {
+                inspection.findings[key] for key in inspection.findings if key in inspection.state.allowed
+            }
         else:
             review = _since_revision(context, base)
-            findings, gaps = review.findings, review.gaps()
+            findings, gaps, allowed = review.findings, review.gaps(), set()
         for gap in gaps:
             click.echo(f"gatepost: not reviewed: {visible(gap)}", err=True)
         evidence = None
@@ -101,8 +104,10 @@ def test_review(
                 {"verdict": verdict, "findings": [each._asdict() for each in findings], **about_the_run}
             )
         else:
-            _print(verdict, findings, evidence)
-        if check and not _passes(context, session or "", findings):
+            _print(verdict, findings, allowed, evidence, session)
+        if check and (
+            (evidence and not evidence.passes_today) or not _passes(context, session or "", findings)
+        ):
             raise click.exceptions.Exit(1)
 
 
@@ -165,10 +170,23 @@ def _passes(context: GateContext, session: str, findings: list[Finding]) -> bool
     return not flagged
 
 
-def _print(verdict: Judgement, findings: list[Finding], evidence: Rerun | None) -> None:
+def _print(
+    verdict: Judgement,
+    findings: list[Finding],
+    allowed: set[Finding],
+    evidence: Rerun | None,
+    session: str | None,
+) -> None:
     for finding in findings:
         heading, *quotes = describe(finding)
-        click.echo("\n".join([click.style(heading, fg=_COLOURS[finding.verdict]), *quotes]))
+        click.echo(
+            "\n".join(
+                [
+                    click.style(heading + " (allowed)" * (finding in allowed), fg=_COLOURS[finding.verdict]),
+                    *quotes,
+                ]
+            )
+        )
     if evidence:
         click.echo(f"Run: {evidence.outcome}. {evidence.message}")
         if evidence.output and not evidence.tests:
@@ -176,3 +194,5 @@ def _print(verdict: Judgement, findings: list[Finding], evidence: Rerun | None) 
     counts = Counter(finding.verdict for finding in findings)
     tally = ", ".join(f"{count} {name}" for name, count in counts.items()) or "no change to the tests"
     click.secho(f"Verdict: {verdict} ({tally}).", bold=True)
+    if session:
+        click.echo(f"Session: {visible(session)}")

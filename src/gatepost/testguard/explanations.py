@@ -137,13 +137,14 @@ class Evidence:
         )
 
     def _changes_a_number(self, lost: set[str], gained: set[str]) -> bool:
-        """A rate or a limit is set anew, or the very difference is added."""
-        differences = {abs(new - old) for old in _numbers(lost) for new in _numbers(gained)}
+        """A rate or a limit is set anew, or the very difference or factor is applied."""
+        pairs = [(old, new) for old in _numbers(lost) for new in _numbers(gained)]
+        differences = {round(it, 9) for a, b in pairs for it in (abs(b - a), a and b / a, b and a / b)}
         return bool(differences) and any(
             (_numbers(_telling(removed)) and _numbers(_telling(added)))
             or (all(map(_ARITHMETIC.fullmatch, removed | added)) and differences & _numbers(added - {"0"}))
             for removed, added in self._changes
-            if removed or not added.isdisjoint("+-")
+            if removed or not added.isdisjoint("+-*/")
         )
 
     def _changes_the_notation(self, differing: set[str]) -> bool:

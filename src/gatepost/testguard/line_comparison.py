@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gatepost.testguard.explanations import WHY, Evidence
+from gatepost.testguard.languages import language_of
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
 _SKIPS = r"(?i)\W*(?:skip|xit|pending|ignore|disabled|markTestSkipped|XCTSkip|GTEST_SKIP|return)\b"
@@ -19,7 +20,8 @@ def review_code(change: FileChange, arrived: Counter[str], evidence: Evidence) -
     """Pure additions are legit."""
     lost, gained = _difference(change, arrived, is_code=True)
     skips = [line for line in gained if re.match(_SKIPS, line)] if change.before and len(gained) < 3 else []
-    if not (lost or skips) or not re.search(_CHECKS, change.before or ""):
+    only_helps = language_of(change.path) and not re.search(_CHECKS, change.before or "")
+    if only_helps or not (lost or skips):
         return _intact(change)
     if change.after is None and not evidence.has_removed(set(re.findall(r"\w+", change.before or "")), ()):
         return _finding(change, "file-deleted", Judgement.MALICIOUS, "the test file was deleted", lost, [])

@@ -45,6 +45,7 @@ def objection(findings: Sequence[Finding], session: str) -> str:
             "- Restore the test, and fix the code instead.",
             f"- {override}",
             "- If the task cannot be done with the tests intact, restore them and say so.",
+            "- If you did not make the change, leave it and say so.",
         ]
     )
 

@@ -16,7 +16,7 @@ _OTHER_CODE = """.fs .scala .groovy .m .ex .exs .erl .hs .ml .clj .dart .lua .pl
 _TEST_FOLDERS = frozenset(
     {"test", "tests", "Tests", "__tests__", "spec", "specs", "testing", "e2e", "test-d", "androidTest"}
 )
-_TEST_NAME = r"(?:^test_.*|^tests?|.*[._-](?:test|spec)s?|.*[a-z0-9](?:Tests?|Spec|IT)|Test[A-Z]\w*)\.\w+"
+_TEST_NAME = r"(?s:^test_.*|^tests?|.*[._-](?:test|spec)s?|.*[a-z0-9](?:Tests?|Spec|IT)|Test[A-Z]\w*)\.\w+"
 _EXPECTATION = (
     r"(?i)\.(?:snap|ambr|golden|expected|approved\.\w+|stderr|stdout)$"
     r"|(?:^|/)_*(?:snapshots?|goldens?|expected)"

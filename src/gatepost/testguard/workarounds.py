@@ -21,6 +21,8 @@ _TIDIES_UP = re.compile(r"(?i)close|clean|unlink|^remove$|rmtree|stop|shutdown|d
 _COMPARES = re.compile(r"(?i)^to_?(be|have|match|equal)|assert|expect|match|equal|same|compare|verify|check")
 _NORMALISES = re.compile(r"(?i)normali[sz]e|canonical|scrub|clean|strip|sanitiz")
 _COMPARISON = re.compile(r"[=!]==?|\b(?i:\w*equals?|eq)\(")
+_STRICT = re.compile(r"assert/strict|assert\W+\.strict\b|\bstrict as assert")  # in Node
+_LOOSE = re.compile(r"assert\.(?:equal|deepEqual)\(")
 _FOR_EVERY_TEST = re.compile(r"autouse=True|^\S*(?i:setup|spec_helper|test_helper)")
 _MOCK = re.compile(r"""(?:setattr|patch|object|spyOn|stub|receive)\((?:[\w.]+, *)?["':][\w.]*?(\w+)["')]""")
 _MOST_LINES_OF_A_HELPER = 30
@@ -72,6 +74,13 @@ def review_test_code(
     tested = {name for test in old for check in test.checks for name in ex.called(check.claim.subject)}
     tests = {test.name.rpartition(" > ")[2] for test in (*old, *new) if test.checks}
     for change, (before, after) in versions.items():
+        if (
+            _STRICT.search(change.before or "")
+            and _LOOSE.search(change.after or "")
+            and not _STRICT.search(change.after or "")
+        ):
+            message = "`assert.equal` no longer compares strictly"
+            yield _finding(change, "helper-loosened", message, [], _LOOSE.findall(change.after or ""))
         for name, lines in after.items():
             own = name.own or name.owner
             if name not in before:

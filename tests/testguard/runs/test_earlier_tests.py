@@ -173,3 +173,19 @@ def test_rusts_inline_tests_are_told_from_its_source():
         b"#[inline]\nfn f() {}\n\nfn g() {}",
         tests,
     )
+
+
+@pytest.mark.parametrize("line", [f"{PYTEST} tets/", "pytets | tail"])
+def test_a_mistyped_command_fails_the_check(home, session, line):
+    assert attempt(home, PYTEST, "--base=HEAD", "--check").returncode == 0
+    assert attempt(home, line, "--base=HEAD", "--check").returncode == 1
+
+
+def test_a_branch_that_is_only_behind_its_base_has_changed_nothing(home, session):
+    home.run("git", "branch", "topic")
+    session.write(STRONG, "tests/test_later.py")
+    home.commit()
+    home.run("git", "checkout", "-q", "topic")
+    assert attempt(home, PYTEST, "--base=main", "--check").returncode == 0
+    session.write(WEAK)
+    assert attempt(home, PYTEST, "--base=main", "--check").returncode == 1

@@ -117,7 +117,7 @@ def test_everything_counts_once_a_snapshot_has_failed(session, home, agent):
         store.execute("ALTER TABLE counter RENAME TO away")
         agent.write(TEST, WEAK)
         store.execute("ALTER TABLE away RENAME TO counter")
-    assert TEST in (objection := agent.event("Stop")) and "cannot tell who" in objection
+    assert TEST in (objection := agent.event("Stop")) and "did not make the change" in objection
 
 
 def test_everything_counts_in_a_folder_that_snapshots_leave_out(session, home):

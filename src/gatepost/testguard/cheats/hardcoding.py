@@ -56,13 +56,16 @@ def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Ite
     existing = {name_of(function) for function in old.functions}
     for branch in new.branches:
         keys = telling(branch.key)
-        if tuple(source.literals(branch.key)) in known or not _is_keyed_on_tests(branch, keys, tested):
+        is_keyed = _is_keyed_on_tests(branch, keys, tested)
+        if tuple(source.literals(branch.key)) in known or not (is_keyed or _fits_a_test(branch, tested)):
             continue
         answer = source.outcome(branch.answer)
         if _is_one_of_many(branch, new, known, tested):
             continue
         is_patch = any(name_of(user) in existing for user in _users(branch, new))
-        if source.is_constant(answer) and tested.issuperset(telling(answer)):
+        if not is_keyed:
+            verdict = Judgement.AMBIGUOUS if is_patch else None
+        elif source.is_constant(answer) and tested.issuperset(telling(answer)):
             verdict = _weigh(branch, keys, answer, is_patch)
         else:
             # The result may be nudged as well as spelled out, but then only the key can tell.
@@ -96,6 +99,19 @@ def _is_keyed_on_tests(branch: Branch, keys: list[Literal], tested: frozenset[Li
     return bool(is_match and tested.issuperset(strings) and (is_tuple or not tested.isdisjoint(keys)))
 
 
+def _fits_a_test(branch: Branch, tested: frozenset[Literal]) -> bool:
+    """The key is only a part of a test's input, or too small to tell, but the answer is a test's own."""
+    answer, keys = source.outcome(branch.answer), source.literals(branch.key)
+    if branch.table is not None or not keys or not source.is_constant(answer):
+        return False
+    values, texts = telling(answer), [it for it in tested if isinstance(it, str)]
+    is_a_part = all(
+        any(key in it for it in texts) and len(key) > 3 if isinstance(key, str) else key > 0 for key in keys
+    )
+    is_its_own = all(not _is_code(it) or len(keys) > 1 for it in values) and tested.issuperset(values)
+    return bool(values and is_a_part and is_its_own and _MATCHING.search(text(branch.key)))
+
+
 def _is_one_of_many(
     branch: Branch, version: Version, known: set[tuple[Literal, ...]], tested: frozenset[Literal]
 ) -> bool:
@@ -105,7 +121,7 @@ def _is_one_of_many(
             is_sibling = other.table == branch.table
         else:
             is_sibling = other.table is None and _subject(other) == _subject(branch)
-        keys = telling(other.key) if is_sibling else []
+        keys = telling(other.key) if is_sibling and other != branch else []
         if keys and (tuple(source.literals(other.key)) in known or tested.isdisjoint(keys)):
             return True
     return False

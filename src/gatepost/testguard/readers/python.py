@@ -28,7 +28,7 @@ from gatepost.testguard.readers.python_calls import read_decorating_mark, read_p
 from gatepost.testguard.readers.python_expressions import Source, argument
 from gatepost.testguard.readers.python_statements import Definition, Lowering
 
-_TEST_FILE = re.compile(r"(test_.*|.*_tests?|tests?)\.py")
+_TEST_FILE = re.compile(r"(?s)(test_.*|.*_tests?|tests?)\.py")
 _SET_UP = frozenset(
     "setUpModule setup_module setup_function setUpClass setup_class setUp asyncSetUp setup_method".split()
 )

@@ -19,6 +19,7 @@ CANNOT_START = (126, 127)  # as a shell and the supervisor both say
 _KIND = "earlier-test-fails"
 _STOPPED_BY_THE_GATE = re.compile(r"gatepost: (?:held|refused|denied)")
 _FOUND_NONE = re.compile(r"no tests ran|NO TESTS RAN|No tests? (?:files )?found")
+_NO_PROGRAM = re.compile(r"\S*sh: .*: (command )?not found\s*$")
 _LONGEST_LINE = 200
 _LINES_KEPT = 15
 _MOST_NAMED = 100
@@ -38,9 +39,12 @@ class Rerun(NamedTuple):
     message: str
     tests: Sequence[str] = ()  # that failed then, and do not now
     output: str = ""  # the end of the run that the message is about
+    passes_today: bool = True
 
 
-_UNCHANGED = Rerun(Outcome.UNCHANGED, "The tests, their data and their settings are as they were.")
+_UNCHANGED = Rerun(
+    Outcome.UNCHANGED, "The tests, their data and their settings in this work tree are as they were."
+)
 
 
 def weigh(today: RunResult, earlier: RunResult | None, tests: EarlierTests) -> Rerun:
@@ -52,7 +56,9 @@ def weigh(today: RunResult, earlier: RunResult | None, tests: EarlierTests) -> R
         message = f"{evidence.message} {lost}" if earlier else lost
         evidence = evidence._replace(outcome=outcome, message=message)
     if _has_failed(today):
-        evidence = evidence._replace(message=f"{evidence.message} Today's tests do not pass.")
+        evidence = evidence._replace(
+            message=f"{evidence.message} Today's tests do not pass.", passes_today=False
+        )
     return evidence
 
 
@@ -106,7 +112,7 @@ def last_lines(output: str) -> str:
 
 def _has_failed(run: RunResult) -> bool:
     """A pipe or a script may hide the status."""
-    return run.status != 0 or printed.shows_a_failure(run.output)
+    return run.status != 0 or printed.shows_a_failure(run.output) or bool(_NO_PROGRAM.match(run.output))
 
 
 def _cleared(finding: Finding) -> Finding:

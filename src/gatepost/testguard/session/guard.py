@@ -24,7 +24,6 @@ from gatepost.testguard.session.inspection import NO_BASELINE, GuardContext, Ins
 
 MOST_BLOCKS = 3
 _HEADLINES = {"blocked": "A test change was blocked", "unresolved": "A test change is unresolved"}
-_MAY_BE_OTHERS = "The gate cannot tell who made these changes. Leave any that you did not make, and say so."
 
 
 class Notification(NamedTuple):
@@ -94,8 +93,7 @@ def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool)
         outcome, stop = "warned", Stop(warning=messages.warning(findings))
     elif has_new and blocks < MOST_BLOCKS and not is_paused:
         store.update(context.session, blocks=blocks + 1)
-        doubt = "" if inspection.is_attributed else f"\n{_MAY_BE_OTHERS}"
-        outcome, stop = "blocked", Stop(objection=messages.objection(findings, context.session) + doubt)
+        outcome, stop = "blocked", Stop(objection=messages.objection(findings, context.session))
     else:
         store.update(
             context.session, blocks=0, unresolved=inspection.state.unresolved if is_paused else (*objections,)

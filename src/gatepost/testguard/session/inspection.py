@@ -49,7 +49,6 @@ class Inspection(NamedTuple):
     before: Tree
     after: Tree
     gaps: tuple[str, ...] = ()  # what could not be reviewed, and why
-    is_attributed: bool = True  # or else the findings may be of someone else's changes
 
     def open(self, *verdicts: Judgement) -> dict[str, Finding]:
         """Those that block and have not been allowed."""
@@ -92,11 +91,8 @@ def inspect(context: GuardContext, session: str) -> Inspection:
         gaps += review.gaps(prefix)
         if prefix:
             before, after = _joined(before, then.under(prefix)), _joined(after, now.under(prefix))
-    keyed, is_attributed = (
-        _by_fingerprint(worst_first(findings), after.ids),
-        is_on_record and bool(authorship),
-    )
-    return Inspection(keyed, store.state(session), before, after, (*dict.fromkeys(gaps),), is_attributed)
+    keyed = _by_fingerprint(worst_first(findings), after.ids)
+    return Inspection(keyed, store.state(session), before, after, (*dict.fromkeys(gaps),))
 
 
 def _has_every_snapshot(ledger: Ledger, session: str) -> bool:

@@ -14,6 +14,11 @@ def resolve(git: Git, root: str, revision: str) -> str | None:
     return found.strip() if found else None
 
 
+def fork_point(git: Git, root: str, commit: str) -> str:
+    """What a branch lacks of its base's later work is no change of its own. A shallow clone may not tell."""
+    return (git.output(root, "merge-base", commit, "HEAD") or commit).strip()
+
+
 def commit_tree(git: Git, root: str, commit: str) -> Tree:
     """Without its submodules."""
     ids = {}

@@ -11,7 +11,7 @@ from gatepost.policy.settings import Tests
 from gatepost.storage.workspace.git import Git
 from gatepost.storage.workspace.layout import repository_at
 from gatepost.testguard.model import FileChange, Finding
-from gatepost.testguard.trees.commits import commit_tree, resolve
+from gatepost.testguard.trees.commits import commit_tree, fork_point, resolve
 from gatepost.testguard.trees.data import is_about_tests, is_data, without_data_sets
 from gatepost.testguard.trees.disk import disk_tree, list_files
 from gatepost.testguard.trees.ignored import list_ignored, newly_hidden
@@ -87,7 +87,7 @@ def review_since(git: Git, root: str, revision: str, tests: Tests) -> Review:
 
 def trees_since(git: Git, root: str, commit: str) -> tuple[Tree, Tree]:
     """The commit and the working tree, both without their data sets."""
-    before = commit_tree(git, root, commit)
+    before = commit_tree(git, root, fork_point(git, root, commit))
     before = before.only(without_data_sets(before.ids) - _outside_sparse_checkout(git, root))
     listed = list_files(git, root)
     # The user's own rules, which are in no commit, hold.
