@@ -7,14 +7,14 @@ from collections.abc import Callable
 
 from gatepost.core.action import GIT_LOSSES, Effect, Kind
 from gatepost.core.facts import Facts
-from gatepost.core.paths import covers, fixed_directory, has_wildcard, is_glob, is_within
+from gatepost.core.paths import covers, fixed_directory, has_wildcard, is_glob, is_within, normal
 from gatepost.effects.engine.call import LOCKS_OUT
-from gatepost.effects.shell.values import show
+from gatepost.effects.shell.values import show, without_skipped
 from gatepost.policy import secrets
 from gatepost.policy.defaults import RuleMatch
 from gatepost.policy.losses import VERBS, judge_in_project, unsaved_if_known
 from gatepost.policy.targets import A_NAME, is_stream, known_start, reached
-from gatepost.policy.zones import Zone, Zones, is_named_like_settings
+from gatepost.policy.zones import SYSTEM, Zone, Zones, is_named_like_settings
 
 _TAKES_THE_TREE = GIT_LOSSES | {Kind.DELETE, Kind.MOVE, Kind.PERMISSIONS}
 _WILDCARDS = ("*", "**", ".*", ".[!.]*", "*.*", "?*")
@@ -74,6 +74,8 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
     kind, start = effect.kind, known_start(effect.target)
     if kind in (Kind.READ, Kind.SEND, Kind.WRITE):
         return []
+    if kind is Kind.OVERWRITE and _is_new_at_the_root(without_skipped(effect.target), facts):
+        return []
     if start and ".." not in effect.target[len(start) :].split("/"):
         directory, prefix = posixpath.split(start)
         zone, root = zones.locate(facts.real_path(fixed_directory(directory)))
@@ -84,6 +86,14 @@ def _unresolved(effect: Effect, zones: Zones, facts: Facts) -> list[RuleMatch]:
         f"This would {VERBS[kind]} {show(zones.brief(effect.target))}, and what that is cannot be known yet."
     )
     return [RuleMatch("unresolved", message)]
+
+
+def _is_new_at_the_root(path: str | None, facts: Facts) -> bool:
+    """Nothing has its first name, so a write there fails or loses nothing."""
+    if path is None or is_glob(path) or is_named_like_settings(path):
+        return False
+    top = "/" + normal(path).split("/")[1]
+    return top not in ("/", *SYSTEM) and facts.file_type(top) is None
 
 
 def _disclosure(kind: Kind, path: str, spelled: str, zones: Zones) -> list[RuleMatch]:

@@ -57,5 +57,8 @@ class Recording:
     def not_understood(self, text: str, why: str) -> None:
         self.problems.append(why)
 
+    def lacks_variable(self, name: str) -> bool:
+        return False
+
     def fork_bomb(self, function: str) -> None:
         self.fork_bombs.append(function)

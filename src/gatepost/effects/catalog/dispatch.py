@@ -17,7 +17,7 @@ from gatepost.effects.handlers.disclosure import follow_credentials
 from gatepost.effects.handlers.general.unlisted import as_unlisted
 from gatepost.effects.handlers.lifecycle import follow_lifecycle
 from gatepost.effects.handlers.shells import run_executable
-from gatepost.effects.shell.values import Origin, is_known, label_of, show, unknown_parts
+from gatepost.effects.shell.values import Origin, is_known, label_of, show, unknown_parts, without_skipped
 
 _INIT_SCRIPTS = ("/etc/init.d/", "/etc/rc.d/", "/usr/local/etc/rc.d/")
 # No project ships these families' programs, so its own `scripts/reset` or `bin/wall` is only a namesake.
@@ -118,6 +118,8 @@ def _other_name(call: Call, path: str) -> str:
 
 def _computed(call: Call) -> str | None:
     word = call.argv[0]
+    if program := without_skipped(word):
+        return call.run((program, *call.arguments))
     if not is_known(word) and is_known(text := call.contents(word)):
         return call.run((*text.split(), *call.arguments))
     if not call.distrusts(word):

@@ -197,6 +197,9 @@ class Analysis:
             self.unnamed().add(Kind.RUN, path)
         return text or ""
 
+    def lacks_variable(self, name: str) -> bool:
+        return self.is_local and not self._facts.is_set(name)
+
     def is_directory(self, path: str) -> bool:
         return bool(self._places) or not is_known(path) or self._overlay.is_directory(path)
 

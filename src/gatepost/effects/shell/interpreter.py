@@ -19,7 +19,7 @@ from gatepost.effects.shell.redirects import Descriptors
 from gatepost.effects.shell.state import Flow, State, join, widen
 from gatepost.effects.shell.syntax import LimitExceeded, Node, ParseError, Substitution, Text
 from gatepost.effects.shell.system import Command, System
-from gatepost.effects.shell.values import ONE_OF_SEVERAL, derived, is_known, markers_in, unknown
+from gatepost.effects.shell.values import ONE_OF_SEVERAL, Origin, derived, is_known, markers_in, unknown
 
 MAX_COMMANDS = 30_000
 _CONDITIONAL = (syntax.If, syntax.Case, syntax.AndOr)
@@ -128,11 +128,21 @@ class Interpreter:
             fallback = flow.states or [state]
             if operator == "&&":
                 taken = self._condition(command, flow.succeeded, fallback, streams)
-                flow = Flow(taken.succeeded, join(flow.failed + taken.failed))
+                flow = Flow(taken.succeeded, join(self._skipping(command, flow.failed) + taken.failed))
             else:
                 taken = self._condition(command, flow.failed, fallback, streams)
                 flow = Flow(join(flow.succeeded + taken.succeeded), taken.failed)
         return flow
+
+    def _skipping(self, node: Node, states: list[State]) -> list[State]:
+        """Marks the variables that `node` would have been the first to set. They stay unknown."""
+        assignments = node.assignments if isinstance(node, syntax.Simple) and not node.words else ()
+        for name in (each.name for each in assignments if self.system.lacks_variable(each.name)):
+            mark = unknown(f"${name}", Origin.SKIPPED)
+            states = [
+                each.assign(name, mark) if each.variables.get(name) is None else each for each in states
+            ]
+        return states
 
     def _pipeline(self, node: syntax.Pipeline, state: State, streams: Streams) -> Flow:
         if len(node.commands) == 1:

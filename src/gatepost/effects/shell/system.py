@@ -35,6 +35,9 @@ class System(Protocol):
     def script(self, path: str) -> str:
         """The text of a file that is about to be run; empty if there is none."""
 
+    def lacks_variable(self, name: str) -> bool:
+        """Whether the environment is known not to have it."""
+
     def is_directory(self, path: str) -> bool: ...
 
     def not_understood(self, text: str, why: str) -> None: ...

@@ -27,9 +27,10 @@ class Origin(StrEnum):
     DECODED = "\U0010ff04"
     PROCESSES = "\U0010ff05"  # ids that were picked by name, port or pattern
     SECRET = "\U0010ff06"  # no text, but a marker that the text around it holds credentials
+    SKIPPED = "\U0010ff07"  # a variable whose assignment was skipped, and that the environment lacks
 
 
-_NO_SOURCE = Origin.ANYTHING + Origin.NAME + Origin.SECRET
+_NO_SOURCE = Origin.ANYTHING + Origin.NAME + Origin.SECRET + Origin.SKIPPED
 
 
 def unknown(label: str, origin: Origin = Origin.ANYTHING) -> str:
@@ -59,6 +60,13 @@ def replace_unknown(text: str, replacement: Callable[[str], str]) -> str:
 def is_bounded(text: str) -> bool:
     """Whether, as a path, it cannot leave the directories that it spells out."""
     return text.isascii() or all(part[0] == Origin.NAME for part in unknown_parts(text))
+
+
+def without_skipped(path: str) -> str | None:
+    """`/name` for `$X/name`, if the assignment to X was skipped and all the rest is known."""
+    start, slash, rest = path.partition("/")
+    is_skipped = start[:1] == Origin.SKIPPED and unknown_parts(start) == [start]
+    return slash + rest if is_skipped and rest and is_known(rest) else None
 
 
 def derived(label: str, *sources: str) -> str:
