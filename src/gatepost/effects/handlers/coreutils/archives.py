@@ -5,9 +5,11 @@ from __future__ import annotations
 import posixpath
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import SOME_FILES, normal
+from gatepost.core.paths import SOME_FILES, TEMPORARY, is_glob, is_within, normal
+from gatepost.core.projects import project_of
 from gatepost.effects.engine.call import Call, Program
 from gatepost.effects.engine.options import Options
+from gatepost.effects.shell.values import Origin, is_known, label_of, origins_of, unknown, unknown_parts
 
 _TAR_LINES = "-I -F --to-command --use-compress-program --info-script --new-volume-script"
 _TAR_VALUE_OPTIONS = f"""-f -C -T -X -b --file --directory --files-from --exclude --exclude-from --transform
@@ -46,6 +48,7 @@ _UNPACKERS = {
     "lrunzip": "lrzip",
     "uncompress": "compress",
 }
+_PACKED = unknown("an archive")
 
 
 def _unpack(call: Call, archive: str, directory: str, members: list[str], *, keeps_the_old: bool) -> None:
@@ -56,11 +59,38 @@ def _unpack(call: Call, archive: str, directory: str, members: list[str], *, kee
             call.add(Kind.UNPACK, posixpath.join(path, member))
     if not call.overlay.is_directory(path) or normal(path) in call.overlay.directories:
         call.overlay.directories.add(normal(path))
-        call.overlay.replace(path, call.unknown_output(archive))
+        is_plain = _is_scratch(call, path) and _is_from_disk(call, archive)
+        call.overlay.replace(path, origins_of(archive) if is_plain else call.unknown_output(archive))
+
+
+def _is_scratch(call: Call, path: str) -> bool:
+    if not call.is_local or not is_known(path):
+        return False
+    path = call.facts.real_path(call.overlay.followed(path))
+    is_kept = is_within(path, call.facts.home) or project_of(path, call.facts)
+    return not is_kept and any(is_within(path, root) for root in TEMPORARY)
+
+
+def _is_from_disk(call: Call, text: str) -> bool:
+    """Whether it stands only for what was here before the line, which may fetch a file unseen."""
+    parts = unknown_parts(text)
+    files = [label_of(part) for part in parts if part[0] == Origin.FILE]
+    if not files or len(files) + parts.count(_PACKED) < len(parts):
+        return False
+    return _PACKED in parts or not any(is_glob(file) or call.facts.is_absent(file) for file in files)
+
+
+def _is_untouched_folder(call: Call, sources: list[str], archive: str) -> bool:
+    """Packed as `.`, its files keep their names, so a script among them is read from the folder."""
+    if len(sources) != 1 or posixpath.basename(sources[0]) != ".":
+        return False
+    return set(call.overlay.texts.below(normal(call.path(sources[0])))) <= {normal(call.path(archive))}
 
 
 def _pack(call: Call, archive: str, sources: list[str], *, adds: bool, removes: bool) -> str:
-    text = call.unknown_output(call.read(*sources))
+    held = call.read(*sources)
+    is_plain = _is_untouched_folder(call, sources, archive) and _is_from_disk(call, held)
+    text = _PACKED + held if is_plain else call.unknown_output(held)
     if archive != "-":
         call.write(archive, text, append=adds)
     if removes:

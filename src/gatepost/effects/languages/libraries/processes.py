@@ -16,7 +16,7 @@ from gatepost.effects.languages.values import (
     texts,
 )
 from gatepost.effects.shell.state import State
-from gatepost.effects.shell.values import Origin, is_known, unknown, unknown_parts
+from gatepost.effects.shell.values import Origin, is_known, label_of, unknown, unknown_parts
 
 _NOT_WORDS = frozenset("local cmd contrib Command bake run popen run_fg run_tee".split())
 _NOT_PROGRAMS = frozenset("path cwd env cli colors pushd which".split())
@@ -119,13 +119,27 @@ def lists_processes(use: Use) -> Value:
 
 def evaluates(use: Use) -> Value:
     """Code that is plain unknown is data being parsed, as in `eval(line)`, unless it is run by `exec`."""
-    results = []
+    results: list[Value] = []
+
+    def run(code: str) -> None:
+        results.append(use.evaluator.run(code, *use.scopes or [{}]))
+
     for code in use.texts(0):
         if not use.call.distrusts(code):
             code = use.call.contents(code)
-            if is_known(code) or use.name != "eval" or not use.evaluator.language.is_python:
-                results.append(use.evaluator.run(code, *use.scopes or [{}]))
+            if not is_known(code) and use.name == "eval" and use.evaluator.language.is_python:
+                continue
+            if use.call.is_local and (path := _whole_file(code)):
+                use.call.script(path, run)
+            else:
+                run(code)
     return either(results)
+
+
+def _whole_file(code: str) -> str:
+    """The ordinary file that `code` is all of. To run it so is to run it as a script."""
+    path = label_of(code) if code[:1] == Origin.FILE and unknown_parts(code) == [code] else ""
+    return "" if path.startswith(("/dev/", "/proc/")) else path
 
 
 def runs_file(use: Use) -> Value:
