@@ -33,3 +33,15 @@ def test_a_change_to_another_machine_names_it(working):
 
     assert "change the host web: systemctl restart app" in told("ssh web systemctl restart app")
     assert "change this machine" in told("systemctl restart app")
+
+
+def test_another_machines_home_is_not_shown_as_ours(working):
+    def told(command):
+        return " ".join(reason.message for reason in working.decide(command).reasons)
+
+    assert " ~/app/data on the host web" in told('ssh web "cd ~/app && rm -r data"')
+    assert f"{working.path}/app on the host web" in told("ssh web rm -r ~/app")  # our shell expands this one
+
+
+def test_a_skipped_assignment_leaves_an_inherited_variable_unresolved(working):
+    assert working.decide('true && PATH=/tmp/w; echo a > "$PATH/new.txt"').verdict == "ask"

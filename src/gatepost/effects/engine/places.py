@@ -21,6 +21,7 @@ class Place(NamedTuple):
     is_disposable: bool = False  # made for this command, so that only its mounts can be harmed
     mounts: tuple[tuple[str, str], ...] = ()  # a path there, and our path or a volume's name
     home: str = ""  # what stands for `~` there, which is no scratch even where ours is under /tmp
+    hides_home: bool = False  # the command never spells that stand-in, so people are shown `~`
 
     def seen_from_here(self, effect: Effect) -> Effect | None:
         if effect.kind in PATH_KINDS:
@@ -48,6 +49,7 @@ class Place(NamedTuple):
         is_home = bool(self.home) and is_within(path, self.home)
         if (is_scratch and not is_home) or not is_lasting:
             return None
+        path = "~" + path[len(self.home) :] if is_home and self.hides_home else path
         target = f"{show(path)} on {self.name}"
         if effect.kind in _LOSSES:
             return Effect(Kind.DESTROY, target)

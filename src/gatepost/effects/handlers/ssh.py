@@ -37,7 +37,7 @@ def on_host(call: Call, host: str, words: Sequence[str]) -> str | None:
         return None
     if call.stdin and line.split()[:1] in ([], ["sh"], ["bash"]):
         call.stdin = call.contents(call.stdin)  # a script that is redirected to it is on our disk
-    place = Place(f"the host {show(host)}")
+    place = Place(f"the host {show(host)}", hides_home=call.facts.home not in line + (call.stdin or ""))
     return call.elsewhere(place, lambda state: call.shell(line or "sh", state=state))
 
 
