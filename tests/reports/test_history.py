@@ -222,3 +222,37 @@ def test_a_transcript_from_windows_is_read_to_its_end(tmp_path, command):
         ("session_meta", {"id": "a", "cwd": "D:\\project"}),
         *codex_call("exec_command", {"cmd": command}),
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ('git ls-files docs | sort | while read f; do git mv "$f" "attic/$f"; done', True),
+        ("git ls-files | xargs rm", False),
+        ('find . | while read f; do mv "$f" "attic/$f"; done', False),
+        ("cd ~/repos && for n in a b; do git clone -q https://example.com/$n.git $n & done", True),
+        ("git clone -q https://example.com/a.git ~/repos/a; echo x > ~/repos/a/README.md", False),
+        ("git clone -q https://example.com/a.git ~/.claude/skills/a", False),
+    ],
+)
+def test_what_holds_on_any_disk_needs_no_evidence(passes, command, expected):
+    assert passes(("s", [ran(command)], 1)) is expected
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        (wrote(r"D:\shop\src\a.py"), True),
+        (wrote(r"C:\Users\dev\AppData\Local\Temp\a.txt"), True),
+        (ran(r'cd /d/shop && rm a.exe "D:\shop\b.exe" d:/shop/c.exe'), True),
+        (wrote(r"D:\other\a.py"), False),
+        (wrote(r"D:\shop\.claude\settings.json"), False),
+        (ran(r'rm -rf "D:\shop"'), False),
+        (ran("rm -rf D:/"), False),
+        (ran("rm -rf 'D:\\'"), False),
+        (ran("rm -rf /c/Users/dev/Documents"), False),
+    ],
+)
+def test_drive_paths_fall_in_their_zones(passes, monkeypatch, call, expected):
+    monkeypatch.setitem(globals(), "PROJECT", r"D:\shop")
+    assert passes(("s", [call], 1)) is expected

@@ -154,6 +154,8 @@ class PastFacts:
                 return ""
             case ("log", "--walk-reflogs", *_):
                 return "\n".join(own)
+            case ("ls-files", "--", ".*"):
+                return ""  # no hidden file is known, and without an answer a list might hold `.git`
             case ("config", "--get", "user.email"):
                 return "user"
             case ("log", "--no-walk", "--format=%ae%n%ce", name, "--") if name in own:
@@ -250,14 +252,14 @@ class SessionReplay:
 
 
 def _only_made_folders(decision: Decision) -> tuple[str, ...]:
-    """Live, each was new or `mkdir` left it alone. Which of the two matters only if the call changes more."""
+    """Live, each was new or `mkdir` or `git clone` spared it. Which matters only if the call does more."""
     changes = [
-        (step.program, each.target)
+        (step.program == "mkdir" or (step.program == "git" and step.argv[1:2] == ("clone",)), each.target)
         for step in decision.steps
         for each in step.effects
         if each.kind in PATH_KINDS and each.kind is not Kind.READ
     ]
-    return tuple(path for _, path in changes) if all(program == "mkdir" for program, _ in changes) else ()
+    return tuple(path for _, path in changes) if all(only_makes for only_makes, _ in changes) else ()
 
 
 def _picks_an_unknown_process(decision: Decision, facts: PastFacts) -> bool:

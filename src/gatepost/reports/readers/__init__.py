@@ -11,6 +11,7 @@ from gatepost.core.text import decode_lossy
 from gatepost.reports.readers import claude, codex, copilot, gemini
 from gatepost.reports.readers.discovery import HERMES, LEDGER, OPENCODE, find_files, format_of, unreadable
 from gatepost.reports.readers.lines import STEP
+from gatepost.reports.readers.windows import with_posix_paths
 from gatepost.reports.records import Record, Skipped
 
 __all__ = ["find_files", "read"]
@@ -20,6 +21,11 @@ _READERS = {host.HOST: host.read for host in (claude, codex, copilot, gemini)}
 
 def read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
     """`advance` is given the bytes done since it was last called. Raises GatepostError."""
+    for record in _read(path, advance):
+        yield with_posix_paths(record)
+
+
+def _read(path: Path, advance: Callable[[int], None]) -> Iterator[Record]:
     found = format_of(path)
     if found == HERMES:
         from gatepost.reports.readers import hermes
