@@ -47,7 +47,7 @@ _TOOLS: Tools = {
         CronDelete CronList ScheduleWakeup Sleep ListMcpResourcesTool RefreshMcpTools WaitForMcpServers LSP
         NotebookRead TodoRead ReportFindings StructuredOutput PushNotification ReadNotifications
         SendUserMessage ProposeSkills ProposeGoal ShowOnboardingRolePicker OfferChromeSetup
-        DeferredToolPlaceholder"""
+        SendUserFile DeferredToolPlaceholder"""
     ),
 }
 _MOST_GLOBS = 64
