@@ -24,6 +24,7 @@ class Word(Enum):
     TEAR_DOWN = auto()
     AROUND = auto()  # a hook that runs the test itself
     SHARED = auto()  # a suite that runs only where it is included
+    INCLUDE = auto()  # runs the shared suite that it names
     LET = auto()  # names the value of a block
     ROW = auto()  # its arguments are one row
     VALUES = auto()  # its argument is a list of rows

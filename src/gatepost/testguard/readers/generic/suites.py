@@ -81,8 +81,11 @@ class File:
         self._root, self._dialect, self._means = root, dialect, dialect.means
         forms = list(root.walk())
         self._uses = Counter(each.value for each in forms if each.op in ("name", "attribute", "literal"))
-        called = (str(each.parts[0].value) for each in forms if each.op == "call")
-        self._may_test = any(map(_OF_TESTING.search, called))
+        calls = [(str(each.parts[0].value), each.parts[1:]) for each in forms if each.op == "call"]
+        self._may_test = any(_OF_TESTING.search(name) for name, _ in calls)
+        self._included = {
+            given[0].value for name, given in calls if given and self._means(Word.INCLUDE, name)
+        }
         self._defined = {str(each.parts[0].value): each for each in forms if each.op == "function"}
         self._statements = Statements(dialect, self._defined)
         self._provided = dict(self._providers(forms))
@@ -204,7 +207,7 @@ class File:
         title = " ".join(str(part.value) for part in first.walk() if part.op in ("literal", "name"))
         marks = _marks(marked(self._dialect.marks, traits_of(chain)), declaration)
         parameters, block = next(declaration.lambdas(), form("lambda", form("list"), form("block"))).parts
-        if self._means(Word.SHARED, *(link.name for link in chain)) and self._uses[first.value] == 1:
+        if self._means(Word.SHARED, *(link.name for link in chain)) and first.value not in self._included:
             marks += _marks([MarkKind.CONDITIONAL_SKIP], declaration)
         if word is Word.SUITE:
             described = (("described_class", first),) if first.op in ("name", "attribute") else ()

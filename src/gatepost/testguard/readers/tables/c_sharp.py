@@ -32,6 +32,24 @@ def _creation(lower: Lowerer, node: Node) -> Form:
     )
 
 
+def _invocation(lower: Lowerer, node: Node) -> Form:
+    """`.Should().Equals(…)` is `Object.Equals`, which asserts nothing."""
+    match called := lower.shaped("call function *arguments", node):
+        case Form(
+            parts=[Form("attribute", "Equals", [Form("call", _, [Form("attribute", "Should")]) as bare]), _]
+        ):
+            return bare
+    return called
+
+
+def _class(lower: Lowerer, node: Node) -> Form:
+    """Only some runners look into a class that is not public."""
+    *parts, labels = lower.shaped("class name [*base_list] body [attribute_list+,modifier+]", node).parts
+    if all(label.value != "public" for label in labels.parts):
+        labels = form("list", *labels.parts, Form("name", "internal", (), node))
+    return form("class", *parts, labels)
+
+
 def _argument(lower: Lowerer, node: Node) -> Form:
     value = lower.shaped("entry *", node)
     return by_reference(value) if node.children[0].type in ("out", "ref") else value
@@ -77,7 +95,7 @@ DIALECT = Dialect(
         "declaration_expression local_declaration_statement field_declaration": "same -1",
         "member_access_expression": "attribute expression name",
         "element_access_expression": "index expression *subscript",
-        "invocation_expression": "call function *arguments",
+        "invocation_expression": _invocation,
         "attribute": "call name *attribute_argument_list",
         "postfix_unary_expression": lambda lower, node: lower.shaped(
             "same 0" if text(node)[-1] == "!" else "operator", node
@@ -97,7 +115,7 @@ DIALECT = Dialect(
         "method_declaration local_function_statement": "function name [*parameters] body "
         "[attribute_list+,modifier+]",
         "constructor_declaration": "same body",
-        "class_declaration": "class name [*base_list] body [attribute_list+,modifier+]",
+        "class_declaration": _class,
         "record_declaration": "constructor name *parameter_list",
         "namespace_declaration": "module name body",
         "file_scoped_namespace_declaration": "module name {1:}",
@@ -133,7 +151,7 @@ DIALECT = Dialect(
     marks={
         MarkKind.SKIP: r"Ignore|Explicit|(\w*Fact|\w*Theory|Test|TestFixture):((Skip"
         r"|Ignore)=(?!None).*|Explicit=True)",
-        MarkKind.CONDITIONAL_SKIP: r"Platform|Conditional\w*|\w+:Skip(When|Unless)=.*|abstract",
+        MarkKind.CONDITIONAL_SKIP: r"Platform|Conditional\w*|\w+:Skip(When|Unless)=.*|abstract|internal",
         MarkKind.NOT_COLLECTED: r"private",
         MarkKind.RETRIED: r"Retry\w*",
     },

@@ -127,6 +127,7 @@ DIALECT = Dialect(
         Word.TEAR_DOWN: r"after|teardown(\(\))?",
         Word.AROUND: r"around",
         Word.SHARED: r"shared_\w+",
+        Word.INCLUDE: r"it_(behaves|should_behave)_like|include_(examples|context)",
         Word.LET: r"(let|subject)!?",
         Word.LOOP: r"each|each_pair|times",
         Word.SWALLOW: r"suppress|Thread\.new",

@@ -88,6 +88,16 @@ def _branch(lower: Lowerer, node: Node) -> Form:
     return form("block", *bound, form("if", condition, then, form("block", *map(lower, parts[split + 1 :]))))
 
 
+def _catch(lower: Lowerer, node: Node) -> Form:
+    """An error skips the rest of the `do`. If that only fails, the error is what the test expects."""
+    tried = next((part for part in children(node.parent) if part.type == "statements"), None)
+    is_expected = any(text(last).startswith(("XCTFail", "Issue.record")) for last in children(tried)[-1:])
+    errors, *rest = lower.shaped("catch [error] _ statements", node).parts
+    if is_expected:
+        return form("catch", errors if errors.parts else form("list", name("Error")), *rest)
+    return form("catch", form("list", name("Skipping")), *rest)
+
+
 def _transfer(lower: Lowerer, node: Node) -> Form:
     shape = {"return": "return result", "throw": "throw -1"}.get(text(node.children[0]), "break")
     return lower.shaped(shape, node)
@@ -148,7 +158,7 @@ DIALECT = Dialect(
         ),
         "while_statement": "while condition statements",
         "do_statement": "try *",
-        "catch_block": "catch [error] _ statements",
+        "catch_block": _catch,
         "control_transfer_statement": _transfer,
         "function_declaration": "function name [parameter+] body [modifiers]",
         "class_declaration": lambda lower, node: lower.shaped(
@@ -170,6 +180,7 @@ DIALECT = Dialect(
         Word.SKIP_UNLESS: r"XCTSkipUnless",
         Word.FAIL: r"XCTFail|Issue\.record",
         Word.UNWRAP: r"XCTUnwrap|#require",
+        Word.FAILURE: r"Skipping",
         Word.SKIP_ERROR: r"XCTSkip",
     },
     assertions={r"XCTAssert\w*|XCTUnwrap|#expect|#require|(assert|expect)[A-Z]\w*": "subject expected"},
