@@ -186,12 +186,11 @@ def _binary(lower: Lowerer, node: Node) -> Form:
         for each in node.children_by_field_name("right")
         for piece in (children(each) if each.type == "concatenation" else [each])
     ]
-    is_glob = any(piece.type != "string" and "*" in (text(piece)[0], text(piece)[-1]) for piece in pieces)
+    is_glob = any(piece.type != "string" and "*" in (text(piece)[:1], text(piece)[-1:]) for piece in pieces)
     right = _pattern([lower(piece) for piece in pieces if text(piece) != "*"], is_glob=is_glob)
     if symbol == "=~" or is_glob:
-        found = _contains(
-            left, right, "matches" if text(pieces[0])[0] not in "\"'*" and not is_glob else "contains"
-        )
+        is_quoted = text(field(node, "right")).startswith(('"', "'", "*"))
+        found = _contains(left, right, "contains" if is_quoted or is_glob else "matches")
         test = operation("not", found) if symbol == "!=" else found
     else:
         test = operation(_COMPARISONS.get(symbol, symbol), left, right)
