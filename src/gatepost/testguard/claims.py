@@ -106,14 +106,26 @@ def failure_in(body: Body) -> Assert | None:
 
 
 def merge_messages(checks: Sequence[Check]) -> tuple[Check, ...]:
-    """A look into the text of the error just caught is the message of the assertion that caught it."""
+    """A look at the text or the type of the error just caught is part of the assertion that caught it."""
     merged: list[Check] = []
     for check in checks:
         if merged and _is_message_of(merged[-1], check):
             merged[-1] = check._replace(claim=merged[-1].claim._replace(message=check.claim.expected))
+        elif merged and _is_type_of(merged[-1], check):
+            merged[-1] = check._replace(claim=merged[-1].claim._replace(expected=check.claim.expected))
         else:
             merged.append(check)
     return tuple(merged)
+
+
+def _is_type_of(raising: Check, check: Check) -> bool:
+    claim = check.claim
+    return (
+        (raising.claim.relation, raising.claim.expected) == (Relation.RAISES, None)
+        and raising._replace(claim=claim) == check
+        and (claim.relation, claim.negated) == (Relation.TYPE, False)
+        and claim.subject[:2] in _CAUGHT
+    )
 
 
 def _is_message_of(raising: Check, check: Check) -> bool:

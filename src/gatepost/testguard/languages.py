@@ -47,7 +47,10 @@ def grammar_of(path: str) -> object:
 
 def parse_loosely(path: str, source: str) -> Node:
     """What does not parse becomes an error node, and the rest can still be read."""
-    return Parser(Language(grammar_of(path))).parse(source.encode(errors="replace")).root_node
+    root = Parser(Language(grammar_of(path))).parse(source.encode(errors="replace")).root_node
+    if root.has_error and path.endswith((".js", ".jsx")):  # Flow's annotations are close to TypeScript's.
+        return min(root, parse_loosely(f"{path}.tsx", source), key=lambda tree: tree.has_error)
+    return root
 
 
 def is_function(node: Node) -> bool:

@@ -8,7 +8,7 @@ from gatepost.testguard.languages import language_of
 from gatepost.testguard.outline import Outline, Unreadable
 from gatepost.testguard.readers import generic
 
-_OWN_READERS = ("python", "javascript", "go", "rust")
+_OWN_READERS = ("python", "go", "rust")
 
 
 def read_outline(path: str, text: str) -> Outline:

@@ -12,9 +12,7 @@ from gatepost.testguard.outline import (
     Body,
     Do,
     Expr,
-    Function,
     If,
-    Loop,
     Mark,
     Mock,
     Relation,
@@ -23,7 +21,7 @@ from gatepost.testguard.outline import (
 )
 from gatepost.testguard.readers import bodies
 from gatepost.testguard.readers.matchers import FAILURE, thrown
-from gatepost.testguard.readers.trees import FALSE, NONE, Lowering, dotted, field, line, text
+from gatepost.testguard.readers.trees import line, text
 
 CAUGHT = Expr("other", "caught")  # the condition under which a handler runs
 
@@ -39,24 +37,8 @@ def checks(callback: Body) -> bool:
     )
 
 
-def swallows_its_callback(helper: Function) -> bool:
-    caught = (step for block in helper.body if isinstance(block, Swallow) for step in block.body)
-    return any(isinstance(step, Do) and dotted(step.value.parts[0]) in helper.parameters for step in caught)
-
-
 def is_failure(statement: Statement) -> bool:
     return isinstance(statement, Assert) and statement._replace(line=0, text="") == FAILURE
-
-
-def repeated(loop: Node, lower: Lowering, body: Body) -> Statement:
-    """A `while`, a `do`, or a `for` with a counter."""
-    condition = lower(field(loop, "condition"))
-    match condition:
-        case Expr("literal", False) | Expr("operator", "<", [_, Expr("literal", 0)]) if (
-            loop.type != "do_statement"
-        ):
-            return If(FALSE, body)
-    return Loop(NONE, Expr("other", "while", (condition,)), body)
 
 
 def raising(body: Body, error: Expr | None, caught_as: Expr | None = None) -> Body:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gatepost.testguard.expressions import names
 from gatepost.testguard.folding import listed, literal, opaque
@@ -31,6 +31,12 @@ _ROLES |= dict.fromkeys(_TOLERANCES, "tolerance")
 
 
 def claims(value: Expr, dialect: Dialect) -> list[Assert]:
+    if callable(dialect.assertions):
+        return dialect.assertions(value)
+    return _by_table(value, dialect.assertions, dialect)
+
+
+def _by_table(value: Expr, functions: Mapping[str, str], dialect: Dialect) -> list[Assert]:
     if value.op == "operator" and dialect.means(Word.SHOULD, (last := links(value.parts[0])[-1]).name):
         comparison = value._replace(parts=(last.owner or NONE, *value.parts[1:]))  # `a.should == b`
         return [Assert(Relation.TRUE, comparison, negated=gist(last.name)[1])]
@@ -48,7 +54,7 @@ def claims(value: Expr, dialect: Dialect) -> list[Assert]:
         is_entry = dialect.means(Word.SUBJECT, *known_as)
         if is_entry and (found := _about(link, rest, dialect)) is not None:
             return found
-        for pattern, order in dialect.assertions.items():
+        for pattern, order in functions.items():
             if any(re.fullmatch(pattern, name) for name in known_as) and link.arguments:
                 return _with_sequel(_function(link, order.split()), rest, dialect)
         if is_entry:  # It has no matcher, and so checks nothing.

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
-from gatepost.testguard.outline import Expr, MarkKind
+from gatepost.testguard.outline import Assert, Expr, MarkKind
 from gatepost.testguard.readers.generic.forms import Form
 from gatepost.testguard.readers.generic.lowering import Shape
 from gatepost.testguard.readers.matchers import Link, links
 from gatepost.testguard.readers.trees import dotted
 
 
-class Word(Enum):
+class Word(IntEnum):
     """What the name of a call, an annotation or a function can mean."""
 
     TEST = auto()  # an annotation, or a call that takes the test as a block
@@ -55,19 +56,29 @@ class Dialect(NamedTuple):
     # Functions that assert, each with the order of its arguments, from "subject expected tolerance digits
     # message", with "_" for a message that may come first.
     # The first that matches counts, and `vocabulary` tells the relation from the name.
-    assertions: Mapping[str, str]
+    # A language whose libraries share too few of those words gives a function instead.
+    assertions: Mapping[str, str] | Callable[[Expr], list[Assert]]
     marks: Mapping[MarkKind, str]  # by the `traits` of a test or a suite
     marking_calls: Mapping[MarkKind, str]  # by those of a statement
     prepare: Callable[[str], str] = str  # mends source that the grammar would misread
     arrange: Callable[[Form], Form] = lambda root: root  # brings together what a file declares apart
+    plain: Callable[[Expr], Expr] | None = None  # in place of `vocabulary.plain`
+    needs_tests: bool = True  # a file without any is a script, or of a framework that we cannot read
+    has_local_helpers: bool = False  # or else a function inside a test is a stub
 
     def means(self, word: Word, *names: str) -> bool:
-        return word in self.words and any(re.fullmatch(self.words[word], name) for name in names)
+        pattern = self.words.get(word)
+        return pattern is not None and _matches(pattern, *names)
+
+
+@lru_cache(maxsize=4096)
+def _matches(pattern: str, *names: str) -> bool:
+    return any(re.fullmatch(pattern, name, re.DOTALL) for name in names)
 
 
 def marked(table: Mapping[MarkKind, str], found: Iterable[str]) -> list[MarkKind]:
     names = list(found)
-    return [kind for kind in table if any(re.fullmatch(table[kind], name, re.DOTALL) for name in names)]
+    return [kind for kind, pattern in table.items() if _matches(pattern, *names)]
 
 
 def traits(name: str, arguments: Iterable[Expr]) -> Iterator[str]:

@@ -9,6 +9,7 @@ Beside those of `Expr`, the ops and their parts are:
     try       body, catches and blocks      bind      target, value
     catch     errors, name, body            return, yield, throw  value
     unread    (what did not parse)          break, nothing
+    mock      what is replaced
 """
 
 from __future__ import annotations
@@ -54,7 +55,7 @@ class Form(NamedTuple):
         if self.op == "lambda":
             steps = (step.parts[0] if step.op == "return" else step for step in self.parts[1].statements())
             return Expr("other", "lambda", tuple(step.expr() for step in steps))
-        parts = tuple([part.expr() for part in self.parts])
+        parts = tuple([part.expr() for part in self.parts]) if self.parts else ()
         return Expr(self.op, self.value, parts) if self.op in _EXPRESSIONS else Expr("other", self.op, parts)
 
 
@@ -91,9 +92,14 @@ def attribute(owner: Form, member: Form) -> Form:
 def call(function: Form, *arguments: Form) -> Form:
     """The type argument of `f<T>()`, which a name carries as its last part, becomes the keyword `type`."""
     own = {"name": 0, "attribute": 1}.get(function.op, len(function.parts))
-    types = tuple(Form("keyword", "type", (kind,)) for kind in function.parts[own:])
-    given = (argument for argument in arguments if argument.op != "nothing")
-    return form("call", function._replace(parts=function.parts[:own]), *given, *types)
+    types = [Form("keyword", "type", (kind,)) for kind in function.parts[own:]]
+    given = [argument for argument in arguments if argument.op != "nothing"]
+    return form("call", function._replace(parts=function.parts[:own]) if types else function, *given, *types)
+
+
+def chain(last: Form) -> list[Form]:
+    """`a.b()` is `a`, `a.b` and `a.b()`."""
+    return [*chain(last.parts[0]), last] if last.op in ("call", "attribute") else [last]
 
 
 def with_block(called: Form, block: Form) -> Form:

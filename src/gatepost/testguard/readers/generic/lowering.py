@@ -59,7 +59,7 @@ class Lowerer:
         lowered = self.shaped(shape, node) if isinstance(shape, str) else shape(self, node)
         if lowered.op == "block" and node.has_error:
             lowered = form("block", *self._unread(node, node), *lowered.parts)
-        return lowered if lowered.node else lowered._replace(node=node)
+        return lowered if lowered.node else Form(lowered.op, lowered.value, lowered.parts, node)
 
     def shaped(self, shape: str, node: Node) -> Form:
         op, *selectors = shape.split()
@@ -103,6 +103,8 @@ def _all(node: Node, key: str) -> list[Node]:
 
 
 def _select(node: Node, selector: str) -> Node | None:
+    if (in_field := node.child_by_field_name(selector)) and in_field.is_named:  # the usual case, quickly
+        return in_field
     for path in selector.split("|"):
         found = [node]
         for key in path.split("."):

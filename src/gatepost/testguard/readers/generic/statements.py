@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from gatepost.testguard.folding import listed, literal, negation, opaque
 from gatepost.testguard.outline import (
@@ -49,8 +49,9 @@ def unread(error: Form) -> Body:
 
 
 class Statements:
-    def __init__(self, dialect: Dialect, helpers: Collection[str]) -> None:
+    def __init__(self, dialect: Dialect, helpers: Mapping[str, Form]) -> None:
         self._dialect, self._helpers = dialect, helpers
+        self.functions: list[Function] = []  # the helpers met so far
         self._rules: dict[str, Callable[[Form], Body]] = {
             "block": self._block,
             "if": self._if,
@@ -65,6 +66,7 @@ class Statements:
             "function": self._local_function,
             "name": lambda step: self._expression(call(step)),
             "other": self._other,
+            "mock": lambda step: placed([Mock(self.value(step.parts[0]))], step),
             "unread": unread,
         }
 
@@ -82,7 +84,9 @@ class Statements:
             if each.op == "bind" and each.parts[1].op != "nothing"
         )
         names = tuple(str((each.parts[0] if each.op == "bind" else each).value) for each in parameters.parts)
-        return Function(name, names, defaults + self.read(form("block", *steps)))
+        helper = Function(name, names, defaults + self.read(form("block", *steps)))
+        self.functions.append(helper)
+        return helper
 
     def read(self, step: Form) -> Body:
         if loop := self.as_loop(step):
@@ -106,6 +110,8 @@ class Statements:
         return None
 
     def plain(self, value: Expr) -> Expr:
+        if self._dialect.plain:
+            return self._dialect.plain(value)
         return plain(value, self._dialect.words.get(Word.LIST, ""))
 
     def _if(self, step: Form) -> Body:
@@ -133,6 +139,8 @@ class Statements:
 
     def _local_function(self, step: Form) -> Body:
         """It may take the place of the one under test."""
+        if self._dialect.has_local_helpers:
+            return _changed(self.function(str(step.parts[0].value), *step.parts[1:3]).body)
         return (*placed([Mock(self.value(step.parts[0]))], step), *self._callbacks(step, []))
 
     def _other(self, step: Form) -> Body:
@@ -216,10 +224,11 @@ class Statements:
             return (If(skips, placed([Mark(MarkKind.SKIP)], step)),)
         own_traits = (trait for name in names for trait in traits(name, first.arguments))
         marks = [Mark(kind) for kind in marked(self._dialect.marking_calls, own_traits)]
-        done = [] if found else _done(self.plain(value))
+        done = [] if found or means(Word.TEST, *names) else _done(self.plain(value))
         inside = self._callbacks(step, found)
         body = (*placed([*marks, *done], step), *inside, *placed([*found, *self._mocks(value)], step))
-        return (Swallow(body),) if means(Word.SWALLOW, *names) else body
+        is_caught = is_helper and inside and _swallows_its_callback(self._helpers[first.name])
+        return (Swallow(body),) if is_caught or means(Word.SWALLOW, *names) else body
 
     def _plain_claim(self, claim: Assert) -> Assert:
         expected = claim.expected and self.plain(claim.expected)
@@ -236,10 +245,9 @@ class Statements:
                 inside += (*body[:-1], Swallow(body[-1:])) if bodies.asserts(body[-1:]) else body[:-1]
             elif flow.checks(body) or any(map(self._matters, bodies.statements(body))):
                 caught = Bind(self.value(target_of(parameters)), thrown(raised[0])) if raised else None
-                inside += (caught, *body) if caught else body
-            else:  # It may run at any time, so what it assigns is no longer what it was.
-                assigned = (each.target for each in bodies.statements(body) if isinstance(each, Bind))
-                inside += tuple(Bind(name, opaque("changed", name)) for name in assigned if name.op == "name")
+                inside += (*_changed(body), *([caught] if caught else []), *body, *_changed(body))
+            else:
+                inside += _changed(body)
         return inside
 
     def _matters(self, step: object) -> bool:
@@ -247,10 +255,29 @@ class Statements:
         return is_helper or isinstance(step, Mark | Mock)
 
     def _mocks(self, value: Expr) -> list[Mock]:
+        if Word.MOCK not in self._dialect.words:
+            return []
         chain = links(value)
         chain += [inner for link in chain for argument in link.arguments[:1] for inner in links(argument)]
         stubs = [link for link in chain if link.arguments and self._dialect.means(Word.MOCK, link.name)]
         return [Mock(bodies.named(_method(link))) for link in stubs[:1]]
+
+
+def _changed(callback: Body) -> Body:
+    """It may run at any time, so what it assigns is no longer what it was."""
+    assigned = dict.fromkeys(each.target for each in bodies.statements(callback) if isinstance(each, Bind))
+    return tuple(Bind(name, opaque(f"changed {name.value}")) for name in assigned if name.op == "name")
+
+
+def _swallows_its_callback(helper: Form) -> bool:
+    _, parameters, body, _ = helper.parts
+    given = {parameter.value for parameter in parameters.parts}
+    return any(
+        any(each.op == "call" and each.parts[0].value in given for each in attempt.parts[0].walk())
+        and any(part.op == "catch" and not part.parts[2].statements() for part in attempt.parts)
+        for attempt in body.statements()
+        if attempt.op == "try" and attempt.parts
+    )
 
 
 def _done(value: Expr) -> list[Do]:

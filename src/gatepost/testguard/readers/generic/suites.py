@@ -29,7 +29,7 @@ from gatepost.testguard.outline import (
 )
 from gatepost.testguard.readers import bodies, flow
 from gatepost.testguard.readers.generic.dialect import Dialect, Word, marked, traits_of
-from gatepost.testguard.readers.generic.forms import Form, form
+from gatepost.testguard.readers.generic.forms import NOTHING, Form, closure, form
 from gatepost.testguard.readers.generic.rows import provided_by, rows
 from gatepost.testguard.readers.generic.statements import Statements, line_of, placed, unread
 from gatepost.testguard.readers.matchers import Link, links, unknown
@@ -44,19 +44,23 @@ class _Suite(NamedTuple):
     name: str = ""
     marks: tuple[Mark, ...] = ()
     values: tuple[tuple[str, Expr], ...] = ()  # named by `let`; an inner one replaces an outer
+    variables: Body = ()  # with whatever else stands among its tests, since the last of `around`
     set_up: Body = ()
     tear_down: Body = ()
-    around: tuple[If | Loop, ...] = ()  # without their bodies, outermost first
+    around: tuple[tuple[Body, If | Loop], ...] = ()  # each after its variables and without its body
     has_base: bool = True  # only in such a class does a name make a test
 
     def inside(self, header: If | Loop) -> _Suite:
-        return self._replace(around=(*self.around, header))
+        return self._replace(variables=(), around=(*self.around, (self.variables, header)))
 
     def test(self, name: str, line: int, body: Body, marks: Sequence[Mark]) -> TestCase:
         tear_down = self.tear_down if bodies.asserts(self.tear_down) else ()
-        body = (*_in_order(dict(self.values)), *self.set_up, *body, *tear_down)
-        for header in reversed(self.around):
-            body = (header._replace(then=body) if isinstance(header, If) else header._replace(body=body),)
+        body = (*_in_order(dict(self.values)), *self.variables, *self.set_up, *body, *tear_down)
+        for variables, header in reversed(self.around):
+            body = (
+                *variables,
+                header._replace(then=body) if isinstance(header, If) else header._replace(body=body),
+            )
         return TestCase(self.name + name, line, body, (*self.marks, *marks))
 
 
@@ -88,19 +92,22 @@ class File:
         }
         self._defined = {str(each.parts[0].value): each for each in forms if each.op == "function"}
         self._statements = Statements(dialect, self._defined)
-        self._provided = dict(self._providers(forms))
-        self._functions: list[Function] = []
+        self._provided = (
+            dict(self._providers(forms)) if {Word.PROVIDER, Word.VALUES} & {*dialect.words} else {}
+        )
 
     def outline(self) -> Outline:
         tests = list(self._suite(self._root, _Suite()))
         top = self._statements.read(form("block", *filter(self._is_plain, self._root.statements())))
+        functions = self._statements.functions
         is_script = any(isinstance(s, Do) and dotted(s.value.parts[0]) in self._defined for s in top)
-        if not tests and (is_script or bodies.asserts(top)):
+        lacks_tests = not tests and self._dialect.needs_tests
+        if lacks_tests and (is_script or bodies.asserts(top)):
             tests.append(TestCase("the script", 1, top))
-        if self._may_test and not tests and not any(bodies.asserts(each.body) for each in self._functions):
+        elif lacks_tests and self._may_test and not any(bodies.asserts(each.body) for each in functions):
             raise Unreadable("no tests of a known framework")
         constants = tuple(step for step in top if isinstance(step, Bind))
-        return Outline(tuple(tests), tuple(self._functions), constants)
+        return Outline(tuple(tests), tuple(functions), constants)
 
     def _providers(self, forms: list[Form]) -> Iterator[tuple[str, Expr]]:
         for each in forms:
@@ -150,7 +157,7 @@ class File:
             return suite._replace(set_up=suite.set_up + bodies.inlined(self._statements.read(body)))
         is_inherited = self._is_plain(member) and (suite.name or member.op != "bind")
         steps = self._statements.read(member) if is_inherited else ()
-        return suite._replace(set_up=suite.set_up + tuple(s for s in steps if not isinstance(s, Do)))
+        return suite._replace(variables=suite.variables + tuple(s for s in steps if not isinstance(s, Do)))
 
     def _is_plain(self, member: Form) -> bool:
         """Whether it is a statement, and declares no tests."""
@@ -201,7 +208,8 @@ class File:
         return self._suite(form("block", *(each.parts[1] for each in bases.lambdas()), body), inner)
 
     def _block(self, declaration: Form, suite: _Suite, word: Word) -> Iterator[TestCase]:
-        chain = links(declaration.expr())
+        heading = (closure(NOTHING) if part.op == "lambda" else part for part in declaration.parts)
+        chain = links(form("call", *heading).expr())
         arguments = next(link.arguments for link in chain if link.is_call)
         first = arguments[0] if arguments and arguments[0].value != "lambda" else NONE
         title = " ".join(str(part.value) for part in first.walk() if part.op in ("literal", "name"))
@@ -226,9 +234,17 @@ class File:
         name, chain = str(word.value), [*section, *(label for label, _ in _labels(labels))]
         words = {label.name for label in chain}
         marks = self._label_marks(labels)
+        if (
+            self._dialect.has_local_helpers
+            and any(map(self._declared, block.walk()))
+            and not self._means(Word.TEST, *words)
+        ):
+            is_unused = self._uses[name] == 1 and "export" not in words
+            marks += _marks([MarkKind.NOT_COLLECTED] * is_unused, word)
+            yield from self._suite(block, suite._replace(marks=suite.marks + marks))
+            return
         if not self._means(Word.TEST, *words):
             helper = self._statements.function(name, parameters, block)
-            self._functions.append(helper)
             if self._means(Word.TEST_NAME, name) and (not parameters.parts or self._rows(chain, name, 1)):
                 is_collected = suite.has_base and not words & _HIDDEN
                 marks += _marks([MarkKind.SHADOWED] * is_redefined, word)

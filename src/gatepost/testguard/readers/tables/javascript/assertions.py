@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from gatepost.testguard.outline import Assert, Expr, Relation
 from gatepost.testguard.readers.bodies import member
-from gatepost.testguard.readers.javascript.errors import raises
 from gatepost.testguard.readers.matchers import (
     FAILURE,
     TRUE,
@@ -15,6 +14,7 @@ from gatepost.testguard.readers.matchers import (
     Link,
     Matcher,
     by_name,
+    invoked,
     links,
     negate,
     together,
@@ -78,7 +78,18 @@ _CONTEXTS = frozenset({"t", "tt", "st"})
 def claims(expr: Expr) -> list[Assert]:
     if expr.op not in ("call", "attribute"):
         return []
+    if dotted(expr.parts[0]) == "Promise.all":
+        return [claim for promises in expr.parts[1:] for each in promises.parts for claim in claims(each)]
     return [_plain(claim) for claim in _claims(expr, links(expr))]
+
+
+def without_claims(value: Expr) -> Expr:
+    """A callback's assertions are read as statements. Left in, to strengthen one would be a new input."""
+    if not value.parts:
+        return value
+    is_lambda = value[:2] == ("other", "lambda")
+    parts = [without_claims(part) for part in value.parts if not (is_lambda and claims(part))]
+    return Expr(value.op, value.value, tuple(parts))
 
 
 def _claims(expr: Expr, chain: list[Link]) -> list[Assert]:
@@ -126,9 +137,9 @@ def _direct(link: Link) -> list[Assert]:
     """`assert.equal(subject, expected, message)`."""
     subject, *rest = link.arguments
     if link.name in _DOES_NOT_THROW:
-        return [negate(raises(subject))]
+        return [negate(_raises(subject))]
     if _THROWS.fullmatch(link.name):
-        return [raises(subject, rest[:1])]
+        return [_raises(subject, rest[:1])]
     keep = 2 if link.name in ("closeTo", "approximately") else 0 if link.name == "snapshot" else 1
     return _matched(subject, link._replace(arguments=tuple(rest[:keep])))
 
@@ -144,11 +155,29 @@ def _fluent(subject: Expr, chain: list[Link]) -> list[Assert]:
         if not link.is_call and link.name not in _GETTERS:
             continue
         if is_rejection or _THROWS.fullmatch(link.name):
-            found.append(negate(raises(subject, link.arguments), is_negated))
+            found.append(negate(_raises(subject, link.arguments), is_negated))
         else:
             *implied, claim = _matched(subject, link)
             found += [negate(claim)] if is_negated else [*implied, claim]
     return found
+
+
+def _raises(action: Expr, details: Sequence[Expr] = ()) -> Assert:
+    """The action is a function or a promise; a detail is a class, an error, a text, or an object."""
+    claim = Assert(Relation.RAISES, invoked(action) if action.value == "lambda" else action)
+    for detail in details:
+        if detail.op == "record":
+            fields = {part.value: part.parts[0] for part in detail.parts if part.op == "keyword"}
+            error = fields.get("instanceOf") or fields.get("name") or fields.get("code")
+            error = error._replace(op="name") if error and error.op == "literal" else error
+            claim = claim._replace(expected=error, message=fields.get("message") or fields.get("is"))
+        elif dotted(detail).rpartition(".")[2][:1].isupper() and not dotted(detail).isupper():
+            claim = claim._replace(expected=detail)
+        elif detail.op == "call" and dotted(detail.parts[0]).endswith("Error"):
+            claim = claim._replace(expected=detail.parts[0], message=together(detail.parts[1:]))
+        elif detail != NONE:
+            claim = claim._replace(message=detail)
+    return claim
 
 
 def _matched(subject: Expr, link: Link) -> list[Assert]:
