@@ -1,4 +1,4 @@
-"""Callbacks and exceptions, which JavaScript and Java share, put in terms of an outline's statements."""
+"""Callbacks and exceptions, put in terms of an outline's statements."""
 
 from __future__ import annotations
 

@@ -51,6 +51,7 @@ def unread(error: Form) -> Body:
 class Statements:
     def __init__(self, dialect: Dialect, helpers: Mapping[str, Form]) -> None:
         self._dialect, self._helpers = dialect, helpers
+        self.test = ""  # the one that is being read, as a prefix that keeps its own helpers to itself
         self.functions: list[Function] = []  # the helpers met so far
         self._rules: dict[str, Callable[[Form], Body]] = {
             "block": self._block,
@@ -140,7 +141,7 @@ class Statements:
     def _local_function(self, step: Form) -> Body:
         """It may take the place of the one under test."""
         if self._dialect.has_local_helpers:
-            return _changed(self.function(str(step.parts[0].value), *step.parts[1:3]).body)
+            return _changed(self.function(f"{self.test}{step.parts[0].value}", *step.parts[1:3]).body)
         return (*placed([Mock(self.value(step.parts[0]))], step), *self._callbacks(step, []))
 
     def _other(self, step: Form) -> Body:

@@ -222,7 +222,8 @@ class File:
             inner = suite._replace(name=f"{suite.name}{title} > ", marks=suite.marks + marks)
             yield from self._suite(block, inner._replace(values=suite.values + described))
             return
-        body = self._statements.read(block)
+        self._statements.test = f"{suite.name}{title} > "
+        body, self._statements.test = self._statements.read(block), ""
         if not block.parts and block.node is None:  # It brings in examples from elsewhere.
             body = placed([unknown(first, Link("examples", arguments))], declaration)
         yield suite.test(title, line_of(declaration), self._run(body, chain, parameters, title), marks)

@@ -34,10 +34,9 @@ def _creation(lower: Lowerer, node: Node) -> Form:
 
 def _invocation(lower: Lowerer, node: Node) -> Form:
     """`.Should().Equals(…)` is `Object.Equals`, which asserts nothing."""
-    match called := lower.shaped("call function *arguments", node):
-        case Form(
-            parts=[Form("attribute", "Equals", [Form("call", _, [Form("attribute", "Should")]) as bare]), _]
-        ):
+    called = lower.shaped("call function *arguments", node)
+    match called.parts[0]:
+        case Form("attribute", "Equals", [Form("call", _, [Form("attribute", "Should")]) as bare]):
             return bare
     return called
 
