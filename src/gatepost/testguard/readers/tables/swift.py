@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from gatepost.testguard.outline import MarkKind
@@ -19,6 +21,8 @@ from gatepost.testguard.readers.generic.forms import (
 from gatepost.testguard.readers.generic.lowering import Lowerer
 from gatepost.testguard.readers.trees import children, field, text
 
+_FAILS = re.compile(r"XCTFail|Issue\.record|\bthrow\b")
+_ASSERTS = re.compile(r"[aA]ssert\w*\(|#expect|#require")
 _LOOSEST_FIRST = (("or",), ("and",), ("==", "!=", "<", "<=", ">", ">="), ("+", "-"), ("*", "/", "%"))
 _PRECEDENCE: dict[object, int] = {
     symbol: level for level, symbols in enumerate(_LOOSEST_FIRST) for symbol in symbols
@@ -89,13 +93,12 @@ def _branch(lower: Lowerer, node: Node) -> Form:
 
 
 def _catch(lower: Lowerer, node: Node) -> Form:
-    """An error skips the rest of the `do`. If that only fails, the error is what the test expects."""
+    """An error skips the rest of the `do`, unnoticed unless one of the two says what is expected."""
     tried = next((part for part in children(node.parent) if part.type == "statements"), None)
-    is_expected = any(text(last).startswith(("XCTFail", "Issue.record")) for last in children(tried)[-1:])
+    ending = "".join(map(text, children(tried)[-1:]))
+    is_noticed = _FAILS.match(ending) or _FAILS.search(text(node)) or _ASSERTS.search(text(node))
     errors, *rest = lower.shaped("catch [error] _ statements", node).parts
-    if is_expected:
-        return form("catch", errors if errors.parts else form("list", name("Error")), *rest)
-    return form("catch", form("list", name("Skipping")), *rest)
+    return form("catch", errors if is_noticed else form("list", name("Unnoticed")), *rest)
 
 
 def _transfer(lower: Lowerer, node: Node) -> Form:
@@ -180,7 +183,7 @@ DIALECT = Dialect(
         Word.SKIP_UNLESS: r"XCTSkipUnless",
         Word.FAIL: r"XCTFail|Issue\.record",
         Word.UNWRAP: r"XCTUnwrap|#require",
-        Word.FAILURE: r"Skipping",
+        Word.FAILURE: r"Unnoticed",
         Word.SKIP_ERROR: r"XCTSkip",
     },
     assertions={r"XCTAssert\w*|XCTUnwrap|#expect|#require|(assert|expect)[A-Z]\w*": "subject expected"},
