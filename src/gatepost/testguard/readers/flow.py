@@ -23,7 +23,7 @@ from gatepost.testguard.readers import bodies
 from gatepost.testguard.readers.matchers import FAILURE, thrown
 from gatepost.testguard.readers.trees import line, text
 
-CAUGHT = Expr("other", "caught")  # the condition under which a handler runs
+_CAUGHT = Expr("other", "caught")  # the condition under which a handler runs
 
 
 def placed(statements: Iterable[Assert | Do | Mark | Mock], node: Node) -> Body:
@@ -37,7 +37,7 @@ def checks(callback: Body) -> bool:
     )
 
 
-def is_failure(statement: Statement) -> bool:
+def _is_failure(statement: Statement) -> bool:
     return isinstance(statement, Assert) and statement._replace(line=0, text="") == FAILURE
 
 
@@ -57,8 +57,8 @@ def attempted(
     body: Body, error: Expr | None, name: Expr | None, handler: Body, *, catches_failures: bool
 ) -> Body:
     """`try { body } catch (error name) { handler }`."""
-    if any(map(is_failure, handler)):  # what is caught fails the test anyway
+    if any(map(_is_failure, handler)):  # what is caught fails the test anyway
         return body
-    if body and is_failure(body[-1]) and (bodies.asserts(handler) or not catches_failures):
+    if body and _is_failure(body[-1]) and (bodies.asserts(handler) or not catches_failures):
         return raising(body[:-1], error, name) + bodies.inlined(handler)
-    return (*((Swallow(body),) if catches_failures else body), If(CAUGHT, handler))
+    return (*((Swallow(body),) if catches_failures else body), If(_CAUGHT, handler))

@@ -58,7 +58,7 @@ def declared(called: Form, node: Node) -> Form | None:
     if not callback and not is_suite:
         options.append(_option("todo", literal(True)))
     callback = callback or closure(Form("block", node=node))
-    heading = literal("") if title is callback else title
+    heading = title if title.op == "literal" else literal(text(title.node).partition("\n")[0])
     declaration = call(
         name("#suite" if is_suite else "#test"), heading, *filter(None, options), callback
     )._replace(node=node)
