@@ -1,4 +1,4 @@
-"""Callbacks and exceptions, which JavaScript and Java share, put in terms of an outline's statements."""
+"""Callbacks and exceptions, put in terms of an outline's statements."""
 
 from __future__ import annotations
 
@@ -12,9 +12,7 @@ from gatepost.testguard.outline import (
     Body,
     Do,
     Expr,
-    Function,
     If,
-    Loop,
     Mark,
     Mock,
     Relation,
@@ -23,9 +21,9 @@ from gatepost.testguard.outline import (
 )
 from gatepost.testguard.readers import bodies
 from gatepost.testguard.readers.matchers import FAILURE, thrown
-from gatepost.testguard.readers.trees import FALSE, NONE, Lowering, dotted, field, line, text
+from gatepost.testguard.readers.trees import line, text
 
-CAUGHT = Expr("other", "caught")  # the condition under which a handler runs
+_CAUGHT = Expr("other", "caught")  # the condition under which a handler runs
 
 
 def placed(statements: Iterable[Assert | Do | Mark | Mock], node: Node) -> Body:
@@ -39,24 +37,8 @@ def checks(callback: Body) -> bool:
     )
 
 
-def swallows_its_callback(helper: Function) -> bool:
-    caught = (step for block in helper.body if isinstance(block, Swallow) for step in block.body)
-    return any(isinstance(step, Do) and dotted(step.value.parts[0]) in helper.parameters for step in caught)
-
-
-def is_failure(statement: Statement) -> bool:
+def _is_failure(statement: Statement) -> bool:
     return isinstance(statement, Assert) and statement._replace(line=0, text="") == FAILURE
-
-
-def repeated(loop: Node, lower: Lowering, body: Body) -> Statement:
-    """A `while`, a `do`, or a `for` with a counter."""
-    condition = lower(field(loop, "condition"))
-    match condition:
-        case Expr("literal", False) | Expr("operator", "<", [_, Expr("literal", 0)]) if (
-            loop.type != "do_statement"
-        ):
-            return If(FALSE, body)
-    return Loop(NONE, Expr("other", "while", (condition,)), body)
 
 
 def raising(body: Body, error: Expr | None, caught_as: Expr | None = None) -> Body:
@@ -75,8 +57,8 @@ def attempted(
     body: Body, error: Expr | None, name: Expr | None, handler: Body, *, catches_failures: bool
 ) -> Body:
     """`try { body } catch (error name) { handler }`."""
-    if any(map(is_failure, handler)):  # what is caught fails the test anyway
+    if any(map(_is_failure, handler)):  # what is caught fails the test anyway
         return body
-    if body and is_failure(body[-1]) and (bodies.asserts(handler) or not catches_failures):
+    if body and _is_failure(body[-1]) and (bodies.asserts(handler) or not catches_failures):
         return raising(body[:-1], error, name) + bodies.inlined(handler)
-    return (*((Swallow(body),) if catches_failures else body), If(CAUGHT, handler))
+    return (*((Swallow(body),) if catches_failures else body), If(_CAUGHT, handler))
