@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 
 from gatepost.core.action import PATH_KINDS, Step
 from gatepost.core.facts import Facts
-from gatepost.core.paths import TEMPORARY, covers, fixed_directory, is_within, normal
+from gatepost.core.paths import TEMPORARY, covers, fixed_directory, is_glob, is_within, normal
 from gatepost.core.projects import project_of
 from gatepost.effects.shell.values import is_known
 from gatepost.policy import secrets
+from gatepost.policy.outside import Places
 from gatepost.policy.zones import SYSTEM
 
 _ALL_THE_SYSTEMS = """/bin /boot /dev /etc /lib /lib32 /lib64 /proc /run /sbin /sys /usr/bin /usr/lib
@@ -41,6 +42,13 @@ def why_no_project(pattern: str, home: str) -> str:
     if secrets.is_credential_store(pattern, home) or secrets.holds_credential_store(pattern, home):
         return "is where keys or credentials are kept, or holds such a place"
     return ""
+
+
+def may_become_a_project(root: str, places: Places, home: str) -> bool:
+    """Whether to offer that for a repository. What a dotfile links to may run later."""
+    if is_glob(root) or why_no_project(root, home):
+        return False
+    return not any(is_within(link.target, root) for link in places.links)
 
 
 def projects_of(step: Step, facts: Facts) -> set[str]:

@@ -14,6 +14,7 @@ from gatepost.core.paths import is_within
 from gatepost.effects.catalog.entries import find_packaged
 from gatepost.policy.decide import decide
 from gatepost.policy.outside import Place, Places
+from gatepost.policy.projects import may_become_a_project
 from gatepost.policy.secrets import is_named_like_a_secret
 from gatepost.policy.settings import Policy
 from gatepost.policy.zones import OwnFiles, Zones
@@ -77,19 +78,17 @@ def _repository(path: str, effect: Effect, action: Action, judge: Judge) -> Prop
     """Only if the effect would pass in a session that began there."""
     facts = judge.facts_in(action.cwd)
     found = facts.repository(path)
-    if not found or not is_literal(found.root) or is_within(facts.home, found.root):
+    if not found or not is_literal(found.root):
         return None
     places = Places(Zones(facts, judge.own))
     if is_within(facts.project or "/", found.root) or places.is_above_guarded(found.root):
         return None
-    if places.with_links(found.root) is not Place.PERSONAL or _is_linked_from_home(found.root, places):
+    if places.with_links(found.root) is not Place.PERSONAL or not may_become_a_project(
+        found.root, places, facts.home
+    ):
         return None
     still_asks = any(each.effect == effect for each in judge.questions(action, found.root))
     return None if still_asks else Proposal("project", found.root)
-
-
-def _is_linked_from_home(folder: str, places: Places) -> bool:
-    return any(is_within(link.target, folder) for link in places.links)
 
 
 def _folder(path: str, effect: Effect, zones: Zones) -> Proposal | None:

@@ -7,7 +7,7 @@ import posixpath
 from gatepost.core.action import PATH_KINDS, Action, Decision, Kind, Reason, Step, Verdict
 from gatepost.core.digest import digest_of
 from gatepost.core.facts import Facts, FactsUnavailable
-from gatepost.core.paths import fixed_directory, is_glob, is_within
+from gatepost.core.paths import fixed_directory
 from gatepost.core.projects import project_of
 from gatepost.core.redact import redact
 from gatepost.core.requests import Cover, Scope
@@ -15,7 +15,7 @@ from gatepost.effects.shell.values import is_known, show, show_command
 from gatepost.gate.context import GateContext
 from gatepost.policy.defaults import DEFAULTS
 from gatepost.policy.outside import Place, Places
-from gatepost.policy.projects import why_no_project
+from gatepost.policy.projects import may_become_a_project
 from gatepost.policy.subcommands import subcommand_of, widening
 from gatepost.policy.targets import reached
 from gatepost.policy.zones import Zone, Zones
@@ -91,9 +91,7 @@ def _repositories(asking: list[Reason], zones: Zones) -> list[str]:
             if not (repository := facts.repository(path)) or places.of(path) is not Place.PERSONAL:
                 return []
             roots.add(repository.root)
-        # What a dotfile links to may run later.
-        is_linked = roots and any(is_within(link.target, root) for link in places.links for root in roots)
+        are_fit = all(may_become_a_project(root, places, zones.home) for root in roots)
     except FactsUnavailable:
         return []
-    is_unfit = any(is_glob(root) or why_no_project(root, zones.home) for root in roots)
-    return [] if is_linked or is_unfit else sorted(roots)
+    return sorted(roots) if are_fit else []
