@@ -9,7 +9,7 @@ import click
 from gatepost.cli.credentials import database_option, own_name, private_screen, show_link
 from gatepost.core.errors import GatepostError
 from gatepost.core.installation import how_to_add
-from gatepost.core.locations import INBOX_PORT
+from gatepost.core.locations import INBOX_PORT, locate
 from gatepost.server.address import check_exposure, is_loopback, listening_at, parse_url
 
 
@@ -34,6 +34,7 @@ def serve(host: str, port: int, database: str | None, url: str | None, allow_htt
     if not allow_http:
         check_exposure(host, public)
     try:
+        from gatepost.gate.notifications.address import note_served
         from gatepost.server.app import App
         from gatepost.server.backend import open_backend
         from gatepost.server.expiry import expiring_results
@@ -51,6 +52,8 @@ def serve(host: str, port: int, database: str | None, url: str | None, allow_htt
         address = public or own
         server = Server(App(backend, address), is_proxied=public is not None)
         backend.accounts.remember_url(address.url)
+        if not database:
+            note_served(address.url, locate(os.environ))
         served = "the team's inbox" if database else "this machine's inbox"
         click.echo(f"Serving {served} at {own.url}" + f", reached as {address.url}" * (address != own))
         if not is_loopback(host) and is_loopback(address.host):

@@ -51,6 +51,10 @@ class Locations:
         return f"{self.state}/cache"
 
     @property
+    def inbox_address(self) -> str:
+        return f"{self.cache}/inbox-address"
+
+    @property
     def socket(self) -> str:
         return f"{self.cache}/service.sock"
 

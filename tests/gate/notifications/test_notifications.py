@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.guard import WEAK, Session
+from support.server import Server
 
 from gatepost.core import background
 from gatepost.core.action import Action
@@ -162,6 +163,15 @@ def test_only_a_new_pause_is_announced_and_not_under_the_lock(home, monkeypatch,
             begin(action, context, ApprovalChannel())
             finish(action, Result(True, "failed"), context)
     assert len(told) == 1 and f"gatepost resume {home.receipts('paused')[0]['resume']}" in told[0]
+
+
+@pytest.mark.slow
+def test_the_link_leads_to_where_the_server_runs(home, webhook):
+    webhook.use("fine")
+    with Server(home) as server:
+        request = home.park(MARK)
+        until(lambda: webhook.got)
+    assert f"Inbox: {server.url}/requests/{request}" in webhook.got[0]["message"]
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ import re
 from gatepost.core import background
 from gatepost.gate.context import GateContext
 from gatepost.gate.notifications import flood
+from gatepost.gate.notifications.address import inbox_address
 from gatepost.gate.notifications.message import Notification, compose
 from gatepost.storage.ledger.receipts import Notified
 
@@ -18,7 +19,8 @@ def dispatch(context: GateContext, notification: Notification) -> None:
     try:
         if not (turn := flood.take_turn(context.locations.cache, notification.about, notification.session)):
             return
-        title, body = compose(notification, context.policy, context.project, turn)
+        inbox = inbox_address(context.policy, context.locations)
+        title, body = compose(notification, context.policy, context.project, turn, inbox)
         orders = {"urls": urls, "title": title, "body": body, "seconds": SECONDS_TO_DELIVER}
         orders |= {"ledger": context.locations.ledger, "session": notification.session}
         orders |= {"about": notification.about, "held_back": turn.held_back}

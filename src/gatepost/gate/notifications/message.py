@@ -28,7 +28,9 @@ class Notification(NamedTuple):
     command: str
 
 
-def compose(notification: Notification, policy: Policy, project: str | None, turn: Turn) -> tuple[str, str]:
+def compose(
+    notification: Notification, policy: Policy, project: str | None, turn: Turn, inbox: str
+) -> tuple[str, str]:
     """The title and the body. The agent's lines stand behind a bar, so that none can pose as ours."""
     body = notification.body
     for url in policy.notify.urls:
@@ -36,8 +38,7 @@ def compose(notification: Notification, policy: Policy, project: str | None, tur
     lines = [f"│ {inert(line, _LONGEST_LINE)}" for line in _few(redact(body).strip().split("\n"))]
     if notification.session:
         lines.append(f"Session: {inert(notification.session, _LONGEST_NAME)}")
-    inbox = policy.notify.inbox or policy.team.url or LOCAL_INBOX
-    lines.append(f"Inbox: {visible(redact(inbox)).rstrip('/')}{visible(notification.page)}")
+    lines.append(f"Inbox: {visible(redact(inbox or LOCAL_INBOX))}{visible(notification.page)}")
     if command := notification.command or _command_for(notification, policy):
         lines.append(f"Or run: {inert(command, _LONGEST_LINE)}")
     if turn.held_back:
