@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby, pairwise
 
@@ -13,17 +13,19 @@ from rich.text import Text
 from gatepost.cli.output import console, plain
 from gatepost.core.text import shorten
 from gatepost.gate.messages import exposed_credential, rotate, without_supervision
+from gatepost.reports.timeline import STOPPED, Receipt, has_failed, stopped, why_failed
 
-Receipt = Mapping[str, object]
-
-_STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red", "refused": "red", "exposed": "bold red"}
+_STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red", "exposed": "bold red"} | dict.fromkeys(
+    ("refused", "failed", STOPPED), "red"
+)
 _SHOWN_ELSEWHERE = {"seq", "time", "session", "event", "host", "project", "action", "reasons"}
 _ONLY_IN_JSON = {"hash", "digest", "call_id", "cwd", "tool", "typed"}
 _MAX_LINE = 400
 
 
 def print_timeline(receipts: Sequence[Receipt]) -> None:
-    out = console()
+    out, overruled = console(), {each["seq"] for each in stopped(receipts)}
+    receipts = [{**each, "verdict": STOPPED} if each["seq"] in overruled else each for each in receipts]
     seq_width = max((len(str(receipt["seq"])) for receipt in receipts), default=0)
     label_width = max((len(_label(receipt)) for receipt in receipts), default=0)
     runs = groupby(receipts, lambda receipt: (_when(receipt, "%a %d %b %Y"), receipt["session"]))
@@ -48,6 +50,8 @@ def _heading(day: str, session: object, run: Sequence[Receipt]) -> Text:
 
 
 def _label(receipt: Receipt) -> str:
+    if has_failed(receipt):
+        return "failed"
     verdict = receipt.get("verdict") if receipt["event"] == "decided" else None
     return shorten(str(verdict or receipt["event"]), 20)
 
@@ -71,19 +75,23 @@ def _lines(receipt: Receipt) -> Iterator[Text]:
             case _:
                 yield plain(_brief(reason), "italic")
     if sentences := _sentences(receipt):
-        yield from (plain(_brief(each), "italic") for each in sentences)
+        yield from (plain(_brief(each), "italic") for each in sentences if each)
     elif details := ", ".join(f"{key}: {_brief(value)}" for key, value in _details(receipt).items()):
         yield plain(details, "dim")
 
 
 def _sentences(receipt: Receipt) -> list[str]:
     """For the events whose fields would not explain themselves."""
+    if has_failed(receipt):
+        return [why_failed(receipt)]
     match receipt:
         case {"event": "lost"}:
             work, unheld = _paths(receipt, "work"), _paths(receipt, "unheld")
             saved = receipt.get("checkpoint")
             lines = [work and f"Destroyed {work}.", unheld and f"Destroyed, and in no snapshot: {unheld}."]
             return list(filter(None, [*lines, f"To bring it back: gatepost undo {saved}" if saved else ""]))
+        case {"event": "paused", "reason": str(reason), "resume": str(token)}:
+            return [reason, str(receipt.get("summary", "")), f"To resume it: gatepost resume {token}"]
         case {"event": "exposed"}:
             return [rotate(exposed_credential(receipt))]
         case {"event": "not-saved", "why": str(why)}:
@@ -107,7 +115,7 @@ def _paths(receipt: Receipt, key: str) -> str:
 def _details(receipt: Receipt) -> Receipt:
     """The remaining fields, less those that would only repeat the label."""
     label = _label(receipt)
-    if label == "allow" and not receipt.get("reasons"):
+    if label in ("allow", STOPPED) and not receipt.get("reasons"):
         return {}  # most rows: one line each keeps the others easy to spot
     hidden = _SHOWN_ELSEWHERE | _ONLY_IN_JSON | ({"diff"} if label == "test-review" else set())
     return {k: v for k, v in receipt.items() if k not in hidden and v not in (label, None, "", [], {})}

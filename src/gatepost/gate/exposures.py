@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gatepost.core import outputs
+from gatepost.core import known_values, outputs
 from gatepost.core.action import Action, Kind, Step
 from gatepost.core.credentials import SHORTEST, Credential, in_environment, in_text
 from gatepost.core.digest import digest_of
@@ -40,6 +40,7 @@ def scan(action: Action, steps: Sequence[Step], output: str, context: GateContex
         *in_environment(context.environ),
     )
     found = outputs.shown_in(outputs.as_read(output), typed, (*live, *_in_secret_files(read, context)))
+    known_values.remember(each.value for each in found)  # a failed call's receipt quotes its output
     return Scan(_to_rotate(found, live, read, action.session, context) if found else (), marks)
 
 

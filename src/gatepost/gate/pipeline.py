@@ -10,7 +10,7 @@ from gatepost.core.action import Action, Decision, Reason, Step, Verdict
 from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.effects import read_action
-from gatepost.gate import exposures, messages, ownership
+from gatepost.gate import exposures, failures, messages, ownership
 from gatepost.gate.approval.asking import Approval, close_others_under_id, needs_a_store
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.breakers import checks, pauses
@@ -151,6 +151,8 @@ def finish(
     detail = {**result.detail, "typed": typed} if typed else result.detail
     if result.is_running:
         detail = {**detail, "background": True}
+    elif result.failed:
+        detail = {**failures.explain(result.output), **detail}
     if action.session:
         detail = {
             **detail,
