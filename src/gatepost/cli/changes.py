@@ -13,12 +13,16 @@ from gatepost.cli.output import iso_time, print_json
 from gatepost.cli.periods import When
 from gatepost.cli.rewind import calls_up_to_date, history_of, say_each, say_unfinished
 from gatepost.core.formatting import ago, count
+from gatepost.core.locations import locate
 from gatepost.core.text import visible
 from gatepost.reports import changes as described
 from gatepost.reports.daily_report.steps import command
+from gatepost.reports.diffs import Differ
 from gatepost.storage.snapshots.ages import DAY
 from gatepost.storage.snapshots.model import Area, Call
 from gatepost.storage.snapshots.repository import Repositories
+from gatepost.storage.snapshots.store import Store
+from gatepost.storage.workspace.live_credentials import remember_credentials
 
 
 @click.command()
@@ -39,7 +43,8 @@ def changes(session: str | None, since: float | None, with_diffs: bool, as_json:
     sessions: dict[str, list[Call]] = {}
     for call in calls_up_to_date(session, since):
         sessions.setdefault(call.session, []).append(call)
-    found = [each for calls in sessions.values() if (each := _describe(calls, with_diffs))]
+    differ = Differ(Store(locate(os.environ).checkpoints), Repositories(os.environ)) if with_diffs else None
+    found = [each for calls in sessions.values() if (each := _describe(calls, differ))]
     for each in found:
         print_json(each) if as_json else _show(each, sessions[each["session"]])
     if not found:
@@ -49,8 +54,9 @@ def changes(session: str | None, since: float | None, with_diffs: bool, as_json:
         )
 
 
-def _describe(calls: Sequence[Call], with_diffs: bool) -> dict[str, Any] | None:
-    store, history = history_of(calls)
+def _describe(calls: Sequence[Call], differ: Differ | None) -> dict[str, Any] | None:
+    remember_credentials(os.environ, calls[0].project)
+    history = history_of(calls)
     net, git = described.net_changes(history), Repositories(os.environ)
     sure = {thread.net.key for thread in history.threads if thread.is_sure}
     shown = described.shown_files(net)
@@ -58,8 +64,8 @@ def _describe(calls: Sequence[Call], with_diffs: bool) -> dict[str, Any] | None:
         {"path": described.path_of(each), "change": described.kind_of(each), "is_sure": each.key in sure}
         for each in shown
     ]
-    if with_diffs:
-        for file, lines in zip(files, described.diffs(shown, store, git), strict=True):
+    if differ:
+        for file, lines in zip(files, differ.diffs(shown), strict=True):
             file["diff"] = "\n".join(lines)
     lists = {
         "files": files,

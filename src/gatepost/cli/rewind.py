@@ -64,10 +64,9 @@ def calls_up_to_date(session: str | None, since: float | None) -> list[Call]:
     return choose_calls(store, project_here(), session, since)
 
 
-def history_of(calls: Sequence[Call]) -> tuple[Store, History]:
-    store = Store(locate(os.environ).checkpoints)
-    with store.transaction(writes=False) as database:
-        return store, read_history(database, calls)
+def history_of(calls: Sequence[Call]) -> History:
+    with Store(locate(os.environ).checkpoints).transaction(writes=False) as database:
+        return read_history(database, calls)
 
 
 def take_back(

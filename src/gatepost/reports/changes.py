@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gatepost.core.redact import redact
-from gatepost.core.text import decode_lossy, visible
-from gatepost.storage.snapshots import checkpoints
 from gatepost.storage.snapshots.history import History
-from gatepost.storage.snapshots.model import STASH, Area, Change, File, Held, Version, is_same
+from gatepost.storage.snapshots.model import STASH, Area, Change, Held, Version, is_same
 from gatepost.storage.snapshots.repository import Repositories
-from gatepost.storage.snapshots.store import Store
-from gatepost.storage.workspace.live_credentials import remember_if_env_file
 
 _TELLING_IN_GIT = re.compile(r"(?s)(.*/\.git)/(?:config|(?:hooks|info)/.+|[A-Z_]+_HEAD|rebase-\w+|sequencer)")
-_LARGEST_DIFFED = 1 << 20
 
 
 class Commit(NamedTuple):
@@ -112,36 +106,6 @@ def unfinished(history: History) -> list[str]:
         change.snapshot for thread in history.threads if not thread.is_sure for change in thread.changes
     }
     return [call.action for call in history.calls if not call.is_reported and call.last in doubted]
-
-
-def diffs(changes: Sequence[Change], store: Store, git: Repositories) -> Iterator[list[str]]:
-    """For each change to a file, the lines of a unified diff, redacted."""
-    before = _read({change.name: change.before for change in changes}, store, git)
-    after = _read({change.name: change.after for change in changes}, store, git)
-    for path, data in (*before.items(), *after.items()):  # a credential that was replaced may still work
-        remember_if_env_file(path, data)
-    for change in changes:
-        old, new = before.get(change.name), after.get(change.name)
-        name = visible(change.name.removeprefix(f"{change.root}/"))
-        if old is None or new is None or b"\0" in old or b"\0" in new:
-            yield [f"{name} is binary, large or in no snapshot"] * (not path_of(change).endswith("/"))
-            continue
-        names = (f"a/{name}" if change.before else "/dev/null", f"b/{name}" if change.after else "/dev/null")
-        lines = difflib.unified_diff(_lines(old), _lines(new), *names, lineterm="")
-        yield list(lines) or [f"{name} changed only in its mode, its line endings or a secret"] * (bool(old))
-
-
-def _lines(data: bytes) -> list[str]:
-    """Redacted whole, since a key spans lines that a diff would part."""
-    return redact(decode_lossy(data)).splitlines()
-
-
-def _read(versions: Mapping[str, Version | None], store: Store, git: Repositories) -> dict[str, bytes]:
-    small = {p: v for p, v in versions.items() if v and not v.is_folder and v.size <= _LARGEST_DIFFED}
-    stored = checkpoints.read(store, {File(path, version.mode): version for path, version in small.items()})
-    found = {file.path: data for file, data in stored.items()}
-    in_git = git.read({p: v for p, v in small.items() if p not in found and v.held is Held.GIT})
-    return {path: b"" for path, version in versions.items() if not version} | found | in_git
 
 
 def _versions(change: Change) -> list[Version]:

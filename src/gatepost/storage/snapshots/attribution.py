@@ -21,8 +21,14 @@ class Attributed(NamedTuple):
 
 def attribute_all(changes: Iterable[Change], calls: Sequence[Call]) -> Iterator[Attributed]:
     """`changes` are in the order of their snapshots."""
+    # One sweep, since a night has thousands of both calls and snapshots.
+    to_begin = sorted(range(len(calls)), key=lambda at: -calls[at].first)
+    begun: list[int] = []
     for snapshot, found in groupby(changes, lambda change: change.snapshot):
-        running = [call for call in calls if call.first < snapshot <= call.last_of_jobs]
+        while to_begin and calls[to_begin[-1]].first < snapshot:
+            begun.append(to_begin.pop())
+        begun = sorted(at for at in begun if snapshot <= calls[at].last_of_jobs)
+        running = [calls[at] for at in begun]
         yield from (attribute(change, running) for change in found)
 
 

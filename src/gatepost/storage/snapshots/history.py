@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -60,6 +60,25 @@ def read_history(database: Connection, calls: Sequence[Call]) -> History:
     others = net_changes(each.change for each in attributed if chosen.isdisjoint(c.id for c in each.calls))
     others = [change for change in others if not _is_rebuildable(change)]
     return History(list(calls), list(_threads(attributed, chosen)), others)
+
+
+def histories_of(database: Connection, sessions: Iterable[str]) -> list[History]:
+    """Of many sessions, in one pass over the journal. They lack `others`, which an undo needs."""
+    calls = {session: found for session in sessions if (found := journal.calls_of(database, session))}
+    if not calls:
+        return []
+    start = min(call.first for each in calls.values() for call in each)
+    changes = journal.changes_after(database, start)
+    latest = {change.key: change.after for change in changes}
+    by_session: dict[str, list[Attributed]] = {}
+    for each in attribute_all(changes, journal.calls_reaching(database, start + 1)):
+        for session in {call.session for call in each.calls}:
+            by_session.setdefault(session, []).append(each)
+    histories = []
+    for own in calls.values():
+        threads = _threads(by_session.get(own[0].session, []), {call.id for call in own})
+        histories.append(History(own, [each._replace(latest=latest[each.net.key]) for each in threads], []))
+    return histories
 
 
 def _threads(attributed: Sequence[Attributed], chosen: set[str]) -> Iterator[Thread]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from sqlite3 import Connection
 
 from gatepost.storage.ledger.fields import storable
@@ -50,6 +50,14 @@ def changes_to(database: Connection, area: Area, name: str, after: int) -> list[
     """In the snapshots after that one, oldest first. A reference's may be of several repositories."""
     found = _changes(database, "name = ? AND snapshot > ?", os.fsencode(name), after)
     return [change for change in found if change.area is area]
+
+
+def versions_of(database: Connection, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, Version]]:
+    """Each that the wanted files have had, before or after anyone's change."""
+    names = [os.fsdecode(name) for (name,) in database.execute("SELECT DISTINCT name FROM changes")]
+    for name in filter(is_wanted, names):
+        for change in changes_to(database, Area.FILE, name, 0):
+            yield from ((name, version) for version in (change.before, change.after) if version)
 
 
 def has_changes(database: Connection, call: Call) -> bool:

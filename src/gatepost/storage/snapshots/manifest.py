@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -171,3 +171,9 @@ def _under(top: str) -> dict[str, bytes]:
     """ "0" comes straight after "/"."""
     path = os.fsencode(top)
     return {"top": path, "start": path + b"/", "end": path + b"0"}
+
+
+def stored_versions(database: Connection, is_wanted: Callable[[str], bool]) -> list[tuple[str, Version]]:
+    """Of the wanted files that the store itself holds, by their names without a folder."""
+    rows = database.execute("SELECT name, id, mode, size, held FROM entries WHERE held = ?", [Held.STORE])
+    return [(name, version_of(row)) for raw, *row in rows if is_wanted(name := os.fsdecode(raw))]

@@ -50,6 +50,10 @@ def is_named_for_secrets(path: str) -> bool:
     return bool(_ENV_FILE.fullmatch(name) or _OTHER_SECRET_FILE.fullmatch(name))
 
 
+def holds_settings(path: str) -> bool:
+    return is_named_for_secrets(path) or bool(_SETTINGS_FILE.fullmatch(os.path.basename(path)))
+
+
 def _declared(path: str, facts: Facts) -> list[Credential]:
     """In a committed file, a password or a key is one for tests. A provider's token is not."""
     found = credentials.in_settings_file(text_of(path), path)

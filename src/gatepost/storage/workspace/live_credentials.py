@@ -11,7 +11,6 @@ from functools import lru_cache
 from gatepost.core import known_values
 from gatepost.core.credentials import in_environment, in_settings_file
 from gatepost.core.locations import home_directory
-from gatepost.core.text import decode
 from gatepost.storage.workspace import env_files
 from gatepost.storage.workspace.layout import find_project
 
@@ -31,15 +30,6 @@ def remember_env_files(directory: str, home: str) -> None:
             _remember_file(path, (status.st_ino, status.st_size, status.st_ctime_ns))
 
 
-def remember_if_env_file(path: str, contents: bytes) -> None:
-    if env_files.is_env_file(path):
-        _remember_settings(decode(contents, "replace"))
-
-
-def _remember_settings(text: str) -> None:
-    known_values.remember(each.value for each in in_settings_file(text, ""))
-
-
 @lru_cache(maxsize=64)
 def _env_files(directory: str, home: str, _period: float) -> frozenset[str]:
     """The usual one is among them before it exists."""
@@ -51,4 +41,4 @@ def _env_files(directory: str, home: str, _period: float) -> frozenset[str]:
 
 @lru_cache(maxsize=256)
 def _remember_file(path: str, _version: object) -> None:
-    _remember_settings(env_files.text_of(path))
+    known_values.remember(each.value for each in in_settings_file(env_files.text_of(path), ""))
