@@ -10,6 +10,7 @@ from gatepost.core.requests import Request, State
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.messages import exposed_credential
+from gatepost.gate.notifications.address import inbox_address
 from gatepost.reports.answers import Answers
 from gatepost.reports.daily_report.endings import unproven_endings
 from gatepost.reports.daily_report.model import (
@@ -25,6 +26,7 @@ from gatepost.reports.daily_report.model import (
 )
 from gatepost.reports.readers.ledger_answers import answers_in
 from gatepost.reports.records import Answer
+from gatepost.reports.session_changes import read_changes
 from gatepost.storage.ledger import Ledger, LedgerError, executions
 from gatepost.storage.ledger.history import ParsedReceipt, question_receipts
 from gatepost.storage.ledger.session_state import all_pauses
@@ -47,9 +49,12 @@ def gather(environ: Mapping[str, str], since: float | None, session: str | None,
         runs = list(filter(None, (last_test_run(ledger, each.session) for each in report.sessions)))
     if questions:
         report = _with_proposals(report, questions, environ)
+    policy = GateContext(environ, "/").known_policy()
+    report = report._replace(inbox=inbox_address(policy, locations), is_in_a_team=bool(policy.team.url))
     store = Store(locations.checkpoints)
     try:
         report = report._replace(unproven=unproven_endings(runs, store))
+        report = report._replace(changes=read_changes(environ, [each.session for each in report.sessions]))
         return _with_checkpoints(report, checkpoints.listed(store))
     except SnapshotError as error:
         return report._replace(errors=[ErrorGroup("checkpoint", str(error)), *report.errors])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gatepost.reports.session_changes import SessionChanges
 from gatepost.storage.ledger.summaries import (
     ErrorGroup,
     LatestReview,
@@ -123,3 +124,6 @@ class DailyReport(NamedTuple):
     exposed: Sequence[ExposedCredential] = ()
     proposals: Sequence[ProposedChange] = ()
     unproven: Sequence[UnprovenEnding] = ()
+    changes: Sequence[SessionChanges] = ()
+    inbox: str = ""  # its address, if one is known
+    is_in_a_team: bool = False

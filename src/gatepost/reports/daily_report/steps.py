@@ -16,6 +16,7 @@ from gatepost.reports.daily_report.model import (
     SavedCheckpoint,
     UnprovenEnding,
 )
+from gatepost.reports.session_changes import SessionChanges
 from gatepost.storage.ledger.summaries import ErrorGroup, LatestReview, RefusalGroup, SessionTotals
 
 _UNATTENDED = (Cause.NOBODY_PRESENT, Cause.UNANSWERED)
@@ -79,6 +80,11 @@ def for_review(review: LatestReview) -> list[str]:
 
 def for_ending(ending: UnprovenEnding) -> list[str]:
     return [command("changes", "--session", ending.session)]
+
+
+def for_changes(changes: SessionChanges) -> list[str]:
+    undo = [command("undo", "--session", changes.session)] if changes.can_undo else []
+    return [command("changes", "--session", changes.session, "--diff"), *undo]
 
 
 def for_error(group: ErrorGroup) -> list[str]:

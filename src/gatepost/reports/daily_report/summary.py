@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
+from urllib.parse import quote, urlencode
 
 from gatepost.core.causes import Cause, PauseCause
 from gatepost.core.formatting import ago, count
@@ -24,6 +25,7 @@ from gatepost.reports.daily_report.model import (
     UnprovenEnding,
     Unsupervised,
 )
+from gatepost.reports.session_changes import ChangedFile, SessionChanges
 from gatepost.storage.ledger.summaries import (
     ErrorGroup,
     LatestReview,
@@ -36,6 +38,7 @@ from gatepost.testguard.runs.agents_runs import Ending
 T = TypeVar("T")
 
 _SHOWN = 3
+_FACTS_SHOWN = 8
 _LONGEST_TEXT = 300
 _CAUSES: dict[str, str] = {
     Cause.POLICY: "denied by policy",
@@ -70,6 +73,9 @@ class Item(NamedTuple):
     detail: str = ""
     commands: Sequence[str] = ()
     change: str = ""  # lines to paste into a file
+    link: str = ""  # its page in the inbox
+    facts: Sequence[tuple[str, str]] = ()  # labelled lines, such as commits
+    files: Sequence[ChangedFile] = ()
 
 
 class Section(NamedTuple):
@@ -85,11 +91,14 @@ class Summary(NamedTuple):
     verdict: str
     needs_a_person: bool
     sections: list[Section]
+    made: str  # when, in local time
+    inbox: str
+    is_whole: bool  # nothing is to be folded
 
 
 def summarise(report: DailyReport, rest: str | None) -> Summary:
     """`rest` is the command that prints everything. With none, no list is cut."""
-    m, lines, sections = report, _Lines(report.now), []
+    m, lines, sections = report, _Lines(report, is_whole=not rest), []
 
     def add(title: str, rows: Sequence[T], line: Callable[[T], Item], is_urgent: bool = False) -> None:
         shown = rows[:_SHOWN] if rest and len(rows) > _SHOWN + 1 else rows
@@ -108,6 +117,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("Test verdicts", m.reviews, lines.review, any(review.is_open for review in m.reviews))
     add("Unproven endings", m.unproven, lines.ending, True)
     add("Test changes let through by an override", m.overrides, lines.override)
+    add("What changed", m.changes, lines.changes)
     add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
     add("You keep approving", m.proposals, lines.proposal)
     add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
@@ -116,9 +126,9 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("In no snapshot", m.not_saved, lines.not_saved)
     add("Not supervised", m.unsupervised, lines.unsupervised)
     needs = steps.needs(m)
-    return Summary(
-        _title(m), f"Needs you: {', '.join(needs)}." if needs else all_clear(m), bool(needs), sections
-    )
+    verdict = f"Needs you: {', '.join(needs)}." if needs else all_clear(m)
+    made = time.strftime("%a %Y-%m-%d %H:%M %Z", time.localtime(m.now))
+    return Summary(_title(m), verdict, bool(needs), sections, made, _fit(m.inbox), not rest)
 
 
 def all_clear(report: DailyReport) -> str:
@@ -163,21 +173,31 @@ def _listed(paths: Sequence[str], project: str) -> str:
 
 
 class _Lines:
-    def __init__(self, now: float) -> None:
-        self._now = now
+    def __init__(self, report: DailyReport, *, is_whole: bool) -> None:
+        self._now, self._is_whole = report.now, is_whole
+        self._inbox, self._is_in_a_team = _fit(report.inbox), report.is_in_a_team
+
+    def _linked(self, item: Item, session: str) -> Item:
+        """A team's server knows a session by its agent's name too, which this machine does not know."""
+        page = "ledger?" if self._is_in_a_team else "session?"
+        query = urlencode({"q" if self._is_in_a_team else "id": redact(session)}, errors="replace")
+        return item._replace(link=f"{self._inbox}/{page}{query}") if self._inbox and session else item
 
     def _age(self, then: float) -> str:
         return ago(self._now - then)
 
     def request(self, request: PendingCall) -> Item:
         reason = f"Approve it at {request.inbox} {request.reason}" if request.inbox else request.reason
-        return _item(self._age(request.time), request.action, reason, steps.for_request(request))
+        item = _item(self._age(request.time), request.action, reason, steps.for_request(request))
+        page = request.inbox or (self._inbox and f"{self._inbox}/requests/{quote(request.id)}")
+        return item._replace(link=_fit(page) if page.startswith(("http://", "https://")) else "")
 
     def unknown(self, call: PendingCall) -> Item:
         return _item(self._age(call.time), call.action, "", steps.for_unknown(call))
 
     def pause(self, pause: PausedSession) -> Item:
-        return _item(_name(pause.session), "", pause.reason, steps.for_pause(pause))
+        item = _item(_name(pause.session), "", pause.reason, steps.for_pause(pause))
+        return self._linked(item, pause.session)
 
     def error(self, group: ErrorGroup) -> Item:
         return _item(f"{group.times:,}x {group.kind}", "", group.message, steps.for_error(group))
@@ -210,7 +230,23 @@ class _Lines:
         numbers = {"refused": ran.refused, "failed": ran.failed, "unfinished": ran.unfinished}
         counts = ", ".join([count(ran.calls, "call"), *(f"{n:,} {word}" for word, n in numbers.items() if n)])
         where = " in ".join(filter(None, [ran.host, ran.project.rpartition("/")[2]]))
-        return _item(self._age(ran.time), _joined(counts, where), "", steps.for_session(ran))
+        item = _item(self._age(ran.time), _joined(counts, where), "", steps.for_session(ran))
+        return self._linked(item, ran.session)
+
+    def changes(self, found: SessionChanges) -> Item:
+        facts = [(label, _fit(text)) for label, text in found.facts]
+        if not self._is_whole and len(facts) > _FACTS_SHOWN + 1:
+            facts[_FACTS_SHOWN:] = [("", f"and {len(facts) - _FACTS_SHOWN:,} more")]
+        files = [
+            each._replace(
+                path=_fit(each.path), note=_fit(each.note), diff=visible(each.diff, keep_newlines=True)
+            )
+            for each in found.files
+        ]
+        cut = [f"The first {len(files):,} files are listed."] * bool(found.files_left_out)
+        label, text = found.project.rpartition("/")[2], _joined(found.totals, self._age(found.time))
+        item = _item(label, text, " ".join([*cut, *found.remarks]), steps.for_changes(found))
+        return self._linked(item._replace(facts=facts, files=files), found.session)
 
     def checkpoint(self, checkpoint: SavedCheckpoint) -> Item:
         return _item(self._age(checkpoint.time), checkpoint.action, "", steps.for_checkpoint(checkpoint))
@@ -219,7 +255,8 @@ class _Lines:
         work, unheld = (_listed(each, loss.project) for each in (loss.work, loss.unheld))
         state = "Restored" if loss.is_restored else "Saved" if loss.checkpoint else "No longer saved"
         detail = _joined(unheld and f"In no snapshot: {unheld}", work and f"{state}: {work}")
-        return _item(self._age(loss.time), loss.action, detail, steps.for_loss(loss))
+        item = _item(self._age(loss.time), loss.action, detail, steps.for_loss(loss))
+        return self._linked(item, loss.session)
 
     def exposed(self, found: ExposedCredential) -> Item:
         return _item(self._age(found.time), found.action, rotate(found.description), steps.for_session(found))
