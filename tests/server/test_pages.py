@@ -28,6 +28,9 @@ class Rows:
     def session(self, agent, session):
         return SessionView(session, agent, "claude", None, 0, None)
 
+    def snapshots(self, session):
+        return None
+
     def chains(self):
         return [
             ChainView("a", "one", "m", 3, "f" * 64, None),

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Request
+from gatepost.reports.session_changes import SessionChanges
 
 Receipt = dict[str, Any]
 """As `log --json` prints it, with its `agent`, and a `position` to page from."""
@@ -67,6 +68,15 @@ class SessionView:
     project: str | None
     last_seen: float
     pause: PauseView | None
+
+
+@dataclass(frozen=True)
+class SnapshotsView:
+    """What this machine's snapshots hold of a session."""
+
+    changes: SessionChanges | None = None
+    restored: Mapping[str, bool] = field(default_factory=dict)  # for each checkpoint that is still kept
+    problem: str = ""  # why they cannot be read
 
 
 @dataclass(frozen=True)
@@ -158,6 +168,9 @@ class Inbox(Protocol):
         """All that are paused, then the most recently active."""
 
     def session(self, agent: str, session: str) -> SessionView: ...
+
+    def snapshots(self, session: str) -> SnapshotsView | None:
+        """None on a team's server: snapshots never leave their machine."""
 
     def resume(self, token: str, by: str) -> None: ...
 

@@ -24,6 +24,7 @@ from gatepost.server.inbox import (
     RequestView,
     Search,
     SessionView,
+    SnapshotsView,
     Unavailable,
     grant_view,
 )
@@ -105,6 +106,9 @@ class LocalInbox:
             if not ledger or agent or not (found := sessions.find(ledger, session)):
                 raise NotFound("there is no such session")
             return found
+
+    def snapshots(self, session: str) -> SnapshotsView:
+        return sessions.snapshots(self._environ, session)
 
     def resume(self, token: str, by: str) -> None:
         with self._open() as ledger:

@@ -1,13 +1,20 @@
-"""The ledger's sessions and their pauses as the inbox's views."""
+"""The ledger's sessions, with their pauses and snapshots, as the inbox's views."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from gatepost.core.formatting import seconds_of
+from gatepost.core.locations import locate
 from gatepost.core.redact import redact
-from gatepost.server.inbox import PauseView, SessionView
+from gatepost.reports.session_changes import read_changes
+from gatepost.server.inbox import PauseView, SessionView, SnapshotsView
 from gatepost.storage.ledger import Ledger, queries
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.ledger.session_state import all_pauses, find_pause
+from gatepost.storage.snapshots import checkpoints
+from gatepost.storage.snapshots.model import SnapshotError
+from gatepost.storage.snapshots.store import Store
 
 
 def newest(ledger: Ledger, limit: int) -> list[SessionView]:
@@ -27,3 +34,13 @@ def find(ledger: Ledger, session: str) -> SessionView | None:
     pause = find_pause(ledger, session)
     shown = PauseView(pause.token, redact(pause.reason), redact(pause.summary)) if pause else None
     return SessionView(key, "", queries.host_of(ledger, key), project, seconds_of(seen), shown)
+
+
+def snapshots(environ: Mapping[str, str], session: str) -> SnapshotsView:
+    """A damaged store must not take the timeline, or Resume, down with it."""
+    try:
+        kept = checkpoints.listed(Store(locate(environ).checkpoints))
+        changes = next(iter(read_changes(environ, [session])), None)
+    except SnapshotError as error:
+        return SnapshotsView(problem=redact(str(error)))
+    return SnapshotsView(changes, {each.id: each.is_restored for each in kept})

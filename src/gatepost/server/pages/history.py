@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from gatepost.server.inbox import Inbox, Search
+from gatepost.reports.timeline import is_allowed, stopped
+from gatepost.server.inbox import Inbox, NotFound, Receipt, Search
 from gatepost.server.pages import inputs
+from gatepost.server.pages.happened import what_happened
 from gatepost.server.pages.receipts import EVENTS, Review, Row
 from gatepost.server.pages.rendering import link, render
 
 _MOST_SESSIONS = 200
 _REVIEWS_A_PAGE = 10  # each may carry a long diff
+_ROWS_TO_A_REFUSAL = 20  # it follows its decision at once, but for the rows of calls beside it
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,25 @@ def sessions(inbox: Inbox, request: Request) -> Response:
 def session(inbox: Inbox, request: Request) -> Response:
     agent, name = inputs.optional(request.query_params, "agent"), inputs.required(request.query_params, "id")
     paged = _paged(inbox, request, Search(session=name, agent=agent or None), agent=agent, id=name)
-    return render(request, "session.html", session=inbox.session(agent, name), paged=paged)
+    found = inbox.session(agent, name)
+    happened = None if paged.newest else what_happened(inbox, found)  # older pages are for the timeline
+    lifted = None
+    if "late" in request.query_params:
+        resumed = inbox.receipts(Search(events=("resumed",), session=name, agent=agent or None, limit=1))
+        lifted = Row(resumed[0]) if resumed else None
+    return render(request, "session.html", session=found, paged=paged, happened=happened, lifted=lifted)
 
 
 def resume(inbox: Inbox, request: Request) -> Response:
     form = request.state.form
     # Back to that session, not the list, where another's Resume would take this one's place.
     back = link("/session", agent=inputs.optional(form, "agent"), id=inputs.optional(form, "id"))
-    inbox.resume(inputs.required(form, "token"), request.state.approver)
+    try:
+        inbox.resume(inputs.required(form, "token"), request.state.approver)
+    except NotFound:  # a colleague came first, or this is a second tap
+        if not form.get("id"):
+            raise
+        back += "&late=1"
     return RedirectResponse(back if form.get("id") else "/sessions", 303)
 
 
@@ -61,8 +76,20 @@ def _paged(inbox: Inbox, request: Request, search: Search, **query: str) -> Page
     # One more than is shown tells whether an older page exists.
     found = inbox.receipts(replace(search, before=before, limit=search.limit + 1))
     last = found[search.limit - 1].get("position") if len(found) > search.limit else None
+    shown = found[: search.limit]
+    overruled = _stopped(inbox, shown, is_filtered=bool(search.text or search.events))
     return Paged(
-        rows=[Row(receipt) for receipt in found[: search.limit]],
+        rows=[Row(receipt, receipt in overruled) for receipt in shown],
         older=link(path, **query, before=str(last)) if inputs.is_position(last) else None,
         newest=None if before is None else link(path, **query),
     )
+
+
+def _stopped(inbox: Inbox, shown: list[Receipt], *, is_filtered: bool) -> list[Mapping[str, object]]:
+    """A call's refusal may be on the newer page, or be left out by the search."""
+    known = {each["position"]: each for each in shown if inputs.is_position(each.get("position"))}
+    allowed = [at for at, each in known.items() if is_allowed(each)]
+    for at in allowed if is_filtered else allowed[:1]:
+        after = inbox.receipts(Search(before=at + 1 + _ROWS_TO_A_REFUSAL, limit=_ROWS_TO_A_REFUSAL))
+        known |= {each["position"]: each for each in after}
+    return stopped(known[at] for at in sorted(known))

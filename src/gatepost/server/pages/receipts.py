@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from gatepost.core.templating import as_text
 from gatepost.core.text import shorten
 from gatepost.gate.messages import exposed_credential, rotate
+from gatepost.reports.timeline import STOPPED, has_failed, why_failed
 from gatepost.server.inbox import Receipt
 
 EVENTS = """
@@ -21,7 +22,7 @@ _TONES = {
     **dict.fromkeys("allow approved granted legit passed resumed".split(), "good"),
     **dict.fromkeys("ask ambiguous warned requested allowed-escape-hatch".split(), "warn"),
     **dict.fromkeys(
-        "deny denied malicious blocked unresolved error failed refused paused exposed".split(), "bad"
+        "deny denied malicious blocked unresolved error failed refused paused exposed stopped".split(), "bad"
     ),
 }
 _LONGEST_LINE = 400  # the row's fields have the rest
@@ -43,6 +44,7 @@ def items(value: object) -> list[object]:
 @dataclass(frozen=True)
 class Row:
     receipt: Receipt
+    is_stopped: bool = False  # it allows a call that was then refused
 
     def get(self, name: str) -> str:
         return as_text(self.receipt.get(name))
@@ -56,9 +58,9 @@ class Row:
 
     @property
     def labels(self) -> list[str]:
+        if self.is_stopped or has_failed(self.receipt):
+            return [STOPPED if self.is_stopped else "failed"]
         words = [self.get(name) for name in ("event", "outcome", "verdict", "answer", "cause")]
-        if self.receipt.get("failed") is True:
-            words.append("failed")
         return [shorten(word, 40) for word in words if word]
 
     @property
@@ -69,6 +71,10 @@ class Row:
     def notes(self) -> list[str]:
         if self.get("event") == "exposed":
             return [shorten(rotate(exposed_credential(self.receipt)), _LONGEST_LINE)]
+        if self.is_stopped:
+            return ["The policy had no objection, but the call was refused and did not run."]
+        if has_failed(self.receipt):
+            return [shorten(why_failed(self.receipt), _LONGEST_LINE)]
         reasons = items(self.receipt.get("reasons"))[:5]
         notes = [as_text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
         notes += [self.get(name) for name in ("name", "reason", "rationale", "error")]

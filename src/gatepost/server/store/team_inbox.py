@@ -110,6 +110,9 @@ class TeamInbox:
         with self._database.transaction(writes=False) as tx:
             return sessions.get(tx, agent, session)
 
+    def snapshots(self, session: str) -> None:
+        return None
+
     def resume(self, token: str, by: str) -> None:
         with self._database.transaction() as tx:
             agent, session = sessions.resume(tx, token, by)
