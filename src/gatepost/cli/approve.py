@@ -17,7 +17,7 @@ from gatepost.core.text import visible
 from gatepost.gate import messages
 from gatepost.gate.approval import lifecycle, preview
 from gatepost.gate.approval.asking import store_for
-from gatepost.gate.approval.prompt import Section, describe_offers, in_full, quoted
+from gatepost.gate.approval.prompt import Section, describe_offers, describe_request
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.team.sync_lock import wake_sync_worker
@@ -67,14 +67,11 @@ def approve(
             _check_runnable(request, context)
         offers = request.reach.offer_labels if request.session and not extent else {}
         sections = [
-            ("Action", quoted(in_full(request.action) if request.action else request.preview.summary)),
-            *request.preview.details,
-            ("Loses", request.preview.loses),
-            ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.preview.reasons]),
+            *describe_request(request),
             ("Since then", [preview.OUTGROWN] * recheck.is_outgrown),
             *_reach(request, extent, run_now, cover),
             *describe_offers(offers),
-            ("Denied", preview.denials_in(request, context.ledger)),
+            *preview.standing_of(request, context.ledger),
         ]
         if taken := confirm(
             context.ledger, request.session, f"Approve request {request.id}", sections, offers

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import time
-
 import click
 
 from gatepost.cli.output import console, iso_time, plain, print_json
-from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
+from gatepost.cli.person import has_ledger, open_ledger, team_url
+from gatepost.cli.show import print_request
 from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
 from gatepost.gate.approval.store import queue_of
@@ -62,6 +61,8 @@ def _as_json(request: Request) -> dict[str, object]:
     times = {"time": iso_time(request.changed), "expires": iso_time(request.expires)}
     shown = {
         "action": request.preview.summary,
+        "purpose": request.preview.explanation.purpose,
+        "task": request.preview.explanation.task,
         "reasons": request.preview.reasons,
         "digest": request.reach.digest,
     }
@@ -78,17 +79,9 @@ def _as_json(request: Request) -> dict[str, object]:
 
 def _show(requests: list[Request]) -> None:
     out = console()
-    for request in requests:
-        assert request.action
-        whose = " · ".join((*request.action.owner, ""))
-        age = spell_duration(time.time() - request.changed)
-        out.print(plain(request.id, "bold yellow"), plain(shorten(request.preview.summary, 300), "bold"))
-        for reason in request.preview.reasons[:3]:
-            out.print(plain(f"         {shorten(reason['message'], 300)}"))
-        out.print(
-            plain(f"         {age} ago · {request.action.host} · {whose}{request.action.cwd}", "dim"),
-            end="\n\n",
-        )
+    with open_ledger() as ledger:
+        for request in requests:
+            print_request(out, request, ledger)
     if url := team_url():
         out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))
     else:

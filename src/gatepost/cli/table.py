@@ -25,6 +25,7 @@ TASKS = {
     },
     "Answer what waits for you": {
         "pending": Row("pending", "List the requests that wait for a person."),
+        "show": Row("show", "Show one request, with nothing folded."),
         "approve": Row("approve", "Let a request pass."),
         "deny": Row("approve", "Refuse a request."),
         "grants": Row("grants", "List the standing approvals."),

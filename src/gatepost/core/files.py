@@ -7,6 +7,18 @@ import stat
 
 def read_start(path: str, size: int) -> bytes:
     """At most `size` bytes of a regular file. Raises OSError for anything else, a FIFO or device too."""
+    with open(_open_regular(path), "rb") as file:
+        return file.read(size) or b""
+
+
+def read_end(path: str, size: int) -> bytes:
+    """As `read_start`, but its last bytes."""
+    with open(_open_regular(path), "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+        return file.read(size) or b""
+
+
+def _open_regular(path: str) -> int:
     try:
         mode = os.stat(path).st_mode  # before opening, which alone can set a device off
     except ValueError:
@@ -14,8 +26,7 @@ def read_start(path: str, size: int) -> bytes:
     if not stat.S_ISREG(mode):
         raise OSError(errno.EINVAL, "Not a regular file", path)
     # Non-blocking, in case it has been swapped since.
-    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY), "rb") as file:
-        return file.read(size) or b""
+    return os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
 
 
 def create_privately(path: str) -> None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gatepost.core.action import Action
 from gatepost.core.paths import is_glob, is_within
@@ -68,6 +68,40 @@ class Reach(NamedTuple):
         return {scope.kind: [each.label for each in self.offered(scope.kind)] for scope in self.offers}
 
 
+class Narration(NamedTuple):
+    """What a host tells of why a call is made. It is not redacted."""
+
+    purpose: str = ""
+    read_task: Callable[[], str] = str  # from its transcript
+
+
+class Exhibit(NamedTuple):
+    """A text of several lines that belongs to a call."""
+
+    kind: str  # `diff`, `text` (an argument), `file` (what a diff leaves out) or `script`
+    title: str
+    text: str
+
+
+class Explanation(NamedTuple):
+    """What helps a person to judge a call. None of it is in the call's digest."""
+
+    purpose: str = ""  # in the agent's own words
+    task: str = ""  # the person's latest prompt
+    first_task: str = ""  # their first, if that was another
+    headline: str | None = None  # the call without its exhibits; empty if it has none, None if not worked out
+    exhibits: tuple[Exhibit, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        """The members to add to a stored or forwarded request. One from an earlier release has none."""
+        return {"explanation": self._asdict()} if self != Explanation() else {}
+
+    @staticmethod
+    def found_in(request: Mapping[str, Any]) -> Explanation:
+        found = Explanation(**request.get("explanation", {}))
+        return found._replace(exhibits=tuple(Exhibit(*each) for each in found.exhibits))
+
+
 class Preview(NamedTuple):
     """What a person is shown. It is redacted, and never changes."""
 
@@ -77,6 +111,7 @@ class Preview(NamedTuple):
     reasons: list[dict[str, str]]
     details: list[tuple[str, list[str]]]  # labelled lines
     loses: list[str]
+    explanation: Explanation = Explanation()
 
 
 class Request(NamedTuple):

@@ -63,7 +63,9 @@ def _reply(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop
 
 def _handle(gate: Gate, name: str, payload: Json, loop: asyncio.AbstractEventLoop) -> Reply:
     # This process's environment is not the client's, so it cannot say that a person is there.
-    event = claude.read(name, payload | {"session_id": gate.session}, {})._replace(host=_HOST)
+    event = claude.read(name, payload | {"session_id": gate.session}, {})._replace(
+        host=_HOST, payload=payload
+    )
     action = event.action and gate.with_own_names(event.action._replace(host=_HOST, owner=(gate.session,)))
     with gate.new_context(event.cwd) as context:
         options = HookOptions(_may_wait, {}, gate.channel(action, loop) if action else NOBODY)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 
@@ -13,6 +13,7 @@ from gatepost.core.errors import PolicyError
 from gatepost.core.facts import OtherProjects, UndoRequest
 from gatepost.core.locations import PACKAGE, home_directory, locate
 from gatepost.core.properties import cached_property
+from gatepost.core.requests import Narration
 from gatepost.gate.ownership import Ownership
 from gatepost.gate.projects import find_others
 from gatepost.policy.decide import decide
@@ -44,6 +45,7 @@ class GateContext:
         remember_credentials(environ, began_in)  # before anything can be said or recorded of the call
         self.session = session
         self.caller = 0  # a process that sees what the commands will, where an entry knows one
+        self.narration: Callable[[], Narration] = Narration  # an entry that knows more replaces it
         self._began_in = began_in
         self._in_code = in_code
         self._ledger: Ledger | None = None

@@ -66,6 +66,11 @@ def reasons_as_json(decision: Decision) -> list[dict[str, str]]:
     ]
 
 
+def is_our_own(prompt: str) -> bool:
+    """What the gate tells an agent can come back as a prompt, and is not the person's task."""
+    return prompt.lstrip().lower().startswith("gatepost:")
+
+
 def line(text: str) -> str:
     return visible(shorten(redact(text), 400))
 

@@ -33,6 +33,7 @@ class Event(NamedTuple):
     is_attended: bool | None = None  # whether a person is there, if the host tells
     can_tell: bool = True  # the answer can carry a message to the agent
     task: str = ""  # links the calls that a tool makes to the call of that tool
+    payload: Json | None = None  # as it came, for what is read only if the call asks
 
     def with_action(self, action: Action, host: str, call_id: str = "") -> Event:
         return self._replace(action=action._replace(host=host, session=self.session, call_id=call_id))

@@ -19,6 +19,7 @@ from gatepost.gate.pipeline import begin, finish
 from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.hosts import supervision, test_guard
 from gatepost.hosts.events import Event, EventType, Permission, Reply
+from gatepost.hosts.narration import narration_of
 from gatepost.hosts.payloads import changes_no_files, runs_in_background
 from gatepost.storage.ledger import LedgerError, nesting, receipts
 from gatepost.storage.ledger.messages import leave_notice, take_notices
@@ -97,6 +98,7 @@ def _as_nested(event: Event, action: Action, context: GateContext) -> Event:
 
 
 def _before_tool(event: Event, action: Action, context: GateContext, options: HookOptions) -> Reply:
+    context.narration = lambda: narration_of(event.payload or {}, action)
     channel = options.channel._replace(host_asks=event.can_ask, may_wait=options.may_wait)
     ruling = begin(action, context, channel, supervision.denial(action, context))
     reply = reply_for(ruling)

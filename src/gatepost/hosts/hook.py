@@ -67,7 +67,9 @@ class _Invocation:
         self._name = _event_name(self._host, payload, installed_event)
 
     def reply(self, deadline: Deadline, flags: Mapping[str, str], client: int) -> Reply:
-        event = self._host.read(self._name, self._payload, os.environ)._replace(host=self._caller)
+        event = self._host.read(self._name, self._payload, os.environ)._replace(
+            host=self._caller, payload=self._payload
+        )
         options = HookOptions(
             lambda wanted: deadline.extend(min(wanted, self._host.LONGEST_WAIT), self._limit()), flags
         )

@@ -18,7 +18,7 @@ None is for a tool that can do nothing lasting. One that is not listed is judged
 """
 
 # The model words these afresh on each try, and they do not change what runs.
-_INCIDENTAL = ("description", "timeout", "instruction", "initial_wait")
+_INCIDENTAL = ("description", "justification", "timeout", "instruction", "initial_wait")
 # On any host: lookups, the host's own notes, and subagents, whose calls come to the hook themselves.
 _CHANGE_NO_FILES = frozenset(
     """glob ls list_directory read_many_files webfetch web_fetch websearch web_search google_web_search
@@ -102,6 +102,8 @@ def tool_call(tool: str, arguments: Json, cwd: str, tools: Tools) -> Action:
     if isinstance(command, list):
         command = shlex.join(map(str, command))
     lines = [Input(Form.SHELL, command)] if isinstance(command, str) else []
+    if lines:
+        arguments = {key: value for key, value in arguments.items() if key != "justification"}
     return Action(tool, arguments, cwd, (*lines, Input(Form.TOOL, tool)))
 
 

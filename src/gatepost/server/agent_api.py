@@ -54,6 +54,8 @@ def routes(database: Database, inbox: TeamInbox) -> list[Route]:
             question = _parse(await request.body(), wire.Question)
         except Malformed as error:
             return _json({"error": str(error)}, 400)
+        if awaited := question.get("awaited"):
+            await run_in_threadpool(agent.note_wait, *awaited)
         seconds = min(question["wait"], LONGEST_WAIT)
         return _json(
             await inbox.wakeups.until(

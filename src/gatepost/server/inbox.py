@@ -12,6 +12,8 @@ from typing import Any, Protocol
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Request
+from gatepost.gate.approval.presentation import depiction_of
+from gatepost.gate.approval.prompt import in_full
 
 Receipt = dict[str, Any]
 """As `log --json` prints it, with its `agent`, and a `position` to page from."""
@@ -50,6 +52,12 @@ class RequestView:
     by: str = ""
     obstacle: str = ""  # why it cannot be approved; it can still be denied
     offers: dict[str, list[str]] = field(default_factory=dict)  # what each wider grant would allow
+    purpose: str = ""  # in the agent's own words
+    task: str = ""  # the person's latest prompt
+    first_task: str = ""  # their first, if that was another
+    headline: str = ""  # `action`, without what the exhibits show
+    exhibits: list[dict[str, str]] = field(default_factory=list)  # each an `Exhibit`
+    waits_until: float | None = None  # while a hook waits for the answer; not in the digest
 
 
 @dataclass(frozen=True)
@@ -104,8 +112,10 @@ class Search:
 
 
 def request_view(request: Request, agent: str = "") -> RequestView:
-    """Without its digest."""
+    """Without its digest, and what is true of it only now."""
     preview, others = request.preview, list(request.reach.sessions[1:])
+    action = in_full(request.action) if request.action else preview.summary
+    headline, exhibits = depiction_of(preview.explanation, action)
     return RequestView(
         id=request.id,
         state=request.state,
@@ -115,7 +125,7 @@ def request_view(request: Request, agent: str = "") -> RequestView:
         session=request.session,
         project=request.project and redact(request.project),
         cwd=preview.cwd,
-        action=preview.summary,
+        action=action,
         reasons=preview.reasons,
         loses=preview.loses,
         covers=[redact(scope.label) for scope in request.reach.scopes],
@@ -125,6 +135,11 @@ def request_view(request: Request, agent: str = "") -> RequestView:
         reason=redact(request.reason),
         by=request.by,
         offers={kind: list(map(redact, labels)) for kind, labels in request.reach.offer_labels.items()},
+        purpose=preview.explanation.purpose,
+        task=preview.explanation.task,
+        first_task=preview.explanation.first_task,
+        headline=headline,
+        exhibits=[exhibit._asdict() for exhibit in exhibits],
     )
 
 

@@ -11,6 +11,7 @@ from gatepost.core.requests import Cover, Request, State
 from gatepost.core.threads import waiting
 from gatepost.gate import messages
 from gatepost.gate.approval.channel import NOBODY, Answer, ApprovalChannel, Question
+from gatepost.gate.approval.explaining import explain
 from gatepost.gate.approval.matching import fits, forbids
 from gatepost.gate.approval.offers import offers_for
 from gatepost.gate.approval.reach import reach_of, what_changed
@@ -22,7 +23,7 @@ from gatepost.gate.evaluation import Evaluation, reuses_an_id
 from gatepost.gate.notifications import announce
 from gatepost.gate.permit import Consent, Objection, Source, Status
 from gatepost.gate.team.store import TeamStore
-from gatepost.storage.ledger import nesting, receipts
+from gatepost.storage.ledger import nesting, receipts, waits
 from gatepost.storage.ledger.messages import withdraw_notices
 from gatepost.storage.ledger.requests import RequestTables
 
@@ -128,13 +129,19 @@ class Approval:
                 if channel.ask:
                     offers = request.reach.offer_labels if self._action.session else {}
                     answer = channel.ask(
-                        Question(request.id, self._action, shown, policy.approvals.timeout, offers)
+                        Question(request, self._action, shown, policy.approvals.timeout, offers)
                     )
-                request = self._store.wait(request.id, 0 if channel.ask else seconds)
+                request = self._wait(request.id, 0 if channel.ask else seconds)
         finding = self._conclude(request, answer, shown, channel, deadline - time.monotonic())
         if is_new and channel.ask and isinstance(finding, Objection) and finding.status is Status.PARKED:
             self._announce(request, shown)
         return finding
+
+    def _wait(self, request_id: str, seconds: float) -> Request:
+        if not seconds:
+            return self._store.wait(request_id, 0)
+        with waits.holding(self._ledger.path, request_id, seconds):
+            return self._store.wait(request_id, seconds)
 
     def _usable(self, channel: ApprovalChannel) -> ApprovalChannel:
         if reuses_an_id(self._decision):  # an approver would not know that the first call has run
@@ -153,7 +160,8 @@ class Approval:
         return self._decision._replace(reasons=(first, Reason(Verdict.ASK, "changed", change), *others))
 
     def _open(self, shown: Decision) -> tuple[Request, bool]:
-        request, is_new = self._store.open(draft_of(self._action, shown, self._reach))
+        explanation = explain(self._action, shown, self._context)
+        request, is_new = self._store.open(draft_of(self._action, shown, self._reach, explanation))
         if is_new:
             self._record(receipts.Requested(self._call, request.id))
         return request, is_new

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.causes import Cause
+from gatepost.core.requests import Request
 
 
 class Answer(NamedTuple):
@@ -19,11 +20,15 @@ class Answer(NamedTuple):
 
 
 class Question(NamedTuple):
-    request_id: str
+    request: Request
     action: Action
     decision: Decision
     timeout: float
     offers: Mapping[str, list[str]] = {}  # by `Cover`; an answer takes one with `cover` in its detail
+
+    @property
+    def request_id(self) -> str:
+        return self.request.id
 
 
 class ApprovalChannel(NamedTuple):

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
+from gatepost.core.formatting import duration
 from gatepost.core.requests import Request, State
 from gatepost.gate import messages
-from gatepost.gate.approval.matching import fits, forbids
+from gatepost.gate.approval.matching import fits
+from gatepost.gate.approval.presentation import denials_of
+from gatepost.gate.approval.prompt import Section
 from gatepost.gate.approval.reach import reach_of
 from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.context import GateContext
-from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger import Ledger, waits
 
 OUTGROWN = "The call would now do more than this, or something else. An answer here does not cover that."
 
@@ -62,11 +66,19 @@ def judge_again(request: Request, context: GateContext) -> Recheck:
 
 def denials_in(request: Request, ledger: Ledger) -> list[str]:
     """The standing denials of any part of it, in words."""
-    denied = [each for each in queue_of(ledger).in_state(State.DENIED) if each.id != request.id]
-    found = [
-        f"{each.preview.summary} (request {each.id})" for each in denied if forbids(each.reach, request.reach)
-    ]
-    return [*found, "Approving once overrules this. A grant does not."] if found else []
+    return denials_of(request, queue_of(ledger).in_state(State.DENIED))
+
+
+def waits_until(request: Request, ledger: Ledger) -> float | None:
+    """When the hook that is waiting for the answer gives up, if one is."""
+    return waits.current(ledger.path).get(request.id) if request.state is State.PENDING else None
+
+
+def standing_of(request: Request, ledger: Ledger) -> list[Section]:
+    """What is true of it now, beside what it shows."""
+    until = waits_until(request, ledger)
+    hook = [f"is waiting now, for another {duration(max(1, until - time.time()))}"] if until else []
+    return [("Hook", hook), ("Denied", denials_in(request, ledger))]
 
 
 def check_approvable(recheck: Recheck, context: GateContext) -> None:

@@ -1,25 +1,51 @@
-"""What a person is shown before they approve. Nothing is left out, and nothing can move the cursor."""
+"""What a person is shown before they approve. A fold says how to open it, and nothing can move the cursor."""
 
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Form, Kind
 from gatepost.core.redact import redact, redact_value
+from gatepost.core.requests import Exhibit, Request
 from gatepost.core.text import visible
 from gatepost.effects.shell.values import show
 from gatepost.gate import messages
 from gatepost.gate.approval import terminal
 from gatepost.gate.approval.channel import Answer, Question
+from gatepost.gate.approval.depiction import size_of
+from gatepost.gate.approval.presentation import amount_of, depiction_of, effects_of, fold
 from gatepost.policy.nested import is_nested
 
 Section = tuple[str, Iterable[str]]
+BAR = "│ "
 _LOSSES_NAMED = 50
+_LABELS = {"diff": "Diff", "text": "Argument", "file": "In full", "script": "Script"}
+
+
+class Room(NamedTuple):
+    """How many lines each part of a request gets before it is folded."""
+
+    words: int
+    call: int
+    diff: int
+    script: int
+    file: int
+    facts: int
+
+
+_ALL = sys.maxsize
+LISTED = Room(words=2, call=4, diff=8, script=0, file=0, facts=5)
+ASKED = Room(
+    words=6, call=_ALL, diff=40, script=16, file=0, facts=_ALL
+)  # a command's harm can be in any line
+WHOLE = Room(_ALL, _ALL, _ALL, _ALL, _ALL, _ALL)
 
 
 def ask_on_terminal(question: Question) -> Answer:
-    sections = [*describe_call(question.action, question.decision), ("Approves", ["this call, once"])]
+    sections = [*describe_request(question.request), ("Approves", ["this call, once"])]
     text = lay_out("Gatepost needs your approval", [*sections, *describe_offers(question.offers)])
     return terminal.confirm(text, question.timeout, question.offers)
 
@@ -31,15 +57,48 @@ def describe_offers(offers: Mapping[str, list[str]]) -> list[Section]:
     ]
 
 
-def describe_call(action: Action, decision: Decision) -> list[Section]:
-    """The action comes first, so that a long one cannot push its effects off the screen."""
-    reasons = dict.fromkeys(f"{reason.message} [{reason.rule}]" for reason in decision.reasons)
-    shown = [*particulars(action, decision), ("Loses", losses(decision)), ("Reason", reasons)]
-    return [("Action", quoted(in_full(action))), *shown]
+def describe_request(request: Request, room: Room = ASKED) -> list[Section]:
+    """The call comes before its effects, so that a long one cannot push them off the screen."""
+    preview, told = request.preview, request.preview.explanation
+    headline, exhibits = depiction_of(told, in_full(request.action) if request.action else preview.summary)
+    # The project is named once, and so is each script.
+    known = {request.project or preview.cwd, *(each.title for each in exhibits if each.kind == "script")}
+    details = [(label, [line for line in lines if line not in known]) for label, lines in preview.details]
+    reasons = [f"{message} [{rules}]" for message, rules in effects_of(preview.reasons).items()]
+
+    by_kind = {"script": room.script, "file": room.file}
+
+    def folded(text: str, most: int, bar: str = BAR) -> list[str]:
+        first, rest = fold(text, most)
+        how = [f"… {amount_of(rest)}: gatepost show {request.id}"] if rest else []
+        return [*(bar + line for line in first), *how]
+
+    def exhibited(exhibit: Exhibit) -> Section:
+        label, most = _LABELS.get(exhibit.kind, ""), by_kind.get(exhibit.kind, room.diff)
+        title = f"{exhibit.title} {size_of(exhibit)}".rstrip()
+        return label, [title, *folded(exhibit.text.expandtabs(4), most)]
+
+    def facts(lines: list[str]) -> list[str]:
+        return folded("\n".join(map(visible, lines)), room.facts, bar="")
+
+    return [
+        ("Project", [redact(request.project or preview.cwd)]),
+        ("Began with", folded(told.first_task, room.words)),
+        ("Task", folded(told.task, room.words)),
+        ("Agent says", folded(told.purpose, room.words)),
+        ("Action", folded(headline, room.call)),
+        *map(exhibited, exhibits),
+        *((label, facts(lines)) for label, lines in details),
+        ("Loses", facts(preview.loses)),
+        ("Reason", facts(reasons)),
+    ]
+
+
+def script_label(path: str, digest: str) -> str:
+    return redact(f"{path} (SHA-256 {digest[:12]})")
 
 
 def particulars(action: Action, decision: Decision) -> list[tuple[str, list[str]]]:
-    effects = dict.fromkeys(f"{e.kind} {show(e.target)}" for e in decision.effects if e.kind is not Kind.RUN)
     sections = {
         "Options": _options(action),
         "During": [action.during] * bool(action.during),
@@ -47,10 +106,22 @@ def particulars(action: Action, decision: Decision) -> list[tuple[str, list[str]
         "Only for": [", call ".join(("session " + action.owner[0], *action.owner[1:]))]
         if action.owner
         else [],
-        "Scripts": [f"{path} (SHA-256 {digest[:12]})" for path, digest in decision.scripts],
-        "Effects": list(effects),
+        "Scripts": [script_label(path, digest) for path, digest in decision.scripts],
+        "Also": _other_effects(decision),
     }
     return [(label, list(map(redact, lines))) for label, lines in sections.items() if lines]
+
+
+def _other_effects(decision: Decision) -> list[str]:
+    """Those that no reason on display tells of. A rule's own message may not say what it matched."""
+    shown = {reason["message"] for reason in messages.reasons_as_json(decision)}
+    told = {
+        (reason.effect.kind, reason.effect.target)
+        for reason in decision.reasons
+        if reason.effect and reason.message.startswith("This would") and redact(reason.message) in shown
+    }
+    others = (e for e in decision.effects if e.kind is not Kind.RUN and (e.kind, e.target) not in told)
+    return list(dict.fromkeys(f"{effect.kind} {show(effect.target)}" for effect in others))
 
 
 def losses(decision: Decision) -> list[str]:
@@ -62,7 +133,7 @@ def losses(decision: Decision) -> list[str]:
 
 def quoted(text: str) -> list[str]:
     """Each line behind a bar, so that none can pose as ours."""
-    return [f"│ {line}" for line in redact(text).rstrip("\n").split("\n")]
+    return [BAR + line for line in redact(text).rstrip("\n").split("\n")]
 
 
 def lay_out(title: str, sections: Iterable[Section]) -> str:
@@ -88,7 +159,11 @@ def _as_json(value: object, indent: int | None = None, tool: str = "") -> str:
     return json.dumps(redact_value(value, tool), indent=indent, ensure_ascii=False, default=repr)
 
 
+def is_shown_as_text(action: Action) -> bool:
+    return _is_command(action) or is_nested(action)
+
+
 def in_full(action: Action) -> str:
-    if _is_command(action) or is_nested(action):
+    if is_shown_as_text(action):
         return messages.summary(action._replace(during=""))
     return redact(f"{action.tool} {_as_json(action.arguments, indent=2, tool=action.tool)}")

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from gatepost.core.action import Action, Decision
 from gatepost.core.errors import GatepostError
-from gatepost.core.requests import Preview, Reach, Request, State
+from gatepost.core.requests import Explanation, Preview, Reach, Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval import prompt
 from gatepost.gate.approval.queue import RequestQueue
@@ -122,11 +122,14 @@ def changing(ledger: Ledger) -> Iterator[RequestQueue]:
         yield queue_of(ledger)
 
 
-def draft_of(action: Action, decision: Decision, reach: Reach) -> Request:
+def draft_of(
+    action: Action, decision: Decision, reach: Reach, explanation: Explanation | None = None
+) -> Request:
     shown = (
         messages.reasons_as_json(decision),
         prompt.particulars(action, decision),
         prompt.losses(decision),
+        explanation or Explanation(),
     )
     preview = Preview(action.host, messages.line(action.cwd), messages.summary(action), *shown)
     return Request(os.urandom(4).hex(), reach, preview, action=action)

@@ -17,6 +17,7 @@ from gatepost.gate import messages
 from gatepost.gate.breakers import loops, pauses
 from gatepost.gate.breakers.loops import Run
 from gatepost.gate.context import GateContext
+from gatepost.gate.messages import is_our_own
 from gatepost.storage.ledger import Ledger, receipts, session_state
 from gatepost.storage.ledger.database import DamagedRow
 from gatepost.storage.ledger.session_state import Pause, find_pause
@@ -26,6 +27,7 @@ FAILURES_BY_DEFAULT = {"python": 3}
 FAILURES_FOR_CODING_AGENTS = 20
 
 _LONGEST_TASK = 4000
+_LONGEST_FIRST_TASK = 600  # every call reads and writes the row that holds it
 _PROMPTS_REMEMBERED = 20
 _ENDS_COMPARED = 50_000
 _NOISE = r"""(?xi)
@@ -105,7 +107,10 @@ def note_prompt(ledger: Ledger, session: str, prompt: str, is_attended: bool | N
         if is_attended or (is_attended is None and words not in state.prompts):
             state = state._replace(streaks={})
         prompts = [*(each for each in state.prompts if each != words), words][-_PROMPTS_REMEMBERED:]
-        session_state.save(ledger, session, state._replace(task=task, prompts=prompts))
+        if task and task != state.task and not is_our_own(prompt):
+            first = state.first_task or shorten(state.task, _LONGEST_FIRST_TASK)
+            state = state._replace(task=task, first_task=first)
+        session_state.save(ledger, session, state._replace(prompts=prompts))
 
 
 def fingerprint(output: str) -> str:

@@ -16,7 +16,7 @@ from gatepost.gate.approval.prompt import in_full
 from gatepost.gate.approval.store import Claim, changing, queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import sync
-from gatepost.gate.team.server import LONGEST_WAIT, Server, ServerError
+from gatepost.gate.team.server import Server, ServerError
 from gatepost.storage.ledger.messages import add_to_outbox
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class TeamStore:
             try:
                 server = Server.of(self._context).within(left + _SECONDS_PAST_A_WAIT)
                 sync.deliver(self._ledger, server)
-                sync.pull_answers(self._ledger, server, min(left, LONGEST_WAIT), request_id)
+                sync.pull_answers(self._ledger, server, left, request_id)
                 self.trouble = ""
             except ServerError as error:
                 self.trouble = str(error)
@@ -164,4 +164,5 @@ class TeamStore:
             "loses": preview.loses,
             "details": preview.details,
             "valid_for": self._context.policy.approvals.valid_for,
+            "explanation": cast("wire.Explanation", preview.explanation._asdict()),
         }

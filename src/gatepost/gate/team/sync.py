@@ -10,7 +10,7 @@ from gatepost.gate.approval.lifecycle import SECONDS_PENDING
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.breakers import pauses
-from gatepost.gate.team.server import MAX_ROWS, Server, ServerError
+from gatepost.gate.team.server import MAX_ROWS, SECONDS_BETWEEN_SIGNS, Server, ServerError
 from gatepost.storage.ledger import Ledger, receipts
 from gatepost.storage.ledger.chain import Row
 from gatepost.storage.ledger.messages import oldest_in_outbox, remove_from_outbox
@@ -46,7 +46,7 @@ def deliver(ledger: Ledger, server: Server) -> None:
 
 
 def pull_answers(ledger: Ledger, server: Server, wait: float = 0, awaited: str = "") -> bool:
-    """Waits up to `wait` seconds for a change, or until `awaited` is no longer pending.
+    """Waits up to `wait` seconds for a change. For a hook's `awaited` request, only for the first few.
 
     Returns whether anything still waits for a person.
     """
@@ -58,7 +58,9 @@ def pull_answers(ledger: Ledger, server: Server, wait: float = 0, awaited: str =
     if awaited and known.get(awaited) != State.PENDING:
         wait = 0  # the sync worker has just heard
     question: Question = {"requests": known, "pauses": list(paused)[-_MOST_ASKED:], "wait": wait}
-    news = cast("News", server.send("news", question, wait))
+    if awaited and wait:  # asking again and again is how the server knows that the hook is alive
+        question |= {"awaited": (awaited, wait), "wait": min(wait, SECONDS_BETWEEN_SIGNS)}
+    news = cast("News", server.send("news", question, question["wait"]))
     with changing(ledger) as queue:
         for standing in news["requests"]:
             # Another process may have heard, or claimed, in the meantime.

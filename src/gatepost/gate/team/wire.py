@@ -44,6 +44,16 @@ class CallDescription(TypedDict):
     execution: str  # the key of a call that must run at most once, or empty
 
 
+class Explanation(TypedDict):
+    """As in `core/requests.py`."""
+
+    purpose: str
+    task: str
+    first_task: str
+    headline: str | None
+    exhibits: list[tuple[Short, str, str]]  # kind, title and text
+
+
 class Filing(CallDescription):
     """To `requests`. The answer is a `Standing`, or `{"execution": Execution}` if that has begun."""
 
@@ -56,6 +66,7 @@ class Filing(CallDescription):
     loses: list[str]
     details: list[tuple[str, list[str]]]
     valid_for: Seconds  # the seconds that an approval lasts
+    explanation: NotRequired[Explanation]
 
 
 class Claim(CallDescription):
@@ -129,6 +140,7 @@ class Question(TypedDict):
     requests: Annotated[dict[Short, Short], Meta(max_length=MAX_ROWS)]  # the state last heard, by id
     pauses: Annotated[list[Short], Meta(max_length=MAX_ROWS)]  # tokens
     wait: Seconds
+    awaited: NotRequired[tuple[Short, Seconds]]  # from a waiting hook: its request, and the time it has left
 
 
 class News(TypedDict):

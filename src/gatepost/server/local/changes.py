@@ -1,4 +1,4 @@
-"""Polls the ledger for changes to requests, grants and pauses, since SQLite has no notifications."""
+"""Polls the ledger for changes to requests, waits, grants and pauses, since SQLite has no notifications."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import math
 import os
 import threading
 import time
+import zlib
 
 from gatepost.core.requests import State
-from gatepost.storage.ledger import Ledger, queries
+from gatepost.storage.ledger import Ledger, queries, waits
 
 _SECONDS_BETWEEN_POLLS = 0.08
 _SECONDS_FRESH = 0.04  # so that many open pages share one poll
@@ -41,6 +42,7 @@ class Changes:
         if not os.path.exists(self._path):
             return 0
         with Ledger(self._path) as ledger:
-            return queries.approval_checksum(
+            stored = queries.approval_checksum(
                 ledger, (State.PENDING, State.APPROVED, State.DENIED), time.time()
             )
+        return zlib.crc32(" ".join(waits.current(self._path)).encode(), stored)

@@ -9,7 +9,8 @@ from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import OPEN, Request, State
-from gatepost.gate.approval import preview, prompt
+from gatepost.gate.approval import preview
+from gatepost.gate.approval.presentation import DENIED_BEFORE
 from gatepost.gate.context import GateContext
 from gatepost.server.inbox import RequestView, request_view
 from gatepost.storage.ledger import Ledger, LedgerError
@@ -39,10 +40,9 @@ def left_to_the_team(request: Request, context: GateContext) -> str:
 def as_rechecked(ledger: Ledger, recheck: preview.Recheck, obstacle: str = "") -> RequestView:
     request, view = recheck.request, request_view(recheck.request)
     denials = preview.denials_in(request, ledger) if request.state in (State.PENDING, State.GRANTED) else []
-    more = [("Denied before", denials), ("Since then", [preview.OUTGROWN] * recheck.is_outgrown)]
+    more = [(DENIED_BEFORE, denials), ("Since then", [preview.OUTGROWN] * recheck.is_outgrown)]
     view = replace(
         view,
-        action=prompt.in_full(request.action) if request.action else view.action,
         details=view.details + [(label, lines) for label, lines in more if lines],
         obstacle=redact(str(obstacle or recheck.obstacle or "")),
     )
@@ -52,4 +52,5 @@ def as_rechecked(ledger: Ledger, recheck: preview.Recheck, obstacle: str = "") -
         view = replace(
             view, host=known.get("host", view.host), cwd=known.get("cwd", view.cwd), by=known.get("by", "")
         )
-    return replace(view, digest=digest_of([astuple(view), request.reach.digest]))
+    digest = digest_of([astuple(view), request.reach.digest])
+    return replace(view, digest=digest, waits_until=preview.waits_until(request, ledger))

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, Response
 
 from gatepost.core import formatting
 from gatepost.core.templating import templates_of
-from gatepost.server.pages import inputs
+from gatepost.server.pages import cards, inputs
 from gatepost.server.pages.receipts import tone
 
 
@@ -31,7 +31,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 @cache
 def _environment() -> Environment:
     environment = templates_of("gatepost.server.pages")
-    environment.filters.update(ago=ago, until=until, tone=tone)
+    environment.filters.update(cards.FILTERS, ago=ago, until=until, tone=tone)
     environment.globals.update(link=link, request_link=request_link, longest=inputs.LONGEST)
     return environment
 

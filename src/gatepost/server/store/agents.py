@@ -19,7 +19,7 @@ from gatepost.gate.team.wire import (
     Standing,
 )
 from gatepost.server.inbox import Conflict
-from gatepost.server.store import chains, claims, executions, requests, sessions
+from gatepost.server.store import chains, claims, executions, requests, sessions, waits
 from gatepost.server.store.claims import standing_of
 from gatepost.server.store.database import Database, Transaction
 
@@ -88,6 +88,12 @@ class Agent:
             resumed = sessions.resumed(tx, self.name, question["pauses"])
         differing = [each._replace(id=used) for used, each in found.items() if each.state != heard[used]]
         return {"requests": list(map(standing_of, differing)), "resumed": resumed}
+
+    def note_wait(self, request_id: str, seconds: float) -> None:
+        with self._database.transaction() as tx:
+            requests.lock(tx, self.name)
+            for request in self._current(tx, [request_id]).values():
+                waits.note(tx, self.name, request.id, seconds)
 
     def find_execution(self, message: Json) -> Json:
         with self._database.transaction(writes=False) as tx:

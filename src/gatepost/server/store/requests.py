@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gatepost.core.digest import digest_of
-from gatepost.core.requests import OPEN, Grant, Preview, Reach, Request, Scope, State
+from gatepost.core.requests import OPEN, Explanation, Grant, Preview, Reach, Request, Scope, State
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import chains
@@ -144,7 +144,13 @@ def reach_from(call: Mapping[str, Any]) -> Reach:
 def request_from(filing: Mapping[str, Any]) -> Request:
     details = [(label, lines) for label, lines in filing["details"]]
     preview = Preview(
-        filing["host"], filing["cwd"], filing["action"], filing["reasons"], details, filing["loses"]
+        filing["host"],
+        filing["cwd"],
+        filing["action"],
+        filing["reasons"],
+        details,
+        filing["loses"],
+        Explanation.found_in(filing),
     )
     return Request(filing["id"], reach_from(filing), preview, valid_for=filing["valid_for"])
 
@@ -159,6 +165,7 @@ def _filing(request: Request) -> dict[str, object]:
         "marks": reach.effects,
         **({"offers": reach.offers} if reach.offers else {}),
         "action": preview.summary,
+        **preview.explanation.as_json(),
         "valid_for": request.valid_for,
     }
 

@@ -61,9 +61,14 @@ _FIRST_ON_POSTGRESQL = [
     """CREATE TRIGGER receipts_never_change BEFORE UPDATE OR DELETE OR TRUNCATE ON receipts
         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()""",
 ]
+_WAITS = [
+    """CREATE TABLE waits (request TEXT PRIMARY KEY, ends DOUBLE PRECISION NOT NULL,
+        lapses DOUBLE PRECISION NOT NULL)"""
+]
 
 MIGRATIONS = [
     {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
+    {"sqlite": _WAITS, "postgresql": _WAITS},
 ]
 _SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
 

@@ -9,8 +9,9 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import TypeVar
 
-from gatepost.core.requests import Request
+from gatepost.core.requests import Request, State
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
+from gatepost.gate.approval.presentation import DENIED_BEFORE, denials_of
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import (
     ChainView,
@@ -24,7 +25,7 @@ from gatepost.server.inbox import (
     grant_view,
     request_view,
 )
-from gatepost.server.store import chains, requests, sessions
+from gatepost.server.store import chains, requests, sessions, waits
 from gatepost.server.store.database import Database, Transaction
 from gatepost.server.store.search import receipts
 from gatepost.server.store.text import shown
@@ -42,6 +43,7 @@ _COUNTS = """SELECT * FROM
 _OUTLINE = """SELECT id, changed FROM requests
     WHERE state IN ('pending', 'approved', 'denied') AND expires > ?
     UNION ALL SELECT '', max(changed) FROM requests
+    UNION ALL SELECT request, 0 FROM waits WHERE lapses > ?
     UNION ALL SELECT 'pauses', count(*) FROM pauses
     UNION ALL SELECT token, 0 FROM pauses WHERE resumed_by IS NULL"""
 
@@ -54,13 +56,13 @@ class TeamInbox:
     def pending(self) -> list[RequestView]:
         with self._database.transaction(writes=False) as tx:
             return [
-                _view(*found)
+                _view(tx, *found)
                 for found in requests.select(tx, "state = 'pending' AND expires > ?", time.time())
             ]
 
     def request(self, request_id: str) -> RequestView:
         with self._database.transaction(writes=False) as tx:
-            return _view(*_find(tx, request_id))
+            return _view(tx, *_find(tx, request_id))
 
     def approve(self, request_id: str, digest: str, by: str) -> None:
         with self._answering(request_id, digest) as (queue, request):
@@ -147,7 +149,7 @@ class TeamInbox:
 
     def _mark(self) -> int:
         """A digest rather than a counter, so that it means the same to every server process."""
-        outline = sorted(map(repr, self._database.query(_OUTLINE, [time.time()])))
+        outline = sorted(map(repr, self._database.query(_OUTLINE, [time.time()] * 2)))
         return int(sha256("".join(outline).encode()).hexdigest()[:12], 16)
 
 
@@ -157,8 +159,13 @@ def _find(tx: Transaction, request_id: str) -> tuple[str, Request]:
     raise NotFound(f"there is no request {shown(request_id)}")
 
 
-def _view(agent: str, request: Request) -> RequestView:
-    return _as_text(replace(request_view(request, agent), digest=requests.digest_shown(agent, request)))
+def _view(tx: Transaction, agent: str, request: Request) -> RequestView:
+    view = replace(request_view(request, agent), digest=requests.digest_shown(agent, request))
+    if request.state is State.PENDING:
+        denials = denials_of(request, requests.queue_of(tx, agent).in_state(State.DENIED))
+        details = [*view.details, *[(DENIED_BEFORE, denials)] * bool(denials)]
+        view = replace(view, details=details, waits_until=waits.current(tx).get(request.id))
+    return _as_text(view)
 
 
 def _as_text(view: View) -> View:

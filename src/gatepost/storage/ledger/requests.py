@@ -7,7 +7,7 @@ from typing import Any
 
 from gatepost.core import known_values
 from gatepost.core.action import Action, Form, Input
-from gatepost.core.requests import OPEN, Grant, Preview, Reach, Request, Scope, State
+from gatepost.core.requests import OPEN, Explanation, Grant, Preview, Reach, Request, Scope, State
 from gatepost.storage.ledger.database import MISSHAPEN, DamagedRow
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.ledger.store import Ledger
@@ -54,7 +54,8 @@ class RequestTables:
     def save(self, request: Request) -> None:
         reach = request.reach
         body = {
-            **request.preview._asdict(),
+            **{name: value for name, value in request.preview._asdict().items() if name != "explanation"},
+            **request.preview.explanation.as_json(),
             **{name: getattr(reach, name) for name in ("project", "scopes", "extent", "is_private")},
             "marks": reach.effects,
             **({"offers": reach.offers} if reach.offers else {}),
@@ -136,6 +137,7 @@ def _request(
         body["reasons"],
         [(label, lines) for label, lines in body.get("details", [])],
         body.get("loses", []),
+        Explanation.found_in(body),
     )
     answer = (reason, body.get("by", ""))
     return Request(

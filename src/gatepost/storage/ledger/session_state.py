@@ -47,6 +47,7 @@ class SessionState(NamedTuple):
     refusals: Sequence[PastRefusal] = []
     retries: int = 0
     was_refused: bool = False  # its latest call
+    first_task: str = ""  # the start of it, once `task` is another
 
 
 class Pause(NamedTuple):

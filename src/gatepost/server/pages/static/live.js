@@ -1,6 +1,7 @@
 // Keeps the inbox, or one request, up to date, and sends answers without leaving the page.
 
 import * as cards from "./cards.js";
+import "./waits.js";
 
 const RETRY_MS = 3000;
 const NOTICE_MS = 8000;
@@ -48,6 +49,7 @@ function merge(page) {
     const twin = fresh.find((other) => cards.same(card, other));
     if (twin) {
       card.querySelector(".age").textContent = twin.querySelector(".age").textContent;
+      card.querySelector(".wait").replaceWith(twin.querySelector(".wait"));
     } else if (!answering.has(card)) {
       cards.settle(card, "No longer waiting");
       load(card.dataset.link).then((own) => showOutcome(card, own), () => {});
