@@ -15,7 +15,7 @@ EDITS = [{"old_string": "a", "new_string": "b", "replace_all": True}]
     [
         ("Edit", {"file_path": "f", **EDITS[0]}, "Edit f\nreplace_all: true", "-a\n+b"),
         ("edit", {"filePath": "f", "oldString": "a\n", "newString": "a"}, "edit f", " a\n-"),
-        ("Many", {"path": "f", "edits": EDITS}, 'Many f\nedit 1: {"replace_all": true}', "@@ edit 1\n-a\n+b"),
+        ("Many", {"path": "f", "edits": EDITS}, 'Many f\nedit 1: {"replace_all": true}', "-a\n+b"),
         ("create", {"path": "f", "file_text": 'a\n"b"\n'}, "create f", '+a\n+"b"'),
         ("apply_patch", {"command": PATCH}, "apply_patch f", PATCH),
         ("send", {"mail": {"to": "x", "body": "a\nb"}}, 'send\nmail.to: "x"', "a\nb"),

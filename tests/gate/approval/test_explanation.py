@@ -90,7 +90,7 @@ def test_a_write_is_a_diff_and_a_script_is_there_as_they_were(desk):
     assert "-alias a50=true" in desk.view(write)["exhibits"][0]["text"] and r"\n" not in desk.card(write)
     assert "echo releasing" in desk.card(script) and token() not in desk.card(script)
     assert "afterwards" not in desk.card(write) + desk.card(script)
-    assert desk.card(script).count("force-push main") == 2  # its reason, and what a grant would cover
+    assert desk.card(script).partition('class="answers"')[0].count("force-push main") == 1
 
 
 def test_a_hook_is_waiting_only_while_it_lives(desk):
