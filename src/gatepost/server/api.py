@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -16,6 +16,7 @@ from starlette.routing import BaseRoute, Route
 
 from gatepost.core.requests import Cover
 from gatepost.gate.approval.lifecycle import LONGEST_GRANT
+from gatepost.server.answers import MOST_AT_ONCE, Answer, Step, explain, give, give_one
 from gatepost.server.inbox import Inbox, Search
 
 Body = dict[str, Any]
@@ -24,20 +25,21 @@ _LARGEST_PAGE = 500
 
 
 def routes(inbox: Inbox) -> list[BaseRoute]:
-    def approve(request: Request, body: Body) -> object:
-        _only(body, "digest", "for", "cover")
-        answer = request.path_params["id"], _digest(body), request.state.approver
-        if "for" in body or "cover" in body:
-            inbox.grant(*answer, _seconds(body.get("for", "session")), _cover(body))
-        else:
-            inbox.approve(*answer)
-        return inbox.request(answer[0])
+    def answer_one(step: str) -> Callable[[Request, Body], object]:
+        def handle(request: Request, body: Body) -> object:
+            give_one(inbox, request, _answer(request.path_params["id"], step, body))
+            return inbox.request(request.path_params["id"])
 
-    def deny(request: Request, body: Body) -> object:
-        _only(body, "digest", "reason")
-        reason = _text("reason", body.get("reason", ""))
-        inbox.deny(request.path_params["id"], _digest(body), request.state.approver, reason)
-        return inbox.request(request.path_params["id"])
+        return handle
+
+    def answer_several(request: Request, body: Body) -> object:
+        _only(body, "answers")
+        answers = _several(body.get("answers"))
+        problems = give(inbox, request, answers)
+        return {
+            "answered": [each.request for each in answers if each.request not in problems],
+            "unanswered": [{"id": key, "error": explain(problem)} for key, problem in problems.items()],
+        }
 
     def revoke(request: Request, body: Body) -> object:
         inbox.revoke(request.path_params["id"], request.state.approver)
@@ -59,8 +61,9 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
     return [
         _route("GET", "/requests", lambda *_: {"requests": inbox.pending()}),
         _route("GET", "/requests/{id}", lambda request, _: inbox.request(request.path_params["id"])),
-        _route("POST", "/requests/{id}/approve", approve),
-        _route("POST", "/requests/{id}/deny", deny),
+        _route("POST", "/requests/{id}/approve", answer_one("approve")),
+        _route("POST", "/requests/{id}/deny", answer_one("deny")),
+        _route("POST", "/answers", answer_several),
         _route("GET", "/grants", lambda *_: {"grants": inbox.grants()}),
         _route("POST", "/grants/{id}/revoke", revoke),
         _route("GET", "/sessions", sessions),
@@ -102,6 +105,33 @@ def _text(name: str, value: object) -> str:
     if not isinstance(value, str) or len(value) > _LONGEST_TEXT or re.search("[\0\ud800-\udfff]", value):
         raise HTTPException(400, f"`{name}` must be text of up to {_LONGEST_TEXT} characters.")
     return value
+
+
+def _answer(request_id: str, step: object, body: Body) -> Answer:
+    if step == Step.DENY:
+        _only(body, "digest", "reason")
+        return Answer(request_id, _digest(body), Step.DENY, _text("reason", body.get("reason", "")))
+    if step != Step.APPROVE:
+        raise HTTPException(400, '`answer` must be "approve" or "deny".')
+    _only(body, "digest", "for", "cover")
+    if "for" not in body and "cover" not in body:
+        return Answer(request_id, _digest(body), Step.APPROVE)
+    seconds = _seconds(body.get("for", "session"))
+    return Answer(request_id, _digest(body), Step.GRANT, seconds=seconds, cover=_cover(body))
+
+
+def _several(items: object) -> list[Answer]:
+    if not isinstance(items, list) or not 0 < len(items) <= MOST_AT_ONCE:
+        raise HTTPException(400, f"`answers` must be a list of 1 to {MOST_AT_ONCE} answers.")
+    answers: dict[str, Answer] = {}
+    for item in items:
+        if not isinstance(item, dict):
+            raise HTTPException(400, "Each of `answers` must be a JSON object.")
+        request_id, step = _text("id", item.pop("id", None)), item.pop("answer", None)
+        if request_id in answers:
+            raise HTTPException(400, f"Request {request_id!r} is answered twice.")
+        answers[request_id] = replace(_answer(request_id, step, item), may_reverse=False)
+    return list(answers.values())
 
 
 def _digest(body: Body) -> str:

@@ -7,6 +7,7 @@ from starlette.responses import RedirectResponse, Response
 
 from gatepost.core.requests import Cover
 from gatepost.gate.approval.lifecycle import TRANSITIONS
+from gatepost.server.answers import Answer, Step, give_one
 from gatepost.server.inbox import Inbox
 from gatepost.server.pages.inputs import BadInput, optional, required
 from gatepost.server.pages.rendering import render, request_link
@@ -33,8 +34,7 @@ def show(inbox: Inbox, request: Request) -> Response:
 
 
 def approve(inbox: Inbox, request: Request) -> Response:
-    inbox.approve(*_answer(request))
-    return _outcome(request)
+    return _give(inbox, request, Answer(*_shown(request), Step.APPROVE))
 
 
 def grant(inbox: Inbox, request: Request) -> Response:
@@ -42,15 +42,13 @@ def grant(inbox: Inbox, request: Request) -> Response:
         raise BadInput(f"“for” must be one of {', '.join(_SPANS)}.")
     if (cover := optional(request.state.form, "cover")) not in ("", *Cover):
         raise BadInput(f"“cover” must be one of {', '.join(Cover)}.")
-    inbox.grant(*_answer(request), _SPANS[span][1], cover)
-    return _outcome(request)
+    return _give(inbox, request, Answer(*_shown(request), Step.GRANT, seconds=_SPANS[span][1], cover=cover))
 
 
 def deny(inbox: Inbox, request: Request) -> Response:
     # A browser counts a line break as one character, and sends two.
     typed = request.state.form.get("reason", "").replace("\r\n", "\n").strip()
-    inbox.deny(*_answer(request), optional({"reason": typed}, "reason"))
-    return _outcome(request)
+    return _give(inbox, request, Answer(*_shown(request), Step.DENY, optional({"reason": typed}, "reason")))
 
 
 def grants(inbox: Inbox, request: Request) -> Response:
@@ -66,10 +64,11 @@ def _id(request: Request) -> str:
     return required(request.path_params, "id")
 
 
-def _answer(request: Request) -> tuple[str, str, str]:
-    return _id(request), required(request.state.form, "digest"), request.state.approver
+def _shown(request: Request) -> tuple[str, str]:
+    return _id(request), required(request.state.form, "digest")
 
 
-def _outcome(request: Request) -> Response:
-    """Not the inbox: there, a second tap would land on the next request's button."""
-    return RedirectResponse(request_link(_id(request)), 303)
+def _give(inbox: Inbox, request: Request, answer: Answer) -> Response:
+    give_one(inbox, request, answer)
+    # Not the inbox: there, a second tap would land on the next request's button.
+    return RedirectResponse(request_link(answer.request), 303)
