@@ -1,32 +1,35 @@
-"""`gatepost approve` and `gatepost deny`."""
+"""`gatepost approve`."""
 
 from __future__ import annotations
 
 import os
 import time
+from contextlib import ExitStack
+from typing import NamedTuple
 
 import click
 
 from gatepost.cli import completion
 from gatepost.cli.execution.run import REFUSED, can_run, run_gated
-from gatepost.cli.person import confirm, open_ledger, parse_duration
+from gatepost.cli.person import confirm, open_ledger
 from gatepost.core.action import Action
 from gatepost.core.errors import GatepostError
-from gatepost.core.requests import Cover, Request
-from gatepost.core.text import visible
+from gatepost.core.formatting import parse_duration
+from gatepost.core.requests import Cover, Request, State
+from gatepost.core.text import shorten, visible
 from gatepost.gate import messages
 from gatepost.gate.approval import lifecycle, preview
-from gatepost.gate.approval.asking import store_for
 from gatepost.gate.approval.prompt import Section, describe_offers, in_full, quoted
-from gatepost.gate.approval.store import queue_of
+from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.context import GateContext
-from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.policy.nested import is_nested
 from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
 
 
 @click.command()
-@click.argument("request_id", metavar="ID", shell_complete=completion.open_requests)
+@click.argument(
+    "request_ids", metavar="ID...", nargs=-1, required=True, shell_complete=completion.open_requests
+)
 @click.option("--run", "run_now", is_flag=True, help="Run the command here and now, instead of the agent.")
 @click.option(
     "--for",
@@ -42,53 +45,130 @@ from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
 )
 @click.pass_context
 def approve(
-    ctx: click.Context, request_id: str, run_now: bool, extent: str | None, cover: str | None
+    ctx: click.Context, request_ids: tuple[str, ...], run_now: bool, extent: str | None, cover: str | None
 ) -> None:
-    """Approve a parked request, by typing a code on the terminal. Its call then passes once.
+    """Approve parked requests, by typing a code on the terminal. Each call then passes once.
+
+    Several are shown together, under one code. One that changes before you type it is left unanswered, and
+    the exit status is 2.
 
     \b
     Example:
       gatepost approve 3fa4c2d1
+      gatepost approve 3fa4c2d1 9b07e5aa
       gatepost approve 3fa4c2d1 --for 2h
       gatepost approve 3fa4c2d1 --cover project
     """
-    cover, extent = cover or "", extent or ("session" if cover else None)
-    seconds = _seconds(extent)
+    terms = _Terms(extent or ("session" if cover else None), cover or "", run_now)
     with open_ledger() as ledger:
-        request = queue_of(ledger).get(request_id)
-    lifecycle.check_yes(request, time.time(), is_grant=bool(extent), seconds=seconds, cover=cover)
-    with preview.context_for(request, os.environ) as context:
-        if url := preview.team_of(request, context):
-            where = f"{url.rstrip('/')}/requests/{request.id}"
-            click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
-            ctx.exit(REFUSED)
-        recheck = _judge_again(request, context)
-        if run_now:
-            _check_runnable(request, context)
-        offers = request.reach.offer_labels if request.session and not extent else {}
-        sections = [
-            ("Action", quoted(in_full(request.action) if request.action else request.preview.summary)),
-            *request.preview.details,
-            ("Loses", request.preview.loses),
-            ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.preview.reasons]),
-            ("Since then", [preview.OUTGROWN] * recheck.is_outgrown),
-            *_reach(request, extent, run_now, cover),
-            *describe_offers(offers),
-            ("Denied", preview.denials_in(request, context.ledger)),
+        requests = [queue_of(ledger).get(each) for each in dict.fromkeys(request_ids)]
+    if run_now and len(requests) > 1:
+        raise click.UsageError("--run takes one request.")
+    with ExitStack() as stack:
+        shown = [
+            _look_at(each, stack.enter_context(preview.context_for(each, os.environ)), terms)
+            for each in requests
         ]
-        if taken := confirm(
-            context.ledger, request.session, f"Approve request {request.id}", sections, offers
-        ):
-            cover, extent = taken, "session"
-        preview.accept(request, context, "terminal", is_grant=bool(extent), seconds=seconds, cover=cover)
-        context.reload_policy()
-        if run_now and request.action:
-            ctx.exit(_run(request, request.action, context))
-    click.echo(
-        f"Granted. To end it: gatepost revoke {request.id}"
-        if extent
-        else "Approved. The call will pass once."
-    )
+        ctx.exit(_approve_one(shown[0], terms) if len(shown) == 1 else _approve_several(shown, terms))
+
+
+class _Terms(NamedTuple):
+    extent: str | None  # as typed; with none, it is no grant
+    cover: str
+    run_now: bool
+
+
+class _Shown(NamedTuple):
+    recheck: preview.Recheck
+    context: GateContext
+    sections: list[Section]
+
+
+def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
+    """Raises if it cannot be approved, so that nobody is asked in vain."""
+    extent, cover, run_now = terms
+    lifecycle.check_yes(request, time.time(), is_grant=bool(extent), seconds=_seconds(extent), cover=cover)
+    if url := preview.team_of(request, context):
+        where = f"{url.rstrip('/')}/requests/{request.id}"
+        click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
+        raise click.exceptions.Exit(REFUSED)
+    recheck = _judge_again(request, context)
+    if run_now:
+        _check_runnable(request, context)
+    sections = [
+        ("Action", quoted(in_full(request.action) if request.action else request.preview.summary)),
+        *request.preview.details,
+        ("Loses", request.preview.loses),
+        ("Reason", [f"{reason['message']} [{reason['rule']}]" for reason in request.preview.reasons]),
+        ("Since then", [preview.OUTGROWN] * recheck.is_outgrown),
+        *_reach(request, extent, run_now, cover),
+        ("Denied", preview.denials_in(request, context.ledger)),
+    ]
+    return _Shown(recheck, context, sections)
+
+
+def _approve_one(shown: _Shown, terms: _Terms) -> int:
+    request, context = shown.recheck.request, shown.context
+    offers = request.reach.offer_labels if request.session and not terms.extent else {}
+    sections = [*shown.sections, *describe_offers(offers)]
+    if taken := confirm(context.ledger, request.session, f"Approve request {request.id}", sections, offers):
+        terms = terms._replace(cover=taken, extent="session")
+    _accept(shown, terms)
+    context.reload_policy()
+    if terms.run_now and request.action:
+        return _run(request, request.action, context)
+    click.echo(_outcome(request, terms))
+    return 0
+
+
+def _approve_several(shown: list[_Shown], terms: _Terms) -> int:
+    requests, ledger = [each.recheck.request for each in shown], shown[0].context.ledger
+    sections: list[Section] = []
+    for number, (request, each) in enumerate(zip(requests, shown, strict=True), 1):
+        sections += [(f"{number} of {len(shown)}", [f"request {request.id}"]), *each.sections, ("", [""])]
+    # The first may have scrolled away by now.
+    sections.append(("In all", [f"{each.id} {shorten(each.preview.summary, 60)}" for each in requests]))
+    confirm(ledger, "", f"Approve {len(shown)} requests", sections)
+    status = 0
+    for request, each in zip(requests, shown, strict=True):
+        if terms.extent and queue_of(ledger).get(request.id).state is State.GRANTED:
+            click.echo(f"{request.id}: A grant covers it already.")
+            continue
+        try:
+            each.context.reload_policy()
+            _check_unchanged(each)
+            _accept(each, terms)
+        except GatepostError as problem:
+            click.echo(visible(f"gatepost: {request.id} was not approved: {problem}"), err=True)
+            status = 2
+        else:
+            click.echo(f"{request.id}: {_outcome(request, terms)}")
+    return status
+
+
+def _check_unchanged(shown: _Shown) -> None:
+    now = preview.judge_again(shown.recheck.request, shown.context)
+    preview.check_approvable(now, shown.context)
+    if now.is_outgrown and not shown.recheck.is_outgrown:
+        raise GatepostError("its call would now do more than was shown")
+
+
+def _accept(shown: _Shown, terms: _Terms) -> None:
+    """Unless it has been answered since it was shown."""
+    request, context = shown.recheck.request, shown.context
+    seconds, is_grant = _seconds(terms.extent), bool(terms.extent)
+    with changing(context.ledger) as queue:
+        now = queue.get(request.id)
+        lifecycle.check_yes(now, time.time(), is_grant=is_grant, seconds=seconds, cover=terms.cover)
+        if (now.state, now.changed) != (request.state, request.changed):
+            raise GatepostError(f"request {now.id} was {now.state} meanwhile, by {now.by}")
+        preview.accept(request, context, "terminal", is_grant=is_grant, seconds=seconds, cover=terms.cover)
+
+
+def _outcome(request: Request, terms: _Terms) -> str:
+    if terms.extent:
+        return f"Granted. To end it: gatepost revoke {request.id}"
+    return "Approved. The call will pass once."
 
 
 def _seconds(extent: str | None) -> int | None:
@@ -147,20 +227,3 @@ def _run(request: Request, action: Action, context: GateContext) -> int:
     if queue_of(context.ledger).get(request.id).action is None:
         leave_notice(context.ledger, request.reach.sessions, request.id, messages.ran_notice(request, status))
     return status
-
-
-@click.command()
-@click.argument("request_id", metavar="ID", shell_complete=completion.open_requests)
-@click.option("--reason", default="", metavar="TEXT", help="Passed on to the agent.")
-def deny(request_id: str, reason: str) -> None:
-    """Refuse a parked request, or take back a grant or an approval that is not yet spent.
-
-    \b
-    Example:
-      gatepost deny 3fa4c2d1 --reason 'Open a pull request instead.'
-    """
-    with GateContext(os.environ, "/") as context:
-        request = queue_of(context.ledger).get(request_id)
-        store_for(context, request).answer(request.id, False, "command line", reason=reason)
-        wake_sync_worker(context)
-    click.echo(f"Denied {visible(request_id)}. The agent will be told.")

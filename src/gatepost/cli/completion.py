@@ -80,7 +80,11 @@ def open_requests(ledger: Ledger) -> dict[str, str]:
 
 @_offering
 def grants_in_force(ledger: Ledger) -> dict[str, str]:
-    return {grant.id: ", ".join(scope.label for scope in grant.scopes) for grant in queue_of(ledger).grants()}
+    queue = queue_of(ledger)
+    approvals = {request.id: request.preview.summary for request in queue.in_state(State.APPROVED)}
+    return {
+        grant.id: ", ".join(scope.label for scope in grant.scopes) for grant in queue.grants()
+    } | approvals
 
 
 @_offering

@@ -3,32 +3,44 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
 
 import click
 
+from gatepost.cli import selection
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
+from gatepost.core.formatting import count
 from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
 from gatepost.gate.approval.store import queue_of
+from gatepost.gate.approval.triage import grouped
 from gatepost.storage.ledger import executions
 from gatepost.storage.ledger.session_state import all_pauses
 
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-def pending(as_json: bool) -> None:
-    """List the requests that wait for a person, oldest first.
+@selection.options
+def pending(as_json: bool, project: str, session: str) -> None:
+    """List the requests that wait for a person, by project and session, oldest first.
 
     \b
     Example:
       gatepost pending
+      gatepost pending --project .
+      gatepost pending --session 7c1e90b2 --json
     """
     requests, unknown, paused = [], [], []
     if has_ledger():
         with open_ledger() as ledger:
             requests, unknown = queue_of(ledger).in_state(State.PENDING), executions.unknown(ledger)
             paused = all_pauses(ledger)
+    wanted = selection.filter_for(requests, project, session)
+    requests = wanted.narrow(requests)
+    # These have a session, but no project.
+    unknown = [each for each in unknown if wanted.admits(None, [each.session])]
+    paused = [each for each in paused if wanted.admits(None, [each.session])]
     if as_json:
         for row in [*map(_as_json, requests), *map(_unknown_as_json, unknown)]:
             print_json(row)
@@ -40,7 +52,7 @@ def pending(as_json: bool) -> None:
     for pause in paused:
         click.echo(visible(f"A session is paused. To let it go on: gatepost resume {pause.token}"))
     if not requests and not unknown and not paused:
-        click.echo("Nothing is waiting.")
+        click.echo("Nothing is waiting" + " there" * any(wanted) + ".")
 
 
 def _unknown_as_json(execution: executions.Execution) -> dict[str, object]:
@@ -76,9 +88,22 @@ def _as_json(request: Request) -> dict[str, object]:
     }
 
 
+def _under_headings(requests: list[Request]) -> Iterator[Request]:
+    """Prints each group's heading as its turn comes."""
+    out = console()
+    for project, sessions in grouped(requests).items():
+        total = count(sum(map(len, sessions.values())), "request")
+        out.print(plain(project or "No project", "bold underline"), plain(f"· {total}", "dim"))
+        for session, own in sessions.items():
+            if session:
+                out.print(plain(f"Session {session}", "cyan"))
+            out.print()
+            yield from own
+
+
 def _show(requests: list[Request]) -> None:
     out = console()
-    for request in requests:
+    for request in _under_headings(requests):
         assert request.action
         whose = " · ".join((*request.action.owner, ""))
         age = spell_duration(time.time() - request.changed)
@@ -92,4 +117,4 @@ def _show(requests: list[Request]) -> None:
     if url := team_url():
         out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))
     else:
-        out.print("Answer with `gatepost approve ID` or `gatepost deny ID --reason TEXT`.")
+        out.print("Answer with `gatepost approve ID...`, `gatepost deny ID...` or `gatepost deny --all`.")

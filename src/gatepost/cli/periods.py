@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gatepost.cli.person import parse_duration
+from gatepost.core.formatting import parse_duration
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 

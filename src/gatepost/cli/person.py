@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterable
 
 import click
 
 from gatepost.core.causes import Cause
 from gatepost.core.errors import PolicyError
+from gatepost.core.formatting import SECONDS_IN
 from gatepost.core.locations import locate
 from gatepost.core.text import visible
 from gatepost.gate.approval import terminal
@@ -18,7 +18,6 @@ from gatepost.gate.context import GateContext
 from gatepost.policy.load import load_policy
 from gatepost.storage.ledger import Ledger, receipts
 
-_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _WHY_NOT = {
     Cause.NOBODY_PRESENT: "this needs a person at a terminal, and there is none",
     Cause.UNANSWERED: "there was no answer",
@@ -48,17 +47,10 @@ def confirm(
     return str(answer.detail.get("cover", ""))
 
 
-def parse_duration(text: str) -> int | None:
-    """Seconds, from the likes of `90s`, `30m`, `1h30m` and `2d`."""
-    if not re.fullmatch(r"(?:[0-9]{1,6} ?[dhms] ?)+", text.lower()):
-        return None
-    return sum(int(count) * _UNITS[unit] for count, unit in re.findall(r"(\d+) ?(\w)", text.lower()))
-
-
 def spell_duration(seconds: float) -> str:
     """In its largest unit, rounded."""
-    unit = next((unit for unit, size in _UNITS.items() if seconds >= size * 2 or seconds == size), "s")
-    return f"{max(0, round(seconds / _UNITS[unit]))}{unit}"
+    unit = next((unit for unit, size in SECONDS_IN.items() if seconds >= size * 2 or seconds == size), "s")
+    return f"{max(0, round(seconds / SECONDS_IN[unit]))}{unit}"
 
 
 def team_url() -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime
 
+SECONDS_IN = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _UNITS = (("d", 86_400, 2), ("h", 3600, 2), ("m", 60, 1))  # each with the least that it is used for
 
 
@@ -23,6 +25,13 @@ def duration(seconds: float) -> str:
         return f"{whole // 60} min" + (f" {whole % 60} s" if whole % 60 else "")
     hours, minutes = divmod(round(whole / 60), 60)
     return f"{hours:,} h" + (f" {minutes} min" if minutes else "")
+
+
+def parse_duration(text: str) -> int | None:
+    """Seconds, from the likes of `90s`, `30m`, `1h30m` and `2d`."""
+    if not re.fullmatch(r"(?:[0-9]{1,6} ?[dhms] ?)+", text.lower()):
+        return None
+    return sum(int(number) * SECONDS_IN[unit] for number, unit in re.findall(r"(\d+) ?(\w)", text.lower()))
 
 
 def iso(seconds: float | None) -> str | None:

@@ -17,6 +17,8 @@ class State(StrEnum):
     DENIED = "denied"
     CLAIMED = "claimed"  # spent; whether the call then ran is for its own receipts to say
     EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"  # approved, and taken back before it was spent
+    REVOKED = "revoked"  # granted, until a person ended the grant
 
 
 OPEN = (State.PENDING, State.APPROVED, State.DENIED)
@@ -91,10 +93,15 @@ class Request(NamedTuple):
     action: Action | None = None  # whole, on the machine that filed it, while it is open
     server: str = ""  # the team's, if only that can approve it
     valid_for: float = 0  # on that server, the seconds that an approval lasts
+    folder: str = ""  # where the call would run, if that was on this machine when it was filed
 
     @property
     def session(self) -> str:
         return self.reach.sessions[0]
+
+    @property
+    def sessions(self) -> Sequence[str]:
+        return self.reach.sessions
 
     @property
     def project(self) -> str | None:

@@ -11,7 +11,7 @@ from gatepost.core.causes import Cause
 from gatepost.core.errors import GatepostError, PolicyError
 from gatepost.effects import read_action
 from gatepost.gate import exposures, messages, ownership
-from gatepost.gate.approval.asking import Approval, close_others_under_id, needs_a_store
+from gatepost.gate.approval.asking import Approval, close_others_under_id, close_overtaken, needs_a_store
 from gatepost.gate.approval.channel import NOBODY, ApprovalChannel
 from gatepost.gate.breakers import checks, pauses
 from gatepost.gate.breakers.results import Alarm, count_result
@@ -162,6 +162,9 @@ def finish(
         notice = exposures.record(action, exposed, context)
         nesting.close(ledger, action.session, action.call_id)
         allowances.close(ledger, action.session, action.call_id)
+        # An approval was spent on its own request. Any other for that call is for one more run.
+        if not result.failed and not (isinstance(permitted, Permit) and permitted.request_id):
+            close_overtaken(action, context)
         alarm = count_result(action, steps, result.failed, result.output, context)
     if alarm.began_a_pause:
         pauses.announce(context, action.session)

@@ -16,6 +16,7 @@ from starlette.routing import BaseRoute, Route
 
 from gatepost.core.requests import Cover
 from gatepost.gate.approval.lifecycle import LONGEST_GRANT
+from gatepost.gate.approval.triage import Filter
 from gatepost.server.answers import MOST_AT_ONCE, Answer, Step, explain, give, give_one
 from gatepost.server.inbox import Inbox, Search
 
@@ -41,6 +42,10 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
             "unanswered": [{"id": key, "error": explain(problem)} for key, problem in problems.items()],
         }
 
+    def withdraw(request: Request, body: Body) -> object:
+        inbox.withdraw(request.path_params["id"], request.state.approver)
+        return inbox.request(request.path_params["id"])
+
     def revoke(request: Request, body: Body) -> object:
         inbox.revoke(request.path_params["id"], request.state.approver)
         return {"revoked": request.path_params["id"]}
@@ -59,11 +64,15 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
         return {"receipts": rows, "next": rows[-1]["position"] if len(rows) == search.limit else None}
 
     return [
-        _route("GET", "/requests", lambda *_: {"requests": inbox.pending()}),
+        _route("GET", "/requests", lambda request, _: {"requests": _filter(request).narrow(inbox.pending())}),
         _route("GET", "/requests/{id}", lambda request, _: inbox.request(request.path_params["id"])),
         _route("POST", "/requests/{id}/approve", answer_one("approve")),
         _route("POST", "/requests/{id}/deny", answer_one("deny")),
         _route("POST", "/answers", answer_several),
+        _route(
+            "GET", "/approvals", lambda request, _: {"approvals": _filter(request).narrow(inbox.approvals())}
+        ),
+        _route("POST", "/approvals/{id}/withdraw", withdraw),
         _route("GET", "/grants", lambda *_: {"grants": inbox.grants()}),
         _route("POST", "/grants/{id}/revoke", revoke),
         _route("GET", "/sessions", sessions),
@@ -163,6 +172,10 @@ def _number(request: Request, name: str, largest: int) -> int | None:
 
 def _limit(request: Request) -> int:
     return _number(request, "limit", _LARGEST_PAGE) or 50
+
+
+def _filter(request: Request) -> Filter:
+    return Filter(request.query_params.get("project", ""), request.query_params.get("session", ""))
 
 
 def _search(request: Request) -> Search:

@@ -50,6 +50,7 @@ class RequestView:
     by: str = ""
     obstacle: str = ""  # why it cannot be approved; it can still be denied
     offers: dict[str, list[str]] = field(default_factory=dict)  # what each wider grant would allow
+    sessions: list[str] = field(default_factory=list)  # `session`, and those that joined it
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ def request_view(request: Request, agent: str = "") -> RequestView:
         expires=request.expires,
         reason=redact(request.reason),
         by=request.by,
+        sessions=list(request.sessions),
         offers={kind: list(map(redact, labels)) for kind, labels in request.reach.offer_labels.items()},
     )
 
@@ -149,6 +151,12 @@ class Inbox(Protocol):
         """Without `seconds`, for the request's session. With `cover`, for that one of its `offers`."""
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None: ...
+
+    def approvals(self) -> list[RequestView]:
+        """Those that are not yet spent."""
+
+    def withdraw(self, request_id: str, by: str) -> None:
+        """Takes back one of `approvals`."""
 
     def grants(self) -> list[GrantView]: ...
 

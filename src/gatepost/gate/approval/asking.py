@@ -10,6 +10,7 @@ from gatepost.core.digest import digest_of
 from gatepost.core.requests import Cover, Request, State
 from gatepost.core.threads import waiting
 from gatepost.gate import messages
+from gatepost.gate.approval import obsolete
 from gatepost.gate.approval.channel import NOBODY, Answer, ApprovalChannel, Question
 from gatepost.gate.approval.matching import fits, forbids
 from gatepost.gate.approval.offers import offers_for
@@ -60,6 +61,11 @@ def _awaits_a_project(context: GateContext) -> bool:
 def close_others_under_id(action: Action, context: GateContext) -> None:
     for request in RequestTables(context.ledger).of_call_id(action.session, action.call_id):
         store_for(context, request).withdraw(request.id, "Another call has run under its id.")
+
+
+def close_overtaken(ended: Action, context: GateContext) -> None:
+    for request in obsolete.overtaken_by(ended, context.ledger):
+        store_for(context, request).withdraw(request.id, obsolete.HAS_RUN)
 
 
 class Approval:
@@ -156,6 +162,9 @@ class Approval:
         request, is_new = self._store.open(draft_of(self._action, shown, self._reach))
         if is_new:
             self._record(receipts.Requested(self._call, request.id))
+            for earlier in obsolete.waiting_for(self._action, self._ledger):
+                if earlier.reach.digest != request.reach.digest:  # a script has changed
+                    self._store.withdraw(earlier.id, f"Request {request.id} replaces it.")
         return request, is_new
 
     def _conclude(

@@ -26,6 +26,9 @@ TRANSITIONS = {
     (State.GRANTED, "deny"): State.DENIED,
     (State.DENIED, "approve"): State.APPROVED,
     (State.DENIED, "grant"): State.GRANTED,
+    (State.APPROVED, "withdraw"): State.WITHDRAWN,
+    (State.GRANTED, "revoke"): State.REVOKED,
+    (State.REVOKED, "deny"): State.DENIED,
 }
 
 
@@ -47,7 +50,8 @@ def advance(request: Request, step: str, now: float, seconds: float = SECONDS_PE
 def next_state(request: Request, step: str) -> State:
     if (request.state, step) not in TRANSITIONS:
         how = "has expired" if request.state is State.EXPIRED else f"is already {request.state}"
-        raise StepNotOpen(f"request {request.id} {how}")
+        why = f". {request.reason}" if request.state is State.EXPIRED and request.reason else ""
+        raise StepNotOpen(f"request {request.id} {how}{why}")
     return TRANSITIONS[request.state, step]
 
 
@@ -57,6 +61,11 @@ def as_of(request: Request, now: float) -> Request:
     return (
         request._replace(state=State.EXPIRED, action=None) if request.state in OPEN and is_over else request
     )
+
+
+def without_its_folder(request: Request) -> Request:
+    why = "Its directory no longer exists."
+    return request._replace(state=State.EXPIRED, action=None, reason=why)
 
 
 def granted(shown: Request, now: float, seconds: float | None, by: str, cover: str = "") -> Grant:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
 from gatepost.core.errors import GatepostError
@@ -35,12 +35,15 @@ class NoSuchRequest(GatepostError):
 class RequestQueue:
     """As things stand at `now`. Changes need a transaction, and a yes must be a person's."""
 
-    def __init__(self, records: Records, now: float) -> None:
-        self._records, self._now = records, now
+    def __init__(
+        self, records: Records, now: float, is_gone: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        """`is_gone` tells of a folder, where the disk can be seen."""
+        self._records, self._now, self._is_gone = records, now, is_gone
 
     def find(self, request_id: str) -> Request | None:
         stored = self._records.find(request_id)
-        return stored and lifecycle.as_of(stored, self._now)
+        return stored and self._current(stored)
 
     def get(self, request_id: str) -> Request:
         if found := self.find(request_id):
@@ -110,6 +113,25 @@ class RequestQueue:
         self._records.remove_grant(request.id)
         self._apply_grants([])
 
+    def withdraw(self, approved: Request, by: str) -> None:
+        """Unlike a denial, it leaves the agent free to ask again."""
+        self._records.save(lifecycle.advance(approved, "withdraw", self._now)._replace(by=by))
+
+    def revoke(self, grant: Grant, by: str) -> None:
+        """Ends it for its own request, and for those that it settled and no other grant covers."""
+        self._records.remove_grant(grant.id)
+        others = self.grants()
+        for request in self.in_state(State.GRANTED):
+            is_covered = entitlement(request.reach, [], [], others).grants
+            was_covered = entitlement(request.reach, [], [], [*others, grant]).grants
+            if request.id == grant.id or (request.changed >= grant.given and was_covered and not is_covered):
+                self._records.save(lifecycle.advance(request, "revoke", self._now)._replace(by=by))
+
+    def stranded(self) -> list[Request]:
+        """Those that would wait, if their folder were still there."""
+        stored = (lifecycle.as_of(each, self._now) for each in self._records.in_state(State.PENDING))
+        return [each for each in stored if each.state is not self._current(each).state]
+
     def expire(self, request: Request, why: str = "") -> None:
         self._records.save(lifecycle.advance(request, "expire", self._now)._replace(reason=why))
 
@@ -148,5 +170,10 @@ class RequestQueue:
                 self._records.remove_grant(grant.id)
 
     def _live(self, stored: Iterable[Request], *states: State) -> list[Request]:
-        current = (lifecycle.as_of(request, self._now) for request in stored)
-        return [request for request in current if request.state in states]
+        return [request for request in map(self._current, stored) if request.state in states]
+
+    def _current(self, stored: Request) -> Request:
+        """A missing folder is not written down, since it may be on a disk that comes back."""
+        request = lifecycle.as_of(stored, self._now)
+        is_stranded = request.state is State.PENDING and request.folder and self._is_gone(request.folder)
+        return lifecycle.without_its_folder(request) if is_stranded else request

@@ -102,7 +102,7 @@ class _LedgerRecords(RequestTables):
 
     def save(self, request: Request) -> None:
         super().save(request)
-        if request.state in (State.CLAIMED, State.EXPIRED):
+        if request.state in (State.CLAIMED, State.EXPIRED, State.WITHDRAWN, State.REVOKED):
             withdraw_notices(self.ledger, request.id)
 
     def record_answer(self, request: Request, detail: Mapping[str, object]) -> None:
@@ -113,7 +113,16 @@ class _LedgerRecords(RequestTables):
 
 
 def queue_of(ledger: Ledger) -> RequestQueue:
-    return RequestQueue(_LedgerRecords(ledger), time.time())
+    return RequestQueue(_LedgerRecords(ledger), time.time(), _is_gone)
+
+
+def _is_gone(folder: str) -> bool:
+    """One that we may not look at is still there."""
+    try:
+        os.stat(folder)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 @contextmanager
@@ -129,7 +138,9 @@ def draft_of(action: Action, decision: Decision, reach: Reach) -> Request:
         prompt.losses(decision),
     )
     preview = Preview(action.host, messages.line(action.cwd), messages.summary(action), *shown)
-    return Request(os.urandom(4).hex(), reach, preview, action=action)
+    # An application's call may come back from any directory.
+    folder = action.cwd if not action.owner and os.path.isdir(action.cwd) else ""
+    return Request(os.urandom(4).hex(), reach, preview, action=action, folder=folder)
 
 
 def greet(ledger: Ledger, session: str, project: str | None) -> None:
@@ -144,6 +155,11 @@ def revoke(ledger: Ledger, grant_id: str, by: str) -> None:
         grant = next((grant for grant in queue.grants() if grant.id == grant_id), None)
         if grant is None:
             raise GatepostError(f"there is no grant {grant_id}; `gatepost grants` lists those in force")
-        RequestTables(ledger).remove_grant(grant.id)
-        withdraw_notices(ledger, grant.id)
+        queue.revoke(grant, by)
         ledger.record("".join(grant.sessions[:1]), receipts.Revoked(grant.id, by))
+
+
+def withdraw_approval(ledger: Ledger, request_id: str, by: str) -> None:
+    with changing(ledger) as queue:
+        queue.withdraw(request := queue.get(request_id), by)
+        ledger.record(request.session, receipts.Withdrawn(request.id, request.preview.summary, by))

@@ -13,7 +13,7 @@ from gatepost.gate.breakers import pauses
 from gatepost.gate.team.server import MAX_ROWS, Server, ServerError
 from gatepost.storage.ledger import Ledger, receipts
 from gatepost.storage.ledger.chain import Row
-from gatepost.storage.ledger.messages import oldest_in_outbox, remove_from_outbox
+from gatepost.storage.ledger.messages import add_to_outbox, oldest_in_outbox, remove_from_outbox
 from gatepost.storage.ledger.session_state import all_pauses, find_pause
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ _SECONDS_FOR_A_BATCH = 20
 
 def deliver(ledger: Ledger, server: Server) -> None:
     """Empties the outbox in order. It reads one message at a time, since another process may deliver too."""
+    _withdraw_stranded(ledger, server)
     while waiting := oldest_in_outbox(ledger, server.url):
         number, route, message = waiting
         try:
@@ -43,6 +44,16 @@ def deliver(ledger: Ledger, server: Server) -> None:
                 ):
                     queue.expire(copy)
         remove_from_outbox(ledger, number)
+
+
+def _withdraw_stranded(ledger: Ledger, server: Server) -> None:
+    """The server cannot see that a request's directory is gone."""
+    if not queue_of(ledger).stranded():
+        return
+    with changing(ledger) as queue:
+        for copy in queue.stranded():
+            queue.expire(copy, queue.get(copy.id).reason)
+            add_to_outbox(ledger, server.url, "withdrawals", {"id": copy.id})
 
 
 def pull_answers(ledger: Ledger, server: Server, wait: float = 0, awaited: str = "") -> bool:

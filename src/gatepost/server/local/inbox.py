@@ -13,7 +13,7 @@ from gatepost.core.redact import redact
 from gatepost.core.requests import Request, State
 from gatepost.gate.approval import preview
 from gatepost.gate.approval.lifecycle import check_yes
-from gatepost.gate.approval.store import queue_of, revoke
+from gatepost.gate.approval.store import queue_of, revoke, withdraw_approval
 from gatepost.gate.breakers import pauses
 from gatepost.server.inbox import (
     ChainView,
@@ -50,9 +50,15 @@ class LocalInbox:
             ledger.record("", receipt)
 
     def pending(self) -> list[RequestView]:
+        return self._in_state(State.PENDING)
+
+    def approvals(self) -> list[RequestView]:
+        return self._in_state(State.APPROVED)
+
+    def _in_state(self, state: State) -> list[RequestView]:
         with self._open() as ledger:
-            waiting = queue_of(ledger).in_state(State.PENDING) if ledger else []
-            return [views.look_at(ledger, request, self._environ) for request in waiting if ledger]
+            found = queue_of(ledger).in_state(state) if ledger else []
+            return [views.look_at(ledger, request, self._environ) for request in found if ledger]
 
     def request(self, request_id: str) -> RequestView:
         with self._open_request(request_id) as (ledger, request):
@@ -85,6 +91,12 @@ class LocalInbox:
                 raise Conflict(_CHANGED)
             with _unless_answered(ledger, request):
                 queue_of(ledger).deny(request, by, reason)
+
+    def withdraw(self, request_id: str, by: str) -> None:
+        with self._open_request(request_id) as (ledger, request):
+            if request.server:
+                raise Conflict(redact(f"this approval is the team's. Withdraw it at {request.server}"))
+            withdraw_approval(ledger, request.id, by)
 
     def grants(self) -> list[GrantView]:
         with self._open() as ledger:
@@ -126,13 +138,12 @@ class LocalInbox:
     def counts(self) -> Mapping[str, float]:
         now = time.time()
         with self._open() as ledger:
-            pending, oldest, paused, rows = (
-                queries.counts(ledger, State.PENDING, now) if ledger else (0, None, 0, 0)
-            )
+            paused, rows = queries.counts(ledger) if ledger else (0, 0)
+            waiting = queue_of(ledger).in_state(State.PENDING) if ledger else []
             chains = [self._chain.status(ledger)] if ledger else []
         return {
-            "requests_pending": pending,
-            "oldest_pending_seconds": max(0, now - (oldest or now)),
+            "requests_pending": len(waiting),
+            "oldest_pending_seconds": max([0, *(now - each.changed for each in waiting)]),
             "sessions_paused": paused,
             "receipts": rows,
             "chains": len(chains),

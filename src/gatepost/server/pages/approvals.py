@@ -1,32 +1,49 @@
-"""The pages and forms for requests and grants."""
+"""The inbox, a request's page, and the forms that answer one request."""
 
 from __future__ import annotations
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from gatepost.core.formatting import parse_duration
 from gatepost.core.requests import Cover
-from gatepost.gate.approval.lifecycle import TRANSITIONS
+from gatepost.gate.approval.lifecycle import LONGEST_GRANT, TRANSITIONS
+from gatepost.gate.approval.triage import grouped, short_names
 from gatepost.server.answers import Answer, Step, give_one
 from gatepost.server.inbox import Inbox
+from gatepost.server.pages import inputs
 from gatepost.server.pages.inputs import BadInput, optional, required
 from gatepost.server.pages.rendering import render, request_link
 
-_SPANS: dict[str, tuple[str, float | None]] = {
-    "session": ("This session", None),
-    "15m": ("15 minutes, in this project", 900),
-    "1h": ("1 hour, in this project", 3600),
-    "8h": ("8 hours, in this project", 8 * 3600),
-    "1d": ("1 day, in this project", 86_400),
-    "7d": ("7 days, in this project", 7 * 86_400),
-    "30d": ("30 days, in this project", 30 * 86_400),
+_SPANS = {
+    "session": "This session",
+    "15m": "15 minutes, in this project",
+    "1h": "1 hour, in this project",
+    "8h": "8 hours, in this project",
+    "1d": "1 day, in this project",
+    "7d": "7 days, in this project",
+    "30d": "30 days, in this project",
 }
-_CHOICES = {"spans": {name: label for name, (label, _) in _SPANS.items()}, "steps": TRANSITIONS}
+_CHOICES = {"spans": _SPANS, "steps": TRANSITIONS}
 
 
 def waiting(inbox: Inbox, request: Request) -> Response:
     paused = sum(session.pause is not None for session in inbox.sessions(1))
-    return render(request, "inbox.html", 200, pending=inbox.pending(), paused=paused, **_CHOICES)
+    everything, wanted = inbox.pending(), inputs.wanted(request)
+    pending, projects = wanted.narrow(everything), grouped(everything)
+    return render(
+        request,
+        "inbox.html",
+        200,
+        pending=pending,
+        groups=grouped(pending),
+        total=len(everything),
+        totals={project: sum(map(len, sessions.values())) for project, sessions in projects.items()},
+        names=short_names(projects),
+        wanted=wanted,
+        paused=paused,
+        **_CHOICES,
+    )
 
 
 def show(inbox: Inbox, request: Request) -> Response:
@@ -38,26 +55,22 @@ def approve(inbox: Inbox, request: Request) -> Response:
 
 
 def grant(inbox: Inbox, request: Request) -> Response:
-    if (span := required(request.state.form, "for")) not in _SPANS:
-        raise BadInput(f"“for” must be one of {', '.join(_SPANS)}.")
+    seconds = _seconds(optional(request.state.form, "time").strip() or required(request.state.form, "for"))
     if (cover := optional(request.state.form, "cover")) not in ("", *Cover):
         raise BadInput(f"“cover” must be one of {', '.join(Cover)}.")
-    return _give(inbox, request, Answer(*_shown(request), Step.GRANT, seconds=_SPANS[span][1], cover=cover))
+    return _give(inbox, request, Answer(*_shown(request), Step.GRANT, seconds=seconds, cover=cover))
 
 
 def deny(inbox: Inbox, request: Request) -> Response:
-    # A browser counts a line break as one character, and sends two.
-    typed = request.state.form.get("reason", "").replace("\r\n", "\n").strip()
-    return _give(inbox, request, Answer(*_shown(request), Step.DENY, optional({"reason": typed}, "reason")))
+    return _give(inbox, request, Answer(*_shown(request), Step.DENY, inputs.reason(request)))
 
 
-def grants(inbox: Inbox, request: Request) -> Response:
-    return render(request, "grants.html", grants=inbox.grants())
-
-
-def revoke(inbox: Inbox, request: Request) -> Response:
-    inbox.revoke(required(request.state.form, "grant"), request.state.approver)
-    return RedirectResponse("/grants", 303)
+def _seconds(span: str) -> int | None:
+    if span == "session":
+        return None
+    if not (seconds := parse_duration(span)) or seconds > LONGEST_GRANT:
+        raise BadInput("A grant is “for” the session, or for a time up to 30 days, such as 45m, 1h30m or 3d.")
+    return seconds
 
 
 def _id(request: Request) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from starlette.requests import Request
 
 from gatepost.core.errors import GatepostError
+from gatepost.gate.approval.triage import Filter
 
 LONGEST = 2000
 _LAST_POSITION = 2**63 - 1
@@ -30,6 +31,16 @@ def required(values: Mapping[str, str], name: str) -> str:
     if not (value := optional(values, name)):
         raise BadInput(f"“{name}” is missing.")
     return value
+
+
+def reason(request: Request) -> str:
+    # A browser counts a line break as one character, and sends two.
+    typed = request.state.form.get("reason", "").replace("\r\n", "\n").strip()
+    return optional({"reason": typed}, "reason")
+
+
+def wanted(request: Request) -> Filter:
+    return Filter(optional(request.query_params, "project"), optional(request.query_params, "session"))
 
 
 def is_position(value: object) -> bool:

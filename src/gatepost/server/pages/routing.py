@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gatepost.server.inbox import Inbox
-from gatepost.server.pages import approvals, history, live
+from gatepost.server.pages import approvals, grants, history, live, several
 from gatepost.server.pages.inputs import BadInput
 from gatepost.server.pages.rendering import render
 
@@ -23,8 +23,13 @@ _PAGES: list[tuple[str, str, Page]] = [
     ("POST", "/requests/{id}/approve", approvals.approve),
     ("POST", "/requests/{id}/grant", approvals.grant),
     ("POST", "/requests/{id}/deny", approvals.deny),
-    ("GET", "/grants", approvals.grants),
-    ("POST", "/grants/revoke", approvals.revoke),
+    ("GET", "/review", several.review),
+    ("POST", "/review/approve", several.approve),
+    ("POST", "/review/deny", several.deny),
+    ("GET", "/grants", grants.in_force),
+    ("POST", "/grants/revoke", grants.revoke),
+    ("POST", "/grants/withdraw", grants.withdraw),
+    ("GET", "/grants/ended", grants.ended),
     ("GET", "/sessions", history.sessions),
     ("POST", "/sessions/resume", history.resume),
     ("GET", "/session", history.session),

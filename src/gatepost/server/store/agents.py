@@ -77,7 +77,7 @@ class Agent:
                 if message["denial"] is not None and (request.state, "deny") in TRANSITIONS:
                     queue.deny(request, f"a person on {self.name}", message["denial"])
                 elif request.state in (State.PENDING, State.APPROVED):
-                    queue.expire(request)
+                    queue.expire(request, "Its machine has withdrawn it.")
         return {}
 
     def news(self, question: Question) -> News:

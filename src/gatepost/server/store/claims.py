@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import cast
 
-from gatepost.core.requests import Request
+from gatepost.core.requests import Request, State
 from gatepost.gate.team.wire import Claim, Claimed, Standing
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import executions, requests
@@ -65,7 +65,9 @@ def _spend(tx: Transaction, agent: str, claim: Claim) -> Claimed:
 
 
 def standing_of(request: Request) -> Standing:
-    return {"id": request.id, "state": request.state, "reason": request.reason, "by": request.by}
+    """A machine of any version knows what to do with one that has expired."""
+    state = State.EXPIRED if request.state in (State.WITHDRAWN, State.REVOKED) else request.state
+    return {"id": request.id, "state": state, "reason": request.reason, "by": request.by}
 
 
 def _lets_it_run(answer: Claimed) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import TypeVar
 
-from gatepost.core.requests import Request
+from gatepost.core.requests import Request, State
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import (
@@ -30,7 +30,7 @@ from gatepost.server.store.search import receipts
 from gatepost.server.store.text import shown
 from gatepost.server.store.wakeups import Wakeups
 from gatepost.storage.ledger.fields import storable
-from gatepost.storage.ledger.receipts import Resumed, Revoked, TypedReceipt
+from gatepost.storage.ledger.receipts import Resumed, Revoked, TypedReceipt, Withdrawn
 
 View = TypeVar("View", RequestView, GrantView)
 
@@ -52,11 +52,15 @@ class TeamInbox:
         self.wakeups = Wakeups(database)
 
     def pending(self) -> list[RequestView]:
+        return self._in_state(State.PENDING)
+
+    def approvals(self) -> list[RequestView]:
+        return self._in_state(State.APPROVED)
+
+    def _in_state(self, state: State) -> list[RequestView]:
         with self._database.transaction(writes=False) as tx:
-            return [
-                _view(*found)
-                for found in requests.select(tx, "state = 'pending' AND expires > ?", time.time())
-            ]
+            found = requests.select(tx, "state = ? AND expires > ?", str(state), time.time())
+        return [_view(*each) for each in found]
 
     def request(self, request_id: str) -> RequestView:
         with self._database.transaction(writes=False) as tx:
@@ -86,6 +90,17 @@ class TeamInbox:
             except StepNotOpen as error:
                 raise Conflict(str(error)) from None
 
+    def withdraw(self, request_id: str, by: str) -> None:
+        with self._database.transaction() as tx:
+            requests.lock(tx, agent := _find(tx, request_id)[0])
+            request = (queue := requests.queue_of(tx, agent)).get(request_id)
+            try:
+                queue.withdraw(request, by)
+            except StepNotOpen as error:
+                raise Conflict(str(error)) from None
+            withdrawn = Withdrawn(request.id, request.preview.summary, by)
+            chains.record(tx, agent, storable(request.session), withdrawn)
+
     def grants(self) -> list[GrantView]:
         with self._database.transaction(writes=False) as tx:
             held = [
@@ -97,9 +112,10 @@ class TeamInbox:
         with self._database.transaction() as tx:
             agent, request = _find(tx, grant_id)
             requests.lock(tx, agent)
-            if all(grant.id != grant_id for grant in requests.queue_of(tx, agent).grants()):
+            queue = requests.queue_of(tx, agent)
+            if not (grant := next((each for each in queue.grants() if each.id == grant_id), None)):
                 raise NotFound(f"there is no grant {shown(grant_id)} in force")
-            requests.AgentRecords(tx, agent).remove_grant(grant_id)
+            queue.revoke(grant, by)
             chains.record(tx, agent, storable(request.session), Revoked(grant_id, by))
 
     def sessions(self, limit: int) -> list[SessionView]:

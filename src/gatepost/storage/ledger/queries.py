@@ -22,9 +22,8 @@ _HOST = """SELECT host FROM (
         SELECT CASE WHEN json_valid(fields) THEN json_extract(fields, '$.host') END AS host
         FROM receipts WHERE session = ? ORDER BY seq LIMIT 50
     ) WHERE host NOT NULL LIMIT 1"""
-_COUNTS = """SELECT count(*), min(changed), (SELECT count(*) FROM pauses),
-    (SELECT coalesce(max(seq) - (SELECT anchor_seq FROM chain), 0) FROM receipts)
-    FROM requests WHERE state = ? AND expires > ?"""
+_COUNTS = """SELECT (SELECT count(*) FROM pauses),
+    (SELECT coalesce(max(seq) - (SELECT anchor_seq FROM chain), 0) FROM receipts)"""
 _APPROVAL_STATE = """SELECT (SELECT max(rowid) FROM requests),
     (SELECT group_concat(id || state || changed) FROM requests WHERE state IN ({}) AND expires > ?),
     (SELECT group_concat(id) FROM grants),
@@ -52,10 +51,10 @@ def has_row(ledger: Reader, seq: int, row_hash: str) -> bool:
     return bool(ledger.execute("SELECT 1 FROM receipts WHERE seq = ? AND hash = ?", [seq, row_hash]))
 
 
-def counts(ledger: Reader, state: str, now: float) -> tuple[int, float | None, int, int]:
-    """Unexpired requests in `state`, when the oldest of them changed, paused sessions, and receipts."""
-    [(requests, oldest, paused, receipts)] = ledger.execute(_COUNTS, [state, now])
-    return requests, oldest, paused, receipts
+def counts(ledger: Reader) -> tuple[int, int]:
+    """Paused sessions, and receipts."""
+    [(paused, receipts)] = ledger.execute(_COUNTS)
+    return paused, receipts
 
 
 def approval_checksum(ledger: Reader, states: Sequence[str], now: float) -> int:

@@ -225,6 +225,12 @@ class Revoked(NamedTuple):
     by: str
 
 
+class Withdrawn(NamedTuple):
+    request: str
+    action: str
+    by: str
+
+
 class Trusted(NamedTuple):
     project: str
     digest: str

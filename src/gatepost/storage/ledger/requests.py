@@ -39,6 +39,10 @@ class RequestTables:
         )
         return self._select(where, storable(session), storable(call_id))
 
+    def pending_as(self, summary: str) -> list[Request]:
+        """As text, so that a damaged row fails no call but its own."""
+        return self._select("state = 'pending' AND instr(body, ?)", f'"summary": {json.dumps(summary)}')
+
     def due(self, now: float) -> list[Request]:
         return self._select(f"{_IS_OPEN} AND (expires <= ?1 OR changed > ?1)", now)
 
@@ -61,6 +65,7 @@ class RequestTables:
             "joined": reach.sessions[1:],
             "by": request.by,
             "server": request.server,
+            **({"folder": request.folder} if request.folder else {}),
             **(_with_credentials_marked(request.action) if request.action else {}),
         }
         when = (request.changed, request.expires)
@@ -138,9 +143,8 @@ def _request(
         body.get("loses", []),
     )
     answer = (reason, body.get("by", ""))
-    return Request(
-        key, reach, preview, State(state), changed, expires, *answer, action, body.get("server", "")
-    )
+    request = Request(key, reach, preview, State(state), changed, expires, *answer, action)
+    return request._replace(server=body.get("server", ""), folder=body.get("folder", ""))
 
 
 def _action(fields: list[Any]) -> Action:

@@ -33,6 +33,7 @@ function inheritDraft(card) {
 
 export function add(card) {
   inheritDraft(card);
+  if (list.querySelector(".group")) document.getElementById("arrivals").hidden = false;
   list.append(card);
   arm(card);
   frame();
@@ -43,6 +44,7 @@ export function settle(card, words, tone = "plain") {
   const hadFocus = card.querySelector(".once").contains(document.activeElement);
   lock(card, true);
   delete card.dataset.digest;
+  for (const box of card.querySelectorAll(".pick input")) box.checked = false;
   Object.assign(outcome, { textContent: words, className: `outcome ${tone}`, hidden: false });
   if (hadFocus) outcome.focus({ preventScroll: true });
   card.classList.add("settled");
@@ -52,6 +54,9 @@ export function settle(card, words, tone = "plain") {
 export function clear(mayGo = () => true) {
   const going = all().filter((card) => card.matches(".settled") && mayGo(card));
   for (const card of going) card.remove();
+  for (const group of list.querySelectorAll(".group")) if (!all(group).length) group.remove();
+  const arrivals = document.getElementById("arrivals");
+  if (arrivals && !(arrivals.previousElementSibling && arrivals.nextElementSibling)) arrivals.hidden = true;
   if (going.length) open().forEach(arm);
   frame();
 }

@@ -1,6 +1,7 @@
 // Keeps the inbox, or one request, up to date, and sends answers without leaving the page.
 
 import * as cards from "./cards.js";
+import * as changes from "./changes.js";
 
 const RETRY_MS = 3000;
 const NOTICE_MS = 8000;
@@ -9,7 +10,7 @@ const LOGGED_OUT = "You are logged out. Run “gatepost login” for a new link.
 const notice = document.getElementById("notice");
 const tally = document.getElementById("tally"); // only the inbox has one
 const answering = new Set();
-let stream, fading, retrying;
+let fading, retrying;
 let answers = 0;
 let refreshing = false;
 let stale = false;
@@ -62,6 +63,8 @@ function merge(page) {
   const token = page.querySelector("[name=csrf]").value;
   for (const field of document.querySelectorAll("[name=csrf]")) field.value = token;
   document.title = page.title;
+  const counts = new Map([...page.querySelectorAll("[data-count]")].map((n) => [n.dataset.count, n.textContent]));
+  for (const n of document.querySelectorAll("[data-count]")) n.textContent = counts.get(n.dataset.count) ?? 0;
   const counted = page.getElementById("tally");
   if (tally && tally.textContent !== counted.textContent) retally(counted);
 }
@@ -82,29 +85,18 @@ async function refresh() {
     while (stale) {
       stale = false;
       const before = answers;
-      const page = await load(location.pathname);
+      const page = await load(location.pathname + location.search);
       if (troubled) say("");
       if (before === answers) merge(page);
       else stale = true; // it may still list what was just answered
     }
-    if (stream.readyState === EventSource.CLOSED && isWanted()) retrying = setTimeout(listen, RETRY_MS);
+    changes.reconnect();
   } catch (problem) {
     say(problem.message, true);
     if (problem.message !== LOGGED_OUT) retrying = setTimeout(refresh, RETRY_MS);
   } finally {
     refreshing = false;
   }
-}
-
-// A browser allows six connections to a server, and each notification may open a tab. The inbox listens
-// even when hidden, for the count in its title.
-const isWanted = () => Boolean(tally) || !document.hidden;
-
-function listen() {
-  stream?.close();
-  stream = new EventSource(`${document.documentElement.dataset.base}/events`);
-  stream.onmessage = stream.onerror = refresh;
-  if (!isWanted()) stream.close();
 }
 
 async function answer(card, form) {
@@ -141,13 +133,12 @@ document.addEventListener("visibilitychange", () => {
   const hasDraft = (card) => [...card.querySelectorAll("textarea")].some((t) => t.value !== t.defaultValue);
   if (!document.hidden) {
     cards.open().forEach(cards.arm);
-    listen(); // a phone that slept has lost its stream without knowing
+    changes.lead(); // a phone that slept has lost its stream without knowing
   } else if (tally) {
     cards.clear((card) => !hasDraft(card) && !card.contains(document.activeElement.closest("textarea")));
-  } else {
-    stream.close();
   }
 });
 
 cards.open().forEach(cards.arm);
-listen();
+// The inbox keeps up even when hidden, for the count in its title.
+changes.listen(() => (tally || !document.hidden) && refresh());

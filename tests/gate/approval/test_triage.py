@@ -1,0 +1,118 @@
+"""Many requests at once, through real hooks and a real terminal. The commands are only judged."""
+
+import shutil
+
+import pytest
+from support.agent import command, rows
+from support.backlog import park, push, state_of
+from support.home import GATEPOST
+
+from gatepost.gate.approval.triage import short_names
+
+pytestmark = pytest.mark.slow
+
+
+def waiting(home, *options):
+    return [row["id"] for row in rows(home, "pending", *options)]
+
+
+def test_pending_and_deny_all_are_narrowed_alike(home):
+    shop = home.repository("shop")
+    here, first, second = (
+        park(home, push("a")),
+        park(home, push("b"), "s2", shop),
+        park(home, push("c"), "s3", shop),
+    )
+    assert waiting(home, "--project", "shop") == waiting(home, "--project", f"{shop}/.git") == [first, second]
+    assert waiting(home, "--project", "shop", "--session", "s3") == [second]
+    listing = home.gatepost("pending")
+    assert (
+        listing.index(here)
+        < listing.index("2 requests")
+        < listing.index("Session s3")
+        < listing.index(second)
+    )
+
+    for wrong in ([], ["--all", here], [here, "--session", "s1"], [here, "nope"], ["--all", "--project", ""]):
+        assert home.attempt(GATEPOST, "deny", *wrong).returncode == 2
+    assert "Nothing is waiting there" in home.gatepost("deny", "--all", "--project", "shpo")
+    assert home.receipts("answered") == []
+
+    assert "Denied 2 requests" in home.gatepost("deny", "--all", "--project", "shop", "--reason", "Not now")
+    assert waiting(home) == [here]
+    assert state_of(home, second).reason == "Not now"
+
+
+def test_several_are_shown_under_one_code_and_each_passes_once(home):
+    ids = [park(home, push(branch)) for branch in "ab"]
+    assert home.attempt(GATEPOST, "approve", *ids).returncode == 126
+    assert home.attempt(GATEPOST, "approve", *ids, "--run").returncode == 2
+    assert waiting(home) == ids
+    screen = home.confirm("approve", *ids)
+    assert push("a") in screen and push("b") in screen and screen.count("to approve:") == 1
+    assert [home.shell_hook(push(branch))[0] for branch in "aba"] == ["allow", "allow", "deny"]
+
+
+def test_one_that_is_denied_during_the_prompt_stays_denied(home):
+    first, second = park(home, push("a")), park(home, push("b"))
+    with home.on_terminal("approve", first, second) as run:
+        code = run.code()
+        home.gatepost("deny", first)
+        run.type(code + "\n")
+        assert run.finish() == 2
+    assert f"{first} was not approved" in run.screen
+    assert [state_of(home, each).state for each in (first, second)] == ["denied", "approved"]
+
+
+def test_an_approval_can_be_withdrawn_until_it_is_spent(home):
+    kept, taken = park(home, push("a")), park(home, push("b"))
+    home.confirm("approve", kept, taken)
+    assert taken in home.gatepost("grants") and home.listed("grants") == []
+    command(home, "revoke", taken)
+    assert [row["id"] for row in rows(home, "grants", "--approvals")] == [kept]
+    assert [home.shell_hook(push(branch))[0] for branch in "ab"] == ["allow", "deny"]
+    assert home.attempt(GATEPOST, "revoke", kept).returncode == 2
+    assert [row["request"] for row in home.receipts("withdrawn")] == [taken]
+
+
+def test_revoking_a_grant_shows_on_each_request_that_it_settled(home):
+    own, settled = park(home, push("a")), park(home, "git push -f origin a", "s2")
+    other = park(home, push("b"))
+    home.confirm("approve", own, settled, other, "--for", "1h7m")
+    command(home, "revoke", own)
+    assert [state_of(home, each).state for each in (own, settled, other)] == ["revoked", "revoked", "granted"]
+
+
+def test_a_request_leaves_when_its_directory_is_gone(home):
+    shop = home.repository("shop")
+    stays, goes = park(home, push("a")), park(home, push("b"), "s2", shop)
+    shutil.rmtree(shop)
+    assert waiting(home) == [stays]
+    report = home.gatepost("report")
+    assert f"approve {stays}" in report and f"approve {goes}" not in report
+    assert "no longer exists" in home.attempt(GATEPOST, "approve", goes).stderr
+
+
+def test_a_request_leaves_once_its_call_has_run(home):
+    request = park(home, push("a"))
+    ended = home.payload("Bash", {"command": push("a")}, event="PostToolUse", tool_response={"stdout": ""})
+    home.hook(ended)  # of the call that was refused
+    assert waiting(home) == [request]
+    home.policy(f"[[rule]]\ncommand = '{push('a')}'\nverdict = 'allow'\n")
+    assert home.shell_hook(push("a"))[0] != "deny"
+    home.hook(ended)
+    assert waiting(home) == []
+    assert "has run since" in state_of(home, request).reason
+
+
+def test_a_request_for_an_edited_script_replaces_the_earlier_one(home):
+    home.write("project/job.sh", push("a"))
+    other, _ = park(home, "bash job.sh now"), park(home, "bash job.sh")
+    home.write("project/job.sh", push("b"))
+    later = park(home, "bash job.sh")
+    assert waiting(home) == [other, later]
+
+
+def test_projects_of_one_name_are_told_apart():
+    names = short_names(["/a/web/app", "/a/ios/app", "/a/shop", "/", ""])
+    assert list(names.values()) == ["web/app", "ios/app", "shop", "/", "No project"]
