@@ -26,10 +26,9 @@ TASKS = {
     "Answer what waits for you": {
         "pending": Row("pending", "List the requests that wait for a person."),
         "show": Row("show", "Show one request, with nothing folded."),
-        "approve": Row("approve", "Let a request pass."),
-        "deny": Row("approve", "Refuse a request."),
-        "grants": Row("grants", "List the standing approvals."),
-        "revoke": Row("grants", "End a standing approval."),
+        "deny": Row("deny", "Refuse requests."),
+        "grants": Row("grants", "List the grants, and the approvals not yet used."),
+        "revoke": Row("grants", "End a grant, or withdraw an approval."),
         "resume": Row("resume", "Let a paused session go on."),
         "settle": Row("settle", "Say what became of a call whose process died."),
     },

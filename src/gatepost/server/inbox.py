@@ -12,9 +12,9 @@ from typing import Any, Protocol
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Request
-from gatepost.reports.session_changes import SessionChanges
 from gatepost.gate.approval.presentation import depiction_of
 from gatepost.gate.approval.prompt import in_full
+from gatepost.reports.session_changes import SessionChanges
 
 Receipt = dict[str, Any]
 """As `log --json` prints it, with its `agent`, and a `position` to page from."""
@@ -59,6 +59,7 @@ class RequestView:
     headline: str = ""  # `action`, without what the exhibits show
     exhibits: list[dict[str, str]] = field(default_factory=list)  # each an `Exhibit`
     waits_until: float | None = None  # while a hook waits for the answer; not in the digest
+    sessions: list[str] = field(default_factory=list)  # `session`, and those that joined it
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,7 @@ def request_view(request: Request, agent: str = "") -> RequestView:
         expires=request.expires,
         reason=redact(request.reason),
         by=request.by,
+        sessions=list(request.sessions),
         offers={kind: list(map(redact, labels)) for kind, labels in request.reach.offer_labels.items()},
         purpose=preview.explanation.purpose,
         task=preview.explanation.task,
@@ -174,6 +176,12 @@ class Inbox(Protocol):
         """Without `seconds`, for the request's session. With `cover`, for that one of its `offers`."""
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None: ...
+
+    def approvals(self) -> list[RequestView]:
+        """Those that are not yet spent."""
+
+    def withdraw(self, request_id: str, by: str) -> None:
+        """Takes back one of `approvals`."""
 
     def grants(self) -> list[GrantView]: ...
 
