@@ -8,6 +8,7 @@ import time
 import click
 
 from gatepost.cli import completion
+from gatepost.cli.execution.resuming import show_how_to_resume
 from gatepost.cli.execution.run import REFUSED, can_run, run_gated
 from gatepost.cli.person import confirm, open_ledger, parse_duration
 from gatepost.core.action import Action
@@ -22,6 +23,7 @@ from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.policy.nested import is_nested
+from gatepost.storage import runs
 from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
 
 
@@ -80,6 +82,7 @@ def approve(
             context.ledger, request.session, f"Approve request {request.id}", sections, offers
         ):
             cover, extent = taken, "session"
+        ctx.with_resource(runs.answering(context.locations, request.reach.sessions))
         preview.accept(request, context, "terminal", is_grant=bool(extent), seconds=seconds, cover=cover)
         context.reload_policy()
         if run_now and request.action:
@@ -89,6 +92,7 @@ def approve(
         if extent
         else "Approved. The call will pass once."
     )
+    show_how_to_resume(request.id)
 
 
 def _seconds(extent: str | None) -> int | None:
@@ -164,3 +168,4 @@ def deny(request_id: str, reason: str) -> None:
         store_for(context, request).answer(request.id, False, "command line", reason=reason)
         wake_sync_worker(context)
     click.echo(f"Denied {visible(request_id)}. The agent will be told.")
+    show_how_to_resume(request.id)

@@ -43,6 +43,11 @@ class Locations:
         return f"{self.state}/attempts"
 
     @property
+    def runs(self) -> str:
+        """Those of `supervise --resume-for`."""
+        return f"{self.state}/runs"
+
+    @property
     def archive(self) -> str:
         return f"{self.state}/archive"
 

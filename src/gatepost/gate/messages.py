@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from gatepost.core.action import Action, Decision, Reason
 from gatepost.core.credentials import Credential
 from gatepost.core.redact import redact, redact_value
-from gatepost.core.requests import Request, State
+from gatepost.core.requests import Request
 from gatepost.core.text import shorten, visible
 from gatepost.storage.ledger.receipts import CallName
 
@@ -15,6 +15,7 @@ SKIP = "Skip every step that depends on it."
 MOVE_ON = f"Do not retry it or work around the gate. {SKIP} Go on with other work, and say so at the end."
 DOCTOR = "Stop, and tell the user to run `gatepost doctor`."
 FOR_THE_PERSON = "person"  # what a notice is left under, if it is not for the agent
+RESUMED = "gatepost: this session is resumed, because a person has answered."
 UNRECORDED = "This call is not on record."
 
 _REASONS_TOLD = 3
@@ -100,21 +101,10 @@ def their_reason(reason: str) -> str:
     return f' Their reason: "{reason}"' if reason else ""
 
 
-def answer_notice(request: Request) -> str:
-    if request.state is State.DENIED:
-        reason = f" Their reason: {request.reason}" if request.reason else ""
-        return (
-            f"gatepost: a person refused {_named(request)}. Do not retry it or work around it. {SKIP}{reason}"
-        )
-    return (
-        f"gatepost: a person approved {_named(request)}. If it is still needed, make exactly that call again."
-    )
-
-
 def ran_notice(request: Request, status: int) -> str:
-    return f"gatepost: a person ran {_named(request)}, with exit status {status}. Do not run it again."
+    return f"gatepost: a person ran {named(request)}, with exit status {status}. Do not run it again."
 
 
-def _named(request: Request) -> str:
+def named(request: Request) -> str:
     call = visible(shorten(request.preview.summary, _LONGEST_CALL_IN_A_NOTICE), keep_newlines=True)
     return f"request {request.id}, `{call}`"

@@ -13,13 +13,14 @@ from gatepost.gate.approval.store import greet
 from gatepost.gate.breakers import pauses
 from gatepost.gate.breakers.results import note_prompt
 from gatepost.gate.context import GateContext
-from gatepost.gate.messages import FOR_THE_PERSON
+from gatepost.gate.messages import FOR_THE_PERSON, RESUMED
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import begin, finish
 from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.hosts import supervision, test_guard
 from gatepost.hosts.events import Event, EventType, Permission, Reply
 from gatepost.hosts.payloads import changes_no_files, runs_in_background
+from gatepost.storage import runs
 from gatepost.storage.ledger import LedgerError, nesting, receipts
 from gatepost.storage.ledger.messages import leave_notice, take_notices
 from gatepost.storage.ledger.session_state import find_pause
@@ -39,6 +40,7 @@ class HookOptions(NamedTuple):
 def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
     if event.task and event.action and not event.session:
         event = _as_nested(event, event.action, context)
+    runs.join(context.environ, runs.Member(event.session, event.host, event.began_in or event.cwd))
     if event.type is EventType.BEFORE_TOOL and event.action:
         return _before_tool(event, event.action, context, options)
     test_guard.ensure_baseline(context, is_start=event.type is EventType.SESSION_START)
@@ -54,7 +56,8 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
         ledger.record(event.session, receipts.Opened(event.host, context.project, event.cwd))
         greet(ledger, event.session, context.project)
     elif event.type is EventType.PROMPT:
-        note_prompt(ledger, event.session, event.prompt, event.is_attended)
+        if RESUMED not in event.prompt:  # our own words are neither a task nor a person's
+            note_prompt(ledger, event.session, event.prompt, event.is_attended)
         if event.can_ask or event.is_attended:
             pauses.resume(ledger, event.session, by="the user's prompt")
     elif event.type is EventType.STOP:

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Request
+from gatepost.hosts.resuming.hints import Hint
 
 Receipt = dict[str, Any]
 """As `log --json` prints it, with its `agent`, and a `position` to page from."""
@@ -50,6 +51,7 @@ class RequestView:
     by: str = ""
     obstacle: str = ""  # why it cannot be approved; it can still be denied
     offers: dict[str, list[str]] = field(default_factory=dict)  # what each wider grant would allow
+    resume: Hint | None = None  # how its agent goes on, once it is answered; no part of the digest
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,9 @@ def _restored(call: Call, options: Options) -> Mapping[str, str | None]:
 
 
 def _wrapper(call: Call, arguments: list[str]) -> str | None:
-    options = Options(arguments, "-c --command --plan --session --cwd --timeout --base --file", in_order=True)
+    options = Options(
+        arguments, "-c --command --plan --session --cwd --timeout --base --file --resume-for", in_order=True
+    )
     for line in options.values("-c --command"):
         call.shell(line)
     for plan in options.values("--plan"):

@@ -102,7 +102,8 @@ class RequestQueue:
 
     def settle(self, request: Request, by: str, **detail: object) -> None:
         """Marks it as answered by a grant."""
-        self._answer(lifecycle.advance(request, "grant", self._now)._replace(by=by), detail)
+        self._records.save(granted := lifecycle.advance(request, "grant", self._now)._replace(by=by))
+        self._records.record_answer(granted._replace(action=request.action), detail)  # to tell, not to keep
 
     def deny(self, request: Request, by: str, reason: str = "", **detail: object) -> None:
         denied = lifecycle.advance(request, "deny", self._now)._replace(by=by, reason=reason)

@@ -13,6 +13,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.requests import Preview, Reach, Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval import prompt
+from gatepost.gate.approval.notices import answer_notice
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.storage.ledger import Ledger, receipts
 from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
@@ -109,7 +110,7 @@ class _LedgerRecords(RequestTables):
         named = (request.id, request.reach.digest, request.preview.summary)
         self.ledger.record(request.session, receipts.Answered(*named, request.state, request.by, detail))
         withdraw_notices(self.ledger, request.id)
-        leave_notice(self.ledger, request.reach.sessions, request.id, messages.answer_notice(request))
+        leave_notice(self.ledger, request.reach.sessions, request.id, answer_notice(request))
 
 
 def queue_of(ledger: Ledger) -> RequestQueue:
@@ -136,7 +137,7 @@ def greet(ledger: Ledger, session: str, project: str | None) -> None:
     """A new session hears of the approvals in its project that are still unspent."""
     for request in queue_of(ledger).in_state(State.APPROVED):
         if request.project == project and not request.reach.is_private:
-            leave_notice(ledger, [session], request.id, messages.answer_notice(request))
+            leave_notice(ledger, [session], request.id, answer_notice(request))
 
 
 def revoke(ledger: Ledger, grant_id: str, by: str) -> None:

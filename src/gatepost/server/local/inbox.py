@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import locate
@@ -15,6 +16,7 @@ from gatepost.gate.approval import preview
 from gatepost.gate.approval.lifecycle import check_yes
 from gatepost.gate.approval.store import queue_of, revoke
 from gatepost.gate.breakers import pauses
+from gatepost.hosts.resuming.hints import how_to_resume
 from gatepost.server.inbox import (
     ChainView,
     Conflict,
@@ -56,7 +58,8 @@ class LocalInbox:
 
     def request(self, request_id: str) -> RequestView:
         with self._open_request(request_id) as (ledger, request):
-            return views.look_at(ledger, request, self._environ)
+            view = views.look_at(ledger, request, self._environ)
+            return replace(view, resume=how_to_resume(request, ledger, self._environ))
 
     def approve(self, request_id: str, digest: str, by: str) -> None:
         self._say_yes(request_id, digest, by, is_grant=False, seconds=None)

@@ -12,6 +12,7 @@ from typing import TypeVar
 from gatepost.core.requests import Request
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.queue import RequestQueue
+from gatepost.hosts.resuming.hints import how_to_resume
 from gatepost.server.inbox import (
     ChainView,
     Conflict,
@@ -158,7 +159,8 @@ def _find(tx: Transaction, request_id: str) -> tuple[str, Request]:
 
 
 def _view(agent: str, request: Request) -> RequestView:
-    return _as_text(replace(request_view(request, agent), digest=requests.digest_shown(agent, request)))
+    view = _as_text(replace(request_view(request, agent), digest=requests.digest_shown(agent, request)))
+    return replace(view, resume=how_to_resume(request))
 
 
 def _as_text(view: View) -> View:

@@ -27,3 +27,9 @@ def receipts_with(ledger: Ledger, session: str, event: str, field: str) -> list[
 def has_receipt(ledger: Ledger, session: str, event: str, saying: str = "") -> bool:
     query = "SELECT 1 FROM receipts WHERE session = ? AND event = ? AND instr(fields, ?) LIMIT 1"
     return bool(ledger.execute(query, (storable(session), event, saying)))
+
+
+def opening_of(ledger: Ledger, session: str) -> tuple[str, str] | None:
+    """The host that began the session, and the directory."""
+    openings = receipts_with(ledger, session, "opened", "cwd")
+    return next(((str(each.get("host")), str(each["cwd"])) for each in openings), None)

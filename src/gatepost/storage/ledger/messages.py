@@ -25,6 +25,12 @@ def withdraw_notices(ledger: Ledger, request_id: str) -> None:
     ledger.execute("DELETE FROM notices WHERE request = ?", [request_id])
 
 
+def unheard_notices(ledger: Ledger, session: str) -> list[tuple[str, str]]:
+    """What each was left under, and its text. They stay."""
+    rows = ledger.execute("SELECT request, text FROM notices WHERE session = ?", [storable(session)])
+    return [(about, text) for about, text in rows]
+
+
 def take_notices(ledger: Ledger, session: str, about: str = "") -> list[str]:
     """Each is handed out once. `about` narrows them, by the start of what they were left under."""
     chosen, key = "FROM notices WHERE session = ? AND request GLOB ?", [storable(session), f"{about}*"]

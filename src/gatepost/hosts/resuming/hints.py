@@ -1,0 +1,55 @@
+"""What a person who has answered a request is told about the agent going on."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from gatepost.core.locations import locate
+from gatepost.core.requests import Request, State
+from gatepost.gate.messages import RESUMED
+from gatepost.hosts.resuming.command_line import CannotResume, plain_launch
+from gatepost.hosts.resuming.dialects import DIALECTS
+from gatepost.storage import runs
+from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger.guarded import opening_of
+from gatepost.storage.ledger.messages import unheard_notices
+
+_ANSWERS = {State.APPROVED: "approved", State.GRANTED: "approved", State.DENIED: "denied"}
+
+
+@dataclass(frozen=True)
+class Hint:
+    words: str
+    command: str = ""
+
+
+def how_to_resume(
+    request: Request, ledger: Ledger | None = None, environ: Mapping[str, str] | None = None
+) -> Hint | None:
+    """A team's server has no ledger, and knows only what the request says."""
+    host, directory = request.preview.host, request.project or request.preview.cwd
+    if request.state not in _ANSWERS or (ledger and _is_done_with(request, ledger)):
+        return None
+    if environ and runs.waiting_for(locate(environ), request.reach.sessions):
+        return Hint("`gatepost supervise` is waiting for this answer, and resumes the agent.")
+    if ledger and (opening := opening_of(ledger, request.session)):
+        host, directory = opening  # a supervisor's request names no host, and a call may have moved
+    if host not in DIALECTS or not directory.isprintable():
+        return None
+    # None of the agent's text is in it, since a person will paste it. The hook gives the agent the call.
+    message = f"{RESUMED} Request {request.id} is {_ANSWERS[request.state]}. Go on with your task."
+    try:
+        argv = plain_launch(host).resuming(request.session, message)
+    except CannotResume:
+        return None
+    when = "has ended" if ledger else "has ended, and no `gatepost supervise` waits on its machine"
+    words = f"If the agent {when}, this resumes it. Add the flags that you started it with."
+    return Hint(words, f"cd {shlex.quote(directory)} && {shlex.join(argv)}")
+
+
+def _is_done_with(request: Request, ledger: Ledger) -> bool:
+    """The agent has heard the answer, and has no approval left to spend."""
+    is_unheard = any(about == request.id for about, _ in unheard_notices(ledger, request.session))
+    return not is_unheard and request.state is not State.APPROVED
