@@ -33,7 +33,7 @@ def how_to_resume(
     if request.state not in _ANSWERS or (ledger and _is_done_with(request, ledger)):
         return None
     if environ and runs.waiting_for(locate(environ), request.reach.sessions):
-        return Hint("`gatepost supervise` is waiting for this answer, and resumes the agent.")
+        return Hint("A supervisor is waiting for this answer, and resumes the agent.")
     if ledger and (opening := opening_of(ledger, request.session)):
         host, directory = opening  # a supervisor's request names no host, and a call may have moved
     if host not in DIALECTS or not directory.isprintable():
@@ -44,7 +44,7 @@ def how_to_resume(
         argv = plain_launch(host).resuming(request.session, message)
     except CannotResume:
         return None
-    when = "has ended" if ledger else "has ended, and no `gatepost supervise` waits on its machine"
+    when = "has ended" if ledger else "has ended, and no supervisor waits on its machine"
     words = f"If the agent {when}, this resumes it. Add the flags that you started it with."
     return Hint(words, f"cd {shlex.quote(directory)} && {shlex.join(argv)}")
 

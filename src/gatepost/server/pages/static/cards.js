@@ -49,6 +49,12 @@ export function settle(card, words, tone = "plain") {
   frame();
 }
 
+// Folded, so that nothing below it moves until the person asks.
+export function showResume(card, hint) {
+  card.querySelector(".resume")?.remove();
+  if (hint) card.querySelector(".once").append(Object.assign(hint, { open: false }));
+}
+
 export function clear(mayGo = () => true) {
   const going = all().filter((card) => card.matches(".settled") && mayGo(card));
   for (const card of going) card.remove();

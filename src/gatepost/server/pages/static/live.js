@@ -40,6 +40,7 @@ function showOutcome(card, page) {
   const outcome = page.querySelector("[data-outcome]");
   if (outcome) cards.settle(card, outcome.textContent, outcome.dataset.outcome);
   else cards.settle(card, "Changed: see the new one below");
+  cards.showResume(card, page.querySelector(".resume"));
 }
 
 function merge(page) {
