@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.agent import until
+from support.foreign import FOREIGN
 from support.home import GATEPOST
 
 from gatepost.supervisor import kernel
@@ -123,13 +124,6 @@ def test_killing_the_service_and_the_judge_only_brings_another_judge(home, agent
 
 
 # Another program's filter, whose listener stays open and which traps nothing that matters.
-FOREIGN = """import os, sys
-from gatepost.supervisor import kernel
-kernel._NUMBERS = {"swapoff": (168, 225)}
-os.set_inheritable(kernel.install_filter(), True)
-os.execv(sys.argv[1], sys.argv[1:])"""
-
-
 def test_under_a_foreign_listener_commands_run_and_the_person_is_told_once(home, agent):
     def attempt():
         return home.attempt(sys.executable, "-c", FOREIGN, GATEPOST, "run", "--", "touch", "ran")

@@ -48,6 +48,25 @@ def _run_to_the_end(client, home, script, **options):
 
 
 @contextmanager
+def run_until_it_waits(client, home, script, **options):
+    """Yields the model once the client has ended under `--resume-for`. After the block, it must finish."""
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with _session(client, home, script, streams, attended=False, resume_for="2m", **options) as (
+        process,
+        model,
+    ):
+        output = b""
+        while b"gatepost: waiting until" not in output:
+            line = process.stdout.readline()
+            assert line, output.decode(errors="replace")
+            output += line
+        yield model
+        output += process.communicate(timeout=120)[0]
+    assert process.returncode == 0, output.decode(errors="replace")
+    assert len(model.results) == len(model.steps), output.decode(errors="replace")
+
+
+@contextmanager
 def run_attended(client, home, script, **options):
     """Runs the client on a terminal until the `with` block ends."""
     with closing(Terminal()) as terminal:
@@ -57,11 +76,12 @@ def run_attended(client, home, script, **options):
 
 
 @contextmanager
-def _session(client, home, script, streams, under_supervise=False, **options):
+def _session(client, home, script, streams, under_supervise=False, resume_for=None, **options):
     assert client.PROGRAM.exists(), f"{client.PROGRAM} is missing: `make e2e` installs it"
     arguments, variables = client.prepare(home, f"http://127.0.0.1:{PORT}", PROMPT, **options)
     surroundings = {"cwd": home.project, "env": home.environment | variables, **streams}
-    supervise = [GATEPOST, "supervise", "--"] if under_supervise else []
+    resuming = ["--resume-for", resume_for] if resume_for else []
+    supervise = [GATEPOST, "supervise", *resuming, "--"] if under_supervise or resume_for else []
     with (
         _isolated([*supervise, client.PROGRAM, *arguments], **surroundings) as (process, listener),
         ScriptedModel(listener, client, script) as model,

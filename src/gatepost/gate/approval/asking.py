@@ -22,6 +22,7 @@ from gatepost.gate.evaluation import Evaluation, reuses_an_id
 from gatepost.gate.notifications import announce
 from gatepost.gate.permit import Consent, Objection, Source, Status
 from gatepost.gate.team.store import TeamStore
+from gatepost.policy.nested import is_nested
 from gatepost.storage import runs
 from gatepost.storage.ledger import nesting, receipts
 from gatepost.storage.ledger.messages import withdraw_notices
@@ -154,7 +155,9 @@ class Approval:
         return self._decision._replace(reasons=(first, Reason(Verdict.ASK, "changed", change), *others))
 
     def _open(self, shown: Decision) -> tuple[Request, bool]:
-        runs.join(self._context.environ, runs.Member(self._action.session))  # it may come through no hook
+        # It may come through no hook. But what a supervisor stops outside any call is no model's to repeat.
+        if not is_nested(self._action):
+            runs.join(self._context.environ, runs.Member(self._action.session))
         request, is_new = self._store.open(draft_of(self._action, shown, self._reach))
         if is_new:
             self._record(receipts.Requested(self._call, request.id))
