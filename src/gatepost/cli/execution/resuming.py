@@ -25,6 +25,7 @@ from gatepost.hosts.resuming.standing import Answer, Standing, Step, look, messa
 from gatepost.hosts.service.protocol import own_command
 from gatepost.storage import runs
 from gatepost.storage.ledger import LedgerError
+from gatepost.supervisor import presence
 from gatepost.supervisor.launch import AGENT
 
 OUT_OF_TIME = 124  # as `timeout` has it
@@ -69,8 +70,11 @@ class Resumer:
 
     def _start(self, argv: Sequence[str], cwd: str | None = None, *, has_input: bool) -> int:
         argv = with_variable(argv, f"{runs.VARIABLE}={self._run.name}")
-        command = own_command("supervised", AGENT, *argv)
-        return self._children.run(command, self._environ, cwd, has_input=has_input)
+        command, environ = own_command("supervised", AGENT, *argv), dict(self._environ)
+        if self._launch.host == "hermes":  # its plugin starts a supervisor, which one above would refuse
+            command = argv
+            environ.pop(presence.MARKER, None)
+        return self._children.run(command, environ, cwd, has_input=has_input)
 
     def _resume(self, agent: runs.Member, standing: Standing) -> int:
         argv = self._launch.resuming(agent.session, message_for(standing))
