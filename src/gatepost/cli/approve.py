@@ -10,6 +10,7 @@ from typing import NamedTuple
 import click
 
 from gatepost.cli import completion
+from gatepost.cli.execution.resuming import show_how_to_resume
 from gatepost.cli.execution.run import REFUSED, can_run, run_gated
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.core.action import Action
@@ -23,6 +24,7 @@ from gatepost.gate.approval.prompt import Section, describe_offers, describe_req
 from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.context import GateContext
 from gatepost.policy.nested import is_nested
+from gatepost.storage import runs
 from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
 
 
@@ -110,11 +112,13 @@ def _approve_one(shown: _Shown, terms: _Terms) -> int:
     sections = [*shown.sections, *describe_offers(offers)]
     if taken := confirm(context.ledger, request.session, f"Approve request {request.id}", sections, offers):
         terms = terms._replace(cover=taken, extent="session")
-    _accept(shown, terms)
-    context.reload_policy()
-    if terms.run_now and request.action:
-        return _run(request, request.action, context)
-    click.echo(_outcome(request, terms))
+    with runs.answering(context.locations, request.reach.sessions):
+        _accept(shown, terms)
+        context.reload_policy()
+        if terms.run_now and request.action:
+            return _run(request, request.action, context)
+        click.echo(_outcome(request, terms))
+        show_how_to_resume(request.id)
     return 0
 
 
@@ -126,21 +130,27 @@ def _approve_several(shown: list[_Shown], terms: _Terms) -> int:
     # The first may have scrolled away by now.
     sections.append(("In all", [f"{each.id} {shorten(each.preview.summary, 60)}" for each in requests]))
     confirm(ledger, "", f"Approve {len(shown)} requests", sections)
-    status = 0
-    for request, each in zip(requests, shown, strict=True):
-        if terms.extent and queue_of(ledger).get(request.id).state is State.GRANTED:
-            click.echo(f"{request.id}: A grant covers it already.")
-            continue
-        try:
-            each.context.reload_policy()
-            _check_unchanged(each)
-            _accept(each, terms)
-        except GatepostError as problem:
-            click.echo(visible(f"gatepost: {request.id} was not approved: {problem}"), err=True)
-            status = 2
-        else:
-            click.echo(f"{request.id}: {_outcome(request, terms)}")
-    return status
+    sessions = {session for request in requests for session in request.reach.sessions}
+    with runs.answering(shown[0].context.locations, sorted(sessions)):
+        approved = [each.recheck.request.id for each in shown if _accept_among_others(each, terms)]
+        show_how_to_resume(*approved)
+    return 0 if len(approved) == len(shown) else 2
+
+
+def _accept_among_others(shown: _Shown, terms: _Terms) -> bool:
+    request = shown.recheck.request
+    if terms.extent and queue_of(shown.context.ledger).get(request.id).state is State.GRANTED:
+        click.echo(f"{request.id}: A grant covers it already.")
+        return True
+    try:
+        shown.context.reload_policy()
+        _check_unchanged(shown)
+        _accept(shown, terms)
+    except GatepostError as problem:
+        click.echo(visible(f"gatepost: {request.id} was not approved: {problem}"), err=True)
+        return False
+    click.echo(f"{request.id}: {_outcome(request, terms)}")
+    return True
 
 
 def _check_unchanged(shown: _Shown) -> None:

@@ -7,6 +7,7 @@ import os
 import click
 
 from gatepost.cli import completion, selection
+from gatepost.cli.execution.resuming import show_how_to_resume
 from gatepost.core.formatting import count
 from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
@@ -46,11 +47,12 @@ def deny(request_ids: tuple[str, ...], everything: bool, project: str, session: 
         wake_sync_worker(context)
     if not everything and len(requests) == 1:
         click.echo(f"Denied {visible(requests[0].id)}. The agent will be told.")
-        return
-    for request in requests:
-        click.echo(visible(f"{request.id} {shorten(request.preview.summary, 100)}"))
-    told = f"Denied {count(len(requests), 'request')}. Each agent will be told."
-    click.echo(told if requests else "Nothing is waiting" + " there" * bool(project or session) + ".")
+    else:
+        for request in requests:
+            click.echo(visible(f"{request.id} {shorten(request.preview.summary, 100)}"))
+        told = f"Denied {count(len(requests), 'request')}. Each agent will be told."
+        click.echo(told if requests else "Nothing is waiting" + " there" * bool(project or session) + ".")
+    show_how_to_resume(*(request.id for request in requests))
 
 
 def _waiting(queue: RequestQueue, project: str, session: str) -> list[Request]:

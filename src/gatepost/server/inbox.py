@@ -14,6 +14,7 @@ from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Request
 from gatepost.gate.approval.presentation import depiction_of
 from gatepost.gate.approval.prompt import in_full
+from gatepost.hosts.resuming.hints import Hint
 from gatepost.reports.session_changes import SessionChanges
 
 Receipt = dict[str, Any]
@@ -60,6 +61,7 @@ class RequestView:
     exhibits: list[dict[str, str]] = field(default_factory=list)  # each an `Exhibit`
     waits_until: float | None = None  # while a hook waits for the answer; not in the digest
     sessions: list[str] = field(default_factory=list)  # `session`, and those that joined it
+    resume: Hint | None = None  # how its agent goes on, once it is answered; no part of the digest
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ from gatepost.gate.evaluation import Evaluation, reuses_an_id
 from gatepost.gate.notifications import announce
 from gatepost.gate.permit import Consent, Objection, Source, Status
 from gatepost.gate.team.store import TeamStore
+from gatepost.policy.nested import is_nested
+from gatepost.storage import runs
 from gatepost.storage.ledger import nesting, receipts, waits
 from gatepost.storage.ledger.messages import withdraw_notices
 from gatepost.storage.ledger.requests import RequestTables
@@ -166,6 +168,9 @@ class Approval:
         return self._decision._replace(reasons=(first, Reason(Verdict.ASK, "changed", change), *others))
 
     def _open(self, shown: Decision) -> tuple[Request, bool]:
+        # It may come through no hook. But what a supervisor stops outside any call is no model's to repeat.
+        if not is_nested(self._action):
+            runs.join(self._context.environ, runs.Member(self._action.session))
         explanation = explain(self._action, shown, self._context)
         request, is_new = self._store.open(draft_of(self._action, shown, self._reach, explanation))
         if is_new:

@@ -13,6 +13,7 @@ from gatepost.core.requests import Request, State
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.presentation import DENIED_BEFORE, denials_of
 from gatepost.gate.approval.queue import RequestQueue
+from gatepost.hosts.resuming.hints import how_to_resume
 from gatepost.server.inbox import (
     ChainView,
     Conflict,
@@ -184,7 +185,7 @@ def _view(tx: Transaction, agent: str, request: Request) -> RequestView:
         denials = denials_of(request, requests.queue_of(tx, agent).in_state(State.DENIED))
         details = [*view.details, *[(DENIED_BEFORE, denials)] * bool(denials)]
         view = replace(view, details=details, waits_until=waits.current(tx).get(request.id))
-    return _as_text(view)
+    return replace(_as_text(view), resume=how_to_resume(request))
 
 
 def _as_text(view: View) -> View:
