@@ -268,5 +268,6 @@ def test_a_session_counts_only_under_its_own_path(server, browser):
     assert browser.get(f"/b/{session[-32:]}/grants").status == 200
     assert browser.get(f"/b/{'0' * 32}/grants").status == 401
     with server.accounts() as accounts:
-        _, sent_to_every_port = accounts.log_in(accounts.issue_link("bob"), "")
+        sent_to_every_port = "gatepost_session_" + "0" * 64
+        assert accounts.spend_link(accounts.issue_link("bob"), sent_to_every_port) == "bob"
     assert server.client().get("/", headers={"Cookie": f"{cookie}={sent_to_every_port}"}).status == 401

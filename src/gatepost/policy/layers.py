@@ -14,7 +14,9 @@ UNTIL_TRUSTED = "a project's policy can only tighten until you run `gatepost tru
 def override(policy: Policy, layer: Layer) -> Policy:
     """The layer's settings and reviewers replace the policy's, and its rules are added."""
     for name, value in layer.values.items():
-        policy = _replace(policy, name, value)
+        # A terminal is enough to trust a project, and so must not be enough to lift this.
+        if name != "approvals.require_passkey" or value:
+            policy = _replace(policy, name, value)
     return policy._replace(rules=policy.rules + layer.rules, reviewers=layer.reviewers or policy.reviewers)
 
 

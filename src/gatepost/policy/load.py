@@ -58,6 +58,14 @@ def load_policy(
     return _layered(locations, project, is_trusted, read)
 
 
+def requires_passkey(locations: Locations) -> bool:
+    """By the user's own file. Breaking that does not lift the requirement."""
+    try:
+        return load_policy(locations, None).approvals.require_passkey
+    except PolicyError:
+        return True
+
+
 def known_policy(locations: Locations, project: str | None, is_trusted: Callable[[str], bool]) -> Policy:
     """As `load_policy`. Of a broken file and its last good copy, only what stops calls counts."""
 

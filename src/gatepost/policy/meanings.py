@@ -11,6 +11,7 @@ MEANINGS = {
     "approvals.timeout": "Seconds to wait for an answer at a terminal.",
     "approvals.wait": "Seconds that a hook waits for an answer before it parks the request.",
     "approvals.valid_for": "Seconds within which an approval must be spent.",
+    "approvals.require_passkey": "Only a passkey approves, in the inbox. Add one there first.",
     "execution": "Commands that `gatepost run` starts.",
     "execution.enabled": "With false, it refuses everything.",
     "execution.timeout": "Seconds after which it ends the command.",

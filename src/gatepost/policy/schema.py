@@ -145,6 +145,7 @@ KEYS = {
     "approvals.timeout": _amount("seconds"),
     "approvals.wait": _amount("seconds"),
     "approvals.valid_for": _amount("seconds", least=1),
+    "approvals.require_passkey": _choice(False, True)._replace(stricter=_unchanged),
     "execution.enabled": _choice(True, False),
     "execution.timeout": _amount("seconds", least=0.001),
     "checkpoints.max_megabytes": _amount("megabytes"),

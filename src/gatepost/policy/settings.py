@@ -20,6 +20,7 @@ class Approvals(NamedTuple):
     timeout: float = 60  # seconds to wait at a terminal
     wait: float = 0  # seconds that a hook waits for the inbox before parking
     valid_for: float = 86_400  # seconds within which an approval must be spent
+    require_passkey: bool = False
 
 
 class Execution(NamedTuple):

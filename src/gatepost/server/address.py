@@ -28,6 +28,12 @@ class Address(NamedTuple):
         return self.scheme == "https"
 
     @property
+    def is_ip(self) -> bool:
+        with suppress(ValueError):
+            return bool(ipaddress.ip_address(self.host))
+        return False
+
+    @property
     def cookie(self) -> str:
         """Cookies ignore ports, so the name holds it. `__Host-` would forbid the cookie's secret path."""
         return "__Secure-" * self.is_secure + f"gatepost_{self.port}"

@@ -14,6 +14,8 @@ from gatepost.server import agent_api, api, login, metrics, pages
 from gatepost.server.address import Address
 from gatepost.server.backend import Backend
 from gatepost.server.errors import ErrorResponses
+from gatepost.server.passkeys import page as passkeys_page
+from gatepost.server.passkeys.keyring import Keyring
 from gatepost.server.security.access import Access
 from gatepost.server.security.browser_path import BrowserPath
 from gatepost.server.security.headers import SecurityHeaders
@@ -24,18 +26,19 @@ from gatepost.server.store import TeamInbox
 class App:
     def __init__(self, backend: Backend, address: Address) -> None:
         responses: Counter[int] = Counter()
-        inbox = backend.inbox
+        inbox, self.keyring = backend.inbox, Keyring(backend, address)
         routes = [
             *(agent_api.routes(backend.database, inbox) if isinstance(inbox, TeamInbox) else []),
             Route("/healthz", _healthz),
-            *login.routes(backend, address),
+            *login.routes(backend, self.keyring, address),
+            *passkeys_page.routes(backend, self.keyring, address),
             *api.routes(inbox),
             *metrics.routes(inbox, responses),
             *pages.routes(inbox),
         ]
         self.router = Router(routes, redirect_slashes=False, default=_not_found)
         self.streams = Streams(self.router)
-        guarded = ErrorResponses(Access(self.streams, backend.accounts, address))
+        guarded = ErrorResponses(Access(self.streams, backend, address))
         with_headers = SecurityHeaders(guarded, address.is_secure)
         self._outermost = metrics.CountResponses(BrowserPath(with_headers), responses)
 

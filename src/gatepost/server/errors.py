@@ -16,6 +16,8 @@ from gatepost.core.redact import redact
 from gatepost.core.text import visible
 from gatepost.server.inbox import Conflict, NotFound, Unavailable
 from gatepost.server.pages import render
+from gatepost.server.passkeys.ceremonies import Challenge
+from gatepost.server.passkeys.signatures import NotSigned
 
 
 class ErrorResponses:
@@ -43,6 +45,10 @@ class ErrorResponses:
 
 
 def _answer(request: Request, error: Exception) -> Response:
+    if isinstance(error, Challenge):
+        return JSONResponse(error.reply, 202)
+    if isinstance(error, NotSigned):
+        return _problem(request, 403, str(error), {})
     if isinstance(error, HTTPException):
         return _problem(request, error.status_code, error.detail, error.headers or {})
     if isinstance(error, NotFound | Conflict):
@@ -60,7 +66,7 @@ def _problem(request: Request, status: int, message: str, headers: Mapping[str, 
     if request.scope["path"].startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         response = JSONResponse({"error": message.encode(errors="replace").decode()}, status)
     elif status == 401:
-        response = render(request, "login.html", status, token=None, problem=None)
+        response = render(request, "login.html", status)
     else:
         response = render(request, "error.html", status, message=message)
     response.headers.update(headers)

@@ -14,7 +14,7 @@ EVENTS = """
     allowed-escape-hatch answered applied checkpoint claimed completed credential-issued credential-revoked
     decided entered exposed joined logged-in lost not-saved notified opened paused pruned refused requested
     restored resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised
-    warned
+    warned passkey-added passkey-confirmed passkey-removed passkey-requirement
 """.split()
 
 _TONES = {

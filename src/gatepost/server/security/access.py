@@ -18,7 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from gatepost.gate.team.server import MAX_BODY
 from gatepost.server.address import Address
 from gatepost.server.security.browser_path import session_of
-from gatepost.server.store.accounts import Accounts
+from gatepost.server.backend import Backend
 
 _READING = ("GET", "HEAD")
 _SMALL_BODY = 64 << 10
@@ -51,10 +51,10 @@ def roles_for(path: str) -> tuple[str, ...]:
 
 
 class Access:
-    """Sets `agent` or `approver`, `base`, `csrf`, `form` and `identify` on the request's state."""
+    """Sets `agent` or `approver`, `base`, `csrf`, `form`, `identify` and `signs` on the request's state."""
 
-    def __init__(self, app: ASGIApp, accounts: Accounts, address: Address) -> None:
-        self._app, self._accounts, self._address = app, accounts, address
+    def __init__(self, app: ASGIApp, backend: Backend, address: Address) -> None:
+        self._app, self._backend, self._accounts, self._address = app, backend, backend.accounts, address
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -90,6 +90,7 @@ class Access:
         request.state.csrf, request.state.identify = csrf, identify
         if csrf:  # only a session shows that the path is this browser's own
             request.state.base = request.state.asked_under
+            request.state.signs = await run_in_threadpool(self._backend.requires_passkey)
 
     def _check_origin(self, request: Request) -> None:
         """Browsers name the origin of every POST. SameSite alone would trust other ports of this host."""

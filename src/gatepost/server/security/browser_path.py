@@ -8,7 +8,6 @@ belongs to our origin.
 from __future__ import annotations
 
 import re
-import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -17,8 +16,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 _PATH = re.compile(r"/b/[0-9a-f]{32}(?=/|\Z)")
 
 
-def new_path() -> str:
-    return f"/b/{secrets.token_hex(16)}"
+def new_path(random_hex: str) -> str:
+    return f"/b/{random_hex[:32]}"
 
 
 def as_ending(path: str) -> str:

@@ -37,13 +37,15 @@ class Accounts:
         """A name has one role, so that a receipt's `by` cannot be mistaken for an agent."""
         if not re.fullmatch(r"\w[\w.@+-]{0,63}", name):
             raise GatepostError("a name is up to 64 letters, digits and . @ + - _, such as admin or ci-7")
-        for held in self.listed(name):
-            if held.role != role:
-                raise Conflict(f"{name} already has the role {held.role}; choose another name")
+        roles = {held.role for held in self.listed(name)}
+        if self._database.query("SELECT 1 FROM passkeys WHERE name = ? AND removed IS NULL", (name,)):
+            roles.add("approver")
+        if others := roles - {role}:
+            raise Conflict(f"{name} already has the role {min(others)}; choose another name")
 
-    def log_in(self, link: str, ending: str) -> tuple[str, str] | None:
-        """Spends a link. Returns its name and the secret of a browser session, with that `ending`."""
-        session, now = _secret("session") + ending, time.time()
+    def spend_link(self, link: str, session: str) -> str | None:
+        """Begins a browser session with that secret, and returns the link's name."""
+        now = time.time()
         with self._database.transaction() as tx:
             # The link's row becomes the session's, so that a revocation racing with this cannot miss it.
             rows = tx.execute(
@@ -51,7 +53,19 @@ class Accounts:
                 f" WHERE hash = ? AND kind = 'link' AND {_LIVE} RETURNING name",
                 (_hash(session), now, now + SESSION_SECONDS, _hash(link), now),
             )
-        return (rows[0][0], session) if rows else None
+        return rows[0][0] if rows else None
+
+    def begin_session(self, passkey_id: str, session: str) -> bool:
+        """For that passkey's owner, unless a revocation has come first."""
+        now = time.time()
+        with self._database.transaction() as tx:
+            tx.lock("revocation")
+            rows = tx.execute(
+                "INSERT INTO credentials (hash, kind, name, created, expires) SELECT ?, 'session', name, ?, ?"
+                " FROM passkeys WHERE id = ? AND removed IS NULL RETURNING name",
+                (_hash(session), now, now + SESSION_SECONDS, passkey_id),
+            )
+        return bool(rows)
 
     def log_out(self, session: str) -> None:
         with self._database.transaction() as tx:
@@ -62,23 +76,31 @@ class Accounts:
         return Identity(found.name, found.role) if found and found.kind in ROLES else None
 
     def by_session(self, session: str) -> Identity | None:
-        found = self._find(session)
-        return Identity(found.name, found.role) if found and found.kind == "session" else None
+        found = self.session(session)
+        return Identity(found.name, found.role) if found else None
+
+    def session(self, secret: str) -> Credential | None:
+        found = self._find(secret)
+        return found if found and found.kind == "session" else None
 
     def listed(self, name: str | None = None) -> list[Credential]:
         """Those in force."""
         return self._select("1 = 1") if name is None else self._select("name = ?", name)
 
     def revoke(self, name: str) -> int:
-        """Ends every token, link and session of a name. Returns how many."""
+        """Ends every token, link, session and passkey of a name. Returns how many."""
         now = time.time()
         with self._database.transaction() as tx:
+            tx.lock("revocation")
             rows = tx.execute(
                 f"UPDATE credentials SET revoked = ? WHERE name = ? AND {_LIVE} RETURNING kind",
                 (now, name, now),
             )
+            rows += tx.execute(
+                "UPDATE passkeys SET removed = ? WHERE name = ? AND removed IS NULL RETURNING id", (now, name)
+            )
         if not rows:
-            raise NotFound(f"{name} has no token, link or session; see `gatepost token list`")
+            raise NotFound(f"{name} has no token, link, session or passkey; see `gatepost token list`")
         return len(rows)
 
     def remember_url(self, url: str) -> None:

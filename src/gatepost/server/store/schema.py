@@ -61,9 +61,18 @@ _FIRST_ON_POSTGRESQL = [
     """CREATE TRIGGER receipts_never_change BEFORE UPDATE OR DELETE OR TRUNCATE ON receipts
         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()""",
 ]
+_PASSKEYS = [
+    """CREATE TABLE passkeys (id TEXT PRIMARY KEY, name TEXT NOT NULL, label TEXT NOT NULL,
+        credential TEXT NOT NULL, public_key TEXT NOT NULL, origin TEXT NOT NULL,
+        created DOUBLE PRECISION NOT NULL, sign_count BIGINT NOT NULL, is_confirmed BOOLEAN NOT NULL,
+        removed DOUBLE PRECISION NULL)""",
+    """CREATE TABLE challenges (challenge TEXT PRIMARY KEY, nonce TEXT NOT NULL,
+        expires DOUBLE PRECISION NOT NULL)""",
+]
 
 MIGRATIONS = [
     {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
+    {"sqlite": _PASSKEYS, "postgresql": _PASSKEYS},
 ]
 _SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
 

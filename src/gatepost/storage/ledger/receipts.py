@@ -272,6 +272,7 @@ class Undelivered(NamedTuple):
 class LoggedIn(NamedTuple):
     name: str
     address: str
+    passkey: str = ""
 
 
 class CredentialIssued(NamedTuple):
@@ -283,3 +284,30 @@ class CredentialIssued(NamedTuple):
 class CredentialRevoked(NamedTuple):
     name: str
     detail: Mapping[str, object]  # `count` and `by`
+
+
+class PasskeyAdded(NamedTuple):
+    name: str
+    passkey: str
+    label: str
+    public: str  # the COSE key, in hex
+    confirmed: bool
+
+
+class PasskeyConfirmed(NamedTuple):
+    name: str
+    passkey: str
+    by: str
+    detail: Mapping[str, object]  # `signed`
+
+
+class PasskeyRemoved(NamedTuple):
+    name: str
+    passkey: str
+    by: str
+    detail: Mapping[str, object]  # `signed`, unless it was still waiting
+
+
+class PasskeyRequirement(NamedTuple):
+    required: bool
+    by: str

@@ -1,0 +1,1 @@
+"""Passkeys: logging in with one, signing answers, and who may add another."""
