@@ -17,6 +17,7 @@ from gatepost.core.text import visible
 from gatepost.gate import messages
 from gatepost.gate.approval import lifecycle, preview
 from gatepost.gate.approval.asking import store_for
+from gatepost.gate.approval.passkey_rule import ONLY_A_PASSKEY
 from gatepost.gate.approval.prompt import Section, describe_offers, in_full, quoted
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
@@ -61,6 +62,9 @@ def approve(
         if url := preview.team_of(request, context):
             where = f"{url.rstrip('/')}/requests/{request.id}"
             click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
+            ctx.exit(REFUSED)
+        if context.policy.approvals.require_passkey:
+            click.echo(f"gatepost: {ONLY_A_PASSKEY}. Answer in the inbox, from `gatepost serve`.", err=True)
             ctx.exit(REFUSED)
         recheck = _judge_again(request, context)
         if run_now:

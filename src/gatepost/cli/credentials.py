@@ -50,7 +50,7 @@ def login(name: str | None, database: str | None, url: str | None) -> None:
       gatepost login admin --database postgresql:///gatepost
     """
     name = own_name() if name is None else name
-    with _open(database) as backend:
+    with open_server(database) as backend:
         address = parse_url(url or backend.accounts.last_url() or LOCAL_INBOX)
         backend.accounts.check_name(name, "approver")
         lasts = f"{SESSION_SECONDS // 86_400} days"
@@ -85,7 +85,7 @@ def create(name: str, role: str, database: str | None) -> None:
     """
     if role == "agent" and not database:
         raise GatepostError("an agent's token is for a team's server, so give its --database")
-    with _open(database) as backend:
+    with open_server(database) as backend:
         backend.accounts.check_name(name, role)
         _confirm(f"Create a token for {name}", [("Role", [role]), _may(role), ("Lasts", ["until revoked"])])
         with private_screen() as screen:
@@ -104,7 +104,7 @@ def list_(as_json: bool, database: str | None) -> None:
     Example:
       gatepost token list --json
     """
-    with _open(database) as backend:
+    with open_server(database) as backend:
         found = backend.accounts.listed()
     width = max((len(held.name) for held in found), default=0)
     for held in found:
@@ -125,13 +125,13 @@ def list_(as_json: bool, database: str | None) -> None:
 @click.argument("name")
 @database_option
 def revoke(name: str, database: str | None) -> None:
-    """End every token, login link and browser session of a name.
+    """End every token, login link, browser session and passkey of a name.
 
     \b
     Example:
       gatepost token revoke ci-7
     """
-    with _open(database) as backend:
+    with open_server(database) as backend:
         count = backend.accounts.revoke(name)
         backend.inbox.record(receipts.CredentialRevoked(name, {"count": count, "by": own_name()}))
     click.echo(f"Revoked {count} credential{'s' * (count != 1)} of {name}.")
@@ -159,7 +159,7 @@ def show_link(screen: TextIO, backend: Backend, address: Address, name: str) -> 
     )
 
 
-def _open(database: str | None) -> AbstractContextManager[Backend]:
+def open_server(database: str | None) -> AbstractContextManager[Backend]:
     from gatepost.server.backend import open_backend  # `--help` need not wait for it
 
     return open_backend(database, os.environ)

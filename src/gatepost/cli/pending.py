@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 import click
 
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
+from gatepost.core.locations import locate
 from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
 from gatepost.gate.approval.store import queue_of
+from gatepost.policy.load import requires_passkey
 from gatepost.storage.ledger import executions
 from gatepost.storage.ledger.session_state import all_pauses
 
@@ -91,5 +94,7 @@ def _show(requests: list[Request]) -> None:
         )
     if url := team_url():
         out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))
+    elif requires_passkey(locate(os.environ)):
+        out.print("Approve in the inbox, with a passkey, or answer with `gatepost deny ID --reason TEXT`.")
     else:
         out.print("Answer with `gatepost approve ID` or `gatepost deny ID --reason TEXT`.")

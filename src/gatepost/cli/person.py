@@ -13,9 +13,10 @@ from gatepost.core.errors import PolicyError
 from gatepost.core.locations import locate
 from gatepost.core.text import visible
 from gatepost.gate.approval import terminal
+from gatepost.gate.approval.passkey_rule import ONLY_A_PASSKEY
 from gatepost.gate.approval.prompt import Section, lay_out
 from gatepost.gate.context import GateContext
-from gatepost.policy.load import load_policy
+from gatepost.policy.load import load_policy, requires_passkey
 from gatepost.storage.ledger import Ledger, receipts
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
@@ -46,6 +47,13 @@ def confirm(
         click.echo(visible(f"gatepost: nothing was changed: {why}."), err=True)
         raise click.exceptions.Exit(126)
     return str(answer.detail.get("cover", ""))
+
+
+def refuse_where_only_passkeys_approve() -> None:
+    """For a command that would get round the requirement, with no more than a terminal."""
+    if requires_passkey(locate(os.environ)):
+        click.echo(f"gatepost: {ONLY_A_PASSKEY}. For this command, turn that off in your policy.", err=True)
+        raise click.exceptions.Exit(126)
 
 
 def parse_duration(text: str) -> int | None:

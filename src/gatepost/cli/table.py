@@ -56,6 +56,7 @@ TASKS = {
         "serve": Row("serve", "Serve the approval inbox."),
         "login": Row("credentials", "Show a link that logs a browser in to the inbox."),
         "token": Row("credentials", "Create, list and revoke the server's credentials."),
+        "passkey": Row("passkey", "List passkeys, require them, and check their signatures."),
         "join": Row("team", "Have a team's server answer this machine's requests."),
         "sync": Row("team", "Send receipts to the team's server, and fetch answers."),
     },

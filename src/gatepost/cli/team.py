@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from gatepost.cli.person import confirm
+from gatepost.cli.person import confirm, refuse_where_only_passkeys_approve
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode_lossy, visible
 from gatepost.gate.context import GateContext
@@ -34,6 +34,7 @@ def join(url: str, allow_http: bool) -> None:
     """
     context = GateContext(os.environ, "/")
     policy = joining.policy_with_team(Path(context.locations.policy), url.rstrip("/"), allow_http)
+    refuse_where_only_passkeys_approve()
     address = checked_url(url, allow_http)
     server = Server(address, _read_token())
     agent = str(server.send("hello", {}).get("agent"))

@@ -6,7 +6,7 @@ import os
 
 import click
 
-from gatepost.cli.person import confirm
+from gatepost.cli.person import confirm, refuse_where_only_passkeys_approve
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode, visible
 from gatepost.gate.approval.prompt import quoted
@@ -33,6 +33,7 @@ def trust() -> None:
                 f"and there is no {PROJECT_FOLDER}/*.toml"
             )
         ignored = load_policy(context.locations, context.project).warnings
+        refuse_where_only_passkeys_approve()
         texts = {file: decode(data).replace("\r\n", "\n") for file, data in files.items() if data}
         sections = [
             ("File", quoted(text)) if file == path else ("Programs", [visible(file), *quoted(text)])

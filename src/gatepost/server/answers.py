@@ -10,7 +10,8 @@ from starlette.requests import Request
 
 from gatepost.core.redact import redact
 from gatepost.core.requests import State
-from gatepost.server.inbox import Conflict, Inbox, NotFound, RequestView, Unavailable
+from gatepost.server.inbox import Conflict, Inbox, NotFound, Proof, RequestView, Unavailable
+from gatepost.server.passkeys.keyring import Keyring
 
 MOST_AT_ONCE = 200  # their ids and digests must fit in one body
 
@@ -44,6 +45,7 @@ Problem = NotFound | Conflict | Unavailable
 def give(inbox: Inbox, http: Request, answers: Sequence[Answer]) -> dict[str, Problem]:
     """Each answer stands or falls alone. Returns why, for each request that was not answered."""
     by: str = http.state.approver
+    proof = _proof(http, [answer for answer in answers if answer.approves])
     problems: dict[str, Problem] = {}
     checked: dict[str, RequestView] = {}
     for answer in answers:  # all first, because one denial changes what an overlapping request shows
@@ -55,7 +57,7 @@ def give(inbox: Inbox, http: Request, answers: Sequence[Answer]) -> dict[str, Pr
     for answer in sorted(answers, key=lambda each: list(Step).index(each.step)):
         try:
             if answer.request not in problems:
-                _apply(inbox, _renewed(inbox, answer, checked.get(answer.request)), by)
+                _apply(inbox, _renewed(inbox, answer, checked.get(answer.request)), by, proof)
         except (NotFound, Conflict, Unavailable) as problem:
             problems[answer.request] = problem
     return problems
@@ -72,6 +74,19 @@ def explain(problem: Problem) -> str:
     return (
         "the server was unavailable. Try again" if isinstance(problem, Unavailable) else redact(str(problem))
     )
+
+
+def _proof(http: Request, yeses: Sequence[Answer]) -> Proof:
+    """One signature covers them all. Where one is required and does not hold, nothing is answered."""
+    if not yeses:
+        return {}
+    keyring: Keyring = http.app.keyring
+    terms = ("request", "digest", "step", "seconds", "cover")
+    statement = {
+        "action": "answer",
+        "answers": [{name: getattr(yes, name) for name in terms} for yes in yeses],
+    }
+    return keyring.proof_of_yes(http.state.approver, statement, http.state.form.get("passkey", ""))
 
 
 def _still_waiting(now: RequestView, answer: Answer) -> RequestView:
@@ -94,11 +109,11 @@ def _renewed(inbox: Inbox, answer: Answer, checked: RequestView | None) -> Answe
     return renewed
 
 
-def _apply(inbox: Inbox, answer: Answer, by: str) -> None:
+def _apply(inbox: Inbox, answer: Answer, by: str, proof: Proof) -> None:
     match answer.step:
         case Step.APPROVE:
-            inbox.approve(answer.request, answer.digest, by)
+            inbox.approve(answer.request, answer.digest, by, proof)
         case Step.GRANT:
-            inbox.grant(answer.request, answer.digest, by, answer.seconds, answer.cover)
+            inbox.grant(answer.request, answer.digest, by, answer.seconds, answer.cover, proof)
         case Step.DENY:
             inbox.deny(answer.request, answer.digest, by, answer.reason)

@@ -13,6 +13,8 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Request
 
+Proof = Mapping[str, object]  # the fields that a passkey's signature adds to a receipt, if there is one
+UNSIGNED: Proof = {}
 Receipt = dict[str, Any]
 """As `log --json` prints it, with its `agent`, and a `position` to page from."""
 
@@ -142,10 +144,12 @@ class Inbox(Protocol):
 
     def request(self, request_id: str) -> RequestView: ...
 
-    def approve(self, request_id: str, digest: str, by: str) -> None:
+    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         """For one call."""
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
+    def grant(
+        self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "", proof: Proof = UNSIGNED
+    ) -> None:
         """Without `seconds`, for the request's session. With `cover`, for that one of its `offers`."""
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None: ...

@@ -64,7 +64,11 @@ class _Login:
             return refusal
         # A second tap drops the reply to the first. So the same form leads to the same session again.
         attempt = form.get("attempt") or secrets.token_hex(16)
-        seed = hmac.new(token.encode(), attempt.encode(), "sha512").hexdigest() if token else secrets.token_hex(64)
+        seed = (
+            hmac.new(token.encode(), attempt.encode(), "sha512").hexdigest()
+            if token
+            else secrets.token_hex(64)
+        )
         # A browser that is logged in keeps its path, so that the new cookie replaces the old one.
         path = self._path_in_use(request) or new_path(seed[64:])
         session = f"gatepost_session_{seed[:64]}{as_ending(path)}"

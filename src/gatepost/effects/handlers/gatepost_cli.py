@@ -18,6 +18,7 @@ _OPEN_TO_AGENTS = frozenset(
 )
 _FOR_PEOPLE = (
     "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"
+    " passkey"
 ).split()
 _WRAPPERS = ("run", "mutate", "mcp", "supervise")
 _PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")

@@ -34,6 +34,8 @@ def approve_edit(context: GateContext, request: Request, edited: Action) -> bool
         raise TypeError(
             f"the argument {edited.opaque[0][0]!r} cannot be compared by value; name it in ignore"
         )
+    if context.policy.approvals.require_passkey:  # the request stays, for a person to answer
+        return False
     _, decision, call, _ = Evaluation.of(edited, context.decide(edited))
     if call.digest == request.reach.digest:
         return answer(context, request, True)

@@ -37,7 +37,7 @@ def store_for(context: GateContext, request: Request | None = None, execution: s
     policy = context.known_policy()
     if url := (request and request.server) or policy.team.url:
         return TeamStore(context, url, execution)
-    return LocalStore(context.ledger, policy.approvals.valid_for)
+    return LocalStore(context.ledger, policy.approvals.valid_for, policy.approvals.require_passkey)
 
 
 def needs_a_store(evaluation: Evaluation, context: GateContext, *, is_paused: bool) -> bool:
@@ -72,6 +72,7 @@ class Approval:
         self._reach = reach._replace(offers=offers_for(self._action, self._decision, context))
         self._store = store_for(context, execution=self._action.execution if self._action.call_id else "")
         self._in_a_team = bool(context.policy.team.url)
+        self._needs_a_passkey = context.policy.approvals.require_passkey
 
     @property
     def warning(self) -> str:
@@ -139,7 +140,8 @@ class Approval:
     def _usable(self, channel: ApprovalChannel) -> ApprovalChannel:
         if reuses_an_id(self._decision):  # an approver would not know that the first call has run
             return NOBODY
-        if self._in_a_team:  # whoever is at this machine cannot approve, but an entry that would ask can wait
+        # Whoever is at this machine cannot approve, but an entry that would ask can wait.
+        if self._in_a_team or self._needs_a_passkey:
             return ApprovalChannel(may_wait=channel.may_wait or (float if channel.ask else None))
         return channel
 
@@ -208,7 +210,7 @@ class Approval:
 
     def _review(self, shown: Decision, seconds: float) -> Consent | Objection | None:
         """None leaves the call to a person."""
-        if self._is_with_a_person():
+        if self._needs_a_passkey or self._is_with_a_person():
             return None
         with waiting():
             opinion = review_once(self._evaluation, self._context, seconds)
@@ -244,6 +246,8 @@ class Approval:
         announce(self._context, "request", request.session, "A call waits for approval", body, page)
 
     def _how_to_answer(self, request: Request) -> str:
+        if self._needs_a_passkey and not self._in_a_team:
+            return "answer it in the inbox, with a passkey"
         return "answer it in the team's inbox" if self._in_a_team else f"run `gatepost approve {request.id}`"
 
     def _asked_effects(self) -> set[str]:

@@ -10,6 +10,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.requests import Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval.matching import fits, forbids
+from gatepost.gate.approval.passkey_rule import ONLY_A_PASSKEY, SIGNED
 from gatepost.gate.approval.reach import reach_of
 from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.context import GateContext
@@ -87,9 +88,12 @@ def accept(
     is_grant: bool,
     seconds: float | None = None,
     cover: str = "",
+    proof: Mapping[str, object] = {},
 ) -> None:
+    if context.policy.approvals.require_passkey and SIGNED not in proof:
+        raise GatepostError(f"{ONLY_A_PASSKEY}. The inbox asks for one if your own policy file has that key")
     with changing(context.ledger) as queue:
         if is_grant:
-            queue.grant(shown, by, seconds, cover)
+            queue.grant(shown, by, seconds, cover, **proof)
         else:
-            queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for)
+            queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for, **proof)

@@ -93,10 +93,13 @@ class RequestQueue:
         if request.state is State.DENIED:
             self._apply_grants()
 
-    def grant(self, shown: Request, by: str, seconds: float | None, cover: str = "") -> None:
+    def grant(
+        self, shown: Request, by: str, seconds: float | None, cover: str = "", **detail: object
+    ) -> None:
         """Without `seconds`, for the sessions that `shown` names."""
         grant = lifecycle.granted(shown, self._now, seconds, by, cover)
-        self.settle(self.get(shown.id), by, covers=[scope.label for scope in grant.scopes], seconds=seconds)
+        covers = [scope.label for scope in grant.scopes]
+        self.settle(self.get(shown.id), by, covers=covers, seconds=seconds, **detail)
         self._records.save_grant(grant)
         self._apply_grants()
 

@@ -12,7 +12,7 @@ from gatepost.core.action import Action, Decision
 from gatepost.core.errors import GatepostError
 from gatepost.core.requests import Preview, Reach, Request, State
 from gatepost.gate import messages
-from gatepost.gate.approval import prompt
+from gatepost.gate.approval import passkey_rule, prompt
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.storage.ledger import Ledger, receipts
 from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
@@ -57,11 +57,13 @@ class ApprovalStore(Protocol):
 class LocalStore:
     trouble = ""
 
-    def __init__(self, ledger: Ledger, valid_for: float) -> None:
-        self._ledger, self._valid_for = ledger, valid_for
+    def __init__(self, ledger: Ledger, valid_for: float, needs_a_passkey: bool = False) -> None:
+        self._ledger, self._valid_for, self._needs_a_passkey = ledger, valid_for, needs_a_passkey
 
     def claim(self, call: Reach, seconds: float = 0) -> Claim:
         with changing(self._ledger) as queue:
+            if self._needs_a_passkey:
+                self._end_unsigned(queue)
             approval, grants, denial = queue.claim(call)
         if denial:
             return Claim(denial=denial.id, reason=denial.reason)
@@ -82,6 +84,8 @@ class LocalStore:
         return request
 
     def answer(self, request_id: str, approves: bool, by: str, **detail: str) -> bool:
+        if approves and self._needs_a_passkey:
+            return False
         with changing(self._ledger) as queue:
             if approves and (cover := detail.get("cover")):
                 queue.grant(queue.get(request_id), by, None, cover)
@@ -95,6 +99,13 @@ class LocalStore:
         with changing(self._ledger) as queue:
             if (request := queue.find(request_id)) and request.state in (State.PENDING, State.APPROVED):
                 queue.expire(request, why)
+
+    def _end_unsigned(self, queue: RequestQueue) -> None:
+        """Those from before the requirement, or from a command that was shown another policy file."""
+        for request in passkey_rule.unsigned_approvals(self._ledger, queue):
+            queue.expire(request, "No passkey signed its approval.")
+        for grant_id in passkey_rule.unsigned_grants(self._ledger, queue):
+            revoke(self._ledger, grant_id, "approvals.require_passkey")
 
 
 class _LedgerRecords(RequestTables):

@@ -63,5 +63,6 @@ def _few(lines: list[str]) -> list[str]:
 
 
 def _command_for(notification: Notification, policy: Policy) -> str:
-    is_ours_to_answer = notification.page.startswith("/requests/") and not policy.team.url
+    needs_the_inbox = policy.team.url or policy.approvals.require_passkey
+    is_ours_to_answer = notification.page.startswith("/requests/") and not needs_the_inbox
     return f"gatepost approve {notification.page.rpartition('/')[2]}" if is_ours_to_answer else ""

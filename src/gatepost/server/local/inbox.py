@@ -16,10 +16,12 @@ from gatepost.gate.approval.lifecycle import check_yes
 from gatepost.gate.approval.store import queue_of, revoke
 from gatepost.gate.breakers import pauses
 from gatepost.server.inbox import (
+    UNSIGNED,
     ChainView,
     Conflict,
     GrantView,
     NotFound,
+    Proof,
     Receipt,
     RequestView,
     Search,
@@ -58,14 +60,24 @@ class LocalInbox:
         with self._open_request(request_id) as (ledger, request):
             return views.look_at(ledger, request, self._environ)
 
-    def approve(self, request_id: str, digest: str, by: str) -> None:
-        self._say_yes(request_id, digest, by, is_grant=False, seconds=None)
+    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
+        self._say_yes(request_id, digest, by, proof, is_grant=False, seconds=None)
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
-        self._say_yes(request_id, digest, by, is_grant=True, seconds=seconds, cover=cover)
+    def grant(
+        self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "", proof: Proof = UNSIGNED
+    ) -> None:
+        self._say_yes(request_id, digest, by, proof, is_grant=True, seconds=seconds, cover=cover)
 
     def _say_yes(
-        self, request_id: str, digest: str, by: str, *, is_grant: bool, seconds: float | None, cover: str = ""
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        proof: Proof,
+        *,
+        is_grant: bool,
+        seconds: float | None,
+        cover: str = "",
     ) -> None:
         with self._open_request(request_id) as (ledger, request):
             check_yes(request, time.time(), is_grant=is_grant, seconds=seconds, cover=cover)
@@ -77,7 +89,9 @@ class LocalInbox:
                 if views.as_rechecked(ledger, recheck).digest != digest:
                     raise Conflict(_CHANGED)
                 with _unless_answered(context.ledger, request):
-                    preview.accept(request, context, by, is_grant=is_grant, seconds=seconds, cover=cover)
+                    preview.accept(
+                        request, context, by, is_grant=is_grant, seconds=seconds, cover=cover, proof=proof
+                    )
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._open_request(request_id) as (ledger, request):

@@ -30,7 +30,7 @@ ASK = "ask"
 _VERIFIED = structs.UserVerificationRequirement.REQUIRED
 
 
-class Challenge(Exception):  # noqa: N818 - it ends the request, but nothing is wrong
+class Challenge(Exception):
     """The reply to `ASK`: which method of `navigator.credentials` to call, and with what."""
 
     def __init__(self, method: str, options: object) -> None:
@@ -46,8 +46,8 @@ class Ceremonies:
         """Why no browser would use a passkey at this address, or nothing."""
         if self._address.is_ip:
             return (
-                f"Passkeys need a host name, and {self._address.host} is an IP address. Start the server with "
-                f"--url http://localhost:{self._address.port}, or with the https address of its proxy."
+                f"Passkeys need a host name, and {self._address.host} is an IP address. Start the server "
+                f"with --url http://localhost:{self._address.port}, or with the https address of its proxy."
             )
         if not self._address.is_secure and self._address.host != "localhost":
             return "Passkeys need https, except on localhost. Put a TLS proxy in front, and give its --url."
@@ -126,7 +126,9 @@ class Ceremonies:
         )
         return helpers.options_to_json_dict(options)
 
-    def _descriptors(self, name: str, only_confirmed: bool = False) -> list[structs.PublicKeyCredentialDescriptor]:
+    def _descriptors(
+        self, name: str, only_confirmed: bool = False
+    ) -> list[structs.PublicKeyCredentialDescriptor]:
         own = (each for each in self._store.listed() if each.name == name)
         return [
             structs.PublicKeyCredentialDescriptor(bytes.fromhex(each.credential))

@@ -6,19 +6,16 @@ While passkeys are required, only a passkey admits another. A cookie, a token or
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
 
+from gatepost.gate.approval.passkey_rule import SIGNED
 from gatepost.server.accounts import LINK_SECONDS, Credential
 from gatepost.server.address import Address
 from gatepost.server.backend import Backend
-from gatepost.server.inbox import Conflict, NotFound
+from gatepost.server.inbox import Conflict, NotFound, Proof
 from gatepost.server.passkeys.ceremonies import Ceremonies
 from gatepost.server.passkeys.signatures import NotSigned, Statement
 from gatepost.server.store.passkeys import Passkey
 from gatepost.storage.ledger.receipts import PasskeyAdded, PasskeyConfirmed, PasskeyRemoved
-
-Proof = Mapping[str, object]
-"""The fields that a signature adds to a receipt. Without a signature, none."""
 
 _UNSIGNED = "This needs a passkey. Use the inbox in a browser with JavaScript, or reload it if you are there."
 _NOBODY_TO_CONFIRM = (
@@ -78,7 +75,7 @@ class Keyring:
     def _signed(self, by: str, purpose: Statement, response: str) -> Proof:
         if not response:
             raise NotSigned(_UNSIGNED)
-        return {"signed": self._ceremonies.sign(by, purpose, response)[1]._asdict()}
+        return {SIGNED: self._ceremonies.sign(by, purpose, response)[1]._asdict()}
 
     def _in_use(self) -> list[Passkey]:
         return [each for each in self._store.listed() if each.is_confirmed]

@@ -17,8 +17,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gatepost.gate.team.server import MAX_BODY
 from gatepost.server.address import Address
-from gatepost.server.security.browser_path import session_of
 from gatepost.server.backend import Backend
+from gatepost.server.security.browser_path import session_of
 
 _READING = ("GET", "HEAD")
 _SMALL_BODY = 64 << 10

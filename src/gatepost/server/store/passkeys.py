@@ -42,7 +42,9 @@ class PasskeyStore:
         return next(iter(self._select("id = ?", passkey_id)), None)
 
     def add(self, passkey: Passkey) -> None:
-        insert = "INSERT INTO passkeys VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id"
+        insert = (
+            "INSERT INTO passkeys VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id"
+        )
         if not self._change(insert, *passkey):
             raise Conflict("this passkey has been registered before")
 
@@ -72,7 +74,8 @@ class PasskeyStore:
 
     def set_required(self, is_required: bool) -> None:
         self._change(
-            "INSERT INTO settings VALUES ('passkey', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            "INSERT INTO settings VALUES ('passkey', ?)"
+            " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             "required" if is_required else "optional",
         )
 

@@ -13,10 +13,12 @@ from gatepost.core.requests import Request
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import (
+    UNSIGNED,
     ChainView,
     Conflict,
     GrantView,
     NotFound,
+    Proof,
     Receipt,
     RequestView,
     Search,
@@ -62,13 +64,15 @@ class TeamInbox:
         with self._database.transaction(writes=False) as tx:
             return _view(*_find(tx, request_id))
 
-    def approve(self, request_id: str, digest: str, by: str) -> None:
+    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         with self._answering(request_id, digest) as (queue, request):
-            queue.approve(request, by, request.valid_for)
+            queue.approve(request, by, request.valid_for, **proof)
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
+    def grant(
+        self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "", proof: Proof = UNSIGNED
+    ) -> None:
         with self._answering(request_id, digest) as (queue, request):
-            queue.grant(request, by, seconds, cover)
+            queue.grant(request, by, seconds, cover, **proof)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._answering(request_id, digest) as (queue, request):
