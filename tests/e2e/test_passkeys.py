@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 from support.browser import chromium, visit
 from support.home import GATEPOST
-from support.passkeys import device, free_port, named_server, tls_proxy
-from support.postgres import Postgres
+from support.passkeys import device, named_server, tls_proxy
+from support.postgres import Postgres, free_port
 from support.server import Server
 
 from gatepost.server.backend import open_backend
@@ -113,6 +113,18 @@ def test_a_grant_is_signed_and_holds(home, phone):
     expect(phone.page.locator(".outcome")).to_contain_text("with a grant")
     assert [home.shell_hook(PUSH)[0] for _ in range(2)] == ["allow", "allow"]
     assert "1 signed answer: none failed" in home.gatepost("passkey", "verify")
+
+
+def test_one_signature_covers_a_batch(home, phone):
+    requests = {park(home), park(home, OTHER)}
+    phone.open("/review")
+    phone.press("Approve 2 requests, once each")
+    phone.page.wait_for_url("**/review/approve")
+    first, second = (row["signed"] for row in home.receipts("answered"))
+    assert first == second
+    assert {each["request"] for each in first["statement"]["answers"]} == requests
+    assert [home.shell_hook(command)[0] for command in (PUSH, OTHER)] == ["allow", "allow"]
+    assert "2 signed answers: none failed" in home.gatepost("passkey", "verify")
 
 
 def test_a_replayed_signature_has_no_effect(home, phone):

@@ -1,6 +1,5 @@
 """Chromium's virtual authenticator, and servers with a host name for it."""
 
-import socket
 import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -8,12 +7,8 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from support.browser import PHONE, visit
+from support.postgres import free_port
 from support.server import Server
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def named_server(home, database=None, url=None):

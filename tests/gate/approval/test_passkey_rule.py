@@ -51,6 +51,7 @@ def test_a_cookie_or_a_token_only_denies(home):
         form = shown | {"csrf": browser.csrf, "for": "session"}
         replies = [
             api.post(f"/api{path}/approve", shown),
+            browser.post("/review/approve", form=form | {f"digest.{request}": shown["digest"]}),
             api.post(f"/api{path}/approve", shown | {"for": 60}),
             *(
                 client.post(f"{path}/{step}", form=form)

@@ -20,6 +20,7 @@ from gatepost.core.locations import locate
 from gatepost.gate.approval.store import queue_of
 from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
+from gatepost.server.store.passkeys import PasskeyStore
 from gatepost.storage.ledger import Ledger, pruning, schema
 from gatepost.storage.ledger.session_state import find_pause
 from gatepost.storage.snapshots import store
@@ -155,6 +156,14 @@ def test_server(state, facts):
         assert Accounts(database).by_token(facts["token_for_this_file_only"]) == ("build-01", "agent")
         held = database.query("SELECT seq, head FROM chains WHERE agent = 'build-01'")
     assert held == [(facts["rows"], facts["head"])]
+
+
+@sets_with("server.db")
+def test_passkeys(state, facts):
+    with closing(open_database(str(state / "server.db"))) as database:
+        passkeys = PasskeyStore(database)
+        held = [[each.name, each.label, each.sign_count, each.is_confirmed] for each in passkeys.listed()]
+        assert (held, passkeys.is_required()) == (facts.get("passkeys", []), "passkeys" in facts)
 
 
 @sets_with("archive")

@@ -113,13 +113,17 @@ def serve():
     from gatepost.server.store import chains
     from gatepost.server.store.accounts import Accounts
     from gatepost.server.store.database import open_database
+    from gatepost.server.store.passkeys import Passkey, PasskeyStore
 
     with closing(open_database(str(STATE / "server.db"))) as database, Ledger(STATE / "ledger.db") as ledger:
         token = Accounts(database).issue_token("build-01", "agent")
+        passkeys = PasskeyStore(database)
+        passkeys.add(Passkey("ab" * 32, "ada", "Phone", "01", "a5", "https://gate.example.com", 1, 7, True))
+        passkeys.set_required(True)
         with database.transaction() as tx:
             batch = {"chain": ledger.chain(), "machine": "fixture", "rows": list(ledger.rows())}
             chains.receive(tx, "build-01", batch)
-    return {"token_for_this_file_only": token}
+    return {"token_for_this_file_only": token, "passkeys": [["ada", "Phone", 7, True]]}
 
 
 def pack(target):
