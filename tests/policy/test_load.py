@@ -165,7 +165,16 @@ def test_a_project_can_neither_add_other_projects_nor_end_their_snapshots(files)
     assert "zones.projects" in policy.warnings[0]
 
 
-@pytest.mark.parametrize("key", [key for key in KEYS if key not in (*ADDRESSES, "zones.projects")])
+def test_a_project_neither_requires_a_passkey_nor_lifts_that(files):
+    on, off = "approvals.require_passkey = true", "approvals.require_passkey = false"
+    assert files.load(on, off).approvals.require_passkey
+    assert not files.load(off, on).approvals.require_passkey
+
+
+USERS_OWN = (*ADDRESSES, "zones.projects", "approvals.require_passkey")
+
+
+@pytest.mark.parametrize("key", [key for key in KEYS if key not in USERS_OWN])
 def test_a_project_can_tighten_every_key_and_loosen_none(files, key):
     loose, strict = (f"{key} = {value}" for value in LOOSE_AND_STRICT[key])
     expected = files.load(strict)

@@ -34,6 +34,18 @@ class Address(NamedTuple):
         return False
 
     @property
+    def passkey_obstacle(self) -> str:
+        """Why no browser would use a passkey at this address, or nothing."""
+        if self.is_ip:
+            return (
+                f"Passkeys need a host name, and {self.host} is an IP address. Start the server "
+                f"with --url http://localhost:{self.port}, or with the https address of its proxy."
+            )
+        if not self.is_secure and self.host != "localhost":
+            return "Passkeys need https, except on localhost. Put a TLS proxy in front, and give its --url."
+        return ""
+
+    @property
     def cookie(self) -> str:
         """Cookies ignore ports, so the name holds it. `__Host-` would forbid the cookie's secret path."""
         return "__Secure-" * self.is_secure + f"gatepost_{self.port}"

@@ -79,6 +79,8 @@ def test_the_current_format_has_a_set(name, current):
 
 @sets_with("ledger.db")
 def test_ledger(state, facts):
+    # A request lapses with its directory, and the set's own is gone.
+    edit(state / "ledger.db", "UPDATE requests SET body = json_replace(body, '$.folder', '/')")
     gatepost("verify", "--head", facts["head"])
     assert json.loads(gatepost("pending", "--json"))["action"] == "git push --force origin main"
     outcome = Gate("s2").call("get_total", {"n": 2}, lambda n: pytest.fail("it ran twice"), call_id="c1")

@@ -23,7 +23,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
         "is_logged_out": status == 401 and request.method == "GET",
         "csrf": getattr(request.state, "csrf", ""),
         "signs": getattr(request.state, "signs", False),
-        "offers_passkeys": not request.app.keyring.obstacle,
+        "offers_passkeys": getattr(request.state, "offers_passkeys", False),
         "status": status,
     }
     page = _environment().get_template(template).render(shared | values)

@@ -41,18 +41,6 @@ class Ceremonies:
     def __init__(self, store: PasskeyStore, address: Address) -> None:
         self._store, self._address = store, address
 
-    @property
-    def obstacle(self) -> str:
-        """Why no browser would use a passkey at this address, or nothing."""
-        if self._address.is_ip:
-            return (
-                f"Passkeys need a host name, and {self._address.host} is an IP address. Start the server "
-                f"with --url http://localhost:{self._address.port}, or with the https address of its proxy."
-            )
-        if not self._address.is_secure and self._address.host != "localhost":
-            return "Passkeys need https, except on localhost. Put a TLS proxy in front, and give its --url."
-        return ""
-
     def create(self, name: str, label: str, response: str) -> Passkey:
         """A new passkey, which is neither stored nor confirmed yet."""
         purpose = {"action": "register", "by": name}
@@ -116,7 +104,9 @@ class Ceremonies:
     def _request_options(self, name: str | None, purpose: Statement) -> object:
         allowed = self._descriptors(name, only_confirmed=True) if name else []
         if name and not allowed:
-            raise NotSigned(self.obstacle or "You have no passkey in use. See the Passkeys page.")
+            raise NotSigned(
+                self._address.passkey_obstacle or "You have no passkey in use. See the Passkeys page."
+            )
         options = webauthn.generate_authentication_options(
             rp_id=self._address.host,
             challenge=self._open(purpose),
@@ -137,8 +127,8 @@ class Ceremonies:
         ]
 
     def _open(self, purpose: Statement) -> bytes:
-        if self.obstacle:
-            raise NotSigned(self.obstacle)
+        if obstacle := self._address.passkey_obstacle:
+            raise NotSigned(obstacle)
         nonce = secrets.token_hex(16)
         challenge = challenge_for({**purpose, "nonce": nonce})
         self._store.open_challenge(challenge.hex(), nonce)

@@ -31,7 +31,6 @@ class Keyring:
     def __init__(self, backend: Backend, address: Address) -> None:
         self._backend, self._store = backend, backend.passkeys
         self._ceremonies = Ceremonies(backend.passkeys, address)
-        self.obstacle = self._ceremonies.obstacle
 
     def log_in(self, response: str) -> Passkey:
         return self._ceremonies.sign(None, {"action": "log in"}, response)[0]

@@ -25,7 +25,7 @@ def routes(backend: Backend, keyring: Keyring, address: Address) -> list[BaseRou
             own=[each for each in listed if each.is_confirmed and each.name == request.state.approver],
             waiting=[each for each in listed if not each.is_confirmed],
             added=request.query_params.get("added"),
-            obstacle=keyring.obstacle,
+            obstacle=address.passkey_obstacle,
             longest_label=_LONGEST_LABEL,
         )
 

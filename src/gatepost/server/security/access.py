@@ -51,7 +51,8 @@ def roles_for(path: str) -> tuple[str, ...]:
 
 
 class Access:
-    """Sets `agent` or `approver`, `base`, `csrf`, `form`, `identify` and `signs` on the request's state."""
+    """Sets the request's state: `agent` or `approver`, `base`, `csrf`, `form`, `identify`, and what pages
+    need to know of passkeys."""
 
     def __init__(self, app: ASGIApp, backend: Backend, address: Address) -> None:
         self._app, self._backend, self._accounts, self._address = app, backend, backend.accounts, address
@@ -59,6 +60,7 @@ class Access:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         request.state.csrf, request.state.form = "", {}
+        request.state.offers_passkeys = not self._address.passkey_obstacle
         roles = roles_for(scope["path"])
         if scope["path"] != "/healthz" and not self._address.accepts_host(request.headers.get("host", "")):
             raise HTTPException(400, "This server does not answer to that host name. See `serve --url`.")
