@@ -20,6 +20,7 @@ from gatepost.core.requests import Cover, Request, State
 from gatepost.core.text import shorten, visible
 from gatepost.gate import messages
 from gatepost.gate.approval import lifecycle, preview
+from gatepost.gate.approval.passkey_rule import ONLY_A_PASSKEY
 from gatepost.gate.approval.prompt import Section, describe_offers, describe_request
 from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.context import GateContext
@@ -93,6 +94,9 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
     if url := preview.team_of(request, context):
         where = f"{url.rstrip('/')}/requests/{request.id}"
         click.echo(f"gatepost: in a team, only the inbox approves: {where}", err=True)
+        raise click.exceptions.Exit(REFUSED)
+    if context.policy.approvals.require_passkey:
+        click.echo(f"gatepost: {ONLY_A_PASSKEY}. Answer in the inbox, from `gatepost serve`.", err=True)
         raise click.exceptions.Exit(REFUSED)
     recheck = _judge_again(request, context)
     if run_now:

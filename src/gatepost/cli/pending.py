@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 import click
@@ -11,10 +12,12 @@ from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, team_url
 from gatepost.cli.show import print_request
 from gatepost.core.formatting import count
+from gatepost.core.locations import locate
 from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.approval.triage import grouped
+from gatepost.policy.load import requires_passkey
 from gatepost.storage.ledger import executions
 from gatepost.storage.ledger.session_state import all_pauses
 
@@ -110,5 +113,7 @@ def _show(requests: list[Request]) -> None:
             print_request(out, request, ledger)
     if url := team_url():
         out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))
+    elif requires_passkey(locate(os.environ)):
+        out.print("Approve in the inbox, with a passkey, or answer with `gatepost deny ID --reason TEXT`.")
     else:
         out.print("Answer with `gatepost approve ID...`, `gatepost deny ID...` or `gatepost deny --all`.")

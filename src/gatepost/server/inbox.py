@@ -17,6 +17,8 @@ from gatepost.gate.approval.prompt import in_full
 from gatepost.hosts.resuming.hints import Hint
 from gatepost.reports.session_changes import SessionChanges
 
+Proof = Mapping[str, object]  # the fields that a passkey's signature adds to a receipt, if there is one
+UNSIGNED: Proof = {}
 Receipt = dict[str, Any]
 """As `log --json` prints it, with its `agent`, and a `position` to page from."""
 
@@ -171,10 +173,18 @@ class Inbox(Protocol):
 
     def request(self, request_id: str) -> RequestView: ...
 
-    def approve(self, request_id: str, digest: str, by: str) -> None:
+    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         """For one call."""
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
+    def grant(
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        seconds: float | None,
+        cover: str = "",
+        proof: Proof = UNSIGNED,
+    ) -> None:
         """Without `seconds`, for the request's session. With `cover`, for that one of its `offers`."""
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None: ...

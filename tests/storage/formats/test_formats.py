@@ -20,6 +20,7 @@ from gatepost.core.locations import locate
 from gatepost.gate.approval.store import queue_of
 from gatepost.server.store.accounts import Accounts
 from gatepost.server.store.database import open_database
+from gatepost.server.store.passkeys import PasskeyStore
 from gatepost.storage.ledger import Ledger, pruning, schema
 from gatepost.storage.ledger.session_state import find_pause
 from gatepost.storage.snapshots import store
@@ -78,6 +79,8 @@ def test_the_current_format_has_a_set(name, current):
 
 @sets_with("ledger.db")
 def test_ledger(state, facts):
+    # A request lapses with its directory, and the set's own is gone.
+    edit(state / "ledger.db", "UPDATE requests SET body = json_replace(body, '$.folder', '/')")
     gatepost("verify", "--head", facts["head"])
     assert json.loads(gatepost("pending", "--json"))["action"] == "git push --force origin main"
     outcome = Gate("s2").call("get_total", {"n": 2}, lambda n: pytest.fail("it ran twice"), call_id="c1")
@@ -155,6 +158,14 @@ def test_server(state, facts):
         assert Accounts(database).by_token(facts["token_for_this_file_only"]) == ("build-01", "agent")
         held = database.query("SELECT seq, head FROM chains WHERE agent = 'build-01'")
     assert held == [(facts["rows"], facts["head"])]
+
+
+@sets_with("server.db")
+def test_passkeys(state, facts):
+    with closing(open_database(str(state / "server.db"))) as database:
+        passkeys = PasskeyStore(database)
+        held = [[each.name, each.label, each.sign_count, each.is_confirmed] for each in passkeys.listed()]
+        assert (held, passkeys.is_required()) == (facts.get("passkeys", []), "passkeys" in facts)
 
 
 @sets_with("archive")

@@ -12,6 +12,7 @@ from gatepost.core.formatting import duration
 from gatepost.core.requests import Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval.matching import fits
+from gatepost.gate.approval.passkey_rule import ONLY_A_PASSKEY, SIGNED
 from gatepost.gate.approval.presentation import denials_of
 from gatepost.gate.approval.prompt import Section
 from gatepost.gate.approval.reach import reach_of
@@ -99,9 +100,12 @@ def accept(
     is_grant: bool,
     seconds: float | None = None,
     cover: str = "",
+    proof: Mapping[str, object] = {},
 ) -> None:
+    if context.policy.approvals.require_passkey and SIGNED not in proof:
+        raise GatepostError(f"{ONLY_A_PASSKEY}. The inbox asks for one if your own policy file has that key")
     with changing(context.ledger) as queue:
         if is_grant:
-            queue.grant(shown, by, seconds, cover)
+            queue.grant(shown, by, seconds, cover, **proof)
         else:
-            queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for)
+            queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for, **proof)

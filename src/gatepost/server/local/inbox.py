@@ -18,10 +18,12 @@ from gatepost.gate.approval.store import queue_of, revoke, withdraw_approval
 from gatepost.gate.breakers import pauses
 from gatepost.hosts.resuming.hints import how_to_resume
 from gatepost.server.inbox import (
+    UNSIGNED,
     ChainView,
     Conflict,
     GrantView,
     NotFound,
+    Proof,
     Receipt,
     RequestView,
     Search,
@@ -68,14 +70,30 @@ class LocalInbox:
             view = views.look_at(ledger, request, self._environ)
             return replace(view, resume=how_to_resume(request, ledger, self._environ))
 
-    def approve(self, request_id: str, digest: str, by: str) -> None:
-        self._say_yes(request_id, digest, by, is_grant=False, seconds=None)
+    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
+        self._say_yes(request_id, digest, by, proof, is_grant=False, seconds=None)
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
-        self._say_yes(request_id, digest, by, is_grant=True, seconds=seconds, cover=cover)
+    def grant(
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        seconds: float | None,
+        cover: str = "",
+        proof: Proof = UNSIGNED,
+    ) -> None:
+        self._say_yes(request_id, digest, by, proof, is_grant=True, seconds=seconds, cover=cover)
 
     def _say_yes(
-        self, request_id: str, digest: str, by: str, *, is_grant: bool, seconds: float | None, cover: str = ""
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        proof: Proof,
+        *,
+        is_grant: bool,
+        seconds: float | None,
+        cover: str = "",
     ) -> None:
         with self._open_request(request_id) as (ledger, request):
             check_yes(request, time.time(), is_grant=is_grant, seconds=seconds, cover=cover)
@@ -87,7 +105,9 @@ class LocalInbox:
                 if views.as_rechecked(ledger, recheck).digest != digest:
                     raise Conflict(_CHANGED)
                 with _unless_answered(context.ledger, request):
-                    preview.accept(request, context, by, is_grant=is_grant, seconds=seconds, cover=cover)
+                    preview.accept(
+                        request, context, by, is_grant=is_grant, seconds=seconds, cover=cover, proof=proof
+                    )
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._open_request(request_id) as (ledger, request):

@@ -15,10 +15,12 @@ from gatepost.gate.approval.presentation import DENIED_BEFORE, denials_of
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.hosts.resuming.hints import how_to_resume
 from gatepost.server.inbox import (
+    UNSIGNED,
     ChainView,
     Conflict,
     GrantView,
     NotFound,
+    Proof,
     Receipt,
     RequestView,
     Search,
@@ -69,13 +71,21 @@ class TeamInbox:
         with self._database.transaction(writes=False) as tx:
             return _view(tx, *_find(tx, request_id))
 
-    def approve(self, request_id: str, digest: str, by: str) -> None:
+    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         with self._answering(request_id, digest) as (queue, request):
-            queue.approve(request, by, request.valid_for)
+            queue.approve(request, by, request.valid_for, **proof)
 
-    def grant(self, request_id: str, digest: str, by: str, seconds: float | None, cover: str = "") -> None:
+    def grant(
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        seconds: float | None,
+        cover: str = "",
+        proof: Proof = UNSIGNED,
+    ) -> None:
         with self._answering(request_id, digest) as (queue, request):
-            queue.grant(request, by, seconds, cover)
+            queue.grant(request, by, seconds, cover, **proof)
 
     def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
         with self._answering(request_id, digest) as (queue, request):
