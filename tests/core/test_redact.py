@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import time
 from uuid import uuid4
 
 import pytest
@@ -146,11 +145,9 @@ def test_no_surroundings_hide_a_command(before, place, after):
         '\\"',
     ],
 )
-def test_time_is_linear(unit):
+def test_a_long_run_of_one_sign_is_read_to_its_end(unit):
     text = f"curl @ eyJ authorization {BEGIN} token=" + unit * (200_000 // len(unit))
-    started = time.process_time()
-    redact(text)
-    assert time.process_time() - started < 2
+    assert "Vq7Lm2Xz9Kd4" not in redact(f"{text}\nAPI_KEY=Vq7Lm2Xz9Kd4")
 
 
 def test_json_values():

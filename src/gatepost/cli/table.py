@@ -26,6 +26,7 @@ TASKS = {
     "Answer what waits for you": {
         "pending": Row("pending", "List the requests that wait for a person."),
         "show": Row("show", "Show one request, with nothing folded."),
+        "approve": Row("approve", "Let requests pass."),
         "deny": Row("deny", "Refuse requests."),
         "grants": Row("grants", "List the grants, and the approvals not yet used."),
         "revoke": Row("grants", "End a grant, or withdraw an approval."),
