@@ -27,6 +27,8 @@ _GOOGLE_TEST = re.compile(r"(TYPED_)?TEST(_[FP])?")
 _TURNS_CHECKS_OFF = re.compile(
     r"NDEBUG|assert|CHECK|REQUIRE|(EXPECT|ASSERT)_([A-Z]{2}(?<!OK)|TRUE|FALSE|NEAR|THAT)"
 )
+# The body of a project's own check.
+_FAILS_IF = re.compile(r"(?s)\bif *\( *!.*(abort|throw|\+\+|\+= *1|(exit *\(|return +)(?!0))")
 
 
 def _block(lower: Lowerer, node: Node) -> Form:
@@ -125,7 +127,7 @@ def _call(lower: Lowerer, node: Node) -> Form:
 
 def _macro(_: Lowerer, node: Node) -> Form:
     word, value = text(field(node, "name")), text(field(node, "value")).strip()
-    if _TURNS_CHECKS_OFF.fullmatch(word):
+    if _TURNS_CHECKS_OFF.fullmatch(word) and not (word.isupper() and _FAILS_IF.search(value)):
         return call(name("SKIP"))
     if re.search("(?i)assert|expect|check|require", value):  # It is not parsed, but must not change unseen.
         return call(name("TEST_CASE"), literal(word), closure(unparsed(node)))
