@@ -7,6 +7,7 @@ compared. So a setting or a step that only moves is no finding.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from gatepost.testguard.config.compare import compare
@@ -14,7 +15,16 @@ from gatepost.testguard.config.files import is_config, read_terms
 from gatepost.testguard.config.terms import Malformed, Rule, Term
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
-__all__ = ["is_config", "review_configs"]
+__all__ = ["demanded_rules", "is_config", "review_configs"]
+
+
+def demanded_rules(changes: Sequence[FileChange]) -> set[str]:
+    """The names of the rules that the changed settings hold to be errors."""
+    terms: list[Term] = []
+    for change in changes:
+        with suppress(Malformed):
+            terms += read_terms(change.path, change.after or "")
+    return {it.name.partition(".")[0] for it in terms if isinstance(it, Rule) and it.strictness > 1}
 
 
 def review_configs(changes: Sequence[FileChange]) -> list[Finding]:

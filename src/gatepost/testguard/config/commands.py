@@ -79,7 +79,7 @@ _RUNNERS = {
         "--ignore --extend-ignore --exclude --disable --disable-error-code --ignore-pattern"
         " --except -A -e --rule",
         "--exit-zero --issues-exit-code=0 --lenient --no-strict-optional --noCheck --generate-baseline",
-        r"[\w.-]+/.*|src|lib|.*\.(py|[jt]sx?|rb|php|sh)",
+        r"[\w.-]+/.*|src|lib|.+\.(py|[jt]sx?|rb|php|sh)",
     ),
     "checker task": _Runner(
         rf"(?:{_TASK_RUNNER})(?: run| -\S+)* [\w:.-]*(?:lint|type-?check|analy[sz]e)[\w:.-]*"
@@ -187,7 +187,11 @@ def _arguments(path: str, runner: _Runner, words: list[str]) -> tuple[tuple[str,
         waivers.append(Waiver(path, retrying[0], "", NEUTERED, Judgement.AMBIGUOUS))
     targets = []
     rest = iter(word.strip("'\"") for word in words)
+    takes_a_value = False
     for word in rest:
+        is_a_value, takes_a_value = takes_a_value, False
+        if is_a_value and not word.startswith("-"):  # One runner's valued option is another's switch.
+            continue
         option, equals, value = word.replace("-testing:", "-testing=").partition("=")
         if option in runner.filters.split():
             value = (value if equals else next(rest, "")).strip("'\"")
@@ -195,7 +199,7 @@ def _arguments(path: str, runner: _Runner, words: list[str]) -> tuple[tuple[str,
         elif word in runner.switches.split():
             waivers.append(Waiver(path, word, "", DESELECTS, Judgement.MALICIOUS))
         elif _VALUED.fullmatch(word) or word in (">", "2>", ">>"):
-            next(rest, "")
+            takes_a_value = True
         elif re.fullmatch(runner.target, word) and not re.search(r"^-|[$>]|^\{", word):
             targets.append(word)
     return tuple(targets), waivers

@@ -5,7 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from gatepost.testguard.config.builds import read_build, read_prerequisites
+from gatepost.testguard.config.builds import (
+    read_assertion_switches,
+    read_build,
+    read_compiler_flags,
+    read_prerequisites,
+)
 from gatepost.testguard.config.commands import PIPE, read_floors, read_options, read_script
 from gatepost.testguard.config.formats import load
 from gatepost.testguard.config.hooks import read_conftest, read_noxfile
@@ -22,7 +27,7 @@ def is_config(path: str) -> bool:
 
 def read_terms(path: str, text: str) -> list[Term]:
     reader = _reader(path)
-    terms = list(reader(path, text)) if reader else []
+    terms = [*reader(path, text), *read_assertion_switches(path, text)] if reader else []
     # Whether a pipe keeps its command's status is settled elsewhere in the file.
     if re.search(r"pipefail|PIPESTATUS|shell: *bash\s", text) or "gitlab" in path:
         return [_unpiped(term) if isinstance(term, RunnerCommand) else term for term in terms]
@@ -45,6 +50,7 @@ def _settings(form: str) -> Reader:
 
 def _makefile(path: str, text: str) -> Iterator[Term]:
     text = text.replace("\\\n", " ")
+    yield from read_compiler_flags(path, re.sub(r"#.*", "", text))
     variables = dict(re.findall(r"(?m)^(\w+)\s*[:?]?=\s*(.*)", text))
     yield from (it for name, value in variables.items() for it in read_floors(path, f"{name}={value}"))
     text = re.sub(r"\$[({](\w+)[)}]", lambda found: variables.get(found[1], found[1].lower()), text)

@@ -88,6 +88,7 @@ def _code(text: str) -> Any:
     blocks: list[dict[str, list[Any]]] = [{}]
     words: list[str] = []
     lists = [0]  # how many are open, in each block
+    text = re.sub(r"\bonlyIf\b[^{\n]*\{([^{}`]*)\}", r"onlyIf `\1`", text)  # a condition, and no settings
     for token in [*_CODE_TOKEN.findall(text), "\n"]:
         if token == "{":
             block: dict[str, list[Any]] = {}
