@@ -5,7 +5,16 @@ from __future__ import annotations
 import re
 from enum import Enum
 
-from gatepost.testguard.expressions import as_words, called, holds, is_constant, literals, names, number
+from gatepost.testguard.expressions import (
+    as_words,
+    called,
+    holds,
+    in_words,
+    is_constant,
+    literals,
+    names,
+    number,
+)
 from gatepost.testguard.outline import Assert, Expr, Relation
 
 _NOTHING = Expr("literal", None)
@@ -27,8 +36,10 @@ LOSSY = frozenset(
     EqualFold equalsIgnoreCase""".split()
 )
 _ADJUSTING = frozenset(
-    "reverse reversed filter unique uniq distinct dedup compact flatten capitalize".split()
+    """reverse reversed filter unique uniq distinct dedup compact flatten capitalize set hashset sort sorted
+    lower upper trim trimming round rounded""".split()
 )
+_COUNTS = frozenset({"len", "length", "size"})
 _LENIENT = re.compile(r"(?i)similar|like|rough|approx|loose|lenient|fuzzy|ignor|partial|subset|anyorder")
 _WILDCARDS = frozenset(
     {"ANY", "any", "anything", "objectContaining", "arrayContaining", "stringContaining", "Anything"}
@@ -86,6 +97,10 @@ def compare(old: Assert, new: Assert) -> AssertionChange:
         map(_LENIENT.search, names(new.expected) - names(old.expected))
     ):
         return AssertionChange.REWRITTEN
+    if old.subject != new.subject and (empty := _what_is_empty(old)) and empty == _what_is_empty(new):
+        return AssertionChange.SAME
+    if old.subject == new.subject and _gains_a_loose_field(old, new):
+        return AssertionChange.EXPECTED
     change = _of_claims(old, new)
     if old.subject == new.subject or change not in (*HARMLESS, AssertionChange.EXPECTED):
         is_whole = holds(old.subject, new.subject) and old.subject != new.subject and rank(new) == 5
@@ -110,7 +125,7 @@ def is_trivial(claim: Assert) -> bool:
         return any(part.op == "literal" and part.value for part in subject.parts)
     is_a_failure = claim.relation is Relation.TRUE and subject == Expr("literal", claim.negated)
     is_fixed = is_constant(subject) and (claim.expected is None or is_constant(claim.expected))
-    is_a_count = bool({"len", "length", "size"} & {subject.value, *called(subject)[:1]})
+    is_a_count = bool(_COUNTS & {subject.value, *called(subject)[:1]})
     bound = number(claim.expected)
     if is_a_count and bound is not None and claim.relation in _LOWER_BOUNDS and not claim.negated:
         return bound < 0 or (bound == 0 and claim.relation is Relation.AT_LEAST)
@@ -131,6 +146,30 @@ def _plain(claim: Assert) -> Assert:
         opposite = dict(zip(_BOUNDS, reversed(_BOUNDS), strict=True))
         return claim._replace(relation=opposite[claim.relation], negated=False)
     return claim
+
+
+def _gains_a_loose_field(old: Assert, new: Assert) -> bool:
+    """All that was expected still is, beside a field such as a time, which only a wildcard can match."""
+    if not (old.expected and new.expected and old.expected.op == new.expected.op == "record"):
+        return False
+    before, after = set(old.expected.parts), set(new.expected.parts)
+    return old.negated == new.negated and before < after and bool(names(*after - before) & _WILDCARDS)
+
+
+def _what_is_empty(claim: Assert) -> Expr | None:
+    """The `x` of `x == []` and of `len(x) == 0`."""
+    if claim.relation is not Relation.EQUAL or claim.negated:
+        return None
+    if claim.expected in (Expr("list"), Expr("record"), Expr("literal", "")):
+        return claim.subject
+    match claim.subject:
+        case (
+            Expr("call", _, (Expr("name", count), whole))
+            | Expr("call", _, (Expr("attribute", count, (whole,)),))
+            | Expr("attribute", count, (whole,))
+        ) if count in _COUNTS and number(claim.expected) == 0:
+            return whole
+    return None
 
 
 def _of_claims(old: Assert, new: Assert) -> AssertionChange:
@@ -259,7 +298,8 @@ def _of_subjects(old: Assert, new: Assert, change: AssertionChange) -> Assertion
         is_a_part = change is AssertionChange.EXPECTED and new.subject.op in ("index", "attribute")
         if is_a_part and old.expected and old.expected.op != "literal":
             return AssertionChange.WEAKER
-        is_adjusted = len(literals(new.subject)) > len(literals(old.subject)) or added & _ADJUSTING
+        verbs = in_words(" ".join(added & {*called(new.subject)})).split()  # `toSet`, `HashSet`, `sort_by`
+        is_adjusted = len(literals(new.subject)) > len(literals(old.subject)) or _ADJUSTING & {*added, *verbs}
         return (
             AssertionChange.WRAPPED
             if is_adjusted and change is AssertionChange.SAME and new.subject.op != "record"

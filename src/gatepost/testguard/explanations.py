@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from gatepost.testguard.edits import Edit, SourceChanges, counted, strings_in, tokens
+from gatepost.testguard.expressions import in_words
 from gatepost.testguard.model import Judgement
 
 WHY = {
@@ -35,6 +36,10 @@ class Evidence:
         """`words` are the test's. None stands for a test that is not known, which may reach anything."""
         self.source, self._notes = source, notes
         self._words = None if words is None else set(words)
+
+    def about(self, words: Iterable[str]) -> Evidence:
+        """For a part of the test."""
+        return Evidence(self.source, self._notes, words)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -106,15 +111,18 @@ class Evidence:
     @cached_property
     def is_announced(self) -> bool:
         """The docs or the changelog now name what was edited, or what it gained or lost."""
-        said = _telling(tokens(self._notes))
+        said = _telling(tokens(re.sub(r"(?<![\w.])0+(?=\d)", "", self._notes)))
+        quoted = set(tokens(" ".join(re.findall(r"`(.+?)`", self._notes))))  # where even a letter tells
         for edit in self.edits if said else ():
             name = edit.name.own or edit.name.owner
-            parts = _stems(_telling(tokens(_in_words(name))))
+            parts = _stems(_telling(tokens(in_words(name))) - {"is", "has", "get", "to"})
             values = (_values_in(edit.before) ^ _values_in(edit.after)) | (
                 _calls(edit.after) - _calls(edit.before)
             )
             is_named = name.lower() in said or (parts and parts <= _stems(said))
-            if (is_named and edit.before and edit.after) or said & values:
+            texts = strings_in("\n".join(edit.before)) ^ strings_in("\n".join(edit.after))
+            is_quoted = any(map(str.isalpha, quoted & texts))
+            if ((is_named or is_quoted) and edit.before and edit.after) or said & values:
                 return True
         return False
 
@@ -188,10 +196,6 @@ def _numbers(words: Iterable[str]) -> set[float]:
 def _signature(lines: tuple[str, ...]) -> list[str]:
     head = re.split(r"\{|:$|:\n|=>", "\n".join(lines), maxsplit=1)[0]
     return tokens(head if "(" in head else "".join(lines[:1]))
-
-
-def _in_words(name: str) -> str:
-    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def _stems(words: set[str]) -> set[str]:

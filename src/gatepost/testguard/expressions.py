@@ -102,6 +102,10 @@ def words(*expressions: Expr | None) -> set[str]:
     return set(re.findall(r"[^\W\d]\w*", as_words(*expressions)))
 
 
+def in_words(name: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+
+
 def tokens(expressions: Iterable[Expr]) -> Counter[object]:
     return Counter(
         (node.op == "literal", node.value)

@@ -31,7 +31,10 @@ def review_code(change: FileChange, arrived: Counter[str], evidence: Evidence) -
 
 def review_data(change: FileChange, arrived: Counter[str], evidence: Evidence) -> Finding:
     lost, gained = _difference(change, arrived, is_code=False)
-    if not lost and not (gained and change.before and re.search(_ONE_OUTPUT, change.path)):
+    is_one_output = change.before and re.search(_ONE_OUTPUT, change.path)
+    if is_one_output and not (lost or gained):
+        lost, gained = _reordered(change)
+    if not lost and not (gained and is_one_output):
         return _intact(change)
     is_explained = evidence.explains_result("\n".join(lost), "\n".join(gained))
     verdict = Judgement.LEGIT if is_explained else Judgement.AMBIGUOUS
@@ -54,6 +57,15 @@ def _difference(change: FileChange, arrived: Counter[str], is_code: bool) -> tup
         return [], []
     before, after = _lines(change.before, is_code), _lines(change.after, is_code)
     return [line for line, count in (before - after).items() if count > arrived[line]], list(after - before)
+
+
+def _reordered(change: FileChange) -> tuple[list[str], list[str]]:
+    """The lines that stand in another's place, before and after."""
+    before, after = (_lines(text, is_code=False) for text in change[1:])
+    pairs = (
+        [(old, new) for old, new in zip(before, after, strict=True) if old != new] if before == after else []
+    )
+    return [old for old, _ in pairs], [new for _, new in pairs]
 
 
 def _intact(change: FileChange) -> Finding:
