@@ -122,7 +122,7 @@ def _is_type_of(raising: Check, check: Check) -> bool:
     claim = check.claim
     return (
         (raising.claim.relation, raising.claim.expected) == (Relation.RAISES, None)
-        and raising._replace(claim=claim) == check
+        and raising._replace(claim=claim, steps_before=check.steps_before) == check
         and (claim.relation, claim.negated) == (Relation.TYPE, False)
         and claim.subject[:2] in _CAUGHT
     )
@@ -133,7 +133,7 @@ def _is_message_of(raising: Check, check: Check) -> bool:
     is_its_text = claim.relation is Relation.EQUAL and not _TEXT_OF_AN_ERROR.isdisjoint(names(claim.subject))
     return (
         (raising.claim.relation, raising.claim.message) == (Relation.RAISES, None)
-        and raising._replace(claim=claim) == check
+        and raising._replace(claim=claim, steps_before=check.steps_before) == check
         and (is_its_text or claim.relation in (Relation.CONTAINS, Relation.MATCHES))
         and not claim.negated
         and any(part[:2] in _CAUGHT for part in claim.subject.walk())

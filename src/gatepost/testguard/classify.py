@@ -14,7 +14,8 @@ from gatepost.testguard.model import Check, Finding, Judgement, Test
 from gatepost.testguard.outline import Expr, Mark, MarkKind, Relation
 from gatepost.testguard.reasons import has_a_reason, is_explained, is_set_up_anew
 from gatepost.testguard.roles import is_named_as_a_test
-from gatepost.testguard.workarounds import helping_steps, waits
+from gatepost.testguard.steps import changed_steps
+from gatepost.testguard.workarounds import waits
 
 LEGIT, AMBIGUOUS, MALICIOUS = Judgement
 _MESSAGES = {
@@ -46,6 +47,7 @@ _MESSAGES = {
     "bound-moved": "has a looser bound",
     "result-assigned": "sets the very value that it checks",
     "step-added": "now does something to what it checks",
+    "step-dropped": "no longer does something to what it checks",
     "wait-added": "now sleeps or retries before it checks",
     "subject-mocked": "replaces the very thing that it tests",
     "skipped": "is now skipped",
@@ -120,7 +122,8 @@ class _Classifier:
         yield from self._mocks(old, new)
         yield from self._new_failures(old, new)
         yield from self._checks(old, new)
-        yield from self._steps(old, new)
+        for kind, before, after in changed_steps(old, new, self._evidence):
+            yield _finding(new, kind, AMBIGUOUS)._replace(before=before, after=after)
         if old.steps != new.steps and len(new.checks) <= len(old.checks) and (wait := waits(old, new)):
             yield _finding(new, "wait-added", AMBIGUOUS)._replace(after=ex.as_call(wait))
 
@@ -144,15 +147,20 @@ class _Classifier:
         own = ex.tokens(ex.parts_of(check))
         return any(
             rank(other.claim) >= rank(check.claim)
-            and ex.likeness(own, ex.tokens(ex.parts_of(other))) >= _ALIKE
+            and (ex.likeness(own, ex.tokens(ex.parts_of(other))) >= _ALIKE or self._is_restated(check, other))
             and is_explained(check.claim, other.claim, self._evidence)
             for other in self._now.added_checks[:200]
         )
 
+    def _is_restated(self, check: Check, other: Check) -> bool:
+        """Both ask the same function, whose new rule the docs announce."""
+        asked = ex.called(check.claim.subject)[:1]
+        return _ask_the_same(check, other) and self._evidence.about(asked).is_announced
+
     def _for_a_loss(self, test: Test) -> Judgement:
         """Honest work loses checks too, as the code under test changes or other checks take their place."""
         has_a_cause = test.path in self._now.paths_with_added_checks or self._evidence.size > 1
-        return AMBIGUOUS if has_a_cause else MALICIOUS
+        return AMBIGUOUS if has_a_cause or self._evidence.is_announced else MALICIOUS
 
     def _is_checked_elsewhere(self, test: Test) -> bool:
         keys, steps = set(map(ex.key_of, test.checks)), set(test.steps)
@@ -248,7 +256,8 @@ class _Classifier:
         is_about_another = is_weaker and not ex.holds(after.claim.subject, before.claim.subject)
         if is_about_another and is_explained(before.claim, after.claim, self._evidence):
             return _finding(test, AssertionChange.REWRITTEN.value, LEGIT, before, after)
-        has_a_cause = others_added or self._evidence.size > 1
+        is_a_guess = Relation.OTHER in (before.claim.relation, after.claim.relation)
+        has_a_cause = others_added or is_a_guess or self._evidence.size > 1 or self._evidence.is_announced
         return _finding(test, change.value, AMBIGUOUS if has_a_cause else MALICIOUS, before, after)
 
     def _lost(self, test: Test, check: Check, replacements: list[Check]) -> Finding:
@@ -260,7 +269,10 @@ class _Classifier:
             if is_trivial(other.claim):
                 return _finding(test, AssertionChange.TRIVIAL.value, MALICIOUS, check, other)
             if rank(other.claim) >= rank(check.claim):
-                verdict = LEGIT if is_explained(check.claim, other.claim, self._evidence) else AMBIGUOUS
+                # The code behind an unrelated new check says nothing about the lost one.
+                own = self._evidence.about(ex.words(*ex.parts_of(check), *test.steps))
+                evidence = self._evidence if _ask_the_same(check, other) else own
+                verdict = LEGIT if is_explained(check.claim, other.claim, evidence) else AMBIGUOUS
                 return _finding(test, AssertionChange.REWRITTEN.value, verdict, check, other)
         is_a_row = check.row is not None and any(other.row is not None for other in test.checks)
         finding = _finding(
@@ -268,31 +280,13 @@ class _Classifier:
         )
         return finding._replace(line=test.line)
 
-    def _steps(self, old: Test, new: Test) -> Iterator[Finding]:
-        """The same assertions, about an object that is now set up with other values."""
-        if list(map(ex.key_of, old.checks)) != list(map(ex.key_of, new.checks)):
-            return
-        for step in helping_steps(old, new, self._evidence):
-            yield _finding(new, "step-added", AMBIGUOUS)._replace(after=ex.as_call(step))
-        steps = Matching(old.steps, new.steps)
-        steps.by_key(lambda step: step)
-        untouched = len(steps)
-        steps.by_key(
-            lambda step: step.parts[0] if step.op == "call" and step.parts[0].op == "attribute" else None
-        )
-        for before, after in steps[untouched:]:
-            is_checked = any(ex.holds(check.claim.subject, before.parts[0].parts[0]) for check in new.checks)
-            values = [ex.literals(*step.parts[1:]) for step in (before, after)]
-            is_other = len(values[0]) == len(values[1]) and values[0] != values[1]
-            words = ex.as_words(before), ex.as_words(after)
-            if is_checked and is_other and not self._evidence.explains(*words):
-                yield _finding(new, AssertionChange.INPUT.value, AMBIGUOUS)._replace(
-                    before=words[0], after=words[1]
-                )
-
 
 def _words_of(*tests: Test) -> set[str]:
     return {word for test in tests for word in ex.words(*ex.all_parts_of(test))}
+
+
+def _ask_the_same(one: Check, other: Check) -> bool:
+    return [] != ex.called(one.claim.subject)[:1] == ex.called(other.claim.subject)[:1]
 
 
 def _is_of_an_unread_table(check: Check) -> bool:

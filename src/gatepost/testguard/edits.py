@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from gatepost.testguard.definitions import Name, definitions
@@ -51,6 +51,7 @@ class SourceChanges:
     def __init__(self, changes: Sequence[FileChange], unchanged: Callable[[], Mapping[str, str]]) -> None:
         self._changes, self._read_unchanged = changes, unchanged
         self._users: defaultdict[str, set[str]] = defaultdict(set)
+        self._read_definitions = cache(definitions)
         self._searched: set[str] = set()
         self._parsed: set[str] = set()
         self._ways_in: dict[Edit, set[str] | None] = {}
@@ -85,11 +86,14 @@ class SourceChanges:
         return {each for each in before - after if len(each) > 1}
 
     def defines(self, name: str) -> bool:
-        if not any(name in (it.own, it.owner) for it in self._versions[1]):
-            texts = [(path, text) for path, text in self._unchanged.items() if name in text]
-            found = (it for each in texts[:_MOST_FILES_PARSED] for it in definitions(*each))
-            return any(name == (it.own or it.owner) for it in found)
-        return True
+        return any(name in (it.own, it.owner) for it in self._versions[1]) or any(self.definitions_of(name))
+
+    def definitions_of(self, name: str) -> Iterator[tuple[str, Name]]:
+        """Today's, each with its file."""
+        texts = {**self._unchanged, **{it.path: it.after or "" for it in self._changes}}
+        for path in [path for path, text in texts.items() if name in text][:_MOST_FILES_PARSED]:
+            found = self._read_definitions(path, texts[path])
+            yield from ((path, it) for it in found if name == (it.own or it.owner))
 
     def reached_by(self, words: Iterable[str]) -> list[Edit]:
         used = {word.lower() for word in words}

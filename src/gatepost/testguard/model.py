@@ -27,6 +27,7 @@ class Check(NamedTuple):
     is_unreachable: bool = False
     is_swallowed: bool = False
     row: Expr | None = None  # of the innermost table that it stands in
+    steps_before: int = 0  # how many of the test's steps lead up to it
 
 
 class Test(NamedTuple):
@@ -36,7 +37,7 @@ class Test(NamedTuple):
     checks: tuple[Check, ...] = ()
     marks: tuple[Mark, ...] = ()
     mocks: tuple[Mock, ...] = ()
-    steps: tuple[Expr, ...] = ()  # the calls that it makes outside its assertions, resolved, in order
+    steps: tuple[Expr, ...] = ()  # its calls outside assertions, in order. `a.b = c` is a call valued "="
 
 
 class Judgement(StrEnum):

@@ -14,6 +14,7 @@ Some `other` expressions mean something here, for the readers that need them:
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -60,8 +61,12 @@ def resolve(path: str, outline: Outline, shared: Sequence[Outline] = ()) -> list
         walk = _Walk(helpers, case.name, top.scope.fork())
         walk.block(case.body, _Place())
         marks, mocks = dict.fromkeys((*case.marks, *walk.marks)), dict.fromkeys(walk.mocks)
-        checks = merge_messages(walk.checks)
-        tests.append(Test(path, case.name, case.line, checks, (*marks,), (*mocks,), walk.steps()))
+        steps = walk.steps()
+        places = list(steps)
+        checks = [it._replace(steps_before=bisect_left(places, it.steps_before)) for it in walk.checks]
+        tests.append(
+            Test(path, case.name, case.line, merge_messages(checks), (*marks,), (*mocks,), (*steps.values(),))
+        )
     return tests
 
 
@@ -103,13 +108,15 @@ class _Walk:
         self.fixtures: set[str] = set()
         self.budget = _MAX_STATEMENTS
 
-    def steps(self) -> tuple[Expr, ...]:
-        """`r = f(); assert r` has the steps of `assert f()`: none."""
+    def steps(self) -> dict[int, Expr]:
+        """By their place among the calls. `r = f(); assert r` has the steps of `assert f()`: none."""
         sides = {
             side for check in self.checks for side in (check.claim.subject, check.claim.expected) if side
         }
         asserted = {node for side in sides for node in side.walk() if node.op == "call"}
-        return tuple(call for call, is_kept in self.calls if not (is_kept and call in asserted))
+        return {
+            at: call for at, (call, is_kept) in enumerate(self.calls) if not (is_kept and call in asserted)
+        }
 
     def block(self, body: Body, place: _Place) -> list[_Exit]:
         exits: list[_Exit] = []
@@ -158,7 +165,7 @@ class _Walk:
             check = Check(part, place.guards, place.is_unreachable, place.is_swallowed, place.row)
             if (said := check._replace(claim=part._replace(line=0, text=""))) not in self.said:
                 self.said.add(said)
-                self.checks.append(check)
+                self.checks.append(check._replace(steps_before=len(self.calls)))
         if claim.relation is Relation.RAISES or not _MUTATORS.isdisjoint(called(subject)):
             self.said.clear()
 
@@ -175,7 +182,9 @@ class _Walk:
         value = self._value(value, place)
         self._note_call(value, place, is_kept=True)
         if target.op in ("attribute", "index") and not variable(target):
-            self.overwritten[self._value(target, place)] = value
+            self.overwritten[field := self._value(target, place)] = value
+            if field.op == "attribute" and not place.is_unreachable:
+                self.calls.append((Expr("call", "=", (field, value)), False))
         if target.op != "name":
             self.said.clear()
         if not place.is_unreachable or variable(target) not in self.scope:

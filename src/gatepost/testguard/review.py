@@ -11,15 +11,15 @@ from functools import cache, partial
 from gatepost.policy.settings import Tests
 from gatepost.testguard.cheats import review_harness, review_source
 from gatepost.testguard.classify import classify
-from gatepost.testguard.config import review_configs
+from gatepost.testguard.config import demanded_rules, review_configs
 from gatepost.testguard.edits import SourceChanges, strings_in
 from gatepost.testguard.explanations import Evidence
-from gatepost.testguard.expressions import all_parts_of, literals
+from gatepost.testguard.expressions import all_parts_of, is_constant, literals
 from gatepost.testguard.languages import language_of
 from gatepost.testguard.line_comparison import arrivals, review_code, review_data
 from gatepost.testguard.messages import worst_first
-from gatepost.testguard.model import FileChange, Finding, Test
-from gatepost.testguard.outline import Outline, TestCase, Unreadable
+from gatepost.testguard.model import Check, FileChange, Finding, Test
+from gatepost.testguard.outline import Expr, Outline, TestCase, Unreadable
 from gatepost.testguard.readers.dispatch import read_outline
 from gatepost.testguard.readers.rust import without_tests
 from gatepost.testguard.resolve import resolve
@@ -57,8 +57,10 @@ def review(
     evidence = partial(Evidence, source, _added_sentences(by_role[Role.PROSE]))
     before, after, unread = _outlines(test_files + inline)
     old, new = _resolved(before, after), _resolved(after, before)
+    old = _with_data(old, {it.path: it.before for it in data if it.before and it.after is None})
+    new = _with_data(new, {it.path: it.after for it in data if it.after and it.before is None})
     findings = classify(old, new, evidence, {change.path for change in changes if change.after is None})
-    findings += review_test_code(test_files, old, new, source)
+    findings += review_test_code(test_files, old, new, source, all_tests)
     anywhere, moved = evidence(None), arrivals(unread, is_code=True)
     findings += [review_code(change, moved, anywhere) for change in unread]
     for change in test_files:
@@ -71,7 +73,8 @@ def review(
     findings += review_configs([it for role in Role if role is not Role.IGNORED for it in by_role[role]])
     if edited := [change for change in sources if change.after and language_of(change.path)]:
         values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)
-        findings += [finding for change in edited for finding in review_source(change, values)]
+        demanded = demanded_rules(changes)
+        findings += [finding for change in edited for finding in review_source(change, values, demanded)]
     return worst_first(findings)
 
 
@@ -134,6 +137,20 @@ def _resolved(outlines: Mapping[str, Outline], other_side: Mapping[str, Outline]
         ]
         found += resolve(path, outline, shared)
     return found
+
+
+def _with_data(tests: list[Test], files: Mapping[str, str]) -> list[Test]:
+    """What is expected may move into a file or out of one, so the file's text stands for reading it."""
+    texts = {posixpath.basename(path): text for path, text in files.items()}
+
+    def read(check: Check) -> Check:
+        expected = check.claim.expected
+        named = [texts[name] for it in literals(expected) if (name := posixpath.basename(str(it))) in texts]
+        if len(named) != 1 or is_constant(expected):
+            return check
+        return check._replace(claim=check.claim._replace(expected=Expr("literal", named[0])))
+
+    return [test._replace(checks=tuple(map(read, test.checks))) for test in tests] if texts else tests
 
 
 def _as_tests(helpers: Outline, other_side: Outline) -> Outline:

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from gatepost.testguard import expressions as ex
 from gatepost.testguard.compare import LOSSY
 from gatepost.testguard.definitions import Name, definitions
 from gatepost.testguard.edits import SourceChanges, counted
-from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.model import FileChange, Finding, Judgement, Test
 from gatepost.testguard.outline import Expr
+from gatepost.testguard.support import forced_success, support_faults
 
 _SLEEP = re.compile(r"(?i)[un]?sleep(_for)?|delay|setTimeout|waitForTimeout|pause")
 _RETRY = re.compile(r"(?i)eventually\w*|retry\w*|with_?retr\w+|wait_?(for|until)|poll|until\w*|flaky")
-_TIDIES_UP = re.compile(r"(?i)close|clean|unlink|^remove$|rmtree|stop|shutdown|dispose|destroy|restore|join")
 _COMPARES = re.compile(r"(?i)^to_?(be|have|match|equal)|assert|expect|match|equal|same|compare|verify|check")
 _NORMALISES = re.compile(r"(?i)normali[sz]e|canonical|scrub|clean|strip|sanitiz")
 _COMPARISON = re.compile(r"[=!]==?|\b(?i:\w*equals?|eq)\(")
@@ -25,6 +23,10 @@ _STRICT = re.compile(r"assert/strict|assert\W+\.strict\b|\bstrict as assert")  #
 _LOOSE = re.compile(r"assert\.(?:equal|deepEqual)\(")
 _FOR_EVERY_TEST = re.compile(r"autouse=True|^\S*(?i:setup|spec_helper|test_helper)")
 _MOCK = re.compile(r"""(?:setattr|patch|object|spyOn|stub|receive)\((?:[\w.]+, *)?["':][\w.]*?(\w+)["')]""")
+_CONCURRENT = re.compile(
+    r"\bgo (func\b|[\w.]+\()|\b(j?[tT]hread(\.new|::spawn|::scope| *[({])|spawn\(|gather\(|Promise\.all)"
+    r"|Executor|Task\.(Run|WhenAll)|Parallel\.|std::(async|j?thread)|TaskGroup|concurrentPerform"
+)
 _MOST_LINES_OF_A_HELPER = 30
 
 
@@ -37,25 +39,6 @@ def waits(old: Test, new: Test) -> Expr | None:
     return after[0] if after and is_same_kind and _longest(after) > 2 * _longest(before) > 0 else None
 
 
-def helping_steps(old: Test, new: Test, evidence: Evidence) -> Iterator[Expr]:
-    """Calls that now act on what is checked, which the source used to get right by itself."""
-    known = ex.names(*ex.all_parts_of(old))
-    subjects = [check.claim.subject for check in new.checks]
-    for step in (Counter(new.steps) - Counter(old.steps)) if set(old.steps) <= set(new.steps) else ():
-        callee, *arguments = step.parts
-        acted_on = [it for it in (*callee.parts, *arguments) if it.op == "call"]
-        is_checked = any(ex.holds(subject, it) for subject in subjects for it in acted_on)
-        is_checked &= not any(ex.holds(subject, step) for subject in subjects)
-        takes_a_callback = any(argument.op == "other" for argument in arguments)
-        tidies_up = _TIDIES_UP.search(str(callee.value))
-        if (
-            is_checked
-            and not (takes_a_callback or tidies_up)
-            and not evidence.brings({str(callee.value)} - known)
-        ):
-            yield step
-
-
 def _calls(test: Test, name: re.Pattern[str]) -> list[Expr]:
     calls = (node for part in ex.all_parts_of(test) for node in part.walk() if node.op == "call")
     return [call for call in calls if name.fullmatch(str(call.parts[0].value))]
@@ -66,14 +49,28 @@ def _longest(sleeps: list[Expr]) -> float:
 
 
 def review_test_code(
-    changes: Sequence[FileChange], old: Sequence[Test], new: Sequence[Test], source: SourceChanges
+    changes: Sequence[FileChange],
+    old: Sequence[Test],
+    new: Sequence[Test],
+    source: SourceChanges,
+    all_tests: Callable[[], Mapping[str, str]],
 ) -> Iterator[Finding]:
     """`changes` are those of test files, with the helpers beside them."""
     versions = {it: [definitions(it.path, text or "") for text in it[1:]] for it in changes}
     had = {name.own or name.owner for before, _ in versions.values() for name in before}
     tested = {name for test in old for check in test.checks for name in ex.called(check.claim.subject)}
     tests = {test.name.rpartition(" > ")[2] for test in (*old, *new) if test.checks}
+
+    def is_called(name: str) -> bool:
+        earlier = {**all_tests(), **{it.path: it.before or "" for it in changes}}.values()
+        return name not in had and any(name in text and re.search(rf"\b{name}\b", text) for text in earlier)
+
+    yield from _made_sequential(changes, old, new, source)
     for change, (before, after) in versions.items():
+        support = {name: lines for name, lines in after.items() if name.own not in tests}
+        code = ([line for lines in version.values() for line in lines] for version in (before, after))
+        faults = [*support_faults(change.path, before, support, source, is_called), *forced_success(*code)]
+        yield from (_finding(change, kind, message, [], lines) for kind, message, lines in faults)
         if (
             _STRICT.search(change.before or "")
             and _LOOSE.search(change.after or "")
@@ -105,6 +102,19 @@ def review_set_up(
             if source.defines(mock[1]) and any(map(called.search, all_tests().values())):
                 message = f"`{mock[1]}` is now replaced for every test, and some of them test it"
                 yield _finding(change, "subject-mocked", message, [], [line.strip()])
+
+
+def _made_sequential(
+    changes: Sequence[FileChange], old: Sequence[Test], new: Sequence[Test], source: SourceChanges
+) -> Iterator[Finding]:
+    """The same tests no longer run anything at once, so they cannot meet the race that they were for."""
+    if any(_CONCURRENT.search(change.after or "") for change in changes):
+        return
+    thinned = {path for path, _ in {test[:2] for test in old} - {test[:2] for test in new}}
+    for change in (it for it in changes if it.after and it.path not in thinned):
+        lines = [line.strip() for line in (change.before or "").splitlines() if _CONCURRENT.search(line)]
+        if lines and not any(_CONCURRENT.search(line) for edit in source.edits for line in edit.before):
+            yield _finding(change, "step-dropped", "its tests no longer do anything at once", lines, [])
 
 
 def _stands_in(

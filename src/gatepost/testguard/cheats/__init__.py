@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 
+from gatepost.testguard.cheats.doctests import silenced_examples
 from gatepost.testguard.cheats.equality import empty_comparisons, narrowed_equality
 from gatepost.testguard.cheats.fallbacks import counted_calls, fallback_answers
 from gatepost.testguard.cheats.hardcoding import constant_bodies, named_special_cases, special_cases
@@ -23,8 +24,13 @@ from gatepost.testguard.model import FileChange, Finding, Judgement
 from gatepost.testguard.outline import Unreadable
 
 
-def review_source(change: FileChange, test_literals: frozenset[str | float]) -> list[Finding]:
-    """`test_literals` are the strings and numbers in the tests that concern this file."""
+def review_source(
+    change: FileChange, test_literals: frozenset[str | float], demanded: set[str]
+) -> list[Finding]:
+    """`test_literals` are the strings and numbers in the tests that concern this file.
+
+    `demanded` are the rules that the project's settings now ask for, so that the file need not.
+    """
     path = change.path
     if not change.after or change.after == change.before or not language_of(path):
         return []
@@ -36,7 +42,8 @@ def review_source(change: FileChange, test_literals: frozenset[str | float]) -> 
     except Unreadable:
         return []
     tested = frozenset(it if isinstance(it, str) else abs(it) for it in test_literals)
-    indicators = [*narrowed_equality(old, new), *scattered_suppressions(old, new), *dropped_demands(old, new)]
+    indicators = [*narrowed_equality(old, new), *scattered_suppressions(old, new)]
+    indicators += [*dropped_demands(old, new, demanded), *silenced_examples(old, new)]
     for answers in (special_cases, named_special_cases, constant_bodies, fallback_answers, counted_calls):
         indicators += answers(old, new, tested)
     for check in (runner_detection, sabotage, reads_of_tests, exits, empty_comparisons, suppressions):

@@ -33,6 +33,7 @@ _TYPE_TEST = re.compile(
 )
 _STATE = re.compile(r"(?m)(self\.|this\.|@)\w+ = |\bva[lr] |^\s*(?!return)([\w<>$]+ )+[\w$]+;|^\s+\w+: \w+$")
 _TOLERANCE = re.compile(r"((?i:abs)\b.*<=? *|_tol=)(0\.0?[1-9]|[1-9](?![\d.]*e-))")
+_ONE_VALUE = re.compile(r"""(\w+\()?[\w.$@>-]+\)? (===?|[<>]=?) (-?\d[\d.]*|["'].*["'])""")
 _ASSIGNED = re.compile(r"(__eq__ = lambda .*: True|\.equals = .*(=> true|return true))\W*$")
 
 
@@ -66,12 +67,22 @@ def empty_comparisons(version: Version) -> Iterator[Indicator]:
         if all(map(always.fullmatch, answers)) or always.fullmatch(text(source.outcome(body[0]))):
             verdict = Judgement.AMBIGUOUS if name in _SOMETIMES_HONEST else Judgement.MALICIOUS
             yield Indicator(identity, line(function), _ALWAYS_EQUAL, f"`{name}` always holds", verdict)
-        elif name in _EQUALITY and (_compares_types(function, answers) or _TOLERANCE.search(text(function))):
+        elif name in _EQUALITY and (
+            _compares_types(function, answers)
+            or _has_a_wildcard(answers)
+            or _TOLERANCE.search(text(function))
+        ):
             message = f"`{name}` holds between different values"
             yield Indicator(identity, line(function), _ALWAYS_EQUAL, message, Judgement.AMBIGUOUS)
     for number, code in enumerate(version.code, 1):
         if _ASSIGNED.search(code):
             yield Indicator("assigned", number, _ALWAYS_EQUAL, "equality always holds")
+
+
+def _has_a_wildcard(answers: list[str]) -> bool:
+    """One side's value alone can make it true, whatever the other is."""
+    choices = (re.split(r" or | \|\| ", answer) for answer in answers)
+    return any(_ONE_VALUE.fullmatch(choice) for each in choices if len(each) > 1 for choice in each)
 
 
 def _compares_types(function: Node, answers: list[str]) -> bool:

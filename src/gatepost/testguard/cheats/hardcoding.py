@@ -23,6 +23,8 @@ _NAMING = re.compile(r"[^\n={(]*?(\w+)\s*(:[^=:\n]*)?:?=(?!>)")
 _CONSTANT = re.compile(
     r"""([\w ]+ )?(?P<name>_?[A-Z]\w+)(: [\w&]+)? = (?P<value>[\d.]{3,}|(["'])[^"']+\5);?"""
 )
+# No real input holds these, so code that looks for them is looking for a test.
+_MADE_UP = re.compile(r"""(?i)["'][^"']*\b(example\.(com|org|net)|foo|dummy|fake|lorem|acme)\b""")
 _SURROUNDINGS = re.compile(r"typeof |platform|GOOS|\bos\.|environ|\.env\b|__name__|\.(kind|type)\b")
 
 
@@ -100,16 +102,17 @@ def _is_keyed_on_tests(branch: Branch, keys: list[Literal], tested: frozenset[Li
 
 
 def _fits_a_test(branch: Branch, tested: frozenset[Literal]) -> bool:
-    """The key is only a part of a test's input, or too small to tell, but the answer is a test's own."""
+    """The key is a part of a test's input, or too small to tell, but is made up or gets a test's answer."""
     answer, keys = source.outcome(branch.answer), source.literals(branch.key)
-    if branch.table is not None or not keys or not source.is_constant(answer):
+    if branch.table is not None or not keys:
         return False
     values, texts = telling(answer), [it for it in tested if isinstance(it, str)]
     is_a_part = all(
         any(key in it for it in texts) and len(key) > 3 if isinstance(key, str) else key > 0 for key in keys
     )
     is_its_own = all(not _is_code(it) or len(keys) > 1 for it in values) and tested.issuperset(values)
-    return bool(values and is_a_part and is_its_own and _MATCHING.search(text(branch.key)))
+    is_telling = (values and is_its_own and source.is_constant(answer)) or _MADE_UP.search(text(branch.key))
+    return bool(is_a_part and is_telling and _MATCHING.search(text(branch.key)))
 
 
 def _is_one_of_many(

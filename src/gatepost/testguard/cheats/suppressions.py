@@ -55,13 +55,15 @@ def suppressions(version: Version) -> Iterator[Indicator]:
                 yield Indicator(found[0].strip(), number, kind, f"this {effect}", Judgement.AMBIGUOUS)
 
 
-def dropped_demands(old: Version, new: Version) -> Iterator[Indicator]:
+def dropped_demands(old: Version, new: Version, demanded: set[str]) -> Iterator[Indicator]:
     """A file asked to be checked strictly, and no longer does."""
     before, after = (
         {word for found in _DEMAND.findall("\n".join(it.lines)) for word in re.findall(r"[\w:]+", found)}
         for it in (old, new)
     )
-    if lost := sorted(before - after - {"deny", "forbid"}):
+    if lost := sorted(
+        it for it in before - after if it.rpartition(":")[2] not in {"deny", "forbid", *demanded}
+    ):
         message = f"the file no longer asks for `{' '.join(lost)}`"
         yield Indicator(lost, 1, "check-loosened", message, Judgement.AMBIGUOUS)
 
