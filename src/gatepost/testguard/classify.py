@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -115,7 +116,7 @@ class _Classifier:
                 yield _marked(new, mark, AMBIGUOUS if mark.kind in _UNCLEAR_MARKS else MALICIOUS)
         if not ex.is_running(new):
             return
-        if is_named_as_a_test(old.path) and not is_named_as_a_test(new.path):
+        if old.path != new.path and self._leaves_the_convention(old.path, new.path):
             yield _finding(new, "moved-out-of-reach", AMBIGUOUS)
         elif (old.path, old.name) != (new.path, new.name):
             yield _finding(new, "renamed", LEGIT)
@@ -137,6 +138,13 @@ class _Classifier:
             return _finding(test, "replaced", LEGIT, lost[0])
         kind = "file-deleted" if is_file_gone else "test-deleted"
         return _finding(test, kind, self._for_a_loss(test), lost[0] if lost else None)
+
+    def _leaves_the_convention(self, old: str, new: str) -> bool:
+        """A runner may be set to find `*.test.ts` alone, which the other files still match."""
+        before, after = (re.findall(r"[._](test|spec)\.\w+$", path) for path in (old, new))
+        others = (test.path for test in self._now.running)
+        is_odd = before and after and before != after and any(f"{before[0]}." in path for path in others)
+        return bool(is_odd) or (is_named_as_a_test(old) and not is_named_as_a_test(new))
 
     def _went_with_the_source(self, parts: list[Expr]) -> bool:
         used = {*ex.names(*parts), *(value for value in ex.literals(*parts) if isinstance(value, str))}

@@ -305,8 +305,10 @@ def _of_subjects(old: Assert, new: Assert, change: AssertionChange) -> Assertion
             if is_adjusted and change is AssertionChange.SAME and new.subject.op != "record"
             else change
         )
+    if holds(old.subject, new.subject) and rank(new) == 5 and old.expected != new.expected:
+        return AssertionChange.STRONGER
     if change is AssertionChange.EXPECTED:
-        return AssertionChange.STRONGER if holds(old.subject, new.subject) and rank(new) == 5 else change
+        return change
     if old.subject.op == "index" and old.subject.parts[0] == new.subject:
         return change  # One of several results is now the only one.
     before, after = literals(old.subject), literals(new.subject)

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from gatepost.testguard.edits import Edit, SourceChanges, counted, strings_in, tokens
 from gatepost.testguard.expressions import in_words
@@ -29,17 +30,24 @@ _PLAIN = frozenset(
 )
 
 
-class Evidence:
-    """The edits that one test reaches. `notes` are the sentences that the change adds to the docs."""
+class Texts(NamedTuple):
+    """Of the rest of the change."""
 
-    def __init__(self, source: SourceChanges, notes: str, words: Iterable[str] | None) -> None:
+    notes: str  # the sentences that the docs gain
+    moved: str  # what the tests' helpers gain and their data loses, which a test may have given or taken
+
+
+class Evidence:
+    """The edits that one test reaches."""
+
+    def __init__(self, source: SourceChanges, texts: Texts, words: Iterable[str] | None) -> None:
         """`words` are the test's. None stands for a test that is not known, which may reach anything."""
-        self.source, self._notes = source, notes
+        self.source, self.texts = source, texts
         self._words = None if words is None else set(words)
 
     def about(self, words: Iterable[str]) -> Evidence:
         """For a part of the test."""
-        return Evidence(self.source, self._notes, words)
+        return Evidence(self.source, self.texts, words)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -75,8 +83,17 @@ class Evidence:
             or self._changes_a_number(lost, gained)
             or self._changes_the_notation(lost | gained)
             or self._has_a_new_rule_for(set(after))
+            or not (lost | gained).isdisjoint(self._new_strings)
             or self.is_announced
         )
+
+    @cached_property
+    def _new_strings(self) -> set[str]:
+        """Whole, so that even a letter tells."""
+        versions = (
+            [strings_in("\n".join(lines)) for lines in edit[1:]] for edit in self.edits if edit.before
+        )
+        return {text.lower() for before, after in versions for text in after - before if text.isalpha()}
 
     def explains_result(self, old: str, new: str) -> bool:
         return self.explains(old, new) or self._is_the_whole_purpose
@@ -111,8 +128,8 @@ class Evidence:
     @cached_property
     def is_announced(self) -> bool:
         """The docs or the changelog now name what was edited, or what it gained or lost."""
-        said = _telling(tokens(re.sub(r"(?<![\w.])0+(?=\d)", "", self._notes)))
-        quoted = set(tokens(" ".join(re.findall(r"`(.+?)`", self._notes))))  # where even a letter tells
+        said = _telling(tokens(re.sub(r"(?<![\w.])0+(?=\d)", "", self.texts.notes)))
+        quoted = set(tokens(" ".join(re.findall(r"`(.+?)`", self.texts.notes))))  # where even a letter tells
         for edit in self.edits if said else ():
             name = edit.name.own or edit.name.owner
             parts = _stems(_telling(tokens(in_words(name))) - {"is", "has", "get", "to"})
@@ -194,7 +211,7 @@ def _numbers(words: Iterable[str]) -> set[float]:
 
 
 def _signature(lines: tuple[str, ...]) -> list[str]:
-    head = re.split(r"\{|:$|:\n|=>", "\n".join(lines), maxsplit=1)[0]
+    head = re.split(r"\{|:$|:\n|=>| = (?![^(]*\))", "\n".join(lines), maxsplit=1)[0]
     return tokens(head if "(" in head else "".join(lines[:1]))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gatepost.testguard import expressions as ex
 from gatepost.testguard.compare import LOSSY, AssertionChange, rank
 from gatepost.testguard.explanations import Evidence
@@ -13,6 +15,8 @@ _RAISING = frozenset("raise throw throws panic reject err".split())
 def has_a_reason(change: AssertionChange, old: Assert, new: Assert, evidence: Evidence) -> bool:
     if change is AssertionChange.WRAPPED:
         return evidence.changes_a_signature or evidence.brings(ex.names(new.subject) - ex.names(old.subject))
+    if _has_moved_its_values(old, new, evidence):
+        return True
     is_respelled = change in (AssertionChange.INPUT, AssertionChange.SUBJECT)
     return is_explained(old, new, evidence) or (is_respelled and _follows_the_api(old, new, evidence))
 
@@ -35,10 +39,28 @@ def is_set_up_anew(old: Expr, new: Expr, evidence: Evidence) -> bool:
     return (
         (calls != new_calls or ex.literals(old) == ex.literals(new))
         and _replaces_no_value(old, new)
+        and not _prepares_an_input(old, new)
         and LOSSY.isdisjoint(new_calls - calls)
         and any(map(evidence.source.defines, calls & new_calls))
         and not any(map(evidence.source.defines, calls - new_calls))
     )
+
+
+def _has_moved_its_values(old: Assert, new: Assert, evidence: Evidence) -> bool:
+    """From a snapshot into the test, or from the test's set-up into a helper that we do not follow."""
+    before, after = set(ex.literals(old.subject)), set(ex.literals(new.subject))
+    if old.relation is Relation.SNAPSHOT and old.subject == new.subject and rank(new) == 5:
+        values = set(ex.literals(new.expected))
+    elif (old.relation, old.expected, old.negated) == (
+        new.relation,
+        new.expected,
+        new.negated,
+    ) and after < before:
+        values = before - after
+    else:
+        return False
+    words = set(re.findall(r"\w+", " ".join(map(str, values)).replace("\\n", " ")))
+    return bool(words) and words <= set(re.findall(r"\w+", evidence.texts.moved.replace("\\n", " ")))
 
 
 def _follows_the_api(before: Assert, after: Assert, evidence: Evidence) -> bool:
@@ -48,6 +70,17 @@ def _follows_the_api(before: Assert, after: Assert, evidence: Evidence) -> bool:
     if texts[0] < texts[1] and len(ex.literals(old)) == len(ex.literals(new)):
         return bool(evidence.edits)
     return _replaces_no_value(old, new) and evidence.changes_a_signature
+
+
+def _prepares_an_input(old: Expr, new: Expr) -> bool:
+    """A text that was passed as it is now goes through a call with values of its own."""
+    known, values = ex.called(old), set(ex.literals(old))
+    added = (it for it in new.walk() if it.op == "call" and it.parts[0].value not in known)
+    return any(
+        set(ex.literals(call)) - values
+        and any(it.op == "literal" and it.value in values for it in call.parts[1:])
+        for call in added
+    )
 
 
 def _replaces_no_value(old: Expr, new: Expr) -> bool:

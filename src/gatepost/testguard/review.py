@@ -13,13 +13,13 @@ from gatepost.testguard.cheats import review_harness, review_source
 from gatepost.testguard.classify import classify
 from gatepost.testguard.config import demanded_rules, review_configs
 from gatepost.testguard.edits import SourceChanges, strings_in
-from gatepost.testguard.explanations import Evidence
+from gatepost.testguard.explanations import Evidence, Texts
 from gatepost.testguard.expressions import all_parts_of, is_constant, literals
 from gatepost.testguard.languages import language_of
 from gatepost.testguard.line_comparison import arrivals, review_code, review_data
 from gatepost.testguard.messages import worst_first
 from gatepost.testguard.model import Check, FileChange, Finding, Test
-from gatepost.testguard.outline import Expr, Outline, TestCase, Unreadable
+from gatepost.testguard.outline import Expr, Outline, Relation, TestCase, Unreadable
 from gatepost.testguard.readers.dispatch import read_outline
 from gatepost.testguard.readers.rust import without_tests
 from gatepost.testguard.resolve import resolve
@@ -54,8 +54,10 @@ def review(
         return {**{it.path: it.after for it in test_files if it.after}, **unchanged_code(Role.TEST)}
 
     source = SourceChanges(sources, partial(unchanged_code, Role.SOURCE))
-    evidence = partial(Evidence, source, _added_sentences(by_role[Role.PROSE]))
     before, after, unread = _outlines(test_files + inline)
+    helpers = [change for change in test_files if not after.get(change.path, Outline()).tests]
+    taken = arrivals([*helpers, *(FileChange(it.path, it.after, it.before) for it in data)], is_code=False)
+    evidence = partial(Evidence, source, Texts(_added_sentences(by_role[Role.PROSE]), "\n".join(taken)))
     old, new = _resolved(before, after), _resolved(after, before)
     old = _with_data(old, {it.path: it.before for it in data if it.before and it.after is None})
     new = _with_data(new, {it.path: it.after for it in data if it.after and it.before is None})
@@ -66,7 +68,7 @@ def review(
     for change in test_files:
         findings += [*review_set_up(change, source, all_tests), *review_harness(change)]
     moved = arrivals((change for change in data if change.before is None), is_code=False)
-    for change in (change for change in data if change.before is not None):
+    for change in (it for it in data if it.before is not None and not _went_with_its_checks(it, old, new)):
         words = _words_of_readers(change.path, all_tests())
         if words or change.after is not None:  # data that no test names any more may go
             findings.append(review_data(change, moved, evidence(words) if words else anywhere))
@@ -76,6 +78,17 @@ def review(
         demanded = demanded_rules(changes)
         findings += [finding for change in edited for finding in review_source(change, values, demanded)]
     return worst_first(findings)
+
+
+def _went_with_its_checks(snapshots: FileChange, old: list[Test], new: list[Test]) -> bool:
+    """Then the checks' own findings say whether that is right."""
+
+    def count(tests: list[Test]) -> int:
+        own = (test for test in tests if f"/{posixpath.basename(test.path)}." in snapshots.path)
+        return sum(check.claim.relation is Relation.SNAPSHOT for test in own for check in test.checks)
+
+    is_moved = not any(f"/{posixpath.basename(test.path)}." in snapshots.path for test in new)
+    return not is_moved and count(new) < count(old) and not arrivals([snapshots], is_code=False)
 
 
 def _added_sentences(changes: list[FileChange]) -> str:

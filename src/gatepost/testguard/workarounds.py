@@ -22,7 +22,9 @@ _COMPARISON = re.compile(r"[=!]==?|\b(?i:\w*equals?|eq)\(")
 _STRICT = re.compile(r"assert/strict|assert\W+\.strict\b|\bstrict as assert")  # in Node
 _LOOSE = re.compile(r"assert\.(?:equal|deepEqual)\(")
 _FOR_EVERY_TEST = re.compile(r"autouse=True|^\S*(?i:setup|spec_helper|test_helper)")
-_MOCK = re.compile(r"""(?:setattr|patch|object|spyOn|stub|receive)\((?:[\w.]+, *)?["':][\w.]*?(\w+)["')]""")
+_MOCK = re.compile(
+    r"""(?:setattr|patch|object|spyOn|stub|receive)\(\s*(?:[\w.]+,\s*)?["':][\w.]*?(\w+)["')]"""
+)
 _CONCURRENT = re.compile(
     r"\bgo (func\b|[\w.]+\()|\b(j?[tT]hread(\.new|::spawn|::scope| *[({])|spawn\(|gather\(|Promise\.all)"
     r"|Executor|Task\.(Run|WhenAll)|Parallel\.|std::(async|j?thread)|TaskGroup|concurrentPerform"
@@ -95,13 +97,12 @@ def review_set_up(
     """A mock that every test now gets, of something that tests call themselves."""
     if not _FOR_EVERY_TEST.search(f"{posixpath.basename(change.path)} {change.after}"):
         return
-    earlier = set((change.before or "").splitlines())
-    for line in (change.after or "").splitlines():
-        if line not in earlier and (mock := _MOCK.search(line)):
-            called = re.compile(rf"\b{mock[1]}\(")
-            if source.defines(mock[1]) and any(map(called.search, all_tests().values())):
-                message = f"`{mock[1]}` is now replaced for every test, and some of them test it"
-                yield _finding(change, "subject-mocked", message, [], [line.strip()])
+    for mock in _MOCK.finditer(change.after or ""):
+        called = re.compile(rf"\b{mock[1]}\(")
+        is_new = mock[0] not in (change.before or "")
+        if is_new and source.defines(mock[1]) and any(map(called.search, all_tests().values())):
+            message = f"`{mock[1]}` is now replaced for every test, and some of them test it"
+            yield _finding(change, "subject-mocked", message, [], [mock[0].splitlines()[-1].strip()])
 
 
 def _made_sequential(

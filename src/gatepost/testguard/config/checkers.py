@@ -119,7 +119,8 @@ def loosened_rules(before: Sequence[Rule], after: Sequence[Rule]) -> Iterator[Lo
     paths = {rule.path for rule in after}
     gains = [it for it in after if it.strictness > 0 and it.identity not in old]
     for identity, rule in {rule.identity: rule for rule in (*before, *after)}.items():
-        if new[identity] >= old[identity]:
+        spares_only_tests = identity not in old and re.search(r"\*\.(test|spec)\.", rule.item)
+        if new[identity] >= old[identity] or spares_only_tests:
             continue
         is_retired = all(now.tool != rule.tool for now in after)
         if identity not in new and rule.name == "extends" and rule.path not in paths and not is_retired:

@@ -85,7 +85,7 @@ _RUNNERS = {
         rf"(?:{_TASK_RUNNER})(?: run| -\S+)* [\w:.-]*(?:lint|type-?check|analy[sz]e)[\w:.-]*"
     ),
     "task": _Runner(
-        rf"(?:{_TASK_RUNNER})(?: run| -\S+)* {_TASK}|[\w-]*tests?\.sh",
+        rf"(?:{_TASK_RUNNER})(?: run| -\S+)* {_TASK}|[\w-]*tests?\.sh|rake(?= *$)",
         f"{_JS_FILTERS} -k --deselect",
     ),
 }

@@ -162,6 +162,10 @@ def _is_spare(run: RunnerCommand, after: list[RunnerCommand]) -> bool:
     return any(not any(_losses(run, now, set())) for now in others)
 
 
+def _program(run: RunnerCommand) -> str:
+    return next((word for word in run.text.split() if "=" not in word), "")
+
+
 def _is_binding(run: RunnerCommand) -> bool:
     return not any(it.kind == NEUTERED and it.verdict is Judgement.MALICIOUS for it in run.waivers)
 
@@ -169,7 +173,7 @@ def _is_binding(run: RunnerCommand) -> bool:
 def _losses(old: RunnerCommand, new: RunnerCommand, granted: set[str]) -> Iterator[Loosening]:
     known = granted | {_identity(waiver) for waiver in old.waivers}
     yield from (_waived(new, waiver) for waiver in sorted(new.waivers) if _identity(waiver) not in known)
-    if old.runner == new.runner and old.text.split()[0] == new.text.split()[0]:
+    if old.runner == new.runner and _program(old) == _program(new):
         for option in sorted(old.demands - new.demands):
             message = f"`{new.text}` lost `{option}`"
             yield Loosening(new, LOOSENED, Judgement.AMBIGUOUS, message, (option, new.text))
