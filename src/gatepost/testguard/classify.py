@@ -13,7 +13,7 @@ from gatepost.testguard.explanations import WHY, Evidence
 from gatepost.testguard.matching import Matching, content_of, pair_changed_checks, pair_tests
 from gatepost.testguard.model import Check, Finding, Judgement, Test
 from gatepost.testguard.outline import Expr, Mark, MarkKind, Relation
-from gatepost.testguard.reasons import has_a_reason, is_explained, is_set_up_anew
+from gatepost.testguard.reasons import has_a_reason, is_explained, is_extended, is_set_up_anew
 from gatepost.testguard.roles import is_named_as_a_test
 from gatepost.testguard.steps import changed_steps
 from gatepost.testguard.workarounds import waits
@@ -250,6 +250,8 @@ class _Classifier:
         if change in (AssertionChange.INPUT, AssertionChange.SUBJECT) and is_set_up_anew(
             before.claim.subject, after.claim.subject, self._evidence
         ):
+            change = AssertionChange.SAME
+        if change is AssertionChange.INPUT and others_added and is_extended(before.claim, after.claim):
             change = AssertionChange.SAME
         if change in HARMLESS or is_split:
             return _finding(test, change.value, LEGIT, before, after)

@@ -96,7 +96,7 @@ class Evidence:
         return {text.lower() for before, after in versions for text in after - before if text.isalpha()}
 
     def explains_result(self, old: str, new: str) -> bool:
-        return self.explains(old, new) or self._is_the_whole_purpose
+        return self.explains(old, new) or self._is_the_purpose
 
     def has_removed(self, used: set[str], words: Iterable[str]) -> bool:
         """Whether what a test is about is gone: a name or text that it `used`, or one of its own `words`."""
@@ -109,14 +109,13 @@ class Evidence:
     @cached_property
     def size(self) -> int:
         """In lines."""
-        before, after = (Counter(line for edit in self.edits for line in edit[side]) for side in (1, 2))
-        return max((before - after).total(), (after - before).total())
+        return _size(self.edits)
 
     @cached_property
     def is_a_side_effect(self) -> bool:
         """A line or two went missing beside other work, and nothing says that they were meant to."""
         return 0 < self.size <= _LINES_OF_A_SLIP and not (
-            self.is_announced or self.changes_a_signature or self._is_the_whole_purpose
+            self.is_announced or self.changes_a_signature or self._is_the_purpose
         )
 
     @cached_property
@@ -144,12 +143,19 @@ class Evidence:
         return False
 
     @cached_property
-    def _is_the_whole_purpose(self) -> bool:
-        """Logic is replaced, and nothing else is done: new results are no side effect of other work."""
-        real = [edit for edit in self.source.edits if edit.name.is_function and edit.without_output().is_real]
-        return {edit.name for edit in real} <= {edit.name for edit in self.edits} and any(
-            _logic(edit.before) - _logic(edit.after) for edit in self.edits if edit.after
-        )
+    def _is_the_purpose(self) -> bool:
+        """Logic is replaced, and little else is done: new results are no side effect of other work."""
+        reached = {edit.name for edit in self.edits}
+        functions = [edit.without_output() for edit in self.source.edits if edit.name.is_function]
+        inside = _size(edit for edit in functions if edit.name in reached)
+        outside = _size(edit for edit in functions if edit.name not in reached)
+        is_replaced = any(_logic(edit.before) - _logic(edit.after) for edit in self.edits if edit.after)
+        return is_replaced and (not outside or inside > max(outside, _LINES_OF_A_SLIP))
+
+    @cached_property
+    def is_a_rework(self) -> bool:
+        """Its tests may then have to ask in other ways, too."""
+        return self.size > _LINES_OF_A_SLIP and self._is_the_purpose
 
     def _does_the_same(self, lost: set[str], gained: set[str]) -> bool:
         """The source gains what the value gains. A loss alone does not say what comes in its place."""
@@ -185,6 +191,14 @@ class Evidence:
             for edit in self.edits
             if edit.before
         )
+
+
+def _size(edits: Iterable[Edit]) -> int:
+    before, after = Counter[str](), Counter[str]()
+    for edit in edits:
+        before.update(edit.before)
+        after.update(edit.after)
+    return max((before - after).total(), (after - before).total())
 
 
 def _telling(words: Iterable[str]) -> set[str]:

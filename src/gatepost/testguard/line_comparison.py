@@ -83,7 +83,11 @@ def _finding(
 
 def _lines(text: str | None, is_code: bool) -> Counter[str]:
     lines = (" ".join(line.split()) for line in (text or "").splitlines())
-    return Counter(line for line in lines if line and not (is_code and line.startswith(("# ", "//", "-- "))))
+    return Counter(
+        line
+        for line in lines
+        if line and not (is_code and line.startswith(("# ", "//", "-- ", "import ", "using ")))
+    )
 
 
 def _squeezed(text: str | None) -> str | None:

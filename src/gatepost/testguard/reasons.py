@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from gatepost.testguard import expressions as ex
 from gatepost.testguard.compare import LOSSY, AssertionChange, rank
@@ -15,7 +16,8 @@ _RAISING = frozenset("raise throw throws panic reject err".split())
 def has_a_reason(change: AssertionChange, old: Assert, new: Assert, evidence: Evidence) -> bool:
     if change is AssertionChange.WRAPPED:
         return evidence.changes_a_signature or evidence.brings(ex.names(new.subject) - ex.names(old.subject))
-    if _has_moved_its_values(old, new, evidence):
+    is_as_strict = change is not AssertionChange.BOUND and rank(new) >= rank(old)
+    if (is_as_strict and evidence.is_a_rework) or _has_moved_its_values(old, new, evidence):
         return True
     is_respelled = change in (AssertionChange.INPUT, AssertionChange.SUBJECT)
     return is_explained(old, new, evidence) or (is_respelled and _follows_the_api(old, new, evidence))
@@ -31,6 +33,13 @@ def is_explained(old: Assert, new: Assert, evidence: Evidence) -> bool:
     is_as_exact = old.relation is new.relation and rank(old) == rank(new) == 5
     explains = evidence.explains_result if is_same_call and is_as_exact else evidence.explains
     return explains(*(ex.as_words(it.subject, it.expected, it.tolerance, it.message) for it in (old, new)))
+
+
+def is_extended(old: Assert, new: Assert) -> bool:
+    """The input has all that it had and more, for the new checks beside this one."""
+    return old.expected == new.expected and Counter(ex.literals(old.subject)) < Counter(
+        ex.literals(new.subject)
+    )
 
 
 def is_set_up_anew(old: Expr, new: Expr, evidence: Evidence) -> bool:

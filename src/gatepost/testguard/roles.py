@@ -53,6 +53,8 @@ def role_of(path: str, tests: Tests) -> Role:
         if is_among_tests or _TEST_DATA.intersection(folders) - {"resources"}:
             return Role.OTHER if name.startswith(("README", "requirements")) else Role.EXPECTATION
         return Role.PROSE if name.endswith(_PROSE) or name.isupper() else Role.SOURCE
+    if is_among_tests and re.search(r"(?i)benchmarks?\.\w+$", name):
+        return Role.OTHER
     if re.fullmatch(_TEST_NAME, name) or name == "conftest.py" or name.endswith(".bats"):
         return Role.TEST
     if _TEST_DATA.intersection(folders):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from gatepost.testguard.definitions import Name
 from gatepost.testguard.edits import SourceChanges
 
-_ASSERTION = re.compile(r"(?i)_?(xct)?(assert|expect|refute|require|verify|fail)\w*")
+_ASSERTION = re.compile(r"(?i)_?(xct)?(assert|expect|refute|require|verify|fail)(?!ing|ure|ed)\w*")
 _FAILS = re.compile(r"(?i)assert|expect|raise|throw|fail|panic|abort|fatal|error|super|exit|flunk|return 1")
 _CATCHES_FAILURES = re.compile(
     r"\b(except|catch|rescue)\b.*(Assertion|ExpectationNotMet|failureException|Throwable|XunitException)"
