@@ -18,7 +18,8 @@ _CHECKS = (
     r"|phpcs:(ignoreFile|disable\s*$)|swiftlint:disable all|NOLINTBEGIN\s*$|lint:file-ignore"
     r"|nolint(:all)?\s*$"
     r"|@psalm-suppress all|shellcheck disable=all)",
-    r"^#!\[allow\(.*(warnings|clippy::(all|pedantic)|unused\b|dead_code)|^@file:Suppress\(\"(?i:all|warnings)|^#nullable disable",
+    r"^#!\[allow\(.*(warnings|clippy::(all|pedantic)|unused\b|dead_code)",
+    r'^@file:Suppress\("(?i:all|warnings)|^#nullable disable',
     r"^\s*(#pragma warning disable\s*$|#pragma \w+ system_header|@Suppress(Warnings)?\(\"(all|ALL"
     r"|PMD)\"|@no_type_check)",
     r"^#pragma \w+ diagnostic ignored \"-W(all|extra|everything)",
