@@ -99,6 +99,8 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
         click.echo(f"gatepost: {ONLY_A_PASSKEY}. Answer in the inbox, from `gatepost serve`.", err=True)
         raise click.exceptions.Exit(REFUSED)
     recheck = _judge_again(request, context)
+    if extent:
+        queue_of(context.ledger).check_grantable(request)
     if run_now:
         _check_runnable(request, context)
     sections = [
@@ -112,7 +114,7 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
 
 def _approve_one(shown: _Shown, terms: _Terms) -> int:
     request, context = shown.recheck.request, shown.context
-    offers = request.reach.offer_labels if request.session and not terms.extent else {}
+    offers = preview.offers_of(request, context.ledger) if not terms.extent else {}
     sections = [*shown.sections, *describe_offers(offers)]
     if taken := confirm(context.ledger, request.session, f"Approve request {request.id}", sections, offers):
         terms = terms._replace(cover=taken, extent="session")

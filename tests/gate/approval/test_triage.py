@@ -116,3 +116,11 @@ def test_a_request_for_an_edited_script_replaces_the_earlier_one(home):
 def test_projects_of_one_name_are_told_apart():
     names = short_names(["/a/web/app", "/a/ios/app", "/a/shop", "/", ""])
     assert list(names.values()) == ["web/app", "ios/app", "shop", "/", "No project"]
+
+
+def test_nobody_is_asked_for_a_grant_that_a_denial_outranks(home):
+    home.gatepost("deny", denied := park(home, push("a")))
+    later = park(home, "git push -f origin a", "s2")
+    refused = home.attempt(GATEPOST, "approve", later, "--for", "97m")
+    assert (refused.returncode, waiting(home)) == (2, [later])
+    assert f"denial of request {denied}" in refused.stderr and f"Approve {later} once" in refused.stderr
