@@ -12,10 +12,10 @@ from gatepost.core.formatting import count
 from gatepost.core.requests import Request, State
 from gatepost.core.text import shorten, visible
 from gatepost.gate.approval.asking import store_for
-from gatepost.gate.approval.queue import RequestQueue
 from gatepost.gate.approval.store import changing
 from gatepost.gate.context import GateContext
 from gatepost.gate.team.sync_lock import wake_sync_worker
+from gatepost.storage.ledger import Ledger
 
 
 @click.command()
@@ -41,7 +41,8 @@ def deny(request_ids: tuple[str, ...], everything: bool, project: str, session: 
     with GateContext(os.environ, "/") as context:
         with changing(context.ledger) as queue:
             named = [queue.get(each) for each in dict.fromkeys(request_ids)]
-            requests = named or _waiting(queue, project, session)
+            waiting = [] if named else queue.in_state(State.PENDING)
+            requests = named or _narrowed(waiting, project, session, context.ledger)
             for request in requests:
                 store_for(context, request).answer(request.id, False, "command line", reason=reason)
         wake_sync_worker(context)
@@ -51,10 +52,10 @@ def deny(request_ids: tuple[str, ...], everything: bool, project: str, session: 
         for request in requests:
             click.echo(visible(f"{request.id} {shorten(request.preview.summary, 100)}"))
         told = f"Denied {count(len(requests), 'request')}. Each agent will be told."
-        click.echo(told if requests else "Nothing is waiting" + " there" * bool(project or session) + ".")
+        click.echo(told if requests else selection.nothing_waits(len(waiting)))
     show_how_to_resume(*(request.id for request in requests))
 
 
-def _waiting(queue: RequestQueue, project: str, session: str) -> list[Request]:
-    waiting = queue.in_state(State.PENDING)
+def _narrowed(waiting: list[Request], project: str, session: str, ledger: Ledger) -> list[Request]:
+    session = selection.whole_session(session, (name for each in waiting for name in each.sessions), ledger)
     return selection.filter_for(waiting, project, session).narrow(waiting)

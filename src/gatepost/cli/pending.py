@@ -39,14 +39,19 @@ def pending(as_json: bool, project: str, session: str) -> None:
         with open_ledger() as ledger:
             requests, unknown = queue_of(ledger).in_state(State.PENDING), executions.unknown(ledger)
             paused = all_pauses(ledger)
+            known = [name for each in requests for name in each.sessions]
+            known += [each.session for each in unknown] + [each.session for each in paused]
+            session = selection.whole_session(session, known, ledger)
     wanted = selection.filter_for(requests, project, session)
-    requests = wanted.narrow(requests)
+    total, requests = len(requests), wanted.narrow(requests)
     # These have a session, but no project.
     unknown = [each for each in unknown if wanted.admits(None, [each.session])]
     paused = [each for each in paused if wanted.admits(None, [each.session])]
     if as_json:
         for row in [*map(_as_json, requests), *map(_unknown_as_json, unknown)]:
             print_json(row)
+        if total and not requests and not unknown:
+            click.echo(selection.nothing_waits(total), err=True)
         return
     if requests:
         _show(requests)
@@ -55,7 +60,7 @@ def pending(as_json: bool, project: str, session: str) -> None:
     for pause in paused:
         click.echo(visible(f"A session is paused. To let it go on: gatepost resume {pause.token}"))
     if not requests and not unknown and not paused:
-        click.echo("Nothing is waiting" + " there" * any(wanted) + ".")
+        click.echo(selection.nothing_waits(total))
 
 
 def _unknown_as_json(execution: executions.Execution) -> dict[str, object]:

@@ -8,10 +8,13 @@ from typing import TypeVar
 
 import click
 
+from gatepost.core.formatting import count
 from gatepost.core.requests import Request
 from gatepost.core.text import visible
 from gatepost.gate.approval.triage import Filter
 from gatepost.gate.context import GateContext
+from gatepost.storage.ledger import Ledger, queries
+from gatepost.storage.ledger.fields import storable
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -23,7 +26,12 @@ def options(command: Command) -> Command:
         callback=_not_empty,
         help="Only this project's: a path in it, or its folder's name.",
     )
-    session = click.option("--session", metavar="ID", callback=_not_empty, help="Only this session's.")
+    session = click.option(
+        "--session",
+        metavar="ID",
+        callback=_not_empty,
+        help="Only this session's: its id, or the start of it.",
+    )
     return project(session(command))
 
 
@@ -32,6 +40,23 @@ def _not_empty(context: click.Context, parameter: click.Parameter, value: str | 
     if value == "":
         raise click.BadParameter("it is empty.")
     return value or ""
+
+
+def whole_session(typed: str, waiting: Iterable[str], ledger: Ledger) -> str:
+    """A whole id never stands for a longer one, even if nothing of its own waits."""
+    found = sorted({each for each in waiting if each.startswith(typed)})
+    if not typed or typed in found or queries.last_seen(ledger, storable(typed)) is not None:
+        return typed
+    if len(found) > 1:
+        raise click.BadParameter(visible(f"it could be {' or '.join(found)}."), param_hint="--session")
+    return found[0] if found else typed
+
+
+def nothing_waits(elsewhere: int) -> str:
+    if not elsewhere:
+        return "Nothing is waiting."
+    waits = f"{count(elsewhere, 'request')} {'waits' if elsewhere == 1 else 'wait'}"
+    return f"Nothing is waiting there. {waits} elsewhere: gatepost pending"
 
 
 def filter_for(requests: Iterable[Request], project: str, session: str) -> Filter:

@@ -124,3 +124,16 @@ def test_nobody_is_asked_for_a_grant_that_a_denial_outranks(home):
     refused = home.attempt(GATEPOST, "approve", later, "--for", "97m")
     assert (refused.returncode, waiting(home)) == (2, [later])
     assert f"denial of request {denied}" in refused.stderr and f"Approve {later} once" in refused.stderr
+
+
+def test_a_session_goes_by_its_unique_prefix(home):
+    first, second = park(home, push("a"), "7c1e-one"), park(home, push("b"), "7c2f-two")
+    assert waiting(home, "--session", "7c1") == [first]
+    assert home.attempt(GATEPOST, "deny", "--all", "--session", "7c").returncode == 2
+    assert "2 requests wait elsewhere" in home.gatepost("pending", "--project", "shpo")
+    missed = home.attempt(GATEPOST, "pending", "--session", "9", "--json")
+    assert (missed.returncode, missed.stdout, "2 requests wait" in missed.stderr) == (0, "", True)
+    home.shell_hook("ls", "7c2")
+    assert "2 requests wait elsewhere" in home.gatepost("deny", "--all", "--session", "7c2")
+    home.gatepost("deny", "--all", "--session", "7c1")
+    assert waiting(home) == [second]
