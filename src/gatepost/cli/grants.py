@@ -11,10 +11,12 @@ from gatepost.cli import completion
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, spell_duration, team_url
 from gatepost.core.errors import GatepostError
+from gatepost.core.locations import locate
 from gatepost.core.requests import Grant, Request, State
 from gatepost.core.text import shorten
-from gatepost.gate.approval import store
+from gatepost.gate.approval import passkey_rule, store
 from gatepost.gate.context import GateContext
+from gatepost.policy.load import requires_passkey
 
 
 @click.command()
@@ -33,15 +35,22 @@ def grants(as_json: bool, only_approvals: bool) -> None:
     if url := team_url():
         click.echo(f"gatepost: in a team, only the grants in the inbox count: {url}", err=True)
         return
-    found, approvals = [], []
+    found, approvals, unsigned = [], [], []
     if has_ledger():
         with open_ledger() as ledger:
             queue = store.queue_of(ledger)
             found, approvals = queue.grants(), queue.in_state(State.APPROVED)
+            if requires_passkey(locate(os.environ)):
+                unsigned = [each.id for each in passkey_rule.unsigned_approvals(ledger, queue)]
+                unsigned += passkey_rule.unsigned_grants(ledger, queue)
+    found = [each for each in found if each.id not in unsigned]
+    approvals = [each for each in approvals if each.id not in unsigned]
     if not only_approvals:
         _list_grants(found, as_json)
     if only_approvals or (approvals and not as_json):
         _list_approvals(approvals, as_json)
+    if unsigned:
+        click.echo(f"No passkey signed these, so they let no call pass: {', '.join(unsigned)}", err=as_json)
 
 
 def _list_approvals(approvals: list[Request], as_json: bool) -> None:

@@ -89,3 +89,15 @@ def test_a_terminal_cannot_trust_or_join_its_way_round(home):
 @pytest.mark.parametrize("command", ["gatepost passkey require --off", "uvx gatepost passkey require --off"])
 def test_an_agent_may_not_change_the_requirement(home, command):
     assert home.decide(command).verdict.name == "DENY"
+
+
+def test_no_listing_promises_what_only_a_passkey_can_give(home):
+    approved, granted, waiting = (home.park(f"{PUSH}{n}") for n in range(3))
+    home.confirm("approve", approved)
+    home.confirm("approve", granted, "--for", "1h")
+    home.policy(REQUIRED)
+    report, grants = home.gatepost("report"), home.gatepost("grants")
+    assert "gatepost approve" not in report + home.gatepost("report", "--json")
+    assert f"gatepost deny {waiting}" in report and "with a passkey" in report
+    assert f"let no call pass: {approved}, {granted}" in grants and "not yet used" not in grants
+    assert home.attempt(GATEPOST, "grants", "--json").stdout == ""

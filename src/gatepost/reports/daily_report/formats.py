@@ -36,7 +36,7 @@ def as_json(report: DailyReport) -> dict[str, object]:
         "inbox": redact_value(report.inbox) or None,
         "sessions": _rows(report.sessions, steps.for_session),
         "changes": list(map(_changes, report.changes)),
-        "requests": _rows(report.requests, steps.for_request),
+        "requests": _rows(report.requests, lambda each: steps.for_request(each, report.needs_a_passkey)),
         "unknown": _rows(report.unknown, steps.for_unknown),
         "pauses": _rows(report.pauses, steps.for_pause),
         "refusals": _rows(report.refusals, steps.for_session),

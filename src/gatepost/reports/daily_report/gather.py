@@ -51,6 +51,7 @@ def gather(environ: Mapping[str, str], since: float | None, session: str | None,
         report = _with_proposals(report, questions, environ)
     policy = GateContext(environ, "/").known_policy()
     report = report._replace(inbox=inbox_address(policy, locations), is_in_a_team=bool(policy.team.url))
+    report = report._replace(needs_a_passkey=policy.approvals.require_passkey)
     store = Store(locations.checkpoints)
     try:
         report = report._replace(unproven=unproven_endings(runs, store))

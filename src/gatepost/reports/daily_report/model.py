@@ -127,3 +127,4 @@ class DailyReport(NamedTuple):
     changes: Sequence[SessionChanges] = ()
     inbox: str = ""  # its address, if one is known
     is_in_a_team: bool = False
+    needs_a_passkey: bool = False

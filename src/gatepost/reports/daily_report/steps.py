@@ -57,8 +57,8 @@ def _quote(word: str) -> str:
     return f"$'{''.join(spelled)}'"
 
 
-def for_request(request: PendingCall) -> list[str]:
-    approve = [] if request.inbox else [command("approve", request.id)]
+def for_request(request: PendingCall, needs_a_passkey: bool) -> list[str]:
+    approve = [] if request.inbox or needs_a_passkey else [command("approve", request.id)]
     return [*approve, command("deny", request.id)]
 
 

@@ -176,6 +176,7 @@ class _Lines:
     def __init__(self, report: DailyReport, *, is_whole: bool) -> None:
         self._now, self._is_whole = report.now, is_whole
         self._inbox, self._is_in_a_team = _fit(report.inbox), report.is_in_a_team
+        self._needs_a_passkey = report.needs_a_passkey
 
     def _linked(self, item: Item, session: str) -> Item:
         """A team's server knows a session by its agent's name too, which this machine does not know."""
@@ -188,7 +189,10 @@ class _Lines:
 
     def request(self, request: PendingCall) -> Item:
         reason = f"Approve it at {request.inbox} {request.reason}" if request.inbox else request.reason
-        item = _item(self._age(request.time), request.action, reason, steps.for_request(request))
+        if self._needs_a_passkey and not request.inbox:
+            reason = f"Approve it in the inbox, with a passkey. {reason}"
+        commands = steps.for_request(request, self._needs_a_passkey)
+        item = _item(self._age(request.time), request.action, reason, commands)
         page = request.inbox or (self._inbox and f"{self._inbox}/requests/{quote(request.id)}")
         return item._replace(link=_fit(page) if page.startswith(("http://", "https://")) else "")
 
