@@ -1,5 +1,7 @@
 """Several answers, filters and withdrawals over HTTP, on one machine and on a team's server."""
 
+import html
+import re
 import shutil
 
 import pytest
@@ -79,3 +81,30 @@ def test_what_is_taken_back_or_stranded_says_so_and_passes_nothing(site):
         machine.gatepost("sync")
     assert listed(api) == listed(api, "approvals") == []
     assert [machine.shell_hook(push(branch))[0] for branch in "ab"] == ["deny", "deny"]
+
+
+def words(page):
+    return html.unescape(re.sub("<[^>]*>", "", page.text))
+
+
+@pytest.fixture(params=["local", "team"])
+def pages(request, home, tmp_path):
+    """A machine, a token's client and a browser."""
+    is_team = request.param == "team"
+    with Server(home, tmp_path / "team.db" if is_team else None) as server:
+        team = Team(server, tmp_path)
+        yield team.machine() if is_team else home, team.admin, server.browser("bob")
+    team.stop_sync_workers()
+
+
+def approve_together(api, browser, ids):
+    form = {f"digest.{each}": answer(api, each, "approve")["digest"] for each in ids}
+    return words(browser.post("/review/approve", form=form | {"csrf": browser.csrf}))
+
+
+def test_the_result_of_several_says_how_each_session_resumes(pages):
+    machine, api, browser = pages
+    ids = [park(machine, push("a")), park(machine, push("b")), park(machine, push("c"), "s2")]
+    result = approve_together(api, browser, ids)
+    assert f"Request {ids[0]} is approved. Request {ids[1]} is approved. Go on" in result
+    assert result.count("--resume") == 2

@@ -5,7 +5,7 @@ Every text here is redacted, and still an agent's. Times are Unix seconds, excep
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -172,6 +172,9 @@ class Inbox(Protocol):
         """Oldest first."""
 
     def request(self, request_id: str) -> RequestView: ...
+
+    def resume_hints(self, request_ids: Sequence[str]) -> list[Hint]:
+        """How the agents of these answered requests go on: one for each session."""
 
     def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         """For one call."""

@@ -137,3 +137,10 @@ def test_a_session_goes_by_its_unique_prefix(home):
     assert "2 requests wait elsewhere" in home.gatepost("deny", "--all", "--session", "7c2")
     home.gatepost("deny", "--all", "--session", "7c1")
     assert waiting(home) == [second]
+
+
+def test_the_resume_command_names_each_answer_of_its_session(home):
+    first, second, other = park(home, push("a")), park(home, push("b")), park(home, push("c"), "s2")
+    told = home.gatepost("deny", "--all")
+    assert f"Request {first} is denied. Request {second} is denied. Go on" in told
+    assert told.count("--resume") == 2 and f"Request {other} is denied. Go on" in told

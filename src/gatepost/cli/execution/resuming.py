@@ -20,7 +20,7 @@ from gatepost.gate.approval.asking import store_for
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.context import GateContext
 from gatepost.hosts.resuming.command_line import CannotResume, Launch, with_variable
-from gatepost.hosts.resuming.hints import how_to_resume
+from gatepost.hosts.resuming.hints import how_to_resume_all
 from gatepost.hosts.resuming.standing import Answer, Standing, Step, look, message_for, next_step
 from gatepost.hosts.service.protocol import own_command
 from gatepost.storage import runs
@@ -128,9 +128,8 @@ class Resumer:
 def show_how_to_resume(*request_ids: str) -> None:
     """After a person's answers: one hint for each session."""
     with open_ledger() as ledger:
-        by_session = {each.session: each for each in map(queue_of(ledger).get, request_ids)}
-        hints = [how_to_resume(request, ledger, os.environ) for request in by_session.values()]
-    for hint in dict.fromkeys(filter(None, hints)):
+        hints = how_to_resume_all(map(queue_of(ledger).get, request_ids), ledger, os.environ)
+    for hint in hints:
         click.echo(f"{hint.words}\n  {hint.command}".rstrip())
 
 

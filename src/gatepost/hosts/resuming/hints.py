@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gatepost.core.locations import locate
@@ -28,10 +28,23 @@ class Hint:
 def how_to_resume(
     request: Request, ledger: Ledger | None = None, environ: Mapping[str, str] | None = None
 ) -> Hint | None:
-    """A team's server has no ledger, and knows only what the request says."""
+    return next(iter(how_to_resume_all([request], ledger, environ)), None)
+
+
+def how_to_resume_all(
+    requests: Iterable[Request], ledger: Ledger | None = None, environ: Mapping[str, str] | None = None
+) -> list[Hint]:
+    """One for each session. A team's server has no ledger, and knows only what the requests say."""
+    by_session: dict[str, list[Request]] = {}
+    for request in requests:
+        if request.state in _ANSWERS and not (ledger and _is_done_with(request, ledger)):
+            by_session.setdefault(request.session, []).append(request)
+    return list(dict.fromkeys(filter(None, (_hint(own, ledger, environ) for own in by_session.values()))))
+
+
+def _hint(answered: list[Request], ledger: Ledger | None, environ: Mapping[str, str] | None) -> Hint | None:
+    request = answered[-1]
     host, directory = request.preview.host, request.project or request.preview.cwd
-    if request.state not in _ANSWERS or (ledger and _is_done_with(request, ledger)):
-        return None
     if environ and runs.waiting_for(locate(environ), request.reach.sessions):
         return Hint("A supervisor is waiting for this answer, and resumes the agent.")
     if ledger and (opening := opening_of(ledger, request.session)):
@@ -39,7 +52,8 @@ def how_to_resume(
     if host not in DIALECTS or not directory.isprintable():
         return None
     # None of the agent's text is in it, since a person will paste it. The hook gives the agent the call.
-    message = f"{RESUMED} Request {request.id} is {_ANSWERS[request.state]}. Go on with your task."
+    answers = " ".join(f"Request {each.id} is {_ANSWERS[each.state]}." for each in answered)
+    message = f"{RESUMED} {answers} Go on with your task."
     try:
         argv = plain_launch(host).resuming(request.session, message)
     except CannotResume:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from gatepost.gate.approval import preview
 from gatepost.gate.approval.lifecycle import check_yes
 from gatepost.gate.approval.store import queue_of, revoke, withdraw_approval
 from gatepost.gate.breakers import pauses
-from gatepost.hosts.resuming.hints import how_to_resume
+from gatepost.hosts.resuming.hints import Hint, how_to_resume, how_to_resume_all
 from gatepost.server.inbox import (
     UNSIGNED,
     ChainView,
@@ -69,6 +69,11 @@ class LocalInbox:
         with self._open_request(request_id) as (ledger, request):
             view = views.look_at(ledger, request, self._environ)
             return replace(view, resume=how_to_resume(request, ledger, self._environ))
+
+    def resume_hints(self, request_ids: Sequence[str]) -> list[Hint]:
+        with self._open() as ledger:
+            found = filter(None, map(queue_of(ledger).find, request_ids)) if ledger else ()
+            return how_to_resume_all(found, ledger, self._environ)
 
     def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         self._say_yes(request_id, digest, by, proof, is_grant=False, seconds=None)

@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from gatepost.core.requests import State
 from gatepost.gate.approval.triage import grouped, short_names
+from gatepost.hosts.resuming.hints import Hint
 from gatepost.server.answers import MOST_AT_ONCE, Answer, Step, explain, give
 from gatepost.server.inbox import Inbox, NotFound, RequestView, Unavailable
 from gatepost.server.pages import inputs
@@ -57,6 +58,7 @@ def _answer(inbox: Inbox, request: Request, step: Step, reason: str = "") -> Res
         verb=State.APPROVED if step is Step.APPROVE else State.DENIED,
         ids=ids,
         views={each: _if_known(inbox, each) for each in ids},
+        hints=_hints(inbox, [each for each in ids if each not in problems]),
         problems={key: explain(problem) for key, problem in problems.items()},
     )
 
@@ -67,3 +69,10 @@ def _if_known(inbox: Inbox, request_id: str) -> RequestView | None:
         return inbox.request(request_id)
     except (NotFound, Unavailable):
         return None
+
+
+def _hints(inbox: Inbox, answered: list[str]) -> list[Hint]:
+    try:
+        return inbox.resume_hints(answered)
+    except (NotFound, Unavailable):
+        return []

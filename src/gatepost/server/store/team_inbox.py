@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import sha256
@@ -13,7 +13,7 @@ from gatepost.core.requests import Request, State
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.presentation import DENIED_BEFORE, denials_of
 from gatepost.gate.approval.queue import RequestQueue
-from gatepost.hosts.resuming.hints import how_to_resume
+from gatepost.hosts.resuming.hints import Hint, how_to_resume, how_to_resume_all
 from gatepost.server.inbox import (
     UNSIGNED,
     ChainView,
@@ -70,6 +70,13 @@ class TeamInbox:
     def request(self, request_id: str) -> RequestView:
         with self._database.transaction(writes=False) as tx:
             return _view(tx, *_find(tx, request_id))
+
+    def resume_hints(self, request_ids: Sequence[str]) -> list[Hint]:
+        by_agent: dict[str, list[Request]] = {}  # two agents may use one session id
+        with self._database.transaction(writes=False) as tx:
+            for agent, request in (_find(tx, each) for each in request_ids):
+                by_agent.setdefault(agent, []).append(request)
+        return [hint for own in by_agent.values() for hint in how_to_resume_all(own)]
 
     def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         with self._answering(request_id, digest) as (queue, request):
