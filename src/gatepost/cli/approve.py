@@ -114,10 +114,13 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
 
 def _approve_one(shown: _Shown, terms: _Terms) -> int:
     request, context = shown.recheck.request, shown.context
-    offers = preview.offers_of(request, context.ledger) if not terms.extent else {}
-    sections = [*shown.sections, *describe_offers(offers)]
+    offers, span = {} if terms.cover else preview.offers_of(request, context.ledger), "the session"
+    if terms.extent and _seconds(terms.extent):
+        offers.pop(Cover.PROJECT, None)  # that is only ever for a session
+        span = f"{terms.extent}, in the project"
+    sections = [*shown.sections, *describe_offers(offers, span)]
     if taken := confirm(context.ledger, request.session, f"Approve request {request.id}", sections, offers):
-        terms = terms._replace(cover=taken, extent="session")
+        terms = terms._replace(cover=taken, extent=terms.extent or "session")
     with runs.answering(context.locations, request.reach.sessions):
         _accept(shown, terms)
         context.reload_policy()

@@ -144,3 +144,12 @@ def test_the_resume_command_names_each_answer_of_its_session(home):
     told = home.gatepost("deny", "--all")
     assert f"Request {first} is denied. Request {second} is denied. Go on" in told
     assert told.count("--resume") == 2 and f"Request {other} is denied. Go on" in told
+
+
+def test_a_timed_grant_offers_the_subcommand_for_that_time(home):
+    with home.on_terminal("approve", park(home, "tracker delete A"), "--for", "1h37m") as run:
+        run.type(run.code() + " subcommand\n")
+        assert run.finish() == 0
+    assert "`subcommand`, to grant this for 1h37m" in run.screen
+    assert home.receipts("answered")[0]["seconds"] == 97 * 60
+    assert home.shell_hook("tracker delete B", "s2")[0] == "allow"

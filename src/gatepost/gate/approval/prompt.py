@@ -50,10 +50,11 @@ def ask_on_terminal(question: Question) -> Answer:
     return terminal.confirm(text, question.timeout, question.offers)
 
 
-def describe_offers(offers: Mapping[str, list[str]]) -> list[Section]:
-    how = "type the code and then `{}`, to grant this for the session:"
+def describe_offers(offers: Mapping[str, list[str]], span: str = "the session") -> list[Section]:
+    how = "type the code and then `{}`, to grant this for {}:"
     return [
-        ("Or", [how.format(cover), *(f"  {each}" for each in labels)]) for cover, labels in offers.items()
+        ("Or", [how.format(cover, span), *(f"  {each}" for each in labels)])
+        for cover, labels in offers.items()
     ]
 
 
