@@ -46,9 +46,23 @@ def print_request(out: Console, request: Request, ledger: Ledger, room: prompt.R
     about = " · ".join(filter(None, [state, f"{age} ago", request.preview.host, request.session, *whose]))
     project = plain(request.project or request.preview.cwd, "bold")
     out.print(plain(request.id, "bold yellow"), project, plain(f"· {about}", "dim"))
-    sections = [*prompt.describe_request(request, room), *preview.standing_of(request, ledger)]
+    sections = [
+        *_answer(request),
+        *prompt.describe_request(request, room),
+        *preview.standing_of(request, ledger),
+    ]
     _print_sections(out, [(label, lines) for label, lines in sections if label != "Project"])
     out.print()
+
+
+def _answer(request: Request) -> list[Section]:
+    # One that has expired keeps the name of whoever answered it before.
+    is_answered = request.by and request.state not in (State.PENDING, State.EXPIRED)
+    state = "approved, and used" if request.state is State.CLAIMED else request.state
+    return [
+        ("Answer", [f"{state}, by {request.by}"] if is_answered else []),
+        ("Because", prompt.quoted(request.reason) if request.reason else []),
+    ]
 
 
 def _print_sections(out: Console, sections: Iterable[Section]) -> None:

@@ -153,3 +153,11 @@ def test_a_timed_grant_offers_the_subcommand_for_that_time(home):
     assert "`subcommand`, to grant this for 1h37m" in run.screen
     assert home.receipts("answered")[0]["seconds"] == 97 * 60
     assert home.shell_hook("tracker delete B", "s2")[0] == "allow"
+
+
+def test_show_gives_the_answer_with_its_reason_and_author(home):
+    request = park(home, push("a"))
+    assert "Answer" not in home.gatepost("show", request)
+    home.gatepost("deny", request, "--reason", "Not today")
+    shown = home.gatepost("show", request)
+    assert "denied, by command line" in shown and "│ Not today" in shown
