@@ -108,3 +108,17 @@ def test_the_result_of_several_says_how_each_session_resumes(pages):
     result = approve_together(api, browser, ids)
     assert f"Request {ids[0]} is approved. Request {ids[1]} is approved. Go on" in result
     assert result.count("--resume") == 2
+
+
+def test_a_long_edit_shows_both_sides_and_never_its_json(pages):
+    machine, api, browser = pages
+    old, new = ("".join(f"{word} {n}\n" for n in range(40)) for word in ("old", "new"))
+    path = str(machine.path / ".bashrc")
+    edit = {"file_path": path, "old_string": old, "new_string": new, "replace_all": False}
+    machine.hook(machine.payload("Edit", edit))
+    listing = machine.gatepost("pending")
+    assert "-old 0" in listing and "+new 0" in listing and "replace_all" not in listing
+    unfolded = re.sub('(?s)<details class="rest">.*?</details>', "", browser.get("/").text)
+    assert "-old 0" in unfolded and "+new 0" in unfolded and "+new 39" not in unfolded
+    result = approve_together(api, browser, listed(api))
+    assert "+40 -40" in result and "file_path" not in result

@@ -1,6 +1,6 @@
 """A tool's call in the form that a person reads best: edits as a diff, and long texts unescaped. Pure.
 
-Every argument ends up in the headline or in an exhibit, redacted.
+Every argument that has an effect ends up in the headline or in an exhibit, redacted.
 """
 
 from __future__ import annotations
@@ -118,6 +118,9 @@ def _taken(edit: Arguments, copy: dict[str, object]) -> tuple[str, str]:
     keys = _replacement(copy)
     assert keys
     del copy[keys[0]], copy[keys[1]]
+    for flag in ("replace_all", "replaceAll"):
+        if copy.get(flag) is False:  # the default
+            del copy[flag]
     old, new = (str(edit[key]) for key in keys)
     # An edit that adds or drops a line's end shows an empty line.
     end = "\n" if old and new and old.endswith("\n") != new.endswith("\n") else ""

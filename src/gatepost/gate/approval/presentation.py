@@ -8,7 +8,7 @@ from gatepost.core.formatting import count, moment
 from gatepost.core.redact import redact
 from gatepost.core.requests import Explanation, Request
 from gatepost.core.text import shorten
-from gatepost.gate.approval.depiction import Depiction, depict_text, lines_of
+from gatepost.gate.approval.depiction import Depiction, depict_text, kind_of, lines_of
 from gatepost.gate.approval.matching import forbids
 
 DENIED_BEFORE = "Denied before"
@@ -62,6 +62,22 @@ def fold(text: str, most_lines: int, width: int = 80) -> tuple[list[str], list[s
                 return [*lines[:at], *[line[:cut]] * bool(cut)], [line[cut:], *lines[at + 1 :]]
             room -= heights[at]
     return lines, []
+
+
+def fold_diff(text: str, most_lines: int, width: int = 80) -> list[tuple[list[str], list[str]]]:
+    """One fold; or two, where removed lines would push every added one out of sight."""
+    first, rest = fold(text, most_lines, width)
+    lines = lines_of(text)
+    kinds = list(map(kind_of, lines))
+    if (
+        "added" not in kinds[len(first) :]
+        or "added" in kinds[: len(first)]
+        or "removed" not in kinds[: len(first)]
+    ):
+        return [(first, rest)]
+    at, half = kinds.index("added"), most_lines // 2
+    old = fold("\n".join(lines[:at]) + "\n", max(half, kinds.index("removed") + 1), width)
+    return [old, fold("\n".join(lines[at:]) + "\n", half, width)]
 
 
 def _end_of_a_word(line: str, limit: int) -> int:

@@ -16,7 +16,7 @@ from gatepost.gate import messages
 from gatepost.gate.approval import terminal
 from gatepost.gate.approval.channel import Answer, Question
 from gatepost.gate.approval.depiction import size_of
-from gatepost.gate.approval.presentation import amount_of, depiction_of, effects_of, fold
+from gatepost.gate.approval.presentation import amount_of, depiction_of, effects_of, fold, fold_diff
 from gatepost.policy.nested import is_nested
 
 Section = tuple[str, Iterable[str]]
@@ -70,14 +70,18 @@ def describe_request(request: Request, room: Room = ASKED) -> list[Section]:
     by_kind = {"script": room.script, "file": room.file}
 
     def folded(text: str, most: int, bar: str = BAR) -> list[str]:
-        first, rest = fold(text, most)
+        return spelled(*fold(text, most), bar)
+
+    def spelled(first: list[str], rest: list[str], bar: str = BAR) -> list[str]:
         how = [f"… {amount_of(rest)}: gatepost show {request.id}"] if rest else []
         return [*(bar + line for line in first), *how]
 
     def exhibited(exhibit: Exhibit) -> Section:
         label, most = _LABELS.get(exhibit.kind, ""), by_kind.get(exhibit.kind, room.diff)
         title = f"{exhibit.title} {size_of(exhibit)}".rstrip()
-        return label, [title, *folded(exhibit.text.expandtabs(4), most)]
+        text = exhibit.text.expandtabs(4)
+        folds = fold_diff(text, most) if exhibit.kind == "diff" else [fold(text, most)]
+        return label, [title, *(line for each in folds for line in spelled(*each))]
 
     def facts(lines: list[str]) -> list[str]:
         return folded("\n".join(map(visible, lines)), room.facts, bar="")

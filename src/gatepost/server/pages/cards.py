@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 
 from gatepost.core.requests import Exhibit
 from gatepost.gate.approval.depiction import kind_of, lines_of, size_of
-from gatepost.gate.approval.presentation import amount_of, effects_of, fold
+from gatepost.gate.approval.presentation import amount_of, effects_of, fold, fold_diff
 
 
 def _folder_name(path: str) -> str:
@@ -32,6 +32,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "diff_kind": kind_of,
     "effects": effects_of,
     "fold": fold,
+    "fold_diff": fold_diff,
     "folder_name": _folder_name,
     "lines": lines_of,
     "script_name": _script_name,
