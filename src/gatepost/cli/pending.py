@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 import click
 
 from gatepost.cli import selection
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, team_url
-from gatepost.cli.show import print_request
+from gatepost.cli.show import print_group
 from gatepost.core.formatting import count
 from gatepost.core.locations import locate
 from gatepost.core.requests import Request, State
@@ -18,7 +17,7 @@ from gatepost.core.text import shorten, visible
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.approval.triage import grouped
 from gatepost.policy.load import requires_passkey
-from gatepost.storage.ledger import executions
+from gatepost.storage.ledger import Ledger, executions
 from gatepost.storage.ledger.session_state import all_pauses
 
 
@@ -98,8 +97,7 @@ def _as_json(request: Request) -> dict[str, object]:
     }
 
 
-def _under_headings(requests: list[Request]) -> Iterator[Request]:
-    """Prints each group's heading as its turn comes."""
+def _show_groups(requests: list[Request], ledger: Ledger) -> None:
     out = console()
     for project, sessions in grouped(requests).items():
         total = count(sum(map(len, sessions.values())), "request")
@@ -107,15 +105,13 @@ def _under_headings(requests: list[Request]) -> Iterator[Request]:
         for session, own in sessions.items():
             if session:
                 out.print(plain(f"Session {session}", "cyan"))
-            out.print()
-            yield from own
+            print_group(out, own, ledger)
 
 
 def _show(requests: list[Request]) -> None:
     out = console()
     with open_ledger() as ledger:
-        for request in _under_headings(requests):
-            print_request(out, request, ledger)
+        _show_groups(requests, ledger)
     if url := team_url():
         out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))
     elif requires_passkey(locate(os.environ)):

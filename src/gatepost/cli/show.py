@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-_STYLES = {"Action": "bold", "Hook": "bold yellow", "Loses": "red", "Denied": "red"}
+_TASKS = ("Began with", "Task")
+_STYLES = {"Project": "bold", "Action": "bold", "Hook": "bold yellow", "Loses": "red", "Denied": "red"}
 _DIFF_STYLES = {"added": "green", "removed": "red", "hunk": "cyan", "file": "bold", "same": ""}
 
 
@@ -36,23 +37,44 @@ def show(request_id: str) -> None:
       gatepost show 3fa4c2d1
     """
     with open_ledger() as ledger:
-        print_request(console(), queue_of(ledger).get(request_id), ledger, prompt.WHOLE)
+        print_request(console(), queue_of(ledger).get(request_id), ledger)
 
 
-def print_request(out: Console, request: Request, ledger: Ledger, room: prompt.Room = prompt.LISTED) -> None:
+def print_request(out: Console, request: Request, ledger: Ledger) -> None:
+    _print_header(out, request)
+    project, *described = prompt.describe_request(request, prompt.WHOLE)
+    session = ("Session", [request.session] * bool(request.session))
+    _print_sections(
+        out, [project, session, *_answer(request), *described, *preview.standing_of(request, ledger)]
+    )
+    out.print()
+
+
+def print_group(out: Console, requests: list[Request], ledger: Ledger) -> None:
+    """One session's, under its heading. The first one's task is said once; another shows where it differs."""
+    first = requests[0]
+    _print_sections(
+        out, [each for each in prompt.describe_request(first, prompt.LISTED) if each[0] in _TASKS]
+    )
+    out.print()
+    for request in requests:
+        said = ["Project"] * bool(request.project) + [*_TASKS] * (_tasks(request) == _tasks(first))
+        sections = [*prompt.describe_request(request, prompt.LISTED), *preview.standing_of(request, ledger)]
+        _print_header(out, request)
+        _print_sections(out, [each for each in sections if each[0] not in said])
+        out.print()
+
+
+def _tasks(request: Request) -> tuple[str, str]:
+    return request.preview.explanation.first_task, request.preview.explanation.task
+
+
+def _print_header(out: Console, request: Request) -> None:
     age = spell_duration(time.time() - request.changed)
     state = "" if request.state is State.PENDING else request.state
     whose = request.action.owner[1:] if request.action else ()
-    about = " · ".join(filter(None, [state, f"{age} ago", request.preview.host, request.session, *whose]))
-    project = plain(request.project or request.preview.cwd, "bold")
-    out.print(plain(request.id, "bold yellow"), project, plain(f"· {about}", "dim"))
-    sections = [
-        *_answer(request),
-        *prompt.describe_request(request, room),
-        *preview.standing_of(request, ledger),
-    ]
-    _print_sections(out, [(label, lines) for label, lines in sections if label != "Project"])
-    out.print()
+    about = " · ".join(filter(None, [state, f"{age} ago", request.preview.host, *whose]))
+    out.print(plain(request.id, "bold yellow"), plain(f"· {about}", "dim"))
 
 
 def _answer(request: Request) -> list[Section]:

@@ -161,3 +161,19 @@ def test_show_gives_the_answer_with_its_reason_and_author(home):
     home.gatepost("deny", request, "--reason", "Not today")
     shown = home.gatepost("show", request)
     assert "denied, by command line" in shown and "│ Not today" in shown
+
+
+def test_a_group_says_its_project_session_and_task_once(home):
+    session = "7c1e52a0-4b1d-4c3e-9a55-0d2f6b8e1a47"
+    home.write("project/job.sh", f"echo 1\necho 2\necho 3\necho 4\n{push('c')}\n")
+    ids = []
+    for task, calls in (("Ship it", [push("a"), push("b")]), ("Tidy up", ["bash job.sh"])):
+        home.hook(home.payload("", {}, session, event="UserPromptSubmit", prompt=task))
+        ids += [park(home, call, session) for call in calls]
+    listing = home.gatepost("pending")
+    before, _, after = listing.partition(ids[2])
+    assert [before.count(each) for each in (str(home.project), session, "Ship it")] == [1, 1, 1]
+    assert "Tidy up" in after and "│ echo 4" in after
+    assert all(len(line) < 80 for line in listing.splitlines() if line[:8] in ids)
+    shown = home.gatepost("show", ids[1])
+    assert shown.index(str(home.project)) < shown.index(session) < shown.index("Ship it")

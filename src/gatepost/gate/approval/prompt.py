@@ -37,7 +37,7 @@ class Room(NamedTuple):
 
 
 _ALL = sys.maxsize
-LISTED = Room(words=2, call=4, diff=8, script=0, file=0, facts=5)
+LISTED = Room(words=2, call=4, diff=8, script=5, file=0, facts=5)
 ASKED = Room(
     words=6, call=_ALL, diff=40, script=16, file=0, facts=_ALL
 )  # a command's harm can be in any line
