@@ -122,3 +122,9 @@ def test_a_long_edit_shows_both_sides_and_never_its_json(pages):
     assert "-old 0" in unfolded and "+new 0" in unfolded and "+new 39" not in unfolded
     result = approve_together(api, browser, listed(api))
     assert "+40 -40" in result and "file_path" not in result
+
+
+def test_an_option_is_kept_on_one_line_and_stays_text(pages):
+    machine, _, browser = pages
+    park(machine, "tracker delete --yes '<b>' a-b")
+    assert 'delete <span class="option">--yes</span> &#39;&lt;b&gt;&#39; a-b' in browser.get("/").text
