@@ -128,3 +128,13 @@ def test_an_option_is_kept_on_one_line_and_stays_text(pages):
     machine, _, browser = pages
     park(machine, "tracker delete --yes '<b>' a-b")
     assert 'delete <span class="option">--yes</span> &#39;&lt;b&gt;&#39; a-b' in browser.get("/").text
+
+
+def test_a_sessions_page_is_titled_by_its_project_and_task(pages):
+    machine, api, browser = pages
+    machine.hook(machine.payload("", {}, event="UserPromptSubmit", prompt="Ship it"))
+    agent = api.get(f"/api/requests/{park(machine, push('a'))}").json["agent"]
+    if agent:
+        machine.gatepost("team", "sync")
+    page = browser.get(f"/session?id=s1&agent={agent}").text
+    assert "<title>Session in project: Ship it" in page and '<p class="prose">Ship it</p>' in page

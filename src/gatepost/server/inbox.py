@@ -207,6 +207,9 @@ class Inbox(Protocol):
 
     def session(self, agent: str, session: str) -> SessionView: ...
 
+    def task(self, agent: str, session: str) -> str:
+        """The person's latest prompt, if it is known. A team's server learns it only from a request."""
+
     def snapshots(self, session: str) -> SnapshotsView | None:
         """None on a team's server: snapshots never leave their machine."""
 

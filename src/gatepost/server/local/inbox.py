@@ -147,6 +147,10 @@ class LocalInbox:
                 raise NotFound("there is no such session")
             return found
 
+    def task(self, agent: str, session: str) -> str:
+        with self._open() as ledger:
+            return sessions.task(ledger, session) if ledger else ""
+
     def snapshots(self, session: str) -> SnapshotsView:
         return sessions.snapshots(self._environ, session)
 

@@ -7,9 +7,11 @@ from collections.abc import Mapping
 from gatepost.core.formatting import seconds_of
 from gatepost.core.locations import locate
 from gatepost.core.redact import redact
+from gatepost.core.requests import State
+from gatepost.gate.approval.store import queue_of
 from gatepost.reports.session_changes import read_changes
 from gatepost.server.inbox import PauseView, SessionView, SnapshotsView
-from gatepost.storage.ledger import Ledger, queries
+from gatepost.storage.ledger import Ledger, queries, session_state
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.ledger.session_state import all_pauses, find_pause
 from gatepost.storage.snapshots import checkpoints
@@ -34,6 +36,13 @@ def find(ledger: Ledger, session: str) -> SessionView | None:
     pause = find_pause(ledger, session)
     shown = PauseView(pause.token, redact(pause.reason), redact(pause.summary)) if pause else None
     return SessionView(key, "", queries.host_of(ledger, key), project, seconds_of(seen), shown)
+
+
+def task(ledger: Ledger, session: str) -> str:
+    """Where no hook saw a prompt, a request may have read it from the transcript."""
+    waiting = [each for each in queue_of(ledger).in_state(State.PENDING) if each.session == session]
+    told = waiting[-1].preview.explanation.task if waiting else ""
+    return redact(session_state.load(ledger, session).task or told)
 
 
 def snapshots(environ: Mapping[str, str], session: str) -> SnapshotsView:

@@ -40,7 +40,10 @@ def session(inbox: Inbox, request: Request) -> Response:
     if "late" in request.query_params:
         resumed = inbox.receipts(Search(events=("resumed",), session=name, agent=agent or None, limit=1))
         lifted = Row(resumed[0]) if resumed else None
-    return render(request, "session.html", session=found, paged=paged, happened=happened, lifted=lifted)
+    task = inbox.task(agent, name)
+    return render(
+        request, "session.html", session=found, task=task, paged=paged, happened=happened, lifted=lifted
+    )
 
 
 def resume(inbox: Inbox, request: Request) -> Response:

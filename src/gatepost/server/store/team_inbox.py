@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -145,6 +146,15 @@ class TeamInbox:
     def session(self, agent: str, session: str) -> SessionView:
         with self._database.transaction(writes=False) as tx:
             return sessions.get(tx, agent, session)
+
+    def task(self, agent: str, session: str) -> str:
+        with self._database.transaction(writes=False) as tx:
+            # Narrows by text first, in SQL that both databases have.
+            found = requests.select(
+                tx, "agent = ? AND replace(filing, ?, '') != filing", agent, json.dumps(session)
+            )
+        own = [request for _, request in found if request.session == session]
+        return str(shown(own[-1].preview.explanation.task)) if own else ""
 
     def snapshots(self, session: str) -> None:
         return None
