@@ -141,7 +141,8 @@ def _with_state(report: DailyReport, ledger: Ledger) -> DailyReport:
 def _waiting(request: Request, server: str) -> PendingCall:
     reason = request.preview.reasons[0]["message"] if request.preview.reasons else ""
     page = server and f"{server.rstrip('/')}/requests/{request.id}"
-    return PendingCall(request.id, request.session, request.changed, request.preview.summary, reason, page)
+    call = (request.id, request.session, request.changed, request.preview.summary)
+    return PendingCall(*call, reason, page, request.project or "")
 
 
 def _with_checkpoints(report: DailyReport, saved: list[Checkpoint]) -> DailyReport:

@@ -22,6 +22,7 @@ class PendingCall(NamedTuple):
     action: str
     reason: str = ""
     inbox: str = ""  # its page on a team's server, where alone it can be approved
+    project: str = ""
 
 
 class PausedSession(NamedTuple):

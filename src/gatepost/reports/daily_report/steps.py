@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Sequence
 
 from gatepost.core.causes import Cause
 from gatepost.core.formatting import count
@@ -26,6 +27,12 @@ _PLURALS = {"unforeseen loss": "unforeseen losses", "credential to rotate": "cre
 def is_lost(group: RefusalGroup) -> bool:
     """A rule's refusal is the gate at work. One for want of a person, with nothing parked, is lost work."""
     return group.cause in _UNATTENDED and group.unparked > 0
+
+
+def without_parked(groups: Sequence[RefusalGroup]) -> list[RefusalGroup]:
+    """A parked call is a request: it waits, or has had its answer."""
+    counted = (each._replace(times=each.unparked) if each.cause in _UNATTENDED else each for each in groups)
+    return [each for each in counted if each.times]
 
 
 def needs(report: DailyReport) -> list[str]:

@@ -107,7 +107,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
             sections.append(Section(title, items, is_urgent, len(rows) - len(shown), rest or ""))
 
     calls = sum(each.calls for each in m.sessions)
-    refusals = sorted(m.refusals, key=lambda group: not steps.is_lost(group))
+    refusals = sorted(steps.without_parked(m.refusals), key=lambda group: not steps.is_lost(group))
     add("Rotate these credentials", m.exposed, lines.exposed, True)
     add("Waiting for your answer", m.requests, lines.request, True)
     add("Outcome unknown: check what happened", m.unknown, lines.unknown, True)
@@ -118,7 +118,7 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("Unproven endings", m.unproven, lines.ending, True)
     add("Test changes let through by an override", m.overrides, lines.override)
     add("What changed", m.changes, lines.changes)
-    add(f"Refused: {count(sum(each.times for each in m.refusals), 'call')}", refusals, lines.refusals)
+    add(f"Refused: {count(sum(each.times for each in refusals), 'call')}", refusals, lines.refusals)
     add("You keep approving", m.proposals, lines.proposal)
     add(f"Ran: {count(len(m.sessions), 'session')}, {count(calls, 'call')}", m.sessions, lines.session)
     told = {each.checkpoint for each in m.losses}
@@ -192,7 +192,8 @@ class _Lines:
         if self._needs_a_passkey and not request.inbox:
             reason = f"Approve it in the inbox, with a passkey. {reason}"
         commands = steps.for_request(request, self._needs_a_passkey)
-        item = _item(self._age(request.time), request.action, reason, commands)
+        label = _joined(request.project.rpartition("/")[2], self._age(request.time))
+        item = _item(label, request.action, reason, commands)
         page = request.inbox or (self._inbox and f"{self._inbox}/requests/{quote(request.id)}")
         return item._replace(link=_fit(page) if page.startswith(("http://", "https://")) else "")
 
@@ -231,7 +232,12 @@ class _Lines:
         return item._replace(change=found.change)
 
     def session(self, ran: SessionTotals) -> Item:
-        numbers = {"refused": ran.refused, "failed": ran.failed, "unfinished": ran.unfinished}
+        numbers = {
+            "parked": ran.parked,
+            "refused": ran.refused - ran.parked,
+            "failed": ran.failed,
+            "unfinished": ran.unfinished,
+        }
         counts = ", ".join([count(ran.calls, "call"), *(f"{n:,} {word}" for word, n in numbers.items() if n)])
         where = " in ".join(filter(None, [ran.host, ran.project.rpartition("/")[2]]))
         item = _item(self._age(ran.time), _joined(counts, where), "", steps.for_session(ran))

@@ -15,6 +15,7 @@ from gatepost.storage.ledger.history import IS_AN_ASK
 
 _OVERRIDE = "allowed-escape-hatch"
 _IS_A_CALL = """event = 'decided' AND NOT instr(fields, '"host":"supervisor"')"""  # and not a part of one
+_UNATTENDED = f"('{Cause.NOBODY_PRESENT}', '{Cause.UNANSWERED}')"
 _CLOCK_SLACK = 300
 _IS_WHOLE = "json_valid(CAST(fields AS TEXT))"
 
@@ -28,10 +29,11 @@ class SessionTotals(NamedTuple):
     refused: int
     failed: int
     unfinished: int  # started by the gate, with no end on record
+    parked: int = 0  # those of `refused` that left a request for a person
 
 
 class RefusalGroup(NamedTuple):
-    """The refusals of one cause and rule. The example is the newest."""
+    """The refusals of one cause and rule. The example is the newest, and a parked one only if all are."""
 
     cause: str
     pause: str  # a `PauseCause`, where the cause is a pause and the receipt says which
@@ -93,6 +95,10 @@ def last_test_run(ledger: Ledger, session: str) -> LastTestRun | None:
     return next((LastTestRun(session, seconds_of(time), *rest) for time, *rest in rows), None)
 
 
+def _is_parked() -> str:
+    return f"({_field('cause')} IN {_UNATTENDED} AND {_field('request')} != '')"
+
+
 def _field(path: str) -> str:
     """As text, and empty where it is missing. One damaged row must not fail the query."""
     found = f"CASE WHEN {_IS_WHOLE} THEN json_extract(CAST(fields AS TEXT), '$.{path}') END"
@@ -119,7 +125,7 @@ class PeriodReceipts:
         """The latest to be active comes first."""
         rows = self._select(
             f"""SELECT CAST(name AS TEXT), {_field("host")}, {_field("project")}, ended,
-                calls, refused, failed, max(0, started - completed)
+                calls, refused, failed, max(0, started - completed), parked
             FROM (
                 SELECT session AS name, max(time) AS ended, max(seq) AS last,
                     coalesce(
@@ -127,6 +133,7 @@ class PeriodReceipts:
                         max(CASE WHEN event = 'decided' THEN seq END)
                     ) AS named,
                     sum({_IS_A_CALL}) AS calls, sum(event = 'refused') AS refused,
+                    sum(CASE WHEN event = 'refused' THEN {_is_parked()} ELSE 0 END) AS parked,
                     sum(event = 'completed' AND instr(fields, '"failed":true') > 0) AS failed,
                     sum(event = 'started') AS started, sum(event = 'completed') AS completed
                 FROM {self._period} GROUP BY session HAVING sum(event = 'decided') OR refused OR completed
@@ -146,7 +153,7 @@ class PeriodReceipts:
                 SELECT {_field("cause")} AS cause, {_field("pause")} AS pause,
                     {_field("reasons[0].rule")} AS rule, count(*) AS times,
                     count(DISTINCT session) AS sessions, sum({_field("request")} = '') AS unparked,
-                    max(seq) AS last
+                    coalesce(max(CASE WHEN NOT {_is_parked()} THEN seq END), max(seq)) AS last
                 FROM {self._period} AND event = 'refused' GROUP BY cause, pause, rule
             ) JOIN receipts ON seq = last
             WHERE cause NOT IN ('', '{Cause.GATE_ERROR}') ORDER BY times DESC, last DESC"""
