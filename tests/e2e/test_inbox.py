@@ -134,7 +134,7 @@ def test_an_agents_text_stays_text_and_fits_every_page(home, server, tab, viewpo
     page.set_viewport_size(viewport)
     request = park(home, f"{PUSH} # {MARKUP} \u202e\x1b[2J {'long' * 80}", session=f"<i>&id=/{'s' * 80}")
     expect(page.locator(".command")).to_contain_text(MARKUP + r" \u202e\x1b[2J")
-    session = page.locator("a[href*='/session?']").get_attribute("href")
+    session = page.locator("a[href*='/session?']").first.get_attribute("href")
     inbox, session = base_of(page), session[session.index("/session?") :]
     for path in ("/", f"/requests/{request}", "/sessions", session, "/grants", "/tests", "/ledger"):
         assert page.goto(inbox + path).status == 200
@@ -271,7 +271,7 @@ def test_the_inbox_says_when_it_is_cut_off_and_catches_up(home, browser, server)
     ("first", "opens", "says", "button", "later"),
     [
         ("rm ../sibling/lib.py", "Add the project…", "as a project", "Add it for", "rm ../sibling/wip.txt"),
-        ("tracker delete A", "Grant the subcommand…", "any operands", "Approve the sub", "tracker delete B"),
+        ("tracker delete A", "Grant the subcommand…", "any operands", "Grant the sub", "tracker delete B"),
     ],
 )
 def test_a_wider_grant_is_given_and_revoked(home, tab, first, opens, says, button, later):

@@ -135,6 +135,6 @@ def test_a_sessions_page_is_titled_by_its_project_and_task(pages):
     machine.hook(machine.payload("", {}, event="UserPromptSubmit", prompt="Ship it"))
     agent = api.get(f"/api/requests/{park(machine, push('a'))}").json["agent"]
     if agent:
-        machine.gatepost("team", "sync")
+        machine.gatepost("sync")
     page = browser.get(f"/session?id=s1&agent={agent}").text
     assert "<title>Session in project: Ship it" in page and '<p class="prose">Ship it</p>' in page

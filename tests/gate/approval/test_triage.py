@@ -181,9 +181,9 @@ def test_a_group_says_its_project_session_and_task_once(home):
 
 def test_the_report_does_not_call_a_parked_call_refused(home):
     home.confirm("approve", park(home, push("a")))
-    park(home, push("b"), project=home.repository("shop"))
+    park(home, push("b"), "s2", home.repository("shop"))
     report = home.gatepost("report")
-    assert "refused" not in report.lower() and "2 parked" in report and "shop · " in report
+    assert "refused" not in report.lower() and report.count("1 parked") == 2 and "shop · " in report
     home.policy("approvals.unattended = 'deny'\n")
     home.shell_hook(push("c"))
     assert "Refused: 1 call\n" in home.gatepost("report")
