@@ -28,6 +28,9 @@ class Rows:
     def session(self, agent, session):
         return SessionView(session, agent, "claude", None, 0, None)
 
+    def task(self, agent, session):
+        return ""
+
     def snapshots(self, session):
         return None
 
