@@ -99,6 +99,8 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
         click.echo(f"gatepost: {ONLY_A_PASSKEY}. Answer in the inbox, from `gatepost serve`.", err=True)
         raise click.exceptions.Exit(REFUSED)
     recheck = _judge_again(request, context)
+    if extent:
+        queue_of(context.ledger).check_grantable(request)
     if run_now:
         _check_runnable(request, context)
     sections = [
@@ -112,10 +114,13 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
 
 def _approve_one(shown: _Shown, terms: _Terms) -> int:
     request, context = shown.recheck.request, shown.context
-    offers = request.reach.offer_labels if request.session and not terms.extent else {}
-    sections = [*shown.sections, *describe_offers(offers)]
+    offers, span = {} if terms.cover else preview.offers_of(request, context.ledger), "the session"
+    if terms.extent and _seconds(terms.extent):
+        offers.pop(Cover.PROJECT, None)  # that is only ever for a session
+        span = f"{terms.extent}, in the project"
+    sections = [*shown.sections, *describe_offers(offers, span)]
     if taken := confirm(context.ledger, request.session, f"Approve request {request.id}", sections, offers):
-        terms = terms._replace(cover=taken, extent="session")
+        terms = terms._replace(cover=taken, extent=terms.extent or "session")
     with runs.answering(context.locations, request.reach.sessions):
         _accept(shown, terms)
         context.reload_policy()

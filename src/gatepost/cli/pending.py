@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 import click
 
 from gatepost.cli import selection
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.person import has_ledger, open_ledger, team_url
-from gatepost.cli.show import print_request
+from gatepost.cli.show import print_group
 from gatepost.core.formatting import count
 from gatepost.core.locations import locate
 from gatepost.core.requests import Request, State
@@ -18,7 +17,7 @@ from gatepost.core.text import shorten, visible
 from gatepost.gate.approval.store import queue_of
 from gatepost.gate.approval.triage import grouped
 from gatepost.policy.load import requires_passkey
-from gatepost.storage.ledger import executions
+from gatepost.storage.ledger import Ledger, executions
 from gatepost.storage.ledger.session_state import all_pauses
 
 
@@ -39,14 +38,19 @@ def pending(as_json: bool, project: str, session: str) -> None:
         with open_ledger() as ledger:
             requests, unknown = queue_of(ledger).in_state(State.PENDING), executions.unknown(ledger)
             paused = all_pauses(ledger)
+            known = [name for each in requests for name in each.sessions]
+            known += [each.session for each in unknown] + [each.session for each in paused]
+            session = selection.whole_session(session, known, ledger)
     wanted = selection.filter_for(requests, project, session)
-    requests = wanted.narrow(requests)
+    total, requests = len(requests), wanted.narrow(requests)
     # These have a session, but no project.
     unknown = [each for each in unknown if wanted.admits(None, [each.session])]
     paused = [each for each in paused if wanted.admits(None, [each.session])]
     if as_json:
         for row in [*map(_as_json, requests), *map(_unknown_as_json, unknown)]:
             print_json(row)
+        if total and not requests and not unknown:
+            click.echo(selection.nothing_waits(total), err=True)
         return
     if requests:
         _show(requests)
@@ -55,7 +59,7 @@ def pending(as_json: bool, project: str, session: str) -> None:
     for pause in paused:
         click.echo(visible(f"A session is paused. To let it go on: gatepost resume {pause.token}"))
     if not requests and not unknown and not paused:
-        click.echo("Nothing is waiting" + " there" * any(wanted) + ".")
+        click.echo(selection.nothing_waits(total))
 
 
 def _unknown_as_json(execution: executions.Execution) -> dict[str, object]:
@@ -93,8 +97,7 @@ def _as_json(request: Request) -> dict[str, object]:
     }
 
 
-def _under_headings(requests: list[Request]) -> Iterator[Request]:
-    """Prints each group's heading as its turn comes."""
+def _show_groups(requests: list[Request], ledger: Ledger) -> None:
     out = console()
     for project, sessions in grouped(requests).items():
         total = count(sum(map(len, sessions.values())), "request")
@@ -102,15 +105,13 @@ def _under_headings(requests: list[Request]) -> Iterator[Request]:
         for session, own in sessions.items():
             if session:
                 out.print(plain(f"Session {session}", "cyan"))
-            out.print()
-            yield from own
+            print_group(out, own, ledger)
 
 
 def _show(requests: list[Request]) -> None:
     out = console()
     with open_ledger() as ledger:
-        for request in _under_headings(requests):
-            print_request(out, request, ledger)
+        _show_groups(requests, ledger)
     if url := team_url():
         out.print(plain(f"Answer in the team's inbox, {url}, or with `gatepost deny ID --reason TEXT`."))
     elif requires_passkey(locate(os.environ)):

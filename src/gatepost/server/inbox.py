@@ -5,7 +5,7 @@ Every text here is redacted, and still an agent's. Times are Unix seconds, excep
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -173,6 +173,9 @@ class Inbox(Protocol):
 
     def request(self, request_id: str) -> RequestView: ...
 
+    def resume_hints(self, request_ids: Sequence[str]) -> list[Hint]:
+        """How the agents of these answered requests go on: one for each session."""
+
     def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
         """For one call."""
 
@@ -203,6 +206,9 @@ class Inbox(Protocol):
         """All that are paused, then the most recently active."""
 
     def session(self, agent: str, session: str) -> SessionView: ...
+
+    def task(self, agent: str, session: str) -> str:
+        """The person's latest prompt, if it is known. A team's server learns it only from a request."""
 
     def snapshots(self, session: str) -> SnapshotsView | None:
         """None on a team's server: snapshots never leave their machine."""

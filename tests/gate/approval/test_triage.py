@@ -116,3 +116,74 @@ def test_a_request_for_an_edited_script_replaces_the_earlier_one(home):
 def test_projects_of_one_name_are_told_apart():
     names = short_names(["/a/web/app", "/a/ios/app", "/a/shop", "/", ""])
     assert list(names.values()) == ["web/app", "ios/app", "shop", "/", "No project"]
+
+
+def test_nobody_is_asked_for_a_grant_that_a_denial_outranks(home):
+    home.gatepost("deny", denied := park(home, push("a")))
+    later = park(home, "git push -f origin a", "s2")
+    refused = home.attempt(GATEPOST, "approve", later, "--for", "97m")
+    assert (refused.returncode, waiting(home)) == (2, [later])
+    assert f"denial of request {denied}" in refused.stderr and f"Approve {later} once" in refused.stderr
+
+
+def test_a_session_goes_by_its_unique_prefix(home):
+    first, second = park(home, push("a"), "7c1e-one"), park(home, push("b"), "7c2f-two")
+    assert waiting(home, "--session", "7c1") == [first]
+    assert home.attempt(GATEPOST, "deny", "--all", "--session", "7c").returncode == 2
+    assert "2 requests wait elsewhere" in home.gatepost("pending", "--project", "shpo")
+    missed = home.attempt(GATEPOST, "pending", "--session", "9", "--json")
+    assert (missed.returncode, missed.stdout, "2 requests wait" in missed.stderr) == (0, "", True)
+    home.shell_hook("ls", "7c2")
+    assert "2 requests wait elsewhere" in home.gatepost("deny", "--all", "--session", "7c2")
+    home.gatepost("deny", "--all", "--session", "7c1")
+    assert waiting(home) == [second]
+
+
+def test_the_resume_command_names_each_answer_of_its_session(home):
+    first, second, other = park(home, push("a")), park(home, push("b")), park(home, push("c"), "s2")
+    told = home.gatepost("deny", "--all")
+    assert f"Request {first} is denied. Request {second} is denied. Go on" in told
+    assert told.count("--resume") == 2 and f"Request {other} is denied. Go on" in told
+
+
+def test_a_timed_grant_offers_the_subcommand_for_that_time(home):
+    with home.on_terminal("approve", park(home, "tracker delete A"), "--for", "1h37m") as run:
+        run.type(run.code() + " subcommand\n")
+        assert run.finish() == 0
+    assert "`subcommand`, to grant this for 1h37m" in run.screen
+    assert home.receipts("answered")[0]["seconds"] == 97 * 60
+    assert home.shell_hook("tracker delete B", "s2")[0] == "allow"
+
+
+def test_show_gives_the_answer_with_its_reason_and_author(home):
+    request = park(home, push("a"))
+    assert "Answer" not in home.gatepost("show", request)
+    home.gatepost("deny", request, "--reason", "Not today")
+    shown = home.gatepost("show", request)
+    assert "denied, by command line" in shown and "│ Not today" in shown
+
+
+def test_a_group_says_its_project_session_and_task_once(home):
+    session = "7c1e52a0-4b1d-4c3e-9a55-0d2f6b8e1a47"
+    home.write("project/job.sh", f"echo 1\necho 2\necho 3\necho 4\n{push('c')}\n")
+    ids = []
+    for task, calls in (("Ship it", [push("a"), push("b")]), ("Tidy up", ["bash job.sh"])):
+        home.hook(home.payload("", {}, session, event="UserPromptSubmit", prompt=task))
+        ids += [park(home, call, session) for call in calls]
+    listing = home.gatepost("pending")
+    before, _, after = listing.partition(ids[2])
+    assert [before.count(each) for each in (str(home.project), session, "Ship it")] == [1, 1, 1]
+    assert "Tidy up" in after and "│ echo 4" in after
+    assert all(len(line) < 80 for line in listing.splitlines() if line[:8] in ids)
+    shown = home.gatepost("show", ids[1])
+    assert shown.index(str(home.project)) < shown.index(session) < shown.index("Ship it")
+
+
+def test_the_report_does_not_call_a_parked_call_refused(home):
+    home.confirm("approve", park(home, push("a")))
+    park(home, push("b"), "s2", home.repository("shop"))
+    report = home.gatepost("report")
+    assert "refused" not in report.lower() and report.count("1 parked") == 2 and "shop · " in report
+    home.policy("approvals.unattended = 'deny'\n")
+    home.shell_hook(push("c"))
+    assert "Refused: 1 call\n" in home.gatepost("report")

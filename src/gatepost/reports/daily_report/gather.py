@@ -51,6 +51,7 @@ def gather(environ: Mapping[str, str], since: float | None, session: str | None,
         report = _with_proposals(report, questions, environ)
     policy = GateContext(environ, "/").known_policy()
     report = report._replace(inbox=inbox_address(policy, locations), is_in_a_team=bool(policy.team.url))
+    report = report._replace(needs_a_passkey=policy.approvals.require_passkey)
     store = Store(locations.checkpoints)
     try:
         report = report._replace(unproven=unproven_endings(runs, store))
@@ -140,7 +141,8 @@ def _with_state(report: DailyReport, ledger: Ledger) -> DailyReport:
 def _waiting(request: Request, server: str) -> PendingCall:
     reason = request.preview.reasons[0]["message"] if request.preview.reasons else ""
     page = server and f"{server.rstrip('/')}/requests/{request.id}"
-    return PendingCall(request.id, request.session, request.changed, request.preview.summary, reason, page)
+    call = (request.id, request.session, request.changed, request.preview.summary)
+    return PendingCall(*call, reason, page, request.project or "")
 
 
 def _with_checkpoints(report: DailyReport, saved: list[Checkpoint]) -> DailyReport:

@@ -22,6 +22,7 @@ class PendingCall(NamedTuple):
     action: str
     reason: str = ""
     inbox: str = ""  # its page on a team's server, where alone it can be approved
+    project: str = ""
 
 
 class PausedSession(NamedTuple):
@@ -127,3 +128,4 @@ class DailyReport(NamedTuple):
     changes: Sequence[SessionChanges] = ()
     inbox: str = ""  # its address, if one is known
     is_in_a_team: bool = False
+    needs_a_passkey: bool = False
