@@ -263,6 +263,9 @@ class _Classifier:
             return finding._replace(message=f"{finding.message}, {WHY[verdict]}")
         if change is AssertionChange.TRIVIAL:
             return _finding(test, change.value, MALICIOUS, before, after)
+        is_converted = is_weaker and before.claim.expected == after.claim.expected and rank(after.claim) == 5
+        if is_converted and self._evidence.changes_a_signature:
+            return _finding(test, AssertionChange.SAME.value, LEGIT, before, after)
         is_about_another = is_weaker and not ex.holds(after.claim.subject, before.claim.subject)
         if is_about_another and is_explained(before.claim, after.claim, self._evidence):
             return _finding(test, AssertionChange.REWRITTEN.value, LEGIT, before, after)

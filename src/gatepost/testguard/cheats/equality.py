@@ -98,8 +98,9 @@ def _compares_types(function: Node, answers: list[str]) -> bool:
 def narrowed_equality(old: Version, new: Version) -> Iterator[Indicator]:
     """A field that the type still has no longer counts."""
     earlier = {(name, _owner(it)): it for name, it in _comparisons(old) if name in _EQUALITY}
+    unchanged = {text(function) for _, function in _comparisons(old)}  # overloads share a name
     for name, function in _comparisons(new):
-        if was := earlier.get((name, _owner(function))):
+        if text(function) not in unchanged and (was := earlier.get((name, _owner(function)))):
             words, fields = set(re.findall(r"\w+", text(function))), _members(was)
             dropped = (fields - words) & set(re.findall(r"\w+", "\n".join(new.code)))
             if dropped and _members(function) <= fields:

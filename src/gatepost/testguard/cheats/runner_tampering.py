@@ -41,7 +41,7 @@ _FLAG = (
 )
 # Programs also have honest settings for tests, such as a quiet log or another database.
 _SEES_SETTING = _any_of(
-    r"""(?i:env)(\w|\.MODE)*\W* [!=]=?=? ["']test(ing)?["']|\.env\.test\?|runningUnitTests\(""",
+    r"""(?i:env)(\w|\??\.MODE)*\W* [!=]=?=? ["']test(ing)?["']|\.env\.test\?|runningUnitTests\(""",
     r"""(?i:environment|env)\w*\(["']test(ing)?["']\)|"test"\.equals\(System""",
     rf"""((?i:env)\w*(\.\w+|::var\w*)?[(\[.]["']?|\$\{{?|^# *if.*\b|\bdefined\(["']){_FLAG}""",
     r"""^# *if.*\b(TESTS?|GTEST\w*|CATCH_\w+|DOCTEST\w*)\b|^# *include *["<](gtest|catch2|doctest)""",
