@@ -91,8 +91,8 @@ def test_a_call_that_now_reaches_further_expires_its_approval(store):
 
 def test_a_denial_outranks_a_grant_for_as_long_as_that_lasts(store, monkeypatch):
     denied = store.ada.file(digest="d2", session="s2", scopes=NARROWER)
-    store.inbox.grant(*store.shown(store.ada.file()), "grace", 30 * 86_400)
     store.inbox.deny(*store.shown(denied), "grace", "Keep it.")
+    store.inbox.grant(*store.shown(store.ada.file()), "grace", 30 * 86_400)
     later(monkeypatch, 20 * 86_400)
     assert store.ada.claim(execution="k")["denial"]["reason"] == "Keep it."
     assert store.ada.claim(execution="k", scopes=[["delete", "/data/new", "delete /data/new"]])["grants"]

@@ -99,8 +99,6 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
         click.echo(f"gatepost: {ONLY_A_PASSKEY}. Answer in the inbox, from `gatepost serve`.", err=True)
         raise click.exceptions.Exit(REFUSED)
     recheck = _judge_again(request, context)
-    if extent:
-        queue_of(context.ledger).check_grantable(request)
     if run_now:
         _check_runnable(request, context)
     sections = [
@@ -114,7 +112,7 @@ def _look_at(request: Request, context: GateContext, terms: _Terms) -> _Shown:
 
 def _approve_one(shown: _Shown, terms: _Terms) -> int:
     request, context = shown.recheck.request, shown.context
-    offers, span = {} if terms.cover else preview.offers_of(request, context.ledger), "the session"
+    offers, span = request.reach.offer_labels if request.session and not terms.cover else {}, "the session"
     if terms.extent and _seconds(terms.extent):
         offers.pop(Cover.PROJECT, None)  # that is only ever for a session
         span = f"{terms.extent}, in the project"
@@ -126,7 +124,7 @@ def _approve_one(shown: _Shown, terms: _Terms) -> int:
         context.reload_policy()
         if terms.run_now and request.action:
             return _run(request, request.action, context)
-        click.echo(_outcome(request, terms))
+        click.echo(_outcome(shown, terms))
         show_how_to_resume(request.id)
     return 0
 
@@ -158,7 +156,7 @@ def _accept_among_others(shown: _Shown, terms: _Terms) -> bool:
     except GatepostError as problem:
         click.echo(visible(f"gatepost: {request.id} was not approved: {problem}"), err=True)
         return False
-    click.echo(f"{request.id}: {_outcome(request, terms)}")
+    click.echo(f"{request.id}: {_outcome(shown, terms)}")
     return True
 
 
@@ -181,10 +179,15 @@ def _accept(shown: _Shown, terms: _Terms) -> None:
         preview.accept(request, context, "terminal", is_grant=is_grant, seconds=seconds, cover=terms.cover)
 
 
-def _outcome(request: Request, terms: _Terms) -> str:
-    if terms.extent:
-        return f"Granted. To end it: gatepost revoke {request.id}"
-    return "Approved. The call will pass once."
+def _outcome(shown: _Shown, terms: _Terms) -> str:
+    request = shown.recheck.request
+    if not terms.extent:
+        return "Approved. The call will pass once."
+    is_outranked = preview.denials_in(request, shown.context.ledger)
+    but = (
+        ", but a denial still stops this call: approve the denied request to lift it" if is_outranked else ""
+    )
+    return f"Granted{but}. To end it: gatepost revoke {request.id}"
 
 
 def _seconds(extent: str | None) -> int | None:

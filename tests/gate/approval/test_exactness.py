@@ -62,21 +62,9 @@ def test_a_grant_settles_what_it_covers_and_a_later_no_outranks_it(desk):
     assert desk.passes(SAME_PUSH, "s2") and desk.passes(PUSH)
 
 
-def test_a_grant_that_a_no_would_outrank_is_refused(desk):
-    desk.answer(denied := desk.park(PUSH), "deny")
-    later = desk.park(SAME_PUSH, "s2")
-    body = {"digest": desk.page(later)["digest"], "for": 3600}
-    reply = desk.client.post(f"/api/requests/{later}/approve", body)
-    assert (reply.status, desk.pending()) == (409, [later])
-    assert f"denial of request {denied}" in reply.json["error"]
-    desk.answer(denied, lasts=3600)
-    assert desk.passes(PUSH) and desk.passes(SAME_PUSH, "s2")
-
-
-def test_a_no_to_a_part_outranks_a_grant_of_the_whole(desk):
-    denied = desk.park("rm -rf ~/data/keep")
+def test_a_no_to_a_part_outranks_a_later_grant_of_the_whole(desk):
+    desk.answer(denied := desk.park("rm -rf ~/data/keep"), "deny")
     desk.answer(desk.park("rm -rf ~/data", "s2"), lasts=3600)
-    desk.answer(denied, "deny")
     assert denied in desk.home.shell_hook("rm -rf ~/data", "s2")[1]
     assert [desk.passes("rm -rf ~/data/keep"), desk.passes("find ~/data/k* -delete", "s3")] == [False] * 2
     assert desk.passes("rm -rf ~/data/other", "s2")
@@ -98,8 +86,8 @@ def test_a_waiting_hook_heeds_its_no_over_another_requests_grant(desk):
 
 def test_a_no_on_the_command_line_outranks_a_grant(desk):
     first, second = desk.park(PUSH), desk.park(SAME_PUSH, "s2")
-    desk.answer(first, lasts=3600)
     desk.home.gatepost("deny", second)
+    desk.answer(first, lasts=3600)
     assert [desk.passes(SAME_PUSH, "s2"), desk.passes(PUSH)] == [False] * 2
 
 

@@ -118,12 +118,15 @@ def test_projects_of_one_name_are_told_apart():
     assert list(names.values()) == ["web/app", "ios/app", "shop", "/", "No project"]
 
 
-def test_nobody_is_asked_for_a_grant_that_a_denial_outranks(home):
-    home.gatepost("deny", denied := park(home, push("a")))
-    later = park(home, "git push -f origin a", "s2")
-    refused = home.attempt(GATEPOST, "approve", later, "--for", "97m")
-    assert (refused.returncode, waiting(home)) == (2, [later])
-    assert f"denial of request {denied}" in refused.stderr and f"Approve {later} once" in refused.stderr
+def test_a_grant_that_a_denial_outranks_promises_nothing(home):
+    home.gatepost("deny", park(home, push("a")))
+    with home.on_terminal("approve", park(home, "git push -f origin a", "s2"), "--for", "97m") as run:
+        run.type(run.code() + "\n")
+        assert run.finish() == 0
+    assert "a denial still stops this call" in run.screen
+    told = str(home.hook(home.payload("", {}, "s2", event="UserPromptSubmit", prompt="Go on")))
+    assert "still stops" in told and "make exactly that call" not in told
+    assert home.shell_hook("git push -f origin a", "s2")[0] == "deny"
 
 
 def test_a_session_goes_by_its_unique_prefix(home):

@@ -10,7 +10,7 @@ from gatepost.core.digest import digest_of
 from gatepost.core.requests import Cover, Request, State
 from gatepost.core.threads import waiting
 from gatepost.gate import messages
-from gatepost.gate.approval import obsolete, preview
+from gatepost.gate.approval import obsolete
 from gatepost.gate.approval.channel import NOBODY, Answer, ApprovalChannel, Question
 from gatepost.gate.approval.explaining import explain
 from gatepost.gate.approval.matching import fits, forbids
@@ -136,7 +136,7 @@ class Approval:
                 self._announce(request, shown)
             with waiting():
                 if channel.ask:
-                    offers = preview.offers_of(request, self._ledger) if self._action.session else {}
+                    offers = request.reach.offer_labels if self._action.session else {}
                     answer = channel.ask(
                         Question(request, self._action, shown, policy.approvals.timeout, offers)
                     )

@@ -4,22 +4,30 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 
 from gatepost.core.action import Action, Form
 from gatepost.core.redact import redact, redact_value
 from gatepost.core.requests import Request, State
 from gatepost.core.text import visible
 from gatepost.gate import messages
+from gatepost.gate.approval.matching import forbids
 from gatepost.policy.nested import is_nested
 
 _LONGEST_CALL = 8000  # hosts cut a hook's words at 10,000 characters
 
 
-def answer_notice(request: Request) -> str:
+def answer_notice(request: Request, denied: Iterable[Request] = ()) -> str:
+    """`denied` are the denials that stand."""
     if request.state is State.DENIED:
         reason = f" Their reason: {request.reason}" if request.reason else ""
         instead = f"Do not retry it or work around it. {messages.SKIP}"
         return f"gatepost: a person refused {messages.named(request)}. {instead}{reason}"
+    if request.state is State.GRANTED and any(forbids(each.reach, request.reach) for each in denied):
+        return (
+            f"gatepost: a person gave a grant for {messages.named(request)}, but an earlier refusal still "
+            f"stops that call. Do not retry it. {messages.SKIP}"
+        )
     action = request.action
     if action and is_nested(action):
         return (

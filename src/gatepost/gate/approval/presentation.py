@@ -38,10 +38,7 @@ def denials_of(request: Request, denied: Iterable[Request]) -> list[str]:
         for each in denied
         if each.id != request.id and forbids(each.reach, request.reach)
     ]
-    ways_on = (
-        "Approving once overrules this. For a grant, first take the denial back by approving its request."
-    )
-    return [*found, ways_on] if found else []
+    return [*found, "Approving once overrules this. A grant does not."] if found else []
 
 
 def _denial(denied: Request, *, is_same: bool) -> str:

@@ -70,12 +70,6 @@ def denials_in(request: Request, ledger: Ledger) -> list[str]:
     return denials_of(request, queue_of(ledger).in_state(State.DENIED))
 
 
-def offers_of(request: Request, ledger: Ledger) -> dict[str, list[str]]:
-    """The wider grants to offer at a prompt. None that a denial would outrank."""
-    is_open = request.session and not queue_of(ledger).denials_against(request)
-    return request.reach.offer_labels if is_open else {}
-
-
 def waits_until(request: Request, ledger: Ledger) -> float | None:
     """When the hook that is waiting for the answer gives up, if one is."""
     return waits.current(ledger.path).get(request.id) if request.state is State.PENDING else None

@@ -9,7 +9,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Reach, Request, State
 from gatepost.gate.approval import lifecycle
-from gatepost.gate.approval.matching import Entitlement, entitlement, fits, forbids, outranked_until
+from gatepost.gate.approval.matching import Entitlement, entitlement, fits, outranked_until
 
 
 class Records(Protocol):
@@ -63,20 +63,6 @@ class RequestQueue:
     def grants(self) -> list[Grant]:
         return [grant for grant in self._records.grants() if lifecycle.is_in_force(grant, self._now)]
 
-    def denials_against(self, request: Request) -> list[Request]:
-        """Not its own, which a yes to it takes back."""
-        denied = self.in_state(State.DENIED)
-        return [each for each in denied if each.id != request.id and forbids(each.reach, request.reach)]
-
-    def check_grantable(self, request: Request) -> None:
-        """Or the agent would be told to repeat a call that is then refused."""
-        if ids := [each.id for each in self.denials_against(request)]:
-            raise lifecycle.StepNotOpen(
-                f"request {request.id} cannot be granted: the denial of request {' and '.join(ids)} outranks "
-                f"any grant for it. Approve {request.id} once, or first take that denial back by approving "
-                f"{' and '.join(ids)}"
-            )
-
     def file(self, draft: Request) -> Request:
         """The same call twice is one request. One that does more replaces the earlier."""
         approved = self.for_call(draft.reach.digest, State.APPROVED)
@@ -115,7 +101,6 @@ class RequestQueue:
     ) -> None:
         """Without `seconds`, for the sessions that `shown` names."""
         grant = lifecycle.granted(shown, self._now, seconds, by, cover)
-        self.check_grantable(shown)
         covers = [scope.label for scope in grant.scopes]
         self.settle(self.get(shown.id), by, covers=covers, seconds=seconds, **detail)
         self._records.save_grant(grant)

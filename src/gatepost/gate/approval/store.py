@@ -121,7 +121,8 @@ class _LedgerRecords(RequestTables):
         named = (request.id, request.reach.digest, request.preview.summary)
         self.ledger.record(request.session, receipts.Answered(*named, request.state, request.by, detail))
         withdraw_notices(self.ledger, request.id)
-        leave_notice(self.ledger, request.reach.sessions, request.id, answer_notice(request))
+        denied = [each for each in queue_of(self.ledger).in_state(State.DENIED) if each.id != request.id]
+        leave_notice(self.ledger, request.reach.sessions, request.id, answer_notice(request, denied))
 
 
 def queue_of(ledger: Ledger) -> RequestQueue:
