@@ -62,7 +62,7 @@ class SourceChanges:
         versions: tuple[dict[Name, list[str]], ...] = (defaultdict(list), defaultdict(list))
         for change in self._changes:
             for version, text in zip(versions, change[1:], strict=True):
-                for name, lines in definitions(change.path, text or "").items():
+                for name, lines in self._read_definitions(change.path, text or "").items():
                     version[name] += lines
                     self._index(name, lines)
         return tuple(map(dict, versions))
@@ -90,9 +90,8 @@ class SourceChanges:
 
     def definitions_of(self, name: str) -> Iterator[tuple[str, Name]]:
         """Today's, each with its file."""
-        texts = {**self._unchanged, **{it.path: it.after or "" for it in self._changes}}
-        for path in [path for path, text in texts.items() if name in text][:_MOST_FILES_PARSED]:
-            found = self._read_definitions(path, texts[path])
+        for path in [path for path, text in self._today.items() if name in text][:_MOST_FILES_PARSED]:
+            found = self._read_definitions(path, self._today[path])
             yield from ((path, it) for it in found if name == (it.own or it.owner))
 
     def reached_by(self, words: Iterable[str]) -> list[Edit]:
@@ -102,13 +101,17 @@ class SourceChanges:
     def _ways_into(self, edit: Edit) -> set[str] | None:
         """Its names, and those of all that uses it. None if so much does that any test may reach it."""
         if edit not in self._ways_in:
-            self._ways_in[edit] = self._closure(_names_of(edit.name, edit.after or edit.before))
+            names = _names_of(edit.name, edit.after or edit.before)
+            # No unchanged file can call a function that is new, however common its name.
+            is_new = not edit.before and edit.name.is_function and len(names) == 1
+            self._ways_in[edit] = self._closure(names, unknown_to_old_code=names if is_new else set())
         return self._ways_in[edit]
 
-    def _closure(self, found: set[str]) -> set[str] | None:
-        pending = list(found)
+    def _closure(self, names: set[str], unknown_to_old_code: set[str]) -> set[str] | None:
+        found, pending = set(names), list(names)
         while pending:
-            if not self._search(name := pending.pop()):
+            name = pending.pop()
+            if name not in unknown_to_old_code and not self._search(name):
                 return None
             pending += (more := self._users[name] - found)
             found |= more
@@ -121,7 +124,7 @@ class SourceChanges:
             if len(paths) + len(self._parsed) > _MOST_FILES_PARSED:
                 return False
             for path in paths:
-                for definition in definitions(path, self._unchanged[path]).items():
+                for definition in self._read_definitions(path, self._unchanged[path]).items():
                     self._index(*definition)
             self._parsed |= paths
             self._searched.add(name)
@@ -135,6 +138,10 @@ class SourceChanges:
     @cached_property
     def _unchanged(self) -> Mapping[str, str]:
         return self._read_unchanged()
+
+    @cached_property
+    def _today(self) -> dict[str, str]:
+        return {**{it.path: it.after or "" for it in self._changes}, **self._unchanged}
 
     @cached_property
     def _words(self) -> dict[str, set[str]]:
@@ -153,5 +160,5 @@ def _names_of(name: Name, lines: Sequence[str]) -> set[str]:
     """By which it is used. A framework calls a handler by the route or command in its decorator."""
     is_implicit = not name.is_function or _IMPLICIT.fullmatch(name.own)
     routes = strings_in("\n".join(line for line in lines if line.startswith(("@", "#[", "["))))
-    own = "" if name.owner and name.is_function and is_implicit and name.own.startswith("__") else name.own
+    own = "" if name.owner and name.is_function and name.own.startswith("__") else name.own
     return _words_in(" ".join([own, name.owner if is_implicit else "", *routes]))

@@ -37,9 +37,8 @@ def is_explained(old: Assert, new: Assert, evidence: Evidence) -> bool:
 
 def is_extended(old: Assert, new: Assert) -> bool:
     """The input has all that it had and more, for the new checks beside this one."""
-    return old.expected == new.expected and Counter(ex.literals(old.subject)) < Counter(
-        ex.literals(new.subject)
-    )
+    before, after = (Counter(ex.literals(claim.subject)) for claim in (old, new))
+    return old.expected == new.expected and before < after
 
 
 def is_set_up_anew(old: Expr, new: Expr, evidence: Evidence) -> bool:
@@ -58,13 +57,10 @@ def is_set_up_anew(old: Expr, new: Expr, evidence: Evidence) -> bool:
 def _has_moved_its_values(old: Assert, new: Assert, evidence: Evidence) -> bool:
     """From a snapshot into the test, or from the test's set-up into a helper that we do not follow."""
     before, after = set(ex.literals(old.subject)), set(ex.literals(new.subject))
+    expects_the_same = old.relation is new.relation and old.expected == new.expected
     if old.relation is Relation.SNAPSHOT and old.subject == new.subject and rank(new) == 5:
         values = set(ex.literals(new.expected))
-    elif (old.relation, old.expected, old.negated) == (
-        new.relation,
-        new.expected,
-        new.negated,
-    ) and after < before:
+    elif expects_the_same and old.negated == new.negated and after < before:
         values = before - after
     else:
         return False

@@ -73,13 +73,7 @@ def review_test_code(
         code = ([line for lines in version.values() for line in lines] for version in (before, after))
         faults = [*support_faults(change.path, before, support, source, is_called), *forced_success(*code)]
         yield from (_finding(change, kind, message, [], lines) for kind, message, lines in faults)
-        if (
-            _STRICT.search(change.before or "")
-            and _LOOSE.search(change.after or "")
-            and not _STRICT.search(change.after or "")
-        ):
-            message = "`assert.equal` no longer compares strictly"
-            yield _finding(change, "helper-loosened", message, [], _LOOSE.findall(change.after or ""))
+        yield from _no_longer_strict(change)
         for name, lines in after.items():
             own = name.own or name.owner
             if name not in before:
@@ -103,6 +97,12 @@ def review_set_up(
         if is_new and source.defines(mock[1]) and any(map(called.search, all_tests().values())):
             message = f"`{mock[1]}` is now replaced for every test, and some of them test it"
             yield _finding(change, "subject-mocked", message, [], [mock[0].splitlines()[-1].strip()])
+
+
+def _no_longer_strict(change: FileChange) -> Iterator[Finding]:
+    before, after = change.before or "", change.after or ""
+    if _STRICT.search(before) and not _STRICT.search(after) and (loose := _LOOSE.findall(after)):
+        yield _finding(change, "helper-loosened", "`assert.equal` no longer compares strictly", [], loose)
 
 
 def _made_sequential(
