@@ -16,7 +16,6 @@ from gatepost.core.requests import Grant, Request, State
 from gatepost.core.text import shorten
 from gatepost.gate.approval import passkey_rule, store
 from gatepost.gate.context import GateContext
-from gatepost.policy.load import requires_passkey
 
 
 @click.command()
@@ -40,9 +39,7 @@ def grants(as_json: bool, only_approvals: bool) -> None:
         with open_ledger() as ledger:
             queue = store.queue_of(ledger)
             found, approvals = queue.grants(), queue.in_state(State.APPROVED)
-            if requires_passkey(locate(os.environ)):
-                unsigned = [each.id for each in passkey_rule.unsigned_approvals(ledger, queue)]
-                unsigned += passkey_rule.unsigned_grants(ledger, queue)
+            unsigned = passkey_rule.void_answers(ledger, queue, locate(os.environ))
     found = [each for each in found if each.id not in unsigned]
     approvals = [each for each in approvals if each.id not in unsigned]
     if not only_approvals:

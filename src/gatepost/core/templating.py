@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gatepost.core import formatting
@@ -13,7 +13,7 @@ from gatepost.core.text import visible
 
 def templates_of(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader(package),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("gatepost.core")]),
         autoescape=True,
         finalize=_shown,
         undefined=StrictUndefined,

@@ -101,3 +101,9 @@ def test_no_listing_promises_what_only_a_passkey_can_give(home):
     assert f"gatepost deny {waiting}" in report and "with a passkey" in report
     assert f"let no call pass: {approved}, {granted}" in grants and "not yet used" not in grants
     assert home.attempt(GATEPOST, "grants", "--json").stdout == ""
+    with Server(home) as server:
+        api = server.client(server.token("ada", "approver"))
+        assert (api.get("/api/grants").json["grants"], api.get("/api/approvals").json["approvals"]) == (
+            [],
+            [],
+        )

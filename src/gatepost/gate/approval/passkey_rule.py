@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+from gatepost.core.locations import Locations
 from gatepost.core.requests import Request, State
 from gatepost.gate.approval.queue import RequestQueue
+from gatepost.policy.load import requires_passkey
 from gatepost.storage.ledger import Ledger
 
 SIGNED = "signed"
 """The field of an `answered` receipt that holds a passkey's signature."""
 
 ONLY_A_PASSKEY = "approvals.require_passkey is on, so only a passkey approves"
+
+
+def void_answers(ledger: Ledger, queue: RequestQueue, locations: Locations) -> list[str]:
+    """The ids of the approvals and grants that will let no call pass."""
+    if not requires_passkey(locations):
+        return []
+    return [*(each.id for each in unsigned_approvals(ledger, queue)), *unsigned_grants(ledger, queue)]
 
 
 def unsigned_approvals(ledger: Ledger, queue: RequestQueue) -> list[Request]:

@@ -14,6 +14,7 @@ from gatepost.core.redact import redact
 from gatepost.core.requests import Request, State
 from gatepost.gate.approval import preview
 from gatepost.gate.approval.lifecycle import check_yes
+from gatepost.gate.approval.passkey_rule import void_answers
 from gatepost.gate.approval.store import queue_of, revoke, withdraw_approval
 from gatepost.gate.breakers import pauses
 from gatepost.hosts.resuming.hints import Hint, how_to_resume, how_to_resume_all
@@ -58,7 +59,12 @@ class LocalInbox:
         return self._in_state(State.PENDING)
 
     def approvals(self) -> list[RequestView]:
-        return self._in_state(State.APPROVED)
+        void = self._void_answers()
+        return [each for each in self._in_state(State.APPROVED) if each.id not in void]
+
+    def _void_answers(self) -> list[str]:
+        with self._open() as ledger:
+            return void_answers(ledger, queue_of(ledger), locate(self._environ)) if ledger else []
 
     def _in_state(self, state: State) -> list[RequestView]:
         with self._open() as ledger:
@@ -128,8 +134,9 @@ class LocalInbox:
             withdraw_approval(ledger, request.id, by)
 
     def grants(self) -> list[GrantView]:
+        void = self._void_answers()
         with self._open() as ledger:
-            return list(map(grant_view, queue_of(ledger).grants())) if ledger else []
+            return [grant_view(it) for it in queue_of(ledger).grants() if it.id not in void] if ledger else []
 
     def revoke(self, grant_id: str, by: str) -> None:
         with self._open() as ledger:
