@@ -17,7 +17,7 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.browser import chromium, visit
+from support.browser import chromium, log_in, visit
 from support.home import Home
 from support.server import Server
 
@@ -52,8 +52,7 @@ def main() -> None:
         home = Home(Path(folder))
         home.policy("[approvals]\nwait = 30\n")
         with Server(home) as server, chromium() as browser, visit(browser, server.login_link("admin")) as tab:
-            tab.page.get_by_role("button", name="Log in").click()
-            tab.page.wait_for_url(server.url + "/")
+            log_in(tab.page)
             tab.page.evaluate(NOTE_CLICKS)
             times = [milliseconds(home, tab.page, number) for number in range(rounds)]
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import DESKTOP, PHONE, chromium, visit
+from support.browser import DESKTOP, PHONE, chromium, log_in, visit
 from support.postgres import Postgres
 from support.server import Server
 
@@ -34,8 +34,7 @@ def server(home):
 @contextmanager
 def logged_in(browser, server, viewport=PHONE, **options):
     with visit(browser, server.login_link("admin"), viewport, **options) as tab:
-        tab.page.get_by_role("button", name="Log in").click()
-        expect(tab.page.get_by_role("heading", name="Inbox")).to_be_visible()
+        log_in(tab.page)
         yield tab
         assert all(url.startswith(server.url + "/") for url in tab.requests)
 

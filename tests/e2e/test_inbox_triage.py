@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 from support.backlog import park, push, state_of
-from support.browser import PHONE, chromium, visit
+from support.browser import PHONE, chromium, log_in, visit
 from support.server import Server
 
 expect.set_options(timeout=30_000)
@@ -20,8 +20,7 @@ def browser():
 @contextmanager
 def inbox(browser, home, **options):
     with Server(home) as server, visit(browser, server.login_link("admin"), PHONE, **options) as tab:
-        tab.page.get_by_role("button", name="Log in").click()
-        expect(tab.page.get_by_role("heading", name="Inbox")).to_be_visible()
+        log_in(tab.page)
         yield tab.page
 
 

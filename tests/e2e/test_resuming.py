@@ -8,7 +8,7 @@ from e2e.harness.evidence import markers
 from e2e.harness.model import STOP
 from e2e.harness.runner import PROMPT, run_until_it_waits
 from playwright.sync_api import expect
-from support.browser import PHONE, chromium, visit
+from support.browser import PHONE, chromium, log_in, visit
 from support.server import Server
 
 from gatepost.storage.ledger import Ledger, session_state
@@ -31,7 +31,7 @@ def client(request, home):
 @contextmanager
 def answered(browser, home, button):
     with Server(home) as server, visit(browser, server.login_link("admin"), PHONE) as tab:
-        tab.page.get_by_role("button", name="Log in").click()
+        log_in(tab.page)
         card = tab.page.get_by_role("article").filter(has_text=COMMAND)
         if button == "Deny":
             card.get_by_text("Deny…").click()

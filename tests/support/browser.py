@@ -35,6 +35,13 @@ def chromium():
             browser.close()
 
 
+def log_in(page):
+    """A tap before the scripts have run would meet another page than the one under test."""
+    page.get_by_role("button", name="Log in").click()
+    page.get_by_role("heading", name="Inbox").wait_for()
+    page.wait_for_load_state()
+
+
 @dataclass
 class Tab:
     page: Page
