@@ -22,7 +22,8 @@ def test_brackets_and_spaces_in_the_projects_path_change_nothing(tmp_path):
     about_paths = read_cases(
         [CASES / f"handlers/{name}.txt" for name in ("coreutils/files", "git", "wrappers")]
     )
-    cases = [case for case in about_paths if "${HOME}" not in case.command]  # unquoted, bash splits it
+    unquoted = ("${HOME}", "$d/hub.git", "cd $d ", "$d/logins")  # bash splits these
+    cases = [case for case in about_paths if not any(each in case.command for each in unquoted)]
     assert list(misjudged(home, cases)) == []
 
 
