@@ -44,6 +44,7 @@ def main():
     with starts.open("a") as file:
         file.write(json.dumps(start) + "\n")
     if turn.get("lingers"):
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would not end the wait
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
         print("lingering", file=sys.stderr, flush=True)
         signal.sigwait([signal.SIGUSR1])
