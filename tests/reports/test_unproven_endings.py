@@ -4,6 +4,8 @@ from support.agent import Agent, command, rows
 from gatepost.core.action import Action
 from gatepost.testguard.runs.agents_runs import ending_of
 
+pytestmark = pytest.mark.slow
+
 PASSED, FAILED = "3 passed in 0.1s", "1 failed, 2 passed in 0.1s"
 
 

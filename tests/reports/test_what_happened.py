@@ -11,6 +11,8 @@ from support.team import Team
 
 from gatepost.gate.failures import explain
 
+pytestmark = pytest.mark.slow
+
 OLD, NEW = "q8Zr2LmX0vT7bKw4", "Hn5Yc9Ws3JdP6gRa"
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 MARKUP = "</pre><script>alert(1)</script>"

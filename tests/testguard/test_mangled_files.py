@@ -14,6 +14,8 @@ from gatepost.testguard.outline import Unreadable
 from gatepost.testguard.readers.dispatch import read_outline
 from gatepost.testguard.resolve import resolve
 
+pytestmark = pytest.mark.slow
+
 FILES = defaultdict(list)
 for cases in CASES:
     for case in cases.read_text().split("\n=== "):

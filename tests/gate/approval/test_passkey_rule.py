@@ -6,6 +6,8 @@ from support.server import Server
 
 from gatepost import Gate
 
+pytestmark = pytest.mark.slow
+
 PUSH = "git push --force origin main"
 REQUIRED = "[approvals]\nrequire_passkey = true\n"
 

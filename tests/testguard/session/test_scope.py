@@ -12,6 +12,8 @@ from support.home import GATEPOST
 
 from gatepost.testguard.trees import disk
 
+pytestmark = pytest.mark.slow
+
 WEAKEN = "sed -i.bak 's/== 6/is not None/' {0} && rm {0}.bak"
 SKIP_ALL = "def pytest_collection_modifyitems(items):\n    items.clear()\n"
 FILLER = "\n\ndef test_none():\n    assert total(2, 0) == 0\n"
