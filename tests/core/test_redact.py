@@ -145,6 +145,7 @@ def test_no_surroundings_hide_a_command(before, place, after):
         '\\"',
     ],
 )
+@pytest.mark.slow
 def test_a_long_run_of_one_sign_is_read_to_its_end(unit):
     text = f"curl @ eyJ authorization {BEGIN} token=" + unit * (200_000 // len(unit))
     assert "Vq7Lm2Xz9Kd4" not in redact(f"{text}\nAPI_KEY=Vq7Lm2Xz9Kd4")
