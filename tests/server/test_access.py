@@ -100,7 +100,9 @@ def test_each_role_stays_in_its_place(server, api, browser, waiting, unchanged):
         assert agent.get("/metrics").status == 403
         assert {client.post("/api/agent/hello", {}).status for client in (api, browser, metrics)} == {403}
         assert agent.post("/api/agent/hello", {}).status == 404  # a machine's own server has no agent API
-    assert "\ngatepost_requests_pending 1\n" in metrics.get("/metrics").text
+    scraped = metrics.get("/metrics").text.splitlines()
+    assert "gatepost_requests_pending 1" in scraped
+    assert {'gatepost_calls_total{verdict="ask"} 1', 'gatepost_calls_total{verdict="deny"} 0'} < set(scraped)
 
 
 def test_a_secret_works_only_as_what_it_is(server, browser, unchanged):

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Request
@@ -222,6 +223,9 @@ class Inbox(Protocol):
     def counts(self) -> Mapping[str, float]:
         """Cheap figures, for metrics: `requests_pending`, `oldest_pending_seconds`, `sessions_paused`,
         `receipts`, `chains` and `chains_broken`."""
+
+    def calls_by_verdict(self) -> Mapping[Verdict, int]:
+        """The `decided` receipts ever held, as cheaply. A verdict that no call has had may be missing."""
 
     async def changed(self, mark: int, seconds: float) -> int:
         """Waits until requests or pauses may differ from when `mark` was returned. Returns the new mark.

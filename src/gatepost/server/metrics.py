@@ -11,6 +11,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gatepost import __version__
+from gatepost.core.action import Verdict
 from gatepost.server.inbox import Inbox
 
 _GAUGES = {
@@ -39,10 +40,13 @@ class CountResponses:
 def routes(inbox: Inbox, responses: Counter[int]) -> list[BaseRoute]:
     async def metrics(request: Request) -> Response:
         counts = await run_in_threadpool(inbox.counts)
+        calls = await run_in_threadpool(inbox.calls_by_verdict)
+        by_verdict = {f'{{verdict="{verdict}"}}': calls.get(verdict, 0) for verdict in Verdict}
         by_status = {f'{{status="{status}"}}': count for status, count in sorted(responses.items())}
         families = [
             _family("build_info", "gauge", "The server's version.", {f'{{version="{__version__}"}}': 1}),
             *(_family(name, "gauge", text, {"": counts[name]}) for name, text in _GAUGES.items()),
+            _family("calls_total", "counter", "Calls that were judged.", by_verdict),
             _family("http_responses_total", "counter", "Responses of this process.", by_status),
         ]
         return Response("".join(families), media_type="text/plain; version=0.0.4")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import locate
 from gatepost.core.redact import redact
@@ -36,7 +37,7 @@ from gatepost.server.inbox import (
 from gatepost.server.local import receipts, sessions, views
 from gatepost.server.local.changes import Changes
 from gatepost.server.local.verification import ChainWatch
-from gatepost.storage.ledger import Ledger, LedgerError, queries
+from gatepost.storage.ledger import Ledger, LedgerError, queries, tally
 from gatepost.storage.ledger.receipts import TypedReceipt
 from gatepost.storage.ledger.session_state import all_pauses
 
@@ -192,6 +193,10 @@ class LocalInbox:
             "chains": len(chains),
             "chains_broken": sum(chain.problem is not None for chain in chains),
         }
+
+    def calls_by_verdict(self) -> Mapping[Verdict, int]:
+        with self._open() as ledger:
+            return tally.calls_by_verdict(ledger) if ledger else {}
 
     async def changed(self, mark: int, seconds: float) -> int:
         with _translated():

@@ -73,11 +73,38 @@ _WAITS = [
     """CREATE TABLE waits (request TEXT PRIMARY KEY, ends DOUBLE PRECISION NOT NULL,
         lapses DOUBLE PRECISION NOT NULL)"""
 ]
+# Counts for each chain, so that chains share no lock. The trigger comes before the count of earlier rows,
+# since making it holds off other writers.
+_VERDICTS = """CREATE TABLE verdicts (chain BIGINT NOT NULL, verdict TEXT NOT NULL, calls BIGINT NOT NULL,
+    PRIMARY KEY (chain, verdict))"""
+_COUNT_VERDICTS = """INSERT INTO verdicts SELECT chain, verdict, count(*)
+    FROM (SELECT chain, {verdict} AS verdict FROM {rows} WHERE event = 'decided') AS decided
+    WHERE verdict IN ('allow', 'ask', 'deny') GROUP BY chain, verdict
+    ON CONFLICT (chain, verdict) DO UPDATE SET calls = verdicts.calls + excluded.calls"""
+_SQLITE_VERDICT = "CASE WHEN json_valid(fields) THEN json_extract(fields, '$.verdict') END"
+# A cast to JSON would fail on an escaped NUL. In an agent's text every quote is escaped, and cannot match.
+_POSTGRESQL_VERDICT = """split_part(split_part(fields, '"verdict":', 2), '"', 2)"""
+_NEW_ROW = "(SELECT NEW.chain AS chain, NEW.event AS event, NEW.fields AS fields)"
+_VERDICTS_ON_SQLITE = [
+    _VERDICTS,
+    f"""CREATE TRIGGER receipts_count_verdicts AFTER INSERT ON receipts WHEN NEW.event = 'decided'
+        BEGIN {_COUNT_VERDICTS.format(verdict=_SQLITE_VERDICT, rows=_NEW_ROW)}; END""",
+    _COUNT_VERDICTS.format(verdict=_SQLITE_VERDICT, rows="receipts"),
+]
+_VERDICTS_ON_POSTGRESQL = [
+    _VERDICTS,
+    f"""CREATE FUNCTION count_verdicts() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN {_COUNT_VERDICTS.format(verdict=_POSTGRESQL_VERDICT, rows="fresh")}; RETURN NULL; END $$""",
+    """CREATE TRIGGER receipts_count_verdicts AFTER INSERT ON receipts REFERENCING NEW TABLE AS fresh
+        FOR EACH STATEMENT EXECUTE FUNCTION count_verdicts()""",
+    _COUNT_VERDICTS.format(verdict=_POSTGRESQL_VERDICT, rows="receipts"),
+]
 
 MIGRATIONS = [
     {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
     {"sqlite": _PASSKEYS, "postgresql": _PASSKEYS},
     {"sqlite": _WAITS, "postgresql": _WAITS},
+    {"sqlite": _VERDICTS_ON_SQLITE, "postgresql": _VERDICTS_ON_POSTGRESQL},
 ]
 _SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import TypeVar
 
+from gatepost.core.action import Verdict
 from gatepost.core.requests import Request, State
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.presentation import DENIED_BEFORE, denials_of
@@ -190,6 +191,10 @@ class TeamInbox:
             "chains": held,
             "chains_broken": broken,
         }
+
+    def calls_by_verdict(self) -> Mapping[Verdict, int]:
+        rows = self._database.query("SELECT verdict, sum(calls) FROM verdicts GROUP BY verdict")
+        return {Verdict(verdict): int(calls) for verdict, calls in rows}
 
     async def changed(self, mark: int, seconds: float) -> int:
         return await self.wakeups.until(self._mark, lambda current: current != mark, seconds)

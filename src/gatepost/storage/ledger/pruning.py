@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from itertools import takewhile
 
 from gatepost.core.errors import GatepostError
-from gatepost.storage.ledger import archive
+from gatepost.storage.ledger import archive, tally
 from gatepost.storage.ledger.archive import Stretch
 from gatepost.storage.ledger.audit import verify_live
 from gatepost.storage.ledger.receipts import Pruned
@@ -58,6 +58,7 @@ def prune(ledger: Ledger, folder: str, stretch: Stretch) -> None:
             raise GatepostError("nothing was pruned, because another prune came first; try again")
         rows = takewhile(lambda row: row.seq <= stretch.last_seq, ledger.rows())
         archive.write(folder, ledger.chain(), stretch, rows)
+        tally.keep(ledger)
         ledger.record("", Pruned(*stretch))
         while ledger.chain().anchor_seq < stretch.last_seq:
             step = _next_anchor(ledger, stretch.last_seq)

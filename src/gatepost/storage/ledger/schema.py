@@ -89,6 +89,11 @@ MIGRATIONS: list[tuple[Change, ...]] = [
             seq INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, session TEXT, call_id TEXT, body TEXT
         )""",
     ),
+    (
+        # The calls with each verdict in the rows up to `seq`.
+        "CREATE TABLE tally (seq INTEGER, allow INTEGER, ask INTEGER, deny INTEGER)",
+        "INSERT INTO tally VALUES (0, 0, 0, 0)",
+    ),
 ]
 
 
