@@ -49,7 +49,7 @@ def test_every_policy_is_valid():
     assert len(policies) >= 6
     for name, text in policies:
         layer = validate(tomllib.loads(text), name)
-        assert layer.values or layer.rules or layer.reviewers
+        assert layer.values or layer.rules or layer.reviewers or layer.budgets
 
 
 def anchors(page):

@@ -101,6 +101,7 @@ def _as_json(origins: Origins) -> dict[str, object]:
         "settings": {name: each._asdict() for name, each in origins.settings.items()},
         "rules": [{**rule, "origin": origin} for rule, origin in origins.rules],
         "reviewers": [{**reviewer, "origin": origin} for reviewer, origin in origins.reviewers],
+        "budgets": [{**budget, "origin": origin} for budget, origin in origins.budgets],
     }
 
 
@@ -122,6 +123,7 @@ def _show_values(origins: Origins) -> None:
         _row(origin, f"{name} = {_spell(value)}" if value is not None else f"{name} is unset")
     _show_tables("rule", origins.rules)
     _show_tables("reviewer", origins.reviewers)
+    _show_tables("budget", origins.budgets)
 
 
 def _show_tables(name: str, tables: list[Sourced]) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from gatepost.core.budgets import Charge
 from gatepost.core.digest import digest_of
 from gatepost.core.owned import Lifecycle
 
@@ -227,6 +228,7 @@ class Decision(NamedTuple):
     checkpoint: tuple[str, ...] = ()  # unsaved files that the call would destroy
     scripts: tuple[tuple[str, str], ...] = ()  # path and SHA-256 of each script that was read
     loses: tuple[str, ...] = ()  # `checkpoint`, and the unsaved files that cannot be saved
+    charges: tuple[Charge, ...] = ()  # if it asks, but needs no person while these fit their budgets
 
     @property
     def effects(self) -> list[Effect]:

@@ -40,7 +40,7 @@ def evaluate(action: Action, context: GateContext, decision: Decision | None = N
     for rule in (_malicious_test_change, _reused_id, _unidentified_arguments):
         if decision.verdict is not Verdict.DENY and (reasons := rule(action, decision, context)):
             verdict = Verdict.strictest([decision.verdict, *(reason.verdict for reason in reasons)])
-            decision = decision._replace(verdict=verdict, reasons=(*reasons, *decision.reasons))
+            decision = decision._replace(verdict=verdict, reasons=(*reasons, *decision.reasons), charges=())
     return Evaluation.of(action, decision)
 
 

@@ -18,6 +18,7 @@ class Source(StrEnum):
     APPROVAL = "approval"
     GRANT = "grant"
     PARENT = "parent"  # a person approved the call that makes this one
+    BUDGET = "budget"
     REVIEWER = "reviewer"
     HOST_PROMPT = "host-prompt"  # only if the person then says yes to the host
     FALLBACK = "fallback"  # the gate is broken, and the call only reads
@@ -68,6 +69,11 @@ class Permit(NamedTuple):
     @property
     def is_approved(self) -> bool:
         return self.source in (Source.APPROVAL, Source.GRANT, Source.PARENT)
+
+    @property
+    def is_claimed(self) -> bool:
+        """Something was spent on it, so it must not run twice."""
+        return self.is_approved or self.source is Source.BUDGET
 
 
 class Refusal(NamedTuple):

@@ -100,13 +100,17 @@ def _reach_ruling(
 def _consult(
     evaluation: Evaluation, context: GateContext, channel: ApprovalChannel, asks: bool
 ) -> tuple[Consent | Objection | None, str]:
-    """An earlier answer comes before the breakers, and they before a new question. Also gives any warning."""
+    """In order: an earlier answer, the breakers, a budget, and a new question. Also gives any warning."""
     if evaluation.decision.verdict is Verdict.DENY:
         return None, ""
     if not asks:
         return checks.objection(evaluation, context), ""
     approval = Approval(evaluation, context)
     finding = approval.claim() or checks.objection(evaluation, context)
+    # A call that was parked may fit its budget by now.
+    is_open = finding is None or (isinstance(finding, Objection) and finding.cause is Cause.ALREADY_PARKED)
+    if is_open and evaluation.decision.charges:
+        finding = approval.reserve() or finding
     if finding is None and evaluation.decision.verdict is Verdict.ASK:
         return approval.request(channel), approval.warning
     return finding, ""

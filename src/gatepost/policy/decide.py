@@ -25,7 +25,7 @@ from gatepost.core.paths import covers, is_within
 from gatepost.core.projects import projects_in_use
 from gatepost.effects import read_action
 from gatepost.effects.shell.values import is_known, show, show_command
-from gatepost.policy import nested, secrets, stores
+from gatepost.policy import budgets, nested, secrets, stores
 from gatepost.policy.defaults import DEFAULTS, RuleMatch
 from gatepost.policy.files import judge_path
 from gatepost.policy.losses import search_ahead
@@ -66,13 +66,22 @@ def decide(action: Action, policy: Policy, facts: Facts, own: OwnFiles, cannot_s
         found = judge.reasons(steps)
     if is_nested:
         found = [reason for reason in found if reason.rule not in DEFAULTS or nested.applies(reason, zones)]
+    found, charges = budgets.apply(action, () if is_nested else policy.budgets, found)
     if policy.approvals.mode == "off":
         found = [_waived(reason) for reason in found]
     found += _test_change_beside_edits(steps, facts)
     reasons = sorted(found, key=lambda reason: STRICTEST_FIRST.index(reason.verdict))
     verdict = Verdict.strictest([reason.verdict for reason in reasons])
     checkpoint = () if verdict is Verdict.DENY else tuple(judge.unsaved)
-    return Decision(verdict, tuple(reasons), steps, checkpoint, scripts, loses)
+    return Decision(
+        verdict,
+        tuple(reasons),
+        steps,
+        checkpoint,
+        scripts,
+        loses,
+        tuple(charges) if verdict is Verdict.ASK else (),
+    )
 
 
 def _test_change_beside_edits(steps: tuple[Step, ...], facts: Facts) -> list[Reason]:

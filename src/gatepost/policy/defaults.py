@@ -9,6 +9,7 @@ from gatepost.core.action import Verdict
 ALLOW, ASK, DENY = Verdict.ALLOW, Verdict.ASK, Verdict.DENY
 REUSED_ID = "call-id-reused"
 OWN_WORK = "own-work"
+BUDGET = "budget"
 
 
 class Default(NamedTuple):
@@ -83,6 +84,7 @@ DEFAULTS = {
     "unresolved": Default(ASK, "", _SPELL_OUT, non_overridable=True),
     "gate-settings": Default(ASK, "", _PERSON, non_overridable=True),
     REUSED_ID: Default(ASK, "", "Give each call an id of its own.", non_overridable=True),
+    BUDGET: Default(ASK, "", "Do not split it into smaller calls.", non_overridable=True),
     "over-limit": Default(DENY, "", "Split it into smaller commands.", non_overridable=True),
     "gate-control": Default(DENY, "run `{}`, which is a person's to run", _PERSON, non_overridable=True),
     "gate-records": Default(DENY, "", "Read the record with `gatepost log`.", non_overridable=True),

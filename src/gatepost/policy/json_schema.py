@@ -5,7 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from gatepost.policy.meanings import MEANINGS
-from gatepost.policy.schema import KEYS, MATCHERS, REVIEWER_KEYS, REVIEWER_NEEDS, VERDICT, Key
+from gatepost.policy.schema import (
+    BUDGET_KEYS,
+    BUDGET_NEEDS,
+    KEYS,
+    MATCHERS,
+    REVIEWER_KEYS,
+    REVIEWER_NEEDS,
+    VERDICT,
+    Key,
+)
 from gatepost.policy.settings import Policy, Reviewer
 
 Schema = dict[str, Any]
@@ -21,7 +30,7 @@ def json_schema() -> Schema:
         "$schema": "http://json-schema.org/draft-07/schema#",  # the newest that TOML editors all read
         "title": "Gatepost policy",
         "type": "object",
-        "properties": {**top, "rule": _rules(), "reviewer": _reviewers()},
+        "properties": {**top, "rule": _rules(), "reviewer": _reviewers(), "budget": _budgets()},
         "additionalProperties": False,
     }
 
@@ -57,3 +66,8 @@ def _reviewers() -> Schema:
         for field, key in REVIEWER_KEYS.items()
     }
     return {"type": "array", "items": _table("reviewer", fields) | {"required": REVIEWER_NEEDS}}
+
+
+def _budgets() -> Schema:
+    fields = {field: _value(f"budget.{field}", key) for field, key in BUDGET_KEYS.items()}
+    return {"type": "array", "items": _table("budget", fields) | {"required": BUDGET_NEEDS}}

@@ -12,12 +12,16 @@ UNTIL_TRUSTED = "a project's policy can only tighten until you run `gatepost tru
 
 
 def override(policy: Policy, layer: Layer) -> Policy:
-    """The layer's settings and reviewers replace the policy's, and its rules are added."""
+    """The layer's settings and reviewers replace the policy's, and its rules and budgets are added."""
     for name, value in layer.values.items():
         # A terminal is enough to trust a project, and so must not be enough to lift this.
         if name != "approvals.require_passkey" or value:
             policy = _replace(policy, name, value)
-    return policy._replace(rules=policy.rules + layer.rules, reviewers=layer.reviewers or policy.reviewers)
+    return policy._replace(
+        rules=policy.rules + layer.rules,
+        reviewers=layer.reviewers or policy.reviewers,
+        budgets=policy.budgets + layer.budgets,
+    )
 
 
 def tighten(policy: Policy, layer: Layer) -> Policy:
@@ -41,7 +45,8 @@ def tighten(policy: Policy, layer: Layer) -> Policy:
     if layer.reviewers:  # one of its own would approve anything, and could be sent any variable as its key
         ignored.append(f"{layer.path}: its reviewers are ignored")
 
-    policy = override(policy, Layer(layer.path, values, tuple(rules)))
+    budgets = tuple(budget._replace(may_allow=False) for budget in layer.budgets)
+    policy = override(policy, Layer(layer.path, values, tuple(rules), budgets=budgets))
     return policy._replace(warnings=(*policy.warnings, *(f"{what}; {UNTIL_TRUSTED}" for what in ignored)))
 
 

@@ -53,6 +53,12 @@ MEANINGS = {
     "rule.path": "A glob for the files that a call affects.",
     "rule.verdict": '"allow" the call, "ask" a person, or "deny" it.',
     "rule.reason": "Shown to the agent.",
+    "budget": "How much some tools may do without a person. Past it, each call asks.",
+    "budget.tool": "A regular expression for the tool's whole name.",
+    "budget.limit": "The most that the calls may add up to.",
+    "budget.per": 'In each "session", or in any 24 hours ("day") across all sessions.',
+    "budget.argument": "The argument to add up, such as amount or order.total. Without it, calls count.",
+    "budget.name": "Shown to people. Entries with the same name count together.",
     "reviewer": 'A model that looks first when approvals.mode is "smart". Each is the fallback of the one '
     "before.",
     "reviewer.url": "The API's base address, such as http://127.0.0.1:11434/v1.",

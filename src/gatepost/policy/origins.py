@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from gatepost.core.redact import redact
 from gatepost.policy.layers import override
-from gatepost.policy.schema import KEYS, MATCHERS, Layer
+from gatepost.policy.schema import BUDGET_KEYS, KEYS, MATCHERS, Layer
 from gatepost.policy.settings import Policy
 
 Origin = Literal["default", "user", "project"]
@@ -23,6 +23,7 @@ class Origins(NamedTuple):
     settings: dict[str, Sourced]  # by dotted name
     rules: list[Sourced]
     reviewers: list[Sourced]
+    budgets: list[Sourced]
 
 
 def trace(policy: Policy, users: Layer, projects: Layer) -> Origins:
@@ -40,7 +41,15 @@ def trace(policy: Policy, users: Layer, projects: Layer) -> Origins:
         said = {name: getattr(rule, name) for name in (*MATCHERS, "verdict", "reason")}
         rules.append(Sourced(_table(said), "project" if rule in projects.rules else "user"))
     whose: Origin = "user" if policy.reviewers == users.reviewers else "project"
-    return Origins(settings, rules, [Sourced(_table(each._asdict()), whose) for each in policy.reviewers])
+    reviewers = [Sourced(_table(each._asdict()), whose) for each in policy.reviewers]
+    budgets = [
+        Sourced(
+            _table({name: getattr(each, name) for name in BUDGET_KEYS}),
+            "user" if each in users.budgets else "project",
+        )
+        for each in policy.budgets
+    ]
+    return Origins(settings, rules, reviewers, budgets)
 
 
 def _table(fields: dict[str, Any]) -> dict[str, Any]:

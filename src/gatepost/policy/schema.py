@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from gatepost.core.action import Verdict
+from gatepost.core.budgets import LARGEST_LIMIT
 from gatepost.core.errors import PolicyError
 from gatepost.core.text import nearest, shorten
-from gatepost.policy.settings import Reviewer, Rule, command_words
+from gatepost.policy.settings import Budget, Reviewer, Rule, command_words
 
 _LARGEST = 1_000_000  # keeps `inf` and typing slips away from the system's timers
 _ADDRESS = r"(?![\s\S]*[^!-~])https?://[^/@?#]+(/[^#]*)?"  # JavaScript reads it alike, for the JSON Schema
@@ -32,6 +34,7 @@ class Layer(NamedTuple):
     values: Mapping[str, object]  # by dotted name
     rules: tuple[Rule, ...]
     reviewers: tuple[Reviewer, ...] = ()
+    budgets: tuple[Budget, ...] = ()
 
 
 def spell(value: object) -> str:
@@ -175,7 +178,7 @@ MATCHERS = ("command", "tool", "path")
 _RULE_KEYS = (*MATCHERS, "verdict", "reason")
 VERDICT = _choice(*(verdict.value for verdict in Verdict))
 
-_LISTS = ("rule", "reviewer")
+_LISTS = ("rule", "reviewer", "budget")
 REVIEWER_KEYS = {
     "url": _text(_ADDRESS, "an http:// or https:// address with no login in it"),
     "model": _text(r"\S.*", "the name of a model"),
@@ -184,6 +187,19 @@ REVIEWER_KEYS = {
     "timeout": _amount("seconds", least=0.1),
 }
 REVIEWER_NEEDS = ("url", "model")
+BUDGET_KEYS = {
+    "tool": _text(r"\S.{0,99}", "a regular expression of up to 100 characters"),
+    "limit": Key(
+        f"a number from 0 to {LARGEST_LIMIT}",
+        lambda value: type(value) in (int, float, Decimal) and 0 <= float(value) <= LARGEST_LIMIT,
+        min,
+        {"type": "number", "minimum": 0, "maximum": LARGEST_LIMIT},
+    ),
+    "per": _choice("session", "day"),
+    "argument": _text(r"\S{1,100}", "the name of an argument, such as amount or order.total"),
+    "name": _text(r"\S.{0,99}", "text of up to 100 characters"),
+}
+BUDGET_NEEDS = ("tool", "limit", "per")
 
 
 def validate(document: Mapping[str, object], path: str) -> Layer:
@@ -196,7 +212,8 @@ def validate(document: Mapping[str, object], path: str) -> Layer:
 
     rules = tuple(_rule(*each) for each in _listed(document, "rule", path))
     reviewers = tuple(_reviewer(*each) for each in _listed(document, "reviewer", path))
-    return Layer(path, values, rules, reviewers)
+    budgets = tuple(_budget(*each) for each in _listed(document, "budget", path))
+    return Layer(path, values, rules, reviewers, budgets)
 
 
 def _listed(document: Mapping[str, object], name: str, path: str) -> list[tuple[Mapping[str, Any], str]]:
@@ -238,14 +255,27 @@ def _rule(table: Mapping[str, Any], source: str) -> Rule:
 
 
 def _reviewer(table: Mapping[str, Any], source: str) -> Reviewer:
+    return Reviewer(**_fields(table, REVIEWER_KEYS, REVIEWER_NEEDS, source))
+
+
+def _budget(table: Mapping[str, Any], source: str) -> Budget:
+    budget = Budget(**_fields(table, BUDGET_KEYS, BUDGET_NEEDS, source))
+    if problem := _pattern_problem("tool", budget.tool):
+        raise PolicyError(f"{source}: tool {problem}")
+    return budget
+
+
+def _fields(
+    table: Mapping[str, Any], keys: Mapping[str, Key], needs: Iterable[str], source: str
+) -> dict[str, Any]:
     values = {}
     for name, value in table.items():
-        if name not in REVIEWER_KEYS:
-            raise _unknown(name, REVIEWER_KEYS, source)
-        values[name] = _checked(name, REVIEWER_KEYS[name], value, source)
-    if missing := [name for name in REVIEWER_NEEDS if name not in table]:
+        if name not in keys:
+            raise _unknown(name, keys, source)
+        values[name] = _checked(name, keys[name], value, source)
+    if missing := [name for name in needs if name not in table]:
         raise PolicyError(f"{source}: needs a {' and a '.join(missing)}")
-    return Reviewer(**values)
+    return values
 
 
 def _pattern_problem(matcher: str, pattern: str) -> str | None:

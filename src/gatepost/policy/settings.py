@@ -89,6 +89,22 @@ class Rule(NamedTuple):
     project: str = ""  # set if it is from another project's file, and so holds only there
 
 
+class Budget(NamedTuple):
+    """One `[[budget]]`."""
+
+    tool: str  # a regular expression for the whole name
+    limit: float
+    per: Literal["session", "day"]
+    argument: str = ""  # a dotted name; without one, each call counts 1
+    name: str = ""
+    may_allow: bool = True  # what asks only for the tool's name; not if its file can only tighten
+
+    @property
+    def label(self) -> str:
+        """Entries with the same one count together."""
+        return self.name or f"{self.argument or 'calls'} of {self.tool}"
+
+
 class Reviewer(NamedTuple):
     """One `[[reviewer]]`."""
 
@@ -117,6 +133,7 @@ class Policy(NamedTuple):
     reviewers: tuple[Reviewer, ...] = ()  # each is the fallback of the one before
     warnings: tuple[str, ...] = ()  # what an untrusted project file asked for and did not get
     programs: tuple[Entry, ...] = ()  # from the files in `programs/`
+    budgets: tuple[Budget, ...] = ()
 
     @property
     def longest_wait(self) -> float:

@@ -107,7 +107,7 @@ class ToolExecution:
                 return ruling
             self._permit = ruling
             # Nothing could repeat a call with no id, and `decided` is on record.
-            if starts and (action.call_id or ruling.is_approved) and ruling.source is not Source.FALLBACK:
+            if starts and (action.call_id or ruling.is_claimed) and ruling.source is not Source.FALLBACK:
                 start(ruling, context)
                 self._is_claimed = True
             return ruling
@@ -174,7 +174,7 @@ class ToolExecution:
         with connected(self._context) as context:
             scan = exposures.scan(self._action, permit.decision.steps, _uncut(outcome) or as_json, context)
             # If a power cut loses this, a repeat is told "unknown". For a harmless call that is no loss.
-            with context.ledger.transaction(durable=permit.is_approved or bool(scan.exposed)):
+            with context.ledger.transaction(durable=permit.is_claimed or bool(scan.exposed)):
                 if self._is_claimed:
                     executions.end(context.ledger, self.key, outcome.status, stored)
                 return finish(permit, Result(outcome.status == "failed", as_json), context, scan)
@@ -206,7 +206,7 @@ class ToolExecution:
             if (
                 self._action.call_id
                 and self._permit
-                and self._permit.is_approved
+                and self._permit.is_claimed
                 and self._context.policy.team.url
             ):
                 with connected(self._context) as context:
@@ -256,7 +256,7 @@ def _still_holds(permit: Permit, now: Decision | None, context: GateContext) -> 
     if now is None or (now.steps, now.scripts, now.loses) != (then.steps, then.scripts, then.loses):
         return False
     is_hindered = bool(now.checkpoint) or find_pause(context.ledger, permit.action.session) is not None
-    return set(now.reasons) <= set(then.reasons) and (permit.is_approved or not is_hindered)
+    return set(now.reasons) <= set(then.reasons) and (permit.is_claimed or not is_hindered)
 
 
 def _uncut(outcome: Outcome) -> str:

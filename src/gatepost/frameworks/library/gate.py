@@ -118,11 +118,13 @@ class Gate:
         return gated(self, name or function.__name__, function)
 
     def unused_rules(self) -> list[str]:
-        """The name patterns and tool rules given to this gate that fit no registered tool."""
+        """The name patterns, tool rules and budgets given to this gate that fit no registered tool."""
         rules = [re.compile(rule.tool) for rule in self._layer.rules if rule.tool] if self._layer else []
         unused = [
             each for each in (*self._patterns, *rules) if not any(fits(each, name) for name in self._tools)
         ]
+        budgets = [budget.tool for budget in self._layer.budgets] if self._layer else []
+        unused += [each for each in budgets if not any(re.fullmatch(each, name) for name in self._tools)]
         return [each if isinstance(each, str) else each.pattern for each in unused]
 
     # Calls

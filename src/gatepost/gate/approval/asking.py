@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from gatepost.core.action import Action, Decision, Reason, Verdict
+from gatepost.core.budgets import spelled
 from gatepost.core.causes import HOST_PROMPT, Cause, Tag
 from gatepost.core.digest import digest_of
 from gatepost.core.requests import Cover, Request, State
@@ -24,6 +25,7 @@ from gatepost.gate.evaluation import Evaluation, reuses_an_id
 from gatepost.gate.notifications import announce
 from gatepost.gate.permit import Consent, Objection, Source, Status
 from gatepost.gate.team.store import TeamStore
+from gatepost.policy.defaults import BUDGET
 from gatepost.policy.nested import is_nested
 from gatepost.storage import runs
 from gatepost.storage.ledger import nesting, receipts, waits
@@ -34,6 +36,7 @@ _WHY_NOT = {
     Cause.NOBODY_PRESENT: "It needs a person's approval, and nobody is here.",
     Cause.UNANSWERED: "It needs a person's approval, and nobody answered.",
 }
+_STARTED = Objection(Cause.ALREADY_STARTED, "Another worker has already started this call.")
 
 
 def store_for(context: GateContext, request: Request | None = None, execution: str = "") -> ApprovalStore:
@@ -82,6 +85,7 @@ class Approval:
         self._store = store_for(context, execution=self._action.execution if self._action.call_id else "")
         self._in_a_team = bool(context.policy.team.url)
         self._needs_a_passkey = context.policy.approvals.require_passkey
+        self._remarks: list[Reason] = []  # for the person, beside the decision's reasons
 
     @property
     def warning(self) -> str:
@@ -91,7 +95,7 @@ class Approval:
         """What has been said about this call already. An approval is spent here."""
         action, claim = self._action, self._store.claim(self._reach, seconds)
         if claim.has_started:
-            return Objection(Cause.ALREADY_STARTED, "Another worker has already started this call.")
+            return _STARTED
         if claim.request:
             with self._ledger.transaction():
                 self._record(receipts.Claimed(self._call, claim.request, by=claim.by))
@@ -112,8 +116,29 @@ class Approval:
             return _denied(claim.denial, claim.reason, " That outranks the grant which covers this call.")
         return None
 
+    def reserve(self) -> Consent | Objection | None:
+        """Takes the call's charges from their budgets. None leaves it to a person."""
+        claim = self._store.reserve(self._reach, self._decision.charges)
+        if claim.has_started:
+            return _STARTED
+        if claim.denial:
+            return _denied(claim.denial, claim.reason)
+        if not claim.reservation:  # the server could not say
+            return None
+        left = {budget: spelled(amount) for budget, amount in claim.reservation.left.items()}
+        if claim.reservation.is_made:
+            amounts = {each.budget: spelled(each.amount) for each in self._decision.charges}
+            budgets = [{"name": name, "amount": amounts[name], "left": left[name]} for name in left]
+            self._record(receipts.Claimed(self._call, budgets=budgets))
+            return Consent(Source.BUDGET)
+        self._remarks += [Reason(Verdict.ASK, BUDGET, f'"{name}" has {left[name]} left.') for name in left]
+        return None
+
     def request(self, channel: ApprovalChannel) -> Consent | Objection:
-        policy, channel, shown = self._context.policy, self._usable(channel), self._with_changes()
+        self._remarks += self._changes()
+        first, *others = self._decision.reasons
+        shown = self._decision._replace(reasons=(first, *self._remarks, *others))
+        policy, channel = self._context.policy, self._usable(channel)
         began, wanted = time.monotonic(), policy.longest_wait
         spare = channel.may_wait(wanted) if channel.may_wait and wanted else wanted
         if policy.approvals.mode == "smart" and (opinion := self._review(shown, spare)):
@@ -160,14 +185,13 @@ class Approval:
             return ApprovalChannel(may_wait=channel.may_wait or (float if channel.ask else None))
         return channel
 
-    def _with_changes(self) -> Decision:
+    def _changes(self) -> list[Reason]:
         """Says what has changed, where an open request shows the same call as it was then."""
         earlier = queue_of(self._ledger).for_call(self._reach.digest, State.PENDING, State.APPROVED)
         if not earlier or any(fits(self._reach, request.reach) for request in earlier):
-            return self._decision
+            return []
         change = what_changed(self._action, self._decision, self._context.facts(), earlier[-1])
-        first, *others = self._decision.reasons
-        return self._decision._replace(reasons=(first, Reason(Verdict.ASK, "changed", change), *others))
+        return [Reason(Verdict.ASK, "changed", change)]
 
     def _open(self, shown: Decision) -> tuple[Request, bool]:
         # It may come through no hook. But what a supervisor stops outside any call is no model's to repeat.
@@ -222,8 +246,8 @@ class Approval:
             return _denied(request.id, request.reason)
 
     def _parked(self, request: Request, cause: Cause, answer: Answer, shown: Decision) -> Objection:
-        changes = [messages.line(reason.message) for reason in shown.reasons if reason.rule == "changed"]
-        because = " ".join([_WHY_NOT[cause], f"It is parked as request {request.id}.", *changes])
+        remarks = [messages.line(reason.message) for reason in self._remarks]
+        because = " ".join([_WHY_NOT[cause], f"It is parked as request {request.id}.", *remarks])
         instead = (
             f"Do not retry it or work around the gate. {messages.SKIP} Go on with other work, and say at the "
             f"end that this waits for a person to {self._how_to_answer(request)}. {messages.advice(shown)}"

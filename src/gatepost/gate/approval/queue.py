@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
+from gatepost.core.budgets import Reservation
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.requests import Grant, Reach, Request, State
 from gatepost.gate.approval import lifecycle
-from gatepost.gate.approval.matching import Entitlement, entitlement, fits, outranked_until
+from gatepost.gate.approval.matching import Entitlement, entitlement, fits, forbids, outranked_until
 
 
 class Records(Protocol):
@@ -147,6 +148,15 @@ class RequestQueue:
         if found.approval:
             self._records.save(lifecycle.advance(found.approval, "claim", self._now))
         return found
+
+    def reserve(self, call: Reach, take: Callable[[], Reservation]) -> Reservation | Request:
+        """Or the denial that outranks the budget. With a reservation, the call no longer waits."""
+        if denials := [each for each in self.in_state(State.DENIED) if forbids(each.reach, call)]:
+            return denials[-1]
+        if (reservation := take()).is_made:
+            for request in self.for_call(call.digest, State.PENDING, State.APPROVED):
+                self.expire(request, "The call has since fitted its budget.")
+        return reservation
 
     def _answer(self, request: Request, detail: Mapping[str, object]) -> None:
         self._records.save(request)

@@ -9,13 +9,15 @@ from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
 from gatepost.core.action import Action, Decision
+from gatepost.core.budgets import Charge, Reservation
 from gatepost.core.errors import GatepostError
 from gatepost.core.requests import Explanation, Preview, Reach, Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval import passkey_rule, prompt
 from gatepost.gate.approval.notices import answer_notice
 from gatepost.gate.approval.queue import RequestQueue
-from gatepost.storage.ledger import Ledger, receipts
+from gatepost.storage.ledger import Ledger, budgets, receipts
+from gatepost.storage.ledger.fields import storable
 from gatepost.storage.ledger.messages import leave_notice, withdraw_notices
 from gatepost.storage.ledger.requests import RequestTables
 
@@ -23,7 +25,7 @@ SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class Claim(NamedTuple):
-    """What a store held for a call: one of the first four, or nothing."""
+    """What a store held for a call: one of the first four, a reservation, or nothing."""
 
     request: str = ""  # whose approval has now been spent
     grants: Sequence[str] = ()
@@ -31,6 +33,7 @@ class Claim(NamedTuple):
     has_started: bool = False  # on another machine
     by: str = ""
     reason: str = ""  # for the denial
+    reservation: Reservation | None = None
 
 
 class ApprovalStore(Protocol):
@@ -42,6 +45,9 @@ class ApprovalStore(Protocol):
 
     def claim(self, call: Reach, seconds: float = 0) -> Claim:
         """Spends an approval at most once. If an answer is lost, it tries again for `seconds`."""
+
+    def reserve(self, call: Reach, charges: Sequence[Charge]) -> Claim:
+        """Takes all of the charges from their budgets, or none."""
 
     def open(self, draft: Request) -> tuple[Request, bool]:
         """The request that shows this call, and whether it is new here."""
@@ -71,6 +77,14 @@ class LocalStore:
         if approval:
             return Claim(approval.id, by=approval.by)
         return Claim(grants=[grant.id for grant in grants]) if grants else Claim()
+
+    def reserve(self, call: Reach, charges: Sequence[Charge]) -> Claim:
+        session = storable(call.sessions[0])
+        with changing(self._ledger) as queue:
+            found = queue.reserve(call, lambda: budgets.reserve(self._ledger, charges, session))
+        if isinstance(found, Request):
+            return Claim(denial=found.id, reason=found.reason)
+        return Claim(reservation=found)
 
     def open(self, draft: Request) -> tuple[Request, bool]:
         with changing(self._ledger) as queue:

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from gatepost.core.budgets import Charge, Reservation
 from gatepost.core.requests import OPEN, Reach, Request, State
 from gatepost.gate.approval.matching import fits
 from gatepost.gate.approval.prompt import in_full
@@ -52,6 +53,22 @@ class TeamStore:
             self._close_copies(call, answer.get("request"))
         spent = (answer.get("request", ""), answer.get("grants", ()))
         return Claim(*spent, has_started="execution" in answer, by=answer.get("by", ""))
+
+    def reserve(self, call: Reach, charges: Sequence[Charge]) -> Claim:
+        if self.trouble:  # the claim just before has found the server away
+            return Claim()
+        try:
+            answer = self._send_claim(Server.of(self._context), call, time.monotonic(), charges=charges)
+        except ServerError as error:
+            self.trouble = str(error)
+            return Claim()
+        if denial := answer.get("denial"):
+            return Claim(denial=denial["id"], reason=denial["reason"])
+        if "reservation" not in answer:
+            return Claim(has_started="execution" in answer)
+        if (reservation := Reservation(*answer["reservation"])).is_made:
+            self._close_copies(call, None)
+        return Claim(reservation=reservation)
 
     def open(self, draft: Request) -> tuple[Request, bool]:
         draft = draft._replace(id=os.urandom(6).hex(), server=self._url)
@@ -104,9 +121,9 @@ class TeamStore:
                 queue.expire(copy, why)
             self._send_later("withdrawals", {"id": request_id})
 
-    def _send_claim(self, server: Server, call: Reach, deadline: float) -> wire.Claimed:
+    def _send_claim(self, server: Server, call: Reach, deadline: float, **more: object) -> wire.Claimed:
         """A claim keeps its id until it is answered, since the answer may be all that was lost."""
-        claim = {**self._described(call), "id": os.urandom(16).hex()}
+        claim = {**self._described(call), **more, "id": os.urandom(16).hex()}
         while True:
             try:
                 return cast("wire.Claimed", server.send("claims", claim))

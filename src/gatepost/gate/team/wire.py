@@ -9,12 +9,14 @@ from typing import Annotated, Any, NotRequired, TypedDict
 
 from msgspec import Meta
 
+from gatepost.core.budgets import LARGEST_LIMIT, UNIT
 from gatepost.gate.team.server import MAX_ROWS
 
 Json = dict[str, Any]
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,127}\Z")]  # it becomes part of a link
 Short = Annotated[str, Meta(max_length=255)]
 Seq = Annotated[int, Meta(ge=0, lt=2**53)]
+Amount = Annotated[int, Meta(ge=0, le=LARGEST_LIMIT * UNIT)]
 Seconds = Annotated[float, Meta(ge=0, le=10**10)]
 
 DEFAULTS: Json = {"extent": None, "marks": (), "is_private": False, "denial": None, "offers": ()}
@@ -77,6 +79,8 @@ class Claim(CallDescription):
     """
 
     id: Id  # random; the same id gets the same answer
+    # With these it reserves them instead, and `claims/abandon` gives them back. As in `core/budgets.py`.
+    charges: NotRequired[Annotated[list[tuple[Short, Short, Amount, Amount]], Meta(max_length=MAX_ROWS)]]
 
 
 class Withdrawal(TypedDict):
@@ -130,7 +134,8 @@ class Claimed(TypedDict, total=False):
     request: str
     grants: list[str]
     by: str
-    denial: Standing  # it outranks the grants that cover the call
+    reservation: tuple[bool, dict[str, int]]
+    denial: Standing  # it outranks the grants that cover the call, or its budget
     execution: Execution  # it began earlier, and nothing was spent
 
 

@@ -1,15 +1,18 @@
-"""Spending an approval: once, and in the transaction that begins the execution."""
+"""Spending an approval or a budget: once, and in the transaction that begins the execution."""
 
 from __future__ import annotations
 
 import json
 from typing import cast
 
+from gatepost.core.budgets import Charge
 from gatepost.core.requests import Request, State
 from gatepost.gate.team.wire import Claim, Claimed, Standing
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import executions, requests
 from gatepost.server.store.driver import Transaction
+from gatepost.server.store.text import session_key
+from gatepost.storage.ledger import budgets
 
 
 def settle(tx: Transaction, agent: str, claim: Claim) -> Claimed:
@@ -45,6 +48,7 @@ def abandon(tx: Transaction, agent: str, claim: Claim) -> None:
         if key := claim["execution"]:
             executions.lock(tx, key)
             executions.forget(tx, agent, key)
+        budgets.give_back(tx, _charges(claim), session_key(claim["session"]), claim["id"])
 
 
 def _earlier(tx: Transaction, agent: str, claim: Claim) -> Claimed | None:
@@ -55,6 +59,8 @@ def _earlier(tx: Transaction, agent: str, claim: Claim) -> Claimed | None:
 
 
 def _spend(tx: Transaction, agent: str, claim: Claim) -> Claimed:
+    if _charges(claim):
+        return _reserve(tx, agent, claim)
     approval, grants, denial = requests.queue_of(tx, agent).claim(requests.reach_from(claim))
     if approval:
         return {"request": approval.id, "by": approval.by}
@@ -64,6 +70,21 @@ def _spend(tx: Transaction, agent: str, claim: Claim) -> Claimed:
     return {"grants": [grant.id for grant in grants], "by": ", ".join(names)} if grants else {}
 
 
+def _reserve(tx: Transaction, agent: str, claim: Claim) -> Claimed:
+    """A budget is the whole team's."""
+    charges, session = _charges(claim), session_key(claim["session"])
+    for budget in sorted({charge.budget for charge in charges}):
+        tx.lock(f"budget {budget}")
+    found = requests.queue_of(tx, agent).reserve(
+        requests.reach_from(claim), lambda: budgets.reserve(tx, charges, session, claim["id"])
+    )
+    return {"denial": standing_of(found)} if isinstance(found, Request) else {"reservation": found}
+
+
+def _charges(claim: Claim) -> list[Charge]:
+    return [Charge(*charge) for charge in claim.get("charges", ())]
+
+
 def standing_of(request: Request) -> Standing:
     """A machine of any version knows what to do with one that has expired."""
     state = State.EXPIRED if request.state in (State.WITHDRAWN, State.REVOKED) else request.state
@@ -71,4 +92,4 @@ def standing_of(request: Request) -> Standing:
 
 
 def _lets_it_run(answer: Claimed) -> bool:
-    return "request" in answer or "grants" in answer
+    return "request" in answer or "grants" in answer or answer.get("reservation", [False])[0]

@@ -99,12 +99,19 @@ _VERDICTS_ON_POSTGRESQL = [
         FOR EACH STATEMENT EXECUTE FUNCTION count_verdicts()""",
     _COUNT_VERDICTS.format(verdict=_POSTGRESQL_VERDICT, rows="receipts"),
 ]
+_RESERVATIONS = [
+    """CREATE TABLE reservations (budget TEXT NOT NULL, session TEXT NOT NULL, time DOUBLE PRECISION NOT NULL,
+        amount BIGINT NOT NULL, claim TEXT NOT NULL)""",
+    "CREATE INDEX reservations_by_time ON reservations (budget, time, amount)",
+    "CREATE INDEX reservations_by_session ON reservations (budget, session, amount)",
+]
 
 MIGRATIONS = [
     {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
     {"sqlite": _PASSKEYS, "postgresql": _PASSKEYS},
     {"sqlite": _WAITS, "postgresql": _WAITS},
     {"sqlite": _VERDICTS_ON_SQLITE, "postgresql": _VERDICTS_ON_POSTGRESQL},
+    {"sqlite": _RESERVATIONS, "postgresql": _RESERVATIONS},
 ]
 _SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
 

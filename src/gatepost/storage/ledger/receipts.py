@@ -96,6 +96,7 @@ class Claimed(NamedTuple):
     grants: Sequence[str] = ()
     parent: str = ""
     by: str = ""
+    budgets: Sequence[Mapping[str, str]] = ()
 
 
 class Checkpoint(NamedTuple):

@@ -94,6 +94,11 @@ MIGRATIONS: list[tuple[Change, ...]] = [
         "CREATE TABLE tally (seq INTEGER, allow INTEGER, ask INTEGER, deny INTEGER)",
         "INSERT INTO tally VALUES (0, 0, 0, 0)",
     ),
+    (
+        "CREATE TABLE reservations (budget TEXT, session TEXT, time REAL, amount INTEGER, claim TEXT)",
+        "CREATE INDEX reservations_by_time ON reservations (budget, time, amount)",
+        "CREATE INDEX reservations_by_session ON reservations (budget, session, amount)",
+    ),
 ]
 
 
