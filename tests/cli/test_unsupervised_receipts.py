@@ -6,6 +6,8 @@ import pytest
 
 from gatepost.storage.ledger import Ledger, receipts
 
+pytestmark = pytest.mark.slow
+
 SUDO = receipts.Unsupervised("sudo make install", "sudo needs a set-user-id program")
 EVERYWHERE = receipts.Unsupervised("", "it needs /proc")
 

@@ -10,6 +10,8 @@ import pytest
 
 import gatepost
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(gatepost.__file__).parent
 
 
@@ -134,7 +136,6 @@ def test_secrets_reach_neither_the_ledger_nor_the_answer(home):
     assert not any(token.encode() in path.read_bytes() for path in home.state.glob("ledger.db*"))
 
 
-@pytest.mark.slow
 def test_concurrent_first_hooks_each_leave_a_receipt(home):
     with ThreadPoolExecutor(12) as pool:
         answers = list(pool.map(lambda n: home.shell_hook(f"echo {n}", f"s{n}")[0], range(12)))

@@ -18,6 +18,8 @@ import gatepost
 from gatepost.core import frames
 from gatepost.hosts.service import protocol
 
+pytestmark = pytest.mark.slow
+
 MARK = "touch ~/.markerrc"
 slow = pytest.mark.slow
 

@@ -9,6 +9,8 @@ from support.server import Server
 
 from gatepost.server.store import open_database
 
+pytestmark = pytest.mark.slow
+
 HTML = {"Accept": "text/html"}
 
 

@@ -9,6 +9,8 @@ from gatepost.core.requests import Preview, Reach, Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval.notices import answer_notice
 
+pytestmark = pytest.mark.slow
+
 PUSH = "git push --force origin main"
 
 

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.home import GATEPOST
 
+pytestmark = pytest.mark.slow
+
 MARK = "echo ran >> ~/.markerrc"
 
 
@@ -44,7 +46,6 @@ def test_approve_needs_the_code_on_a_terminal(home):
     assert [row["id"] for row in home.listed("pending")] == [request]
 
 
-@pytest.mark.slow
 def test_sixteen_processes_racing_for_one_approval_execute_once(home):
     run = (GATEPOST, "run", "-c", MARK)
     home.attempt(*run)

@@ -13,6 +13,8 @@ from gatepost.gate.approval.reach import reach_of
 from gatepost.gate.approval.store import Claim, draft_of
 from gatepost.gate.context import GateContext
 
+pytestmark = pytest.mark.slow
+
 
 class Scene:
     def __init__(self, home, inbox, stack):

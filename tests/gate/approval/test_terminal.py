@@ -11,6 +11,8 @@ from support.home import GATEPOST
 from gatepost.gate.approval.terminal import answer_for
 from gatepost.testing import TerminalRun
 
+pytestmark = pytest.mark.slow
+
 MARK = ("run", "-c", "echo ran >> ~/.markerrc")
 
 

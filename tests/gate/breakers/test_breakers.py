@@ -12,6 +12,8 @@ from gatepost.hosts import claude
 from gatepost.hosts.events import Permission
 from gatepost.hosts.handlers import HookOptions, handle
 
+pytestmark = pytest.mark.slow
+
 
 class Agent:
     def __init__(self, home):

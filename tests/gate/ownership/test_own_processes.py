@@ -8,6 +8,8 @@ from uuid import uuid4
 import pytest
 from support.agent import until
 
+pytestmark = pytest.mark.slow
+
 OWN, ASKS = ("own-process", True), ("kill", False)
 BY_NAME = [
     "pkill {}",
@@ -167,7 +169,6 @@ def test_strict_asks(home, session):
     assert session.rule("pkill no-such-name") == ("own-process", False)
 
 
-@pytest.mark.slow
 def test_through_the_service_which_is_never_its_own(home, session):
     session.is_real = True
     session.start(f"{(path := program(home))} 600 &")

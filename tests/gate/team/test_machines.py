@@ -12,6 +12,8 @@ from gatepost.gate.approval.store import changing
 from gatepost.gate.team.server import ServerError, checked_url
 from gatepost.storage.ledger import Ledger
 
+pytestmark = pytest.mark.slow
+
 PUSH = "git push --force origin main"
 slow = pytest.mark.slow
 

@@ -10,6 +10,8 @@ import pytest
 from support.agent import Agent, command, git_state, picture, rows
 from support.home import GATEPOST
 
+pytestmark = pytest.mark.slow
+
 
 def state(home):
     return picture(home.project), git_state(home)
@@ -205,7 +207,6 @@ def test_a_mistake_is_named_and_changes_nothing(home, agent, arguments, cause):
     assert (cause in command(home, *arguments, status=2), state(home)) == (True, before)
 
 
-@pytest.mark.slow
 def test_an_agents_own_undo_looks_only_at_its_session(home, agent):
     agent.run_unread("rm notes.txt")
     Agent(home, "s2").run_unread("rm .env")
@@ -216,14 +217,12 @@ def test_an_agents_own_undo_looks_only_at_its_session(home, agent):
     assert [(home.project / name).exists() for name in ("mine.txt", ".env")] == [False, False]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("words", ["--session s2", "--session s1 --force"])
 def test_an_agent_must_ask_to_take_back_the_work_of_others(home, words):
     Agent(home, "s2").write("theirs.txt", "x")
     home.park(f"gatepost undo {words}")
 
 
-@pytest.mark.slow
 def test_an_undo_that_is_killed_halfway_loses_nothing(home, agent):
     names = [f"{number:04}" for number in range(1500)]
     for name in names:
