@@ -5,6 +5,7 @@ from __future__ import annotations
 import getpass
 import os
 import re
+import sys
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, TextIO
 
@@ -14,14 +15,16 @@ from gatepost.cli.output import iso_time, print_json
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import LOCAL_INBOX
+from gatepost.core.text import decode
 from gatepost.gate.approval.prompt import Section
-from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS
+from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS, hashes_in
 from gatepost.server.address import Address, parse_url
 from gatepost.storage.ledger import receipts
 
 if TYPE_CHECKING:
     from gatepost.server.backend import Backend
 
+_LONGEST_INPUT = 64 << 10
 _POWERS = {
     "agent": "file and claim its own requests, and append receipts",
     "approver": "read everything, approve, deny and resume",
@@ -61,7 +64,7 @@ def login(name: str | None, database: str | None, url: str | None) -> None:
 
 @click.group()
 def token() -> None:
-    """Create, list and revoke the server's credentials.
+    """Create, register, list and revoke the server's credentials.
 
     \b
     Example:
@@ -92,6 +95,39 @@ def create(name: str, role: str, database: str | None) -> None:
             secret = backend.accounts.issue_token(name, role)
             backend.inbox.record(receipts.CredentialIssued(name, role, own_name()))
             screen.write(f"\nThe token of {name}. It cannot be shown again:\n\n  {secret}\n\n")
+
+
+@token.command()
+@click.argument("name")
+@click.option(
+    "--role", type=click.Choice(ROLES, case_sensitive=False), required=True, help="What the token may do."
+)
+@database_option
+def register(name: str, role: str, database: str | None) -> None:
+    """Register tokens that a deploy script has made, on a team's server. It needs no terminal.
+
+    Standard input has the tokens, or sha256:HASH of each, one a line. They replace those that were
+    registered for NAME before, and the same input again changes nothing.
+
+    \b
+    Example:
+      echo "gatepost_approver_$(openssl rand -hex 32)" > screen.token
+      gatepost token register screen --role approver < screen.token
+    """
+    if not database:
+        raise GatepostError(
+            "only a team's server takes registered tokens, so give its --database. "
+            "For this machine's own inbox, run `gatepost token create` on a terminal"
+        )
+    hashes = hashes_in(decode(sys.stdin.buffer.read(_LONGEST_INPUT), "replace"), role)
+    with open_server(database) as backend:
+        new, ended = backend.accounts.register(name, role, hashes)
+        for each in new:
+            backend.inbox.record(receipts.CredentialIssued(name, role, own_name(), each[:12]))
+        for each in ended:
+            detail = {"count": 1, "by": own_name(), "registered": each[:12]}
+            backend.inbox.record(receipts.CredentialRevoked(name, detail))
+    click.echo(f"{name}: {len(new)} registered, {len(set(hashes)) - len(new)} kept, {len(ended)} revoked.")
 
 
 @token.command("list")

@@ -11,7 +11,7 @@ import click
 from gatepost.cli import completion
 from gatepost.cli.output import console, plain
 from gatepost.cli.person import open_ledger, spell_duration
-from gatepost.core.requests import Request, State
+from gatepost.core.requests import Request, State, answerer
 from gatepost.gate.approval import preview, prompt
 from gatepost.gate.approval.depiction import kind_of
 from gatepost.gate.approval.prompt import Section
@@ -82,7 +82,7 @@ def _answer(request: Request) -> list[Section]:
     is_answered = request.by and request.state not in (State.PENDING, State.EXPIRED)
     state = "approved, and used" if request.state is State.CLAIMED else request.state
     return [
-        ("Answer", [f"{state}, by {request.by}"] if is_answered else []),
+        ("Answer", [f"{state}, by {answerer(request.by, request.via)}"] if is_answered else []),
         ("Because", prompt.quoted(request.reason) if request.reason else []),
     ]
 

@@ -73,6 +73,8 @@ class Action(NamedTuple):
     execution: str = ""  # the key of a call that the library runs, and at most once
     during: str = ""  # the call that led to it, redacted, if a supervisor saw it
     is_elsewhere: bool = False  # it may not run in `cwd`, and the host cannot tell where it will
+    types: str = ""  # a digest of the arguments' types, if its entry can run an approver's edit of them
+    edit_key: str = ""  # of the approver's edit that it was made from
 
     @staticmethod
     def shell(command: str, cwd: str) -> Action:

@@ -19,6 +19,7 @@ class Cause(StrEnum):
     PAUSED = "paused"
     ALREADY_PARKED = "already-parked"
     ALREADY_STARTED = "already-started"  # by another worker of a team
+    EDITED = "edited"  # a person approved other arguments in its place
     LOOP = "loop"
     EXECUTION_DISABLED = "execution-disabled"
 

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 from gatepost.core.action import Action
 from gatepost.core.paths import is_glob, is_within
 
+Arguments = dict[str, Any]
+"""A call's, as redacted JSON."""
+
 
 class State(StrEnum):
     PENDING = "pending"  # waits for a person
@@ -61,6 +64,8 @@ class Reach(NamedTuple):
     effects: Sequence[EffectKey]
     is_private: bool  # an answer is for its own session alone
     offers: Sequence[Scope] = ()  # all of one `Cover` together would answer it, and later calls like it
+    seal: str = ""  # these two are a call's own, and are not stored: see `gate/approval/edits.py`
+    edit_key: str = ""
 
     def offered(self, cover: str) -> list[Scope]:
         return [scope for scope in self.offers if scope.kind == cover]
@@ -104,6 +109,32 @@ class Explanation(NamedTuple):
         return found._replace(exhibits=tuple(Exhibit(*each) for each in found.exhibits))
 
 
+class ShownCall(NamedTuple):
+    """A call as data, for a program that shows it."""
+
+    tool: str
+    call_id: str
+    arguments: Arguments | None  # None if they are too long
+    seal: str = ""  # empty if they cannot be edited
+    keeps_id: bool = False  # whatever repeats it under that id is the same call, for good
+
+    @staticmethod
+    def found_in(request: Mapping[str, Any]) -> ShownCall | None:
+        """A request from an earlier release has none."""
+        return ShownCall(**request["call"]) if "call" in request else None
+
+
+class Edit(NamedTuple):
+    """What a call is told when a person has approved other arguments in its place."""
+
+    request: str
+    key: str
+    shown: Arguments
+    arguments: Arguments
+    by: str
+    via: str
+
+
 class Preview(NamedTuple):
     """What a person is shown. It is redacted, and never changes."""
 
@@ -114,6 +145,10 @@ class Preview(NamedTuple):
     details: list[tuple[str, list[str]]]  # labelled lines
     loses: list[str]
     explanation: Explanation = Explanation()
+    call: ShownCall | None = None
+
+    def optional_json(self) -> dict[str, Any]:
+        return {**self.explanation.as_json(), **({"call": self.call._asdict()} if self.call else {})}
 
 
 class Request(NamedTuple):
@@ -129,6 +164,12 @@ class Request(NamedTuple):
     server: str = ""  # the team's, if only that can approve it
     valid_for: float = 0  # on that server, the seconds that an approval lasts
     folder: str = ""  # where the call would run, if that was on this machine when it was filed
+    via: str = ""  # the token that answered, on whose word `by` is the person
+    edit: Arguments | None = None  # what was approved in place of the call's arguments
+
+    def answer_json(self) -> dict[str, Any]:
+        """What the answer has beside its `by` and `reason`."""
+        return {name: value for name, value in (("via", self.via), ("edit", self.edit)) if value}
 
     @property
     def session(self) -> str:
@@ -141,6 +182,11 @@ class Request(NamedTuple):
     @property
     def project(self) -> str | None:
         return self.reach.project
+
+
+def answerer(by: str, via: str) -> str:
+    """For display. A name that a token vouched for never stands alone."""
+    return f"{by} (via {via})" if via and via != by else by
 
 
 class Grant(NamedTuple):

@@ -1,4 +1,4 @@
-"""One HTTP POST, bounded in size and in total time."""
+"""One HTTP request, bounded in size and in total time."""
 
 from __future__ import annotations
 
@@ -26,11 +26,16 @@ def post(
     url: str, headers: Mapping[str, str], body: object, deadline: float, most: int = MAX_BYTES
 ) -> Response:
     """`deadline` is on the monotonic clock. Raises NoAnswer."""
+    return send(url, headers, json.dumps(body).encode(), deadline, most)
+
+
+def send(url: str, headers: Mapping[str, str], data: bytes | None, deadline: float, most: int) -> Response:
+    """As `post`. With no `data`, it is a GET."""
     results: queue.SimpleQueue[Response | NoAnswer] = queue.SimpleQueue()
 
     def work() -> None:
         try:
-            results.put(_exchange(url, {**_HEADERS, **headers}, json.dumps(body).encode(), deadline, most))
+            results.put(_exchange(url, {**_HEADERS, **headers}, data, deadline, most))
         except NoAnswer as error:
             results.put(error)
 
@@ -45,7 +50,7 @@ def post(
     return result
 
 
-def _exchange(url: str, headers: dict[str, str], data: bytes, deadline: float, most: int) -> Response:
+def _exchange(url: str, headers: dict[str, str], data: bytes | None, deadline: float, most: int) -> Response:
     from http.client import HTTPException  # with TLS and mail parsing: a large library that few calls need
     from urllib import request
 

@@ -86,7 +86,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
         """LangGraph hands out answers by position, so one that names no call may be meant for another."""
         match answer:
             case {"call_id": str(call_id), "approved": bool(approved), **rest}:
-                self._gate.answer(
+                self._gate.relay(
                     call_id, approved, str(rest.get("reason", "")), request_id=str(rest.get("id", ""))
                 )
 

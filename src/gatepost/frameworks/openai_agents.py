@@ -90,7 +90,7 @@ class _Gated:
         """Asked before each turn. A rejected call never reaches the tool, so the gate learns of it here."""
         for call_id in await asyncio.to_thread(self._gate.parked_calls):
             if self._answer_to(context, call_id) is False:
-                await asyncio.to_thread(self._gate.answer, call_id, False)
+                await asyncio.to_thread(self._gate.relay, call_id, False)
         own = self._tool.is_enabled
         is_enabled = own(context, agent) if callable(own) else own
         return bool(await is_enabled if inspect.isawaitable(is_enabled) else is_enabled)
@@ -110,7 +110,7 @@ class _Gated:
             )
         call_id = context.tool_call_id
         if self._answer_to(context, call_id):
-            await asyncio.to_thread(self._gate.answer, call_id, True)
+            await asyncio.to_thread(self._gate.relay, call_id, True)
         outcome = await self._gate.acall(
             self._tool.name, arguments, run, call_id=call_id, control_flow=_CONTROL_FLOW
         )

@@ -52,7 +52,7 @@ class GateCapability(AbstractCapability[Any]):
         """A denied call never reaches `wrap_tool_execute`, so the gate learns of the no here."""
         for part in request_context.messages[-1].parts:
             if isinstance(part, ToolReturnPart) and part.outcome == "denied":
-                await asyncio.to_thread(self.gate.answer, part.tool_call_id, False, str(part.content))
+                await asyncio.to_thread(self.gate.relay, part.tool_call_id, False, str(part.content))
         return request_context
 
     async def wrap_tool_execute(
@@ -71,7 +71,7 @@ class GateCapability(AbstractCapability[Any]):
         if ctx.tool_call_approved:
             edit = args if _is_edited(ctx, call) else None
             await asyncio.to_thread(
-                self.gate.answer, call.tool_call_id, True, arguments=edit, ignore=generated
+                self.gate.relay, call.tool_call_id, True, arguments=edit, ignore=generated
             )
         outcome = await self.gate.acall(
             call.tool_name, args, run, call_id=call.tool_call_id, control_flow=_CONTROL_FLOW, ignore=generated

@@ -37,7 +37,7 @@ class Evaluation(NamedTuple):
 def evaluate(action: Action, context: GateContext, decision: Decision | None = None) -> Evaluation:
     """`decision` is the policy's on this very action, if the caller has just had to ask for it."""
     decision = decision or context.decide(action)
-    for rule in (_malicious_test_change, _reused_id, _unidentified_arguments):
+    for rule in (_malicious_test_change, _edited, _reused_id, _unidentified_arguments):
         if decision.verdict is not Verdict.DENY and (reasons := rule(action, decision, context)):
             verdict = Verdict.strictest([decision.verdict, *(reason.verdict for reason in reasons)])
             decision = decision._replace(verdict=verdict, reasons=(*reasons, *decision.reasons), charges=())
@@ -81,6 +81,12 @@ def _malicious_test_change(_: Action, decision: Decision, context: GateContext) 
     found = needs_a_person(context, {word.removeprefix("--session=") for argv in calls for word in argv})
     message = "The change at {0.path}:{0.line} is malicious, and only a person can allow that."
     return [Reason(Verdict.DENY, "test-guard", message.format(finding)) for finding in found[:1]]
+
+
+def _edited(action: Action, decision: Decision, _: GateContext) -> list[Reason]:
+    """However harmless an edit has made the call, it runs on that approval, and so only once."""
+    is_unasked = action.edit_key and decision.verdict is Verdict.ALLOW
+    return [Reason(Verdict.ASK, "edited", "An approver has changed its arguments.")] if is_unasked else []
 
 
 def _reused_id(action: Action, decision: Decision, context: GateContext) -> list[Reason]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.causes import Cause, Tag
+from gatepost.core.requests import Edit
 from gatepost.gate import messages
 
 
@@ -48,6 +49,7 @@ class Objection(NamedTuple):
     request_id: str = ""
     pause: str = ""  # a `PauseCause`
     detail: Mapping[str, object] = {}  # for the receipt
+    edit: Edit | None = None  # what its entry may run instead
 
 
 class Failure(NamedTuple):

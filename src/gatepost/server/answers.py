@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from gatepost.core.redact import redact
-from gatepost.core.requests import State
-from gatepost.server.inbox import Conflict, Inbox, NotFound, Proof, RequestView, Unavailable
+from gatepost.core.requests import Arguments
+from gatepost.gate.approval.edits import BadEdit, edited
+from gatepost.server.inbox import Conflict, Inbox, NotFound, Proof, RequestView, Unavailable, check_pending
 from gatepost.server.passkeys.keyring import Keyring
 
 MOST_AT_ONCE = 200  # their ids and digests must fit in one body
@@ -33,18 +35,23 @@ class Answer:
     seconds: float | None = None  # of a grant; without it, for the session
     cover: str = ""  # the wider grant that is taken, if any
     may_reverse: bool = True  # one of several must not overrule what a colleague has said meanwhile
+    by: str = ""  # the person, if a token speaks for one
+    arguments: Arguments | None = None  # to approve in place of those of the same names
 
     @property
     def approves(self) -> bool:
         return self.step is not Step.DENY
 
 
-Problem = NotFound | Conflict | Unavailable
+Problem = NotFound | Conflict | Unavailable | BadEdit
 
 
 def give(inbox: Inbox, http: Request, answers: Sequence[Answer]) -> dict[str, Problem]:
     """Each answer stands or falls alone. Returns why, for each request that was not answered."""
-    by: str = http.state.approver
+    name: str = http.state.approver
+    via = "" if http.state.csrf else name  # only a browser's login has one
+    if not via and any(answer.by for answer in answers):
+        raise HTTPException(403, "A login answers in its own name. Only a token may give `by`.")
     proof = _proof(http, [answer for answer in answers if answer.approves])
     problems: dict[str, Problem] = {}
     checked: dict[str, RequestView] = {}
@@ -57,8 +64,9 @@ def give(inbox: Inbox, http: Request, answers: Sequence[Answer]) -> dict[str, Pr
     for answer in sorted(answers, key=lambda each: list(Step).index(each.step)):
         try:
             if answer.request not in problems:
-                _apply(inbox, _renewed(inbox, answer, checked.get(answer.request)), by, proof)
-        except (NotFound, Conflict, Unavailable) as problem:
+                renewed = _renewed(inbox, answer, checked.get(answer.request))
+                _apply(inbox, renewed, answer.by or name, via, proof)
+        except (NotFound, Conflict, Unavailable, BadEdit) as problem:
             problems[answer.request] = problem
     return problems
 
@@ -86,14 +94,13 @@ def _proof(http: Request, yeses: Sequence[Answer]) -> Proof:
         "action": "answer",
         "answers": [{name: getattr(yes, name) for name in terms} for yes in yeses],
     }
-    return keyring.proof_of_yes(http.state.approver, statement, http.state.form.get("passkey", ""))
+    is_signable = not any(yes.by or yes.arguments for yes in yeses)  # the statement holds neither
+    response = http.state.form.get("passkey", "") if is_signable else ""
+    return keyring.proof_of_yes(http.state.approver, statement, response)
 
 
 def _still_waiting(now: RequestView, answer: Answer) -> RequestView:
-    if now.state == State.EXPIRED:
-        raise Conflict(f"it no longer applies. {now.reason}".strip())
-    if now.state != State.PENDING:
-        raise Conflict(f"it is already {now.state}" + f", by {now.by}" * bool(now.by))
+    check_pending(now)
     if now.digest != answer.digest:
         raise Conflict("it has changed since it was shown. Look at it again")
     return now
@@ -109,11 +116,23 @@ def _renewed(inbox: Inbox, answer: Answer, checked: RequestView | None) -> Answe
     return renewed
 
 
-def _apply(inbox: Inbox, answer: Answer, by: str, proof: Proof) -> None:
+def _apply(inbox: Inbox, answer: Answer, by: str, via: str, proof: Proof) -> None:
+    named, if_pending = (answer.request, answer.digest, by), not answer.may_reverse
     match answer.step:
         case Step.APPROVE:
-            inbox.approve(answer.request, answer.digest, by, proof)
+            inbox.approve(*named, proof, via=via, edit=_edit(inbox, answer), if_pending=if_pending)
         case Step.GRANT:
-            inbox.grant(answer.request, answer.digest, by, answer.seconds, answer.cover, proof)
+            inbox.grant(*named, answer.seconds, answer.cover, proof, via=via)
         case Step.DENY:
-            inbox.deny(answer.request, answer.digest, by, answer.reason)
+            inbox.deny(*named, answer.reason, via=via, if_pending=if_pending)
+
+
+def _edit(inbox: Inbox, answer: Answer) -> Arguments | None:
+    """A request's arguments never change, so they can be read ahead of the answer."""
+    if answer.arguments is None:
+        return None
+    shown = inbox.request(answer.request)
+    edit = edited(shown.tool, shown.arguments or {}, answer.arguments)
+    if edit and not shown.editable:
+        raise BadEdit("this call's arguments cannot be edited. Deny it, and say what to change")
+    return edit

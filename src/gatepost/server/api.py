@@ -14,21 +14,27 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from gatepost.core.requests import Cover
+from gatepost.core.redact import redact
+from gatepost.core.requests import Arguments, Cover
 from gatepost.gate.approval.lifecycle import LONGEST_GRANT
 from gatepost.gate.approval.triage import Filter
 from gatepost.server.answers import MOST_AT_ONCE, Answer, Step, explain, give, give_one
 from gatepost.server.inbox import Inbox, Search
+from gatepost.server.store.text import shown
 
 Body = dict[str, Any]
 _LONGEST_TEXT = 2000
+_LONGEST_NAME = 128
 _LARGEST_PAGE = 500
 
 
 def routes(inbox: Inbox) -> list[BaseRoute]:
     def answer_one(step: str) -> Callable[[Request, Body], object]:
         def handle(request: Request, body: Body) -> object:
-            give_one(inbox, request, _answer(request.path_params["id"], step, body))
+            if not isinstance(if_pending := body.pop("if_pending", False), bool):
+                raise HTTPException(400, "`if_pending` must be true or false.")
+            answer = _answer(request.path_params["id"], step, body)
+            give_one(inbox, request, replace(answer, may_reverse=not if_pending))
             return inbox.request(request.path_params["id"])
 
         return handle
@@ -118,13 +124,16 @@ def _text(name: str, value: object) -> str:
 
 def _answer(request_id: str, step: object, body: Body) -> Answer:
     if step == Step.DENY:
-        _only(body, "digest", "reason")
-        return Answer(request_id, _digest(body), Step.DENY, _text("reason", body.get("reason", "")))
+        _only(body, "digest", "reason", "by")
+        reason = _text("reason", body.get("reason", ""))
+        return Answer(request_id, _digest(body), Step.DENY, reason, by=_person(body))
     if step != Step.APPROVE:
         raise HTTPException(400, '`answer` must be "approve" or "deny".')
-    _only(body, "digest", "for", "cover")
+    _only(body, "digest", "for", "cover", "by", "arguments")
     if "for" not in body and "cover" not in body:
-        return Answer(request_id, _digest(body), Step.APPROVE)
+        return Answer(request_id, _digest(body), Step.APPROVE, by=_person(body), arguments=_arguments(body))
+    if "by" in body or "arguments" in body:
+        raise HTTPException(400, "`by` and `arguments` are for one call. A grant takes neither.")
     seconds = _seconds(body.get("for", "session"))
     return Answer(request_id, _digest(body), Step.GRANT, seconds=seconds, cover=_cover(body))
 
@@ -147,6 +156,22 @@ def _digest(body: Body) -> str:
     if not body.get("digest"):
         raise HTTPException(400, "An answer must repeat the request's `digest`.")
     return _text("digest", body["digest"])
+
+
+def _person(body: Body) -> str:
+    """It is shown as `NAME (via TOKEN)`, which no name may imitate."""
+    by = body.get("by", "")
+    is_a_name = isinstance(by, str) and 0 < len(by) <= _LONGEST_NAME and by.isprintable() and by == by.strip()
+    if "by" in body and not (is_a_name and "(via " not in by and redact(by) == by):
+        raise HTTPException(400, f"`by` must be a person's name, of 1 to {_LONGEST_NAME} characters.")
+    return str(by)
+
+
+def _arguments(body: Body) -> Arguments | None:
+    arguments = body.get("arguments")
+    if "arguments" in body and not (isinstance(arguments, dict) and shown(arguments) == arguments):
+        raise HTTPException(400, "`arguments` must be an object of plain JSON, nested at most 18 deep.")
+    return arguments
 
 
 def _seconds(extent: object) -> int | None:

@@ -33,4 +33,6 @@ class Backend(NamedTuple):
 def open_backend(url: str | None, environ: Mapping[str, str]) -> Iterator[Backend]:
     with closing(open_database(locate(environ).server if url is None else url)) as database:
         inbox = TeamInbox(database) if url else LocalInbox(environ)
-        yield Backend(database, Accounts(database), inbox, PasskeyStore(database), locate(environ))
+        yield Backend(
+            database, Accounts(database, is_a_teams=bool(url)), inbox, PasskeyStore(database), locate(environ)
+        )

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
 from gatepost.core.text import visible
+from gatepost.gate.approval.edits import BadEdit
 from gatepost.server.inbox import Conflict, NotFound, Unavailable
 from gatepost.server.pages import render
 from gatepost.server.passkeys.ceremonies import Challenge
@@ -51,6 +52,8 @@ def _answer(request: Request, error: Exception) -> Response:
         return _problem(request, 403, str(error), {})
     if isinstance(error, HTTPException):
         return _problem(request, error.status_code, error.detail, error.headers or {})
+    if isinstance(error, BadEdit):
+        return _problem(request, 400, redact(str(error)), {})
     if isinstance(error, NotFound | Conflict):
         return _problem(request, 404 if isinstance(error, NotFound) else 409, redact(str(error)), {})
     if isinstance(error, Unavailable):  # its text may describe the database, to someone not yet known

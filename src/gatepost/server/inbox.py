@@ -5,6 +5,7 @@ Every text here is redacted, and still an agent's. Times are Unix seconds, excep
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -12,7 +13,7 @@ from typing import Any, Protocol
 from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
-from gatepost.core.requests import Grant, Request
+from gatepost.core.requests import Arguments, Grant, Request, ShownCall, State, answerer
 from gatepost.gate.approval.presentation import depiction_of
 from gatepost.gate.approval.prompt import in_full
 from gatepost.hosts.resuming.hints import Hint
@@ -65,6 +66,20 @@ class RequestView:
     waits_until: float | None = None  # while a hook waits for the answer; not in the digest
     sessions: list[str] = field(default_factory=list)  # `session`, and those that joined it
     resume: Hint | None = None  # how its agent goes on, once it is answered; no part of the digest
+    tool: str = ""
+    call_id: str = ""
+    arguments: Arguments | None = None  # None if they are too long, or an earlier release filed it
+    editable: bool = False
+    edit: Arguments | None = None  # what was approved in place of `arguments`
+    via: str = ""  # the token that answered
+
+    @property
+    def answerer(self) -> str:
+        return answerer(self.by, self.via)
+
+    @property
+    def edit_text(self) -> str:
+        return json.dumps(self.edit, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -132,6 +147,7 @@ def request_view(request: Request, agent: str = "") -> RequestView:
     preview, others = request.preview, list(request.reach.sessions[1:])
     action = in_full(request.action) if request.action else preview.summary
     headline, exhibits = depiction_of(preview.explanation, action)
+    call = preview.call or ShownCall("", "", None)
     return RequestView(
         id=request.id,
         state=request.state,
@@ -157,7 +173,21 @@ def request_view(request: Request, agent: str = "") -> RequestView:
         first_task=preview.explanation.first_task,
         headline=headline,
         exhibits=[exhibit._asdict() for exhibit in exhibits],
+        tool=call.tool,
+        call_id=call.call_id,
+        arguments=call.arguments,
+        editable=bool(call.seal),
+        edit=request.edit,
+        via=request.via,
     )
+
+
+def check_pending(request: Request | RequestView) -> None:
+    if request.state == State.EXPIRED:
+        raise Conflict(f"it no longer applies. {request.reason}".strip())
+    if request.state != State.PENDING:
+        by = answerer(request.by, request.via)
+        raise Conflict(f"it is already {request.state}" + f", by {by}" * bool(by))
 
 
 def grant_view(grant: Grant, agent: str = "") -> GrantView:
@@ -167,7 +197,10 @@ def grant_view(grant: Grant, agent: str = "") -> GrantView:
 
 
 class Inbox(Protocol):
-    """Its methods block, and may be called from any thread. `by` is the approver's name."""
+    """Its methods block, and may be called from any thread.
+
+    `by` is the approver's name, and `via` that of the token which gave the answer, if one did.
+    """
 
     def pending(self) -> list[RequestView]:
         """Oldest first."""
@@ -177,8 +210,18 @@ class Inbox(Protocol):
     def resume_hints(self, request_ids: Sequence[str]) -> list[Hint]:
         """How the agents of these answered requests go on: one for each session."""
 
-    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
-        """For one call."""
+    def approve(
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        proof: Proof = UNSIGNED,
+        *,
+        via: str = "",
+        edit: Arguments | None = None,
+        if_pending: bool = False,
+    ) -> None:
+        """For one call. With `if_pending`, it reverses no other answer."""
 
     def grant(
         self,
@@ -188,10 +231,14 @@ class Inbox(Protocol):
         seconds: float | None,
         cover: str = "",
         proof: Proof = UNSIGNED,
+        *,
+        via: str = "",
     ) -> None:
         """Without `seconds`, for the request's session. With `cover`, for that one of its `offers`."""
 
-    def deny(self, request_id: str, digest: str, by: str, reason: str) -> None: ...
+    def deny(
+        self, request_id: str, digest: str, by: str, reason: str, *, via: str = "", if_pending: bool = False
+    ) -> None: ...
 
     def approvals(self) -> list[RequestView]:
         """Those that are not yet spent."""

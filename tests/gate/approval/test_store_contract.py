@@ -66,7 +66,7 @@ def test_the_same_call_is_one_request_and_its_approval_is_spent_once(scene):
     stores = [scene.another_store() for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:
         claims = list(pool.map(lambda store: store.claim(request.reach), stores))
-    assert [claim for claim in claims if claim != Claim()] == [Claim(request.id, by="admin")]
+    assert [claim for claim in claims if claim != Claim()] == [Claim(request.id, by="admin", via="admin")]
 
 
 def test_a_grant_covers_its_parts_and_a_no_from_anywhere_outranks_it(scene):

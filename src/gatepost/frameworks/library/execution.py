@@ -6,6 +6,7 @@ import json
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cache
 from typing import Any, cast
 
 from gatepost.core.action import Action, Decision, Verdict
@@ -13,6 +14,7 @@ from gatepost.core.causes import Cause
 from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
+from gatepost.core.requests import Edit
 from gatepost.frameworks.library.connections import connected
 from gatepost.frameworks.library.file_lock import alone
 from gatepost.frameworks.library.outcomes import Event, Outcome, Status, feedback, outcome_of
@@ -54,6 +56,7 @@ class ToolExecution:
         self._permit: Permit | None = None
         self._turned_away: Outcome | None = None
         self._is_claimed = self.has_run = False
+        self.edit: Edit | None = None  # an approver's, for which this call was turned away
 
     def is_parked_ahead(self) -> bool:
         """The first half of `enter`, which then asks nobody again."""
@@ -63,6 +66,7 @@ class ToolExecution:
 
     def continue_from(self, ahead: ToolExecution) -> None:
         self._permit, self._turned_away, self._events = ahead._permit, ahead._turned_away, ahead._events
+        self.edit = ahead.edit
 
     def enter(self) -> Permit | Outcome:
         while True:
@@ -93,6 +97,8 @@ class ToolExecution:
 
     def _rule(self, context: GateContext, starts: bool) -> Permit | Refusal | Outcome:
         action, decision = self._action, self._foreseen(context)
+        if self._approver and decision and decision.verdict is Verdict.ASK and context.policy.team.url:
+            _say_that_no_approver_is_asked(context.policy.team.url)
         with self._turn(decision, context):
             if earlier := self._earlier(decision, context):
                 return _replay(earlier)
@@ -224,6 +230,11 @@ class ToolExecution:
 
     def _not_run(self, refusal: Refusal, context: GateContext) -> Outcome:
         why, status = refusal.objection, cast("Status", str(refusal.objection.status))
+        if edit := why.edit:
+            self.edit, arguments = edit, json.dumps(edit.arguments)
+            message = f"gatepost: a person changed this call's arguments to {arguments}."
+            said = {"arguments": edit.arguments, "by": edit.by, "via": edit.via, "message": message}
+            self._emit("call_edited", id=edit.request, **said)
         if why.cause is Cause.ALREADY_STARTED:
             return _replay(team.find(context, self.key) or team.under_way(self.key))
         if status == "parked" and why.cause is Cause.NOBODY_PRESENT and not self._events:
@@ -248,6 +259,14 @@ class ToolExecution:
         self._events.append(event := Event(type=kind, **members))
         self._listen(event)
         return event
+
+
+@cache
+def _say_that_no_approver_is_asked(url: str) -> None:
+    _log.warning(
+        f"gatepost: a Gate's approver is not asked in a team. Answer in the inbox at {url}, "
+        "or with gatepost.Inbox and an approver's token."
+    )
 
 
 def _still_holds(permit: Permit, now: Decision | None, context: GateContext) -> bool:

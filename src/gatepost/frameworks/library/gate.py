@@ -10,6 +10,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ParamSpec, TypeVar, overload
 
@@ -19,7 +20,9 @@ from gatepost.core.threads import waiting
 from gatepost.frameworks.library import answers
 from gatepost.frameworks.library.approvers import Approver, Terminal, consult, settled
 from gatepost.frameworks.library.connections import connected
+from gatepost.frameworks.library.edits import Turns
 from gatepost.frameworks.library.execution import Ask, ToolExecution, key_of
+from gatepost.frameworks.library.inbox import InboxError
 from gatepost.frameworks.library.outcomes import Event, Outcome, feedback
 from gatepost.frameworks.library.running import Steps, Tool, Ungated, arun, idempotency_key, in_thread, run
 from gatepost.frameworks.library.tools import (
@@ -149,8 +152,11 @@ class Gate:
         function = self._tools.get(tool, _UNREGISTERED)[0] if function is None else function
         if inspect.iscoroutinefunction(function):
             raise TypeError(f"{tool} is async: use `await gate.acall(...)`")
-        prepared = self._prepare(tool, arguments, function, call_id, None, ignore, retry_keeps_id)
-        return prepared if isinstance(prepared, Outcome) else run(*prepared, control_flow)
+        prepare = functools.partial(self._prepare, tool, function, call_id, None, ignore, retry_keeps_id)
+        turns = Turns(prepare, arguments)
+        for steps, bound in turns:
+            turns.ended(run(steps, bound, control_flow))
+        return turns.outcome
 
     async def acall(
         self,
@@ -166,8 +172,11 @@ class Gate:
         """As `call`. The gate's own work, and a tool that is not async, run in threads."""
         loop = asyncio.get_running_loop()
         function = self._tools.get(tool, _UNREGISTERED)[0] if function is None else function
-        prepared = self._prepare(tool, arguments, function, call_id, loop, ignore, retry_keeps_id)
-        return prepared if isinstance(prepared, Outcome) else await arun(*prepared, control_flow)
+        prepare = functools.partial(self._prepare, tool, function, call_id, loop, ignore, retry_keeps_id)
+        turns = Turns(prepare, arguments)
+        for steps, bound in turns:
+            turns.ended(await arun(steps, bound, control_flow))
+        return turns.outcome
 
     async def must_wait(self, tool: str, arguments: Mapping[str, Any], *, call_id: str) -> bool:
         """Judges a call ahead, for a framework that can pause only before it runs one. True if it is parked.
@@ -175,7 +184,7 @@ class Gate:
         Any other ruling is kept for the `acall` that follows, so that nobody is asked twice.
         """
         loop = asyncio.get_running_loop()
-        prepared = self._prepare(tool, arguments, lambda **_: None, call_id, loop)
+        prepared = self._prepare(tool, lambda **_: None, call_id, loop, (), True, arguments)
         if isinstance(prepared, Outcome) or not isinstance(execution := prepared[0], ToolExecution):
             return False
         if await in_thread(execution.is_parked_ahead):
@@ -206,19 +215,26 @@ class Gate:
 
         The answer is for the arguments that were parked, so a call that comes back with others gets nothing.
         A yes with `arguments` is for those instead. If two calls wait under one id, name the request.
+        In a team a yes raises `InboxError`, since only an `Inbox` gives one there.
         """
         if not self.enabled:
             return False
-        with connected(self.new_context(os.getcwd())) as context, context.ledger.transaction():
-            request = answers.waiting_request(context, str(call_id), request_id)
-            if not request or not (parked := request.action):
-                return False
-            if approved is not True or arguments is None:
-                return answers.answer(context, request, approved is True, reason)
-            # What the parked call left out, and cannot be compared, is context here too.
-            ignore = (*ignore, *(name for name in identify(arguments).opaque if name not in parked.arguments))
-            edit = self._read(parked.tool, arguments, parked.call_id, ignore, len(parked.owner) > 1)
-            return answers.approve_edit(context, request, edit.action)
+        with connected(self.new_context(os.getcwd())) as context:
+            with context.ledger.transaction():
+                request = answers.waiting_request(context, str(call_id), request_id)
+                answers.check_can_answer(context, request, str(call_id), request_id, approved is True)
+                if not request or not (parked := request.action):
+                    return False
+                if approved is True and arguments is not None:
+                    return answers.approve_edit(context, request, self._edited(parked, arguments, ignore))
+                is_answered = answers.answer(context, request, approved is True, reason)
+            answers.send_now(context, request)
+            return is_answered
+
+    def relay(self, call_id: str | None, approved: bool, reason: str = "", **more: Any) -> None:
+        """As `answer`, for a framework's own. In a team its yes only wakes the call, for the inbox's."""
+        with suppress(InboxError):
+            self.answer(call_id, approved, reason, **more)
 
     def resume(self, token: str) -> None:
         """Lifts the pause whose `autonomy_paused` event had this `resume_token`."""
@@ -246,12 +262,13 @@ class Gate:
     def _prepare(
         self,
         tool: str,
-        arguments: Mapping[str, Any],
         function: Function | None,
         call_id: str | None,
         loop: asyncio.AbstractEventLoop | None,
-        ignore: Collection[str] = (),
-        retry_keeps_id: bool = True,
+        ignore: Collection[str],
+        retry_keeps_id: bool,
+        arguments: Mapping[str, Any],
+        edit_key: str = "",
     ) -> tuple[Steps, Tool] | Outcome:
         if function is None:
             known = ", ".join(sorted(self._tools)) or "none"
@@ -272,6 +289,8 @@ class Gate:
                 feedback("tool_execution_failed", redact(f"{tool} was not run: {error}")),
                 error=error,
             )
+        if edit_key:
+            call = replace(call, action=call.action._replace(edit_key=edit_key))
         execution = self._execution(call, loop)
         if ahead := self._judged.pop(execution.key, None):
             execution.continue_from(ahead)
@@ -291,8 +310,15 @@ class Gate:
         call = read_call(tool, arguments, marks, self._patterns, self._cwd or os.getcwd())
         owner = (self.session, call_id) if call_id and retry_keeps_id else (self.session,)
         action = call.action._replace(host=self._host, session=self.session, call_id=call_id, owner=owner)
+        if self._host == "mcp":  # the proxy forwards the client's own bytes, and could run no edit
+            action = action._replace(types="")
         key = key_of(action, action.arguments, action.identity) if call_id else os.urandom(32).hex()
         return replace(call, action=action._replace(execution=key))
+
+    def _edited(self, parked: Action, arguments: Mapping[str, Any], ignore: Collection[str]) -> Action:
+        # What the parked call left out, and cannot be compared, is context here too.
+        ignore = (*ignore, *(name for name in identify(arguments).opaque if name not in parked.arguments))
+        return self._read(parked.tool, arguments, parked.call_id, ignore, len(parked.owner) > 1).action
 
     def _execution(self, call: ToolCall, loop: asyncio.AbstractEventLoop | None) -> ToolExecution:
         listen = functools.partial(self._tell, loop)

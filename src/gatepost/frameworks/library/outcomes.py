@@ -8,16 +8,21 @@ from typing import Any, Literal
 from gatepost.core.redact import redact
 
 Status = Literal["completed", "failed", "refused", "parked", "paused", "unknown"]
+_FOR_THE_MODEL = ("call_edited", "credential_exposed")
 
 
-class Event(dict[str, Any]):
-    """A JSON object with a `type`, whose members can also be read as attributes."""
+class JsonObject(dict[str, Any]):
+    """Its members can also be read as attributes."""
 
     def __getattr__(self, name: str) -> Any:
         try:
             return self[name]
         except KeyError:
             raise AttributeError(name) from None
+
+
+class Event(JsonObject):
+    """It has a `type`."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +38,13 @@ class Outcome:
 
     @property
     def notice(self) -> str:
-        """What to tell the model beside the value, if that held a credential."""
-        return next((str(each.message) for each in self.events if each.type == "credential_exposed"), "")
+        """What to tell the model beside the value, if that held a credential or the call was edited."""
+        return " ".join(each.message for each in self.events if each.type in _FOR_THE_MODEL)
+
+    @property
+    def edit(self) -> dict[str, Any] | None:
+        """The arguments that an approver put in place of the call's, as redacted JSON."""
+        return next((each.arguments for each in self.events[::-1] if each.type == "call_edited"), None)
 
     def result(self) -> Any:
         """The tool's result, or the exception that says why there is none."""

@@ -100,7 +100,7 @@ def read_call(
     """Raises TypeError if an argument that must be judged cannot be."""
     ignored = marks.ignored()
     values = {name: value if name in ignored else copy_of(value) for name, value in arguments.items()}
-    shown, identity, opaque = identify(values, ignored)
+    shown, identity, opaque, types = identify(values, ignored)
     action = Action(
         tool,
         shown,
@@ -108,6 +108,7 @@ def read_call(
         _inputs(tool, values, shown, marks, patterns),
         identity=identity,
         opaque=tuple(opaque.items()),
+        types=types,
     )
     return ToolCall(action, values, ignored)
 

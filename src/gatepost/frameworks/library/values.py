@@ -37,6 +37,7 @@ class Identified(NamedTuple):
     shown: dict[str, Any]  # as JSON
     identity: str  # a digest of what that leaves out; empty if it is all JSON anyway
     opaque: dict[str, str]  # the type of each part that has no value to go by, by its dotted name
+    types: str  # a digest of the types alone, whatever the lengths of lists
 
 
 def identify(arguments: Mapping[str, Any], ignore: Collection[str] = ()) -> Identified:
@@ -45,7 +46,8 @@ def identify(arguments: Mapping[str, Any], ignore: Collection[str] = ()) -> Iden
     shown = walk.members(((str(name), value) for name, value in arguments.items()), ())
     # What cannot be compared is unlike everything, itself included.
     notes = [sorted(walk.notes), os.urandom(16).hex() if walk.opaque else ""]
-    return Identified(shown, digest_of(notes) if walk.notes else "", walk.opaque)
+    types = {(tuple("" if part.isdigit() else part for part in path), note) for path, note in walk.notes}
+    return Identified(shown, digest_of(notes) if walk.notes else "", walk.opaque, digest_of(sorted(types)))
 
 
 class _Walk:
@@ -69,7 +71,7 @@ class _Walk:
             self.notes.append((path, kind.__qualname__))
         if isinstance(value, Enum):
             return self._value(value.value, path)
-        if (fields := _fields(value)) is not None:
+        if (fields := fields_of(value)) is not None:
             return self.members(fields, path)
         if isinstance(value, Mapping):
             return self._mapping(value, path)
@@ -109,7 +111,7 @@ class _Walk:
         return f"<{type(value).__name__}>"
 
 
-def _fields(value: Any) -> list[tuple[str, Any]] | None:
+def fields_of(value: Any) -> list[tuple[str, Any]] | None:
     """Of a record. A serializer or an exclusion could hide a value, so none is consulted."""
     kind = type(value)
     if hasattr(kind, "model_fields") and hasattr(value, "model_fields_set"):
@@ -133,6 +135,11 @@ def _is_generated(model: Any, name: str, value: Any) -> bool:
     return is_made and bool(is_an_id or isinstance(value, _MOMENTS) or field.default_factory is time.time)
 
 
+def is_spelled(value: Any) -> bool:
+    """Its type makes it again from its text."""
+    return isinstance(value, (*_SPELLED, os.PathLike))
+
+
 def _is_array(value: Any) -> bool:
     return type(value).__module__.partition(".")[0] in ("numpy", "array") and hasattr(value, "tolist")
 
@@ -146,7 +153,7 @@ def unsent(value: Any, sent: Any, name: str = "") -> list[str]:
     if isinstance(value, list) and isinstance(sent, list):
         parts = [(str(n), item, given) for n, (item, given) in enumerate(zip(value, sent, strict=False))]
     elif isinstance(sent, dict) and (isinstance(value, dict) or dataclasses.is_dataclass(value)):
-        fields = list(value.items()) if isinstance(value, dict) else _fields(value) or []
+        fields = list(value.items()) if isinstance(value, dict) else fields_of(value) or []
         if not sent.keys() <= {key for key, _ in fields}:  # an alias, or one parameter's fields spread out
             return unsent(fields[0][1], sent, f"{name}{fields[0][0]}.") if len(fields) == 1 else []
         made = [key for key, item in fields if key not in sent and isinstance(item, (*_MOMENTS, uuid.UUID))]
@@ -171,7 +178,7 @@ def copy_of(value: Any) -> Any:
         return value
     is_data = isinstance(value, Mapping | list | tuple | set | deque | bytearray) or _is_array(value)
     try:
-        return copy.deepcopy(value) if is_data or _fields(value) is not None else value
+        return copy.deepcopy(value) if is_data or fields_of(value) is not None else value
     except (TypeError, copy.Error):
         return value
 

@@ -8,7 +8,7 @@ from gatepost.core.action import Action, Decision, Reason, Verdict
 from gatepost.core.budgets import spelled
 from gatepost.core.causes import HOST_PROMPT, Cause, Tag
 from gatepost.core.digest import digest_of
-from gatepost.core.requests import Cover, Request, State
+from gatepost.core.requests import Cover, Request, State, answerer
 from gatepost.core.threads import waiting
 from gatepost.gate import messages
 from gatepost.gate.approval import obsolete
@@ -52,8 +52,16 @@ def needs_a_store(evaluation: Evaluation, context: GateContext, *, is_paused: bo
     if evaluation.decision.verdict is not Verdict.ALLOW:
         return evaluation.decision.verdict is Verdict.ASK
     if context.policy.team.url:  # its inbox may have lifted the pause, or answered with a project
-        return not evaluation.decision.only_reads and (is_paused or _awaits_a_project(context))
+        return not evaluation.decision.only_reads and (
+            is_paused or _awaits_a_project(context) or _may_be_edited(evaluation, context)
+        )
     return RequestTables(context.ledger).has_approval(evaluation.call.digest)
+
+
+def _may_be_edited(evaluation: Evaluation, context: GateContext) -> bool:
+    """It had to ask when it was first made."""
+    digest, open_states = evaluation.call.digest, (State.PENDING, State.APPROVED)
+    return bool(evaluation.action.types and queue_of(context.ledger).for_call(digest, *open_states))
 
 
 def _awaits_a_project(context: GateContext) -> bool:
@@ -96,9 +104,12 @@ class Approval:
         action, claim = self._action, self._store.claim(self._reach, seconds)
         if claim.has_started:
             return _STARTED
+        if edit := claim.edit:
+            because = f"{answerer(edit.by, edit.via)} approved other arguments in its place."
+            return Objection(Cause.EDITED, because, request_id=edit.request, edit=edit)
         if claim.request:
             with self._ledger.transaction():
-                self._record(receipts.Claimed(self._call, claim.request, by=claim.by))
+                self._record(receipts.Claimed(self._call, claim.request, by=claim.by, via=claim.via))
                 if action.call_id:
                     nesting.open_approved(self._ledger, action.session, action.call_id, self._asked_effects())
             return Consent(Source.APPROVAL, "gatepost: a person approved this call.", claim.request)

@@ -44,7 +44,10 @@ def advance(request: Request, step: str, now: float, seconds: float = SECONDS_PE
     """The new state lasts for `seconds`. A request holds its unredacted call only while it is open."""
     state = next_state(as_of(request, now), step)
     action = request.action if state in OPEN else None
-    return request._replace(state=state, changed=now, expires=now + seconds, reason="", action=action)
+    edit = request.edit if state is State.CLAIMED else None
+    return request._replace(
+        state=state, changed=now, expires=now + seconds, reason="", action=action, edit=edit
+    )
 
 
 def next_state(request: Request, step: str) -> State:

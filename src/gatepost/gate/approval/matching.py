@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gatepost.core.requests import Cover, Grant, Reach, Request, Scope
+from gatepost.core.requests import Cover, Edit, Grant, Reach, Request, Scope, State
+from gatepost.gate.approval.edits import key_approved
 from gatepost.gate.approval.effect_keys import overlap
 from gatepost.gate.approval.scopes import WHOLE_CALL, all_covered
 
@@ -18,6 +19,7 @@ class Entitlement(NamedTuple):
     approval: Request | None = None
     grants: Sequence[Grant] = ()
     denial: Request | None = None
+    edit: Edit | None = None
 
 
 def entitlement(
@@ -26,11 +28,31 @@ def entitlement(
     """What lets the call pass unasked, or the denial that outranks the grants which would have."""
     denials = [request for request in denied if forbids(request.reach, call)]
     for approval in approved:
-        if fits(call, approval.reach) and not any(_overrules(each, approval, call) for each in denials):
+        if _is_for(approval, call) and not any(_overrules(each, approval, call) for each in denials):
             return Entitlement(approval=approval)
     if not (used := _covering(grants, call)):
         return Entitlement()
     return Entitlement(denial=denials[-1]) if denials else Entitlement(grants=used)
+
+
+def edit_of(call: Reach, answered: Iterable[Request]) -> Edit | None:
+    """The edit that stands in this call's place. Under a call id it still does once it is spent."""
+    for request in answered:
+        shown = request.preview.call
+        if not (request.edit and shown and shown.arguments):
+            continue
+        if shown.keeps_id if request.state is State.CLAIMED else fits(call, request.reach):
+            named = (request.id, key_approved(request))
+            return Edit(*named, shown.arguments, request.edit, request.by, request.via)
+    return None
+
+
+def _is_for(approval: Request, call: Reach) -> bool:
+    if not approval.edit:
+        return fits(call, approval.reach)
+    # An edit may name other targets. What the call would lose there, its approver was not shown.
+    loses_more = any(key.startswith(LOSS) for key in unshown(call, approval.reach))
+    return call.edit_key == key_approved(approval) and not loses_more
 
 
 def _overrules(denial: Request, approval: Request, call: Reach) -> bool:

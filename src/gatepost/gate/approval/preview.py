@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
 from gatepost.core.formatting import duration
-from gatepost.core.requests import Request, State
+from gatepost.core.requests import Arguments, Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval.matching import fits
 from gatepost.gate.approval.passkey_rule import ONLY_A_PASSKEY, SIGNED
@@ -101,11 +101,13 @@ def accept(
     seconds: float | None = None,
     cover: str = "",
     proof: Mapping[str, object] = {},
+    via: str = "",
+    edit: Arguments | None = None,
 ) -> None:
     if context.policy.approvals.require_passkey and SIGNED not in proof:
         raise GatepostError(f"{ONLY_A_PASSKEY}. The inbox asks for one if your own policy file has that key")
     with changing(context.ledger) as queue:
         if is_grant:
-            queue.grant(shown, by, seconds, cover, **proof)
+            queue.grant(shown, by, seconds, cover, via, **proof)
         else:
-            queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for, **proof)
+            queue.approve(queue.get(shown.id), by, context.policy.approvals.valid_for, via, edit, **proof)

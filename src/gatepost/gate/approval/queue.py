@@ -8,9 +8,9 @@ from typing import Protocol
 from gatepost.core.budgets import Reservation
 from gatepost.core.errors import GatepostError
 from gatepost.core.redact import redact
-from gatepost.core.requests import Grant, Reach, Request, State
+from gatepost.core.requests import Arguments, Grant, Reach, Request, State
 from gatepost.gate.approval import lifecycle
-from gatepost.gate.approval.matching import Entitlement, entitlement, fits, forbids, outranked_until
+from gatepost.gate.approval.matching import Entitlement, edit_of, entitlement, fits, forbids, outranked_until
 
 
 class Records(Protocol):
@@ -19,6 +19,7 @@ class Records(Protocol):
     def find(self, request_id: str) -> Request | None: ...
     def in_state(self, state: State) -> list[Request]: ...
     def for_call(self, digest: str) -> list[Request]: ...
+    def claimed(self, digest: str) -> list[Request]: ...
     def due(self, now: float) -> list[Request]:
         """The open ones whose time has passed, or has yet to come."""
 
@@ -70,6 +71,8 @@ class RequestQueue:
         usable = entitlement(
             draft.reach, approved, self.in_state(State.DENIED) if approved else [], []
         ).approval
+        if edit := edit_of(draft.reach, approved):  # its claim will hear of that
+            return self.get(edit.request)
         if earlier := usable or self.showing(draft.reach, State.PENDING):
             return self.join(earlier, draft.session)
         self.replace_by(draft)
@@ -92,35 +95,45 @@ class RequestQueue:
             self._records.save(request := request._replace(reach=reach))
         return request
 
-    def approve(self, request: Request, by: str, seconds: float, **detail: object) -> None:
-        self._answer(lifecycle.advance(request, "approve", self._now, seconds)._replace(by=by), detail)
+    def approve(
+        self,
+        request: Request,
+        by: str,
+        seconds: float,
+        via: str = "",
+        edit: Arguments | None = None,
+        **detail: object,
+    ) -> None:
+        approved = lifecycle.advance(request, "approve", self._now, seconds)
+        self._answer(approved._replace(by=by, via=via, edit=edit), detail)
         if request.state is State.DENIED:
             self._apply_grants()
 
     def grant(
-        self, shown: Request, by: str, seconds: float | None, cover: str = "", **detail: object
+        self, shown: Request, by: str, seconds: float | None, cover: str = "", via: str = "", **detail: object
     ) -> None:
         """Without `seconds`, for the sessions that `shown` names."""
         grant = lifecycle.granted(shown, self._now, seconds, by, cover)
         covers = [scope.label for scope in grant.scopes]
-        self.settle(self.get(shown.id), by, covers=covers, seconds=seconds, **detail)
+        self.settle(self.get(shown.id), by, via, covers=covers, seconds=seconds, **detail)
         self._records.save_grant(grant)
         self._apply_grants()
 
-    def settle(self, request: Request, by: str, **detail: object) -> None:
+    def settle(self, request: Request, by: str, via: str = "", **detail: object) -> None:
         """Marks it as answered by a grant."""
-        self._records.save(granted := lifecycle.advance(request, "grant", self._now)._replace(by=by))
+        self._records.save(granted := lifecycle.advance(request, "grant", self._now)._replace(by=by, via=via))
+        detail = {**granted.answer_json(), **detail}
         self._records.record_answer(granted._replace(action=request.action), detail)  # to tell, not to keep
 
-    def deny(self, request: Request, by: str, reason: str = "", **detail: object) -> None:
-        denied = lifecycle.advance(request, "deny", self._now)._replace(by=by, reason=reason)
+    def deny(self, request: Request, by: str, reason: str = "", via: str = "", **detail: object) -> None:
+        denied = lifecycle.advance(request, "deny", self._now)._replace(by=by, via=via, reason=reason)
         self._answer(denied, {"reason": redact(reason), **detail})
         self._records.remove_grant(request.id)
         self._apply_grants([])
 
     def withdraw(self, approved: Request, by: str) -> None:
         """Unlike a denial, it leaves the agent free to ask again."""
-        self._records.save(lifecycle.advance(approved, "withdraw", self._now)._replace(by=by))
+        self._records.save(lifecycle.advance(approved, "withdraw", self._now)._replace(by=by, via=""))
 
     def revoke(self, grant: Grant, by: str) -> None:
         """Ends it for its own request, and for those that it settled and no other grant covers."""
@@ -130,7 +143,7 @@ class RequestQueue:
             is_covered = entitlement(request.reach, [], [], others).grants
             was_covered = entitlement(request.reach, [], [], [*others, grant]).grants
             if request.id == grant.id or (request.changed >= grant.given and was_covered and not is_covered):
-                self._records.save(lifecycle.advance(request, "revoke", self._now)._replace(by=by))
+                self._records.save(lifecycle.advance(request, "revoke", self._now)._replace(by=by, via=""))
 
     def stranded(self) -> list[Request]:
         """Those that would wait, if their folder were still there."""
@@ -141,10 +154,15 @@ class RequestQueue:
         self._records.save(lifecycle.advance(request, "expire", self._now)._replace(reason=why))
 
     def claim(self, call: Reach) -> Entitlement:
-        """Spends an approval that fits the call, or else finds the grants for it."""
+        """Spends an approval that fits the call, or else finds the edit of it, or the grants for it."""
         self._sweep()
-        approved, grants = self.for_call(call.digest, State.APPROVED), self.grants()
-        found = entitlement(call, approved, self.in_state(State.DENIED) if approved or grants else [], grants)
+        own, grants = self.for_call(call.digest, State.APPROVED), self.grants()
+        edits = [each for each in self.in_state(State.APPROVED) if each.edit] if call.edit_key else []
+        denied = self.in_state(State.DENIED) if own or edits or grants else []
+        found = entitlement(call, [*edits, *own], denied, grants)
+        may_be_replaced = call.is_private and not (found.approval and found.approval.edit)
+        if may_be_replaced and (edit := edit_of(call, [*own, *self._records.claimed(call.digest)])):
+            return Entitlement(edit=edit)
         if found.approval:
             self._records.save(lifecycle.advance(found.approval, "claim", self._now))
         return found
@@ -153,6 +171,8 @@ class RequestQueue:
         """Or the denial that outranks the budget. With a reservation, the call no longer waits."""
         if denials := [each for each in self.in_state(State.DENIED) if forbids(each.reach, call)]:
             return denials[-1]
+        if edit_of(call, self.for_call(call.digest, State.APPROVED)):  # given since the call's claim
+            return Reservation(False, {})
         if (reservation := take()).is_made:
             for request in self.for_call(call.digest, State.PENDING, State.APPROVED):
                 self.expire(request, "The call has since fitted its budget.")
@@ -160,7 +180,7 @@ class RequestQueue:
 
     def _answer(self, request: Request, detail: Mapping[str, object]) -> None:
         self._records.save(request)
-        self._records.record_answer(request, detail)
+        self._records.record_answer(request, {**request.answer_json(), **detail})
 
     def _apply_grants(self, pending: list[Request] | None = None) -> None:
         """Settles the requests that grants cover, and makes denials outlast the grants that they outrank."""

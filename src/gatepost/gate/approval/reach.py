@@ -11,6 +11,7 @@ from gatepost.core.facts import Facts, FactsUnavailable
 from gatepost.core.paths import expand, has_wildcard
 from gatepost.core.requests import Reach, Request
 from gatepost.effects.shell.values import is_known, show
+from gatepost.gate.approval.edits import edit_key, seal_of
 from gatepost.gate.approval.effect_keys import effect_keys
 from gatepost.gate.approval.matching import LOSS, unshown
 from gatepost.gate.approval.scopes import WHOLE_CALL, all_covered, push_addresses, scopes_of
@@ -21,6 +22,7 @@ _CHANGES_NAMED = 3
 
 
 def reach_of(action: Action, decision: Decision, facts: Facts) -> Reach:
+    seal = action.types and seal_of(action, sorted(decision.scripts), _named_from_here(action, facts))
     return Reach(
         action.request_digest(decision.scripts),
         (action.session,),
@@ -29,6 +31,8 @@ def reach_of(action: Action, decision: Decision, facts: Facts) -> Reach:
         list(_extent(action, decision, facts)),
         effect_keys(action, decision, facts),
         bool(action.owner),
+        seal=seal,
+        edit_key=edit_key(action, seal),
     )
 
 

@@ -11,9 +11,10 @@ from typing import NamedTuple, Protocol
 from gatepost.core.action import Action, Decision
 from gatepost.core.budgets import Charge, Reservation
 from gatepost.core.errors import GatepostError
-from gatepost.core.requests import Explanation, Preview, Reach, Request, State
+from gatepost.core.requests import Edit, Explanation, Preview, Reach, Request, State
 from gatepost.gate import messages
 from gatepost.gate.approval import passkey_rule, prompt
+from gatepost.gate.approval.edits import shown_call
 from gatepost.gate.approval.notices import answer_notice
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.storage.ledger import Ledger, budgets, receipts
@@ -25,7 +26,7 @@ SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class Claim(NamedTuple):
-    """What a store held for a call: one of the first four, a reservation, or nothing."""
+    """What a store held for a call: one of the first four, a reservation, an edit, or nothing."""
 
     request: str = ""  # whose approval has now been spent
     grants: Sequence[str] = ()
@@ -34,6 +35,8 @@ class Claim(NamedTuple):
     by: str = ""
     reason: str = ""  # for the denial
     reservation: Reservation | None = None
+    via: str = ""
+    edit: Edit | None = None
 
 
 class ApprovalStore(Protocol):
@@ -71,11 +74,13 @@ class LocalStore:
         with changing(self._ledger) as queue:
             if self._needs_a_passkey:
                 self._end_unsigned(queue)
-            approval, grants, denial = queue.claim(call)
+            approval, grants, denial, edit = queue.claim(call)
+        if edit:
+            return Claim(edit=edit)
         if denial:
             return Claim(denial=denial.id, reason=denial.reason)
         if approval:
-            return Claim(approval.id, by=approval.by)
+            return Claim(approval.id, by=approval.by, via=approval.via)
         return Claim(grants=[grant.id for grant in grants]) if grants else Claim()
 
     def reserve(self, call: Reach, charges: Sequence[Charge]) -> Claim:
@@ -105,7 +110,7 @@ class LocalStore:
             if approves and (cover := detail.get("cover")):
                 queue.grant(queue.get(request_id), by, None, cover)
             elif approves:
-                queue.approve(queue.get(request_id), by, self._valid_for, **detail)
+                queue.approve(queue.get(request_id), by, self._valid_for, via="", edit=None, **detail)
             else:
                 queue.deny(queue.get(request_id), by, **detail)
         return True
@@ -166,6 +171,7 @@ def draft_of(
         prompt.particulars(action, decision),
         prompt.losses(decision),
         explanation or Explanation(),
+        shown_call(action, reach.seal),
     )
     preview = Preview(action.host, messages.line(action.cwd), messages.summary(action), *shown)
     # An application's call may come back from any directory.

@@ -84,9 +84,13 @@ class Server(NamedTuple):
 
 
 def checked_url(url: str, allows_http: bool) -> str:
-    if url.startswith("http:") and not allows_http and not _is_loopback(url):
+    if exposes_a_token(url) and not allows_http:
         raise ServerError(f"{url} would expose the token: use https, or set team.allow_http")
     return url.rstrip("/")
+
+
+def exposes_a_token(url: str) -> bool:
+    return url.startswith("http:") and not _is_loopback(url)
 
 
 def _is_loopback(url: str) -> bool:

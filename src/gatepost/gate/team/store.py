@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from gatepost.core.budgets import Charge, Reservation
-from gatepost.core.requests import OPEN, Reach, Request, State
+from gatepost.core.requests import OPEN, Edit, Reach, Request, State
 from gatepost.gate.approval.matching import fits
 from gatepost.gate.approval.prompt import in_full
 from gatepost.gate.approval.store import Claim, changing, queue_of
@@ -41,7 +41,8 @@ class TeamStore:
         try:
             server = Server.of(self._context).within(max(_SECONDS_FOR_A_STEP, seconds))
             sync.deliver(self._ledger, server)
-            answer = self._send_claim(server, call, time.monotonic() + seconds) if call.scopes else {}
+            if call.scopes or call.edit_key:
+                answer = self._send_claim(server, call, time.monotonic() + seconds)
             if not answer:
                 self._catch_up(server, call)
             self.trouble = ""
@@ -49,10 +50,14 @@ class TeamStore:
             self.trouble = str(error)
         if denial := answer.get("denial"):
             return Claim(denial=denial["id"], reason=denial["reason"])
+        if "edit" in answer:
+            return Claim(edit=Edit(**answer["edit"]))
         if answer:
             self._close_copies(call, answer.get("request"))
         spent = (answer.get("request", ""), answer.get("grants", ()))
-        return Claim(*spent, has_started="execution" in answer, by=answer.get("by", ""))
+        return Claim(
+            *spent, has_started="execution" in answer, by=answer.get("by", ""), via=answer.get("via", "")
+        )
 
     def reserve(self, call: Reach, charges: Sequence[Charge]) -> Claim:
         if self.trouble:  # the claim just before has found the server away
@@ -166,11 +171,12 @@ class TeamStore:
             "is_private": call.is_private,
             "offers": list(call.offers),
             "execution": self._execution,
+            "edit_key": call.edit_key,
         }
 
     def _filing(self, request: Request, *, may_join: bool) -> wire.Filing:
         preview = request.preview
-        return {
+        filing = {
             **self._described(request.reach),
             "id": request.id,
             "may_join": may_join,
@@ -181,5 +187,8 @@ class TeamStore:
             "loses": preview.loses,
             "details": preview.details,
             "valid_for": self._context.policy.approvals.valid_for,
-            "explanation": cast("wire.Explanation", preview.explanation._asdict()),
+            "explanation": preview.explanation._asdict(),
         }
+        if preview.call:
+            filing["call"] = preview.call._asdict()
+        return cast("wire.Filing", filing)

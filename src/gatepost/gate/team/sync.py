@@ -84,17 +84,17 @@ def pull_answers(ledger: Ledger, server: Server, wait: float = 0, awaited: str =
 
 
 def _update(queue: RequestQueue, copy: Request, standing: Standing) -> None:
-    state, by = standing["state"], standing["by"]
+    state, by, via = standing["state"], standing["by"], standing.get("via", "")
     if state == copy.state or (
         state == State.EXPIRED and copy.state is State.DENIED
     ):  # a no given here stands
         return
     if state == State.APPROVED:
-        queue.approve(copy, by, SECONDS_PENDING)
+        queue.approve(copy, by, SECONDS_PENDING, via, standing.get("edit"))
     elif state == State.DENIED:
-        queue.deny(copy, by, standing["reason"])
+        queue.deny(copy, by, standing["reason"], via)
     elif state == State.GRANTED:
-        queue.settle(copy, by)
+        queue.settle(copy, by, via)
     elif state in (State.CLAIMED, State.EXPIRED):
         queue.expire(copy)
 

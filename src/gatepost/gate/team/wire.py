@@ -44,6 +44,7 @@ class CallDescription(TypedDict):
     is_private: bool
     offers: list[tuple[str, str, str]]  # as `scopes`
     execution: str  # the key of a call that must run at most once, or empty
+    edit_key: NotRequired[Short]  # as in `Reach`
 
 
 class Explanation(TypedDict):
@@ -54,6 +55,16 @@ class Explanation(TypedDict):
     first_task: str
     headline: str | None
     exhibits: list[tuple[Short, str, str]]  # kind, title and text
+
+
+class ShownCall(TypedDict):
+    """As in `core/requests.py`."""
+
+    tool: str
+    call_id: str
+    arguments: Json | None
+    seal: Short
+    keeps_id: bool
 
 
 class Filing(CallDescription):
@@ -69,6 +80,7 @@ class Filing(CallDescription):
     details: list[tuple[str, list[str]]]
     valid_for: Seconds  # the seconds that an approval lasts
     explanation: NotRequired[Explanation]
+    call: NotRequired[ShownCall]
 
 
 class Claim(CallDescription):
@@ -126,6 +138,8 @@ class Standing(TypedDict):
     state: str
     reason: str
     by: str
+    via: NotRequired[str]
+    edit: NotRequired[Json]
 
 
 class Claimed(TypedDict, total=False):
@@ -136,6 +150,8 @@ class Claimed(TypedDict, total=False):
     by: str
     reservation: tuple[bool, dict[str, int]]
     denial: Standing  # it outranks the grants that cover the call, or its budget
+    via: str
+    edit: Json  # an `Edit` of `core/requests.py`, which is to run in this call's place
     execution: Execution  # it began earlier, and nothing was spent
 
 

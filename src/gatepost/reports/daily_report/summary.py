@@ -49,6 +49,7 @@ _CAUSES: dict[str, str] = {
     Cause.PAUSED: "the session was paused",
     Cause.ALREADY_PARKED: "retried while parked",
     Cause.ALREADY_STARTED: "another worker had started it",
+    Cause.EDITED: "a person changed its arguments",
     Cause.LOOP: "a loop was stopped",
     Cause.EXECUTION_DISABLED: "execution is off",
 }

@@ -12,7 +12,7 @@ from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import locate
 from gatepost.core.redact import redact
-from gatepost.core.requests import Request, State
+from gatepost.core.requests import Arguments, Request, State
 from gatepost.gate.approval import preview
 from gatepost.gate.approval.lifecycle import check_yes
 from gatepost.gate.approval.passkey_rule import void_answers
@@ -32,6 +32,7 @@ from gatepost.server.inbox import (
     SessionView,
     SnapshotsView,
     Unavailable,
+    check_pending,
     grant_view,
 )
 from gatepost.server.local import receipts, sessions, views
@@ -82,8 +83,28 @@ class LocalInbox:
             found = filter(None, map(queue_of(ledger).find, request_ids)) if ledger else ()
             return how_to_resume_all(found, ledger, self._environ)
 
-    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
-        self._say_yes(request_id, digest, by, proof, is_grant=False, seconds=None)
+    def approve(
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        proof: Proof = UNSIGNED,
+        *,
+        via: str = "",
+        edit: Arguments | None = None,
+        if_pending: bool = False,
+    ) -> None:
+        self._say_yes(
+            request_id,
+            digest,
+            by,
+            proof,
+            is_grant=False,
+            seconds=None,
+            via=via,
+            edit=edit,
+            if_pending=if_pending,
+        )
 
     def grant(
         self,
@@ -93,8 +114,10 @@ class LocalInbox:
         seconds: float | None,
         cover: str = "",
         proof: Proof = UNSIGNED,
+        *,
+        via: str = "",
     ) -> None:
-        self._say_yes(request_id, digest, by, proof, is_grant=True, seconds=seconds, cover=cover)
+        self._say_yes(request_id, digest, by, proof, is_grant=True, seconds=seconds, cover=cover, via=via)
 
     def _say_yes(
         self,
@@ -106,8 +129,13 @@ class LocalInbox:
         is_grant: bool,
         seconds: float | None,
         cover: str = "",
+        via: str = "",
+        edit: Arguments | None = None,
+        if_pending: bool = False,
     ) -> None:
         with self._open_request(request_id) as (ledger, request):
+            if if_pending:
+                check_pending(request)
             check_yes(request, time.time(), is_grant=is_grant, seconds=seconds, cover=cover)
             with preview.context_for(request, self._environ) as context:
                 if in_a_team := views.left_to_the_team(request, context):
@@ -118,15 +146,27 @@ class LocalInbox:
                     raise Conflict(_CHANGED)
                 with _unless_answered(context.ledger, request):
                     preview.accept(
-                        request, context, by, is_grant=is_grant, seconds=seconds, cover=cover, proof=proof
+                        request,
+                        context,
+                        by,
+                        is_grant=is_grant,
+                        seconds=seconds,
+                        cover=cover,
+                        proof=proof,
+                        via=via,
+                        edit=edit,
                     )
 
-    def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
+    def deny(
+        self, request_id: str, digest: str, by: str, reason: str, *, via: str = "", if_pending: bool = False
+    ) -> None:
         with self._open_request(request_id) as (ledger, request):
+            if if_pending:
+                check_pending(request)
             if views.look_at(ledger, request, self._environ).digest != digest:
                 raise Conflict(_CHANGED)
             with _unless_answered(ledger, request):
-                queue_of(ledger).deny(request, by, reason)
+                queue_of(ledger).deny(request, by, reason, via)
 
     def withdraw(self, request_id: str, by: str) -> None:
         with self._open_request(request_id) as (ledger, request):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from gatepost.core.requests import answerer
 from gatepost.core.templating import as_text
 from gatepost.core.text import shorten
 from gatepost.gate.messages import exposed_credential, rotate
@@ -79,7 +80,7 @@ class Row:
         notes = [as_text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
         notes += [self.get(name) for name in ("name", "reason", "rationale", "error")]
         if by := self.get("by"):
-            notes.append(f"By {by}")
+            notes.append(f"By {answerer(by, self.get('via'))}")
         return [shorten(note, _LONGEST_LINE) for note in notes if note]
 
     @property

@@ -5,28 +5,49 @@ Nothing is cached, so a revocation holds at once in every process on the databas
 
 from __future__ import annotations
 
-import hashlib
 import re
 import secrets
 import time
+from collections.abc import Collection
 
 from gatepost.core.errors import GatepostError
-from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS, Credential, Identity
+from gatepost.server.accounts import LINK_SECONDS, ROLES, SESSION_SECONDS, Credential, Identity, hash_of
 from gatepost.server.inbox import Conflict, NotFound
-from gatepost.server.store.database import Database
+from gatepost.server.store.database import Database, Transaction
 
 _LIVE = "revoked IS NULL AND (expires IS NULL OR expires > ?)"
+# Before the hash of a token that no person confirmed. A machine's own server never looks such a one up,
+# so a row that is written to its database under the guise of a team's opens nothing.
+_REGISTERED = "registered:"
 
 
 class Accounts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, *, is_a_teams: bool = False) -> None:
+        self._database, self._is_a_teams = database, is_a_teams
 
     def issue_token(self, name: str, role: str) -> str:
         if role not in ROLES:
             raise GatepostError(f"the role must be one of {', '.join(ROLES)}")
         self.check_name(name, role)
         return self._issue(name, role, None)
+
+    def register(self, name: str, role: str, hashes: Collection[str]) -> tuple[list[str], list[str]]:
+        """Makes these the name's registered tokens. Returns the hashes that are new, and those that end."""
+        self.check_name(name, role)
+        now, wanted = time.time(), {_REGISTERED + each for each in hashes}
+        with self._database.transaction() as tx:
+            tx.lock("revocation")
+            new = [key for key in sorted(wanted) if not _is_registered(tx, key, Identity(name, role))]
+            for key in new:
+                row = (key, role, name, now)
+                tx.execute("INSERT INTO credentials (hash, kind, name, created) VALUES (?, ?, ?, ?)", row)
+            held = tx.execute("SELECT hash FROM credentials WHERE name = ? AND revoked IS NULL", (name,))
+            ended = [key for (key,) in held if key.startswith(_REGISTERED) and key not in wanted]
+            for key in ended:
+                tx.execute("UPDATE credentials SET revoked = ? WHERE hash = ?", (now, key))
+        return [key.removeprefix(_REGISTERED) for key in new], [
+            key.removeprefix(_REGISTERED) for key in ended
+        ]
 
     def issue_link(self, name: str, seconds: float = LINK_SECONDS) -> str:
         """The secret of a login link."""
@@ -51,7 +72,7 @@ class Accounts:
             rows = tx.execute(
                 "UPDATE credentials SET hash = ?, kind = 'session', created = ?, expires = ?"
                 f" WHERE hash = ? AND kind = 'link' AND {_LIVE} RETURNING name",
-                (_hash(session), now, now + SESSION_SECONDS, _hash(link), now),
+                (hash_of(session), now, now + SESSION_SECONDS, hash_of(link), now),
             )
         return rows[0][0] if rows else None
 
@@ -63,13 +84,13 @@ class Accounts:
             rows = tx.execute(
                 "INSERT INTO credentials (hash, kind, name, created, expires) SELECT ?, 'session', name, ?, ?"
                 " FROM passkeys WHERE id = ? AND removed IS NULL RETURNING name",
-                (_hash(session), now, now + SESSION_SECONDS, passkey_id),
+                (hash_of(session), now, now + SESSION_SECONDS, passkey_id),
             )
         return bool(rows)
 
     def log_out(self, session: str) -> None:
         with self._database.transaction() as tx:
-            tx.execute("DELETE FROM credentials WHERE hash = ? AND kind = 'session'", (_hash(session),))
+            tx.execute("DELETE FROM credentials WHERE hash = ? AND kind = 'session'", (hash_of(session),))
 
     def by_token(self, token: str) -> Identity | None:
         found = self._find(token)
@@ -121,12 +142,13 @@ class Accounts:
             tx.execute("DELETE FROM credentials WHERE expires < ?", (now,))
             tx.execute(
                 "INSERT INTO credentials (hash, kind, name, created, expires) VALUES (?, ?, ?, ?, ?)",
-                (_hash(secret), kind, name, now, expires),
+                (hash_of(secret), kind, name, now, expires),
             )
         return secret
 
     def _find(self, secret: str) -> Credential | None:
-        return next(iter(self._select("hash = ?", _hash(secret))), None)
+        key = hash_of(secret)
+        return next(iter(self._select("hash IN (?, ?)", key, _REGISTERED * self._is_a_teams + key)), None)
 
     def _select(self, condition: str, *values: str) -> list[Credential]:
         rows = self._database.query(
@@ -137,10 +159,20 @@ class Accounts:
         return [Credential(*row) for row in rows]
 
 
+def _is_registered(tx: Transaction, key: str, owner: Identity) -> bool:
+    """A token that was revoked stays so, or the next deploy would bring a leaked one back."""
+    query, named = (
+        "SELECT name, kind, revoked FROM credentials WHERE hash IN (?, ?)",
+        key.removeprefix(_REGISTERED),
+    )
+    for name, kind, revoked in tx.execute(query, (key, named)):
+        if revoked:
+            raise Conflict(f"the token with the hash {named[:12]}… was revoked; make a new one")
+        if (name, kind) != owner:
+            raise Conflict(f"the token with the hash {named[:12]}… is already that of {name}")
+        return True
+    return False
+
+
 def _secret(kind: str) -> str:
     return f"gatepost_{kind}_{secrets.token_hex(32)}"
-
-
-def _hash(secret: str) -> str:
-    # A secret is 256 random bits, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

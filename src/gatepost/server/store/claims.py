@@ -61,9 +61,13 @@ def _earlier(tx: Transaction, agent: str, claim: Claim) -> Claimed | None:
 def _spend(tx: Transaction, agent: str, claim: Claim) -> Claimed:
     if _charges(claim):
         return _reserve(tx, agent, claim)
-    approval, grants, denial = requests.queue_of(tx, agent).claim(requests.reach_from(claim))
+    call = requests.reach_from(claim)._replace(edit_key=claim.get("edit_key", ""))
+    approval, grants, denial, edit = requests.queue_of(tx, agent).claim(call)
+    if edit:
+        return {"edit": edit._asdict()}
     if approval:
-        return {"request": approval.id, "by": approval.by}
+        spent: Claimed = {"request": approval.id, "by": approval.by}
+        return {**spent, "via": approval.via} if approval.via else spent
     if denial:
         return {"denial": standing_of(denial)}
     names = dict.fromkeys(grant.by for grant in grants)
@@ -88,7 +92,8 @@ def _charges(claim: Claim) -> list[Charge]:
 def standing_of(request: Request) -> Standing:
     """A machine of any version knows what to do with one that has expired."""
     state = State.EXPIRED if request.state in (State.WITHDRAWN, State.REVOKED) else request.state
-    return {"id": request.id, "state": state, "reason": request.reason, "by": request.by}
+    answer = {"reason": request.reason, "by": request.by, **request.answer_json()}
+    return cast("Standing", {"id": request.id, "state": state, **answer})
 
 
 def _lets_it_run(answer: Claimed) -> bool:

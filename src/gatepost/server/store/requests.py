@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gatepost.core.digest import digest_of
-from gatepost.core.requests import OPEN, Explanation, Grant, Preview, Reach, Request, Scope, State
+from gatepost.core.requests import OPEN, Explanation, Grant, Preview, Reach, Request, Scope, ShownCall, State
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import Conflict
 from gatepost.server.store import chains
@@ -46,6 +46,9 @@ class AgentRecords:
     def for_call(self, digest: str) -> list[Request]:
         return self._select(f"digest = ? AND {_IS_OPEN}", digest)
 
+    def claimed(self, digest: str) -> list[Request]:
+        return self._select("digest = ? AND state = 'claimed'", digest)
+
     def due(self, now: float) -> list[Request]:
         return self._select(f"{_IS_OPEN} AND (expires <= ? OR changed > ?)", now, now)
 
@@ -64,7 +67,8 @@ class AgentRecords:
     def save(self, request: Request) -> None:
         named = (request.id, self._agent, str(request.state), request.reach.digest)
         times = (request.changed, request.changed, request.expires)
-        row = (*named, *times, storable(request.reason), request.by, json.dumps(_filing(request)))
+        body = json.dumps(_filing(request) | request.answer_json())
+        row = (*named, *times, storable(request.reason), request.by, body)
         if not self._tx.execute(_SAVE, row):
             raise Conflict(f"the id {request.id} is taken")
         announce(self._tx, self._agent)
@@ -96,7 +100,8 @@ def select(tx: Transaction, where: str, *values: object) -> list[tuple[str, Requ
     for agent, key, state, changed, expires, reason, by, filing in tx.execute(
         f"{_SELECT} WHERE {where} ORDER BY filed, id", values
     ):
-        stored = request_from({**json.loads(filing), "id": key})
+        body = json.loads(filing)
+        stored = request_from({**body, "id": key})._replace(via=body.get("via", ""), edit=body.get("edit"))
         found.append(
             (
                 agent,
@@ -151,6 +156,7 @@ def request_from(filing: Mapping[str, Any]) -> Request:
         details,
         filing["loses"],
         Explanation.found_in(filing),
+        ShownCall.found_in(filing),
     )
     return Request(filing["id"], reach_from(filing), preview, valid_for=filing["valid_for"])
 
@@ -165,7 +171,7 @@ def _filing(request: Request) -> dict[str, object]:
         "marks": reach.effects,
         **({"offers": reach.offers} if reach.offers else {}),
         "action": preview.summary,
-        **preview.explanation.as_json(),
+        **preview.optional_json(),
         "valid_for": request.valid_for,
     }
 

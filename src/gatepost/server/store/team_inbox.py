@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import TypeVar
 
 from gatepost.core.action import Verdict
-from gatepost.core.requests import Request, State
+from gatepost.core.requests import Arguments, Request, State
 from gatepost.gate.approval.lifecycle import StepNotOpen, as_of, is_in_force
 from gatepost.gate.approval.presentation import DENIED_BEFORE, denials_of
 from gatepost.gate.approval.queue import RequestQueue
@@ -27,6 +27,7 @@ from gatepost.server.inbox import (
     RequestView,
     Search,
     SessionView,
+    check_pending,
     grant_view,
     request_view,
 )
@@ -80,9 +81,19 @@ class TeamInbox:
                 by_agent.setdefault(agent, []).append(request)
         return [hint for own in by_agent.values() for hint in how_to_resume_all(own)]
 
-    def approve(self, request_id: str, digest: str, by: str, proof: Proof = UNSIGNED) -> None:
-        with self._answering(request_id, digest) as (queue, request):
-            queue.approve(request, by, request.valid_for, **proof)
+    def approve(
+        self,
+        request_id: str,
+        digest: str,
+        by: str,
+        proof: Proof = UNSIGNED,
+        *,
+        via: str = "",
+        edit: Arguments | None = None,
+        if_pending: bool = False,
+    ) -> None:
+        with self._answering(request_id, digest, if_pending) as (queue, request):
+            queue.approve(request, by, request.valid_for, via, edit, **proof)
 
     def grant(
         self,
@@ -92,19 +103,27 @@ class TeamInbox:
         seconds: float | None,
         cover: str = "",
         proof: Proof = UNSIGNED,
+        *,
+        via: str = "",
     ) -> None:
         with self._answering(request_id, digest) as (queue, request):
-            queue.grant(request, by, seconds, cover, **proof)
+            queue.grant(request, by, seconds, cover, via, **proof)
 
-    def deny(self, request_id: str, digest: str, by: str, reason: str) -> None:
-        with self._answering(request_id, digest) as (queue, request):
-            queue.deny(request, by, reason)
+    def deny(
+        self, request_id: str, digest: str, by: str, reason: str, *, via: str = "", if_pending: bool = False
+    ) -> None:
+        with self._answering(request_id, digest, if_pending) as (queue, request):
+            queue.deny(request, by, reason, via)
 
     @contextmanager
-    def _answering(self, request_id: str, digest: str) -> Iterator[tuple[RequestQueue, Request]]:
+    def _answering(
+        self, request_id: str, digest: str, if_pending: bool = False
+    ) -> Iterator[tuple[RequestQueue, Request]]:
         with self._database.transaction() as tx:
             requests.lock(tx, agent := _find(tx, request_id)[0])
             request = (queue := requests.queue_of(tx, agent)).get(request_id)
+            if if_pending:
+                check_pending(request)
             if requests.digest_shown(agent, request) != digest:
                 raise Conflict(f"request {request_id} has changed since it was shown")
             try:
@@ -217,7 +236,9 @@ def _view(tx: Transaction, agent: str, request: Request) -> RequestView:
         denials = denials_of(request, requests.queue_of(tx, agent).in_state(State.DENIED))
         details = [*view.details, *[(DENIED_BEFORE, denials)] * bool(denials)]
         view = replace(view, details=details, waits_until=waits.current(tx).get(request.id))
-    return replace(_as_text(view), resume=how_to_resume(request))
+    text = _as_text(view)
+    is_editable = view.editable and text.arguments == view.arguments  # or an escape would count as a change
+    return replace(text, editable=is_editable, resume=how_to_resume(request))
 
 
 def _as_text(view: View) -> View:

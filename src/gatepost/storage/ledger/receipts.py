@@ -97,6 +97,7 @@ class Claimed(NamedTuple):
     parent: str = ""
     by: str = ""
     budgets: Sequence[Mapping[str, str]] = ()
+    via: str = ""
 
 
 class Checkpoint(NamedTuple):
@@ -286,6 +287,7 @@ class CredentialIssued(NamedTuple):
     name: str
     kind: str
     by: str
+    registered: str = ""  # the start of its hash, if a deploy script gave it
 
 
 class CredentialRevoked(NamedTuple):

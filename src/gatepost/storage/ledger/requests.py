@@ -7,13 +7,14 @@ from typing import Any
 
 from gatepost.core import known_values
 from gatepost.core.action import Action, Form, Input
-from gatepost.core.requests import OPEN, Explanation, Grant, Preview, Reach, Request, Scope, State
+from gatepost.core.requests import OPEN, Explanation, Grant, Preview, Reach, Request, Scope, ShownCall, State
 from gatepost.storage.ledger.database import MISSHAPEN, DamagedRow
 from gatepost.storage.ledger.fields import storable
 from gatepost.storage.ledger.store import Ledger
 
 _SELECT = "SELECT id, state, digest, session, changed, expires, reason, body FROM requests"
 _IS_OPEN = f"state IN {tuple(map(str, OPEN))}"
+_OPTIONAL = ("explanation", "call")
 _SAVE = """INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
     state = excluded.state, digest = excluded.digest, session = excluded.session, changed = excluded.changed,
     expires = excluded.expires, reason = excluded.reason, body = excluded.body"""
@@ -31,6 +32,9 @@ class RequestTables:
 
     def for_call(self, digest: str) -> list[Request]:
         return self._select(f"digest = ? AND {_IS_OPEN}", digest)
+
+    def claimed(self, digest: str) -> list[Request]:
+        return self._select("digest = ? AND +state = 'claimed'", digest)  # by the index of digests
 
     def of_call_id(self, session: str, call_id: str) -> list[Request]:
         """Those that an application made under that id, and that could still let a call pass."""
@@ -58,13 +62,14 @@ class RequestTables:
     def save(self, request: Request) -> None:
         reach = request.reach
         body = {
-            **{name: value for name, value in request.preview._asdict().items() if name != "explanation"},
-            **request.preview.explanation.as_json(),
+            **{name: value for name, value in request.preview._asdict().items() if name not in _OPTIONAL},
+            **request.preview.optional_json(),
             **{name: getattr(reach, name) for name in ("project", "scopes", "extent", "is_private")},
             "marks": reach.effects,
             **({"offers": reach.offers} if reach.offers else {}),
             "joined": reach.sessions[1:],
             "by": request.by,
+            **request.answer_json(),
             "server": request.server,
             **({"folder": request.folder} if request.folder else {}),
             **(_with_credentials_marked(request.action) if request.action else {}),
@@ -143,9 +148,11 @@ def _request(
         [(label, lines) for label, lines in body.get("details", [])],
         body.get("loses", []),
         Explanation.found_in(body),
+        ShownCall.found_in(body),
     )
     answer = (reason, body.get("by", ""))
     request = Request(key, reach, preview, State(state), changed, expires, *answer, action)
+    request = request._replace(via=body.get("via", ""), edit=body.get("edit"))
     return request._replace(server=body.get("server", ""), folder=body.get("folder", ""))
 
 
