@@ -31,7 +31,5 @@ def settle(execution_id: str, finding: str) -> None:
         execution = executions.get_unknown(ledger, execution_id)
         sections = [("Action", quoted(execution.summary)), ("You found", [f"it {finding.replace('-', ' ')}"])]
         confirm(ledger, execution.session, f"Settle call {execution.id}", sections)
-        executions.settle(ledger, execution.id, finding == "happened", by="terminal")
-        if context.policy.team.url:
-            team.report(context, execution.key)
+        team.settle(context, execution.id, finding == "happened", by="terminal")
     click.echo("Settled.")

@@ -13,6 +13,7 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.text import decode_lossy, visible
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import joining
+from gatepost.gate.team.executions import share_unknown
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, checked_url
 from gatepost.gate.team.sync import deliver, forward, pull_answers
 from gatepost.storage.ledger import receipts
@@ -74,5 +75,6 @@ def sync() -> None:
         server = Server.of(context)
         deliver(context.ledger, server)
         pull_answers(context.ledger, server)
+        share_unknown(context.ledger, server, context.environ)
         held = forward(context.ledger, server)
     click.echo(visible(f"{server.url} holds all {held:,} receipts."))

@@ -39,9 +39,13 @@ def evaluate(action: Action, context: GateContext, decision: Decision | None = N
     decision = decision or context.decide(action)
     for rule in (_malicious_test_change, _edited, _reused_id, _unidentified_arguments):
         if decision.verdict is not Verdict.DENY and (reasons := rule(action, decision, context)):
-            verdict = Verdict.strictest([decision.verdict, *(reason.verdict for reason in reasons)])
-            decision = decision._replace(verdict=verdict, reasons=(*reasons, *decision.reasons), charges=())
+            decision = _with_reasons(decision, reasons)
     return Evaluation.of(action, decision)
+
+
+def _with_reasons(decision: Decision, reasons: list[Reason]) -> Decision:
+    verdict = Verdict.strictest([decision.verdict, *(reason.verdict for reason in reasons)])
+    return decision._replace(verdict=verdict, reasons=(*reasons, *decision.reasons), charges=())
 
 
 def save(evaluation: Evaluation, context: GateContext) -> Evaluation:
@@ -64,6 +68,11 @@ def save(evaluation: Evaluation, context: GateContext) -> Evaluation:
 
 def reuses_an_id(decision: Decision) -> bool:
     return any(reason.rule == REUSED_ID for reason in decision.reasons)
+
+
+def with_reused_id(action: Action, decision: Decision, first: str) -> Decision:
+    """For a call whose id has started as `first` on another machine."""
+    return _with_reasons(decision, [_id_has_started(action, first)])
 
 
 def first_under_id(action: Action, decision: Decision, context: GateContext) -> executions.Execution | None:
@@ -90,10 +99,13 @@ def _edited(action: Action, decision: Decision, _: GateContext) -> list[Reason]:
 
 
 def _reused_id(action: Action, decision: Decision, context: GateContext) -> list[Reason]:
-    if not (first := first_under_id(action, decision, context)):
-        return []
-    message = f"The call id {action.call_id} has already started, as `{first.summary}`."
-    return [Reason(Verdict.ASK, REUSED_ID, message, DEFAULTS[REUSED_ID].advice)]
+    first = None if reuses_an_id(decision) else first_under_id(action, decision, context)
+    return [_id_has_started(action, first.summary)] if first else []
+
+
+def _id_has_started(action: Action, first: str) -> Reason:
+    message = f"The call id {action.call_id} has already started, as `{first}`."
+    return Reason(Verdict.ASK, REUSED_ID, message, DEFAULTS[REUSED_ID].advice)
 
 
 def _unidentified_arguments(action: Action, decision: Decision, _: GateContext) -> list[Reason]:

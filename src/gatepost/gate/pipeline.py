@@ -18,6 +18,7 @@ from gatepost.gate.breakers.results import Alarm, count_result
 from gatepost.gate.context import GateContext
 from gatepost.gate.evaluation import Evaluation, evaluate, first_under_id, reuses_an_id, save
 from gatepost.gate.permit import Consent, Failure, Objection, Permit, Refusal, resolve
+from gatepost.gate.team import ephemeral
 from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.storage.ledger import LedgerError, allowances, executions, nesting, receipts
 from gatepost.storage.ledger.session_state import find_pause
@@ -53,6 +54,7 @@ def begin(
     is_on_record = False
     try:
         evaluation, ledger = evaluate(action, context, decision), context.ledger
+        ephemeral.before_judging(evaluation, context)
         was_paused = find_pause(ledger, action.session)
         if evaluation.decision.verdict is Verdict.ALLOW and evaluation.needs_checkpoint and not was_paused:
             evaluation = save(evaluation, context)  # first, because a failure changes the verdict
@@ -63,8 +65,12 @@ def begin(
             _record_decision(evaluation, context, checks.reaction(evaluation, context))
             is_on_record = not is_plain
             ruling = _reach_ruling(evaluation, context, channel, asks)
+        is_on_record = True
+        ephemeral.after_judging(ruling, context)
     except Exception as error:
-        return fail_closed(action, context, error, is_on_record)
+        ruling = fail_closed(action, context, error, is_on_record)
+        ephemeral.catch_up(context, is_hurried=True)
+        return ruling
     except KeyboardInterrupt:
         fail_closed(action, context, GatepostError("it was interrupted"), is_on_record)
         raise
@@ -116,7 +122,7 @@ def _consult(
     return finding, ""
 
 
-def start(permit: Permit, context: GateContext, attempt: str = "") -> None:
+def start(permit: Permit, context: GateContext, attempt: str = "", began: float = 0) -> None:
     """Records that the call is about to run, and claims its execution if it has one. Raises Overtaken."""
     action, ledger = permit.action, context.ledger
     call = Evaluation.of(action, permit.decision).call
@@ -127,7 +133,7 @@ def start(permit: Permit, context: GateContext, attempt: str = "") -> None:
                 not is_foreseen and first_under_id(action, permit.decision, context)
             ):
                 raise Overtaken
-            executions.begin(ledger, action.execution, action.session, action.call_id, call.action)
+            executions.begin(ledger, action.execution, action.session, action.call_id, call.action, began)
             if action.call_id and not permit.decision.only_reads:
                 close_others_under_id(action, context)
         ledger.record(action.session, receipts.Started(call, attempt))
@@ -175,6 +181,7 @@ def finish(
     if alarm.began_a_pause:
         pauses.announce(context, action.session)
     wake_sync_worker(context)
+    ephemeral.catch_up(context)
     return alarm._replace(notice=notice)
 
 

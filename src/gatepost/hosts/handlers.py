@@ -16,6 +16,7 @@ from gatepost.gate.context import GateContext
 from gatepost.gate.messages import FOR_THE_PERSON, RESUMED
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import begin, finish
+from gatepost.gate.team import ephemeral
 from gatepost.gate.team.sync_lock import wake_sync_worker
 from gatepost.hosts import supervision, test_guard
 from gatepost.hosts.events import Event, EventType, Permission, Reply
@@ -65,6 +66,7 @@ def handle(event: Event, context: GateContext, options: HookOptions) -> Reply:
         review = test_guard.review_stop(context, options.flags)
         for_agent, warning = review.context, review.warning
     wake_sync_worker(context)
+    ephemeral.catch_up(context)
     warning = _lines(warning, about_snapshots, *take_notices(ledger, event.session, FOR_THE_PERSON))
     if not event.can_tell or (event.type is EventType.STOP and find_pause(ledger, event.session)):
         return Reply(warning=warning)

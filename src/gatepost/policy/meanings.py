@@ -44,6 +44,8 @@ MEANINGS = {
     "team": "A server that answers this machine's requests. `gatepost join` sets it.",
     "team.url": "The server's address.",
     "team.allow_http": "With true, the token may go to another host without TLS.",
+    "team.ephemeral": "With true, this disk does not last: a call's records go to the server before it runs.",
+    "team.lease": "The seconds without word from a worker after which its call's outcome is unknown.",
     "notify": "Where you are told that something waits.",
     "notify.urls": "Apprise URLs, such as ntfy://TOPIC. They hold secrets, so keep this file private.",
     "notify.inbox": "The address of the inbox to link to, if not the team's.",

@@ -169,6 +169,8 @@ KEYS = {
     "zones.projects": _folders(),
     "team.url": _address(),
     "team.allow_http": _choice(True, False),
+    "team.ephemeral": _choice(False, True),
+    "team.lease": _amount("seconds", least=1, stricter=max),
     "notify.urls": _urls(),
     "notify.inbox": _address(),
 }

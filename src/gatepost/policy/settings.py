@@ -70,6 +70,8 @@ class ZoneSettings(NamedTuple):
 class Team(NamedTuple):
     url: str = ""  # of the server that answers this machine's asks
     allow_http: bool = False
+    ephemeral: bool = False  # this machine's disk does not last
+    lease: float = 15  # seconds of a worker's silence, after which its call's outcome is unknown
 
 
 class Notify(NamedTuple):

@@ -41,9 +41,14 @@ _HANDLERS: dict[str, tuple[type, Handler]] = {
     "claims/abandon": (wire.Claim, Agent.abandon_claim),
     "projects": (wire.SessionKey, Agent.projects),
     "withdrawals": (wire.Withdrawal, Agent.withdraw),
-    "executions/find": (wire.ExecutionKey, Agent.find_execution),
+    "executions/find": (wire.ExecutionQuery, Agent.find_execution),
+    "executions/begin": (wire.Beginning, Agent.begin_execution),
+    "executions/renew": (wire.Renewal, Agent.renew_execution),
+    "executions/unknown": (wire.UnknownCalls, Agent.note_unknown),
     "executions/end": (wire.ExecutionEnd, Agent.end_execution),
     "executions/forget": (wire.ExecutionKey, Agent.forget_execution),
+    "sessions/recall": (wire.SessionName, Agent.recall),
+    "sessions/remember": (wire.Memory, Agent.remember),
 }
 
 

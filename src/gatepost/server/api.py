@@ -61,6 +61,13 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
         inbox.resume(_text("token", body.get("token")), request.state.approver)
         return {"resumed": body["token"]}
 
+    def settle(request: Request, body: Body) -> object:
+        _only(body, "happened")
+        if not isinstance(happened := body.get("happened"), bool):
+            raise HTTPException(400, "`happened` must be true or false.")
+        inbox.settle(request.path_params["id"], happened, request.state.approver)
+        return {"settled": request.path_params["id"], "happened": happened}
+
     def sessions(request: Request, body: Body) -> object:
         return {"sessions": inbox.sessions(_limit(request))}
 
@@ -81,6 +88,8 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
         _route("POST", "/approvals/{id}/withdraw", withdraw),
         _route("GET", "/grants", lambda *_: {"grants": inbox.grants()}),
         _route("POST", "/grants/{id}/revoke", revoke),
+        _route("GET", "/unknown", lambda *_: {"unknown": inbox.unknown()}),
+        _route("POST", "/unknown/{id}/settle", settle),
         _route("GET", "/sessions", sessions),
         _route("POST", "/resume", resume),
         _route("GET", "/receipts", receipts),

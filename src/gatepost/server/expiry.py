@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gatepost.server.inbox import Unavailable
-from gatepost.server.store import executions
+from gatepost.server.store import executions, recall
 from gatepost.server.store.database import Database
 
 _SECONDS_BETWEEN_SWEEPS = 3600
@@ -20,6 +20,7 @@ def expiring_results(database: Database) -> Iterator[None]:
     def sweep() -> None:
         with suppress(Unavailable), database.transaction() as tx:
             executions.drop_old_values(tx)
+            recall.drop_old_memories(tx)
 
     def repeat() -> None:
         while not stop.wait(_SECONDS_BETWEEN_SWEEPS):

@@ -83,6 +83,19 @@ class RequestView:
 
 
 @dataclass(frozen=True)
+class UnknownView:
+    """A call that started, and whose worker is gone."""
+
+    id: str
+    agent: str
+    machine: str
+    session: str
+    call_id: str
+    action: str
+    began: float | None  # None, and the texts empty, if an earlier release began it on a team's server
+
+
+@dataclass(frozen=True)
 class PauseView:
     token: str
     reason: str
@@ -250,6 +263,12 @@ class Inbox(Protocol):
 
     def revoke(self, grant_id: str, by: str) -> None: ...
 
+    def unknown(self) -> list[UnknownView]:
+        """Oldest first."""
+
+    def settle(self, execution_id: str, happened: bool, by: str) -> None:
+        """Says what became of one of `unknown`."""
+
     def sessions(self, limit: int) -> list[SessionView]:
         """All that are paused, then the most recently active."""
 
@@ -269,13 +288,13 @@ class Inbox(Protocol):
 
     def counts(self) -> Mapping[str, float]:
         """Cheap figures, for metrics: `requests_pending`, `oldest_pending_seconds`, `sessions_paused`,
-        `receipts`, `chains` and `chains_broken`."""
+        `outcomes_unknown`, `receipts`, `chains` and `chains_broken`."""
 
     def calls_by_verdict(self) -> Mapping[Verdict, int]:
         """The `decided` receipts ever held, as cheaply. A verdict that no call has had may be missing."""
 
     async def changed(self, mark: int, seconds: float) -> int:
-        """Waits until requests or pauses may differ from when `mark` was returned. Returns the new mark.
+        """Waits until requests, pauses or unknown outcomes may differ from `mark`. Returns the new mark.
 
         A mark of -1 returns at once. After `seconds`, it returns the same mark.
         """

@@ -18,6 +18,7 @@ _GAUGES = {
     "requests_pending": "Requests that wait for an answer.",
     "oldest_pending_seconds": "How long the oldest pending request has waited.",
     "sessions_paused": "Sessions that wait to be resumed.",
+    "outcomes_unknown": "Calls whose worker is gone, and that wait to be settled.",
     "receipts": "Receipts held.",
     "chains": "Hash chains held.",
     "chains_broken": "Hash chains with a known problem.",

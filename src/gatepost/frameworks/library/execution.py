@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import cache
 from typing import Any, cast
 
@@ -24,13 +24,17 @@ from gatepost.gate import exposures, messages
 from gatepost.gate.approval.channel import Answer, ApprovalChannel, Question
 from gatepost.gate.breakers.results import Alarm
 from gatepost.gate.context import GateContext
+from gatepost.gate.evaluation import reuses_an_id, with_reused_id
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import Overtaken, Result, begin, fail_closed, finish, start
+from gatepost.gate.team import ephemeral
 from gatepost.gate.team import executions as team
+from gatepost.gate.team.server import Server, ServerError
 from gatepost.storage.ledger import LedgerError, executions, receipts
 from gatepost.storage.ledger.session_state import Pause, find_pause
 
 Ask = Callable[[Question, Event], Answer]
+Earlier = executions.Execution | team.Elsewhere
 _log = logging.getLogger("gatepost")
 
 
@@ -55,6 +59,8 @@ class ToolExecution:
         self._events: list[Event] = []
         self._permit: Permit | None = None
         self._turned_away: Outcome | None = None
+        self._attempt: team.Attempt | None = None  # where the team's server follows the call
+        self._first_elsewhere = ""  # another call that has started under its id
         self._is_claimed = self.has_run = False
         self.edit: Edit | None = None  # an approver's, for which this call was turned away
 
@@ -88,6 +94,7 @@ class ToolExecution:
             except Exception as error:
                 self._is_claimed = False
                 ruling = fail_closed(self._action, context, error, is_on_record=self._permit is not None)
+                ephemeral.catch_up(context, is_hurried=True)
             if isinstance(ruling, Outcome):
                 return ruling
             if ruling.warning:
@@ -102,6 +109,8 @@ class ToolExecution:
         with self._turn(decision, context):
             if earlier := self._earlier(decision, context):
                 return _replay(earlier)
+            if decision and self._first_elsewhere:
+                decision = with_reused_id(action, decision, self._first_elsewhere)
             ahead = self._permit if self._permit and _still_holds(self._permit, decision, context) else None
             ruling = ahead or begin(action, context, self.channel, decision, durable=False)
             if isinstance(ruling, Refusal):
@@ -114,9 +123,36 @@ class ToolExecution:
             self._permit = ruling
             # Nothing could repeat a call with no id, and `decided` is on record.
             if starts and (action.call_id or ruling.is_claimed) and ruling.source is not Source.FALLBACK:
-                start(ruling, context)
+                if elsewhere := self._start(ruling, context):
+                    return _replay(elsewhere)
                 self._is_claimed = True
             return ruling
+
+    def _start(self, permit: Permit, context: GateContext) -> team.Elsewhere | None:
+        """Returns another worker's attempt, if that came first."""
+        settings, decision = context.policy.team, permit.decision
+        is_shared = settings.ephemeral or (settings.url and permit.is_claimed and self._action.call_id)
+        if not is_shared or decision.only_reads:
+            start(permit, context)
+            return None
+        attempt = team.Attempt(self._action, context)
+        found = attempt.reserve(is_claimed=permit.is_claimed, may_reuse_id=reuses_an_id(decision))
+        if found.first:
+            self._first_elsewhere = found.first
+            raise Overtaken
+        if found.execution:
+            return found.execution
+        with ExitStack() as undo:
+            undo.callback(attempt.keep_unsent, context.ledger)
+            undo.callback(attempt.forget)
+            start(permit, context, began=attempt.began)
+            undo.callback(executions.forget, context.ledger, self.key)
+            if settings.ephemeral:
+                ephemeral.send_receipts(context)
+            attempt.start()
+            self._attempt, self._is_claimed = attempt, True
+            undo.pop_all()
+        return None
 
     def _foreseen(self, context: GateContext) -> Decision | None:
         """None leaves an error to the gate, so that a repeat still gets its stored outcome."""
@@ -133,7 +169,7 @@ class ToolExecution:
             return context.ledger.transaction()
         return alone(context.ledger.path, self.key)
 
-    def _earlier(self, decision: Decision | None, context: GateContext) -> executions.Execution | None:
+    def _earlier(self, decision: Decision | None, context: GateContext) -> Earlier | None:
         action = self._action
         if not action.call_id:
             return None
@@ -141,22 +177,36 @@ class ToolExecution:
         if not found and (action.identity or self._call.ignored) and not action.opaque:
             keys.append(key_of(action, plain(self._call.values, repr)))
             found = executions.find_by_repr(context.ledger, keys[-1])
+        if not decision or decision.only_reads or not context.policy.team.url:
+            return found
+        if found and not found.status and not found.is_running:  # the inbox may have settled it
+            with suppress(ServerError):
+                team.share_unknown(context.ledger, Server.of(context), context.environ)
+            found = executions.find(context.ledger, found.key)
+        elif found:
+            ephemeral.catch_up(context, is_hurried=True)  # its end may still be in the outbox
+        is_shared = decision.verdict is Verdict.ASK or context.policy.team.ephemeral
         # With a permit from ahead, the server's record is our own.
-        if (
-            not found
-            and decision
-            and decision.verdict is Verdict.ASK
-            and not self._permit
-            and context.policy.team.url
-        ):
-            return next(filter(None, (team.find(context, key) for key in keys)), None)
-        return found
+        return found or (self._elsewhere(keys, context) if is_shared and not self._permit else None)
+
+    def _elsewhere(self, keys: list[str], context: GateContext) -> team.Elsewhere | None:
+        """None also if the server cannot say. What counts is its answer as the call starts."""
+        with suppress(ServerError):
+            for key in reversed(keys):
+                found = team.find(context, self._action, key)
+                if found.execution:
+                    return found.execution
+                self._first_elsewhere = found.first
+        return None
 
     def leave(self, value: Any, error: Exception | None) -> Outcome:
         assert self._permit  # the tool has run
         outcome = outcome_of(value, error)
+        stored, as_json = _as_stored(outcome.value)
         try:
-            alarm = self._record_end(self._permit, outcome)
+            if self._attempt:  # first, since it needs nothing of a disk that may be gone
+                self._attempt.end(outcome.status, as_json)
+            alarm = self._record_end(self._permit, outcome, stored, as_json)
         except Exception as problem:  # the tool has run, so its outcome stands; a repeat is told "unknown"
             alarm = Alarm(warning=f"gatepost: the end of this call is not on record: {problem}")
             self.abandon()
@@ -175,8 +225,7 @@ class ToolExecution:
             outcome.status, outcome.value, self._permit.request_id or None, self._events, error=error
         )
 
-    def _record_end(self, permit: Permit, outcome: Outcome) -> Alarm:
-        stored, as_json = _as_stored(outcome.value)
+    def _record_end(self, permit: Permit, outcome: Outcome, stored: Any, as_json: str) -> Alarm:
         with connected(self._context) as context:
             scan = exposures.scan(self._action, permit.decision.steps, _uncut(outcome) or as_json, context)
             # If a power cut loses this, a repeat is told "unknown". For a harmless call that is no loss.
@@ -193,6 +242,8 @@ class ToolExecution:
                 executions.forget(context.ledger, self.key)
                 self._is_claimed = False
             context.ledger.record(self._action.session, suspended)
+        if self._attempt:
+            self._attempt.forget()
         self._tell_the_team()
 
     def abandon(self) -> None:
@@ -205,18 +256,17 @@ class ToolExecution:
                 executions.settle(
                     context.ledger, executions.id_of(self.key), happened=False, by="cancellation"
                 )
+        if self._attempt:
+            (self._attempt.abandon if self.has_run else self._attempt.forget)()
         self._tell_the_team()
 
     def _tell_the_team(self) -> None:
-        with suppress(GatepostError):
-            if (
-                self._action.call_id
-                and self._permit
-                and self._permit.is_claimed
-                and self._context.policy.team.url
-            ):
-                with connected(self._context) as context:
-                    team.report(context, self.key)
+        if not self._attempt and not ephemeral.is_ephemeral(self._context):
+            return
+        with suppress(GatepostError), connected(self._context) as context:
+            if self._attempt:
+                self._attempt.keep_unsent(context.ledger)
+            ephemeral.catch_up(context, is_hurried=bool(self._permit and self._permit.decision.only_reads))
 
     def _ask(self, question: Question) -> Answer:
         assert self._approver
@@ -236,7 +286,7 @@ class ToolExecution:
             said = {"arguments": edit.arguments, "by": edit.by, "via": edit.via, "message": message}
             self._emit("call_edited", id=edit.request, **said)
         if why.cause is Cause.ALREADY_STARTED:
-            return _replay(team.find(context, self.key) or team.under_way(self.key))
+            return _replay(self._elsewhere([self.key], context) or team.Elsewhere(executions.id_of(self.key)))
         if status == "parked" and why.cause is Cause.NOBODY_PRESENT and not self._events:
             self._emit_request(why.request_id, refusal.decision)
         if status == "paused" and (pause := find_pause(context.ledger, self._action.session)):
@@ -293,7 +343,7 @@ def _as_stored(value: Any) -> tuple[Any, str]:
         return _as_stored(f"This call has run. Its result, a {type(value).__name__}, could not be kept.")
 
 
-def _replay(earlier: executions.Execution) -> Outcome:
+def _replay(earlier: Earlier) -> Outcome:
     if earlier.status:
         gone = "This call has run. Its result is no longer kept."
         instead = feedback("tool_execution_failed", gone) if earlier.status == "failed" else gone
@@ -301,11 +351,10 @@ def _replay(earlier: executions.Execution) -> Outcome:
         return Outcome(cast("Status", earlier.status), value, is_replay=True)
     if earlier.is_running:
         message = "gatepost: this call is still running. Do not make it anew; repeat it later for its result."
-    elif not earlier.session:  # all that a team's server says
-        message = "gatepost: another worker has started this call, and it has not ended. Do not make it anew."
     else:
+        where = "in the team's inbox" if isinstance(earlier, team.Elsewhere) else ""
         message = (
             "gatepost: this call has already started, and its outcome is not known. Do not make it again. "
-            f"A person can settle it with `gatepost settle {earlier.id}`."
+            f"A person can settle it {where or f'with `gatepost settle {earlier.id}`'}."
         )
     return Outcome("unknown", feedback("outcome_unknown", message), earlier.id, is_replay=True)

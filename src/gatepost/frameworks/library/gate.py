@@ -15,6 +15,7 @@ from dataclasses import replace
 from typing import Any, ParamSpec, TypeVar, overload
 
 from gatepost.core.action import Action, Form, Input
+from gatepost.core.errors import PolicyError
 from gatepost.core.redact import redact
 from gatepost.core.threads import waiting
 from gatepost.frameworks.library import answers
@@ -40,6 +41,7 @@ from gatepost.gate.approval.channel import ApprovalChannel
 from gatepost.gate.approval.prompt import ask_on_terminal
 from gatepost.gate.breakers import pauses
 from gatepost.gate.context import GateContext
+from gatepost.gate.team import ephemeral as diskless
 from gatepost.policy.schema import validate
 from gatepost.storage.ledger import executions
 from gatepost.storage.ledger.session_state import find_pause
@@ -60,6 +62,7 @@ class Gate:
     the default ones. `policy` has the keys of a policy file, and applies on top of the user's.
     `listener` hears each event as it happens. With `enabled` off, calls pass through and nothing is kept.
     With `parks_unanswered`, a call whose approver times out is parked instead of refused.
+    `ephemeral` is for a team's worker whose disk does not last, and is the policy's `team.ephemeral`.
     """
 
     def __init__(
@@ -73,6 +76,7 @@ class Gate:
         cwd: str | os.PathLike[str] | None = None,
         enabled: bool = True,
         parks_unanswered: bool = False,
+        ephemeral: bool = False,
         host: str = "python",
     ) -> None:
         self.session = session or f"{host}-{os.urandom(4).hex()}"
@@ -80,12 +84,24 @@ class Gate:
         self._approver, self._listener, self._host = approver, listener, host
         self._parks_silence = parks_unanswered or not callable(approver)
         self._patterns = (dangerous,) if isinstance(dangerous, str | re.Pattern) else tuple(dangerous)
-        self._layer = validate(policy, "the policy given to Gate") if policy else None
+        self._layer = validate(policy or {}, "the policy given to Gate") if policy or ephemeral else None
+        if self._layer and ephemeral:
+            self._layer = self._layer._replace(values={**self._layer.values, "team.ephemeral": True})
         self._cwd = os.path.abspath(cwd) if cwd else None
         self._environ = dict(os.environ)
         self._tools: dict[str, tuple[Function | None, Marks]] = {}
         self._judged: dict[str, ToolExecution] = {}
         self._has_checked_rules = False
+        if enabled and self._layer and self._layer.values.get("team.ephemeral"):
+            self._require_a_team()
+
+    def _require_a_team(self) -> None:
+        context = GateContext(self._environ, self._cwd or os.getcwd(), in_code=self._layer)
+        with connected(context):
+            if (
+                not context.known_policy().team.url and not context.policy.team.url
+            ):  # which names a broken file
+                raise PolicyError(diskless.NEEDS_A_TEAM)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle may be stored or sent, so the environment and its secrets stay behind."""
@@ -199,6 +215,9 @@ class Gate:
         if not self.enabled:
             return []
         with connected(self.new_context(os.getcwd())) as context:
+            if diskless.is_ephemeral(context):
+                with suppress(diskless.Unrecordable):  # an adapter asks at every turn, also in an outage
+                    return diskless.parked_calls(context)
             return executions.parked_calls(context.ledger, self.session)
 
     def answer(
@@ -220,6 +239,8 @@ class Gate:
         if not self.enabled:
             return False
         with connected(self.new_context(os.getcwd())) as context:
+            if approved is not True and diskless.is_ephemeral(context):
+                return diskless.deny(context, str(call_id), request_id, reason)
             with context.ledger.transaction():
                 request = answers.waiting_request(context, str(call_id), request_id)
                 answers.check_can_answer(context, request, str(call_id), request_id, approved is True)
@@ -239,10 +260,12 @@ class Gate:
     def resume(self, token: str) -> None:
         """Lifts the pause whose `autonomy_paused` event had this `resume_token`."""
         with connected(self.new_context(os.getcwd())) as context:
+            diskless.recall(context)
             pause = find_pause(context.ledger, self.session)
             if pause is None or pause.token != token:
                 raise ValueError(f"session {self.session} has no pause with the token {token!r}")
             pauses.resume(context.ledger, self.session, by="application")
+            diskless.catch_up(context)
 
     # For an adapter whose framework runs the tools itself
 

@@ -30,9 +30,9 @@ def resume(ledger: Ledger, session: str, by: str) -> None:
         session_state.save(
             ledger, session, state._replace(since=time.time(), failures=0, retries=0, streaks={})
         )
-        if find_pause(ledger, session):
+        if pause := find_pause(ledger, session):
             session_state.remove_pause(ledger, session)
-            ledger.record(session, receipts.Resumed(by))
+            ledger.record(session, receipts.Resumed(by, pause.token))
 
 
 def announce(context: GateContext, session: str) -> None:

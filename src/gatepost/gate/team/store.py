@@ -78,6 +78,7 @@ class TeamStore:
     def open(self, draft: Request) -> tuple[Request, bool]:
         draft = draft._replace(id=os.urandom(6).hex(), server=self._url)
         answer: Mapping[str, Any] = {}
+        own_id = draft.id
         try:
             if not self.trouble:
                 answer = Server.of(self._context).send("requests", self._filing(draft, may_join=True))
@@ -95,7 +96,9 @@ class TeamStore:
                 self._file_later(copy, draft.session)
         # If it has started elsewhere, the claim that follows says so.
         state = State.CLAIMED if "execution" in answer else State(answer.get("state", copy.state))
-        return copy._replace(state=state), known is None
+        # Every new disk would announce a request again that an earlier one has filed.
+        is_old = self._context.policy.team.ephemeral and copy.id != own_id
+        return copy._replace(state=state), known is None and not is_old
 
     def wait(self, request_id: str, seconds: float) -> Request:
         deadline = time.monotonic() + seconds
@@ -129,6 +132,7 @@ class TeamStore:
     def _send_claim(self, server: Server, call: Reach, deadline: float, **more: object) -> wire.Claimed:
         """A claim keeps its id until it is answered, since the answer may be all that was lost."""
         claim = {**self._described(call), **more, "id": os.urandom(16).hex()}
+        claim["lease"] = self._context.policy.team.lease
         while True:
             try:
                 return cast("wire.Claimed", server.send("claims", claim))
@@ -180,6 +184,7 @@ class TeamStore:
             **self._described(request.reach),
             "id": request.id,
             "may_join": may_join,
+            "under_id": request.action.call_id if request.action and self._execution else "",
             "host": preview.host,
             "cwd": preview.cwd,
             "action": in_full(request.action) if request.action else preview.summary,

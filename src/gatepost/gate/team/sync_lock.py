@@ -32,7 +32,7 @@ def wake_sync_worker(context: GateContext) -> None:
     """In a team, has the new receipts sent to the server: now, or else after a later call."""
     with suppress(GatepostError, OSError):
         url, ledger = context.policy.team.url, context.locations.ledger
-        if not url or (lock := take_lock(ledger, url)) is None:
+        if not url or context.policy.team.ephemeral or (lock := take_lock(ledger, url)) is None:
             return
         os.close(lock)
         if (server := Server.of(context)).token:

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 
-from gatepost.gate.team import sync
+from gatepost.gate.team import executions, sync
 from gatepost.gate.team.server import Server, ServerError, find_token
 from gatepost.gate.team.sync_lock import take_lock
 from gatepost.storage.ledger import Ledger
@@ -44,6 +44,7 @@ def _work(ledger: Ledger, file: int, current_server: Callable[[], Server]) -> in
         server, has_more = current_server(), False
         try:
             sync.deliver(ledger, server)
+            executions.share_unknown(ledger, server, os.environ)
             has_more = sync.pull_answers(
                 ledger, server
             )  # first, so that a refused receipt holds up no answer

@@ -81,6 +81,7 @@ class Filing(CallDescription):
     valid_for: Seconds  # the seconds that an approval lasts
     explanation: NotRequired[Explanation]
     call: NotRequired[ShownCall]
+    under_id: NotRequired[str]  # the id of a call that has an `execution`
 
 
 class Claim(CallDescription):
@@ -90,6 +91,7 @@ class Claim(CallDescription):
     An approval that it spent stays spent.
     """
 
+    lease: NotRequired[Seconds]  # with it, the execution is only reserved, for a `Beginning` to take over
     id: Id  # random; the same id gets the same answer
     # With these it reserves them instead, and `claims/abandon` gives them back. As in `core/budgets.py`.
     charges: NotRequired[Annotated[list[tuple[Short, Short, Amount, Amount]], Meta(max_length=MAX_ROWS)]]
@@ -109,13 +111,55 @@ class SessionKey(TypedDict):
     project: str | None
 
 
-class ExecutionKey(TypedDict):
-    """To `executions/find`, which answers `{"execution": Execution | None}`.
-
-    To `executions/forget`, it removes the agent's own execution, if that has not ended.
-    """
+class ExecutionQuery(TypedDict):
+    """To `executions/find`, which answers with `Found`."""
 
     key: str
+    session: NotRequired[str]
+    call_id: NotRequired[str]
+
+
+class Attempt(TypedDict):
+    key: str
+    holder: Short  # names this attempt at the call
+    session: str
+    call_id: str
+    action: str  # redacted
+    machine: Short
+
+
+class Beginning(Attempt):
+    """To `executions/begin`, which answers with `Found`: what is in the way, if anything."""
+
+    starts: bool  # else it is reserved, and counts as never made if its lease lapses
+    lease: Seconds
+    is_claimed: bool  # the claim that reserved it was this worker's
+    may_reuse_id: bool  # a person knows that another call has started under its id
+
+
+class Renewal(TypedDict):
+    """To `executions/renew`. With a lease of 0, the outcome is unknown from now on."""
+
+    key: str
+    holder: Short
+    lease: Seconds
+
+
+class UnknownCall(Attempt):
+    began: Seconds
+
+
+class UnknownCalls(TypedDict):
+    """To `executions/unknown`: those whose process has died. It answers `{"settled": {KEY: Settlement}}`."""
+
+    calls: Annotated[list[UnknownCall], Meta(max_length=MAX_ROWS)]
+
+
+class ExecutionKey(TypedDict):
+    """To `executions/forget`. It voids the agent's own execution, if that has not ended."""
+
+    key: str
+    holder: NotRequired[Short]  # an older machine has none
 
 
 class ExecutionEnd(ExecutionKey):
@@ -131,6 +175,17 @@ class Execution(TypedDict):
     status: str | None  # None until it ends
     value: str | None  # JSON; only for the agent that ran it
     encrypted: NotRequired[str]  # in its place
+    is_unknown: NotRequired[bool]  # its lease has lapsed
+
+
+class Found(TypedDict):
+    execution: Execution | None
+    first: NotRequired[str]  # the action of another call that has started under the same id
+
+
+class Settlement(TypedDict):
+    by: str  # empty if a worker has ended it
+    execution: Execution | None  # None if it did not happen
 
 
 class Standing(TypedDict):
@@ -153,6 +208,34 @@ class Claimed(TypedDict, total=False):
     via: str
     edit: Json  # an `Edit` of `core/requests.py`, which is to run in this call's place
     execution: Execution  # it began earlier, and nothing was spent
+
+
+class SessionName(TypedDict):
+    """To `sessions/recall`, which answers with `Recalled`."""
+
+    session: str
+
+
+class Memory(SessionName):
+    """To `sessions/remember`: the breakers' state, from a worker whose disk does not last."""
+
+    calls: Seq  # that it has counted
+    state: str  # as the ledger stores it
+    pause: tuple[str, str, str, str] | None  # token, reason, summary and cause
+
+
+class OpenRequest(Standing):
+    call_id: str
+    digest: str
+    marks: list[tuple[str, str]]
+    action: str
+    expires: float
+
+
+class Recalled(TypedDict):
+    memory: Memory | None
+    pause: tuple[str, str, str] | None  # in force: token, reason and summary
+    requests: list[OpenRequest]  # oldest first
 
 
 class Question(TypedDict):

@@ -1,4 +1,4 @@
-"""Polls the ledger for changes to requests, waits, grants and pauses, since SQLite has no notifications."""
+"""Polls the ledger for changes to requests, waits, grants, pauses and unknown outcomes."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import time
 import zlib
 
 from gatepost.core.requests import State
-from gatepost.storage.ledger import Ledger, queries, waits
+from gatepost.storage.ledger import Ledger, executions, queries, waits
 
 _SECONDS_BETWEEN_POLLS = 0.08
 _SECONDS_FRESH = 0.04  # so that many open pages share one poll
@@ -45,4 +45,5 @@ class Changes:
             stored = queries.approval_checksum(
                 ledger, (State.PENDING, State.APPROVED, State.DENIED), time.time()
             )
-        return zlib.crc32(" ".join(waits.current(self._path)).encode(), stored)
+            unknown = [each.id for each in executions.unknown(ledger)]
+        return zlib.crc32(" ".join([*waits.current(self._path), *unknown]).encode(), stored)

@@ -18,6 +18,8 @@ from gatepost.gate.approval.lifecycle import check_yes
 from gatepost.gate.approval.passkey_rule import void_answers
 from gatepost.gate.approval.store import queue_of, revoke, withdraw_approval
 from gatepost.gate.breakers import pauses
+from gatepost.gate.context import GateContext
+from gatepost.gate.team.executions import settle
 from gatepost.hosts.resuming.hints import Hint, how_to_resume, how_to_resume_all
 from gatepost.server.inbox import (
     UNSIGNED,
@@ -32,13 +34,14 @@ from gatepost.server.inbox import (
     SessionView,
     SnapshotsView,
     Unavailable,
+    UnknownView,
     check_pending,
     grant_view,
 )
 from gatepost.server.local import receipts, sessions, views
 from gatepost.server.local.changes import Changes
 from gatepost.server.local.verification import ChainWatch
-from gatepost.storage.ledger import Ledger, LedgerError, queries, tally
+from gatepost.storage.ledger import Ledger, LedgerError, executions, queries, tally
 from gatepost.storage.ledger.receipts import TypedReceipt
 from gatepost.storage.ledger.session_state import all_pauses
 
@@ -185,6 +188,20 @@ class LocalInbox:
                 raise NotFound("there is no such grant")
             revoke(ledger, grant_id, by)
 
+    def unknown(self) -> list[UnknownView]:
+        with self._open() as ledger:
+            lost, machine = executions.unknown(ledger) if ledger else [], os.uname().nodename
+        return [
+            UnknownView(each.id, "", machine, each.session, redact(each.call_id), each.summary, each.began)
+            for each in lost
+        ]
+
+    def settle(self, execution_id: str, happened: bool, by: str) -> None:
+        if all(each.id != execution_id for each in self.unknown()):
+            raise NotFound("no such call has an unknown outcome; it may have been settled")
+        with _translated(), GateContext(self._environ, "/") as context:
+            settle(context, execution_id, happened, by)
+
     def sessions(self, limit: int) -> list[SessionView]:
         with self._open() as ledger:
             return sessions.newest(ledger, limit) if ledger else []
@@ -229,6 +246,7 @@ class LocalInbox:
             "requests_pending": len(waiting),
             "oldest_pending_seconds": max([0, *(now - each.changed for each in waiting)]),
             "sessions_paused": paused,
+            "outcomes_unknown": len(self.unknown()),
             "receipts": rows,
             "chains": len(chains),
             "chains_broken": sum(chain.problem is not None for chain in chains),

@@ -42,6 +42,7 @@ def waiting(inbox: Inbox, request: Request) -> Response:
         names=short_names(projects),
         wanted=wanted,
         paused=paused,
+        unknown=inbox.unknown(),
         **_CHOICES,
     )
 

@@ -16,7 +16,7 @@ EVENTS = """
     allowed-escape-hatch answered applied checkpoint claimed completed credential-issued credential-revoked
     decided entered exposed joined logged-in lost not-saved notified opened paused pruned refused requested
     restored resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised
-    warned passkey-added passkey-confirmed passkey-removed passkey-requirement
+    warned ended-late passkey-added passkey-confirmed passkey-removed passkey-requirement
 """.split()
 
 _TONES = {
@@ -79,6 +79,11 @@ class Row:
         reasons = items(self.receipt.get("reasons"))[:5]
         notes = [as_text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
         notes += [self.get(name) for name in ("name", "reason", "rationale", "error")]
+        if self.get("event") == "settled":
+            notes.append("It happened." if self.receipt.get("happened") else "It did not happen.")
+        if self.get("event") == "ended-late":
+            again = " A repeat had started by then, so it may have run twice." * bool(self.get("ran_again"))
+            notes.append(f"It ended as {self.get('status')} after it had been settled.{again}")
         if by := self.get("by"):
             notes.append(f"By {answerer(by, self.get('via'))}")
         return [shorten(note, _LONGEST_LINE) for note in notes if note]

@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gatepost.server.inbox import Inbox
-from gatepost.server.pages import approvals, grants, history, live, several
+from gatepost.server.pages import approvals, grants, history, live, several, unknown
 from gatepost.server.pages.inputs import BadInput
 from gatepost.server.pages.rendering import render
 
@@ -26,6 +26,7 @@ _PAGES: list[tuple[str, str, Page]] = [
     ("GET", "/review", several.review),
     ("POST", "/review/approve", several.approve),
     ("POST", "/review/deny", several.deny),
+    ("POST", "/unknown/settle", unknown.settle),
     ("GET", "/grants", grants.in_force),
     ("POST", "/grants/revoke", grants.revoke),
     ("POST", "/grants/withdraw", grants.withdraw),

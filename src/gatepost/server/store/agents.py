@@ -8,18 +8,24 @@ from gatepost.core.requests import Request, State
 from gatepost.gate.approval.lifecycle import TRANSITIONS, as_of, granted_projects
 from gatepost.gate.team.wire import (
     Batch,
+    Beginning,
     Claim,
     Claimed,
-    Execution,
+    ExecutionEnd,
     Filing,
+    Found,
     Json,
+    Memory,
     News,
     Question,
+    Recalled,
+    Renewal,
     SessionKey,
     Standing,
+    UnknownCalls,
 )
 from gatepost.server.inbox import Conflict
-from gatepost.server.store import chains, claims, executions, requests, sessions, waits
+from gatepost.server.store import chains, claims, executions, recall, requests, sessions, waits
 from gatepost.server.store.claims import standing_of
 from gatepost.server.store.database import Database, Transaction
 
@@ -53,6 +59,7 @@ class Agent:
             request = queue.file(draft) if filing["may_join"] else queue.add(draft)
             if request.id != draft.id:
                 records.note_join(draft.id, request.id)
+            recall.note_filing(tx, self.name, filing, request.id)
             return standing_of(request)
 
     def claim(self, claim: Claim) -> Claimed:
@@ -95,11 +102,44 @@ class Agent:
             for request in self._current(tx, [request_id]).values():
                 waits.note(tx, self.name, request.id, seconds)
 
-    def find_execution(self, message: Json) -> Json:
+    def find_execution(self, message: Json) -> Found:
+        key, under = message["key"], (message.get("session", ""), message.get("call_id", ""))
         with self._database.transaction(writes=False) as tx:
-            return {"execution": executions.find(tx, self.name, message["key"])}
+            found = executions.find(tx, self.name, key)
+            first = None if found else executions.first_under_id(tx, self.name, key, *under)
+        return {"execution": None, "first": first} if first else {"execution": found}
 
-    def end_execution(self, execution: Execution) -> Json:
+    def begin_execution(self, message: Beginning) -> Found:
+        with self._database.transaction() as tx:
+            requests.lock(tx, self.name)
+            found = executions.begin(tx, self.name, message)
+            if found == {"execution": None} and message["call_id"]:
+                recall.close_requests_under(tx, self.name, message["session"], message["call_id"])
+            return found
+
+    def renew_execution(self, message: Renewal) -> Json:
+        with self._database.transaction() as tx:
+            executions.renew(tx, self.name, message)
+        return {}
+
+    def note_unknown(self, message: UnknownCalls) -> Json:
+        settled = {}
+        for call in message["calls"]:
+            with self._database.transaction() as tx:
+                if settlement := executions.note_unknown(tx, self.name, call):
+                    settled[call["key"]] = settlement
+        return {"settled": settled}
+
+    def recall(self, message: Json) -> Recalled:
+        with self._database.transaction(writes=False) as tx:
+            return recall.recall(tx, self.name, message["session"])
+
+    def remember(self, memory: Memory) -> Json:
+        with self._database.transaction() as tx:
+            recall.remember(tx, self.name, memory)
+        return {}
+
+    def end_execution(self, execution: ExecutionEnd) -> Json:
         with self._database.transaction() as tx:
             executions.end(tx, self.name, execution)
         with self._database.transaction() as tx:
@@ -108,7 +148,7 @@ class Agent:
 
     def forget_execution(self, message: Json) -> Json:
         with self._database.transaction() as tx:
-            executions.forget(tx, self.name, message["key"])
+            executions.forget(tx, self.name, message["key"], message.get("holder"))
         return {}
 
     def _current(self, tx: Transaction, ids: list[str]) -> dict[str, Request]:

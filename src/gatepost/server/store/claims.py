@@ -30,7 +30,7 @@ def settle(tx: Transaction, agent: str, claim: Claim) -> Claimed:
         # A value is kept only where it expires.
         answer = {"execution": {"key": key, "status": begun["status"], "value": None}}
     elif _lets_it_run(answer := _spend(tx, agent, claim)) and key:
-        executions.begin(tx, agent, key)
+        executions.claim(tx, agent, claim)
     # An empty answer is kept too, or a late copy of this claim could spend what nobody then uses.
     row = (agent, claim["id"], claim["digest"], json.dumps(answer))
     tx.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", row)
@@ -46,7 +46,6 @@ def abandon(tx: Transaction, agent: str, claim: Claim) -> None:
     elif _lets_it_run(earlier):
         tx.execute("UPDATE claims SET answer = ? WHERE agent = ? AND id = ?", ("{}", agent, claim["id"]))
         if key := claim["execution"]:
-            executions.lock(tx, key)
             executions.forget(tx, agent, key)
         budgets.give_back(tx, _charges(claim), session_key(claim["session"]), claim["id"])
 

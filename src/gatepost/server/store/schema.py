@@ -105,6 +105,23 @@ _RESERVATIONS = [
     "CREATE INDEX reservations_by_time ON reservations (budget, time, amount)",
     "CREATE INDEX reservations_by_session ON reservations (budget, session, amount)",
 ]
+_LEASES = [
+    # A call that had not ended by then has an unknown outcome, until its machine says otherwise.
+    "ALTER TABLE executions ADD COLUMN phase TEXT NOT NULL DEFAULT 'started'",
+    "ALTER TABLE executions ADD COLUMN lapses DOUBLE PRECISION NOT NULL DEFAULT 0",
+    "ALTER TABLE executions ADD COLUMN began DOUBLE PRECISION",
+    *(f"ALTER TABLE executions ADD COLUMN {name} TEXT" for name in ("holder", "settled_by", "overruled")),
+    *(
+        f"ALTER TABLE executions ADD COLUMN {name} TEXT NOT NULL DEFAULT ''"
+        for name in ("session", "call_id", "id_key", "action", "machine")
+    ),
+    "CREATE INDEX executions_by_id ON executions (id_key)",
+    "CREATE INDEX executions_under_way ON executions (lapses) WHERE status IS NULL AND phase = 'started'",
+    """CREATE TABLE filings (agent TEXT NOT NULL, session_key TEXT NOT NULL, request TEXT NOT NULL,
+        call_id TEXT NOT NULL, PRIMARY KEY (agent, session_key, request))""",
+    """CREATE TABLE memories (agent TEXT NOT NULL, session_key TEXT NOT NULL, calls BIGINT NOT NULL,
+        saved DOUBLE PRECISION NOT NULL, body TEXT NOT NULL, PRIMARY KEY (agent, session_key))""",
+]
 
 MIGRATIONS = [
     {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
@@ -112,6 +129,7 @@ MIGRATIONS = [
     {"sqlite": _WAITS, "postgresql": _WAITS},
     {"sqlite": _VERDICTS_ON_SQLITE, "postgresql": _VERDICTS_ON_POSTGRESQL},
     {"sqlite": _RESERVATIONS, "postgresql": _RESERVATIONS},
+    {"sqlite": _LEASES, "postgresql": _LEASES},
 ]
 _SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
 

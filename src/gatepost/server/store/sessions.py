@@ -101,10 +101,12 @@ def _view(tx: Transaction, agent: str, key: str) -> SessionView | None:
 def _note_pause(tx: Transaction, agent: str, chain: int, row: Row) -> None:
     fields, place = fields_of(row.fields), (agent, session_key(row.session), chain)
     # A machine holds one pause for a session, so a new one also ends the one before.
+    # A worker whose disk does not last may lift one that another chain began.
+    lifted = key_of(_text(fields, "resume") or "") if row.event == "resumed" else ""
     tx.execute(
-        "UPDATE pauses SET resumed_by = ? WHERE agent = ? AND session_key = ? AND chain = ? "
-        "AND resumed_by IS NULL",
-        (_text(fields, "by") or "", *place),
+        "UPDATE pauses SET resumed_by = ? WHERE agent = ? AND session_key = ? "
+        "AND (chain = ? OR token = ?) AND resumed_by IS NULL",
+        (_text(fields, "by") or "", *place, lifted),
     )
     if row.event == "paused" and (token := _text(fields, "resume")):
         tx.execute(

@@ -27,11 +27,12 @@ from gatepost.server.inbox import (
     RequestView,
     Search,
     SessionView,
+    UnknownView,
     check_pending,
     grant_view,
     request_view,
 )
-from gatepost.server.store import chains, requests, sessions, waits
+from gatepost.server.store import chains, executions, requests, sessions, waits
 from gatepost.server.store.database import Database, Transaction
 from gatepost.server.store.search import receipts
 from gatepost.server.store.text import shown
@@ -46,10 +47,11 @@ _COUNTS = """SELECT * FROM
     (SELECT count(*) FROM (SELECT DISTINCT agent, session_key FROM pauses WHERE resumed_by IS NULL) AS one)
         AS paused,
     (SELECT coalesce(sum(seq - anchor_seq), 0), count(*), count(problem) FROM chains) AS held"""
-_OUTLINE = """SELECT id, changed FROM requests
+_OUTLINE = f"""SELECT id, changed FROM requests
     WHERE state IN ('pending', 'approved', 'denied') AND expires > ?
     UNION ALL SELECT '', max(changed) FROM requests
     UNION ALL SELECT request, 0 FROM waits WHERE lapses > ?
+    UNION ALL SELECT key, 0 FROM executions WHERE {executions.IS_UNKNOWN}
     UNION ALL SELECT 'pauses', count(*) FROM pauses
     UNION ALL SELECT token, 0 FROM pauses WHERE resumed_by IS NULL"""
 
@@ -159,6 +161,14 @@ class TeamInbox:
             queue.revoke(grant, by)
             chains.record(tx, agent, storable(request.session), Revoked(grant_id, by))
 
+    def unknown(self) -> list[UnknownView]:
+        with self._database.transaction(writes=False) as tx:
+            return executions.unknown(tx)
+
+    def settle(self, execution_id: str, happened: bool, by: str) -> None:
+        with self._database.transaction() as tx:
+            executions.settle(tx, execution_id, happened, by)
+
     def sessions(self, limit: int) -> list[SessionView]:
         with self._database.transaction(writes=False) as tx:
             return sessions.recent(tx, limit)
@@ -206,6 +216,7 @@ class TeamInbox:
             "requests_pending": pending,
             "oldest_pending_seconds": max(0, now - oldest) if pending else 0,
             "sessions_paused": paused,
+            "outcomes_unknown": len(self.unknown()),
             "receipts": int(rows),
             "chains": held,
             "chains_broken": broken,
@@ -220,7 +231,7 @@ class TeamInbox:
 
     def _mark(self) -> int:
         """A digest rather than a counter, so that it means the same to every server process."""
-        outline = sorted(map(repr, self._database.query(_OUTLINE, [time.time()] * 2)))
+        outline = sorted(map(repr, self._database.query(_OUTLINE, [time.time()] * 3)))
         return int(sha256("".join(outline).encode()).hexdigest()[:12], 16)
 
 

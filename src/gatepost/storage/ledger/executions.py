@@ -13,7 +13,8 @@ from gatepost.storage.ledger.receipts import Settled
 from gatepost.storage.ledger.store import Ledger
 
 SECONDS_RESULTS_ARE_KEPT = 30 * 24 * 3600  # that a call has run is kept for good
-_SELECT = "SELECT key, session, summary, pid, began, status, value FROM executions"
+CONFIRMED = "A person has confirmed that this call took effect."
+_SELECT = "SELECT key, session, summary, pid, began, status, value, coalesce(call_id, '') FROM executions"
 
 
 class Execution(NamedTuple):
@@ -24,6 +25,7 @@ class Execution(NamedTuple):
     began: float
     status: str | None  # None until it ends
     value: str | None  # JSON
+    call_id: str
 
     @property
     def id(self) -> str:
@@ -55,9 +57,9 @@ def under_id(ledger: Ledger, session: str, call_id: str) -> Execution | None:
     return Execution(*rows[0]) if rows else None
 
 
-def begin(ledger: Ledger, key: str, session: str, call_id: str, summary: str) -> None:
+def begin(ledger: Ledger, key: str, session: str, call_id: str, summary: str, began: float = 0) -> None:
     """Fails if it has begun before."""
-    row = (key, storable(session), storable(summary), os.getpid(), time.time(), storable(call_id))
+    row = (key, storable(session), storable(summary), os.getpid(), began or time.time(), storable(call_id))
     ledger.execute("INSERT INTO executions VALUES (?, ?, ?, ?, ?, NULL, NULL, ?, 1)", row)
 
 
@@ -96,10 +98,10 @@ def settle(ledger: Ledger, execution_id: str, happened: bool, by: str) -> None:
     with ledger.transaction():
         execution = get_unknown(ledger, execution_id)
         if happened:
-            end(ledger, execution.key, "completed", "A person has confirmed that this call took effect.")
+            end(ledger, execution.key, "completed", CONFIRMED)
         else:
             forget(ledger, execution.key)
-        ledger.record(execution.session, Settled(execution.summary, happened, by))
+        ledger.record(execution.session, Settled(execution.summary, happened, by, execution.id))
 
 
 def note_request(ledger: Ledger, session: str, call_id: str, request_id: str) -> None:

@@ -168,6 +168,16 @@ class Settled(NamedTuple):
     action: str
     happened: bool
     by: str
+    execution: str = ""
+
+
+class EndedLate(NamedTuple):
+    """After a person had settled it."""
+
+    action: str
+    execution: str
+    status: str
+    ran_again: bool = False  # they had found that it did not happen, and a repeat has started
 
 
 # A session

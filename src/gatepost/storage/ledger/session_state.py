@@ -62,22 +62,26 @@ def load(ledger: Ledger, session: str) -> SessionState:
     """A damaged row is an error, never a fresh start: it holds what a person has refused."""
     rows = ledger.execute("SELECT body FROM memories WHERE session = ?", [storable(session)])
     try:
-        return _decode(rows[0][0]) if rows else SessionState(time.time())
+        return decode(rows[0][0]) if rows else SessionState(time.time())
     except MISSHAPEN as error:
         raise DamagedRow(ledger.path, f"the memory of session {session}") from error
 
 
 def save(ledger: Ledger, session: str, state: SessionState) -> None:
-    members = state._asdict()
-    members["noes"] = members.pop("refusals")
     ledger.execute(
         "INSERT INTO memories VALUES (?, ?) ON CONFLICT (session) DO UPDATE SET body = excluded.body",
-        (storable(session), json.dumps(members)),
+        (storable(session), encode(state)),
     )
 
 
+def encode(state: SessionState) -> str:
+    members = state._asdict()
+    members["noes"] = members.pop("refusals")
+    return json.dumps(members)
+
+
 @lru_cache(maxsize=1)  # one call reads the same row several times
-def _decode(body: str) -> SessionState:
+def decode(body: str) -> SessionState:
     members = json.loads(body)
     refusals = [
         PastRefusal(request, digest, [(doing, target) for doing, target in effects], call_ids)

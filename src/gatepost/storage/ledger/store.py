@@ -40,6 +40,10 @@ class Ledger(Reader):
         """As `transaction`, for a block whose failure also ends the one that it may be nested in."""
         return Transaction(self._database, durable, joins=True)
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._database.in_transaction
+
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Runs one statement, for the state tables outside the chain."""
         return self._database.execute(sql, parameters)

@@ -62,6 +62,7 @@ function merge(page) {
     cards.add(card);
     if (card.getBoundingClientRect().top > innerHeight) say("A new request is waiting below.");
   }
+  mergeUnknown(page);
   // A new login in another tab brings a new token.
   const token = page.querySelector("[name=csrf]").value;
   for (const field of document.querySelectorAll("[name=csrf]")) field.value = token;
@@ -70,6 +71,21 @@ function merge(page) {
   for (const n of document.querySelectorAll("[data-count]")) n.textContent = counts.get(n.dataset.count) ?? 0;
   const counted = page.getElementById("tally");
   if (tally && tally.textContent !== counted.textContent) retally(counted);
+}
+
+// As with requests, nothing moves: one that is settled elsewhere keeps its place, and new ones join at the end.
+function mergeUnknown(page) {
+  const section = document.getElementById("unknown");
+  if (!section) return;
+  const fresh = new Map([...page.querySelectorAll("[data-unknown]")].map((card) => [card.dataset.unknown, card]));
+  for (const card of section.querySelectorAll("[data-unknown]")) {
+    const isGone = !fresh.delete(card.dataset.unknown);
+    card.classList.toggle("gone", isGone);
+    card.querySelector("details").inert = isGone;
+    card.querySelector("summary").textContent = isGone ? "No longer unknown" : "Settle…";
+  }
+  section.append(...fresh.values());
+  section.hidden &&= !fresh.size;
 }
 
 function retally(counted) {
