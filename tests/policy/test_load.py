@@ -144,6 +144,8 @@ LOOSE_AND_STRICT = {
     "secrets.ignore": ('["a/*", "b/*"]', '["a/*"]'),
     "git.protected_branches": ('["main"]', '["main", "next"]'),
     "team.allow_http": ("true", "false"),
+    "team.ephemeral": ("false", "true"),
+    "team.lease": ("5", "60"),
 }
 ADDRESSES = {
     "team.url": '"https://elsewhere.example"',
