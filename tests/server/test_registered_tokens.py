@@ -9,6 +9,8 @@ from support.home import GATEPOST
 from support.server import Server
 from support.store import postgres, url
 
+from gatepost.core.action import Action
+
 pytestmark = pytest.mark.slow
 
 
@@ -54,3 +56,22 @@ def test_no_token_is_registered_for_a_machines_own_inbox(home):
 def test_what_is_no_token_is_refused_and_not_repeated(home, tmp_path, line):
     done = register(home, tmp_path / "team.db", line)
     assert (done.returncode, "openssl rand" in done.stderr, "hunter2" in done.stderr) == (2, True, False)
+
+
+def test_an_agent_neither_shows_nor_answers_with_an_approvers_token_in_its_environment(home):
+    curl = 'curl -H "Authorization: Bearer $GATEPOST_APPROVER_TOKEN" http://127.0.0.1:8470/api/requests'
+    python = "python -c \"from gatepost import Inbox; i = Inbox('http://127.0.0.1:8470'); i.{}\""
+    expected = {
+        "printenv GATEPOST_APPROVER_TOKEN": "ask",
+        curl: "allow",
+        f"{curl}/1/approve --json '{{}}'": "deny",
+        python.format("waiting()"): "allow",
+        python.format("approve(i.waiting()[0])"): "deny",
+    }
+
+    def verdicts():
+        return {line: home.decide(Action.shell(line, str(home.project))).verdict for line in expected}
+
+    assert set(verdicts().values()) == {"allow"}
+    home.environment["GATEPOST_APPROVER_TOKEN"] = new_token()
+    assert verdicts() == expected

@@ -59,6 +59,11 @@ class Credential:
         """Tells it from others, and gives nothing away."""
         return f"{self.name} in {self.file}" if self.file else self.name
 
+    @property
+    def can_approve(self) -> bool:
+        """It is an approver's token for a Gatepost server."""
+        return self.value.startswith("gatepost_approver_")
+
     def describe(self, project: str | None = None) -> str:
         what = self.name
         if what == self.shape:

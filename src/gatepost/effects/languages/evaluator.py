@@ -43,8 +43,9 @@ _THOROUGH_STEPS = 25_000  # after these, a function or a loop's body is read onc
 # The rest of the package is its public interface, or only reads. Any version of it may be installed.
 _GATE_MODULES = tuple(
     f"gatepost.{name}."
-    for name in "gate storage cli __main__ testguard.session approval ledger tamper.session".split()
+    for name in "gate storage server cli __main__ testguard.session approval ledger tamper.session".split()
 )
+_ANSWERS = ("gatepost.Inbox.approve", "gatepost.Inbox.deny")
 _ALSO_OF_CLIENTS = ("unlink", "rmtree", "rmdir", "mkdir", "open", "save")
 _LONGEST_NAME = 120
 _LONGEST_SOURCE = 2000
@@ -182,6 +183,8 @@ class Evaluator:
         if symbol.name == UNREAD:
             self.call.not_understood("part of its code cannot be parsed", show(contents(arguments)).strip())
             return UNKNOWN
+        if symbol.name in _ANSWERS and any(each.can_approve for each in self.call.facts.credentials):
+            self.call.add(Kind.GATE_CONTROL, f"{symbol.name} with an approver's token")
         functions, use = self.language.functions, Use(self, symbol.name, arguments, named, scopes)
         if sink := functions.get(symbol.name):
             return UNKNOWN if (result := sink(use)) is None else result

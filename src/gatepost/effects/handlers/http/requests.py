@@ -66,6 +66,9 @@ def read_request(call: Call, method: str, url: str, body: str = "", headers: str
     if override and override[1].upper() not in _SAFE_METHODS:
         method = override[1]
     method = method.upper()
+    logins = [each for found in call.secrets.in_text(headers, shapes=True) for each in found.credentials]
+    if method not in _SAFE_METHODS and any(each.can_approve for each in logins):
+        call.add(Kind.GATE_CONTROL, f"{show(method)} {show(path)} with an approver's token")
     text = body if method in _SAFE_METHODS else call.contents(body)[:_LONGEST_BODY]
     kind = _kind_of_request(Request(method, host, port_of(url), path, query, text, headers))
     if kind is not Kind.READ:
