@@ -18,6 +18,7 @@ from gatepost.core.text import lines_of, visible
 from gatepost.effects.shell.values import show
 from gatepost.gate import messages
 from gatepost.gate.context import GateContext
+from gatepost.policy.published import standing
 from gatepost.policy.schema import validate
 from gatepost.supervisor import presence
 
@@ -104,7 +105,10 @@ def _check_one(row: _Row, as_json: bool, review: bool) -> Verdict:
 
         can_supervise = context.policy.supervision.mode != "off" and not presence.obstacle()
         by_trust = _lifted_by_trust(context, row.action, decision)
-        explain(row.action, decision, context.locations.policy, context.project, can_supervise, by_trust)
+        file = "the team's policy" if context.policy.is_the_teams else context.locations.policy
+        explain(row.action, decision, file, context.project, can_supervise, by_trust)
+        if context.policy.is_the_teams or context.policy.awaits_the_teams:
+            remarks = ["", standing(context.policy), *remarks]
         for remark in remarks:
             click.echo(visible(remark))
     return verdict
@@ -135,7 +139,7 @@ def _review_all(rows: Iterable[_Row], default_task: str) -> None:
 def _open_context(directory: str, as_if_smart: bool = False) -> GateContext:
     smart = validate({"approvals": {"mode": "smart"}}, "--review") if as_if_smart else None
     context = GateContext(os.environ, directory, in_code=smart)
-    for warning in (*context.policy.warnings, *map(" ".join, context.doubts())):
+    for warning in (*context.policy.overruled, *context.policy.warnings, *map(" ".join, context.doubts())):
         click.echo(f"gatepost: {visible(warning)}", err=True)
     return context
 

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable
 import click
 
 from gatepost.core.causes import Cause
-from gatepost.core.errors import PolicyError
 from gatepost.core.formatting import SECONDS_IN
 from gatepost.core.locations import locate
 from gatepost.core.text import visible
@@ -16,7 +15,7 @@ from gatepost.gate.approval import terminal
 from gatepost.gate.approval.passkey_rule import ONLY_A_PASSKEY
 from gatepost.gate.approval.prompt import Section, lay_out
 from gatepost.gate.context import GateContext
-from gatepost.policy.load import load_policy, requires_passkey
+from gatepost.policy.load import policy_in, requires_passkey
 from gatepost.storage.ledger import Ledger, receipts
 
 _WHY_NOT = {
@@ -38,7 +37,7 @@ def confirm(
     ledger: Ledger, session: str, title: str, sections: Iterable[Section], covers: Collection[str] = ()
 ) -> str:
     """Returns only if a person typed the code, with any of `covers` that followed it. Otherwise exits 126."""
-    timeout = load_policy(locate(os.environ), None).approvals.timeout
+    timeout = policy_in(locate(os.environ).policy).approvals.timeout
     answer = terminal.confirm(lay_out(title, sections), timeout, covers)
     if answer.refusal:
         ledger.record(session, receipts.Unconfirmed(title, answer.refusal, answer.detail))
@@ -63,8 +62,5 @@ def spell_duration(seconds: float) -> str:
 
 def team_url() -> str:
     """Empty outside a team, and with a broken policy."""
-    try:
-        with GateContext(os.environ, "/") as context:
-            return context.policy.team.url
-    except PolicyError:
-        return ""
+    with GateContext(os.environ, "/") as context:
+        return context.known_policy().team.url

@@ -11,7 +11,8 @@ from typing import Any
 
 import click
 
-from gatepost.cli.output import print_json
+from gatepost.cli.output import iso_time, print_json
+from gatepost.cli.publishing import history, publish, rollback
 from gatepost.core.entries import Entry
 from gatepost.core.errors import GatepostError
 from gatepost.core.formatting import count
@@ -22,15 +23,17 @@ from gatepost.gate.context import GateContext
 from gatepost.policy.json_schema import json_schema
 from gatepost.policy.load import PROJECT_FILE, digest_of_files, project_files, read_layer
 from gatepost.policy.origins import Origins, Sourced, trace
+from gatepost.policy.published import standing
 from gatepost.policy.schema import Layer
+from gatepost.policy.settings import Policy
 from gatepost.policy.starter import starter
 
-_COLOURS = {"user": "cyan", "project": "magenta"}
+_COLOURS = {"team": "green", "user": "cyan", "project": "magenta"}
 
 
-@click.group()
+@click.group(commands=[publish, rollback, history])
 def policy() -> None:
-    """Show the policy in force, start a policy file, print its schema, or test your programs.
+    """Show the policy in force, start a policy file, test your programs, or publish a team's policy.
 
     \b
     Example:
@@ -44,7 +47,7 @@ def policy() -> None:
 def show(as_json: bool) -> None:
     """Show the policy here, and where each value came from.
 
-    That is the default, the user's file or the project's. Secrets are hidden.
+    That is the default, the team's policy, the user's file or the project's. Secrets are hidden.
 
     \b
     Example:
@@ -58,19 +61,27 @@ def show(as_json: bool) -> None:
         ignored = [redact(warning) for warning in context.policy.warnings]
         digest = digest_of_files(project_files(context.project)) if context.project else ""
         is_trusted = bool(digest) and context.is_trusted(digest)
+        overruled = [redact(each) for each in context.policy.overruled]
         programs = _program_files(context.policy.programs)
         for doubt in context.doubts():
             click.echo(f"gatepost: {visible(' '.join(doubt))}", err=True)
     if as_json:
         files = {"user": _file(users), "project": _file(projects, trusted=is_trusted)}
-        print_json({"files": files, "programs": programs, **_as_json(origins), "ignored": ignored})
+        layers = {"team": _team(context.policy), "files": files, "programs": programs}
+        print_json({**layers, **_as_json(origins), "ignored": [*overruled, *ignored]})
         return
     _show_files(users.path, projects.path, is_trusted)
+    if context.policy.team.url:
+        _row("team", standing(context.policy))
     for file in programs:
         _row("programs", f"{file['path']}: {' '.join(file['programs'])}")
         if not file["trusted"]:
-            _row("", "not trusted, so it can only add effects")
+            _row("", "it can only add effects" if overruled else "not trusted, so it can only add effects")
     _show_values(origins)
+    if overruled:
+        click.secho("\nIgnored, since the team's policy can only be tightened here:", fg="yellow")
+        for each in overruled:
+            click.echo(f"  {visible(each.rpartition('; ')[0])}")
     if ignored:
         click.secho("\nWhat the project's file asked for and did not get:", fg="yellow")
         for warning in ignored:
@@ -83,6 +94,14 @@ def _project_file(context: GateContext) -> str:
     if not context.project:
         raise GatepostError("this directory is in no project; change to one, or leave out --project")
     return os.path.join(context.project, PROJECT_FILE)
+
+
+def _team(policy: Policy) -> dict[str, object] | None:
+    if not policy.team.url:
+        return None
+    if not (found := policy.published) or not found.version:
+        return {"version": 0 if found else None, "by": None, "time": None}
+    return {"version": found.version, "by": found.by, "time": iso_time(found.time)}
 
 
 def _file(layer: Layer, **more: bool) -> dict[str, object] | None:

@@ -13,6 +13,11 @@ import click
 from gatepost.cli.output import iso_time, print_json, write_page
 from gatepost.cli.periods import When
 from gatepost.cli.rewind import current_directory
+from gatepost.core.errors import GatepostError
+from gatepost.gate.context import GateContext
+from gatepost.gate.team import sync
+from gatepost.gate.team.handover import hand_over
+from gatepost.gate.team.server import Server
 from gatepost.hosts.setup import health
 from gatepost.reports.daily_report import formats, steps
 from gatepost.reports.daily_report.gather import gather
@@ -20,6 +25,7 @@ from gatepost.reports.daily_report.summary import all_clear, summarise
 from gatepost.storage.ledger.summaries import ErrorGroup
 
 _DAY = 86_400
+_SECONDS_FOR_THE_SERVER = 5
 _PIPE_WIDTH = 1000  # in a pipe, whole lines are what `grep` needs
 
 
@@ -52,7 +58,8 @@ def report(
     now, rest = time.time(), None if whole else _command_for_all(since, session)
     if since is None and session is None:
         since = now - _DAY
-    daily = gather(os.environ, since, session, now)
+    team_error = _ask_the_team()
+    daily = gather(os.environ, since, session, now)._replace(team_error=team_error)
     broken = [ErrorGroup("install", problem) for problem in health.broken(Path(current_directory()))]
     daily = daily._replace(errors=[*broken, *daily.errors])
     summary = summarise(daily, rest)
@@ -72,6 +79,22 @@ def report(
         click.echo("\n".join(formats.as_text(summary, _width())))
     if check and summary.needs_a_person:
         raise click.exceptions.Exit(1)
+
+
+def _ask_the_team() -> str:
+    """Or else what was answered overnight would still seem to wait. Returns why that failed, if it did."""
+    with GateContext(os.environ, current_directory()) as context:
+        if not context.known_policy().team.url or not os.path.exists(context.locations.ledger):
+            return ""
+        try:
+            server = Server.of(context).within(_SECONDS_FOR_THE_SERVER)
+            hand_over(context)
+            server.send("hello", {})  # with nothing to ask, a server that is down would go unnoticed
+            sync.deliver(context.ledger, server)
+            sync.pull_answers(context.ledger, server)
+        except GatepostError as error:
+            return str(error)
+    return ""
 
 
 def _command_for_all(since: float | None, session: str | None) -> str:

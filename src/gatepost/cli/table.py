@@ -20,7 +20,7 @@ TASKS = {
     },
     "Decide what may run": {
         "check": Row("check", "Explain the verdict on a command, without running it."),
-        "policy": Row("policy", "Show the policy in force, or start a policy file."),
+        "policy": Row("policy", "Show the policy in force, start a file, or publish a team's."),
         "trust": Row("trust", "Let this project's policy file loosen yours."),
     },
     "Answer what waits for you": {

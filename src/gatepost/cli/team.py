@@ -10,10 +10,13 @@ import click
 
 from gatepost.cli.person import confirm, refuse_where_only_passkeys_approve
 from gatepost.core.errors import GatepostError
+from gatepost.core.formatting import count
 from gatepost.core.text import decode_lossy, visible
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import joining
 from gatepost.gate.team.executions import share_unknown
+from gatepost.gate.team import policy as team_policy
+from gatepost.gate.team.handover import hand_over
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, checked_url
 from gatepost.gate.team.sync import deliver, forward, pull_answers
 from gatepost.storage.ledger import receipts
@@ -42,13 +45,28 @@ def join(url: str, allow_http: bool) -> None:
     effects = [
         "Only that server's inbox approves calls.",
         "All receipts are sent to it, the earlier ones too.",
+        "If it has a policy, this machine's files can only tighten that.",
     ]
     with context:
         confirm(context.ledger, "", f"Join {server.url}", [("As agent", [agent]), ("From now", effects)])
+        team_policy.refresh(context.locations.cache, server)  # first, so that no call comes between
         joining.save(context.locations, policy, server.token)
         context.ledger.record("", receipts.Joined(server.url, agent))
+        if moved := hand_over(context):
+            click.echo(f"The inbox gets {count(moved, 'request')} that waited here.")
+        deliver(context.ledger, server)
         forward(context.ledger, server)
+        _show_policy(context)
     click.echo(visible(f"Joined as {agent}. To leave, remove [team] from {context.locations.policy}."))
+
+
+def _show_policy(context: GateContext) -> None:
+    """Raises PolicyError if this machine cannot use it."""
+    context.reload_policy()
+    if (published := context.policy.published) and published.version:
+        click.echo(f"This machine runs version {published.version} of the team's policy.")
+        if overruled := len(context.policy.overruled):
+            click.echo(f"It ignores {count(overruled, 'local setting')}. See: gatepost policy show")
 
 
 def _read_token() -> str:
@@ -61,7 +79,7 @@ def _read_token() -> str:
 
 @click.command()
 def sync() -> None:
-    """Send the team's server all that it lacks, and fetch its answers. Exits 2 if that fails.
+    """Send the team's server all that it lacks, and fetch its answers and policy. Exits 2 if that fails.
 
     This happens by itself after each call. Run it before a machine is thrown away.
 
@@ -70,11 +88,15 @@ def sync() -> None:
       gatepost sync
     """
     with GateContext(os.environ, os.getcwd()) as context:
-        if not context.policy.team.url:
+        if not context.known_policy().team.url and not context.policy.team.url:
             raise GatepostError("this machine is in no team; `gatepost join URL` adds it to one")
         server = Server.of(context)
+        team_policy.refresh(context.locations.cache, server)
+        context.reload_policy()
+        hand_over(context)
         deliver(context.ledger, server)
         pull_answers(context.ledger, server)
         share_unknown(context.ledger, server, context.environ)
         held = forward(context.ledger, server)
-    click.echo(visible(f"{server.url} holds all {held:,} receipts."))
+        click.echo(visible(f"{server.url} holds all {held:,} receipts."))
+        _show_policy(context)

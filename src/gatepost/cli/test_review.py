@@ -163,9 +163,9 @@ def _run_earlier_tests(
 def _passes(context: GateContext, session: str, findings: list[Finding]) -> bool:
     """The override variables work here too, or a commit hook would leave only `--no-verify`."""
     flagged = [finding for finding in findings if finding.verdict is not Judgement.LEGIT]
-    blanket = override.blanket_override(os.environ, {})
+    blanket = override.blanket_override(context, {})
     if blanket and {finding.verdict for finding in flagged} == {Judgement.AMBIGUOUS}:
-        override.record_use(context.ledger, session, flagged, *blanket)
+        override.record_use(context, session, flagged, *blanket)
         return True
     return not flagged
 

@@ -39,6 +39,8 @@ def trust() -> None:
             ("File", quoted(text)) if file == path else ("Programs", [visible(file), *quoted(text)])
             for file, text in texts.items()
         ]
+        if context.policy.is_the_teams:
+            sections.append(("Note", ["Trusted or not, it cannot loosen the team's policy."]))
         confirm(context.ledger, "", f"Trust {' and '.join(texts)}", [*sections, ("Until now", ignored)])
         store.trust(context.ledger, context.project, digest)
     click.echo(f"Trusted, until {'the' if len(texts) == 1 else 'a'} file changes.")

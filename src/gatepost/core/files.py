@@ -37,3 +37,11 @@ def create_privately(path: str) -> None:
     if not os.path.exists(path):
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def replace_privately(path: str, data: bytes) -> None:
+    """A reader sees the old contents or the new, never a part."""
+    create_privately(draft := f"{path}.{os.urandom(6).hex()}")
+    with open(draft, "wb") as file:
+        file.write(data)
+    os.replace(draft, path)

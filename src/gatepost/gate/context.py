@@ -16,10 +16,10 @@ from gatepost.core.properties import cached_property
 from gatepost.core.requests import Narration
 from gatepost.gate.ownership import Ownership
 from gatepost.gate.projects import find_others
+from gatepost.gate.team.policy import fetch_first
 from gatepost.policy.decide import decide
 from gatepost.policy.doubts import Doubt, doubts_about
 from gatepost.policy.examples import wrong_examples
-from gatepost.policy.layers import override
 from gatepost.policy.load import known_policy, load_policy, with_other_projects
 from gatepost.policy.programs import PROJECT_FOLDER, folder_beside, program_files
 from gatepost.policy.projects import projects_of
@@ -97,9 +97,8 @@ class GateContext:
 
     @cached_property
     def policy(self) -> Policy:
-        return self._with_code(
-            load_policy(self.locations, self.project, self.is_trusted, keeps_copies=bool(self.session))
-        )
+        where = (self.locations, self.project, self.is_trusted)
+        return load_policy(*where, keeps_copies=bool(self.session), in_code=self._in_code)
 
     def reload_policy(self) -> None:
         """After a wait, in which a person may have changed it."""
@@ -111,12 +110,7 @@ class GateContext:
         try:
             return self.policy
         except PolicyError:
-            return self._with_code(known_policy(self.locations, self.project, self.is_trusted))
-
-    def _with_code(self, policy: Policy) -> Policy:
-        if self._in_code is None:
-            return policy
-        return override(policy, self._in_code)
+            return known_policy(self.locations, self.project, self.is_trusted, self._in_code)
 
     def is_trusted(self, digest: str) -> bool:
         if not os.path.exists(self.locations.ledger):
@@ -178,8 +172,11 @@ class GateContext:
 
     def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:
         """A call that leads into a project that was not in use is read again, with that one's rules."""
-        policy, facts = policy or self.policy, self.facts()
+        given, policy, facts = policy, policy or self.policy, self.facts()
         decision = decide(action, self.with_their_rules(policy), facts, self.own_files, cannot_save)
+        if policy.awaits_the_teams and not decision.only_reads and fetch_first(self):
+            self.reload_policy()
+            return self.decide(action, given and self.known_policy(), cannot_save=cannot_save)
         steps = decision.steps if facts.other_projects.named else ()
         if self.use_projects(each for step in steps for each in projects_of(step, facts)):
             return self.decide(action, policy, cannot_save=cannot_save)
@@ -198,9 +195,9 @@ class GateContext:
         """As after `gatepost trust`. None if there is nothing to trust, or it could then not be loaded."""
         with suppress(PolicyError):
             if self.policy.warnings:
-                trusted = load_policy(self.locations, self.project, lambda _: True)
+                trusted = load_policy(self.locations, self.project, lambda _: True, in_code=self._in_code)
                 other = copy(self)
-                vars(other)["policy"] = self._with_code(trusted)
+                vars(other)["policy"] = trusted
                 vars(other).pop("other_projects", None)
                 return other.decide(action)
         return None

@@ -204,6 +204,8 @@ def fail_closed(
 ) -> Permit | Refusal:
     """With a broken policy or ledger, a call that only reads still passes, unless a known rule stops it."""
     problem = str(error) if isinstance(error, GatepostError) else repr(error)
+    if isinstance(error, PolicyError):  # if it is the team's, its server may have a better one
+        wake_sync_worker(context)
     decision = Decision(Verdict.ASK)
     # A call that was never read has no directory, and no effects: it would seem only to read.
     if spares_reads := isinstance(error, PolicyError | LedgerError) and bool(action.cwd):

@@ -59,5 +59,7 @@ def _is_off(context: GateContext) -> bool:
 
 def _record_failure(context: GateContext, problem: str) -> str:
     with suppress(LedgerError):  # the person must hear the first cause, not this one
-        context.ledger.record(context.session, receipts.TestReview("error", {"error": problem}))
+        context.ledger.record(
+            context.session, receipts.TestReview("error", {"error": problem}, context.project)
+        )
     return visible(redact(f"gatepost: the tests were not reviewed: {problem}"))

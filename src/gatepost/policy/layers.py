@@ -9,6 +9,9 @@ from gatepost.policy.schema import KEYS, Layer, spell
 from gatepost.policy.settings import Policy
 
 UNTIL_TRUSTED = "a project's policy can only tighten until you run `gatepost trust`"
+UNDER_A_TEAM = "the team's policy can only be tightened here"
+# These change no verdict, or only a machine can know them. `override` never lifts the passkey's.
+_LOCAL = ("team.", "notify.", "approvals.timeout", "approvals.wait", "approvals.require_passkey")
 
 
 def override(policy: Policy, layer: Layer) -> Policy:
@@ -26,6 +29,22 @@ def override(policy: Policy, layer: Layer) -> Policy:
 
 def tighten(policy: Policy, layer: Layer) -> Policy:
     """Takes what is stricter from the layer, and names the rest in `warnings`."""
+    layer, ignored = _no_looser(layer, policy)
+    policy = override(policy, layer)
+    return policy._replace(warnings=(*policy.warnings, *(f"{what}; {UNTIL_TRUSTED}" for what in ignored)))
+
+
+def within(teams: Policy, layer: Layer) -> tuple[Layer, list[str]]:
+    """The part of a local layer that counts under a team's policy, and a sentence for each other part."""
+    own = {name: value for name, value in layer.values.items() if name.startswith(_LOCAL)}
+    if str(own.get("team.url", teams.team.url)).rstrip("/") != teams.team.url:
+        del own["team.url"]  # another address would be a way out
+    rest = {name: value for name, value in layer.values.items() if name not in own}
+    layer, ignored = _no_looser(layer._replace(values=rest), teams)
+    return layer._replace(values={**layer.values, **own}), ignored
+
+
+def _no_looser(layer: Layer, policy: Policy) -> tuple[Layer, list[str]]:
     values, ignored = {}, []
     for name, wanted in layer.values.items():
         present = policy.setting(name)
@@ -46,8 +65,7 @@ def tighten(policy: Policy, layer: Layer) -> Policy:
         ignored.append(f"{layer.path}: its reviewers are ignored")
 
     budgets = tuple(budget._replace(may_allow=False) for budget in layer.budgets)
-    policy = override(policy, Layer(layer.path, values, tuple(rules), budgets=budgets))
-    return policy._replace(warnings=(*policy.warnings, *(f"{what}; {UNTIL_TRUSTED}" for what in ignored)))
+    return Layer(layer.path, values, tuple(rules), budgets=budgets), ignored
 
 
 def _replace(settings: Any, dotted_name: str, value: object) -> Any:

@@ -6,11 +6,12 @@ import re
 from typing import Any, Literal, NamedTuple
 
 from gatepost.core.redact import redact
-from gatepost.policy.layers import override
+from gatepost.policy.layers import override, within
+from gatepost.policy.published import layer_of
 from gatepost.policy.schema import BUDGET_KEYS, KEYS, MATCHERS, Layer
-from gatepost.policy.settings import Policy
+from gatepost.policy.settings import Policy, Team
 
-Origin = Literal["default", "user", "project"]
+Origin = Literal["default", "team", "user", "project"]
 HIDDEN = "[hidden]"
 
 
@@ -27,29 +28,41 @@ class Origins(NamedTuple):
 
 
 def trace(policy: Policy, users: Layer, projects: Layer) -> Origins:
-    """`policy` is what the two files came to. A value that the project only repeats is not its doing."""
-    beneath = override(Policy(), users)
+    """`policy` is what the layers came to. A value that a file only repeats is not its doing."""
+    teams, base = Layer("", {}, ()), Policy()
+    if policy.published and policy.is_the_teams:
+        teams = layer_of(policy.published)
+        base = override(Policy(team=Team(policy.published.server)), teams)
+    own = within(base, users)[0] if policy.is_the_teams else users
+    beneath = override(base, own)
 
     def origin(name: str) -> Origin:
         if policy.setting(name) != beneath.setting(name):
             return "project"
-        return "user" if name in users.values else "default"
+        if name in teams.values and policy.setting(name) == base.setting(name):
+            return "team"
+        is_granted = name in users.values and users.values[name] == own.values[name]
+        return "user" if is_granted or policy.setting(name) != base.setting(name) else "default"
 
     settings = {name: Sourced(_shown(name, policy.setting(name)), origin(name)) for name in KEYS}
     rules = []
     for rule in policy.rules:
         said = {name: getattr(rule, name) for name in (*MATCHERS, "verdict", "reason")}
-        rules.append(Sourced(_table(said), "project" if rule in projects.rules else "user"))
-    whose: Origin = "user" if policy.reviewers == users.reviewers else "project"
+        rules.append(Sourced(_table(said), "team" if rule in teams.rules else _whose(rule in users.rules)))
+    whose: Origin = "team" if policy.is_the_teams else _whose(policy.reviewers == users.reviewers)
     reviewers = [Sourced(_table(each._asdict()), whose) for each in policy.reviewers]
     budgets = [
         Sourced(
             _table({name: getattr(each, name) for name in BUDGET_KEYS}),
-            "user" if each in users.budgets else "project",
+            "team" if each in teams.budgets else _whose(each in own.budgets),
         )
         for each in policy.budgets
     ]
     return Origins(settings, rules, reviewers, budgets)
+
+
+def _whose(is_the_users: bool) -> Origin:
+    return "user" if is_the_users else "project"
 
 
 def _table(fields: dict[str, Any]) -> dict[str, Any]:

@@ -117,6 +117,17 @@ class Reviewer(NamedTuple):
     timeout: float = 15  # seconds for the whole exchange
 
 
+class Published(NamedTuple):
+    """What a team's server last said of its policy."""
+
+    server: str
+    version: int = 0  # 0: it has none. -1: not known, since the copy is damaged
+    by: str = ""
+    time: float = 0
+    needs_passkey: bool = False
+    text: str = ""
+
+
 class Policy(NamedTuple):
     profile: Literal["default", "strict"] = "default"
     approvals: Approvals = Approvals()
@@ -136,6 +147,18 @@ class Policy(NamedTuple):
     warnings: tuple[str, ...] = ()  # what an untrusted project file asked for and did not get
     programs: tuple[Entry, ...] = ()  # from the files in `programs/`
     budgets: tuple[Budget, ...] = ()
+    published: Published | None = None  # None outside a team, and until its server has answered once
+    overruled: tuple[str, ...] = ()  # what local files asked for, and the team's policy does not let them
+
+    @property
+    def is_the_teams(self) -> bool:
+        """Nothing on this machine may then loosen it."""
+        return bool(self.published and self.published.version)
+
+    @property
+    def awaits_the_teams(self) -> bool:
+        """In a team whose server has yet to say whether it has a policy."""
+        return bool(self.team.url) and self.published is None
 
     @property
     def longest_wait(self) -> float:

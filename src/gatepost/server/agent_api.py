@@ -30,7 +30,7 @@ class Malformed(GatepostError):
 
 
 def _hello(agent: Agent, _: Json) -> Json:
-    return {"agent": agent.name, "version": __version__}
+    return {"agent": agent.name, "version": __version__, "policy": agent.policy_version()}
 
 
 _HANDLERS: dict[str, tuple[type, Handler]] = {
@@ -40,6 +40,7 @@ _HANDLERS: dict[str, tuple[type, Handler]] = {
     "claims": (wire.Claim, Agent.claim),
     "claims/abandon": (wire.Claim, Agent.abandon_claim),
     "projects": (wire.SessionKey, Agent.projects),
+    "policy": (wire.HeldPolicy, Agent.policy),
     "withdrawals": (wire.Withdrawal, Agent.withdraw),
     "executions/find": (wire.ExecutionQuery, Agent.find_execution),
     "executions/begin": (wire.Beginning, Agent.begin_execution),

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
-from gatepost.server import agent_api, api, login, metrics, pages
+from gatepost.server import agent_api, api, login, metrics, pages, team_policy
 from gatepost.server.address import Address
 from gatepost.server.backend import Backend
 from gatepost.server.errors import ErrorResponses
@@ -29,6 +29,7 @@ class App:
         inbox, self.keyring = backend.inbox, Keyring(backend, address)
         routes = [
             *(agent_api.routes(backend.database, inbox) if isinstance(inbox, TeamInbox) else []),
+            *(team_policy.routes(backend.database) if isinstance(inbox, TeamInbox) else []),
             Route("/healthz", _healthz),
             *login.routes(backend, self.keyring, address),
             *passkeys_page.routes(backend, self.keyring, address),
@@ -36,6 +37,7 @@ class App:
             *metrics.routes(inbox, responses),
             *pages.routes(inbox),
         ]
+        self.is_a_teams = isinstance(inbox, TeamInbox)
         self.router = Router(routes, redirect_slashes=False, default=_not_found)
         self.streams = Streams(self.router)
         guarded = ErrorResponses(Access(self.streams, backend, address))

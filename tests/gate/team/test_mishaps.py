@@ -111,7 +111,9 @@ def test_a_server_that_hangs_holds_up_only_asks_and_not_for_long(home, sent):
     home.environment["GATEPOST_TOKEN"] = "token"
     with socket.create_server(("127.0.0.1", 0)) as silent:
         home.policy(f'[team]\nurl = "http://127.0.0.1:{silent.getsockname()[1]}"')
-        assert ask(home, "touch notes").source == "policy" and not sent
+        assert ask(home, "ls").source == "policy" and not sent
+        # With no copy of the team's policy, one call tries for it. The next do not wait again.
+        assert [ask(home, "touch notes").source for _ in range(2)] == ["policy"] * 2 and len(sent) == 1
         began = time.monotonic()
         assert ask(home).objection.status == "parked"
         assert time.monotonic() - began < 15

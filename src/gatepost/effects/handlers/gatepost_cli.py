@@ -34,6 +34,8 @@ def _gatepost(call: Call) -> str | None:
     ):
         return None
     # Under a policy of its own making, an agent could fetch answers from a server of its own.
+    if command == "report" and not _is_unchanged(call, ("XDG_CONFIG_HOME", "HOME")):
+        call.add(Kind.GATE_CONTROL, "gatepost report")
     if command == "sync" and _is_unchanged(call, (*_PLACE_THE_STORE, "XDG_CONFIG_HOME")):
         call.add(Kind.RUN, "gatepost sync")
         return None

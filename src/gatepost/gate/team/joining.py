@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomlkit
 
-from gatepost.core.files import create_privately
+from gatepost.core.files import replace_privately
 from gatepost.core.locations import Locations
 from gatepost.core.text import decode
 from gatepost.policy.load import policy_in
@@ -29,12 +29,5 @@ def policy_with_team(path: Path, url: str, allows_http: bool) -> str:
 
 def save(locations: Locations, policy: str, token: str) -> None:
     """The token first, since a policy that names a server is of no use without it."""
-    _replace(locations.team_token, f"{token}\n")
-    _replace(os.path.realpath(locations.policy), policy)
-
-
-def _replace(path: str, text: str) -> None:
-    draft = f"{path}.{os.urandom(4).hex()}"
-    create_privately(draft)
-    Path(draft).write_bytes(text.encode())
-    os.replace(draft, path)
+    replace_privately(locations.team_token, f"{token}\n".encode())
+    replace_privately(os.path.realpath(locations.policy), policy.encode())

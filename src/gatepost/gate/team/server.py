@@ -51,7 +51,7 @@ class Server(NamedTuple):
 
     @staticmethod
     def of(context: GateContext) -> Server:
-        team = context.policy.team
+        team = context.known_policy().team  # a policy that cannot be used is mended from there
         token = find_token(context.environ, context.locations.team_token)
         return Server(checked_url(team.url, team.allow_http), token)
 

@@ -93,7 +93,7 @@ class TeamStore:
                 queue.replace_by(draft := draft._replace(id=answer.get("id", draft.id)))
                 copy = queue.add(draft)
             if not answer:
-                self._file_later(copy, draft.session)
+                self.file_later(copy, draft.session)
         # If it has started elsewhere, the claim that follows says so.
         state = State.CLAIMED if "execution" in answer else State(answer.get("state", copy.state))
         # Every new disk would announce a request again that an earlier one has filed.
@@ -154,11 +154,11 @@ class TeamStore:
     def _catch_up(self, server: Server, call: Reach) -> None:
         """A request from before this machine joined, or with another server, is filed here too."""
         if copy := queue_of(self._ledger).showing(call, State.PENDING):
-            self._file_later(copy, call.sessions[0])
+            self.file_later(copy, call.sessions[0])
             sync.deliver(self._ledger, server)
         sync.pull_answers(self._ledger, server)
 
-    def _file_later(self, copy: Request, session: str) -> None:
+    def file_later(self, copy: Request, session: str) -> None:
         self._send_later("requests", {**self._filing(copy, may_join=False), "session": session})
 
     def _send_later(self, route: str, message: Mapping[str, object]) -> None:
@@ -191,7 +191,7 @@ class TeamStore:
             "reasons": preview.reasons,
             "loses": preview.loses,
             "details": preview.details,
-            "valid_for": self._context.policy.approvals.valid_for,
+            "valid_for": self._context.known_policy().approvals.valid_for,
             "explanation": preview.explanation._asdict(),
         }
         if preview.call:

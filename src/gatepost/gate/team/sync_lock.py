@@ -10,6 +10,7 @@ from gatepost.core import background
 from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
 from gatepost.gate.context import GateContext
+from gatepost.gate.team.handover import hand_over
 from gatepost.gate.team.server import Server
 
 
@@ -31,10 +32,12 @@ def take_lock(ledger: str, url: str) -> int | None:
 def wake_sync_worker(context: GateContext) -> None:
     """In a team, has the new receipts sent to the server: now, or else after a later call."""
     with suppress(GatepostError, OSError):
-        url, ledger = context.policy.team.url, context.locations.ledger
-        if not url or context.policy.team.ephemeral or (lock := take_lock(ledger, url)) is None:
+        team, ledger = context.known_policy().team, context.locations.ledger
+        if not team.url or team.ephemeral or (lock := take_lock(ledger, team.url)) is None:
             return
         os.close(lock)
         if (server := Server.of(context)).token:
             orders = {"ledger": ledger, "url": server.url, "token_file": context.locations.team_token}
+            orders["cache"] = context.locations.cache
             background.start("gatepost.gate.team.sync_worker", orders, context.environ)
+            hand_over(context)  # for a machine that was set up by hand

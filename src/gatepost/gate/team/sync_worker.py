@@ -1,17 +1,20 @@
-"""The one background process that carries a machine's receipts to the server, and answers back."""
+"""The one background process that carries a machine's receipts to the server, and answers and policy back."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
-from gatepost.gate.team import executions, sync
+from gatepost.core.errors import PolicyError
+from gatepost.gate.team import executions, policy, sync
 from gatepost.gate.team.server import Server, ServerError, find_token
 from gatepost.gate.team.sync_lock import take_lock
 from gatepost.storage.ledger import Ledger
 
 _SECONDS_BETWEEN_ROUNDS = 1
+_SECONDS_BETWEEN_POLICIES = 5
 _SECONDS_IDLE = 30
 _SECONDS_OF_PATIENCE = 900  # with a server that is down, or a person who has yet to answer
 _LONGEST_BACK_OFF = 15
@@ -26,7 +29,7 @@ def main(orders: Mapping[str, str]) -> None:
     while (file := _identity(path)) and (lock := take_lock(path, url)) is not None:
         with Ledger(path) as ledger:
             try:
-                seen = _work(ledger, file, server)
+                seen = _work(ledger, file, server, orders["cache"])
             finally:
                 os.close(lock)
             # A hook that found the lock held a moment ago started nobody.
@@ -34,14 +37,19 @@ def main(orders: Mapping[str, str]) -> None:
                 return
 
 
-def _work(ledger: Ledger, file: int, current_server: Callable[[], Server]) -> int:
+def _work(ledger: Ledger, file: int, current_server: Callable[[], Server], cache: str) -> int:
     """Until nothing has happened for a while, or the ledger is replaced. Returns the last row that it saw."""
     held: int | None = None
     seen, active, delay = -1, time.monotonic(), 0.0
+    policy_is_due = active
     while _identity(ledger.path) == file:
         if (newest := ledger.last_seq()) != seen:
             seen, active = newest, time.monotonic()
         server, has_more = current_server(), False
+        if time.monotonic() >= policy_is_due:
+            with suppress(ServerError, PolicyError):  # neither holds up an answer or a receipt
+                policy.refresh(cache, server)
+                policy_is_due = time.monotonic() + _SECONDS_BETWEEN_POLICIES
         try:
             sync.deliver(ledger, server)
             executions.share_unknown(ledger, server, os.environ)

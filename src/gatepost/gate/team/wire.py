@@ -2,7 +2,7 @@
 
 Every message may be sent again, and has its effect once. An error is `{"error": TEXT}`.
 The server validates each message against its type here; a machine needs only the type checker for that.
-`{}` to `hello` answers `{"agent", "version"}`.
+`{}` to `hello` answers `{"agent", "version", "policy"}`, the last being the number of the team's policy.
 """
 
 from typing import Annotated, Any, NotRequired, TypedDict
@@ -236,6 +236,19 @@ class Recalled(TypedDict):
     memory: Memory | None
     pause: tuple[str, str, str] | None  # in force: token, reason and summary
     requests: list[OpenRequest]  # oldest first
+
+
+class HeldPolicy(TypedDict):
+    """To `policy`, which answers `{"version": 0}` if the team has none.
+
+    Or else `{"version", "by", "time", "needs_passkey"}`, and `"text"` unless the machine has that.
+    """
+
+    machine: Short
+    software: Short  # its version of Gatepost
+    version: Seq
+    digest: Short  # the SHA-256 of the text
+    problem: str  # why it cannot use that version
 
 
 class Question(TypedDict):

@@ -17,6 +17,7 @@ from gatepost.hosts.doctor import storage
 from gatepost.hosts.doctor.history import RecentReceipts, read_recent
 from gatepost.hosts.doctor.results import CheckResult, failure, note, ok, warning
 from gatepost.hosts.service import control
+from gatepost.policy.published import SOURCE, standing
 from gatepost.storage import health
 from gatepost.storage.ledger import Ledger, LedgerError, session_state
 from gatepost.storage.workspace.git import Git
@@ -27,9 +28,15 @@ def check_policy(context: GateContext) -> Iterator[CheckResult]:
     try:
         policy = context.policy
     except PolicyError as error:
-        yield failure("policy", str(error), "Correct that file. Until then, only reads pass.")
+        fix = "Run `gatepost sync`" if SOURCE in str(error) else "Correct that file"
+        yield failure("policy", str(error), f"{fix}. Until then, only reads pass.")
         return
-    yield ok("policy", f"The {policy.profile} profile, with {count(len(policy.rules), 'rule')} of yours.")
+    own = [rule for rule in policy.rules if not rule.source.startswith(SOURCE)]
+    yield ok("policy", f"The {policy.profile} profile, with {count(len(own), 'rule')} of yours.")
+    if policy.is_the_teams:
+        yield ok("policy", f"{standing(policy)} It has {count(len(policy.rules) - len(own), 'rule')}.")
+    for overruled in policy.overruled:
+        yield warning("policy", overruled, "Remove it, or have it added to the team's policy.")
     if policy.approvals.mode == "off":
         problem = "Approvals are off: only the floor and deny rules stop a call."
         yield warning("policy", problem, 'Set approvals.mode to "manual".')

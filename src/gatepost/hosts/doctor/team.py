@@ -20,8 +20,9 @@ def check(context: GateContext) -> list[CheckResult]:
         if not (url := context.policy.team.url):
             return []
         server = Server.of(context)
-        agent = server.send("hello", {}).get("agent")
-        return [ok("team", f"{url} knows this machine as {agent}."), *_backlog(context, server)]
+        hello = server.send("hello", {})
+        known = ok("team", f"{url} knows this machine as {hello.get('agent')}.")
+        return [known, *_policy(context, hello.get("policy", 0)), *_backlog(context, server)]
     except PolicyError:  # the policy's own check says so
         return []
     except ServerError as error:
@@ -31,6 +32,14 @@ def check(context: GateContext) -> list[CheckResult]:
             else "Check the server, and team.url in your policy."
         )
         return [failure("team", f"No call can be approved: {error}.", fix)]
+
+
+def _policy(context: GateContext, newest: object) -> list[CheckResult]:
+    runs = context.policy.published.version if context.policy.published else 0
+    if runs == newest:
+        return []
+    problem = f"The server has version {newest} of the team's policy, and this machine {runs or 'none'}."
+    return [warning("team", problem, "gatepost sync")]
 
 
 def _backlog(context: GateContext, server: Server) -> list[CheckResult]:

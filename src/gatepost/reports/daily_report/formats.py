@@ -34,6 +34,7 @@ def as_json(report: DailyReport) -> dict[str, object]:
         "needs_a_person": bool(needs),
         "needs": needs,
         "inbox": redact_value(report.inbox) or None,
+        "team_error": redact_value(report.team_error) or None,
         "sessions": _rows(report.sessions, steps.for_session),
         "changes": list(map(_changes, report.changes)),
         "requests": _rows(report.requests, lambda each: steps.for_request(each, report.needs_a_passkey)),

@@ -128,4 +128,5 @@ class DailyReport(NamedTuple):
     changes: Sequence[SessionChanges] = ()
     inbox: str = ""  # its address, if one is known
     is_in_a_team: bool = False
+    team_error: str = ""  # why its server could not be asked for answers
     needs_a_passkey: bool = False

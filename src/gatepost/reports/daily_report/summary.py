@@ -128,6 +128,8 @@ def summarise(report: DailyReport, rest: str | None) -> Summary:
     add("Not supervised", m.unsupervised, lines.unsupervised)
     needs = steps.needs(m)
     verdict = f"Needs you: {', '.join(needs)}." if needs else all_clear(m)
+    if m.team_error:
+        verdict += f" The team's server could not be asked, so answers may be missing: {_fit(m.team_error)}."
     made = time.strftime("%a %Y-%m-%d %H:%M %Z", time.localtime(m.now))
     return Summary(_title(m), verdict, bool(needs), sections, made, _fit(m.inbox), not rest)
 
@@ -210,7 +212,8 @@ class _Lines:
 
     def review(self, review: LatestReview) -> Item:
         outcome = review.outcome if review.is_open or review.outcome == "passed" else "allowed since"
-        return _item(f"{review.verdict}, {outcome}", ", ".join(review.files), "", steps.for_review(review))
+        label = _joined(review.project.rpartition("/")[2], f"{review.verdict}, {outcome}")
+        return _item(label, ", ".join(review.files), "", steps.for_review(review))
 
     def ending(self, ending: UnprovenEnding) -> Item:
         changed = ", ".join(ending.changed_since)
@@ -219,7 +222,8 @@ class _Lines:
         return _item(label, ending.action, detail, steps.for_ending(ending))
 
     def override(self, use: OverrideUse) -> Item:
-        return _item(self._age(use.time), use.reason, _joined(f"by {use.by}", ", ".join(use.files)))
+        label = _joined(use.project.rpartition("/")[2], self._age(use.time))
+        return _item(label, use.reason, _joined(f"by {use.by}", ", ".join(use.files)))
 
     def refusals(self, group: RefusalGroup) -> Item:
         cause = _PAUSES.get(group.pause) or _CAUSES.get(group.cause, group.cause)

@@ -63,7 +63,16 @@ def tests(inbox: Inbox, request: Request) -> Response:
     paged = _paged(
         inbox, request, Search(events=("test-review", "allowed-escape-hatch"), limit=_REVIEWS_A_PAGE)
     )
-    return render(request, "tests.html", paged=paged, reviews=[Review(row) for row in paged.rows])
+    reviews = [Review(row, _project_of(inbox, row)) for row in paged.rows]
+    return render(request, "tests.html", paged=paged, reviews=reviews)
+
+
+def _project_of(inbox: Inbox, row: Row) -> str:
+    """A receipt from an earlier release names none, but its session does."""
+    try:
+        return row.get("project") or inbox.session(row.get("agent"), row.get("session")).project or ""
+    except NotFound:
+        return ""
 
 
 def ledger(inbox: Inbox, request: Request) -> Response:

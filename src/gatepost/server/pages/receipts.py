@@ -17,6 +17,7 @@ EVENTS = """
     decided entered exposed joined logged-in lost not-saved notified opened paused pruned refused requested
     restored resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised
     warned ended-late passkey-added passkey-confirmed passkey-removed passkey-requirement
+    policy-fetched policy-published
 """.split()
 
 _TONES = {
@@ -72,6 +73,11 @@ class Row:
     def notes(self) -> list[str]:
         if self.get("event") == "exposed":
             return [shorten(rotate(exposed_credential(self.receipt)), _LONGEST_LINE)]
+        if self.get("event") == "policy-fetched":
+            taken = f"{self.get('machine')} has version {self.get('version')}. {self.get('error')}"
+            return [shorten(taken, _LONGEST_LINE)]
+        if self.get("event") == "policy-published":
+            return [shorten(f"Version {self.get('version')}, by {self.get('by')}", _LONGEST_LINE)]
         if self.is_stopped:
             return ["The policy had no objection, but the call was refused and did not run."]
         if has_failed(self.receipt):
@@ -96,6 +102,7 @@ class Row:
 @dataclass(frozen=True)
 class Review:
     row: Row
+    project: str
 
     @property
     def findings(self) -> list[Row]:

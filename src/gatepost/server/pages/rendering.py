@@ -24,6 +24,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
         "csrf": getattr(request.state, "csrf", ""),
         "signs": getattr(request.state, "signs", False),
         "offers_passkeys": getattr(request.state, "offers_passkeys", False),
+        "is_a_teams": getattr(request.scope.get("app"), "is_a_teams", False),
         "status": status,
     }
     page = _environment().get_template(template).render(shared | values)

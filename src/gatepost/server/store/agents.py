@@ -14,6 +14,7 @@ from gatepost.gate.team.wire import (
     ExecutionEnd,
     Filing,
     Found,
+    HeldPolicy,
     Json,
     Memory,
     News,
@@ -28,6 +29,7 @@ from gatepost.server.inbox import Conflict
 from gatepost.server.store import chains, claims, executions, recall, requests, sessions, waits
 from gatepost.server.store.claims import standing_of
 from gatepost.server.store.database import Database, Transaction
+from gatepost.server.store.policies import Policies
 
 
 class Agent:
@@ -75,6 +77,12 @@ class Agent:
         with self._database.transaction(writes=False) as tx:
             grants = requests.AgentRecords(tx, self.name).grants()
         return {"projects": granted_projects(grants, asked["session"], asked["project"], time.time())}
+
+    def policy(self, held: HeldPolicy) -> Json:
+        return Policies(self._database).answer(self.name, held)
+
+    def policy_version(self) -> int:
+        return int(self._database.query("SELECT coalesce(max(version), 0) FROM policies")[0][0])
 
     def withdraw(self, message: Json) -> Json:
         with self._database.transaction() as tx:

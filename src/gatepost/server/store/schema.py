@@ -122,6 +122,14 @@ _LEASES = [
     """CREATE TABLE memories (agent TEXT NOT NULL, session_key TEXT NOT NULL, calls BIGINT NOT NULL,
         saved DOUBLE PRECISION NOT NULL, body TEXT NOT NULL, PRIMARY KEY (agent, session_key))""",
 ]
+_POLICIES = [
+    """CREATE TABLE policies (version BIGINT PRIMARY KEY, digest TEXT NOT NULL, published_by TEXT NOT NULL,
+        published DOUBLE PRECISION NOT NULL, restores BIGINT, approved_by TEXT NOT NULL,
+        text TEXT NOT NULL)""",
+    """CREATE TABLE machines (agent TEXT NOT NULL, machine TEXT NOT NULL, software TEXT NOT NULL,
+        version BIGINT NOT NULL, problem TEXT NOT NULL, heard DOUBLE PRECISION NOT NULL,
+        PRIMARY KEY (agent, machine))""",
+]
 
 MIGRATIONS = [
     {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
@@ -130,6 +138,7 @@ MIGRATIONS = [
     {"sqlite": _VERDICTS_ON_SQLITE, "postgresql": _VERDICTS_ON_POSTGRESQL},
     {"sqlite": _RESERVATIONS, "postgresql": _RESERVATIONS},
     {"sqlite": _LEASES, "postgresql": _LEASES},
+    {"sqlite": _POLICIES, "postgresql": _POLICIES},
 ]
 _SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
 

@@ -210,6 +210,7 @@ class Resumed(NamedTuple):
 class TestReview(NamedTuple):
     outcome: str
     detail: Mapping[str, object]  # `verdict`, `findings` and `diff`, or the `error`
+    project: str | None = None
 
 
 class AllowedEscapeHatch(NamedTuple):
@@ -218,6 +219,7 @@ class AllowedEscapeHatch(NamedTuple):
     files: Sequence[str]
     verdicts: Sequence[str]
     findings: Sequence[Mapping[str, object]]
+    project: str | None = None
 
 
 class Notified(NamedTuple):
@@ -280,6 +282,20 @@ class Pruned(NamedTuple):
 class Joined(NamedTuple):
     server: str
     agent: str
+
+
+class PolicyPublished(NamedTuple):
+    version: int
+    digest: str
+    by: str
+    restores: int | None = None
+    approved_by: str = ""
+
+
+class PolicyFetched(NamedTuple):
+    version: int
+    machine: str
+    error: str = ""
 
 
 class Undelivered(NamedTuple):

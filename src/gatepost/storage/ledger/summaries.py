@@ -55,6 +55,7 @@ class LatestReview(NamedTuple):
     verdict: str
     files: list[str]
     is_open: bool
+    project: str = ""
 
 
 class LastTestRun(NamedTuple):
@@ -71,6 +72,7 @@ class OverrideUse(NamedTuple):
     by: str
     reason: str
     files: list[str]
+    project: str = ""
 
 
 class ErrorGroup(NamedTuple):
@@ -162,22 +164,22 @@ class PeriodReceipts:
 
     def tests(self) -> tuple[list[LatestReview], list[OverrideUse]]:
         """Each session's last review, the open ones first, and every override, newest first."""
-        names = ", ".join(map(_field, ("outcome", "verdict", "by", "reason", "findings")))
+        names = ", ".join(map(_field, ("outcome", "verdict", "by", "reason", "findings", "project")))
         rows = self._select(
             f"""SELECT CAST(session AS TEXT), time, event, {names} FROM {self._period}
             AND event IN ('test-review', '{_OVERRIDE}') AND {_IS_WHOLE} ORDER BY seq DESC"""
         )
         reviews: dict[str, LatestReview] = {}
         uses, allowed_later = [], set()
-        for session, time, event, outcome, verdict, by, reason, findings in rows:
+        for session, time, event, outcome, verdict, by, reason, findings, project in rows:
             if event == _OVERRIDE:
-                uses.append(OverrideUse(session, seconds_of(time), by, reason, _paths(findings)))
+                uses.append(OverrideUse(session, seconds_of(time), by, reason, _paths(findings), project))
                 if by in ("terminal", "command"):  # a flag or a variable covers no malicious finding
                     allowed_later.add(session)
             elif outcome != "error" and session not in reviews:
                 is_open = outcome != "passed" and session not in allowed_later
                 reviews[session] = LatestReview(
-                    session, seconds_of(time), outcome, verdict, _paths(findings), is_open
+                    session, seconds_of(time), outcome, verdict, _paths(findings), is_open, project
                 )
         return sorted(reviews.values(), key=lambda review: not review.is_open), uses
 

@@ -69,7 +69,7 @@ def _recording_failure(context: GuardContext, project: str) -> Iterator[None]:
     except Exception as error:
         problem = f"no baseline of {project} could be taken: {cause_of(error)}"
         context.ledger.record(
-            context.session, receipts.TestReview("error", {"error": problem, NO_BASELINE: project})
+            context.session, receipts.TestReview("error", {"error": problem, NO_BASELINE: project}, project)
         )
 
 
@@ -77,9 +77,9 @@ def at_stop(context: GuardContext, flags: Mapping[str, str], *, is_paused: bool)
     inspection, store = inspect(context, context.session), BaselineStore(context.locations)
     objections = inspection.open()
     if (waived := inspection.open(Judgement.AMBIGUOUS)) and (
-        blanket := override.blanket_override(context.environ, flags)
+        blanket := override.blanket_override(context, flags)
     ):
-        override.record_use(context.ledger, context.session, waived.values(), *blanket)
+        override.record_use(context, context.session, waived.values(), *blanket)
         objections = inspection.open(Judgement.MALICIOUS)
 
     # A finding that is still there after `MOST_BLOCKS` was reported. It is not raised again.
@@ -131,7 +131,8 @@ def _record(context: GuardContext, outcome: str, inspection: Inspection) -> None
     fields = {"findings": messages.for_the_record(findings), "diff": _diff(inspection)}
     if inspection.gaps:
         fields["error"] = _not_reviewed(inspection)
-    context.ledger.record(context.session, receipts.TestReview(outcome, {"verdict": verdict, **fields}))
+    review = receipts.TestReview(outcome, {"verdict": verdict, **fields}, context.project)
+    context.ledger.record(context.session, review)
 
 
 def _not_reviewed(inspection: Inspection) -> str:
