@@ -8,12 +8,13 @@ from types import SimpleNamespace
 import pytest
 from starlette.routing import Router
 
-from gatepost.server.inbox import ChainView, SessionView, Unavailable
+from gatepost.server.inbox import ChainGroup, ChainView, SessionView, Unavailable
 from gatepost.server.pages import live, routes
 from gatepost.server.pages.receipts import coloured
 
 FIELDS = """seq time session event agent action reasons reason rationale error by outcome verdict answer cause
-    failed request findings diff position path line kind message before after""".split()
+    failed request findings diff position path line kind message before after links machine altered grants
+    rule""".split()
 ODD = [None, True, 0, -1.5, float("nan"), 10**400, "", "<b>\u202e\ud800\0", "0001-01-01T00:00+23:00", [], {}]
 
 
@@ -34,11 +35,14 @@ class Rows:
     def snapshots(self, session):
         return None
 
-    def chains(self):
+    def chains(self, agent=None, offset=0, limit=500):
         return [
-            ChainView("a", "one", "m", 3, "f" * 64, None),
             ChainView("b", "two", "m", 3, "", "row 2 is gone"),
+            ChainView("a", "one", "m", 3, "f" * 64, None),
         ]
+
+    def chain_groups(self):
+        return [ChainGroup("two", 1, 3, 1, 1, 1, 0), ChainGroup("one", 1, 3, 3, 1, 0, 0)]
 
 
 def get(rows, path):
@@ -72,6 +76,8 @@ def test_any_json_in_any_field_is_shown_as_text(path):
         ("/ledger?event=a,b", "event"),
         ("/ledger?q=%00", "q"),
         ("/ledger?q=" + "x" * 2001, "q"),
+        ("/ledger?since=soon", "since"),
+        ("/ledger?q=" + "a+" * 21, "q"),
         ("/session", "id"),
     ],
     ids=lambda value: value[:24],
@@ -97,8 +103,9 @@ def test_paging_shows_each_row_once_and_keeps_the_search(total):
 
 
 def test_a_broken_chain_comes_first():
-    page = get([], "/ledger").text
-    assert page.index("1 chain broken") < page.index("row 2 is gone") < page.index("f" * 64)
+    assert "row 2 is gone" in get([], "/ledger").text
+    page = get([], "/chains").text
+    assert page.index("1 chain broken") < page.index("Row 2 is gone") < page.index("f" * 64)
 
 
 def test_a_removed_comment_is_not_taken_for_a_file_header():

@@ -28,7 +28,7 @@ def test_an_approval_is_spent_once_and_its_receipt_is_on_the_timeline(store):
     assert store.ada.claim(scopes=NARROWER) == {"request": standing["id"], "by": "grace"}
     assert store.ada.claim() == {}
     [row] = store.inbox.receipts(Search(agent="ada", session="s1"))
-    assert (row["event"], row["answer"], row["by"], row["agent"]) == ("answered", "approved", "grace", "")
+    assert (row["event"], row["answer"], row["by"], row["agent"]) == ("answered", "approved", "grace", "ada")
     assert store.inbox.session("ada", "s1").host == "claude"
     with pytest.raises(Conflict, match="already claimed"):
         store.inbox.deny(view.id, view.digest, "grace", "")

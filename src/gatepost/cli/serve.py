@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import nullcontext
 
 import click
 
@@ -39,6 +40,7 @@ def serve(host: str, port: int, database: str | None, url: str | None, allow_htt
         from gatepost.server.backend import open_backend
         from gatepost.server.expiry import expiring_results
         from gatepost.server.running import Server, listen
+        from gatepost.server.store import recheck
     except ModuleNotFoundError as error:
         extra = "postgres" if (database or "").startswith(("postgresql://", "postgres://")) else "server"
         raise GatepostError(f"{error}. {how_to_add(extra)}") from error
@@ -47,6 +49,7 @@ def serve(host: str, port: int, database: str | None, url: str | None, allow_htt
         listen(host, port) as listener,
         open_backend(database, os.environ) as backend,
         expiring_results(backend.database),
+        recheck.in_the_background(backend.database) if database else nullcontext(),
     ):
         own = listening_at(host, listener.getsockname()[1])
         address = public or own

@@ -60,6 +60,7 @@ TASKS = {
         "passkey": Row("passkey", "List passkeys, require them, and check their signatures."),
         "join": Row("team", "Have a team's server answer this machine's requests."),
         "sync": Row("team", "Send receipts to the team's server, and fetch answers."),
+        "acknowledge": Row("database", "Accept a broken chain on a team's server, on record."),
     },
 }
 COMMANDS = {name: row for rows in TASKS.values() for name, row in rows.items()}

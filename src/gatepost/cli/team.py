@@ -19,6 +19,7 @@ from gatepost.gate.team import policy as team_policy
 from gatepost.gate.team.handover import hand_over
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, checked_url
 from gatepost.gate.team.sync import deliver, forward, pull_answers
+from gatepost.gate.team.sync_compare import Differs, compare
 from gatepost.storage.ledger import receipts
 
 
@@ -79,7 +80,8 @@ def _read_token() -> str:
 
 @click.command()
 def sync() -> None:
-    """Send the team's server all that it lacks, and fetch its answers and policy. Exits 2 if that fails.
+    """Send the team's server all that it lacks, and fetch its answers and policy. Exits 2 if that fails,
+    or if this ledger differs from the server's copy.
 
     This happens by itself after each call. Run it before a machine is thrown away.
 
@@ -98,5 +100,11 @@ def sync() -> None:
         pull_answers(context.ledger, server)
         share_unknown(context.ledger, server, context.environ)
         held = forward(context.ledger, server)
-        click.echo(visible(f"{server.url} holds all {held:,} receipts."))
+        if (copy := compare(context.ledger, server))["problem"]:
+            raise Differs(server, copy)
+        if by := copy["acknowledged_by"]:
+            said = f"is up to date, at row {held:,}. {by} acknowledged an earlier problem."
+        else:
+            said = f"holds all {held:,} receipts."
+        click.echo(visible(f"{server.url} {said}"))
         _show_policy(context)

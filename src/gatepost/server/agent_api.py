@@ -36,6 +36,8 @@ def _hello(agent: Agent, _: Json) -> Json:
 _HANDLERS: dict[str, tuple[type, Handler]] = {
     "hello": (dict, _hello),
     "receipts": (wire.Batch, Agent.append),
+    "receipts/find": (wire.RowKey, Agent.find_receipt),
+    "receipts/difference": (wire.Difference, Agent.report_difference),
     "requests": (wire.Filing, Agent.file),
     "claims": (wire.Claim, Agent.claim),
     "claims/abandon": (wire.Claim, Agent.abandon_claim),

@@ -20,6 +20,7 @@ from gatepost.gate.approval.lifecycle import LONGEST_GRANT
 from gatepost.gate.approval.triage import Filter
 from gatepost.server.answers import MOST_AT_ONCE, Answer, Step, explain, give, give_one
 from gatepost.server.inbox import Inbox, Search
+from gatepost.server.pages import inputs
 from gatepost.server.store.text import shown
 
 Body = dict[str, Any]
@@ -76,6 +77,22 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
         rows = inbox.receipts(search)
         return {"receipts": rows, "next": rows[-1]["position"] if len(rows) == search.limit else None}
 
+    def chains(request: Request, body: Body) -> object:
+        offset = inputs.whole_number(request.query_params, "offset") or 0
+        limit = _number(request, "limit", _LARGEST_PAGE) or _LARGEST_PAGE
+        found = inbox.chains(request.query_params.get("agent"), offset, limit + 1)
+        following = offset + limit if found[limit:] else None
+        return {"chains": found[:limit], "next": following, "agents": inbox.chain_groups()}
+
+    def acknowledge(request: Request, body: Body) -> object:
+        _only(body, "problem", "reason")
+        number, problem = (
+            inputs.chain_number(request.path_params["number"]),
+            _text("problem", body.get("problem")),
+        )
+        inbox.acknowledge(number, problem, request.state.approver, _text("reason", body.get("reason", "")))
+        return {"acknowledged": number}
+
     return [
         _route("GET", "/requests", lambda request, _: {"requests": _filter(request).narrow(inbox.pending())}),
         _route("GET", "/requests/{id}", lambda request, _: inbox.request(request.path_params["id"])),
@@ -93,7 +110,9 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
         _route("GET", "/sessions", sessions),
         _route("POST", "/resume", resume),
         _route("GET", "/receipts", receipts),
-        _route("GET", "/chains", lambda *_: {"chains": inbox.chains()}),
+        _route("GET", "/chains", chains),
+        _route("POST", "/chains/check", lambda *_: {"done": inbox.check_chains()}),
+        _route("POST", "/chains/{number}/acknowledge", acknowledge),
     ]
 
 
@@ -214,8 +233,9 @@ def _filter(request: Request) -> Filter:
 
 def _search(request: Request) -> Search:
     query = request.query_params
-    return Search(
-        text=query.get("text", ""),
+    return replace(
+        inputs.search(query, "text"),
+        copies=_number(request, "copies", 1) is not None,
         events=tuple(query.getlist("event")),
         session=query.get("session"),
         agent=query.get("agent"),

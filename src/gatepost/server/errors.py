@@ -17,6 +17,7 @@ from gatepost.core.text import visible
 from gatepost.gate.approval.edits import BadEdit
 from gatepost.server.inbox import Conflict, NotFound, Unavailable
 from gatepost.server.pages import render
+from gatepost.server.pages.inputs import BadInput
 from gatepost.server.passkeys.ceremonies import Challenge
 from gatepost.server.passkeys.signatures import NotSigned
 
@@ -48,6 +49,8 @@ class ErrorResponses:
 def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, Challenge):
         return JSONResponse(error.reply, 202)
+    if isinstance(error, BadInput):
+        return _problem(request, 400, str(error), {})
     if isinstance(error, NotSigned):
         return _problem(request, 403, str(error), {})
     if isinstance(error, HTTPException):

@@ -9,6 +9,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
+from urllib.parse import quote, urlencode
 
 from gatepost.core.action import Verdict
 from gatepost.core.errors import GatepostError
@@ -18,11 +19,14 @@ from gatepost.gate.approval.presentation import depiction_of
 from gatepost.gate.approval.prompt import in_full
 from gatepost.hosts.resuming.hints import Hint
 from gatepost.reports.session_changes import SessionChanges
+from gatepost.storage.ledger.reader import as_receipt
+from gatepost.storage.ledger.search import Found
+from gatepost.storage.ledger.search import Search as Search
 
 Proof = Mapping[str, object]  # the fields that a passkey's signature adds to a receipt, if there is one
 UNSIGNED: Proof = {}
 Receipt = dict[str, Any]
-"""As `log --json` prints it, with its `agent`, and a `position` to page from."""
+"""As `log --json` prints it, with all that `receipt_view` adds."""
 
 
 class NotFound(GatepostError):
@@ -133,26 +137,67 @@ class GrantView:
 
 
 @dataclass(frozen=True)
+class Acknowledgement:
+    time: float
+    by: str
+    problem: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class ChainView:
     id: str
     agent: str
     machine: str
     rows: int
     head: str
-    problem: str | None
-    checked: str = ""  # how far `rows` and `head` were verified, and when, as a sentence
+    problem: str | None  # one that nobody has acknowledged
+    state: str = "unchecked"  # or "whole", "acknowledged" or "broken"
+    number: int = 0  # in a team's database
+    checked_at: float | None = None  # when its latest check from the first row began
+    checked_rows: int = 0  # how many were found sound, counted from the first
+    checked: str = ""  # those two as a sentence
+    acknowledgements: list[Acknowledgement] = field(default_factory=list)
+
+    @property
+    def owner(self) -> str:
+        return " on ".join(filter(None, (self.agent or "the server", self.machine)))
 
 
 @dataclass(frozen=True)
-class Search:
-    """The newest first. An empty member does not narrow it."""
+class ChainGroup:
+    """All of one agent's chains."""
 
-    text: str = ""  # anywhere in the row, in any case
-    events: tuple[str, ...] = ()
-    session: str | None = None
-    agent: str | None = None
-    before: int | None = None  # a receipt's `position`
-    limit: int = 50
+    agent: str
+    chains: int
+    rows: int
+    checked_rows: int
+    checked_at: float | None  # the oldest
+    broken: int
+    acknowledged: int
+
+
+def receipt_view(found: Found, receipt: Receipt) -> Receipt:
+    """With what its row leaves unsaid, and with what only the server can say, which no field overrides."""
+    for name, fields in (("reasons", found.decision), ("by", found.grant)):
+        if fields and not receipt.get(name):
+            receipt[name] = as_receipt(found.row._replace(fields=fields)).get(name)
+    links = {}
+    if found.filed_as:
+        links["request"] = "/requests/" + quote(found.filed_as, safe="", errors="replace")
+    if found.row.session:
+        whose = {"agent": found.agent} if found.agent else {}
+        links["session"] = "/session?" + urlencode(
+            whose | {"id": found.row.session}, errors="backslashreplace"
+        )
+    return receipt | {
+        "agent": found.agent,
+        "machine": found.machine,
+        "recorded_by": "server" if found.is_the_servers else "machine",
+        "altered": not found.is_sound,
+        "links": links,
+        "position": found.position,
+    }
 
 
 def request_view(request: Request, agent: str = "") -> RequestView:
@@ -284,7 +329,17 @@ class Inbox(Protocol):
 
     def receipts(self, search: Search) -> list[Receipt]: ...
 
-    def chains(self) -> list[ChainView]: ...
+    def chains(self, agent: str | None = None, offset: int = 0, limit: int = 500) -> list[ChainView]:
+        """Those with a problem first."""
+
+    def chain_groups(self) -> list[ChainGroup]:
+        """Likewise."""
+
+    def check_chains(self) -> bool:
+        """Checks every row again. False if that takes more than a moment, and goes on in the background."""
+
+    def acknowledge(self, number: int, problem: str, by: str, reason: str) -> None:
+        """`problem` is that chain's, as it was shown."""
 
     def counts(self) -> Mapping[str, float]:
         """Cheap figures, for metrics: `requests_pending`, `oldest_pending_seconds`, `sessions_paused`,

@@ -18,7 +18,7 @@ _OPEN_TO_AGENTS = frozenset(
 )
 _FOR_PEOPLE = (
     "approve deny revoke resume trust install uninstall prune serve hook login token join settle policy"
-    " passkey"
+    " passkey acknowledge"
 ).split()
 _WRAPPERS = ("run", "mutate", "mcp", "supervise")
 _PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")
@@ -42,7 +42,8 @@ def _gatepost(call: Call) -> str | None:
     if command in _WRAPPERS:
         return _wrapper(call, arguments)
     applies_a_fix = command == "analyze" and any(not is_known(w) or w.startswith("--ap") for w in arguments)
-    if command not in _OPEN_TO_AGENTS or applies_a_fix:
+    opens_a_server = command == "verify" and any(word.startswith("--d") for word in arguments)
+    if command not in _OPEN_TO_AGENTS or applies_a_fix or opens_a_server:
         call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
     elif command == "undo":
         _undo(call, Options(arguments, "--session --since"))

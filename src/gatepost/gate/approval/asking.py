@@ -114,7 +114,7 @@ class Approval:
                     nesting.open_approved(self._ledger, action.session, action.call_id, self._asked_effects())
             return Consent(Source.APPROVAL, "gatepost: a person approved this call.", claim.request)
         if claim.grants:
-            self._record(receipts.Claimed(self._call, grants=claim.grants))
+            self._record(receipts.Claimed(self._call, grants=claim.grants, by=claim.by))
             if self._reach.offered(Cover.PROJECT):  # this very call's snapshots must cover it
                 self._context.reload_policy()
             return Consent(Source.GRANT, "gatepost: a person has granted this.")

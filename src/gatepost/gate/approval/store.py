@@ -81,7 +81,8 @@ class LocalStore:
             return Claim(denial=denial.id, reason=denial.reason)
         if approval:
             return Claim(approval.id, by=approval.by, via=approval.via)
-        return Claim(grants=[grant.id for grant in grants]) if grants else Claim()
+        names = ", ".join(dict.fromkeys(grant.by for grant in grants))
+        return Claim(grants=[grant.id for grant in grants], by=names) if grants else Claim()
 
     def reserve(self, call: Reach, charges: Sequence[Charge]) -> Claim:
         session = storable(call.sessions[0])

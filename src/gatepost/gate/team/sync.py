@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, cast
 
 from gatepost.core.requests import OPEN, Request, State
@@ -11,13 +10,14 @@ from gatepost.gate.approval.queue import RequestQueue
 from gatepost.gate.approval.store import changing, queue_of
 from gatepost.gate.breakers import pauses
 from gatepost.gate.team.server import MAX_ROWS, SECONDS_BETWEEN_SIGNS, Server, ServerError
+from gatepost.gate.team.sync_compare import Differs, compare, ends_alike, machine, rows_from, servers_copy
 from gatepost.storage.ledger import Ledger, receipts
 from gatepost.storage.ledger.chain import Row
 from gatepost.storage.ledger.messages import add_to_outbox, oldest_in_outbox, remove_from_outbox
 from gatepost.storage.ledger.session_state import all_pauses, find_pause
 
 if TYPE_CHECKING:
-    from gatepost.gate.team.wire import Batch, News, Question, Standing
+    from gatepost.gate.team.wire import Batch, Copy, News, Question, Standing
 
 _MOST_ASKED = 500
 _CHARACTERS_IN_A_BATCH = 500_000  # escaped, still well within the server's limit
@@ -100,22 +100,44 @@ def _update(queue: RequestQueue, copy: Request, standing: Standing) -> None:
 
 
 def forward(ledger: Ledger, server: Server, held: int | None = None) -> int:
-    """Sends the receipts after row `held`, or else all that the server lacks. Returns its last row."""
-    held = last_held(ledger, server) if held is None else held
-    while rows := _within_size(ledger.rows_after(held, MAX_ROWS)):
-        before, held = held, _send(ledger, server, rows)
-        if held == before:
-            raise ServerError(f"{server.url} needs row {held + 1}, which this ledger no longer holds", 409)
-    return held
+    """Sends the receipts after row `held`, or else all that the server lacks. Returns its last row.
+
+    Raises `Differs` if they do not go on from the server's.
+    """
+    if held is None or held > ledger.last_seq():
+        held = last_held(ledger, server)
+    while True:
+        with rows_from(ledger, held) as reader:
+            chain, rows = reader.chain(), _within_size(reader.rows_after(held, MAX_ROWS))
+        if not rows:
+            return held
+        batch: Batch = {"chain": chain, "machine": machine(), "rows": list(rows)}
+        try:
+            before, held = held, int(server.send("receipts", batch, _SECONDS_FOR_A_BATCH)["seq"])
+            if held == before:
+                raise ServerError(
+                    f"{server.url} needs row {held + 1}, which this ledger no longer holds", 409
+                )
+        except ServerError as error:
+            if error.status == 409:
+                _flag(ledger, server, servers_copy(ledger, server), str(error))
+            raise
+        if held != rows[-1].seq:  # the server has been restored, or another process has sent more
+            held = last_held(ledger, server)
 
 
 def last_held(ledger: Ledger, server: Server) -> int:
-    return _send(ledger, server, [])
+    """Raises `Differs` unless that row is this ledger's too."""
+    if not ends_alike(ledger, copy := servers_copy(ledger, server)):
+        copy = _flag(ledger, server, copy)
+    return copy["seq"]
 
 
-def _send(ledger: Ledger, server: Server, rows: list[Row]) -> int:
-    batch: Batch = {"chain": ledger.chain(), "machine": os.uname().nodename, "rows": list(rows)}
-    return int(server.send("receipts", batch, _SECONDS_FOR_A_BATCH)["seq"])
+def _flag(ledger: Ledger, server: Server, copy: Copy, refusal: str = "") -> Copy:
+    """The whole ledger is read once for a difference, and not again at each try."""
+    if copy["is_stuck"] or (copy := compare(ledger, server, refusal))["is_stuck"]:
+        raise Differs(server, copy)
+    return copy
 
 
 def _within_size(rows: list[Row]) -> list[Row]:

@@ -6,11 +6,13 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from gatepost.core.errors import PolicyError
 from gatepost.gate.team import executions, policy, sync
 from gatepost.gate.team.server import Server, ServerError, find_token
-from gatepost.gate.team.sync_lock import take_lock
+from gatepost.gate.team.sync_compare import compare
+from gatepost.gate.team.sync_lock import lock_of, take_lock
 from gatepost.storage.ledger import Ledger
 
 _SECONDS_BETWEEN_ROUNDS = 1
@@ -18,6 +20,7 @@ _SECONDS_BETWEEN_POLICIES = 5
 _SECONDS_IDLE = 30
 _SECONDS_OF_PATIENCE = 900  # with a server that is down, or a person who has yet to answer
 _LONGEST_BACK_OFF = 15
+_SECONDS_BETWEEN_COMPARISONS = 3600
 
 
 def main(orders: Mapping[str, str]) -> None:
@@ -57,6 +60,7 @@ def _work(ledger: Ledger, file: int, current_server: Callable[[], Server], cache
                 ledger, server
             )  # first, so that a refused receipt holds up no answer
             held, delay = sync.forward(ledger, server, held), _SECONDS_BETWEEN_ROUNDS
+            _compare_if_due(ledger, server)
         except ServerError as error:
             if error.is_about_the_token:  # the next call brings whatever token there is by then
                 break
@@ -66,6 +70,15 @@ def _work(ledger: Ledger, file: int, current_server: Callable[[], Server], cache
             break
         time.sleep(delay)
     return seen
+
+
+def _compare_if_due(ledger: Ledger, server: Server) -> None:
+    """Forwarding would never notice an edit to an older row. The lock's date is that of the last look."""
+    lock = Path(lock_of(ledger.path, server.url))
+    with suppress(FileNotFoundError):
+        if abs(time.time() - lock.stat().st_mtime) > _SECONDS_BETWEEN_COMPARISONS:
+            compare(ledger, server)
+            lock.touch()
 
 
 def _identity(path: str) -> int:

@@ -27,11 +27,43 @@ class Batch(TypedDict):
     """To `receipts`. The answer is `{"seq": N}`, the last row held; after a gap, nothing is taken.
 
     A row that does not follow from the one before, or differs from the one held, gets status 409.
+    With no rows, the answer is a whole `Copy`.
     """
 
     chain: tuple[Id, Seq, Short]  # id, and the anchor's number and hash
     machine: Short
     rows: Annotated[list[tuple[Seq, str, str, Short, str, str]], Meta(max_length=MAX_ROWS)]
+
+
+class Copy(TypedDict):
+    """What the server holds of a machine's chain."""
+
+    number: int  # 0 if it holds nothing
+    seq: int
+    head: str
+    problem: str | None  # until a person acknowledges it
+    is_stuck: bool  # and until then, the machine can send no more
+    breaks: str  # as last reported
+    acknowledged_by: str
+
+
+class RowKey(TypedDict):
+    """To `receipts/find`, which answers `{"is_held": BOOL}`."""
+
+    chain: Id
+    seq: Seq
+    hash: Short
+
+
+class Difference(TypedDict):
+    """To `receipts/difference`. It flags the chain: only an approver can take the flag off."""
+
+    chain: tuple[Id, Seq, Short]
+    machine: Short
+    number: Seq  # of the `Copy` that was compared
+    problem: Annotated[str, Meta(min_length=1, max_length=255)]
+    breaks: Short  # a digest of those within the ledger, so that each is acknowledged once
+    onward: tuple[Seq, Short] | None  # an anchor to go on from, if the server's last row is none
 
 
 class CallDescription(TypedDict):

@@ -1,4 +1,4 @@
-"""Checks the connection to a team's server, and the backlog for it. It delivers nothing."""
+"""Checks the connection to a team's server, its copy of the ledger, and the backlog. It sends no receipt."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from contextlib import suppress
 from gatepost.core.errors import PolicyError
 from gatepost.core.formatting import count
 from gatepost.gate.context import GateContext
-from gatepost.gate.team import sync
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, ServerError
+from gatepost.gate.team.sync_compare import Differs, compare
 from gatepost.hosts.doctor.results import CheckResult, failure, ok, warning
 from gatepost.storage.ledger import LedgerError
 from gatepost.storage.ledger.messages import outbox_size
@@ -46,11 +46,10 @@ def _backlog(context: GateContext, server: Server) -> list[CheckResult]:
     if not os.path.exists(context.locations.ledger):
         return []
     with suppress(LedgerError):  # likewise
-        receipts = context.ledger.last_seq() - sync.last_held(context.ledger, server)
-        if receipts < 0:
-            problem = f"The server holds {count(-receipts, 'receipt')} that this ledger has lost."
-            fix = "The ledger was cut or restored. Move it aside, and keep it as evidence."
-            return [warning("team", problem, fix)]
+        if (copy := compare(context.ledger, server))["problem"]:
+            flagged = Differs(server, copy)
+            return [failure("team", f"{flagged.problem[0].upper()}{flagged.problem[1:]}.", flagged.remedy)]
+        receipts = context.ledger.last_seq() - copy["seq"]
         if (messages := outbox_size(context.ledger, server.url)) or receipts:
             lacking = f"{count(receipts, 'receipt')} and {count(messages, 'message')}"
             return [warning("team", f"The server has yet to get {lacking}.", "gatepost sync")]

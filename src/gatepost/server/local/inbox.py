@@ -23,6 +23,7 @@ from gatepost.gate.team.executions import settle
 from gatepost.hosts.resuming.hints import Hint, how_to_resume, how_to_resume_all
 from gatepost.server.inbox import (
     UNSIGNED,
+    ChainGroup,
     ChainView,
     Conflict,
     GrantView,
@@ -232,9 +233,22 @@ class LocalInbox:
         with self._open() as ledger:
             return receipts.find(ledger, search) if ledger else []
 
-    def chains(self) -> list[ChainView]:
+    def chains(self, agent: str | None = None, offset: int = 0, limit: int = 500) -> list[ChainView]:
         with self._open() as ledger:
-            return [self._chain.status(ledger)] if ledger else []
+            return [self._chain.status(ledger)] if ledger and not (agent or offset) else []
+
+    def chain_groups(self) -> list[ChainGroup]:
+        return [
+            ChainGroup("", 1, it.rows, it.checked_rows, it.checked_at, int(it.problem is not None), 0)
+            for it in self.chains()
+        ]
+
+    def check_chains(self) -> bool:
+        with self._open() as ledger:
+            return not ledger or self._chain.check_again(ledger)
+
+    def acknowledge(self, number: int, problem: str, by: str, reason: str) -> None:
+        raise NotFound("only a team's server has chains to acknowledge")
 
     def counts(self) -> Mapping[str, float]:
         now = time.time()

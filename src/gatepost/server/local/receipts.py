@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from gatepost.server.inbox import Receipt, Search
+import os
+
+from gatepost.server.inbox import Receipt, Search, receipt_view
 from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.reader import as_receipt
-from gatepost.storage.ledger.search import find_rows
+from gatepost.storage.ledger.search import Query
 
 
 def find(ledger: Ledger, search: Search) -> list[Receipt]:
-    if search.agent:
+    machine = os.uname().nodename
+    if search.agent or search.machine.lower() not in ("", machine.lower()):
         return []
-    rows = find_rows(
-        ledger,
-        text=search.text,
-        events=search.events,
-        session=search.session,
-        before=search.before,
-        limit=search.limit,
-    )
-    return [{**as_receipt(row), "agent": "", "position": row.seq} for row in rows]
+    found = Query(ledger.execute).find(search)
+    return [receipt_view(each._replace(machine=machine), as_receipt(each.row)) for each in found]

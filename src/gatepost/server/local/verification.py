@@ -33,6 +33,7 @@ class ChainWatch:
         self._worker: threading.Thread | None = None
         self._verified: _Verified | None = None
         self._failure: LedgerError | None = None
+        self._wanted = -math.inf  # when a person last asked for a full pass
 
     def status(self, ledger: Ledger) -> ChainView:
         chain, last_seq = ledger.chain(), ledger.last_seq()
@@ -45,10 +46,24 @@ class ChainWatch:
         if failure := self._failure:
             raise failure
         verified = self._verified_of(chain)
-        checked = _describe(verified, last_seq - chain.anchor_seq)
+        rows = max(verified.rows, last_seq - chain.anchor_seq)
+        began = None if verified.full_pass == -math.inf else verified.full_pass
         return ChainView(
-            chain.id, "", os.uname().nodename, verified.rows, verified.head, verified.problem, checked
+            *(chain.id, "", os.uname().nodename, rows, verified.head, verified.problem),
+            state="broken"
+            if verified.problem
+            else "whole"
+            if began and verified.rows == rows
+            else "unchecked",
+            checked_at=began,
+            checked_rows=verified.rows,
+            checked=_describe(verified, rows),
         )
+
+    def check_again(self, ledger: Ledger) -> bool:
+        """From the first row. Returns whether that has ended."""
+        self._wanted = time.time()
+        return (self.status(ledger).checked_at or 0) >= self._wanted
 
     def _verified_of(self, chain: Chain) -> _Verified:
         verified = self._verified
@@ -65,7 +80,7 @@ class ChainWatch:
     def _check(self, ledger: Ledger) -> _Verified:
         chain, last_seq = ledger.chain(), ledger.last_seq()
         verified, now = self._verified_of(chain), time.time()
-        if 0 <= now - verified.full_pass < SECONDS_BETWEEN_FULL_PASSES:
+        if self._wanted <= verified.full_pass <= now < verified.full_pass + SECONDS_BETWEEN_FULL_PASSES:
             if verified.problem:
                 return verified
             seq = chain.anchor_seq + verified.rows

@@ -11,10 +11,13 @@ from starlette.responses import RedirectResponse, Response
 from gatepost.reports.timeline import is_allowed, stopped
 from gatepost.server.inbox import Inbox, NotFound, Receipt, Search
 from gatepost.server.pages import inputs
+from gatepost.server.pages.chains import standing_of
 from gatepost.server.pages.happened import what_happened
 from gatepost.server.pages.receipts import EVENTS, Review, Row
 from gatepost.server.pages.rendering import link, render
 
+_FILTERS = ("q", "event", "person", "machine", "rule", "since", "until")
+_PROBLEMS_NAMED = 3
 _MOST_SESSIONS = 200
 _REVIEWS_A_PAGE = 10  # each may carry a long diff
 _ROWS_TO_A_REFUSAL = 20  # it follows its decision at once, but for the rows of calls beside it
@@ -76,11 +79,19 @@ def _project_of(inbox: Inbox, row: Row) -> str:
 
 
 def ledger(inbox: Inbox, request: Request) -> Response:
-    text, event = inputs.optional(request.query_params, "q").strip(), inputs.event(request)
-    paged = _paged(inbox, request, Search(text=text, events=(event,) if event else ()), q=text, event=event)
-    chains = sorted(inbox.chains(), key=lambda chain: not chain.problem)
-    events = sorted({*EVENTS, event} - {""})
-    return render(request, "ledger.html", paged=paged, text=text, event=event, events=events, chains=chains)
+    given = {name: inputs.optional(request.query_params, name).strip() for name in _FILTERS}
+    event, groups = inputs.event(request), inbox.chain_groups()
+    search = replace(inputs.search(request.query_params, "q"), events=(event,) if event else ())
+    worst = inbox.chains(limit=_PROBLEMS_NAMED) if any(each.broken for each in groups) else []
+    return render(
+        request,
+        "ledger.html",
+        paged=_paged(inbox, request, search, **given),
+        given=given,
+        events=sorted({*EVENTS, event} - {""}),
+        standing=standing_of(groups) if groups else None,
+        broken=[chain for chain in worst if chain.problem],
+    )
 
 
 def _paged(inbox: Inbox, request: Request, search: Search, **query: str) -> Paged:
@@ -89,7 +100,8 @@ def _paged(inbox: Inbox, request: Request, search: Search, **query: str) -> Page
     found = inbox.receipts(replace(search, before=before, limit=search.limit + 1))
     last = found[search.limit - 1].get("position") if len(found) > search.limit else None
     shown = found[: search.limit]
-    overruled = _stopped(inbox, shown, is_filtered=bool(search.text or search.events))
+    is_filtered = any((search.text, search.events, search.person, search.rule, search.until))
+    overruled = _stopped(inbox, shown, is_filtered=is_filtered)
     return Paged(
         rows=[Row(receipt, receipt in overruled) for receipt in shown],
         older=link(path, **query, before=str(last)) if inputs.is_position(last) else None,
@@ -102,6 +114,7 @@ def _stopped(inbox: Inbox, shown: list[Receipt], *, is_filtered: bool) -> list[M
     known = {each["position"]: each for each in shown if inputs.is_position(each.get("position"))}
     allowed = [at for at, each in known.items() if is_allowed(each)]
     for at in allowed if is_filtered else allowed[:1]:
-        after = inbox.receipts(Search(before=at + 1 + _ROWS_TO_A_REFUSAL, limit=_ROWS_TO_A_REFUSAL))
-        known |= {each["position"]: each for each in after}
+        row = Row(known[at])
+        after = Search(session=row.get("session"), agent=row.get("agent"), after=at, limit=_ROWS_TO_A_REFUSAL)
+        known |= {each["position"]: each for each in inbox.receipts(after)}
     return stopped(known[at] for at in sorted(known))

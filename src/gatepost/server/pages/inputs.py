@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
 
 from starlette.requests import Request
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.formatting import parse_duration
 from gatepost.gate.approval.triage import Filter
+from gatepost.server.inbox import Search
 
 LONGEST = 2000
+_MOST_WORDS = 20
 _LAST_POSITION = 2**63 - 1
 
 
@@ -48,11 +52,48 @@ def is_position(value: object) -> bool:
 
 
 def before(request: Request) -> int | None:
-    if not (value := optional(request.query_params, "before")):
+    return whole_number(request.query_params, "before")
+
+
+def whole_number(values: Mapping[str, str], name: str) -> int | None:
+    if not (value := optional(values, name)):
         return None
     if not re.fullmatch("[0-9]{1,19}", value) or not is_position(int(value)):
-        raise BadInput("“before” must be a position in the ledger: a whole number, as in the “Older” link.")
+        raise BadInput(f"“{name}” must be a whole number, as in the link to the next page.")
     return int(value)
+
+
+def chain_number(text: str) -> int:
+    if not re.fullmatch("-?[0-9]{1,18}", text):
+        raise BadInput("“number” must be that of a chain.")
+    return int(text)
+
+
+def search(values: Mapping[str, str], words: str) -> Search:
+    """What the ledger's page and the API both filter by. `words` names the parameter with the text."""
+    if len((text := optional(values, words)).split()) > _MOST_WORDS:
+        raise BadInput(f"“{words}” has too many words: the limit is {_MOST_WORDS}.")
+    person, machine, rule = (optional(values, name).strip() for name in ("person", "machine", "rule"))
+    since, until = _time(values, "since"), _time(values, "until")
+    return Search(text, person=person, machine=machine, rule=rule, since=since, until=until)
+
+
+def _time(values: Mapping[str, str], name: str) -> str:
+    """As a receipt writes it. “Until” a day means until its end."""
+    if not (text := optional(values, name).strip()):
+        return ""
+    try:
+        if re.fullmatch(r"[0-9]{9,11}(\.[0-9]+)?", text):
+            moment = datetime.fromtimestamp(float(text), UTC)
+        elif (seconds := parse_duration(text.lower())) is not None:
+            moment = datetime.now(UTC) - timedelta(seconds=seconds)
+        else:
+            moment = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
+            moment += timedelta(days=name == "until" and len(text) <= len("2026-03-01"))
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise BadInput(f"“{name}” must be a time, such as 2026-03-01, 2026-03-01T22:00 or 12h.") from None
+    return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"
 
 
 def event(request: Request) -> str:

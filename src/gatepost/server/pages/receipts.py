@@ -17,16 +17,18 @@ EVENTS = """
     decided entered exposed joined logged-in lost not-saved notified opened paused pruned refused requested
     restored resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised
     warned ended-late passkey-added passkey-confirmed passkey-removed passkey-requirement
-    policy-fetched policy-published
+    policy-fetched policy-published chain-flagged chain-acknowledged withdrawn
 """.split()
 
 _TONES = {
-    **dict.fromkeys("allow approved granted legit passed resumed".split(), "good"),
-    **dict.fromkeys("ask ambiguous warned requested allowed-escape-hatch".split(), "warn"),
+    **dict.fromkeys("allow approved granted legit passed resumed whole".split(), "good"),
+    **dict.fromkeys("ask ambiguous warned requested allowed-escape-hatch acknowledged".split(), "warn"),
     **dict.fromkeys(
         "deny denied malicious blocked unresolved error failed refused paused exposed stopped".split(), "bad"
     ),
+    **dict.fromkeys(("broken", "chain-flagged"), "bad"),
 }
+_UNLISTED = ("position", "links", "altered")
 _LONGEST_LINE = 400  # the row's fields have the rest
 _MOST_FINDINGS = 100
 _MOST_LINES = 2000
@@ -84,19 +86,29 @@ class Row:
             return [shorten(why_failed(self.receipt), _LONGEST_LINE)]
         reasons = items(self.receipt.get("reasons"))[:5]
         notes = [as_text(each.get("message", each) if isinstance(each, dict) else each) for each in reasons]
-        notes += [self.get(name) for name in ("name", "reason", "rationale", "error")]
+        notes += [self.get(name) for name in ("name", "problem", "reason", "rationale", "error")]
         if self.get("event") == "settled":
             notes.append("It happened." if self.receipt.get("happened") else "It did not happen.")
         if self.get("event") == "ended-late":
             again = " A repeat had started by then, so it may have run twice." * bool(self.get("ran_again"))
             notes.append(f"It ended as {self.get('status')} after it had been settled.{again}")
         if by := self.get("by"):
-            notes.append(f"By {answerer(by, self.get('via'))}")
+            how = "Under a grant by" if self.receipt.get("grants") else "By"
+            notes.append(f"{how} {answerer(by, self.get('via'))}")
         return [shorten(note, _LONGEST_LINE) for note in notes if note]
 
     @property
+    def rules(self) -> list[str]:
+        reasons = [each for each in items(self.receipt.get("reasons"))[:5] if isinstance(each, dict)]
+        return list(dict.fromkeys(filter(None, (as_text(each.get("rule")) for each in reasons))))
+
+    def link(self, to: str) -> str:
+        links = self.receipt.get("links")
+        return as_text(links.get(to)) if isinstance(links, dict) else ""
+
+    @property
     def fields(self) -> list[tuple[str, str]]:
-        return [(name, value) for name in self.receipt if name != "position" and (value := self.get(name))]
+        return [(name, value) for name in self.receipt if name not in _UNLISTED and (value := self.get(name))]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from gatepost.server.inbox import Inbox
-from gatepost.server.pages import approvals, grants, history, live, several, unknown
+from gatepost.server.pages import approvals, chains, grants, history, live, several, unknown
 from gatepost.server.pages.inputs import BadInput
 from gatepost.server.pages.rendering import render
 
@@ -36,6 +36,9 @@ _PAGES: list[tuple[str, str, Page]] = [
     ("GET", "/session", history.session),
     ("GET", "/tests", history.tests),
     ("GET", "/ledger", history.ledger),
+    ("GET", "/chains", chains.listed),
+    ("POST", "/chains/check", chains.check),
+    ("POST", "/chains/acknowledge", chains.acknowledge),
 ]
 
 

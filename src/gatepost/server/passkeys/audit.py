@@ -54,6 +54,6 @@ def _checked(backend: Backend, receipt: Any) -> Signature:
 
 def _answers(backend: Backend) -> Iterator[Receipt]:
     before = None
-    while page := backend.inbox.receipts(Search(events=("answered",), before=before, limit=500)):
+    while page := backend.inbox.receipts(Search(events=("answered",), before=before, limit=500, copies=True)):
         yield from page
         before = int(str(page[-1]["position"]))

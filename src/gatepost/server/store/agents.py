@@ -11,6 +11,8 @@ from gatepost.gate.team.wire import (
     Beginning,
     Claim,
     Claimed,
+    Copy,
+    Difference,
     ExecutionEnd,
     Filing,
     Found,
@@ -21,15 +23,17 @@ from gatepost.gate.team.wire import (
     Question,
     Recalled,
     Renewal,
+    RowKey,
     SessionKey,
     Standing,
     UnknownCalls,
 )
 from gatepost.server.inbox import Conflict
-from gatepost.server.store import chains, claims, executions, recall, requests, sessions, waits
+from gatepost.server.store import chains, claims, differences, executions, recall, requests, sessions, waits
 from gatepost.server.store.claims import standing_of
 from gatepost.server.store.database import Database, Transaction
 from gatepost.server.store.policies import Policies
+from gatepost.storage.ledger.chain import Chain
 
 
 class Agent:
@@ -38,12 +42,24 @@ class Agent:
             raise ValueError("an agent needs a name")
         self._database, self.name = database, name
 
-    def append(self, batch: Batch) -> Json:
-        with self._database.transaction(writes=bool(batch["rows"])) as tx:
+    def append(self, batch: Batch) -> Copy | Json:
+        if not batch["rows"]:
+            with self._database.transaction(writes=False) as tx:
+                return differences.copy_of(tx, self.name, Chain(*batch["chain"]))
+        with self._database.transaction() as tx:
             seq, problem = chains.receive(tx, self.name, batch)
         if problem:  # only now, so that the chain stays marked
             raise Conflict(problem)
         return {"seq": seq}
+
+    def find_receipt(self, key: RowKey) -> Json:
+        with self._database.transaction(writes=False) as tx:
+            return {"is_held": differences.holds(tx, self.name, key)}
+
+    def report_difference(self, difference: Difference) -> Json:
+        with self._database.transaction() as tx:
+            differences.report(tx, self.name, difference)
+        return {}
 
     def file(self, filing: Filing) -> Standing | Json:
         with self._database.transaction() as tx:

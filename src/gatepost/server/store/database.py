@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,7 +17,7 @@ from gatepost.server.store.driver import Driver, Transaction
 from gatepost.server.store.schema import migrate
 from gatepost.server.store.sqlite import SQLite
 
-__all__ = ["Database", "Transaction", "open_database"]
+__all__ = ["Database", "Transaction", "open_database", "open_existing"]
 
 _CONNECTIONS = 10
 _SECONDS_FOR_A_CONNECTION = 10
@@ -82,6 +83,13 @@ def open_database(url_or_path: str) -> Database:
         database.close()
         raise
     return database
+
+
+def open_existing(url_or_path: str) -> Database:
+    """For a check, which a mistyped name must not pass."""
+    if "://" not in (path := url_or_path.removeprefix("sqlite://")) and not os.path.exists(path):
+        raise GatepostError(f"there is no database at {path}")
+    return open_database(url_or_path)
 
 
 def _driver(url: str) -> Driver:

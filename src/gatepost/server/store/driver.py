@@ -52,6 +52,10 @@ class Transaction(ABC):
         """Until the transaction ends, keeps out any other, in any process, that asks for this name."""
 
     @abstractmethod
+    def hold_snapshot(self) -> None:
+        """As the first step of one that only reads: all its statements see the same moment."""
+
+    @abstractmethod
     def notify(self, topic: str) -> None:
         """Tells every listener, if the transaction commits."""
 

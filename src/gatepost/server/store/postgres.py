@@ -24,7 +24,8 @@ _DEFAULTS = {
     "tcp_user_timeout": "30000",
 }
 # Locks rely on each statement seeing what was committed before it; a frozen server must not keep one.
-_SETTINGS = """SET default_transaction_isolation = 'read committed';
+# Compiling a search takes longer than running it.
+_SETTINGS = """SET default_transaction_isolation = 'read committed'; SET jit = off;
     SET idle_in_transaction_session_timeout = '30s'; SET client_encoding = 'UTF8'"""
 
 
@@ -81,6 +82,9 @@ class _Transaction(Transaction):
     def lock(self, name: str) -> None:
         digest = sha256(f"gatepost {name}".encode(errors="surrogatepass")).digest()
         self.execute("SELECT pg_advisory_xact_lock(?)", [int.from_bytes(digest[:8], signed=True)])
+
+    def hold_snapshot(self) -> None:
+        self.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
     def notify(self, topic: str) -> None:
         self.execute("SELECT pg_notify('gatepost', ?)", [topic])

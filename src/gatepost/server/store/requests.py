@@ -11,7 +11,7 @@ from gatepost.core.digest import digest_of
 from gatepost.core.requests import OPEN, Explanation, Grant, Preview, Reach, Request, Scope, ShownCall, State
 from gatepost.gate.approval.queue import RequestQueue
 from gatepost.server.inbox import Conflict
-from gatepost.server.store import chains
+from gatepost.server.store import approvers, chains
 from gatepost.server.store.driver import Transaction
 from gatepost.server.store.wakeups import announce
 from gatepost.storage.ledger import receipts
@@ -86,7 +86,7 @@ class AgentRecords:
 
     def record_answer(self, request: Request, detail: Mapping[str, object]) -> None:
         named = (request.id, request.reach.digest, request.preview.summary)
-        detail = {"shown": digest_shown(self._agent, request), **detail}
+        detail = {"shown": digest_shown(self._agent, request), "reasons": request.preview.reasons, **detail}
         answered = receipts.Answered(*named, request.state, request.by, detail)
         chains.record(self._tx, self._agent, storable(request.session), answered)
 
@@ -108,7 +108,8 @@ def select(tx: Transaction, where: str, *values: object) -> list[tuple[str, Requ
                 stored._replace(state=State(state), changed=changed, expires=expires, reason=reason, by=by),
             )
         )
-    return found
+    names = approvers.on_record(tx, [approvers.Stored(agent, it.id, it.state, it.by) for agent, it in found])
+    return [(agent, request._replace(by=by)) for (agent, request), by in zip(found, names, strict=True)]
 
 
 def all_grants(tx: Transaction, where: str = "", *values: str) -> list[tuple[str, Grant]]:
@@ -123,7 +124,10 @@ def all_grants(tx: Transaction, where: str = "", *values: str) -> list[tuple[str
     for agent, key, given, expires, project, session, scopes, by, filing in rows:
         sessions = [] if session is None else [session, *json.loads(filing).get("joined", [])]
         found.append((agent, Grant(key, given, expires, project, sessions, _scopes(json.loads(scopes)), by)))
-    return found
+    names = approvers.on_record(
+        tx, [approvers.Stored(agent, it.id, State.GRANTED, it.by) for agent, it in found]
+    )
+    return [(agent, grant._replace(by=by)) for (agent, grant), by in zip(found, names, strict=True)]
 
 
 def digest_shown(agent: str, request: Request) -> str:

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
+
+from gatepost.core.digest import digest_of
 from gatepost.core.errors import GatepostError
 from gatepost.server.store.driver import Transaction
+
+Change = str | Callable[[Transaction], None]
 
 # A `session_key` is `key_of(session)`. `{serial}` is a primary key that counts up.
 _FIRST = [
@@ -131,7 +136,47 @@ _POLICIES = [
         PRIMARY KEY (agent, machine))""",
 ]
 
-MIGRATIONS = [
+
+def _digest_chains(tx: Transaction) -> None:
+    columns = "agent, id, machine, anchor_seq, anchor_hash, seq, head, problem"
+    for number, *held in tx.execute(f"SELECT number, {columns} FROM chains"):
+        digest = digest_of([str(value) for value in (*held, None, None, "", "")])
+        tx.execute("UPDATE chains SET digest = ? WHERE number = ?", (digest, number))
+
+
+def _audit(time: str, request: str) -> list[Change]:
+    return [
+        "ALTER TABLE chains ADD COLUMN onward_seq BIGINT",
+        "ALTER TABLE chains ADD COLUMN onward_hash TEXT",
+        *(
+            f"ALTER TABLE chains ADD COLUMN {name} TEXT NOT NULL DEFAULT ''"
+            for name in ("breaks", "acknowledged_by", "digest")
+        ),
+        _digest_chains,
+        # The latest recheck of each chain. A table of its own, so that it shares no lock with intake.
+        """CREATE TABLE checks (chain BIGINT PRIMARY KEY, agent TEXT NOT NULL, id TEXT NOT NULL,
+            machine TEXT NOT NULL, checked DOUBLE PRECISION, sound BIGINT NOT NULL DEFAULT 0, problem TEXT,
+            is_open BOOLEAN NOT NULL DEFAULT FALSE)""",
+        "INSERT INTO checks (chain, agent, id, machine) SELECT number, agent, id, machine FROM chains",
+        *(f"DROP INDEX receipts_by_{name}" for name in ("session", "agent", "event")),
+        f"CREATE INDEX receipts_by_time ON receipts ({time}, position)",
+        f"CREATE INDEX receipts_by_session ON receipts (session_key, {time}, position)",
+        f"CREATE INDEX receipts_by_agent ON receipts (about, {time}, position)",
+        f"CREATE INDEX receipts_by_event ON receipts (event, {time}, position)",
+        f"""CREATE INDEX receipts_by_request ON receipts (({request}), event)
+            WHERE event = 'requested' OR event = 'answered'""",
+    ]
+
+
+_AUDIT_ON_SQLITE = _audit(
+    "substr(time, 1, 24)", "CASE WHEN json_valid(fields) THEN json_extract(fields, '$.request') END"
+)
+_AUDIT_ON_POSTGRESQL = _audit(
+    'substr(time, 1, 24) COLLATE "C"',
+    """substr(split_part(split_part(fields, '"request":', 2), '"', 2), 1, 256)""",
+)
+
+MIGRATIONS: list[Mapping[str, Sequence[Change]]] = [
     {"sqlite": _FIRST + _FIRST_ON_SQLITE, "postgresql": _FIRST + _FIRST_ON_POSTGRESQL},
     {"sqlite": _PASSKEYS, "postgresql": _PASSKEYS},
     {"sqlite": _WAITS, "postgresql": _WAITS},
@@ -139,6 +184,7 @@ MIGRATIONS = [
     {"sqlite": _RESERVATIONS, "postgresql": _RESERVATIONS},
     {"sqlite": _LEASES, "postgresql": _LEASES},
     {"sqlite": _POLICIES, "postgresql": _POLICIES},
+    {"sqlite": _AUDIT_ON_SQLITE, "postgresql": _AUDIT_ON_POSTGRESQL},
 ]
 _SERIAL = {"sqlite": "INTEGER PRIMARY KEY", "postgresql": "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"}
 
@@ -154,5 +200,8 @@ def migrate(tx: Transaction) -> None:
         )
     for version, migration in enumerate(MIGRATIONS[held:], held + 1):
         for statement in migration[tx.dialect]:
-            tx.execute(statement.replace("{serial}", _SERIAL[tx.dialect]))
+            if callable(statement):
+                statement(tx)
+            else:
+                tx.execute(statement.replace("{serial}", _SERIAL[tx.dialect]))
         tx.execute("INSERT INTO migrations VALUES (?)", [version])

@@ -81,6 +81,9 @@ class _Transaction(Transaction):
     def lock(self, name: str) -> None:
         """The transaction already holds the whole file."""
 
+    def hold_snapshot(self) -> None:
+        """Every transaction does."""
+
     def notify(self, topic: str) -> None:
         self.execute(
             "REPLACE INTO signals VALUES (?, (SELECT coalesce(max(number), 0) + 1 FROM signals))", [topic]

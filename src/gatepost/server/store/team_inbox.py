@@ -18,6 +18,7 @@ from gatepost.gate.approval.queue import RequestQueue
 from gatepost.hosts.resuming.hints import Hint, how_to_resume, how_to_resume_all
 from gatepost.server.inbox import (
     UNSIGNED,
+    ChainGroup,
     ChainView,
     Conflict,
     GrantView,
@@ -32,7 +33,7 @@ from gatepost.server.inbox import (
     grant_view,
     request_view,
 )
-from gatepost.server.store import chains, executions, requests, sessions, waits
+from gatepost.server.store import chain_views, chains, differences, executions, recheck, requests, sessions, waits
 from gatepost.server.store.database import Database, Transaction
 from gatepost.server.store.search import receipts
 from gatepost.server.store.text import shown
@@ -42,11 +43,14 @@ from gatepost.storage.ledger.receipts import Resumed, Revoked, TypedReceipt, Wit
 
 View = TypeVar("View", RequestView, GrantView)
 
+_SECONDS_FOR_A_CHECK = 3  # a longer one goes on behind the page
 _COUNTS = """SELECT * FROM
     (SELECT count(*), min(filed) FROM requests WHERE state = 'pending' AND expires > ?) AS waiting,
     (SELECT count(*) FROM (SELECT DISTINCT agent, session_key FROM pauses WHERE resumed_by IS NULL) AS one)
         AS paused,
-    (SELECT coalesce(sum(seq - anchor_seq), 0), count(*), count(problem) FROM chains) AS held"""
+    (SELECT coalesce(sum(seq - anchor_seq), 0), count(*) FROM chains) AS held,
+    (SELECT count(*) FROM checks k LEFT JOIN chains c ON c.number = k.chain
+        WHERE k.is_open OR c.problem IS NOT NULL) AS broken"""
 _OUTLINE = f"""SELECT id, changed FROM requests
     WHERE state IN ('pending', 'approved', 'denied') AND expires > ?
     UNION ALL SELECT '', max(changed) FROM requests
@@ -203,11 +207,20 @@ class TeamInbox:
         with self._database.transaction(writes=False) as tx:
             return receipts(tx, search)
 
-    def chains(self) -> list[ChainView]:
-        query = (
-            "SELECT id, agent, machine, seq - anchor_seq, head, problem FROM chains ORDER BY agent, number"
-        )
-        return [ChainView(*map(shown, row)) for row in self._database.query(query)]
+    def chains(self, agent: str | None = None, offset: int = 0, limit: int = 500) -> list[ChainView]:
+        with self._database.transaction(writes=False) as tx:
+            return chain_views.listed(tx, agent, offset, limit)
+
+    def chain_groups(self) -> list[ChainGroup]:
+        with self._database.transaction(writes=False) as tx:
+            return chain_views.groups(tx)
+
+    def check_chains(self) -> bool:
+        return recheck.check_soon(self._database, _SECONDS_FOR_A_CHECK)
+
+    def acknowledge(self, number: int, problem: str, by: str, reason: str) -> None:
+        with self._database.transaction() as tx:
+            differences.acknowledge(tx, number, problem, by, reason)
 
     def counts(self) -> Mapping[str, float]:
         now = time.time()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -32,6 +32,12 @@ class Verification(NamedTuple):
     problem: str | None = None
 
 
+class Break(NamedTuple):
+    problem: str
+    onward: Chain  # anchored where rows follow soundly again
+    found: str = ""  # the hash that an unsound row would need, which tells one edit of it from another
+
+
 def seal(chain: Chain, previous_hash: str, row: Row) -> str:
     """The hash that the row must have."""
     covered = [chain.id, previous_hash, row.seq, row.time, row.session, row.event, row.fields]
@@ -58,6 +64,24 @@ def verify(chain: Chain, rows: Iterable[Row], last_seq: int, saved_head: str | N
     if not holds_saved_head:
         return result(f"no row has the hash {saved_head}, so the chain was cut short, rewritten or replaced")
     return result()
+
+
+def breaks(chain: Chain, rows: Iterable[Row], last_seq: int) -> Iterator[Break]:
+    """Unlike `verify`, it walks on past each fault."""
+    seq, head = chain.anchor_seq, chain.anchor_hash
+    for row in rows:
+        gap = _missing(seq + 1, row.seq - 1) if row.seq > seq + 1 else ""
+        if (due := seal(chain, head, row)) != row.hash:
+            yield Break(gap or f"row {row.seq} was edited or moved", Chain(chain.id, row.seq, row.hash), due)
+        elif gap:  # it was written after the end had been cut off
+            yield Break(gap, Chain(chain.id, row.seq - 1, head))
+        seq, head = row.seq, row.hash
+    if seq < last_seq:
+        yield Break(_missing(seq + 1, last_seq), Chain(chain.id, last_seq, head))
+
+
+def summary_of(first: str, faults: int) -> str:
+    return first if faults == 1 else f"{first} (the first of {faults:,} faults)"
 
 
 def _missing(first: int, last: int) -> str:

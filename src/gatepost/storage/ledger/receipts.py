@@ -303,6 +303,21 @@ class Undelivered(NamedTuple):
     error: str
 
 
+class ChainFlagged(NamedTuple):
+    chain: str
+    number: int
+    problem: str
+
+
+class ChainAcknowledged(NamedTuple):
+    chain: str
+    number: int
+    problem: str
+    by: str
+    reason: str = ""
+    damage: str = ""  # the part of `problem` that is in the server's own database
+
+
 class LoggedIn(NamedTuple):
     name: str
     address: str

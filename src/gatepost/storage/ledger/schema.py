@@ -99,6 +99,12 @@ MIGRATIONS: list[tuple[Change, ...]] = [
         "CREATE INDEX reservations_by_time ON reservations (budget, time, amount)",
         "CREATE INDEX reservations_by_session ON reservations (budget, session, amount)",
     ),
+    (
+        "CREATE INDEX receipts_by_time ON receipts (time)",
+        """CREATE INDEX receipts_by_request ON receipts (
+            CASE WHEN json_valid(fields) THEN json_extract(fields, '$.request') END, event
+        ) WHERE event = 'requested' OR event = 'answered'""",
+    ),
 ]
 
 
