@@ -50,7 +50,7 @@ TASKS = {
     "Gate other programs": {
         "run": Row("run", "Run a command or a plan through the gate."),
         "supervise": Row("supervise", "Run any program, such as a whole agent, under supervision."),
-        "mcp": Row("mcp", "Gate a stdio MCP server."),
+        "mcp": Row("mcp", "Gate an MCP server, local or remote."),
         "hook": Row("hook", "Answer one event from an agent; `install` sets this up."),
     },
     "Use a browser, or work as a team": {

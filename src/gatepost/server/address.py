@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gatepost.core.errors import GatepostError
+from gatepost.core.loopback import is_loopback
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::([0-9]{1,5}))?")
@@ -89,12 +90,6 @@ def check_exposure(host: str, public: Address | None) -> None:
                 f"{name or 'every address'} is not loopback, so credentials would travel in plain HTTP."
                 " Put a TLS proxy in front and give --url https://..., or pass --allow-http"
             )
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
 
 
 def _read(origin: str) -> Address | None:

@@ -21,6 +21,7 @@ _FOR_PEOPLE = (
     " passkey acknowledge"
 ).split()
 _WRAPPERS = ("run", "mutate", "mcp", "supervise")
+_FOR_A_REMOTE_SERVER = "--url --bearer-env --header --header-env --header-file"
 _PLACE_THE_STORE = ("GATEPOST_HOME", "XDG_STATE_HOME", "HOME")
 
 
@@ -108,9 +109,8 @@ def _restored(call: Call, options: Options) -> Mapping[str, str | None]:
 
 
 def _wrapper(call: Call, arguments: list[str]) -> str | None:
-    options = Options(
-        arguments, "-c --command --plan --session --cwd --timeout --base --file --resume-for", in_order=True
-    )
+    take_values = "-c --command --plan --session --cwd --timeout --base --file --resume-for"
+    options = Options(arguments, f"{take_values} {_FOR_A_REMOTE_SERVER}", in_order=True)
     for line in options.values("-c --command"):
         call.shell(line)
     for plan in options.values("--plan"):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 
-from gatepost.frameworks.mcp.peers import Peer
-from gatepost.frameworks.mcp.wire import Json, Message, members, new_token
+from gatepost.frameworks.mcp.peers import Peer, Unanswered
+from gatepost.frameworks.mcp.wire import METHOD_NOT_FOUND, Json, Message, members, new_token
 
 _SECONDS_TO_LIST = 10
 
@@ -34,17 +34,22 @@ class Annotations:
         try:
             async with asyncio.timeout(_SECONDS_TO_LIST), self._listing:
                 if tool not in self._listed:
-                    await self._list({"_meta": envelope} if envelope else {})
+                    if not await self._list({"_meta": envelope} if envelope else {}):
+                        return tool in self._destructive or tool not in self._listed
                     self._listed.add(tool)
         except TimeoutError:
             if tool not in self._listed:  # else only the queue behind the listing was slow
                 return True
+        except Unanswered as failure:  # the call itself has not left
+            raise Unanswered(str(failure), may_have_run=False) from None
         return tool in self._destructive
 
-    async def _list(self, params: Json) -> None:
+    async def _list(self, params: Json) -> bool:
+        """Whether that was the whole list."""
         request = Message.of(method="tools/list", params=params)
         while response := await self._server.request(request.but(id=new_token())):
             self.learn(response.result)
             if not (cursor := response.result.get("nextCursor")):
-                return
+                return members(response.body.get("error")).get("code") in (None, METHOD_NOT_FOUND)
             request = request.but(params=params | {"cursor": cursor})
+        return False

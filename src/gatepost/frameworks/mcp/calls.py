@@ -13,7 +13,7 @@ from gatepost.frameworks.library.gate import Gate
 from gatepost.frameworks.library.outcomes import Event, Outcome
 from gatepost.frameworks.mcp import elicitation
 from gatepost.frameworks.mcp.annotations import Annotations
-from gatepost.frameworks.mcp.peers import Client, Peer
+from gatepost.frameworks.mcp.peers import Client, Peer, Unanswered
 from gatepost.frameworks.mcp.tasks import OwnTasks, ServerTasks, Task
 from gatepost.frameworks.mcp.wire import (
     CANCELLED,
@@ -38,7 +38,7 @@ class ToolError(Exception):
 
 
 class NotSent(Exception):
-    """The call was cancelled, or the server ended, while it was judged. No failure, and no outcome."""
+    """The call was cancelled while it was judged, or never got to the server. No failure, and no outcome."""
 
 
 @dataclass
@@ -144,8 +144,9 @@ class ProxiedCall:
                 raise NotSent
             response, notice = self._response or self._own_response(self._result(outcome)), outcome.notice
             self.round.end(response.but(**with_notice(response.body, notice)) if notice else response)
-        except NotSent:  # if it was cancelled, its round has already ended
-            unsent = Rejected(CONNECTION_CLOSED, f"{self._calls.server_problem}; this call was not sent")
+        except (NotSent, Unanswered) as error:  # if it was cancelled, its round has already ended
+            problem = str(error) or self._calls.server_problem
+            unsent = Rejected(CONNECTION_CLOSED, f"{problem}; this call was not sent")
             self.round.end(unsent.response_to(self._first.id))
         except Exception as error:
             self.round.end(self._own_response(self._error(f"gatepost: failed: {error!r}")))
@@ -224,13 +225,13 @@ class ProxiedCall:
             return None
         if request is not self._first:  # the state and the answer in it are ours
             request = _with_input(request, self._first.params)
-        response = await self._server.request(request)
+        response = await self._request(request, is_first=True)
         while response and response.result.get("resultType") == "input_required":
             again = await self._go_round(response.result)
             if again is None or self._is_pointless:
                 raise asyncio.CancelledError
             given = again.params | {"requestState": response.result.get("requestState")}
-            response = await self._server.request(_with_input(again, given))
+            response = await self._request(_with_input(again, given), is_first=False)
         if response and (task := self._calls.server_tasks.follow(self._first, response)):
             self._task = task
             self.round.end(response)
@@ -241,6 +242,16 @@ class ProxiedCall:
         if "error" in response.body or response.result.get("isError"):
             raise ToolError(json.dumps(response.body.get("error") or response.result.get("content")))
         return response.result
+
+    async def _request(self, request: Message, is_first: bool) -> Message | None:
+        """None if the outcome is unknown, as it is once an earlier round has run."""
+        try:
+            return await self._server.request(request)
+        except Unanswered as failure:
+            if is_first and not failure.may_have_run:
+                raise NotSent(failure) from None
+            self.round.end(Unanswered(str(failure), may_have_run=True).response_to(self._first.id))
+            return None
 
     def _own_response(self, result: Json) -> Message:
         return Message.of(id=self._first.id, result=self._calls.own_tasks.shaped_for(self._first, result))

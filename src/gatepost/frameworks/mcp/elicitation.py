@@ -29,6 +29,11 @@ def envelope(request: Message) -> Json:
     return {key: meta[key] for key in (_VERSION, _CAPABILITIES, _CLIENT) if key in meta and _VERSION in meta}
 
 
+def version(request: Message) -> object:
+    """The one that it names itself."""
+    return envelope(request).get(_VERSION)
+
+
 def can_ask(request: Message, declared_at_first: Json) -> bool:
     carried = envelope(request)
     modes = members(carried.get(_CAPABILITIES) if carried else declared_at_first).get("elicitation")

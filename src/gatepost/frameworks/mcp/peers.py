@@ -4,19 +4,35 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from gatepost.frameworks.mcp.pipes import Writer
-from gatepost.frameworks.mcp.wire import Json, Message, is_ours
+from gatepost.frameworks.mcp.wire import CONNECTION_CLOSED, Json, Message, Rejected, is_ours
+
+
+class Writer(Protocol):
+    async def write(self, line: bytes) -> None: ...
+
+
+class Unanswered(Exception):
+    """One request will get no response, though others still may."""
+
+    def __init__(self, problem: str, *, may_have_run: bool) -> None:
+        super().__init__(problem)
+        self.may_have_run = may_have_run
+
+    def response_to(self, request_id: object) -> Message:
+        outcome = "the outcome is unknown" if self.may_have_run else "this request was not sent"
+        return Rejected(CONNECTION_CLOSED, f"{self}; {outcome}").response_to(request_id)
 
 
 class Peer:
-    def __init__(self, writer: Writer) -> None:
-        self.write = writer.write
+    def __init__(self, writer: Writer, takes_batches: bool = True) -> None:
+        self.write, self.takes_batches = writer.write, takes_batches
         self.is_gone = False
         self._awaited: dict[str, asyncio.Future[Message | None]] = {}
 
     async def request(self, request: Message) -> Message | None:
-        """None if no response will come."""
+        """None if the peer has gone, or the request was cancelled. Raises Unanswered."""
         if self.is_gone:
             return None
         response = self._awaited[request.key] = asyncio.Future[Message | None]()
@@ -30,10 +46,13 @@ class Peer:
         """Whether it responds to `request`. So does a late or repeated response, which does nothing."""
         return message.is_response and (self.resolve(message.key, message) or is_ours(message.id))
 
-    def resolve(self, key: str, response: Message | None) -> bool:
+    def resolve(self, key: str, response: Message | Unanswered | None) -> bool:
         awaited = self._awaited.get(key)
         if awaited and not awaited.done():
-            awaited.set_result(response)
+            if isinstance(response, Unanswered):
+                awaited.set_exception(response)
+            else:
+                awaited.set_result(response)
         return awaited is not None
 
     def lose(self) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Coroutine
 
 from gatepost.frameworks.mcp import tasks, wire
 from gatepost.frameworks.mcp.calls import Calls, Round
-from gatepost.frameworks.mcp.peers import Client, Peer
+from gatepost.frameworks.mcp.peers import Client, Peer, Unanswered
 from gatepost.frameworks.mcp.pipes import TOO_LONG
-from gatepost.frameworks.mcp.wire import CALL, CANCELLED, Message, Rejected, members
+from gatepost.frameworks.mcp.wire import CALL, CANCELLED, Json, Message, Rejected, members
 
 
 class Relay:
@@ -51,6 +51,20 @@ class Relay:
         else:
             await self._to_client(message)
 
+    async def unanswered(self, message: Message, failure: Unanswered) -> None:
+        """The failure is ours and not the server's word, so it ends no task."""
+        is_relayed = message.is_request and not self._server.resolve(message.key, failure)
+        if is_relayed and message.key in self._client.waiting:
+            await self._client.respond(failure.response_to(message.id))
+            if self._client.is_gone:
+                self._calls.server_tasks.give_up()
+
+    def learn_tools(self, page: Json) -> None:
+        self._calls.annotations.learn(page)
+
+    def outdate_tools(self) -> None:
+        self._calls.annotations.outdate()
+
     async def lose_client(self, patience: float) -> None:
         """Calls that it has already made may still finish, for as long as some do."""
         self._client.lose()
@@ -78,7 +92,7 @@ class Relay:
         concerns_us = any(
             each.method in (CALL, CANCELLED, *tasks.METHODS) or wire.is_ours(each.id) for each in messages
         )
-        if concerns_us or self._ending:
+        if concerns_us or self._ending or not self._server.takes_batches:
             self._client.expect_together(requests)
             for message in messages:
                 await self._route(message)
@@ -139,8 +153,8 @@ class Relay:
 
     def _observe(self, message: Message) -> None:
         if message.method == "notifications/tools/list_changed":
-            self._calls.annotations.outdate()
+            self.outdate_tools()
         elif message.is_response:
             request = self._client.waiting.pop(message.key, None)
             if request and request.method == "tools/list":
-                self._calls.annotations.learn(message.result)
+                self.learn_tools(message.result)

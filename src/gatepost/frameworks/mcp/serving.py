@@ -14,9 +14,9 @@ from gatepost.frameworks.mcp.peers import Client, Peer
 from gatepost.frameworks.mcp.pipes import TOO_LONG, Writer, read_lines
 from gatepost.frameworks.mcp.relay import Relay
 
-_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _SECONDS_FOR_LAST_CALLS = 30
-_SECONDS_TO_END = 3
+SECONDS_TO_END = 3
 _SECONDS_TO_EXPLAIN = 1
 
 
@@ -30,15 +30,15 @@ async def serve(argv: Sequence[str], session: str) -> int:
         process = await asyncio.create_subprocess_exec(*argv, stdin=its_input, stdout=theirs)
     except OSError as error:
         await relay.lose_server(problem := f"{name} cannot start: {error.strerror}")
-        await _explain(problem, asyncio.create_task(_hear_client(relay)))
+        await _explain(problem, asyncio.create_task(hear_client(relay)))
         return 127 if isinstance(error, FileNotFoundError) else 126
     finally:
         os.close(its_input)
         os.close(theirs)
-    client = asyncio.create_task(_hear_client(relay))
+    client = asyncio.create_task(hear_client(relay))
     server = asyncio.create_task(_hear_server(relay, its_output))
     status, was_asked = await _outlive(process, to_server, client, server)
-    await asyncio.wait([server], timeout=_SECONDS_TO_END)  # a child of its own may hold the pipe open
+    await asyncio.wait([server], timeout=SECONDS_TO_END)  # a child of its own may hold the pipe open
     fault = server.result() if server.done() else ""
     how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
     await relay.lose_server(problem := f"{name} {fault or how}")
@@ -49,7 +49,7 @@ async def serve(argv: Sequence[str], session: str) -> int:
     return 1 if fault else status if status >= 0 else 128 - status
 
 
-async def _hear_client(relay: Relay) -> None:
+async def hear_client(relay: Relay) -> None:
     async for line in read_lines(sys.stdin.fileno()):
         await relay.from_client(line)
     await relay.lose_client(_SECONDS_FOR_LAST_CALLS)
@@ -81,7 +81,7 @@ async def _outlive(
         signalled.set()
         send(number)
 
-    for number in _SIGNALS:
+    for number in SIGNALS:
         loop.add_signal_handler(number, pass_on, number)
     ended, told = asyncio.create_task(process.wait()), asyncio.create_task(signalled.wait())
     await asyncio.wait([ended, told, client, server], return_when=asyncio.FIRST_COMPLETED)
@@ -89,9 +89,9 @@ async def _outlive(
     if not signalled.is_set():
         its_input.close()
     for number in (signal.SIGTERM, signal.SIGKILL):
-        await asyncio.wait([ended], timeout=_SECONDS_TO_END)
+        await asyncio.wait([ended], timeout=SECONDS_TO_END)
         send(number)
-    for number in _SIGNALS:
+    for number in SIGNALS:
         loop.remove_signal_handler(number)
     return await ended, was_asked
 

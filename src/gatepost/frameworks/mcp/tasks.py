@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from gatepost.frameworks.mcp import elicitation
-from gatepost.frameworks.mcp.peers import Client, Peer
+from gatepost.frameworks.mcp.peers import Client, Peer, Unanswered
 from gatepost.frameworks.mcp.wire import (
     INVALID_PARAMS,
     Json,
@@ -108,7 +108,7 @@ class Task:
 
     async def _ask(self, method: str) -> Report:
         params = {"taskId": self._id} | ({"_meta": self._envelope} if self._envelope else {})
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, Unanswered):
             async with asyncio.timeout(_SECONDS_TO_ANSWER):
                 if response := await self._server.request(
                     Message.of(id=new_token(), method=method, params=params)

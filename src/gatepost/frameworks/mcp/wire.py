@@ -14,6 +14,7 @@ from gatepost.core.text import decode_lossy
 Json = dict[str, Any]
 
 PARSE_ERROR, INVALID_REQUEST, INVALID_PARAMS, CONNECTION_CLOSED = -32700, -32600, -32602, -32000
+METHOD_NOT_FOUND = -32601
 CALL, CANCELLED = "tools/call", "notifications/cancelled"
 _OURS = "gatepost-"
 _THIS_PROXY = _OURS + os.urandom(8).hex()
