@@ -21,7 +21,9 @@ from gatepost.policy.schema import validate
 STAND_ALONE = (
     "analyze check completion doctor install log pending policy report test-review undo verify".split()
 )
-NEEDS_MORE = re.compile(r"[A-Z]+|[0-9a-f]{8,}|--apply|--review|--archive|origin/main|publish|rollback|history")
+NEEDS_MORE = re.compile(
+    r"[A-Z]+|[0-9a-f]{8,}|--apply|--review|--archive|origin/main|publish|rollback|history"
+)
 
 
 def commands(page):

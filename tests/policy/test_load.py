@@ -56,7 +56,9 @@ def test_every_setting_has_a_key():
     names = set()
     for name, value in Policy()._asdict().items():
         names |= {f"{name}.{field}" for field in value._fields} if hasattr(value, "_fields") else {name}
-    assert names - {"rules", "reviewers", "budgets", "warnings", "programs", "published", "overruled"} == set(KEYS)
+    assert names - {"rules", "reviewers", "budgets", "warnings", "programs", "published", "overruled"} == set(
+        KEYS
+    )
 
 
 def test_the_users_file_sets_anything(files):

@@ -11,7 +11,8 @@ from gatepost.cli.credentials import database_option, own_name, private_screen, 
 from gatepost.core.errors import GatepostError
 from gatepost.core.installation import how_to_add
 from gatepost.core.locations import INBOX_PORT, locate
-from gatepost.server.address import check_exposure, is_loopback, listening_at, parse_url
+from gatepost.core.loopback import is_loopback
+from gatepost.server.address import check_exposure, listening_at, parse_url
 
 
 @click.command()

@@ -14,8 +14,8 @@ from gatepost.core.formatting import count
 from gatepost.core.text import decode_lossy, visible
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import joining
-from gatepost.gate.team.executions import share_unknown
 from gatepost.gate.team import policy as team_policy
+from gatepost.gate.team.executions import share_unknown
 from gatepost.gate.team.handover import hand_over
 from gatepost.gate.team.server import TOKEN_VARIABLE, Server, checked_url
 from gatepost.gate.team.sync import deliver, forward, pull_answers

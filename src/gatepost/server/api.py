@@ -30,6 +30,10 @@ _LARGEST_PAGE = 500
 
 
 def routes(inbox: Inbox) -> list[BaseRoute]:
+    return [*_answering(inbox), *_auditing(inbox)]
+
+
+def _answering(inbox: Inbox) -> list[BaseRoute]:
     def answer_one(step: str) -> Callable[[Request, Body], object]:
         def handle(request: Request, body: Body) -> object:
             if not isinstance(if_pending := body.pop("if_pending", False), bool):
@@ -69,6 +73,25 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
         inbox.settle(request.path_params["id"], happened, request.state.approver)
         return {"settled": request.path_params["id"], "happened": happened}
 
+    return [
+        _route("GET", "/requests", lambda request, _: {"requests": _filter(request).narrow(inbox.pending())}),
+        _route("GET", "/requests/{id}", lambda request, _: inbox.request(request.path_params["id"])),
+        _route("POST", "/requests/{id}/approve", answer_one("approve")),
+        _route("POST", "/requests/{id}/deny", answer_one("deny")),
+        _route("POST", "/answers", answer_several),
+        _route(
+            "GET", "/approvals", lambda request, _: {"approvals": _filter(request).narrow(inbox.approvals())}
+        ),
+        _route("POST", "/approvals/{id}/withdraw", withdraw),
+        _route("GET", "/grants", lambda *_: {"grants": inbox.grants()}),
+        _route("POST", "/grants/{id}/revoke", revoke),
+        _route("GET", "/unknown", lambda *_: {"unknown": inbox.unknown()}),
+        _route("POST", "/unknown/{id}/settle", settle),
+        _route("POST", "/resume", resume),
+    ]
+
+
+def _auditing(inbox: Inbox) -> list[BaseRoute]:
     def sessions(request: Request, body: Body) -> object:
         return {"sessions": inbox.sessions(_limit(request))}
 
@@ -86,29 +109,13 @@ def routes(inbox: Inbox) -> list[BaseRoute]:
 
     def acknowledge(request: Request, body: Body) -> object:
         _only(body, "problem", "reason")
-        number, problem = (
-            inputs.chain_number(request.path_params["number"]),
-            _text("problem", body.get("problem")),
-        )
+        number = inputs.chain_number(request.path_params["number"])
+        problem = _text("problem", body.get("problem"))
         inbox.acknowledge(number, problem, request.state.approver, _text("reason", body.get("reason", "")))
         return {"acknowledged": number}
 
     return [
-        _route("GET", "/requests", lambda request, _: {"requests": _filter(request).narrow(inbox.pending())}),
-        _route("GET", "/requests/{id}", lambda request, _: inbox.request(request.path_params["id"])),
-        _route("POST", "/requests/{id}/approve", answer_one("approve")),
-        _route("POST", "/requests/{id}/deny", answer_one("deny")),
-        _route("POST", "/answers", answer_several),
-        _route(
-            "GET", "/approvals", lambda request, _: {"approvals": _filter(request).narrow(inbox.approvals())}
-        ),
-        _route("POST", "/approvals/{id}/withdraw", withdraw),
-        _route("GET", "/grants", lambda *_: {"grants": inbox.grants()}),
-        _route("POST", "/grants/{id}/revoke", revoke),
-        _route("GET", "/unknown", lambda *_: {"unknown": inbox.unknown()}),
-        _route("POST", "/unknown/{id}/settle", settle),
         _route("GET", "/sessions", sessions),
-        _route("POST", "/resume", resume),
         _route("GET", "/receipts", receipts),
         _route("GET", "/chains", chains),
         _route("POST", "/chains/check", lambda *_: {"done": inbox.check_chains()}),

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Mapping
-from ipaddress import ip_address
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from gatepost.core import transport
 from gatepost.core.errors import GatepostError, NoAnswer
 from gatepost.core.files import read_start
+from gatepost.core.loopback import is_loopback
 from gatepost.core.text import decode, shorten
 
 if TYPE_CHECKING:
@@ -95,8 +95,7 @@ def exposes_a_token(url: str) -> bool:
 
 def _is_loopback(url: str) -> bool:
     try:
-        host = urlsplit(url).hostname or ""
-        return host == "localhost" or ip_address(host).is_loopback
+        return is_loopback(urlsplit(url).hostname or "")
     except ValueError:
         return False
 

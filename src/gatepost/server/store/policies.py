@@ -88,10 +88,10 @@ class Policies:
             if needs_passkey:  # or an allow rule would do what only a passkey may
                 requests.lock(tx, _PUBLISHER)
                 draft = _request_for(number, _text(tx, latest.version) if latest else "", text, by)
-                approval, grants, _ = (queue := requests.queue_of(tx, _PUBLISHER)).claim(draft.reach)
-                if not approval and not grants:
+                found = (queue := requests.queue_of(tx, _PUBLISHER)).claim(draft.reach)
+                if not found.approval and not found.grants:
                     return queue.file(draft)
-                approved_by = (approval or grants[0]).by
+                approved_by = (found.approval or found.grants[0]).by
             new = Version(number, digest, by, time.time(), restores, approved_by)
             tx.insert("policies", f"{_COLUMNS}, text", [(*vars(new).values(), text)])
             chains.record(tx, chains.SERVER, "", PolicyPublished(number, digest, by, restores, approved_by))

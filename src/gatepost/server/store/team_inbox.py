@@ -33,7 +33,16 @@ from gatepost.server.inbox import (
     grant_view,
     request_view,
 )
-from gatepost.server.store import chain_views, chains, differences, executions, recheck, requests, sessions, waits
+from gatepost.server.store import (
+    chain_views,
+    chains,
+    differences,
+    executions,
+    recheck,
+    requests,
+    sessions,
+    waits,
+)
 from gatepost.server.store.database import Database, Transaction
 from gatepost.server.store.search import receipts
 from gatepost.server.store.text import shown
