@@ -16,7 +16,7 @@ from gatepost.core.properties import cached_property
 from gatepost.core.requests import Narration
 from gatepost.gate.ownership import Ownership
 from gatepost.gate.projects import find_others
-from gatepost.gate.team.policy import fetch_first
+from gatepost.gate.team.policy import fetch_first, keep_current
 from gatepost.policy.decide import decide
 from gatepost.policy.doubts import Doubt, doubts_about
 from gatepost.policy.examples import wrong_examples
@@ -172,6 +172,8 @@ class GateContext:
 
     def decide(self, action: Action, policy: Policy | None = None, *, cannot_save: str = "") -> Decision:
         """A call that leads into a project that was not in use is read again, with that one's rules."""
+        if not policy and keep_current(self):
+            self.reload_policy()
         given, policy, facts = policy, policy or self.policy, self.facts()
         decision = decide(action, self.with_their_rules(policy), facts, self.own_files, cannot_save)
         if policy.awaits_the_teams and not decision.only_reads and fetch_first(self):

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from support.server import Server
@@ -17,7 +17,9 @@ from support.team import Team
 
 import gatepost
 from gatepost.core.errors import PolicyError
-from gatepost.gate.team import executions, server
+from gatepost.gate.team import executions, policy, server
+from gatepost.server.store.database import open_database
+from gatepost.server.store.policies import Policies
 
 slow = pytest.mark.slow
 WORKER = """
@@ -141,8 +143,8 @@ def fresh(team, tmp_path, monkeypatch):
 
     def gate(session="s", **settings):
         monkeypatch.setenv("GATEPOST_HOME", str(tmp_path / f"disk-{next(disks)}"))
-        policy = {"team": {"url": team.server.url, **settings}}
-        return gatepost.Gate(session, policy=policy, cwd=tmp_path, ephemeral=True)
+        joined = {"team": {"url": team.server.url, **settings}}
+        return gatepost.Gate(session, policy=joined, cwd=tmp_path, ephemeral=True)
 
     return gate
 
@@ -236,6 +238,35 @@ def test_a_call_runs_only_on_record_and_an_outage_leaves_nothing_stuck(team, fre
     team.server.stop()
     assert credit("down").status == fresh().call("refund", {}, int).status == "refused"
     assert fresh().call("get_order", {}, lambda: 7, call_id="r").value == 7 and "down" not in ran
+
+
+@slow
+def test_a_wiped_disk_does_not_lift_the_teams_policy(team, fresh, monkeypatch):
+    ran, send = [], server.Server.send
+
+    def publish(text):
+        with closing(open_database(team.server.database)) as database:
+            Policies(database).publish(text, "ana")
+
+    def status(tool, gate=None):
+        return (gate or fresh(tool)).call(tool, {}, lambda: ran.append(tool)).status
+
+    def without_policy(self, route, message, patience=0):
+        if route == "policy":
+            raise server.ServerError("it was lost")
+        return send(self, route, message, patience)
+
+    publish('[[rule]]\ntool = "get_salary|credit"\nverdict = "deny"\n')
+    assert [status(tool) for tool in ("get_salary", "credit", "note")] == ["refused", "refused", "completed"]
+    with monkeypatch.context() as patch:
+        patch.setattr(server.Server, "send", without_policy)
+        assert (status("credit"), ran) == ("refused", ["note"])
+
+    monkeypatch.setattr(policy, "SECONDS_BETWEEN_FETCHES", 0)
+    lasting = fresh("long-lived")
+    assert status("note", lasting) == "completed"
+    publish('[[rule]]\ntool = "note"\nverdict = "deny"\n')
+    assert (status("note", lasting), ran) == ("refused", ["note", "note"])
 
 
 def once_lost(send):

@@ -96,11 +96,10 @@ class Gate:
             self._require_a_team()
 
     def _require_a_team(self) -> None:
-        context = GateContext(self._environ, self._cwd or os.getcwd(), in_code=self._layer)
-        with connected(context):
-            if (
-                not context.known_policy().team.url and not context.policy.team.url
-            ):  # which names a broken file
+        with connected(GateContext(self._environ, self._cwd or os.getcwd(), in_code=self._layer)) as context:
+            team = context.known_policy().team
+            # If a broken file may be what names the team, `policy` raises with its name.
+            if team.ephemeral and not team.url and not context.policy.team.url:
                 raise PolicyError(diskless.NEEDS_A_TEAM)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def is_ephemeral(context: GateContext) -> bool:
 
 
 def before_judging(evaluation: Evaluation, context: GateContext) -> None:
-    """A call that could change something is not judged without its session's pauses and denials."""
+    """A call that could change something is not judged without the team's policy, pauses and denials."""
     decision = evaluation.decision
     if not is_ephemeral(context):
         return
@@ -50,6 +50,8 @@ def before_judging(evaluation: Evaluation, context: GateContext) -> None:
         with reaching(context, is_hurried=can_do_without) as server:
             _forward(context.ledger, server)  # so that no approval is spent if the server takes no receipts
             _restore(context, server, evaluation)
+            if context.policy.awaits_the_teams:  # a wiped disk must not lift it
+                raise ServerError("its policy could not be fetched")
     except Unrecordable:
         if not can_do_without:
             raise

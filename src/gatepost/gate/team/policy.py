@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gatepost.gate.context import GateContext
     from gatepost.gate.team.wire import HeldPolicy
 
+SECONDS_BETWEEN_FETCHES = 5
 _SECONDS_FOR_A_CALL = 2
 _SECONDS_AFTER_A_FAILURE = 60  # in which no call waits for the server again
 
@@ -50,6 +51,20 @@ def fetch_first(context: GateContext) -> bool:
         if not _is_younger(_failure_mark(cache, server.url), _SECONDS_AFTER_A_FAILURE):
             refresh(cache, server)
             return True
+    return False
+
+
+def keep_current(context: GateContext) -> bool:
+    """For an ephemeral worker, which has no background process. Returns whether its copy has changed."""
+    policy, cache = context.known_policy(), context.locations.cache
+    if not (policy.team.ephemeral and policy.team.url):
+        return False
+    with suppress(ServerError, OSError):
+        server = Server.of(context).within(_SECONDS_FOR_A_CALL)
+        asked = f"{copy_path(cache, server.url)}.asked"
+        if policy.awaits_the_teams or not _is_younger(asked, SECONDS_BETWEEN_FETCHES):
+            replace_privately(asked, b"")
+            return refresh(cache, server) != policy.published
     return False
 
 

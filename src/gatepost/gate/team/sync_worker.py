@@ -16,7 +16,6 @@ from gatepost.gate.team.sync_lock import lock_of, take_lock
 from gatepost.storage.ledger import Ledger
 
 _SECONDS_BETWEEN_ROUNDS = 1
-_SECONDS_BETWEEN_POLICIES = 5
 _SECONDS_IDLE = 30
 _SECONDS_OF_PATIENCE = 900  # with a server that is down, or a person who has yet to answer
 _LONGEST_BACK_OFF = 15
@@ -52,7 +51,7 @@ def _work(ledger: Ledger, file: int, current_server: Callable[[], Server], cache
         if time.monotonic() >= policy_is_due:
             with suppress(ServerError, PolicyError):  # neither holds up an answer or a receipt
                 policy.refresh(cache, server)
-                policy_is_due = time.monotonic() + _SECONDS_BETWEEN_POLICIES
+                policy_is_due = time.monotonic() + policy.SECONDS_BETWEEN_FETCHES
         try:
             sync.deliver(ledger, server)
             executions.share_unknown(ledger, server, os.environ)
