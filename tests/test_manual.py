@@ -30,7 +30,7 @@ def commands(page):
     for block in blocks(page, "sh", "console"):
         for line in re.findall(r"(?m)^(?:\$ )?gatepost .*", block):
             words = shlex.split(line.removeprefix("$ "), comments=True)
-            yield list(takewhile(lambda word: word not in ("|", ">", ">>"), words[1:]))
+            yield list(takewhile(lambda word: word not in ("|", "<", ">", ">>"), words[1:]))
 
 
 def test_every_command_has_the_options_that_it_is_shown_with():

@@ -46,12 +46,17 @@ class Answer:
 Problem = NotFound | Conflict | Unavailable | BadEdit
 
 
+def check_may_name_a_person(http: Request) -> None:
+    if http.state.csrf:
+        raise HTTPException(403, "A login answers in its own name. Only a token may give `by`.")
+
+
 def give(inbox: Inbox, http: Request, answers: Sequence[Answer]) -> dict[str, Problem]:
     """Each answer stands or falls alone. Returns why, for each request that was not answered."""
     name: str = http.state.approver
     via = "" if http.state.csrf else name  # only a browser's login has one
-    if not via and any(answer.by for answer in answers):
-        raise HTTPException(403, "A login answers in its own name. Only a token may give `by`.")
+    if any(answer.by for answer in answers):
+        check_may_name_a_person(http)
     proof = _proof(http, [answer for answer in answers if answer.approves])
     problems: dict[str, Problem] = {}
     checked: dict[str, RequestView] = {}

@@ -15,10 +15,18 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from gatepost.core.redact import redact
-from gatepost.core.requests import Arguments, Cover
+from gatepost.core.requests import Arguments, Cover, answerer
 from gatepost.gate.approval.lifecycle import LONGEST_GRANT
 from gatepost.gate.approval.triage import Filter
-from gatepost.server.answers import MOST_AT_ONCE, Answer, Step, explain, give, give_one
+from gatepost.server.answers import (
+    MOST_AT_ONCE,
+    Answer,
+    Step,
+    check_may_name_a_person,
+    explain,
+    give,
+    give_one,
+)
 from gatepost.server.inbox import Inbox, Search
 from gatepost.server.pages import inputs
 from gatepost.server.store.text import shown
@@ -67,10 +75,13 @@ def _answering(inbox: Inbox) -> list[BaseRoute]:
         return {"resumed": body["token"]}
 
     def settle(request: Request, body: Body) -> object:
-        _only(body, "happened")
+        _only(body, "happened", "by")
         if not isinstance(happened := body.get("happened"), bool):
             raise HTTPException(400, "`happened` must be true or false.")
-        inbox.settle(request.path_params["id"], happened, request.state.approver)
+        name, by = request.state.approver, _person(body)
+        if by:
+            check_may_name_a_person(request)
+        inbox.settle(request.path_params["id"], happened, answerer(by, name) if by else name)
         return {"settled": request.path_params["id"], "happened": happened}
 
     return [

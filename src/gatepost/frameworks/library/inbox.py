@@ -71,6 +71,15 @@ class Inbox:
         """The agent is told the reason."""
         return self._answer(request, "deny", by=by, reason=reason)
 
+    def unknown(self) -> list[JsonObject]:
+        """The calls that started and never reported an end, oldest first."""
+        return [JsonObject(each) for each in self._send("unknown")["unknown"]]
+
+    def settle(self, call: Mapping[str, Any], *, happened: bool, by: str | None = None) -> None:
+        """What the person `by` has found out. A call that did not happen may be made again."""
+        named = {} if by is None else {"by": by}
+        self._send(f"unknown/{quote(call['id'], safe='')}/settle", {"happened": happened, **named})
+
     def _answer(self, request: Mapping[str, Any], step: str, **more: object) -> JsonObject:
         """Only a request that still waits, so that nobody overrules a colleague unawares."""
         if not isinstance(request, Mapping) or not {"id", "digest"} <= request.keys():
