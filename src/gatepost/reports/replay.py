@@ -154,7 +154,7 @@ class PastFacts:
                 return ""
             case ("log", "--walk-reflogs", *_):
                 return "\n".join(own)
-            case ("ls-files", "--", ".*"):
+            case ("ls-files", "--", *_):
                 return ""  # no hidden file is known, and without an answer a list might hold `.git`
             case ("config", "--get", "user.email"):
                 return "user"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 from gatepost.core.action import Kind
-from gatepost.core.paths import SOME_FILES, TRACKED_FILES, VISIBLE_FILES
+from gatepost.core.paths import SOME_FILES, TRACKED_FILES, VISIBLE_FILES, fixed_directory
 from gatepost.effects.engine.options import Options
 from gatepost.effects.handlers.coreutils.searches import Search
 from gatepost.effects.handlers.coreutils.text import listed
@@ -63,12 +63,16 @@ def _some_files(git: Git, visible: str = VISIBLE_FILES) -> str:
     """A list of git's never holds `.git`, but it may hold any hidden file that is tracked."""
     if named := _by_ending(git):
         return _lines(named)
-    revisions = [word for word in git.arguments if re.fullmatch(r"\w[\w./~^-]*|--cached|--staged", word)]
-    is_diff = "diff" in git.call.arguments
-    query = ["diff", "--no-ext-diff", "--name-only", *revisions] if is_diff else ["ls-files"]
-    hidden = git.ask(*query, "--", ".*") if git.call.is_local and all(map(is_known, git.arguments)) else None
-    hidden = git.ask("ls-files", "--", ".*") if hidden is None and git.call.is_local else hidden
-    return _lines([SOME_FILES] if hidden is None else [visible, *hidden.splitlines()[:_MOST_HIDDEN]])
+    words = [word for word in git.arguments if re.fullmatch(r"[\w.].*|--(cached|staged)?", word)]
+    if "diff" in git.call.arguments:
+        names = git.ask("diff", "--no-ext-diff", "--name-only", *words)
+    else:  # a query takes no pattern, so it is given the folder before one
+        places = [fixed_directory(word) for word in words if word[0] != "-"] or [""]
+        names = git.ask("ls-files", "--", *(posixpath.join(git.directory, place) for place in places))
+    if names is None and (names := git.ask("ls-files", "--")) is None:
+        return _lines([SOME_FILES])
+    hidden = [posixpath.join(git.root, name) for name in names.splitlines() if "/." in f"/{name}"]
+    return _lines([visible, *hidden[:_MOST_HIDDEN]])
 
 
 def _ls_files(git: Git) -> str:
