@@ -38,6 +38,14 @@ database_option = click.option(
     show_envvar=True,
     help="A team's database: postgresql://... or an SQLite file. Without it, this machine's ledger.",
 )
+team_database_option = click.option(
+    "--database",
+    metavar="URL",
+    envvar="GATEPOST_DATABASE",
+    show_envvar=True,
+    required=True,
+    help="The team's database: postgresql://... or an SQLite file.",
+)
 
 
 @click.command()

@@ -6,25 +6,16 @@ from contextlib import closing
 
 import click
 
-from gatepost.cli.credentials import own_name
+from gatepost.cli.credentials import own_name, team_database_option
 from gatepost.cli.person import confirm, open_ledger
 from gatepost.core.errors import GatepostError
 from gatepost.core.text import visible
-
-_database_option = click.option(
-    "--database",
-    metavar="URL",
-    envvar="GATEPOST_DATABASE",
-    show_envvar=True,
-    required=True,
-    help="The team's database: postgresql://... or an SQLite file.",
-)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # a number may be -1
 @click.argument("number", type=click.IntRange(-(2**63), 2**63 - 1), metavar="NUMBER")
 @click.option("--reason", default="", help="What happened, for the record.")
-@_database_option
+@team_database_option
 def acknowledge(number: int, reason: str, database: str) -> None:
     """Accept the problem of a chain, and let its machine go on. Confirms on the terminal.
 

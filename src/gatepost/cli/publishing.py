@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gatepost.cli.credentials import open_server, own_name
+from gatepost.cli.credentials import open_server, own_name, team_database_option
 from gatepost.cli.output import iso_time, print_json
 from gatepost.core.locations import locate
 from gatepost.core.requests import Request
@@ -23,14 +23,6 @@ if TYPE_CHECKING:
 
 _WAITS = 3  # as `check` exits for an ask
 
-_database = click.option(
-    "--database",
-    metavar="URL",
-    envvar="GATEPOST_DATABASE",
-    show_envvar=True,
-    required=True,
-    help="The team's database: postgresql://... or an SQLite file.",
-)
 _by = click.option(
     "--by", metavar="NAME", default=own_name, help="For the record. By default, your user name."
 )
@@ -39,7 +31,7 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON obj
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False))
-@_database
+@team_database_option
 @_by
 @_json
 def publish(file: str, database: str, by: str, as_json: bool) -> None:
@@ -60,7 +52,7 @@ def publish(file: str, database: str, by: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("version", type=click.IntRange(1, 2**53))
-@_database
+@team_database_option
 @_by
 @_json
 def rollback(version: int, database: str, by: str, as_json: bool) -> None:
@@ -75,7 +67,7 @@ def rollback(version: int, database: str, by: str, as_json: bool) -> None:
 
 
 @click.command()
-@_database
+@team_database_option
 @_json
 def history(database: str, as_json: bool) -> None:
     """List the versions of a team's policy, newest first.
