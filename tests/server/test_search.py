@@ -1,16 +1,19 @@
 # ruff: noqa: F401, F811 - fixtures are imported
 """An auditor's questions, put to a team's store and to one machine's ledger."""
 
+import json
 import os
 
 import pytest
+from click.testing import CliRunner
 from support.store import postgres, sealed, store, url
 
+from gatepost.cli import cli
 from gatepost.server.inbox import Search
 from gatepost.server.local import receipts as local
 from gatepost.server.pages import inputs
 from gatepost.server.store import chains
-from gatepost.storage.ledger import Ledger
+from gatepost.storage.ledger import Ledger, pruning
 from gatepost.storage.ledger.chain import seal
 from gatepost.storage.ledger.receipts import Answered
 
@@ -93,3 +96,49 @@ def test_pages_are_in_time_order_whatever_arrives_between_them(store):
     assert len({row["position"] for row in seen}) == 10
     between = inputs.search({"since": "2026-03-02T13:00+01:00", "until": "2026-03-03"}, "q")
     assert [row["time"][9] for row in store.inbox.receipts(between)] == ["3", "2"]
+
+
+def test_a_changed_name_does_not_hide_the_machines_record_of_the_answer(store):
+    answer = {"request": store.approved(), "answer": "approved"}
+    store.ada.forward(*sealed(("s1", "answered", answer | {"by": "linus"})))
+    assert [row["by"] for row in store.inbox.receipts(Search())] == ["grace", "linus"]
+
+
+def log(*arguments, status=0):
+    result = CliRunner().invoke(cli, ["log", *arguments], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.stdout
+
+
+def check_log(*source):
+    def asked(*arguments):
+        rows = log(*source, "--json", "--event", "answered", *arguments).splitlines()
+        return "".join(json.loads(row)["digest"] for row in rows)
+
+    assert asked() == asked("--since", "2019-12-31", "--until", "today") == "abcd"
+    assert asked("force-push") == asked("--rule", "force-push", "--limit", "9") == "abc"
+    assert asked("ship", "ADA", "--limit", "1") == asked("--person", "ada", "--rule", "deploy") == "d"
+    assert asked("--limit", "3") == "bcd" and asked("--until", "2019-12-31") == asked("--limit", "0") == ""
+    shown = log(*source, "--event", "claimed")
+    assert 'by: Zoë "Z"' in shown and "[force-push]" in shown and "believe" not in shown
+    return shown
+
+
+def test_log_searches_a_ledger_and_its_archives(tmp_path, monkeypatch):
+    monkeypatch.setenv("GATEPOST_HOME", str(tmp_path))
+    monkeypatch.setattr("gatepost.cli.log._PAGE", 2)
+    with Ledger(tmp_path / "ledger.db") as ledger:
+        for session, event, fields in as_an_earlier_release_wrote():
+            ledger.append(event, session, **fields)
+        check_log()
+        pruning.prune(ledger, str(tmp_path / "archive"), stretch := pruning.plan(ledger, ledger.last_seq()))
+    check_log("--archive", str(tmp_path / "archive" / stretch.archive))
+    for wrong in (["--machine", "laptop"], ["--since", "soon"], ["--since", "999999d"], ["a"] * 21):
+        assert log(*wrong, status=2) == ""
+
+
+def test_log_searches_a_teams_database(store, url, monkeypatch):
+    monkeypatch.setattr("gatepost.cli.log._PAGE", 2)
+    store.ada.forward(*sealed(*as_an_earlier_release_wrote()))
+    store.bob.forward(*sealed(*as_an_earlier_release_wrote()))
+    assert "ada · laptop · session s1" in check_log("--database", url, "--machine", "ada")

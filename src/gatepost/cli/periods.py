@@ -24,14 +24,18 @@ class When(_Seconds):
 
     name = "when"
 
+    def __init__(self, *, ends_a_period: bool = False) -> None:
+        self._days_on = timedelta(days=ends_a_period)  # a period that lasts until a day includes it
+
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
         text = str(value).strip()
         if (seconds := parse_duration(text.lower().removesuffix(" ago"))) is not None:
             return time.time() - seconds
         if text.lower() in _DAYS_AGO:
             midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
-            return (midnight - timedelta(days=_DAYS_AGO[text.lower()])).timestamp()
+            return (midnight - timedelta(days=_DAYS_AGO[text.lower()]) + self._days_on).timestamp()
         try:
-            return datetime.fromisoformat(text.upper()).timestamp()
+            moment = datetime.fromisoformat(text.upper())
+            return (moment + self._days_on * (len(text) <= len("2026-03-01"))).timestamp()
         except (ValueError, OverflowError):
             self.fail(f"{text!r} is no time. Give the likes of 12h, 7d, yesterday or 2026-03-01T22:00.")

@@ -18,22 +18,25 @@ from gatepost.reports.timeline import STOPPED, Receipt, has_failed, stopped, why
 _STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red", "exposed": "bold red"} | dict.fromkeys(
     ("refused", "failed", STOPPED), "red"
 )
-_SHOWN_ELSEWHERE = {"seq", "time", "session", "event", "host", "project", "action", "reasons"}
-_ONLY_IN_JSON = {"hash", "digest", "call_id", "cwd", "tool", "typed"}
+_SHOWN_ELSEWHERE = {"seq", "time", "session", "event", "host", "project", "action", "reasons", "altered"}
+_ONLY_IN_JSON = {"hash", "digest", "call_id", "cwd", "tool", "typed", "position"}
+_ADDED_BY_A_TEAM = {"agent", "machine", "recorded_by", "links"}
 _MAX_LINE = 400
 
 
 def print_timeline(receipts: Sequence[Receipt]) -> None:
-    out, overruled = console(), {each["seq"] for each in stopped(receipts)}
-    receipts = [{**each, "verdict": STOPPED} if each["seq"] in overruled else each for each in receipts]
+    out, overruled = console(), set(map(id, stopped(receipts)))
+    receipts = [{**each, "verdict": STOPPED} if id(each) in overruled else each for each in receipts]
     seq_width = max((len(str(receipt["seq"])) for receipt in receipts), default=0)
     label_width = max((len(_label(receipt)) for receipt in receipts), default=0)
-    runs = groupby(receipts, lambda receipt: (_when(receipt, "%a %d %b %Y"), receipt["session"]))
-    for index, ((day, session), group) in enumerate(runs):
+    runs = groupby(
+        receipts, lambda receipt: (_when(receipt, "%a %d %b %Y"), _origin(receipt), receipt["session"])
+    )
+    for index, ((day, origin, session), group) in enumerate(runs):
         run = list(group)
         if index:
             out.print()
-        out.print(_heading(day, session, run))
+        out.print(_heading(day, origin, session, run))
         for previous, receipt in pairwise([{}, *run]):
             margin = plain(f"  {receipt['seq']!s:>{seq_width}}  {_when(receipt, '%H:%M:%S')}  ", "dim")
             label = _label(receipt)
@@ -41,12 +44,17 @@ def print_timeline(receipts: Sequence[Receipt]) -> None:
             _print_beside(out, Text.assemble(margin, label_cell), list(_lines(_news(receipt, previous))))
 
 
-def _heading(day: str, session: object, run: Sequence[Receipt]) -> Text:
+def _heading(day: str, origin: list[object], session: object, run: Sequence[Receipt]) -> Text:
     known = {key: value for receipt in run for key, value in receipt.items() if value}
-    parts = [plain(day, "bold")]
+    parts = [plain(day, "bold"), *(plain(_brief(each)) for each in origin if each)]
     parts += [plain(_brief(known[key])) for key in ("host", "project") if key in known]
     parts.append(plain(f"session {_brief(session)}" if session else "no session", "dim"))
     return Text(" · ").join(parts)
+
+
+def _origin(receipt: Receipt) -> list[object]:
+    """Of a row from a team's database."""
+    return [receipt.get("agent"), receipt.get("machine")] if "recorded_by" in receipt else []
 
 
 def _label(receipt: Receipt) -> str:
@@ -65,6 +73,8 @@ def _news(receipt: Receipt, previous: Receipt) -> Receipt:
 
 def _lines(receipt: Receipt) -> Iterator[Text]:
     """The action, the reasons, then whatever else the row holds, so that any event reads well."""
+    if receipt.get("altered") is True:
+        yield plain("Do not believe this row: it does not fit its chain.", "bold red")
     if action := receipt.get("action"):
         yield plain(_brief(action))
     reasons = receipt.get("reasons") or []
@@ -118,6 +128,7 @@ def _details(receipt: Receipt) -> Receipt:
     if label in ("allow", STOPPED) and not receipt.get("reasons"):
         return {}  # most rows: one line each keeps the others easy to spot
     hidden = _SHOWN_ELSEWHERE | _ONLY_IN_JSON | ({"diff"} if label == "test-review" else set())
+    hidden |= _ADDED_BY_A_TEAM if _origin(receipt) else set()
     return {k: v for k, v in receipt.items() if k not in hidden and v not in (label, None, "", [], {})}
 
 

@@ -19,8 +19,7 @@ from gatepost.gate.approval.presentation import depiction_of
 from gatepost.gate.approval.prompt import in_full
 from gatepost.hosts.resuming.hints import Hint
 from gatepost.reports.session_changes import SessionChanges
-from gatepost.storage.ledger.reader import as_receipt
-from gatepost.storage.ledger.search import Found
+from gatepost.storage.ledger.search import Found, explained
 from gatepost.storage.ledger.search import Search as Search
 
 Proof = Mapping[str, object]  # the fields that a passkey's signature adds to a receipt, if there is one
@@ -179,9 +178,6 @@ class ChainGroup:
 
 def receipt_view(found: Found, receipt: Receipt) -> Receipt:
     """With what its row leaves unsaid, and with what only the server can say, which no field overrides."""
-    for name, fields in (("reasons", found.decision), ("by", found.grant)):
-        if fields and not receipt.get(name):
-            receipt[name] = as_receipt(found.row._replace(fields=fields)).get(name)
     links = {}
     if found.filed_as:
         links["request"] = "/requests/" + quote(found.filed_as, safe="", errors="replace")
@@ -190,7 +186,7 @@ def receipt_view(found: Found, receipt: Receipt) -> Receipt:
         links["session"] = "/session?" + urlencode(
             whose | {"id": found.row.session}, errors="backslashreplace"
         )
-    return receipt | {
+    return explained(found, receipt) | {
         "agent": found.agent,
         "machine": found.machine,
         "recorded_by": "server" if found.is_the_servers else "machine",

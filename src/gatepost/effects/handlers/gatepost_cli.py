@@ -43,7 +43,7 @@ def _gatepost(call: Call) -> str | None:
     if command in _WRAPPERS:
         return _wrapper(call, arguments)
     applies_a_fix = command == "analyze" and any(not is_known(w) or w.startswith("--ap") for w in arguments)
-    opens_a_server = command == "verify" and any(word.startswith("--d") for word in arguments)
+    opens_a_server = command in ("log", "verify") and any(word.startswith("--d") for word in arguments)
     if command not in _OPEN_TO_AGENTS or applies_a_fix or opens_a_server:
         call.add(Kind.GATE_CONTROL, f"gatepost {show(command)}")
     elif command == "undo":

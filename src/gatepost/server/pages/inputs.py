@@ -12,9 +12,9 @@ from gatepost.core.errors import GatepostError
 from gatepost.core.formatting import parse_duration
 from gatepost.gate.approval.triage import Filter
 from gatepost.server.inbox import Search
+from gatepost.storage.ledger.search import MOST_WORDS, row_time
 
 LONGEST = 2000
-_MOST_WORDS = 20
 _LAST_POSITION = 2**63 - 1
 
 
@@ -71,8 +71,8 @@ def chain_number(text: str) -> int:
 
 def search(values: Mapping[str, str], words: str) -> Search:
     """What the ledger's page and the API both filter by. `words` names the parameter with the text."""
-    if len((text := optional(values, words)).split()) > _MOST_WORDS:
-        raise BadInput(f"“{words}” has too many words: the limit is {_MOST_WORDS}.")
+    if len((text := optional(values, words)).split()) > MOST_WORDS:
+        raise BadInput(f"“{words}” has too many words: the limit is {MOST_WORDS}.")
     person, machine, rule = (optional(values, name).strip() for name in ("person", "machine", "rule"))
     since, until = _time(values, "since"), _time(values, "until")
     return Search(text, person=person, machine=machine, rule=rule, since=since, until=until)
@@ -90,10 +90,9 @@ def _time(values: Mapping[str, str], name: str) -> str:
         else:
             moment = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
             moment += timedelta(days=name == "until" and len(text) <= len("2026-03-01"))
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        return row_time(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
     except (ValueError, OverflowError):
         raise BadInput(f"“{name}” must be a time, such as 2026-03-01, 2026-03-01T22:00 or 12h.") from None
-    return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"
 
 
 def event(request: Request) -> str:

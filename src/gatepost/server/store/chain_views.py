@@ -73,7 +73,7 @@ def _select(tx: Transaction, rest: str, *values: object) -> list[ChainView]:
                 number=number,
                 checked_at=checked,
                 checked_rows=sound,
-                checked=_how_far(checked, sound, held),
+                checked=f"At {moment(checked)}." if number == ANSWERS else _how_far(checked, sound, held),
                 acknowledgements=history.get((agent, id_in(name)), []),
             )
         )
@@ -82,5 +82,5 @@ def _select(tx: Transaction, rest: str, *values: object) -> list[ChainView]:
 
 def _how_far(checked: float | None, sound: int, held: int) -> str:
     if not checked:
-        return "Not yet, but for each row as it arrived."
+        return "Only as each row arrived. The next check reads them again."
     return f"{sound:,} of {count(held, 'row')} verified at {moment(checked)}."

@@ -77,11 +77,15 @@ class TeamQuery(Query):
         return f"coalesce((SELECT request FROM joins WHERE agent = r.about AND id = {own}), {own})"
 
     def _original(self, search: Search) -> str:
-        """The other record of this answer, if that was made where the person gave it."""
+        """The other record of this answer, if that was made where the person gave it.
+
+        Two records that name different people are both shown, since one of them is false.
+        """
         relayed = f"{self.field('{0}', 'by')} = 'a person on ' || r.about"
         is_original = f"""CASE WHEN r.chain = {_SERVERS_CHAIN}
             THEN q.chain != r.chain AND {relayed.format("r")}
-            ELSE q.chain = {_SERVERS_CHAIN} AND NOT {relayed.format("q")} END"""
+            ELSE q.chain = {_SERVERS_CHAIN} AND {self.field("q", "by")} = {self.field("r", "by")}
+                AND NOT {relayed.format("q")} END"""
         alike = [f"{self.field('q', 'answer')} = {self.field('r', 'answer')}", is_original]
         if search.session:  # a session that joined the request has only its machine's record
             alike.append("q.session = r.session")

@@ -10,13 +10,16 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from gatepost.storage.ledger.chain import Chain, Row, seal
 from gatepost.storage.ledger.fields import storable
+from gatepost.storage.ledger.reader import Receipt, as_receipt
 
 Execute = Callable[[str, Sequence[object]], list[tuple[Any, ...]]]
 
+MOST_WORDS = 20
 _LARGEST_INTEGER = 2**63 - 1
 _LONGEST_WORD = 1000  # SQLite refuses a very long pattern
 _ROWS_TO_A_DECISION = 1000  # a call's rows follow its decision at once, but for those of calls beside it
@@ -60,6 +63,20 @@ class Term(NamedTuple):
     values: Sequence[object] = ()
 
 
+def explained(found: Found, receipt: Receipt) -> Receipt:
+    """With the rules and the grant's giver, where its own row leaves them unsaid."""
+    return receipt | {
+        name: as_receipt(found.row._replace(fields=fields)).get(name)
+        for name, fields in (("reasons", found.decision), ("by", found.grant))
+        if fields and not receipt.get(name)
+    }
+
+
+def row_time(moment: datetime) -> str:
+    """For `since` and `until`."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def joined(operator: str, terms: Iterable[Term]) -> Term:
     parts = list(terms)
     sql = f" {operator} ".join(f"({part.sql})" for part in parts)
@@ -85,6 +102,7 @@ class Query:
 
     position = "seq"
     time = "r.time"
+    by_request = "receipts"  # has the `requested` and `answered` rows, with an index on their request
 
     def __init__(self, execute: Execute) -> None:
         self._execute = execute
@@ -205,7 +223,7 @@ class Query:
 
     def _of_request(self, event: str, request: str, what: str, where: str = "TRUE") -> str:
         """`what`, from a row `q` of that event about that request."""
-        return f"""(SELECT max({what}) FROM receipts q WHERE {self.field("q", "request")} = {request}
+        return f"""(SELECT max({what}) FROM {self.by_request} q WHERE {self.field("q", "request")} = {request}
             AND q.event = '{event}' AND {self._same("about", "q", "r")} AND {where})"""
 
     def _stored(self) -> str:
@@ -226,6 +244,21 @@ class Query:
             row, (previous, decision, grant, filed_as) = Row(*columns[:6]), columns[6:10]
             is_sound = follows(Chain(*columns[10:]), previous, row)
             yield Found(row, row.seq, decision, grant, filed_as, is_sound)
+
+
+class ArchiveQuery(Query):
+    """An archive is never written, so what it lacks of a ledger is made in temporary tables."""
+
+    by_request = "asks"
+
+    def __init__(self, execute: Execute) -> None:
+        super().__init__(execute)
+        execute("CREATE TEMP TABLE requests (id TEXT)", ())
+        execute(
+            "CREATE TEMP TABLE asks AS SELECT * FROM receipts WHERE event IN ('requested', 'answered')", ()
+        )
+        request = self.field("asks", "request").replace("asks.", "")
+        execute(f"CREATE INDEX temp.asks_by_request ON asks ({request}, event)", ())
 
 
 def _clamped(number: int) -> int:
