@@ -118,7 +118,8 @@ def add_state(database: sqlite3.Connection, sessions: int) -> None:
     settled = """INSERT INTO requests SELECT printf('old%05d', ?1), iif(?1 % 2, 'claimed', 'expired'),
         hex(randomblob(32)), printf('%036d', ?1), changed, changed, '', json_remove(body, '$.action')
         FROM requests WHERE state = 'pending'"""
-    ran = """INSERT INTO executions VALUES (hex(randomblob(32)), printf('%036d', ?), 'refund(amount=10)', 0,
+    ran = """INSERT INTO executions (key, session, summary, pid, began, status, value)
+        VALUES (hex(randomblob(32)), printf('%036d', ?), 'refund(amount=10)', 0,
         strftime('%s'), 'completed', '{"refunded": 10}')"""
     for statement, times in (
         (settled, SETTLED),
