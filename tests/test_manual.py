@@ -22,7 +22,7 @@ STAND_ALONE = (
     "analyze check completion doctor install log pending policy report test-review undo verify".split()
 )
 NEEDS_MORE = re.compile(
-    r"[A-Z]+|[0-9a-f]{8,}|--apply|--review|--archive|origin/main|publish|rollback|history"
+    r"[A-Z]+|[0-9a-f]{8,}|--apply|--review|--archive|--database|origin/main|publish|rollback|history"
 )
 
 

@@ -20,7 +20,7 @@ _STYLES = {"allow": "green", "ask": "yellow", "deny": "bold red", "exposed": "bo
 )
 _SHOWN_ELSEWHERE = {"seq", "time", "session", "event", "host", "project", "action", "reasons", "altered"}
 _ONLY_IN_JSON = {"hash", "digest", "call_id", "cwd", "tool", "typed", "position"}
-_ADDED_BY_A_TEAM = {"agent", "machine", "recorded_by", "links"}
+_ADDED_BY_A_TEAM = {"about", "agent", "machine", "recorded_by", "links", "shown"}
 _MAX_LINE = 400
 
 
