@@ -24,7 +24,7 @@ def acknowledge(number: int, reason: str, database: str) -> None:
 
     \b
     Example:
-      gatepost acknowledge 7 --reason 'Restored after a disk failure' --database postgresql:///gatepost
+      gatepost acknowledge 7 --reason 'New disk' --database postgresql:///gatepost
     """
     from gatepost.server.store import TeamInbox, chain_views, open_existing  # `--help` need not wait
 

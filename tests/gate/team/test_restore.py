@@ -70,6 +70,7 @@ def test_a_machine_sends_again_what_is_lacking_and_no_yes_comes_back(team):
     back_up(team)
 
     team.answer("approve")
+    machine.gatepost("sync")  # or the claim may come before it hears the answer
     calls = {"granted": "g", "approved": "a", "pending": "p"}
     assert {machine.shell_hook(push(branch), session)[0] for branch, session in calls.items()} == {"allow"}
     [grant] = team.admin.get("/api/grants").json["grants"]
