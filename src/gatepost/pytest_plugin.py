@@ -27,8 +27,10 @@ class PrivateHome:
     def receipts(self, event: str | None = None) -> list[dict[str, Any]]:
         """Oldest first, as `gatepost log --json` prints them."""
         from gatepost.core.locations import locate
-        from gatepost.storage.ledger import Ledger
+        from gatepost.storage.ledger import Ledger, receipts
 
+        if event and event not in receipts.events():  # or a test that expects none would always pass
+            raise ValueError(f"there is no event {event!r}. There are: {', '.join(receipts.events())}")
         with Ledger(locate({"GATEPOST_HOME": str(self.path)}).ledger) as ledger:
             return [each for each in ledger.stream() if event in (None, each["event"])]
 

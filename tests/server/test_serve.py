@@ -14,7 +14,7 @@ from support.home import GATEPOST
 from support.server import Client, Server
 
 from gatepost.cli import cli
-from gatepost.server.pages.receipts import EVENTS
+from gatepost.storage.ledger.receipts import events
 from gatepost.testing import Cell
 
 SECRET = r"gatepost_\w+_[0-9a-f]{64}"
@@ -107,7 +107,7 @@ def test_without_a_terminal_nothing_is_issued_until_a_person_logs_in(home):
         assert server.client().post("/login", form={"token": secret}).status == 303
     assert "run `gatepost login`" in server.output
     assert home.events() == ["unconfirmed"] * 4 + ["credential-issued", "logged-in"]
-    assert set(home.events()) <= set(EVENTS)  # the ledger page can filter by each
+    assert set(home.events()) <= set(events())  # the ledger page can filter by each
 
 
 @pytest.mark.slow
@@ -129,7 +129,7 @@ def test_a_token_holds_and_is_revoked_in_every_process(home):
         assert home.attempt(GATEPOST, "token", "revoke", "ci", "--database", path).returncode == 2
         receipts = one.client(one.token("ada", "approver")).get("/api/receipts").json["receipts"]
         assert [row["event"] for row in receipts] == ["credential-revoked", "credential-issued"]
-        assert {row["event"] for row in receipts} <= set(EVENTS)
+        assert {row["event"] for row in receipts} <= set(events())
 
 
 @pytest.mark.slow

@@ -22,6 +22,8 @@ def test_refund(gatepost_home, twice):
     assert gate.answer("c1", True)
     assert (refund().status, refund().is_replay, paid) == ("completed", True, [5])
     assert len(gatepost_home.receipts("completed")) == 1
+    with pytest.raises(ValueError, match="no event"):
+        gatepost_home.receipts("complete")
 
     gatepost_home.policy('[[rule]]\\ntool = "note"\\nverdict = "deny"')
     assert Gate().call("note", {}, lambda: paid.clear()).status == "refused" and paid

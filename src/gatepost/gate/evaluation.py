@@ -75,6 +75,11 @@ def with_reused_id(action: Action, decision: Decision, first: str) -> Decision:
     return _with_reasons(decision, [_id_has_started(action, first)])
 
 
+def with_unfit_edit(decision: Decision, why: str) -> Decision:
+    """So that its approver learns why the call is back."""
+    return _with_reasons(decision, [Reason(Verdict.ASK, "edited", f"An earlier edit did not fit: {why}.")])
+
+
 def first_under_id(action: Action, decision: Decision, context: GateContext) -> executions.Execution | None:
     """The call that has started under this one's id, where that matters."""
     if not action.execution or not action.call_id or decision.only_reads:
@@ -93,8 +98,8 @@ def _malicious_test_change(_: Action, decision: Decision, context: GateContext) 
 
 
 def _edited(action: Action, decision: Decision, _: GateContext) -> list[Reason]:
-    """However harmless an edit has made the call, it runs on that approval, and so only once."""
-    is_unasked = action.edit_key and decision.verdict is Verdict.ALLOW
+    """However harmless or cheap an edit has made the call, it runs on that approval, and so only once."""
+    is_unasked = action.edit_key and (decision.verdict is Verdict.ALLOW or decision.charges)
     return [Reason(Verdict.ASK, "edited", "An approver has changed its arguments.")] if is_unasked else []
 
 

@@ -35,10 +35,28 @@ Body = dict[str, Any]
 _LONGEST_TEXT = 2000
 _LONGEST_NAME = 128
 _LARGEST_PAGE = 500
+_NARROWING = "project session"
+_SEARCHING = "text person machine rule since until event session agent copies before limit"
 
 
 def routes(inbox: Inbox) -> list[BaseRoute]:
-    return [*_answering(inbox), *_auditing(inbox)]
+    return [*_listing(inbox), *_answering(inbox), *_auditing(inbox)]
+
+
+def _listing(inbox: Inbox) -> list[BaseRoute]:
+    def waiting(request: Request, body: Body) -> object:
+        return {"requests": _filter(request).narrow(inbox.pending())}
+
+    def approvals(request: Request, body: Body) -> object:
+        return {"approvals": _filter(request).narrow(inbox.approvals())}
+
+    return [
+        _route("GET", "/requests", waiting, _NARROWING),
+        _route("GET", "/requests/{id}", lambda request, _: inbox.request(request.path_params["id"])),
+        _route("GET", "/approvals", approvals, _NARROWING),
+        _route("GET", "/grants", lambda *_: {"grants": inbox.grants()}),
+        _route("GET", "/unknown", lambda *_: {"unknown": inbox.unknown()}),
+    ]
 
 
 def _answering(inbox: Inbox) -> list[BaseRoute]:
@@ -85,18 +103,11 @@ def _answering(inbox: Inbox) -> list[BaseRoute]:
         return {"settled": request.path_params["id"], "happened": happened}
 
     return [
-        _route("GET", "/requests", lambda request, _: {"requests": _filter(request).narrow(inbox.pending())}),
-        _route("GET", "/requests/{id}", lambda request, _: inbox.request(request.path_params["id"])),
         _route("POST", "/requests/{id}/approve", answer_one("approve")),
         _route("POST", "/requests/{id}/deny", answer_one("deny")),
         _route("POST", "/answers", answer_several),
-        _route(
-            "GET", "/approvals", lambda request, _: {"approvals": _filter(request).narrow(inbox.approvals())}
-        ),
         _route("POST", "/approvals/{id}/withdraw", withdraw),
-        _route("GET", "/grants", lambda *_: {"grants": inbox.grants()}),
         _route("POST", "/grants/{id}/revoke", revoke),
-        _route("GET", "/unknown", lambda *_: {"unknown": inbox.unknown()}),
         _route("POST", "/unknown/{id}/settle", settle),
         _route("POST", "/resume", resume),
     ]
@@ -126,16 +137,18 @@ def _auditing(inbox: Inbox) -> list[BaseRoute]:
         return {"acknowledged": number}
 
     return [
-        _route("GET", "/sessions", sessions),
-        _route("GET", "/receipts", receipts),
-        _route("GET", "/chains", chains),
+        _route("GET", "/sessions", sessions, "limit"),
+        _route("GET", "/receipts", receipts, _SEARCHING),
+        _route("GET", "/chains", chains, "agent offset limit"),
         _route("POST", "/chains/check", lambda *_: {"done": inbox.check_chains()}),
         _route("POST", "/chains/{number}/acknowledge", acknowledge),
     ]
 
 
-def _route(method: str, path: str, handle: Callable[[Request, Body], object]) -> Route:
+def _route(method: str, path: str, handle: Callable[[Request, Body], object], query: str = "") -> Route:
     async def endpoint(request: Request) -> Response:
+        if query:  # a misspelt filter would let everything through
+            _only(dict(request.query_params), *query.split())
         for name, value in [*request.path_params.items(), *request.query_params.multi_items()]:
             _text(name, value)
         body = _parse(await request.body()) if method == "POST" else {}

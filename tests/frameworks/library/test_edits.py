@@ -71,6 +71,7 @@ def test_what_is_changed_keeps_its_type_and_the_rest_its_value(value, given, exp
     ("value", "given", "cause"),
     [
         (80, "20", "must be a number"),
+        ("ada", None, "must be text"),
         (1, True, "must be a number"),
         ("deploy --password=hunter2 a", "deploy --password=[redacted] b", "holds a redacted value"),
         ({"password": "hunter2"}, {"password": "other"}, "holds a redacted value"),

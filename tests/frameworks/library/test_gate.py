@@ -207,6 +207,22 @@ def test_the_decorator_keeps_the_functions_ways():
         asyncio.run(broken())
 
 
+def test_a_decorated_tool_with_a_call_id_runs_once(paid):
+    gate = Gate("s", lambda request: True)
+
+    @gate.tool(call_id=lambda arguments: arguments["order"])
+    def refund(order, amount=5):
+        paid.append(order)
+        return amount
+
+    assert [refund(1), refund(order=1, amount=5), refund(2)] == [5, 5, 5]
+    with pytest.raises(Refused, match="parked"):
+        refund(1, 6)
+    with pytest.raises(TypeError, match="could run twice"):
+        refund(None)
+    assert paid == [1, 2]
+
+
 def test_the_loop_runs_while_an_approver_and_a_tool_block(refund, paid):
     released = threading.Event()
 

@@ -81,6 +81,7 @@ def test_requests_of_all_sessions_are_answered_in_a_persons_name(service):
     assert (ours.call_id, ours.tool, theirs.call_id) == ("c1", "refund", "c2")
     assert ours.arguments == {"amount": "80.00", "card": {"last": 4242, "api_key": "[redacted]"}}
     assert inbox.waiting(project="/elsewhere") == []
+    assert service.api.get("/api/requests?sesion=other").status == 400
 
     with pytest.raises(InboxError, match="has changed"):
         inbox.approve({"id": ours.id, "digest": theirs.digest}, by="alice")
@@ -186,12 +187,29 @@ def test_a_bad_answer_raises_and_leaves_the_request_waiting(service):
     assert [(each["by"], each.get("via")) for each in service.answers()] == [("carol", None)]
 
 
-@in_a_team
-def test_an_edit_that_does_not_fit_runs_nothing(service):
+def test_an_edit_that_does_not_fit_goes_back_to_a_person(service):
     service.inbox.approve(service.park(), arguments={"amount": "twenty"})
     outcome = service.refund()
-    assert (outcome.status, service.paid) == ("refused", [])
-    assert "'twenty' is no Decimal" in outcome.value["message"]
+    assert (outcome.status, outcome.edit, service.paid) == ("parked", None, [])
+    [again] = service.inbox.waiting(session=service.session)
+    assert "'twenty' is no Decimal" in again.reasons[0]["message"]
+    service.inbox.approve(again, arguments={"amount": "20.50"})
+    assert (service.refund().status, service.paid) == ("completed", [EDITED])
+
+
+@in_a_team
+def test_an_edit_that_two_calls_have_heard_of_is_not_paid_again_from_a_budget(service):
+    def refund(**options):
+        budget = {"tool": "refund", "argument": "amount", "limit": 50, "per": "session"}
+        return service.refund(gate=service.gate({"budget": [budget]}, **options), call_id=None).status
+
+    def rival(event):
+        if event.type == "call_edited":
+            assert refund() == "completed"
+
+    assert refund() == "parked"
+    service.inbox.approve(service.inbox.waiting()[-1], arguments={"amount": "20.50"})
+    assert (refund(listener=rival), service.paid) == ("parked", [EDITED])
 
 
 @in_a_team

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gatepost.frameworks.library.gate import Gate
 
+CallId = Callable[[Mapping[str, Any]], str | int]
 
-def gated(gate: Gate, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+
+def gated(gate: Gate, name: str, function: Callable[..., Any], call_id: CallId | None) -> Callable[..., Any]:
     signature = inspect.signature(function)
     # An object's address is no part of what a person approves.
     receiver = [name for name in list(signature.parameters)[:1] if name in ("self", "cls")]
@@ -34,12 +36,19 @@ def gated(gate: Gate, name: str, function: Callable[..., Any]) -> Callable[..., 
 
         return shown | extra, run
 
+    def id_of(arguments: dict[str, Any]) -> str | None:
+        if call_id and (given := call_id(arguments)) in (None, ""):
+            raise TypeError(f"the call_id of {name} gave {given!r}, so the call could run twice")
+        return str(given) if call_id else None
+
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        return gate.call(name, *prepare(args, kwargs)).result()
+        arguments, run = prepare(args, kwargs)
+        return gate.call(name, arguments, run, call_id=id_of(arguments)).result()
 
     @functools.wraps(function)
     async def acall(*args: Any, **kwargs: Any) -> Any:
-        return (await gate.acall(name, *prepare(args, kwargs))).result()
+        arguments, run = prepare(args, kwargs)
+        return (await gate.acall(name, arguments, run, call_id=id_of(arguments))).result()
 
     return acall if inspect.iscoroutinefunction(function) else call

@@ -9,10 +9,9 @@ from dataclasses import replace
 from enum import Enum
 from typing import Any
 
-from gatepost.core.causes import Cause
 from gatepost.core.requests import Edit
 from gatepost.frameworks.library.execution import ToolExecution
-from gatepost.frameworks.library.outcomes import Event, Outcome, feedback
+from gatepost.frameworks.library.outcomes import Event, Outcome
 from gatepost.frameworks.library.running import Steps, Tool
 from gatepost.frameworks.library.values import fields_of, is_spelled
 from gatepost.gate.approval.edits import BadEdit, is_same
@@ -39,14 +38,18 @@ class Turns:
             try:
                 arguments = applied(edit, arguments)
             except BadEdit as error:
-                message = f"gatepost: nothing was run, since the approver's edit does not fit: {error}."
-                value = feedback(
-                    "permission_denied", message, 126, status="refused", cause=Cause.EDITED.value
-                )
-                self.ended(Outcome("refused", value, edit.request))
+                yield from self._without(edit, str(error))
                 return
             keys.append(edit.key)
         self.ended(prepared)
+
+    def _without(self, edit: Edit, why: str) -> Iterator[tuple[Steps, Tool]]:
+        self._events = []
+        if isinstance(prepared := self._prepare(self._arguments, ""), Outcome):
+            self.ended(prepared)
+        elif isinstance(prepared[0], ToolExecution):
+            prepared[0].ask_again(edit, why)
+            yield prepared
 
     def ended(self, outcome: Outcome) -> None:
         self.outcome = replace(outcome, events=[*self._events, *outcome.events]) if self._events else outcome

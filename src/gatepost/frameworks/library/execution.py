@@ -21,10 +21,11 @@ from gatepost.frameworks.library.outcomes import Event, Outcome, Status, feedbac
 from gatepost.frameworks.library.tools import ToolCall
 from gatepost.frameworks.library.values import plain
 from gatepost.gate import exposures, messages
+from gatepost.gate.approval.asking import store_for
 from gatepost.gate.approval.channel import Answer, ApprovalChannel, Question
 from gatepost.gate.breakers.results import Alarm
 from gatepost.gate.context import GateContext
-from gatepost.gate.evaluation import reuses_an_id, with_reused_id
+from gatepost.gate.evaluation import reuses_an_id, with_reused_id, with_unfit_edit
 from gatepost.gate.permit import Permit, Refusal, Source
 from gatepost.gate.pipeline import Overtaken, Result, begin, fail_closed, finish, start
 from gatepost.gate.team import ephemeral
@@ -61,6 +62,7 @@ class ToolExecution:
         self._turned_away: Outcome | None = None
         self._attempt: team.Attempt | None = None  # where the team's server follows the call
         self._first_elsewhere = ""  # another call that has started under its id
+        self._unfit = ""  # why an approver's edit of it could not be applied
         self._is_claimed = self.has_run = False
         self.edit: Edit | None = None  # an approver's, for which this call was turned away
 
@@ -73,6 +75,12 @@ class ToolExecution:
     def continue_from(self, ahead: ToolExecution) -> None:
         self._permit, self._turned_away, self._events = ahead._permit, ahead._turned_away, ahead._events
         self.edit = ahead.edit
+
+    def ask_again(self, edit: Edit, why: str) -> None:
+        """Ends an edit that no worker could run, so that the call goes back to a person."""
+        self._unfit = why
+        with suppress(GatepostError), connected(self._context) as context:
+            store_for(context).withdraw(edit.request, f"The edit did not fit: {why}.")
 
     def enter(self) -> Permit | Outcome:
         while True:
@@ -111,6 +119,8 @@ class ToolExecution:
                 return _replay(earlier)
             if decision and self._first_elsewhere:
                 decision = with_reused_id(action, decision, self._first_elsewhere)
+            if decision and self._unfit and decision.verdict is not Verdict.DENY:
+                decision = with_unfit_edit(decision, self._unfit)
             ahead = self._permit if self._permit and _still_holds(self._permit, decision, context) else None
             ruling = ahead or begin(action, context, self.channel, decision, durable=False)
             if isinstance(ruling, Refusal):

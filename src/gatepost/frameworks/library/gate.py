@@ -21,6 +21,7 @@ from gatepost.core.threads import waiting
 from gatepost.frameworks.library import answers
 from gatepost.frameworks.library.approvers import Approver, Terminal, consult, settled
 from gatepost.frameworks.library.connections import connected
+from gatepost.frameworks.library.decorator import CallId, gated
 from gatepost.frameworks.library.edits import Turns
 from gatepost.frameworks.library.execution import Ask, ToolExecution, key_of
 from gatepost.frameworks.library.inbox import InboxError
@@ -124,16 +125,27 @@ class Gate:
     def tool(self, function: Callable[P, R], /) -> Callable[P, R]: ...
     @overload
     def tool(
-        self, /, *, name: str | None = None, **marks: Any
+        self, /, *, name: str | None = None, call_id: CallId | None = None, **marks: Any
     ) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
-    def tool(self, function: Function | None = None, /, *, name: str | None = None, **marks: Any) -> Any:
-        """Gates a function, sync or async. A call that does not run raises `Refused`."""
-        if function is None:
-            return functools.partial(self.tool, name=name, **marks)
-        from gatepost.frameworks.library.decorator import gated
+    def tool(
+        self,
+        function: Function | None = None,
+        /,
+        *,
+        name: str | None = None,
+        call_id: CallId | None = None,
+        **marks: Any,
+    ) -> Any:
+        """Gates a function, sync or async. A call that does not run raises `Refused`.
 
+        `call_id` makes a call's id from its arguments, so that it runs at most once.
+        """
+        if call_id is not None and not callable(call_id):
+            raise TypeError("call_id must be a function of the arguments, since each call needs its own id")
+        if function is None:
+            return functools.partial(self.tool, name=name, call_id=call_id, **marks)
         self.register(name or function.__name__, function, **marks)
-        return gated(self, name or function.__name__, function)
+        return gated(self, name or function.__name__, function, call_id)
 
     def unused_rules(self) -> list[str]:
         """The name patterns, tool rules and budgets given to this gate that fit no registered tool."""

@@ -103,7 +103,7 @@ def _of_its_kind(shown: Any, given: Any, name: str) -> Any:
         if isinstance(shown, str) and re.fullmatch(r"-?\d+(\.\d+)?", shown):  # as a Decimal is shown
             return str(given)
     kind = _KINDS.get(type(shown), "an object")
-    if shown is not None and given is not None and kind != _KINDS.get(type(given), "an object"):
+    if shown is not None and (given is None or kind != _KINDS.get(type(given), "an object")):
         raise BadEdit(f"{name!r} must be {kind}, as it was")
     return given
 

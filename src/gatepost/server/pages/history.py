@@ -13,8 +13,9 @@ from gatepost.server.inbox import Inbox, NotFound, Receipt, Search
 from gatepost.server.pages import inputs
 from gatepost.server.pages.chains import standing_of
 from gatepost.server.pages.happened import what_happened
-from gatepost.server.pages.receipts import EVENTS, Review, Row
+from gatepost.server.pages.receipts import Review, Row
 from gatepost.server.pages.rendering import link, render
+from gatepost.storage.ledger.receipts import events
 
 _FILTERS = ("q", "event", "person", "machine", "rule", "since", "until")
 _PROBLEMS_NAMED = 3
@@ -88,7 +89,7 @@ def ledger(inbox: Inbox, request: Request) -> Response:
         "ledger.html",
         paged=_paged(inbox, request, search, **given),
         given=given,
-        events=sorted({*EVENTS, event} - {""}),
+        events=sorted({*events(), event} - {""}),
         standing=standing_of(groups) if groups else None,
         broken=[chain for chain in worst if chain.problem],
     )

@@ -12,14 +12,6 @@ from gatepost.gate.messages import exposed_credential, rotate
 from gatepost.reports.timeline import STOPPED, has_failed, why_failed
 from gatepost.server.inbox import Receipt
 
-EVENTS = """
-    allowed-escape-hatch answered applied checkpoint claimed completed credential-issued credential-revoked
-    decided entered exposed joined logged-in lost not-saved notified opened paused pruned refused requested
-    restored resumed reviewed revoked settled started test-review trusted unconfirmed undelivered unsupervised
-    warned ended-late passkey-added passkey-confirmed passkey-removed passkey-requirement
-    policy-fetched policy-published chain-flagged chain-acknowledged withdrawn
-""".split()
-
 _TONES = {
     **dict.fromkeys("allow approved granted legit passed resumed whole".split(), "good"),
     **dict.fromkeys("ask ambiguous warned requested allowed-escape-hatch acknowledged".split(), "warn"),

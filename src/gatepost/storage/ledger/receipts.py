@@ -34,7 +34,16 @@ class CallName(NamedTuple):
 
 
 def event_of(receipt: TypedReceipt) -> str:
-    return _BETWEEN_WORDS.sub("-", type(receipt).__name__).lower()
+    return _event_of(type(receipt))
+
+
+def events() -> list[str]:
+    kinds = [each for each in globals().values() if isinstance(each, type) and issubclass(each, tuple)]
+    return sorted(_event_of(kind) for kind in kinds if kind is not CallName)
+
+
+def _event_of(kind: type) -> str:
+    return _BETWEEN_WORDS.sub("-", kind.__name__).lower()
 
 
 def fields_of(receipt: TypedReceipt) -> dict[str, object]:
