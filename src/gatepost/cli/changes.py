@@ -12,6 +12,7 @@ import click
 from gatepost.cli.output import iso_time, print_json
 from gatepost.cli.periods import When
 from gatepost.cli.rewind import calls_up_to_date, history_of, say_each, say_unfinished
+from gatepost.cli.sessions import whole_id
 from gatepost.core.formatting import ago, count
 from gatepost.core.locations import locate
 from gatepost.core.text import visible
@@ -41,7 +42,7 @@ def changes(session: str | None, since: float | None, with_diffs: bool, as_json:
     if since is None and session is None:
         since = time.time() - DAY
     sessions: dict[str, list[Call]] = {}
-    for call in calls_up_to_date(session, since):
+    for call in calls_up_to_date(whole_id(session), since):
         sessions.setdefault(call.session, []).append(call)
     differ = Differ(Store(locate(os.environ).checkpoints), Repositories(os.environ)) if with_diffs else None
     found = [each for calls in sessions.values() if (each := _describe(calls, differ))]

@@ -61,7 +61,7 @@ def login(name: str | None, database: str | None, url: str | None) -> None:
       gatepost login admin --database postgresql:///gatepost
     """
     name = own_name() if name is None else name
-    with open_server(database) as backend:
+    with open_server(database, creates=True) as backend:
         address = parse_url(url or backend.accounts.last_url() or LOCAL_INBOX)
         backend.accounts.check_name(name, "approver")
         lasts = f"{SESSION_SECONDS // 86_400} days"
@@ -96,7 +96,7 @@ def create(name: str, role: str, database: str | None) -> None:
     """
     if role == "agent" and not database:
         raise GatepostError("an agent's token is for a team's server, so give its --database")
-    with open_server(database) as backend:
+    with open_server(database, creates=True) as backend:
         backend.accounts.check_name(name, role)
         _confirm(f"Create a token for {name}", [("Role", [role]), _may(role), ("Lasts", ["until revoked"])])
         with private_screen() as screen:
@@ -128,7 +128,7 @@ def register(name: str, role: str, database: str | None) -> None:
             "For this machine's own inbox, run `gatepost token create` on a terminal"
         )
     hashes = hashes_in(decode(sys.stdin.buffer.read(_LONGEST_INPUT), "replace"), role)
-    with open_server(database) as backend:
+    with open_server(database, creates=True) as backend:
         new, ended = backend.accounts.register(name, role, hashes)
         for each in new:
             backend.inbox.record(receipts.CredentialIssued(name, role, own_name(), each[:12]))
@@ -203,10 +203,10 @@ def show_link(screen: TextIO, backend: Backend, address: Address, name: str) -> 
     )
 
 
-def open_server(database: str | None) -> AbstractContextManager[Backend]:
+def open_server(database: str | None, creates: bool = False) -> AbstractContextManager[Backend]:
     from gatepost.server.backend import open_backend  # `--help` need not wait for it
 
-    return open_backend(database, os.environ)
+    return open_backend(database, os.environ, creates)
 
 
 def _may(role: str) -> Section:

@@ -13,11 +13,13 @@ from datetime import UTC, datetime
 import click
 
 from gatepost.cli.periods import When
+from gatepost.cli.sessions import whole_id
 from gatepost.core.locations import locate
 from gatepost.core.text import visible
 from gatepost.storage.ledger import Ledger
 from gatepost.storage.ledger.archive import Archive
 from gatepost.storage.ledger.reader import Reader, Receipt, as_receipt
+from gatepost.storage.ledger.receipts import events as known_events
 from gatepost.storage.ledger.search import MOST_WORDS, ArchiveQuery, Query, Search, explained, row_time
 
 Find = Callable[[Search], list[Receipt]]  # one page, the newest first, each row with its `position`
@@ -25,6 +27,7 @@ Newest = Callable[[int | None], Iterable[Receipt]]  # so many rows or all, the o
 
 _DEFAULT_LIMIT = 50
 _PAGE = 500
+_EVENT = click.Choice(known_events())
 
 
 def _as_row_time(context: click.Context, option: click.Parameter, seconds: float | None) -> str:
@@ -38,7 +41,9 @@ def _as_row_time(context: click.Context, option: click.Parameter, seconds: float
 @click.argument("words", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print whole rows, one JSON object a line.")
 @click.option("--session", metavar="ID", help="Show only this session.")
-@click.option("--event", "events", metavar="NAME", multiple=True, help="Such as answered. May be repeated.")
+@click.option(
+    "--event", "events", metavar="NAME", type=_EVENT, multiple=True, help="Such as answered. May be repeated."
+)
 @click.option("--person", metavar="NAME", default="", help="What this person did, or let a call do.")
 @click.option("--rule", metavar="NAME", default="", help="Calls under this rule, and their answers.")
 @click.option("--machine", metavar="NAME", default="", help="With --database: a host's or an agent's name.")
@@ -82,6 +87,8 @@ def log(
         raise click.UsageError("give --archive or --database, not both")
     if machine and database is None:
         raise click.UsageError("--machine needs --database, since a ledger holds one machine's rows")
+    if database is None and archive is None:
+        session = whole_id(session)
     search = Search(
         text, events, session, person=person, machine=machine, rule=rule, since=since, until=until
     )

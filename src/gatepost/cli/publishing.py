@@ -96,8 +96,6 @@ def _opened(database: str) -> Iterator[Policies]:
     if not database:
         raise click.UsageError("--database is empty")
     with open_server(database) as backend:
-        if not backend.accounts.last_url():  # a slip in a path makes a new database
-            click.echo("gatepost: no server has run on this database yet.", err=True)
         yield Policies(backend.database)
 
 

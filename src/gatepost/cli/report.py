@@ -13,11 +13,13 @@ import click
 from gatepost.cli.output import iso_time, print_json, write_page
 from gatepost.cli.periods import When
 from gatepost.cli.rewind import current_directory
+from gatepost.cli.sessions import whole_id
 from gatepost.core.errors import GatepostError
 from gatepost.gate.context import GateContext
 from gatepost.gate.team import sync
 from gatepost.gate.team.handover import hand_over
 from gatepost.gate.team.server import Server
+from gatepost.gate.team.sync_compare import Differs, servers_copy
 from gatepost.hosts.setup import health
 from gatepost.reports.daily_report import formats, steps
 from gatepost.reports.daily_report.gather import gather
@@ -55,13 +57,14 @@ def report(
     """
     if as_json + markdown + (html is not None) > 1:
         raise click.UsageError("give only one of --json, --markdown and --html")
+    session = whole_id(session)
     now, rest = time.time(), None if whole else _command_for_all(since, session)
     if since is None and session is None:
         since = now - _DAY
-    team_error = _ask_the_team()
+    team_error, flags = _ask_the_team()
     daily = gather(os.environ, since, session, now)._replace(team_error=team_error)
     broken = [ErrorGroup("install", problem) for problem in health.broken(Path(current_directory()))]
-    daily = daily._replace(errors=[*broken, *daily.errors])
+    daily = daily._replace(errors=[*broken, *flags, *daily.errors])
     summary = summarise(daily, rest)
     if not daily.is_on_record and not summary.sections:
         is_text = not (as_json or markdown or html is not None)
@@ -81,20 +84,27 @@ def report(
         raise click.exceptions.Exit(1)
 
 
-def _ask_the_team() -> str:
-    """Or else what was answered overnight would still seem to wait. Returns why that failed, if it did."""
+def _ask_the_team() -> tuple[str, list[ErrorGroup]]:
+    """Or else what was answered overnight would still seem to wait.
+
+    Returns why that failed, if it did, and what the server holds against this ledger.
+    """
     with GateContext(os.environ, current_directory()) as context:
         if not context.known_policy().team.url or not os.path.exists(context.locations.ledger):
-            return ""
+            return "", []
         try:
             server = Server.of(context).within(_SECONDS_FOR_THE_SERVER)
             hand_over(context)
-            server.send("hello", {})  # with nothing to ask, a server that is down would go unnoticed
             sync.deliver(context.ledger, server)
             sync.pull_answers(context.ledger, server)
+            sync.last_held(context.ledger, server)
+            if (copy := servers_copy(context.ledger, server))["problem"]:
+                raise Differs(server, copy)
+        except Differs as flagged:
+            return "", [ErrorGroup("team", flagged.problem)]
         except GatepostError as error:
-            return str(error)
-    return ""
+            return str(error), []
+    return "", []
 
 
 def _command_for_all(since: float | None, session: str | None) -> str:

@@ -13,6 +13,7 @@ import click
 from gatepost import __version__
 from gatepost.cli.output import print_json
 from gatepost.cli.running import progress, unwind_on_signals
+from gatepost.cli.sessions import whole_id
 from gatepost.core.errors import GatepostError
 from gatepost.core.facts import FactsUnavailable
 from gatepost.core.text import visible
@@ -113,7 +114,7 @@ def test_review(
 
 def inspect_session(context: GateContext, session: str | None) -> tuple[str, Inspection]:
     """With no name, the latest in this project."""
-    session = session or BaselineStore(context.locations).latest(context.project or "")
+    session = whole_id(session) or BaselineStore(context.locations).latest(context.project or "")
     if session is None:
         raise GatepostError("no session has begun in this project; try `gatepost test-review --base HEAD`")
     try:

@@ -12,6 +12,7 @@ from gatepost.cli import rewind
 from gatepost.cli.output import console, iso_time, plain, print_json
 from gatepost.cli.periods import When
 from gatepost.cli.person import spell_duration
+from gatepost.cli.sessions import whole_id
 from gatepost.core.errors import GatepostError
 from gatepost.core.locations import home_directory, locate
 from gatepost.core.text import shorten, visible
@@ -64,6 +65,7 @@ def undo(
     if session is not None or since is not None:
         if name is not None or only_list or staged:
             raise click.UsageError("--session and --since go with no ID, --list or --staged")
+        session = whole_id(session)
         words = f"--session {session}" if session else f"--since {iso_time(since or 0)}"
         take_back(_calls(caller or None if session is None else session, since), f"gatepost undo {words}")
         return

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import NoReturn
@@ -37,6 +38,10 @@ def verify(head: str | None, archive: str | None, database: str | None) -> None:
       gatepost verify --database postgresql:///gatepost
     """
     head = head and head.strip().lower()
+    if head and not re.fullmatch("[0-9a-f]{64}", head):
+        raise click.BadParameter("give the whole hash, of 64 characters.", param_hint="--head")
+    if database is None and archive is None and os.environ.get("GATEPOST_DATABASE"):
+        click.echo("This checks the machine's own ledger. For the team's, give --database.", err=True)
     if database is not None:
         if archive is not None:
             raise click.UsageError("give --archive or --database, not both")

@@ -30,6 +30,7 @@ from gatepost.server.answers import (
 from gatepost.server.inbox import Inbox, Search
 from gatepost.server.pages import inputs
 from gatepost.server.store.text import shown
+from gatepost.storage.ledger.receipts import events
 
 Body = dict[str, Any]
 _LONGEST_TEXT = 2000
@@ -264,6 +265,8 @@ def _filter(request: Request) -> Filter:
 
 def _search(request: Request) -> Search:
     query = request.query_params
+    if unknown := set(query.getlist("event")).difference(events()):
+        raise HTTPException(400, f"Unknown event {min(unknown)!r}. The events are: {', '.join(events())}.")
     return replace(
         inputs.search(query, "text"),
         copies=_number(request, "copies", 1) is not None,

@@ -11,7 +11,7 @@ from gatepost.policy.load import requires_passkey
 from gatepost.server.local import LocalInbox
 from gatepost.server.store import TeamInbox
 from gatepost.server.store.accounts import Accounts
-from gatepost.server.store.database import Database, open_database
+from gatepost.server.store.database import Database, open_database, open_existing
 from gatepost.server.store.passkeys import PasskeyStore
 
 
@@ -30,8 +30,9 @@ class Backend(NamedTuple):
 
 
 @contextmanager
-def open_backend(url: str | None, environ: Mapping[str, str]) -> Iterator[Backend]:
-    with closing(open_database(locate(environ).server if url is None else url)) as database:
+def open_backend(url: str | None, environ: Mapping[str, str], creates: bool = True) -> Iterator[Backend]:
+    opener = open_database if creates or not url else open_existing
+    with closing(opener(locate(environ).server if url is None else url)) as database:
         inbox = TeamInbox(database) if url else LocalInbox(environ)
         yield Backend(
             database, Accounts(database, is_a_teams=bool(url)), inbox, PasskeyStore(database), locate(environ)

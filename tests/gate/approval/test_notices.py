@@ -53,3 +53,9 @@ def test_what_would_be_cut_or_redacted_is_not_offered_as_the_call(command):
 def test_a_grant_also_gives_the_exact_call(home):
     home.confirm("approve", home.park(PUSH), "--for", "session")
     assert f"```\n{PUSH}\n```" in home.hook(home.payload("", {}, event="Stop"))["reason"]
+
+
+def test_a_granted_call_that_has_been_made_is_not_asked_for_again(home):
+    home.confirm("approve", home.park(PUSH), "--for", "session")
+    assert home.shell_hook(PUSH)[0] != "deny"
+    assert "again" not in json.dumps(home.hook(home.payload("", {}, event="Stop")))

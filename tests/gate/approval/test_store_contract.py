@@ -69,6 +69,15 @@ def test_the_same_call_is_one_request_and_its_approval_is_spent_once(scene):
     assert [claim for claim in claims if claim != Claim()] == [Claim(request.id, by="admin", via="admin")]
 
 
+@pytest.mark.parametrize("terms", [{}, {"for": "session"}])
+def test_an_answer_that_is_used_at_once_is_on_this_machines_record(scene, terms):
+    scene.say("approve", request := scene.open(), **terms)
+    assert scene.store.claim(request.reach).by == "admin"
+    assert [(each["request"], each["by"]) for each in scene.home.receipts("answered")] == [
+        (request.id, "admin")
+    ]
+
+
 def test_a_grant_covers_its_parts_and_a_no_from_anywhere_outranks_it(scene):
     whole, part = scene.open(), scene.open("rm -rf ~/data/keep")
     scene.say("approve", whole, **{"for": "session"})

@@ -89,6 +89,8 @@ def test_the_commands_and_the_page_say_so(team):
     assert (done.returncode, done.stdout) == (2, "") and "gatepost acknowledge 1" in done.stderr
     with GateContext(home.environment, str(home.project)) as context:
         assert [each.status for each in doctor.check(context)] == ["ok", "failed"]
+    reported = home.attempt(GATEPOST, "report", "--check")
+    assert reported.returncode == 1 and "differ after row 3" in reported.stdout
     database = ("--database", team.server.database)
     assert team.server.home.attempt(GATEPOST, "acknowledge", "1", *database).returncode == 126
     checked = team.server.home.attempt(GATEPOST, "verify", *database)
@@ -103,6 +105,18 @@ def test_the_commands_and_the_page_say_so(team):
     assert held(team, home) == "abcdefg"
     assert "From a snapshot." in browser.get("/chains").text and "whole" not in browser.get("/ledger").text
     assert "grace acknowledged that" in team.server.home.gatepost("verify", *database)
+
+
+def test_sync_does_not_call_a_damaged_copy_whole(team):
+    write(home := team.machine(), *"abc")
+    assert "holds all 3" in home.gatepost("sync")
+    with closing(sqlite3.connect(team.server.database)) as database:
+        for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
+            database.execute(f"DROP TRIGGER {name}")
+        database.executescript("DELETE FROM receipts WHERE seq = 2")
+    team.admin.post("/api/chains/check")
+    done = home.attempt(GATEPOST, "sync")
+    assert done.returncode == 2 and "in the database, row 2 is missing" in done.stderr
 
 
 def test_a_server_that_has_lost_rows_blames_nobody_and_gets_even_pruned_ones(team):

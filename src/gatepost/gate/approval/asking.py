@@ -29,7 +29,7 @@ from gatepost.policy.defaults import BUDGET
 from gatepost.policy.nested import is_nested
 from gatepost.storage import runs
 from gatepost.storage.ledger import nesting, receipts, waits
-from gatepost.storage.ledger.messages import withdraw_notices
+from gatepost.storage.ledger.messages import withdraw_grant_notices, withdraw_notices
 from gatepost.storage.ledger.requests import RequestTables
 
 _WHY_NOT = {
@@ -115,6 +115,8 @@ class Approval:
             return Consent(Source.APPROVAL, "gatepost: a person approved this call.", claim.request)
         if claim.grants:
             self._record(receipts.Claimed(self._call, grants=claim.grants, by=claim.by))
+            # Told to make the call again, the agent would, and the grant would let it.
+            withdraw_grant_notices(self._ledger, action.session, self._reach.digest)
             if self._reach.offered(Cover.PROJECT):  # this very call's snapshots must cover it
                 self._context.reload_policy()
             return Consent(Source.GRANT, "gatepost: a person has granted this.")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from gatepost.core.budgets import Charge, Reservation
 from gatepost.core.requests import OPEN, Edit, Reach, Request, State
+from gatepost.gate.approval.lifecycle import SECONDS_PENDING
 from gatepost.gate.approval.matching import fits
 from gatepost.gate.approval.prompt import in_full
 from gatepost.gate.approval.store import Claim, changing, queue_of
@@ -53,7 +54,7 @@ class TeamStore:
         if "edit" in answer:
             return Claim(edit=Edit(**answer["edit"]))
         if answer:
-            self._close_copies(call, answer.get("request"))
+            self._close_copies(call, answer)
         spent = (answer.get("request", ""), answer.get("grants", ()))
         return Claim(
             *spent, has_started="execution" in answer, by=answer.get("by", ""), via=answer.get("via", "")
@@ -72,7 +73,7 @@ class TeamStore:
         if "reservation" not in answer:
             return Claim(has_started="execution" in answer)
         if (reservation := Reservation(*answer["reservation"])).is_made:
-            self._close_copies(call, None)
+            self._close_copies(call, answer)
         return Claim(reservation=reservation)
 
     def open(self, draft: Request) -> tuple[Request, bool]:
@@ -143,13 +144,20 @@ class TeamStore:
                     raise
                 time.sleep(_SECONDS_BETWEEN_TRIES)
 
-    def _close_copies(self, call: Reach, spent: str | None) -> None:
+    def _close_copies(self, call: Reach, answer: wire.Claimed) -> None:
+        """An answer that is used before this machine has heard of it goes on record here too."""
+        spent, by = answer.get("request"), answer.get("by", "")
         with changing(self._ledger) as queue:
-            for copy in queue.for_call(call.digest, *OPEN):
-                if fits(call, copy.reach):
-                    queue.expire(copy)
-                    if copy.state is State.PENDING and spent not in (None, copy.id):
-                        self._send_later("withdrawals", {"id": copy.id})  # filed while the server was away
+            for copy in (each for each in queue.for_call(call.digest, *OPEN) if fits(call, each.reach)):
+                is_unheard = copy.state is State.PENDING
+                if is_unheard and answer.get("grants") == [copy.id]:
+                    queue.settle(copy, by)
+                    continue
+                if is_unheard and spent == copy.id:
+                    queue.approve(copy, by, SECONDS_PENDING, answer.get("via", ""))
+                queue.expire(queue.get(copy.id))
+                if is_unheard and spent not in (None, copy.id):
+                    self._send_later("withdrawals", {"id": copy.id})  # filed while the server was away
 
     def _catch_up(self, server: Server, call: Reach) -> None:
         """A request from before this machine joined, or with another server, is filed here too."""

@@ -86,7 +86,7 @@ def open_database(url_or_path: str) -> Database:
 
 
 def open_existing(url_or_path: str) -> Database:
-    """For a check, which a mistyped name must not pass."""
+    """A mistyped path must not pass for an empty database."""
     if "://" not in (path := url_or_path.removeprefix("sqlite://")) and not os.path.exists(path):
         raise GatepostError(f"there is no database at {path}")
     return open_database(url_or_path)

@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 def copy_of(tx: Transaction, agent: str, chain: Chain) -> wire.Copy:
     held = chains.find(tx, agent, chain.id) or Held(0, agent, chain.id, "", *chain[1:], *chain[1:])
+    damage = tx.execute("SELECT problem FROM checks WHERE chain = ? AND is_open", [held.number])
     return {
         "number": held.number,
         "seq": held.seq,
         "head": held.head,
-        "problem": held.problem,
+        "problem": held.problem or (damage[0][0] if damage else None),
         "is_stuck": held.onward_seq is not None,
         "breaks": held.breaks,
         "acknowledged_by": held.acknowledged_by,

@@ -25,6 +25,13 @@ def withdraw_notices(ledger: Ledger, request_id: str) -> None:
     ledger.execute("DELETE FROM notices WHERE request = ?", [request_id])
 
 
+def withdraw_grant_notices(ledger: Ledger, session: str, digest: str) -> None:
+    granted = "SELECT id FROM requests WHERE digest = ? AND +state = 'granted'"  # by the index of digests
+    ledger.execute(
+        f"DELETE FROM notices WHERE session = ? AND request IN ({granted})", [storable(session), digest]
+    )
+
+
 def unheard_notices(ledger: Ledger, session: str) -> list[tuple[str, str]]:
     """What each was left under, and its text. They stay."""
     rows = ledger.execute("SELECT request, text FROM notices WHERE session = ?", [storable(session)])

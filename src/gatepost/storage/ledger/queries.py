@@ -38,6 +38,12 @@ def recent_sessions(ledger: Reader, limit: int) -> list[str]:
     return [str(name) for (name,) in rows]
 
 
+def sessions_from(ledger: Reader, start: str, most: int) -> list[str]:
+    """Those whose id begins so, in order."""
+    query = "SELECT DISTINCT session FROM receipts WHERE session >= ? AND session < ? ORDER BY 1 LIMIT ?"
+    return [session for (session,) in ledger.execute(query, (start, f"{start}\U0010ffff", most))]
+
+
 def last_seen(ledger: Reader, session: str) -> str | None:
     """The time of the session's newest receipt."""
     return next((time for (time,) in ledger.execute(_LAST_SEEN, [session])), None)

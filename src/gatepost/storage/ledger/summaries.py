@@ -76,7 +76,7 @@ class OverrideUse(NamedTuple):
 
 
 class ErrorGroup(NamedTuple):
-    kind: str  # "gate", "test-guard", "checkpoint", "settings", "install" or "ledger"
+    kind: str  # "gate", "test-guard", "checkpoint", "settings", "install", "team" or "ledger"
     message: str
     times: int = 1
 
