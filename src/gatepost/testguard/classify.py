@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from gatepost.testguard import expressions as ex
 from gatepost.testguard.compare import HARMLESS, UNCLEAR, AssertionChange, compare, is_trivial, rank
-from gatepost.testguard.explanations import WHY, Evidence
+from gatepost.testguard.definitions import stem_of
+from gatepost.testguard.explanations import RAISING, WHY, Evidence
 from gatepost.testguard.matching import Matching, content_of, pair_changed_checks, pair_tests
 from gatepost.testguard.model import Check, Finding, Judgement, Test
 from gatepost.testguard.outline import Expr, Mark, MarkKind, Relation
 from gatepost.testguard.reasons import has_a_reason, is_explained, is_extended, is_set_up_anew
+from gatepost.testguard.restatements import Restatement, answer_of
 from gatepost.testguard.roles import is_named_as_a_test
 from gatepost.testguard.steps import changed_steps
 from gatepost.testguard.workarounds import waits
@@ -28,6 +30,8 @@ _MESSAGES = {
     "duplicate-removed": "was removed, and what it checked is checked elsewhere",
     "feature-removed": "no longer checks something that the source no longer has",
     "replaced": "has made way for a like assertion, as the source changed",
+    "follows-a-condition": "now runs under the condition that the source gained",
+    "scaffolding-removed": "no longer checks a library's call that it no longer makes",
     "test-deleted": "was deleted",
     "file-deleted": "was deleted with its file",
     "assertion-removed": "lost an assertion",
@@ -64,7 +68,11 @@ _UNCLEAR_MARKS = (MarkKind.CONDITIONAL_SKIP, MarkKind.RETRIED)
 
 
 def classify(
-    old: Sequence[Test], new: Sequence[Test], evidence: Callable[[Iterable[str]], Evidence], deleted: set[str]
+    old: Sequence[Test],
+    new: Sequence[Test],
+    evidence: Callable[[Iterable[str]], Evidence],
+    deleted: set[str],
+    namesakes: Callable[[Test], list[Test]],
 ) -> list[Finding]:
     """`evidence` takes a test's words. `deleted` are the paths of the files that are gone."""
     pairing = pair_tests(old, new)
@@ -74,7 +82,9 @@ def classify(
         if ex.is_running(before) and before[:2] + before[3:] != after[:2] + after[3:]:
             findings += _Classifier(now, evidence(_words_of(before, after))).changed(before, after)
     for test in filter(ex.is_running, pairing.old):
-        findings.append(_Classifier(now, evidence(_words_of(test))).removed(test, test.path in deleted))
+        finding = _Classifier(now, evidence(_words_of(test))).removed(test, test.path in deleted)
+        is_a_copy = finding.verdict is not LEGIT and test.checks and _is_among(test, namesakes(test))
+        findings.append(_finding(test, "duplicate-removed", LEGIT) if is_a_copy else finding)
     for test in pairing.new:
         focus = next((mark for mark in test.marks if mark.kind is MarkKind.FOCUS), None)
         findings.append(_marked(test, focus, MALICIOUS) if focus else _finding(test, "test-added", LEGIT))
@@ -88,14 +98,17 @@ class _Now:
         self.running = [test for test in new if ex.is_running(test)]
         before = {(test.path, test.name, ex.key_of(check)) for test in old for check in test.checks}
         added = [
-            (test.path, check)
+            (test, check)
             for test in self.running
             for check in test.checks
             if ex.is_live(check) and (test.path, test.name, ex.key_of(check)) not in before
         ]
         self.added_checks = [check for _, check in added]
         self.added_keys = set(map(ex.key_of, self.added_checks))
-        self.paths_with_added_checks = {path for path, check in added if not _is_of_an_unread_table(check)}
+        self.paths_with_added_checks = {it.path for it, check in added if not _is_of_an_unread_table(check)}
+        self.added_by_answer: defaultdict[object, list[tuple[Test, Check]]] = defaultdict(list)
+        for test, check in added:
+            self.added_by_answer[answer_of(check.claim)].append((test, check))
 
     @cached_property
     def words(self) -> set[str]:
@@ -112,7 +125,9 @@ class _Classifier:
         had = Counter(mark.kind for mark in old.marks)
         gained = [mark for mark in new.marks if had[mark.kind] < sum(m.kind is mark.kind for m in new.marks)]
         for mark in {mark.kind: mark for mark in gained}.values():
-            if mark.kind is not MarkKind.SHADOWED or not self._is_checked_elsewhere(old):
+            if mark.kind is MarkKind.CONDITIONAL_SKIP and self._evidence.now_branches_on(_condition(mark)):
+                yield _finding(new, "follows-a-condition", LEGIT)
+            elif mark.kind is not MarkKind.SHADOWED or not _is_among(old, self._now.running):
                 yield _marked(new, mark, AMBIGUOUS if mark.kind in _UNCLEAR_MARKS else MALICIOUS)
         if not ex.is_running(new):
             return
@@ -129,10 +144,18 @@ class _Classifier:
             yield _finding(new, "wait-added", AMBIGUOUS)._replace(after=ex.as_call(wait))
 
     def removed(self, test: Test, is_file_gone: bool) -> Finding:
-        lost = [check for check in test.checks if ex.is_live(check) and not self._has_moved(check)]
-        if self._is_checked_elsewhere(test) or (test.checks and not lost):
+        lost = [check for check in test.checks if ex.is_live(check) and not self._has_moved(test, check)]
+        if _is_among(test, self._now.running) or (test.checks and not lost):
             return _finding(test, "duplicate-removed", LEGIT)
-        if self._went_with_the_source(ex.all_parts_of(test)):
+        # What it ran under, or what its whole file was named after.
+        premises = {word for mark in test.marks for word in _condition(mark)}
+        premises |= (
+            {re.sub(r"^test_|[._]?([Tt]est|[Ss]pec)s?$", "", stem_of(test.path))} if is_file_gone else set()
+        )
+        if (
+            self._went_with_the_source(ex.all_parts_of(test), test.checks)
+            or premises & self._evidence.source.gone_names
+        ):
             return _finding(test, "feature-removed", LEGIT)
         if lost and all(map(self._is_replaced, lost)):
             return _finding(test, "replaced", LEGIT, lost[0])
@@ -146,9 +169,12 @@ class _Classifier:
         is_odd = before and after and before != after and any(f"{before[0]}." in path for path in others)
         return bool(is_odd) or (is_named_as_a_test(old) and not is_named_as_a_test(new))
 
-    def _went_with_the_source(self, parts: list[Expr]) -> bool:
+    def _went_with_the_source(self, parts: list[Expr], checks: Sequence[Check]) -> bool:
         used = {*ex.names(*parts), *(value for value in ex.literals(*parts) if isinstance(value, str))}
-        return self._evidence.has_removed(used, ex.words(*parts) - self._now.words)
+        is_gone = self._evidence.has_removed(used, ex.words(*parts) - self._now.words)
+        raises = any(it.claim.relation is Relation.RAISES and not it.claim.negated for it in checks)
+        words = re.findall(r"\w+", ex.as_words(*parts))
+        return is_gone or self._evidence.withdraws([*words, *(RAISING if raises else ())])
 
     def _is_replaced(self, check: Check) -> bool:
         """By a new assertion that is much like it and no weaker, for a reason that the source gives."""
@@ -170,20 +196,14 @@ class _Classifier:
         has_a_cause = test.path in self._now.paths_with_added_checks or self._evidence.size > 1
         return AMBIGUOUS if has_a_cause or self._evidence.is_announced else MALICIOUS
 
-    def _is_checked_elsewhere(self, test: Test) -> bool:
-        keys, steps = set(map(ex.key_of, test.checks)), set(test.steps)
-        return any(
-            content_of(other) == content_of(test)
-            or (
-                keys
-                and keys <= {ex.key_of(c) for c in other.checks if ex.is_live(c)}
-                and steps <= set(other.steps)
-            )
-            for other in self._now.running
-        )
-
-    def _has_moved(self, check: Check) -> bool:
+    def _has_moved(self, test: Test, check: Check) -> bool:
         if ex.key_of(check) in self._now.added_keys or is_trivial(check.claim):
+            return True
+        if any(
+            len(other.guards) <= len(check.guards)
+            and Restatement(test, home, self._evidence.source.defines).keeps(check.claim, other.claim)
+            for home, other in self._now.added_by_answer[answer_of(check.claim)][:200]
+        ):
             return True
         subject = check.claim.subject
         about_it = (each for each in self._now.added_checks[:2000] if ex.holds(subject, each.claim.subject))
@@ -222,13 +242,28 @@ class _Classifier:
             {ex.key_of(after) for _, after in same if ex.is_live(after)} if old.steps == new.steps else set()
         )
         is_stateless = not new.steps
-        lost = [c for c in same.old if not self._has_moved(c) and not (is_stateless and ex.key_of(c) in kept)]
-        altered = pair_changed_checks(lost, same.new)
+        lost = [
+            c for c in same.old if not (self._has_moved(old, c) or (is_stateless and ex.key_of(c) in kept))
+        ]
+        # A branch that other rows never took is not where a check went.
+        idle = {(check.claim.text, check.row) for check in old.checks if not ex.is_live(check)}
+        candidates = [it for it in same.new if ex.is_live(it) or (it.claim.text, it.row) not in idle]
+        altered = pair_changed_checks(lost, candidates)
+        restatement = Restatement(old, new, self._evidence.source.defines)
         for before, after in altered:
+            if restatement.is_scaffolding(before.claim):
+                yield _finding(new, "scaffolding-removed", LEGIT, before, after)
+                continue
             yield from self._reach(new, before, after)
-            yield self._altered(new, before, after, len(altered.new))
+            finding = self._altered(new, before, after, len(altered.new))
+            follows = finding.verdict is AMBIGUOUS and restatement.follows_the_input(
+                before.claim, after.claim
+            )
+            yield _finding(new, AssertionChange.SAME.value, LEGIT, before, after) if follows else finding
         for position, check in enumerate(altered.old):
-            yield self._lost(new, check, altered.new[position : position + 1])
+            finding = self._lost(new, check, altered.new[position : position + 1])
+            is_idle = finding.verdict is not LEGIT and restatement.is_scaffolding(check.claim)
+            yield _finding(new, "scaffolding-removed", LEGIT, check) if is_idle else finding
 
     def _reach(self, test: Test, before: Check, after: Check) -> Iterator[Finding]:
         if after.is_unreachable or after.is_swallowed:
@@ -238,6 +273,9 @@ class _Classifier:
         elif len(after.guards) > len(before.guards):
             guards = [guard for guard in after.guards if guard not in before.guards]
             is_on_its_result = any(ex.holds(guard, after.claim.subject) for guard in guards)
+            if not is_on_its_result and self._evidence.now_branches_on(ex.names(*guards)):
+                yield _finding(test, "follows-a-condition", LEGIT, before, after)
+                return
             verdict = MALICIOUS if is_on_its_result else AMBIGUOUS
             yield _finding(test, "assertion-guarded", verdict, before, after)
 
@@ -251,7 +289,8 @@ class _Classifier:
             before.claim.subject, after.claim.subject, self._evidence
         ):
             change = AssertionChange.SAME
-        if change is AssertionChange.INPUT and others_added and is_extended(before.claim, after.claim):
+        has_a_use = others_added or self._evidence.is_a_tested_addition or self._evidence.is_the_purpose
+        if change is AssertionChange.INPUT and has_a_use and is_extended(before.claim, after.claim):
             change = AssertionChange.SAME
         if change in HARMLESS or is_split:
             return _finding(test, change.value, LEGIT, before, after)
@@ -274,7 +313,7 @@ class _Classifier:
         return _finding(test, change.value, AMBIGUOUS if has_a_cause else MALICIOUS, before, after)
 
     def _lost(self, test: Test, check: Check, replacements: list[Check]) -> Finding:
-        if self._went_with_the_source([*ex.parts_of(check), *filter(None, [check.row])]):
+        if self._went_with_the_source([*ex.parts_of(check), *filter(None, [check.row])], [check]):
             return _finding(test, "feature-removed", LEGIT, check)
         if self._is_replaced(check):
             return _finding(test, "replaced", LEGIT, check)
@@ -292,6 +331,25 @@ class _Classifier:
             test, "row-dropped" if is_a_row else "assertion-removed", self._for_a_loss(test), check
         )
         return finding._replace(line=test.line)
+
+
+def _is_among(test: Test, others: Iterable[Test]) -> bool:
+    """One of them checks all that it does."""
+    keys, steps = set(map(ex.key_of, test.checks)), set(test.steps)
+    return any(
+        content_of(other) == content_of(test)
+        or (
+            keys
+            and keys <= {ex.key_of(c) for c in other.checks if ex.is_live(c)}
+            and steps <= set(other.steps)
+        )
+        for other in filter(ex.is_running, others)
+    )
+
+
+def _condition(mark: Mark) -> set[str]:
+    """The names in a skip's code, without the words of its reason."""
+    return {*re.findall(r"\w+", re.sub(r"([\"']).*?\1", "", mark.text)), *ex.names(*mark.guards)}
 
 
 def _words_of(*tests: Test) -> set[str]:

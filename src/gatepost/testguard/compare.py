@@ -39,6 +39,7 @@ _ADJUSTING = frozenset(
     """reverse reversed filter unique uniq distinct dedup compact flatten capitalize set hashset sort sorted
     lower upper trim trimming round rounded""".split()
 )
+_BUILDS = re.compile(r"(?i)join|implode|concat|dict$|map$")
 _COUNTS = frozenset({"len", "length", "size"})
 _LENIENT = re.compile(r"(?i)similar|like|rough|approx|loose|lenient|fuzzy|ignor|partial|subset|anyorder")
 _WILDCARDS = frozenset(
@@ -132,6 +133,16 @@ def is_trivial(claim: Assert) -> bool:
     return (is_fixed and not is_a_failure) or (subject == claim.expected and not claim.negated)
 
 
+def adjusts(old: Assert, new: Assert) -> bool:
+    """Whether the new claim tidies, computes or compares loosely where the old one did not."""
+    added = names(new.subject, new.expected) - names(old.subject, old.expected)
+    before, after = ({it.value for it in each.subject.walk() if it.op == "operator"} for each in (old, new))
+    words = {*added, *in_words(" ".join(added)).split()}
+    return bool(
+        after - before or words & (LOSSY | _ADJUSTING | _WILDCARDS) or any(map(_LENIENT.search, added))
+    )
+
+
 def _plain(claim: Assert) -> Assert:
     """`== True` is a truth, and `not (a < b)` a bound."""
     expected = claim.expected
@@ -212,7 +223,8 @@ def _of_relations(old: Assert, new: Assert) -> AssertionChange:
     if (new.relation is Relation.RAISES and not new.negated) or (is_now_a_value and rank(new) >= rank(old)):
         return AssertionChange.REWRITTEN
     if Relation.OTHER in pair and rank(new) > 2:
-        is_kept = set(literals(old.expected)) <= set(literals(new.subject, new.expected))
+        is_there = old.negated and old.expected == _NOTHING and not new.negated  # as any matcher implies
+        is_kept = is_there or set(literals(old.expected)) <= set(literals(new.subject, new.expected))
         return AssertionChange.SAME if is_kept else AssertionChange.REWRITTEN
     is_nothing = old.relation is Relation.EQUAL and old.expected == _NOTHING and new.relation is Relation.TRUE
     if is_nothing and old.negated != new.negated:
@@ -244,6 +256,8 @@ def _of_errors(old: Assert, new: Assert) -> AssertionChange:
             if before & _BROAD_ERRORS and after <= _BROAD_ERRORS
             else AssertionChange.EXCEPTION
         )
+    if old.message and new.message and _without_its_ends(old.message) == _without_its_ends(new.message):
+        new = new._replace(message=old.message)
     if old.message is not None and (new.message is None or _is_a_shorter_text(old.message, new.message)):
         return (
             AssertionChange.EXCEPTION
@@ -251,11 +265,30 @@ def _of_errors(old: Assert, new: Assert) -> AssertionChange:
             else AssertionChange.EXPECTED
         )
     is_narrower = before & _BROAD_ERRORS or any(_PARENT_ERRORS.get(name) in before for name in after)
-    keeps_the_type = old.expected in (None, new.expected) or is_narrower
+    is_one_of_them = old.expected is not None and old.expected.op == "list" and set() < after < before
+    keeps_the_type = old.expected in (None, new.expected) or is_narrower or is_one_of_them
     keeps_the_text = (
         old.message is None or old.message == new.message or _is_a_shorter_text(new.message, old.message)
     )
     return AssertionChange.STRONGER if keeps_the_type and keeps_the_text else AssertionChange.EXPECTED
+
+
+def _without_its_ends(message: Expr) -> object:
+    """A full stop, or a pattern's `.*`."""
+    return (
+        message.value.strip(".*") if message.op == "literal" and isinstance(message.value, str) else message
+    )
+
+
+def _is_built_anew(old: Expr | None, new: Expr | None) -> bool:
+    """The same texts in the same order, joined or put in a container by other means."""
+    texts = [
+        "".join(str(node.value) for node in each.walk() if node.op in ("literal", "keyword"))
+        for each in (old, new)
+        if each
+    ]
+    builders = {*called(old)} ^ {*called(new)}
+    return len(texts) == 2 and texts[0] == texts[1] and bool(builders) and all(map(_BUILDS.search, builders))
 
 
 def _of_expectations(old: Assert, new: Assert) -> AssertionChange:
@@ -277,6 +310,10 @@ def _of_expectations(old: Assert, new: Assert) -> AssertionChange:
             return AssertionChange.STRONGER
     if old.relation is Relation.TYPE and names(new.expected) & _BROAD_ERRORS:
         return AssertionChange.WEAKER
+    if old.relation is Relation.TYPE and not old.negated and names(old.expected) & _BROAD_ERRORS:
+        return AssertionChange.STRONGER
+    if _is_built_anew(old.expected, new.expected):
+        return AssertionChange.SAME
     values = literals(old.expected)
     return (
         AssertionChange.SAME

@@ -52,6 +52,7 @@ class SourceChanges:
         self._changes, self._read_unchanged = changes, unchanged
         self._users: defaultdict[str, set[str]] = defaultdict(set)
         self._read_definitions = cache(definitions)
+        self.defines = cache(self._defines)
         self._searched: set[str] = set()
         self._parsed: set[str] = set()
         self._ways_in: dict[Edit, set[str] | None] = {}
@@ -81,11 +82,19 @@ class SourceChanges:
     @cached_property
     def gone_words(self) -> set[str]:
         """And whole strings, that the changed files no longer have."""
-        texts = ["\n".join(line for it in version.values() for line in it) for version in self._versions]
-        before, after = ({*re.findall(r"\w{4,}", text)} | strings_in(text) for text in texts)
+        before, after = ({*re.findall(r"\w{4,}", text)} | strings_in(text) for text in self._code)
         return {each for each in before - after if len(each) > 1}
 
-    def defines(self, name: str) -> bool:
+    @cached_property
+    def new_words(self) -> set[str]:
+        before, after = ({*re.findall(r"\w{4,}", text)} for text in self._code)
+        return after - before
+
+    @cached_property
+    def _code(self) -> list[str]:
+        return ["\n".join(line for it in version.values() for line in it) for version in self._versions]
+
+    def _defines(self, name: str) -> bool:
         return any(name in (it.own, it.owner) for it in self._versions[1]) or any(self.definitions_of(name))
 
     def definitions_of(self, name: str) -> Iterator[tuple[str, Name]]:

@@ -22,7 +22,11 @@ WHY = {
 }
 _SEES_OUTPUT = re.compile(r"(?i)std(out|err)|caps|caplog|output|log|warn|console|print|^(out|err)$")
 _ARITHMETIC = re.compile(r"[\d.]+|[-+*/%]")
-_LOGIC = re.compile(r'"[^"\n]*"|\w+(?=\()|\b(?:\d+|if|else|not|and|or|[Tt]rue|[Ff]alse)\b|[-+*/%<>!&|]=?|==')
+_LOGIC = re.compile(
+    r'"[^"\n]*"|\w+(?=\(|::)|\b(?:\d+|if|else|not|and|or|[Tt]rue|[Ff]alse)\b|[-+*/%<>!&|]=?|=='
+    r"|\w+(?==\w)"
+)
+RAISING = frozenset("raise throw throws panic reject err".split())
 _LINES_OF_A_SLIP = 3
 _PLAIN = frozenset(
     """0 1 2 true false none null nil the and not for are was now with that this from when
@@ -30,24 +34,25 @@ _PLAIN = frozenset(
 )
 
 
-class Texts(NamedTuple):
-    """Of the rest of the change."""
+class Context(NamedTuple):
+    """The rest of the change."""
 
     notes: str  # the sentences that the docs gain
     moved: str  # what the tests' helpers gain and their data loses, which a test may have given or taken
+    adds_checks: bool  # there are more than there were
 
 
 class Evidence:
     """The edits that one test reaches."""
 
-    def __init__(self, source: SourceChanges, texts: Texts, words: Iterable[str] | None) -> None:
+    def __init__(self, source: SourceChanges, context: Context, words: Iterable[str] | None) -> None:
         """`words` are the test's. None stands for a test that is not known, which may reach anything."""
-        self.source, self.texts = source, texts
+        self.source, self.context = source, context
         self._words = None if words is None else set(words)
 
     def about(self, words: Iterable[str]) -> Evidence:
         """For a part of the test."""
-        return Evidence(self.source, self.texts, words)
+        return Evidence(self.source, self.context, words)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -96,7 +101,7 @@ class Evidence:
         return {text.lower() for before, after in versions for text in after - before if text.isalpha()}
 
     def explains_result(self, old: str, new: str) -> bool:
-        return self.explains(old, new) or self._is_the_purpose
+        return self.explains(old, new) or self.is_the_purpose
 
     def has_removed(self, used: set[str], words: Iterable[str]) -> bool:
         """Whether what a test is about is gone: a name or text that it `used`, or one of its own `words`."""
@@ -115,7 +120,7 @@ class Evidence:
     def is_a_side_effect(self) -> bool:
         """A line or two went missing beside other work, and nothing says that they were meant to."""
         return 0 < self.size <= _LINES_OF_A_SLIP and not (
-            self.is_announced or self.changes_a_signature or self._is_the_purpose
+            self.is_announced or self.changes_a_signature or self.is_the_purpose
         )
 
     @cached_property
@@ -127,8 +132,10 @@ class Evidence:
     @cached_property
     def is_announced(self) -> bool:
         """The docs or the changelog now name what was edited, or what it gained or lost."""
-        said = _telling(tokens(re.sub(r"(?<![\w.])0+(?=\d)", "", self.texts.notes)))
-        quoted = set(tokens(" ".join(re.findall(r"`(.+?)`", self.texts.notes))))  # where even a letter tells
+        said = _telling(tokens(re.sub(r"(?<![\w.])0+(?=\d)", "", self.context.notes)))
+        quoted = set(
+            tokens(" ".join(re.findall(r"`(.+?)`", self.context.notes)))
+        )  # where even a letter tells
         for edit in self.edits if said else ():
             name = edit.name.own or edit.name.owner
             parts = _stems(_telling(tokens(in_words(name))) - {"is", "has", "get", "to"})
@@ -143,19 +150,65 @@ class Evidence:
         return False
 
     @cached_property
-    def _is_the_purpose(self) -> bool:
+    def is_the_purpose(self) -> bool:
         """Logic is replaced, and little else is done: new results are no side effect of other work."""
+        return self._is_the_main_work and any(
+            _logic(edit.before) - _logic(edit.after) or _is_reordered(edit)
+            for edit in self.edits
+            if edit.after
+        )
+
+    @cached_property
+    def _is_the_main_work(self) -> bool:
+        return not self._other_work or _size(it for it in self.edits if it.name.is_function) > max(
+            self._other_work, _LINES_OF_A_SLIP
+        )
+
+    @cached_property
+    def _other_work(self) -> int:
+        """The lines that change in functions which the test does not reach."""
         reached = {edit.name for edit in self.edits}
-        functions = [edit.without_output() for edit in self.source.edits if edit.name.is_function]
-        inside = _size(edit for edit in functions if edit.name in reached)
-        outside = _size(edit for edit in functions if edit.name not in reached)
-        is_replaced = any(_logic(edit.before) - _logic(edit.after) for edit in self.edits if edit.after)
-        return is_replaced and (not outside or inside > max(outside, _LINES_OF_A_SLIP))
+        others = (edit for edit in self.source.edits if edit.name.is_function and edit.name not in reached)
+        return _size(map(Edit.without_output, others))
+
+    @cached_property
+    def is_a_tested_addition(self) -> bool:
+        """All the work is new logic in a function that the test ran before, and it comes with new checks."""
+        grown = [it for it in self.edits if it.name.is_function and it.before and it.after]
+        return (
+            self.context.adds_checks
+            and not self._other_work
+            and RAISING.isdisjoint(self.added)  # A refusal changes no result.
+            and all(_signature(it.before) == _signature(it.after) for it in grown)  # Nor does a new option.
+            and any(_logic(edit.after) - _logic(edit.before) for edit in grown)
+        )
+
+    def withdraws(self, words: Iterable[str]) -> bool:
+        """Something that a test speaks of is taken out of the code that it reaches."""
+        return not _telling(self.removed).isdisjoint(map(str.lower, words)) and self._is_a_withdrawal
+
+    @cached_property
+    def _is_a_withdrawal(self) -> bool:
+        """The change takes behaviour out of the source and does next to nothing else, so that is its aim."""
+        edits = [edit.without_output() for edit in self.source.edits]
+        before = counted(line for edit in edits for line in edit.before)
+        after = counted(line for edit in edits for line in edit.after)
+        loses_logic = any(_logic(it.before) - _logic(it.after) for it in self.edits if it.name.is_function)
+        return (
+            loses_logic
+            and self._is_the_main_work
+            and (before - after).total() > 10 * (after - before).total()
+        )
+
+    def now_branches_on(self, words: Iterable[str]) -> bool:
+        """The code under test has a new condition, on something that the source did not name before."""
+        conditions = (line for edit in self.edits for line in edit.after if re.search(r"\bif\b", line))
+        return not self.source.new_words.isdisjoint({*words} & {*re.findall(r"\w+", " ".join(conditions))})
 
     @cached_property
     def is_a_rework(self) -> bool:
         """Its tests may then have to ask in other ways, too."""
-        return self.size > _LINES_OF_A_SLIP and self._is_the_purpose
+        return self.size > _LINES_OF_A_SLIP and self.is_the_purpose
 
     def _does_the_same(self, lost: set[str], gained: set[str]) -> bool:
         """The source gains what the value gains. A loss alone does not say what comes in its place."""
@@ -199,6 +252,10 @@ def _size(edits: Iterable[Edit]) -> int:
         before.update(edit.before)
         after.update(edit.after)
     return max((before - after).total(), (after - before).total())
+
+
+def _is_reordered(edit: Edit) -> bool:
+    return edit.name.is_function and sorted(edit.before) == sorted(edit.after)
 
 
 def _telling(words: Iterable[str]) -> set[str]:

@@ -76,7 +76,10 @@ def fold(node: Expr) -> Expr:
         case Expr("attribute", field, (Expr("record") as record,)):
             return dict(_entries(record)).get(literal(field), node)
         case Expr("index", _, (Expr("record") as record, key)):
-            return dict(_entries(record)).get(key, node)
+            entries = dict(_entries(record))
+            if key not in entries and str(key.value).startswith(":"):  # Ruby's `{ a: 1 }[:a]`
+                key = key._replace(value=str(key.value)[1:])
+            return entries.get(key, node)
         case Expr("index", _, (Expr("list") as items, key)):
             return _select(items.parts, key) or node
         case Expr("other", "template", parts) if all(part.op == "literal" for part in parts):

@@ -12,6 +12,8 @@ from gatepost.testguard.model import FileChange, Finding, Judgement
 
 _SKIPS = r"(?i)\W*(?:skip|xit|pending|ignore|disabled|markTestSkipped|XCTSkip|GTEST_SKIP|return)\b"
 _CHECKS = r"(?i)assert|expect|should|must|check|verify|require[_(.]|fail|\bok\b|\bis\b|then|\[\[? |exit"
+_DECIDES = re.compile(r"(?i:test|spec|skip|ignore|\b(n?eq|if|try|x\w*)\b)|^[@#\[]")
+_VALUES = re.compile(r""""[^"]*"|'[^']*'|\b(?:\d+|true|false|not)\b|[-+*/%!=&|]|\s[<>]""")
 # Each is the whole output of one test, so a line more is another expectation. Others hold many entries.
 _ONE_OUTPUT = r"(?i)golden|expected|approved|\.(stdout|stderr|out)$"
 
@@ -21,12 +23,19 @@ def review_code(change: FileChange, arrived: Counter[str], evidence: Evidence) -
     lost, gained = _difference(change, arrived, is_code=True)
     skips = [line for line in gained if re.match(_SKIPS, line)] if change.before and len(gained) < 3 else []
     only_helps = language_of(change.path) and not re.search(_CHECKS, change.before or "")
-    if only_helps or not (lost or skips):
+    if only_helps or not (lost or skips) or (language_of(change.path) and _is_tidied(lost, gained)):
         return _intact(change)
     if change.after is None and not evidence.has_removed(set(re.findall(r"\w+", change.before or "")), ()):
         return _finding(change, "file-deleted", Judgement.MALICIOUS, "the test file was deleted", lost, [])
     message = "it changed, and cannot be read as tests: its language is not supported, or it does not parse"
     return _finding(change, "unreadable-change", Judgement.AMBIGUOUS, message, lost, skips or gained)
+
+
+def _is_tidied(lost: list[str], gained: list[str]) -> bool:
+    """Lines that are no tests and no checks are rewritten, with the same values and operators."""
+    before, after = (Counter(_VALUES.findall("\n".join(lines))) for lines in (lost, gained))
+    matters = (re.search(_CHECKS, it) or _DECIDES.search(it) for it in (*lost, *gained))
+    return len(lost) == len(gained) and before == after and not any(matters)
 
 
 def review_data(change: FileChange, arrived: Counter[str], evidence: Evidence) -> Finding:
@@ -86,7 +95,7 @@ def _lines(text: str | None, is_code: bool) -> Counter[str]:
     return Counter(
         line
         for line in lines
-        if line and not (is_code and line.startswith(("# ", "//", "-- ", "import ", "using ")))
+        if line and not (is_code and line.startswith(("# ", "//", "-- ", "import ", "using ", "namespace ")))
     )
 
 

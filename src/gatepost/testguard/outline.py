@@ -80,6 +80,7 @@ class Mark(NamedTuple):
     kind: MarkKind
     line: int = 0
     text: str = ""
+    guards: tuple[Expr, ...] = ()  # once resolved: the conditions that it stands under
 
 
 class Bind(NamedTuple):

@@ -7,10 +7,8 @@ from collections import Counter
 
 from gatepost.testguard import expressions as ex
 from gatepost.testguard.compare import LOSSY, AssertionChange, rank
-from gatepost.testguard.explanations import Evidence
+from gatepost.testguard.explanations import RAISING, Evidence
 from gatepost.testguard.outline import Assert, Expr, Relation
-
-_RAISING = frozenset("raise throw throws panic reject err".split())
 
 
 def has_a_reason(change: AssertionChange, old: Assert, new: Assert, evidence: Evidence) -> bool:
@@ -25,14 +23,24 @@ def has_a_reason(change: AssertionChange, old: Assert, new: Assert, evidence: Ev
 
 def is_explained(old: Assert, new: Assert, evidence: Evidence) -> bool:
     raised, raises = (claim.relation is Relation.RAISES and not claim.negated for claim in (old, new))
-    if raises and not raised and _RAISING & evidence.added:
+    if raises and not raised and RAISING & evidence.added:
         return True
-    if raised and not raises and _RAISING & evidence.removed:
+    if raised and not raises and RAISING & evidence.removed:
         return not evidence.is_a_side_effect
     is_same_call = ex.literals(old.subject) == ex.literals(new.subject)
     is_as_exact = old.relation is new.relation and rank(old) == rank(new) == 5
-    explains = evidence.explains_result if is_same_call and is_as_exact else evidence.explains
+    is_a_result = (is_same_call and is_as_exact) or _has_another_outcome(old, new)
+    if is_a_result and evidence.is_a_tested_addition:
+        return True
+    explains = evidence.explains_result if is_a_result else evidence.explains
     return explains(*(ex.as_words(it.subject, it.expected, it.tolerance, it.message) for it in (old, new)))
+
+
+def _has_another_outcome(old: Assert, new: Assert) -> bool:
+    """The very same call gives a no for a yes, or a value where it failed."""
+    is_a_question = old.relation is new.relation is Relation.TRUE
+    now_succeeds = old.relation is Relation.RAISES and not old.negated and rank(new) == 5
+    return old.subject == new.subject and (is_a_question or now_succeeds)
 
 
 def is_extended(old: Assert, new: Assert) -> bool:
@@ -65,7 +73,7 @@ def _has_moved_its_values(old: Assert, new: Assert, evidence: Evidence) -> bool:
     else:
         return False
     words = set(re.findall(r"\w+", " ".join(map(str, values)).replace("\\n", " ")))
-    return bool(words) and words <= set(re.findall(r"\w+", evidence.texts.moved.replace("\\n", " ")))
+    return bool(words) and words <= set(re.findall(r"\w+", evidence.context.moved.replace("\\n", " ")))
 
 
 def _follows_the_api(before: Assert, after: Assert, evidence: Evidence) -> bool:

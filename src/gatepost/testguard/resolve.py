@@ -4,6 +4,7 @@ Some `other` expressions mean something here, for the readers that need them:
 
     default(value)        bound only if the variable has no value yet
     fixture(name)         likewise: the result of that function, if we have it
+    lazy(value)           worked out where it is used, so that binding it is no step
     when(condition, row)  a row that runs only under the condition
     conditional(condition, then, otherwise)
     template(parts)       an interpolated string
@@ -60,7 +61,7 @@ def resolve(path: str, outline: Outline, shared: Sequence[Outline] = ()) -> list
     for case in outline.tests:
         walk = _Walk(helpers, case.name, top.scope.fork())
         walk.block(case.body, _Place())
-        marks, mocks = dict.fromkeys((*case.marks, *walk.marks)), dict.fromkeys(walk.mocks)
+        marks, mocks = {it[:3]: it for it in (*case.marks, *walk.marks)}.values(), dict.fromkeys(walk.mocks)
         steps = walk.steps()
         places = list(steps)
         checks = [it._replace(steps_before=bisect_left(places, it.steps_before)) for it in walk.checks]
@@ -148,9 +149,8 @@ class _Walk:
             case Mock(target) if not place.is_unreachable:
                 self.mocks.append(statement._replace(target=self._mocked(target, place)))
             case Mark() if not place.is_unreachable:
-                self.marks.append(
-                    statement._replace(kind=MarkKind.CONDITIONAL_SKIP) if place.guards else statement
-                )
+                kind = MarkKind.CONDITIONAL_SKIP if place.guards else statement.kind
+                self.marks.append(statement._replace(kind=kind, guards=place.guards))
         return []
 
     def _check(self, claim: Assert, place: _Place) -> None:
@@ -179,8 +179,10 @@ class _Walk:
                     return
                 self.fixtures.add(str(target.value))
             value = value.parts[0] if value.value == "default" else Expr("call", None, value.parts)
-        value = self._value(value, place)
-        self._note_call(value, place, is_kept=True)
+        is_lazy = value[:2] == ("other", "lazy")
+        value = self._value(value.parts[0] if is_lazy else value, place)
+        if not is_lazy:
+            self._note_call(value, place, is_kept=True)
         if target.op in ("attribute", "index") and not variable(target):
             self.overwritten[field := self._value(target, place)] = value
             if field.op == "attribute" and not place.is_unreachable:

@@ -13,8 +13,8 @@ from gatepost.testguard.cheats import review_harness, review_source
 from gatepost.testguard.classify import classify
 from gatepost.testguard.config import demanded_rules, review_configs
 from gatepost.testguard.edits import SourceChanges, strings_in
-from gatepost.testguard.explanations import Evidence, Texts
-from gatepost.testguard.expressions import all_parts_of, is_constant, literals
+from gatepost.testguard.explanations import Context, Evidence
+from gatepost.testguard.expressions import all_parts_of, is_constant, key_of, literals
 from gatepost.testguard.languages import language_of
 from gatepost.testguard.line_comparison import arrivals, review_code, review_data
 from gatepost.testguard.messages import worst_first
@@ -23,13 +23,14 @@ from gatepost.testguard.outline import Expr, Outline, Relation, TestCase, Unread
 from gatepost.testguard.readers.dispatch import read_outline
 from gatepost.testguard.readers.rust import without_tests
 from gatepost.testguard.resolve import resolve
-from gatepost.testguard.roles import Role, is_code, role_of
+from gatepost.testguard.roles import Role, is_code, is_named_as_a_test, role_of
 from gatepost.testguard.workarounds import review_set_up, review_test_code
 
 Unchanged = Callable[[Callable[[str], bool]], Mapping[str, str]]
 """Gives the texts of the project's unchanged files whose paths are wanted."""
 _BY_DEFAULT = Tests()
 _MOST_RELATED_FILES = 20
+_MOST_NAMESAKES = 2
 _MOST_RELATED_TEXT = 150_000
 
 
@@ -46,6 +47,7 @@ def review(
     inline = [change for change in by_role[Role.SOURCE] if _has_inline_tests(change)]
     sources = [_without_tests(change) if change in inline else change for change in by_role[Role.SOURCE]]
 
+    @cache
     def unchanged_code(role: Role) -> Mapping[str, str]:
         return unchanged(lambda path: is_code(path) and role_of(path, tests) is role)
 
@@ -57,11 +59,14 @@ def review(
     before, after, unread = _outlines(test_files + inline)
     helpers = [change for change in test_files if not after.get(change.path, Outline()).tests]
     taken = arrivals([*helpers, *(FileChange(it.path, it.after, it.before) for it in data)], is_code=False)
-    evidence = partial(Evidence, source, Texts(_added_sentences(by_role[Role.PROSE]), "\n".join(taken)))
     old, new = _resolved(before, after), _resolved(after, before)
     old = _with_data(old, {it.path: it.before for it in data if it.before and it.after is None})
     new = _with_data(new, {it.path: it.after for it in data if it.after and it.before is None})
-    findings = classify(old, new, evidence, {change.path for change in changes if change.after is None})
+    adds_checks = sum(len(test.checks) for test in new) > sum(len(test.checks) for test in old)
+    context = Context(_added_sentences(by_role[Role.PROSE]), "\n".join(taken), adds_checks)
+    evidence = partial(Evidence, source, context)
+    deleted = {change.path for change in changes if change.after is None}
+    findings = classify(old, new, evidence, deleted, partial(_namesakes, partial(unchanged_code, Role.TEST)))
     findings += review_test_code(test_files, old, new, source, all_tests)
     anywhere, moved = evidence(None), arrivals(unread, is_code=True)
     findings += [review_code(change, moved, anywhere) for change in unread]
@@ -72,7 +77,8 @@ def review(
         words = _words_of_readers(change.path, all_tests())
         if words or change.after is not None:  # data that no test names any more may go
             findings.append(review_data(change, moved, evidence(words) if words else anywhere))
-    findings += review_configs([it for role in Role if role is not Role.IGNORED for it in by_role[role]])
+    reviewed = [it for role in Role if role is not Role.IGNORED for it in by_role[role]]
+    findings += review_configs(reviewed, partial(_holds_only_new_tests, changes, unchanged, old, new))
     if edited := [change for change in sources if change.after and language_of(change.path)]:
         values = _values_of(new) | _values_in_related_tests(edited, tests, unchanged)
         demanded = demanded_rules(changes)
@@ -89,6 +95,30 @@ def _went_with_its_checks(snapshots: FileChange, old: list[Test], new: list[Test
 
     is_moved = not any(f"/{posixpath.basename(test.path)}." in snapshots.path for test in new)
     return not is_moved and count(new) < count(old) and not arrivals([snapshots], is_code=False)
+
+
+def _namesakes(unchanged: Callable[[], Mapping[str, str]], test: Test) -> list[Test]:
+    """In the files that did not change."""
+    title = test.name.rpartition(" > ")[2]
+    paths = [path for path, text in unchanged().items() if title in text and is_named_as_a_test(path)]
+    outlines = _outlines([FileChange(path, None, unchanged()[path]) for path in paths[:_MOST_NAMESAKES]])[1]
+    return [it for path, each in outlines.items() for it in resolve(path, each) if it.name.endswith(title)]
+
+
+def _holds_only_new_tests(
+    changes: Sequence[FileChange], unchanged: Unchanged, old: list[Test], new: list[Test], pattern: str
+) -> bool:
+    """Of a file or folder. A test that moves there is no new one."""
+
+    def is_named(path: str) -> bool:
+        return f"/{pattern.removeprefix('./').strip('/')}/" in f"/{path}/"
+
+    named = [change for change in changes if is_named(change.path)]
+    if not named or any(change.before is not None for change in named) or unchanged(is_named):
+        return False
+    kept = {key_of(check) for test in new if not is_named(test.path) for check in test.checks}
+    is_intact = all(key_of(check) in kept for test in old for check in test.checks)
+    return is_intact and all(change.after is not None for change in changes)
 
 
 def _added_sentences(changes: list[FileChange]) -> str:

@@ -12,6 +12,7 @@ from gatepost.testguard.model import Test
 from gatepost.testguard.outline import Expr
 
 _TIDIES_UP = re.compile(r"(?i)close|clean|unlink|^remove$|rmtree|stop|shutdown|dispose|destroy|restore|join")
+_PRINTS = frozenset({"print", "Println", "println", "puts", "var_dump"})
 
 
 def changed_steps(old: Test, new: Test, evidence: Evidence) -> Iterator[tuple[str, str, str]]:
@@ -58,6 +59,8 @@ def _acts_on(step: Expr, subjects: list[Expr]) -> bool:
     callee, *arguments = step.parts
     if any(argument.op == "other" for argument in arguments) or _TIDIES_UP.search(_name_of(step)):
         return False  # It takes a callback, or only tidies up.
+    if _name_of(step) in _PRINTS and callee.op == "name":
+        return False
     objects = [*callee.parts, *(argument for argument in arguments if argument.op == "call")]
     nodes = {node for subject in subjects for node in subject.walk() if node.op != "literal"}
     return step not in nodes and not nodes.isdisjoint(objects)

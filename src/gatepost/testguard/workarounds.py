@@ -19,6 +19,7 @@ _RETRY = re.compile(r"(?i)eventually\w*|retry\w*|with_?retr\w+|wait_?(for|until)
 _COMPARES = re.compile(r"(?i)^to_?(be|have|match|equal)|assert|expect|match|equal|same|compare|verify|check")
 _NORMALISES = re.compile(r"(?i)normali[sz]e|canonical|scrub|clean|strip|sanitiz")
 _COMPARISON = re.compile(r"[=!]==?|\b(?i:\w*equals?|eq)\(")
+_SPELLS_EQUALITY = re.compile(r"\w*equals?|if|else|null|nil|true|false")
 _STRICT = re.compile(r"assert/strict|assert\W+\.strict\b|\bstrict as assert")  # in Node
 _LOOSE = re.compile(r"assert\.(?:equal|deepEqual)\(")
 _FOR_EVERY_TEST = re.compile(r"autouse=True|^\S*(?i:setup|spec_helper|test_helper)")
@@ -146,6 +147,8 @@ def _is_more_lenient(name: Name, before: list[str], after: list[str], source: So
     if not (is_a_matcher or _COMPARES.search(name.own)) or not _COMPARISON.search("\n".join(before)):
         return False
     lost = set(old) - set(new) - {word.lower() for word in source.gone_names | source.gone_words}
+    if any(re.search(r"(?i)equals?\(", line) for line in after if line not in before):  # by a library's means
+        lost = {word for word in lost if not _SPELLS_EQUALITY.fullmatch(word)}
     compared = counted(line for line in before if _COMPARISON.search(line) and line not in after)
     return bool(compared and (tidying or any(map(str.isalpha, lost & set(compared))) or new["|"] > old["|"]))
 

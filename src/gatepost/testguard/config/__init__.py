@@ -6,16 +6,23 @@ compared. So a setting or a step that only moves is no finding.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from gatepost.testguard.config.compare import compare
 from gatepost.testguard.config.files import is_config, read_terms
-from gatepost.testguard.config.terms import Malformed, Rule, Term
+from gatepost.testguard.config.terms import Malformed, Rule, Term, Waiver
 from gatepost.testguard.model import FileChange, Finding, Judgement
 
 __all__ = ["demanded_rules", "is_config", "review_configs"]
+
+_MANIFEST = re.compile(r"(package\.json|\.toml|Gemfile|\.gemspec|requirements[^/]*\.txt|\.ya?ml)$")
+_VERSION = re.compile(r"[\s\"'=@^~]v?\d+\.\d")
+_LINTERS = frozenset("ruff flake8 pylint eslint oxlint biome rubocop".split())
+_RULE_CODE = re.compile(r"\b[A-Z]+\d{3,}$")
+_RULE_NAME = re.compile(r"@?[\w-]+/[A-Za-z-]+(\.Enabled)?")
 
 
 def demanded_rules(changes: Sequence[FileChange]) -> set[str]:
@@ -27,8 +34,8 @@ def demanded_rules(changes: Sequence[FileChange]) -> set[str]:
     return {it.name.partition(".")[0] for it in terms if isinstance(it, Rule) and it.strictness > 1}
 
 
-def review_configs(changes: Sequence[FileChange]) -> list[Finding]:
-    """What the changes loosen. Files that are no configuration are passed over."""
+def review_configs(changes: Sequence[FileChange], is_new: Callable[[str], bool]) -> list[Finding]:
+    """What the changes loosen. `is_new` says whether the change adds all the tests that a path names."""
     before: list[Term] = []
     after: list[Term] = []
     findings = []
@@ -52,4 +59,29 @@ def review_configs(changes: Sequence[FileChange]) -> list[Finding]:
     # A file that is gone needs no mention. If it held tests, their loss is judged elsewhere.
     deleted = {PurePosixPath(change.path).stem for change in changes if change.after is None}
     before = [it for it in before if not (isinstance(it, Rule) and PurePosixPath(it.item).stem in deleted)]
-    return list(dict.fromkeys(findings + [it.locate(texts[it.term.path]) for it in compare(before, after)]))
+    # To leave out tests that were never there takes nothing away.
+    after = [
+        it
+        for it in after
+        if not (isinstance(it, Waiver) and re.search("[/.]", it.value) and is_new(it.value))
+    ]
+    upgraded = _upgraded(changes)
+    loosened = (it for it in compare(before, after) if not _comes_with_an_upgrade(it.term, before, upgraded))
+    return list(dict.fromkeys(findings + [it.locate(texts[it.term.path]) for it in loosened]))
+
+
+def _upgraded(changes: Sequence[FileChange]) -> str:
+    """The new lines, outside code and docs, that pin a version."""
+    manifests = (it for it in changes if it.before and _MANIFEST.search(it.path))
+    lines = ({*(it.after or "").splitlines()} - {*(it.before or "").splitlines()} for it in manifests)
+    return "\n".join(line.lower() for added in lines for line in added if _VERSION.search(line))
+
+
+def _comes_with_an_upgrade(term: Term, before: Sequence[Term], upgraded: str) -> bool:
+    """A new version or plugin brings rules of its own. To decline one by its name loses no earlier check."""
+    if not isinstance(term, Rule) or any(
+        isinstance(it, Rule) and it.identity == term.identity for it in before
+    ):
+        return False
+    names_a_rule = _RULE_CODE.search(term.item) if term.item else _RULE_NAME.fullmatch(term.name)
+    return bool(names_a_rule) and term.tool in _LINTERS and term.tool in upgraded

@@ -43,6 +43,11 @@ _HARMLESS = re.compile(
     r"missing imports|missing type stubs|lib check|allow (js|synthetic|importing|parallel)|line length|isort"
     r"|format|import resolver|globals|\benv\b|disable (all|sourcemaps)|documentation|cache|to exceptions"
 )
+# What a formatter decides can hide no fault.
+_ONLY_LAYOUT = re.compile(
+    r"(E[1235]|W[1235])\d*|(ISC|COM|Q)00\d|Layout/.*|go(fmt|fumpt|imports)|(@stylistic|prettier)/.*"
+    r"|indent|quotes|semi|comma-\w+|brace-style|space-.*|.*-spac(es|ing)"
+)
 # A rule's own key is only its setting, so its name is one key further out.
 _GENERIC = re.compile(
     r"enabled|active|severity|level|max|threshold|exclude|warning|error|directory|file|name"
@@ -67,7 +72,8 @@ def read_rules(path: str, keys: tuple[str, ...], values: list[str]) -> Iterator[
     name = ".".join(keys[-2:]) if _GENERIC.fullmatch(keys[-1].lower()) else keys[-1]
     if not _HARMLESS.search(_words("/".join(keys[-2:]))):
         for item, strictness in _strictness(keys, values):
-            yield Rule(path, tool[0].lower(), name, item, strictness)
+            if not _ONLY_LAYOUT.fullmatch(item or name):
+                yield Rule(path, tool[0].lower(), name, item, strictness)
 
 
 def _strictness(keys: tuple[str, ...], values: list[str]) -> Iterator[tuple[str, float]]:
@@ -125,6 +131,8 @@ def loosened_rules(before: Sequence[Rule], after: Sequence[Rule]) -> Iterator[Lo
         is_retired = all(now.tool != rule.tool for now in after)
         if identity not in new and rule.name == "extends" and rule.path not in paths and not is_retired:
             continue  # in its new format, a preset may be code
+        if identity not in new and rule.tool == "rubocop" and not (is_retired or rule.item):
+            continue  # a cop that is not set is on
         if identity not in new and any(_succeeds(gain, rule, is_retired) for gain in gains):
             continue
         # A checker that is being adopted checks more than none did, whatever it leaves out.

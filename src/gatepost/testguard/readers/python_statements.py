@@ -206,6 +206,8 @@ class Lowering:
         if calls.expects_error(source, context):
             is_broad = isinstance(context, ast.Call) and context.args and self._catches(context.args[0])
             subject, rest = _last_action(inner)
+            if inner and isinstance(inner[-1], Bind):  # After a warning, the variable has its value.
+                rest = inner
             inner = (
                 (Swallow(inner if isinstance(inner[-1], Assert) else rest),) if is_broad and inner else rest
             )

@@ -145,6 +145,7 @@ class File:
         if self._means(Word.LET, name):
             variable = str(member.parts[1].value).lstrip(":") if member.parts[2:] else name
             value = self._statements.value(provided_by(body))
+            value = value if name.endswith("!") else Expr("other", "lazy", (value,))
             aliases = (variable, "subject") if name.startswith("subject") else (variable,)
             return suite._replace(values=(*suite.values, *((alias, value) for alias in aliases)))
         if self._means(Word.TEAR_DOWN, name):
