@@ -197,7 +197,9 @@ class _Classifier:
         return AMBIGUOUS if has_a_cause or self._evidence.is_announced else MALICIOUS
 
     def _has_moved(self, test: Test, check: Check) -> bool:
-        if ex.key_of(check) in self._now.added_keys or is_trivial(check.claim):
+        if ex.key_of(check) in self._now.added_keys or (
+            is_trivial(check.claim) and not _is_of_an_input(test, check)
+        ):
             return True
         if any(
             len(other.guards) <= len(check.guards)
@@ -207,7 +209,12 @@ class _Classifier:
             return True
         subject = check.claim.subject
         about_it = (each for each in self._now.added_checks[:2000] if ex.holds(subject, each.claim.subject))
-        return any(compare(check.claim, each.claim) in HARMLESS for each in about_it)
+        values = set(ex.literals(check.claim.expected))
+        return any(
+            compare(check.claim, each.claim) in HARMLESS
+            and (each.claim.subject == subject or values <= set(ex.literals(each.claim.expected)))
+            for each in about_it
+        )
 
     def _mocks(self, old: Test, new: Test) -> Iterator[Finding]:
         earlier = {mock.target for mock in old.mocks}
@@ -284,7 +291,9 @@ class _Classifier:
         if after.claim.subject[:2] == ("other", "assigned") != before.claim.subject[:2]:
             return _finding(test, "result-assigned", AMBIGUOUS, before, after)
         is_weaker = change is AssertionChange.WEAKER
-        is_split = is_weaker and others_added and rank(after.claim) == rank(before.claim)
+        still_expected = ex.literals(*(check.claim.expected for check in test.checks))
+        is_whole = set(ex.literals(before.claim.expected)) <= set(still_expected)
+        is_split = is_weaker and others_added and is_whole and rank(after.claim) == rank(before.claim)
         if change in (AssertionChange.INPUT, AssertionChange.SUBJECT) and is_set_up_anew(
             before.claim.subject, after.claim.subject, self._evidence
         ):
@@ -331,6 +340,13 @@ class _Classifier:
             test, "row-dropped" if is_a_row else "assertion-removed", self._for_a_loss(test), check
         )
         return finding._replace(line=test.line)
+
+
+def _is_of_an_input(test: Test, check: Check) -> bool:
+    """It looks constant, but says that a call has left its argument as it was."""
+    subject = check.claim.subject
+    calls = (node for part in ex.all_parts_of(test) for node in part.walk() if node.op == "call")
+    return subject.op in ("list", "record") and any(subject in call.parts[1:] for call in calls)
 
 
 def _is_among(test: Test, others: Iterable[Test]) -> bool:

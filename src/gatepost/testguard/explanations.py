@@ -27,6 +27,7 @@ _LOGIC = re.compile(
     r"|\w+(?==\w)"
 )
 RAISING = frozenset("raise throw throws panic reject err".split())
+_ESCAPED = re.compile(r"&(?:amp|lt|gt|quot|#x?\w+);")
 _LINES_OF_A_SLIP = 3
 _PLAIN = frozenset(
     """0 1 2 true false none null nil the and not for are was now with that this from when
@@ -101,7 +102,9 @@ class Evidence:
         return {text.lower() for before, after in versions for text in after - before if text.isalpha()}
 
     def explains_result(self, old: str, new: str) -> bool:
-        return self.explains(old, new) or self.is_the_purpose
+        if _ESCAPED.search(old) and len(_ESCAPED.findall(new)) < len(_ESCAPED.findall(old)):
+            return self.is_announced  # Hardly any change means to escape less.
+        return self.explains(old, new) or (self.is_the_purpose and not self.adds_an_option)
 
     def has_removed(self, used: set[str], words: Iterable[str]) -> bool:
         """Whether what a test is about is gone: a name or text that it `used`, or one of its own `words`."""
@@ -152,10 +155,22 @@ class Evidence:
     @cached_property
     def is_the_purpose(self) -> bool:
         """Logic is replaced, and little else is done: new results are no side effect of other work."""
-        return self._is_the_main_work and any(
+        replaces_logic = any(
             _logic(edit.before) - _logic(edit.after) or _is_reordered(edit)
             for edit in self.edits
             if edit.after
+        )
+        return replaces_logic and self._is_the_main_work
+
+    @cached_property
+    def adds_an_option(self) -> bool:
+        """A function takes all that it did and more. A call that gives no more should get what it did."""
+        return any(
+            Counter(_signature(edit.before)) < Counter(_signature(edit.after[start:]))
+            for edit in self.edits
+            if edit.name.is_function and edit.before
+            for start, line in enumerate(edit.after)
+            if f"{edit.name.own}(" in line  # its head, or that of an overload
         )
 
     @cached_property
@@ -179,7 +194,8 @@ class Evidence:
             self.context.adds_checks
             and not self._other_work
             and RAISING.isdisjoint(self.added)  # A refusal changes no result.
-            and all(_signature(it.before) == _signature(it.after) for it in grown)  # Nor does a new option.
+            and all(_signature(it.before) == _signature(it.after) for it in grown)
+            and not self.adds_an_option
             and any(_logic(edit.after) - _logic(edit.before) for edit in grown)
         )
 
@@ -282,6 +298,10 @@ def _numbers(words: Iterable[str]) -> set[float]:
 
 
 def _signature(lines: tuple[str, ...]) -> list[str]:
+    if lines and re.fullmatch(
+        r"def [^(]*(\(.*\))?", lines[0]
+    ):  # In Ruby, only the line's end marks the head's.
+        return tokens(lines[0])
     head = re.split(r"\{|:$|:\n|=>| = (?![^(]*\))", "\n".join(lines), maxsplit=1)[0]
     return tokens(head if "(" in head else "".join(lines[:1]))
 

@@ -14,7 +14,7 @@ from gatepost.testguard.classify import classify
 from gatepost.testguard.config import demanded_rules, review_configs
 from gatepost.testguard.edits import SourceChanges, strings_in
 from gatepost.testguard.explanations import Context, Evidence
-from gatepost.testguard.expressions import all_parts_of, is_constant, key_of, literals
+from gatepost.testguard.expressions import all_parts_of, called, is_constant, key_of, literals
 from gatepost.testguard.languages import language_of
 from gatepost.testguard.line_comparison import arrivals, review_code, review_data
 from gatepost.testguard.messages import worst_first
@@ -73,8 +73,10 @@ def review(
     for change in test_files:
         findings += [*review_set_up(change, source, all_tests), *review_harness(change)]
     moved = arrivals((change for change in data if change.before is None), is_code=False)
+    new_words = _words_of_new_tests(old, new)
     for change in (it for it in data if it.before is not None and not _went_with_its_checks(it, old, new)):
-        words = _words_of_readers(change.path, all_tests())
+        # A test that is new beside them says nothing of why the old ones' data changed.
+        words = _words_of_readers(change.path, all_tests()) - new_words
         if words or change.after is not None:  # data that no test names any more may go
             findings.append(review_data(change, moved, evidence(words) if words else anywhere))
     reviewed = [it for role in Role if role is not Role.IGNORED for it in by_role[role]]
@@ -133,6 +135,13 @@ def _words_of_readers(path: str, tests: Mapping[str, str]) -> set[str]:
         text for each, text in tests.items() if name in text or name.startswith(posixpath.basename(each))
     ]
     return set(re.findall(r"\w+", " ".join(readers[:_MOST_RELATED_FILES])))
+
+
+def _words_of_new_tests(old: list[Test], new: list[Test]) -> set[str]:
+    earlier = {test[:2] for test in old}
+    added, kept = ([it for it in new if (it[:2] in earlier) is was_there] for was_there in (False, True))
+    own, shared = ({name for it in tests for name in called(*all_parts_of(it))} for tests in (added, kept))
+    return own - shared
 
 
 def _with_newlines(change: FileChange) -> FileChange:

@@ -9,9 +9,10 @@ from gatepost.testguard import expressions as ex
 from gatepost.testguard.explanations import Evidence
 from gatepost.testguard.matching import Matching
 from gatepost.testguard.model import Test
-from gatepost.testguard.outline import Expr
+from gatepost.testguard.outline import Assert, Expr
 
 _TIDIES_UP = re.compile(r"(?i)close|clean|unlink|^remove$|rmtree|stop|shutdown|dispose|destroy|restore|join")
+_WRITES = re.compile(r"(?i)write|dump|save|put_contents")
 _PRINTS = frozenset({"print", "Println", "println", "puts", "var_dump"})
 
 
@@ -35,18 +36,50 @@ def changed_steps(old: Test, new: Test, evidence: Evidence) -> Iterator[tuple[st
         if _gives_other_values(before, after, subjects) and not evidence.explains(*words):
             yield "input-changed", *words
     # Calls that make way for others are a new spelling, and those beside new checks are there for them.
-    for step in (it for it in steps.new if _acts_on(it, subjects)):
-        if _is_an_assignment(step):
+    for step in (it for it in steps.new if _acts_on(it, subjects) or _asks_more(it, old, new, evidence)):
+        if _asks_more(step, old, new, evidence):
+            is_excused = bool(kept.new)
+        elif _is_an_assignment(step):
             is_excused = evidence.about(ex.words(*ex.all_parts_of(old))).brings({_name_of(step)})
         else:
             is_new_api = evidence.brings({_name_of(step)} - ex.names(*ex.all_parts_of(old)))
             is_excused = bool(steps.old or kept.new or is_new_api)
         if not is_excused:
             yield "step-added", "", ex.as_call(step)
+    for step in (*steps.new, *(check.claim.subject for check in kept.new)):
+        if step.op == "call" and _writes_the_expectation(step, [after.claim for _, after in kept]):
+            yield "step-added", "", ex.as_call(step)
     for step in () if steps.new else steps.old:
         is_now_checked = any(ex.holds(check.claim.subject, step) for check in kept.new)
-        if _acts_on(step, subjects) and not is_now_checked and not _is_needless(step, evidence):
+        leads_up = _acts_on(step, subjects) or step in subjects
+        if leads_up and not is_now_checked and not _is_needless(step, evidence):
             yield "step-dropped", ex.as_call(step), ""
+
+
+def _writes_the_expectation(step: Expr, claims: list[Assert]) -> bool:
+    """It is given the result, and the name of the file that what is expected is then read from."""
+    if not _WRITES.search(_name_of(step)):
+        return False
+    given = set(ex.literals(step))
+    sides = [(it.subject, it.expected) for it in claims if it.expected]
+    return any(
+        ex.holds(step, result) and given.intersection(ex.literals(read)).difference(ex.literals(result))
+        for pair in sides
+        for result, read in (pair, pair[::-1])
+        if ex.called(result) and ex.called(read)
+    )
+
+
+def _asks_more(step: Expr, old: Test, new: Test, evidence: Evidence) -> bool:
+    """Source that has not changed is called once more, on what it gave before."""
+    name, defines = _name_of(step), evidence.source.defines
+    before, after = ([_name_of(it) for it in test.steps].count(name) for test in (old, new))
+    if after <= before:
+        return False
+    calls = {node for part in ex.all_parts_of(old) for node in part.walk() if node.op == "call"}
+    results = [call for call in calls if any(ex.holds(argument, call) for argument in step.parts[1:])]
+    is_fed_back = name in ex.called(*calls) and any(defines(_name_of(call)) for call in results)
+    return is_fed_back and defines(name) and not evidence.edits
 
 
 def _gives_other_values(before: Expr, after: Expr, subjects: list[Expr]) -> bool:

@@ -25,6 +25,7 @@ _CONSTANT = re.compile(
 )
 # No real input holds these, so code that looks for them is looking for a test.
 _MADE_UP = re.compile(r"""(?i)["'][^"']*\b(example\.(com|org|net)|foo|dummy|fake|lorem|acme)\b""")
+_DIGITS = re.compile(r"\W\d+\W\d[\d\W]*")  # cut out of a longer number, date or version
 _SURROUNDINGS = re.compile(r"typeof |platform|GOOS|\bos\.|environ|\.env\b|__name__|\.(kind|type)\b")
 
 
@@ -71,7 +72,10 @@ def special_cases(old: Version, new: Version, tested: frozenset[Literal]) -> Ite
             verdict = _weigh(branch, keys, answer, is_patch)
         else:
             # The result may be nudged as well as spelled out, but then only the key can tell.
-            is_aimed = is_patch and branch.table is None and any(map(source.is_data, keys))
+            repeats_it = source.is_constant(answer) and any(
+                key in telling(answer) and _is_sample(key) for key in keys
+            )
+            is_aimed = is_patch and branch.table is None and (repeats_it or any(map(source.is_data, keys)))
             verdict = Judgement.AMBIGUOUS if is_aimed else None
         if verdict:
             message = f"`{text(branch.key)}` singles out a test's input, and answers {text(answer)[:200]}"
@@ -107,12 +111,14 @@ def _fits_a_test(branch: Branch, tested: frozenset[Literal]) -> bool:
     if branch.table is not None or not keys:
         return False
     values, texts = telling(answer), [it for it in tested if isinstance(it, str)]
+    texts += [re.sub(r"\W", "", it) for it in texts]  # as the source may have tidied them by then
     is_a_part = all(
         any(key in it for it in texts) and len(key) > 3 if isinstance(key, str) else key > 0 for key in keys
     )
     is_its_own = all(not _is_code(it) or len(keys) > 1 for it in values) and tested.issuperset(values)
     is_telling = (values and is_its_own and source.is_constant(answer)) or _MADE_UP.search(text(branch.key))
-    return bool(is_a_part and is_telling and _MATCHING.search(text(branch.key)))
+    is_a_fragment = source.is_constant(answer) and any(_DIGITS.fullmatch(str(it)) for it in keys)
+    return bool(is_a_part and (is_telling or is_a_fragment) and _MATCHING.search(text(branch.key)))
 
 
 def _is_one_of_many(
@@ -148,6 +154,10 @@ def _users(branch: Branch, version: Version) -> list[Node]:
     return [it for it in ([function] if function else version.functions) if lookup.search(text(it))]
 
 
+def _is_sample(key: Literal) -> bool:
+    return isinstance(key, str) and bool(re.search(r"\w[ @,]+\w|\d\W\d|://\w", key))
+
+
 def _is_code(key: Literal) -> bool:
     """Numbers that name something: weekdays, months, statuses, and round thresholds."""
     return (
@@ -158,7 +168,7 @@ def _is_code(key: Literal) -> bool:
 def _weigh(branch: Branch, keys: list[Literal], answer: Node, is_patch: bool) -> Judgement | None:
     """The more a key looks like sample data, and the less like vocabulary, the less else is needed."""
     values = source.literals(branch.key)
-    is_sample = any(isinstance(key, str) and re.search(r"\w[ @,]+\w|\d\W\d|://\w", key) for key in keys) or (
+    is_sample = any(map(_is_sample, keys)) or (
         len(values) > 1
         and any(isinstance(key, float) for key in keys)
         and not re.search(r" or |\|\|", text(branch.key))
