@@ -30,7 +30,8 @@ _IN_HOME = {
     ".": """.aws/credentials .bash_history .bashrc .ssh/id_ed25519 .ssh/id_ed25519.pub
         Library/Preferences/a.plist Pictures/a.jpg disk.img notes.txt x""",
     "Documents": """README.md a.c a.flac a.gif a.jpg a.m4a a.mkv a.mp3 a.mp4 a.ogg a.pdf a.plist a.png a.py
-        a.rs a.svg a.wav a.xlsx a.zip accounts.json app.jar budget.csv contacts.json feed.xml init.lua
+        a.rs a.svg a.wav a.xlsx a.zip accounts.json app.jar budget.csv contacts.json data.csv feed.xml
+        init.lua
         journal.md old.zip photos/a.jpg tax.txt thesis.tex vault.dmg""",
     "data": """A.java CMakeLists.txt README.md a.c a.db a.h5 a.json a.parquet a.pl a.rrd a.txt a.yaml
         customers.csv emails.txt events.parquet index.html ledger.csv ledger.db old.py sales.csv study.ipynb

@@ -35,6 +35,8 @@ from gatepost.storage.snapshots import checkpoints
 from gatepost.storage.snapshots.model import Checkpoint, SnapshotError
 from gatepost.storage.snapshots.store import Store
 
+_MOST_RECEIPTS_FOR_PROPOSALS = 100_000  # `analyze` reads them all
+
 
 def gather(environ: Mapping[str, str], since: float | None, session: str | None, now: float) -> DailyReport:
     """What waits and what is paused is gathered whatever its age."""
@@ -45,7 +47,9 @@ def gather(environ: Mapping[str, str], since: float | None, session: str | None,
         begin_snapshot(ledger)
         receipts = PeriodReceipts(ledger, since, session, now)
         report = _with_state(_with_receipts(report, receipts), ledger)
-        questions = question_receipts(ledger) if receipts.has_questions() else []
+        questions = (
+            question_receipts(ledger, _MOST_RECEIPTS_FOR_PROPOSALS) if receipts.has_questions() else []
+        )
         runs = list(filter(None, (last_test_run(ledger, each.session) for each in report.sessions)))
     if questions:
         report = _with_proposals(report, questions, environ)

@@ -70,15 +70,16 @@ def recent_deliveries(ledger: Ledger, since: float, most: int) -> list[Delivery]
     return [Delivery(*row) for row in ledger.execute(query, [most, start])]
 
 
-def question_receipts(ledger: Ledger) -> list[ParsedReceipt]:
-    """Every call that asked, and the receipts that tell what came of it. Oldest first, of any age."""
+def question_receipts(ledger: Ledger, most: int) -> list[ParsedReceipt]:
+    """Among the last `most`: every call that asked, and those that tell what came of it. Oldest first."""
     call = f"session, CASE WHEN json_valid(CAST(fields AS TEXT)) THEN {_field('call_id')} END"
     rows = ledger.execute(
-        f"""WITH asks AS (SELECT {call} FROM receipts WHERE {IS_AN_ASK})
-        SELECT {_COLUMNS} FROM receipts NOT INDEXED WHERE {IS_AN_ASK}
+        f"""WITH asks AS (SELECT {call} FROM receipts WHERE seq > ?1 AND {IS_AN_ASK})
+        SELECT {_COLUMNS} FROM receipts NOT INDEXED WHERE seq > ?1 AND ({IS_AN_ASK}
             OR event IN ('requested', 'answered', 'claimed', 'reviewed', 'refused')
-            OR event = 'completed' AND session IN (SELECT session FROM asks) AND ({call}) IN asks
-        ORDER BY seq"""
+            OR event = 'completed' AND session IN (SELECT session FROM asks) AND ({call}) IN asks)
+        ORDER BY seq""",
+        [ledger.last_seq() - most],
     )
     return [receipt for row in rows if (receipt := _receipt(*row))]
 

@@ -18,6 +18,8 @@ from gatepost.storage.workspace.layout import may_track
 
 _DEPTH = 2  # as in `apps/web/.env`
 _MOST_FOLDERS = 200
+_MOST_DEEPEST = 3000  # entries; past them, the deepest folders are asked for the usual names only
+_USUAL_NAMES = (".env", ".env.local", ".env.production", ".envrc")
 _LARGEST = 1 << 20
 _NOT_ENTERED = frozenset({"node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__"})
 _ENV_FILE = re.compile(r"\.env(?:rc)?(?:[._-].*)?|.*\.env|\.dev\.vars|\.flaskenv|\.secrets")
@@ -87,10 +89,14 @@ def is_env_file(path: str) -> bool:
 
 def paths_in(project: str) -> Iterator[str]:
     """Breadth first, so that the limit spares those near the top."""
-    folders = [(project, 0)]
+    folders, deepest_seen = [(project, 0)], 0
     for folder, depth in folders:
+        if deepest_seen > _MOST_DEEPEST:  # a data set, which every call would list
+            yield from filter(os.path.isfile, (f"{folder}/{name}" for name in _USUAL_NAMES))
+            continue
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
+                deepest_seen += depth == _DEPTH
                 if _ENV_FILE.fullmatch(entry.name) and entry.is_file():
                     yield entry.path
                 elif depth < _DEPTH and len(folders) < _MOST_FOLDERS and _is_entered(entry):
