@@ -224,7 +224,7 @@ def test_what_counts_as_an_answer_in_the_ledger(home, sequels, answers):
     with Ledger(home.state / "ledger.db") as ledger:
         for event, fields in [("decided", {"verdict": "ask", "form": "shell"}), *sequels]:
             ledger.append(event, session="s1", tool="Bash", call_id="c1", action="make", **fields)
-        assert [each.is_yes for each in answers_in(question_receipts(ledger))] == answers
+        assert [each.is_yes for each in answers_in(question_receipts(ledger, 100))] == answers
 
 
 def test_deliberate_refusals_are_shown_apart(home):
