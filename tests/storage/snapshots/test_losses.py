@@ -33,6 +33,13 @@ def test_a_loss_that_nothing_predicted(home, agent, text, name):
     assert picture(home.project) == before
 
 
+def test_a_job_that_ends_just_after_its_call_does_not_double_the_loss(home, agent, monkeypatch):
+    monkeypatch.setattr("gatepost.storage.snapshots.jobs.left_running", lambda call: ["a job"])
+    monkeypatch.setattr("gatepost.storage.snapshots.jobs.is_running", lambda label: False)
+    agent.run_unread("rm notes.txt")
+    assert len(home.receipts("lost")) == 1
+
+
 @pytest.mark.slow
 def test_a_recipe_through_the_real_hook(home):
     home.write("project/Makefile", "clean:\n\trm -f notes.txt\n")

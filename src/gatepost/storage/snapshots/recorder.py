@@ -132,7 +132,8 @@ class Recorder:
                 self._end(database, call)
             else:
                 journal.update_call(database, call := call._replace(last_of_jobs=self._number, jobs=()))
-                self._note_losses(database, call, self._number - 1)
+                if call.last < self._number:  # or its end, a moment ago, has noted them
+                    self._note_losses(database, call, self._number - 1)
 
     def _end(self, database: Connection, call: Call) -> None:
         seen = call.first if call.is_open else call.last
