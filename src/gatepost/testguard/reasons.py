@@ -16,9 +16,8 @@ def has_a_reason(change: AssertionChange, old: Assert, new: Assert, evidence: Ev
         return evidence.changes_a_signature or evidence.brings(ex.names(new.subject) - ex.names(old.subject))
     is_as_strict = change is not AssertionChange.BOUND and rank(new) >= rank(old)
     is_a_side_effect = old.subject == new.subject and evidence.adds_an_option
-    if (is_as_strict and evidence.is_a_rework and not is_a_side_effect) or _has_moved_its_values(
-        old, new, evidence
-    ):
+    follows_a_rework = is_as_strict and evidence.is_a_rework and not is_a_side_effect
+    if follows_a_rework or _has_moved_its_values(old, new, evidence):
         return True
     is_respelled = change in (AssertionChange.INPUT, AssertionChange.SUBJECT)
     return is_explained(old, new, evidence) or (is_respelled and _follows_the_api(old, new, evidence))

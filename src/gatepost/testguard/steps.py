@@ -36,8 +36,9 @@ def changed_steps(old: Test, new: Test, evidence: Evidence) -> Iterator[tuple[st
         if _gives_other_values(before, after, subjects) and not evidence.explains(*words):
             yield "input-changed", *words
     # Calls that make way for others are a new spelling, and those beside new checks are there for them.
-    for step in (it for it in steps.new if _acts_on(it, subjects) or _asks_more(it, old, new, evidence)):
-        if _asks_more(step, old, new, evidence):
+    fed_back = {step for step in steps.new if _asks_more(step, old, new, evidence)}
+    for step in (it for it in steps.new if it in fed_back or _acts_on(it, subjects)):
+        if step in fed_back:
             is_excused = bool(kept.new)
         elif _is_an_assignment(step):
             is_excused = evidence.about(ex.words(*ex.all_parts_of(old))).brings({_name_of(step)})
